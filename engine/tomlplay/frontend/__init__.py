@@ -1,0 +1,1 @@
+"""The only code that imports pyglet: it translates events, draws and plays sound."""

@@ -1,0 +1,1 @@
+"""Expressions and actions: parsing, type checks and compilation to closures."""

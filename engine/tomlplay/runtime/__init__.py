@@ -1,0 +1,1 @@
+"""A running game: the scene stack, ticks, scripts and snapshots."""

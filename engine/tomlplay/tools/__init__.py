@@ -1,0 +1,1 @@
+"""Tools around a running game: reloading, replays, tests and export."""
