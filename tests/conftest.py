@@ -1,0 +1,66 @@
+"""What every test gets: a folder of its own for stored files, silence, and a virtual screen on request."""
+
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.window import virtual_screen
+
+os.environ["ALSOFT_DRIVERS"] = "null"  # real OpenAL, with its limits, but no sound device
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_home(tmp_path_factory):
+    """Keeps fixtures that outlive one test away from the developer's own scores too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOMLPLAY_HOME", str(tmp_path_factory.mktemp("shared-home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """This test's empty TOMLPLAY_HOME."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TOMLPLAY_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The DISPLAY string of a virtual screen that this test process has to itself."""
+    if missing := [program for program in ("Xvfb", "xdotool") if not shutil.which(program)]:
+        pytest.skip(f"real-window tests need {' and '.join(missing)}")
+    with virtual_screen() as name:
+        yield name
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def _fail_if_skipped(report, config):
+    if config.getoption("--no-skips") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips forbids this: {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
