@@ -1,0 +1,67 @@
+"""Reads image files, within the limits."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tomlplay.core.faults import Fault
+from tomlplay.core.limits import Limits
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Pillow knows many more, some through outside programs, which a stranger's file must not reach.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
+_ORIENTATION = 0x0112  # the EXIF tag; values from 5 up turn a photo on its side
+
+
+class AssetBudget:
+    """Counts the decoded bytes of a game's images and sounds. A file that is decoded again counts once."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._sizes: dict[Path, int] = {}
+
+    def claim(self, path: Path, size: int) -> None:
+        """Raise a fault if `size` bytes for `path` would pass the limit."""
+        others = sum(self._sizes.values()) - self._sizes.get(path, 0)
+        self.limits.check("asset_bytes", others + size, f"bytes of decoded images and sounds (with '{path.name}')")
+        self._sizes[path] = size
+
+
+def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:
+    """An image's width and height, from its header alone."""
+    with _opened(path, budget) as image:
+        on_its_side = image.format == "JPEG" and image.getexif().get(_ORIENTATION, 1) >= 5
+        return (image.height, image.width) if on_its_side else image.size
+
+
+def load_image(path: Path, budget: AssetBudget) -> "Image":
+    """An image's pixels, as RGBA."""
+    from PIL import ImageOps
+
+    with _opened(path, budget) as image:
+        if image.format == "JPEG":
+            ImageOps.exif_transpose(image, in_place=True)
+        # Pillow clips 16-bit greys to 8 bits in place of scaling them.
+        return (image.point(lambda grey: grey / 256) if image.mode == "I;16" else image).convert("RGBA")
+
+
+@contextmanager
+def _opened(path: Path, budget: AssetBudget) -> Iterator["Image"]:
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None  # our own limits stand in for Pillow's
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+            budget.limits.check("image_side", max(image.size), f"pixels along a side of '{path.name}'")
+            budget.claim(path, image.width * image.height * 4)
+            yield image
+    except Image.UnidentifiedImageError:
+        hint = "save it as PNG, JPEG, GIF, BMP or WebP"
+        raise Fault(f"'{path.name}' is not an image, or is damaged", hint=hint) from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged ({error})"
+        raise Fault(f"cannot read the image '{path.name}': {reason}") from None
