@@ -1,0 +1,11 @@
+"""Which shapes overlap, and which points are near one another.
+
+A search tells `count_candidates` of the pairs that it is about to hold or test, in as many calls as it needs. The
+caller adds them up, and raises to stop a search that has grown too large.
+"""
+
+from tomlplay.core.spatial.bodies import Bodies
+from tomlplay.core.spatial.closest import nearest
+from tomlplay.core.spatial.shapes import contacts, within
+
+__all__ = ["Bodies", "contacts", "nearest", "within"]

@@ -1,0 +1,106 @@
+"""Finds the pairs among sorted entries: each is compared with those that start before it ends."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept, runs
+from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, PADDING, SECOND_GROUP, Entries
+
+_WINDOWS = (5, 8, 16, PADDING - 1)  # how many entries ahead to look, from sparse scenes to dense ones
+_LONG_SHARE = 24  # a window is wide enough when at most one entry in this many reaches past it
+_BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
+
+
+def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
+    count, start = entries.count, entries.start
+    for window in _WINDOWS:
+        ahead = start[window + 1 : window + 1 + count] - start[:count]
+        long = (ahead.view(np.uint32) <= entries.length[:count]).nonzero()[0]
+        if len(long) * _LONG_SHARE <= count:
+            break
+    end = start + entries.length.view(np.int32)
+
+    def overlapping(first: Indices, second: Indices) -> Pairs:
+        first, second = entries.box[first], entries.box[second]
+        i, j = np.minimum(first, second), np.maximum(first, second, out=second)
+        if b is not None:
+            j -= len(a.x)
+        return kept(i, j, boxes_overlap(a, i, a if b is None else b, j))
+
+    parts = []
+    if len(long):
+        parts += [overlapping(*pairs) for pairs in _past_window(entries, long, end[long], b is None, count_candidates)]
+    for pairs in _in_window(entries, end, long, window):
+        parts.append(overlapping(*pairs))
+        count_candidates(len(parts[-1][0]))
+    return joined(parts)
+
+
+def _in_window(entries: Entries, end: NDArray[np.int32], skipped: Indices, window: int) -> Iterator[Pairs]:
+    """Compare every entry with its next few, through views that need no index arrays."""
+    own_top = entries.top
+    if len(skipped):
+        own_top = own_top.copy()
+        own_top[skipped] = np.nan
+    for first in range(0, entries.count, _BATCH // window):
+        size = min(_BATCH // window, entries.count - first)
+        rows, shape = slice(first, first + size), (window, size)
+        near: Mask = _ahead(entries.start, first, shape) <= end[rows]
+        near &= _ahead(entries.top, first, shape) <= entries.bottom[rows]
+        near &= _ahead(entries.bottom, first, shape) >= own_top[rows]
+        near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == 0
+        cells = near.ravel().nonzero()[0]
+        skip = cells // size
+        cells -= skip * size - first
+        skip += cells
+        skip += 1
+        yield cells, skip
+
+
+def _ahead(column: NDArray[Any], first: int, shape: tuple[int, int]) -> NDArray[Any]:
+    """A view whose row k is the column from `first + k + 1` on."""
+    step = column.itemsize
+    return np.ndarray(shape, column.dtype, column, (first + 1) * step, (step, step))
+
+
+def _past_window(
+    entries: Entries, long: Indices, end: NDArray[np.int32], one_group: bool, count_candidates: Counter
+) -> Iterator[Pairs]:
+    """All the candidates of entries that reach past the window, or past the circle's last step."""
+    count, marks = entries.count, entries.marks
+    start = entries.start[:count]
+    stop = start.searchsorted(end, "right")
+    stop[end < start[long]] += count
+    lengths = stop - long - 1
+    if (total := int(lengths.sum())) <= count:
+        count_candidates(total)
+        first, second = long.repeat(lengths), runs(long + 1, lengths) % count
+        yield _level(entries, *kept(first, second, marks[first] & marks[second] == 0))
+        return
+
+    # In a crowd, go to the entries of each mark directly, so that no work is spent on those that cannot pair.
+    plans = []
+    for group in (0,) if one_group else (FIRST_GROUP, SECOND_GROUP):
+        for mark in group, group | GHOST:
+            marked = marks[:count] == mark
+            before = np.concatenate(([0], marked.cumsum()))
+            chosen = (marks[long] & mark == 0).nonzero()[0]
+            lowest = before[long[chosen] + 1]
+            laps, last = np.divmod(stop[chosen], count)
+            plans.append((long[chosen], marked.nonzero()[0], lowest, before[last] + laps * before[-1] - lowest))
+    count_candidates(sum(int(lengths.sum()) for *_, lengths in plans))
+    for sources, targets, lowest, lengths in plans:
+        cuts = (np.diff(lengths.cumsum() // _BATCH).nonzero()[0] + 1).tolist()
+        for low, high in pairwise([0, *cuts, len(sources)]):
+            second = targets.take(runs(lowest[low:high], lengths[low:high]), mode="wrap")
+            yield _level(entries, sources[low:high].repeat(lengths[low:high]), second)
+
+
+def _level(entries: Entries, first: Indices, second: Indices) -> Pairs:
+    """The candidates that share some height."""
+    top, bottom = entries.top, entries.bottom
+    return kept(first, second, (top[second] <= bottom[first]) & (bottom[second] >= top[first]))
