@@ -1,0 +1,19 @@
+"""Everything that is stored for the user, kept safe from kills, other processes, full disks and damage."""
+
+from tomlplay.core.storage.atomic import write_atomically
+from tomlplay.core.storage.folders import game_folder, safe_name
+from tomlplay.core.storage.settings import CHANNELS, Settings
+from tomlplay.core.storage.store import Cell, Ranking, Row, Store, Value
+
+__all__ = [
+    "CHANNELS",
+    "Cell",
+    "Ranking",
+    "Row",
+    "Settings",
+    "Store",
+    "Value",
+    "game_folder",
+    "safe_name",
+    "write_atomically",
+]
