@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+from ctypes.util import find_library
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -36,11 +38,30 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+def _require(purpose, programs=(), libraries=()):
+    missing = [name for name in programs if not shutil.which(name)]
+    if sys.platform == "linux":
+        missing += [f"lib{name}" for name in libraries if not find_library(name)]
+    if missing:
+        pytest.skip(f"{purpose} needs {', '.join(missing)}")
+
+
+@pytest.fixture(scope="session")
+def headless_gl():
+    """Skips a test that draws with no display where that cannot be done."""
+    _require("drawing with no display", libraries=["GL", "EGL", "fontconfig"])
+
+
+@pytest.fixture(scope="session")
+def openal():
+    """Skips a test that plays sound through OpenAL where there is none."""
+    _require("playing sound", libraries=["openal"])
+
+
 @pytest.fixture(scope="session")
 def display():
     """The DISPLAY string of a virtual screen that this test process has to itself."""
-    if missing := [program for program in ("Xvfb", "xdotool") if not shutil.which(program)]:
-        pytest.skip(f"real-window tests need {' and '.join(missing)}")
+    _require("a real window", ["Xvfb", "xdotool"], ["GL", "fontconfig", "Xrender"])
     with virtual_screen() as name:
         yield name
 

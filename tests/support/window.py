@@ -1,5 +1,6 @@
 """Drives a real window on a virtual screen, with real key presses and clicks."""
 
+import ctypes
 import os
 import subprocess
 import tempfile
@@ -11,6 +12,7 @@ from PIL import ImageGrab
 from support.processes import PATIENCE, TOMLPLAY, environment, wait_until
 
 SCREEN = (1920, 1200)
+_SPARE_KEY_CODES = range(208, 256)  # media keys, which no test presses
 
 
 @contextmanager
@@ -29,6 +31,21 @@ def virtual_screen():
             yield f":{number}"
         finally:
             server.terminate()
+
+
+def _add_keys(display, text):
+    """Give each character of `text` beyond ASCII a key of its own, until the next text.
+
+    xdotool would borrow a key for a moment only, and a busy program would look it up too late.
+    """
+    symbols = [code if code < 0x100 else 0x1000000 + code for code in map(ord, dict.fromkeys(text)) if code > 0x7F]
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
+    assert connection, f"cannot open {display}"
+    for code, symbol in zip(_SPARE_KEY_CODES, symbols, strict=False):
+        x11.XChangeKeyboardMapping(connection, code, 2, (ctypes.c_ulong * 2)(symbol, symbol), 1)
+    x11.XCloseDisplay(connection)
 
 
 class Window:
@@ -106,6 +123,7 @@ class Window:
         self.xdotool("key", *keys)
 
     def type(self, text):
+        _add_keys(self.display, text)
         self.xdotool("type", "--delay", 60, "--", text)
 
     def point(self, x, y):
