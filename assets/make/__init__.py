@@ -1,0 +1,1 @@
+"""Draws and synthesises everything in the assets folder."""
