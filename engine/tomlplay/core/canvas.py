@@ -65,6 +65,7 @@ class Sprites:
     """The arguments that may be arrays, by name."""
     names: Sequence[str]
     order: NDArray[Any] | None
+    blend: float
     offset: tuple[float, float]
     additive: bool
     keep: Hashable
@@ -114,7 +115,7 @@ class Canvas:
     def __init__(self, size: tuple[float, float], blend: float = 1) -> None:
         self.size = size
         self.blend = blend
-        """How far this frame lies from the last tick but one (0) to the last (1)."""
+        """How far this frame lies from the last tick but one (0) to the last (1). Set it to 1 to draw things frozen."""
         self.background = BLACK
         """The colour behind everything."""
         self.text_lines: list[str] = []
@@ -205,7 +206,7 @@ class Canvas:
             "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
             "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,
         }  # fmt: skip
-        self._add(Sprites(values, names, order, offset, additive, keep, self._clip), screen)
+        self._add(Sprites(values, names, order, self.blend, offset, additive, keep, self._clip), screen)
 
     def lines(
         self,

@@ -26,6 +26,7 @@ BASELINE = 0.96
 _LINE_HEIGHT = 1.25  # ems
 _UNITS = 1000  # to an em in the fonts' own grid, so that advances are whole numbers
 _PROBE_SIZE = 24  # pixels: enough to tell a letter from the box that stands for a missing one
+_INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # Unicode's categories
 _WORDS = re.compile(r" *[^ ]+")
 
 
@@ -58,7 +59,7 @@ def _wrap_paragraph(paragraph: str, room: float, font: str) -> list[str]:
     for word in _WORDS.findall(paragraph):
         if lines[-1] and used + _line_units(word, font) > room:
             lines.append("")
-            word, used = word.lstrip(" "), 0  # noqa: PLW2901
+            word, used = word.lstrip(" "), 0
         for character in word:
             units = _units(character, font)
             if units and lines[-1] and used + units > room:
@@ -72,6 +73,11 @@ def _wrap_paragraph(paragraph: str, room: float, font: str) -> list[str]:
 def advance(character: str, font: str) -> float:
     """The ems that a character takes along its line."""
     return _units(character, font) / _UNITS
+
+
+def is_blank(character: str) -> bool:
+    """Whether a character leaves no ink: a space or a control character."""
+    return character.isspace() or unicodedata.category(character) in _INVISIBLE
 
 
 def composed(line: str) -> str:
@@ -88,7 +94,7 @@ def _line_units(line: str, font: str) -> int:
 def _units(character: str, font: str) -> int:
     if character == "\t":
         return 4 * _units(" ", font)
-    if unicodedata.category(character) in {"Cc", "Cf", "Cs", "Mn", "Me", "Zl", "Zp"}:
+    if unicodedata.category(character) in {*_INVISIBLE, "Mn", "Me"}:  # the last two are accents
         return 0
     if holder := font_with(character, font):
         return round(face(holder, _UNITS).getlength(character))

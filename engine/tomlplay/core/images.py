@@ -51,7 +51,7 @@ def load_image(path: Path, budget: AssetBudget) -> "Image":
 
 @contextmanager
 def _opened(path: Path, budget: AssetBudget) -> Iterator["Image"]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     Image.MAX_IMAGE_PIXELS = None  # our own limits stand in for Pillow's
     try:
@@ -59,7 +59,7 @@ def _opened(path: Path, budget: AssetBudget) -> Iterator["Image"]:
             budget.limits.check("image_side", max(image.size), f"pixels along a side of '{path.name}'")
             budget.claim(path, image.width * image.height * 4)
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         hint = "save it as PNG, JPEG, GIF, BMP or WebP"
         raise Fault(f"'{path.name}' is not an image, or is damaged", hint=hint) from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:

@@ -1,1 +1,11 @@
-"""The only code that imports pyglet: it translates events, draws and plays sound."""
+"""Turns draw lists into pixels and sound, and a player's input into key names. The only code that imports pyglet.
+
+Importing this package loads no pyglet: `play` and `Offscreen` do, and the first of them settles for the whole process
+whether pyglet runs with a display. So a process that has drawn off screen cannot open a window afterwards.
+"""
+
+from tomlplay.frontend.offscreen import Offscreen
+from tomlplay.frontend.opening import play
+from tomlplay.frontend.stage import Preferences, Sound, Stage
+
+__all__ = ["Offscreen", "Preferences", "Sound", "Stage", "play"]

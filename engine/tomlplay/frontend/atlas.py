@@ -1,0 +1,131 @@
+"""Packs pictures into as few textures as will hold them.
+
+A picture's number is its place in a table that the shaders read: an entry (columns, frames, levels, page), and then for
+each level an entry (left, top, frame width, frame height). A level is half the size of the one before, so that a
+picture drawn small does not shimmer. Every frame has a rim of one texel that repeats its edge, so that no
+neighbour bleeds in.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from tomlplay.frontend.textures import Texture, largest_side
+
+NO_PICTURE = 0
+ANY_PAGE = -1
+"""The page of a plain shape."""
+LEVELS = 5
+
+_FIRST_SIDE = 1024
+_SHARED_SIDE = 8192  # a shared page grows no further
+_OWN_PAGE_AREA = 1 << 19  # texels; a larger picture is likely a background, and would crowd a shared page
+_TABLE_WIDTH = 1024
+
+
+class _Page:
+    """A texture filled shelf by shelf. Doubling it leaves every picture where it was."""
+
+    def __init__(self, width: int, height: int, longest: int) -> None:
+        self.texture = Texture(width, height)
+        self._longest = longest
+        self._shelves: list[list[int]] = []  # top, height and used width
+        self._bottom = 0
+
+    def find_room(self, width: int, height: int) -> tuple[int, int] | None:
+        while True:
+            for shelf in self._shelves:
+                top, room, used = shelf
+                if height <= room <= height * 1.5 + 8 and used + width <= self.texture.width:
+                    shelf[2] += width
+                    return used, top
+            if width <= self.texture.width and self._bottom + height <= self.texture.height:
+                self._shelves.append([self._bottom, height, 0])
+                self._bottom += height
+            elif self.texture.width * 2 <= self._longest:
+                texels = self.texture.read()
+                self.texture.resize(self.texture.width * 2, self.texture.height * 2)
+                self.texture.write(0, 0, texels)
+            else:
+                return None
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self._largest = largest_side()
+        self._pages: list[_Page] = []
+        self._table_texture = Texture(_TABLE_WIDTH, 1, floats=True)
+        self.clear()
+
+    def clear(self) -> None:
+        """Drop every picture."""
+        for page in self._pages:
+            page.texture.delete()
+        self._pages = []
+        self._shared: int | None = None
+        self.table = np.zeros((_TABLE_WIDTH, 4), np.float32)
+        self.table[:2] = (1, 1, 1, ANY_PAGE), (0, 0, 0, 0)
+        self._used, self._uploaded = 2, 0
+
+    def add(self, image: Image.Image, columns: int = 1, rows: int = 1, levels: int = LEVELS) -> int:
+        """Take in an image with premultiplied alpha, as a sheet of frames, and give its number."""
+        columns, rows = min(columns, image.width), min(rows, image.height)
+        width, height = image.width // columns, image.height // rows
+        if image.size != (width * columns, height * rows):
+            image = image.crop((0, 0, width * columns, height * rows))
+        # The first level lies on the left, and the others one below another on its right.
+        parts = [(0, 0, width, height, _with_rims(image, columns, rows))]
+        block_height, left = parts[0][4].shape[:2]
+        block_width, top = left, 0
+        while len(parts) < levels and min(width, height) >= 4 and left * 2 <= self._largest:
+            width, height = (width + 1) // 2, (height + 1) // 2
+            image = image.resize((width * columns, height * rows), Image.Resampling.BOX)
+            texels = _with_rims(image, columns, rows)
+            parts.append((left, top, width, height, texels))
+            top += texels.shape[0]
+            block_width, block_height = max(block_width, left + texels.shape[1]), max(block_height, top)
+
+        page, x, y = self._place(block_width, block_height)
+        entries = [(columns, columns * rows, len(parts), page)]
+        for left, top, width, height, texels in parts:
+            self._pages[page].texture.write(x + left, y + top, texels)
+            entries.append((x + left + 1, y + top + 1, width, height))
+        picture, self._used = self._used, self._used + len(entries)
+        if self._used > len(self.table):
+            self.table = np.concatenate([self.table, np.zeros_like(self.table)])
+        self.table[picture : self._used] = entries
+        return picture
+
+    def _place(self, width: int, height: int) -> tuple[int, int, int]:
+        longest = min(_SHARED_SIDE, self._largest)
+        if width * height > _OWN_PAGE_AREA or max(width, height) > longest // 2:
+            self._pages.append(_Page(width, height, 0))
+            return len(self._pages) - 1, 0, 0
+        while self._shared is None or not (room := self._pages[self._shared].find_room(width, height)):
+            self._shared = len(self._pages)
+            self._pages.append(_Page(_FIRST_SIDE, _FIRST_SIDE, longest))
+        return self._shared, *room
+
+    def bind(self, page: int) -> None:
+        """Put a page on texture unit 0 and the table on unit 1."""
+        if self._uploaded != self._used:
+            lines = self.table.reshape(-1, _TABLE_WIDTH, 4)
+            self._table_texture.resize(_TABLE_WIDTH, len(lines))
+            self._table_texture.write(0, 0, lines)
+            self._uploaded = self._used
+        self._table_texture.bind(1)
+        if page != ANY_PAGE:
+            self._pages[page].texture.bind(0)
+
+    def delete(self) -> None:
+        self.clear()
+        self._table_texture.delete()
+
+
+def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:
+    frames = np.frombuffer(image.tobytes(), np.uint32).reshape(rows, image.height // rows, columns, -1)
+    rimmed = np.empty((rows, frames.shape[1] + 2, columns, frames.shape[3] + 2), np.uint32)
+    rimmed[:, 1:-1, :, 1:-1] = frames
+    rimmed[:, 0], rimmed[:, -1] = rimmed[:, 1], rimmed[:, -2]
+    rimmed[..., 0], rimmed[..., -1] = rimmed[..., 1], rimmed[..., -2]
+    return rimmed.reshape(image.height + 2 * rows, -1)

@@ -1,0 +1,61 @@
+"""Starts pyglet, and says what to do where it cannot start."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from tomlplay.core.faults import Fault
+from tomlplay.frontend.stage import Stage
+
+if TYPE_CHECKING:
+    from pyglet.gl import Config
+
+_NO_DISPLAY = "there is no display to open a window on: start from a desktop, or use 'tomlplay run', which needs none"
+_NO_OPENGL = "OpenGL 3.3 is not available: " + (
+    "install it (on Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1)"
+    if sys.platform == "linux"
+    else "update the graphics driver"
+)
+
+
+def play(stage: Stage, frame_rate: float | None = None) -> None:
+    """Show `stage` and its successors in a window, until there is none or the player closes it.
+
+    `frame_rate` caps the frames a second, which otherwise follow the monitor. It never changes the game's speed.
+    """
+    with starting_pyglet(headless=False):
+        from tomlplay.frontend.window import StageWindow
+
+        window = StageWindow(stage)
+    window.run(frame_rate)
+
+
+@contextmanager
+def starting_pyglet(*, headless: bool) -> Iterator[None]:
+    """Set pyglet's options, for a block that imports it and makes a window. A failure there becomes a fault."""
+    import pyglet
+
+    if "pyglet.gl" not in sys.modules:
+        pyglet.options.headless = headless
+        pyglet.options.shadow_window = False
+        pyglet.options.debug_gl = False
+    try:
+        yield
+    except Exception as error:
+        # By name, because the modules that hold these classes may be the ones that cannot be imported.
+        kind = type(error).__name__
+        if kind == "NoSuchDisplayException":
+            raise Fault(_NO_DISPLAY) from error
+        no_library = isinstance(error, ImportError) and error.name is None
+        if no_library or kind.endswith(("ConfigException", "ContextException", "MissingFunctionException")):
+            raise Fault(f"{_NO_OPENGL} [{error or kind}]") from error
+        raise
+
+
+def opengl_config() -> "Config":
+    """OpenGL 3.3 with no depth buffer, which flat pictures would only pay for."""
+    from pyglet.gl import Config
+
+    colors = {"red_size": 8, "green_size": 8, "blue_size": 8}
+    return Config(major_version=3, minor_version=3, double_buffer=True, **colors)  # type: ignore[abstract]

@@ -1,0 +1,73 @@
+"""Finds, decodes and remembers a game's images."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from tomlplay.core.faults import Fault
+from tomlplay.core.images import AssetBudget, load_image
+from tomlplay.frontend.atlas import NO_PICTURE, Atlas
+from tomlplay.frontend.quads import simplified
+
+_SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
+
+
+class Pictures:
+    def __init__(
+        self, atlas: Atlas, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]
+    ) -> None:
+        self._atlas = atlas
+        self._find_asset = find_asset
+        self._budget = budget
+        self._report = report
+        self._numbers: dict[tuple[str, int, int], int] = {}
+        self._decoded: dict[Path, Image.Image] = {}
+
+    def forget(self, changed: Collection[Path] = ()) -> None:
+        """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
+        self._numbers.clear()
+        for path in changed:
+            self._decoded.pop(path.resolve(), None)
+
+    def numbers(self, names: Sequence[str], image: Any, columns: Any, rows: Any) -> Any:
+        """The atlas's number for each sprite. The last three arguments, and the result, are arrays or one value."""
+        if not any(isinstance(value, np.ndarray) for value in (image, columns, rows)):
+            return self._number(names[int(image)], int(columns), int(rows))
+        image, columns, rows = np.broadcast_arrays(np.asarray(image, np.intp), columns, rows)
+        # An image is nearly always cut in one way, so any one of its sprites can stand for the rest, with no sorting.
+        example = np.full(len(names), -1)
+        example[image] = np.arange(len(image))
+        kinds = image
+        if any(cut.strides[0] and (cut[example].take(image) != cut).any() for cut in (columns, rows)):
+            across, down = (cut.clip(1, _SHEET_SIDE - 1).astype(np.int64) for cut in (columns, rows))
+            cuts = (image * _SHEET_SIDE + across) * _SHEET_SIDE + down
+            _, example, kinds = np.unique(cuts, return_index=True, return_inverse=True)
+        numbers = np.zeros(len(example), np.int32)
+        for kind in np.flatnonzero(example >= 0):
+            row = example[kind]
+            numbers[kind] = self._number(names[image[row]], int(columns[row]), int(rows[row]))
+        return simplified(numbers.take(kinds))
+
+    def _number(self, name: str, columns: int, rows: int) -> int:
+        if not name:
+            return NO_PICTURE
+        key = name, columns, rows
+        if key not in self._numbers:
+            try:
+                path = self._find_asset(name).resolve()
+                if path not in self._decoded:
+                    self._decoded[path] = load_image(path, self._budget).convert("RGBa")
+                self._numbers[key] = self._atlas.add(self._decoded[path], max(columns, 1), max(rows, 1))
+            except Fault as fault:
+                self._report(fault)
+                self._numbers[key] = self._atlas.add(_stand_in())
+        return self._numbers[key]
+
+
+def _stand_in() -> Image.Image:
+    """A chequered square, for an image that cannot be read."""
+    pink, black = b"\xff\x00\xff\xff", b"\x00\x00\x00\xff"
+    return Image.frombytes("RGBa", (2, 2), pink + black + black + pink).resize((32, 32), Image.Resampling.NEAREST)

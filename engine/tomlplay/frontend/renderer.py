@@ -1,0 +1,230 @@
+"""Draws a canvas with OpenGL."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics.shader import ShaderProgram
+
+from tomlplay.core.canvas import Canvas, Rect, Sprites, Text, View
+from tomlplay.core.faults import Fault
+from tomlplay.core.images import AssetBudget
+from tomlplay.frontend import layering, shaders, sprites
+from tomlplay.frontend.atlas import ANY_PAGE, Atlas
+from tomlplay.frontend.batches import SpriteBatch
+from tomlplay.frontend.lettering import Lettering
+from tomlplay.frontend.pictures import Pictures
+from tomlplay.frontend.quads import Quads
+
+_CHUNK = 4096  # kept sprites that are drawn or left out together
+_SMALL_AREA = 20_000  # pixels that any shader fills in less time than another draw call takes
+
+
+class _Placing(NamedTuple):
+    """Where the point (0, 0) of a space lies in pixels, and how many pixels its unit has."""
+
+    x: float
+    y: float
+    pixels: float
+
+
+@dataclass(slots=True)
+class _Run:
+    """Quads for one draw call."""
+
+    placing: _Placing
+    clip: Rect
+    page: int
+    needs: int
+    small: bool = False
+    parts: list[Quads] = field(default_factory=list)
+    batch: SpriteBatch | None = None
+
+
+@dataclass(slots=True)
+class _Chunk:
+    """Kept sprites, which stay on the graphics card."""
+
+    quads: Quads
+    bounds: Rect
+    batch: SpriteBatch
+    pixels: float = 0
+    """The scale for which `quads.needs` holds."""
+
+
+@dataclass(slots=True)
+class _Placed(Quads):
+    """Stands for a chunk while a frame is put in order."""
+
+    run: _Run | None = None
+
+
+class Renderer:
+    """Belongs to the OpenGL context that is current when it is made. `report` is told of images that cannot be read."""
+
+    def __init__(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
+        self._atlas = Atlas()
+        self._pictures = Pictures(self._atlas, find_asset, budget, report)
+        self._lettering = Lettering(self._atlas)
+        self._programs: dict[int, ShaderProgram] = {}
+        self._batches: list[SpriteBatch] = []
+        self._kept: dict[Hashable, list[_Chunk]] = {}
+        self._wanted: set[Hashable] = set()
+        self._runs: list[_Run] = []
+
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        """Look up every image again, and read the changed files afresh."""
+        self._atlas.clear()
+        self._pictures.forget(changed)
+        self._lettering.forget()
+        self._drop_kept(set(self._kept))
+
+    def draw(self, canvas: Canvas, surface: tuple[int, int], area: Rect) -> None:
+        """Draw into `area` of the bound framebuffer, whose size is `surface`, and leave the rest black."""
+        self.submit(canvas, area)
+        gl.glViewport(0, 0, *surface)
+        if area != (0, 0, *surface):
+            gl.glClearColor(0, 0, 0, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        _scissor(area, surface)
+        red, green, blue, _ = int(canvas.background).to_bytes(4)
+        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        for run in self._runs:
+            if run.needs not in self._programs:
+                self._programs[run.needs] = shaders.compile_variant(run.needs)
+            program = self._programs[run.needs]
+            program.use()
+            program["placing"], program["surface"] = run.placing, surface
+            self._atlas.bind(run.page)
+            _scissor(run.clip, surface)
+            assert run.batch
+            run.batch.draw()
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+
+    def submit(self, canvas: Canvas, area: Rect) -> None:
+        """The first half of `draw`: fill the batches."""
+        if self._lettering.crowded:
+            self.reload()
+        self._runs, self._wanted = [], set()
+        screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
+        whole = View(Rect(0, 0, *canvas.size))
+        with np.errstate(all="ignore"):  # a sprite too far off for float32 is simply not seen
+            for drawing in canvas.drawings:
+                for items, view in ((drawing.in_field, drawing.view), (drawing.on_screen, whole)):
+                    if items and view.zoom > 0:
+                        self._add_space(items, view, screen, area)
+            fresh = [run for run in self._runs if not run.batch]
+            self._batches += [SpriteBatch() for _ in range(len(fresh) - len(self._batches))]
+            for run, batch in zip(fresh, self._batches, strict=False):
+                batch.fill(run.parts)
+                run.batch, run.parts = batch, []
+        self._drop_kept(self._kept.keys() - self._wanted)
+
+    def _add_space(self, items: list[Sprites | Text], view: View, screen: _Placing, area: Rect) -> None:
+        x, y = view.to_screen(0, 0)
+        placing = _Placing(screen.x + x * screen.pixels, screen.y + y * screen.pixels, view.zoom * screen.pixels)
+        visible = Rect(*view.corner, view.area.width / view.zoom, view.area.height / view.zoom)
+        clips = {
+            clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
+        }
+        calls: list[Quads] = []
+        for item in items:
+            if isinstance(item, Text):
+                calls += self._lettering.to_quads(item, placing.pixels, placing[:2], visible)
+            elif item.keep is not None:
+                calls += self._kept_in_view(item, placing, visible, clips[item.clip])
+            elif quads := sprites.to_quads(item, self._pictures, self._atlas, visible):
+                calls.append(quads)
+        for quads in layering.in_order(calls):
+            if isinstance(quads, _Placed) and quads.run:
+                self._runs.append(quads.run)
+            else:
+                for piece in layering.by_page(quads):
+                    self._add_piece(piece, placing, clips[piece.clip])
+
+    def _add_piece(self, quads: Quads, placing: _Placing, clip: Rect) -> None:
+        page = int(quads.columns["page"])
+        is_text = quads.needs is not None
+        small = quads.count < 256 and (
+            is_text or quads.count * (sprites.reach(quads.columns, self._atlas) * placing.pixels) ** 2 < _SMALL_AREA
+        )
+        needs = sprites.needs(quads, self._atlas, placing.pixels) if quads.needs is None else quads.needs
+        run = self._runs[-1] if self._runs else None
+        if (
+            run is None
+            or run.batch
+            or (run.placing, run.clip) != (placing, clip)
+            or (page != run.page and ANY_PAGE not in (page, run.page))
+            # Sharing a draw call may make only small things pay for a costlier shader.
+            or (needs & ~run.needs and not run.small)
+            or (run.needs & ~needs and not small)
+        ):
+            run = _Run(placing, clip, page, needs, small)
+            self._runs.append(run)
+        run.parts.append(quads)
+        run.page, run.needs, run.small = max(run.page, page), run.needs | needs, run.small and small
+
+    def _kept_in_view(self, item: Sprites, placing: _Placing, visible: Rect, clip: Rect) -> list[Quads]:
+        self._wanted.add(item.keep)
+        if item.keep not in self._kept:
+            self._kept[item.keep] = self._chunks(item)
+        (x, y), pixels = item.offset, placing.pixels
+        placing = _Placing(placing.x + x * pixels, placing.y + y * pixels, pixels)
+        visible = visible._replace(left=visible.left - x, top=visible.top - y)
+        shown: list[Quads] = []
+        for chunk in self._kept[item.keep]:
+            if all(chunk.bounds.within(visible)[2:]):
+                quads = chunk.quads
+                if quads.needs is None or chunk.pixels != pixels:
+                    quads.needs, chunk.pixels = sprites.needs(quads, self._atlas, pixels), pixels
+                run = _Run(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
+                shown.append(_Placed(quads.count, quads.columns, item.clip, run=run))
+        return shown
+
+    def _chunks(self, item: Sprites) -> list[_Chunk]:
+        chunks = []
+        whole = sprites.to_quads(item, self._pictures, self._atlas, None)
+        for layer in layering.each_layer(whole) if whole else ():
+            for page in layering.by_page(layer):
+                for start in range(0, page.count, _CHUNK):
+                    quads = page.take(np.arange(start, min(start + _CHUNK, page.count)))
+                    margin, x, y = sprites.reach(quads.columns, self._atlas), quads.columns["x"], quads.columns["y"]
+                    bounds = Rect(
+                        np.min(x) - margin, np.min(y) - margin, np.ptp(x) + 2 * margin, np.ptp(y) + 2 * margin
+                    )
+                    chunks.append(_Chunk(quads, Rect(*map(float, bounds)), SpriteBatch()))
+                    chunks[-1].batch.fill([quads])
+        return chunks
+
+    def _drop_kept(self, keys: set[Hashable]) -> None:
+        for key in keys:
+            for chunk in self._kept.pop(key):
+                chunk.batch.delete()
+
+    def delete(self) -> None:
+        """Give back everything on the graphics card."""
+        self.reload()
+        self._atlas.delete()
+        for batch in self._batches:
+            batch.delete()
+        for program in self._programs.values():
+            program.delete()
+
+
+def _in_pixels(rect: Rect, screen: _Placing) -> Rect:
+    left, top, width, height = (side * screen.pixels for side in rect)
+    return Rect(screen.x + left, screen.y + top, width, height)
+
+
+def _scissor(rect: Rect, surface: tuple[int, int]) -> None:
+    if not (rect.width > 0 and rect.height > 0):
+        rect = Rect(0, 0, 0, 0)
+    left, top, right, bottom = map(round, (*rect[:2], rect.left + rect.width, rect.top + rect.height))
+    gl.glScissor(left, surface[1] - bottom, right - left, bottom - top)

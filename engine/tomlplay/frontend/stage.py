@@ -1,0 +1,93 @@
+"""What the window needs from whatever it shows."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tomlplay.core.canvas import Canvas
+from tomlplay.core.faults import Fault
+from tomlplay.core.limits import Limits
+
+
+class Sound(NamedTuple):
+    """An asset to play."""
+
+    name: str
+    volume: float = 1
+    pitch: float = 1
+    """2 is an octave up, and twice as fast."""
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """The player's choices. Volumes run from 0 to 1."""
+
+    fullscreen: bool = False
+    muted: bool = False
+    volume: float = 1
+    sound_volume: float = 1
+    music_volume: float = 1
+
+
+class Stage(Protocol):
+    """A game, a launcher or anything else that ticks and paints. Its properties are read every frame.
+
+    Keys have the names of `core.keys`. Each press is followed by one release, even if the window loses the focus.
+    """
+
+    preferences: Preferences
+    """The window follows these, and assigns new ones when the player presses F10 or F11."""
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The screen's width and height, which the window scales to fit."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def tick_rate(self) -> float: ...
+
+    @property
+    def limits(self) -> Limits: ...
+
+    @property
+    def music(self) -> Sound | None:
+        """The track to loop. It plays on for as long as the name stays the same."""
+
+    def find_asset(self, name: str) -> Path:
+        """The file of an image or sound. Raises a fault if there is none."""
+
+    def press(self, key: str) -> None:
+        """A key went down. Before a mouse button, `point` says where."""
+
+    def release(self, key: str) -> None: ...
+
+    def repeat(self, key: str) -> None:
+        """An editing key, such as an arrow or backspace, has been held long enough to act again."""
+
+    def text(self, text: str) -> None:
+        """Typed or pasted characters, none of them a control character. They follow the press that made them."""
+
+    def point(self, x: float, y: float) -> None:
+        """The pointer moved. The point is on the screen, and stays at its edge while the pointer is on a black bar."""
+
+    def axis(self, key: str, amount: float) -> None:
+        """How far one of `keys.PAD_AXES` is held, from 0 to 1. About halfway, it is pressed or released as well."""
+
+    def tick(self) -> None: ...
+
+    def paint(self, canvas: Canvas) -> None: ...
+
+    def take_sounds(self) -> Iterable[Sound]:
+        """The sounds to start, each given once."""
+
+    def take_changed_files(self) -> Collection[Path]:
+        """The files that were saved since the last call. If there are any, every name is looked up afresh."""
+
+    def report(self, fault: Fault) -> None:
+        """An image or sound could not be used. The window carries on without it, unless this raises."""
+
+    def successor(self) -> "Stage | None":
+        """What to show from now on: this stage itself, another, or None to close the window."""
