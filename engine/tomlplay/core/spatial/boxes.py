@@ -7,7 +7,7 @@ from tomlplay.core.spatial.strips import Strips
 from tomlplay.core.spatial.sweep import sweep
 
 _TABLE_CELLS = 1 << 15  # a table this small costs less than setting up strips
-_TABLE_SIDE = 8  # so does a table with this few rows, however long they are
+_TABLE_SIDE = 12  # so does a table with this few rows, however long they are
 _EVERY = slice(None)
 
 
@@ -21,7 +21,9 @@ def overlapping_boxes(a: Bodies, b: Bodies | None, count_candidates: Counter) ->
         strips = Strips(a, b)
         outsized = strips.outsized()
         if outsized is None:
-            return sweep(strips.entries(), a, b, count_candidates)
+            entries = strips.entries()
+            del strips
+            return sweep(entries, a, b, count_candidates)
         del strips
         if outsized.all():  # only sizes that overflow leave nothing ordinary
             count_candidates(count_a * count_b)
@@ -35,11 +37,12 @@ def _by_table(a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
     if count_a > count_b:  # numpy is quickest along long rows
         return _by_table(other, a, count_candidates)[::-1]
     if count_a * count_b <= _TABLE_CELLS and count_a != 1:
-        i, j = boxes_overlap(a, (_EVERY, None), other, _EVERY).ravel().nonzero()[0], None
-        i, j = np.divmod(i, count_b) if len(i) else (i, i)
-        parts = [(i, j) if b is not None else kept(i, j, i < j)]
-        count_candidates(len(parts[0][0]))
-        return parts[0]
+        cells = boxes_overlap(a, (_EVERY, None), other, _EVERY).ravel().nonzero()[0]
+        i, j = np.divmod(cells, count_b) if len(cells) else (cells, cells)
+        if b is None:
+            i, j = kept(i, j, i < j)
+        count_candidates(len(i))
+        return i, j
     parts = []
     for row in range(count_a):
         j = boxes_overlap(a, row, other, _EVERY).nonzero()[0]

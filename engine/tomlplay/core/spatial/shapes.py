@@ -53,10 +53,17 @@ def within(
 
 
 def _with_round_circles(bodies: Bodies) -> Bodies:
+    """The same bodies with each circle as tall as it is wide, and one value for `circle` if all are alike."""
     width, height, circle = bodies.width, bodies.height, bodies.circle
-    if height is width:
+    if circle is True and height is width:
         return bodies
-    height = np.where(circle, width, height) if isinstance(circle, ndarray) else width if circle else height
+    circles = np.count_nonzero(circle) if isinstance(circle, ndarray) else len(bodies.x) * bool(circle)
+    if circles == len(bodies.x):
+        height, circle = width, True
+    elif circles == 0:
+        circle = False
+    else:
+        height = np.where(circle, width, height)
     return Bodies(bodies.x, bodies.y, width, height, circle, bodies.moved_x, bodies.moved_y)
 
 
@@ -66,14 +73,18 @@ def _corners_overlap(a: Bodies, i: Indices, b: Bodies, j: Indices) -> Mask:
     width_a, width_b = pick(a.width, i), pick(b.width, j)
     across, down = a.x[i] - b.x[j], a.y[i] - b.y[j]
     if round_a is True and round_b is True:
-        overlap: Mask = np.sqrt(across * across + down * down) < (width_a + width_b) * 0.5
-        return overlap
+        within_reach: Mask = _length(across, down) < (width_a + width_b) * 0.5
+        return within_reach
     box_a, box_b = 0.5 - 0.5 * round_a, 0.5 - 0.5 * round_b
     across = np.maximum(abs(across) - (width_a * box_a + width_b * box_b), 0.0)
     down = np.maximum(abs(down) - (pick(a.height, i) * box_a + pick(b.height, j) * box_b), 0.0)
-    gap = np.sqrt(across * across + down * down)
-    overlap = (gap < (width_a * round_a + width_b * round_b) * 0.5) | (gap == 0.0)
+    gap = _length(across, down)
+    overlap: Mask = (gap < (width_a * round_a + width_b * round_b) * 0.5) | (gap == 0.0)
     return overlap
+
+
+def _length(across: Floats, down: Floats) -> Floats:
+    return np.sqrt(across * across + down * down)
 
 
 def _fast(bodies: Bodies) -> Mask | None:
@@ -82,13 +93,14 @@ def _fast(bodies: Bodies) -> Mask | None:
     for moved, extent in (bodies.moved_x, bodies.width), (bodies.moved_y, bodies.height):
         if moved is None or not len(moved):
             continue
-        if not isinstance(extent, ndarray) and -extent < moved[moved.argmin()] and moved[moved.argmax()] < extent:
+        smallest = extent.item(extent.argmin()) if isinstance(extent, ndarray) else extent
+        if -smallest < moved.item(moved.argmin()) and moved.item(moved.argmax()) < smallest:
             continue
         far = abs(moved) >= extent
-        if np.count_nonzero(far):
+        if smallest <= 0.0:
             far &= moved != 0.0
-            if far.any():
-                fast = far if fast is None else fast | far
+        if np.count_nonzero(far):
+            fast = far if fast is None else fast | far
     return fast
 
 

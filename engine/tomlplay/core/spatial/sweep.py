@@ -11,18 +11,14 @@ from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, 
 from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, PADDING, SECOND_GROUP, Entries
 
 _WINDOWS = (5, 8, 16, PADDING - 1)  # how many entries ahead to look, from sparse scenes to dense ones
-_LONG_SHARE = 24  # a window is wide enough when at most one entry in this many reaches past it
+_LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
 _BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
 
 
 def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
-    count, start = entries.count, entries.start
-    for window in _WINDOWS:
-        ahead = start[window + 1 : window + 1 + count] - start[:count]
-        long = (ahead.view(np.uint32) <= entries.length[:count]).nonzero()[0]
-        if len(long) * _LONG_SHARE <= count:
-            break
-    end = start + entries.length.view(np.int32)
+    """The rows of `a` and `b` whose boxes overlap. With no `b`, pairs of `a`, lower row first."""
+    window, long = _cheapest_window(entries, b is None)
+    end = entries.start + entries.length.view(np.int32)
 
     def overlapping(first: Indices, second: Indices) -> Pairs:
         first, second = entries.box[first], entries.box[second]
@@ -38,6 +34,29 @@ def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Count
         parts.append(overlapping(*pairs))
         count_candidates(len(parts[-1][0]))
     return joined(parts)
+
+
+def _cheapest_window(entries: Entries, one_group: bool) -> tuple[int, Indices]:
+    """How many entries to look ahead, and the entries for which that is too few."""
+    count, start = entries.count, entries.start
+    options: list[tuple[int, int, Mask]] = []
+    for window in _WINDOWS:
+        if options and min(options)[0] <= window * count:
+            break
+        long = (start[window + 1 : window + 1 + count] - start[:count]).view(np.uint32) <= entries.length[:count]
+        options.append((window * count + _LONG_COST * int(np.count_nonzero(long)), window, long))
+    _, window, long = min(options)
+    if not one_group and len(options) > 1:
+        long &= _reaches_other_group(entries)
+    return window, long.nonzero()[0]
+
+
+def _reaches_other_group(entries: Entries) -> Mask:
+    """Spares the inside of a clump of one group. The padding, at the circle's last step, counts as the other."""
+    count, group = entries.count, entries.marks[: entries.count] & FIRST_GROUP
+    bounds = np.concatenate(([0], (group[1:] != group[:-1]).nonzero()[0] + 1, [count]))
+    next_start = entries.start[bounds[1:]].repeat(bounds[1:] - bounds[:-1])
+    return (next_start - entries.start[:count]).view(np.uint32) <= entries.length[:count]
 
 
 def _in_window(entries: Entries, end: NDArray[np.int32], skipped: Indices, window: int) -> Iterator[Pairs]:

@@ -1,0 +1,50 @@
+"""The table: each row's workload, the peers that it runs beside, and the ratio that the engine must reach."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Side:
+    """A module that serves workloads, and the environment in which it runs."""
+
+    title: str
+    module: str
+    environment: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    workload: str
+    count: int
+    peers: tuple[Side, ...]
+    """The engine is held against the best of these."""
+    goal: float
+    measure: Literal["tick", "capacity", "start"] = "tick"
+    variables: dict[str, str] = field(default_factory=dict)
+    """Set in the environment of every side."""
+
+
+ENGINE = Side("tomlplay", "ours")
+ESPER = Side("esper", "peers.with_esper", "libraries")
+ESPER_SCIPY = Side("esper + cKDTree", "peers.with_scipy", "libraries")
+PYMUNK = Side("pymunk", "peers.with_pymunk", "libraries")
+PYGAME = Side("pygame-ce", "peers.with_pygame", "libraries")
+ARCADE = Side("Arcade", "peers.with_arcade", "arcade")
+BY_HAND = Side("esper, by hand", "peers.pixel_run", "libraries")
+EMPTY_ARCADE = Side("empty Arcade window", "peers.empty_window", "arcade")
+
+ROWS = [
+    Row("move", "move", 100_000, (ESPER,), 30),
+    Row("collide-1k", "collide", 1_000, (PYMUNK, ESPER_SCIPY), 1),
+    Row("collide-10k", "collide", 10_000, (PYMUNK, ESPER_SCIPY), 5),
+    Row("collide-100k", "collide", 100_000, (PYMUNK, ESPER_SCIPY), 10),
+    Row("shots", "shots", 10_000, (ARCADE, PYGAME), 30),
+    Row("churn", "churn", 100_000, (ESPER,), 30),
+    Row("submit", "submit", 100_000, (ARCADE,), 50),
+    Row("frame", "frame", 10_000, (ARCADE,), 1.5, variables={"LIBGL_ALWAYS_SOFTWARE": "1"}),
+    Row("capacity", "capacity", 500, (ARCADE,), 20, "capacity"),
+    Row("pixel-run", "pixel_run", 1, (BY_HAND,), 0.2),
+    Row("start", "start", 1, (EMPTY_ARCADE,), 1, "start"),
+]
