@@ -89,13 +89,13 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._gamepads.start()
             self._audio.start()
         self._frames += 1
-        self.switch_to()
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
         self._audio.play(self._stage.take_sounds(), self._stage.preferences)
         if (successor := self._stage.successor()) is None:
             pyglet.app.exit()
             return
+        self.switch_to()
         if successor is not self._stage:
             self._held.release_all()
             self._renderer.delete()
@@ -114,6 +114,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             _paint_notice(canvas, self._notice)
         surface = self.get_framebuffer_size()
         if min(surface) > 0:  # a minimised window has no size on some systems
+            self.switch_to()  # the stage may have drawn off screen
             self._renderer.draw(canvas, surface, letterbox(canvas.size, surface))
             self.flip()
 
@@ -125,7 +126,6 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if stage.preferences.fullscreen != self.fullscreen:
             self.on_deactivate()  # X11 makes a new window, which hears no release of the keys that are down
             self.set_fullscreen(stage.preferences.fullscreen)
-            self.switch_to()
             self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
             self._shown_size = stage.size
