@@ -178,6 +178,16 @@ def test_kept_sprites_are_read_once_and_follow_the_offset(render):
         x += 10
 
 
+@pytest.mark.parametrize("image", ["", "sheet.png"])
+def test_tiles_leave_no_seams_under_any_camera(render, image):
+    chance, (x, y) = np.random.default_rng(3), np.indices((30, 30)).reshape(2, -1) * 8.0 + 3000
+    for _ in range(100):
+        canvas = Canvas((100, 100))
+        canvas.view = View(canvas.view.area, tuple(3010 + chance.random(2) * 20), chance.uniform(0.6, 3))
+        canvas.sprites(x, y, 8, 8, image=image, columns=2, rows=2, frame=3, keep=("tiles", image))
+        assert colors(render(canvas)) == {WHITE}
+
+
 def test_nothing_and_absurd_values_draw_nothing(render, canvas):
     canvas.sprites(np.array([]), np.array([]), 5, 5)
     canvas.sprites(np.array([1e300, -1e300, np.nan]), 5, image="sheet.png")

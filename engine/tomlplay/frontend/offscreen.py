@@ -1,6 +1,5 @@
 """Draws frames into pictures, with no window and no display."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,10 +18,8 @@ class Offscreen:
     """Renders any number of canvases, of any size. Use it in a `with` block, or close it."""
 
     def __init__(self, find_asset: Callable[[str], Path], limits: Limits | None = None) -> None:
-        from ctypes.util import find_library
-
         self._limits = limits or Limits()
-        with starting_pyglet(headless=sys.platform == "linux" and find_library("EGL") is not None):
+        with starting_pyglet(off_screen=True):
             import pyglet.window
 
             from tomlplay.frontend.renderer import Renderer

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _NO_DISPLAY = "there is no display to open a window on: start from a desktop, or use 'tomlplay run', which needs none"
 _NO_OPENGL = "OpenGL 3.3 is not available: " + (
-    "install it (on Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1)"
+    "install it (on Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri libxrender1)"
     if sys.platform == "linux"
     else "update the graphics driver"
 )
@@ -24,7 +24,7 @@ def play(stage: Stage, frame_rate: float | None = None) -> None:
 
     `frame_rate` caps the frames a second, which otherwise follow the monitor. It never changes the game's speed.
     """
-    with starting_pyglet(headless=False):
+    with starting_pyglet(off_screen=False):
         from tomlplay.frontend.window import StageWindow
 
         window = StageWindow(stage)
@@ -32,12 +32,12 @@ def play(stage: Stage, frame_rate: float | None = None) -> None:
 
 
 @contextmanager
-def starting_pyglet(*, headless: bool) -> Iterator[None]:
+def starting_pyglet(*, off_screen: bool) -> Iterator[None]:
     """Set pyglet's options, for a block that imports it and makes a window. A failure there becomes a fault."""
     import pyglet
 
     if "pyglet.gl" not in sys.modules:
-        pyglet.options.headless = headless
+        pyglet.options.headless = off_screen and _has_egl()  # without EGL, a hidden window serves
         pyglet.options.shadow_window = False
         pyglet.options.debug_gl = False
     try:
@@ -46,11 +46,19 @@ def starting_pyglet(*, headless: bool) -> Iterator[None]:
         # By name, because the modules that hold these classes may be the ones that cannot be imported.
         kind = type(error).__name__
         if kind == "NoSuchDisplayException":
-            raise Fault(_NO_DISPLAY) from error
+            raise Fault(_NO_OPENGL if off_screen else _NO_DISPLAY) from error
         no_library = isinstance(error, ImportError) and error.name is None
+        if isinstance(error, AttributeError) and "XRender" in str(error):  # how pyglet fails without that library
+            raise Fault(_NO_OPENGL) from error
         if no_library or kind.endswith(("ConfigException", "ContextException", "MissingFunctionException")):
-            raise Fault(f"{_NO_OPENGL} [{error or kind}]") from error
+            raise Fault(f"{_NO_OPENGL} [{str(error) or kind}]") from error
         raise
+
+
+def _has_egl() -> bool:
+    from ctypes.util import find_library
+
+    return sys.platform == "linux" and find_library("EGL") is not None
 
 
 def opengl_config() -> "Config":

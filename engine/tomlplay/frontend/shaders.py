@@ -66,7 +66,7 @@ void main() {{
     bool exact = all(lessThan(abs(copy - cell.zw), vec2({SAME_SIZE})));
     if (upright && (pictured ? exact : !has({CIRCLE}))) {{
         vec2 low = floor(centre - size / 2.0 + 0.501);
-        size = pictured && !has({REPEAT}) ? cell.zw : floor(centre + size / 2.0 + 0.501) - low;
+        size = pictured && !has({REPEAT}) ? cell.zw : floor(centre + size / 2.0 + 0.505) - low;
         centre = low + size / 2.0;
         rim = rim > 0.0 ? max(round(rim), 1.0) : 0.0;
     }}
@@ -106,7 +106,7 @@ in {_SPRITE} sprites[];
 {_VARYINGS.format("out")}
 void main() {{
     vec4 box = sprites[0].box, shape = sprites[0].shape, fill = sprites[0].fill, frame = sprites[0].cell;
-    vec2 extent = box.zw + fill.w;
+    vec2 extent = box.zw + max(fill.w, 0.005);  // a hair more, so that rounding opens no seam between tiles
     bool near = all(lessThan(abs(box.xy - surface / 2.0), surface / 2.0 + length(extent)));
     if (!near || sprites[0].tint == vec4(0.0)) return;
     for (int index = 0; index < 4; index++) {{

@@ -76,7 +76,8 @@ class Stage(Protocol):
     def axis(self, key: str, amount: float) -> None:
         """How far one of `keys.PAD_AXES` is held, from 0 to 1. About halfway, it is pressed or released as well."""
 
-    def tick(self) -> None: ...
+    def tick(self) -> None:
+        """Advance one tick. All of a frame's ticks come before `successor`, so a finished stage may get a few more."""
 
     def paint(self, canvas: Canvas) -> None: ...
 

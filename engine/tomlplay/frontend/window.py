@@ -60,7 +60,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
         self._shown_size, self._shown_title = stage.size, stage.title
-        self._frames = 0
+        self._devices_open = False
         size = _opening_size(stage.size, pyglet.display.get_display().get_default_screen())
         super().__init__(*size, _caption(stage.title), resizable=True, config=opengl_config())
         self._take_up(stage)
@@ -85,10 +85,10 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._pacer = Pacer()
 
     def _frame(self, _seconds: float) -> None:
-        if not self._frames:  # devices are slow to open, so they wait until there is something to look at
+        if not self._devices_open:  # they are slow to open, so they wait until there is something to look at
+            self._devices_open = True
             self._gamepads.start()
             self._audio.start()
-        self._frames += 1
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
         self._audio.play(self._stage.take_sounds(), self._stage.preferences)
