@@ -29,8 +29,8 @@ def apply_edits(root: Node, headers: list[Node], merging: Merging) -> Node:
     editor = _Editor(root, merging)
     for header in headers:
         for verb in ("multiply", "append"):
-            for key, table in header.entries(verb).items():
-                for path, edit in leaves(table, (key,)):
+            if (table := header.find(verb)) and isinstance(table.value, dict):
+                for path, edit in leaves(table):
                     editor.plan(verb, path, edit)
     return editor.rewrite(root, editor.patch, ())
 

@@ -1,6 +1,6 @@
 """Finds games and mods by path or by name."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH110, PTH111, PTH112, PTH113, PTH114
 # The tests in os.path say no to a name that is too long or out of reach, where those of Path raise.
 
 import os

@@ -1,6 +1,6 @@
 """The folders that a game may read, and the one way to find a file in them."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH112, PTH113, PTH114, PTH208
 # The tests in os.path say no to a name that is too long or out of reach, where those of Path raise.
 
 import os

@@ -175,7 +175,7 @@ def _open_bracket(site: _Site) -> Fault | None:
             fault.notes.append(f"it is still open at {Place(site.source, site.offset)}")
         return fault
     if site.complaint.startswith("Unclosed"):
-        hint = f"the {opener} on line {Place(site.source, site.bracket).line} is still open"
+        hint = f"the {opener} at {Place(site.source, site.bracket)} is still open"
         return site.fault(f"a comma or a closing {closer} is missing before this", hint)
     return None
 
@@ -196,6 +196,8 @@ def _bad_value(site: _Site) -> Fault | None:
         return site.fault("without quotes, # starts a comment", f'write "{word}"')
     if not word or word[0] in "#=":
         return site.fault("a value is missing here", "the value goes after one = on the same line")
+    if re.match(r"\([-+\d. ]+,", site.after):
+        return site.fault("a pair or a list goes in square brackets", "write [1, 2]")
     if word.lower() in ("true", "false"):
         return site.fault(f"{word} is written in small letters", f"write {word.lower()}")
     return site.fault(f"{word} needs quotes, as all text does", f'write "{word}"')
@@ -205,7 +207,7 @@ def _bad_key(site: _Site) -> Fault | None:
     if site.char.isalpha() and not site.char.isascii():
         return site.fault(f"a key with {site.char} in it needs quotes", 'write it "like this"')
     if site.after.startswith(("//", ";", "/*")):
-        return site.fault("a comment starts with #")
+        return site.fault("this is not how TOML writes a comment", "start it with #")
     if "declaration" in site.complaint:
         return site.fault("this header needs its closing ] here", "a name has no spaces: [prefabs.my_thing]")
     if "'='" not in site.complaint:
