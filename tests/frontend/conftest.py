@@ -1,6 +1,5 @@
 import pytest
 
-from tomlplay.core.faults import Fault
 from tomlplay.frontend import Offscreen
 
 
@@ -10,11 +9,7 @@ def assets(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def offscreen(assets):
+def offscreen(headless_gl, assets):
     """Also settles that pyglet runs without a display in this process."""
-    try:
-        opened = Offscreen(assets.joinpath)
-    except Fault as fault:
-        pytest.skip(fault.message)
-    with opened:
+    with Offscreen(assets.joinpath) as opened:
         yield opened

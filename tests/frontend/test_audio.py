@@ -19,7 +19,7 @@ def faults():
 
 
 @pytest.fixture
-def audio(offscreen, tmp_path, faults):
+def audio(offscreen, openal, tmp_path, faults):
     """A name's part before any # is a file: a second of 440 Hz, in one of several formats."""
     for name in ("tone.wav", "tone.ogg", "tone.mp3"):
         soundfile.write(tmp_path / name, np.sin(np.arange(22050) * 2 * np.pi * 440 / 22050) / 2, 22050)
