@@ -7,10 +7,11 @@ import soundfile
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
 from tomlplay.core.limits import Limits
-from tomlplay.frontend import Preferences, Sound
+from tomlplay.core.storage import Settings
+from tomlplay.frontend import Sound
 from tomlplay.frontend.audio import VOICES, Audio
 
-DEFAULTS = Preferences()
+DEFAULTS = Settings()
 
 
 @pytest.fixture
@@ -59,7 +60,9 @@ def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path
     audio.loop(Sound("tone.ogg"), DEFAULTS)
     first = audio.music
     audio.reload([tmp_path / "tone.wav"])
-    audio.loop(Sound("tone.ogg", 0.5), Preferences(music_volume=0.5))
+    quiet = Settings()
+    quiet.set_volume("music", 0.5)
+    audio.loop(Sound("tone.ogg", 0.5), quiet)
     assert audio.music is first and first.playing and first.volume == 0.25
     audio.reload([tmp_path / "tone.ogg"])
     audio.loop(Sound("tone.ogg"), DEFAULTS)
@@ -69,9 +72,10 @@ def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path
 
 
 def test_muting_reaches_what_is_playing(audio):
-    for chosen, volume in ((DEFAULTS, 1), (Preferences(muted=True), 0)):
-        audio.play([Sound("tone.wav")], chosen)
-        audio.loop(Sound("tone.ogg"), chosen)
+    settings = Settings()
+    for settings.muted, volume in ((False, 1), (True, 0)):
+        audio.play([Sound("tone.wav")], settings)
+        audio.loop(Sound("tone.ogg"), settings)
         assert [audio.music.volume, *(player.volume for player, _ in audio.voices)] == [volume, volume]
 
 

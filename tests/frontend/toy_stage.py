@@ -5,14 +5,15 @@ from pathlib import Path
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.frontend import Preferences, Sound, play
+from tomlplay.core.storage import Settings
+from tomlplay.frontend import Sound, play
 
 
 class Toy:
     tick_rate, limits = 60, Limits()
 
     def __init__(self, size, title):
-        self.size, self.title, self.preferences = size, title, Preferences()
+        self.size, self.title, self.settings = size, title, Settings()
         self.music = Sound(sys.argv[1]) if sys.argv[1:] else None
         self.x, self.held, self.sounds, self.pointer, self.next = 20, set(), [], None, self
 

@@ -6,6 +6,6 @@ whether pyglet runs with a display. So a process that has drawn off screen canno
 
 from tomlplay.frontend.offscreen import Offscreen
 from tomlplay.frontend.opening import play
-from tomlplay.frontend.stage import Preferences, Sound, Stage
+from tomlplay.frontend.stage import Sound, Stage
 
-__all__ = ["Offscreen", "Preferences", "Sound", "Stage", "play"]
+__all__ = ["Offscreen", "Sound", "Stage", "play"]

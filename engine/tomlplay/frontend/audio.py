@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
-from tomlplay.frontend.stage import Preferences, Sound
+from tomlplay.core.storage import Settings
+from tomlplay.frontend.stage import Sound
 
 if TYPE_CHECKING:
     from pyglet.media import Player, Source
@@ -47,11 +48,11 @@ class Audio:
         if self._track_file in {path.resolve() for path in changed}:
             self._stop_music()
 
-    def play(self, sounds: Iterable[Sound], chosen: Preferences) -> None:
+    def play(self, sounds: Iterable[Sound], settings: Settings) -> None:
         """Start this frame's sounds. Copies of one would only add up to noise, so the loudest stands for all."""
         from tomlplay.frontend.decoding import sound_source
 
-        gain = _gain(chosen, chosen.sound_volume)
+        gain = _gain(settings, "effects")
         self.voices = [(player, sound) for player, sound in self.voices if player.source]
         if gain != self._gain:
             self._gain = gain
@@ -64,11 +65,11 @@ class Audio:
                     self.voices.pop(0)[0].delete()
                 self.voices.append((_started(sound_source(samples), sound, gain), sound))
 
-    def loop(self, track: Sound | None, chosen: Preferences) -> None:
+    def loop(self, track: Sound | None, settings: Settings) -> None:
         """Have this track playing, or none."""
         from tomlplay.frontend.decoding import Loop
 
-        gain = _gain(chosen, chosen.music_volume)
+        gain = _gain(settings, "music")
         if track is None:
             self._track = None
             self._stop_music()
@@ -121,8 +122,8 @@ def _levels(sound: Sound, gain: float) -> tuple[float, float]:
     return _share(sound.volume) * gain, min(max(sound.pitch, 0.25), 2)
 
 
-def _gain(chosen: Preferences, volume: float) -> float:
-    return 0 if chosen.muted else _share(chosen.volume) * _share(volume)
+def _gain(settings: Settings, channel: str) -> float:
+    return 0 if settings.muted else settings.volume("master") * settings.volume(channel)
 
 
 def _share(volume: float) -> float:

@@ -1,13 +1,13 @@
 """What the window needs from whatever it shows."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from tomlplay.core.canvas import Canvas
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
+from tomlplay.core.storage import Settings
 
 
 class Sound(NamedTuple):
@@ -19,25 +19,15 @@ class Sound(NamedTuple):
     """2 is an octave up, and twice as fast."""
 
 
-@dataclass(frozen=True)
-class Preferences:
-    """The player's choices. Volumes run from 0 to 1."""
-
-    fullscreen: bool = False
-    muted: bool = False
-    volume: float = 1
-    sound_volume: float = 1
-    music_volume: float = 1
-
-
 class Stage(Protocol):
     """A game, a launcher or anything else that ticks and paints. Its properties are read every frame.
 
     Keys have the names of `core.keys`. Each press is followed by one release, even if the window loses the focus.
     """
 
-    preferences: Preferences
-    """The window follows these, and assigns new ones when the player presses F10 or F11."""
+    @property
+    def settings(self) -> Settings:
+        """The window follows their volumes, mute and fullscreen, and changes the last two on F10 and F11."""
 
     @property
     def size(self) -> tuple[float, float]:

@@ -3,7 +3,6 @@
 import sys
 import time
 import unicodedata
-from dataclasses import replace
 from typing import Any
 
 import pyglet
@@ -91,7 +90,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._audio.start()
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
-        self._audio.play(self._stage.take_sounds(), self._stage.preferences)
+        self._audio.play(self._stage.take_sounds(), self._stage.settings)
         if (successor := self._stage.successor()) is None:
             pyglet.app.exit()
             return
@@ -104,7 +103,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._renderer.reload(changed)
             self._audio.reload(changed)
         self._show(self._pacer.blend)
-        self._audio.loop(self._stage.music, self._stage.preferences)
+        self._audio.loop(self._stage.music, self._stage.settings)
 
     def _show(self, blend: float) -> None:
         self._follow_stage()
@@ -123,9 +122,9 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if stage.title != self._shown_title:
             self._shown_title = stage.title
             self.set_caption(_caption(stage.title))
-        if stage.preferences.fullscreen != self.fullscreen:
+        if stage.settings.fullscreen != self.fullscreen:
             self.on_deactivate()  # X11 makes a new window, which hears no release of the keys that are down
-            self.set_fullscreen(stage.preferences.fullscreen)
+            self.set_fullscreen(stage.settings.fullscreen)
             self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
             self._shown_size = stage.size
@@ -141,12 +140,12 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         name = self._just_pressed = symbol_name(symbol)
-        chosen = self._stage.preferences
+        settings = self._stage.settings
         if name == "f11":
-            self._stage.preferences = replace(chosen, fullscreen=not chosen.fullscreen)
+            settings.fullscreen = not settings.fullscreen
         elif name == "f10":
-            self._stage.preferences = replace(chosen, muted=not chosen.muted)
-            self._notice = "Sound on" if chosen.muted else "Sound off (F10)"
+            settings.muted = not settings.muted
+            self._notice = "Sound off (F10)" if settings.muted else "Sound on"
             self._notice_ends = time.perf_counter() + _NOTICE_SECONDS
         elif name:
             self._held.press(symbol, name)
