@@ -208,6 +208,8 @@ def _bad_key(site: _Site) -> Fault | None:
         return site.fault(f"a key with {site.char} in it needs quotes", 'write it "like this"')
     if site.after.startswith(("//", ";", "/*")):
         return site.fault("this is not how TOML writes a comment", "start it with #")
+    if site.after.startswith("```"):
+        return site.fault("``` is a Markdown code fence, copied along with the TOML", "delete this line")
     if "declaration" in site.complaint:
         return site.fault("this header needs its closing ] here", "a name has no spaces: [prefabs.my_thing]")
     if "'='" not in site.complaint:
