@@ -13,7 +13,7 @@ WRAP_TICKS = 30  # wrapping this often keeps the density, and leaves the caches 
 def collide(count):
     side = field_side(count)
     space = pymunk.Space()
-    space.use_spatial_hash(2 * BOX, 10 * count)
+    space.use_spatial_hash(4 * BOX, 3 * count)  # the quickest of the cell sizes and counts tried
     bodies = [pymunk.Body(mass=1, moment=math.inf) for _ in range(count)]
     for body in bodies:
         body.position, body.velocity = random_point(side), random_velocity()

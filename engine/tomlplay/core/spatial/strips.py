@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tomlplay.core.spatial.bodies import Bodies, Floats, Mask, pick, runs
 
-PADDING = 33
+PADDING = 36
 """Entries past the last, at the circle's last step, so that looking ahead needs no test for the end."""
 GHOST, FIRST_GROUP, SECOND_GROUP = 1, 2, 4
 """Two entries that share a mark are no pair. Dropping pairs of ghosts leaves each pair of boxes in one strip only."""
@@ -107,6 +107,7 @@ class Strips:
         if len(self._groups) > 1:
             marks += (box >= len(self._groups[0].x)).view(np.uint8) * (SECOND_GROUP - FIRST_GROUP) + FIRST_GROUP
         length, top, bottom = (column.take(box, mode="wrap") for column in (self._steps, self._top, self._bottom))
+        top[count:] = np.nan  # padding overlaps nothing
         return Entries(count, box, start, length, top, bottom, marks)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept, runs
-from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, PADDING, SECOND_GROUP, Entries
+from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entries
 
-_WINDOWS = (5, 8, 16, PADDING - 1)  # how many entries ahead to look, from sparse scenes to dense ones
+_WINDOWS = (5, 8, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
 _LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
 _BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
 
@@ -65,19 +65,29 @@ def _in_window(entries: Entries, end: NDArray[np.int32], skipped: Indices, windo
     if len(skipped):
         own_top = own_top.copy()
         own_top[skipped] = np.nan
-    for first in range(0, entries.count, _BATCH // window):
-        size = min(_BATCH // window, entries.count - first)
+    count, batch = (entries.count + 3) & ~3, _BATCH // window & ~3  # in whole fours
+    for first in range(0, count, batch):
+        size = min(batch, count - first)
         rows, shape = slice(first, first + size), (window, size)
         near: Mask = _ahead(entries.start, first, shape) <= end[rows]
         near &= _ahead(entries.top, first, shape) <= entries.bottom[rows]
         near &= _ahead(entries.bottom, first, shape) >= own_top[rows]
         near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == 0
-        cells = near.ravel().nonzero()[0]
+        cells = _true_cells(near.ravel())
         skip = cells // size
         cells -= skip * size - first
         skip += cells
         skip += 1
         yield cells, skip
+
+
+def _true_cells(mask: Mask) -> Indices:
+    """`nonzero` is slow when under a tenth of the cells are true, so find the words of four that hold any first."""
+    words = mask.view(np.uint32)
+    used = (words != 0).nonzero()[0]
+    cells = words.take(used).view(np.bool_).nonzero()[0]
+    found: Indices = (used.take(cells >> 2) << 2) + (cells & 3)
+    return found
 
 
 def _ahead(column: NDArray[Any], first: int, shape: tuple[int, int]) -> NDArray[Any]:
