@@ -1,1 +1,107 @@
-"""The public API."""
+"""tomlplay's public API: all that a plugin, or a built-in system, imports."""
+
+from tomlplay.core import exact, fonts, images, spatial
+from tomlplay.core.app import App, Uses
+from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View
+from tomlplay.core.colors import parse_color
+from tomlplay.core.components import Position, Velocity
+from tomlplay.core.declarations import (
+    HIDDEN,
+    ActionName,
+    Actions,
+    Between,
+    Color,
+    Component,
+    Condition,
+    Each,
+    Entity,
+    File,
+    Flag,
+    Image,
+    Number,
+    PrefabName,
+    SceneName,
+    Settings,
+    Size,
+    Sound,
+    Text,
+    Timer,
+    Value,
+    Variable,
+    Vector,
+)
+from tomlplay.core.faults import Fault, Report, suggest
+from tomlplay.core.input import CLICK_KEY, InputEvent
+from tomlplay.core.keys import key_name
+from tomlplay.core.kinds import Family
+from tomlplay.core.plan import GamePlan
+from tomlplay.core.run import SceneRequest
+from tomlplay.core.schedule import Phase
+from tomlplay.core.storage import Ranking
+from tomlplay.core.views import Group, Names, Point
+from tomlplay.core.world import World
+from tomlplay.language.functions import Members
+from tomlplay.language.text import number_text
+from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
+
+__all__ = [
+    "ActionName",
+    "Actions",
+    "App",
+    "BLACK",
+    "Between",
+    "CLICK_KEY",
+    "Canvas",
+    "Color",
+    "Component",
+    "Condition",
+    "Each",
+    "Entity",
+    "Family",
+    "Fault",
+    "File",
+    "Find",
+    "Flag",
+    "GamePlan",
+    "Group",
+    "HIDDEN",
+    "Image",
+    "InputEvent",
+    "Matches",
+    "Members",
+    "NATURAL",
+    "Names",
+    "Number",
+    "ONCE",
+    "Phase",
+    "Point",
+    "Position",
+    "PrefabName",
+    "Ranking",
+    "Rect",
+    "Report",
+    "SceneName",
+    "SceneRequest",
+    "Settings",
+    "Size",
+    "Sound",
+    "Text",
+    "Timer",
+    "TriggerCall",
+    "Uses",
+    "Value",
+    "Variable",
+    "Vector",
+    "Velocity",
+    "View",
+    "WHITE",
+    "World",
+    "exact",
+    "fonts",
+    "images",
+    "key_name",
+    "number_text",
+    "parse_color",
+    "spatial",
+    "suggest",
+]

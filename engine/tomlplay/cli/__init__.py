@@ -1,0 +1,1 @@
+"""The command line. Each module of `commands` is one command, with a docstring, `configure(parser)` and `run(options)`."""

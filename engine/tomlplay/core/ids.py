@@ -1,0 +1,62 @@
+"""From an entity's id to its slot."""
+
+from typing import Any
+
+import numpy as np
+
+
+class IdIndex:
+    """Ids only grow, so appending keeps them sorted. Forgotten ones are swept out once they are the majority."""
+
+    def __init__(self) -> None:
+        self._ids: Any = np.zeros(64, np.int64)
+        self._slots: Any = np.full(64, -1, np.intp)
+        self._count = 1  # entry 0 stands for id 0, which is no entity
+        self._forgotten = 0
+
+    def append(self, ids: Any, slots: Any, count: int) -> None:
+        """Add ids above all earlier ones. `slots` is an array, or the first of consecutive slots."""
+        start = self._count
+        end = self._count = start + count
+        if end > len(self._ids):
+            self._ids = np.resize(self._ids, end + end // 2)
+            self._slots = np.resize(self._slots, end + end // 2)
+        if count > 1 and type(slots) is int:
+            slots = np.arange(slots, slots + count)
+        self._ids[start:end] = ids
+        self._slots[start:end] = slots
+
+    def find(self, ids: Any) -> Any:
+        """The slot of each id, or -1."""
+        entries = self._entries(ids)
+        if type(ids) is not np.ndarray:
+            return self._slots.item(entries) if self._ids.item(entries) == ids else -1
+        return np.where(self._ids[entries] == ids, self._slots[entries], -1)
+
+    def move(self, ids: Any, slots: Any) -> None:
+        self._slots[self._entries(ids)] = slots
+
+    def forget(self, ids: Any) -> None:
+        self.move(ids, -1)
+        self._forgotten += len(ids)
+        if self._forgotten > self._count // 2 + 64:
+            kept = np.concatenate(([0], (self._slots[: self._count] >= 0).nonzero()[0]))
+            self._count, self._forgotten = len(kept), 0
+            self._ids[: len(kept)] = self._ids[kept]
+            self._slots[: len(kept)] = self._slots[kept]
+
+    def slots_from(self, first_id: int = 1) -> Any:
+        """The slots of the rows with this id or a later one, oldest first. Destroyed rows can be among them."""
+        slots = self._slots[self._ids[: self._count].searchsorted(first_id) : self._count]
+        return slots[slots >= 0]
+
+    def _entries(self, ids: Any) -> Any:
+        last = self._count - 1
+        if type(ids) is not np.ndarray:
+            return min(int(self._ids[: self._count].searchsorted(ids)), last)
+        # Recent ids have no gaps between them, so most entries are found by counting back from the newest.
+        entries = (ids - (self._ids.item(last) - last)).clip(0, last)
+        missed = (self._ids[entries] != ids).nonzero()[0]
+        if len(missed):
+            entries[missed] = np.minimum(self._ids[: self._count].searchsorted(ids[missed]), last)
+        return entries

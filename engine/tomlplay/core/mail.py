@@ -1,0 +1,45 @@
+"""Events on their way to rules. Each rule has its own mailbox, so each sees every event once, in order."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay.core.kinds import Kind
+
+Batch = tuple[int, dict[str, Any]]
+"""A number of events, and for each field one value for them all or an array."""
+
+
+class Mail:
+    def __init__(self) -> None:
+        self.boxes: dict[str, list[Batch]] = {}
+        self.counts: dict[str, int] = {}
+        self.waiting = 0
+
+    def post(self, box: str, batch: Batch) -> None:
+        self.boxes.setdefault(box, []).append(batch)
+        self.counts[box] = self.counts.get(box, 0) + batch[0]
+        self.waiting += batch[0]
+
+    def take(self, box: str) -> list[Batch]:
+        self.waiting -= self.counts.pop(box, 0)
+        return self.boxes.pop(box, [])
+
+
+def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
+    """One array from (count, value or array) parts; a pair of arrays for vectors."""
+    if type(parts[0][1]) is tuple:
+        return tuple(join([(count, value[axis]) for count, value in parts], dtype) for axis in (0, 1))
+    joined, start = np.empty(sum(count for count, _ in parts), dtype), 0
+    for count, value in parts:
+        joined[start : start + count] = value
+        start += count
+    return joined
+
+
+def join_fields(batches: list[Batch], fields: dict[str, Kind]) -> dict[str, Any]:
+    """An array for each field. An event that lacks one has its kind's zero."""
+    return {
+        name: join([(count, values.get(name, kind.zero)) for count, values in batches], kind.dtype)
+        for name, kind in fields.items()
+    }

@@ -1,0 +1,137 @@
+"""A checked and compiled game. Loading makes it, and any number of runs can share it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tomlplay.core import symbols
+from tomlplay.core.declarations import Component, Field
+from tomlplay.core.faults import Fault, Place, suggest
+from tomlplay.core.kinds import Family, Kind
+from tomlplay.core.limits import Limits
+
+if TYPE_CHECKING:
+    from tomlplay.core.app import App
+    from tomlplay.core.world import World
+
+DESTROYED = "(destroyed)"
+"""The topic under which the ids of destroyed entities are posted."""
+
+
+@dataclass(eq=False)
+class Var:
+    """A var or timer of the game or of a scene."""
+
+    name: str
+    kind: Kind
+    place: Place
+    start: Callable[[World], Any]
+    """Gives its first value, in stored form."""
+
+
+@dataclass(eq=False)
+class Prefab:
+    name: str
+    place: Place
+    ancestors: frozenset[str]
+    """Itself and everything that it extends."""
+    components: dict[str, type[Component]] = field(default_factory=dict)
+    vars: dict[str, Field] = field(default_factory=dict)
+    """Its vars and timers."""
+    var_kinds: dict[str, Kind] = field(default_factory=dict)
+    """Their types. Unlike a shared Field, these say which prefab an entity var holds."""
+
+
+class RulePlan(Protocol):
+    name: str
+    place: Place
+    trigger: str
+
+    def run(self, world: World) -> int: ...
+
+
+@dataclass(eq=False)
+class ScenePlan:
+    name: str
+    place: Place
+    size: tuple[float, float]
+    area: tuple[float, float, float, float]
+    """The part of the screen that shows the field: left, top, width, height."""
+    vars: dict[str, Var] = field(default_factory=dict)
+    spawns: list[Callable[[World], Any]] = field(default_factory=list)
+    rules: list[RulePlan] = field(default_factory=list)
+    settings: dict[type, Callable[[World], Any]] = field(default_factory=dict)
+    listeners: dict[str, list[str]] = field(default_factory=dict)
+    """For each event, the mailboxes of the rules that wait for it."""
+    notes: dict[Any, Any] = field(default_factory=dict)
+    """What triggers have left for their systems, by a key of their own."""
+    spawn: Callable[..., Any] = field(init=False)
+    """Spawns on behalf of a system: see `World.spawn`."""
+    defaults: Callable[..., dict[str, Any]] = field(init=False)
+    """Gives a component's columns their contents: see `World.add_component`."""
+
+
+@dataclass(eq=False)
+class GamePlan:
+    name: str
+    app: App
+    limits: Limits
+    find_asset: Callable[[str], Path]
+    title: str = ""
+    description: str = ""
+    picture: str = ""
+    pixelated: bool = False
+    size: tuple[float, float] = (800.0, 600.0)
+    tick_rate: float = 60.0
+    start: str = ""
+    bindings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    vars: dict[str, Var] = field(default_factory=dict)
+    prefabs: dict[str, Prefab] = field(default_factory=dict)
+    scenes: dict[str, ScenePlan] = field(default_factory=dict)
+    settings: dict[type, Callable[[World], Any]] = field(default_factory=dict)
+    events: dict[str, dict[str, Kind]] = field(default_factory=dict)
+    assets: dict[tuple[str, str], Path] = field(default_factory=dict)
+    """Each (category, name) of a file that the game has named so far."""
+    resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
+    """For each category of names, a function that checks one and gives its proper spelling."""
+    _families: dict[Any, Family] = field(default_factory=dict)
+
+    def resolve(self, category: str, name: str) -> str:
+        return self.resolvers[category](name)
+
+    def add_prefabs(self, prefabs: Iterable[Prefab]) -> None:
+        self.prefabs = {prefab.name: prefab for prefab in prefabs}
+        for name in self.prefabs:  # before any family is made, so that each mask covers them all
+            symbols.code_of(name)
+
+    def family(self, prefab: str | Family) -> Family:
+        """A prefab and everything that extends it."""
+        if isinstance(prefab, Family):
+            return prefab
+        if prefab not in self._families:
+            known(prefab, self.prefabs, "prefab")
+            members = frozenset(name for name, other in self.prefabs.items() if prefab in other.ancestors)
+            self._families[prefab] = Family(prefab, members)
+        return self._families[prefab]
+
+    def union(self, first: Family | None, second: Family | None) -> Family | None:
+        if first is None or second is None:
+            return None
+        if first.names >= second.names or second.names >= first.names:
+            return first if first.names >= second.names else second
+        return self.family_of(first.names | second.names, f"{first.label} or {second.label}")
+
+    def family_of(self, names: frozenset[str], label: str) -> Family:
+        if names not in self._families:
+            self._families[names] = Family(label, names)
+        return self._families[names]
+
+
+def known(name: str, names: Iterable[str], what: str) -> str:
+    """`name` if it is among `names`, else a fault with the nearest spelling."""
+    if name not in names:
+        raise Fault(f"there is no {what} called {name!r:.80}", hint=suggest(name, names))
+    return name

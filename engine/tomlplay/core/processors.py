@@ -1,0 +1,89 @@
+"""esper's side of a scene. Its state is module globals, so all use of it is here."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from tomlplay.core.declarations import Component
+from tomlplay.core.tables import Table
+from tomlplay.core.views import Columns
+
+if TYPE_CHECKING:
+    from tomlplay.core.world import World
+
+_serials = itertools.count(1)
+
+
+class _TableColumns(Columns):
+    """The columns behind esper's own components. They follow their table, so they never go stale."""
+
+    __slots__ = ("table",)
+
+    def __init__(self, world: World, table: Table) -> None:
+        self.world = world
+        self.table = table
+
+    where = property(lambda self: self.table.span)
+    epoch = property(lambda self: self.world.epoch)
+
+
+class _Step(esper.Processor):
+    def __init__(self, run: Callable[[World], None]) -> None:
+        self.run = run
+
+    def process(self, world: World) -> None:
+        self.run(world)
+
+
+class EsperWorld:
+    """One esper world: an esper entity for each table, and a processor for each system."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._name = f"tomlplay-{next(_serials)}"
+        self._table_version = -1
+        self._queries: dict[tuple[type[Component], ...], list[Table]] = {}
+
+    def activate(self) -> None:
+        if esper.current_world != self._name:
+            esper.switch_world(self._name)
+        if self._table_version != self._world.rows.table_version:
+            self._mirror_tables()
+
+    def add_processors(self, steps: Iterable[Callable[[World], None]]) -> None:
+        self.activate()
+        for step in steps:
+            esper.add_processor(_Step(step))
+
+    def process(self) -> None:
+        self.activate()
+        esper.process(self._world)
+
+    def tables(self, components: tuple[type[Component], ...]) -> list[Table]:
+        """The tables that have all the components, in storage order, the empty ones included."""
+        if self._table_version != self._world.rows.table_version or components not in self._queries:
+            self.activate()
+            found: list[Any] = esper.get_components(Table, *components)  # type: ignore[call-overload, unused-ignore]
+            self._queries[components] = sorted((parts[0] for _, parts in found), key=lambda table: table.start)
+        return self._queries[components]
+
+    def close(self) -> None:
+        if esper.current_world == self._name:
+            esper.switch_world("default")
+        if self._name in esper.list_worlds():
+            esper.delete_world(self._name)
+
+    def _mirror_tables(self) -> None:
+        self._table_version = self._world.rows.table_version
+        self._queries.clear()
+        esper.clear_database()
+        # Tables count down from -1, so that a game id handed to esper by mistake is never taken for a table.
+        esper._entity_count = itertools.count(-1, -1)
+        for table in self._world.rows.tables:
+            if not table.layout.buried:
+                columns = _TableColumns(self._world, table)
+                esper.create_entity(table, *(component(columns) for component in table.layout.components))

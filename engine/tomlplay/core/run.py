@@ -1,0 +1,65 @@
+"""What the scenes of one running game share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from tomlplay.core.faults import Place
+from tomlplay.core.input import Input
+from tomlplay.core.plan import GamePlan
+
+if TYPE_CHECKING:
+    from tomlplay.core.storage import Store
+    from tomlplay.core.world import World
+
+
+class SceneRequest(NamedTuple):
+    change: Literal["goto", "push", "pop", "quit"]
+    scene: str = ""
+    place: Place | None = None
+
+
+class Output(NamedTuple):
+    """Something for the world outside the simulation, such as a sound to play or a line to print."""
+
+    kind: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Run:
+    game: GamePlan
+    seed: int
+    input: Input
+    open_store: Callable[[], Store]
+    """Gives the game's stored scores and values. Nothing is read from disk until it is called."""
+    started: str
+    """The local date and time at which the run began, in ISO form."""
+    tick: int = 0
+    next_id: int = 1
+    entries: int = 0
+    """How many scenes have been entered."""
+    vars: dict[str, Any] = field(default_factory=dict)
+    resources: dict[type, Any] = field(default_factory=dict)
+    scenes: list[World] = field(default_factory=list)
+    request: SceneRequest | None = None
+    finished: bool = False
+    outputs: list[Output] = field(default_factory=list)
+    """This tick's outputs."""
+    pairs: int = 0
+    combinations: int = 0
+    """The work done so far in this tick, held against the limit."""
+    observer: Any = None
+    """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
+
+    def count_pairs(self, amount: int) -> None:
+        self.pairs += amount
+        if self.pairs > self.game.limits.pairs:
+            self.game.limits.check("pairs", self.pairs, "candidate pairs in one tick")
+
+    def count_combinations(self, amount: int) -> None:
+        self.combinations += amount
+        if self.combinations > self.game.limits.pairs:
+            self.game.limits.check("pairs", self.combinations, "combinations of entities in one tick")

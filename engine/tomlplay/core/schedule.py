@@ -1,0 +1,83 @@
+"""The order of a tick."""
+
+import graphlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Protocol, TypeVar
+
+from tomlplay.core.faults import Fault, suggest
+
+
+class Phase(StrEnum):
+    ENTER = "enter"
+    """Not part of a tick: once on entering a scene, after its entities spawn and before its `start` rules."""
+    INPUT = "input"
+    TIMERS = "timers"
+    COLLISION = "collision"
+    RULES = "rules"
+    FORCES = "forces"
+    """After the rules, before movement."""
+    MOVEMENT = "movement"
+    EDGES = "edges"
+    LATE = "late"
+    """After movement and edges."""
+
+
+class Ordered(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def before(self) -> Sequence[str]: ...
+    @property
+    def after(self) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    plugin: str
+    phase: str
+    run: Callable[..., Any]
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+    needs: type | None = None
+    """A component or settings class without which a scene skips the system."""
+
+
+@dataclass(frozen=True)
+class PhaseEntry:
+    name: str
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+
+
+T = TypeVar("T", bound=Ordered)
+
+
+def in_order(entries: Sequence[T], what: str, absent: Sequence[str] = ()) -> list[T]:
+    """Declaration order, changed no more than `before` and `after` require. Names in `absent` ask for nothing."""
+    by_name = {entry.name: entry for entry in entries}
+    earlier: dict[str, list[str]] = {name: [] for name in by_name}
+    for entry in entries:
+        for other in (*entry.before, *entry.after):
+            if other not in by_name and other not in absent:
+                raise Fault(f"the {what} '{entry.name}' names an unknown {what} '{other}'", hint=suggest(other, by_name))
+        earlier[entry.name] += [other for other in entry.after if other in by_name]
+        for other in entry.before:
+            earlier.get(other, []).append(entry.name)
+    try:
+        graphlib.TopologicalSorter(earlier).prepare()
+    except graphlib.CycleError as error:
+        raise Fault(f"each {what} here must run before the next: {' -> '.join(error.args[1])}") from None
+    placed: dict[str, T] = {}
+
+    def place(name: str) -> None:
+        if name not in placed:
+            for other in earlier[name]:
+                place(other)
+            placed[name] = by_name[name]
+
+    for name in by_name:
+        place(name)
+    return list(placed.values())

@@ -1,0 +1,244 @@
+"""What systems see of the columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from tomlplay.core import kinds, symbols
+from tomlplay.core.declarations import Component, Entity, Field
+from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.tables import Slots, as_slots
+
+if TYPE_CHECKING:
+    from tomlplay.core.world import World
+
+C = TypeVar("C", bound=Component)
+
+
+class Point(NamedTuple):
+    """A vector's value: two numbers, or two arrays."""
+
+    x: Any
+    y: Any
+
+
+class StaleView(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__(
+            "this view was kept past the system that asked for it, and rows move between systems; "
+            "call world.query or world.entities again each tick, and keep entity ids if you must keep something"
+        )
+
+
+class Names:
+    """A column of names, such as images or choices. Compare it with a string to get a mask."""
+
+    def __init__(self, codes: Any, kind: kinds.Symbol) -> None:
+        self.codes = codes
+        self._kind = kind
+
+    table = symbols.NAMES
+    """The name of each code."""
+
+    def __eq__(self, name: object) -> Any:
+        return self.codes == symbols.known_code(str(name))
+
+    def __ne__(self, name: object) -> Any:
+        return self.codes != symbols.known_code(str(name))
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __getitem__(self, chosen: Any) -> Any:
+        return shown(self._kind, self.codes[chosen])
+
+    def distinct(self) -> list[tuple[Any, Any]]:
+        """Each value in the column, with what selects its rows: a mask, or `slice(None)` for all."""
+        codes = self.codes
+        if not len(codes):
+            return []
+        if len(codes) == 1 or not np.count_nonzero(codes != codes[0]):
+            return [(self._kind.value_of(codes.item(0)), slice(None))]
+        present = sorted(np.bincount(codes).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
+        return [(self._kind.value_of(code), codes == code) for code in present]
+
+
+def shown(kind: kinds.Kind, stored: Any) -> Any:
+    """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
+    if isinstance(kind, kinds.Symbol):
+        return Names(stored, kind) if type(stored) is np.ndarray else kind.value_of(stored)
+    return Point(*stored) if type(stored) is tuple else stored
+
+
+def storable(kind: kinds.Kind, value: Any, world: World) -> Any:
+    """The stored form of a value that a system gives."""
+    if kind.paired:
+        x, y = (value, value) if kind is kinds.SIZE and not isinstance(value, tuple | list | Pair) else value
+        return storable(kinds.NUMBER, x, world), storable(kinds.NUMBER, y, world)
+    if isinstance(value, Names):
+        return value.codes
+    if isinstance(value, Group):
+        return value.ids
+    if isinstance(value, list):
+        value = np.array(value, object if kind.plain is kinds.TEXT else kind.dtype)
+    if kind.base is kinds.TEXT and (isinstance(value, str) or getattr(value, "dtype", np.dtype(int)).kind in "OU"):
+        return kind.encode(value, world.game)
+    if type(value) is np.ndarray:
+        return value.astype(kind.dtype, copy=False)
+    return type(kind.zero)(0 if value is None else value)
+
+
+class Columns:
+    """The fields of one slot, of a slice of slots, or of an array of them."""
+
+    __slots__ = ("epoch", "where", "world")
+
+    def __init__(self, world: World, where: Any) -> None:
+        self.world = world
+        self.where = where
+        self.epoch = world.epoch
+
+    def read(self, column: str) -> Any:
+        where, world = self.where, self.world
+        if self.epoch != world.epoch:
+            raise StaleView
+        return world.columns[column].item(where) if type(where) is int else world.columns[column][where]
+
+    def write(self, column: str, value: Any, resets: tuple[str, ...]) -> None:
+        if self.epoch != self.world.epoch:
+            raise StaleView
+        columns = self.world.columns
+        columns[column][self.where] = value
+        for name in resets:
+            columns[name][self.where] = 0
+
+    def get(self, field: Field) -> Any:
+        return Pair(self, field) if len(field.columns) == 2 else shown(field.kind, self.read(field.key))
+
+    def set(self, field: Field, value: Any) -> None:
+        stored = storable(field.kind, value, self.world)
+        if field.kind.paired:
+            stored = stored[0], np.copy(stored[1])  # y may be a view of the x that is written first
+        for column, part in zip(field.columns, stored if field.kind.paired else (stored,), strict=True):
+            self.write(column, part, field.resets)
+
+
+class Pair:
+    """A vector field. `x` and `y` can be read and assigned."""
+
+    __slots__ = ("_columns", "_field")
+
+    def __init__(self, columns: Columns, field: Field) -> None:
+        self._columns = columns
+        self._field = field
+
+    @property
+    def x(self) -> Any:
+        return self._columns.read(self._field.columns[0])
+
+    @x.setter
+    def x(self, value: Any) -> None:
+        self._columns.write(self._field.columns[0], value, self._field.resets)
+
+    @property
+    def y(self) -> Any:
+        return self._columns.read(self._field.columns[1])
+
+    @y.setter
+    def y(self, value: Any) -> None:
+        self._columns.write(self._field.columns[1], value, self._field.resets)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.x, self.y))
+
+    def __repr__(self) -> str:
+        return f"[{self.x}, {self.y}]"
+
+
+class Group:
+    """Some entities of a scene, in a fixed order. It is good until the system that got it returns.
+
+    Where it is a whole table, its fields are the columns themselves. Otherwise reading a field gives a copy, so
+    assign the whole field back.
+    """
+
+    __slots__ = ("_columns",)
+
+    def __init__(self, world: World, where: slice | Slots) -> None:
+        self._columns = Columns(world, where)
+
+    @staticmethod
+    def of(view: Component) -> Group:
+        """The entities behind a view from `world.query`."""
+        where = view._source.where
+        return Group(view._source.world, np.array([where]) if type(where) is int else where)
+
+    @property
+    def slots(self) -> Slots:
+        """Row numbers, unique in the scene, for use as indices during this system."""
+        return as_slots(self._columns.where)
+
+    @property
+    def ids(self) -> Any:
+        return self._columns.read("id")
+
+    @property
+    def alive(self) -> Any:
+        return self._columns.read("alive")
+
+    @property
+    def prefabs(self) -> Names:
+        return Names(self._columns.read("prefab"), kinds.PREFAB)
+
+    def view(self, component: type[C]) -> C:
+        """A component of these entities, which must all have it."""
+        return component(self._columns)
+
+    def has(self, component: type[Component]) -> Any:
+        """A mask of those that have the component."""
+        layouts = self._columns.world.rows.layouts
+        return np.array([component in layout.components for layout in layouts], bool)[self._columns.read("layout")]
+
+    def is_a(self, prefab: str | kinds.Family) -> Any:
+        """A mask of those that are the prefab or extend it."""
+        return self._columns.world.game.family(prefab).mask[self._columns.read("prefab")]
+
+    def var(self, name: str) -> Any:
+        """A per-entity var, or a timer in ticks."""
+        return self._columns.get(self._var(name)) if len(self) else np.empty(0)
+
+    def set_var(self, name: str, value: Any) -> None:
+        if len(self):
+            self._columns.set(self._var(name), value)
+
+    def by_id(self) -> Group:
+        """The same entities, oldest first."""
+        return Group(self._columns.world, self._columns.world.rows.by_id(self.slots))
+
+    def _var(self, name: str) -> Field:
+        layouts = self._columns.world.rows.layouts
+        held = [layouts[number].vars for number in np.bincount(self._columns.read("layout")).nonzero()[0]]
+        shared = {field.name: field for field in frozenset.intersection(*held)}
+        if name not in shared:
+            raise Fault(f"not all of these entities have a var '{name}'", hint=suggest(name, sorted(shared)))
+        return shared[name]
+
+    def __len__(self) -> int:
+        where = self._columns.where
+        return int(where.stop - where.start) if type(where) is slice else len(where)
+
+    def __getitem__(self, chosen: Any) -> Group:
+        """Those picked by a mask, a slice or an array of indices."""
+        where = self._columns.where
+        if type(chosen) is slice and chosen == slice(None):
+            return self
+        if type(where) is slice and type(chosen) is np.ndarray:
+            slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
+        else:
+            slots = np.atleast_1d(self.slots[chosen])
+        return Group(self._columns.world, slots)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return map(Entity, self.ids.tolist())

@@ -1,0 +1,172 @@
+"""Building expressions from functions, and converting between kinds."""
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from tomlplay.core import kinds
+from tomlplay.core.faults import Fault, Place
+from tomlplay.core.kinds import EntityKind, Kind
+from tomlplay.language.frames import Frame, Run, refuse, switch
+from tomlplay.language.scope import Expr, Scope, constant, slot_reader
+
+
+def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place: Place) -> Expr:
+    """A pure function of the arguments' values, worked out now if they are constant."""
+    if all(argument.constant for argument in arguments):
+        try:
+            with np.errstate(all="ignore"):
+                return constant(kind, function(*(argument.value for argument in arguments)))
+        except Fault:
+            pass  # a fault only if it runs: it may be in a branch that is never taken
+    runs = [argument.run for argument in arguments]
+
+    def one(frame: Frame, first: Run = runs[0]) -> Any:
+        try:
+            return function(first(frame))
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
+    def two(frame: Frame, first: Run = runs[0], second: Run = runs[-1]) -> Any:
+        try:
+            return function(first(frame), second(frame))
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
+    def many(frame: Frame) -> Any:
+        try:
+            return function(*[run(frame) for run in runs])
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
+    return Expr(kind, (one, two, many)[min(len(runs), 3) - 1])
+
+
+def blamed(run: Run, place: Place) -> Run:
+    def placed(frame: Frame) -> Any:
+        try:
+            return run(frame)
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
+    return placed
+
+
+def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Expr]) -> Expr:
+    """Compile `body` with stand-ins for `values`, each of which is worked out once."""
+    stand_ins, steps = [], []
+    for value in values:
+        if value.constant or value.slot is not None:
+            stand_ins.append(value)
+        else:
+            steps.append((scope.unit.new_slot(), value.run))
+            stand_ins.append(slot_reader(value.kind, steps[-1][0], present=value.present))
+    result = body(stand_ins)
+    if not steps:
+        return result
+
+    def run(frame: Frame) -> Any:
+        for slot, step in steps:
+            frame.values[slot] = step(frame)
+        return result.run(frame)
+
+    return Expr(result.kind, run, present=result.present, options=result.options)
+
+
+def choose(scope: Scope, chosen: Run, branches: list[Expr], node: ast.AST) -> Expr:
+    """One of several branches, by number. The others are not run."""
+    kind = common_kind(scope, branches, node)
+    runs = [coerce(scope, branch, kind, scope.place(node)).run for branch in branches]
+    known = [branch.options for branch in branches if branch.options is not None]
+    options = frozenset().union(*known) if len(known) == len(branches) else None
+    present = all(branch.present for branch in branches)
+    return Expr(kind, lambda frame: switch(frame, chosen(frame), runs, kind), present=present, options=options)
+
+
+def common_kind(scope: Scope, values: list[Expr], node: ast.AST) -> Kind:
+    kind = values[0].kind
+    for other in (value.kind for value in values[1:]):
+        if isinstance(kind, EntityKind) and isinstance(other, EntityKind):
+            kind = EntityKind(family=scope.game.union(kind.family, other.family))
+        elif {kind.plain, other.plain} == {kinds.NUMBER, kinds.BOOL}:
+            kind = kinds.NUMBER
+        elif kind.plain != other.plain:
+            raise scope.fault(node, f"these must have one type, but one is {kind.plain} and another is {other.plain}")
+        elif kind != other:
+            kind = kinds.COLOR if kinds.COLOR in (kind, other) else kind.plain
+    return kind
+
+
+def plain(scope: Scope, value: Expr, place: Place) -> Expr:
+    """A coded value as its base kind."""
+    kind, game = value.kind, scope.game
+    if kind.base is None:
+        return value
+    return apply(kind.base, lambda stored: kind.decode(stored, game), [value], place)
+
+
+def _as_number(flag: Any) -> Any:
+    return flag.astype(np.float64) if type(flag) is ndarray else float(flag)
+
+
+def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "this") -> Expr:
+    """`value` as the kind `want`. A bool serves as a number, and a number as a size."""
+    if isinstance(want, EntityKind) and isinstance(value.kind, EntityKind):
+        return _narrow_entity(value, want, place, what)
+    if value.kind == want or want is kinds.ANY:
+        return value
+    found, value = value.kind, plain(scope, value, place)
+    if value.kind is kinds.BOOL and want.plain is kinds.NUMBER:
+        value = apply(kinds.NUMBER, _as_number, [value], place)
+    if value.kind is kinds.NUMBER and want is kinds.SIZE:
+        value = apply(kinds.VECTOR, lambda side: (side, side), [value], place)
+    if value.kind != want.plain:
+        raise mismatch(want, found, place, what)
+    if want.base is None:
+        return value
+    game = scope.game
+    if isinstance(want, kinds.Symbol):
+        scope.level.usage.names.add((want.name, value.value if value.constant else ""))
+    if not value.constant:
+        return apply(want, lambda given: want.encode(given, game), [value], place)
+    try:
+        encoded = constant(want, want.encode(value.value, game))
+    except Fault as fault:
+        raise fault.at(place) from None
+    return Expr(want, encoded.run, options=frozenset([value.value])) if want == kinds.PREFAB else encoded
+
+
+def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
+    hint = ""
+    if found == kinds.PREFAB and isinstance(want, EntityKind):
+        hint = "bind an entity of that prefab with `each` or in `on`, or take one with first(...) or nearest(...)"
+    elif want is kinds.BOOL:
+        hints = {"number": "compare it, as in x != 0", "entity": "write alive(...)", "text": "compare it with =="}
+        hint = hints.get(found.plain.name, "")
+    elif want is kinds.VECTOR and found is kinds.NUMBER:
+        hint = "write both parts, as in [x, y]"
+    elif want is kinds.TEXT:
+        hint = "to fill a value into text, write f'{value}'"
+    shown = found if found == kinds.PREFAB or found is kinds.COLOR else found.plain
+    return Fault(f"{what} must be {kinds.NUMBER if want is kinds.TIMER else want}, but it is {shown}", place, hint)
+
+
+def _narrow_entity(value: Expr, want: EntityKind, place: Place, what: str) -> Expr:
+    assert isinstance(value.kind, EntityKind)
+    have, family = value.kind.family, want.family
+    if family is None or (have is not None and have.codes <= family.codes):
+        return value
+    if have is not None and have.codes.isdisjoint(family.codes):
+        raise Fault(f"{what} must be a {family}, but it is a {have}", place)
+
+    def checked(frame: Frame) -> Any:
+        slots = value.run(frame)
+        if frame.world.rows.tables:
+            stranger = ~family.mask[frame.world.columns["prefab"][slots]] & (slots >= 0)
+            refuse(stranger, f"{what} must be a {family}, but this entity is not")
+        return slots
+
+    return Expr(want, blamed(checked, place), present=value.present)

@@ -1,0 +1,131 @@
+"""The lists and lookup tables of a game's `data`. They are stored as columns, and a value is a row number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from tomlplay.core import kinds
+from tomlplay.core.faults import Fault, Place, suggest
+from tomlplay.core.kinds import NUMBER, Kind
+from tomlplay.core.plan import known
+from tomlplay.language.coercion import apply, coerce
+from tomlplay.language.frames import item, refuse, take
+from tomlplay.language.scope import Expr, Scope, constant
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Kind):
+    dtype: Any = np.intp
+    zero: Any = 0
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence(Rows):
+    """Lists, or tables whose values all have one type, laid end to end."""
+
+    name: str = "list"
+    item_kind: Kind = NUMBER
+    values: Any = None
+    starts: Any = None
+    lengths: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Record(Rows):
+    """Tables that all have the same keys."""
+
+    name: str = "table"
+    fields: dict[str, tuple[Kind, Any]] = field(default_factory=dict)
+    """The kind and column of each key."""
+    as_sequence: Sequence | None = None
+    """The same values in the keys' order, if they have one type."""
+
+
+def _row(column: Any, rows: Any) -> Any:
+    return take(column, rows) if type(rows) is ndarray else item(column, int(rows))
+
+
+def field_of(table: Expr, kind: Record, name: str, place: Place) -> Expr:
+    if name not in kind.fields:
+        raise Fault(f"this table has no key {name!r:.60}", place, suggest(name, kind.fields))
+    field_kind, column = kind.fields[name]
+    return apply(field_kind, lambda rows: _row(column, rows), [table], place)
+
+
+def sequence_of(value: Expr, place: Place) -> Sequence:
+    found = value.kind.as_sequence if isinstance(value.kind, Record) else value.kind
+    if not isinstance(found, Sequence):
+        mixed = " whose values differ in type" if found is None else ""
+        raise Fault(f"a list or table from `data` is needed here, but this is {value.kind.plain}{mixed}", place)
+    return found
+
+
+def length(value: Expr, place: Place) -> Expr:
+    if value.kind.paired or isinstance(value.kind, Record):
+        return constant(NUMBER, float(len(getattr(value.kind, "fields", "xy"))))
+    lengths = sequence_of(value, place).lengths
+    return apply(NUMBER, lambda rows: _row(lengths, rows) * 1.0, [value], place)
+
+
+def _position(index: Any, count: Any) -> Any:
+    """A whole index from 0; negative ones count from the end."""
+    refuse(index % 1 != 0, "an index must be a whole number", "round it with floor(...)")
+    refuse((index >= count) | (index < -count), "this index is past the end of the list", "the first item is 0")
+    position = index % count
+    return position.astype(np.intp) if type(position) is ndarray else int(position)
+
+
+def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
+    if value.kind.paired:  # a list of two numbers reads as a vector
+
+        def part(vector: Any, index: Any) -> Any:
+            second = _position(index, 2)
+            return np.where(second, vector[1], vector[0]) if type(second) is ndarray else vector[second]
+
+        return apply(NUMBER, part, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+    if isinstance(value.kind, Record):
+        key = coerce(scope, key, kinds.TEXT, place, "a table's key")
+        if key.constant:
+            return field_of(value, value.kind, key.value, place)
+        numbers = {name: float(number) for number, name in enumerate(value.kind.fields)}
+
+        def number_of(names: Any) -> Any:
+            return kinds.map_distinct(lambda name: numbers[known(name, numbers, "key")], names, np.float64)
+
+        key = apply(NUMBER, number_of, [key], place)
+    lists = sequence_of(value, place)
+
+    def look_up(rows: Any, index: Any) -> Any:
+        return _row(lists.values, _row(lists.starts, rows) + _position(index, _row(lists.lengths, rows)))
+
+    return apply(lists.item_kind, look_up, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+
+
+def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
+    """A key of a table, or an index of a list, drawn in proportion to its value."""
+    lists = sequence_of(value, place)
+    if lists.item_kind is not NUMBER or (lists.values < 0).any():
+        raise Fault("weights must be numbers, none of them negative", place)
+    totals = [lists.values[start : start + count].cumsum() for start, count in zip(lists.starts, lists.lengths, strict=True)]
+    if not all(len(total) and 0 < total[-1] < np.inf for total in totals):
+        raise Fault("weights must add up to more than 0", place)
+    keyed = isinstance(value.kind, Record)
+    longest = np.arange(lists.lengths.max(), dtype=np.float64)
+    results = np.array(list(value.kind.fields), object) if isinstance(value.kind, Record) else longest
+
+    def draw(rows: Any, drawn: Any) -> Any:
+        if type(rows) is not ndarray:
+            return _row(results, totals[rows].searchsorted(drawn * totals[rows][-1], "right"))
+        chosen, drawn = np.empty(len(rows), results.dtype), np.broadcast_to(drawn, len(rows))
+        for row in set(rows.tolist()):
+            chosen[rows == row] = draw(row, drawn[rows == row])
+        return chosen
+
+    return apply(kinds.TEXT if keyed else NUMBER, draw, [value, fraction], place)

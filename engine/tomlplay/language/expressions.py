@@ -1,0 +1,225 @@
+"""Compiles an expression's syntax tree to a closure. Any node that is not named here is refused."""
+
+from __future__ import annotations
+
+import ast
+import math
+from typing import Any
+
+from numpy import ndarray
+
+from tomlplay.core import kinds
+from tomlplay.core.faults import Fault, Place
+from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
+from tomlplay.language import calls, data, names, operators, text
+from tomlplay.language.coercion import apply, choose, coerce, with_names
+from tomlplay.language.frames import Frame, Run
+from tomlplay.language.scope import Expr, Formula, Scope, constant
+from tomlplay.language.syntax import Code, Parsed, parse_expression, split_template
+from tomlplay.language.targets import Target
+
+_REFUSED = {
+    ast.GeneratorExp: "a group cannot stand alone: use it in count, sum, min, max, any, all, first, nearest or pick",
+    ast.ListComp: "write a group without square brackets, inside count(...), sum(...) or the like",
+    ast.Set: "this is code already, so it needs no {braces}",
+    ast.Dict: "a {table} can only be given to a component in spawn(...)",
+}
+
+
+def begin(scope: Scope, parsed: Parsed) -> Scope:
+    """The scope for a new piece of code, which has the limits on size to itself."""
+    scope.unit.nodes = 0
+    scope.unit.narrows |= "is_a" in parsed.code.text
+    return scope.but(parsed=parsed)
+
+
+def compile_code(scope: Scope, code: Code, want: Kind | None = None, what: str = "this") -> Expr:
+    parsed = parse_expression(code)
+    scope = begin(scope, parsed)
+    return compile_as(scope, parsed.body, want, what) if want else compile_value(scope, parsed.body)
+
+
+def compile_template(scope: Scope, code: Code, hint: Kind | None = None) -> Expr:
+    """A string of a game file: one `{...}` has its expression's type, and anything else is text."""
+    pieces = split_template(code)
+    if len(pieces) == 1 and isinstance(pieces[0], tuple) and pieces[0][1] is None:
+        parsed = parse_expression(pieces[0][0])
+        return compile_value(begin(scope, parsed), parsed.body, None if hint is TEXT else hint)
+    parts = [
+        constant(TEXT, piece)
+        if isinstance(piece, str)
+        else text.as_text(scope, compile_code(scope, piece[0]), piece[1].text if piece[1] else "", piece[0].locate(0))
+        for piece in pieces
+    ]
+    return text.concatenate(scope, parts, code.locate(0))
+
+
+def compile_as(scope: Scope, node: ast.expr, want: Kind, what: str = "this") -> Expr:
+    return coerce(scope, compile_value(scope, node, want), want, scope.place(node), what)
+
+
+def compile_value(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
+    value = compile_node(scope, node, want)
+    if value.kind is kinds.NOTHING:
+        raise scope.fault(node, f"{scope.source(node)} is an action, and gives no value")
+    return value
+
+
+def deeper(scope: Scope, node: ast.AST) -> Scope:
+    limits = scope.game.limits
+    scope.unit.nodes += 1
+    if scope.unit.nodes > limits.expression_nodes or scope.depth >= limits.expression_depth:
+        limits.check("expression_nodes", scope.unit.nodes, "parts in one expression", scope.place(node))
+        limits.check("expression_depth", scope.depth + 1, "levels of nesting in one expression", scope.place(node))
+    return scope.but(depth=scope.depth + 1)
+
+
+def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
+    """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
+    if isinstance(node, ast.Name | ast.Attribute):
+        found = names.resolve(deeper(scope, node) if isinstance(node, ast.Name) else scope, node, want)
+        value = found.read(scope) if isinstance(found, Target) else found
+    else:
+        value = _compile(deeper(scope, node), node, want)
+    if scope.operands is not None and not value.constant and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
+        scope.operands.append((scope.source(node), value))
+    return value
+
+
+def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
+    match node:
+        case ast.Constant(value):
+            return literal(scope, value, scope.place(node))
+        case ast.List([x, y]) | ast.Tuple([x, y]):
+            return vector([compile_as(scope, part, NUMBER, "each part of a vector") for part in (x, y)], scope.place(node))
+        case ast.List(parts) | ast.Tuple(parts):
+            raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}")
+        case ast.BinOp(left, op, right):
+            return operators.arithmetic(scope, op, compile_value(scope, left), compile_value(scope, right), node)
+        case ast.UnaryOp(ast.Not(), operand):
+            return apply(BOOL, operators.negate, [compile_as(scope, operand, BOOL, "what follows 'not'")], scope.place(node))
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+            factor = constant(NUMBER, -1.0 if isinstance(sign, ast.USub) else 1.0)
+            return operators.arithmetic(scope, ast.Mult(), factor, compile_value(scope, operand), node)
+        case ast.BoolOp(op, values):
+            what = f"each side of '{type(op).__name__.lower()}'"
+            return _chain([compile_as(scope, value, BOOL, what).run for value in values], isinstance(op, ast.Or))
+        case ast.Compare(left, [ast.In() | ast.NotIn() as op], [ast.List(options) | ast.Tuple(options)]):
+            return _among(scope, left, options, isinstance(op, ast.NotIn), node)
+        case ast.Compare(left, ops, rights):
+            return _comparison(scope, compile_value(scope, left), ops, rights, node)
+        case ast.IfExp(test, then, otherwise):
+            condition = compile_as(scope, test, BOOL, "a condition")
+            return choose(scope, condition.run, [compile_branch(scope, side, want) for side in (otherwise, then)], node)
+        case ast.Call():
+            return calls.compile_call(scope, node, want)
+        case ast.Subscript(value, key) if not isinstance(key, ast.Slice):
+            return data.subscript(scope, compile_value(scope, value), compile_value(scope, key), scope.place(node))
+        case ast.JoinedStr(parts):
+            return text.concatenate(scope, [_filled_in(scope, part, node) for part in parts], scope.place(node))
+    raise scope.fault(node, _REFUSED.get(type(node), f"{scope.source(node)} is not part of the language"))  # type: ignore[call-overload]
+
+
+def compile_branch(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
+    return compile_as(scope, node, want) if want is not None and want.base is not None else compile_value(scope, node)
+
+
+def literal(scope: Scope, value: Any, place: Place) -> Expr:
+    if isinstance(value, bool):
+        return constant(BOOL, value)
+    if isinstance(value, str):
+        scope.game.limits.check("text", len(value), "characters in one text", place)
+        return constant(TEXT, value.encode(errors="replace").decode())
+    if isinstance(value, int | float):
+        if not abs(value) <= 1.7976931348623157e308 or not math.isfinite(value):
+            raise Fault("a number must be finite, and this is NaN, infinity or too large", place)
+        return constant(NUMBER, float(value))
+    hint = "write none(PREFAB) for no entity" if value is None else ""
+    raise Fault("this is not a number, a bool, a text or a vector", place, hint)
+
+
+def vector(parts: list[Expr], place: Place) -> Expr:
+    return apply(VECTOR, lambda x, y: (x, y), parts, place)
+
+
+def scaled(scope: Scope, value: Expr, factor: Any, place: Place) -> Expr:
+    """`value` times what a mod multiplies it by."""
+    if factor == 1:
+        return value
+    value = operators.numeric(scope, value, place)
+    if value.kind not in (NUMBER, VECTOR):
+        raise Fault(f"a mod multiplies this, but it is {value.kind}", place)
+    times = operators.ARITHMETIC[ast.Mult][1]
+    if value.kind is NUMBER and not isinstance(factor, tuple):
+        return apply(NUMBER, lambda number: times(number, float(factor)), [value], place)
+    return apply(VECTOR, lambda given: operators.per_axis(times)(given, factor), [value], place)
+
+
+def _chain(runs: list[Run], stop_at: bool) -> Expr:
+    """`and` (which stops at false) or `or`. Later parts run only for the lanes still undecided."""
+
+    def run(frame: Frame) -> Any:
+        result: Any = not stop_at
+        for part in runs:
+            if type(result) is not ndarray:
+                result = part(frame)
+                if result is stop_at:
+                    break
+            elif len(lanes := (~result if stop_at else result).nonzero()[0]):
+                result = result.copy()
+                result[lanes] = part(frame if len(lanes) == len(result) else frame.subset(lanes))
+        return result
+
+    return Expr(BOOL, run)
+
+
+def _comparison(scope: Scope, left: Expr, ops: list[ast.cmpop], rights: list[ast.expr], node: ast.AST) -> Expr:
+    right = compile_value(scope, rights[0], left.kind if left.kind == kinds.PREFAB else None)
+    if len(ops) == 1:
+        return operators.compare(scope, ops[0], left, right, node)
+
+    def both(sides: list[Expr]) -> Expr:
+        rest = _comparison(deeper(scope, node), sides[1], ops[1:], rights[1:], node)
+        return _chain([operators.compare(scope, ops[0], sides[0], sides[1], node).run, rest.run], False)
+
+    return with_names(scope, [left, right], both)
+
+
+def _among(scope: Scope, left: ast.expr, options: list[ast.expr], negated: bool, node: ast.AST) -> Expr:
+    def tests(values: list[Expr]) -> Expr:
+        op = ast.NotEq() if negated else ast.Eq()
+        return _chain([_comparison(scope, values[0], [op], [option], node).run for option in options], not negated)
+
+    return with_names(scope, [compile_value(scope, left)], tests)
+
+
+def _filled_in(scope: Scope, part: ast.expr, whole: ast.AST) -> Expr:
+    match part:
+        case ast.FormattedValue(value, -1, None | ast.JoinedStr([])):
+            return text.as_text(scope, compile_value(scope, value), "", scope.place(whole))
+        case ast.FormattedValue(value, -1, ast.JoinedStr([ast.Constant(str(spec))])):
+            return text.as_text(scope, compile_value(scope, value), spec, scope.place(whole))
+        case ast.Constant(value):
+            return literal(scope, value, scope.place(whole))
+    raise scope.fault(whole, "write each part to fill in as {value} or {value:format}")
+
+
+def formula_scope(scope: Scope, formula: Formula, given: dict[str, Expr], node: ast.AST) -> Scope:
+    """Where a formula's code is compiled. It sees the game's names and those given, but none of its reader's."""
+    if formula in scope.formulas:
+        chain = [*scope.formulas[scope.formulas.index(formula) :], formula]
+        raise scope.fault(node, f"these formulas form a cycle: {' -> '.join(step.name for step in chain)}")
+    scope.game.limits.check("chain_depth", len(scope.formulas) + 1, "formulas inside one another", scope.place(node))
+    if missing := [name for name in formula.takes if name not in given]:
+        hint = f"write {formula.name}({', '.join(formula.takes)})"
+        raise scope.fault(node, f"the formula '{formula.name}' needs a value for '{missing[0]}'", hint)
+    scope.level.usage.read.add(formula)
+    scope.unit.narrows |= "is_a" in formula.code.text
+    parsed, formulas = parse_expression(formula.code), (*scope.formulas, formula)
+    return scope.but(names=given, events={}, parsed=parsed, formulas=formulas, actions=False, operands=None)
+
+
+def expand_formula(scope: Scope, formula: Formula, given: dict[str, Expr], node: ast.AST, want: Kind | None) -> Expr:
+    inner = formula_scope(scope, formula, given, node)
+    value = compile_value(inner, inner.parsed.body, want if formula.factor == 1 else None)
+    return scaled(scope, value, formula.factor, formula.code.locate(0))

@@ -1,0 +1,71 @@
+"""The registry of built-in calls that look at their arguments' syntax, and helpers for checking a call."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tomlplay.core.faults import suggest
+from tomlplay.core.kinds import Family, Kind
+from tomlplay.language.scope import Expr, Scope
+
+Compile = Callable[[Scope, ast.Call, Kind | None], Expr]
+
+
+class Form(NamedTuple):
+    signature: str
+    compile: Compile
+    action: bool
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.compile.__doc__ or "").split())
+
+
+FORMS: dict[str, Form] = {}
+
+
+def form(signature: str, *, action: bool = False) -> Callable[[Compile], Compile]:
+    def register(compile_call: Compile) -> Compile:
+        FORMS[signature.partition("(")[0]] = Form(signature, compile_call, action)
+        return compile_call
+
+    return register
+
+
+def name_of(call: ast.Call) -> str:
+    return call.func.id if isinstance(call.func, ast.Name) else ""
+
+
+def arguments(scope: Scope, call: ast.Call, names: Sequence[str], optional: Sequence[str] = ()) -> dict[str, ast.expr]:
+    """The call's arguments by parameter name, in the order written."""
+    signature = f"{name_of(call)}({', '.join(names)})"
+    if len(call.args) > len(names):
+        count = f"{len(names)} value{'' if len(names) == 1 else 's'}"
+        raise scope.fault(call.args[len(names)], f"{signature} takes {count}, but is given {len(call.args)}")
+    given = dict(zip(names, call.args, strict=False))
+    for keyword in call.keywords:
+        if keyword.arg is None or keyword.arg not in names:
+            raise scope.fault(keyword, f"{signature} has no '{keyword.arg or '**'}'", suggest(keyword.arg or "", names))
+        if keyword.arg in given:
+            raise scope.fault(keyword, f"'{keyword.arg}' is given twice")
+        given[keyword.arg] = keyword.value
+    for name in names:
+        if name not in given and name not in optional:
+            raise scope.fault(call, f"{signature} needs a value for '{name}'")
+    return given
+
+
+def written_name(scope: Scope, node: ast.expr, what: str) -> str:
+    """A name written bare or in quotes."""
+    match node:
+        case ast.Name(name) | ast.Constant(str(name)):
+            return name
+    hint = f"put a name with a dash in quotes: '{scope.source(node)}'" if isinstance(node, ast.BinOp) else ""
+    raise scope.fault(node, f"the name of {what} is needed here", hint)
+
+
+def family_named(scope: Scope, node: ast.expr) -> Family:
+    name = written_name(scope, node, "a prefab")
+    if name not in scope.game.prefabs:
+        raise scope.fault(node, f"there is no prefab called {name!r:.80}", suggest(name, scope.game.prefabs))
+    return scope.game.family(name)

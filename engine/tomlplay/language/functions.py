@@ -1,0 +1,209 @@
+"""Calls of the functions and actions that plugins add, typed by their annotations."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tomlplay.core import kinds
+from tomlplay.core.app import Function, Uses
+from tomlplay.core.declarations import Component, Entity, fields_of, kind_of
+from tomlplay.core.faults import Fault, Place
+from tomlplay.core.kinds import EntityKind, Kind
+from tomlplay.core.views import Group, shown, storable
+from tomlplay.core.world import World
+from tomlplay.language import expressions, text
+from tomlplay.language.coercion import blamed, coerce, plain
+from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
+from tomlplay.language.forms import arguments, name_of
+from tomlplay.language.frames import Frame, Part, finite, gather, item, items, rank_order, refuse, spread
+from tomlplay.language.scope import Expr, Scope, constant
+
+
+class Members(NamedTuple):
+    """What a vectorized function returns to give a group for each of its calls."""
+
+    owners: Any
+    """For each member, the index of the call that it belongs to."""
+    entities: Group
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind
+    default: Any
+
+
+class Signature(NamedTuple):
+    takes_world: bool
+    parameters: list[Parameter]
+    result: Kind | None
+    """None for Members."""
+
+
+def _kind(annotation: Any) -> Kind:
+    return kinds.ENTITY if annotation is Group else kind_of(annotation)
+
+
+@cache
+def signature_of(function: Callable[..., Any]) -> Signature:
+    hints = typing.get_type_hints(function, include_extras=True)
+    declared = list(inspect.signature(function).parameters.values())
+    for name in (*(parameter.name for parameter in declared), "return"):
+        if name not in hints:
+            raise TypeError(f"{function.__name__} needs a type annotation for '{name}', so that calls can be checked")
+    takes_world = bool(declared) and hints[declared[0].name] is World
+    parameters = [Parameter(each.name, _kind(hints[each.name]), each.default) for each in declared[takes_world:]]
+    return Signature(takes_world, parameters, None if hints["return"] is Members else _kind(hints["return"]))
+
+
+def compile_argument(scope: Scope, node: ast.expr, kind: Kind, what: str) -> Expr:
+    """An action, scene or the like can be written bare. Those are named apart from vars, so they come first."""
+    place = scope.place(node)
+    if isinstance(node, ast.Name) and isinstance(kind, kinds.Symbol) and kind != kinds.PREFAB:
+        try:
+            return coerce(scope, constant(kinds.TEXT, node.id), kind, place, what)
+        except Fault:
+            if node.id not in scope.names and node.id not in scope.level.names():
+                raise
+    if kind is kinds.ANY:
+        return plain(scope, expressions.compile_value(scope, node), place)
+    return expressions.compile_as(scope, node, kind, what)
+
+
+def compile_text(scope: Scope, node: ast.expr) -> Expr:
+    return text.as_text(scope, expressions.compile_value(scope, node), "", scope.place(node))
+
+
+def _record_uses(scope: Scope, function: Function, signature: Signature, entities: list[Expr]) -> None:
+    accesses, label = scope.unit.accesses, f"{function.name}(...)"
+    if function.uses is None and not function.ordered and (signature.takes_world or entities or function.action):
+        accesses.append(Access(ANYTHING, "write" if function.action else "read", label=label))
+    uses = function.uses or Uses()
+    whole: list[tuple[int | None, kinds.Family | None]] = [(None, None)]
+    own = [(entity.subject, getattr(entity.kind, "family", None)) for entity in entities]
+    for mode, touched, subjects in (
+        ("read", uses.reads, whole),
+        ("write", uses.writes, whole),
+        ("read", uses.own_reads, own),
+        ("write", uses.own_writes, own),
+    ):
+        for thing in touched:
+            resources = [ALIVE, BORN] if thing is Entity else [thing.__name__]
+            if issubclass(thing, Component):
+                resources = [field.key for field in fields_of(thing).values()]
+            described = "" if thing is Entity else f"{thing.__name__}, through {label}"
+            accesses += [Access(name, mode, *subject, described) for name in resources for subject in subjects]  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class _Call:
+    function: Function
+    signature: Signature
+    given: dict[str, Expr]
+    place: Place
+
+    def evaluate(self, frame: Frame) -> list[Any]:
+        values = [argument.run(frame) for argument in self.given.values()]
+        for (name, argument), value in zip(self.given.items(), values, strict=True):
+            if isinstance(argument.kind, EntityKind) and not argument.present:
+                message = f"the '{name}' of {self.function.name}(...) is none, or is gone"
+                refuse(value < 0, message, "test it first with alive(...)")
+        return values
+
+    def invoke(self, world: World, values: list[Any], count: int | None) -> Any:
+        """Call the plugin with single values, or with arrays of `count`."""
+        keywords = {}
+        for (name, argument), value in zip(self.given.items(), values, strict=True):
+            kind = argument.kind
+            value = value if count is None else spread(value, count, kind.dtype)
+            if isinstance(kind, EntityKind):
+                keywords[name] = Entity(world.rows.ids_of(value)) if count is None else Group(world, value)
+            else:
+                keywords[name] = shown(kind, value)
+        world.place = self.place
+        return self.function.run(world, **keywords) if self.signature.takes_world else self.function.run(**keywords)
+
+    def result(self, world: World, returned: Any) -> Any:
+        kind = self.signature.result
+        if kind is kinds.NOTHING or kind is None:
+            return None
+        if isinstance(kind, EntityKind):
+            return returned.slots if isinstance(returned, Group) else world.rows.find(storable(kind, returned, world))
+        stored = storable(kind, returned, world)
+        return finite(stored) if kind.dtype is np.float64 else stored
+
+    def run(self, frame: Frame) -> Any:
+        world, values, count = frame.world, self.evaluate(frame), frame.size
+        if self.function.ordered:
+            frame.put_off(_commit_calls, (self, values))
+            return None
+        if self.function.vectorized:
+            result = self.result(world, self.invoke(world, values, count or 1))
+            return item(result, 0) if count is None else result
+        if count is None or not (self.function.action or any(np.ndarray in _types(value) for value in values)):
+            return self.result(world, self.invoke(world, values, None))
+        results = [self.result(world, self.invoke(world, list(row), None)) for row in _rows(values, count)]
+        kind = self.signature.result
+        return None if kind is kinds.NOTHING or kind is None else gather(kind, results)
+
+
+def _types(value: Any) -> list[type]:
+    return [type(part) for part in value] if type(value) is tuple else [type(value)]
+
+
+def _rows(values: list[Any], count: int) -> list[Any]:
+    return list(zip(*(items(value, count) for value in values), strict=True)) if values else [()] * count
+
+
+def _commit_calls(world: World, parts: list[Part]) -> None:
+    calls = [(call, row) for count, _, (call, values) in parts for row in _rows(values, count)]
+    for call, row in [calls[index] for index in rank_order(parts).tolist()] if len(calls) > 1 else calls:
+        try:
+            call.invoke(world, list(row), 1 if call.function.vectorized else None)
+        except Fault as fault:
+            raise fault.at(call.place) from None
+
+
+def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
+    signature = signature_of(function.run)
+    declared = {parameter.name: parameter for parameter in signature.parameters}
+    optional = [name for name, parameter in declared.items() if parameter.default is not inspect.Parameter.empty]
+    given = {
+        name: compile_argument(scope, node, declared[name].kind, f"the '{name}' of {function.name}(...)")
+        for name, node in arguments(scope, call, list(declared), optional).items()
+    }
+    _record_uses(scope, function, signature, [value for value in given.values() if isinstance(value.kind, EntityKind)])
+    return _Call(function, signature, given, scope.place(call))
+
+
+def compile_function(scope: Scope, call: ast.Call, function: Function) -> Expr:
+    prepared = _prepare(scope, call, function)
+    if prepared.signature.result is None:
+        raise scope.fault(call, f"{function.name}(...) is a group: use it in count(...), sum(...) or the like")
+    if function.action and not function.ordered and function.uses is not None:
+        scope.unit.slots_read.append(scope.key_slot)
+    return Expr(prepared.signature.result, blamed(prepared.run, prepared.place))
+
+
+def compile_members(scope: Scope, call: ast.Call) -> Callable[[Frame], tuple[Any, Any]]:
+    """A call that gives a group. The result has each member's outer lane and slot, sorted by lane and then id."""
+    function = scope.game.app.functions.get(name_of(call))
+    if function is None or signature_of(function.run).result is not None:
+        raise scope.fault(call, f"{scope.source(call)} is not a group", "a group is a prefab, or: s for s in PREFAB if ...")
+    prepared = _prepare(scope, call, function)
+
+    def find(frame: Frame) -> tuple[Any, Any]:
+        owners, entities = prepared.invoke(frame.world, prepared.evaluate(frame), frame.size or 1)
+        frame.world.run.count_combinations(len(owners))
+        order = np.lexsort((entities.ids, owners))
+        return owners[order], entities.slots[order]
+
+    return blamed(find, prepared.place)

@@ -1,0 +1,244 @@
+"""What a name, or a chain of names with dots, stands for."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tomlplay.core import kinds, symbols
+from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
+from tomlplay.language import data, expressions
+from tomlplay.language.coercion import blamed, choose, coerce, plain, with_names
+from tomlplay.language.effects import BORN, Access
+from tomlplay.language.frames import Frame, refuse
+from tomlplay.language.scope import RESERVED, Expr, Formula, Local, Scope, constant
+from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
+
+_ENGINE_NAMES = {
+    "true": constant(kinds.BOOL, True),
+    "false": constant(kinds.BOOL, False),
+    "width": Expr(NUMBER, lambda frame: frame.world.width),
+    "height": Expr(NUMBER, lambda frame: frame.world.height),
+    "dt": Expr(NUMBER, lambda frame: frame.world.dt),
+    "time": Expr(NUMBER, lambda frame: frame.world.time),
+    "pointer": Expr(VECTOR, lambda frame: tuple(frame.world.pointer)),
+}
+_MISPLACED = {
+    "index": "index is known only in the values of something being spawned",
+    "self": "self is known only in a prefab's own values and formulas",
+    "none": "write none(PREFAB)",
+}
+
+
+@dataclass(frozen=True)
+class _ComponentOf:
+    """`ship.collider`, on the way to one of its fields."""
+
+    owner: Expr
+    family: Family | None
+    component: type[Component]
+    certain: bool
+
+
+def prefab_value(name: str) -> Expr:
+    return Expr(kinds.PREFAB, constant(kinds.PREFAB, symbols.code_of(name)).run, options=frozenset([name]))
+
+
+def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target:
+    found = _resolve(scope, node, want)
+    if isinstance(found, _ComponentOf):
+        fields = ", ".join(visible_fields(found.component))
+        raise scope.fault(node, f"{scope.source(node)} is a component, not a value", f"name one of its fields: {fields}")
+    return found
+
+
+def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target | _ComponentOf:
+    if isinstance(node, ast.Name):
+        return _name(scope, node, want)
+    if isinstance(node, ast.Attribute):
+        return _attribute(expressions.deeper(scope, node), node)
+    return expressions.compile_node(scope, node)
+
+
+def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
+    name, level = node.id, scope.level
+    if name in scope.game.prefabs and (want == kinds.PREFAB or name not in scope.names):
+        level.usage.names.add(("prefab", name))
+        return prefab_value(name)
+    bound = scope.names.get(name)
+    if isinstance(bound, Local):
+        return LocalTarget(bound, scope.place(node))
+    if bound is not None:
+        if bound.slot is not None:
+            scope.unit.slots_read.append(bound.slot)
+        return bound
+    if found := level.var(name):
+        return VarTarget(*found, scope.place(node))
+    if formula := level.formula(name):
+        return expressions.expand_formula(scope, formula, {}, node, want)
+    if value := level.data(name) or _ENGINE_NAMES.get(name):
+        return value
+    if name in scope.events:
+        fields = ", ".join(f"{name}.{field}" for field in scope.events[name].fields) or "it has none"
+        raise scope.fault(node, f"'{name}' is an event, not a value", f"read its fields: {fields}")
+    raise unknown_name(scope, node)
+
+
+def unknown_name(scope: Scope, node: ast.Name) -> Fault:
+    name = node.id
+    hint = _MISPLACED.get(name) or scope.level.elsewhere(name)
+    for owner, bound in scope.names.items():
+        family = bound.kind.family if isinstance(bound.kind, EntityKind) else None
+        if not hint and family and name in _field_names(scope, family):
+            hint = f"did you mean '{owner}.{name}'?"
+    if not hint and name in scope.game.bindings:
+        hint = f"for the action, write held({name})"
+    known = [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES, *RESERVED[:5]]
+    near = suggest(name, known)
+    hint = hint or (near if near.startswith("did") else "")
+    return scope.fault(node, f"there is nothing called '{name}' here", hint or f"if it is text, put it in quotes: '{name}'")
+
+
+def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentOf:
+    name, place = node.attr, scope.parsed.name_place(node)
+    if isinstance(node.value, ast.Name):
+        base = node.value.id
+        event = scope.events.get(base)
+        if event and name in event.fields:
+            scope.level.usage.event_reads.setdefault((event.name, name), place)
+            scope.unit.slots_read.append(event.fields[name].slot or 0)
+            return from_id(scope, event.fields[name].kind, event.fields[name].run)
+        if event and base not in scope.names and base not in scope.level.names():
+            hint = suggest(name, event.fields) or f"send it with emit({event.name}, {name}=...)"
+            raise Fault(f"the event '{event.name}' has no field '{name}'", place, hint)
+        if base in scope.game.prefabs and base not in scope.names:
+            hint = f'add each = "{base}" to the rule, or take one with first({base})'
+            raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
+    owner = _resolve(scope, node.value)
+    if isinstance(owner, _ComponentOf):
+        fields = visible_fields(owner.component)
+        if name not in fields:
+            raise Fault(f"{scope.source(node.value)} has no field '{name}'", place, suggest(name, fields))
+        return _column(scope, owner.owner, owner.family, fields[name], owner.certain, node)
+    if owner.kind.paired and name in ("x", "y"):
+        if isinstance(owner, Target):
+            return owner.axis("xy".index(name))
+        vector, axis = plain(scope, owner, place).run, "xy".index(name)
+        return constant(NUMBER, owner.value[axis]) if owner.constant else Expr(NUMBER, lambda f: vector(f)[axis])
+    value = owner.read(scope) if isinstance(owner, Target) else owner
+    if isinstance(value.kind, EntityKind):
+        return _entity_field(scope, value, value.kind.family, node)
+    if isinstance(value.kind, data.Record):
+        return data.field_of(value, value.kind, name, place)
+    hint = "a vector has .x and .y" if value.kind.paired else ""
+    raise Fault(f"{scope.source(node.value)} is {value.kind.plain}, which has no field '{name}'", place, hint)
+
+
+def _field_names(scope: Scope, family: Family | None) -> list[str]:
+    prefabs = sorted(family.names) if family else list(scope.game.prefabs)
+    found = (name for prefab in prefabs for name in (*scope.level.members(prefab), *scope.game.prefabs[prefab].components))
+    return [*dict.fromkeys(found), "id"]
+
+
+def _column(scope: Scope, owner: Expr, family: Family | None, field: Field, certain: bool, node: ast.AST) -> Target:
+    if isinstance(field.kind, kinds.Fixed):
+        raise scope.fault(node, f"{scope.source(node)} is a table or list, which expressions cannot reach")
+    return ColumnTarget(owner, family, field, field.columns, field.kind, scope.place(node), scope.source(node), certain)
+
+
+def _entity_field(scope: Scope, owner: Expr, family: Family | None, node: ast.Attribute) -> Any:
+    name, game, place = node.attr, scope.game, scope.parsed.name_place(node)
+    prefabs = [prefab for prefab in game.prefabs if family is None or prefab in family.names]
+    meanings: dict[Any, list[str]] = {}
+    for prefab in prefabs:
+        meaning = scope.level.member(prefab, name) or game.prefabs[prefab].components.get(name)
+        meanings.setdefault(meaning, []).append(prefab)
+    lacking = meanings.pop(None, [])
+    if not meanings and name == "id":
+        return _id_of(scope, owner, family, node)
+    if not meanings:
+        hint = suggest(name, _field_names(scope, family))
+        if name in game.app.components:
+            hint = f"give the prefab one: {name} = ..."
+        elif name in ("x", "y"):
+            hint = f"did you mean 'position.{name}'?"
+        raise Fault(f"{f'a {family}' if family else 'an entity'} has no '{name}'", place, hint)
+    # A parent that serves only as a tag need not have what all its children have.
+    childless = [prefab for prefab in lacking if len(game.family(prefab).names) == 1]
+    if childless and family and not scope.unit.narrows:
+        hint = f"give {childless[0]} one, or test first with is_a(...)"
+        raise Fault(f"not every {family} has '{name}': {childless[0]} does not", place, hint)
+    if len(meanings) == 1 and isinstance(meaning := next(iter(meanings)), type):
+        field = bare_field(meaning)
+        if field is None:
+            return _ComponentOf(owner, family, meaning, not lacking)
+        return _column(scope, owner, family, field, not lacking, node)
+    if len(meanings) == 1 and isinstance(meaning, Field):
+        field = meaning
+        target = _column(scope, owner, family, field, not lacking, node)
+        target.kind = game.prefabs[meanings[meaning][0]].var_kinds.get(name, field.kind)
+        return _widened(scope, target, meanings[meaning], name)
+    return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node))
+
+
+def _widened(scope: Scope, target: Target, prefabs: list[str], name: str) -> Target:
+    """An entity var that several prefabs have can hold whatever any of theirs can."""
+    for prefab in prefabs if isinstance(target.kind, EntityKind) else ():
+        kind, other = target.kind, scope.game.prefabs[prefab].var_kinds[name]
+        assert isinstance(kind, EntityKind)
+        assert isinstance(other, EntityKind)
+        target.kind = EntityKind(family=scope.game.union(kind.family, other.family))
+    return target
+
+
+def _slots(scope: Scope, owner: Expr, node: ast.AST) -> Expr:
+    if owner.present:
+        return owner
+    message = f"{scope.source(node)} cannot be reached: its entity is none, or is gone"
+
+    def run(frame: Frame) -> Any:
+        slots = owner.run(frame)
+        refuse(slots < 0, message, "test it first with alive(...)")
+        return slots
+
+    return Expr(owner.kind, blamed(run, scope.place(node)), present=True)
+
+
+def _id_of(scope: Scope, owner: Expr, family: Family | None, node: ast.AST) -> Expr:
+    if owner.subject is None or owner is scope.names.get("self"):
+        scope.unit.accesses.append(Access(BORN, "read", None, family, "the ids of new entities"))
+    slots = _slots(scope, owner, node).run
+    return Expr(NUMBER, lambda frame: frame.world.rows.ids_of(slots(frame)) * 1.0)
+
+
+def _by_prefab(scope: Scope, owner: Expr, meanings: dict[Any, list[str]], lacking: list[str], node: ast.Attribute) -> Expr:
+    """A formula, or a name that means different things in different prefabs."""
+    branch_of = np.full(len(symbols.NAMES), -1)
+    branches = []
+    for meaning, prefabs in meanings.items():
+        branch_of[[symbols.code_of(prefab) for prefab in prefabs]] = len(branches)
+        family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))
+        narrowed = Expr(EntityKind(family=family), owner.run, owner.slot, owner.subject, True)
+        if isinstance(meaning, Formula):
+            branches.append(expressions.expand_formula(scope, meaning, {"self": narrowed}, node, None))
+        elif isinstance(meaning, Field):
+            found = _entity_field(scope, narrowed, family, node)
+            branches.append(coerce(scope, found.read(scope), found.kind.plain, scope.place(node)))
+        else:
+            raise scope.fault(node, f"'{node.attr}' is a component of {prefabs[0]} but a var or formula of others")
+    if len(branches) == 1 and not lacking and owner.present:
+        return branches[0]
+    slots, label = _slots(scope, owner, node).run, scope.source(node)
+
+    def chosen(frame: Frame) -> Any:
+        rows = slots(frame)
+        numbers = branch_of[frame.world.columns["prefab"][rows]]
+        refuse(numbers < 0, f"{label} cannot be reached: this entity's prefab does not have it")
+        return int(numbers) if type(rows) is int else numbers
+
+    return choose(scope, blamed(chosen, scope.place(node)), branches, node)

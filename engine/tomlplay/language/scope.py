@@ -1,0 +1,236 @@
+"""What the compiler knows at a point in the code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tomlplay.core import chance
+from tomlplay.core.declarations import Component, Field
+from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.kinds import Kind
+from tomlplay.core.plan import GamePlan, ScenePlan, Var
+from tomlplay.language.effects import Access, Strategy, plan_strategy, unaffected
+from tomlplay.language.frames import Constant, Frame, Run
+from tomlplay.language.syntax import Code, Parsed
+
+if TYPE_CHECKING:
+    from tomlplay.language.spawning import Template
+
+RESERVED = ("width", "height", "dt", "time", "pointer", "index", "self")
+KEY_SLOT = 0
+"""The slot of a frame that tells apart matches that bind the same entities."""
+
+
+@dataclass(frozen=True, slots=True)
+class Expr:
+    """A compiled expression."""
+
+    kind: Kind
+    run: Run
+    slot: int | None = None
+    """The frame's slot, if it does nothing but read one."""
+    subject: int | None = None
+    """The slot again, if that is a rule's binding."""
+    present: bool = False
+    """An entity that cannot be none."""
+    options: frozenset[str] | None = None
+    """The prefabs that a prefab value can be, if they are known."""
+
+    @property
+    def constant(self) -> bool:
+        return isinstance(self.run, Constant)
+
+    @property
+    def value(self) -> Any:
+        assert isinstance(self.run, Constant)
+        return self.run.value
+
+
+def constant(kind: Kind, value: Any) -> Expr:
+    return Expr(kind, Constant(value))
+
+
+def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = False) -> Expr:
+    return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound)
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    name: str
+    code: Code
+    takes: tuple[str, ...] = ()
+    factor: Any = 1.0
+
+
+@dataclass(eq=False)
+class Local:
+    name: str
+    slot: int
+    kind: Kind
+    place: Place
+    read: bool = False
+
+
+@dataclass(frozen=True)
+class EventBinding:
+    name: str
+    fields: dict[str, Expr]
+    """Entities among them are ids."""
+
+
+@dataclass
+class Usage:
+    """What the game's code mentions, for the warnings that need the whole game."""
+
+    read: set[Any] = field(default_factory=set)
+    """Each Var, prefab's Field, Formula and data table's name that is read."""
+    names: set[tuple[str, str]] = field(default_factory=set)
+    """Each (category, name) written out. The name is "" where one is worked out while running."""
+    spawned: set[str] = field(default_factory=set)
+    emits: dict[str, dict[Place, frozenset[str]]] = field(default_factory=dict)
+    """For each event, the fields that each `emit` gives."""
+    event_reads: dict[tuple[str, str], Place] = field(default_factory=dict)
+    listeners: dict[Place, str] = field(default_factory=dict)
+    bindings: list[tuple[str, Place]] = field(default_factory=list)
+    """Each prefab that a rule needs an entity of."""
+    never: list[Place] = field(default_factory=list)
+    """Conditions that are always false."""
+
+
+class Level(Protocol):
+    """The names of a game and of one of its scenes."""
+
+    game: GamePlan
+    scene: ScenePlan | None
+    usage: Usage
+
+    def var(self, name: str) -> tuple[Var, bool] | None:
+        """A var or timer, and whether it is the scene's."""
+
+    def formula(self, name: str) -> Formula | None: ...
+    def data(self, name: str) -> Expr | None: ...
+    def names(self) -> Iterable[str]: ...
+    def elsewhere(self, name: str) -> str:
+        """A hint for a name that exists, but not here."""
+
+    def member(self, prefab: str, name: str) -> Field | Formula | None:
+        """A prefab's var, timer or formula."""
+
+    def members(self, prefab: str) -> Iterable[str]: ...
+    def template(self, prefab: str, added: frozenset[type[Component]]) -> Template: ...
+
+
+class Unit:
+    """Code that shares frames: a rule, the values of a prefab, or a table of settings."""
+
+    def __init__(self, level: Level, path: str, report: Report) -> None:
+        self.level = level
+        self.game = level.game
+        self.report = report
+        self.size = KEY_SLOT + 1
+        """Slots in a frame."""
+        self.accesses: list[Access] = []
+        self.slots_read: list[int] = []
+        self.nodes = 0
+        """In the expression being compiled."""
+        self.narrows = False
+        """Whether the code tests with `is_a`, and so may read a field that only some of a group have."""
+        self.strategy = Strategy()
+        self.steady: set[Any] = set()
+        """Tokens of the computations whose result the unit cannot change."""
+        self._key = chance.key_of(path)
+        self._sites = 0
+        self._memos: list[tuple[Any, list[Access]]] = []
+
+    def new_slot(self) -> int:
+        self.size += 1
+        return self.size - 1
+
+    def new_site(self) -> int:
+        """A key for one call that draws on chance."""
+        self._sites += 1
+        return int(chance.mix(self._key, self._sites))
+
+    def remember(self, run: Run, reads: list[Access]) -> Run:
+        """Work out `run`, which is the same for all matches, once a turn if the unit cannot change what it reads."""
+        self._memos.append((run, reads))
+
+        def remembered(frame: Frame) -> Any:
+            if run not in self.steady:
+                return run(frame.single())
+            if run not in frame.turn.memo:
+                frame.turn.memo[run] = run(frame.single())
+            return frame.turn.memo[run]
+
+        return remembered
+
+    def finish(self, bindings: int = 0) -> None:
+        self.strategy = plan_strategy(self.accesses, bindings)
+        self.steady = {run for run, reads in self._memos if unaffected(reads, self.accesses)}
+
+
+@dataclass(frozen=True)
+class Scope:
+    unit: Unit
+    names: dict[str, Expr | Local] = field(default_factory=dict)
+    events: dict[str, EventBinding] = field(default_factory=dict)
+    parsed: Parsed = None  # type: ignore[assignment]  # set before any node is compiled
+    key_slot: int = KEY_SLOT
+    identity: tuple[int, ...] = ()
+    """Slots of the entities that a draw of chance is about."""
+    actions: bool = False
+    depth: int = 0
+    formulas: tuple[Formula, ...] = ()
+    """Those being expanded."""
+    operands: list[tuple[str, Expr]] | None = None
+    """Collects the parts of a condition, to show their values when it fails."""
+
+    @property
+    def game(self) -> GamePlan:
+        return self.unit.game
+
+    @property
+    def level(self) -> Level:
+        return self.unit.level
+
+    def but(self, **changes: Any) -> Scope:
+        return replace(self, **changes)
+
+    def place(self, node: ast.AST) -> Place:
+        return self.parsed.place(node)
+
+    def source(self, node: ast.AST) -> str:
+        text = self.parsed.source(node)
+        return text if len(text) <= 60 else text[:57] + "..."
+
+    def fault(self, node: ast.AST, message: str, hint: str = "") -> Fault:
+        return Fault(message, self.place(node), hint)
+
+    def check_new_name(self, name: str, place: Place, *, hides: str = "") -> None:
+        """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
+        if name in (*RESERVED, "true", "false"):
+            raise Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
+        if name in self.names:
+            raise Fault(f"'{name}' is bound twice", place, "give one another name, as in a=ship, b=ship")
+        if name in self.level.names() or (name in self.game.prefabs and name != hides):
+            raise Fault(f"the name '{name}' is already used by a var, timer, formula or prefab", place)
+
+    def draw(self) -> Callable[[Frame], Any]:
+        """Gives a fresh key of chance for each match."""
+        site, key_slot, identity = self.unit.new_site(), self.key_slot, self.identity
+        self.unit.slots_read.append(key_slot)
+        mix = chance.mix
+
+        def key(frame: Frame) -> Any:
+            world, values = frame.world, frame.values
+            result = mix(world.key ^ site, values[key_slot])
+            for slot in identity:
+                rows = values[slot]
+                births = world.columns["birth"]
+                result = mix(result, births.item(rows) if type(rows) is int else births[rows])
+            return result
+
+        return key

@@ -1,0 +1,220 @@
+"""Making entities from a prefab's compiled values."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from tomlplay.core import chance, kinds, symbols
+from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.core.faults import Fault, Place, suggest
+from tomlplay.core.kinds import NUMBER, EntityKind, Kind
+from tomlplay.core.mail import join
+from tomlplay.core.tables import Layout
+from tomlplay.core.world import World
+from tomlplay.language import expressions, maths
+from tomlplay.language.coercion import blamed
+from tomlplay.language.effects import ANYTHING, BORN, Access, unaffected
+from tomlplay.language.forms import form, written_name
+from tomlplay.language.frames import Frame, Part, Run, Turn, rank_order, refuse, switch, take
+from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
+from tomlplay.language.targets import to_id
+
+INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
+"""In the frame of a prefab's values, whose key slot holds the birth key."""
+_ARRAYS_FROM = 4  # fewer entities than this are quicker made one by one
+
+
+@dataclass(eq=False)
+class Template:
+    """A prefab's values, compiled for one scene."""
+
+    prefab: str
+    layout: Layout
+    constants: list[tuple[str, Any]] = field(default_factory=list)
+    """By column."""
+    early: list[tuple[Field, Run]] = field(default_factory=list)
+    late: list[tuple[Field, Run]] = field(default_factory=list)
+    """Values that read `self`, in an order that works."""
+    slots: int = SELF_SLOT + 1
+    reads: list[Access] = field(default_factory=list)
+    stripped: bool = False
+    """Lacks a component that its prefab has."""
+
+    def make(self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any]) -> int:
+        """Make one entity (`count` is None) or many in consecutive slots, and give the first slot."""
+        frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count)
+        values = {field: run(frame) for field, run in self.early if field not in given} | given
+        total, run_state = count or 1, world.run
+        start = world.rows.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
+        run_state.next_id += total
+        world.rows.stripped |= self.stripped
+        columns, where = world.columns, start if count is None else slice(start, start + count)
+        columns["birth"][where] = births
+        for column, value in self.constants:
+            columns[column][where] = value
+        for each, value in values.items():
+            _store(columns, each, where, value)
+        if self.late:
+            frame.values[SELF_SLOT] = start if count is None else np.arange(start, start + count)
+            for each, run in self.late:
+                if each not in given:
+                    _store(columns, each, where, run(frame))
+        return start
+
+
+def _store(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
+    if type(value) is tuple:
+        columns[field.columns[0]][where], columns[field.columns[1]][where] = value
+    else:
+        columns[field.key][where] = value
+
+
+def check_room(world: World, count: float) -> None:
+    total = count + sum(scene.rows.living for scene in world.run.scenes)
+    if total > world.game.limits.entities:
+        world.game.limits.check("entities", total, "entities")
+
+
+def _renumber(world: World, parts: list[Part]) -> None:
+    world.rows.renumber(join([(count, slots) for count, _, slots in parts], np.intp)[rank_order(parts)])
+
+
+def spawner(
+    scope: Scope, template: Template, count: Run | None, compile_given: Callable[[Scope], dict[Field, Expr]]
+) -> Run:
+    """Spawns for each lane of a frame. For a single match it gives the last entity made."""
+    unit, key = scope.unit, scope.draw()
+    birth_slot, index_slot, first_access = unit.new_slot(), unit.new_slot(), len(unit.accesses)
+    names = {**scope.names, "index": slot_reader(NUMBER, index_slot)}
+    inner = scope.but(names=names, key_slot=birth_slot, identity=())
+    given = {field: to_id(value) for field, value in compile_given(inner).items()}
+    born = Access(BORN, "spawn", None, scope.game.family_of(frozenset([template.prefab]), template.prefab))
+    unit.accesses += [*template.reads, born]
+    # Values that look at the prefab's own entities must see those made just before.
+    apart = not unaffected([access for access in unit.accesses[first_access:] if access is not born], [born])
+    scope.level.usage.spawned.add(template.prefab)
+
+    def make(frame: Frame, root: Any, index: Any) -> int:
+        births = frame.values[birth_slot] = chance.mix(root, chance.as_salt(index))
+        index = frame.values[index_slot] = index * 1.0
+        values = {field: run(frame) for field, run in given.items()}
+        try:
+            start = template.make(frame.world, births, index, frame.size, values)
+        except Fault as fault:  # its rank is one of the prefab's own frame
+            fault.rank = int(np.min(frame.rank))
+            raise
+        if frame.turn.log is not None:
+            frame.put_off(_renumber, start if frame.size is None else np.arange(start, start + frame.size))
+        return start + (frame.size or 1) - 1
+
+    def run(frame: Frame) -> int:
+        counts = 1.0 if count is None else maths.maximum(maths.floor(count(frame)), 0.0)
+        total = float(counts.sum() if type(counts) is ndarray else counts * (frame.size or 1))
+        check_room(frame.world, total)
+        root, last = key(frame), -1
+        if frame.size is None and (apart or total < _ARRAYS_FROM):
+            for index in range(int(total)):
+                last = make(frame, root, index)
+        elif total:
+            each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
+            owners = np.repeat(np.arange(len(each)), each)
+            last = make(frame.subset(owners), take(root, owners), np.arange(len(owners)) - (each.cumsum() - each)[owners])
+        return last
+
+    return run
+
+
+def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | type[Component]:
+    """What a keyword of `spawn` names: a var, a timer or a component."""
+    found = scope.level.member(prefab, name)
+    if isinstance(found, Field):
+        return found
+    if found is None and name in scope.game.app.components:
+        return scope.game.app.components[name]
+    known = ["count", *scope.level.members(prefab), *scope.game.app.components]
+    raise Fault(f"a {prefab} has no var, timer or component '{name}' to set", place, suggest(name, known))
+
+
+def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field, ast.expr], set[type[Component]]]:
+    nodes, components = {}, set()
+    for keyword in call.keywords:
+        if keyword.arg == "count":
+            continue
+        found = spawn_field(scope, prefab, keyword.arg or "**", scope.place(keyword))
+        if isinstance(found, Field):
+            nodes[found] = keyword.value
+            continue
+        components.add(found)
+        fields = visible_fields(found)
+        if bare := bare_field(found):
+            nodes[bare] = keyword.value
+        elif not isinstance(keyword.value, ast.Dict) or None in keyword.value.keys:
+            example = f"{keyword.arg}={{{next(iter(fields), '')}: ...}}"
+            raise scope.fault(keyword.value, f"{keyword.arg} has several fields, so name them: {example}")
+        else:
+            for key, value in zip(keyword.value.keys, keyword.value.values, strict=True):
+                assert key is not None
+                name = written_name(scope, key, "a field")
+                if name not in fields or isinstance(fields[name].kind, kinds.Fixed):
+                    raise scope.fault(key, f"{keyword.arg} has no field '{name}' to set", suggest(name, fields))
+                nodes[fields[name]] = value
+    return nodes, components
+
+
+def _spawn_one_prefab(scope: Scope, call: ast.Call, prefab: str) -> Run:
+    nodes, components = _given_nodes(scope, prefab, call)
+    counts = [keyword.value for keyword in call.keywords if keyword.arg == "count"]
+    count = expressions.compile_as(scope, counts[0], NUMBER, "the count").run if counts else None
+    var_kinds = scope.game.prefabs[prefab].var_kinds
+
+    def compile_given(inner: Scope) -> dict[Field, Expr]:
+        return {
+            field: expressions.compile_as(inner, node, _kind(field), f"the {field.name} of a {prefab}")
+            for field, node in nodes.items()
+        }
+
+    def _kind(field: Field) -> Kind:
+        return var_kinds[field.name] if scope.game.prefabs[prefab].vars.get(field.name) is field else field.kind
+
+    return spawner(scope, scope.level.template(prefab, frozenset(components)), count, compile_given)
+
+
+@form("spawn(prefab, count=1, field=value, ...)", action=True)
+def _spawn(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+    """Makes entities, and gives the last. Keywords set components, vars and timers, and can read `index`."""
+    if len(call.args) != 1:
+        raise scope.fault(call, "spawn(...) takes one prefab, and then only named values, as in position=[0, 0]")
+    node, place = call.args[0], scope.place(call)
+    if isinstance(node, ast.Name) and node.id not in (*scope.game.prefabs, *scope.names, *scope.level.names()):
+        raise scope.fault(node, f"there is no prefab called '{node.id}'", suggest(node.id, scope.game.prefabs))
+    prefab = expressions.compile_as(scope, node, kinds.PREFAB, "what is spawned")
+    if want is not kinds.NOTHING:  # ids are dealt out at the end of a turn that runs as arrays
+        scope.unit.accesses.append(Access(ANYTHING, "write", label="using the entity that spawn(...) gives"))
+    runs, refusals, nodes = {}, [], scope.unit.nodes
+    for name in sorted(prefab.options or scope.game.prefabs):
+        scope.unit.nodes = nodes
+        try:
+            runs[name] = _spawn_one_prefab(scope, call, name)
+        except Fault as fault:
+            refusals.append(fault.at(place))
+    if refusals and (prefab.options or not runs):
+        raise refusals[0]
+    kind = EntityKind(family=scope.game.family_of(frozenset(runs), " or ".join(list(runs)[:3]) or "prefab"))
+    branches, branch_of = list(runs.values()), np.full(len(symbols.NAMES), -1)
+    if prefab.constant:
+        return Expr(kind, blamed(branches[0], place))
+    branch_of[[symbols.code_of(name) for name in runs]] = np.arange(len(runs))
+
+    def run(frame: Frame) -> Any:
+        codes = prefab.run(frame)
+        chosen = branch_of[codes] if type(codes) is ndarray else branch_of.item(codes)
+        refuse(chosen < 0, "this prefab cannot be spawned here with these values")
+        return switch(frame, chosen, branches, kind)
+
+    return Expr(kind, blamed(run, place))

@@ -1,0 +1,283 @@
+"""Things that can be read and assigned: vars, locals and the fields of entities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from tomlplay.core import kinds, symbols
+from tomlplay.core.declarations import Field
+from tomlplay.core.faults import Fault, Place
+from tomlplay.core.kinds import EntityKind, Family, Kind
+from tomlplay.core.mail import join
+from tomlplay.core.plan import Var
+from tomlplay.core.world import World
+from tomlplay.language.coercion import apply, blamed, coerce, plain, with_names
+from tomlplay.language.effects import ALIVE, Access
+from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
+from tomlplay.language.scope import Expr, Local, Scope, slot_reader
+
+
+class Target:
+    kind: Kind
+    place: Place
+
+    def read(self, scope: Scope) -> Expr:
+        raise NotImplementedError
+
+    def assign(self, scope: Scope, value: Expr) -> Run:
+        """`value` has the target's kind."""
+        raise NotImplementedError
+
+    def add(self, scope: Scope, amount: Expr) -> Run | None:
+        """Add to a number without looking at it, where the target allows that."""
+        return None
+
+    def axis(self, number: int) -> Target:
+        return Axis(self, number, self.place)
+
+    def pinned(self, scope: Scope, body: Any) -> Run:
+        """`body(target)`, with whatever picks the target worked out only once."""
+        return body(self)  # type: ignore[no-any-return]
+
+
+def from_id(scope: Scope, kind: Kind, stored: Run) -> Expr:
+    """An expression for a stored value. A stored entity is an id, which finds nothing once the entity is gone."""
+    if not isinstance(kind, EntityKind):
+        return Expr(kind, stored)
+    scope.unit.accesses.append(Access(ALIVE, "read", None, kind.family))
+    return Expr(kind, lambda frame: frame.world.rows.find(stored(frame)))
+
+
+def to_id(value: Expr) -> Run:
+    run = value.run
+    return (lambda frame: frame.world.rows.ids_of(run(frame))) if isinstance(value.kind, EntityKind) else run
+
+
+@dataclass
+class Axis(Target):
+    whole: Target
+    number: int
+    place: Place
+    kind: Kind = kinds.NUMBER
+
+    def read(self, scope: Scope) -> Expr:
+        vector, number = self.whole.read(scope).run, self.number
+        return Expr(kinds.NUMBER, lambda frame: vector(frame)[number])
+
+    def assign(self, scope: Scope, value: Expr) -> Run:
+        def swap(new: Any, old: Any) -> Any:
+            return (old[0], new) if self.number else (new, old[1])
+
+        vector = apply(kinds.VECTOR, swap, [value, plain(scope, self.whole.read(scope), self.place)], self.place)
+        return self.whole.assign(scope, coerce(scope, vector, self.whole.kind, self.place))
+
+    def pinned(self, scope: Scope, body: Any) -> Run:
+        return self.whole.pinned(scope, lambda whole: body(replace(self, whole=whole)))
+
+
+class LocalTarget(Target):
+    def __init__(self, local: Local, place: Place) -> None:
+        self.local, self.kind, self.place = local, local.kind, place
+
+    def read(self, scope: Scope) -> Expr:
+        self.local.read = True
+        scope.unit.slots_read.append(self.local.slot)
+        return slot_reader(self.kind, self.local.slot)
+
+    def assign(self, scope: Scope, value: Expr) -> Run:
+        slot, run = self.local.slot, value.run
+
+        def store(frame: Frame) -> None:
+            frame.values[slot] = run(frame)
+
+        return store
+
+
+@dataclass(frozen=True)
+class _VarChanges:
+    """Commits, in order, the changes to a var that its rule never reads."""
+
+    name: str
+    in_scene: bool
+    kind: Kind
+
+    def __call__(self, world: World, parts: list[Part]) -> None:
+        values, order = (world.vars if self.in_scene else world.run.vars), rank_order(parts)
+        given = join([(count, value) for count, _, (value, _, _) in parts], self.kind.dtype)
+        adding = join([(count, add) for count, _, (_, add, _) in parts], np.bool_)[order]
+        if not adding.all():
+            last = (~adding).nonzero()[0][-1]
+            pick = order.item(last)
+            values[self.name] = tuple(axis.item(pick) for axis in given) if self.kind.paired else given.item(pick)
+            order = order[last + 1 :]
+        if len(order):
+            total = np.concatenate(([values[self.name]], given[order])).cumsum().item(-1)
+            values[self.name] = _finite_at(total, parts[-1][2][2])
+
+
+def _finite_at(value: Any, place: Place) -> Any:
+    try:
+        return finite(value)
+    except Fault as fault:
+        raise fault.at(place) from None
+
+
+class VarTarget(Target):
+    def __init__(self, var: Var, in_scene: bool, place: Place) -> None:
+        self.var, self.in_scene, self.kind, self.place = var, in_scene, var.kind, place
+
+    def _access(self, scope: Scope, mode: Literal["read", "set", "add"]) -> Access:
+        scope.unit.accesses.append(Access(f"'{self.var.name}'", mode))
+        return scope.unit.accesses[-1]
+
+    def read(self, scope: Scope) -> Expr:
+        name = self.var.name
+        self._access(scope, "read")
+        scope.level.usage.read.add(self.var)
+        if self.in_scene:
+            return from_id(scope, self.kind, lambda frame: frame.world.vars[name])
+        return from_id(scope, self.kind, lambda frame: frame.world.run.vars[name])
+
+    def assign(self, scope: Scope, value: Expr) -> Run:
+        return self._change(scope, to_id(value), adding=False)
+
+    def add(self, scope: Scope, amount: Expr) -> Run | None:
+        return blamed(self._change(scope, amount.run, adding=True), self.place)
+
+    def _change(self, scope: Scope, run: Run, *, adding: bool) -> Run:
+        name, in_scene, place = self.var.name, self.in_scene, self.place
+        commit = _VarChanges(name, in_scene, self.kind)
+        self._access(scope, "add" if adding else "set")
+
+        def change(frame: Frame) -> None:
+            value = run(frame)
+            if frame.turn.log is not None:  # matches run out of order only if the rule never reads the var
+                frame.put_off(commit, (value, adding, place))
+            else:
+                values = frame.world.vars if in_scene else frame.world.run.vars
+                values[name] = finite(values[name] + value) if adding else value
+
+        return change
+
+
+@dataclass(frozen=True)
+class _ColumnSums:
+    """Commits, in order, additions to a column that their rule never reads."""
+
+    column: str
+    resets: tuple[str, ...]
+
+    def __call__(self, world: World, parts: list[Part]) -> None:
+        order = rank_order(parts)
+        slots = join([(count, slots) for count, _, (slots, _, _) in parts], np.intp)[order]
+        amounts = join([(count, amounts) for count, _, (_, amounts, _) in parts], np.float64)[order]
+        np.add.at(world.columns[self.column], slots, amounts)
+        _finite_at(world.columns[self.column][slots], parts[-1][2][2])
+        for name in self.resets:
+            world.columns[name][slots] = 0
+
+
+@dataclass
+class ColumnTarget(Target):
+    owner: Expr
+    family: Family | None
+    field: Field
+    columns: tuple[str, ...]
+    kind: Kind
+    place: Place
+    label: str
+    """As written, such as `ship.hp`."""
+    certain: bool
+    """Whether every prefab of the family has the field."""
+
+    def axis(self, number: int) -> Target:
+        if self.kind is not kinds.VECTOR:
+            return super().axis(number)
+        return replace(self, columns=(self.columns[number],), kind=kinds.NUMBER)
+
+    def pinned(self, scope: Scope, body: Any) -> Run:
+        def compiled(owners: list[Expr]) -> Expr:
+            return Expr(kinds.NOTHING, body(replace(self, owner=owners[0])))
+
+        return with_names(scope, [self.owner], compiled).run
+
+    def _access(self, scope: Scope, mode: Literal["read", "write", "add"]) -> Access:
+        scope.unit.accesses.append(Access(self.field.key, mode, self.owner.subject, self.family, self.label))
+        return scope.unit.accesses[-1]
+
+    def _locator(self) -> Run:
+        """Gives the owner's slots, having made sure that it has the field."""
+        run, slot, present, certain = self.owner.run, self.owner.slot, self.owner.present, self.certain
+        key, label, place = self.field.key, self.label, self.place
+
+        def checked(frame: Frame) -> Any:
+            slots, rows = run(frame), frame.world.rows
+            try:
+                if not present:
+                    hint = "test it first with alive(...)"
+                    refuse(slots < 0, f"{label} cannot be reached: its entity is none, or is gone", hint)
+                if (rows.stripped or not certain) and not np.all(have := rows.have(slots, key)):
+                    lacking = slots if type(slots) is int else slots[~have][0]
+                    prefab = symbols.NAMES[rows.columns["prefab"][lacking]]
+                    raise LaneFault(f"{label} cannot be reached: this {prefab} does not have it", np.logical_not(have))
+            except Fault as fault:
+                raise frame.blame(fault, place) from None
+            return slots
+
+        if slot is None or not (present and certain):
+            return checked
+        return lambda frame: checked(frame) if frame.world.rows.stripped else frame.values[slot]
+
+    def read(self, scope: Scope) -> Expr:
+        self._access(scope, "read")
+        scope.level.usage.read.add(self.field)
+        locate, first, last = self._locator(), self.columns[0], self.columns[-1]
+
+        def one(frame: Frame) -> Any:
+            slots = locate(frame)
+            column = frame.world.columns[first]
+            return column.item(slots) if type(slots) is int else column.take(slots)
+
+        def two(frame: Frame) -> Any:
+            slots, columns = locate(frame), frame.world.columns
+            if type(slots) is int:
+                return columns[first].item(slots), columns[last].item(slots)
+            return columns[first].take(slots), columns[last].take(slots)
+
+        return from_id(scope, self.kind, two if self.kind.paired else one)
+
+    def assign(self, scope: Scope, value: Expr) -> Run:
+        self._access(scope, "write")
+        locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
+        first, last = self.columns[0], self.columns[-1]
+
+        def store(frame: Frame) -> None:
+            given, slots, columns = run(frame), locate(frame), frame.world.columns
+            if paired:
+                columns[first][slots], columns[last][slots] = given
+            else:
+                columns[first][slots] = given
+            for name in resets:
+                columns[name][slots] = 0
+
+        return store
+
+    def add(self, scope: Scope, amount: Expr) -> Run | None:
+        access, unit = self._access(scope, "add"), scope.unit
+        locate, run, name, place = self._locator(), amount.run, self.columns[0], self.place
+        commit = _ColumnSums(name, self.field.resets)
+
+        def increase(frame: Frame) -> None:
+            slots, given, columns = locate(frame), run(frame), frame.world.columns
+            if frame.turn.log is not None and access in unit.strategy.put_off:
+                frame.put_off(commit, (slots, given, place))
+                return
+            column = columns[name]
+            column[slots] = finite((column.item(slots) if type(slots) is int else column.take(slots)) + given)
+            for reset in commit.resets:
+                columns[reset][slots] = 0
+
+        return blamed(increase, place)
