@@ -1,0 +1,195 @@
+"""Warnings about a game that loads but holds what is surely a slip. Where there is doubt, there is no warning."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from tomlplay.core import keys
+from tomlplay.core.declarations import Field
+from tomlplay.core.faults import Place, Report
+from tomlplay.core.paths import BUNDLED
+from tomlplay.core.plan import GamePlan
+from tomlplay.language.scope import Usage
+from tomlplay.loading.merge import items, near
+from tomlplay.loading.mods import Merged
+from tomlplay.loading.sandbox import real_path
+from tomlplay.loading.tree import Node
+
+_WORD = re.compile(r"\w+")
+_MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
+
+
+def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
+    lint = _Lint(plan, merged, usage)
+    sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys]
+    if not merged.root.find("game", "plugins"):  # a plugin can read any var, spawn any prefab and open any scene
+        sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
+    for sort in sorts:
+        own = (slip for slip in sort() if not _is_bundled(slip[1]))
+        for _, slip in zip(range(_MAX_WARNINGS), own, strict=False):
+            report.warn(*slip)
+
+
+Slips = Iterator[tuple[str, Place, str]]
+"""A message, a place and a hint for each."""
+
+
+class _Lint:
+    def __init__(self, plan: GamePlan, merged: Merged, usage: Usage) -> None:
+        self._plan = plan
+        self._root = merged.root
+        self._usage = usage
+        self._scenes = merged.root.entries("scenes")
+
+    def unread_vars(self) -> Slips:
+        read = {var.name for var in self._usage.read if isinstance(var, Field)}
+        tables = [self._root.entries("vars"), *(scene.entries("vars") for scene in self._scenes.values())]
+        plans = [self._plan.vars, *(self._plan.scenes[name].vars for name in self._scenes)]
+        # An inherited var is one var, however many prefabs or scenes have it.
+        used: defaultdict[tuple[str, Place], bool] = defaultdict(bool)
+        for table, planned in zip(tables, plans, strict=True):
+            for name in planned.keys() & table.keys():
+                used[name, _origin(table[name])] |= planned[name] in self._usage.read
+        for prefab in self._root.entries("prefabs").values():
+            for name, node in prefab.entries("vars").items():
+                used[name, _origin(node)] |= name in read
+        for (name, place), is_read in used.items():
+            if not (is_read or name in self._quoted or name in self._dropped or ("var", name) in self._usage.names):
+                yield f"the var '{name}' is never read", place, "use it in a rule or on the screen, or remove it"
+
+    def unsent_events(self) -> Slips:
+        sent = [*self._usage.emits, *self._plan.app.events]
+        for place, name in self._usage.listeners.items():
+            if name not in sent and name not in self._dropped:
+                hint = _near(name, sent) or f"send it with emit({name})"
+                yield f"the event '{name}' is never sent, so this rule cannot match", place, hint
+
+    def unreached_scenes(self) -> Slips:
+        named = {name for category, name in self._usage.names if category == "scene"}
+        waiting = set(self._scenes) if "" in named else set(named)
+        opened_by_key = [name for name, scene in self._scenes.items() if "popup" in scene.entries()]
+        reached = {self._plan.start, *opened_by_key} | (waiting & self._outside_scenes)
+        queue = list(reached)
+        for name in queue:
+            found = waiting & self._words_of[name] - reached
+            reached |= found
+            queue += found
+        for name, scene in self._scenes.items():
+            if name not in reached and name not in self._parents and name not in self._dropped:
+                hint = f"open it with goto({name}) or push({name}) from a scene that is, or make it game.start"
+                yield f"the scene '{name}' is never reached", _origin(scene), hint
+
+    def unspawned_prefabs(self) -> Slips:
+        if any(category == "file" for category, _ in self._usage.names):  # such as a map, which names prefabs
+            return
+        made = self._usage.spawned | {name for category, name in self._usage.names if category == "prefab"}
+        bound = {place: name for name, place in self._usage.bindings}
+        possible: defaultdict[Place, bool] = defaultdict(bool)
+        for scene_name, scene in self._scenes.items():
+            here = self._words_of[scene_name] | self._outside_scenes | self._dropped
+            here &= here if "" in made else made | self._dropped
+            for place in _heading_places(scene):
+                if place in bound:
+                    possible[place] |= not here.isdisjoint(self._plan.family(bound[place]).names)
+        for place, can_match in possible.items():
+            if not can_match:
+                name = bound[place]
+                hint = f"add it to the scene's `spawn`, or write spawn({name}) in a rule"
+                yield f"no '{name}' is ever spawned in this scene, so this rule cannot match", place, hint
+
+    def false_conditions(self) -> Slips:
+        for place in self._usage.never:
+            if not place.source.text.startswith(("false", "False"), place.offset):  # that one is meant
+                yield "this condition is never true, so what it guards never happens", place, ""
+
+    def kept_keys(self) -> Slips:
+        for action in self._root.entries("input").values():
+            for item in items(action):
+                if purpose := getattr(keys, "WINDOW_KEYS", {}).get(key := keys.key_name(str(item.value))):
+                    message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
+                    yield message, item.place, "choose another key"
+
+    @cached_property
+    def _words_of(self) -> dict[str, set[str]]:
+        """What each scene mentions, apart from what its rules wait for."""
+        return {
+            name: _words(_texts(scene, skip=("on", "each", "extends"))) | set(scene.entries("spawn"))
+            for name, scene in self._scenes.items()
+        }
+
+    @cached_property
+    def _outside_scenes(self) -> set[str]:
+        tables = [node for key, node in self._root.entries().items() if key != "scenes"]
+        words = _words(text for table in tables for text in _texts(table, skip=("extends",)))
+        return words | set(_keys(self._root.find("data")))
+
+    @cached_property
+    def _parents(self) -> set[str]:
+        lists = (scene.find("extends") for scene in self._scenes.values())
+        return {parent.value for parents in lists if parents for parent in parents.value}
+
+    @cached_property
+    def _quoted(self) -> set[str]:
+        """Whole texts, which is how a system's settings name a var."""
+        return set(_texts(self._root, skip=("on", "do", "text", "title")))
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        """What is mentioned by values that were replaced or removed. Whoever did so meant it to go unused."""
+        earlier = {step for node in _nodes(self._root) for step in node.history()[:-1]}
+        words = _words(text for step in earlier for text in _texts(step))
+        spawns = (scene.find("spawn") for scene in self._scenes.values())
+        words |= {key for spawn in spawns if spawn for step in spawn.history() for key in _removed_keys(spawn, step)}
+        return words
+
+
+def _removed_keys(final: Node, step: Node) -> set[str]:
+    return set(step.value) - set(final.entries()) if isinstance(step.value, dict) else set()
+
+
+def _heading_places(scene: Node) -> Iterator[Place]:
+    """Where each word of the `on` and `each` of a scene's rules is written."""
+    for rule in scene.entries("rules").values():
+        for heading in (item for key, node in rule.entries().items() if key in ("on", "each") for item in items(node)):
+            yield from (heading.locate(word.start()) for word in _WORD.finditer(str(heading.value)))
+
+
+def _nodes(node: Node, skip: tuple[str, ...] = ()) -> Iterator[Node]:
+    yield node
+    if isinstance(node.value, dict):
+        for key, inner in node.value.items():
+            if key not in skip or isinstance(inner.value, dict):
+                yield from _nodes(inner, skip)
+    elif isinstance(node.value, list):
+        for inner in node.value:
+            yield from _nodes(inner, skip)
+
+
+def _texts(node: Node, skip: tuple[str, ...] = ()) -> Iterator[str]:
+    return (inner.value for inner in _nodes(node, skip) if isinstance(inner.value, str))
+
+
+def _keys(node: Node | None) -> Iterator[str]:
+    return (key for inner in (_nodes(node) if node else ()) for key in inner.entries())
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    """Names as code has them, and with the dashes or spaces that a quoted name may have."""
+    distinct = set(texts)
+    joined = "\n".join(distinct)
+    return distinct | set(_WORD.findall(joined)) | set(re.findall(r"""(?<=['"])[^'"\n]+(?=['"])""", joined))
+
+
+def _origin(node: Node) -> Place:
+    return node.history()[0].key_place
+
+
+def _near(word: str, choices: Iterable[str]) -> str:
+    hint = near(word, choices)
+    return hint if hint.startswith("did") else ""
+
+
+def _is_bundled(place: Place) -> bool:
+    return Path(place.source.name).is_relative_to(real_path(BUNDLED / "data"))
