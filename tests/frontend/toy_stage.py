@@ -6,11 +6,11 @@ from pathlib import Path
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Settings
-from tomlplay.frontend import Sound, play
+from tomlplay.frontend import Sound, Stage, play
 
 
-class Toy:
-    tick_rate, limits = 60, Limits()
+class Toy(Stage):
+    limits, size, title, music = Limits(), None, None, None
 
     def __init__(self, size, title):
         self.size, self.title, self.settings = size, title, Settings()
@@ -53,9 +53,6 @@ class Toy:
     def take_sounds(self):
         sounds, self.sounds = self.sounds, []
         return sounds
-
-    def take_changed_files(self):
-        return ()
 
     def report(self, fault):
         print("fault", fault.message)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
+from tomlplay.core.stage import Sound
 from tomlplay.core.storage import Settings
-from tomlplay.frontend.stage import Sound
 
 if TYPE_CHECKING:
     from pyglet.media import Player, Source

@@ -9,7 +9,7 @@ from pyglet.window import key, mouse
 
 from tomlplay.core import keys
 from tomlplay.core.faults import Fault
-from tomlplay.frontend.stage import Stage
+from tomlplay.core.stage import Stage
 
 _DEAD_ZONE = 0.2  # of a stick's travel; a worn one rests this far off centre
 _PRESS_AT, _RELEASE_AT = 0.5, 0.4  # apart, so that a stick held at the threshold does not chatter

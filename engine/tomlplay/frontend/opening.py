@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
-from tomlplay.frontend.stage import Stage
+from tomlplay.core.stage import Stage
 
 if TYPE_CHECKING:
     from pyglet.gl import Config

@@ -12,12 +12,12 @@ from pyglet.window import key
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Rect
 from tomlplay.core.images import AssetBudget
+from tomlplay.core.stage import Stage
 from tomlplay.frontend.audio import Audio
 from tomlplay.frontend.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
 from tomlplay.frontend.opening import opengl_config
 from tomlplay.frontend.pacing import Pacer
 from tomlplay.frontend.renderer import Renderer
-from tomlplay.frontend.stage import Stage
 
 _SCREEN_SHARE = 0.9  # the most of the monitor that a new window takes
 _SOFTWARE_RATE, _FASTEST_RATE = 60, 250  # frames a second where nothing waits for the monitor
@@ -60,7 +60,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._notice, self._notice_ends = "", 0.0
         self._shown_size, self._shown_title = stage.size, stage.title
         self._devices_open = False
-        size = _opening_size(stage.size, pyglet.display.get_display().get_default_screen())
+        size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
         super().__init__(*size, _caption(stage.title), resizable=True, config=opengl_config())
         self._take_up(stage)
 
@@ -72,6 +72,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._frame)
+            self._stage.close()
             self._gamepads.close()
             self._audio.close()
             self.close()
@@ -88,6 +89,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._devices_open = True
             self._gamepads.start()
             self._audio.start()
+        self._stage.begin_frame()
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
         self._audio.play(self._stage.take_sounds(), self._stage.settings)
@@ -97,6 +99,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self.switch_to()
         if successor is not self._stage:
             self._held.release_all()
+            self._stage.close()
             self._renderer.delete()
             self._take_up(successor)
         if changed := self._stage.take_changed_files():
@@ -127,8 +130,10 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self.set_fullscreen(stage.settings.fullscreen)
             self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
+            opening = self.get_size() == _fitted_size(self._shown_size, self.screen)
+            scale = letterbox(self._shown_size, self.get_size()).width / self._shown_size[0]  # the player's choice
             self._shown_size = stage.size
-            self.set_size(*_opening_size(stage.size, self.screen))
+            self.set_size(*_fitted_size(stage.size, self.screen, None if opening else scale))
 
     def on_close(self) -> None:
         pyglet.app.exit()
@@ -224,9 +229,10 @@ def _caption(title: str) -> str:
     return plain_text(title[:_LONGEST_TITLE]).strip() or "tomlplay"
 
 
-def _opening_size(size: tuple[float, float], screen: Any) -> tuple[int, int]:
+def _fitted_size(size: tuple[float, float], screen: Any, scale: float | None = None) -> tuple[int, int]:
+    """A window's size at `scale`, by default the monitor's own, or as near to it as the monitor has room for."""
     density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
-    scale = min(density, _SCREEN_SHARE * screen.width / size[0], _SCREEN_SHARE * screen.height / size[1])
+    scale = min(scale or density, _SCREEN_SHARE * screen.width / size[0], _SCREEN_SHARE * screen.height / size[1])
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 

@@ -1,8 +1,12 @@
 """What the window needs from whatever it shows."""
 
+# ruff: noqa: B027
+# A stage overrides only the events that it cares about.
+
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tomlplay.core.canvas import Canvas
 from tomlplay.core.faults import Fault
@@ -19,35 +23,40 @@ class Sound(NamedTuple):
     """2 is an octave up, and twice as fast."""
 
 
-class Stage(Protocol):
-    """A game, a launcher or anything else that ticks and paints. Its properties are read every frame.
+class Stage(ABC):
+    """A game, a launcher or anything else that ticks and paints. Its attributes are read every frame.
 
     Keys have the names of `core.keys`. Each press is followed by one release, even if the window loses the focus.
     """
 
-    @property
-    def settings(self) -> Settings:
-        """The window follows their volumes, mute and fullscreen, and changes the last two on F10 and F11."""
+    settings: Settings
+    """The window follows their volumes, mute and fullscreen, and changes the last two on F10 and F11."""
+    limits: Limits
 
     @property
+    @abstractmethod
     def size(self) -> tuple[float, float]:
         """The screen's width and height, which the window scales to fit."""
 
     @property
+    @abstractmethod
     def title(self) -> str: ...
 
     @property
-    def tick_rate(self) -> float: ...
-
-    @property
-    def limits(self) -> Limits: ...
+    def tick_rate(self) -> float:
+        return 60
 
     @property
     def music(self) -> Sound | None:
         """The track to loop. It plays on for as long as the name stays the same."""
+        return None
 
+    @abstractmethod
     def find_asset(self, name: str) -> Path:
         """The file of an image or sound. Raises a fault if there is none."""
+
+    def begin_frame(self) -> None:
+        """Called before the ticks of every frame but the first, so slow work here never delays the first picture."""
 
     def press(self, key: str) -> None:
         """A key went down. Before a mouse button, `point` says where."""
@@ -69,16 +78,23 @@ class Stage(Protocol):
     def tick(self) -> None:
         """Advance one tick. All of a frame's ticks come before `successor`, so a finished stage may get a few more."""
 
+    @abstractmethod
     def paint(self, canvas: Canvas) -> None: ...
 
     def take_sounds(self) -> Iterable[Sound]:
         """The sounds to start, each given once."""
+        return ()
 
     def take_changed_files(self) -> Collection[Path]:
         """The files that were saved since the last call. If there are any, every name is looked up afresh."""
+        return ()
 
     def report(self, fault: Fault) -> None:
         """An image or sound could not be used. The window carries on without it, unless this raises."""
 
     def successor(self) -> "Stage | None":
         """What to show from now on: this stage itself, another, or None to close the window."""
+        return self
+
+    def close(self) -> None:
+        """The stage has been replaced, or the window is closing for any reason."""
