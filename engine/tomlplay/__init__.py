@@ -2,7 +2,7 @@
 
 from tomlplay.core import exact, fonts, images, spatial
 from tomlplay.core.app import App, Uses
-from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View
+from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View, simplified
 from tomlplay.core.colors import parse_color
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import (
@@ -30,14 +30,15 @@ from tomlplay.core.declarations import (
     Variable,
     Vector,
 )
-from tomlplay.core.faults import Fault, Report, suggest
+from tomlplay.core.faults import Fault, Place, Report, printable, suggest
 from tomlplay.core.input import CLICK_KEY, InputEvent
 from tomlplay.core.keys import key_name
-from tomlplay.core.kinds import Family
+from tomlplay.core.kinds import Family, Symbol
+from tomlplay.core.ordering import id_order
 from tomlplay.core.plan import GamePlan
 from tomlplay.core.run import SceneRequest
 from tomlplay.core.schedule import Phase
-from tomlplay.core.storage import Ranking
+from tomlplay.core.storage import Ranking, Store
 from tomlplay.core.views import Group, Names, Point
 from tomlplay.core.world import World
 from tomlplay.language.functions import Members
@@ -74,6 +75,7 @@ __all__ = [
     "Number",
     "ONCE",
     "Phase",
+    "Place",
     "Point",
     "Position",
     "PrefabName",
@@ -85,6 +87,8 @@ __all__ = [
     "Settings",
     "Size",
     "Sound",
+    "Symbol",
+    "Store",
     "Text",
     "Timer",
     "TriggerCall",
@@ -98,10 +102,13 @@ __all__ = [
     "World",
     "exact",
     "fonts",
+    "id_order",
     "images",
     "key_name",
     "number_text",
     "parse_color",
+    "simplified",
+    "printable",
     "spatial",
     "suggest",
 ]

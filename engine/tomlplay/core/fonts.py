@@ -27,6 +27,7 @@ _LINE_HEIGHT = 1.25  # ems
 _UNITS = 1000  # to an em in the fonts' own grid, so that advances are whole numbers
 _PROBE_SIZE = 24  # pixels: enough to tell a letter from the box that stands for a missing one
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # Unicode's categories
+_JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in some scripts
 _WORDS = re.compile(r" *[^ ]+")
 
 
@@ -78,6 +79,12 @@ def advance(character: str, font: str) -> float:
 def is_blank(character: str) -> bool:
     """Whether a character leaves no ink: a space or a control character."""
     return character.isspace() or unicodedata.category(character) in _INVISIBLE
+
+
+def one_line(text: str) -> str:
+    """`text` on one line, without control characters or marks that turn the direction of writing."""
+    spaced = (" " if character.isspace() else character for character in text)
+    return "".join(each for each in spaced if each in _JOINERS or unicodedata.category(each) not in _INVISIBLE)
 
 
 def composed(line: str) -> str:
