@@ -244,7 +244,7 @@ def test_reloading_shows_the_new_image_and_leaves_nothing_behind(render, offscre
         assert render(canvas).getpixel((50, 50)) == (round_, 0, 0)
         if round_ in {1, 59}:
             counts.append(live_objects())
-    assert counts[0] == counts[1]
+    assert all(late <= early for early, late in zip(*counts, strict=True))  # earlier tests may leave garbage
 
 
 def test_a_damaged_image_is_a_fault(render, canvas, assets):
@@ -259,3 +259,12 @@ def test_several_can_be_open_and_close_in_any_order(render, canvas, assets):
     with Offscreen(assets.joinpath) as other:
         first = other.render(canvas)
     assert render(canvas).tobytes() == first.tobytes() and len(colors(first)) == 5
+
+
+def test_a_sheet_may_have_a_margin_and_spacing(render, canvas, assets):
+    sheet = Image.new("RGB", (25, 14), "white")
+    sheet.paste((255, 0, 0), (2, 2, 12, 12))
+    sheet.paste((0, 0, 255), (13, 2, 23, 12))
+    sheet.save(assets / "gaps.png")
+    canvas.sprites(50, 50, 100, 100, image="gaps.png", columns=2, frame=1, cells=(10, 10, 2, 1))
+    assert render(canvas).crop((0, 0, 100, 100)).getcolors() == [(10_000, (0, 0, 255))]

@@ -13,11 +13,21 @@ from tomlplay.core import fonts
 Values: TypeAlias = float | NDArray[Any]
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
 
+Cells: TypeAlias = tuple[int, int, int, int]
+
 WHITE = 0xFFFFFFFF
 """Colours are packed as 0xRRGGBBAA; an array of them is uint32."""
 BLACK = 0x000000FF
 NATURAL = -1.0
 """As a sprite's width or height: that of one frame of its image."""
+
+
+def simplified(value: Any) -> Any:
+    """An array's one value, if it holds no other. Anything else is given back as a plain number or as it is."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        first = value[0]
+        return first.item() if first == value[-1] and (not value.strides[0] or (value == first).all()) else value
+    return value.item() if isinstance(value, np.generic | np.ndarray) else value
 
 
 class Rect(NamedTuple):
@@ -67,7 +77,7 @@ class Sprites:
     order: NDArray[Any] | None
     blend: float
     offset: tuple[float, float]
-    additive: bool
+    cells: Cells | None
     keep: Hashable
     clip: Rect | None
 
@@ -174,7 +184,8 @@ class Canvas:
         moved_y: Values = 0,
         order: NDArray[Any] | None = None,
         offset: tuple[float, float] = (0, 0),
-        additive: bool = False,
+        additive: Values = False,
+        cells: Cells | None = None,
         keep: Hashable = None,
         screen: bool = False,
     ) -> None:
@@ -195,6 +206,7 @@ class Canvas:
             order: The indexes to draw, bottom first. By default all, as they come.
             offset: Added to every position.
             additive: Add light to what lies beneath, in place of covering it.
+            cells: For a sheet with gaps: the width and height of a frame, the margin and the spacing, in pixels.
             keep: A key for content that stands still, such as a tilemap. While each frame gives an equal key, the
                 arrays are not read again; only `offset` and the view may change.
         """
@@ -205,8 +217,9 @@ class Canvas:
             "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
             "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
             "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,
+            "additive": additive,
         }  # fmt: skip
-        self._add(Sprites(values, names, order, self.blend, offset, additive, keep, self._clip), screen)
+        self._add(Sprites(values, names, order, self.blend, offset, cells, keep, self._clip), screen)
 
     def lines(
         self,

@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tomlplay.core import fonts
-from tomlplay.core.canvas import NATURAL, Rect, Text
+from tomlplay.core.canvas import NATURAL, Rect, Text, simplified
 from tomlplay.frontend.atlas import Atlas
-from tomlplay.frontend.quads import Quads, simplified
+from tomlplay.frontend.quads import Quads
 from tomlplay.frontend.shaders import FILTER, PICTURE
 
 _LARGEST = 256  # pixels for an em; larger letters are stretched from these

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from tomlplay.core.canvas import Cells, simplified
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.frontend.atlas import NO_PICTURE, Atlas
-from tomlplay.frontend.quads import simplified
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
 
@@ -23,7 +23,7 @@ class Pictures:
         self._find_asset = find_asset
         self._budget = budget
         self._report = report
-        self._numbers: dict[tuple[str, int, int], int] = {}
+        self._numbers: dict[tuple[str, int, int, Cells | None], int] = {}
         self._decoded: dict[Path, Image.Image] = {}
 
     def forget(self, changed: Collection[Path] = ()) -> None:
@@ -32,10 +32,10 @@ class Pictures:
         for path in changed:
             self._decoded.pop(path.resolve(), None)
 
-    def numbers(self, names: Sequence[str], image: Any, columns: Any, rows: Any) -> Any:
-        """The atlas's number for each sprite. The last three arguments, and the result, are arrays or one value."""
+    def numbers(self, names: Sequence[str], image: Any, columns: Any, rows: Any, cells: Cells | None) -> Any:
+        """The atlas's number for each sprite. `image`, `columns`, `rows` and the result are arrays or one value."""
         if not any(isinstance(value, np.ndarray) for value in (image, columns, rows)):
-            return self._number(names[int(image)], int(columns), int(rows))
+            return self._number(names[int(image)], int(columns), int(rows), cells)
         image, columns, rows = np.broadcast_arrays(np.asarray(image, np.intp), columns, rows)
         # An image is nearly always cut in one way, so any one of its sprites can stand for the rest, with no sorting.
         example = np.full(len(names), -1)
@@ -48,23 +48,34 @@ class Pictures:
         numbers = np.zeros(len(example), np.int32)
         for kind in np.flatnonzero(example >= 0):
             row = example[kind]
-            numbers[kind] = self._number(names[image[row]], int(columns[row]), int(rows[row]))
+            numbers[kind] = self._number(names[image[row]], int(columns[row]), int(rows[row]), cells)
         return simplified(numbers.take(kinds))
 
-    def _number(self, name: str, columns: int, rows: int) -> int:
+    def _number(self, name: str, columns: int, rows: int, cells: Cells | None) -> int:
         if not name:
             return NO_PICTURE
-        key = name, columns, rows
+        key = name, columns, rows, cells
         if key not in self._numbers:
             try:
                 path = self._find_asset(name).resolve()
                 if path not in self._decoded:
                     self._decoded[path] = load_image(path, self._budget).convert("RGBa")
-                self._numbers[key] = self._atlas.add(self._decoded[path], max(columns, 1), max(rows, 1))
+                image, columns, rows = self._decoded[path], max(columns, 1), max(rows, 1)
+                sheet = _without_gaps(image, columns, rows, cells) if cells else image
+                self._numbers[key] = self._atlas.add(sheet, columns, rows)
             except Fault as fault:
                 self._report(fault)
                 self._numbers[key] = self._atlas.add(_stand_in())
         return self._numbers[key]
+
+
+def _without_gaps(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
+    width, height, margin, spacing = cells
+    texels = np.asarray(image)
+    for axis, count, side in ((0, rows, height), (1, columns, width)):
+        kept = np.arange(min(count * side, texels.shape[axis]))
+        texels = texels.take(margin + kept + kept // side * spacing, axis, mode="clip")
+    return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())
 
 
 def _stand_in() -> Image.Image:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.core.canvas import Rect
+from tomlplay.core.canvas import Rect, simplified
 
 # The bits of the `flags` column.
 CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE = 1, 2, 4, 8, 16, 32
@@ -25,14 +25,6 @@ class Quads:
     def take(self, rows: slice | NDArray[Any]) -> "Quads":
         count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
         return Quads(count, taken(self.columns, rows), self.clip, self.needs)
-
-
-def simplified(value: Any) -> Any:
-    """An array's one value, if it holds no other. Anything else is given back as a plain number or as it is."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        first = value[0]
-        return first.item() if first == value[-1] and (not value.strides[0] or (value == first).all()) else value
-    return value.item() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def taken(columns: dict[str, Any], rows: slice | NDArray[Any]) -> dict[str, Any]:

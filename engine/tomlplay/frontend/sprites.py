@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core.canvas import Rect, Sprites
+from tomlplay.core.canvas import Rect, Sprites, simplified
 from tomlplay.frontend.atlas import ANY_PAGE, NO_PICTURE, Atlas
 from tomlplay.frontend.pictures import Pictures
 from tomlplay.frontend.quads import (
@@ -17,14 +17,13 @@ from tomlplay.frontend.quads import (
     Quads,
     anywhere,
     greatest,
-    simplified,
     taken,
 )  # fmt: skip
 from tomlplay.frontend.shaders import EVERYTHING, FILTER, PICTURE, SAME_SIZE, SHAPE
 
 _CULL_FROM = 512  # sprites; the geometry shader drops fewer as quickly
 _SAMPLE = 64  # sprites looked at to guess whether most are out of view
-_FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT}
+_FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT, "additive": ADDITIVE}
 _PLAIN = {int, float, bool}
 
 
@@ -45,10 +44,12 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, visible: Rect |
         if offset and visible:
             columns[axis] = columns[axis] + offset
 
-    picture = pictures.numbers(sprites.names, columns.pop("image"), columns.pop("columns"), columns.pop("rows"))
+    picture = pictures.numbers(
+        sprites.names, columns.pop("image"), columns.pop("columns"), columns.pop("rows"), sprites.cells
+    )
     columns["picture"] = picture
     columns["page"] = simplified(atlas.table[:, 3][picture])
-    flags = (columns.pop("smooth") == 0) * PIXELATED + sprites.additive * ADDITIVE
+    flags = (columns.pop("smooth") == 0) * PIXELATED
     for name, bit in _FLAGS.items():
         flags = flags + (columns.pop(name) != 0) * bit
     columns["flags"] = flags
