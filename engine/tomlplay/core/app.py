@@ -82,6 +82,10 @@ class App:
         """The plugin that is registering now."""
         self.plugins: dict[str, list[str]] = {}
         """Each plugin, in the order installed, with those that it needs."""
+        self.built_in: frozenset[str] = frozenset()
+        """The plugins that come with the engine."""
+        self.modules: dict[str, str] = {}
+        """The module of each plugin that does not."""
         self.components: dict[str, type[Component]] = {}
         self.sections: dict[tuple[Scope, str], Section] = {}
         self.resources: dict[type, Resource] = {}
@@ -102,6 +106,8 @@ class App:
         """Run a plugin's registration under its name."""
         outer, self.plugin = self.plugin, name
         self.plugins[name] = []
+        if self.built_in:
+            self.modules[name] = plugin.__module__
         try:
             plugin(self)
         finally:
@@ -129,6 +135,7 @@ class App:
 
         Its attributes are saved in snapshots, so they must be plain data or numpy arrays. Those that start with an
         underscore are caches and are left out. A `cosmetic` resource is left out of the state's hash.
+        If a scene's resource has a method `forget(ids)`, it is called with one id or an array as entities are destroyed.
         """
         self._claim("class", resource.__name__)
         self.resources[resource] = Resource(resource.__name__, self.plugin, resource, scope, cosmetic)
@@ -149,9 +156,13 @@ class App:
         name: str = "",
         before: Sequence[str] = (),
         after: Sequence[str] = (),
-        needs: type | None = None,
+        needs: type | str | None = None,
     ) -> None:
-        """Run `system(world)` each tick. `before` and `after` name systems of the same phase."""
+        """Run `system(world)` each tick. `before` and `after` name systems of the same phase.
+
+        It is skipped in scenes that lack what it `needs`: a component, a settings class, a key of the scene's `notes`,
+        or the name of a function or action that the game calls.
+        """
         run = system.process if isinstance(system, esper.Processor) else system
         self.systems.append(self._entry("system", phase, run, name or _name_of(system), before, after, needs))
 
@@ -161,7 +172,7 @@ class App:
         *,
         before: Sequence[str] = (),
         after: Sequence[str] = (),
-        needs: type | None = None,
+        needs: type | str | None = None,
     ) -> None:
         """Call `painter(world, canvas)` for each open scene of each frame. It must not change the game's state."""
         self.painters.append(self._entry("painter", "paint", painter, _name_of(painter), before, after, needs))
@@ -212,18 +223,23 @@ class App:
         self._claim("report", key)
         self.reporters[key] = reporter
 
-    def schedule(self) -> list[System]:
-        """Every system, in the order of running."""
+    def optional_names(self, entries: Sequence[System]) -> list[str]:
+        """What built-in entries order themselves by. It is no fault if those are switched off."""
+        return [name for entry in entries if entry.plugin in self.built_in for name in (*entry.before, *entry.after)]
+
+    def schedule(self, first: Sequence[System] = (), last: Sequence[System] = ()) -> list[System]:
+        """Every system, in the order of running. The runtime adds its own, `first` or `last` in their phases."""
+        systems = [*first, *self.systems, *last]
         phases = [phase.name for phase in in_order(self._phases, "phase")]
         for system in self.systems:
             if system.phase not in phases:
                 message = f"the system '{system.name}' of the plugin '{system.plugin}' names an unknown phase"
                 raise Fault(f"{message} '{system.phase}'", hint=suggest(system.phase, phases))
-        names = [system.name for system in self.systems]
+        names = ["rules", *(system.name for system in systems), *self.optional_names(systems)]
         return [
             system
             for phase in phases
-            for system in in_order([system for system in self.systems if system.phase == phase], "system", names)
+            for system in in_order([system for system in systems if system.phase == phase], "system", names)
         ]
 
     def _entry(
@@ -234,7 +250,7 @@ class App:
         name: str,
         before: Sequence[str],
         after: Sequence[str],
-        needs: type | None,
+        needs: type | str | None,
     ) -> System:
         self._claim(category, name)
         before, after = ((names,) if isinstance(names, str) else tuple(names) for names in (before, after))

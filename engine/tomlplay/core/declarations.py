@@ -10,11 +10,14 @@ import types
 import typing
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Annotated, Any, ClassVar, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
 
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import Kind
+
+if TYPE_CHECKING:
+    from tomlplay.core.plan import GamePlan
 
 # A field holds one value or a whole column, depending on the view, so to a type checker these are Any.
 Number = Annotated[Any, kinds.NUMBER]
@@ -69,6 +72,10 @@ class Field:
     bounds: Between | None = None
     resets: tuple[str, ...] = ()
     """Columns that go to zero when the field is assigned."""
+
+    @property
+    def required(self) -> bool:
+        return self.default is REQUIRED
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -213,6 +220,12 @@ class Settings(Declaration):
     def where(self, chosen: Any) -> Self:
         """A view over some of the matches: a mask or an array of indices, or one index for single values."""
         return type(self)(self._source.where(chosen))
+
+    @property
+    def game(self) -> GamePlan:
+        """The game that the table belongs to."""
+        game: GamePlan = self._source.record.bindings.scope.game
+        return game
 
     @property
     def match_count(self) -> int:

@@ -113,8 +113,11 @@ class Report:
 
     def __init__(self) -> None:
         self._faults: dict[tuple[Place | None, str], Fault] = {}
+        self.count = 0
+        """How many faults have been added, repeats included."""
 
     def add(self, fault: Fault) -> None:
+        self.count += 1
         if isinstance(fault, Faults):
             for each in fault.faults:
                 self.add(each)

@@ -61,6 +61,8 @@ class ScenePlan:
     area: tuple[float, float, float, float]
     """The part of the screen that shows the field: left, top, width, height."""
     vars: dict[str, Var] = field(default_factory=dict)
+    timers: list[str] = field(default_factory=list)
+    """Which of the vars are timers."""
     spawns: list[Callable[[World], Any]] = field(default_factory=list)
     rules: list[RulePlan] = field(default_factory=list)
     settings: dict[type, Callable[[World], Any]] = field(default_factory=dict)
@@ -97,6 +99,10 @@ class GamePlan:
     """Each (category, name) of a file that the game has named so far."""
     resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
     """For each category of names, a function that checks one and gives its proper spelling."""
+    called: set[str] = field(default_factory=set)
+    """The plugins' functions and actions that the game's code calls."""
+    live_title: Callable[[World], str] = field(init=False)
+    """`game.title` with its `{...}` worked out now."""
     _families: dict[Any, Family] = field(default_factory=dict)
 
     def resolve(self, category: str, name: str) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import esper
 
 from tomlplay.core.declarations import Component
+from tomlplay.core.schedule import System
 from tomlplay.core.tables import Table
 from tomlplay.core.views import Columns
 
@@ -32,11 +32,25 @@ class _TableColumns(Columns):
 
 
 class _Step(esper.Processor):
-    def __init__(self, run: Callable[[World], None]) -> None:
-        self.run = run
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.component = system.component
 
     def process(self, world: World) -> None:
-        self.run(world)
+        if self.component is None or self.component in world.rows.components:
+            run_system(self.system, world)
+
+
+def run_system(system: System, world: World) -> None:
+    run = world.run
+    run.system = system
+    if run.observer is None:
+        system.run(world)
+    else:
+        run.observer.system(system, world)
+    if esper._dead_entities:  # a deferred delete, which would otherwise fail in whichever system runs next
+        raise KeyError(esper._dead_entities.pop())
+    world.settle()
 
 
 class EsperWorld:
@@ -46,6 +60,7 @@ class EsperWorld:
         self._world = world
         self._name = f"tomlplay-{next(_serials)}"
         self._table_version = -1
+        self._systems: list[System] | None = None
         self._queries: dict[tuple[type[Component], ...], list[Table]] = {}
 
     def activate(self) -> None:
@@ -54,12 +69,18 @@ class EsperWorld:
         if self._table_version != self._world.rows.table_version:
             self._mirror_tables()
 
-    def add_processors(self, steps: Iterable[Callable[[World], None]]) -> None:
-        self.activate()
-        for step in steps:
-            esper.add_processor(_Step(step))
+    def set_processors(self, systems: list[System]) -> None:
+        """Choose the systems to run from the next `process` on."""
+        self._systems = systems
 
     def process(self) -> None:
+        if self._systems is not None:  # esper cannot remove processors that share a class, so it starts afresh
+            self.close()
+            self._table_version = -1
+            self.activate()
+            for system in self._systems:
+                esper.add_processor(_Step(system))
+            self._systems = None
         self.activate()
         esper.process(self._world)
 

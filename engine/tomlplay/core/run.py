@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from tomlplay.core.faults import Place
 from tomlplay.core.input import Input
 from tomlplay.core.plan import GamePlan
+from tomlplay.core.schedule import System
 
 if TYPE_CHECKING:
     from tomlplay.core.storage import Store
@@ -51,6 +52,8 @@ class Run:
     pairs: int = 0
     combinations: int = 0
     """The work done so far in this tick, held against the limit."""
+    system: System | None = None
+    """The system that is running, or ran last."""
     observer: Any = None
     """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
 

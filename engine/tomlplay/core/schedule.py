@@ -4,8 +4,10 @@ import graphlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
+from tomlplay.core.declarations import Component
 from tomlplay.core.faults import Fault, suggest
 
 
@@ -41,8 +43,13 @@ class System:
     run: Callable[..., Any]
     before: Sequence[str] = ()
     after: Sequence[str] = ()
-    needs: type | None = None
-    """A component or settings class without which a scene skips the system."""
+    needs: type | str | None = None
+    """What a scene must have for the system to run: see `App.add_system`."""
+
+    @cached_property
+    def component(self) -> type | None:
+        """`needs`, if it is a component. Those can be added while a scene runs."""
+        return self.needs if isinstance(self.needs, type) and issubclass(self.needs, Component) else None
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,9 @@ def in_order(entries: Sequence[T], what: str, absent: Sequence[str] = ()) -> lis
     for entry in entries:
         for other in (*entry.before, *entry.after):
             if other not in by_name and other not in absent:
-                raise Fault(f"the {what} '{entry.name}' names an unknown {what} '{other}'", hint=suggest(other, by_name))
+                raise Fault(
+                    f"the {what} '{entry.name}' names an unknown {what} '{other}'", hint=suggest(other, by_name)
+                )
         earlier[entry.name] += [other for other in entry.after if other in by_name]
         for other in entry.before:
             earlier.get(other, []).append(entry.name)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from tomlplay.core.declarations import Component, Field, fields_of
 from tomlplay.core.ids import IdIndex
-from tomlplay.core.kinds import Family
+from tomlplay.core.kinds import TIMER, Family
 
 Slots = NDArray[np.intp]
 NO_SLOTS: Slots = np.empty(0, np.intp)
@@ -38,6 +38,10 @@ class Layout:
     def fields(self) -> dict[str, Field]:
         found = [*self.vars, *(field for component in self.components for field in fields_of(component).values())]
         return {field.key: field for field in sorted(found, key=lambda field: field.key)}
+
+    @cached_property
+    def timers(self) -> list[str]:
+        return [key for key, field in self.fields.items() if field.kind is TIMER and not self.buried]
 
     @cached_property
     def dtypes(self) -> dict[str, Any]:
@@ -65,6 +69,8 @@ class Rows:
         self.tables: list[Table] = []
         self.layouts: list[Layout] = []
         """What the numbers in the `layout` column stand for."""
+        self.components: set[type] = set()
+        """Every component that some table has."""
         self.index = IdIndex()
         self.population: dict[int, int] = {}
         """Living entities by prefab code."""
@@ -231,9 +237,8 @@ class Rows:
             else:
                 if table is None:
                     self.layouts.append(layout)
-                    for name, dtype in layout.dtypes.items():
-                        if name not in self.columns:
-                            self.columns[name] = np.zeros(self._length, dtype)
+                    self.components |= layout.components
+                    self.add_columns(layout)
                 else:
                     self.unsettled = True  # the layout now has two tables, which `settle` joins
                 table = Table(layout, end, count + spare)
@@ -244,6 +249,11 @@ class Rows:
                 self._reallocate(needed, [(held_by, held_by.start) for held_by in self.tables])
         table.count += count
         return table, table.start + table.count - count, number
+
+    def add_columns(self, layout: Layout) -> None:
+        for name, dtype in layout.dtypes.items():
+            if name not in self.columns:
+                self.columns[name] = np.zeros(self._length, dtype)
 
     def _reallocate(self, needed: int, targets: list[tuple[Table, int]]) -> None:
         self._length = needed + needed // 8 + 8 * _SPARE_ROWS

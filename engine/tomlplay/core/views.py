@@ -10,7 +10,7 @@ import numpy as np
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Component, Entity, Field
 from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.tables import Slots, as_slots
+from tomlplay.core.tables import Layout, Slots, as_slots
 
 if TYPE_CHECKING:
     from tomlplay.core.world import World
@@ -194,6 +194,9 @@ class Group:
 
     def view(self, component: type[C]) -> C:
         """A component of these entities, which must all have it."""
+        rows = self._columns.world.rows
+        if component not in rows.components:  # so that an empty group reads as empty columns
+            rows.add_columns(Layout(frozenset([component]), frozenset()))
         return component(self._columns)
 
     def has(self, component: type[Component]) -> Any:

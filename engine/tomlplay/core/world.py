@@ -9,7 +9,7 @@ import numpy as np
 
 from tomlplay.core import chance, kinds
 from tomlplay.core.canvas import Rect, View
-from tomlplay.core.components import Position
+from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import Component, Entity, Settings
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.mail import Mail, join
@@ -52,9 +52,10 @@ class World:
         self.resources: dict[type, Any] = {}
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""
-        self.key = 0
-        """The root of this tick's chance."""
         self.draws = 0
+        """Counts this tick's spawns by systems and runs of settings' actions, so that each draws its own chance."""
+        self._key: int | None = None
+        self._turn = 0
         self.place: Place | None = None
         """Where the game's code calls the function or action that is running."""
         self.esper = EsperWorld(self)
@@ -68,6 +69,14 @@ class World:
     def tick(self) -> int:
         """The tick of the whole run; the first is 1."""
         return self.run.tick
+
+    @property
+    def key(self) -> int:
+        """The root of this tick's chance."""
+        if self._key is None:
+            root = chance.mix(chance.key_of(str(self.run.seed)), self.run.tick)
+            self._key = chance.mix(chance.mix(root, self.serial), self._turn)
+        return self._key
 
     @property
     def pointer(self) -> Point:
@@ -126,6 +135,11 @@ class World:
                 group = group[present]
         return group
 
+    def oldest_first(self, since: int = 1) -> Group:
+        """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
+        slots = self.rows.index.slots_from(since)
+        return Group(self, slots[self.columns["alive"][slots]])
+
     def find(self, ids: Any) -> tuple[Group, Any]:
         """The living entities among one id or many, and a mask of the ids that were alive."""
         slots = self.rows.find(np.atleast_1d(np.asarray(ids, np.int64)))
@@ -170,6 +184,9 @@ class World:
                 return
             slots = slots[np.concatenate(([True], slots[1:] != slots[:-1]))]
         self.rows.kill(slots)
+        for resource in self.resources.values():
+            if forget := getattr(resource, "forget", None):
+                forget(self.rows.ids_of(slots))
         for box, family in self.scene.notes.get(DESTROYED, {}).items():
             mourned = family.mask[self.columns["prefab"][slots]]
             if count := np.count_nonzero(mourned):
@@ -187,7 +204,19 @@ class World:
         """Take a component from entities when this system returns."""
         if component is Position:
             raise ValueError("every entity has a Position, so it cannot be removed")
-        self.rows.reshape(self._as_group(entities).slots, component, False, {})
+        group = self._as_group(entities)
+        if component is Velocity:
+            group.view(Position).moved = (0, 0)
+        self.rows.reshape(group.slots, component, False, {})
+
+    def timer_columns(self) -> list[tuple[str, Group, Any]]:
+        """Each table's timers: a key for the timer, the entities, and the column of ticks left."""
+        return [
+            (key, Group(self, table.span), self.columns[key][table.span])
+            for table in self.rows.tables
+            if table.count
+            for key in table.layout.timers
+        ]
 
     def get(self, name: str) -> Any:
         """A var of the scene or the game, or a timer in seconds."""
@@ -257,8 +286,8 @@ class World:
         self.run.outputs.append(Output(kind, value))
 
     def reseed(self, turn: int = 0) -> None:
-        self.key = chance.mix(chance.mix(chance.mix(self.run.seed, self.run.tick), self.serial), turn)
-        self.draws = 0
+        """Start a tick's chance. `turn` tells apart further rounds of rules within one tick."""
+        self._key, self._turn, self.draws = None, turn, 0
 
     def settle(self) -> None:
         """End a system: views go stale, and rows may move."""

@@ -56,7 +56,9 @@ def _weighted(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     weights = expressions.compile_value(scope, arguments(scope, call, ["weights"])["weights"])
     if weights.kind.paired:
         place = scope.place(call)
-        return apply(NUMBER, lambda two, drawn: (drawn * (two[0] + two[1]) >= two[0]) * 1.0, [weights, fraction(scope)], place)
+        return apply(
+            NUMBER, lambda two, drawn: (drawn * (two[0] + two[1]) >= two[0]) * 1.0, [weights, fraction(scope)], place
+        )
     return data.weighted(weights, fraction(scope), scope.place(call))
 
 

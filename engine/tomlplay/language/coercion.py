@@ -78,7 +78,7 @@ def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Ex
 
 def choose(scope: Scope, chosen: Run, branches: list[Expr], node: ast.AST) -> Expr:
     """One of several branches, by number. The others are not run."""
-    kind = common_kind(scope, branches, node)
+    kind = common_kind(scope, branches, scope.place(node))
     runs = [coerce(scope, branch, kind, scope.place(node)).run for branch in branches]
     known = [branch.options for branch in branches if branch.options is not None]
     options = frozenset().union(*known) if len(known) == len(branches) else None
@@ -86,7 +86,7 @@ def choose(scope: Scope, chosen: Run, branches: list[Expr], node: ast.AST) -> Ex
     return Expr(kind, lambda frame: switch(frame, chosen(frame), runs, kind), present=present, options=options)
 
 
-def common_kind(scope: Scope, values: list[Expr], node: ast.AST) -> Kind:
+def common_kind(scope: Scope, values: list[Expr], place: Place) -> Kind:
     kind = values[0].kind
     for other in (value.kind for value in values[1:]):
         if isinstance(kind, EntityKind) and isinstance(other, EntityKind):
@@ -94,7 +94,7 @@ def common_kind(scope: Scope, values: list[Expr], node: ast.AST) -> Kind:
         elif {kind.plain, other.plain} == {kinds.NUMBER, kinds.BOOL}:
             kind = kinds.NUMBER
         elif kind.plain != other.plain:
-            raise scope.fault(node, f"these must have one type, but one is {kind.plain} and another is {other.plain}")
+            raise Fault(f"these must have one type, but one is {kind.plain} and another is {other.plain}", place)
         elif kind != other:
             kind = kinds.COLOR if kinds.COLOR in (kind, other) else kind.plain
     return kind

@@ -113,7 +113,9 @@ def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
     lists = sequence_of(value, place)
     if lists.item_kind is not NUMBER or (lists.values < 0).any():
         raise Fault("weights must be numbers, none of them negative", place)
-    totals = [lists.values[start : start + count].cumsum() for start, count in zip(lists.starts, lists.lengths, strict=True)]
+    totals = [
+        lists.values[start : start + count].cumsum() for start, count in zip(lists.starts, lists.lengths, strict=True)
+    ]
     if not all(len(total) and 0 < total[-1] < np.inf for total in totals):
         raise Fault("weights must add up to more than 0", place)
     keyed = isinstance(value.kind, Record)

@@ -81,7 +81,11 @@ def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr
         value = found.read(scope) if isinstance(found, Target) else found
     else:
         value = _compile(deeper(scope, node), node, want)
-    if scope.operands is not None and not value.constant and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
+    if (
+        scope.operands is not None
+        and not value.constant
+        and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+    ):
         scope.operands.append((scope.source(node), value))
     return value
 
@@ -91,13 +95,17 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
         case ast.Constant(value):
             return literal(scope, value, scope.place(node))
         case ast.List([x, y]) | ast.Tuple([x, y]):
-            return vector([compile_as(scope, part, NUMBER, "each part of a vector") for part in (x, y)], scope.place(node))
+            return vector(
+                [compile_as(scope, part, NUMBER, "each part of a vector") for part in (x, y)], scope.place(node)
+            )
         case ast.List(parts) | ast.Tuple(parts):
             raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}")
         case ast.BinOp(left, op, right):
             return operators.arithmetic(scope, op, compile_value(scope, left), compile_value(scope, right), node)
         case ast.UnaryOp(ast.Not(), operand):
-            return apply(BOOL, operators.negate, [compile_as(scope, operand, BOOL, "what follows 'not'")], scope.place(node))
+            return apply(
+                BOOL, operators.negate, [compile_as(scope, operand, BOOL, "what follows 'not'")], scope.place(node)
+            )
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
             factor = constant(NUMBER, -1.0 if isinstance(sign, ast.USub) else 1.0)
             return operators.arithmetic(scope, ast.Mult(), factor, compile_value(scope, operand), node)

@@ -174,6 +174,7 @@ def _commit_calls(world: World, parts: list[Part]) -> None:
 
 def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
     signature = signature_of(function.run)
+    scope.game.called.add(function.name)
     declared = {parameter.name: parameter for parameter in signature.parameters}
     optional = [name for name, parameter in declared.items() if parameter.default is not inspect.Parameter.empty]
     given = {
@@ -197,7 +198,9 @@ def compile_members(scope: Scope, call: ast.Call) -> Callable[[Frame], tuple[Any
     """A call that gives a group. The result has each member's outer lane and slot, sorted by lane and then id."""
     function = scope.game.app.functions.get(name_of(call))
     if function is None or signature_of(function.run).result is not None:
-        raise scope.fault(call, f"{scope.source(call)} is not a group", "a group is a prefab, or: s for s in PREFAB if ...")
+        raise scope.fault(
+            call, f"{scope.source(call)} is not a group", "a group is a prefab, or: s for s in PREFAB if ..."
+        )
     prepared = _prepare(scope, call, function)
 
     def find(frame: Frame) -> tuple[Any, Any]:

@@ -21,7 +21,8 @@ from tomlplay.language.coercion import apply, blamed, coerce
 from tomlplay.language.effects import ALIVE, BORN, Access
 from tomlplay.language.forms import arguments, family_named, form, name_of
 from tomlplay.language.frames import Frame, Run, finite, item, narrow, refuse, spread
-from tomlplay.language.scope import Expr, Scope, slot_reader
+from tomlplay.language.scope import Expr, Formula, Scope, slot_reader
+from tomlplay.language.syntax import parse_expression
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of a group that is gone through for each of many matches
 _POSITION = fields_of(Position)["value"]
@@ -111,6 +112,19 @@ def _summary(scope: Scope, node: ast.expr) -> _Summary:
     stream = _stream(scope, node)
     shared = all(slot >= first_slot for slot in unit.slots_read[first_read:])
     return _Summary(stream, shared, unit.accesses[first_access:])
+
+
+def check_formula(scope: Scope, formula: Formula, given: dict[str, Expr]) -> None:
+    """Compile a formula that nothing reads, as a value or else as a group, only to find its faults."""
+    scope = expressions.begin(scope, parse_expression(formula.code))
+    body = scope.parsed.body
+    if formula.takes:  # its parameters have no types until it is called
+        return
+    if isinstance(body, ast.GeneratorExp):
+        inner = expressions.formula_scope(scope, formula, given, body)
+        _stream(inner, inner.parsed.body)
+    else:
+        expressions.expand_formula(scope, formula, given, body, None)
 
 
 def _entities(scope: Scope, node: ast.expr, call: ast.Call) -> _Summary:

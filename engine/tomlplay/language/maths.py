@@ -128,7 +128,9 @@ def _random_int(drawn: Any, low: Any, high: Any) -> Any:
 
 _RANGE = {"low": NUMBER, "high": NUMBER}
 DRAWN = {
-    "random": Pure(_RANGE, NUMBER, lambda drawn, low, high: finite(low + drawn * (high - low)), "A number from low up to high."),
+    "random": Pure(
+        _RANGE, NUMBER, lambda drawn, low, high: finite(low + drawn * (high - low)), "A number from low up to high."
+    ),
     "random_int": Pure(_RANGE, NUMBER, _random_int, "A whole number from low to high, both included."),
     "chance": Pure({"p": NUMBER}, BOOL, lambda drawn, p: drawn < p, "True with probability p, from 0 to 1."),
 }

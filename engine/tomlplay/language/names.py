@@ -53,7 +53,9 @@ def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Ta
     found = _resolve(scope, node, want)
     if isinstance(found, _ComponentOf):
         fields = ", ".join(visible_fields(found.component))
-        raise scope.fault(node, f"{scope.source(node)} is a component, not a value", f"name one of its fields: {fields}")
+        raise scope.fault(
+            node, f"{scope.source(node)} is a component, not a value", f"name one of its fields: {fields}"
+        )
     return found
 
 
@@ -101,7 +103,9 @@ def unknown_name(scope: Scope, node: ast.Name) -> Fault:
     known = [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES, *RESERVED[:5]]
     near = suggest(name, known)
     hint = hint or (near if near.startswith("did") else "")
-    return scope.fault(node, f"there is nothing called '{name}' here", hint or f"if it is text, put it in quotes: '{name}'")
+    return scope.fault(
+        node, f"there is nothing called '{name}' here", hint or f"if it is text, put it in quotes: '{name}'"
+    )
 
 
 def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentOf:
@@ -141,7 +145,9 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
 
 def _field_names(scope: Scope, family: Family | None) -> list[str]:
     prefabs = sorted(family.names) if family else list(scope.game.prefabs)
-    found = (name for prefab in prefabs for name in (*scope.level.members(prefab), *scope.game.prefabs[prefab].components))
+    found = (
+        name for prefab in prefabs for name in (*scope.level.members(prefab), *scope.game.prefabs[prefab].components)
+    )
     return [*dict.fromkeys(found), "id"]
 
 
@@ -216,7 +222,9 @@ def _id_of(scope: Scope, owner: Expr, family: Family | None, node: ast.AST) -> E
     return Expr(NUMBER, lambda frame: frame.world.rows.ids_of(slots(frame)) * 1.0)
 
 
-def _by_prefab(scope: Scope, owner: Expr, meanings: dict[Any, list[str]], lacking: list[str], node: ast.Attribute) -> Expr:
+def _by_prefab(
+    scope: Scope, owner: Expr, meanings: dict[Any, list[str]], lacking: list[str], node: ast.Attribute
+) -> Expr:
     """A formula, or a name that means different things in different prefabs."""
     branch_of = np.full(len(symbols.NAMES), -1)
     branches = []

@@ -60,7 +60,14 @@ Trace = Callable[[Frame, Condition | None], None]
 
 class Rule:
     def __init__(
-        self, name: str, place: Place, trigger: str, find: Find, bindings: Bindings, conditions: list[Condition], body: Run
+        self,
+        name: str,
+        place: Place,
+        trigger: str,
+        find: Find,
+        bindings: Bindings,
+        conditions: list[Condition],
+        body: Run,
     ) -> None:
         self.name, self.place, self.trigger = name, place, trigger
         self.find, self.bindings, self.conditions, self.body = find, bindings, conditions, body

@@ -124,7 +124,9 @@ def spawner(
         elif total:
             each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
             owners = np.repeat(np.arange(len(each)), each)
-            last = make(frame.subset(owners), take(root, owners), np.arange(len(owners)) - (each.cumsum() - each)[owners])
+            last = make(
+                frame.subset(owners), take(root, owners), np.arange(len(owners)) - (each.cumsum() - each)[owners]
+            )
         return last
 
     return run

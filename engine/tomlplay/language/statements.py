@@ -20,7 +20,7 @@ from tomlplay.language.targets import LocalTarget, Target
 
 _REFUSED = {
     ast.For: "there are no loops: use `each` on the rule, or spawn(..., count=n)",
-    ast.While: "there are no loops: a rule with on = \"tick\" runs again every tick",
+    ast.While: 'there are no loops: a rule with on = "tick" runs again every tick',
 }
 
 
@@ -146,7 +146,9 @@ class _Body:
         if test is None:
             raise Reported
         assigned = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
-        return _branching(test, branches, [self.locals[name] for name in self.locals if name in assigned and name in outer.names])
+        return _branching(
+            test, branches, [self.locals[name] for name in self.locals if name in assigned and name in outer.names]
+        )
 
 
 def _both_sides(run: Run) -> Run:

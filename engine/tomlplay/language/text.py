@@ -41,6 +41,11 @@ def value_text(kind: Kind, value: Any, world: World | None) -> str:
     return number_text(value) if kind is kinds.NUMBER else str(value)
 
 
+def plain_value(kind: Kind, value: Any, world: World) -> Any:
+    """A single value of an expression as ordinary Python: an entity is its id, or None."""
+    return (world.rows.ids_of(value) or None) if isinstance(kind, EntityKind) else kind.decode(value, world.game)
+
+
 def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[Any], str]:
     parts = _FORMAT.fullmatch(spec)
     if parts is None:

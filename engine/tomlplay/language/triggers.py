@@ -112,7 +112,9 @@ class TriggerCall:
         family = self._bindings.bind(self._scope, node, alias, may_be_gone=may_be_gone)
         if needs and not any(needs in self.game.prefabs[name].components.values() for name in family.names):
             name = next(name for name, component in self.game.app.components.items() if component is needs)
-            raise self.fault(f"a {family} has no {name}, which this needs", f"give the prefab one: {name} = ...", argument)
+            raise self.fault(
+                f"a {family} has no {name}, which this needs", f"give the prefab one: {name} = ...", argument
+            )
         return family
 
     def name(self, argument: int, category: str) -> str:

@@ -1,0 +1,66 @@
+"""The options that every command which loads a game takes."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tomlplay.core.faults import suggest
+from tomlplay.core.limits import Limits
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.load import Loaded
+    from tomlplay.runtime.plugins import Consent
+
+_LIMIT_NAMES = [field.name.replace("_", "-") for field in dataclasses.fields(Limits)]
+
+
+def _limit(text: str) -> tuple[str, int]:
+    name, _, number = text.partition("=")
+    name = name.strip().replace("_", "-")
+    if name not in _LIMIT_NAMES:
+        raise argparse.ArgumentTypeError(
+            f"there is no limit called '{name}'; {suggest(name, _LIMIT_NAMES) or 'see --help'}"
+        )
+    if not (digits := number.strip().replace(",", "").replace("_", "")).isdecimal():
+        raise argparse.ArgumentTypeError(f"write it as {name}=NUMBER")
+    return name.replace("-", "_"), int(digits)
+
+
+def add_game_options(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
+    parser.add_argument(
+        "game", metavar="GAME", nargs="?" if optional else None, help="a folder, a .toml or .zip file, or a game's name"
+    )
+    group = parser.add_argument_group("changing the game")
+    group.add_argument("--mod", action="append", default=[], metavar="PATH", help="apply a mod; may be repeated")
+    group.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change one value, as in vars.goal=40"
+    )
+    group.add_argument("--allow-plugins", action="store_true", help="run the Python files that the game names")
+    group.add_argument(
+        "--limit",
+        action="append",
+        default=[],
+        type=_limit,
+        metavar="NAME=NUMBER",
+        help=f"change a limit: {', '.join(_LIMIT_NAMES)}",
+    )
+
+
+def limits_of(options: argparse.Namespace) -> Limits:
+    return Limits(**dict(options.limit))
+
+
+def _allow(path: Path, digest: str) -> bool:
+    return True
+
+
+def consent_of(options: argparse.Namespace) -> "Consent | None":
+    """None leaves it to the player's remembered consent."""
+    return _allow if options.allow_plugins else None
+
+
+def load(options: argparse.Namespace) -> "Loaded":
+    from tomlplay.runtime.load import load_game
+
+    return load_game(options.game, options.mod, options.set, limits=limits_of(options), consent=consent_of(options))

@@ -1,0 +1,287 @@
+"""From a merged tree to a game's plan, with every fault reported on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from tomlplay.core import images
+from tomlplay.core.app import App
+from tomlplay.core.declarations import Settings, kind_of
+from tomlplay.core.faults import Fault, Faults, Report, Reported
+from tomlplay.core.input import Input
+from tomlplay.core.keys import key_name
+from tomlplay.core.limits import Limits
+from tomlplay.core.plan import GamePlan, ScenePlan, known
+from tomlplay.core.run import Run
+from tomlplay.core.storage import Store
+from tomlplay.core.world import World
+from tomlplay.language import groups
+from tomlplay.language.scope import Formula
+from tomlplay.loading import scenes, shapes
+from tomlplay.loading.levels import Level, in_some_level
+from tomlplay.loading.merge import items
+from tomlplay.loading.mods import Merged
+from tomlplay.loading.prefabs import Prefabs, list_prefabs
+from tomlplay.loading.reader import Missing, describe, entries, node_of
+from tomlplay.loading.records import compile_settings
+from tomlplay.loading.tree import Node
+
+_SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+_MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring pixels apart
+
+
+def start_vars(run: Run) -> None:
+    """Give the game's vars their first values. They are worked out in an empty field, before any scene."""
+    world = _empty_world(run)
+    for name, var in run.game.vars.items():
+        run.vars[name] = var.start(world)
+
+
+def _empty_world(run: Run) -> World:
+    game = run.game
+    return World(run, ScenePlan("", None, game.size, (0, 0, *game.size)), 0)  # type: ignore[arg-type]
+
+
+@dataclass
+class _Scene:
+    level: Level
+    table: dict[str, Node]
+    report: Report
+    """Its own, since the faults of a scene that only serves as a parent do not count."""
+    rules: dict[str, Any]
+
+
+class Checker:
+    def __init__(self, merged: Merged, app: App, limits: Limits, report: Report) -> None:
+        self.merged, self.app, self.report = merged, app, report
+        self.game = GamePlan(merged.name, app, limits, merged.folders.find_asset)
+        self.game.events = {
+            name: {key: kind_of(hint) for key, hint in fields.items()} for name, fields in app.events.items()
+        }
+        sections = [name for scope, name in app.sections if scope == "game"]
+        self.table = entries(merged.root, "a game file", report, [*shapes.TOP_KEYS, *sections, "include"])
+        self.scene_nodes = entries(self.table.get("scenes"), "scenes", report)
+        prefab_nodes = entries(self.table.get("prefabs"), "prefabs", report)
+        self._add_resolvers()
+        self._read_input()
+        list_prefabs(self.game, prefab_nodes, report)
+        self.top = Level(self.game, None, self.table, None, report)
+        self.top.prefabs = Prefabs(self.top, prefab_nodes)
+        self.scenes: dict[str, _Scene] = {}
+
+    def check(self) -> None:
+        try:
+            with np.errstate(all="ignore"):
+                self._check()
+        except RecursionError:
+            self.report.error("formulas and values are nested past the limit on depth", self.merged.root.place)
+
+    def _check(self) -> None:
+        report = self.report
+        for name, node in self.scene_nodes.items():
+            self._open_scene(name, node)
+        self.top.compile_vars()
+        with report.catching(self.merged.root.place):
+            self._read_game_table()
+        for name, declared in self.top.prefabs.declared.items():
+            for member in declared:
+                with report.catching():
+                    self.top.prefabs.member(name, member)
+        self._compile_settings(self.top, self.table, self.game.settings, report)
+        for scene in self.scenes.values():
+            self._compile_scene(scene)
+        self._compile_event_rules()
+        self._finish_scenes()
+        self._check_unused()
+        self._check_event_fields()
+        for check in self.app.checks if not report.failed else ():
+            with report.catching():
+                check(self.game, report)
+
+    def _add_resolvers(self) -> None:
+        game, budget = self.game, images.AssetBudget(self.game.limits)
+
+        @cache
+        def asset(category: str, name: str) -> str:
+            if name:
+                path = game.find_asset(name)
+                if category == "image":
+                    images.image_size(path, budget)
+                elif category == "sound" and path.suffix.lower() not in _SOUND_SUFFIXES:
+                    raise Fault(f"'{name}' is not a sound", hint="use a WAV, OGG, MP3 or FLAC file")
+                game.assets[category, name] = path
+            return name
+
+        game.resolvers = {category: partial(asset, category) for category in ("image", "sound", "file")} | {
+            "action": lambda name: known(name, game.bindings, "action"),
+            "scene": lambda name: known(name, game.scenes, "scene"),
+            "prefab": lambda name: known(name, game.prefabs, "prefab"),
+        }
+        for (scope, key), section in self.app.sections.items():
+            if scope == "game" and section.named:
+                game.resolvers[key] = partial(known, names=self.merged.root.entries(key), what=f"entry of [{key}]")
+
+    def _read_input(self) -> None:
+        for action, node in entries(self.table.get("input"), "input", self.report).items():
+            keys = []
+            for key in items(node):
+                with self.report.catching(key.place):
+                    if type(key.value) not in (str, int):
+                        raise Fault(f"a key must be its name in quotes, but this is {describe(key)}")
+                    keys.append(key_name(str(key.value)))
+            self.game.bindings[action] = tuple(dict.fromkeys(keys))
+
+    def _open_scene(self, name: str, node: Node) -> None:
+        report = Report()
+        sections = [key for scope, key in self.app.sections if scope == "scene"]
+        table = entries(node, f"the scene '{name}'", self.report, [*shapes.SCENE_KEYS, *sections])
+        plan = self.game.scenes[name] = ScenePlan(name, node.key_place, self.game.size, (0, 0, *self.game.size))
+        level = self.top.scenes[name] = Level(self.game, plan, table, self.top, self.report)
+        plan.spawn, plan.defaults = scenes.system_spawner(level), scenes.system_defaults(level)
+        self.scenes[name] = _Scene(level, table, report, {})
+
+    def _fixed_settings(self, node: Node, declaration: type[Settings], path: str) -> tuple[Any, Callable[[World], Any]]:
+        """A table that is needed before the game runs. Its expressions see the first values of the game's vars."""
+        report = Report()
+        make = compile_settings(self.top, node, declaration, path, report)
+        report.raise_if_failed()
+        if self.report.failed and len(self.game.vars) < sum(kind == "vars" for kind, _ in self.top.declared.values()):
+            raise Reported
+        run = Run(self.game, 0, Input({}), Store, "")
+        start_vars(run)
+        return make(_empty_world(run)), make
+
+    def _read_game_table(self) -> None:
+        game = self.game
+        game.title, game.start = game.name, self.merged.first_scene or ""
+        if not self.scene_nodes:
+            self.report.error("a game needs at least one scene", self.merged.root.place, "add [scenes.play]")
+        node = self.table.get("game") or node_of({}, self.merged.root.place)
+        table, make = self._fixed_settings(node, shapes.GameTable, "game")
+        size, rate = tuple(table.size), table.tick_rate
+        if not (min(size) >= 1 and 1 <= rate <= 10_000):
+            raise table.fault("the size and tick_rate must be at least 1, and tick_rate at most 10,000")
+        game.limits.check("image_side", max(size), "pixels on a side of the window", table.place_of("size"))
+        game.size, game.tick_rate, game.start = size, rate, table.start or game.start
+        game.title, game.description = table.title or game.name, table.description
+        game.picture, game.pixelated = table.picture or "", table.pixelated
+        game.live_title = lambda world: make(world).title or game.name
+
+    def _read_field(self, plan: ScenePlan, table: dict[str, Node]) -> None:
+        plan.size = self.game.size
+        if "size" in table:
+            plan.size = tuple(self._fixed_settings(table["size"], shapes.FieldSize, "size")[0].value)
+            if not 0 < min(plan.size) <= max(plan.size) <= _MAX_FIELD:
+                raise Fault(f"a field's size must be above 0, and at most {_MAX_FIELD:g}", table["size"].place)
+        view = self._fixed_settings(table["view"], shapes.ViewTable, "view")[0] if "view" in table else None
+        left, top = view.position if view else (0.0, 0.0)
+        fitting = min(plan.size[0], self.game.size[0] - left), min(plan.size[1], self.game.size[1] - top)
+        plan.area = (left, top, *(view.size if view and view.size else fitting))
+
+    def _compile_settings(self, level: Level, table: dict[str, Node], into: dict[type, Any], report: Report) -> None:
+        for key, node in table.items():
+            if section := self.app.sections.get(("scene" if level.scene else "game", key)):
+                with report.catching(node.key_place):
+                    declaration, path = section.declaration, level.path + key
+                    into[declaration] = compile_settings(level, node, declaration, path, report, named=section.named)
+
+    def _compile_scene(self, scene: _Scene) -> None:
+        level, table, report = scene.level, scene.table, scene.report
+        assert level.scene is not None
+        with report.catching(level.scene.place):
+            self._read_field(level.scene, table)
+        level.compile_vars()
+        self._compile_settings(level, table, level.scene.settings, report)
+        for name, node in entries(table.get("spawn"), "spawn", report).items():
+            with report.catching(node.key_place):
+                level.scene.spawns.append(scenes.compile_spawn(level, name, node, report))
+        nodes = entries(table.get("rules"), "rules", report)
+        for name in scenes.rule_order(nodes, report):
+            scene.rules[name] = nodes[name]
+            on = nodes[name].find("on")
+            if not (on and isinstance(on.value, str) and on.value.lstrip(" \t\r\n(").startswith("event")):
+                with report.catching(nodes[name].key_place):
+                    scene.rules[name] = scenes.compile_rule(level, name, nodes[name], report)
+
+    def _compile_event_rules(self) -> None:
+        """An event's fields take their types from its `emit`s, some of which may be in these very rules."""
+        waiting = [
+            (scene, name, node)
+            for scene in self.scenes.values()
+            for name, node in scene.rules.items()
+            if isinstance(node, Node)
+        ]
+
+        def signature() -> list[Any]:
+            events = self.game.events.items()
+            return [
+                (name, key, getattr(kind, "family", None)) for name, fields in events for key, kind in fields.items()
+            ]
+
+        for _ in range(self.game.limits.chain_depth):
+            before, reports = signature(), {scene.level: Report() for scene in self.scenes.values()}
+            for scene, name, node in waiting:
+                with reports[scene.level].catching(node.key_place):
+                    scene.rules[name] = scenes.compile_rule(scene.level, name, node, reports[scene.level])
+            if signature() == before:
+                break
+        for scene in self.scenes.values():
+            for fault in reports[scene.level].faults:
+                scene.report.add(fault)
+
+    def _finish_scenes(self) -> None:
+        extends = [node.find("extends") for node in self.scene_nodes.values()]
+        parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
+        for name, scene in self.scenes.items():
+            for formula in scene.level.declared:
+                self._check_formula(scene.level, formula, scene.report)
+            entered = name == self.game.start or ("scene", name) in self.top.usage.names
+            if scene.report.failed and name in parents and not entered:
+                del self.game.scenes[name]  # it leans on names that its children bring, and they are checked whole
+                continue
+            for fault in scene.report.faults:
+                self.report.add(fault)
+            self.game.scenes[name].rules = [rule for rule in scene.rules.values() if not isinstance(rule, Node)]
+
+    def _check_formula(self, level: Level, name: str, report: Report, prefab: str = "") -> None:
+        """A formula is checked where it is read. This checks those that never are."""
+        with report.catching():
+            formula = level.member(prefab, name) if prefab else level.formula(name)
+            if not isinstance(formula, Formula) or formula in level.usage.read:
+                return
+            read = set(level.usage.read)
+
+            def attempt(where: Level) -> None:
+                scope = where.prefabs.scope(where, prefab, name, Report()) if prefab else where.scope(name, Report())
+                given = {"self": scope.names["self"]} if prefab else {}
+                groups.check_formula(scope, formula, given)  # type: ignore[arg-type]
+
+            attempt(level) if level.scene else in_some_level(level, attempt)
+            level.usage.read.intersection_update(read)
+
+    def _check_unused(self) -> None:
+        top, prefabs = self.top, self.top.prefabs
+        for name in top.declared:
+            self._check_formula(top, name, self.report)
+        for name, declared in prefabs.declared.items():
+            is_parent = len(self.game.family(name).names) > 1
+            try:
+                if name not in top.usage.spawned:
+                    in_some_level(top, partial(prefabs.template, prefab=name))
+            except Fault as found:
+                for fault in found.faults if isinstance(found, Faults) else [found]:
+                    if not (isinstance(fault, Missing) and is_parent):
+                        self.report.add(fault)
+            for member in () if is_parent else declared:
+                self._check_formula(top, member, self.report, name)
+
+    def _check_event_fields(self) -> None:
+        usage = self.top.usage
+        for (event, field), place in usage.event_reads.items():
+            for emit_place, given in usage.emits.get(event, {}).items():
+                if field not in given:
+                    message = f"this sends '{event}' without '{field}', which the rule at {place} reads"
+                    self.report.error(message, emit_place, f"add {field}=...")

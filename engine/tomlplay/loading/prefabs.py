@@ -1,0 +1,212 @@
+"""Reads prefabs, and compiles their values into templates."""
+
+from __future__ import annotations
+
+import graphlib
+from functools import cache
+from typing import Any
+
+from tomlplay.core import kinds
+from tomlplay.core.components import Position
+from tomlplay.core.declarations import Component, Field, fields_of, var_field
+from tomlplay.core.faults import Fault, Report, Reported
+from tomlplay.core.kinds import NUMBER, EntityKind
+from tomlplay.core.plan import GamePlan, Prefab
+from tomlplay.core.tables import Layout
+from tomlplay.language.effects import BORN, Access
+from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, constant, slot_reader
+from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
+from tomlplay.language.targets import to_id
+from tomlplay.loading import shapes
+from tomlplay.loading.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
+from tomlplay.loading.merge import near
+from tomlplay.loading.reader import default_node, entries, field_nodes, read_field
+from tomlplay.loading.tree import Node
+
+
+def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:
+    """Give the plan its prefabs' names and ancestry, which everything else may refer to."""
+
+    @cache
+    def ancestors(name: str) -> frozenset[str]:
+        extends = nodes[name].find("extends")
+        parents = [parent.value for parent in extends.value] if extends and isinstance(extends.value, list) else []
+        return frozenset([name]).union(*(ancestors(parent) for parent in parents if parent in nodes))
+
+    game.add_prefabs(Prefab(name, node.key_place, ancestors(name)) for name, node in nodes.items())
+    for name, node in nodes.items():
+        if name in (*RESERVED, "true", "false", ""):
+            report.error(f"'{name}' is a name that the engine keeps for itself", node.key_place, "choose another name")
+
+
+def _with_required(components: list[type[Component]]) -> list[type[Component]]:
+    found = list(dict.fromkeys([Position, *components]))
+    for component in found:
+        found += [required for required in component.requires if required not in found]
+    return found
+
+
+class Prefabs:
+    def __init__(self, top: Level, nodes: dict[str, Node]) -> None:
+        self.top, self.nodes, self.game = top, nodes, top.game
+        self.declared: dict[str, dict[str, tuple[str, Node]]] = {}
+        """For each prefab, the section and node of each var, timer and formula."""
+        self.compiled: set[str] = set()
+        self._lazy = Lazy(top.game, top.report)
+        self._names = {component: name for name, component in self.game.app.components.items()}
+        for name, node in nodes.items():
+            table = entries(node, f"the prefab '{name}'", top.report, [*shapes.PREFAB_KEYS, *self.game.app.components])
+            self.declared[name] = _members(table, top.report)
+            components = _with_required(
+                [self.game.app.components[key] for key in table if key not in shapes.PREFAB_KEYS]
+            )
+            self.game.prefabs[name].components = {self._names[component]: component for component in components}
+
+    def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
+        scope = level.scope(path, report)
+        scope.unit.size = SELF_SLOT + 1
+        itself = EntityKind(family=self.game.family_of(frozenset([prefab]), prefab))
+        names = {"index": slot_reader(NUMBER, INDEX_SLOT), "self": slot_reader(itself, SELF_SLOT, bound=True)}
+        return scope.but(names=names)
+
+    def member(self, prefab: str, name: str) -> Field | Formula | None:
+        if name not in self.declared[prefab]:
+            return None
+        section, node = self.declared[prefab][name]
+
+        def typed() -> Field | Formula:
+            if section == "formulas":
+                return read_formula(name, node, self.top.report)
+            kind = kinds.TIMER if section == "timers" else in_some_level(self.top, first_value).kind
+            self.game.prefabs[prefab].var_kinds[name] = kind
+            field = self.game.prefabs[prefab].vars[name] = var_field(
+                name, kinds.ENTITY if kind == kinds.ENTITY else kind
+            )
+            return field
+
+        def first_value(level: Level) -> Expr:
+            return read_start_value(self.scope(level, prefab, name, Report()), node, name, None)
+
+        return self._lazy.get(f"{prefab}.{name}", node.place, typed)  # type: ignore[no-any-return]
+
+    def template(
+        self, level: Level, prefab: str, *, added: frozenset[type[Component]] = frozenset(), node: Node | None = None
+    ) -> Template:
+        """`node` is the prefab with a scene's overrides merged in. Raises all the faults in its values."""
+        report, known, node = Report(), self.game.app.components, node or self.nodes[prefab]
+        table = node.entries()
+        # A path of its own for each prefab would serve no purpose: birth keys already differ.
+        scope = self.scope(level, prefab, "prefabs", report)
+        components = _with_required(
+            [*(known[key] for key in table if key in known), *sorted(added, key=self._names.__getitem__)]
+        )
+        values: dict[Field, tuple[Expr, list[Access]]] = {}
+        complete = True
+
+        def keep(field: Field, value: Expr, first_access: int, first_read: int) -> None:
+            reads = scope.unit.accesses[first_access:]
+            if SELF_SLOT in scope.unit.slots_read[first_read:]:
+                reads.append(Access(BORN if isinstance(value.kind, EntityKind) else "self", "read", SELF_SLOT))
+            values[field] = value, reads
+
+        for component in components:
+            name = self._names[component]
+            entry = table.get(name)
+            with report.catching(entry.key_place if entry else node.key_place):
+                written = field_nodes(component, entry, name, report) if entry else {}
+                for field in fields_of(component).values():
+                    marks, what = (
+                        (len(scope.unit.accesses), len(scope.unit.slots_read)),
+                        f"{name}.{field.name}".removesuffix(".value"),
+                    )
+                    with report.catching():
+                        keep(
+                            field,
+                            _field_value(
+                                scope, field, written.get(field.name), what, entry or node, component in added
+                            ),
+                            *marks,
+                        )
+                if not report.failed:
+                    component.check({key: _written(values[fields_of(component)[key]][0]) for key in written})
+        own = []
+        for name, (section, entry) in _members(table, Report()).items():
+            try:
+                field = self.member(prefab, name)
+            except Reported:
+                complete = False
+                continue
+            if section == "formulas":
+                continue
+            if not isinstance(field, Field) or section != self.declared[prefab][name][0]:
+                others = [other for other, (kind, _) in self.declared[prefab].items() if kind == section]
+                report.error(f"a {prefab} has no '{name}' in its {section}", entry.key_place, near(name, others))
+                continue
+            own.append(field)
+            with report.catching():
+                marks, kind = (
+                    (len(scope.unit.accesses), len(scope.unit.slots_read)),
+                    self.game.prefabs[prefab].var_kinds[name],
+                )
+                keep(field, read_field(scope, entry, field, kind, f"'{name}'"), *marks)
+        report.raise_if_failed()
+        if not complete:
+            raise Reported
+        scope.unit.finish()
+        plan = self.game.prefabs[prefab]
+        stripped = not set(plan.components.values()) <= set(components) or len(own) < len(plan.vars)
+        template = Template(
+            prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size, stripped=stripped
+        )
+        _sort_values(template, values, node)
+        return template
+
+
+def _members(table: dict[str, Node], report: Report) -> dict[str, tuple[str, Node]]:
+    found: dict[str, tuple[str, Node]] = {}
+    for section, name, node in declared_names(table, report):
+        if name in found:
+            report.error(f"the name '{name}' is used twice: in {section} and in {found[name][0]}", node.key_place)
+        found.setdefault(name, (section, node))
+    return found
+
+
+def _written(value: Expr) -> Any:
+    if not value.constant:
+        return None
+    return value.kind.value_of(value.value) if isinstance(value.kind, kinds.Symbol) else value.value
+
+
+def _field_value(scope: Scope, field: Field, written: Node | None, what: str, owner: Node, added: bool) -> Expr:
+    """`added` says that `spawn` brings the component, and with it the values that have no default."""
+    if written is None and not (added and field.required):
+        written = default_node(field, what.partition(".")[0], owner.key_place)
+    return read_field(scope, written, field, field.kind, what) if written else constant(field.kind, field.kind.zero)
+
+
+def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access]]], node: Node) -> None:
+    late = {
+        field.key: field for field, (_, reads) in values.items() if any(read.subject == SELF_SLOT for read in reads)
+    }
+    needs = {
+        key: [read.resource for read in values[field][1] if read.subject == SELF_SLOT and read.resource in late]
+        for key, field in late.items()
+    }
+    try:
+        template.late = [
+            (late[key], to_id(values[late[key]][0])) for key in graphlib.TopologicalSorter(needs).static_order()
+        ]
+    except graphlib.CycleError as error:
+        chain = " -> ".join(key.rpartition(":")[2].removesuffix(".value").lower() for key in error.args[1])
+        raise Fault(
+            f"these values of a {template.prefab} need each other, in a cycle: {chain}", node.key_place
+        ) from None
+    for field, (value, reads) in values.items():
+        template.reads += [
+            read._replace(subject=None) for read in reads if read.subject is None or read.resource == BORN
+        ]
+        if value.constant:
+            stored = max(value.value, 0) if isinstance(value.kind, EntityKind) else value.value
+            template.constants += zip(field.columns, stored if field.kind.paired else (stored,), strict=True)
+        elif field.key not in late:
+            template.early.append((field, to_id(value)))

@@ -1,0 +1,180 @@
+"""Reads single values and the keys of tables, with faults that say what was meant."""
+
+import json
+import re
+from collections.abc import Container, Iterable
+from typing import Any
+
+from tomlplay.core import kinds
+from tomlplay.core.declarations import REQUIRED, Field, bare_field, visible_fields
+from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.kinds import BOOL, NUMBER, TEXT, Kind
+from tomlplay.language import expressions, text
+from tomlplay.language.coercion import coerce
+from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.language.syntax import Code
+from tomlplay.loading.merge import items, near
+from tomlplay.loading.tree import Node
+
+QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
+
+
+class Missing(Fault):
+    """A required key is not there. A prefab that only serves as a parent may leave it to its children."""
+
+
+def describe(node: Node) -> str:
+    names = {dict: "a table", list: "a list", str: "text", bool: "a bool", int: "a number", float: "a number"}
+    return names.get(type(node.value), "a date or time")
+
+
+def table_of(node: Node | None, what: str) -> dict[str, Node]:
+    if node is None or node.value is False:
+        return {}
+    if not isinstance(node.value, dict):
+        hint = "give each entry a name, and use [single] brackets" if isinstance(node.value, list) else ""
+        raise Fault(f"{what} must be a table, but it is {describe(node)}", node.place, hint)
+    return node.value
+
+
+def entries(
+    node: Node | None, what: str, report: Report, keys: Iterable[str] | None = None, flags: Container[str] = ()
+) -> dict[str, Node]:
+    """A table without its unknown keys, and without those that `false` removes. In `flags`, false is a value."""
+    found: dict[str, Node] = {}
+    with report.catching():
+        table = table_of(node, what)
+        allowed = None if keys is None else dict.fromkeys(keys)
+        for key, entry in table.items():
+            if allowed is not None and key not in allowed:
+                report.error(f"{what} has no key {key!r:.80}", entry.key_place, near(key, allowed))
+            elif entry.value is not False or key in flags:
+                found[key] = entry
+            elif entry.earlier is None:
+                hint = near(key, [other for other in table if other != key])
+                report.error(f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, hint)
+    return found
+
+
+def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict[str, Node]:
+    """What is written for each field of a declaration."""
+    if bare_field(declaration):
+        return {"value": node}
+    if node.value is True:
+        return {}
+    fields = visible_fields(declaration)
+    if not isinstance(node.value, dict):
+        example = f"write it as {{ {next(iter(fields), '')} = ... }}" if fields else "write it as {}"
+        raise Fault(f"{what} must be a table, but it is {describe(node)}", node.place, example)
+    flags = {name for name, field in fields.items() if field.kind in (BOOL, kinds.ANY, kinds.CONDITION)}
+    return entries(node, what, report, fields, flags)
+
+
+def code_of(node: Node, what: str) -> Code:
+    if isinstance(node.value, bool):
+        return Code(str(node.value).lower(), node.locate)
+    if not isinstance(node.value, str):
+        raise Fault(f"{what} must be code in quotes, but it is {describe(node)}", node.place)
+    return Code(node.value, node.locate)
+
+
+def codes_of(node: Node | None, what: str, report: Report) -> list[Code]:
+    codes = []
+    for item in items(node) if node else ():
+        with report.catching():
+            codes.append(code_of(item, what))
+    return codes
+
+
+def node_of(value: Any, place: Place) -> Node:
+    """A Python value as if it were written at `place`."""
+    if isinstance(value, dict):
+        value = {key: node_of(item, place) for key, item in value.items()}
+    elif isinstance(value, list | tuple):
+        value = [node_of(item, place) for item in value]
+    return Node(value, place, place)
+
+
+def default_node(field: Field, what: str, place: Place) -> Node | None:
+    """None where the default is "nothing"."""
+    if field.default is REQUIRED:
+        raise Missing(f"{what} needs a value for '{field.name}'", place)
+    nothing = field.default is None or (field.default == "" and isinstance(field.kind, kinds.Symbol))
+    return None if nothing else node_of(field.default, place)
+
+
+def read_value(scope: Scope, node: Node, kind: Kind | None, what: str) -> Expr:
+    """A value in which `{...}` holds an expression. With no `kind`, it has whichever type is written."""
+    value, place = node.value, node.place
+    if isinstance(value, str):
+        found = expressions.compile_template(scope, Code(value, node.locate), kind)
+        if kind and found.kind is TEXT and kind.plain is not TEXT and "{" not in value:
+            raise Fault(f"{what} must be {_spoken(kind)}, but it is text", place, _unquoting_hint(value))
+        found = expressions.scaled(scope, found, node.factor, place)
+        if kind is TEXT:
+            found = text.as_text(scope, found, "", place)
+    elif isinstance(value, list) and (kind is None or kind.paired):
+        if len(value) != 2:
+            hint = "a decimal is written with a point, as in 1.5" if kind else "longer lists go under [data]"
+            raise Fault(f"{what} must be a vector, [x, y], but this list has {len(value)} items", place, hint)
+        found = expressions.vector([read_value(scope, part, NUMBER, f"each part of {what}") for part in value], place)
+    elif isinstance(value, int | float) and (kind is None or (kind is BOOL) == isinstance(value, bool)):
+        found = expressions.literal(scope, value, place)
+        if kind and kind.plain is TEXT:
+            raise Fault(f"{what} must be {kind}, but it is a number", place, "put it in quotes")
+    else:
+        wanted = _spoken(kind) if kind else "a number, a bool, a text or a vector"
+        hint = "lookup tables go under [data]" if kind is None and isinstance(value, dict) else ""
+        raise Fault(f"{what} must be {wanted}, but it is {describe(node)}", place, hint)
+    return coerce(scope, found, kind, place, what) if kind else found
+
+
+def _spoken(kind: Kind) -> str:
+    return {kinds.TIMER: "a number of seconds", BOOL: "true or false"}.get(kind, str(kind))
+
+
+def _unquoting_hint(value: str) -> str:
+    if QUOTED_NUMBER.fullmatch(value):
+        point = ", and with a decimal point for the comma" if "," in value else ""
+        return f"a number is written without quotes{point}: {value.strip().replace(',', '.')}"
+    if value.strip().lower() in ("true", "false", "yes", "no", "on", "off"):
+        return "write true or false, without quotes"
+    return f'an expression goes in braces: "{{{value:.80}}}"'
+
+
+def read_field(scope: Scope, node: Node, field: Field, kind: Kind, what: str) -> Expr:
+    if isinstance(kind, kinds.Fixed):
+        fixed = json.dumps(read_fixed(scope, node, kind.shape, what))
+        return constant(kind, kind.encode(fixed, scope.game))
+    value = read_value(scope, node, None if kind is kinds.ANY else kind, what)
+    if field.bounds and value.constant:
+        low, high = field.bounds.low, field.bounds.high
+        if not all(low <= part <= high for part in (value.value if kind.paired else [value.value])):
+            span = f"at least {low:,g}" if high == float("inf") else f"from {low:,g} up to the limit of {high:,g}"
+            raise Fault(f"{what} must be {span}", node.place)
+    return value
+
+
+def read_fixed(scope: Scope, node: Node, kind: Kind, what: str) -> Any:
+    """A value that cannot change, as plain data."""
+    report = scope.unit.report
+    if isinstance(kind, kinds.ListOf):
+        return [read_fixed(scope, item, kind.item, f"each item of {what}") for item in list_items(node, kind)]
+    if isinstance(kind, kinds.MapOf):
+        table = entries(node, what, report, flags=table_of(node, what) if kind.item is BOOL else ())
+        return {key: read_fixed(scope, entry, kind.item, f"{what}.{key}") for key, entry in table.items()}
+    if isinstance(kind, kinds.TableOf):
+        written, result = field_nodes(kind.declaration, node, what, report), {}
+        for name, field in visible_fields(kind.declaration).items():
+            entry = written.get(name) or default_node(field, what, node.key_place)
+            result[name] = entry and read_fixed(scope, entry, field.kind, f"{what}.{name}")
+        return result
+    value = read_value(scope, node, None if kind is kinds.ANY else kind, what)
+    if not value.constant:
+        raise Fault(f"{what} cannot depend on the game's state: write the value itself", node.place)
+    return value.kind.value_of(value.value) if isinstance(value.kind, kinds.Symbol) else value.value
+
+
+def list_items(node: Node, kind: kinds.ListOf) -> list[Node]:
+    lone_vector = kind.item.paired and isinstance(node.value, list) and len(node.value) == 2
+    return [node] if lone_vector and all(isinstance(part.value, int | float) for part in node.value) else items(node)

@@ -1,0 +1,278 @@
+"""Tables of settings: compiled once, and read through views that work their values out on demand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tomlplay.core import kinds
+from tomlplay.core.declarations import Entity, Field, Settings, fields_of, kind_of
+from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.kinds import BOOL, EntityKind, Kind
+from tomlplay.core.views import Group, shown, storable
+from tomlplay.core.world import World
+from tomlplay.language import expressions, names
+from tomlplay.language.coercion import coerce, plain
+from tomlplay.language.frames import Frame, Run, Turn, narrow, spread
+from tomlplay.language.scope import Expr, Level, Scope, Unit, slot_reader
+from tomlplay.language.statements import compile_actions
+from tomlplay.language.syntax import parse_expression
+from tomlplay.language.targets import Target
+from tomlplay.language.triggers import Bindings
+from tomlplay.loading.reader import code_of, codes_of, default_node, entries, field_nodes, list_items, read_field
+from tomlplay.loading.tree import Node
+
+Getter = Callable[[Frame], Any]
+
+
+class _Assignable(NamedTuple):
+    kind: Kind
+    slot: int
+    store: Run
+
+
+@dataclass(eq=False)
+class Record:
+    declaration: type[Settings]
+    node: Node
+    written: dict[str, Node]
+    bindings: Bindings
+    provided: dict[str, tuple[int, Kind]] = field(default_factory=dict)
+    getters: dict[str, Getter] = field(default_factory=dict)
+    constants: dict[str, Any] = field(default_factory=dict)
+    varying: set[str] = field(default_factory=set)
+    """The keys that hold code or a changing expression, at any depth."""
+    assignable: dict[str, _Assignable] = field(default_factory=dict)
+
+    def view(self, frame: Frame) -> Settings:
+        return self.declaration(_Source(self, frame))
+
+
+class _Source:
+    __slots__ = ("frame", "record")
+
+    def __init__(self, record: Record, frame: Frame) -> None:
+        self.record = record
+        self.frame = frame
+
+    def get(self, field: Field) -> Any:
+        record = self.record
+        if field.name in record.constants:
+            return record.constants[field.name]
+        self.frame.turn.memo.clear()  # the world may have changed since the last read
+        return record.getters[field.name](self.frame)
+
+    def set(self, field: Field, value: Any) -> None:
+        if field.name not in self.record.assignable:
+            raise AttributeError(f"'{field.name}' cannot be assigned: only a Variable that is written in the file can")
+        kind, slot, store = self.record.assignable[field.name]
+        self.frame.values[slot] = storable(kind, value, self.frame.world)
+        store(self.frame)
+
+    def has(self, name: str) -> bool:
+        return name in self.record.written
+
+    def varies(self, name: str) -> bool:
+        return name in self.record.varying
+
+    def place_of(self, name: str) -> Place:
+        return self.record.written[name].place if name in self.record.written else self.record.node.key_place
+
+    def bind(self, values: dict[str, Any]) -> _Source:
+        old, size = self.frame, self.frame.size
+        slots = list(old.values)
+        for name, value in values.items():
+            slot, kind = self.record.provided[name]
+            if isinstance(kind, EntityKind):
+                slots[slot] = value.slots if isinstance(value, Group) else old.world.rows.find(int(value))
+            else:
+                slots[slot] = storable(kind, value, old.world)
+            sample = slots[slot][0] if kind.paired else slots[slot]
+            size = len(sample) if isinstance(sample, np.ndarray) else size
+        return _Source(self.record, Frame(old.world, old.turn, slots, size))
+
+    def for_each(self) -> _Source:
+        bindings, world = self.record.bindings, self.frame.world
+        if not bindings.each:
+            return self
+        groups = [world.rows.members(family, by_id=True) for family in bindings.each]
+        total = math.prod(map(len, groups))
+        if len(groups) > 1:
+            world.run.count_combinations(total)
+            groups = [axis.ravel() for axis in np.meshgrid(*groups, indexing="ij")]
+        frame = Frame(world, self.frame.turn, list(self.frame.values), total)
+        different = np.ones(total, bool)
+        for number, (slot, members) in enumerate(zip(bindings.entities, groups, strict=True)):
+            frame.values[slot] = members
+            for earlier in groups[:number]:
+                different &= members != earlier
+        return _Source(self.record, frame if different.all() else frame.subset(different.nonzero()[0]))
+
+    def where(self, chosen: Any) -> _Source:
+        if isinstance(chosen, int | np.integer) and not isinstance(chosen, bool):
+            return _Source(self.record, self.frame.lane(int(chosen)))
+        chosen = np.asarray(chosen)
+        lanes = np.broadcast_to(chosen, self.match_count).nonzero()[0] if chosen.dtype == bool else chosen
+        return _Source(self.record, self.frame.subset(lanes))
+
+    @property
+    def match_count(self) -> int:
+        return 1 if self.frame.size is None else self.frame.size
+
+    @property
+    def bound(self) -> list[Any]:
+        world, values = self.frame.world, [self.frame.values[slot] for slot in self.record.bindings.entities]
+        return [Entity(world.rows.ids_of(slots)) if type(slots) is int else Group(world, slots) for slots in values]
+
+
+def _getter(scope: Scope, value: Expr, place: Place) -> Getter:
+    if value.kind is kinds.TIMER:
+        value = plain(scope, value, place)
+    kind, run = value.kind, value.run
+
+    def get(frame: Frame) -> Any:
+        if frame.size == 0:
+            return shown(kind, spread(kind.zero, 0, kind.dtype))
+        result = run(frame)
+        return frame.world.rows.ids_of(result) if isinstance(kind, EntityKind) else shown(kind, result)
+
+    return get
+
+
+def _conditions(scope: Scope, node: Node, what: str) -> Getter:
+    runs = []
+    for code in codes_of(node, what, scope.unit.report):
+        with scope.unit.report.catching():
+            runs.append(expressions.compile_code(scope, code, BOOL, "a condition").run)
+
+    def get(frame: Frame) -> Any:
+        if frame.size is None:
+            return all(run(frame) for run in runs)
+        kept, holds = narrow(frame, runs), np.zeros(frame.size, bool)
+        holds[slice(None) if kept is frame else kept.lanes] = True
+        return holds
+
+    return get
+
+
+def _actions(scope: Scope, node: Node, what: str) -> Getter:
+    body = compile_actions(scope, codes_of(node, what, scope.unit.report))
+
+    def run(frame: Frame) -> None:
+        for single in [frame] if frame.size is None else map(frame.lane, range(frame.size)):
+            values = list(single.values)
+            frame.world.draws += 1  # so that running them twice in a tick draws anew
+            values[scope.key_slot] = frame.world.draws
+            body(Frame(frame.world, Turn(), values))
+
+    return lambda frame: lambda: run(frame)
+
+
+def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
+    parsed = parse_expression(code_of(node, name))
+    scope = expressions.begin(scope, parsed)
+    target = names.resolve(scope, parsed.body)
+    if not isinstance(target, Target) or isinstance(target.kind, EntityKind):
+        raise Fault(f"{name} must name a var that can be assigned", node.place)
+    slot, kind = scope.unit.new_slot(), target.kind.plain
+    store = target.assign(scope, coerce(scope, slot_reader(kind, slot), target.kind, node.place))
+    record.assignable[name] = _Assignable(kind, slot, store)
+    return _getter(scope, plain(scope, target.read(scope), node.place), node.place)
+
+
+def _compile(scope: Scope, node: Node, record: Record, owner: Field, kind: Kind, what: str) -> Getter | Expr:
+    report = scope.unit.report
+    if isinstance(kind, kinds.TableOf):
+        inner = compile_record(scope, node, kind.declaration, what)
+        record.varying.update([owner.name] if inner.varying else [])
+        return inner.view
+    if kind in (kinds.CONDITION, kinds.ACTIONS):
+        record.varying.add(owner.name)
+        return (_conditions if kind is kinds.CONDITION else _actions)(scope, node, what)
+    if not isinstance(kind, kinds.MapOf | kinds.ListOf):
+        value = read_field(scope, node, owner, kind, what)
+        record.varying.update([] if value.constant else [owner.name])
+        return plain(scope, value, node.place) if kind is kinds.ANY else value
+    keyed = isinstance(kind, kinds.MapOf)
+    nodes: dict[Any, Node]
+    if isinstance(kind, kinds.ListOf):
+        nodes = dict(enumerate(list_items(node, kind)))
+    else:
+        flags = node.value if kind.item in (BOOL, kinds.ANY) and isinstance(node.value, dict) else ()
+        nodes = entries(node, what, report, flags=flags)
+    parts = {}
+    for key, entry in nodes.items():
+        with report.catching(entry.place):
+            part = _compile(
+                scope, entry, record, owner, kind.item, f"{what}.{key}" if keyed else f"each item of {what}"
+            )
+            parts[key] = _getter(scope, part, entry.place) if isinstance(part, Expr) else part
+    if keyed:
+        return lambda frame: {key: get(frame) for key, get in parts.items()}
+    return lambda frame: [get(frame) for get in parts.values()]
+
+
+def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: str) -> Record:
+    report, fields = scope.unit.report, fields_of(declaration)
+    faults_before = report.count
+    record = Record(declaration, node, field_nodes(declaration, node, what, report), Bindings(scope))
+    for name, annotation in declaration.provides.items():
+        slot, kind = record.provided[name] = scope.unit.new_slot(), kind_of(annotation)
+        if name not in scope.level.names() and name not in scope.game.prefabs:
+            entity = isinstance(kind, EntityKind)
+            scope = scope.but(names={**scope.names, name: slot_reader(kind, slot, bound=entity)})
+            scope = scope.but(identity=(*scope.identity, slot)) if entity else scope
+    record.bindings.scope = scope
+    for name, each in fields.items():
+        if each.kind is kinds.EACH:
+            record.constants[name] = name in record.written
+            for code in codes_of(record.written.get(name), name, report):
+                record.bindings.bind_each(code)
+    scope = record.bindings.scope
+    for name, each in fields.items():
+        with report.catching(node.key_place):
+            entry = record.written.get(name) or default_node(each, what, node.key_place)
+            if entry is None or each.kind is kinds.EACH:
+                record.constants.setdefault(name, None)
+            elif each.kind is kinds.VARIABLE:
+                record.varying.add(name)
+                record.getters[name] = _variable(scope, entry, record, name)
+            else:
+                _keep(
+                    scope, record, name, _compile(scope, entry, record, each, each.kind, f"{what}.{name}"), entry.place
+                )
+    if report.count == faults_before:
+        with report.catching(node.key_place):
+            # With no world, reading a key that varies fails, as the docs of `validate` say.
+            record.view(Frame(None, Turn(), [0] * scope.unit.size)).validate()  # type: ignore[arg-type]
+    return record
+
+
+def _keep(scope: Scope, record: Record, name: str, value: Getter | Expr, place: Place) -> None:
+    if not isinstance(value, Expr):
+        record.getters[name] = value
+    elif value.constant and value.kind is not kinds.TIMER:
+        record.constants[name] = shown(value.kind, value.value)
+    else:
+        record.getters[name] = _getter(scope, value, place)
+
+
+def compile_settings(
+    level: Level, node: Node, declaration: type[Settings], path: str, report: Report, *, named: bool = False
+) -> Callable[[World], Any]:
+    """Gives a view of the table, or if `named` a dict of views."""
+    what = path.rpartition(".")[2]
+    if named:
+        makers = {}
+        for name, entry in entries(node, what, report).items():
+            with report.catching(entry.place):
+                makers[name] = compile_settings(level, entry, declaration, f"{path}.{name}", report)
+        return lambda world: {name: make(world) for name, make in makers.items()}
+    unit = Unit(level, path, report)
+    record = compile_record(Scope(unit), node, declaration, what)
+    unit.finish()
+    return lambda world: record.view(Frame(world, Turn(), [0, *[None] * (unit.size - 1)]))

@@ -1,0 +1,110 @@
+"""The tables of the core format. Loading checks against these, and the schema and reference are made from them."""
+
+from typing import Annotated
+
+from tomlplay.core.declarations import Actions, Between, Condition, Each, Image, SceneName, Settings, Size, Vector
+
+
+class GameTable(Settings):
+    """The game as a whole."""
+
+    title: str = ""
+    """The name shown in the launcher and on the window. By default, the name of the game's folder."""
+    description: str = ""
+    """A line or two for the launcher."""
+    picture: Image = None
+    """A picture for the launcher."""
+    size: Annotated[Size, Between(1)] = (800, 600)
+    """The screen's size in pixels. The window scales it to fit."""
+    pixelated: bool = False
+    """Keep the pixels of enlarged images square, in place of smoothing them."""
+    tick_rate: Annotated[float, Between(1, 10_000)] = 60
+    """Ticks a second."""
+    start: SceneName = None
+    """The first scene. By default, the first one in the main file."""
+    plugins: list[str] = []
+    """Installed plugins, or Python files in the game's folder."""
+    without: list[str] = []
+    """Built-in plugins to switch off, so that others can take their place."""
+
+
+class FieldSize(Settings):
+    """A scene's `size`."""
+
+    value: Size
+    """The field's width and height, in pixels."""
+
+
+class ViewTable(Settings):
+    """The part of the screen that shows a scene's field."""
+
+    position: Vector = (0, 0)
+    """Its top left corner on the screen."""
+    size: Annotated[Size, Between(1, 8192)] = None
+    """By default, as much of the field as fits on the screen."""
+
+
+class RuleTable(Settings):
+    """Something that happens, and what to do about it."""
+
+    on: str
+    """The trigger, such as `tick`, `press(jump)` or `touch(hero, coin)`."""
+    each: Each = None
+    """Repeats the rule for every entity of a prefab, or for every combination from a list of them."""
+    when: Condition = None
+    """A condition, or a list that must all hold."""
+    do: Actions
+    """The actions: one string or a list of them."""
+    before: str = ""
+    """Runs just before the rule with this name."""
+    after: str = ""
+    """Runs just after the rule with this name."""
+
+
+class FormulaTable(Settings):
+    """A formula with parameters. One without any is written as just its code."""
+
+    takes: list[str]
+    """The names of its parameters."""
+    gives: str
+    """Its code."""
+
+
+TOP_KEYS = {
+    "game": "The title, size and other facts of the game as a whole.",
+    "vars": "Values that last for the whole run.",
+    "formulas": "Named expressions, worked out whenever they are read.",
+    "data": "Lists and lookup tables that never change.",
+    "input": "Actions, each with a list of keys.",
+    "prefabs": "Kinds of entity.",
+    "scenes": "The screens of the game.",
+}
+"""Besides `include` and `mod`, which are gone once files are merged, and the tables that plugins add."""
+
+PREFAB_KEYS = {
+    "extends": "A prefab, or a list of them, to inherit from.",
+    "vars": "Values that each entity has of its own.",
+    "timers": "Seconds that count down by themselves, for each entity.",
+    "formulas": "Named expressions, which can read `self`.",
+}
+"""Besides components."""
+
+SPAWN_KEYS = {
+    "prefab": "The prefab to spawn. By default, the entry's own name.",
+    "count": "How many. By default, one.",
+    "vars": "Values in place of the prefab's.",
+    "timers": "Values in place of the prefab's.",
+}
+"""Of a table in a scene's `spawn`, besides components."""
+
+SCENE_KEYS = {
+    "extends": "A scene, or a list of them, to inherit from.",
+    "size": "The field's size. By default, the game's.",
+    "view": "The part of the screen that shows the field.",
+    "vars": "Values that start afresh each time the scene is entered.",
+    "timers": "Seconds that count down by themselves while the scene is on top.",
+    "formulas": "Named expressions, worked out whenever they are read.",
+    "spawn": "The entities made on entry: a count for a prefab, or a table.",
+    "rules": "What happens, in order.",
+}
+"""Besides the keys that plugins add."""

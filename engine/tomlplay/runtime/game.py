@@ -1,0 +1,259 @@
+"""A running game: its stack of scenes, and the tick."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from tomlplay.core.canvas import Canvas
+from tomlplay.core.faults import Fault, Report
+from tomlplay.core.input import Input, InputEvent
+from tomlplay.core.plan import DESTROYED, ScenePlan
+from tomlplay.core.processors import run_system
+from tomlplay.core.run import Run, SceneRequest
+from tomlplay.core.schedule import Phase, System, in_order
+from tomlplay.core.storage import Store
+from tomlplay.core.world import World
+from tomlplay.language import expressions, rules, statements
+from tomlplay.language.frames import Frame, Turn
+from tomlplay.language.scope import Scope
+from tomlplay.language.syntax import Code
+from tomlplay.language.text import plain_value
+from tomlplay.loading.checker import start_vars
+from tomlplay.runtime.guards import plugin_fault
+from tomlplay.runtime.load import Loaded
+
+
+def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
+    """Gives a turn to each rule whose trigger is `chosen`."""
+
+    @cache
+    def rules_of(scene: ScenePlan) -> list[Any]:
+        return [rule for rule in scene.rules if chosen(rule.trigger)]
+
+    def run_rules(world: World) -> None:
+        observer = world.run.observer
+        for rule in rules_of(world.scene):
+            if observer is None:
+                rule.run(world)
+            else:
+                observer.rule(rule, world)
+        if DESTROYED in world.scene.notes:
+            world.rows.release_buried(world.awaited_ids())
+
+    return System(name, "core", Phase.RULES, run_rules)
+
+
+class Game:
+    """With `enter=False` no var is set and no scene is open, ready for a snapshot to be restored."""
+
+    def __init__(
+        self,
+        loaded: Loaded,
+        seed: int = 0,
+        *,
+        open_store: Callable[[], Store] | None = None,
+        bindings: Mapping[str, Sequence[str]] | None = None,
+        started: str | None = None,
+        enter: bool = True,
+    ) -> None:
+        self.loaded, self.plan = loaded, loaded.plan
+        rebound = {action: tuple(keys) for action, keys in (bindings or {}).items() if action in self.plan.bindings}
+        started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")
+        self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
+        self._after_timers: Callable[[], None] | None = None
+        self._start_rules = _rule_system("start rules", lambda trigger: trigger == "start")
+        self._last_rules = _rule_system("last turn", lambda trigger: trigger in ("event", "destroyed"))
+        app = self.plan.app
+        own = [_rule_system("rules", lambda trigger: trigger != "start")]
+        self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
+        self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
+        if enter:
+            self.enter(self.plan.start)
+
+    def enter(self, scene: str) -> None:
+        """Set the game's vars, unless they are set already, and start a scene."""
+
+        def work() -> None:
+            if not self.run.vars:
+                start_vars(self.run)
+            self.run.request = SceneRequest("goto", scene)
+            self._change_scenes(changes=-1)
+
+        self.guarded(work)
+
+    @property
+    def world(self) -> World:
+        """The scene on top. After the game has quit, its scenes stay as they were."""
+        return self.run.scenes[-1]
+
+    def send(self, event: InputEvent) -> None:
+        self.run.input.send(event)
+
+    def step(self, after_timers: Callable[[], None] | None = None) -> None:
+        """Run one tick, unless the game has quit. `after_timers` is a script's `do`."""
+        if not self.run.finished:
+            self._after_timers = after_timers
+            self.guarded(self._tick)
+
+    def _tick(self) -> None:
+        run = self.run
+        world = run.scenes[-1]
+        run.tick += 1
+        run.outputs = []
+        run.pairs = run.combinations = 0
+        run.input.deliver()
+        world.ticks += 1
+        world.reseed()
+        world.esper.process()
+        if run.request is not None:
+            self._change_scenes()
+
+    def _run_script(self, world: World) -> None:
+        if self._after_timers is not None:
+            self._after_timers()
+
+    @np.errstate(all="ignore")  # the language checks its own results, and says where
+    def guarded(self, work: Callable[[], Any]) -> Any:
+        """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
+        try:
+            return work()
+        except Fault as fault:
+            note = f"at tick {self.run.tick}"
+            if not any(line.startswith("at tick") for line in fault.notes):
+                fault.notes.append(note + (f", in the scene '{self.world.scene.name}'" if self.run.scenes else ""))
+            raise fault.at(self.world.scene.place if self.run.scenes else None) from None
+        except Exception as error:
+            doing = f"running tick {self.run.tick}"
+            raise plugin_fault(error, self.plan.app, doing, system=self.run.system) or error from None
+        finally:
+            self.run.system = None
+
+    def open_world(self, scene: ScenePlan, serial: int) -> World:
+        """Put an empty world for the scene on top of the stack."""
+        world = World(self.run, scene, serial)
+        self._add_systems(world)
+        self.run.scenes.append(world)
+        return world
+
+    def _add_systems(self, world: World) -> None:
+        ticking = (system for system in self._systems if system.phase != Phase.ENTER)
+        world.esper.set_processors([system for system in ticking if self._is_needed(system, world.scene)])
+
+    def _is_needed(self, system: System, scene: ScenePlan) -> bool:
+        needs = system.needs
+        offers = (scene.settings, self.plan.settings, scene.notes, self.plan.called)
+        return needs is None or system.component is not None or any(needs in offered for offered in offers)
+
+    def _runs_now(self, system: System, world: World) -> bool:
+        return system.component in world.rows.components if system.component else self._is_needed(system, world.scene)
+
+    def _change_scenes(self, changes: int = 0) -> None:
+        run, limits = self.run, self.plan.limits
+        while (request := run.request) is not None:
+            changes += 1
+            limits.check("scene_changes", changes, "changes of scene in one tick", request.place)
+            dropped = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
+            for world in reversed(dropped):
+                world.reseed(turn=changes + 1)
+                run_system(self._last_rules, world)
+            run.request = None
+            if request.change == "quit" or (request.change == "pop" and len(run.scenes) == 1):
+                run.finished = True
+                return
+            for _ in dropped:
+                run.scenes.pop().esper.close()
+            if request.change != "pop":
+                limits.check("scenes", len(run.scenes) + 1, "open scenes", request.place)
+                self._enter(self.plan.scenes[request.scene])
+
+    def _enter(self, scene: ScenePlan) -> None:
+        self.run.entries += 1
+        world = self.open_world(scene, self.run.entries)
+        for name, var in scene.vars.items():
+            world.vars[name] = var.start(world)
+        for spawn in scene.spawns:
+            spawn(world)
+        world.settle()
+        for system in self._systems:
+            if system.phase == Phase.ENTER and self._runs_now(system, world):
+                run_system(system, world)
+        run_system(self._start_rules, world)
+
+    def paint(self, blend: float = 1) -> Canvas:
+        """What is on screen. `blend` is how far the frame lies from the last tick but one (0) to the last (1)."""
+        canvas = Canvas(self.plan.size)
+        self.guarded(lambda: self._paint(canvas, blend))
+        return canvas
+
+    def _paint(self, canvas: Canvas, blend: float) -> None:
+        self.run.pairs = self.run.combinations = 0
+        for world in self.run.scenes:
+            canvas.blend = blend if world is self.world else 1
+            canvas.begin_scene(world.view)
+            world.reseed(turn=1)  # so that a picture is the same however the state was reached
+            for painter in self._painters:
+                if self._runs_now(painter, world):
+                    self.run.system = painter
+                    painter.run(world, canvas)
+
+    def _compile(self, build: Callable[[Scope], Any]) -> tuple[Any, Callable[[], Frame]]:
+        report, world = Report(), self.world
+        scope = self.loaded.level(world.scene.name).scope("script", report)
+        result = build(scope)
+        report.raise_if_failed()
+        scope.unit.finish()
+
+        def frame() -> Frame:
+            self.world.draws += 1
+            return Frame(self.world, Turn(), [self.world.draws] * scope.unit.size)
+
+        return result, frame
+
+    def compile_actions(self, code: Code | Sequence[Code]) -> Callable[[], None]:
+        """Compile a `do` for the scene on top. Call the result from `after_timers`, or pass it to `act`."""
+        codes = [code] if isinstance(code, Code) else list(code)
+        called = len(self.plan.called)
+        body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes))
+        if len(self.plan.called) > called:  # the script may need systems that the game itself does not
+            for world in self.run.scenes:
+                self._add_systems(world)
+        return lambda: body(frame())
+
+    def act(self, actions: Callable[[], None]) -> None:
+        """Run compiled actions between ticks, and make any change of scene that they ask for."""
+
+        def work() -> None:
+            actions()
+            self.world.settle()
+            self._change_scenes()
+
+        self.guarded(work)
+
+    def compile_condition(self, code: Code) -> Callable[[], list[str] | None]:
+        """Compile a condition for the scene on top. The result gives None if it holds, else its operands' values."""
+        condition, make_frame = self._compile(lambda scope: rules.compile_condition(scope, code))
+
+        def test() -> list[str] | None:
+            frame = make_frame()
+            return None if condition.run(frame) else list(condition.explain(frame))
+
+        return lambda: self.guarded(test)
+
+    def evaluate(self, code: Code) -> Any:
+        """An expression's value now: a float, bool, str or (x, y), or an entity's id or None."""
+        value, frame = self._compile(lambda scope: expressions.compile_code(scope, code))
+        return self.guarded(lambda: plain_value(value.kind, value.run(frame()), self.world))
+
+    def close(self) -> None:
+        """Let go of the scenes. esper holds on to them otherwise."""
+        for world in self.run.scenes:
+            world.esper.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,73 @@
+"""Loads a game: its files, its plugins, and then its plan."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tomlplay.core.app import App
+from tomlplay.core.faults import Fault, Faults, Report
+from tomlplay.core.limits import Limits
+from tomlplay.core.plan import GamePlan
+from tomlplay.language.scope import Usage
+from tomlplay.loading.checker import Checker
+from tomlplay.loading.levels import Level
+from tomlplay.loading.mods import Merged, load_tree
+from tomlplay.loading.warnings import warn
+from tomlplay.runtime.guards import guarding
+from tomlplay.runtime.plugins import Consent, build_app
+
+_DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    plan: GamePlan
+    merged: Merged
+    warnings: list[Fault]
+    top: Level
+    plugin_files: list[Path]
+    """The Python files of the game's own that were run."""
+
+    @property
+    def usage(self) -> Usage:
+        return self.top.usage
+
+    def level(self, scene: str) -> Level:
+        """The names that code in a scene sees."""
+        return self.top.scenes[scene]
+
+
+def load_game(
+    game: str | Path,
+    mods: Sequence[str | Path] = (),
+    sets: Sequence[str] = (),
+    *,
+    limits: Limits = _DEFAULT_LIMITS,
+    plugins: Sequence[Callable[[App], None]] = (),
+    consent: Consent | None = None,
+) -> Loaded:
+    """Raises `Faults` with everything that is wrong. `plugins` are installed besides those that the game names."""
+    report = Report()
+    merged = load_tree(game, mods, sets, limits, report)
+    try:
+        app, plugin_files = build_app(merged, plugins, consent)
+    except Fault as fault:  # without its plugins, the rest of the game would only give misleading faults
+        report.add(fault)
+        raise Faults(report.faults) from None
+    if not merged.complete:
+        report.raise_if_failed()
+    return _checked(merged, app, limits, report, plugin_files)
+
+
+def check_merged(merged: Merged, like: GamePlan) -> Loaded:
+    """Check a tree that is merged already, with the plugins and limits of another game."""
+    return _checked(merged, like.app, like.limits, Report(), [])
+
+
+def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
+    with guarding(app, "loading"):
+        checker = Checker(merged, app, limits, report)
+        checker.check()
+    report.raise_if_failed()
+    warn(checker.game, merged, checker.top.usage, report)
+    return Loaded(checker.game, merged, report.faults, checker.top, plugin_files)

@@ -1,0 +1,44 @@
+"""The shape of an entity, which collision, edges and clicks all use."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from tomlplay import App, Component, Fault, Group, Position, Size, spatial
+
+
+class Collider(Component):
+    """The shape with which an entity touches others and the field's edges. Shapes that only meet do not overlap."""
+
+    size: Size
+    """Its width and height, or one number for both. A circle's diameter."""
+    shape: Literal["box", "circle"] = "box"
+    """A box never turns."""
+
+    @classmethod
+    def check(cls, given: dict[str, Any]) -> None:
+        if given.get("shape") == "circle" and given.get("size") and given["size"][0] != given["size"][1]:
+            raise Fault("a circle has one size, its diameter, but this has two that differ")
+
+
+def extents(group: Group) -> tuple[Any, Any]:
+    """The width and height of each entity's collider, and 0 for those that have none."""
+    present = group.has(Collider)
+    if not present.any():
+        return 0.0, 0.0
+    size = group.view(Collider).size
+    return (size.x, size.y) if present.all() else (np.where(present, size.x, 0), np.where(present, size.y, 0))
+
+
+def bodies(group: Group) -> spatial.Bodies:
+    """The shapes of entities that all have a collider, for `spatial.contacts`."""
+    position, collider = group.view(Position), group.view(Collider)
+    size, moved = collider.size, position.moved
+    circle: Any = collider.shape == "circle"
+    circles = np.count_nonzero(circle)
+    circle = bool(circles) if circles in (0, len(circle)) else circle
+    return spatial.Bodies(position.x, position.y, size.x, size.y, circle, moved.x, moved.y)
+
+
+def plugin(app: App) -> None:
+    app.add_component("collider", Collider)

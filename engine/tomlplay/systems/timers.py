@@ -1,0 +1,53 @@
+"""Counts timers down, and gives the `timeout` trigger."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import ONCE, App, Find, Matches, Phase, TriggerCall, World
+
+
+class Timeouts:
+    def __init__(self) -> None:
+        self._ended: dict[str, list[Any]] = {}
+        """For each timer that ran out in this tick, the ids of the entities whose it is."""
+
+
+def count_down(world: World) -> None:
+    ended: dict[str, list[Any]] = {}
+    for name in world.scene.timers:
+        if left := world.vars[name]:
+            world.vars[name] = left - 1
+            if left == 1:
+                ended[name] = []
+    for key, group, ticks in world.timer_columns():
+        if running := np.count_nonzero(ticks):
+            ending = ticks == 1
+            ticks -= 1 if running == len(ticks) else ticks > 0
+            if np.count_nonzero(ending):
+                ended.setdefault(key, []).append(group.ids[ending])
+    if Timeouts in world.scene.notes:
+        world.resource(Timeouts)._ended = ended
+
+
+def timeout(call: TriggerCall) -> Find:
+    """`timeout(timer)` or `timeout(prefab.timer)`: when that timer runs out."""
+    call.expect("timer")
+    family, key = call.timer(0)
+    call.scene.notes[Timeouts] = True
+
+    def find(world: World) -> Matches | None:
+        ended = world.resource(Timeouts)._ended.get(key)
+        if ended is None or family is None:
+            return None if ended is None else ONCE
+        group = world.find(np.sort(np.concatenate(ended)))[0]
+        group = group[group.is_a(family)]
+        return Matches(len(group), [group])
+
+    return find
+
+
+def plugin(app: App) -> None:
+    app.add_resource(Timeouts)
+    app.add_system(Phase.TIMERS, count_down)
+    app.add_trigger("timeout", timeout)

@@ -1,0 +1,183 @@
+"""Plays a game from a test, with no window.
+
+game = play("my-game", seed=1)
+game.press("right").step(60)
+assert game["score"] == 20
+"""
+
+import tempfile
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from tomlplay.core.app import App
+from tomlplay.core.canvas import Canvas
+from tomlplay.core.faults import Fault, Faults, Place, Source
+from tomlplay.core.input import CLICK_KEY, InputEvent
+from tomlplay.core.keys import key_name
+from tomlplay.core.limits import Limits
+from tomlplay.core.run import Output
+from tomlplay.core.storage import Store
+from tomlplay.core.world import World
+from tomlplay.language.syntax import Code
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded, load_game
+
+__all__ = ["Played", "faults", "load", "play"]
+
+_STARTED = "2000-01-01T12:00:00"  # a fixed date keeps stored rows the same in every run
+_DEFAULT_LIMITS = Limits()
+
+
+def load(
+    game: str | Path,
+    *,
+    mods: Sequence[str | Path] = (),
+    sets: Sequence[str] = (),
+    plugins: Sequence[Callable[[App], None]] = (),
+    files: Mapping[str, str | bytes] | None = None,
+    limits: Limits = _DEFAULT_LIMITS,
+) -> Loaded:
+    """Load a game. It, and each mod, is a path, a name, or TOML text. `files` are put beside a game given as text.
+
+    The game's own Python files run without asking.
+    """
+    scratch = tempfile.TemporaryDirectory(prefix="tomlplay-")
+
+    def written(name: str, content: str | bytes) -> Path:
+        path = Path(scratch.name, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def located(given: str | Path, name: str) -> str | Path:
+        return written(name, given) if isinstance(given, str) and any(mark in given for mark in "=[\n") else given
+
+    try:
+        for name, content in (files or {}).items():
+            written(f"game/{name}", content)
+        paths = [located(mod, f"game/mod{number}.toml") for number, mod in enumerate(mods)]
+        main = located(game, "game/game.toml")
+        loaded = load_game(main, paths, sets, limits=limits, plugins=plugins, consent=lambda path, digest: True)
+    except BaseException:
+        scratch.cleanup()
+        raise
+    weakref.finalize(loaded.plan, scratch.cleanup)
+    return loaded
+
+
+def faults(game: str | Path, **options: Any) -> list[Fault]:
+    """The errors and warnings that `check` would give. Takes the options of `load`."""
+    try:
+        return load(game, **options).warnings
+    except Faults as found:
+        return found.faults
+
+
+def play(game: str | Path | Loaded, *, seed: int = 0, store: Store | None = None, **options: Any) -> "Played":
+    """Load a game and enter its first scene. Takes the options of `load`. Nothing of the player's is touched."""
+    loaded = game if isinstance(game, Loaded) else load(game, **options)
+    return Played(Game(loaded, seed, open_store=None if store is None else lambda: store, started=_STARTED))
+
+
+def _code(text: str) -> Code:
+    source = Source("<test>", text)
+    return Code(text, lambda index: Place(source, index))
+
+
+class Played:
+    """A running game. Input arrives at the start of the next tick. A fault in the game is raised as `Fault`."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.outputs: list[Output] = list(game.run.outputs)
+        """Every sound, printed line and other output so far."""
+        weakref.finalize(self, game.close)
+
+    def step(self, ticks: int = 1) -> Self:
+        for _ in range(ticks):
+            if self.finished:
+                break
+            self.game.step()
+            self.outputs += self.game.run.outputs
+        return self
+
+    def press(self, key: str) -> Self:
+        return self.send(InputEvent("press", key_name(key)))
+
+    def release(self, key: str) -> Self:
+        return self.send(InputEvent("release", key_name(key)))
+
+    def tap(self, key: str) -> Self:
+        return self.press(key).release(key)
+
+    def point(self, point: Sequence[float] | str) -> Self:
+        """Move the pointer to a point of the field, or onto the button with this text."""
+        if isinstance(point, str):
+            from tomlplay.systems.ui import find_button
+
+            x, y = find_button(self.world, point)
+            return self.send(InputEvent("point", point=(x, y), on_screen=True))
+        return self.send(InputEvent("point", point=(float(point[0]), float(point[1]))))
+
+    def click(self, point: Sequence[float] | str) -> Self:
+        return self.point(point).tap(CLICK_KEY)
+
+    def type(self, text: str) -> Self:
+        return self.send(InputEvent("text", text))
+
+    def send(self, event: InputEvent) -> Self:
+        self.game.send(event)
+        return self
+
+    def do(self, code: str) -> Self:
+        """Run actions now, between ticks."""
+        self.game.run.outputs = []
+        self.game.act(self.game.compile_actions(_code(code)))
+        self.outputs += self.game.run.outputs
+        return self
+
+    def __getitem__(self, expression: str) -> Any:
+        """An expression's value: a float, bool, str or (x, y), or an entity's id or None."""
+        return self.game.evaluate(_code(expression))
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """What `run --json` prints."""
+        from tomlplay.runtime.state import state_of
+
+        return state_of(self.game)
+
+    @property
+    def vars(self) -> dict[str, Any]:
+        return dict(self.state["vars"])
+
+    def entities(self, prefab: str | None = None) -> list[dict[str, Any]]:
+        """Those of a prefab and of all that extend it, oldest first, as `run --json` prints them."""
+        names = self.game.plan.family(prefab).names if prefab else self.game.plan.prefabs
+        return [entity for entity in self.state["entities"] if entity["prefab"] in names]
+
+    @property
+    def scenes(self) -> list[str]:
+        return [world.scene.name for world in self.game.run.scenes]
+
+    @property
+    def text(self) -> list[str]:
+        """Every line of text on screen."""
+        return self.canvas().text_lines
+
+    def canvas(self) -> Canvas:
+        return self.game.paint()
+
+    @property
+    def world(self) -> World:
+        return self.game.world
+
+    @property
+    def tick(self) -> int:
+        return self.game.run.tick
+
+    @property
+    def finished(self) -> bool:
+        return self.game.run.finished
