@@ -1,0 +1,78 @@
+"""The `click` trigger: a click picks one entity."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import CLICK_KEY, App, Find, Group, Matches, Phase, Position, TriggerCall, World
+from tomlplay.systems.collider import Collider, bodies
+from tomlplay.systems.sprites import Sprite, drawn
+
+_CLICKABLE = "clickable"  # the key of a scene's note: every prefab that its click rules name
+
+
+class Clicked:
+    """What the latest click picked. It is found before any rule runs, so all the rules agree on it."""
+
+    def __init__(self) -> None:
+        self.entity = 0
+
+
+def _clicks(world: World) -> bool:
+    return any(event.kind == "press" and event.key == CLICK_KEY for event in world.input.events)
+
+
+def _in_view(world: World) -> bool:
+    (x, y), area = world.screen_pointer, world.view.area
+    return bool(area.left <= x <= area.left + area.width and area.top <= y <= area.top + area.height)
+
+
+def _topmost(world: World, group: Group) -> int:
+    """The id of the highest, then newest, entity under the pointer; 0 if there is none."""
+    if not len(group):
+        return 0
+    looks, position, pointer = drawn(world, group), group.view(Position), world.pointer
+    width, height = np.array(looks.width, float), np.array(looks.height, float)
+    circle: Any = np.zeros(len(group), bool)
+    if (solid := group.has(Collider)).any():
+        shapes = bodies(group[solid])
+        circle[solid], width[solid] = shapes.circle, shapes.width
+        height[solid] = np.where(shapes.circle, shapes.width, shapes.height)
+    across, down = 2 * abs(position.x - pointer.x), 2 * abs(position.y - pointer.y)
+    under = (across <= width) & (down <= height) & (width > 0) & (height > 0)
+    under &= ~circle | (across * across + down * down <= width * width)
+    ids = group.ids[under]
+    return int(ids[np.lexsort((ids, looks.layer[under]))[-1]]) if len(ids) else 0
+
+
+def pick_clicked(world: World) -> None:
+    if world.input.events and _clicks(world):
+        clickable = world.group(world.scene.notes[_CLICKABLE])
+        world.resource(Clicked).entity = _topmost(world, clickable) if _in_view(world) else 0
+
+
+def click(call: TriggerCall) -> Find:
+    """click(prefab): a click picks one entity, the topmost under the pointer of all that the scene's click rules name.
+
+    Its collider is the shape to hit, or else its sprite's box.
+    """
+    call.expect("prefab")
+    family = call.entity(0)
+    prefabs = [call.game.prefabs[name] for name in family.names]
+    if all({Collider, Sprite}.isdisjoint(prefab.components.values()) for prefab in prefabs):
+        raise call.fault(f"a {family} has no shape to click", "give the prefab a collider or a sprite", 0)
+    call.scene.notes[_CLICKABLE] = call.game.union(call.scene.notes.get(_CLICKABLE, family), family)
+
+    def find(world: World) -> Matches | None:
+        if not world.input.events or not _clicks(world):
+            return None
+        picked = world.find(world.resource(Clicked).entity)[0]
+        return Matches(1, [picked]) if picked.is_a(family).any() else None
+
+    return find
+
+
+def plugin(app: App) -> None:
+    app.add_resource(Clicked)
+    app.add_trigger("click", click)
+    app.add_system(Phase.COLLISION, pick_clicked, needs=_CLICKABLE)

@@ -1,0 +1,141 @@
+import pytest
+
+from tomlplay import Fault, Position
+from tomlplay.testing import play
+
+BOARD = """
+game.size = [100, 100]
+vars = {{ steps = 0, bumps = 0 }}
+prefabs.part = {{}}
+prefabs.rock.position = [85, 55]
+scenes.play.spawn = {{ worm = {count}, rock = 1 }}
+scenes.play.rules.count = {{ on = "step(worm)", do = "steps += 1" }}
+scenes.play.rules.bump = {{ on = "blocked(worm)", do = "bumps += 1" }}
+[prefabs.worm]
+position = [55, "{{55 + 10 * index}}"]
+grid = {{ size = 10, speed = {speed}, direction = "right"{grid} }}
+trail = {{ prefab = "part", length = {length} }}
+"""
+
+
+def board(speed=60, length=0, grid="", count=1):
+    return play(BOARD.format(speed=speed, length=length, grid=grid, count=count))
+
+
+def cells(game, prefab="worm"):
+    x, y = game.world.group(prefab).by_id().view(Position).value
+    return list(zip((x // 10).tolist(), (y // 10).tolist(), strict=True))
+
+
+def path(game, ticks):
+    visited = []
+    for _ in range(ticks):
+        game.step()
+        visited += cells(game)
+    return visited
+
+
+def turn(game, *directions):
+    for direction in directions:
+        game.do(f"turn(first(worm), '{direction}')")
+
+
+def test_steps_come_on_time_and_never_drift():
+    game = board(speed=6, grid=", wrap = true")
+    assert path(game, 10) == [(5, 5)] * 9 + [(6, 5)]
+    game.step(991)
+    assert game["steps"] == 100
+
+
+def test_no_speed_skips_a_cell_or_saves_steps_up():
+    game = board(speed=1000, grid=", wrap = true")
+    assert path(game, 6) == [(6, 5), (7, 5), (8, 5), (9, 5), (0, 5), (1, 5)]
+    game.do("first(worm).grid.speed = 0")
+    assert path(game, 2) == [(1, 5)] * 2
+
+
+def test_turns_are_taken_one_a_step_and_repeats_and_overflow_are_dropped():
+    game = board()
+    turn(game, "right", "up", "up", "left", "down", "right")
+    assert path(game, 4) == [(5, 4), (4, 4), (4, 5), (4, 6)]
+
+
+def test_none_stops_it():
+    game = board()
+    turn(game, "up", "none")
+    assert path(game, 3) == [(5, 4)] * 3
+    assert (game["steps"], game["bumps"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("length", "expected"), [(0, (5, 5)), (1, (7, 5))])
+def test_it_reverses_only_with_no_trail(length, expected):
+    game = board(length=length)
+    game.step()
+    turn(game, "left")
+    assert path(game, 1) == [expected]
+
+
+def test_stopping_first_is_no_way_into_the_trail():
+    game = board(length=1)
+    game.step()
+    turn(game, "none", "left")
+    assert path(game, 3) == [(6, 5)] * 3
+
+
+def test_a_queued_reversal_is_dropped_if_a_trail_has_grown_meanwhile():
+    game = board()
+    game.step()
+    turn(game, "left")
+    game.do("grow(first(worm))")
+    assert path(game, 1) == [(7, 5)]
+
+
+@pytest.mark.parametrize(("grid", "last"), [("", (9, 5)), (', walls = "rock"', (7, 5))])
+def test_edges_and_walls_block(grid, last):
+    game = board(length=1, grid=grid)
+    assert path(game, 7)[-2:] == [last, last]
+    assert cells(game, "part") == [(last[0] - 1, 5)]
+    assert (game["steps"], game["bumps"]) == (last[0] - 5, 11 - last[0])
+
+
+def test_a_trail_unrolls_and_follows_round_corners():
+    game = board(length=3)
+    game.step(2)
+    assert cells(game, "part") == [(6, 5), (5, 5)]
+    turn(game, "up", "left")
+    game.step(3)
+    assert cells(game) + cells(game, "part") == [(5, 4), (6, 4), (7, 4), (7, 5)]
+
+
+def test_growing_fills_the_cell_just_left_at_once_and_shrinking_takes_from_the_end():
+    game = board(length=1)
+    game.step(2)
+    game.do("grow(first(worm), 2)")
+    assert cells(game, "part") == [(6, 5), (5, 5)]
+    game.step()
+    assert cells(game, "part") == [(7, 5), (6, 5), (5, 5)]
+    game.do("grow(first(worm), -2)")
+    assert cells(game, "part") == [(7, 5)]
+
+
+def test_each_trail_follows_its_own_leader_and_goes_with_it():
+    game = board(length=2, count=3)
+    game.step(3)
+    assert sorted(cells(game, "part")) == [(x, y) for x in (6, 7) for y in (5, 6, 7)]
+    game.do("destroy(first(worm))")
+    game.step()
+    assert sorted(cells(game, "part")) == [(x, y) for x in (7, 8) for y in (6, 7)]
+
+
+def test_a_destroyed_part_grows_back_and_a_stray_one_stays_put():
+    game = board(length=2, grid=", wrap = true")
+    game.step(2)
+    game.do("destroy(first(part))\nspawn(part, position=[5, 5])")
+    game.step(2)
+    assert sorted(cells(game, "part")) == [(0, 0), (7, 5), (8, 5)]
+
+
+@pytest.mark.parametrize(("code", "words"), [("turn(first(rock), 'up')", "no grid"), ("grow(first(rock))", "no trail")])
+def test_asking_an_entity_without_the_component_is_a_fault(code, words):
+    with pytest.raises(Fault, match=words):
+        board().do(code)
