@@ -1,0 +1,131 @@
+"""Run a game with no window, for a number of ticks or through a script.
+
+It needs no display, and uses the player's own scores and saves only when TOMLPLAY_HOME is set.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import ExitStack, closing, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tomlplay.cli.options import add_game_options, load
+from tomlplay.cli.scripts import add_script_options, at_least, script_of, show_failures
+from tomlplay.core.faults import Fault, printable
+from tomlplay.core.paths import HOME_VARIABLE
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.game import Game
+    from tomlplay.runtime.load import Loaded
+    from tomlplay.tools.replays import Playback
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    add = parser.add_argument
+    add("--ticks", type=at_least(0), metavar="N", help="how many ticks to run (default: up to the script's last)")
+    add_script_options(parser)
+    add("--json", action="store_true", help="print the final state as JSON, and nothing else")
+    add("--screenshot", type=Path, metavar="PNG", help="save a picture of the last tick")
+    add("--gif", type=Path, metavar="FILE", help="save the run as an animation")
+    add("--gif-from", type=at_least(0), default=0, metavar="TICK", help="where the animation starts")
+    add("--scale", type=at_least(0.01, float), default=1.0, metavar="X", help="the size of pictures (default: 1)")
+    add("--save", type=Path, metavar="FILE", help="save the final state")
+    add("--load", type=Path, metavar="FILE", help="carry on from a save; --ticks then counts further ticks")
+    add("--profile", action="store_true", help="show the time that each system and rule takes")
+
+
+def run(options: Namespace) -> int:
+    stdout = sys.stdout
+    with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
+        show = _start(options, load(options), stack)
+        try:
+            _play(options, show, stack)
+        finally:
+            show_failures(show)
+        print(_as_json(show.game) if options.json else _summary(show.game), file=stdout)
+    return int(bool(show.failures))
+
+
+def _start(options: Namespace, loaded: Loaded, stack: ExitStack) -> Playback:
+    from tomlplay.core.storage import Store, game_folder
+    from tomlplay.tools.replays import Playback
+    from tomlplay.tools.saves import Slots, read_save
+
+    script, store, slots = script_of(options, loaded), None, None
+    save = read_save(options.load, loaded.plan.limits) if options.load else None
+    if os.environ.get(HOME_VARIABLE) and "stored" not in script.header:
+        folder = game_folder(loaded.merged.name, [mod.name for mod in loaded.merged.mods])
+        store, slots = Store(folder), Slots(folder)
+        stack.callback(_show_notices, store.notices)
+        stack.enter_context(store)
+    show = Playback(loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots)
+    return stack.enter_context(closing(show))
+
+
+def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
+    from tomlplay.tools.gif import Film
+    from tomlplay.tools.profile import Profiler
+    from tomlplay.tools.saves import save_bytes, write_file
+
+    game, first_tick = show.game, show.tick
+    film = Film(game.plan, max(options.gif_from, first_tick), show.last_tick, options.scale) if options.gif else None
+    draw = _camera(game, options.scale, stack) if film or options.screenshot else None
+    profiler = game.run.observer = Profiler() if options.profile else None
+    while True:
+        for kind, value in game.run.outputs:
+            if kind == "print":
+                print(*map(printable, value.split("\n")), sep="\n")
+        if film and draw:
+            film.offer(show.tick, draw)
+        if show.done:
+            break
+        show.step()
+    if options.save:
+        write_file(options.save, save_bytes(game), "save")
+    if options.screenshot and draw:
+        draw(1).save(picture := io.BytesIO(), _picture_format(options.screenshot))
+        write_file(options.screenshot, picture.getvalue(), "picture")
+    if film:
+        write_file(options.gif, film.finish(), "GIF")
+    if profiler:
+        print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
+
+
+def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
+    from tomlplay.frontend import Offscreen
+
+    screen = stack.enter_context(Offscreen(game.plan.find_asset, game.plan.limits))
+    return lambda blend: screen.render(game.paint(blend), scale)
+
+
+def _picture_format(path: Path) -> str:
+    return {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}.get(path.suffix.lower(), "PNG")
+
+
+def _show_notices(notices: list[str]) -> None:
+    for notice in notices:
+        print(Fault(notice, severity="warning"), file=sys.stderr)
+
+
+def _as_json(game: Game) -> str:
+    from tomlplay.runtime.state import state_of
+
+    return json.dumps(state_of(game), check_circular=False)
+
+
+def _summary(game: Game) -> str:
+    from tomlplay.runtime.state import hash_of, vars_of
+
+    run = game.run
+    count = sum(world.rows.living for world in run.scenes)
+    where = f"{'quit ' * run.finished}in {' > '.join(world.scene.name for world in run.scenes)}"
+    lines = [f"tick {run.tick}: {where}, {count:,} {'entity' if count == 1 else 'entities'}, hash {hash_of(game)}"]
+    lines += [f"  {name} = {json.dumps(value, ensure_ascii=False)}" for name, value in vars_of(game).items()]
+    return "\n".join(map(printable, lines))

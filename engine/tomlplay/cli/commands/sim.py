@@ -1,0 +1,118 @@
+"""Play a game many times, with random or scripted input, and report how it went.
+
+With --mod or --set, the game as it was is shown beside the changed one, on the same seeds.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tomlplay.cli.options import add_game_options, load
+from tomlplay.cli.scripts import add_script_options, at_least, script_of
+from tomlplay.core.faults import Fault, printable, suggest
+
+if TYPE_CHECKING:
+    from tomlplay.core.plan import GamePlan
+    from tomlplay.runtime.load import Loaded
+    from tomlplay.tools.sim import Outcome
+
+_DEFAULT_SECONDS = 60
+_TICKS_WORTH_A_PROCESS = 5_000
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    add = parser.add_argument
+    add("--runs", type=at_least(1), default=100, metavar="N", help="how many seeds to play (default: 100)")
+    add("--ticks", type=at_least(0), metavar="N", help="the longest run (default: the script's length, or a minute)")
+    add_script_options(parser, seed_help="the first run's seed; the others count up from it (default: 0)")
+    add("--random", action="store_true", help="add random input to the script's; without a script it is always on")
+    add("--until", action="append", default=[], metavar="GOAL", help="end a run at this scene, or when this is true")
+    add("--var", action="append", default=[], metavar="NAME", help="show this var's spread (default: all that vary)")
+    add("--jobs", type=at_least(1), metavar="N", help="how many processes to use (default: one for each core)")
+    add("--replays", type=Path, default=Path("faults"), metavar="FOLDER", help="for a replay of each fault (./faults)")
+    add("--json", action="store_true", help="print the report as JSON, and nothing else")
+
+
+def run(options: Namespace) -> int:
+    from tomlplay.tools.sim_report import report_lines
+
+    with redirect_stdout(sys.stderr):
+        summaries = _simulate(options)
+    if options.json:
+        print(json.dumps(summaries.get("game", summaries), indent=2))
+    else:
+        print(*map(printable, report_lines(summaries, options.var)), sep="\n")
+    return int(any(summary["faults"] for summary in summaries.values()))
+
+
+def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
+    from tqdm import tqdm
+
+    from tomlplay.tools.sim import Runner, Trial, simulate
+    from tomlplay.tools.sim_report import summary_of
+
+    titles = ["before", "after"] if options.mod or options.set else ["game"]
+    plain_options = Namespace(**vars(options) | {"parser": None})  # a parser cannot be sent to another process
+    load_version = partial(_load_version, plain_options, titles)
+    games = list(map(load_version, range(len(titles))))
+    _check_vars(options.var, games[-1].plan)
+    ticks = options.ticks
+    if ticks is None:
+        ticks = script_of(options, games[-1]).last_tick if not options.random else 0
+        ticks = ticks or round(_DEFAULT_SECONDS * games[-1].plan.tick_rate)
+    trial = Trial(ticks, options.script, options.random or not options.script, tuple(options.until))
+    runners = [Runner(loaded, trial) for loaded in games]
+    runners[-1].check_goals()
+    seeds, total = range(options.seed or 0, (options.seed or 0) + options.runs), options.runs * len(titles)
+    jobs = options.jobs or min(os.cpu_count() or 1, 1 + total * ticks // _TICKS_WORTH_A_PROCESS)
+    outcomes: list[list[Outcome]] = [[] for _ in titles]
+    faults: list[dict[str, dict[str, Any]]] = [{} for _ in titles]
+    results = simulate(load_version, runners, seeds, min(jobs, total))
+    for number, outcome in tqdm(results, total=total, unit="run", leave=False, disable=None):
+        if outcome.fault:
+            _note_fault(faults[number], outcome, options.replays, titles[number])
+        outcome.replay = b""
+        outcomes[number].append(outcome)
+    for title, found in zip(titles, faults, strict=True):
+        for fault in found.values():
+            note = (
+                f"in {len(fault['seeds']):,} of {options.runs:,} runs; to see it again, run or play {fault['replay']}"
+            )
+            print(fault["message"], printable(f"  {note}" if title == "game" else f"  {title}: {note}"), sep="\n")
+    return {
+        title: summary_of(games[number].plan, outcomes[number]) | {"faults": list(faults[number].values())}
+        for number, title in enumerate(titles)
+    }
+
+
+def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
+    return load(Namespace(**vars(options) | {"mod": [], "set": []}) if titles[number] == "before" else options)
+
+
+def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
+    """Runs that fail at the same place share the replay of the first."""
+    from tomlplay.tools.saves import write_file
+
+    if outcome.where not in found:
+        path = folder / f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}.toml"
+        write_file(path, outcome.replay, "replay")
+        found[outcome.where] = {"message": outcome.fault, "replay": str(path), "seeds": []}
+    found[outcome.where]["seeds"].append(outcome.seed)
+
+
+def _check_vars(names: list[str], plan: GamePlan) -> None:
+    from tomlplay.tools.sim import NUMERIC
+
+    owners = (plan.vars, *(scene.vars for scene in plan.scenes.values()))
+    known = [name for owned in owners for name, var in owned.items() if var.kind in NUMERIC]
+    for name in names:
+        if name not in known:
+            raise Fault(f"there is no var called '{name}' that holds a number", hint=suggest(name, known))

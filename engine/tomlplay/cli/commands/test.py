@@ -1,0 +1,94 @@
+"""Run the scripts in a game's tests/ folder, and in those of its mods."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tomlplay.cli.options import add_game_options, load
+from tomlplay.core.faults import Fault, printable, suggest
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.load import Loaded
+    from tomlplay.runtime.script import Script
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    parser.add_argument("names", nargs="*", metavar="TEST", help="the tests to run, by name (default: all)")
+
+
+def run(options: Namespace) -> int:
+    loaded, failed = load(options), 0
+    tests = _chosen(_tests_of(loaded), options.names)
+    for name, path in tests.items():
+        faults = _faults_of(path, loaded, options)
+        print(printable(f"{'FAILED' if faults else 'ok':6} {name}"), flush=True)
+        for fault in faults:
+            print(fault, file=sys.stderr)
+        failed += bool(faults)
+    print(f"{len(tests) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+def _tests_of(loaded: Loaded) -> dict[str, Path]:
+    from tomlplay.loading.folders import shown_path
+    from tomlplay.loading.sandbox import real_path
+
+    merged = loaded.merged
+    homes = {"": merged.main.parent}
+    homes |= {f"{mod.name}/": mod.path.parent for mod in merged.mods if mod.path.name.lower() == "mod.toml"}
+    tests = {
+        prefix + path.relative_to(home / "tests").with_suffix("").as_posix(): shown_path(path)
+        for prefix, home in homes.items()
+        for path in sorted((home / "tests").rglob("[!.]*.[tT][oO][mM][lL]"))
+        if real_path(path).is_relative_to(real_path(home))
+    }
+    if not tests:
+        hint = 'a test is a TOML file there, such as: steps = [{ tick = 60, expect = "time == 1" }]'
+        raise Fault(f"there are no tests in {shown_path(merged.main.parent / 'tests')}", hint=hint)
+    return tests
+
+
+def _chosen(tests: dict[str, Path], names: list[str]) -> dict[str, Path]:
+    chosen = {}
+    for given in names:
+        name = given if given in tests else Path(given).stem
+        if name not in tests:
+            raise Fault(f"there is no test called '{given}'", hint=suggest(name, tests))
+        chosen[name] = tests[name]
+    return chosen or tests
+
+
+def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
+    from tomlplay.runtime.script import read_script
+    from tomlplay.tools.replays import Playback
+
+    failures: list[Fault] = []
+    try:
+        script = read_script(path, loaded.plan.limits)
+        with closing(Playback(_as_wanted(script, loaded, options), script)) as show:
+            failures = show.failures
+            show.finish()
+    except Fault as fault:
+        return [*failures, fault]
+    return failures
+
+
+def _as_wanted(script: Script, loaded: Loaded, options: Namespace) -> Loaded:
+    """The game with the test's own `mods` and `set`. A test names a mod, and cannot give a path to one."""
+    from tomlplay.loading.folders import installed_mods
+
+    active = [mod.name for mod in loaded.merged.mods]
+    names, sets = [name for name in script.header.get("mods", ()) if name not in active], script.header.get("set", [])
+    if not names and not sets:
+        return loaded
+    installed = installed_mods(loaded.merged.main)
+    for name in names:
+        if name not in installed:
+            raise Fault(f"there is no mod '{name}'", script.place("mods"), suggest(name, installed))
+    changes = {"mod": [*(installed[name] for name in names), *options.mod], "set": [*sets, *options.set]}
+    return load(Namespace(**vars(options) | changes))

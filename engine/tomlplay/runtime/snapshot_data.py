@@ -1,0 +1,116 @@
+"""Plain data: what JSON holds, and arrays of numbers. Snapshots are made of it, so reading one never runs code."""
+
+import dataclasses
+import json
+import math
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+_COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_ARRAY = "(array)"
+
+
+def freeze(value: Any) -> Any:
+    """A copy of a resource's attribute as plain data. Whatever is not a list becomes a table that names its type."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, np.ndarray):
+        return {"objects": freeze(value.tolist())} if value.dtype.kind in "OU" else value.copy()
+    if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
+        names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
+        fields = {name: freeze(getattr(value, name)) for name in names if not name.startswith("_")}
+        return {"class": type(value).__name__, "fields": fields}
+    if isinstance(value, list):
+        return [freeze(item) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": freeze(list(value))}
+    if isinstance(value, set | frozenset):
+        return {type(value).__name__: sorted(freeze(list(value)), key=repr)}
+    if isinstance(value, deque):
+        return {"deque": freeze(list(value)), "longest": value.maxlen}
+    if isinstance(value, dict):
+        return {"dict": [[freeze(key), freeze(item)] for key, item in value.items()]}
+    raise TypeError(f"a {type(value).__name__} is not plain data or an array")
+
+
+def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
+    """The inverse of `freeze`. The only classes that it makes are the dataclasses and named tuples in `classes`."""
+    match data:
+        case np.ndarray():
+            return data.copy()
+        case list():
+            return [thaw(item, classes) for item in data]
+        case {"dict": pairs}:
+            return {thaw(key, classes): thaw(item, classes) for key, item in pairs}
+        case {"deque": items, "longest": longest}:
+            return deque(thaw(items, classes), longest)
+        case {"objects": items}:
+            return np.array(thaw(items, classes), object)
+        case {"class": name, "fields": fields}:
+            return _instance(classes[name], {key: thaw(item, classes) for key, item in fields.items()})
+        case dict():
+            ((name, items),) = data.items()
+            return _COLLECTIONS[name](thaw(items, classes))
+    return data
+
+
+def _instance(made: Any, fields: dict[str, Any]) -> Any:
+    if issubclass(made, tuple):
+        return made._make(fields[name] for name in made._fields)  # type: ignore[attr-defined]
+    instance = object.__new__(made)
+    for field in dataclasses.fields(made):
+        if field.name.startswith("_"):
+            value = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        else:
+            value = fields[field.name]
+        object.__setattr__(instance, field.name, value)
+    return instance
+
+
+def canonical(data: Any) -> Any:
+    """Plain data without the differences that mean nothing: the sign of zero, and the order of keys."""
+    if isinstance(data, dict):
+        if data.keys() == {"dict"}:
+            return {"dict": sorted(canonical(data["dict"]), key=lambda pair: repr(pair[0]))}
+        return {key: canonical(data[key]) for key in sorted(data)}
+    if isinstance(data, list):
+        return [canonical(item) for item in data]
+    if isinstance(data, float) or (isinstance(data, np.ndarray) and data.dtype.kind == "f"):
+        return data + 0.0
+    return data
+
+
+def to_bytes(data: Any) -> bytes:
+    """A line of JSON, and then the bytes of each array that it mentions."""
+    arrays = []
+
+    def mention(array: Any) -> Any:
+        array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+        arrays.append(array.reshape(-1).view(np.uint8))
+        return {_ARRAY: array.dtype.str, "shape": array.shape}
+
+    line = json.dumps(data, default=mention, separators=(",", ":"), check_circular=False)
+    return b"".join([line.encode(), b"\n", *arrays])
+
+
+def from_bytes(stored: bytes) -> Any:
+    """The inverse of `to_bytes`. Its arrays are read-only."""
+    offset = line_end = stored.index(b"\n") + 1
+
+    def read_array(table: dict[str, Any]) -> Any:
+        nonlocal offset
+        if _ARRAY not in table:
+            return table
+        dtype, shape = np.dtype(str(table[_ARRAY])), table["shape"]
+        if dtype.kind not in "biuf" or not all(type(side) is int and side >= 0 for side in shape):
+            raise ValueError("this is not an array of numbers")
+        array = np.frombuffer(stored, dtype, math.prod(shape), offset).reshape(shape)
+        offset += array.nbytes
+        return array
+
+    return json.loads(stored[:line_end], object_hook=read_array)

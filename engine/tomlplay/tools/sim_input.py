@@ -1,0 +1,77 @@
+"""A player who knows nothing of the game: it holds keys, clicks on things and picks buttons, all by a seed."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from tomlplay.core.faults import Fault
+from tomlplay.core.input import CLICK_KEY, InputEvent
+from tomlplay.runtime.script_player import button_click
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.game import Game
+
+T = TypeVar("T")
+
+_ACTS_PER_SECOND = 8
+_LONGEST_HOLD = 1.0  # seconds
+_MENU_KEYS = ("enter", "space", "tab", "up", "down", "left", "right", "backspace")
+_TEXTS = ("Ada", "x", "Zoë 7", " ", "{0}", '"\\')
+_LEAVING = re.compile(r"\b(quit|exit)\b", re.IGNORECASE)  # buttons that would cut most runs short
+
+
+class RandomPlayer:
+    def __init__(self, seed: int) -> None:
+        self._draw = random.Random(seed).random  # the one method whose numbers Python keeps the same
+        self._held: dict[str, int] = {}
+        """Ticks left until each key is let go."""
+
+    def act(self, game: Game) -> list[InputEvent]:
+        """The input for the next tick."""
+        events = []
+        if self._held:
+            events = [InputEvent("release", key) for key, left in self._held.items() if left <= 0]
+            self._held = {key: left - 1 for key, left in self._held.items() if left > 0}
+        if self._draw() * game.plan.tick_rate >= _ACTS_PER_SECOND:
+            return events
+        roll, actions = self._draw(), [keys for keys in game.plan.bindings.values() if keys]
+        in_menu = len(game.run.scenes) > 1 or not game.world.rows.living
+        if roll < (0.4 if in_menu else 0.02):
+            return events + self._pick_button(game)
+        if (roll := self._draw()) < 0.75 and actions:
+            return events + self._hold(self._pick(self._pick(actions)), game)
+        if roll < 0.95:
+            return events + self._click(game)
+        return events + (self._hold(self._pick(_MENU_KEYS), game) if roll < 0.98 else self._type())
+
+    def _pick(self, choices: Sequence[T]) -> T:
+        return choices[int(self._draw() * len(choices))]
+
+    def _hold(self, key: str, game: Game) -> list[InputEvent]:
+        if key in self._held:
+            return []
+        self._held[key] = int(self._draw() * self._draw() * _LONGEST_HOLD * game.plan.tick_rate)
+        return [InputEvent("press", key)]
+
+    def _type(self) -> list[InputEvent]:
+        return [InputEvent("text", self._pick(_TEXTS))]
+
+    def _click(self, game: Game) -> list[InputEvent]:
+        world = game.world
+        x, y, on_screen = self._draw() * game.plan.size[0], self._draw() * game.plan.size[1], True
+        if world.rows.living and self._draw() < 0.5:
+            slot = self._pick(world.rows.members(None, by_id=True))  # type: ignore[arg-type, var-annotated]
+            x, y, on_screen = world.columns["Position.value.x"][slot], world.columns["Position.value.y"][slot], False
+        point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
+        events = [InputEvent("point", point=point, on_screen=on_screen)]
+        return events + [InputEvent(kind, CLICK_KEY) for kind in ("press", "release")]  # type: ignore[arg-type]
+
+    def _pick_button(self, game: Game) -> list[InputEvent]:
+        texts = [text for text in game.paint().text_lines if not _LEAVING.search(text)]
+        with suppress(Fault):  # most text is not on a button
+            return button_click(game, self._pick(texts)) if texts else []
+        return []
