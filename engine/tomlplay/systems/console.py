@@ -1,0 +1,26 @@
+"""Lets a game print a line to the console."""
+
+from typing import Any
+
+from tomlplay import App, Entity, Value, World, number_text, printable
+from tomlplay.systems.scoring import row_of
+
+
+def print_line(world: World, value: Value, second: Value = None, third: Value = None, fourth: Value = None) -> None:
+    """Print up to four values on one line of the console, with spaces between them."""
+    words = (_text(world, each) for each in (value, second, third, fourth) if each is not None)
+    world.output("print", printable(" ".join(words)))
+
+
+def _text(world: World, value: Any) -> str:
+    if isinstance(value, Entity):
+        return f"{row_of(world, value).prefabs[0]} {value}"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(number_text, value))}]"
+    return value if isinstance(value, str) else number_text(value)
+
+
+def plugin(app: App) -> None:
+    app.add_action("print", print_line, ordered=True)

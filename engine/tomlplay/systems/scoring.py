@@ -1,0 +1,250 @@
+"""Scores: what a prefab is worth, a best score, and top-N tables."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+
+from tomlplay import (
+    App,
+    Between,
+    Component,
+    Entity,
+    Fault,
+    GamePlan,
+    Group,
+    Number,
+    Phase,
+    Place,
+    Ranking,
+    Report,
+    Settings,
+    Store,
+    Value,
+    World,
+    suggest,
+)
+
+_BEST = "best score"  # no var's name has a space, so a stored var cannot take its place
+_USUAL_VAR, _USUAL_TABLE = "score", "scores"
+_NAME_VARS = ("player_name", "name")
+_COLUMNS = ("name", "score", "duration", "date")
+_NO_WORLD: Any = None  # enough for reading keys that do not vary
+
+
+def require_fixed(table: Settings, *keys: str) -> None:
+    for key in filter(table.varies, keys):
+        raise table.fault(f"`{key}` cannot change while the game runs, so it cannot hold an expression", key)
+
+
+class Worth(Component):
+    """The points that `award` gives for an entity."""
+
+    value: Number = 0
+    """Points; below zero for a penalty."""
+
+
+class Column(Settings):
+    """A column of a score table."""
+
+    value: Value
+    """A number, bool or text, worked out as a row is stored."""
+
+
+class ScoreTable(Settings):
+    """A stored table of the best games."""
+
+    by: str = "score"
+    """The column that ranks the rows. Of equal rows, the earlier comes first."""
+    order: Literal["highest", "lowest"] = "highest"
+    """Which rows are the best."""
+    keep: Annotated[float, Between(1, 1000)] = 10
+    """How many rows it holds."""
+    columns: dict[str, Column] | None = None
+    """Columns besides name, score, duration and date."""
+
+    def validate(self) -> None:
+        require_fixed(self, "by", "order", "keep")
+        if self.by not in (columns := [*_COLUMNS, *(self.columns or ())]):
+            raise self.fault(f"this table has no column {self.by!r:.80}", "by", suggest(self.by, columns))
+
+
+class Scoring(Settings):
+    """Keeps the game's best score between runs."""
+
+    var: str = _USUAL_VAR
+    """The name of the var, of the game or of a scene, that holds the score."""
+    floor: float | None = None
+    """`award` never takes the score below this."""
+    tables: dict[str, ScoreTable] | None = None
+    """Score tables by name. There is always a top ten called `scores`."""
+
+    def validate(self) -> None:
+        require_fixed(self, "var")
+
+
+@dataclass
+class Records:
+    is_new_best: bool = False
+    latest: dict[str, int] = field(default_factory=dict)
+    """For each table, the rank of the row stored last in this run, or 0."""
+
+
+def stored_best(store: Store) -> float | None:
+    """A game's best score, if it has one. The game need not be loaded."""
+    return store.get(_BEST, 0.0) if _BEST in store else None
+
+
+def _score_var(world: World) -> str:
+    scoring = world.settings(Scoring)
+    return scoring.var if scoring else _USUAL_VAR
+
+
+def _find(world: World, name: str) -> Any:
+    """A var of this scene or of the game, or else of a scene below, as when a dialog asks for a name. Or None."""
+    holders = (scene for scene in (world, *reversed(world.run.scenes)) if name in scene.vars or name in world.run.vars)
+    return next((scene.get(name) for scene in holders), None)
+
+
+def _score(world: World) -> float | None:
+    score = _find(world, _score_var(world))
+    return score if type(score) is float else None
+
+
+def _needed_score(world: World) -> float:
+    if (score := _score(world)) is None:
+        name = _score_var(world)
+        raise Fault(f"there is no var '{name}' that holds the score as a number", hint=f"add {name} = 0 under [vars]")
+    return score
+
+
+def row_of(world: World, entity: Entity) -> Group:
+    """An entity as a Group of one, even if its rule has just destroyed it."""
+    return Group(world, np.array([world.rows.index.find(int(entity))]))
+
+
+def award(world: World, points: Value) -> None:
+    """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
+    if isinstance(points, Entity):
+        group = row_of(world, points)
+        if not group.has(Worth).all():
+            raise Fault(f"the prefab '{group.prefabs[0]}' has no `worth`", hint="give it one, such as worth = 10")
+        points = group.view(Worth).value.item(0)
+    elif not isinstance(points, float | int):
+        raise Fault("award(...) takes a number, or an entity that has a `worth`")
+    scoring, old = world.settings(Scoring), _needed_score(world)
+    floor = -math.inf if scoring is None or scoring.floor is None else scoring.floor
+    world.set(_score_var(world), max(old + points, min(floor, old)))
+
+
+def keep_best(world: World) -> None:
+    if (score := _score(world)) is None:
+        return
+    records, best = world.resource(Records), stored_best(world.store) or 0.0
+    records.is_new_best = score > best or (records.is_new_best and score == best)
+    if score > best:
+        world.store.keep_highest(_BEST, score)
+
+
+def best_score(world: World) -> float:
+    """The highest that the score has been, in this run or an earlier one. It is stored if the game has `[scoring]`."""
+    return max(stored_best(world.store) or 0.0, _score(world) or 0.0)
+
+
+def new_best(world: World) -> bool:
+    """Whether the present score has beaten every earlier one."""
+    score, best = _score(world) or 0.0, stored_best(world.store) or 0.0
+    return score > best or (score == best and world.resource(Records).is_new_best)
+
+
+class Table(NamedTuple):
+    ranking: Ranking
+    columns: list[str]
+
+
+def table_of(game: GamePlan, name: str, place: Place | None = None) -> Table:
+    tables = _declared_tables(game.settings[Scoring](_NO_WORLD) if Scoring in game.settings else None)
+    if table := tables.get(name):
+        ranking = Ranking(name, table.by, table.order == "highest", int(table.keep))
+        return Table(ranking, [*_COLUMNS, *(table.columns or ())])
+    if name != _USUAL_TABLE:
+        hint = suggest(name, [*tables, _USUAL_TABLE]) + "; to add one, write [scoring.tables.NAME]" * (not tables)
+        raise Fault(f"there is no score table called {name!r:.80}", place, hint)
+    return Table(Ranking(name, "score"), list(_COLUMNS))
+
+
+def _declared_tables(scoring: Scoring | None) -> dict[str, ScoreTable]:
+    return (scoring and scoring.tables) or {}
+
+
+def _row(world: World, table: str, name: str | None, score: float | None, duration: float | None) -> dict[str, Any]:
+    if name is None:
+        name = next((text for var in _NAME_VARS if isinstance(text := _find(world, var), str)), "")
+    if score is None:
+        score = _needed_score(world) if table_of(world.game, table).ranking.by == "score" else _score(world) or 0.0
+    now = datetime.fromisoformat(world.run.started) + timedelta(seconds=world.tick / world.game.tick_rate)
+    cells = name, score, world.time if duration is None else duration, now.isoformat(" ", "minutes")[:16]
+    declared = _declared_tables(world.settings(Scoring)).get(table)
+    more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
+    return dict(zip(_COLUMNS, cells, strict=True)) | more
+
+
+def record_score(
+    world: World,
+    table: str = _USUAL_TABLE,
+    name: str | None = None,
+    score: float | None = None,
+    duration: float | None = None,
+) -> float:
+    """Store a dated row in a score table, and give its rank, or 0 if it is not good enough.
+
+    Left out, `name` is the var `player_name` or `name`, `score` the score, and `duration` this scene's `time`.
+    """
+    rank = world.store.add_row(table_of(world.game, table).ranking, _row(world, table, name, score, duration))
+    world.resource(Records).latest[table] = rank
+    return rank
+
+
+def makes_table(world: World, table: str = _USUAL_TABLE) -> bool:
+    """Whether `record_score` would now find room in a score table."""
+    ranking, row = table_of(world.game, table).ranking, _row(world, table, None, None, None)
+    return any(other is row for other in ranking.sort([*world.store.rows(ranking), row])[: ranking.keep])
+
+
+def clock(seconds: float) -> str:
+    """A time as text, in minutes and whole seconds such as 1:05, with hours if there are any."""
+    minutes, second = divmod(math.floor(abs(seconds) + 1e-6), 60)
+    hours, minute = divmod(minutes, 60)
+    return "-" * (seconds <= -1) + (f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}")
+
+
+def check_score_var(game: GamePlan, report: Report) -> None:
+    if Scoring not in game.settings:
+        return
+    scoring = game.settings[Scoring](_NO_WORLD)
+    every_var = [var for holder in (game, *game.scenes.values()) for var in holder.vars.values()]
+    found = [var for var in every_var if var.name == scoring.var]
+    if not found:
+        hint = suggest(scoring.var, [var.name for var in every_var]) or "add it under [vars]"
+        report.add(scoring.fault(f"there is no var '{scoring.var}' to hold the score", "var", hint))
+    for var in found:
+        if var.kind.name != "number":
+            report.error(f"'{var.name}' holds the score, so it must be a number, but it is {var.kind}", var.place)
+
+
+def plugin(app: App) -> None:
+    app.add_component("worth", Worth)
+    app.add_settings("scoring", Scoring, scope="game")
+    app.add_resource(Records, scope="game")
+    app.add_system(Phase.LATE, keep_best, needs=Scoring)
+    app.add_check(check_score_var)
+    app.add_action("award", award)
+    app.add_action("record_score", record_score)
+    app.add_function("best_score", best_score)
+    app.add_function("new_best", new_best)
+    app.add_function("makes_table", makes_table)
+    app.add_function("clock", clock)

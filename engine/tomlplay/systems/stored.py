@@ -1,0 +1,53 @@
+"""Vars that keep their values from one run to the next."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from tomlplay import App, GamePlan, Phase, Report, Settings, World, suggest
+from tomlplay.systems.scoring import require_fixed
+
+_STORABLE = ("number", "bool", "text", "vector")
+_NO_WORLD: Any = None  # enough for reading keys that do not vary
+
+
+class StoredVars(Settings):
+    """What the game remembers between runs."""
+
+    vars: list[str]
+    """Names of the game's vars that start with the value that they last had."""
+
+    def validate(self) -> None:
+        require_fixed(self, "vars")
+
+
+def start_from_store(game: GamePlan, report: Report) -> None:
+    """Make the stored value each var's first, so that other vars and the first scene are worked out from it."""
+    if StoredVars not in game.settings:
+        return
+    stored = game.settings[StoredVars](_NO_WORLD)
+    for name in dict.fromkeys(stored.vars):
+        if (var := game.vars.get(name)) is None:
+            report.add(
+                stored.fault(f"the game's [vars] has no {name!r:.80} to store", "vars", suggest(name, game.vars))
+            )
+        elif var.kind.name not in _STORABLE:
+            report.add(stored.fault(f"'{name}' holds {var.kind}, which cannot be stored", "vars"))
+        else:
+            var.start = partial(_recall, name, var.start)
+
+
+def _recall(name: str, written: Callable[[World], Any], world: World) -> Any:
+    return world.store.get(name, written(world))
+
+
+def store_vars(world: World) -> None:
+    stored = world.settings(StoredVars)
+    for name in stored.vars if stored else ():
+        world.store.set(name, world.run.vars[name])
+
+
+def plugin(app: App) -> None:
+    app.add_settings("stored", StoredVars, scope="game")
+    app.add_check(start_from_store)
+    app.add_system(Phase.LATE, store_vars, needs=StoredVars)

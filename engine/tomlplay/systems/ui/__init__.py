@@ -1,0 +1,52 @@
+"""Widgets: labels, bars, buttons, menus and dialogs, laid out and worked with no window."""
+
+from tomlplay import App, Canvas, Phase, World
+from tomlplay.systems.ui.checks import check_widgets
+from tomlplay.systems.ui.crowds import paint_crowd
+from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
+from tomlplay.systems.ui.interaction import use_widgets
+from tomlplay.systems.ui.painting import paint_screen
+from tomlplay.systems.ui.popups import Popup
+from tomlplay.systems.ui.rebinding import reset_keys
+from tomlplay.systems.ui.screen import find_button
+from tomlplay.systems.ui.state import Preferences, WidgetState
+from tomlplay.systems.ui.tree import Tree
+
+__all__ = ["Preferences", "find_button", "plugin", "window_title"]
+
+
+def window_title(world: World) -> str:
+    """The title that the window should have while `world` is the top scene."""
+    for scene in reversed(world.run.scenes):
+        if WindowSettings in scene.scene.settings:
+            world = scene
+            break
+    window = world.settings(WindowSettings)
+    return window.title if window else world.game.live_title(world)
+
+
+def prepare_widgets(world: World) -> None:
+    """Painting must not be what adds the resource to the state."""
+    world.resource(WidgetState)
+
+
+def paint_widgets(world: World, canvas: Canvas) -> None:
+    tree = Tree.of(world)
+    for node in tree.crowds:
+        paint_crowd(tree, node, canvas)
+    paint_screen(world, canvas)
+
+
+def plugin(app: App) -> None:
+    app.add_settings("ui", Widget, named=True)
+    app.add_settings("popup", Popup)
+    app.add_settings("theme", Theme, scope="game")
+    app.add_settings("window", WindowSettings)
+    app.add_settings("window", WindowSettings, scope="game")
+    app.add_resource(WidgetState)
+    app.add_resource(Preferences, scope="game", cosmetic=True)
+    app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
+    app.add_system(Phase.INPUT, use_widgets)
+    app.add_painter(paint_widgets, needs=Widget)
+    app.add_action("reset_keys", reset_keys)
+    app.add_check(check_widgets)

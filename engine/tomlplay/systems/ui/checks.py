@@ -1,0 +1,55 @@
+"""Faults in widgets that show only beside the theme and the score tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tomlplay import GamePlan, Report, suggest
+from tomlplay.systems import scoring
+from tomlplay.systems.ui.declarations import Theme, Widget
+from tomlplay.systems.ui.theme import built_in_styles
+from tomlplay.systems.ui.tree import palette_of, unknown_style
+
+_NO_WORLD: Any = None  # enough for reading keys that do not vary
+_LARGEST_FONT = 100  # pixels; a label's square `size` up to this was surely meant for its letters
+
+
+def check_widgets(game: GamePlan, report: Report) -> None:
+    theme = game.settings[Theme](_NO_WORLD) if Theme in game.settings else None
+    styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
+    for scene in game.scenes.values():
+        for widget in _all(scene.settings[Widget](_NO_WORLD) if Widget in scene.settings else {}):
+            with report.catching():
+                _check_styles(widget, styles)
+            with report.catching():
+                _check_scores(game, widget)
+            if _has_size_for_letters(widget):
+                hint = f"for the size of its letters, write font_size = {widget.size.x:g}"  # type: ignore[union-attr]
+                report.warn("`size` is the box that this label's text is wrapped to fit", widget.place_of("size"), hint)
+
+
+def _all(widgets: dict[str, Widget]) -> Iterator[Widget]:
+    for widget in widgets.values():
+        yield widget
+        yield from _all(widget.items or {})
+
+
+def _check_styles(widget: Widget, styles: list[str]) -> None:
+    for name in () if widget.varies("style") else widget.style or ():
+        if name not in styles:
+            raise unknown_style(widget, name, styles)
+
+
+def _check_scores(game: GamePlan, widget: Widget) -> None:
+    if not widget.has("scores") or widget.varies("scores"):
+        return
+    columns = ["rank", *scoring.table_of(game, widget.scores, widget.place_of("scores")).columns]
+    for name in () if widget.varies("columns") else widget.columns or ():
+        if name not in columns:
+            message = f"the score table '{widget.scores}' has no column {name!r:.80}"
+            raise widget.fault(message, "columns", suggest(name, columns))
+
+
+def _has_size_for_letters(widget: Widget) -> bool:
+    if widget.kind() != "label" or widget.varies("size") or any(map(widget.has, ("font_size", "background", "style"))):
+        return False
+    return widget.size is not None and widget.size.x == widget.size.y <= _LARGEST_FONT

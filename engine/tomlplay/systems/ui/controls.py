@@ -1,0 +1,141 @@
+"""What each control shows and changes."""
+
+import math
+from typing import Any
+
+from tomlplay import World, fonts
+from tomlplay.systems.ui.layout import field_well, slider_track
+from tomlplay.systems.ui.state import Preferences, WidgetState
+from tomlplay.systems.ui.tree import Box
+
+_STEPS = 20
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
+
+
+def value_of(world: World, control: Box) -> Any:
+    assert control.node is not None
+    if control.look.setting:
+        return getattr(world.resource(Preferences), control.look.setting)
+    return control.node.table.var
+
+
+def change(world: World, control: Box, value: Any) -> None:
+    assert control.node is not None
+    if not control.look.setting:
+        control.node.table.var = value
+    elif value != value_of(world, control):
+        setattr(world.resource(Preferences), control.look.setting, value)
+        world.output("setting", (control.look.setting, value))
+
+
+def run_actions(control: Box) -> None:
+    if control.node and (actions := control.node.table.do):
+        actions()
+
+
+def share_of(value: Any, low: Any, high: Any) -> Any:
+    """How far a value lies from `low` to `high`, not yet held between 0 and 1. An empty range counts as 1 wide."""
+    return (value - low) / (high - low + (high == low))
+
+
+def slide(world: World, slider: Box, *, steps: int = 0, to_x: float | None = None) -> None:
+    """Move a slider by some steps, or to a point of the screen."""
+    look, old = slider.look, value_of(world, slider)
+    step = look.step or (look.max - look.min) / _STEPS
+    if step <= 0:
+        return
+    wanted = old + steps * step
+    if to_x is not None:
+        left, length = slider_track(slider)
+        share = ((to_x - slider.frame.left) / slider.frame.scale - left) / length
+        wanted = look.max if share >= 1 else look.min + share * (look.max - look.min)
+    new = look.max if wanted >= look.max else round(look.min + math.floor((wanted - look.min) / step + 0.5) * step, 9)
+    change(world, slider, float(min(max(new, look.min), look.max)))
+    # A setting's old value is no part of the simulation, so it must not decide whether actions run.
+    if look.setting or value_of(world, slider) != old:
+        run_actions(slider)
+
+
+class Editor:
+    """The text of a field. Until it is edited it is the var's, all selected; after that it is a draft."""
+
+    def __init__(self, world: World, field: Box) -> None:
+        self._world = world
+        self._field = field
+        self._state = state = world.resource(WidgetState)
+        self.drafting = state.editing == field.path
+        self.text: str = state.draft if self.drafting else fonts.one_line(value_of(world, field))
+        self.selected = state.selected or not self.drafting
+        self.caret = state.caret if self.drafting else len(self.text)
+
+    @property
+    def scroll(self) -> float:
+        """How far the text is moved left to keep the caret in view."""
+        look = self._field.look
+        return max(self.width_up_to(self.caret) - (self._field.width - 2 * look.padding[0]), 0)
+
+    def width_up_to(self, index: int) -> float:
+        return fonts.text_width(self.text[:index], self._field.look.font, self._field.look.font_size)
+
+    def insert(self, typed: str) -> None:
+        before, after = ("", "") if self.selected else (self.text[: self.caret], self.text[self.caret :])
+        limit = self._world.game.limits.typed_text
+        room = int(min(self._field.look.max_length or limit, limit)) - len(after)
+        typed = fonts.one_line(typed)
+        if typed := typed if before else typed.lstrip():
+            before = fonts.composed(before + typed)[: max(room, len(before))]
+            self._draft(before + after, len(before))
+
+    def press(self, key: str) -> bool:
+        """Act on an editing key, and say whether it was one."""
+        text, caret = self.text, self.caret
+        match key:
+            case "backspace" | "delete" if self.selected:
+                self._draft("", 0)
+            case "backspace":
+                self._draft(text[: max(caret - 1, 0)] + text[caret:], caret - 1)
+            case "delete":
+                self._draft(text[:caret] + text[caret + 1 :], caret)
+            case "left":
+                self._draft(text, 0 if self.selected else caret - 1)
+            case "right":
+                self._draft(text, caret + 1)
+            case "home" | "end":
+                self._draft(text, 0 if key == "home" else len(text))
+            case _:
+                return self._spell(key)
+        return True
+
+    def _spell(self, key: str) -> bool:
+        """A gamepad has no letters: right adds one, left removes one, and the shoulders turn the last."""
+        if key == "pad-right":
+            self._draft(self.text, len(self.text))
+            Editor(self._world, self._field).insert("A")
+        elif key == "pad-left":
+            self._draft(self.text[:-1], len(self.text))
+        elif key in ("pad-lb", "pad-rb"):
+            turned = _LETTERS.find(self.text[-1:].upper() or "?") + (1 if key == "pad-rb" else -1)
+            self._draft(self.text[:-1] + _LETTERS[turned % len(_LETTERS)], max(len(self.text), 1))
+        else:
+            return False
+        return True
+
+    def select_all(self) -> None:
+        self._draft(self.text, len(self.text))
+        self._state.selected = True
+
+    def click(self, screen_x: float) -> None:
+        field = self._field
+        x = (screen_x - field.frame.left) / field.frame.scale - field_well(field).left - field.look.padding[0]
+        x += self.scroll
+        self._draft(self.text, min(range(len(self.text) + 1), key=lambda index: abs(self.width_up_to(index) - x)))
+
+    def commit(self) -> None:
+        if self.drafting:
+            self._state.editing = self._state.draft = ""
+            change(self._world, self._field, self.text.strip())
+
+    def _draft(self, text: str, caret: int) -> None:
+        state = self._state
+        state.editing, state.draft, state.caret = self._field.path, text, min(max(caret, 0), len(text))
+        state.selected = False

@@ -1,0 +1,280 @@
+"""Gives the player's input to the widgets first. What they take, the rules never see."""
+
+from tomlplay import CLICK_KEY, InputEvent, World
+from tomlplay.systems.ui import rebinding
+from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
+from tomlplay.systems.ui.declarations import Widget
+from tomlplay.systems.ui.layout import slider_track
+from tomlplay.systems.ui.popups import is_bound, popup_request
+from tomlplay.systems.ui.screen import Screen
+from tomlplay.systems.ui.state import NOWHERE, WidgetState
+from tomlplay.systems.ui.tree import Box, Tree
+
+_REPEAT_DELAY, _REPEAT_GAP = 0.45, 0.07  # seconds
+_WAYS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}
+_DIRECTIONS = {f"{device}{way}": along for way, along in _WAYS.items() for device in ("", "pad-", "pad-stick-")}
+_ACCEPT = ("enter", "space", "pad-a")
+_CANCEL = ("escape", "pad-b")
+_MODIFIERS = ("shift", "ctrl", "alt", "command")
+
+
+def use_widgets(world: World) -> None:
+    given = world.input
+    if not (given.events or given.down):
+        return
+    if Widget not in world.scene.settings:
+        for event in [event for event in given.events if event.kind == "press"]:
+            _open_popup(world, event, in_menu=False)
+        return
+    state = world.resource(WidgetState)
+    if given.events or state.kept or Tree.of(world).may_mute:
+        _Turn(world, state).play()
+
+
+def _open_popup(world: World, press: InputEvent, in_menu: bool) -> bool:
+    if request := popup_request(world, press.key, in_menu):
+        world.request(request)
+        _hide(world, press)
+        _forget(world, press.key)
+    return request is not None
+
+
+def _hide(world: World, event: InputEvent) -> None:
+    world.input.events.remove(event)
+
+
+def _forget(world: World, key: str) -> None:
+    """Make it as if the key had not gone down: it is not held, and no release follows, in this scene or the next."""
+    for queue in (world.input.events, world.input.waiting):
+        if release := next((event for event in queue if event.kind == "release" and event.key == key), None):
+            queue.remove(release)
+            return
+    world.input.down.discard(key)
+
+
+class _Turn:
+    """One tick's input."""
+
+    def __init__(self, world: World, state: WidgetState) -> None:
+        self.world = world
+        self.state = state
+        self._screen: Screen | None = None
+        self._typing = ""
+        """The key that went down in this tick, if the text that follows it is meant for a field."""
+        self._used = False
+        """Whether a key has worked a control in this tick, so that its text is meant for nothing."""
+
+    @property
+    def screen(self) -> Screen:
+        self._screen = self._screen or Screen(self.world)
+        return self._screen
+
+    def play(self) -> None:
+        world, state, tree = self.world, self.state, Tree.of(self.world)
+        if state.repeating == CLICK_KEY and (slider := self.screen.focus) and slider.kind == "slider":
+            slide(world, slider, to_x=world.screen_pointer.x)
+        waiting, passed = world.input.events, []
+        while waiting:
+            event = waiting[0]
+            if not self._take(event, tree):
+                passed.append(waiting.pop(0))
+        waiting += passed
+        self._repeat()
+        if state.kept or (tree.may_mute and (self.screen.is_modal or self._field())):
+            world.input.muted = True
+
+    def _take(self, event: InputEvent, tree: Tree) -> bool:
+        """Act on an event, and hide it if it was the widgets'."""
+        if event.kind == "press":
+            if tree.has_controls or _is_mouse(event.key):
+                return self._press(event)
+            return _open_popup(self.world, event, in_menu=False)
+        taken = self._release(event.key) if event.kind == "release" else tree.may_mute and self._type(event.key)
+        if taken:
+            _hide(self.world, event)
+        return taken
+
+    def _release(self, key: str) -> bool:
+        if key not in self.state.kept:
+            return False
+        self.state.kept.remove(key)
+        return True
+
+    def _type(self, text: str) -> bool:
+        if not (field := self._field()):
+            return False
+        # A key that was down before the field opened goes on making text for as long as it is held.
+        left_over = not self._typing and text.lower() in self.world.input.down
+        if not (self._used or left_over):
+            Editor(self.world, field).insert(text)
+        return True
+
+    def _press(self, event: InputEvent) -> bool:
+        world, state, screen, key = self.world, self.state, self.screen, event.key
+        self._release(key)
+        state.repeating = ""
+        if not screen.control(state.editing):
+            state.editing = ""  # its field is gone, and half a text is never kept
+        typing = self._field() is not None
+        self._used = self._rebind(key) or (_is_mouse(key) and self._click(key)) or self._key(key)
+        if not self._used:
+            typing = typing and not _is_mouse(key) and key != "pad-start"
+            if not (typing or screen.is_modal):
+                return _open_popup(world, event, screen.is_menu)
+            self._typing = key
+            if key in _MODIFIERS:
+                state.kept.append(key)
+        _hide(world, event)
+        if key not in state.kept:
+            _forget(world, key)
+        self._screen = None
+        if state.focus != NOWHERE and not self.screen.control(state.focus):
+            state.focus = ""
+        return True
+
+    def _rebind(self, key: str) -> bool:
+        button = self.screen.control(self.state.rebinding)
+        if button is None or rebinding.rebind(self.world, button.content, key):
+            self.state.rebinding = ""
+        return button is not None
+
+    def _click(self, key: str) -> bool:
+        screen, (x, y) = self.screen, self.world.screen_pointer
+        box, focus = screen.under((x, y)), screen.focus
+        if key != CLICK_KEY or box is None or box not in screen.controls:
+            if key == CLICK_KEY and self._field():
+                self._move_focus(None)
+            return self._hotkey(key) or box is not None
+        # A click on a button in the middle of play must leave Enter and Space to the game.
+        self._move_focus(box if screen.is_menu or box.kind in ("field", "slider") else None)
+        if box.kind == "slider":
+            if (x - box.frame.left) / box.frame.scale >= slider_track(box)[0] - box.look.font_size:
+                self._hold(key)
+                slide(self.world, box, to_x=x)
+        elif box.kind != "field":
+            self._activate(box)
+        elif box is focus:
+            Editor(self.world, box).click(x)
+        return True
+
+    def _key(self, key: str) -> bool:
+        screen, field = self.screen, self._field()
+        if not screen.controls:
+            return False
+        if field:
+            return self._key_in_field(field, key)
+        if self._hotkey(key):
+            return True
+        if not (screen.takes_keyboard or key.startswith("pad-")):
+            return False
+        focus, is_free = screen.focus, screen.is_menu or not is_bound(self.world, key)
+        if key in _ACCEPT and focus:
+            self._activate(focus)
+        elif is_free and (key == "tab" or key in _DIRECTIONS):
+            self._navigate(key)
+            self._hold(key)
+        else:
+            if focus and not screen.is_menu and key not in _MODIFIERS:
+                self._move_focus(None)  # the player has gone back to the game
+            return False
+        return True
+
+    def _key_in_field(self, field: Box, key: str) -> bool:
+        editor = Editor(self.world, field)
+        if editor.press(key):
+            self._hold(key)
+        elif key == "tab" or key in _DIRECTIONS:
+            self._navigate(key)
+        elif key in ("enter", "pad-a"):
+            editor.commit()
+            self._sound(self.screen.tree.palette.click_sound)
+            if field.node and field.node.table.has("do"):
+                run_actions(field)
+            else:
+                after = self.screen.following(field, 1)
+                self._move_focus(after if self.screen.is_menu and after is not field else None)
+        elif key in _CANCEL:
+            self.state.editing = ""
+            if not self._hotkey(key):
+                self._move_focus(None)
+        else:
+            if key == "a" and not self.world.input.down.isdisjoint(("ctrl", "command")):
+                editor.select_all()
+            return False
+        return True
+
+    def _hotkey(self, key: str) -> bool:
+        control = next((box for box in self.screen.controls if box.node and key in box.node.hotkeys), None)
+        if control is None:
+            return False
+        if control.kind in ("field", "slider"):
+            self._move_focus(control)
+        else:
+            self._commit()
+            self._activate(control)
+        if len(key) == 1:  # so that a field which it opens can tell that it is still the same press
+            self.state.kept.append(key)
+        return True
+
+    def _navigate(self, key: str) -> None:
+        screen, focus = self.screen, self.screen.focus
+        axis, step = _DIRECTIONS.get(key, (None, -1 if "shift" in self.world.input.down else 1))
+        if focus and focus.kind == "slider" and axis == 0:
+            slide(self.world, focus, steps=step)
+        else:
+            target = (
+                screen.following(focus, step) if focus is None or axis is None else screen.beside(focus, axis, step)
+            )
+            if target is focus:
+                return
+            self._move_focus(target)
+        self._sound(screen.tree.palette.move_sound)
+
+    def _activate(self, control: Box) -> None:
+        self._sound(self.screen.tree.palette.click_sound)
+        if control.kind == "toggle":
+            change(self.world, control, not value_of(self.world, control))
+        if isinstance(control.content, rebinding.Slot):
+            self.state.rebinding = control.path
+        elif control.kind != "slider":
+            run_actions(control)
+
+    def _hold(self, key: str) -> None:
+        self.state.kept.append(key)
+        self.state.repeating, self.state.repeats_at = key, self.world.time + _REPEAT_DELAY
+
+    def _repeat(self) -> None:
+        world, state = self.world, self.state
+        coming = {event.key for event in world.input.waiting if event.kind == "release"}
+        state.kept = [key for key in state.kept if key in world.input.down or key in coming]
+        if state.repeating not in state.kept:
+            if state.repeating == CLICK_KEY and not self.screen.is_menu:
+                self._move_focus(None)
+            state.repeating = ""
+        elif state.repeating != CLICK_KEY and world.time >= state.repeats_at and self.screen.controls:
+            state.repeats_at = world.time + _REPEAT_GAP
+            if field := self._field():
+                Editor(world, field).press(state.repeating)
+            elif state.repeating == "tab" or state.repeating in _DIRECTIONS:
+                self._navigate(state.repeating)
+
+    def _field(self) -> Box | None:
+        focus = self.screen.focus
+        return focus if focus and focus.kind == "field" else None
+
+    def _commit(self) -> None:
+        if field := self.screen.control(self.state.editing):
+            Editor(self.world, field).commit()
+
+    def _move_focus(self, control: Box | None) -> None:
+        if control is None or control.path != self.state.editing:
+            self._commit()
+        self.state.focus = control.path if control else NOWHERE if self._field() and self.screen.is_menu else ""
+
+    def _sound(self, name: str) -> None:
+        if name:
+            self.world.output("sound", (name, 1.0))
+
+
+def _is_mouse(key: str) -> bool:
+    return key.startswith(("mouse-", "wheel-"))

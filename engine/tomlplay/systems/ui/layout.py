@@ -1,0 +1,191 @@
+"""Measures boxes and puts them in their places."""
+
+import math
+from typing import Any
+
+from tomlplay import Rect, fonts
+from tomlplay.systems.ui import rebinding, tables
+from tomlplay.systems.ui.tree import Box, Frame, Tree, side_of
+
+SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
+"""How much of the spare room lies before a thing."""
+SMALL = 0.8
+"""The size of a field's label and of a slider's number, as a share of the text's."""
+SWITCH = 2.2, 1.2
+"""A toggle's switch, in ems."""
+
+_HOLDERS = ("row", "column", "panel")
+_MOST_COPIES = 100
+_TRACK, _READING, _FIELD = 8.0, 3.0, 12.0  # ems
+_BAR = 160.0, 14.0
+
+
+def lay_out(tree: Tree) -> list[Box]:
+    """The widgets that show on the screen, lowest first."""
+    roots = [box for box in map(tree.show, tree.roots) if box]
+    for root in roots:
+        measure(tree, root)
+        _place(root, _frame(root, tree.world.game.size), 0, 0)
+    return sorted(roots, key=lambda root: root.look.layer)
+
+
+def anchor_shares(anchor: str) -> tuple[float, float]:
+    return SHARES[side_of(anchor)], 0.0 if anchor.startswith("top") else 1.0 if anchor.startswith("bottom") else 0.5
+
+
+def _frame(root: Box, screen: tuple[float, float]) -> Frame:
+    look, (across, down) = root.look, anchor_shares(root.look.anchor)
+    scale, margin = max(look.scale, 0.01), look.margin
+    if root.kind == "dialog":
+        scale = min(
+            scale, *(0.96 * room / max(side, 1) for room, side in zip(screen, (root.width, root.height), strict=True))
+        )
+    # Something as wide or as high as the screen would otherwise be pushed off it by its margin.
+    sides = (
+        min(margin, max(screen[0] - root.width * scale, 0) / 2),
+        min(margin, max(screen[1] - root.height * scale, 0) / 2),
+    )
+    x, y = look.position or (
+        sides[0] + across * (screen[0] - 2 * sides[0]),
+        sides[1] + down * (screen[1] - 2 * sides[1]),
+    )
+    return Frame(
+        x - across * root.width * scale + look.offset[0], y - down * root.height * scale + look.offset[1], scale
+    )
+
+
+def measure(tree: Tree, box: Box, room: float = 0) -> None:
+    """Give a box its size. Text wraps to `room`, if there is one."""
+    look = box.look
+    if look.padding is None:
+        boxed, em = (
+            (look.background & 0xFF or look.border) and (box.items or box.kind not in _HOLDERS),
+            tree.palette.font_size,
+        )
+        look.padding = (0, 0) if not boxed else (em, 0.8 * em) if box.items else (0.7 * em, 0.3 * em)
+    sides, ends = 2 * look.padding[0], 2 * look.padding[1]
+    room = look.width or room
+    width, height = _content_size(tree, box, max(room - sides, 1) if room else 0)
+    box.width, box.height = max(look.width, width + sides), max(look.height, height + ends)
+
+
+def _content_size(tree: Tree, box: Box, room: float) -> tuple[float, float]:
+    look, em = box.look, box.look.font_size
+    match box.kind:
+        case "label":
+            return _text_size(box, room)
+        case "image":
+            return _image_size(tree, box)
+        case "bar":
+            width, height = _text_size(box)
+            return look.width or max(_BAR[0], width + em), look.height or max(_BAR[1], height)
+        case "toggle":
+            width, height = _text_size(box)
+            return width + em * bool(look.text) + SWITCH[0] * em, max(height, fonts.line_height(em))
+        case "slider":
+            width, height = _text_size(box)
+            return width + em * bool(look.text) + (_TRACK + _READING) * em, max(height, fonts.line_height(em))
+        case "field":
+            width = max(0 if look.width else _FIELD * em, fonts.text_width(look.text, look.font, SMALL * em))
+            return width, fonts.line_height(em) + _caption_height(box)
+        case "table":
+            return tables.measure(tree.world, box)
+        case "keys":
+            box.items = rebinding.list_keys(tree, box)
+        case "button" if look.text or look.image:
+            box.items = _face(tree, box) + box.items
+    for item in box.items:
+        measure(tree, item, 0 if _is_row(box) else room)
+    widths, heights = [item.width for item in box.items], [item.height for item in box.items]
+    gaps = look.gap * max(len(box.items) - 1, 0)
+    if _is_row(box):
+        return sum(widths) + gaps, max(heights, default=0)
+    return max(widths, default=0), sum(heights) + gaps
+
+
+def _is_row(box: Box) -> bool:
+    return box.kind == "row" or (box.kind == "button" and not (box.node and box.node.items))
+
+
+def _face(tree: Tree, button: Box) -> list[Box]:
+    """A button's icon and words, as items."""
+    look, face = button.look, []
+    if look.image:
+        face.append(tree.part("image", "", image=look.image, height=fonts.line_height(look.font_size)))
+    if look.text:
+        keys = ("text", "font", "font_size", "color", "align", "shadow", "outline", "outline_color")
+        face.append(tree.part("label", "", background=0, border=0, **{key: getattr(look, key) for key in keys}))
+    return face
+
+
+def _text_size(box: Box, room: float = 0) -> tuple[float, float]:
+    look = box.look
+    box.lines = fonts.wrap(look.text, room, look.font, look.font_size) if room else look.text.split("\n")
+    width = max(fonts.text_width(line, look.font, look.font_size) for line in box.lines)
+    return width, len(box.lines) * fonts.line_height(look.font_size)
+
+
+def picture_size(tree: Tree, image: str, width: Any, height: Any) -> tuple[Any, Any]:
+    """A side that is 0 follows from the other, or from the image itself."""
+    own_width, own_height = tree.image_size(image) if image else (1, 1)
+    no_width, no_height = width == 0, height == 0
+    width = width + no_width * (height * own_width / own_height + no_height * own_width)
+    return width, height + no_height * width * own_height / own_width
+
+
+def _image_size(tree: Tree, box: Box) -> tuple[float, float]:
+    look = box.look
+    width, height = picture_size(tree, look.image, look.width, look.height)
+    copies = min(max(math.floor(look.count), 0), _MOST_COPIES)
+    box.content = width, height, copies
+    return max(copies * (width + look.gap) - look.gap, 0), height
+
+
+def _place(box: Box, frame: Frame, left: float, top: float) -> None:
+    box.frame, box.left, box.top = frame, left, top
+    if not box.items:
+        return
+    look, share, in_row = box.look, SHARES[box.look.align], _is_row(box)
+    x, y, width, height = inside(box)
+    spare = (width if in_row else height) - look.gap * (len(box.items) - 1)
+    spare -= sum(item.width if in_row else item.height for item in box.items)
+    growing = sum(item.look.grow for item in box.items)
+    along = 0 if growing else spare * (share if in_row else 0.5)
+    for item in box.items:
+        extra = spare / growing if item.look.grow else 0
+        if in_row:
+            item.width += extra
+            if item.kind in ("button", "column", "panel") and not item.look.height:
+                item.height = height
+            spot = x + along, y + (height - item.height) / 2
+        else:
+            item.height += extra
+            if not item.look.width and item.kind != "image":
+                item.width = width
+            spot = x + (width - item.width) * share, y + along
+        _place(item, frame, spot[0] + item.look.offset[0], spot[1] + item.look.offset[1])
+        along += (item.width if in_row else item.height) + look.gap
+
+
+def inside(box: Box) -> Rect:
+    """The box without its padding."""
+    sides, ends = box.look.padding
+    return Rect(box.left + sides, box.top + ends, box.width - 2 * sides, box.height - 2 * ends)
+
+
+def slider_track(box: Box) -> tuple[float, float]:
+    """The left end of a slider's track, and its length. Tracks of sliders with labels line up in a column."""
+    left, _, width, _ = inside(box)
+    em = box.look.font_size
+    length = _TRACK * em if box.look.text else width - (_READING + 0.5) * em
+    return left + width - _READING * em - length, length
+
+
+def field_well(box: Box) -> Rect:
+    """The part of a field that holds the typed text, below its label."""
+    above = _caption_height(box)
+    return Rect(box.left, box.top + above, box.width, box.height - above)
+
+
+def _caption_height(field: Box) -> float:
+    return 1.2 * fonts.line_height(SMALL * field.look.font_size) if field.look.text else 0

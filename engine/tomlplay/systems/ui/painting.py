@@ -1,0 +1,186 @@
+"""Draws each kind of widget."""
+
+from tomlplay import BLACK, WHITE, Canvas, Rect, World, fonts, number_text
+from tomlplay.systems.ui import tables
+from tomlplay.systems.ui.controls import Editor, share_of, value_of
+from tomlplay.systems.ui.declarations import Widget
+from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, field_well, inside, slider_track
+from tomlplay.systems.ui.pen import Pen, grown
+from tomlplay.systems.ui.screen import Screen
+from tomlplay.systems.ui.theme import faded, mix, readable
+from tomlplay.systems.ui.tree import Box, Tree
+
+_DISABLED_OPACITY = 0.4
+_BLINK_SECONDS = 1.0
+_LIP = 3  # pixels of a button's darker lower edge
+
+
+def paint_screen(world: World, canvas: Canvas) -> None:
+    screen = Screen(world)
+    scenes = world.run.scenes
+    above = scenes[scenes.index(world) + 1 :] if world in scenes else []
+    painter = Painter(screen.tree)
+    if screen.controls and not above:
+        painter.focus, painter.hover = screen.focus, screen.under(world.screen_pointer)
+        if not (screen.takes_keyboard or screen.state.focus):
+            painter.focus = None  # until a gamepad moves it, a ring would promise an Enter that does nothing
+    for root in screen.roots:
+        if root.kind == "dialog":
+            if any(map(_shows_dialog, above)):
+                continue  # one dialog at a time: a pile of them is hard to read
+            backdrop, look = screen.tree.palette.backdrop, root.look
+            canvas.panel(0, 0, *canvas.size, color=backdrop, opacity=look.opacity, layer=look.layer, screen=True)
+        painter.paint(Pen(canvas, root.frame, root.look.layer, smooth=not world.game.pixelated), root)
+
+
+def _shows_dialog(world: World) -> bool:
+    roots = Tree.of(world).roots if Widget in world.scene.settings else []
+    return any(node.kind == "dialog" and (not node.conditional or node.table.when) for node in roots)
+
+
+def _whole(box: Box) -> Rect:
+    return Rect(box.left, box.top, box.width, box.height)
+
+
+class Painter:
+    def __init__(self, tree: Tree) -> None:
+        self.focus: Box | None = None
+        self.hover: Box | None = None
+        self._world = tree.world
+        self._palette = tree.palette
+
+    def paint(self, pen: Pen, box: Box) -> None:
+        look, outer = box.look, pen.opacity
+        pen.opacity *= min(max(look.opacity, 0), 1) * (1 if look.enabled else _DISABLED_OPACITY)
+        getattr(self, f"_{box.kind}", self._backing)(pen, box)
+        for item in box.items:
+            self.paint(pen, item)
+        pen.opacity = outer
+
+    def _backing(self, pen: Pen, box: Box) -> None:
+        look = box.look
+        if look.background or look.border:
+            pen.box(_whole(box), look.background, look.radius, look.border, look.border_color)
+
+    def _dialog(self, pen: Pen, box: Box) -> None:
+        for spread in (14, 9, 5, 2) if box.look.background & 0xFF else ():
+            pen.box(grown(_whole(box)._replace(top=box.top + 6), spread), 0x00000018, box.look.radius + spread)
+        self._backing(pen, box)
+
+    def _label(self, pen: Pen, box: Box) -> None:
+        if box.look.text:
+            self._backing(pen, box)
+            left, top, width, height = inside(box)
+            pen.text(box, box.lines, left + width * SHARES[box.look.align], top + height / 2, box.look.align)
+
+    def _image(self, pen: Pen, box: Box) -> None:
+        self._backing(pen, box)
+        (width, height, copies), area = box.content, inside(box)
+        for copy in range(copies if box.look.image else 0):
+            spot = Rect(area.left + copy * (width + box.look.gap), area.top + (area.height - height) / 2, width, height)
+            pen.image(box.look.image, spot, box.look.color)
+
+    def _bar(self, pen: Pen, box: Box) -> None:
+        look, area = box.look, inside(box)
+        pen.box(_whole(box), look.background, look.radius)
+        if (share := min(share_of(look.value, look.min, look.max), 1)) > 0:
+            with pen.clip(area._replace(width=area.width * share)):
+                pen.box(area, look.fill, look.radius)
+        pen.box(_whole(box), 0, look.radius, look.border, look.border_color)
+        if look.text:
+            pen.text(box, box.lines, area.left + area.width / 2, area.top + area.height / 2, "center")
+
+    def _button(self, pen: Pen, box: Box) -> None:
+        look, area = box.look, _whole(box)
+        face = look.fill if look.selected else look.background
+        if look.enabled:
+            face = mix(face, WHITE, 0.1 * (box is self.hover) + 0.08 * (box is self.focus))
+        if look.selected:
+            for part in box.walk():
+                part.look.color = readable(part.look.color, face) if part.kind == "label" else part.look.color
+        if face & 0xFF == 0xFF and not look.border:
+            pen.box(area, mix(face, BLACK, 0.35), look.radius)
+            pen.box(area._replace(height=area.height - _LIP), face, look.radius)
+            for part in box.walk():
+                part.top -= _LIP / 2
+        else:
+            pen.box(area, face, look.radius, look.border, look.border_color)
+        if box is self.focus:
+            pen.ring(area, self._palette.accent, look.radius)
+
+    def _setting_row(self, pen: Pen, box: Box) -> tuple[float, float]:
+        """Draw what toggles and sliders share. Gives the right end of the room inside, and its middle."""
+        look, (left, top, width, height) = box.look, inside(box)
+        self._backing(pen, box)
+        if look.enabled and box in (self.focus, self.hover):
+            pen.box(_whole(box), faded(look.color, 0.07), look.radius, 2 * (box is self.focus), self._palette.accent)
+        pen.text(box, box.lines, left, top + height / 2, "left")
+        return left + width, top + height / 2
+
+    def _toggle(self, pen: Pen, box: Box) -> None:
+        (right, middle), look = self._setting_row(pen, box), box.look
+        width, height = (side * look.font_size for side in SWITCH)
+        track, is_on = Rect(right - width, middle - height / 2, width, height), value_of(self._world, box)
+        pen.box(track, look.fill if is_on else faded(look.color, 0.22), height)
+        knob = Rect(right - height if is_on else track.left, track.top, height, height)
+        pen.box(grown(knob, -0.12 * height), WHITE, height)
+
+    def _slider(self, pen: Pen, box: Box) -> None:
+        (right, middle), look, em = self._setting_row(pen, box), box.look, box.look.font_size
+        (left, length), value = slider_track(box), value_of(self._world, box)
+        filled = length * min(max(share_of(value, look.min, look.max), 0), 1)
+        track = Rect(left, middle - 0.15 * em, length, 0.3 * em)
+        pen.box(track, faded(look.color, 0.22), em)
+        pen.box(track._replace(width=filled), look.fill, em)
+        knob = grown(Rect(left + filled, middle, 0, 0), 0.48 * em)
+        pen.box(knob, WHITE, em, 0.14 * em, look.fill)
+        reading = f"{value:.0%}" if (look.min, look.max) == (0, 1) else number_text(round(float(value), 2))
+        pen.text(box, reading, right, middle, "right", size=SMALL * em, color=faded(look.color, 0.7))
+
+    def _field(self, pen: Pen, box: Box) -> None:
+        look, well, editor, em = box.look, field_well(box), Editor(self._world, box), box.look.font_size
+        focused, quiet = box is self.focus, faded(look.color, 0.7)
+        if look.text:
+            middle = box.top + fonts.line_height(SMALL * em) / 2
+            pen.text(box, look.text, box.left + 2, middle, "left", size=SMALL * em, color=quiet)
+        rim = (2, self._palette.accent) if focused else (look.border, quiet if box is self.hover else look.border_color)
+        pen.box(well, look.background, look.radius, *rim)
+        left, middle = well.left + look.padding[0] - editor.scroll * focused, well.top + well.height / 2
+        line = Rect(left, middle - 0.6 * em, editor.width_up_to(len(editor.text)), 1.2 * em)
+        with pen.clip(grown(well, -4)):
+            if focused and editor.selected and editor.text:
+                pen.box(grown(line, 1), faded(self._palette.accent, 0.4), 3)
+            elif focused and self._world.time % _BLINK_SECONDS < 0.6 * _BLINK_SECONDS:
+                pen.box(line._replace(left=left + editor.width_up_to(editor.caret) - 1, width=2), self._palette.accent)
+            color = look.color if editor.text else faded(look.color, 0.4)
+            pen.text(box, editor.text or look.placeholder, left, middle, "left", color=color)
+
+    def _table(self, pen: Pen, box: Box) -> None:
+        self._backing(pen, box)
+        look, em, area = box.look, box.look.font_size, inside(box)
+        cells: tables.Cells = box.content
+        if not cells.rows:
+            centre = area.left + area.width / 2, area.top + area.height / 2
+            pen.text(box, look.placeholder, *centre, "center", color=faded(look.color, 0.7))
+            return
+        strip = area._replace(height=tables.ROW_HEIGHT * em)
+        if any(cells.headings):
+            lettering = {"font": "bold", "size": tables.HEADING_SIZE * em, "color": self._palette.accent}
+            self._cells(pen, box, cells.headings, strip, **lettering)
+            strip = strip._replace(top=strip.top + strip.height)
+        for number, row in enumerate(cells.rows, 1):
+            if number == cells.lit:
+                pen.box(strip, faded(self._palette.accent, 0.28), 0.6 * look.radius, 1.5, self._palette.accent)
+            elif number % 2:
+                pen.box(strip, faded(look.color, 0.06), 0.6 * look.radius)
+            self._cells(pen, box, row, strip)
+            strip = strip._replace(top=strip.top + strip.height)
+
+    def _cells(self, pen: Pen, box: Box, row: list[str], strip: Rect, **lettering: object) -> None:
+        cells: tables.Cells = box.content
+        indent = tables.INDENT * box.look.font_size
+        gap = (strip.width - 2 * indent - sum(cells.widths)) / max(len(cells.widths) - 1, 1)
+        left, middle = strip.left + indent, strip.top + strip.height / 2
+        for text, width, numeric in zip(row, cells.widths, cells.numeric, strict=False):
+            pen.text(box, text, left + width * numeric, middle, "right" if numeric else "left", **lettering)
+            left += width + gap

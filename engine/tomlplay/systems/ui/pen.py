@@ -1,0 +1,72 @@
+"""Draws in a widget's own units."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from tomlplay import Canvas, Rect
+from tomlplay.systems.ui.tree import Box, Frame
+
+
+class Pen:
+    def __init__(self, canvas: Canvas, frame: Frame, layer: float, *, smooth: bool, screen: bool = True) -> None:
+        self.opacity = 1.0
+        self._canvas = canvas
+        self._left, self._top, self._scale = frame
+        self._layer = layer
+        self._smooth = smooth
+        self._screen = screen
+
+    def box(self, area: Rect, color: int, radius: float = 0, border: float = 0, border_color: int = 0) -> None:
+        scale = self._scale
+        self._canvas.panel(
+            *self._mapped(area),
+            color=color,
+            radius=max(min(radius, area.width / 2, area.height / 2), 0) * scale,
+            border=border * scale,
+            border_color=border_color,
+            opacity=self.opacity,
+            layer=self._layer,
+            screen=self._screen,
+        )
+
+    def ring(self, area: Rect, color: int, radius: float, gap: float = 4) -> None:
+        self.box(grown(area, gap), 0, radius + gap if radius else 0, 2, color)
+
+    def image(self, name: str, area: Rect, tint: int) -> None:
+        left, top, width, height = self._mapped(area)
+        shared: dict[str, Any] = {"opacity": self.opacity, "layer": self._layer, "screen": self._screen}
+        self._canvas.sprites(
+            left + width / 2, top + height / 2, width, height, image=name, color=tint, smooth=self._smooth, **shared
+        )
+
+    def text(self, box: Box, text: str | Sequence[str], x: float, middle: float, align: Any, **other: Any) -> None:
+        """Draw in the box's lettering, but for any `font`, `size` or `color` given."""
+        look, scale = box.look, self._scale
+        self._canvas.text(
+            text,
+            self._left + x * scale,
+            self._top + middle * scale,
+            font=other.get("font", look.font),
+            size=other.get("size", look.font_size) * scale,
+            color=other.get("color", look.color),
+            align=align,
+            valign="center",
+            opacity=self.opacity,
+            shadow=look.shadow,
+            outline=look.outline * scale,
+            outline_color=look.outline_color,
+            layer=self._layer,
+            screen=self._screen,
+        )
+
+    def clip(self, area: Rect) -> AbstractContextManager[None]:
+        return self._canvas.clip(*self._mapped(area))
+
+    def _mapped(self, area: Rect) -> tuple[float, float, float, float]:
+        scale = self._scale
+        return self._left + area.left * scale, self._top + area.top * scale, area.width * scale, area.height * scale
+
+
+def grown(area: Rect, by: float) -> Rect:
+    return Rect(area.left - by, area.top - by, area.width + 2 * by, area.height + 2 * by)

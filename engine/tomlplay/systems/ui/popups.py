@@ -1,0 +1,52 @@
+"""Scenes that a key opens on top of the game, and closes again, with no rule."""
+
+from collections.abc import Iterator
+
+from tomlplay import SceneName, SceneRequest, Settings, World
+from tomlplay.systems.scoring import require_fixed
+from tomlplay.systems.ui.declarations import key_names
+
+
+class Popup(Settings):
+    """Lets a key open this scene on top of the game, as for a pause menu. The same key closes it."""
+
+    keys: list[str]
+    """The keys that open and close it."""
+    over: list[SceneName] | None = None
+    """The scenes that it opens over. Left out: any lone scene that is no menu, by keys that no action has."""
+
+    def validate(self) -> None:
+        require_fixed(self, "keys", "over")
+        key_names(self, "keys")
+
+
+def _popups(world: World) -> Iterator[tuple[str, Popup]]:
+    for name, scene in world.game.scenes.items():
+        if make := scene.settings.get(Popup):
+            yield name, make(world)
+
+
+def popup_keys(world: World) -> set[str]:
+    return {key for _, popup in _popups(world) for key in key_names(popup, "keys")}
+
+
+def is_bound(world: World, key: str) -> bool:
+    """Whether one of the game's actions has the key."""
+    return any(key in keys for keys in world.input.bindings.values())
+
+
+def popup_request(world: World, key: str, in_menu: bool) -> SceneRequest | None:
+    """The change of scene that a key asks for."""
+    alone = len(world.run.scenes) == 1
+    for name, popup in _popups(world):
+        if key not in key_names(popup, "keys"):
+            continue
+        if name == world.scene.name:
+            return None if alone else SceneRequest("pop", place=popup.place_of())
+        if (
+            world.scene.name in popup.over
+            if popup.over is not None
+            else alone and not (in_menu or is_bound(world, key))
+        ):
+            return SceneRequest("push", name, popup.place_of())
+    return None

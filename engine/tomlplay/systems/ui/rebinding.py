@@ -1,0 +1,113 @@
+"""The list of a game's actions, with buttons that give them other keys."""
+
+from typing import NamedTuple
+
+from tomlplay import World, fonts
+from tomlplay.systems.ui.popups import popup_keys
+from tomlplay.systems.ui.state import WidgetState
+from tomlplay.systems.ui.theme import faded
+from tomlplay.systems.ui.tree import Box, Tree
+
+_ROWS_IN_ONE_COLUMN = 9
+_BUTTON_WIDTH = 8.0  # ems
+_SHORT_NAMES = {"lb": "LB", "rb": "RB", "lt": "LT", "rt": "RT"}
+_DIRECTIONS = ("left", "right", "up", "down")
+
+
+class Slot(NamedTuple):
+    """The keys that one kind of device has for an action."""
+
+    action: str
+    pad: bool
+
+
+def list_keys(tree: Tree, box: Box) -> list[Box]:
+    """The items of a `keys` widget."""
+    world, look, em = tree.world, box.look, box.look.font_size
+    state = world.resource(WidgetState)
+    actions = [action for action in world.game.bindings if action not in (look.without or ())]
+    if not actions:
+        return []
+    slots = {Slot(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
+    texts = {slot: ", ".join(map(key_text, _keys(world, slot))) or "–" for slot in slots}
+    widths = {
+        pad: max(
+            _BUTTON_WIDTH * em, *(fonts.text_width(texts[Slot(each, pad)], look.font, em) + em for each in actions)
+        )
+        for pad in (False, True)
+    }
+    lettering = {"font": look.font, "font_size": em}
+    quiet = {**lettering, "font_size": 0.85 * em, "color": faded(look.color, 0.7)}
+
+    def button(slot: Slot) -> Box:
+        waiting = state.rebinding == slots[slot]
+        text = ("Press a button" if slot.pad else "Press a key") if waiting else texts[slot]
+        shape = {"width": widths[slot.pad], "padding": (0.4 * em, 0.25 * em), "radius": 0.7 * look.radius}
+        made = tree.part("button", slots[slot], text=text, selected=waiting, **lettering, **shape)
+        made.content = slot
+        return made
+
+    def group(kind: str, items: list[Box], gap: float) -> Box:
+        made = tree.part(kind, "", gap=gap, grow=kind == "column", background=0, border=0)
+        made.items = items
+        return made
+
+    def row(action: str) -> Box:
+        name = tree.part("label", "", text=_words(action), align="left", grow=True, color=look.color, **lettering)
+        return group("row", [name, button(Slot(action, False)), button(Slot(action, True))], 0.5 * em)
+
+    def column(some: list[str]) -> Box:
+        titles = [
+            tree.part("label", "", text=("Keyboard", "Gamepad")[pad], width=widths[pad], **quiet) for pad in widths
+        ]
+        headings = group("row", [tree.part("label", "", grow=True, **quiet), *titles], 0.5 * em)
+        return group("column", [headings, *map(row, some), tree.part("label", "", grow=True, font_size=0)], look.gap)
+
+    half = len(actions) if len(actions) <= _ROWS_IN_ONE_COLUMN else (len(actions) + 1) // 2
+    columns = [column(some) for some in (actions[:half], actions[half:]) if some]
+    note = "Escape keeps the keys as they are" if state.rebinding else state.note or "Choose a key to change it"
+    return [group("row", columns, 2 * em), tree.part("label", "", text=note, **quiet)]
+
+
+def rebind(world: World, slot: Slot, key: str) -> bool:
+    """Answer the button that waits for a key. False if it should wait on."""
+    state, action = world.resource(WidgetState), slot.action
+    if key.startswith("pad-") != slot.pad or key == "escape":
+        return key in ("escape", "pad-b", "mouse-left")
+    if key in popup_keys(world) and key not in world.game.bindings[action]:
+        state.note = f"{key_text(key)} is kept for opening a menu"
+        return True
+    others = [other for other in world.input.bindings[action] if other not in _keys(world, slot)]
+    _bind(world, action, (*others, key) if slot.pad else (key, *others))
+    sharing = [_words(name) for name, keys in world.input.bindings.items() if key in keys and name != action]
+    state.note = f"{key_text(key)} is also used for: {', '.join(sharing)}" if sharing else ""
+    return True
+
+
+def reset_keys(world: World) -> None:
+    """Give every action the game's own keys again."""
+    world.resource(WidgetState).note = ""
+    for action, keys in world.game.bindings.items():
+        _bind(world, action, keys)
+
+
+def _bind(world: World, action: str, keys: tuple[str, ...]) -> None:
+    if keys != world.input.bindings.get(action):
+        world.input.bindings = {**world.input.bindings, action: keys}
+        world.output("setting", ("keys", (action, None if keys == world.game.bindings[action] else keys)))
+
+
+def _keys(world: World, slot: Slot) -> list[str]:
+    return [key for key in world.input.bindings[slot.action] if key.startswith("pad-") == slot.pad]
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def key_text(key: str) -> str:
+    """A key's name as a player reads it."""
+    bare = key.removeprefix("pad-")
+    if bare != key and bare in _DIRECTIONS:
+        return f"D-pad {bare}"
+    return _SHORT_NAMES.get(bare) or (bare if len(bare) == 1 else bare.replace("-", " ")).capitalize()

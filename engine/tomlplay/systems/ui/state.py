@@ -1,0 +1,46 @@
+"""What the widgets remember from tick to tick."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+NOWHERE = "(none)"
+"""As the focus: the player has left the control that would have it by default."""
+
+
+@dataclass
+class WidgetState:
+    """A scene's focus and the edit in progress. Widgets are named by their paths."""
+
+    focus: str = ""
+    """Empty while the focus is where it starts."""
+    editing: str = ""
+    """The field whose `draft` has yet to reach its var."""
+    draft: str = ""
+    caret: int = 0
+    selected: bool = False
+    """Whether all of the draft is selected."""
+    rebinding: str = ""
+    """The button that waits for a key."""
+    note: str = ""
+    """What the list of keys has to say about the last change."""
+    kept: list[str] = field(default_factory=list)
+    """Keys that went down on a widget and are still held. The rules do not see their release."""
+    repeating: str = ""
+    """The one of those that acts again while it is held."""
+    repeats_at: float = 0
+    """In the scene's time."""
+    _tree: Any = field(default=None, init=False, repr=False, compare=False)
+
+
+@dataclass
+class Preferences:
+    """The player's own settings, for widgets to show. Whoever runs the game keeps them up to date.
+
+    No expression can read them, so a replay is the same whatever they are.
+    """
+
+    master: float = 1.0
+    music: float = 1.0
+    effects: float = 1.0
+    muted: bool = False
+    fullscreen: bool = False

@@ -1,0 +1,69 @@
+"""Turns a table's rows, written or stored, into cells and columns."""
+
+import itertools
+import re
+from typing import Any, NamedTuple
+
+from tomlplay import World, fonts, number_text
+from tomlplay.systems import scoring
+from tomlplay.systems.ui.tree import Box
+
+HEADING_SIZE = 0.8
+"""As a share of the cells' size."""
+ROW_HEIGHT = 1.6
+INDENT = 0.6
+"""Both in ems."""
+
+_STORED_COLUMNS = {"rank": "#", "name": "Name", "score": "Score", "duration": "Time", "date": "Date"}
+_NUMERIC = re.compile(r"[-+]?[0-9][0-9.,:]*%?")
+_EMPTY_ROWS = 3
+
+
+class Cells(NamedTuple):
+    headings: list[str]
+    rows: list[list[str]]
+    widths: list[float]
+    numeric: list[bool]
+    """Which columns keep to the right."""
+    lit: int
+    """The number, from 1, of the row that was just stored, or 0."""
+
+
+def measure(world: World, box: Box) -> tuple[float, float]:
+    look, em = box.look, box.look.font_size
+    if look.scores:
+        headings, rows, lit = _stored(world, box)
+    else:
+        headings, rows, lit = list((look.columns or {}).values()), look.rows or [], 0
+    if not rows:
+        box.content = Cells([], [], [], [], 0)
+        width, height = fonts.measure(look.placeholder, look.font, em)
+        return width, max(height, _EMPTY_ROWS * ROW_HEIGHT * em) if look.placeholder else 0
+    columns = list(itertools.zip_longest(headings, *rows, fillvalue=""))
+    widths = [
+        max(fonts.text_width(heading, "bold", HEADING_SIZE * em), *(fonts.text_width(c, look.font, em) for c in cells))
+        for heading, *cells in columns
+    ]
+    numeric = [all(_NUMERIC.fullmatch(cell) for cell in cells if cell) for _, *cells in columns]
+    box.content = Cells(headings, rows, widths, numeric, lit)
+    width = sum(widths) + look.gap * (len(widths) - 1) + 2 * INDENT * em
+    return width, (len(rows) + any(headings)) * ROW_HEIGHT * em
+
+
+def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
+    assert box.node is not None
+    ranking = scoring.table_of(world.game, box.look.scores, box.node.table.place_of("scores")).ranking
+    rows = [{**row, "rank": float(rank)} for rank, row in enumerate(world.store.rows(ranking), 1)]
+    # A game that asks for no names gets no empty column for them.
+    filled = {key: text for key, text in _STORED_COLUMNS.items() if any(row.get(key, "") != "" for row in rows)}
+    columns = box.look.columns or filled
+    cells = [[_cell_text(key, row.get(key, "")) for key in columns] for row in rows]
+    return list(columns.values()), cells, world.resource(scoring.Records).latest.get(ranking.name, 0)
+
+
+def _cell_text(column: str, cell: Any) -> str:
+    if isinstance(cell, str):
+        return fonts.one_line(cell)
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return scoring.clock(cell) if column == "duration" else number_text(round(cell, 2))

@@ -1,0 +1,222 @@
+"""A scene's widgets with their styles applied, and the boxes that they make at one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from tomlplay import Fault, Rect, Settings, World, images, parse_color, suggest
+from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
+from tomlplay.systems.ui.state import WidgetState
+from tomlplay.systems.ui.theme import Palette, base_look, built_in_styles, readable
+
+_LOOK_KEYS = tuple(Look.__annotations__)
+_DEFAULTS = {
+    "text": "", "image": "", "count": 1, "anchor": None, "position": None, "offset": (0, 0), "scale": 1, "grow": False,
+    "click_through": False, "enabled": True, "selected": False, "focus": False, "setting": None, "value": 0, "min": 0,
+    "max": 1, "step": 0, "max_length": None, "placeholder": "", "rows": None, "scores": "", "columns": None,
+    "without": None, "keyboard": True,
+}  # fmt: skip
+_OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
+_CONDITIONS = ("enabled", "selected")
+_INHERITED = ("font", "font_size", "color", "align")
+
+
+class Frame(NamedTuple):
+    """Where a top-level widget's own units lie on the screen."""
+
+    left: float
+    top: float
+    scale: float
+
+
+class Box:
+    """A widget as it shows now. Its lengths are in the units of its `frame`."""
+
+    def __init__(self, kind: str, path: str, values: dict[str, Any], node: Node | None = None) -> None:
+        self.kind = kind
+        self.path = path
+        self.node = node
+        """None for a part that the engine adds."""
+        self.look = SimpleNamespace(**values)
+        self.items: list[Box] = []
+        self.lines: list[str] = []
+        self.content: Any = None
+        """What measuring has found out for painting, by kind."""
+        self.left = self.top = self.width = self.height = 0.0
+        self.frame = Frame(0, 0, 1)
+
+    @property
+    def area(self) -> Rect:
+        """On the screen."""
+        left, top, scale = self.frame
+        return Rect(left + self.left * scale, top + self.top * scale, self.width * scale, self.height * scale)
+
+    @property
+    def center(self) -> tuple[float, float]:
+        left, top, width, height = self.area
+        return left + width / 2, top + height / 2
+
+    def covers(self, point: tuple[float, float]) -> bool:
+        left, top, width, height = self.area
+        return left <= point[0] < left + width and top <= point[1] < top + height
+
+    def walk(self) -> Iterator[Box]:
+        yield self
+        for item in self.items:
+            yield from item.walk()
+
+
+class Style:
+    """Keys that are set: those that never change, and the table to read each of the others from."""
+
+    def __init__(self, fixed: dict[str, Any] | None = None) -> None:
+        self.fixed = dict(fixed or {})
+        self.live: dict[str, Settings] = {}
+
+    @classmethod
+    def written(cls, table: Settings, keys: tuple[str, ...]) -> Style:
+        style = cls()
+        for key in filter(table.has, keys):
+            if key in _CONDITIONS or table.varies(key):
+                style.live[key] = table
+            else:
+                style.fixed[key] = getattr(table, key)
+        return style
+
+    def update(self, other: Style) -> None:
+        self.fixed |= other.fixed
+        self.live = {key: table for key, table in self.live.items() if key not in other.fixed} | other.live
+
+    def now(self) -> dict[str, Any]:
+        return self.fixed | {key: getattr(table, key) for key, table in self.live.items()} if self.live else self.fixed
+
+
+class Node:
+    """A widget as it is written."""
+
+    def __init__(self, tree: Tree, path: str, table: Widget) -> None:
+        self.path = path
+        self.table = table
+        self.kind = table.kind()
+        self.conditional = table.has("when")
+        self.hotkeys = key_names(table, "hotkey")
+        self.items = tree.nodes(table.items or {}, f"{path}/")
+        self.own = Style.written(table, _OWN_KEYS)
+        self._tree = tree
+        self._restyles = table.varies("style")
+        self._style = None if self._restyles else self._styled()
+
+    def style(self) -> Style:
+        return self._style or self._styled()
+
+    def _styled(self) -> Style:
+        style = Style()
+        for name in (self.kind, *(self.table.style or ())):
+            if name not in self._tree.styles:
+                raise unknown_style(self.table, name, list(self._tree.styles))
+            style.update(self._tree.styles[name])
+        style.update(self.own)
+        return style
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for item in self.items:
+            yield from item.walk()
+
+
+def unknown_style(table: Widget, name: str, names: list[str]) -> Fault:
+    hint = suggest(name, names) or "add it under [theme.styles]"
+    return table.fault(f"there is no style called {name!r:.80}", "style", hint)
+
+
+class Tree:
+    """Everything about a scene's widgets that does not change from frame to frame."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.scene = world.scene
+        self.theme = world.settings(Theme)
+        self.theme_varies = self.theme is not None and any(map(self.theme.varies, Palette._fields))
+        self.palette = palette_of(self.theme)
+        self.base = _DEFAULTS | base_look(self.palette)
+        self.styles = styles_of(self.theme, self.palette)
+        nodes = self.nodes(world.named_settings(Widget), "")
+        self.roots = [node for node in nodes if not node.table.has("each")]
+        self.crowds = [node for node in nodes if node.table.has("each")]
+        kinds = {node.kind for root in self.roots for node in root.walk()}
+        self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
+        self.may_mute = not kinds.isdisjoint(("dialog", "field"))
+        self._image_sizes: dict[str, tuple[int, int]] = {}
+
+    @staticmethod
+    def of(world: World) -> Tree:
+        state = world.resource(WidgetState)
+        tree: Tree | None = state._tree
+        stale = tree is None or tree.world is not world or tree.scene is not world.scene
+        if tree is None or stale or (tree.theme_varies and tree.palette != palette_of(tree.theme)):
+            tree = state._tree = Tree(world)
+        return tree
+
+    def nodes(self, tables: dict[str, Widget], prefix: str) -> list[Node]:
+        ordered = sorted(tables.items(), key=lambda named: named[1].order)
+        return [Node(self, f"{prefix}{name!r}", table) for name, table in ordered]
+
+    def show(self, node: Node, inherited: dict[str, Any] | None = None) -> Box | None:
+        """The node's box with those of its items, not yet measured; None while it is hidden."""
+        if node.conditional and not node.table.when:
+            return None
+        own = node.style().now()
+        if inherited is None:
+            anchor = own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left")
+            own, inherited = own | {"anchor": anchor}, {"align": side_of(anchor)}
+        box = Box(node.kind, node.path, self.values(inherited | own), node)
+        if node.items:
+            passed = inherited | {key: own[key] for key in _INHERITED if key in own}
+            if node.kind == "button":
+                passed |= {"font": self.palette.font, "color": box.look.color}
+            elif node.kind == "row" and "align" not in own:
+                passed["align"] = "left"
+            box.items = [item for item in (self.show(each, passed) for each in node.items) if item]
+        return box
+
+    def part(self, kind: str, path: str, **given: Any) -> Box:
+        """A box that no table declares."""
+        return Box(kind, path, self.values(self.styles[kind].now() | given))
+
+    def values(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Every key of a box, with what is not given filled in."""
+        values = self.base | given
+        if "size" in given:
+            values["width"], values["height"] = (
+                given.get("width", given["size"][0]),
+                given.get("height", given["size"][1]),
+            )
+        if values["color"] is None:
+            values["color"] = readable(self.palette.color, values["background"])
+        return values
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        if name not in self._image_sizes:
+            game = self.world.game
+            self._image_sizes[name] = images.image_size(game.find_asset(name), images.AssetBudget(game.limits))
+        return self._image_sizes[name]
+
+
+def side_of(anchor: str) -> str:
+    return "left" if anchor.endswith("left") else "right" if anchor.endswith("right") else "center"
+
+
+def palette_of(theme: Theme | None) -> Palette:
+    if theme is not None:
+        return Palette(*(getattr(theme, key) for key in Palette._fields))
+    defaults = [Theme._defaults[key] for key in Palette._fields]
+    return Palette(*(parse_color(value) if str(value).startswith("#") else value for value in defaults))  # type: ignore[arg-type]
+
+
+def styles_of(theme: Theme | None, palette: Palette) -> dict[str, Style]:
+    styles = {name: Style(fixed) for name, fixed in built_in_styles(palette).items()}
+    for name, look in ((theme and theme.styles) or {}).items():
+        styles.setdefault(name, Style()).update(Style.written(look, _LOOK_KEYS))
+    return styles

@@ -1,0 +1,127 @@
+"""The screens in data/, included by a game that knows nothing else of them."""
+
+import pytest
+
+from tomlplay.runtime.state import hash_of
+from tomlplay.systems.ui import Preferences
+from tomlplay.systems.ui.screen import Screen
+from tomlplay.testing import faults, play
+
+SCREENS = ("pause_menu", "settings_menu", "confirm_dialog", "name_prompt", "score_table")
+GAME = f"""
+include = {[f"{name.replace('_', '-')}.toml" for name in SCREENS]}
+vars = {{ score = 0, heard = "" }}
+input = {{ jump = ["space", "up", "pad-a"], move_left = ["left"] }}
+[scenes.play]
+ui.score.text = "{{score}} {{heard}}"
+rules.jump = {{ on = "press(jump)", do = "score += 1" }}
+rules.float = {{ on = "tick", when = "held(jump) and time > 0.5", do = "score += 100" }}
+rules.yes = {{ on = "event(confirm_yes)", do = "heard = 'yes'" }}
+rules.named = {{ on = "event(name_entered)", do = "heard = player_name" }}
+"""
+
+
+def use(game, *steps):
+    """Tap keys, and click the buttons whose text starts with a capital. Gives the settings that went out."""
+    for step in steps:
+        game.click(step) if step[0].isupper() else game.tap(step)
+        game.step()
+    return [value for kind, value in game.outputs if kind == "setting"]
+
+
+def opened(scene, toml=GAME, **options):
+    game = play(toml, **options)
+    game.do(f"push({scene})")
+    game.step()
+    return game
+
+
+@pytest.mark.parametrize("scene", SCREENS)
+def test_one_line_includes_a_screen_without_a_warning(scene):
+    toml = f'include = ["{scene.replace("_", "-")}.toml"]\nscenes.play = {{}}'
+    assert faults(toml) == []
+
+
+@pytest.mark.parametrize("size", [(160, 144), (400, 900), (1920, 1080)])
+def test_every_screen_fits_any_game(size):
+    game = play(GAME, sets=[f"game.size={list(size)}", *(f'input.action_{n}=["a"]' for n in range(24))])
+    for scene in SCREENS:
+        game.do(f"push({scene})")
+        game.step()
+        left, top, width, height = Screen(game.world).dialog.area
+        assert left >= 0 and top >= 0 and left + width <= size[0] and top + height <= size[1]
+        assert width > size[0] / 5
+
+
+def test_escape_pauses_and_resumes_and_the_key_that_resumes_is_not_held():
+    game = play(GAME)
+    game.step(60)
+    for opens, closes in (("escape", "escape"), ("pad-start", "pad-start"), ("escape", "Resume")):
+        use(game, opens)
+        assert game.scenes == ["play", "pause_menu"]
+        use(game, closes)
+        assert game.scenes == ["play"]
+    use(game, "escape")
+    game.press("space")
+    game.step(5)
+    assert game.scenes == ["play"] and game["score"] == 0
+
+
+@pytest.mark.parametrize(
+    ("sets", "opens"),
+    [
+        (['input.back=["escape"]'], False),
+        (['input.back=["escape"]', 'scenes.pause_menu.popup.over=["play"]'], True),
+        (['scenes.pause_menu.popup.over=["score_table"]'], False),
+        (['scenes.play.ui.go={ text = "Go", do = "quit()", focus = true }'], False),
+    ],
+)
+def test_the_pause_menu_leaves_a_games_own_keys_and_menus_alone(sets, opens):
+    game = play(GAME, sets=sets)
+    use(game, "escape")
+    assert ("pause_menu" in game.scenes) == opens
+
+
+@pytest.mark.parametrize(("answer", "heard"), [("Yes", "yes"), ("y", "yes"), ("enter", ""), ("escape", "")])
+def test_the_confirm_dialog_answers(answer, heard):
+    game = opened("confirm_dialog")
+    use(game, answer)
+    game.step()
+    assert (game.scenes, game["heard"]) == (["play"], heard)
+
+
+@pytest.mark.parametrize(("answer", "heard"), [("enter", "Ada"), ("OK", "Ada"), ("escape", "")])
+def test_the_name_prompt_gives_a_name(answer, heard):
+    game = opened("name_prompt")
+    game.type("Ada")
+    game.step()
+    use(game, answer)
+    game.step()
+    assert (game.scenes, game["heard"]) == (["play"], heard)
+
+
+def test_the_score_table_shows_the_columns_that_have_something():
+    game = opened("score_table")
+    assert "No scores yet" in game.text
+    game.do("record_score(score=12, duration=65)")
+    assert {"#", "Score", "12", "1:05"} <= set(game.text) and "Name" not in game.text
+
+
+def test_rebinding_changes_one_device_and_can_be_undone():
+    game = opened("settings_menu")
+    assert use(game, "Space, Up", "pad-x", "left") == [("keys", ("jump", ("left", "pad-a")))]
+    assert "Left is also used for: Move left" in game.text
+    use(game, "A", "escape", "A", "pad-start")
+    assert game.scenes[-1] == "settings_menu" and game.world.input.bindings["jump"] == ("left", "pad-a")
+    use(game, "Back", "space", "left")
+    assert game["score"] == 1 and game.world.game.bindings["jump"] == ("space", "up", "pad-a")
+    assert use(game, "escape", "Settings", "Reset keys")[-1] == ("keys", ("jump", None))
+
+
+def test_volumes_and_fullscreen_go_out_and_are_no_part_of_the_state():
+    loud, quiet = opened("settings_menu"), opened("settings_menu")
+    quiet.world.resource(Preferences).music = 0.5
+    steps = "down", "left", "Fullscreen"
+    assert use(loud, *steps) == [("music", 0.95), ("fullscreen", True)]
+    assert use(quiet, *steps) == [("music", 0.45), ("fullscreen", True)]
+    assert hash_of(loud.game) == hash_of(quiet.game)
