@@ -1,0 +1,152 @@
+"""Fixing one entity to another."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from tomlplay import (
+    App,
+    Component,
+    Entity,
+    Fault,
+    Flag,
+    Group,
+    Number,
+    Phase,
+    Position,
+    Uses,
+    Vector,
+    World,
+    exact,
+)
+from tomlplay.systems.sprites import Sprite
+
+
+class Attach(Component):
+    """Keeps an entity at a fixed place on another, its parent. A parent may have a parent of its own."""
+
+    to: Entity | None = None
+    """The parent. Without one the entity is free."""
+    offset: Vector = (0, 0)
+    """From the parent's centre, in pixels."""
+    turns: Flag = False
+    """Whether the offset and the sprite turn with the parent's sprite."""
+    angle: Number = 0
+    """With `turns`, degrees added to the parent's angle to give the sprite's."""
+    orphan: Literal["destroy", "stay"] = "destroy"
+    """What becomes of the entity when its parent is destroyed."""
+
+
+def follow_parents(world: World) -> None:
+    children = world.group(None, Attach)
+    if not len(children) or not len(children := children[children.view(Attach).to != 0]):
+        return
+    settings = children.view(Attach)
+    parents, found = world.find(settings.to)
+    if not found.all():
+        _bereave(world, children[~found])
+        follow_parents(world)
+        return
+
+    above = _rows_of(parents, children)
+    x, y = (np.array(part) for part in settings.offset)
+    if (turns := settings.turns).any():
+        angle = _angles(parents)
+        chained = np.where(turns[above] & turns, above, -1)  # parents whose own angle is settled here
+        chained[above < 0] = -1
+        top, (added,) = _sum_along_chains(children, chained, settings.angle)
+        angle = angle[top] + added
+        sine, cosine = exact.sincos(np.where(turns, angle - settings.angle, 0))
+        x, y = x * cosine - y * sine, x * sine + y * cosine
+        shown = turns & children.has(Sprite)
+        if shown.any():
+            children[shown].view(Sprite).angle = angle[shown]
+    top, (x, y) = _sum_along_chains(children, above, x, y)
+    anchor, position = parents[top].view(Position), children.view(Position)
+    position.value = anchor.x + x, anchor.y + y
+    position.moved = tuple(anchor.moved)
+
+
+def _bereave(world: World, orphans: Group) -> None:
+    """Free or destroy entities whose parent is gone, along with whatever that orphans in turn."""
+    children = world.group(None, Attach)
+    settings: Any = children.view(Attach)
+    parents, found = world.find(settings.to)
+    above = np.full(len(children), -1)
+    above[found] = _rows_of(parents, children)
+    lost, fragile = np.isin(children.ids, orphans.ids), settings.orphan == "destroy"
+    top, _ = _sum_along_chains(children, np.where(fragile, above, -1))
+    doomed = (lost & fragile)[top]
+    settings.to = np.where(~doomed & (lost | (doomed[above] & (above >= 0))), 0, settings.to)
+    world.destroy(children[doomed])
+
+
+def _rows_of(wanted: Group, among: Group) -> Any:
+    """The row in `among` of each wanted entity, or -1."""
+    slots, order = among.slots, among.slots.argsort(kind="stable")
+    rows = order.take(slots.searchsorted(wanted.slots, sorter=order), mode="clip")
+    return np.where(slots[rows] == wanted.slots, rows, -1)
+
+
+def _angles(entities: Group) -> Any:
+    angles, shown = np.zeros(len(entities)), entities.has(Sprite)
+    if shown.any():
+        angles[shown] = entities[shown].view(Sprite).angle
+    return angles
+
+
+def _sum_along_chains(children: Group, above: Any, *values: Any) -> tuple[Any, list[Any]]:
+    """For each row, the row at the top of its chain, and the sums of the values from it up to there.
+
+    Each round doubles how far a row has looked, so even a very long chain takes few.
+    """
+    top, above, sums = np.arange(len(above)), above.copy(), [np.array(value) for value in values]
+    for _ in range(len(above).bit_length() + 1):
+        if not len(rows := (above >= 0).nonzero()[0]):
+            return top, sums
+        next_up = above[rows]
+        for total in sums:
+            total[rows] += total[next_up]
+        top[rows], above[rows] = top[next_up], above[next_up]
+    ring = children[top[above >= 0]].by_id()
+    message = f"a {ring.prefabs[0]} is attached to itself, or to something that is attached to it"
+    raise Fault(message, hint="detach(...) one of them first")
+
+
+def attach(world: World, child: Group, parent: Group, offset: Vector = None) -> None:
+    """Fixes an entity to a parent, at an offset from its centre. Without an offset it keeps the one it has now."""
+    if (child.ids == parent.ids).any():
+        raise Fault("an entity cannot be attached to itself")
+    if offset is None:
+        own, anchor = child.view(Position), parent.view(Position)
+        offset = own.x - anchor.x, own.y - anchor.y
+    x, y = offset
+    if (ready := child.has(Attach)).any():
+        settings: Any = child[ready].view(Attach)
+        settings.to, settings.offset = parent[ready], (x[ready], y[ready])
+    if not ready.all():
+        world.add_component(child[~ready], Attach, to=parent.ids[~ready], offset=(x[~ready], y[~ready]))
+
+
+def detach(child: Group) -> None:
+    """Frees an entity from its parent."""
+    if (ready := child.has(Attach)).any():
+        child[ready].view(Attach).to = None
+
+
+def attached(world: World, child: Group) -> bool:
+    """Whether an entity has a living parent."""
+    result: Any = child.has(Attach)
+    if result.any():
+        result[result.nonzero()[0]] = world.find(child[result].view(Attach).to)[1]
+    return result  # type: ignore[no-any-return]
+
+
+def plugin(app: App) -> None:
+    app.require("sprites")
+    app.add_component("attach", Attach)
+    app.add_system(Phase.ENTER, follow_parents, name="find_parents", needs=Attach)
+    app.add_system(Phase.LATE, follow_parents, needs=Attach)
+    app.add_action("attach", attach, vectorized=True, uses=Uses(own_reads=[Position], own_writes=[Attach]))
+    app.add_action("detach", detach, vectorized=True, uses=Uses(own_writes=[Attach]))
+    app.add_function("attached", attached, vectorized=True, uses=Uses(reads=[Entity], own_reads=[Attach]))

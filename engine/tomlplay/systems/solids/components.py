@@ -1,0 +1,50 @@
+"""What is stopped, and what stops it."""
+
+from typing import Annotated
+
+from tomlplay import HIDDEN, Between, Component, Entity, Flag, Number, PrefabName, Vector, Velocity
+from tomlplay.systems.collider import Collider
+
+
+class Body(Component):
+    """Keeps an entity out of solid entities and solid tiles, at any speed. Its collider counts as a box."""
+
+    requires = (Velocity, Collider)
+
+    bounce: Annotated[Number, Between(0)] = 0
+    """The share of its speed into a surface with which it comes back. At 0 it slides along the surface."""
+    against: PrefabName = ""
+    """Only solids of this prefab stop it. Solid tiles always do."""
+    drops: Flag = False
+    """Whether it falls through one-way platforms."""
+    grounded: Flag = False
+    """For rules to read: whether something held it up in the last tick."""
+    blocked: Vector = (0, 0)
+    """For rules to read: the sides on which it was stopped in the last tick. x is -1 for left, 1 for right, else 0."""
+    ground: Entity | None = None
+    """For rules to read: the solid entity that it stands on and that carries it, or none."""
+    start: Annotated[Vector, HIDDEN] = (0, 0)
+    """Where this tick's move began."""
+    pressing: Annotated[Vector, HIDDEN] = (0, 0)
+    """On each axis, a signed mark of what it leant on in the last tick."""
+
+
+class Solid(Component):
+    """Stops bodies. One that moves pushes them, and carries those that stand on it. Its collider counts as a box."""
+
+    requires = (Collider,)
+
+    value: Flag = True
+    """A rule can set it to false to let bodies through."""
+    seen: Annotated[Flag, HIDDEN] = False
+    seen_at: Annotated[Vector, HIDDEN] = (0, 0)
+    """Where it was when bodies last moved."""
+
+
+class OneWay(Component):
+    """Makes a solid that only stops bodies which come down on its top."""
+
+    requires = (Solid,)
+
+    value: Flag = True
+    """At false it is solid on all sides."""

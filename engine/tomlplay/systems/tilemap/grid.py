@@ -1,0 +1,82 @@
+"""A map's cells as they are now, for looking things up."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tomlplay import Fault, suggest
+from tomlplay.systems.tilemap.model import Map
+
+CHUNK = 64
+"""Cells along the side of the squares in which a map is drawn."""
+
+
+class Grid:
+    """Vectors are arrays of two rows, x and y. A cell's number counts row by row."""
+
+    def __init__(self, source: Map, position: tuple[float, float]) -> None:
+        self.map = source
+        self.cell = np.array(source.cell, float)[:, None]
+        self.corner = np.add(position, source.corner)[:, None]
+        self.extent = np.array(source.shape[::-1])[:, None]
+        names = list(dict.fromkeys(tile.name for tile in source.tiles))
+        self.names = np.array(names, object)
+        self.numbers = {name: number for number, name in enumerate(names)}
+        self.tile_names = np.array([self.numbers[tile.name] for tile in source.tiles], np.int32)
+        self._tile_blocks = np.array([tile.blocks for tile in source.tiles], np.uint8)
+        self.blocks = np.zeros(source.shape, np.uint8)
+        self.blocker_names = np.zeros(source.shape, np.int32)
+        self.top_names = np.zeros(source.shape, np.int32)
+        reaches = (max(look.size) + max(map(abs, look.offset)) for tile in source.tiles if (look := tile.look))
+        self.overhang = max(reaches, default=0)
+        """How far a tile's picture may reach from its cell, in pixels."""
+        self.drawn: dict[tuple[int, int], Any] = {}
+        """The painter's work for each chunk, by row and column. A change of tile drops it."""
+        self._combine(slice(None), slice(None))
+
+    def lay(self, row: int, column: int, name: str) -> None:
+        """Make a tile the only one in its cell."""
+        if name not in self.map.by_name:
+            raise Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, self.map.by_name))
+        layers = [layer for layer in self.map.layers if layer.parallax == (1, 1)]
+        for index, layer in enumerate(sorted(layers, key=lambda layer: not layer.cells[row, column])):
+            layer.cells[row, column] = 0 if index else self.map.by_name[name]
+        self._combine(slice(row, row + 1), slice(column, column + 1))
+        self.drawn.pop((row // CHUNK, column // CHUNK), None)
+
+    def locate(self, x: Any, y: Any) -> Any:
+        """The column and the row of each point. Those off the map are just off it."""
+        return np.floor((np.array((x, y)) - self.corner) / self.cell).clip(-1, self.extent).astype(np.intp)
+
+    def lookup(self, table: Any, column: Any, row: Any) -> Any:
+        """A table's value for each cell, and 0 off the map."""
+        rows, columns = self.map.shape
+        inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
+        return table.take(row * columns + column, mode="clip") * inside
+
+    def cells_under(self, low: Any, high: Any, count: Callable[[int], None]) -> tuple[Any, Any]:
+        """Each pair of a box and a cell that it overlaps: the box's index and the cell's number."""
+        first = np.minimum(np.maximum(np.floor((low - self.corner) / self.cell), 0), self.extent).astype(np.intp)
+        past = np.minimum(np.maximum(np.ceil((high - self.corner) / self.cell), 0), self.extent).astype(np.intp)
+        across, down = past - first
+        counts = across * down
+        ends = counts.cumsum()
+        count(total := ends.item(-1))
+        box = np.arange(len(counts)).repeat(counts)
+        row, column = np.divmod(np.arange(total) - (ends - counts)[box], across[box])
+        columns = self.map.shape[1]
+        return box, (first[1] * columns + first[0])[box] + row * columns + column
+
+    def centers(self, cells: Any) -> Any:
+        return (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner
+
+    def _combine(self, *where: slice) -> None:
+        blocks, blocker_names, top_names = self.blocks[where], self.blocker_names[where], self.top_names[where]
+        blocks[:] = blocker_names[:] = top_names[:] = 0
+        for layer in self.map.layers:
+            if layer.parallax == (1, 1):  # the others are scenery that lies nowhere in particular
+                own, names = self._tile_blocks[layer.cells[where]], self.tile_names[layer.cells[where]]
+                np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
+                np.copyto(top_names, names, where=names > 0)
+                np.maximum(blocks, own, out=blocks)

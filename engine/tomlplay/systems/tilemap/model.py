@@ -1,0 +1,125 @@
+"""A map as it has been read, whichever way it was written."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tomlplay import WHITE, Fault, GamePlan, suggest
+
+OPEN, ONE_WAY, SOLID = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a tile is drawn."""
+
+    size: tuple[float, float]
+    """It stands on the bottom left corner of its cell."""
+    image: str = ""
+    sheet: tuple[int, int] = (1, 1)
+    frame: int = 0
+    cells: tuple[float, float, float, float] | None = None
+    """Where the frames do not fill the sheet: their width and height, the margin and the spacing."""
+    color: int = WHITE
+    flip_x: bool = False
+    flip_y: bool = False
+    angle: float = 0
+    offset: tuple[float, float] = (0, 0)
+    layer: float | None = None
+    """In place of that of the layer that it is in."""
+    animation: tuple[tuple[int, float], ...] = ()
+    """Frames of the sheet, each with its seconds."""
+
+
+@dataclass(frozen=True)
+class Tile:
+    name: str = ""
+    blocks: int = OPEN
+    look: Look | None = None
+
+
+@dataclass
+class Layer:
+    cells: Any
+    """Rows of indexes into the map's tiles."""
+    layer: float
+    opacity: float = 1
+    tint: int = WHITE
+    offset: tuple[float, float] = (0, 0)
+    parallax: tuple[float, float] = (1, 1)
+
+
+@dataclass
+class Spawn:
+    """Entities of one prefab."""
+
+    prefab: str
+    x: Any
+    y: Any
+    """Arrays, from the map's top left."""
+    values: dict[str, Any]
+
+
+@dataclass
+class Map:
+    cell: tuple[float, float]
+    shape: tuple[int, int]
+    """Rows and columns."""
+    corner: tuple[float, float] = (0, 0)
+    """Of the first cell. It is not zero only where a map runs left of or above its own origin."""
+    tiles: list[Tile] = field(default_factory=lambda: [Tile()])
+    """The first is the empty cell."""
+    by_name: dict[str, int] = field(default_factory=lambda: {"": 0})
+    """What `set_tile` can lay."""
+    layers: list[Layer] = field(default_factory=list)
+    spawns: list[Spawn] = field(default_factory=list)
+
+    def add(self, tile: Tile, *names: str) -> int:
+        self.tiles.append(tile)
+        for name in names:
+            self.by_name.setdefault(name, len(self.tiles) - 1)
+        return len(self.tiles) - 1
+
+
+def read_text(game: GamePlan, name: str) -> str:
+    """One of the game's files."""
+    path = game.find_asset(game.resolve("file", name))
+    try:
+        game.limits.check("file_bytes", path.stat().st_size, f"bytes in '{name}'")
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Fault(f"'{name}' is not UTF-8 text", hint="save it again, as UTF-8") from None
+    except OSError as error:
+        raise Fault(f"cannot read '{name}': {error.strerror}") from None
+
+
+def var_values(game: GamePlan, prefab: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Values for a prefab's vars and timers, checked against their types. A vector may be written as "x, y"."""
+    kinds, values = game.prefabs[prefab].var_kinds, {}
+    for name, value in given.items():
+        if name not in kinds:
+            hint = suggest(name, kinds) or f"add it to prefabs.{prefab}.vars"
+            raise Fault(f"a {prefab} has no var or timer {name!r:.60}", hint=hint)
+        kind = kinds[name].plain
+        values[name] = _as_kind(value, kind.name)
+        if values[name] is None:
+            raise Fault(f"the '{name}' of a {prefab} is {kind}, so it cannot be {value!r:.60}")
+        if kind.name == "text":
+            kinds[name].encode(value, game)
+    return values
+
+
+def _as_kind(value: Any, kind: str) -> Any:
+    match kind, value:
+        case ("bool", bool()) | ("text", str()):
+            return value
+        case "number", int() | float() if not isinstance(value, bool) and abs(value) < 1e300:
+            return float(value)
+        case "vector", (x, y):
+            pair = _as_kind(x, "number"), _as_kind(y, "number")
+            return None if None in pair else pair
+        case "vector", str():
+            try:
+                return _as_kind([float(part) for part in value.strip("[]() ").split(",")], kind)
+            except ValueError:
+                return None
+    return None

@@ -1,0 +1,94 @@
+"""A running scene's tiles, and what rules can ask of them."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import Fault, Group, Position, Vector, World, suggest
+from tomlplay.systems.collider import extents
+from tomlplay.systems.tilemap.grid import Grid
+from tomlplay.systems.tilemap.settings import Tilemap, placed
+
+
+class Tiles:
+    """Which map was laid and what has changed since, which is all that a snapshot needs."""
+
+    def __init__(self) -> None:
+        self.source: str | None = None
+        self.position = (0.0, 0.0)
+        self.changes: dict[int, str] = {}
+        """The name of the tile that was set in a cell, by the cell's number."""
+        self._grid: Grid | None = None
+
+
+def grid_of(world: World) -> Grid | None:
+    """The scene's grid, if it has a map."""
+    tiles = world.resource(Tiles)
+    if tiles._grid is None and (settings := world.settings(Tilemap)):
+        if tiles.source is None or not (settings.varies("rows") or settings.varies("file")):
+            tiles.source = settings.source()  # a map that is written out may have been edited since
+            tiles.position = (settings.position.x, settings.position.y)
+        grid = tiles._grid = Grid(settings.read(world.game, tiles.source), tiles.position)
+        for cell, name in tiles.changes.items():
+            if cell < grid.blocks.size and name in grid.map.by_name:
+                grid.lay(*divmod(cell, grid.map.shape[1]), name)
+    return tiles._grid
+
+
+def lay_tiles(world: World) -> None:
+    grid, settings = grid_of(world), world.settings(Tilemap)
+    if grid and settings:
+        left, top = world.resource(Tiles).position
+        with placed(settings, ""):
+            for spawn in grid.map.spawns:
+                if len(spawn.x):
+                    world.spawn(spawn.prefab, len(spawn.x), position=(spawn.x + left, spawn.y + top), **spawn.values)
+
+
+def _needed_grid(world: World) -> Grid:
+    if grid := grid_of(world):
+        return grid
+    raise Fault("this needs a `tilemap`, and the scene has none")
+
+
+def tile_at(world: World, point: Vector) -> str:
+    """The name of the tile at a point, or "" where there is none. Of several, the topmost that has a name."""
+    grid = _needed_grid(world)
+    return grid.names[grid.lookup(grid.top_names, *grid.locate(*point))]  # type: ignore[no-any-return]
+
+
+def solid_at(world: World, point: Vector) -> bool:
+    """Whether there is a solid or one-way tile at a point."""
+    grid = _needed_grid(world)
+    return grid.lookup(grid.blocks, *grid.locate(*point)) > 0  # type: ignore[no-any-return]
+
+
+def touches_tile(world: World, entity: Group, name: str) -> bool:
+    """Whether the box around an entity's collider overlaps a tile of this name. Lying against it is not enough."""
+    grid, names = _needed_grid(world), np.asarray(name, object).tolist()
+    for unknown in set(names) - grid.numbers.keys():
+        raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
+    center, half = np.array(tuple(entity.view(Position).value)), half_sizes(entity)
+    box, cells = grid.cells_under(center - half, center + half, world.run.count_pairs)
+    wanted, touching = np.array([grid.numbers[each] for each in names])[box], np.zeros(len(entity), bool)
+    for layer in grid.map.layers:
+        if layer.parallax == (1, 1):
+            touching[box[grid.tile_names[layer.cells.take(cells)] == wanted]] = True
+    return touching  # type: ignore[return-value]
+
+
+def set_tile(world: World, point: Vector, name: str) -> None:
+    """Replaces what is in the cell at a point with the tile of this name, or with "" clears it. Nothing is spawned."""
+    grid = _needed_grid(world)
+    column, row = grid.locate([point.x], [point.y])[:, 0].tolist()
+    rows, columns = grid.map.shape
+    if 0 <= row < rows and 0 <= column < columns:
+        grid.lay(row, column, name)
+        world.resource(Tiles).changes[row * columns + column] = name
+
+
+def half_sizes(group: Group) -> Any:
+    """Half the width and half the height of the box around each collider, as two rows."""
+    half = np.empty((2, len(group)))
+    half[0], half[1] = extents(group)
+    return np.maximum(half / 2, 1e-3)  # a box needs some size to have sides

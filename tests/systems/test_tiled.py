@@ -1,0 +1,205 @@
+import base64
+import gzip
+import io
+import json
+import random
+import re
+import subprocess
+import sys
+import tracemalloc
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tomlplay.testing import faults, play
+
+GAME = """
+[prefabs.gem]
+vars = { value = 1, drift = [0, 0] }
+[prefabs.zone]
+collider = { size = 1 }
+[scenes.play.tilemap]
+file = "maps/FILE"
+"""
+CELLS = [1, 0, 2, 3 | 1 << 31, 1, 1]
+TILESET = """<tileset name="set" tilewidth="16" tileheight="16" tilecount="4" columns="2">
+ <image source="../art/set.png" width="32" height="32"/>
+ <tile id="0" type="rock"><properties><property name="solid" type="bool" value="true"/></properties></tile>
+ <tile id="1" type="lava"><animation>
+  <frame tileid="1" duration="100"/><frame tileid="3" duration="100"/>
+ </animation></tile>
+ <tile id="3" type="gem"/>
+</tileset>"""
+TEMPLATE = """<template><object type="gem">
+ <properties><property name="value" type="int" value="7"/></properties><point/>
+</object></template>"""
+CSV = f'<data encoding="csv">{",".join(map(str, CELLS))}</data>'
+TMX = f"""<?xml version="1.0" encoding="UTF-8"?>
+<map version="1.10" orientation="orthogonal" width="3" height="2" tilewidth="16" tileheight="16" infinite="0">
+ <tileset firstgid="1" source="set.tsx"/>
+ <layer id="1" name="ground" width="3" height="2">{CSV}</layer>
+ <group name="things" offsetx="100" offsety="0"><objectgroup name="all">
+  <object id="1" type="gem" x="5" y="6"><properties><property name="drift" value="3, -4"/></properties><point/></object>
+  <object id="2" type="zone" x="0" y="0" width="40" height="20"/>
+  <object id="3" gid="4" x="16" y="32" width="16" height="16"/>
+  <object id="4" template="gem.tx" x="1" y="2"/>
+  <object id="5" name="a note" x="0" y="0"/>
+ </objectgroup></group>
+</map>"""
+SHOWN = {"opacity": 1, "visible": True}
+OBJECT = {"x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "name": "", "visible": True}
+DRIFT, VALUE = {"name": "drift", "type": "string", "value": "3, -4"}, {"name": "value", "type": "int", "value": 7}
+OBJECTS = [
+    OBJECT | {"id": 1, "type": "gem", "x": 5, "y": 6, "point": True, "properties": [DRIFT]},
+    OBJECT | {"id": 2, "type": "zone", "width": 40, "height": 20},
+    OBJECT | {"id": 3, "gid": 4, "x": 16, "y": 32, "width": 16, "height": 16},
+    {"id": 4, "template": "gem.tj", "x": 1, "y": 2},
+]
+TMJ = json.dumps({
+    "type": "map", "orientation": "orthogonal", "width": 3, "height": 2, "tilewidth": 16, "tileheight": 16,
+    "tilesets": [{"firstgid": 1, "source": "set.tsx"}],
+    "layers": [
+        SHOWN | {"type": "tilelayer", "name": "ground", "width": 3, "height": 2, "data": CELLS},
+        SHOWN | {"type": "objectgroup", "name": "all", "draworder": "index", "objects": OBJECTS}
+        | {"offsetx": 100, "offsety": 0},
+    ],
+})  # fmt: skip
+
+
+def packed(compression, content=None):
+    content = content or np.array(CELLS, "<u4").tobytes()
+    squeezed = {"zlib": zlib.compress, "gzip": gzip.compress}.get(compression, bytes)(content)
+    return f'<data encoding="base64" compression="{compression}">\n{base64.b64encode(squeezed).decode()}\n</data>'
+
+
+def project(text, tileset=TILESET, more=""):
+    picture = io.BytesIO()
+    Image.new("RGB", (32, 32)).save(picture, "PNG")
+    name = "a.tmj" if text[:1] == "{" else "a.tmx"
+    template = json.dumps({"object": OBJECT | {"type": "gem", "point": True, "properties": [VALUE]}})
+    files = {f"maps/{name}": text, "maps/set.tsx": tileset, "maps/gem.tx": TEMPLATE, "maps/gem.tj": template}
+    return {"game": GAME.replace("FILE", name) + more, "files": files | {"art/set.png": picture.getvalue()}}
+
+
+def errors(*arguments, **options):
+    return [fault for fault in faults(**project(*arguments, **options)) if fault.severity == "error"]
+
+
+def batches(game):
+    return [item for drawing in game.canvas().drawings for item in drawing.in_field if item.keep]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [TMX, TMJ, "\ufeff" + TMX.replace("\n", "\r\n"), *(TMX.replace(CSV, packed(way)) for way in ("", "zlib", "gzip"))],
+    ids=["xml", "json", "notepad", "base64", "zlib", "gzip"],
+)
+def test_every_format_gives_the_same_game(text):
+    game = play(**project(text))
+    assert [(each["prefab"], each["position"], each["vars"]) for each in game.entities()] == [
+        ("gem", [105, 6], {"value": 1, "drift": [3, -4]}),
+        ("zone", [120, 10], {}),
+        ("gem", [124, 24], {"value": 1, "drift": [0, 0]}),
+        ("gem", [101, 2], {"value": 7, "drift": [0, 0]}),
+    ]
+    assert game["first(zone).collider.size"] == (40, 20)
+    assert [game[f"tile_at([{x}, 8])"] for x in (8, 24, 40)] == ["rock", "", "lava"]
+    assert [game[f"solid_at([{x}, 24])"] for x in (8, 24)] == [False, True]
+    still, animated = batches(game)
+    assert (still.names, still.values["flip_x"].tolist()) == (["art/set.png"], [False, True, False, False])
+    assert (animated.values["frame"], batches(game.step(7))[1].values["frame"]) == (1, 3)
+
+
+def test_an_infinite_map_may_run_left_of_its_origin():
+    chunks = '<data encoding="csv"><chunk x="-2" y="0" width="2" height="1">1,0</chunk>'
+    chunks += '<chunk x="4" y="1" width="2" height="1">0,2</chunk></data>'
+    game = play(**project(TMX.replace('infinite="0"', 'infinite="1"').replace(CSV, chunks)))
+    assert [game[f"tile_at({point})"] for point in ([-24, 8], [-8, 8], [88, 24])] == ["rock", "", "lava"]
+
+
+def test_a_layer_can_be_solid_as_a_whole():
+    text = TMX.replace(CSV, '<properties><property name="Solid" value="true"/></properties>' + CSV)
+    assert play(**project(text))["solid_at([8, 24])"]
+
+
+def test_the_legend_adds_to_classes():
+    game = play(**project(TMX, more='legend = { rock.solid = false, lava = { spawn = "gem", vars.value = 3 } }'))
+    assert not game["solid_at([8, 8])"]
+    assert (game["first(gem).position"], game["first(gem).value"], game["tile_at([40, 8])"]) == ((40, 8), 3, "")
+
+
+def test_a_tileset_with_gaps_tells_the_renderer_of_them():
+    tileset = TILESET.replace('tilewidth="16" tileheight="16"', 'tilewidth="14" tileheight="14" margin="1" spacing="2"')
+    assert batches(play(**project(TMX, tileset)))[0].cells == (14, 14, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("set.tsx", "../../set.tsx", "outside the game's folder"),
+        ("set.tsx", "/set.tsx", "absolute path"),
+        ("gem.tx", "../../gem.tx", "outside the game's folder"),
+        ("gem.tx", "gem.tj", "not in the same format"),
+        ("set.tsx", "sets.tsx", "there is no file 'maps/sets.tsx'"),
+        ('type="zone"', 'type="zome"', "object 2 of 'maps/a.tmx': there is no prefab called 'zome'"),
+        ('"drift"', '"draft"', "no var or timer 'draft'"),
+        ("3, -4", "far", "is a vector"),
+        ("1,0,2", "1,0,9", "uses tile 9"),
+        ("1,0,2", "1,0", "do not fill"),
+        ('x="5"', 'x="nan"', "damaged"),
+        ("orthogonal", "isometric", "cells must be rectangles"),
+        ('width="3" height="2" tile', 'width="99999" height="99999" tile', "would pass the limit"),
+        ("</map>", "", "damaged: no element found: line 12"),
+        ("<map ", '<!DOCTYPE map [<!ENTITY a "b">]><map ', "XML shorthands"),
+        (CSV, packed("zstd"), "compressed with zstd"),
+        ("</map>", "<group>" * 3000 + "</group>" * 3000 + "</map>", "nested too deeply"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_are_named_on_loading(old, new, words):
+    (fault,) = errors(TMX.replace(old, new))
+    assert words in fault.message
+    assert fault.place.line == 7
+
+
+def test_a_picture_outside_the_game_is_refused():
+    (fault,) = errors(TMX, TILESET.replace("../art", "../../art"))
+    assert "outside the game's folder" in fault.message
+
+
+def test_a_tile_s_own_shapes_are_never_opened():
+    shapes = '<tile id="3" type="gem"><objectgroup><object id="1" template="../../missing.tx"/></objectgroup></tile>'
+    assert not errors(TMX, TILESET.replace('<tile id="3" type="gem"/>', shapes))
+
+
+@pytest.mark.parametrize("compression", ["zlib", "gzip"])
+def test_a_layer_that_unpacks_to_far_too_much_is_refused_before_it_does(compression):
+    text = TMX.replace(CSV, packed(compression, bytes(40 << 20)))
+    errors(TMX)  # so that importing is not measured
+    tracemalloc.start()
+    (fault,) = errors(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "do not fill" in fault.message
+    assert peak < 10 << 20
+
+
+@pytest.mark.parametrize("text", [TMX, TMJ], ids=["xml", "json"])
+def test_a_damaged_map_is_refused_or_plays(text):
+    chance, refused = random.Random(1), 0
+    tokens = list(re.finditer(r'(?<=": )[^,{}\[\]]+|(?<==")[^"]*', text))
+    for token in chance.choices(tokens, k=100):
+        junk = chance.choice(["", "-1", "0", "1e999", "0.5", "[]", "{}", "null", "true", "9" * 30])
+        damaged = text[: token.start()] + junk + text[token.end() :]
+        if errors(damaged):
+            refused += 1
+        else:
+            play(**project(damaged)).step().canvas()
+    assert 20 < refused < 100
+
+
+def test_games_without_a_tiled_map_do_not_import_the_parser():
+    code = "import sys, tomlplay.testing as t; t.play('[scenes.a]').step(); sys.exit('pytiled_parser' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
