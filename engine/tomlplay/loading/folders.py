@@ -15,6 +15,7 @@ from tomlplay.loading.sandbox import Folders, names_in, real_path
 from tomlplay.loading.toml import read_toml
 
 __all__ = [
+    "MAIN_FILES",
     "Folders",
     "find_game",
     "find_mod",
@@ -25,7 +26,7 @@ __all__ = [
     "shown_path",
 ]
 
-_MAIN_FILES = ("game.toml", "mod.toml")
+MAIN_FILES = ("game.toml", "mod.toml")
 _DEFAULT_LIMITS = Limits()
 
 
@@ -62,7 +63,7 @@ def installed_mods(game_main: Path) -> dict[str, Path]:
 
 def name_of(main: Path) -> str:
     """What a game or mod is called: its folder's name, or a lone file's without the ending."""
-    return Path(os.path.abspath(main)).parent.name if main.name.lower() in _MAIN_FILES else main.stem
+    return Path(os.path.abspath(main)).parent.name if main.name.lower() in MAIN_FILES else main.stem
 
 
 def same_name(one: str, other: str) -> bool:
@@ -86,9 +87,9 @@ def _find(kind: str, given: str | Path, installed: Callable[[], dict[str, Path]]
         path = _main_of_folder(path, kind)
     if not os.path.islink(path):
         return path
-    if path.name.lower() in _MAIN_FILES and not real_path(path).is_relative_to(real_path(path.parent)):
+    if path.name.lower() in MAIN_FILES and not real_path(path).is_relative_to(real_path(path.parent)):
         raise Fault(f"'{path}' is a link that leads outside its folder", hint="give the path of the file itself")
-    return path if path.name.lower() in _MAIN_FILES else real_path(path)
+    return path if path.name.lower() in MAIN_FILES else real_path(path)
 
 
 def _main_in(folder: Path, kind: str) -> Path | None:
@@ -110,7 +111,7 @@ def _main_of_folder(folder: Path, kind: str) -> Path:
 def _main_of_zip(archive: Path, kind: str, limits: Limits) -> Path:
     folder = unpack(archive, limits)
     files = [name for name in names_in(folder) if name.lower().endswith(".toml")]
-    lone = len(files) == 1 and files[0].lower() not in _MAIN_FILES
+    lone = len(files) == 1 and files[0].lower() not in MAIN_FILES
     return folder / files[0] if lone else _main_of_folder(folder, kind)
 
 

@@ -92,6 +92,14 @@ def load_tree(
     return Merged(root, name_of(main), main, folders, paths, infos, first_scene, merging.complete)
 
 
+def read_tree(game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits) -> Merged:
+    """The tree alone, unchecked and with no plugin run. Raises `Faults` if the files cannot be merged."""
+    report = Report()
+    merged = load_tree(game, mods, sets, limits, report)
+    report.raise_if_failed()
+    return merged
+
+
 def read_mod_info(mod: str | Path, game_main: Path, limits: Limits) -> ModInfo:
     """What a mod says about itself, for a list to choose from."""
     main = find_mod(mod, game_main, limits)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -70,6 +71,20 @@ class Node:
         if node is None or not isinstance(node.value, dict):
             return {}
         return {key: entry for key, entry in node.value.items() if entry.value is not False}
+
+    def walk(self, skip: tuple[str, ...] = ()) -> "Iterator[Node]":
+        """This node and all inside it, but for the values, other than tables, of the keys in `skip`."""
+        yield self
+        if isinstance(self.value, dict):
+            for key, inner in self.value.items():
+                if key not in skip or isinstance(inner.value, dict):
+                    yield from inner.walk(skip)
+        elif isinstance(self.value, list):
+            for inner in self.value:
+                yield from inner.walk(skip)
+
+    def texts(self, skip: tuple[str, ...] = ()) -> Iterator[str]:
+        return (node.value for node in self.walk(skip) if isinstance(node.value, str))
 
     def history(self) -> "list[Node]":
         """Each value that this key has had, oldest first. Each was set at its `edit_place or place`."""

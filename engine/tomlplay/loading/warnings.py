@@ -24,7 +24,7 @@ _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
     lint = _Lint(plan, merged, usage)
     sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys]
-    if not merged.root.find("game", "plugins"):  # a plugin can read any var, spawn any prefab and open any scene
+    if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
         own = (slip for slip in sort() if not _is_bundled(slip[1]))
@@ -41,7 +41,7 @@ class _Lint:
         self._plan = plan
         self._root = merged.root
         self._usage = usage
-        self._scenes = merged.root.entries("scenes")
+        self._scenes = {name: node for name, node in merged.root.entries("scenes").items() if name in plan.scenes}
 
     def unread_vars(self) -> Slips:
         read = {var.name for var in self._usage.read if isinstance(var, Field)}
@@ -57,7 +57,9 @@ class _Lint:
                 used[name, _origin(node)] |= name in read
         for (name, place), is_read in used.items():
             if not (is_read or name in self._quoted or name in self._dropped or ("var", name) in self._usage.names):
-                yield f"the var '{name}' is never read", place, "use it in a rule or on the screen, or remove it"
+                hint = _near(name, (other for (other, _), is_read in used.items() if is_read))
+                hint = hint or "use it in a rule or on the screen, or remove it"
+                yield f"the var '{name}' is never read", place, hint
 
     def unsent_events(self) -> Slips:
         sent = [*self._usage.emits, *self._plan.app.events]
@@ -115,38 +117,35 @@ class _Lint:
     def _words_of(self) -> dict[str, set[str]]:
         """What each scene mentions, apart from what its rules wait for."""
         return {
-            name: _words(_texts(scene, skip=("on", "each", "extends"))) | set(scene.entries("spawn"))
+            name: _words(scene.texts(skip=("on", "each", "extends"))) | set(scene.entries("spawn"))
             for name, scene in self._scenes.items()
         }
 
     @cached_property
     def _outside_scenes(self) -> set[str]:
         tables = [node for key, node in self._root.entries().items() if key != "scenes"]
-        words = _words(text for table in tables for text in _texts(table, skip=("extends",)))
+        words = _words(text for table in tables for text in table.texts(skip=("extends",)))
         return words | set(_keys(self._root.find("data")))
 
     @cached_property
     def _parents(self) -> set[str]:
-        lists = (scene.find("extends") for scene in self._scenes.values())
+        lists = (scene.find("extends") for scene in self._root.entries("scenes").values())
         return {parent.value for parents in lists if parents for parent in parents.value}
 
     @cached_property
     def _quoted(self) -> set[str]:
         """Whole texts, which is how a system's settings name a var."""
-        return set(_texts(self._root, skip=("on", "do", "text", "title")))
+        return set(self._root.texts(skip=("on", "do", "text", "title")))
 
     @cached_property
     def _dropped(self) -> set[str]:
         """What is mentioned by values that were replaced or removed. Whoever did so meant it to go unused."""
-        earlier = {step for node in _nodes(self._root) for step in node.history()[:-1]}
-        words = _words(text for step in earlier for text in _texts(step))
-        spawns = (scene.find("spawn") for scene in self._scenes.values())
-        words |= {key for spawn in spawns if spawn for step in spawn.history() for key in _removed_keys(spawn, step)}
+        earlier = {step for node in self._root.walk() for step in node.history()[:-1]}
+        words = _words(text for step in earlier for text in step.texts())
+        for spawn in filter(None, (scene.find("spawn") for scene in self._scenes.values())):
+            tables = [step.value for step in spawn.history() if isinstance(step.value, dict)]
+            words |= {key for table in tables for key in table} - set(spawn.entries())
         return words
-
-
-def _removed_keys(final: Node, step: Node) -> set[str]:
-    return set(step.value) - set(final.entries()) if isinstance(step.value, dict) else set()
 
 
 def _heading_places(scene: Node) -> Iterator[Place]:
@@ -156,23 +155,8 @@ def _heading_places(scene: Node) -> Iterator[Place]:
             yield from (heading.locate(word.start()) for word in _WORD.finditer(str(heading.value)))
 
 
-def _nodes(node: Node, skip: tuple[str, ...] = ()) -> Iterator[Node]:
-    yield node
-    if isinstance(node.value, dict):
-        for key, inner in node.value.items():
-            if key not in skip or isinstance(inner.value, dict):
-                yield from _nodes(inner, skip)
-    elif isinstance(node.value, list):
-        for inner in node.value:
-            yield from _nodes(inner, skip)
-
-
-def _texts(node: Node, skip: tuple[str, ...] = ()) -> Iterator[str]:
-    return (inner.value for inner in _nodes(node, skip) if isinstance(inner.value, str))
-
-
 def _keys(node: Node | None) -> Iterator[str]:
-    return (key for inner in (_nodes(node) if node else ()) for key in inner.entries())
+    return (key for inner in (node.walk() if node else ()) for key in inner.entries())
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -1,0 +1,54 @@
+"""Report every fault of a game and its mods, without a window.
+
+Errors stop a game from loading. Warnings point at what loads but is surely a slip.
+"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from tomlplay.cli.options import add_game_options, load
+from tomlplay.core.faults import Fault, Report, printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    parser.add_argument("--json", action="store_true", help="print the faults as JSON too, for an editor")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings as well as on errors")
+
+
+def run(options: Namespace) -> int:
+    report = Report()
+    with report.catching():
+        for warning in load(options).warnings:
+            report.add(warning)
+    faults = report.faults
+    errors = sum(fault.severity == "error" for fault in faults)
+    failed = bool(faults if options.strict else errors)
+    for fault in faults:
+        print(fault, end="\n\n", file=sys.stderr)
+    if options.json:
+        print(json.dumps({"ok": not failed, "faults": [_record(fault) for fault in faults]}, indent=2))
+    else:
+        summary = printable(f"{options.game}: {_summary(errors, len(faults) - errors)}")
+        print(summary, file=sys.stderr if failed else sys.stdout)
+    return int(failed)
+
+
+def _record(fault: Fault) -> dict[str, Any]:
+    place = fault.place
+    return {
+        "path": place and place.source.name,
+        "line": place and place.line,
+        "column": place and place.column,
+        "severity": fault.severity,
+        "message": fault.message,
+        "hint": fault.hint,
+        "notes": fault.notes,
+    }
+
+
+def _summary(errors: int, warnings: int) -> str:
+    counts = {"error": errors, "warning": warnings}
+    return ", ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n) or "no faults"
