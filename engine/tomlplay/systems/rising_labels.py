@@ -1,0 +1,57 @@
+"""Short texts that rise from a point and fade, such as the points just won."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import WHITE, App, Canvas, Color, Number, Text, Uses, Vector, World
+
+MOST_LABELS = 100
+"""In a scene; more could not be read anyway. The oldest make room for new ones."""
+_HEIGHT = 2.0  # how far a label rises, in its own font sizes
+_LARGEST = 1000.0  # font size, in pixels
+_ON_TOP = 1e9
+_RIM = 0x000000B0
+
+
+class RisingLabels:
+    def __init__(self) -> None:
+        self.labels: list[list[Any]] = []
+        """Each has its tick, text, x, y, colour, size and duration."""
+
+
+def rise(
+    world: World, text: Text, position: Vector, color: Color | None = None, size: Number = 22.0, duration: Number = 0.9
+) -> None:
+    """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
+    values = world.ticks, text, *position, WHITE if color is None else color, np.clip(size, 0, _LARGEST), duration
+    newest = (np.broadcast_to(column, len(text))[-MOST_LABELS:].tolist() for column in values)
+    labels = world.resource(RisingLabels).labels
+    labels += map(list, zip(*newest, strict=True))
+    del labels[:-MOST_LABELS]
+
+
+def paint_rising_labels(world: World, canvas: Canvas) -> None:
+    for tick, text, x, y, color, size, duration in world.resource(RisingLabels).labels:
+        if (age := max(world.ticks - tick + canvas.blend - 1, 0) * world.dt) < duration:
+            done = age / duration
+            canvas.text(
+                text,
+                x,
+                y - _HEIGHT * size * done * (2 - done),
+                font="display",
+                size=size,
+                color=color,
+                align="center",
+                valign="center",
+                opacity=min(2.5 * (1 - done), 1),
+                outline=size / 11,
+                outline_color=_RIM,
+                layer=_ON_TOP,
+            )
+
+
+def plugin(app: App) -> None:
+    app.add_resource(RisingLabels, cosmetic=True)
+    app.add_action("rise", rise, vectorized=True, uses=Uses())
+    app.add_painter(paint_rising_labels)

@@ -1,0 +1,42 @@
+"""Sound effects and music. The simulation only says what should be heard; the window plays it."""
+
+from typing import Annotated
+
+import numpy as np
+
+from tomlplay import App, Between, Number, Settings, Sound, Uses, World
+
+
+class Music(Settings):
+    """Music that loops. A scene without its own keeps that of the scene below it, or else the game's."""
+
+    track: Sound | None = None
+    """A WAV, OGG or MP3 file. It plays on through a change of scene that keeps it. Leave it out for silence."""
+    volume: Annotated[Number, Between(0, 1)] = 0.5
+    """From 0 to 1."""
+
+
+def wanted_music(world: World) -> tuple[str, float] | None:
+    """The track that should be looping now and its volume, given the top scene."""
+    owner = next((scene for scene in reversed(world.run.scenes) if Music in scene.scene.settings), world)
+    music = owner.settings(Music)
+    return (music.track, float(music.volume)) if music and music.track else None
+
+
+def sound(world: World, file: Sound, volume: Number = 1.0) -> None:
+    """Plays a WAV, OGG or MP3 file once, at a volume from 0 to 1. Plays of one file in a tick are heard as one."""
+    outputs = world.run.outputs
+    for name, rows in file.distinct():
+        loudest = min(max(float(volume[rows].max() if np.ndim(volume) else volume), 0.0), 1.0)
+        for index, output in enumerate(outputs):
+            if output.kind == "sound" and output.value[0] == name:
+                outputs[index] = output._replace(value=(name, max(loudest, output.value[1])))
+                break
+        else:
+            world.output("sound", (name, loudest))
+
+
+def plugin(app: App) -> None:
+    app.add_settings("music", Music, scope="game")
+    app.add_settings("music", Music)
+    app.add_action("sound", sound, vectorized=True, uses=Uses())

@@ -1,0 +1,172 @@
+"""An entity's picture or shape, and the way that it faces."""
+
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from tomlplay import (
+    HIDDEN,
+    Between,
+    Color,
+    Component,
+    Fault,
+    Flag,
+    Group,
+    Image,
+    Number,
+    Size,
+    Vector,
+    Velocity,
+    World,
+    images,
+)
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.sprites.watch import Watch
+
+PLAIN_SIDE = 32.0
+"""Pixels: the size of a shape when nothing gives one."""
+_MOST_CELLS = 1024  # along one side of a sheet
+
+
+class Sprite(Component):
+    """Draws an entity as a picture or a shape. Higher layers cover lower ones, and newer entities older ones."""
+
+    image: Image = None
+    """A picture file. Without one, a plain shape is drawn."""
+    shape: Literal["box", "circle"] = "box"
+    """The shape to draw, or to crop the picture to."""
+    size: Size = (0, 0)
+    """Width and height. Left at 0, it is that of one frame of the picture, or for a shape that of the collider."""
+    color: Color = "white"
+    """A shape's colour, or a picture's tint."""
+    opacity: Annotated[Number, Between(0, 1)] = 1
+    """From 0, unseen, to 1."""
+    layer: Number = 0
+    """Higher layers are drawn on top."""
+    angle: Number = 0
+    """Rotation, in degrees clockwise."""
+    scale: Number = 1
+    """Multiplies the size."""
+    flip_x: Flag = False
+    """Mirrors the picture from left to right."""
+    flip_y: Flag = False
+    """Turns the picture upside down."""
+    turn: Literal["none", "rotate", "flip"] = "none"
+    """Follows the entity's direction: "rotate" points a right-facing picture along it, "flip" mirrors it leftward."""
+    visible: Flag = True
+    """Set it to false to hide the entity."""
+    glow: Flag = False
+    """Adds its light to what lies beneath, in place of covering it."""
+    outline: Annotated[Number, Between(0)] = 0
+    """Draws only the shape's rim, this many pixels thick."""
+    radius: Annotated[Number, Between(0)] = 0
+    """Rounds the corners of a box, in pixels."""
+    offset: list[float] | None = None
+    """Draws the sprite this far, [x, y], from the entity's position."""
+    sheet: list[float] | None = None
+    """Cuts the picture into a grid of frames: [columns, rows]."""
+    frame: Number = 0
+    """The frame to show, counted row by row from 0. With an `animation`, it is added to the animation's frame."""
+
+    @classmethod
+    def check(cls, given: dict[str, Any]) -> None:
+        sheet, offset = given.get("sheet"), given.get("offset")
+        if sheet is not None and (len(sheet) != 2 or not all(1 <= n <= _MOST_CELLS and n % 1 == 0 for n in sheet)):
+            message = f"a sprite's sheet is two whole numbers from 1 to {_MOST_CELLS}"
+            raise Fault(message, hint="write its columns and rows, such as sheet = [6, 1]")
+        if offset is not None and len(offset) != 2:
+            raise Fault("a sprite's offset is two numbers", hint="write offset = [x, y]")
+
+
+class Facing(Component):
+    """Remembers which way an entity last moved, so that its sprite keeps facing that way when it stops."""
+
+    value: Vector = (1, 0)
+    """Its last velocity that was not zero."""
+    side: Annotated[Number, HIDDEN] = 0
+    """The last x that was not zero, so that going straight up or down turns nothing around."""
+
+    requires: ClassVar[tuple[type[Component], ...]] = (Velocity,)
+
+
+class FacingWatch(Watch):
+    pass
+
+
+def face(world: World) -> None:
+    watch, watched = world.resource(FacingWatch), []
+    if watch.unchanged(world):
+        return
+    for facing, velocity in world.query(Facing, Velocity):
+        (x, y), (last_x, last_y) = velocity.value, facing.value
+        if np.count_nonzero(moving := np.logical_or(x, y)):
+            np.putmask(facing.side, last_x, last_x)
+            np.putmask(last_x, moving, x)
+            np.putmask(last_y, moving, y)
+            np.putmask(facing.side, x, x)
+        watched += [x, y, last_x, last_y]
+    watch.remember(world, watched)
+
+
+class ImageSizes:
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[int, int]] = {}
+
+    def of(self, world: World, name: str) -> tuple[int, int]:
+        if name not in self._known:
+            self._known[name] = images.image_size(world.game.find_asset(name), images.AssetBudget(world.game.limits))
+        return self._known[name]
+
+
+def image_size(world: World, name: str) -> tuple[int, int]:
+    """A picture's width and height, in pixels."""
+    return world.resource(ImageSizes).of(world, name)
+
+
+def pair_column(lists: Any, absent: float) -> tuple[Any, Any]:
+    """A column of [x, y] lists as two columns, or as two numbers where all rows agree."""
+    distinct = lists.distinct()
+    if len(distinct) == 1:
+        x, y = distinct[0][0] or (absent, absent)
+        return x, y
+    pairs = np.empty((2, len(lists.codes)))
+    for pair, rows in distinct:
+        pairs[0, rows], pairs[1, rows] = pair or (absent, absent)
+    return pairs[0], pairs[1]
+
+
+def plain_size(world: World, entities: Group) -> tuple[Any, Any]:
+    """The width and height of entities that have sprites, before `scale`, with sizes left at 0 worked out."""
+    sprite = entities.view(Sprite)
+    width, height = np.array(tuple(sprite.size))
+    unsized = ((width == 0) & (height == 0)).nonzero()[0]
+    for name, rows in entities[unsized].view(Sprite).image.distinct():
+        rows = unsized[rows]
+        some = entities[rows]
+        if name:
+            (across, down), (columns, lines) = image_size(world, name), pair_column(some.view(Sprite).sheet, 1)
+            width[rows], height[rows] = across // columns, down // lines
+        else:
+            width[rows] = height[rows] = PLAIN_SIDE
+            if (solid := some.has(Collider)).any():
+                width[rows[solid]], height[rows[solid]] = some[solid].view(Collider).size
+    return width, height
+
+
+class Drawn(NamedTuple):
+    """An array each. The size is before rotation."""
+
+    layer: Any
+    width: Any
+    height: Any
+
+
+def drawn(world: World, entities: Group) -> Drawn:
+    """The layer and size at which entities show. The size is 0 where there is no sprite, or a hidden one."""
+    result = Drawn(*np.zeros((3, len(entities))))
+    if len(entities) and (shown := entities.has(Sprite)).any():
+        sprite = entities[shown].view(Sprite)
+        scale = np.abs(sprite.scale) * sprite.visible
+        width, height = plain_size(world, entities[shown])
+        result.layer[shown], result.width[shown], result.height[shown] = sprite.layer, width * scale, height * scale
+    return result

@@ -1,0 +1,160 @@
+"""Tweens: an entity's position or look changes smoothly over time."""
+
+from collections.abc import Callable
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from tomlplay import App, Color, Fault, Group, Number, Phase, Position, Size, Uses, Vector, Velocity, World, exact
+from tomlplay.systems.particles import mix_colors
+from tomlplay.systems.sprites import Sprite, plain_size
+
+Easing = Literal["linear", "in", "out", "in-out", "back", "bounce", "elastic"]
+End = Literal["hold", "destroy", "loop", "yoyo", "return"]
+_HOLD, _DESTROY, _LOOP, _YOYO, _RETURN = range(5)
+_ID, _START, _LENGTH, _EASING, _END, _FROM, _TO = *range(5), slice(5, 7), slice(7, 9)
+_TINY = 1e-9  # pixels; a size of 0 would mean the picture's own
+
+
+def _bounce(t: Any) -> Any:
+    """Four parabolas, each touching 1 at its ends."""
+    t = t * 2.75
+    arcs = ((0.0, 0.0), (1.5, 0.75), (2.25, 0.9375), (2.625, 0.984375))
+    return np.minimum.reduce([(t - middle) * (t - middle) + low for middle, low in arcs])
+
+
+_CURVES: dict[str, Callable[[Any], Any]] = {
+    "linear": lambda t: t,
+    "in": lambda t: t * t,
+    "out": lambda t: t * (2 - t),
+    "in-out": lambda t: t * t * (3 - 2 * t),
+    "back": lambda t: 1 + (t - 1) * (t - 1) * (2.7 * t - 1),
+    "bounce": _bounce,
+    "elastic": lambda t: 1 - (1 - t) * (1 - t) * (1 - t) * exact.cos(t * 1080),
+}
+
+
+def _numbered(names: Any, choices: Any) -> Any:
+    """Each name's place among the choices."""
+    words = get_args(choices)
+    if isinstance(names, str):
+        return words.index(names)
+    numbers = np.empty(len(names.codes))
+    for name, rows in names.distinct():
+        numbers[rows] = words.index(name)
+    return numbers
+
+
+def _eased(shares: Any, easings: Any) -> Any:
+    shares = shares.clip(0, 1)
+    for number, name in enumerate(get_args(Easing)):
+        if np.count_nonzero(rows := np.broadcast_to(easings == number, len(shares))):
+            shares[rows] = _CURVES[name](shares[rows])
+    return shares
+
+
+def ease(share: Number, curve: Easing = "in-out") -> Number:
+    """Bends a share, from 0 to 1, along a curve: linear, in, out, in-out, back, bounce or elastic."""
+    return _eased(share, _numbered(curve, Easing))
+
+
+class Tweens:
+    def __init__(self) -> None:
+        self.running: dict[str, Any] = {}
+        """For each property, a column for each tween, in order of id."""
+        self.fresh: dict[str, list[Any]] = {}
+        """Those begun in this tick."""
+
+
+def _read(world: World, entities: Group, name: str) -> Any:
+    if name == "position":
+        return tuple(entities.view(Position).value)
+    if not entities.has(Sprite).all():
+        raise Fault(f"only an entity with a sprite can have its {name} tweened")
+    return plain_size(world, entities) if name == "size" else getattr(entities.view(Sprite), name)
+
+
+def tween(
+    world: World,
+    entity: Group,
+    duration: Number = 0.3,
+    position: Vector | None = None,
+    size: Size | None = None,
+    scale: Number | None = None,
+    angle: Number | None = None,
+    opacity: Number | None = None,
+    color: Color | None = None,
+    ease: Easing = "out",
+    delay: Number = 0.0,
+    end: End = "hold",
+) -> None:
+    """Takes an entity's position, or its sprite's size, scale, angle, opacity or color, smoothly to new values.
+
+    It lasts `duration` seconds, after `delay`, along the curve `ease`. At the `end` it can hold, destroy the entity,
+    loop, yoyo back and forth, or return once. It replaces any tween of the same property.
+    """
+    targets = {"position": position, "size": size, "scale": scale, "angle": angle, "opacity": opacity, "color": color}
+    if all(target is None for target in targets.values()):
+        raise Fault("this tween changes nothing", hint=f"give it one of {', '.join(targets)}, such as scale=2")
+    rate = world.game.tick_rate
+    for name, target in targets.items():
+        if target is not None:
+            begun = np.empty((9, len(entity)))
+            begun[_ID], begun[_START] = entity.ids, world.ticks - 1 + np.clip(delay, 0, 1e9) * rate
+            begun[_LENGTH] = np.maximum(np.ceil(np.clip(duration, 0, 1e9) * rate - 1e-6), 1)
+            begun[_EASING], begun[_END] = _numbered(ease, Easing), _numbered(end, End)
+            begun[_FROM], begun[_TO] = _read(world, entity, name), target
+            world.resource(Tweens).fresh.setdefault(name, []).append(begun)
+
+
+def _merged(batches: list[Any]) -> Any:
+    """The last tween of each entity. One that returns goes back to where the tween that it cut short was bound."""
+    tweens = np.concatenate(batches, axis=1)
+    tweens = tweens[:, tweens[_ID].argsort(kind="stable")]
+    last = np.append(tweens[_ID, 1:] != tweens[_ID, :-1], True)
+    first, kept = tweens[:, np.roll(last, 1)], tweens[:, last]
+    again = (first[_END] == _RETURN) & (kept[_END] == _RETURN)
+    kept[_FROM, again] = first[_FROM, again]
+    return kept
+
+
+def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any) -> None:
+    start, goal = tweens[_FROM], tweens[_TO]
+    values = np.where(shares == 1, goal, start + (goal - start) * shares)
+    if name == "position":
+        position = entities.view(Position)
+        moving = entities.has(Velocity)  # movement sets the path of these afresh each tick, and of no others
+        moved = (values - tuple(position.value) + moving * tuple(position.moved)) * (moving | ~over)
+        position.value, position.moved = tuple(values), tuple(moved)
+    elif name == "color":
+        entities.view(Sprite).color = mix_colors(start[0], goal[0], shares)
+    else:
+        setattr(entities.view(Sprite), name, tuple(np.maximum(values, _TINY)) if name == "size" else values[0])
+
+
+def run_tweens(world: World) -> None:
+    state = world.resource(Tweens)
+    while state.fresh:
+        name, batches = state.fresh.popitem()
+        state.running[name] = _merged([state.running[name], *batches] if name in state.running else batches)
+    for name in sorted(state.running):
+        entities, alive = world.find(state.running[name][_ID])
+        tweens = state.running[name][:, alive]
+        laps, end = (world.ticks - tweens[_START]) / tweens[_LENGTH], tweens[_END]
+        over = np.where(end == _RETURN, laps >= 2, (laps >= 1) & (end <= _DESTROY))
+        there_and_back = np.where(over, 0, 1 - np.abs(laps % 2 - 1))
+        shares = np.where(end >= _YOYO, there_and_back, np.where(end == _LOOP, laps % 1, laps))
+        begun = laps > 0
+        _write(entities[begun], name, tweens[:, begun], _eased(shares, tweens[_EASING])[begun], over[begun])
+        world.destroy(entities[over & (end == _DESTROY)])
+        state.running[name] = tweens[:, ~over]
+        if over.all():
+            del state.running[name]
+
+
+def plugin(app: App) -> None:
+    app.add_resource(Tweens)
+    uses = Uses(own_reads=[Position, Sprite], own_writes=[Tweens])
+    app.add_action("tween", tween, vectorized=True, uses=uses)
+    app.add_function("ease", ease, vectorized=True)
+    app.add_system(Phase.MOVEMENT, run_tweens, after=["move"], needs="tween")
