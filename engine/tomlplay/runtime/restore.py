@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,11 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.input import InputEvent
 from tomlplay.core.plan import DESTROYED, Var
 from tomlplay.core.world import World
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.restore_rows import Unpacker, fill_fields, restore_rows, whole
-from tomlplay.runtime.snapshot import Snapshot, mailboxes
+from tomlplay.runtime.snapshot import Snapshot, mailboxes, take
 from tomlplay.runtime.snapshot_data import thaw
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
 
 
 class Misfit(Fault):
@@ -56,6 +55,16 @@ def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> l
     restoration.install(keep_input)
     game.guarded(restoration.fill_gaps)
     return restoration.differences
+
+
+def rehearse(loaded: Loaded, snapshot: Snapshot) -> None:
+    """Raise `Damaged` unless a game can play on from a snapshot. Only a system knows what its resource may hold."""
+    with Game(loaded, enter=False) as double:
+        carry_over(double, snapshot)
+        with reading_untrusted(), suppress(Fault):  # the game's own faults are for the real run to show
+            double.paint()
+            double.step()
+            take(double)
 
 
 @contextmanager
@@ -97,9 +106,7 @@ class _Restoration:
         for name, value in self.counters.items():
             setattr(run, name, value)
         run.scenes[:] = self.worlds
-        for held, restored in ((run.vars, self.vars), (run.resources, self.resources)):
-            held.clear()
-            held.update(restored)
+        run.vars, run.resources = self.vars, self.resources
         run.request, run.outputs = None, []
         if not keep_input:
             vars(run.input).update(self.input)
@@ -146,7 +153,7 @@ class _Restoration:
         *area, left, top, zoom = _numbers(saved["view"], 7)
         if zoom <= 0:
             raise ValueError("a view has a zoom")
-        if tuple(area) == world.view.area or not self.unpacker.differences:
+        if tuple(saved["area"]) == world.scene.area:
             world.view = View(Rect(*area), (left, top), zoom)
         world.vars.update(self._vars(saved["vars"], world.scene.vars))
         world.resources.update(self._resources(saved, "scene"))
@@ -230,7 +237,7 @@ def _numbers(values: Any, count: int) -> list[float]:
     numbers = np.asarray(values, np.float64).reshape(count)
     if not np.isfinite(numbers).all():
         raise ValueError("these are not all numbers")
-    return numbers.tolist()  # type: ignore[no-any-return]
+    return numbers.tolist()
 
 
 def _same_sort(new: Any, saved: Any) -> bool:

@@ -72,6 +72,11 @@ def read_script(path: Path, limits: Limits) -> Script:
     return _Reader(Document(read_source(path, limits, size_limited=False)), limits).read()
 
 
+def click_at(point: tuple[float, float], on_screen: bool) -> list[InputEvent]:
+    move = InputEvent("point", point=point, on_screen=on_screen)
+    return [move, InputEvent("press", CLICK_KEY), InputEvent("release", CLICK_KEY)]
+
+
 class _Reader:
     def __init__(self, document: Document, limits: Limits) -> None:
         self.script, self.data, self.limits = Script(document), document.data, limits
@@ -162,9 +167,8 @@ class _Reader:
         if key in ("point", "click"):
             if not isinstance(on_screen := step.get("screen", False), bool):
                 raise self.fault((*path[:-1], "screen"), "'screen' must be true or false")
-            yield 0, InputEvent("point", point=self.point(path, value), on_screen=on_screen)
-            if key == "click":
-                yield from ((0, InputEvent("press", CLICK_KEY)), (0, InputEvent("release", CLICK_KEY)))
+            click = click_at(self.point(path, value), on_screen)
+            yield from ((0, event) for event in (click if key == "click" else click[:1]))
         elif key == "type":
             if len(self.text(path, value)) > self.limits.typed_text:
                 self.limits.check("typed_text", len(value), "typed characters", self.script.place(*path))

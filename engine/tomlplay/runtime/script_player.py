@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.input import CLICK_KEY, InputEvent
+from tomlplay.core.input import InputEvent
 from tomlplay.language.syntax import Code
-from tomlplay.runtime.script import Script, Step
+from tomlplay.runtime.script import Script, Step, click_at
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -126,8 +126,7 @@ def button_click(game: Game, text: str) -> list[InputEvent]:
     """The input that clicks the button with this text."""
     from tomlplay.systems.ui import find_button
 
-    point = InputEvent("point", point=find_button(game.world, text), on_screen=True)
-    return [point, InputEvent("press", CLICK_KEY), InputEvent("release", CLICK_KEY)]
+    return click_at(find_button(game.world, text), on_screen=True)
 
 
 def _first_turn(step: Step, start: int) -> int | None:

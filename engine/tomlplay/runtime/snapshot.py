@@ -32,7 +32,7 @@ IDENTITY = [
 ]
 """The columns that every entity has apart from its components."""
 
-_NOT_STATE = ("bindings", "cosmetic", "prefabs", "stripped")
+_NOT_STATE = ("area", "bindings", "cosmetic", "prefabs", "stripped")
 
 
 def take(game: Game) -> Snapshot:
@@ -101,7 +101,8 @@ def _by_id(table: Snapshot) -> Snapshot:
 
 def _scene(world: World) -> Snapshot:
     plan, view = world.game, world.view
-    living = sorted(symbols.NAMES[code] for code in set().union(*(table.prefabs for table in world.rows.tables)))
+    tables = [_table(world, table) for table in world.rows.tables]
+    living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"]]
     return {
         "name": world.scene.name,
         "serial": world.serial,
@@ -111,9 +112,10 @@ def _scene(world: World) -> Snapshot:
         "mail": _mail(world),
         **_resources(plan, world.resources),
         "stripped": world.rows.stripped,
-        # What the files gave each prefab, to tell an edit from a component that was added while running.
+        # What the files gave, to tell an edit from a change that was made while running.
+        "area": list(world.scene.area),
         "prefabs": {name: sorted(part.__name__ for part in plan.prefabs[name].components.values()) for name in living},
-        "tables": [_table(world, table) for table in world.rows.tables],
+        "tables": tables,
     }
 
 

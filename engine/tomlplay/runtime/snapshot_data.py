@@ -61,7 +61,7 @@ def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
 
 def _instance(made: Any, fields: dict[str, Any]) -> Any:
     if issubclass(made, tuple):
-        return made._make(fields[name] for name in made._fields)  # type: ignore[attr-defined]
+        return made._make(fields[name] for name in made._fields)
     instance = object.__new__(made)
     for field in dataclasses.fields(made):
         if field.name.startswith("_"):

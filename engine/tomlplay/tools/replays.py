@@ -10,7 +10,7 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.storage import Store
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.restore import carry_over, reading_untrusted
+from tomlplay.runtime.restore import carry_over, reading_untrusted, rehearse
 from tomlplay.runtime.script import SEEDS, Script, Step
 from tomlplay.runtime.script_player import ScriptPlayer
 from tomlplay.runtime.state import hash_of
@@ -83,10 +83,15 @@ class Playback:
         if save:
             save.resume(game)
         elif "snapshot" in header:
-            self._from_header("snapshot", lambda: carry_over(game, self._unpacked("snapshot", loaded)))
+            self._from_header("snapshot", lambda: self._start_from_snapshot(game))
         else:
             game.enter(loaded.plan.start)
         return game
+
+    def _start_from_snapshot(self, game: Game) -> None:
+        snapshot = self._unpacked("snapshot", game.loaded)
+        rehearse(game.loaded, snapshot)
+        carry_over(game, snapshot)
 
     def _from_header(self, key: str, read: Any) -> Any:
         try:

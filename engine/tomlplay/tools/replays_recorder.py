@@ -20,7 +20,7 @@ _TOML_INTEGERS = 1 << 63
 
 class Recorder:
     def __init__(self, game: Game, start: Snapshot, *, from_snapshot: bool) -> None:
-        """`start` is the game's present state. A replay needs it only `from_snapshot`; otherwise the seed leads to it."""
+        """`start` is the game's present state. Unless `from_snapshot`, the seed alone leads to it."""
         run = game.run
         self.tick = run.tick
         self._loaded = game.loaded
@@ -73,7 +73,7 @@ def script_bytes(header: dict[str, Any], steps: list[dict[str, Any]]) -> bytes:
 
     header = {key: value for key, value in header.items() if value or value == 0}
     header["seed"] = (header["seed"] + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
-    packed = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
+    packed: dict[str, Any] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
     return tomli_w.dumps({"format": FORMAT, **header, "steps": steps, **packed}).encode(errors="replace")
 
 

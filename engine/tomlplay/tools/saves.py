@@ -14,7 +14,7 @@ import tomli
 from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Store, safe_name, write_atomically
-from tomlplay.runtime.restore import Damaged, reading_untrusted, restore
+from tomlplay.runtime.restore import Damaged, reading_untrusted, rehearse, restore
 from tomlplay.runtime.snapshot import Snapshot, take
 from tomlplay.runtime.snapshot_data import from_bytes, to_bytes
 from tomlplay.tools.saves_rules import rules_digest
@@ -48,6 +48,7 @@ class Save:
                     raise Fault(f"it belongs to the game '{header['game']}', not to '{merged.name}'")
                 if saved_mods != list(map(storable, mods)):
                     raise Fault(f"it was made with {_listed(saved_mods)}, but this run has {_listed(mods)}")
+            rehearse(game.loaded, self.snapshot)
             restore(game, self.snapshot, keep_input=keep_input)
         except Fault as fault:
             raise _refusal(self.name, fault) from None

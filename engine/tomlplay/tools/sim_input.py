@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from tomlplay.core.faults import Fault
-from tomlplay.core.input import CLICK_KEY, InputEvent
+from tomlplay.core.input import InputEvent
+from tomlplay.runtime.script import click_at
 from tomlplay.runtime.script_player import button_click
 
 if TYPE_CHECKING:
@@ -64,11 +65,10 @@ class RandomPlayer:
         world = game.world
         x, y, on_screen = self._draw() * game.plan.size[0], self._draw() * game.plan.size[1], True
         if world.rows.living and self._draw() < 0.5:
-            slot = self._pick(world.rows.members(None, by_id=True))  # type: ignore[arg-type, var-annotated]
+            slot = self._pick(world.rows.members(None, by_id=True))  # type: ignore[arg-type]
             x, y, on_screen = world.columns["Position.value.x"][slot], world.columns["Position.value.y"][slot], False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
-        events = [InputEvent("point", point=point, on_screen=on_screen)]
-        return events + [InputEvent(kind, CLICK_KEY) for kind in ("press", "release")]  # type: ignore[arg-type]
+        return click_at(point, on_screen)
 
     def _pick_button(self, game: Game) -> list[InputEvent]:
         texts = [text for text in game.paint().text_lines if not _LEAVING.search(text)]

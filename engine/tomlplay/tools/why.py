@@ -137,7 +137,8 @@ class _RuleStory:
         return lines
 
     def _bound(self) -> dict[str, Expr]:
-        return {name: value for name, value in self.rule.bindings.scope.names.items() if value.subject is not None}
+        names = self.rule.bindings.scope.names
+        return {name: value for name, value in names.items() if isinstance(value, Expr) and value.subject is not None}
 
     def _trace(self, frame: Frame, failed: Condition | None) -> None:
         conditions = self.rule.conditions

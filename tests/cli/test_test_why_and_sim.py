@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from support import cli
+from support.sample import write_game
+from tomlplay.cli import main
+
+SHOP = """
+vars = { gold = 0, price = 5, luck = "{random_int(1, 100)}" }
+input.buy = ["b"]
+prefabs.coin = { collider.size = 10, vars.shine = 0 }
+prefabs.thief.collider.size = 10
+scenes.shop.spawn.coin = 20
+scenes.shop.rules.earn = { on = "every(0.1)", do = "gold += 1" }
+scenes.shop.rules.buy = { on = "press(buy)", when = ["gold > 0", "gold >= price"], do = ["gold -= price", "goto(won)"] }
+scenes.shop.rules.polish = { on = "tick", each = "coin", when = "coin.id > 15", do = "coin.shine += 1" }
+scenes.shop.rules.steal = { on = "touch(thief, coin)", do = "destroy(coin)" }
+scenes.shop.rules.flee = { on = "tick", each = "thief", do = "destroy(thief)" }
+scenes.won.rules.cheer = { on = "start", do = "luck += 0" }
+"""
+FILES = {
+    "mods/dear.toml": "vars.price = 5000",
+    "buy.toml": 'steps = [{ tick = 13, tap = "b" }, { tick = 40, tap = "b" }]',
+    "tests/earning.toml": 'steps = [{ tick = 60, expect = "gold == 10" }]',
+    "tests/buying.toml": 'steps = [{ tick = 60, tap = "b", scene = "won" }]',
+    "tests/too-dear.toml": 'mods = ["dear"]\nset = ["vars.gold=9"]\n'
+    'steps = [{ tick = 1, tap = "b", expect = "gold == 9" }]',
+}
+
+
+@pytest.fixture
+def tomlplay(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(write_game(tmp_path, SHOP, FILES))
+
+    def call(command, *options):
+        status = main([command, ".", *map(str, options)])
+        return status, "".join(capsys.readouterr())
+
+    return call
+
+
+def test_a_games_tests_run_with_and_without_mods(tomlplay):
+    assert tomlplay("test") == (0, "ok     buying\nok     earning\nok     too-dear\n3 passed, 0 failed\n")
+    status, said = tomlplay("test", "--mod", "dear")
+    assert status == 1 and "FAILED buying" in said and "buying.toml:1:" in said and "2 passed, 1 failed" in said
+    assert tomlplay("test", "earning")[1].endswith("1 passed, 0 failed\n")
+    assert "did you mean 'earning'" in tomlplay("test", "erning")[1]
+
+
+def test_a_broken_test_does_not_stop_the_others(tomlplay, tmp_path):
+    (tmp_path / "tests" / "a.toml").write_text('mods = ["../secret.toml"]')
+    status, said = tomlplay("test")
+    assert status == 1 and "there is no mod" in said and "3 passed, 1 failed" in said
+
+
+def test_no_tests_is_no_pass(tmp_path, capsys):
+    assert main(["test", str(write_game(tmp_path, SHOP))]) == 1
+    assert "no tests" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "tick", "words"),
+    [
+        ("buy", 12, ["game.toml:8:", "did not fire at tick 12", "press(buy) did not match", "never fired"]),
+        ("buy", 13, ["false once: gold >= price", "gold = 2", "price = 5"]),
+        ("shop.buy", 40, ["fired once at tick 40"]),
+        ("buy", 41, ["not open", "'won'", "last at tick 40"]),
+        ("polish", 2, ["fired 5 times", "false 15 times", "coin 1: coin.id = 1", "and 12 more"]),
+        ("steal", 2, ["touch(thief, coin) did not match", "0 thief, 20 coin"]),
+        ("flee", 2, ["each thief, and there was none"]),
+        ("cheer", 40, ["fired once at tick 40"]),
+        ("gold", 45, ["is 1 at tick 45", "tick 40: 6 -> 1, by the rule 'buy' (game.toml:8:", "tick 36: 5 -> 6"]),
+        ("vars.price", 45, ["nothing has changed it"]),
+        ("coin.shine", 3, ["2 -> 3 for coin 16 (and 4 more), by the rule 'polish'"]),
+    ],
+)
+def test_why(tomlplay, name, tick, words):
+    status, said = tomlplay("why", name, "--tick", tick, "--script", "buy.toml")
+    assert status == 0 and [word for word in words if word not in said] == []
+
+
+def test_why_suggests_a_name(tomlplay):
+    status, said = tomlplay("why", "polsh")
+    assert status == 1 and "did you mean 'polish'" in said
+
+
+def test_sim_shows_a_mod_beside_the_game(tomlplay):
+    options = ["--runs", 6, "--ticks", 600, "--until", "won", "--mod", "dear", "--jobs", 1]
+    report = json.loads(tomlplay("sim", *options, "--json")[1])
+    before, after = report["before"], report["after"]
+    assert before["endings"] == {"reached won": 6} and after["endings"] == {"out of time in 'shop'": 6}
+    assert before["never_fired"] == ["shop.steal", "shop.flee"] and "shop.buy" in after["never_fired"]
+    assert before["vars"]["luck"] == after["vars"]["luck"] and after["vars"]["gold"]["median"] == 100
+    status, said = tomlplay("sim", *options, "--var", "gold")
+    assert status == 0 and "gold, after" in said and "luck" not in said
+
+
+def test_sim_with_a_script_and_a_condition(tomlplay):
+    report = json.loads(tomlplay("sim", "--runs", 3, "--script", "buy.toml", "--until", "gold == 4", "--json")[1])
+    assert report["endings"] == {"reached gold == 4": 3} and report["ticks"]["max"] == 24
+    assert "did you mean 'gold'" in tomlplay("sim", "--until", "glod > 1")[1]
+    assert "did you mean 'gold'" in tomlplay("sim", "--var", "glod")[1]
+
+
+def test_sim_keeps_a_replay_of_a_fault_whatever_the_number_of_processes(tmp_path):
+    write_game(tmp_path, SHOP.replace('"gold -= price"', '"gold /= luck % 2"'))
+    alone, shared = (cli("sim", ".", "--runs", 8, "--json", "--jobs", jobs, cwd=tmp_path) for jobs in (1, 2))
+    assert alone.returncode == 1 and alone.stdout == shared.stdout
+    (fault,) = json.loads(shared.stdout)["faults"]
+    again = cli("run", ".", "--script", fault["replay"], cwd=tmp_path)
+    assert 0 < len(fault["seeds"]) < 8 and again.returncode == 1 and again.stderr.strip() == fault["message"]
