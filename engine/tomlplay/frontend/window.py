@@ -1,5 +1,6 @@
 """The window: it runs a stage, draws it, plays its sounds and gives it the player's input."""
 
+import signal
 import sys
 import time
 import unicodedata
@@ -59,7 +60,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
         self._shown_size, self._shown_title = stage.size, stage.title
-        self._devices_open = False
+        self._devices_open = self._closing = False
         size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
         super().__init__(*size, _caption(stage.title), resizable=True, config=opengl_config())
         self._take_up(stage)
@@ -67,6 +68,8 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     def run(self, frame_rate: float | None) -> None:
         software = "llvmpipe" in self.context.get_info().get_renderer()
         pyglet.clock.schedule_interval(self._frame, 1 / (frame_rate or (_SOFTWARE_RATE if software else _FASTEST_RATE)))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._close_soon)
         try:
             self._show(1)
             pyglet.app.run(None)
@@ -76,6 +79,11 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._gamepads.close()
             self._audio.close()
             self.close()
+
+    def _close_soon(self, number: int, frame: object) -> None:
+        """End between frames, so that scores and the replay are whole. A second signal does not wait."""
+        signal.signal(number, signal.SIG_DFL)
+        self._closing = True
 
     def _take_up(self, stage: Stage) -> None:
         budget = AssetBudget(stage.limits)
@@ -93,7 +101,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
         self._audio.play(self._stage.take_sounds(), self._stage.settings)
-        if (successor := self._stage.successor()) is None:
+        if self._closing or (successor := self._stage.successor()) is None:
             pyglet.app.exit()
             return
         self.switch_to()

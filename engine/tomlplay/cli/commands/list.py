@@ -1,0 +1,43 @@
+"""List the bundled games and your own, with their mods and best scores."""
+
+import json
+import textwrap
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from tomlplay.core.faults import printable
+
+_WIDTH = 100  # characters
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the list as JSON")
+
+
+def run(options: Namespace) -> int:
+    from tomlplay.core.limits import Limits
+    from tomlplay.core.paths import user_folder
+    from tomlplay.core.storage import Settings
+    from tomlplay.tools.launcher.catalog import read_catalog, score_text
+
+    games: list[dict[str, Any]] = []
+    for entry in read_catalog(Settings(), Limits()):  # no mod is on, as in `tomlplay play NAME`
+        entry.read_best()
+        about = {"name": entry.name, "title": entry.title, "description": entry.description, "path": str(entry.path)}
+        games.append(about | {"best": entry.best, "mods": entry.mods, "fault": entry.fault and entry.fault.message})
+    if options.json:
+        print(json.dumps(games, indent=2))
+        return 0
+    column = max(len(printable(game["name"])) for game in games) + 2
+    for game in games:
+        best = "" if game["best"] is None else f" (best score {score_text(game['best'])})"
+        print(f"{printable(game['name']):{column}}{printable(game['title'])}{best}")
+        fault = game["fault"] and f"It has a fault: see tomlplay check {game['name']}"
+        mods = game["mods"] and f"Mods: {', '.join(game['mods'])}"
+        for text in filter(None, (game["description"], fault, mods)):
+            lines = textwrap.wrap(text, max(_WIDTH - column, 40), break_on_hyphens=False, max_lines=4)
+            print(*(" " * column + printable(line) for line in lines), sep="\n")
+    print(
+        printable(f"Play one with: tomlplay play NAME. Your own games go in {user_folder() / 'games'}").join(("\n", ""))
+    )
+    return 0

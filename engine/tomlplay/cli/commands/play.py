@@ -1,0 +1,55 @@
+"""Play a game in a window, or choose one in the launcher.
+
+Save one of its files while it runs, and the change shows at once.
+
+keys:
+  F1 inspector    F2 start again    F4 leave    F5 save    F9 load    F10 mute    F11 fullscreen
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tomlplay.cli.options import add_game_options, limits_of
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser, optional=True)
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of all chance (default: a new one)")
+    replays = parser.add_mutually_exclusive_group()
+    replays.add_argument("--record", type=Path, metavar="FILE", help="write the run to a file, as a replay")
+    replays.add_argument("--replay", type=Path, metavar="FILE", help="watch a replay or a script")
+    parser.add_argument("--no-reload", action="store_true", help="pay no heed to changes in the game's files")
+
+
+def run(options: Namespace) -> int:
+    if options.game is None and (options.mod or options.set or options.record or options.replay):
+        options.parser.error("--mod, --set, --record and --replay need a GAME")
+    if options.replay and options.seed is not None:
+        options.parser.error("a replay has its own seed, so leave out --seed")
+
+    from tomlplay.core.paths import user_folder
+    from tomlplay.core.storage import Settings
+    from tomlplay.frontend import play
+    from tomlplay.tools.session.sources import Order
+    from tomlplay.tools.session.stage import GameStage
+
+    order = Order(
+        options.game or "",
+        options.mod,
+        options.set,
+        limits_of(options),
+        allow_plugins=options.allow_plugins,
+        seed=options.seed,
+        record=options.record,
+        replay=options.replay,
+        reload=not options.no_reload,
+    )
+    with Settings(user_folder()) as settings:
+        if options.game is None:
+            from tomlplay.tools.launcher.stage import Launcher
+
+            play(Launcher(order, settings))
+            return 0
+        stage = GameStage(order, settings)
+        play(stage)
+    return int(stage.failed)

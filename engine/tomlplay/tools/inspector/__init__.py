@@ -1,0 +1,1 @@
+"""The panel that F1 opens beside a running game."""

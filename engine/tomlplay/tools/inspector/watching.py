@@ -1,0 +1,63 @@
+"""What the inspector learns from each tick: where the time goes, which rules fire, and why."""
+
+from dataclasses import replace
+
+from tomlplay.core.faults import Fault
+from tomlplay.runtime.game import Game
+from tomlplay.tools.profile import Observer, Profiler, Row
+from tomlplay.tools.why import Watcher
+
+_SPAN = 30  # ticks over which times are averaged
+
+
+class Watching:
+    def __init__(self) -> None:
+        self.subject = ""
+        """The rule or var that is being explained."""
+        self.times: list[Row] = []
+        """Slowest first, with the seconds of one tick."""
+        self.fired: dict[str, int] = {}
+        """For each `scene.rule`, the last tick in which it ran."""
+        self._game: Game | None = None
+        self._watcher: Watcher | None = None
+        self._profiler = Profiler()
+        self._matches: dict[str, int] = {}
+        self._ticks = self._last_tick = 0
+
+    def follow(self, game: Game) -> None:
+        """Call this between ticks. It also takes up a game that was reloaded."""
+        if game is not self._game:
+            self._game, self._last_tick, game.run.observer = game, game.run.tick, self._profiler
+            self._forget_times()
+            self.explain(self.subject)
+        ticked, self._last_tick = game.run.tick == self._last_tick + 1, game.run.tick
+        if not ticked:
+            return
+        self._ticks += 1
+        rows = self._profiler.rows()
+        for row in rows:
+            if row.matches > self._matches.get(row.name, 0):
+                self.fired[row.name], self._matches[row.name] = game.run.tick, row.matches
+        if self._ticks == _SPAN or not self.times:
+            self.times = [replace(row, seconds=row.seconds / self._ticks) for row in rows]
+            self._forget_times()
+
+    def stop(self) -> None:
+        if self._game:
+            self._game.run.observer = None
+        self._game, self.times = None, []
+
+    def explain(self, subject: str) -> None:
+        try:
+            self._watcher = Watcher(self._game.plan, subject) if self._game and subject else None
+        except Fault:  # an edit has removed it
+            self._watcher = None
+        self.subject = subject if self._watcher else ""
+        self._profiler.inner = self._watcher or Observer()
+
+    def explanation(self) -> list[str]:
+        return self._watcher.report(self._game) if self._watcher and self._game else []
+
+    def _forget_times(self) -> None:
+        self._profiler.reset()
+        self._matches, self._ticks = {}, 0

@@ -1,0 +1,1 @@
+"""The screen from which games and their mods are chosen."""

@@ -1,0 +1,132 @@
+"""The installed games and their mods, as a person chooses among them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, Report
+from tomlplay.core.images import AssetBudget, image_size
+from tomlplay.core.limits import Limits
+from tomlplay.core.storage import Settings, Store, game_folder
+from tomlplay.loading.folders import find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.mods import ModInfo, load_tree, read_mod_info
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: Path
+    size: tuple[int, int]
+
+
+class Entry:
+    """One game. Making it only reads the game's TOML; `check` does the rest."""
+
+    def __init__(self, name: str, path: Path, settings: Settings, limits: Limits) -> None:
+        self.name, self.path = name, path
+        self._settings, self._limits = settings, limits
+        self.title, self.description = name, ""
+        self.fault: Fault | None = None
+        self.checked = False
+        """Whether `fault` and `best` hold for the mods that are on."""
+        self.best: float | None = None
+        self.picture: Picture | None = None
+        self._key = name  # what its scores and settings are stored under; a zip's folder can have another name
+        try:
+            merged = load_tree(path, (), (), limits, Report())
+            self._key = merged.name
+            about = {key: node.value for key, node in merged.root.entries("game").items() if type(node.value) is str}
+            self.title, self.description = about.get("title") or name, about.get("description", "")
+            if "picture" in about:
+                file = merged.folders.find_asset(about["picture"])
+                self.picture = Picture(file, image_size(file, AssetBudget(limits)))
+        except Fault as fault:
+            self.fault = fault
+
+    @cached_property
+    def available(self) -> dict[str, ModInfo]:
+        """Each mod by name. One that cannot be read is here too, so that switching it on shows its fault."""
+        found = {}
+        with suppress(Fault):
+            main = find_game(self.path, self._limits)
+            for name, path in installed_mods(main).items():
+                found[name] = ModInfo(name_of(path), name, path)
+                with suppress(Fault):
+                    found[name] = read_mod_info(path, main, self._limits)
+        return found
+
+    @property
+    def enabled(self) -> list[str]:
+        """The mods that are on, in the order in which they apply."""
+        return [name for name in self._settings.mods(self._key) if name in self.available]
+
+    @cached_property
+    def mods(self) -> list[str]:
+        """Every mod, in the order shown, which is also the order in which those that are on apply."""
+        return list(dict.fromkeys([*self.enabled, *self.available]))
+
+    def toggle(self, mod: str) -> None:
+        """Switch a mod off, or on together with the mods that it needs."""
+        if mod in self.enabled:
+            self._enable(set(self.enabled) - {mod})
+            return
+        wanted = [mod]
+        for name in wanted:
+            needs = self.available[name].needs
+            for need in [each for each in self.mods if any(same_name(each, need) for need in needs)]:
+                wanted += [need] * (need not in wanted)
+                if self.mods.index(need) > self.mods.index(name):
+                    self._place(need, self.mods.index(name))
+        self._enable({*self.enabled, *wanted})
+
+    def move(self, mod: str, by: int) -> None:
+        """Move a mod that is on past the one before it (-1) or after it (1)."""
+        enabled = self.enabled
+        if mod in enabled and 0 <= (place := enabled.index(mod) + by) < len(enabled):
+            self._place(mod, self.mods.index(enabled[place]))
+            self._enable(set(enabled))
+
+    def _place(self, mod: str, row: int) -> None:
+        self.mods.insert(row, self.mods.pop(self.mods.index(mod)))
+
+    def _enable(self, mods: set[str]) -> None:
+        self._settings.set_mods(self._key, [mod for mod in self.mods if mod in mods])
+        self.checked = False
+
+    def read_best(self) -> None:
+        from tomlplay.systems.scoring import stored_best
+
+        store = Store(game_folder(self._key, [self.available[name].name for name in self.enabled]))
+        self.best = stored_best(store)
+        self._settings.notices += store.notices
+
+    def check(self) -> None:
+        """Load the game with its mods to see whether it has a fault. None of its own Python is run."""
+        from tomlplay.runtime.load import load_game
+
+        python_files: list[Path] = []
+
+        def refuse(path: Path, digest: str) -> bool:
+            python_files.append(path)
+            return False
+
+        self.read_best()
+        self.checked, self.fault = True, None
+        try:
+            load_game(self.path, self.enabled_files, limits=self._limits, consent=refuse)
+        except Fault as fault:
+            self.fault = None if python_files else fault
+
+    @property
+    def enabled_files(self) -> list[Path]:
+        files = installed_mods(find_game(self.path, self._limits)) if self.enabled else {}
+        return [files[name] for name in self.enabled if name in files]
+
+
+def read_catalog(settings: Settings, limits: Limits) -> list[Entry]:
+    """The bundled games, and then the user's."""
+    return [Entry(name, path, settings, limits) for name, path in installed_games().items()]
+
+
+def score_text(score: float) -> str:
+    return f"{score:,.2f}".rstrip("0").removesuffix(".")

@@ -1,0 +1,26 @@
+"""Where the fields of an entity are written in its prefab."""
+
+from collections.abc import Collection, Iterable
+
+from tomlplay.core import kinds
+from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.core.plan import GamePlan
+from tomlplay.loading.tree import KeyPath
+
+
+def written_fields(
+    plan: GamePlan, components: Collection[type[Component]], variables: Iterable[Field]
+) -> dict[KeyPath, Field]:
+    """Each field by its keys, such as `("vars", "hp")`, `("velocity",)` or `("sprite", "color")`."""
+    fields: dict[KeyPath, Field] = {
+        (var_table(field.kind), field.name): field for field in sorted(variables, key=lambda field: field.name)
+    }
+    for name, component in plan.app.components.items():
+        for field in visible_fields(component).values():
+            if component in components:
+                fields[(name,) if bare_field(component) else (name, field.name)] = field
+    return fields
+
+
+def var_table(kind: kinds.Kind) -> str:
+    return "timers" if kind is kinds.TIMER else "vars"

@@ -1,0 +1,208 @@
+"""The two ways in which a game runs in a window: played by a person, or played back from a replay."""
+
+import secrets
+import sys
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tomlplay.core.faults import Fault, printable
+from tomlplay.core.input import InputEvent
+from tomlplay.core.stage import Sound
+from tomlplay.core.storage import CHANNELS, Settings, Store, game_folder
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.script import SEEDS, read_script
+from tomlplay.systems.ui import Preferences
+from tomlplay.tools.saves import Slots
+from tomlplay.tools.session.reloading import apply_edits, continue_in
+from tomlplay.tools.session.sources import Order
+from tomlplay.tools.timeline import Timeline
+
+_MOST_SOUNDS = 256  # waiting for the next frame
+
+
+class Running(ABC):
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.sounds: dict[Sound, None] = {}
+        self.notices: list[str] = []
+
+    @property
+    @abstractmethod
+    def game(self) -> Game: ...
+
+    @property
+    @abstractmethod
+    def timeline(self) -> Timeline:
+        """For whatever changes the course of the run."""
+
+    @property
+    def status(self) -> str:
+        """A few words to keep on screen."""
+        return ""
+
+    @abstractmethod
+    def send(self, event: InputEvent) -> None: ...
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def reload(self, loaded: Loaded) -> None:
+        """Go on with an edited game. After a fault, the old one is still running."""
+
+    @abstractmethod
+    def recover(self) -> str:
+        """Undo the tick that had a fault, and say what else the player should know."""
+
+    @abstractmethod
+    def tend(self) -> None:
+        """Do what is due once a frame."""
+
+    def close(self) -> None:
+        self.game.close()
+
+    def _serve_outputs(self) -> None:
+        for kind, value in self.game.run.outputs:
+            if kind == "sound" and len(self.sounds) < _MOST_SOUNDS:
+                self.sounds[Sound(*value)] = None
+            elif kind == "print":
+                with suppress(OSError):  # nobody is reading
+                    print(*map(printable, value.split("\n")), sep="\n", flush=True)
+
+
+class Playing(Running):
+    def __init__(self, loaded: Loaded, order: Order, settings: Settings) -> None:
+        super().__init__(loaded)
+        self._order, self._settings = order, settings
+        self._folder = game_folder(loaded.merged.name, [*(mod.name for mod in loaded.merged.mods), *order.sets])
+        self._store = Store(self._folder)
+        self._replay_kept = False
+        seed = secrets.randbelow(1 << 31) if order.seed is None else order.seed % SEEDS
+        self._timeline = Timeline(self._new_game(loaded, seed), Slots(self._folder), apply_edits)
+        self._serve_outputs()
+
+    @property
+    def game(self) -> Game:
+        return self._timeline.game
+
+    @property
+    def timeline(self) -> Timeline:
+        return self._timeline
+
+    def send(self, event: InputEvent) -> None:
+        self._timeline.send(event)
+
+    def step(self) -> None:
+        self._replay_kept = False
+        self._timeline.step()
+        self._serve_outputs()
+        for kind, value in self.game.run.outputs:
+            if kind == "setting":
+                self._change_setting(*value)
+
+    def reload(self, loaded: Loaded) -> None:
+        old = self.game
+        new, notes = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old))
+        self.loaded = loaded
+        self.notices += notes
+        self._timeline.changed(new)
+        old.close()
+
+    def recover(self) -> str:
+        kept = self._keep_replay()
+        self._replay_kept = True  # the one that starts now has nothing to show until a tick has run
+        self._timeline.rewind(0)
+        return f"A replay that leads to this fault is in {kept}" if kept else ""
+
+    def tend(self) -> None:
+        if Preferences in self.game.plan.app.resources:
+            shown = self.game.world.resource(Preferences)
+            shown.master, shown.music, shown.effects = map(self._settings.volume, CHANNELS)
+            shown.muted, shown.fullscreen = self._settings.muted, self._settings.fullscreen
+        for source in (self._timeline, self._store):
+            self.notices += source.notices
+            source.notices.clear()
+        self._store.autosave()
+
+    def close(self) -> None:
+        self._store.flush()
+        self.notices += self._store.notices
+        if not self._replay_kept:
+            self._keep_replay()
+        super().close()
+
+    def _new_game(self, loaded: Loaded, seed: int, continues: Game | None = None) -> Game:
+        bindings = self._settings.bindings(loaded.merged.name)
+        started = continues.run.started if continues else None
+        return Game(
+            loaded, seed, open_store=lambda: self._store, bindings=bindings, started=started, enter=not continues
+        )
+
+    def _change_setting(self, name: str, value: Any) -> None:
+        if name in CHANNELS:
+            self._settings.set_volume(name, value)
+        elif name == "keys":
+            self._settings.rebind(self.loaded.merged.name, *value)
+        elif name in ("muted", "fullscreen"):
+            setattr(self._settings, name, value)
+
+    def _keep_replay(self) -> Path | None:
+        try:
+            if self._order.record:
+                self._timeline.write(self._order.record)
+            return self._timeline.keep_last(self._folder)
+        except Fault as fault:
+            self.notices.append(fault.message)
+            return None
+
+
+class Replaying(Running):
+    def __init__(self, loaded: Loaded, replay: Path) -> None:
+        super().__init__(loaded)
+        self._replay = replay
+        self.failed = False
+        self._start(loaded)
+
+    def _start(self, loaded: Loaded) -> None:
+        from tomlplay.tools.replays import Playback
+
+        self._playback = Playback(loaded, read_script(self._replay, loaded.plan.limits))
+        self.loaded, self._told = loaded, 0
+
+    @property
+    def game(self) -> Game:
+        return self._playback.game
+
+    @property
+    def timeline(self) -> Timeline:
+        raise Fault("a replay can be watched, but not changed")
+
+    @property
+    def status(self) -> str:
+        playback = self._playback
+        return "The replay has ended" if playback.done else f"Replay: tick {playback.tick:,} of {playback.last_tick:,}"
+
+    def send(self, event: InputEvent) -> None:
+        """The replay has its own input."""
+
+    def step(self) -> None:
+        if not self._playback.done:
+            self._playback.step()
+            self._serve_outputs()
+
+    def reload(self, loaded: Loaded) -> None:
+        old = self.game
+        self._start(loaded)
+        old.close()
+
+    def recover(self) -> str:
+        return ""
+
+    def tend(self) -> None:
+        for failure in self._playback.failures[self._told :]:
+            print(failure, file=sys.stderr)
+            self.notices.append(failure.message)
+            self._told, self.failed = self._told + 1, True
