@@ -1,6 +1,6 @@
 """tomlplay's public API: all that a plugin, or a built-in system, imports."""
 
-from tomlplay.core import exact, fonts, images, spatial
+from tomlplay.core import chance, exact, fonts, images, spatial
 from tomlplay.core.app import App, Uses
 from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View, simplified
 from tomlplay.core.colors import parse_color
@@ -41,7 +41,7 @@ from tomlplay.core.schedule import Phase
 from tomlplay.core.storage import Ranking, Store
 from tomlplay.core.views import Group, Names, Point
 from tomlplay.core.world import World
-from tomlplay.language.functions import Members
+from tomlplay.language.functions import Draw, Members
 from tomlplay.language.text import number_text
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
 
@@ -60,6 +60,7 @@ __all__ = [
     "Color",
     "Component",
     "Condition",
+    "Draw",
     "Each",
     "Entity",
     "Family",
@@ -100,6 +101,7 @@ __all__ = [
     "Velocity",
     "View",
     "World",
+    "chance",
     "exact",
     "fonts",
     "id_order",

@@ -34,6 +34,8 @@ class Uses:
     writes: Sequence[type] = ()
     own_reads: Sequence[type] = ()
     own_writes: Sequence[type] = ()
+    commutes: bool = False
+    """Calls of the action give the same result in any order, so they do not keep each other's matches apart."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class App:
 
         Its attributes are saved in snapshots, so they must be plain data or numpy arrays. Those that start with an
         underscore are caches and are left out. A `cosmetic` resource is left out of the state's hash.
-        If a scene's resource has a method `forget(ids)`, it is called with one id or an array as entities are destroyed.
+        If a scene's resource has a method `forget(ids)`, it gets the id, or array of ids, of whatever is destroyed.
         """
         self._claim("class", resource.__name__)
         self.resources[resource] = Resource(resource.__name__, self.plugin, resource, scope, cosmetic)

@@ -21,9 +21,11 @@ class Access(NamedTuple):
     """The slot of the binding whose part is touched; None if it could be anybody's."""
     family: Family | None = None
     label: str = ""
+    kin: str = ""
+    """Accesses of one kin give the same result in any order."""
 
     def clashes(self, other: Access) -> bool:
-        if self.mode == other.mode and self.mode in ("read", "spawn"):
+        if (self.mode == other.mode and self.mode in ("read", "spawn")) or (self.kin and self.kin == other.kin):
             return False
         if self.resource != other.resource and ANYTHING not in (self.resource, other.resource):
             return False

@@ -118,6 +118,11 @@ def take(value: Any, lanes: Any) -> Any:
     return (take(value[0], lanes), take(value[1], lanes)) if type(value) is tuple else value
 
 
+def look_up(column: Any, rows: Any) -> Any:
+    """A column's value at one row, as plain Python, or its values at an array of rows."""
+    return take(column, rows) if type(rows) is ndarray else item(column, rows)
+
+
 def item(value: Any, lane: int) -> Any:
     if type(value) is ndarray:
         return value.item(lane)

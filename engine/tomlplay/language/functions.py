@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import inspect
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,15 +16,19 @@ from tomlplay.core import kinds
 from tomlplay.core.app import Function, Uses
 from tomlplay.core.declarations import Component, Entity, fields_of, kind_of
 from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import EntityKind, Kind
+from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
-from tomlplay.language import expressions, text
+from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
 from tomlplay.language.forms import arguments, name_of
 from tomlplay.language.frames import Frame, Part, finite, gather, item, items, rank_order, refuse, spread
 from tomlplay.language.scope import Expr, Scope, constant
+
+_DRAW = Kind("key of chance", np.uint64, 0)
+Draw = Annotated[Any, _DRAW]
+"""A parameter that callers do not write. It gets a fresh key for `chance.mix` and `chance.fraction` for each call."""
 
 
 class Members(NamedTuple):
@@ -46,6 +50,8 @@ class Signature(NamedTuple):
     parameters: list[Parameter]
     result: Kind | None
     """None for Members."""
+    draws: list[str]
+    """The names of the Draw parameters, which are not among `parameters`."""
 
 
 def _kind(annotation: Any) -> Kind:
@@ -61,7 +67,9 @@ def signature_of(function: Callable[..., Any]) -> Signature:
             raise TypeError(f"{function.__name__} needs a type annotation for '{name}', so that calls can be checked")
     takes_world = bool(declared) and hints[declared[0].name] is World
     parameters = [Parameter(each.name, _kind(hints[each.name]), each.default) for each in declared[takes_world:]]
-    return Signature(takes_world, parameters, None if hints["return"] is Members else _kind(hints["return"]))
+    result = None if hints["return"] is Members else _kind(hints["return"])
+    draws = [each.name for each in parameters if each.kind is _DRAW]
+    return Signature(takes_world, [each for each in parameters if each.kind is not _DRAW], result, draws)
 
 
 def compile_argument(scope: Scope, node: ast.expr, kind: Kind, what: str) -> Expr:
@@ -78,29 +86,33 @@ def compile_argument(scope: Scope, node: ast.expr, kind: Kind, what: str) -> Exp
     return expressions.compile_as(scope, node, kind, what)
 
 
-def compile_text(scope: Scope, node: ast.expr) -> Expr:
-    return text.as_text(scope, expressions.compile_value(scope, node), "", scope.place(node))
-
-
 def _record_uses(scope: Scope, function: Function, signature: Signature, entities: list[Expr]) -> None:
     accesses, label = scope.unit.accesses, f"{function.name}(...)"
     if function.uses is None and not function.ordered and (signature.takes_world or entities or function.action):
         accesses.append(Access(ANYTHING, "write" if function.action else "read", label=label))
     uses = function.uses or Uses()
-    whole: list[tuple[int | None, kinds.Family | None]] = [(None, None)]
-    own = [(entity.subject, getattr(entity.kind, "family", None)) for entity in entities]
-    for mode, touched, subjects in (
-        ("read", uses.reads, whole),
-        ("write", uses.writes, whole),
-        ("read", uses.own_reads, own),
-        ("write", uses.own_writes, own),
-    ):
+    kin = function.name if uses.commutes else ""
+    whole: list[tuple[int | None, Family | None]] = [(None, None)]
+    own = [(entity.subject, entity.family) for entity in entities]
+
+    def record(mode: Literal["read", "write"], touched: Sequence[type], subjects: list[Any]) -> None:
         for thing in touched:
             resources = [ALIVE, BORN] if thing is Entity else [thing.__name__]
             if issubclass(thing, Component):
                 resources = [field.key for field in fields_of(thing).values()]
             described = "" if thing is Entity else f"{thing.__name__}, through {label}"
-            accesses += [Access(name, mode, *subject, described) for name in resources for subject in subjects]  # type: ignore[arg-type]
+            accesses.extend(
+                Access(name, mode, subject, family, described, kin)
+                for name in resources
+                for subject, family in subjects
+                # That others are born means nothing to an entity that is passed in.
+                if name != BORN or mode == "write" or subjects is whole
+            )
+
+    record("read", uses.reads, whole)
+    record("write", uses.writes, whole)
+    record("read", uses.own_reads, own)
+    record("write", uses.own_writes, own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +193,7 @@ def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
         name: compile_argument(scope, node, declared[name].kind, f"the '{name}' of {function.name}(...)")
         for name, node in arguments(scope, call, list(declared), optional).items()
     }
+    given |= {name: Expr(_DRAW, scope.draw()) for name in signature.draws}
     _record_uses(scope, function, signature, [value for value in given.values() if isinstance(value.kind, EntityKind)])
     return _Call(function, signature, given, scope.place(call))
 
@@ -189,8 +202,6 @@ def compile_function(scope: Scope, call: ast.Call, function: Function) -> Expr:
     prepared = _prepare(scope, call, function)
     if prepared.signature.result is None:
         raise scope.fault(call, f"{function.name}(...) is a group: use it in count(...), sum(...) or the like")
-    if function.action and not function.ordered and function.uses is not None:
-        scope.unit.slots_read.append(scope.key_slot)
     return Expr(prepared.signature.result, blamed(prepared.run, prepared.place))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from tomlplay.core import chance
 from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault, Place, Report
-from tomlplay.core.kinds import Kind
+from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.effects import Access, Strategy, plan_strategy, unaffected
 from tomlplay.language.frames import Constant, Frame, Run
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tomlplay.language.spawning import Template
 
 RESERVED = ("width", "height", "dt", "time", "pointer", "index", "self")
+KEPT = (*RESERVED, "true", "false")
 KEY_SLOT = 0
 """The slot of a frame that tells apart matches that bind the same entities."""
 
@@ -38,6 +39,12 @@ class Expr:
     """An entity that cannot be none."""
     options: frozenset[str] | None = None
     """The prefabs that a prefab value can be, if they are known."""
+
+    @property
+    def family(self) -> Family | None:
+        """The prefabs that an entity can be; None for any."""
+        assert isinstance(self.kind, EntityKind)
+        return self.kind.family
 
     @property
     def constant(self) -> bool:
@@ -209,9 +216,13 @@ class Scope:
     def fault(self, node: ast.AST, message: str, hint: str = "") -> Fault:
         return Fault(message, self.place(node), hint)
 
+    def knows(self, name: str) -> bool:
+        """Whether the name stands for something here."""
+        return any(name in known for known in (self.names, self.game.prefabs, self.level.names(), KEPT))
+
     def check_new_name(self, name: str, place: Place, *, hides: str = "") -> None:
         """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
-        if name in (*RESERVED, "true", "false"):
+        if name in KEPT:
             raise Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
         if name in self.names:
             raise Fault(f"'{name}' is bound twice", place, "give one another name, as in a=ship, b=ship")

@@ -20,14 +20,15 @@ from tomlplay.core.world import World
 from tomlplay.language import expressions, maths
 from tomlplay.language.coercion import blamed
 from tomlplay.language.effects import ANYTHING, BORN, Access, unaffected
-from tomlplay.language.forms import form, written_name
-from tomlplay.language.frames import Frame, Part, Run, Turn, rank_order, refuse, switch, take
+from tomlplay.language.forms import family_named, form, name_of, written_name
+from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order, refuse, switch, take
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
 from tomlplay.language.targets import to_id
 
 INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
 """In the frame of a prefab's values, whose key slot holds the birth key."""
-_ARRAYS_FROM = 4  # fewer entities than this are quicker made one by one
+ARRAYS_FROM = 4
+"""Fewer entities than this are quicker made one by one."""
 
 
 @dataclass(eq=False)
@@ -46,9 +47,11 @@ class Template:
     stripped: bool = False
     """Lacks a component that its prefab has."""
 
-    def make(self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any]) -> int:
+    def make(
+        self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any], rank: Any = 0
+    ) -> int:
         """Make one entity (`count` is None) or many in consecutive slots, and give the first slot."""
-        frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count)
+        frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count, rank)
         values = {field: run(frame) for field, run in self.early if field not in given} | given
         total, run_state = count or 1, world.run
         start = world.rows.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
@@ -85,51 +88,65 @@ def _renumber(world: World, parts: list[Part]) -> None:
     world.rows.renumber(join([(count, slots) for count, _, slots in parts], np.intp)[rank_order(parts)])
 
 
-def spawner(
-    scope: Scope, template: Template, count: Run | None, compile_given: Callable[[Scope], dict[Field, Expr]]
-) -> Run:
-    """Spawns for each lane of a frame. For a single match it gives the last entity made."""
+def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
+    """Makes an entity for each lane of a frame that has its birth key and index, and gives their slots."""
+    birth_slot, index = scope.key_slot, scope.names["index"]
+    assert isinstance(index, Expr)
+    runs = {field: to_id(value) for field, value in given.items()}
+    family = scope.game.family_of(frozenset([template.prefab]), template.prefab)
+    scope.unit.accesses += [*template.reads, Access(BORN, "spawn", None, family)]
+    scope.level.usage.spawned.add(template.prefab)
+
+    def make(frame: Frame) -> Any:
+        values = {field: run(frame) for field, run in runs.items()}
+        start = template.make(frame.world, frame.values[birth_slot], index.run(frame), frame.size, values, frame.rank)
+        return start if frame.size is None else np.arange(start, start + frame.size)
+
+    return make
+
+
+def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], Run]) -> Run:
+    """Spawns `count` entities for each lane of a frame. For a single match it gives the last one made."""
     unit, key = scope.unit, scope.draw()
     birth_slot, index_slot, first_access = unit.new_slot(), unit.new_slot(), len(unit.accesses)
     names = {**scope.names, "index": slot_reader(NUMBER, index_slot)}
-    inner = scope.but(names=names, key_slot=birth_slot, identity=())
-    given = {field: to_id(value) for field, value in compile_given(inner).items()}
-    born = Access(BORN, "spawn", None, scope.game.family_of(frozenset([template.prefab]), template.prefab))
-    unit.accesses += [*template.reads, born]
+    maker = compile_maker(scope.but(names=names, key_slot=birth_slot, identity=()))
+    accesses = unit.accesses[first_access:]
+    born = {access for access in accesses if access.mode == "spawn"}
     # Values that look at the prefab's own entities must see those made just before.
-    apart = not unaffected([access for access in unit.accesses[first_access:] if access is not born], [born])
-    scope.level.usage.spawned.add(template.prefab)
+    apart = not unaffected(accesses, born)
 
-    def make(frame: Frame, root: Any, index: Any) -> int:
-        births = frame.values[birth_slot] = chance.mix(root, chance.as_salt(index))
-        index = frame.values[index_slot] = index * 1.0
-        values = {field: run(frame) for field, run in given.items()}
-        try:
-            start = template.make(frame.world, births, index, frame.size, values)
-        except Fault as fault:  # its rank is one of the prefab's own frame
-            fault.rank = int(np.min(frame.rank))
-            raise
-        if frame.turn.log is not None:
-            frame.put_off(_renumber, start if frame.size is None else np.arange(start, start + frame.size))
-        return start + (frame.size or 1) - 1
+    def make(frame: Frame, root: Any, index: Any) -> Any:
+        frame.values[birth_slot] = chance.mix(root, chance.as_salt(index))
+        frame.values[index_slot] = index * 1.0
+        slots = maker(frame)
+        if frame.turn.log is not None or (len(born) > 1 and frame.size):
+            frame.put_off(_renumber, slots)
+        return slots
 
-    def run(frame: Frame) -> int:
+    def run(frame: Frame) -> Any:
         counts = 1.0 if count is None else maths.maximum(maths.floor(count(frame)), 0.0)
         total = float(counts.sum() if type(counts) is ndarray else counts * (frame.size or 1))
         check_room(frame.world, total)
         root, last = key(frame), -1
-        if frame.size is None and (apart or total < _ARRAYS_FROM):
+        if frame.size is None and (apart or total < ARRAYS_FROM):
             for index in range(int(total)):
                 last = make(frame, root, index)
         elif total:
             each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
             owners = np.repeat(np.arange(len(each)), each)
-            last = make(
-                frame.subset(owners), take(root, owners), np.arange(len(owners)) - (each.cumsum() - each)[owners]
-            )
+            indices = np.arange(len(owners)) - (each.cumsum() - each)[owners]
+            last = make(frame.subset(owners), take(root, owners), indices).item(-1)
         return last
 
     return run
+
+
+def spawner(
+    scope: Scope, template: Template, count: Run | None, given: Callable[[Scope], dict[Field, Expr]] | None = None
+) -> Run:
+    """Spawns from a template as it is."""
+    return _repeated(scope, count, lambda inner: _maker(inner, template, {}))
 
 
 def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | type[Component]:
@@ -169,54 +186,66 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
     return nodes, components
 
 
-def _spawn_one_prefab(scope: Scope, call: ast.Call, prefab: str) -> Run:
+def _maker_of(scope: Scope, call: ast.Call, prefab: str) -> Run:
     nodes, components = _given_nodes(scope, prefab, call)
-    counts = [keyword.value for keyword in call.keywords if keyword.arg == "count"]
-    count = expressions.compile_as(scope, counts[0], NUMBER, "the count").run if counts else None
-    var_kinds = scope.game.prefabs[prefab].var_kinds
+    plan, given = scope.game.prefabs[prefab], {}
+    for each, node in nodes.items():
+        kind = plan.var_kinds[each.name] if plan.vars.get(each.name) is each else each.kind
+        label = each.key.rpartition(":")[2].removesuffix(".value").lower()
+        given[each] = expressions.compile_as(scope, node, kind, f"the {label} of a {prefab}")
+    return _maker(scope, scope.level.template(prefab, frozenset(components)), given)
 
-    def compile_given(inner: Scope) -> dict[Field, Expr]:
-        return {
-            field: expressions.compile_as(inner, node, _kind(field), f"the {field.name} of a {prefab}")
-            for field, node in nodes.items()
-        }
 
-    def _kind(field: Field) -> Kind:
-        return var_kinds[field.name] if scope.game.prefabs[prefab].vars.get(field.name) is field else field.kind
-
-    return spawner(scope, scope.level.template(prefab, frozenset(components)), count, compile_given)
+def _makers(scope: Scope, call: ast.Call, prefab: Expr) -> dict[str, Run]:
+    """One for each prefab that the value can be. Where that is unknown, for each that the call's values suit."""
+    candidates, nodes = sorted(prefab.options or scope.game.prefabs), scope.unit.nodes
+    inner = [node for keyword in call.keywords for node in ast.walk(keyword) if isinstance(node, ast.Call)]
+    if len(candidates) > 1 and (nested := [node for node in inner if name_of(node) == "spawn"]):
+        message = "a spawn(...) whose prefab is worked out cannot hold another"
+        raise scope.fault(nested[0], message, "spawn this one first, into a local")
+    makers, refusals = {}, []
+    for name in candidates:
+        scope.unit.nodes = nodes
+        try:
+            makers[name] = _maker_of(scope, call, name)
+        except Fault as fault:
+            refusals.append(fault.at(scope.place(call)))
+    if refusals and (prefab.options or not makers):
+        raise refusals[0]
+    return makers
 
 
 @form("spawn(prefab, count=1, field=value, ...)", action=True)
 def _spawn(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
-    """Makes entities, and gives the last. Keywords set components, vars and timers, and can read `index`."""
+    """Makes entities, and gives the last. Keywords set components, vars and timers.
+
+    They, and the prefab, are worked out afresh for each entity, and can read `index`.
+    """
     if len(call.args) != 1:
-        raise scope.fault(call, "spawn(...) takes one prefab, and then only named values, as in position=[0, 0]")
-    node, place = call.args[0], scope.place(call)
-    if isinstance(node, ast.Name) and node.id not in (*scope.game.prefabs, *scope.names, *scope.level.names()):
-        raise scope.fault(node, f"there is no prefab called '{node.id}'", suggest(node.id, scope.game.prefabs))
-    prefab = expressions.compile_as(scope, node, kinds.PREFAB, "what is spawned")
+        hint = "name the others, as in count=3 or position=[0, 0]"
+        raise scope.fault(call, "spawn(...) takes one prefab, and then only named values", hint)
+    node = call.args[0]
+    if isinstance(node, ast.Name) and not scope.knows(node.id):
+        family_named(scope, node)
     if want is not kinds.NOTHING:  # ids are dealt out at the end of a turn that runs as arrays
         scope.unit.accesses.append(Access(ANYTHING, "write", label="using the entity that spawn(...) gives"))
-    runs, refusals, nodes = {}, [], scope.unit.nodes
-    for name in sorted(prefab.options or scope.game.prefabs):
-        scope.unit.nodes = nodes
-        try:
-            runs[name] = _spawn_one_prefab(scope, call, name)
-        except Fault as fault:
-            refusals.append(fault.at(place))
-    if refusals and (prefab.options or not runs):
-        raise refusals[0]
-    kind = EntityKind(family=scope.game.family_of(frozenset(runs), " or ".join(list(runs)[:3]) or "prefab"))
-    branches, branch_of = list(runs.values()), np.full(len(symbols.NAMES), -1)
-    if prefab.constant:
-        return Expr(kind, blamed(branches[0], place))
-    branch_of[[symbols.code_of(name) for name in runs]] = np.arange(len(runs))
+    counts = [keyword.value for keyword in call.keywords if keyword.arg == "count"]
+    count = expressions.compile_as(scope, counts[0], NUMBER, "the count").run if counts else None
+    makers: dict[str, Run] = {}
 
-    def run(frame: Frame) -> Any:
-        codes = prefab.run(frame)
-        chosen = branch_of[codes] if type(codes) is ndarray else branch_of.item(codes)
-        refuse(chosen < 0, "this prefab cannot be spawned here with these values")
-        return switch(frame, chosen, branches, kind)
+    def compile_maker(inner: Scope) -> Run:
+        prefab = expressions.compile_as(inner, node, kinds.PREFAB, "what is spawned")
+        makers.update(_makers(inner, call, prefab))
+        branches, branch_of = list(makers.values()), np.full(len(symbols.NAMES), -1)
+        branch_of[[symbols.code_of(name) for name in makers]] = np.arange(len(makers))
 
-    return Expr(kind, blamed(run, place))
+        def make(frame: Frame) -> Any:
+            chosen = look_up(branch_of, prefab.run(frame))
+            refuse(chosen < 0, "this prefab cannot be spawned here with these values")
+            return switch(frame, chosen, branches, kinds.ENTITY)
+
+        return branches[0] if prefab.constant else blamed(make, inner.place(call))
+
+    run = blamed(_repeated(scope, count, compile_maker), scope.place(call))
+    family = scope.game.family_of(frozenset(makers), " or ".join(list(makers)[:3]) or "prefab")
+    return Expr(EntityKind(family=family), run)
