@@ -55,6 +55,17 @@ def test_a_best_score_is_new_only_while_it_stands():
         assert (game["best_score()"], game["new_best()"]) == (best, is_new)
 
 
+def test_points_from_a_last_turn_count_though_the_next_scene_resets_them():
+    game = play("""
+        vars.score = 0
+        [scenes.play]
+        ui.best.text = "{best_score()}"
+        rules.reset = { on = "start", do = "score = 0" }
+        rules.bonus = { on = "event(won)", do = "score += 9" }
+    """)
+    assert game.do("emit(won)\ngoto(play)").text == ["9"]
+
+
 def test_a_table_ranks_keeps_and_dates_its_rows():
     game = play(GAME)
     for duration, rank in ((9, 1), (9, 2), (9, 0), (3, 1)):
@@ -93,6 +104,8 @@ def test_the_next_run_finds_what_this_one_stored(tmp_path):
         ("vars.score = ''\nscoring = {}", "must be a number"),
         ("vars.level = 1\nstored.vars = ['levle']", "did you mean 'level'"),
         ("prefabs.a = {}\nvars.who = '{none(a)}'\nstored.vars = ['who']", "cannot be stored"),
+        ("scenes.a.rules.end = { on = 'start', do = 'record_score(scroes)' }", "scroes"),
+        ("scenes.a.rules.end = { on = 'start', do = 'record_score(\"scroes\")' }", "did you mean 'scores'"),
         ("vars.score = 0\nscoring.tables.t.by = 'tiem'", "no column"),
     ],
 )

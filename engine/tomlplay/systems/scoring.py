@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -19,11 +19,11 @@ from tomlplay import (
     Group,
     Number,
     Phase,
-    Place,
     Ranking,
     Report,
     Settings,
     Store,
+    Symbol,
     Value,
     World,
     suggest,
@@ -34,6 +34,18 @@ _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")
 _COLUMNS = ("name", "score", "duration", "date")
 _NO_WORLD: Any = None  # enough for reading keys that do not vary
+
+
+class _TableName(Symbol):
+    def resolve(self, text: str, game: GamePlan) -> str:
+        names = [*_declared_tables(game), _USUAL_TABLE]
+        if text not in names:
+            hint = suggest(text, names) + "; to add one, write [scoring.tables.NAME]" * (len(names) == 1)
+            raise Fault(f"there is no score table called {text!r:.80}", hint=hint)
+        return text
+
+
+ScoreTableName = Annotated[Any, _TableName("score table")]
 
 
 def require_fixed(table: Settings, *keys: str) -> None:
@@ -90,6 +102,9 @@ class Scoring(Settings):
 @dataclass
 class Records:
     is_new_best: bool = False
+    _var: str = field(default="", init=False)
+    _seen: Any = field(default=None, init=False)
+    """The score's var and its value at the last look, so that most ticks have nothing to do."""
     latest: dict[str, int] = field(default_factory=dict)
     """For each table, the rank of the row stored last in this run, or 0."""
 
@@ -142,16 +157,19 @@ def award(world: World, points: Value) -> None:
 
 
 def keep_best(world: World) -> None:
-    if (score := _score(world)) is None:
+    records = world.resource(Records)
+    name = records._var = records._var or _score_var(world)
+    score = world.vars.get(name, world.run.vars.get(name))
+    if score == records._seen or (score := _score(world)) is None:
         return
-    records, best = world.resource(Records), stored_best(world.store) or 0.0
+    records._seen, best = score, stored_best(world.store) or 0.0
     records.is_new_best = score > best or (records.is_new_best and score == best)
     if score > best:
         world.store.keep_highest(_BEST, score)
 
 
 def best_score(world: World) -> float:
-    """The highest that the score has been, in this run or an earlier one. It is stored if the game has `[scoring]`."""
+    """The highest that the score has been, in this run or an earlier one."""
     return max(stored_best(world.store) or 0.0, _score(world) or 0.0)
 
 
@@ -161,41 +179,35 @@ def new_best(world: World) -> bool:
     return score > best or (score == best and world.resource(Records).is_new_best)
 
 
-class Table(NamedTuple):
-    ranking: Ranking
-    columns: list[str]
+def _declared_tables(game: GamePlan, world: World = _NO_WORLD) -> dict[str, ScoreTable]:
+    return (Scoring in game.settings and game.settings[Scoring](world).tables) or {}
 
 
-def table_of(game: GamePlan, name: str, place: Place | None = None) -> Table:
-    tables = _declared_tables(game.settings[Scoring](_NO_WORLD) if Scoring in game.settings else None)
-    if table := tables.get(name):
-        ranking = Ranking(name, table.by, table.order == "highest", int(table.keep))
-        return Table(ranking, [*_COLUMNS, *(table.columns or ())])
-    if name != _USUAL_TABLE:
-        hint = suggest(name, [*tables, _USUAL_TABLE]) + "; to add one, write [scoring.tables.NAME]" * (not tables)
-        raise Fault(f"there is no score table called {name!r:.80}", place, hint)
-    return Table(Ranking(name, "score"), list(_COLUMNS))
+def ranking_of(game: GamePlan, name: str) -> Ranking:
+    table = _declared_tables(game).get(name)
+    return Ranking(name, table.by, table.order == "highest", int(table.keep)) if table else Ranking(name, "score")
 
 
-def _declared_tables(scoring: Scoring | None) -> dict[str, ScoreTable]:
-    return (scoring and scoring.tables) or {}
+def columns_of(game: GamePlan, name: str) -> list[str]:
+    table = _declared_tables(game).get(name)
+    return [*_COLUMNS, *((table and table.columns) or ())]
 
 
 def _row(world: World, table: str, name: str | None, score: float | None, duration: float | None) -> dict[str, Any]:
     if name is None:
         name = next((text for var in _NAME_VARS if isinstance(text := _find(world, var), str)), "")
     if score is None:
-        score = _needed_score(world) if table_of(world.game, table).ranking.by == "score" else _score(world) or 0.0
+        score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
     now = datetime.fromisoformat(world.run.started) + timedelta(seconds=world.tick / world.game.tick_rate)
     cells = name, score, world.time if duration is None else duration, now.isoformat(" ", "minutes")[:16]
-    declared = _declared_tables(world.settings(Scoring)).get(table)
+    declared = _declared_tables(world.game, world).get(table)
     more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
     return dict(zip(_COLUMNS, cells, strict=True)) | more
 
 
 def record_score(
     world: World,
-    table: str = _USUAL_TABLE,
+    table: ScoreTableName = _USUAL_TABLE,
     name: str | None = None,
     score: float | None = None,
     duration: float | None = None,
@@ -204,14 +216,15 @@ def record_score(
 
     Left out, `name` is the var `player_name` or `name`, `score` the score, and `duration` this scene's `time`.
     """
-    rank = world.store.add_row(table_of(world.game, table).ranking, _row(world, table, name, score, duration))
+    keep_best(world)
+    rank = world.store.add_row(ranking_of(world.game, table), _row(world, table, name, score, duration))
     world.resource(Records).latest[table] = rank
     return rank
 
 
-def makes_table(world: World, table: str = _USUAL_TABLE) -> bool:
+def makes_table(world: World, table: ScoreTableName = _USUAL_TABLE) -> bool:
     """Whether `record_score` would now find room in a score table."""
-    ranking, row = table_of(world.game, table).ranking, _row(world, table, None, None, None)
+    ranking, row = ranking_of(world.game, table), _row(world, table, None, None, None)
     return any(other is row for other in ranking.sort([*world.store.rows(ranking), row])[: ranking.keep])
 
 
@@ -222,11 +235,18 @@ def clock(seconds: float) -> str:
     return "-" * (seconds <= -1) + (f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}")
 
 
+def choose_scenes(game: GamePlan, report: Report) -> None:
+    """Only a game that has a use for its best score keeps one."""
+    if Scoring in game.settings or not game.called.isdisjoint(("best_score", "new_best")):
+        for scene in game.scenes.values():
+            scene.notes[Records] = True
+
+
 def check_score_var(game: GamePlan, report: Report) -> None:
     if Scoring not in game.settings:
         return
     scoring = game.settings[Scoring](_NO_WORLD)
-    every_var = [var for holder in (game, *game.scenes.values()) for var in holder.vars.values()]
+    every_var = [var for held in (game.vars, *(scene.vars for scene in game.scenes.values())) for var in held.values()]
     found = [var for var in every_var if var.name == scoring.var]
     if not found:
         hint = suggest(scoring.var, [var.name for var in every_var]) or "add it under [vars]"
@@ -240,7 +260,10 @@ def plugin(app: App) -> None:
     app.add_component("worth", Worth)
     app.add_settings("scoring", Scoring, scope="game")
     app.add_resource(Records, scope="game")
-    app.add_system(Phase.LATE, keep_best, needs=Scoring)
+    app.add_system(Phase.LATE, keep_best, needs=Records)
+    # A scene's last turn can score, and the next scene's `start` rules may reset the score.
+    app.add_system(Phase.ENTER, keep_best, name="keep_last_best", needs=Records)
+    app.add_check(choose_scenes)
     app.add_check(check_score_var)
     app.add_action("award", award)
     app.add_action("record_score", record_score)

@@ -198,6 +198,18 @@ def test_a_button_sees_what_was_typed():
     assert game["started"] == "Ada"
 
 
+def test_a_script_can_click_and_type_in_one_tick_and_the_text_can_enable_a_button():
+    game = play(FORM, sets=["scenes.menu.ui.form.items.go.enabled='name == \"Ada\"'"])
+    game.click((700, 500)).step().click("Name").type("Ada").step().click("Go").step()
+    assert game["started"] == "Ada"
+
+
+def test_a_menu_can_leave_the_keyboard_to_its_hotkeys():
+    game = play(MENU, sets=["scenes.menu.ui.menu.keyboard=false", "scenes.menu.rules.jump=false"])
+    tap(game, "down", "enter", "3", "pad-a")
+    assert game["chosen"] == "ca"
+
+
 def test_editing_keys_and_a_gamepad_change_the_text():
     game = play(FORM)
     tap(game, "end", "backspace", "left", "left", "delete")

@@ -10,7 +10,7 @@ from tomlplay.systems.ui.theme import built_in_styles
 from tomlplay.systems.ui.tree import palette_of, unknown_style
 
 _NO_WORLD: Any = None  # enough for reading keys that do not vary
-_LARGEST_FONT = 100  # pixels; a label's square `size` up to this was surely meant for its letters
+_LIKELY_FONT = 100  # pixels; a label's square `size` up to this was surely meant for its letters
 
 
 def check_widgets(game: GamePlan, report: Report) -> None:
@@ -40,9 +40,9 @@ def _check_styles(widget: Widget, styles: list[str]) -> None:
 
 
 def _check_scores(game: GamePlan, widget: Widget) -> None:
-    if not widget.has("scores") or widget.varies("scores"):
+    if widget.varies("scores") or not widget.scores:
         return
-    columns = ["rank", *scoring.table_of(game, widget.scores, widget.place_of("scores")).columns]
+    columns = ["rank", *scoring.columns_of(game, widget.scores)]
     for name in () if widget.varies("columns") else widget.columns or ():
         if name not in columns:
             message = f"the score table '{widget.scores}' has no column {name!r:.80}"
@@ -52,4 +52,4 @@ def _check_scores(game: GamePlan, widget: Widget) -> None:
 def _has_size_for_letters(widget: Widget) -> bool:
     if widget.kind() != "label" or widget.varies("size") or any(map(widget.has, ("font_size", "background", "style"))):
         return False
-    return widget.size is not None and widget.size.x == widget.size.y <= _LARGEST_FONT
+    return widget.size is not None and widget.size.x == widget.size.y <= _LIKELY_FONT

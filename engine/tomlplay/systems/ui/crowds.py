@@ -21,7 +21,7 @@ _REACH = 100  # pixels past the view's edge within which a label is still laid o
 def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     view = node.table.for_each()
     if view.match_count and node.conditional:
-        view = view.where(np.broadcast_to(view.when, view.match_count).nonzero()[0])
+        view = view.where(view.when)
     if not view.match_count:
         return
     style = node.style()

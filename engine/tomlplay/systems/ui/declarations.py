@@ -20,11 +20,14 @@ from tomlplay import (
     Vector,
     key_name,
 )
-from tomlplay.systems.scoring import require_fixed
+from tomlplay.systems.scoring import ScoreTableName, require_fixed
+
+LARGEST_FONT = 1000
+"""In pixels."""
 
 Font = Literal["regular", "bold", "display"]
 Length = Annotated[float, Between(0)]
-FontSize = Annotated[float, Between(1, 1000)]
+FontSize = Annotated[float, Between(1, LARGEST_FONT)]
 Kind = Literal[
     "label", "image", "panel", "row", "column", "dialog", "button", "toggle", "slider", "field", "bar", "table", "keys"
 ]
@@ -109,7 +112,7 @@ class Widget(Look):
 
     type: Kind | None = None
     """What it is. Left out, `do` makes a button, `items` a column, `value` a bar, `rows` or `scores` a table,
-    `image` an image and `text` a label. With none of them it is an empty column, which serves as a spacer or a plain box."""
+    `image` an image and `text` a label. With none of them it is a spacer, or a plain box."""
     text: str = ""
     """The words on it."""
     image: Image | None = None
@@ -172,7 +175,7 @@ class Widget(Look):
     """What an empty field or table shows."""
     rows: list[list[str]] | None = None
     """A table's cells, row by row."""
-    scores: str = ""
+    scores: ScoreTableName | None = None
     """The name of the stored score table that a table shows."""
     columns: dict[str, str] | None = None
     """A table's headings. With `scores`, each key names a stored column, or is `rank`."""

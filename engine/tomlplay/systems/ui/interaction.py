@@ -27,7 +27,7 @@ def use_widgets(world: World) -> None:
             _open_popup(world, event, in_menu=False)
         return
     state = world.resource(WidgetState)
-    if given.events or state.kept or Tree.of(world).may_mute:
+    if given.events or state.kept or Tree.of(world).may_take_all_keys():
         _Turn(world, state).play()
 
 
@@ -61,8 +61,8 @@ class _Turn:
         self._screen: Screen | None = None
         self._typing = ""
         """The key that went down in this tick, if the text that follows it is meant for a field."""
-        self._used = False
-        """Whether a key has worked a control in this tick, so that its text is meant for nothing."""
+        self._spent = False
+        """Whether a key that makes text has worked a control in this tick, so that its text is meant for nothing."""
 
     @property
     def screen(self) -> Screen:
@@ -80,7 +80,7 @@ class _Turn:
                 passed.append(waiting.pop(0))
         waiting += passed
         self._repeat()
-        if state.kept or (tree.may_mute and (self.screen.is_modal or self._field())):
+        if state.kept or (tree.may_take_all_keys() and (self.screen.is_modal or self._field())):
             world.input.muted = True
 
     def _take(self, event: InputEvent, tree: Tree) -> bool:
@@ -89,7 +89,9 @@ class _Turn:
             if tree.has_controls or _is_mouse(event.key):
                 return self._press(event)
             return _open_popup(self.world, event, in_menu=False)
-        taken = self._release(event.key) if event.kind == "release" else tree.may_mute and self._type(event.key)
+        taken = (
+            self._release(event.key) if event.kind == "release" else tree.may_take_all_keys() and self._type(event.key)
+        )
         if taken:
             _hide(self.world, event)
         return taken
@@ -105,7 +107,7 @@ class _Turn:
             return False
         # A key that was down before the field opened goes on making text for as long as it is held.
         left_over = not self._typing and text.lower() in self.world.input.down
-        if not (self._used or left_over):
+        if not (self._spent or left_over):
             Editor(self.world, field).insert(text)
         return True
 
@@ -116,8 +118,9 @@ class _Turn:
         if not screen.control(state.editing):
             state.editing = ""  # its field is gone, and half a text is never kept
         typing = self._field() is not None
-        self._used = self._rebind(key) or (_is_mouse(key) and self._click(key)) or self._key(key)
-        if not self._used:
+        if self._rebind(key) or (self._click(key) if _is_mouse(key) else self._key(key)):
+            self._spent = len(key) == 1 or key == "space"
+        else:
             typing = typing and not _is_mouse(key) and key != "pad-start"
             if not (typing or screen.is_modal):
                 return _open_popup(world, event, screen.is_menu)
@@ -139,8 +142,11 @@ class _Turn:
         return button is not None
 
     def _click(self, key: str) -> bool:
-        screen, (x, y) = self.screen, self.world.screen_pointer
-        box, focus = screen.under((x, y)), screen.focus
+        x, y = self.world.screen_pointer
+        box = self.screen.under((x, y))
+        if box and key == CLICK_KEY and box.path != self.state.editing and self._commit():
+            box = self.screen.control(box.path) or box  # the new text may have enabled it
+        screen, focus = self.screen, self.screen.focus
         if key != CLICK_KEY or box is None or box not in screen.controls:
             if key == CLICK_KEY and self._field():
                 self._move_focus(None)
@@ -184,15 +190,17 @@ class _Turn:
         if editor.press(key):
             self._hold(key)
         elif key == "tab" or key in _DIRECTIONS:
+            self._commit()
             self._navigate(key)
         elif key in ("enter", "pad-a"):
-            editor.commit()
+            self._commit()
             self._sound(self.screen.tree.palette.click_sound)
             if field.node and field.node.table.has("do"):
                 run_actions(field)
+            elif self.screen.is_menu and len(self.screen.controls) > 1:
+                self._move_focus(self.screen.following(self.screen.focus, 1))
             else:
-                after = self.screen.following(field, 1)
-                self._move_focus(after if self.screen.is_menu and after is not field else None)
+                self._move_focus(None)
         elif key in _CANCEL:
             self.state.editing = ""
             if not self._hotkey(key):
@@ -218,6 +226,8 @@ class _Turn:
 
     def _navigate(self, key: str) -> None:
         screen, focus = self.screen, self.screen.focus
+        if not screen.controls:
+            return
         axis, step = _DIRECTIONS.get(key, (None, -1 if "shift" in self.world.input.down else 1))
         if focus and focus.kind == "slider" and axis == 0:
             slide(self.world, focus, steps=step)
@@ -251,7 +261,7 @@ class _Turn:
             if state.repeating == CLICK_KEY and not self.screen.is_menu:
                 self._move_focus(None)
             state.repeating = ""
-        elif state.repeating != CLICK_KEY and world.time >= state.repeats_at and self.screen.controls:
+        elif state.repeating != CLICK_KEY and world.time >= state.repeats_at:
             state.repeats_at = world.time + _REPEAT_GAP
             if field := self._field():
                 Editor(world, field).press(state.repeating)
@@ -262,9 +272,12 @@ class _Turn:
         focus = self.screen.focus
         return focus if focus and focus.kind == "field" else None
 
-    def _commit(self) -> None:
+    def _commit(self) -> bool:
+        """Give a field's draft to its var, if there is one. What shows may change with it."""
         if field := self.screen.control(self.state.editing):
             Editor(self.world, field).commit()
+            self._screen = None
+        return field is not None
 
     def _move_focus(self, control: Box | None) -> None:
         if control is None or control.path != self.state.editing:

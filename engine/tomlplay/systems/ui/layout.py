@@ -58,15 +58,19 @@ def measure(tree: Tree, box: Box, room: float = 0) -> None:
     """Give a box its size. Text wraps to `room`, if there is one."""
     look = box.look
     if look.padding is None:
-        boxed, em = (
-            (look.background & 0xFF or look.border) and (box.items or box.kind not in _HOLDERS),
-            tree.palette.font_size,
-        )
-        look.padding = (0, 0) if not boxed else (em, 0.8 * em) if box.items else (0.7 * em, 0.3 * em)
+        look.padding = _usual_padding(box, tree.palette.font_size)
     sides, ends = 2 * look.padding[0], 2 * look.padding[1]
     room = look.width or room
     width, height = _content_size(tree, box, max(room - sides, 1) if room else 0)
     box.width, box.height = max(look.width, width + sides), max(look.height, height + ends)
+
+
+def _usual_padding(box: Box, em: float) -> tuple[float, float]:
+    if box.kind == "button":
+        return (0.8 * em, 0.8 * em) if box.items else (1.1 * em, 0.45 * em)
+    if not (box.look.background & 0xFF or box.look.border):
+        return 0, 0
+    return (em, 0.8 * em) if box.items else (0, 0) if box.kind in _HOLDERS else (0.7 * em, 0.3 * em)
 
 
 def _content_size(tree: Tree, box: Box, room: float) -> tuple[float, float]:
@@ -150,7 +154,8 @@ def _place(box: Box, frame: Frame, left: float, top: float) -> None:
     spare = (width if in_row else height) - look.gap * (len(box.items) - 1)
     spare -= sum(item.width if in_row else item.height for item in box.items)
     growing = sum(item.look.grow for item in box.items)
-    along = 0 if growing else spare * (share if in_row else 0.5)
+    # Cards that a row has stretched to one height line up by their tops.
+    along = 0 if growing else spare * (share if in_row else 0 if box.kind == "button" and not look.height else 0.5)
     for item in box.items:
         extra = spare / growing if item.look.grow else 0
         if in_row:

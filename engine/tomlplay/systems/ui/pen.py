@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from tomlplay import Canvas, Rect
+from tomlplay.systems.ui.declarations import LARGEST_FONT
 from tomlplay.systems.ui.tree import Box, Frame
 
 
@@ -48,7 +49,7 @@ class Pen:
             self._left + x * scale,
             self._top + middle * scale,
             font=other.get("font", look.font),
-            size=other.get("size", look.font_size) * scale,
+            size=min(max(other.get("size", look.font_size) * scale, 1), LARGEST_FONT),
             color=other.get("color", look.color),
             align=align,
             valign="center",

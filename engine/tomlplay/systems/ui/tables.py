@@ -51,8 +51,7 @@ def measure(world: World, box: Box) -> tuple[float, float]:
 
 
 def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
-    assert box.node is not None
-    ranking = scoring.table_of(world.game, box.look.scores, box.node.table.place_of("scores")).ranking
+    ranking = scoring.ranking_of(world.game, box.look.scores)
     rows = [{**row, "rank": float(rank)} for rank, row in enumerate(world.store.rows(ranking), 1)]
     # A game that asks for no names gets no empty column for them.
     filled = {key: text for key, text in _STORED_COLUMNS.items() if any(row.get(key, "") != "" for row in rows)}

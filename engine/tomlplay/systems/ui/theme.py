@@ -74,12 +74,15 @@ def built_in_styles(palette: Palette) -> dict[str, dict[str, Any]]:
         },
         "button": {
             "background": palette.button, "font": "bold" if palette.font == "regular" else palette.font,
-            "padding": (1.1 * em, 0.45 * em), "gap": 0.4 * em, "align": "center", "color": None,
+            "gap": 0.4 * em, "align": "center", "color": None,
         },
         "toggle": setting,
         "slider": setting,
         "field": {"background": well, "border": 1.5, "padding": (0.6 * em, 0.45 * em), "color": palette.color},
-        "bar": {"background": 0x00000090, "padding": (0, 0), "font": "bold", "font_size": 0.7 * em, "shadow": 0xA0},
+        "bar": {
+            "background": 0x00000090, "padding": (0, 0), "font": "bold", "font_size": 0.7 * em, "color": WHITE,
+            "outline": 1.5, "outline_color": INK,
+        },
         "image": {"color": WHITE, "gap": 0.2 * em},
         "table": {"gap": 1.4 * em},
         "keys": {"gap": 0.3 * em, "font_size": 0.85 * em},

@@ -125,6 +125,12 @@ class Node:
         for item in self.items:
             yield from item.walk()
 
+    def lines_to(self, kinds: tuple[str, ...]) -> list[list[Node]]:
+        """Each way down from this node to one of the kinds."""
+        if self.kind in kinds:
+            return [[self]]
+        return [[self, *line] for item in self.items for line in item.lines_to(kinds)]
+
 
 def unknown_style(table: Widget, name: str, names: list[str]) -> Fault:
     hint = suggest(name, names) or "add it under [theme.styles]"
@@ -147,7 +153,7 @@ class Tree:
         self.crowds = [node for node in nodes if node.table.has("each")]
         kinds = {node.kind for root in self.roots for node in root.walk()}
         self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
-        self.may_mute = not kinds.isdisjoint(("dialog", "field"))
+        self._key_takers = [line for root in self.roots for line in root.lines_to(("dialog", "field"))]
         self._image_sizes: dict[str, tuple[int, int]] = {}
 
     @staticmethod
@@ -158,6 +164,10 @@ class Tree:
         if tree is None or stale or (tree.theme_varies and tree.palette != palette_of(tree.theme)):
             tree = state._tree = Tree(world)
         return tree
+
+    def may_take_all_keys(self) -> bool:
+        """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
+        return any(all(node.table.when for node in line if node.conditional) for line in self._key_takers)
 
     def nodes(self, tables: dict[str, Widget], prefix: str) -> list[Node]:
         ordered = sorted(tables.items(), key=lambda named: named[1].order)
@@ -187,7 +197,7 @@ class Tree:
 
     def values(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every key of a box, with what is not given filled in."""
-        values = self.base | given
+        values: dict[str, Any] = self.base | given
         if "size" in given:
             values["width"], values["height"] = (
                 given.get("width", given["size"][0]),
