@@ -67,6 +67,12 @@ def test_a_shake_moves_only_the_picture_and_dies_away():
     assert shaken.step(30).canvas().view == calm.canvas().view
 
 
+def test_the_first_frame_shows_a_target_that_a_start_rule_moved():
+    start = '[scenes.play.rules.place]\non = "start"\ndo = "first(hero).position = [600, 700]"'
+    game = following("smoothing = 1\n" + start)
+    assert game.game.paint(0.5).view.corner == (200, 400)
+
+
 def test_it_takes_one_target():
     text = "prefabs.a = {}\nscenes.play = { spawn.a = 1, camera = { follow = 'a', position = [0, 0] } }"
     assert "not both" in faults(text)[0].message

@@ -65,7 +65,9 @@ class Shake:
         self.pixels = self.start = self.end = 0.0
 
     def left_at(self, tick: float) -> float:
-        return self.pixels * min((self.end - tick) / (self.end - self.start), 1) if tick < self.end else 0.0
+        if not self.pixels or tick >= self.end:
+            return 0.0
+        return self.pixels * min((self.end - tick) / (self.end - self.start), 1)
 
 
 def _middle(view: View) -> Point:
@@ -145,6 +147,7 @@ def plugin(app: App) -> None:
     app.add_resource(Shake, cosmetic=True)
     app.add_phase("camera", after=Phase.LATE)
     app.add_system(Phase.ENTER, move_camera, name="place_camera", needs=Camera)
+    app.add_system(Phase.STARTED, move_camera, name="settle_camera", needs=Camera)
     app.add_system("camera", move_camera, needs=Camera)
     app.add_painter(paint_camera)
     app.add_action("shake", shake, vectorized=True, uses=Uses())

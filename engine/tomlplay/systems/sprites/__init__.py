@@ -26,6 +26,6 @@ def plugin(app: App) -> None:
     app.add_resource(AnimationWatch, cosmetic=True)
     app.add_resource(FacingWatch, cosmetic=True)
     app.add_system(Phase.LATE, face, needs=Facing)
-    app.add_system(Phase.ENTER, animate, name="start_animations", needs=Animation)
+    app.add_system(Phase.STARTED, animate, name="start_animations", needs=Animation)
     app.add_system(Phase.LATE, animate, needs=Animation)
     app.add_painter(paint_sprites, needs=Sprite)
