@@ -18,6 +18,7 @@ from tomlplay.loading.sandbox import real_path
 from tomlplay.loading.tree import Node
 
 _WORD = re.compile(r"\w+")
+_SCORING_VARS = ("score", "name", "player_name")
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 
@@ -56,7 +57,7 @@ class _Lint:
             for name, node in prefab.entries("vars").items():
                 used[name, _origin(node)] |= name in read
         for (name, place), is_read in used.items():
-            if not (is_read or name in self._quoted or name in self._dropped or ("var", name) in self._usage.names):
+            if not (is_read or name in self._quoted or name in self._dropped):
                 hint = _near(name, (other for (other, _), is_read in used.items() if is_read))
                 hint = hint or "use it in a rule or on the screen, or remove it"
                 yield f"the var '{name}' is never read", place, hint
@@ -70,12 +71,13 @@ class _Lint:
 
     def unreached_scenes(self) -> Slips:
         named = {name for category, name in self._usage.names if category == "scene"}
-        waiting = set(self._scenes) if "" in named else set(named)
+        if "" in named:  # a name that is worked out while running could be any
+            return
         opened_by_key = [name for name, scene in self._scenes.items() if "popup" in scene.entries()]
-        reached = {self._plan.start, *opened_by_key} | (waiting & self._outside_scenes)
+        reached = {self._plan.start, *opened_by_key} | (named & self._outside_scenes)
         queue = list(reached)
         for name in queue:
-            found = waiting & self._words_of[name] - reached
+            found = (named & self._words_of[name]) - reached
             reached |= found
             queue += found
         for name, scene in self._scenes.items():
@@ -84,17 +86,18 @@ class _Lint:
                 yield f"the scene '{name}' is never reached", _origin(scene), hint
 
     def unspawned_prefabs(self) -> Slips:
-        if any(category == "file" for category, _ in self._usage.names):  # such as a map, which names prefabs
-            return
         made = self._usage.spawned | {name for category, name in self._usage.names if category == "prefab"}
+        if "" in made or any(category == "file" for category, _ in self._usage.names):  # a map can name prefabs
+            return
         bound = {place: name for name, place in self._usage.bindings}
         possible: defaultdict[Place, bool] = defaultdict(bool)
         for scene_name, scene in self._scenes.items():
-            here = self._words_of[scene_name] | self._outside_scenes | self._dropped
-            here &= here if "" in made else made | self._dropped
-            for place in _heading_places(scene):
-                if place in bound:
-                    possible[place] |= not here.isdisjoint(self._plan.family(bound[place]).names)
+            words = self._words_of[scene_name]
+            for place in filter(bound.__contains__, _heading_places(scene)):
+                possible[place] |= any(
+                    name in self._dropped or (name in made and (name in words or name in self._outside_scenes))
+                    for name in self._plan.family(bound[place]).names
+                )
         for place, can_match in possible.items():
             if not can_match:
                 name = bound[place]
@@ -109,7 +112,7 @@ class _Lint:
     def kept_keys(self) -> Slips:
         for action in self._root.entries("input").values():
             for item in items(action):
-                if purpose := getattr(keys, "WINDOW_KEYS", {}).get(key := keys.key_name(str(item.value))):
+                if purpose := keys.WINDOW_KEYS.get(key := keys.key_name(str(item.value))):
                     message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
                     yield message, item.place, "choose another key"
 
@@ -134,8 +137,10 @@ class _Lint:
 
     @cached_property
     def _quoted(self) -> set[str]:
-        """Whole texts, which is how a system's settings name a var."""
-        return set(self._root.texts(skip=("on", "do", "text", "title")))
+        """The vars that systems may read: whole texts, which is how settings name one, and those kept by custom."""
+        calls = {name for name, function in self._plan.app.functions.items() if function.plugin == "scoring"}
+        keeps_score = self._root.find("scoring") or calls & _words(self._root.texts())
+        return {*self._root.texts(skip=("on", "do", "text", "title")), *(_SCORING_VARS if keeps_score else ())}
 
     @cached_property
     def _dropped(self) -> set[str]:

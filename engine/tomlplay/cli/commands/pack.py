@@ -1,0 +1,29 @@
+"""Make one zip of a game, with all that it needs, for `play` to open.
+
+Any --mod and --set are built in.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tomlplay.cli.options import add_game_options, load
+from tomlplay.core.faults import printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    parser.add_argument("-o", "--output", type=Path, metavar="ZIP", help="the file to write; by default, GAME.zip here")
+
+
+def run(options: Namespace) -> int:
+    from tomlplay.tools.pack import pack
+
+    loaded = load(options)
+    target = options.output or Path(f"{loaded.merged.name}.zip")
+    if target.is_dir():
+        target /= f"{loaded.merged.name}.zip"
+    if target.suffix.lower() != ".zip":
+        options.parser.error("the name after --output must end in .zip")
+    pack(loaded, options.set, target)
+    print(printable(f"Made {target} ({target.stat().st_size / 1e6:.1f} MB)"))
+    return 0

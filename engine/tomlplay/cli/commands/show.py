@@ -1,0 +1,22 @@
+"""Print a game with its includes and mods merged, or tell where one key's value comes from."""
+
+from argparse import ArgumentParser, Namespace
+
+from tomlplay.cli.options import add_game_options, limits_of
+from tomlplay.core.faults import printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+    key = parser.add_argument("key", metavar="[KEY]", help="such as vars.speed; lists each value that it has had")
+    key.required = False  # with nargs="?", argparse would refuse a KEY that comes after --mod
+
+
+def run(options: Namespace) -> int:
+    from tomlplay.loading.mods import read_tree
+    from tomlplay.tools.show import merged_toml, story
+
+    merged = read_tree(options.game, options.mod, options.set, limits_of(options))
+    lines = merged_toml(merged).split("\n")[:-1] if options.key is None else story(merged.root, options.key)
+    print(*map(printable, lines), sep="\n")
+    return 0

@@ -1,0 +1,107 @@
+"""The files that make up a game, under the names that they have in a copy of it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+
+import tomli_w
+
+from tomlplay.core.faults import Fault
+from tomlplay.loading.folders import MAIN_FILES
+from tomlplay.loading.merge import merge
+from tomlplay.loading.mods import Merged
+from tomlplay.loading.overrides import parse_override
+from tomlplay.loading.sandbox import real_path
+from tomlplay.runtime.load import Loaded, load_game
+
+Contents = dict[str, Path | bytes]
+"""For each path inside the copy, with / between folders: a file to copy, or its bytes."""
+
+MAIN = "game.toml"
+_LEFT_OUT = ("__pycache__", "build", "dist", "node_modules")
+_FILE_NAME = re.compile(r"""[^'"\n]{1,200}\.[A-Za-z0-9]{2,4}(?=$|['"])""")
+_BLANK = re.compile(r"\{[^{}]*\}")
+
+
+def contents_of(merged: Merged, sets: Sequence[str] = (), assets: Iterable[str] = ()) -> Contents:
+    """A game with the pictures and sounds that it names, and `assets`. Its mods and `sets` become part of it."""
+    contents = _own_files(merged, merged.main)
+    layer = 1 + sum(name.startswith("unmodded") for name in contents)  # the game may itself be such a copy
+    parts = [f"unmodded-{layer}.toml"]
+    for index, mod in enumerate(merged.mods, 1):
+        files, folder = _own_files(merged, mod.path), f"mod-{layer}-{index}"
+        parts.append(f"{folder}/{mod.path.name}")
+        contents |= {f"{folder}/{name}": file for name, file in files.items() if name.lower().endswith(".toml")}
+        contents |= {name: file for name, file in files.items() if not name.lower().endswith(".toml")}
+    for name in sorted({*assets, *_named_files(merged)}):
+        with suppress(Fault):
+            path = merged.folders.find_asset(name)
+            if ".." not in Path(name).parts:
+                contents[Path(name.replace("\\", "/")).as_posix()] = path
+    own_main = contents.pop(merged.main.name)
+    if not merged.mods and not sets:
+        return contents | {MAIN: own_main}
+    changes = reduce(merge, (parse_override(line, merged.root) for line in sets)).plain() if sets else {}
+    if "start" not in merged.root.entries("game"):
+        changes.setdefault("game", {})["start"] = merged.first_scene
+    return contents | {parts[0]: own_main, MAIN: tomli_w.dumps({"include": parts} | changes).encode()}
+
+
+def check_copy(copy: Path, original: Loaded) -> None:
+    """Raise a fault unless the copy loads by itself. Its plugins are those that the original has run already."""
+    try:
+        load_game(copy, limits=original.plan.limits, consent=lambda path, digest: True)
+    except Fault as fault:
+        raise Fault(f"a copy of this game would not load: {fault.message}", fault.place, fault.hint) from None
+
+
+def read(item: Path | bytes) -> bytes:
+    return item.read_bytes() if isinstance(item, Path) else item
+
+
+def write_folder(contents: Contents, folder: Path) -> None:
+    for name, item in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("xb") as file:
+            file.write(read(item))
+
+
+def _own_files(merged: Merged, main: Path) -> Contents:
+    """All that is in a game's or mod's own folder. A lone file shares its folder, so only what it reads counts."""
+    folder = real_path(main.parent)
+    if main.name.lower() in MAIN_FILES:
+        paths = list(_walk(folder))
+    else:
+        plugins = merged.root.find("game", "plugins")
+        names = [] if plugins is None else plugins.plain() if isinstance(plugins.value, list) else [plugins.value]
+        paths = [folder / name for name in names if str(name).endswith(".py") and (folder / name).is_file()]
+    paths += [path for path in merged.files if path.is_relative_to(folder)]
+    return {**{path.relative_to(folder).as_posix(): path for path in paths}, main.name: main}
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Without hidden files, what was built, or links that lead out, which a game could not read anyway."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not (name.startswith(".") or name in _LEFT_OUT or Path(parent, name, "pyvenv.cfg").exists())
+        )
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            is_pack = path.suffix.lower() == ".zip" and path.parent == folder
+            if not is_pack and real_path(path).is_relative_to(folder) and path.is_file():
+                yield path
+
+
+def _named_files(merged: Merged) -> Iterator[str]:
+    """Each name that a text of the game could give a file. One such as "rock-{n}.png" stands for all that fit."""
+    for written in {name for text in merged.root.texts() for name in _FILE_NAME.findall(text)}:
+        if not _BLANK.search(written):
+            yield written
+        elif not re.match(r"[/\\]|.:", written) and ".." not in written:
+            pattern = re.sub(r"\*+", "*", _BLANK.sub("*", written))
+            for root in merged.folders.roots:
+                yield from (path.relative_to(root).as_posix() for path in root.glob(pattern))

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from support import ROOT, cli
+from support.pages import call
+
+BROKEN = """\
+vars.score = 0
+prefabs.dot.velocty = [1, 2]
+[scenes.play.rules.earn]
+on = "tick"
+do = '''
+score += 1
+if score > 3:
+    scroe += 1
+'''
+"""
+
+
+def test_every_fault_goes_to_stderr_and_as_json_to_stdout(tmp_path):
+    (tmp_path / "game.toml").write_text(BROKEN)
+    done = cli("check", "game.toml", "--json", cwd=tmp_path)
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["ok"]) == (1, False)
+    assert [(fault["path"], fault["line"], fault["column"], fault["hint"]) for fault in answer["faults"]] == [
+        ("game.toml", 2, 13, "did you mean 'velocity'?"),
+        ("game.toml", 8, 5, "did you mean 'score'?"),
+    ]
+    assert "game.toml:2:13: error: " in done.stderr and "game.toml:8:5: error: " in done.stderr
+
+
+def test_a_missing_game_is_a_fault_with_no_place():
+    done = cli("check", "no-such-game", "--json")
+    [fault] = json.loads(done.stdout)["faults"]
+    assert (done.returncode, fault["path"], fault["line"]) == (1, None, None)
+
+
+def test_warnings_fail_only_when_strict(tmp_path):
+    (tmp_path / "game.toml").write_text("vars.idle = 1\nscenes.play = {}")
+    status, printed = call("check", tmp_path)
+    assert status == 0 and printed.count(": warning: ") == 1 and printed.endswith(": 1 warning\n")
+    assert call("check", tmp_path, "--strict")[0] == 1
+
+
+@pytest.mark.parametrize("game", sorted(path.name for path in (ROOT / "games").iterdir()))
+def test_bundled_games_have_no_warnings(game):
+    assert call("check", game, "--strict") == (0, f"{game}: no faults\n")

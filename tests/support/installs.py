@@ -1,0 +1,77 @@
+"""Installs tomlplay outside the checkout, as a stranger would, and tries everything there."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from support.processes import ROOT, environment
+
+GAMES = sorted(path.parent.name for path in ROOT.glob("games/*/game.toml"))
+COMMANDS = {path.stem for path in ROOT.glob("engine/tomlplay/cli/commands/[!_]*.py")}
+_SLOW = 900  # seconds for an install or an export
+
+
+def run(*command, cwd=None):
+    """Run a program with no display and no way to import the checkout. It must succeed; gives its stdout."""
+    changes = {"DISPLAY": None, "WAYLAND_DISPLAY": None, "PYTHONPATH": None, "PYTHONIOENCODING": "utf-8"}
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, cwd=cwd, env=environment(changes), capture_output=True, encoding="utf-8", timeout=_SLOW, check=False
+    )
+    assert done.returncode == 0, f"{' '.join(words)}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+    return done.stdout
+
+
+def build_wheel(project, folder):
+    """Build a project whose backend is hatchling, and give the wheel's path."""
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, project)
+    return max(Path(folder).glob("*.whl"), key=lambda wheel: wheel.stat().st_mtime_ns)
+
+
+def install(folder, *requirements, python=sys.executable):
+    """Make a clean environment in `folder` with these packages, and give the path of its `tomlplay` command."""
+    run(python, "-m", "venv", folder)
+    programs = Path(folder, "Scripts" if sys.platform == "win32" else "bin")
+    run(programs / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+    return programs / "tomlplay"
+
+
+def try_every_game(tomlplay, folder):
+    from PIL import Image
+
+    for game in GAMES:
+        state = run(tomlplay, "run", game, "--ticks", 5, "--json", "--screenshot", f"{game}.png", cwd=folder)
+        assert json.loads(state)["tick"] == 5
+        with Image.open(folder / f"{game}.png") as picture:
+            assert len(picture.getcolors(1 << 24)) > 20, f"{game} shows next to nothing"
+
+
+def try_every_command(tomlplay, folder, display):
+    from support.window import Window
+
+    (folder / "keys.toml").write_text("steps = [{ tick = 1, press = 'left' }]", "utf-8")
+    calls = [
+        (["new", "mon café"], "game.toml"),
+        (["new", "copy", "--from", GAMES[0]], "game.toml"),
+        (["new", "tweak", "--mod-of", GAMES[0]], "mod.toml"),
+        (["new", "wind", "--plugin"], "pytest"),
+        (["check", GAMES[0], "--mod", "tweak"], "no faults"),
+        (["check", "copy"], "no faults"),
+        (["show", "mon café", "vars.speed"], "game.toml:"),
+        (["pack", "mon café"], ".zip"),
+        (["run", "mon café.zip", "--script", "keys.toml", "--json"], '"player"'),
+        (["test", "mon café"], "gather"),
+        (["why", "mon café", "steer", "--ticks", "2"], "steer"),
+        (["sim", "mon café", "--ticks", "2"], "score"),
+        (["schema"], '"prefabs"'),
+        (["list"], GAMES[-1]),
+        (["plugins"], "collision"),
+        (["export", "--help"], "PyInstaller"),
+    ]
+    for arguments, expected in calls:
+        assert expected in run(tomlplay, *arguments, cwd=folder), arguments
+    with Window(display, "play", "mon café.zip", command=[tomlplay], cwd=folder) as window:
+        window.wait_until(lambda: "mon café" in window.title, "the game's title")
+    for command in COMMANDS - {"play", *(arguments[0] for arguments, _ in calls)}:
+        raise AssertionError(f"the command '{command}' is not tried")

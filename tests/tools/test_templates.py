@@ -1,0 +1,83 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.pages import call
+from tomlplay.runtime.load import load_game
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+ODD_NAMES = ["Ада's café", "{score} }{", "a = 1 # [b]", "true", "snake", "x.toml"]
+
+
+@pytest.mark.parametrize("name", ODD_NAMES + ['say "hi" \\ \'\'\' """'] * (sys.platform != "win32"))
+def test_a_new_game_works_and_its_name_stays_text(name):
+    assert call("new", name)[0] == call("check", name, "--strict")[0] == call("test", name)[0] == 0
+    assert load_game(name).plan.title == name
+    assert call("new", f"mods/{name}", "--mod-of", name)[0] == 0
+    loaded = load_game(name, [f"mods/{name}"])
+    assert (loaded.merged.mods[0].title, loaded.warnings) == (name, [])
+
+
+@pytest.mark.parametrize(
+    "name", ["", " ", ".", "..", "taken", "taken/notes.txt", "taken/notes.txt/x", "a\nb", "x" * 999]
+)
+@pytest.mark.parametrize("kind", [[], ["--from", "snake"], ["--mod-of", "snake"], ["--plugin"]], ids=str)
+def test_nothing_is_overwritten_or_left_behind(tmp_path, name, kind):
+    Path("taken").mkdir()
+    Path("taken/notes.txt").write_text("mine")
+    status, printed = call("new", name, *kind)
+    assert status == 1 and "error: " in printed
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["notes.txt", "taken"]
+    assert Path("taken/notes.txt").read_text() == "mine"
+
+
+def test_an_unknown_game_makes_no_folder(tmp_path):
+    status, printed = call("new", "mine", "--from", "snak")
+    assert status == 1 and "'snake'" in printed and not any(tmp_path.iterdir())
+
+
+def test_a_copy_has_its_own_assets_and_working_mods(tmp_path):
+    assert call("new", "worm", "--from", "snake")[0] == 0
+    mods = sorted(path.stem for path in Path("worm/mods").iterdir())
+    loaded = load_game("worm", mods)
+    assert len(mods) == 2 and loaded.plan.assets
+    assert all(path.is_relative_to(tmp_path.resolve()) for path in loaded.plan.assets.values())
+
+
+def test_a_new_mod_offers_the_games_own_vars():
+    call("new", "game")
+    call("new", "fast", "--mod-of", "game")
+    mod = Path("fast/mod.toml")
+    mod.write_text(mod.read_text().replace("# speed = 260", "speed = 999"))
+    assert json.loads(call("run", "game", "--mod", "fast", "--ticks", 0, "--json")[1])["vars"]["speed"] == 999
+
+
+@pytest.mark.parametrize("kind", [[], ["--from", "snake"], ["--mod-of", "snake"]], ids=str)
+def test_files_point_to_a_schema_that_is_there(kind):
+    call("new", "mine", *kind)
+    files = [path for path in Path("mine").rglob("*.toml") if "tests" not in path.parts]
+    assert files
+    for path in files:
+        mark, target = path.read_text("utf-8").splitlines()[0].split()
+        assert mark == "#:schema" and "prefabs" in json.loads((path.parent / target).read_text())["properties"]
+
+
+def test_a_plugin_takes_its_name_everywhere():
+    assert call("new", "Wind Tunnel", "--plugin")[0] == 0
+    files = [path for path in Path("Wind Tunnel").rglob("*") if path.is_file()]
+    everything = "".join(f"{path}{path.read_text('utf-8')}" for path in files)
+    assert "wind-tunnel" in everything and "wind_tunnel" in everything
+    assert "my_plugin" not in everything and "my-plugin" not in everything
+
+
+@pytest.mark.parametrize("name", ["3d", "class", "random", "tomlplay", "é", 'a"b'])
+def test_a_plugin_needs_a_name_that_python_can_import(name):
+    status, printed = call("new", name, "--plugin")
+    assert status == 1 and "cannot be a plugin's name" in printed and not Path(name).exists()
