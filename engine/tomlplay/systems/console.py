@@ -3,7 +3,6 @@
 from typing import Any
 
 from tomlplay import App, Entity, Value, World, number_text, printable
-from tomlplay.systems.scoring import row_of
 
 
 def print_line(world: World, value: Value, second: Value = None, third: Value = None, fourth: Value = None) -> None:
@@ -14,7 +13,7 @@ def print_line(world: World, value: Value, second: Value = None, third: Value = 
 
 def _text(world: World, value: Any) -> str:
     if isinstance(value, Entity):
-        return f"{row_of(world, value).prefabs[0]} {value}"
+        return f"{world.find(value, destroyed=True)[0].prefabs[0]} {value}"
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, tuple):

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
-import numpy as np
-
 from tomlplay import (
     App,
     Between,
@@ -16,7 +14,6 @@ from tomlplay import (
     Entity,
     Fault,
     GamePlan,
-    Group,
     Number,
     Phase,
     Ranking,
@@ -33,12 +30,11 @@ _BEST = "best score"  # no var's name has a space, so a stored var cannot take i
 _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")
 _COLUMNS = ("name", "score", "duration", "date")
-_NO_WORLD: Any = None  # enough for reading keys that do not vary
 
 
 class _TableName(Symbol):
     def resolve(self, text: str, game: GamePlan) -> str:
-        names = [*_declared_tables(game), _USUAL_TABLE]
+        names = [*_tables_in(game.fixed(Scoring)), _USUAL_TABLE]
         if text not in names:
             hint = suggest(text, names) + "; to add one, write [scoring.tables.NAME]" * (len(names) == 1)
             raise Fault(f"there is no score table called {text!r:.80}", hint=hint)
@@ -46,11 +42,6 @@ class _TableName(Symbol):
 
 
 ScoreTableName = Annotated[Any, _TableName("score table")]
-
-
-def require_fixed(table: Settings, *keys: str) -> None:
-    for key in filter(table.varies, keys):
-        raise table.fault(f"`{key}` cannot change while the game runs, so it cannot hold an expression", key)
 
 
 class Worth(Component):
@@ -80,7 +71,7 @@ class ScoreTable(Settings):
     """Columns besides name, score, duration and date."""
 
     def validate(self) -> None:
-        require_fixed(self, "by", "order", "keep")
+        self.require_fixed("by", "order", "keep")
         if self.by not in (columns := [*_COLUMNS, *(self.columns or ())]):
             raise self.fault(f"this table has no column {self.by!r:.80}", "by", suggest(self.by, columns))
 
@@ -96,7 +87,7 @@ class Scoring(Settings):
     """Score tables by name. There is always a top ten called `scores`."""
 
     def validate(self) -> None:
-        require_fixed(self, "var")
+        self.require_fixed("var")
 
 
 @dataclass
@@ -137,15 +128,10 @@ def _needed_score(world: World) -> float:
     return score
 
 
-def row_of(world: World, entity: Entity) -> Group:
-    """An entity as a Group of one, even if its rule has just destroyed it."""
-    return Group(world, np.array([world.rows.index.find(int(entity))]))
-
-
 def award(world: World, points: Value) -> None:
     """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
     if isinstance(points, Entity):
-        group = row_of(world, points)
+        group, _ = world.find(points, destroyed=True)
         if not group.has(Worth).all():
             raise Fault(f"the prefab '{group.prefabs[0]}' has no `worth`", hint="give it one, such as worth = 10")
         points = group.view(Worth).value.item(0)
@@ -179,17 +165,17 @@ def new_best(world: World) -> bool:
     return score > best or (score == best and world.resource(Records).is_new_best)
 
 
-def _declared_tables(game: GamePlan, world: World = _NO_WORLD) -> dict[str, ScoreTable]:
-    return (Scoring in game.settings and game.settings[Scoring](world).tables) or {}
+def _tables_in(scoring: Scoring | None) -> dict[str, ScoreTable]:
+    return (scoring and scoring.tables) or {}
 
 
 def ranking_of(game: GamePlan, name: str) -> Ranking:
-    table = _declared_tables(game).get(name)
+    table = _tables_in(game.fixed(Scoring)).get(name)
     return Ranking(name, table.by, table.order == "highest", int(table.keep)) if table else Ranking(name, "score")
 
 
 def columns_of(game: GamePlan, name: str) -> list[str]:
-    table = _declared_tables(game).get(name)
+    table = _tables_in(game.fixed(Scoring)).get(name)
     return [*_COLUMNS, *((table and table.columns) or ())]
 
 
@@ -200,7 +186,7 @@ def _row(world: World, table: str, name: str | None, score: float | None, durati
         score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
     now = datetime.fromisoformat(world.run.started) + timedelta(seconds=world.tick / world.game.tick_rate)
     cells = name, score, world.time if duration is None else duration, now.isoformat(" ", "minutes")[:16]
-    declared = _declared_tables(world.game, world).get(table)
+    declared = _tables_in(world.settings(Scoring)).get(table)
     more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
     return dict(zip(_COLUMNS, cells, strict=True)) | more
 
@@ -243,9 +229,8 @@ def choose_scenes(game: GamePlan, report: Report) -> None:
 
 
 def check_score_var(game: GamePlan, report: Report) -> None:
-    if Scoring not in game.settings:
+    if (scoring := game.fixed(Scoring)) is None:
         return
-    scoring = game.settings[Scoring](_NO_WORLD)
     every_var = [var for held in (game.vars, *(scene.vars for scene in game.scenes.values())) for var in held.values()]
     found = [var for var in every_var if var.name == scoring.var]
     if not found:

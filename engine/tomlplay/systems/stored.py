@@ -5,10 +5,8 @@ from functools import partial
 from typing import Any
 
 from tomlplay import App, GamePlan, Phase, Report, Settings, World, suggest
-from tomlplay.systems.scoring import require_fixed
 
 _STORABLE = ("number", "bool", "text", "vector")
-_NO_WORLD: Any = None  # enough for reading keys that do not vary
 
 
 class StoredVars(Settings):
@@ -18,14 +16,13 @@ class StoredVars(Settings):
     """Names of the game's vars that start with the value that they last had."""
 
     def validate(self) -> None:
-        require_fixed(self, "vars")
+        self.require_fixed("vars")
 
 
 def start_from_store(game: GamePlan, report: Report) -> None:
     """Make the stored value each var's first, so that other vars and the first scene are worked out from it."""
-    if StoredVars not in game.settings:
+    if (stored := game.fixed(StoredVars)) is None:
         return
-    stored = game.settings[StoredVars](_NO_WORLD)
     for name in dict.fromkeys(stored.vars):
         if (var := game.vars.get(name)) is None:
             report.add(

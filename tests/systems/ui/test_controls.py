@@ -132,6 +132,14 @@ def test_buttons_take_no_keys_from_a_game_in_play():
     assert (game["pressed"], game["paused"]) == (6, False)
 
 
+def test_a_stray_arrow_in_play_gives_no_button_the_focus_and_tab_stops_no_held_key():
+    game = play(HUD, sets=["prefabs.ship={}", "scenes.play.spawn.ship=1"])
+    tap(game, "up", "space")
+    assert (game["pressed"], game["paused"]) == (1, False)
+    game.press("left").step().press("tab").step(9)
+    assert game["held_for"] == 10
+
+
 @pytest.mark.parametrize(("point", "reaches"), [((30, 30), 0), ((400, 500), 0), ((600, 500), 1), ((200, 500), 1)])
 def test_a_click_on_a_widget_is_neither_pressed_nor_held_nor_released(point, reaches):
     game = play(HUD)

@@ -156,8 +156,8 @@ def test_a_missing_button_gets_a_suggestion():
     [
         ('text = "a", max = 3', "no use for `max`"),
         ('type = "toggle"', "needs `var` or `setting`"),
-        ('type = "toggle", var = "name"', "holds a bool"),
-        ('type = "field", var = "n"', "holds text"),
+        ('type = "toggle", var = "name"', "needs a bool var"),
+        ('type = "field", var = "n"', "needs a text var"),
         ('type = "slider", var = "n", min = 3, max = 3', "must be above"),
         ('type = "slider", setting = "muted"', "cannot change the setting"),
         ('text = "a", style = "titel"', "did you mean 'title'"),

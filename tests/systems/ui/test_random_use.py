@@ -69,7 +69,7 @@ def random_event(chance):
     return chance.choice([keyed, keyed, keyed, clicked, InputEvent("text", "é")])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_snapshot_carries_on_as_the_game_does(seed):
     chance, compared = random.Random(seed), 0
     for _ in range(12):

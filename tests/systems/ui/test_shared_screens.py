@@ -108,7 +108,8 @@ def test_the_score_table_shows_the_columns_that_have_something():
 
 
 def test_rebinding_changes_one_device_and_can_be_undone():
-    game = opened("settings_menu")
+    game = opened("settings_menu", sets=['input.give_up=["pad-back"]'])
+    assert "Reset keys" not in game.text
     assert use(game, "Space, Up", "pad-x", "left") == [("keys", ("jump", ("left", "pad-a")))]
     assert "Left is also used for: Move left" in game.text
     use(game, "A", "escape", "A", "pad-start")

@@ -1,7 +1,6 @@
 """Faults in widgets that show only beside the theme and the score tables."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from tomlplay import GamePlan, Report, suggest
 from tomlplay.systems import scoring
@@ -9,15 +8,14 @@ from tomlplay.systems.ui.declarations import Theme, Widget
 from tomlplay.systems.ui.theme import built_in_styles
 from tomlplay.systems.ui.tree import palette_of, unknown_style
 
-_NO_WORLD: Any = None  # enough for reading keys that do not vary
 _LIKELY_FONT = 100  # pixels; a label's square `size` up to this was surely meant for its letters
 
 
 def check_widgets(game: GamePlan, report: Report) -> None:
-    theme = game.settings[Theme](_NO_WORLD) if Theme in game.settings else None
+    theme = game.fixed(Theme)
     styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
     for scene in game.scenes.values():
-        for widget in _all(scene.settings[Widget](_NO_WORLD) if Widget in scene.settings else {}):
+        for widget in _all(scene.fixed(Widget) or {}):
             with report.catching():
                 _check_styles(widget, styles)
             with report.catching():

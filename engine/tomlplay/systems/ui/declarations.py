@@ -20,7 +20,7 @@ from tomlplay import (
     Vector,
     key_name,
 )
-from tomlplay.systems.scoring import ScoreTableName, require_fixed
+from tomlplay.systems.scoring import ScoreTableName
 
 LARGEST_FONT = 1000
 """In pixels."""
@@ -62,7 +62,7 @@ _NEEDS_ONE_OF = {
     "toggle": ("var", "setting"), "slider": ("var", "setting"), "field": ("var",), "bar": ("value",),
     "image": ("image",), "label": ("text",), "table": ("rows", "scores"),
 }  # fmt: skip
-_VAR_TYPES = {"toggle": "a bool", "slider": "a number", "field": "text"}
+_VAR_TYPES = {"toggle": "bool", "slider": "number", "field": "text"}
 _TOP_LEVEL_ONLY = ("anchor", "position", "margin", "scale", "layer", "each", "keyboard")
 
 
@@ -186,7 +186,7 @@ class Widget(Look):
         return self.type or next((kind for key, kind in _IMPLIED_BY.items() if self.has(key)), "column")
 
     def validate(self) -> None:
-        require_fixed(self, "type", "order", "hotkey", "setting")
+        self.require_fixed("type", "order", "hotkey", "setting")
         kind = self.kind()
         for key, kinds in _ONLY_FOR.items():
             if self.has(key) and kind not in kinds:
@@ -196,8 +196,8 @@ class Widget(Look):
         if needed and sum(map(self.has, needed)) != 1:
             wanted = " or ".join(f"`{key}`" for key in needed)
             raise self.fault(f"a widget of the type '{kind}' needs {wanted}{', but not both' * (len(needed) > 1)}")
-        if self.has("var") and (held := str(self._source.record.assignable["var"].kind)) != _VAR_TYPES[kind]:
-            raise self.fault(f"a {kind} needs a var that holds {_VAR_TYPES[kind]}, but this one holds {held}", "var")
+        if self.has("var") and (held := self.type_of("var")) != _VAR_TYPES[kind]:
+            raise self.fault(f"a {kind} needs a {_VAR_TYPES[kind]} var, but this is a {held} var", "var")
         if self.setting and (kind == "toggle") != (self.setting in ("muted", "fullscreen")):
             hint = "a volume takes a slider, and muted and fullscreen take a toggle"
             raise self.fault(f"a {kind} cannot change the setting '{self.setting}'", "setting", hint)

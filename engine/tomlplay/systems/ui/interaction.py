@@ -59,8 +59,8 @@ class _Turn:
         self.world = world
         self.state = state
         self._screen: Screen | None = None
-        self._typing = ""
-        """The key that went down in this tick, if the text that follows it is meant for a field."""
+        self._typing = False
+        """Whether a key has gone down in a field in this tick, so that the text after it is newly typed."""
         self._spent = False
         """Whether a key that makes text has worked a control in this tick, so that its text is meant for nothing."""
 
@@ -80,7 +80,8 @@ class _Turn:
                 passed.append(waiting.pop(0))
         waiting += passed
         self._repeat()
-        if state.kept or (tree.may_take_all_keys() and (self.screen.is_modal or self._field())):
+        takes_all = tree.may_take_all_keys() and (self.screen.is_modal or self._field())
+        if takes_all or any(is_bound(world, key) for key in state.kept):
             world.input.muted = True
 
     def _take(self, event: InputEvent, tree: Tree) -> bool:
@@ -89,9 +90,10 @@ class _Turn:
             if tree.has_controls or _is_mouse(event.key):
                 return self._press(event)
             return _open_popup(self.world, event, in_menu=False)
-        taken = (
-            self._release(event.key) if event.kind == "release" else tree.may_take_all_keys() and self._type(event.key)
-        )
+        if event.kind == "release":
+            taken = self._release(event.key)
+        else:
+            taken = tree.may_take_all_keys() and self._type(event.key)
         if taken:
             _hide(self.world, event)
         return taken
@@ -124,7 +126,7 @@ class _Turn:
             typing = typing and not _is_mouse(key) and key != "pad-start"
             if not (typing or screen.is_modal):
                 return _open_popup(world, event, screen.is_menu)
-            self._typing = key
+            self._typing = True
             if key in _MODIFIERS:
                 state.kept.append(key)
         _hide(world, event)
@@ -152,9 +154,10 @@ class _Turn:
                 self._move_focus(None)
             return self._hotkey(key) or box is not None
         # A click on a button in the middle of play must leave Enter and Space to the game.
-        self._move_focus(box if screen.is_menu or box.kind in ("field", "slider") else None)
+        self._move_focus(box if screen.is_menu or box.kind == "field" else None)
         if box.kind == "slider":
             if (x - box.frame.left) / box.frame.scale >= slider_track(box)[0] - box.look.font_size:
+                self._move_focus(box)
                 self._hold(key)
                 slide(self.world, box, to_x=x)
         elif box.kind != "field":
@@ -173,7 +176,10 @@ class _Turn:
             return True
         if not (screen.takes_keyboard or key.startswith("pad-")):
             return False
-        focus, is_free = screen.focus, screen.is_menu or not is_bound(self.world, key)
+        focus = screen.focus
+        # A stray arrow in the middle of play must not give a button the focus, and with it the next Space.
+        may_move = focus or key == "tab" or not self.world.tables()
+        is_free = screen.is_menu or (may_move and not is_bound(self.world, key))
         if key in _ACCEPT and focus:
             self._activate(focus)
         elif is_free and (key == "tab" or key in _DIRECTIONS):

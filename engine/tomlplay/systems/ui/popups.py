@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tomlplay import SceneName, SceneRequest, Settings, World
-from tomlplay.systems.scoring import require_fixed
 from tomlplay.systems.ui.declarations import key_names
 
 
@@ -16,14 +15,14 @@ class Popup(Settings):
     """The scenes that it opens over. Left out: any lone scene that is no menu, by keys that no action has."""
 
     def validate(self) -> None:
-        require_fixed(self, "keys", "over")
+        self.require_fixed("keys", "over")
         key_names(self, "keys")
 
 
 def _popups(world: World) -> Iterator[tuple[str, Popup]]:
     for name, scene in world.game.scenes.items():
-        if make := scene.settings.get(Popup):
-            yield name, make(world)
+        if popup := scene.fixed(Popup):
+            yield name, popup
 
 
 def popup_keys(world: World) -> set[str]:

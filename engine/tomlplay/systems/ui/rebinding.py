@@ -84,6 +84,11 @@ def rebind(world: World, slot: Slot, key: str) -> bool:
     return True
 
 
+def keys_changed(world: World) -> bool:
+    """Whether the player has given any action other keys than the game's own."""
+    return world.input.bindings != world.game.bindings
+
+
 def reset_keys(world: World) -> None:
     """Give every action the game's own keys again."""
     world.resource(WidgetState).note = ""

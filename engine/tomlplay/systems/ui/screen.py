@@ -92,6 +92,7 @@ def find_button(world: World, text: str) -> tuple[float, float]:
     """The point of the screen at the centre of the button, or other control, that shows `text`."""
     screen = Screen(world)
     shown = [box for root in reversed(screen.roots) for box in root.walk() if box.kind in CONTROLS]
+    shown.sort(key=lambda box: box.node is None)  # a game's own "Back" comes before the gamepad's in a list of keys
     named = [(part.look.text, box) for box in shown for part in box.walk() if part.look.text]
     for spelled in (str, lambda words: " ".join(words.casefold().split())):
         for words, box in named:
