@@ -8,7 +8,7 @@ from tomlplay.systems.scoring import clock, stored_best
 from tomlplay.testing import faults, load, play
 
 GAME = """
-vars = { score = 0, name = "Ada", level = 1, spot = [0, 0], rank = 0 }
+vars = { score = 0, player_name = "", name = "Ada", level = 1, spot = [0, 0], rank = 0 }
 stored.vars = ["level", "spot"]
 prefabs = { star.worth = 20, peel.worth = -15, rock = {} }
 scenes.play.spawn = { star = 2, peel = 3, rock = 1 }

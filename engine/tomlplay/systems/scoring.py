@@ -181,7 +181,7 @@ def columns_of(game: GamePlan, name: str) -> list[str]:
 
 def _row(world: World, table: str, name: str | None, score: float | None, duration: float | None) -> dict[str, Any]:
     if name is None:
-        name = next((text for var in _NAME_VARS if isinstance(text := _find(world, var), str)), "")
+        name = next((text for var in _NAME_VARS if (text := _find(world, var)) and isinstance(text, str)), "")
     if score is None:
         score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
     now = datetime.fromisoformat(world.run.started) + timedelta(seconds=world.tick / world.game.tick_rate)
