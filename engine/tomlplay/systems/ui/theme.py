@@ -81,7 +81,7 @@ def built_in_styles(palette: Palette) -> dict[str, dict[str, Any]]:
         "field": {"background": well, "border": 1.5, "padding": (0.6 * em, 0.45 * em), "color": palette.color},
         "bar": {
             "background": 0x00000090, "padding": (0, 0), "font": "bold", "font_size": 0.7 * em, "color": WHITE,
-            "outline": 1.5, "outline_color": INK,
+            "outline": 1, "outline_color": faded(INK, 0.7),
         },
         "image": {"color": WHITE, "gap": 0.2 * em},
         "table": {"gap": 1.4 * em},
