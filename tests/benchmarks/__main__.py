@@ -21,9 +21,10 @@ COLUMNS = "{:<14}{:<21}{:>14}{:>9}{:>7}  {}"
 
 def run_once(side, row):
     """A side's report, and the seconds from its command to that report."""
-    command = [python_of(side.environment), "-m", side.module, row.workload, str(row.count)]
+    command = [python_of(side.environment), "-m", side.module, row.workload, str(side.count or row.count)]
     with tempfile.TemporaryDirectory() as home:
         variables = os.environ | row.variables | {"TOMLPLAY_HOME": home, "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+        variables["VARIANT"] = row.variant if side is ENGINE else ""
         variables["ALSOFT_DRIVERS"] = "null"  # the same sound device on every machine
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
             variables |= {"ARCADE_HEADLESS": "1", "PYGLET_HEADLESS": "1"}
@@ -48,7 +49,9 @@ def measure(side, row):
 def shown(row, value):
     if value is None:
         return "skipped"
-    return f"{value:,}" if row.measure == "capacity" else f"{value * 1e6:,.1f} us"
+    if row.measure == "bytes":
+        return f"{value:,.0f} B"
+    return f"{value:,}" if row.measure == "capacity" else f"{value * 1e6:,.{1 if value > 1e-6 else 3}f} us"
 
 
 def run_row(row, peers_only):
@@ -62,9 +65,17 @@ def run_row(row, peers_only):
         return False
     report = measure(ENGINE, row)
     ours = report["value"]
+    if row.measure == "bytes":
+        missed = ours > row.goal
+        print(
+            COLUMNS.format(row.name, ENGINE.title, shown(row, ours), "", f"{row.goal} B", "MISSED" if missed else "met")
+        )
+        return missed
     ratio = ours / max(values) if row.measure == "capacity" else min(values) / ours
     note = f"{'met' if ratio >= row.goal else 'MISSED'}  {report['note']}"
-    print(COLUMNS.format(row.name, ENGINE.title, shown(row, ours), f"{ratio:.2f}x", f"{row.goal}x", note), flush=True)
+    print(
+        COLUMNS.format(row.name, ENGINE.title, shown(row, ours), f"{ratio:.2f}x", f"{row.goal:.3g}x", note), flush=True
+    )
     return ratio < row.goal
 
 

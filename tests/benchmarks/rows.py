@@ -11,6 +11,8 @@ class Side:
     title: str
     module: str
     environment: str | None = None
+    count: int | None = None
+    """In place of the row's."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,15 @@ class Row:
     peers: tuple[Side, ...]
     """The engine is held against the best of these."""
     goal: float
-    measure: Literal["tick", "capacity", "start"] = "tick"
+    measure: Literal["tick", "capacity", "start", "bytes"] = "tick"
     variables: dict[str, str] = field(default_factory=dict)
     """Set in the environment of every side."""
+    variant: str = ""
+    """A mod that makes the engine's scene awkward, while its peer is the engine on the plain scene."""
 
 
 ENGINE = Side("tomlplay", "ours")
+PLAIN = Side("tomlplay, plain", "ours")
 ESPER = Side("esper", "peers.with_esper", "libraries")
 ESPER_SCIPY = Side("esper + cKDTree", "peers.with_scipy", "libraries")
 PYMUNK = Side("pymunk", "peers.with_pymunk", "libraries")
@@ -47,4 +52,10 @@ ROWS = [
     Row("capacity", "capacity", 500, (ARCADE,), 20, "capacity"),
     Row("pixel-run", "pixel_run", 1, (BY_HAND,), 0.2),
     Row("start", "start", 1, (EMPTY_ARCADE,), 1, "start"),
+    *(
+        Row(variant, "collide", 100_000, (PLAIN,), 1 / 3, variant=variant)
+        for variant in ("prefabs", "mixed-sizes", "huge-box", "row", "column", "far-clusters", "swept")
+    ),
+    Row("million", "collide_each", 1_000_000, (Side("tomlplay, 100,000", "ours", count=100_000),), 0.5),
+    Row("memory", "memory", 100_000, (), 300, "bytes"),
 ]

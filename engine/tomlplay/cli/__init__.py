@@ -24,7 +24,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *ignored: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: object) -> None:
         from importlib import metadata
 
         print(f"tomlplay {metadata.version('tomlplay')}")

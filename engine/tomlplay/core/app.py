@@ -256,7 +256,7 @@ class App:
     ) -> System:
         self._claim(category, name)
         before, after = ((names,) if isinstance(names, str) else tuple(names) for names in (before, after))
-        return System(name, self.plugin, phase, run, before, after, needs)
+        return System(name, self.plugin, phase, run, before, after, needs, self.plugin not in self.modules)
 
     def _claim(self, category: str, name: str) -> None:
         if (owner := self.owners.get((category, name))) is not None:

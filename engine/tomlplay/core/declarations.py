@@ -8,6 +8,7 @@ import itertools
 import textwrap
 import types
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
@@ -43,6 +44,13 @@ HIDDEN = "hidden"
 """`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
 
 REQUIRED: Any = object()
+
+R = typing.TypeVar("R")
+
+
+def _per_class(function: Callable[[Any], R]) -> Callable[[type[Declaration]], R]:
+    """`functools.cache`, whose own types do not admit a class as the key."""
+    return cache(function)
 
 
 class Entity(int):
@@ -236,6 +244,15 @@ class Settings(Declaration):
         """What `each` has bound: a Group, or one Entity, for each of its names."""
         return list(self._source.bound)
 
+    def type_of(self, name: str) -> str:
+        """The type of the var that a Variable names: "number", "bool", "text" or "vector"."""
+        return str(self._source.record.assignable[name].kind.name)
+
+    def require_fixed(self, *names: str) -> None:
+        """Raise a fault if one of these keys varies."""
+        for name in filter(self.varies, names):
+            raise self.fault(f"{name} cannot depend on the game's state: write the value itself", name)
+
     def validate(self) -> None:
         """Called once on loading; raise a Fault if keys do not fit together. Only keys that do not vary can be read."""
 
@@ -244,7 +261,7 @@ class Settings(Declaration):
         return Fault(message, self.place_of(name), hint)
 
 
-@cache
+@_per_class
 def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
     hints = typing.get_type_hints(declaration, localns={declaration.__name__: declaration}, include_extras=True)
     stored = issubclass(declaration, Component)
@@ -268,19 +285,19 @@ def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
     return fields
 
 
-@cache
+@_per_class
 def visible_fields(declaration: type[Declaration]) -> dict[str, Field]:
     return {name: field for name, field in fields_of(declaration).items() if not field.hidden}
 
 
-@cache
+@_per_class
 def bare_field(declaration: type[Declaration]) -> Field | None:
     """The field of a declaration that is written as a bare value."""
     fields = visible_fields(declaration)
     return fields["value"] if list(fields) == ["value"] else None
 
 
-@cache
+@_per_class
 def descriptions(declaration: type[Declaration]) -> dict[str, str]:
     """The string below each field. Python keeps none of them, so they are read from the source."""
     found: dict[str, str] = {}

@@ -14,6 +14,9 @@ class IdIndex:
         self._count = 1  # entry 0 stands for id 0, which is no entity
         self._forgotten = 0
 
+    def __len__(self) -> int:
+        return self._count - 1 - self._forgotten
+
     def append(self, ids: Any, slots: Any, count: int) -> None:
         """Add ids above all earlier ones. `slots` is an array, or the first of consecutive slots."""
         start = self._count
@@ -29,9 +32,7 @@ class IdIndex:
     def find(self, ids: Any) -> Any:
         """The slot of each id, or -1."""
         entries = self._entries(ids)
-        if type(ids) is not np.ndarray:
-            return self._slots.item(entries) if self._ids.item(entries) == ids else -1
-        return np.where(self._ids[entries] == ids, self._slots[entries], -1)
+        return self._slots.take(entries) if type(ids) is np.ndarray else self._slots.item(entries)
 
     def move(self, ids: Any, slots: Any) -> None:
         self._slots[self._entries(ids)] = slots
@@ -51,12 +52,17 @@ class IdIndex:
         return slots[slots >= 0]
 
     def _entries(self, ids: Any) -> Any:
-        last = self._count - 1
-        if type(ids) is not np.ndarray:
-            return min(int(self._ids[: self._count].searchsorted(ids)), last)
+        """Where each id is, or entry 0."""
+        last, known = self._count - 1, self._ids[: self._count]
         # Recent ids have no gaps between them, so most entries are found by counting back from the newest.
-        entries = (ids - (self._ids.item(last) - last)).clip(0, last)
-        missed = (self._ids[entries] != ids).nonzero()[0]
+        entries = ids - (known.item(last) - last)
+        if type(ids) is not np.ndarray:
+            if not (0 <= entries <= last and known.item(entries) == ids):
+                entries = min(int(known.searchsorted(ids)), last)
+            return entries if known.item(entries) == ids else 0
+        missed = ((known.take(entries, mode="clip") != ids) | (entries.view(np.uint64) > last)).nonzero()[0]
         if len(missed):
-            entries[missed] = np.minimum(self._ids[: self._count].searchsorted(ids[missed]), last)
+            sought = ids[missed]
+            found = np.minimum(known.searchsorted(sought), last)
+            entries[missed] = found * (known[found] == sought)
         return entries

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from tomlplay.core.plan import GamePlan
 
 
+def with_article(noun: object) -> str:
+    return f"{'an' if str(noun).startswith(tuple('aeio')) else 'a'} {noun}"
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str
@@ -49,7 +53,7 @@ class Kind:
     def __str__(self) -> str:
         if self.name in ("text", "nothing"):
             return self.name
-        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
+        return with_article(self.name)
 
 
 NUMBER = Kind("number", np.float64, 0.0)

@@ -53,8 +53,16 @@ class RulePlan(Protocol):
     def run(self, world: World) -> int: ...
 
 
+class _HasSettings:
+    settings: dict[type, Callable[[World], Any]]
+
+    def fixed(self, settings: type) -> Any:
+        """A table of settings with no world behind it, or None. Only keys that do not vary can be read."""
+        return self.settings[settings](None) if settings in self.settings else None  # type: ignore[arg-type]
+
+
 @dataclass(eq=False)
-class ScenePlan:
+class ScenePlan(_HasSettings):
     name: str
     place: Place
     size: tuple[float, float]
@@ -77,7 +85,7 @@ class ScenePlan:
 
 
 @dataclass(eq=False)
-class GamePlan:
+class GamePlan(_HasSettings):
     name: str
     app: App
     limits: Limits

@@ -14,6 +14,8 @@ from tomlplay.core.faults import Fault, suggest
 class Phase(StrEnum):
     ENTER = "enter"
     """Not part of a tick: once on entering a scene, after its entities spawn and before its `start` rules."""
+    STARTED = "started"
+    """Not part of a tick: once on entering a scene, after its `start` rules."""
     INPUT = "input"
     TIMERS = "timers"
     COLLISION = "collision"
@@ -45,6 +47,7 @@ class System:
     after: Sequence[str] = ()
     needs: type | str | None = None
     """What a scene must have for the system to run: see `App.add_system`."""
+    built_in: bool = True
 
     @cached_property
     def component(self) -> type | None:

@@ -87,10 +87,13 @@ class Rows:
         self._dying: list[Any] = []
         self._moves: list[tuple[Slots, type[Component], bool, dict[str, Any]]] = []
         self._selections: dict[Any, Any] = {}
+        self.derived: dict[Any, Any] = {}
+        """What `World.cached` keeps."""
 
     def changed(self) -> None:
         self.version += 1
         self._selections.clear()
+        self.derived.clear()
 
     def add(self, layout: Layout, prefab: int, first_id: int, count: int) -> int:
         """Make living rows with consecutive ids, and give the first slot. The caller fills in the fields."""
@@ -142,8 +145,13 @@ class Rows:
         self.stripped |= not present
         self.unsettled = True
 
+    @property
+    def has_dead(self) -> bool:
+        """Whether the index may still lead to a destroyed row."""
+        return len(self.index) > self.living
+
     def count(self, family: Family) -> int:
-        return sum(map(self.population.get, family.codes, (0,) * len(family.codes)))
+        return sum([self.population.get(code, 0) for code in family.codes])
 
     def select(self, family: Family | None, component: type[Component] | None = None) -> slice | Slots:
         """The living members of a family that have a component, in storage order: a slice where one will do."""
@@ -159,10 +167,15 @@ class Rows:
                         continue
                     member = family.mask.take(self.columns["prefab"][table.span])
                     mask = member if mask is None else member & mask
-                parts.append(table.span if mask is None else mask.nonzero()[0] + table.start)
+                rows = None if mask is None else mask.nonzero()[0]
+                if rows is None or (len(rows) and rows[-1] - rows[0] + 1 == len(rows)):  # no gaps, so a slice will do
+                    first, count = (0, table.count) if rows is None else (rows.item(0), len(rows))
+                    parts.append(slice(table.start + first, table.start + first + count))
+                elif len(rows):
+                    parts.append(rows + table.start)
             found = parts[0] if len(parts) == 1 else np.concatenate([NO_SLOTS, *map(as_slots, parts)])
             self._selections[family, component] = found
-        return found  # type: ignore[no-any-return]
+        return found
 
     def members(self, family: Family | None, *, by_id: bool = False) -> Slots:
         """The slots of a family's living members. The array is shared: do not change it."""
@@ -170,7 +183,7 @@ class Rows:
         if found is None:
             found = self.by_id(self.members(family)) if by_id else as_slots(self.select(family))
             self._selections[family, by_id] = found
-        return found  # type: ignore[no-any-return]
+        return found
 
     def by_id(self, slots: Slots) -> Slots:
         ids = self.columns["id"][slots]
@@ -181,7 +194,7 @@ class Rows:
         slots = self.index.find(ids)
         if type(slots) is int:
             return slots if slots >= 0 and self.columns["alive"].item(slots) else -1
-        return np.where(self.columns["alive"][slots], slots, -1) if self._length else slots
+        return np.where(self.columns["alive"].take(slots), slots, -1) if self.has_dead else slots
 
     def ids_of(self, slots: Any) -> Any:
         """The id at each slot, and 0 for -1."""
@@ -230,7 +243,7 @@ class Rows:
         table, number = self._open.get(layout) or (None, len(self.layouts))
         if table is None or table.count + count > table.capacity:
             held = table.count if table else 0
-            spare = (held + count) // 2 + _SPARE_ROWS
+            spare = held // 2 + count // 16 + _SPARE_ROWS
             end = self.tables[-1].start + self.tables[-1].capacity if self.tables else 0
             if table is not None and table is self.tables[-1]:
                 table.capacity = held + count + spare
@@ -256,7 +269,7 @@ class Rows:
                 self.columns[name] = np.zeros(self._length, dtype)
 
     def _reallocate(self, needed: int, targets: list[tuple[Table, int]]) -> None:
-        self._length = needed + needed // 8 + 8 * _SPARE_ROWS
+        self._length = needed + needed // 16 + 8 * _SPARE_ROWS
         for name, old in self.columns.items():
             new = self.columns[name] = np.zeros(self._length, old.dtype)
             for table, start in targets:
@@ -271,8 +284,9 @@ class Rows:
                 if part.layout == layout:
                     targets.append((part, end + whole.count))
                     whole.count += part.count
+                    whole.capacity += part.capacity
                     whole.prefabs |= part.prefabs
-            whole.capacity = 2 * whole.count + _SPARE_ROWS
+            whole.capacity = min(whole.capacity, 2 * whole.count + _SPARE_ROWS)
             end += whole.capacity
             joined.append(whole)
             self._open[layout] = whole, number
@@ -286,6 +300,8 @@ class Rows:
 
     def _remove(self, slots: Slots) -> None:
         """Fill the sorted `slots` with the last rows of their tables."""
+        if not len(slots):
+            return
         bounds = slots.searchsorted([table.start for table in self.tables]).tolist()
         for table, first, last in zip(self.tables, bounds, [*bounds[1:], len(slots)], strict=True):
             if first == last:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tomlplay.core import kinds, symbols
+from tomlplay.core import kinds, spatial, symbols
+from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Entity, Field
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.tables import Layout, Slots, as_slots
@@ -104,12 +105,17 @@ class Columns:
         where, world = self.where, self.world
         if self.epoch != world.epoch:
             raise StaleView
-        return world.columns[column].item(where) if type(where) is int else world.columns[column][where]
+        values = world.columns[column]
+        return (
+            values[where] if type(where) is slice else values.item(where) if type(where) is int else values.take(where)
+        )
 
     def write(self, column: str, value: Any, resets: tuple[str, ...]) -> None:
         if self.epoch != self.world.epoch:
             raise StaleView
-        columns = self.world.columns
+        columns, system = self.world.columns, self.world.run.system
+        if system and not system.built_in and columns[column].dtype.kind == "f" and not np.isfinite(value).all():
+            raise FloatingPointError(f"{column.replace('.value', '')} cannot be set to NaN or infinity")
         columns[column][self.where] = value
         for name in resets:
             columns[name][self.where] = 0
@@ -119,6 +125,8 @@ class Columns:
 
     def set(self, field: Field, value: Any) -> None:
         stored = storable(field.kind, value, self.world)
+        if isinstance(field.kind, kinds.Choice):
+            self.world.rows.derived.clear()
         if field.kind.paired:
             stored = stored[0], np.copy(stored[1])  # y may be a view of the x that is written first
         for column, part in zip(field.columns, stored if field.kind.paired else (stored,), strict=True):
@@ -181,6 +189,11 @@ class Group:
         return as_slots(self._columns.where)
 
     @property
+    def is_table(self) -> bool:
+        """Whether its fields are the columns themselves, rather than copies."""
+        return type(self._columns.where) is slice
+
+    @property
     def ids(self) -> Any:
         return self._columns.read("id")
 
@@ -204,6 +217,13 @@ class Group:
         layouts = self._columns.world.rows.layouts
         return np.array([component in layout.components for layout in layouts], bool)[self._columns.read("layout")]
 
+    def all_have(self, component: type[Component]) -> bool:
+        columns = self._columns
+        if type(columns.where) is slice and len(self):  # a slice never spans two tables
+            layout = columns.world.rows.layouts[columns.world.columns["layout"].item(columns.where.start)]
+            return component in layout.components
+        return bool(self.has(component).all())
+
     def is_a(self, prefab: str | kinds.Family) -> Any:
         """A mask of those that are the prefab or extend it."""
         return self._columns.world.game.family(prefab).mask[self._columns.read("prefab")]
@@ -219,6 +239,31 @@ class Group:
     def by_id(self) -> Group:
         """The same entities, oldest first."""
         return Group(self._columns.world, self._columns.world.rows.by_id(self.slots))
+
+    def within(self, point: Any, radius: float) -> Group:
+        """Those whose centre is less than `radius` from a point, oldest first."""
+        x, y = (np.array([part], np.float64) for part in point)
+        return self[spatial.within(*self._centres(), x, y, radius, self._columns.world.run.count_pairs)[1]].by_id()
+
+    def nearest(self, x: Any, y: Any) -> Group:
+        """For each point, the member whose centre is nearest; the oldest, in a tie. The group must not be empty."""
+        if not len(self):
+            raise ValueError("an empty group has no nearest member: test it first with len(...)")
+        ordered, points = self.by_id(), (np.array(part, np.float64, copy=None, ndmin=1) for part in (x, y))
+        return ordered[
+            spatial.nearest(*ordered._centres(), next(points), next(points), self._columns.world.run.count_pairs)
+        ]
+
+    def pairs(self, radius: float, other: Group | None = None) -> tuple[Slots, Slots]:
+        """Indices into this group and the other of the pairs less than `radius` apart. Alone, each pair comes once."""
+        count = self._columns.world.run.count_pairs
+        if other is None:
+            return spatial.within(*self._centres(), None, None, radius, count)
+        return spatial.within(*other._centres(), *self._centres(), radius, count)
+
+    def _centres(self) -> tuple[Any, Any]:
+        position = self.view(Position)
+        return position.x, position.y
 
     def _var(self, name: str) -> Field:
         layouts = self._columns.world.rows.layouts
@@ -240,7 +285,7 @@ class Group:
         if type(where) is slice and type(chosen) is np.ndarray:
             slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
         else:
-            slots = np.atleast_1d(self.slots[chosen])
+            slots = self.slots[[chosen] if isinstance(chosen, int | np.integer) else chosen]
         return Group(self._columns.world, slots)
 
     def __iter__(self) -> Iterator[Entity]:

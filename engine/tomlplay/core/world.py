@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -135,16 +135,32 @@ class World:
                 group = group[present]
         return group
 
+    def cached(self, build: Callable[[World], R]) -> R:
+        """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
+
+        This saves a small game from fetching columns each tick. Keep whole tables' arrays and slots, never views.
+        """
+        try:
+            return self.rows.derived[build]  # type: ignore[no-any-return]
+        except KeyError:
+            found = self.rows.derived[build] = build(self)
+            return found
+
     def oldest_first(self, since: int = 1) -> Group:
         """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
         slots = self.rows.index.slots_from(since)
         return Group(self, slots[self.columns["alive"][slots]])
 
-    def find(self, ids: Any) -> tuple[Group, Any]:
-        """The living entities among one id or many, and a mask of the ids that were alive."""
-        slots = self.rows.find(np.atleast_1d(np.asarray(ids, np.int64)))
+    def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Any]:
+        """The living entities among one id or many, and a mask of the ids that were found.
+
+        With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.
+        """
+        slots = self.rows.index.find(np.array(ids, np.int64, copy=None, ndmin=1))
         found = slots >= 0
-        return Group(self, slots[found]), found
+        if not destroyed and self.rows.has_dead:
+            found &= self.columns["alive"].take(slots)
+        return Group(self, slots if np.count_nonzero(found) == len(found) else slots[found]), found
 
     def component(self, entity: int, component: type[A]) -> A:
         """A view of one entity's component."""
@@ -189,7 +205,7 @@ class World:
                 forget(self.rows.ids_of(slots))
         for box, family in self.scene.notes.get(DESTROYED, {}).items():
             mourned = family.mask[self.columns["prefab"][slots]]
-            if count := np.count_nonzero(mourned):
+            if count := int(np.count_nonzero(mourned)):
                 self.mail.post(box, (count, {"id": self.rows.ids_of(slots if type(slots) is int else slots[mourned])}))
 
     def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:

@@ -179,7 +179,8 @@ class Checker:
         view = self._fixed_settings(table["view"], shapes.ViewTable, "view")[0] if "view" in table else None
         left, top = view.position if view else (0.0, 0.0)
         fitting = min(plan.size[0], self.game.size[0] - left), min(plan.size[1], self.game.size[1] - top)
-        plan.area = (left, top, *(view.size if view and view.size else fitting))
+        width, height = view.size if view and view.size else fitting
+        plan.area = left, top, width, height
 
     def _compile_settings(self, level: Level, table: dict[str, Node], into: dict[type, Any], report: Report) -> None:
         for key, node in table.items():

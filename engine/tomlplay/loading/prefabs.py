@@ -40,7 +40,7 @@ def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None
 
 
 def _with_required(components: list[type[Component]]) -> list[type[Component]]:
-    found = list(dict.fromkeys([Position, *components]))
+    found: list[type[Component]] = list(dict.fromkeys([Position, *components]))
     for component in found:
         found += [required for required in component.requires if required not in found]
     return found
@@ -60,7 +60,11 @@ class Prefabs:
             components = _with_required(
                 [self.game.app.components[key] for key in table if key not in shapes.PREFAB_KEYS]
             )
-            self.game.prefabs[name].components = {self._names[component]: component for component in components}
+            for component in components:
+                if component in self._names:
+                    self.game.prefabs[name].components[self._names[component]] = component
+                else:
+                    top.report.error(f"this prefab needs {component.__name__}, which no plugin adds", node.key_place)
 
     def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
         scope = level.scope(path, report)
@@ -101,7 +105,6 @@ class Prefabs:
             [*(known[key] for key in table if key in known), *sorted(added, key=self._names.__getitem__)]
         )
         values: dict[Field, tuple[Expr, list[Access]]] = {}
-        complete = True
 
         def keep(field: Field, value: Expr, first_access: int, first_read: int) -> None:
             reads = scope.unit.accesses[first_access:]
@@ -109,7 +112,7 @@ class Prefabs:
                 reads.append(Access(BORN if isinstance(value.kind, EntityKind) else "self", "read", SELF_SLOT))
             values[field] = value, reads
 
-        for component in components:
+        for component in filter(self._names.__contains__, components):
             name = self._names[component]
             entry = table.get(name)
             with report.catching(entry.key_place if entry else node.key_place):
@@ -127,30 +130,32 @@ class Prefabs:
                             ),
                             *marks,
                         )
-                if not report.failed:
+                if not report.count:
                     component.check({key: _written(values[fields_of(component)[key]][0]) for key in written})
         own = []
         for name, (section, entry) in _members(table, Report()).items():
             try:
-                field = self.member(prefab, name)
-            except Reported:
-                complete = False
+                member = self.member(prefab, name)
+            except Reported as reported:
+                report.add(reported)
                 continue
             if section == "formulas":
                 continue
-            if not isinstance(field, Field) or section != self.declared[prefab][name][0]:
+            if not isinstance(member, Field) or section != self.declared[prefab][name][0]:
                 others = [other for other, (kind, _) in self.declared[prefab].items() if kind == section]
-                report.error(f"a {prefab} has no '{name}' in its {section}", entry.key_place, near(name, others))
+                report.error(
+                    f"the prefab '{prefab}' has no '{name}' in its {section}", entry.key_place, near(name, others)
+                )
                 continue
-            own.append(field)
+            own.append(member)
             with report.catching():
                 marks, kind = (
                     (len(scope.unit.accesses), len(scope.unit.slots_read)),
                     self.game.prefabs[prefab].var_kinds[name],
                 )
-                keep(field, read_field(scope, entry, field, kind, f"'{name}'"), *marks)
+                keep(member, read_field(scope, entry, member, kind, f"'{name}'"), *marks)
         report.raise_if_failed()
-        if not complete:
+        if report.count:
             raise Reported
         scope.unit.finish()
         plan = self.game.prefabs[prefab]
@@ -199,14 +204,14 @@ def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access
     except graphlib.CycleError as error:
         chain = " -> ".join(key.rpartition(":")[2].removesuffix(".value").lower() for key in error.args[1])
         raise Fault(
-            f"these values of a {template.prefab} need each other, in a cycle: {chain}", node.key_place
+            f"these values of '{template.prefab}' need each other, in a cycle: {chain}", node.key_place
         ) from None
     for field, (value, reads) in values.items():
         template.reads += [
             read._replace(subject=None) for read in reads if read.subject is None or read.resource == BORN
         ]
         if value.constant:
-            stored = max(value.value, 0) if isinstance(value.kind, EntityKind) else value.value
+            stored: Any = max(value.value, 0) if isinstance(value.kind, EntityKind) else value.value
             template.constants += zip(field.columns, stored if field.kind.paired else (stored,), strict=True)
         elif field.key not in late:
             template.early.append((field, to_id(value)))

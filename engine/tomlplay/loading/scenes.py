@@ -144,7 +144,7 @@ def system_defaults(level: Level) -> Callable[..., dict[str, Any]]:
     defaults: dict[Field, Any] = {}
 
     def columns(world: World, component: type[Component], values: dict[str, Any]) -> dict[str, Any]:
-        given, found = _component_values(component, values, world), {}
+        given, found = _component_values(component, values, world), dict[str, Any]()
         for field in fields_of(component).values():
             if field not in given and field not in defaults:
                 node = default_node(field, component.__name__, world.scene.place)

@@ -139,7 +139,7 @@ class Game:
         return world
 
     def _add_systems(self, world: World) -> None:
-        ticking = (system for system in self._systems if system.phase != Phase.ENTER)
+        ticking = (system for system in self._systems if system.phase not in (Phase.ENTER, Phase.STARTED))
         world.esper.set_processors([system for system in ticking if self._is_needed(system, world.scene)])
 
     def _is_needed(self, system: System, scene: ScenePlan) -> bool:
@@ -177,10 +177,14 @@ class Game:
         for spawn in scene.spawns:
             spawn(world)
         world.settle()
-        for system in self._systems:
-            if system.phase == Phase.ENTER and self._runs_now(system, world):
-                run_system(system, world)
+        self._run_phase(Phase.ENTER, world)
         run_system(self._start_rules, world)
+        self._run_phase(Phase.STARTED, world)
+
+    def _run_phase(self, phase: Phase, world: World) -> None:
+        for system in self._systems:
+            if system.phase == phase and self._runs_now(system, world):
+                run_system(system, world)
 
     def paint(self, blend: float = 1) -> Canvas:
         """What is on screen. `blend` is how far the frame lies from the last tick but one (0) to the last (1)."""

@@ -54,7 +54,7 @@ def plugin_fault(
     """None if no plugin had a hand in it, which makes it a bug in the engine."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if _is_authors(frame)]
-    if system and system.plugin not in app.built_in:
+    if system and not system.built_in:
         plugin = system.plugin
     for frame in () if plugin else own:
         plugin = plugin or next((name for name, module in app.modules.items() if _holds(module, frame.filename)), "")

@@ -127,7 +127,8 @@ def _install_entry_point(app: App, name: str, needed_by: str) -> None:
 
 
 def _resolve_needs(app: App, without: dict[str, Node]) -> None:
-    while missing := [(name, need) for name, needs in app.plugins.items() for need in needs if need not in app.plugins]:
+    # Built-in plugins carry on without one that is switched off, since another may have taken its place.
+    while missing := [(name, need) for name in app.modules for need in app.plugins[name] if need not in app.plugins]:
         name, need = missing[0]
         if need in without:
             raise Fault(f"the plugin '{name}' needs '{need}', which is switched off", without[need].place)

@@ -23,11 +23,13 @@ class Collider(Component):
 
 def extents(group: Group) -> tuple[Any, Any]:
     """The width and height of each entity's collider, and 0 for those that have none."""
-    present = group.has(Collider)
-    if not present.any():
-        return 0.0, 0.0
     size = group.view(Collider).size
-    return (size.x, size.y) if present.all() else (np.where(present, size.x, 0), np.where(present, size.y, 0))
+    if group.all_have(Collider):
+        return size.x, size.y
+    if group.is_table:
+        return 0.0, 0.0
+    present = group.has(Collider)
+    return np.where(present, size.x, 0), np.where(present, size.y, 0)
 
 
 def bodies(group: Group) -> spatial.Bodies:

@@ -12,12 +12,35 @@ from tomlplay.systems.edges import Edges
 __all__ = ["Collider", "bodies", "plugin"]
 
 _ID_BITS = 32  # a pair is one number: the first id, then the second
+_LOW_BITS = (1 << _ID_BITS) - 1
 _NONE = np.empty(0, np.uint64)
 
 
+class _Side:
+    """Gives the shapes of one prefab's entities, and their ids."""
+
+    def __init__(self, family: Family) -> None:
+        self.family = family
+
+    def __call__(self, world: World) -> tuple[spatial.Bodies, Any, bool]:
+        """Also says whether there are mirror images among them."""
+        if (kept := world.cached(self._columns)) is not None:
+            return kept
+        group = world.group(self.family, Collider)
+        found, ids = _with_mirrors(world, group)
+        return found, ids, len(ids) > len(group)
+
+    def _columns(self, world: World) -> tuple[spatial.Bodies, Any, bool] | None:
+        """Where the bodies are the columns themselves, they stay up to date."""
+        group = world.group(self.family, Collider)
+        if (group.is_table or not len(group)) and _seamless(group) is None:
+            return bodies(group), group.ids, False
+        return None
+
+
 class _Watch(NamedTuple):
-    first: Family
-    second: Family
+    first: _Side
+    second: _Side
     call: TriggerCall
 
 
@@ -30,15 +53,17 @@ class Contacts:
         """When along its path each pair met, where any was swept."""
 
 
+def _seamless(group: Group) -> Any:
+    """A mask of those whose edges are seamless, or None if there are none."""
+    seamless: Any = group.view(Edges).value == "seamless"
+    return seamless & group.has(Edges) if np.count_nonzero(seamless) else None
+
+
 def _with_mirrors(world: World, group: Group) -> tuple[spatial.Bodies, Any]:
     """The group's bodies and ids, with a copy of each that straddles a seamless edge on the far side."""
     found, ids = bodies(group), group.ids
-    if Edges not in world.rows.components:
+    if (seamless := _seamless(group)) is None:
         return found, ids
-    seamless: Any = group.view(Edges).value == "seamless"
-    if not np.count_nonzero(seamless):
-        return found, ids
-    seamless &= group.has(Edges)
     for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
         place, half = getattr(found, axis), getattr(found, extent) / 2
         rows = (seamless & ((place < half) | (place > length - half))).nonzero()[0]
@@ -51,19 +76,20 @@ def _with_mirrors(world: World, group: Group) -> tuple[spatial.Bodies, Any]:
     return found, ids
 
 
-def _search(world: World, first: Family, second: Family) -> tuple[Any, Any]:
+def _search(world: World, watch: _Watch) -> tuple[Any, Any]:
     """The sorted pairs, and their times of contact or None."""
-    firsts = world.group(first, Collider)
-    seconds = firsts if first is second else world.group(second, Collider)
-    if not len(firsts) or not len(seconds):
+    first, second = watch.first.family, watch.second.family
+    a, a_ids, a_mirrored = watch.first(world)
+    if not len(a_ids):
         return _NONE, None
-    a, a_ids = _with_mirrors(world, firsts)
-    b, b_ids = (None, a_ids) if first is second else _with_mirrors(world, seconds)
+    b, b_ids, b_mirrored = (None, a_ids, False) if first is second else watch.second(world)
+    if not len(b_ids):
+        return _NONE, None
     i, j, times = spatial.contacts(a, b, world.run.count_pairs)
     if not len(i):
         return _NONE, None
     left, right = a_ids.take(i), b_ids.take(j)
-    mirrored = len(a_ids) > len(firsts) or len(b_ids) > len(seconds)
+    mirrored = a_mirrored or b_mirrored
     if first is second:
         left, right = np.minimum(left, right), np.maximum(left, right)
     if mirrored or (first is not second and not first.codes.isdisjoint(second.codes)):
@@ -73,7 +99,8 @@ def _search(world: World, first: Family, second: Family) -> tuple[Any, Any]:
         left, right, times = left[kept], right[kept], None if times is None else times[kept]
     pairs = (left << _ID_BITS | right).view(np.uint64)
     if times is None:
-        return np.unique(pairs) if mirrored else np.sort(pairs), None
+        pairs.sort()
+        return np.unique(pairs) if mirrored else pairs, None
     order = np.lexsort((times, pairs)) if mirrored else pairs.argsort()
     pairs, times = pairs[order], times[order]
     distinct = np.concatenate(([True], pairs[1:] != pairs[:-1]))[: len(pairs)]
@@ -85,7 +112,7 @@ def find_contacts(world: World) -> None:
     contacts._before, contacts.pairs = contacts.pairs, {}
     for name, watch in world.scene.notes[Contacts].items():
         try:
-            contacts.pairs[name], contacts._times[name] = _search(world, watch.first, watch.second)
+            contacts.pairs[name], contacts._times[name] = _search(world, watch)
         except Fault as fault:
             raise fault.at(watch.call.fault("").place) from None
 
@@ -99,7 +126,7 @@ def _contact_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("a", "b")
     first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
     name = f"{first.label}, {second.label}"
-    call.scene.notes.setdefault(Contacts, {}).setdefault(name, _Watch(first, second, call))
+    call.scene.notes.setdefault(Contacts, {}).setdefault(name, _Watch(_Side(first), _Side(second), call))
 
     def find(world: World) -> Matches | None:
         contacts = world.resource(Contacts)
@@ -115,10 +142,12 @@ def _contact_trigger(call: TriggerCall, kind: str) -> Find:
             pairs, times = pairs[new], None if times is None else times[new]
         if times is not None:
             pairs = pairs[times.argsort(kind="stable")]
-        (a, a_alive), (b, b_alive) = world.find(pairs >> _ID_BITS), world.find(pairs & (1 << _ID_BITS) - 1)
-        if len(a) < len(pairs) or len(b) < len(pairs):
-            a, b = a[b_alive[a_alive]], b[a_alive[b_alive]]
-        return Matches(len(a), [a, b])
+        count, ids = len(pairs), np.concatenate((pairs >> _ID_BITS, pairs & _LOW_BITS)).view(np.int64)
+        both, alive = world.find(ids)
+        if len(both) < len(ids):
+            both = world.find(ids[np.tile(alive[:count] & alive[count:], 2)])[0]
+            count = len(both) // 2
+        return Matches(count, [both[:count], both[count:]])
 
     return find
 

@@ -1,11 +1,13 @@
 """What happens at the edges of the field."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from tomlplay import App, Component, Group, Phase, Position, Velocity, World
 from tomlplay.systems.collider import extents
+
+_FEW = 200  # among so few entities, most ticks see none cross an edge, and that is quick to find out
 
 
 class Edges(Component):
@@ -17,61 +19,79 @@ class Edges(Component):
     velocity turns inward. `destroy`: it is gone once wholly beyond an edge and not heading in."""
 
 
-def _wrapped(place: Any, length: float) -> Any:
-    place = place - np.floor(place / length) * length
-    return np.where((place >= 0) & (place < length), place, 0.0)  # rounding can land on the far edge, or just outside
+class _Axis(NamedTuple):
+    """One axis of one table. The arrays are the columns themselves."""
+
+    place: Any
+    paths: tuple[Any, Any]
+    """The last displacement along this axis, and along the other."""
+    speed: Any
+    """None if the table has no velocity."""
+    size: Any
+    length: float
+    chosen: Any
+    """A mask of the rows that have the mode; None for all."""
+    slots: Any
 
 
-def _wrap(world: World, table: Group, chosen: Any) -> None:
-    position = table.view(Position)
-    x, y = position.x, position.y
-    outside = (x < 0) | (x >= world.width) | (y < 0) | (y >= world.height)
-    rows = (outside if type(chosen) is slice else outside & chosen).nonzero()[0]
+def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
+    found: dict[str, list[_Axis]] = {}
+    for table in world.tables(Edges):
+        position, modes = table.view(Position), table.view(Edges).value
+        speeds = table.view(Velocity).value if table.all_have(Velocity) else (None, None)
+        paths, lengths = tuple(position.moved), (world.width, world.height)
+        axes = list(zip(position.value, (paths, paths[::-1]), speeds, extents(table), lengths, strict=True))
+        for mode, chosen in modes.distinct():  # type: ignore[union-attr]
+            mask, slots = None if type(chosen) is slice else chosen, table.slots if mode == "destroy" else None
+            found.setdefault(mode, []).extend(_Axis(*axis, mask, slots) for axis in axes)  # type: ignore[arg-type]
+    return found
+
+
+def _rows(mask: Any, chosen: Any) -> Any:
+    return (mask if chosen is None else mask & chosen).nonzero()[0]
+
+
+def _wrap(axis: _Axis) -> None:
+    place, paths, _, _, length, chosen, _ = axis
+    if len(place) < _FEW and place.item(place.argmin()) >= 0 and place.item(place.argmax()) < length:
+        return
+    rows = _rows((place < 0) | (place >= length), chosen)
     if len(rows):
-        table[rows].view(Position).value = _wrapped(x[rows], world.width), _wrapped(y[rows], world.height)
+        outside = place.take(rows)
+        outside -= np.floor(outside / length) * length
+        outside[(outside < 0) | (outside >= length)] = 0  # rounding can land on the far edge, or just outside
+        place[rows] = outside
+        paths[0][rows] = paths[1][rows] = 0
 
 
-def _keep_inside(world: World, table: Group, chosen: Any, *, bounce: bool) -> None:
-    position, sizes = table.view(Position), extents(table)
-    speeds = tuple(table.view(Velocity).value) if bounce and table[:1].has(Velocity).all() else (None, None)
-    for place, moved, speed, size, length in zip(
-        position.value, position.moved, speeds, sizes, (world.width, world.height), strict=True
-    ):
-        low = np.minimum(size, length) / 2
-        inside = np.minimum(np.maximum(place, low), length - low)
-        rows = (place != inside if type(chosen) is slice else (place != inside) & chosen).nonzero()[0]
-        if len(rows):
-            push = inside[rows] - place[rows]
-            if speed is not None:
-                speed[rows] = np.copysign(speed[rows], push)
-            # The path now ends where the entity was put, unless it jumped here.
-            moved[rows] = np.where(np.abs(push) <= np.abs(moved[rows]), moved[rows] + push, 0.0)
-            place[rows] = inside[rows]
+def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
+    place, (path, _), speed, size, length, chosen, _ = axis
+    low = np.minimum(size, length) / 2
+    inside = np.minimum(np.maximum(place, low), length - low)
+    if len(rows := _rows(place != inside, chosen)):
+        push = inside[rows] - place[rows]
+        if bounce and speed is not None:
+            speed[rows] = np.copysign(speed[rows], push)
+        # The path now ends where the entity was put, unless it was outside to begin with.
+        path[rows] = np.where(np.abs(push) <= np.abs(path[rows]), path[rows] + push, 0.0)
+        place[rows] = inside[rows]
 
 
 def keep_in_field(world: World) -> None:
-    for table in world.tables(Edges):
-        for mode, chosen in table.view(Edges).value.distinct():  # type: ignore[attr-defined]
+    for mode, axes in world.cached(_axes_by_mode).items():
+        for axis in axes if mode != "destroy" else ():
             if mode in ("wrap", "seamless"):
-                _wrap(world, table, chosen)
-            elif mode != "destroy":
-                _keep_inside(world, table, chosen, bounce=mode == "bounce")
+                _wrap(axis)
+            else:
+                _keep_inside(axis, bounce=mode == "bounce")
 
 
 def destroy_beyond_edges(world: World) -> None:
-    for table in world.tables(Edges):
-        doomed: Any = table.view(Edges).value == "destroy"
-        if not np.count_nonzero(doomed):
-            continue
-        speeds = table.view(Velocity).value if table[:1].has(Velocity).all() else (0.0, 0.0)
-        leaving: Any = False
-        for place, speed, size, length in zip(
-            table.view(Position).value, speeds, extents(table), (world.width, world.height), strict=True
-        ):
-            half = size / 2
-            leaving |= ((place < -half) & (speed <= 0)) | ((place > length + half) & (speed >= 0))
-        if np.count_nonzero(doomed := doomed & leaving):
-            world.destroy(table[doomed])
+    for place, _, speed, size, length, chosen, slots in world.cached(_axes_by_mode).get("destroy", ()):
+        half, heading = size / 2, 0.0 if speed is None else speed
+        rows = _rows(((place < -half) & (heading <= 0)) | ((place > length + half) & (heading >= 0)), chosen)
+        if len(rows):
+            world.destroy(Group(world, slots[rows]))
 
 
 def plugin(app: App) -> None:

@@ -1,25 +1,29 @@
 """Moves entities by their velocity."""
 
+from typing import Any
+
 import numpy as np
 
 from tomlplay import App, Fault, Phase, Position, Velocity, World
 
 
+def _axes(world: World) -> list[tuple[Any, Any, Any, Any]]:
+    rate = np.array(world.game.tick_rate)  # numpy would convert a plain number at every call
+    return [
+        (*axis, rate)
+        for position, velocity in world.query(Position, Velocity)
+        for axis in zip(position.value, position.moved, velocity.value, strict=True)
+    ]
+
+
 @np.errstate(over="raise")
-def _advance(position: Position, velocity: Velocity, tick_rate: float) -> None:
-    moved = position.moved
-    # Dividing by the rate is exact wherever a speed is a multiple of it; multiplying by dt is not.
-    for place, path, speed in ((position.x, moved.x, velocity.x), (position.y, moved.y, velocity.y)):
-        np.divide(speed, tick_rate, out=path)
-        place += path
-
-
 def move(world: World) -> None:
-    for position, velocity in world.query(Position, Velocity):
-        try:
-            _advance(position, velocity, world.game.tick_rate)
-        except FloatingPointError:
-            raise Fault("an entity has moved so far that its position overflows to infinity") from None
+    try:
+        for place, path, speed, rate in world.cached(_axes):
+            # Dividing by the rate is exact wherever a speed is a multiple of it; multiplying by dt is not.
+            np.add(place, np.divide(speed, rate, path), place)
+    except FloatingPointError:
+        raise Fault("an entity has moved so far that its position overflows to infinity") from None
 
 
 def plugin(app: App) -> None:

@@ -13,6 +13,10 @@ class Timeouts:
         """For each timer that ran out in this tick, the ids of the entities whose it is."""
 
 
+def _timer_columns(world: World) -> list[tuple[str, Any, Any]]:
+    return [(key, group.ids, ticks) for key, group, ticks in world.timer_columns()]
+
+
 def count_down(world: World) -> None:
     ended: dict[str, list[Any]] = {}
     for name in world.scene.timers:
@@ -20,12 +24,12 @@ def count_down(world: World) -> None:
             world.vars[name] = left - 1
             if left == 1:
                 ended[name] = []
-    for key, group, ticks in world.timer_columns():
+    for key, ids, ticks in world.cached(_timer_columns):
         if running := np.count_nonzero(ticks):
             ending = ticks == 1
             ticks -= 1 if running == len(ticks) else ticks > 0
             if np.count_nonzero(ending):
-                ended.setdefault(key, []).append(group.ids[ending])
+                ended.setdefault(key, []).append(ids[ending])
     if Timeouts in world.scene.notes:
         world.resource(Timeouts)._ended = ended
 

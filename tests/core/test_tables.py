@@ -1,0 +1,49 @@
+"""Storage against a plain dict, through spawns, destructions and changes of component."""
+
+import random
+
+import numpy as np
+import pytest
+
+from tomlplay import Position, Velocity
+from tomlplay.testing import play
+
+GAME = """
+prefabs.a.vars.mark = 0
+prefabs.b = { extends = "a", velocity = [0, 0] }
+prefabs.c = { extends = "a", vars.name = "c" }
+prefabs.d.extends = "a"
+scenes.play = {}
+"""
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_follow_their_ids(seed):
+    chance, game = random.Random(seed), play(GAME)
+    world, model = game.world, {}
+    for _ in range(120):
+        for _ in range(chance.randint(1, 5)):
+            some = chance.sample(sorted(model), chance.choice([1, len(model) // 3]) if model else 0)
+            match chance.choice(["spawn", "spawn", "destroy", "add", "remove"]):
+                case "spawn":
+                    prefab, marks = chance.choice("abcd"), [chance.random() for _ in range(chance.choice([1, 3, 70]))]
+                    made = world.spawn(prefab, len(marks), mark=np.array(marks), position=(np.array(marks), 1))
+                    model |= {id_: [prefab, mark, prefab == "b"] for id_, mark in zip(made, marks, strict=True)}
+                case "destroy":
+                    world.destroy(some)
+                    model = {id_: row for id_, row in model.items() if id_ not in some}
+                case change:
+                    (world.add_component if change == "add" else world.remove_component)(some, Velocity)
+                    for id_ in some:
+                        model[id_][2] = change == "add"
+            assert world.count("a") == len(world.group("a")) == len(model)
+        world.settle()
+        rows = world.oldest_first()
+        assert rows.ids.tolist() == list(model) == world.group("a").by_id().ids.tolist()
+        columns = [rows.prefabs[n] for n in range(len(rows))], rows.var("mark").tolist(), rows.has(Velocity).tolist()
+        assert [list(row) for row in zip(*columns, strict=True)] == list(model.values())
+        assert rows.view(Position).x.tolist() == columns[1]
+        assert sum(len(table) for table in world.tables(Velocity)) == sum(columns[2])
+        assert world.find(np.arange(world.run.next_id + 2))[1].sum() == len(model)
+        for table in world.rows.tables:
+            assert not table.in_id_order or (np.diff(world.columns["id"][table.span]) > 0).all()

@@ -1,0 +1,91 @@
+import itertools
+import math
+
+import pytest
+
+from tomlplay.testing import play
+
+CROWD = """
+game.size = [{side}, {side}]
+[prefabs.thing]
+position = "{{random_point()}}"
+velocity = "{{polar(random(0, 100), random(0, 360))}}"
+edges = "{edges}"
+collider = {{ size = "{{random(4, 30)}}", shape = "{{choice('box', 'circle')}}" }}
+[prefabs.red]
+extends = "thing"
+[prefabs.blue]
+extends = "thing"
+vars.own_table = 1
+[scenes.play.spawn]
+red = {count}
+blue = {count}
+[scenes.play.rules]
+began = {{ on = "touch(a={a}, b={b})", do = "print(f'touch {{a.id}} {{b.id}}')" }}
+lasts = {{ on = "overlap(a={a}, b={b})", do = "print(f'overlap {{a.id}} {{b.id}}')" }}
+ended = {{ on = "separate(a={a}, b={b})", do = "print(f'separate {{a.id}} {{b.id}}')" }}
+renew = {{ on = "tick", each = "red", when = "chance(0.02)", do = "emit(old, one=red)" }}
+swap = {{ on = "event(old)", do = ["destroy(old.one)", "spawn(red)"] }}
+"""
+
+
+def shapes_overlap(one, other, across, down):
+    boxes = sum(size / 2 for size, shape in (one, other) if shape == "box")
+    radii = sum(size / 2 for size, shape in (one, other) if shape == "circle")
+    if not radii:
+        return across < boxes and down < boxes
+    return math.hypot(max(across - boxes, 0), max(down - boxes, 0)) < radii
+
+
+def brute_force(game, a, b, period):
+    from tomlplay.systems.collider import Collider
+
+    things, found = game.entities(), set()
+    colliders = {thing["id"]: game.world.component(thing["id"], Collider) for thing in things}
+    shapes = {id_: (collider.size.x, collider.shape) for id_, collider in colliders.items()}
+    for one, other in itertools.combinations(things, 2):
+        gaps = [abs(p - q) for p, q in zip(one["position"], other["position"], strict=True)]
+        if shapes_overlap(shapes[one["id"]], shapes[other["id"]], *(min(gap, period - gap) for gap in gaps)):
+            fits = [
+                (p["id"], q["id"])
+                for p, q in ((one, other), (other, one))
+                if a in (p["prefab"], "thing") and b in (q["prefab"], "thing")
+            ]
+            found.update(fits[:1])
+    return found, set(shapes)
+
+
+@pytest.mark.parametrize(("a", "b"), [("thing", "thing"), ("blue", "red"), ("thing", "red")])
+@pytest.mark.parametrize(("count", "side", "edges"), [(8, 90, "wrap"), (100, 400, "bounce"), (20, 150, "seamless")])
+def test_triggers_agree_with_brute_force(a, b, count, side, edges):
+    game = play(CROWD.format(a=a, b=b, count=count, side=side, edges=edges), seed=count)
+    before, separations = set(), 0
+    for _ in range(12):
+        now, alive = brute_force(game, a, b, side if edges == "seamless" else math.inf)
+        ended = {pair for pair in before - now if alive.issuperset(pair)}
+        game.outputs.clear()
+        expected = [("touch", now - before), ("overlap", now), ("separate", ended)]
+        lines = [output.value for output in game.step().outputs]
+        assert lines == [f"{kind} {one} {other}" for kind, pairs in expected for one, other in sorted(pairs)]
+        before, separations = now, separations + len(ended)
+    assert separations
+
+
+SHOT = """
+vars.hits = 0
+prefabs.wall = {{ position = [400, 100], collider.size = [1, 80] }}
+prefabs.shot = {{ position = [{x}, 100], velocity = [{speed}, 0], collider.size = 2, edges = "{edges}" }}
+scenes.play.spawn = {{ wall = 1, shot = 1 }}
+scenes.play.rules.hit = {{ on = "touch(shot, wall)", do = "hits += 1" }}
+"""
+
+
+@pytest.mark.parametrize("speed", [60, 777, 30_000, 1e9])
+def test_no_speed_tunnels(speed):
+    assert play(SHOT.format(x=10, speed=speed, edges="destroy")).step(500)["hits"] == 1
+
+
+def test_wrapping_and_assigning_are_jumps():
+    assert play(SHOT.format(x=790, speed=1200, edges="wrap")).step(5)["hits"] == 0
+    game = play(SHOT.format(x=10, speed=12_000, edges="destroy")).step()
+    assert game.do("first(shot).position.x = 500").step(3)["hits"] == 0
