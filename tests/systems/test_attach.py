@@ -1,6 +1,7 @@
 import pytest
 
-from tomlplay import Fault
+from tomlplay import Fault, Position
+from tomlplay.systems.attach import Attach
 from tomlplay.testing import play
 
 GAME = """
@@ -65,6 +66,7 @@ def test_attach_keeps_the_present_offset_and_detach_lets_go():
     assert game.do("attach(first(plain), first(cart), [0, 1])").step()["first(plain).position"] == (106, 101)
     assert game.do("detach(first(plain))").step(5)["first(plain).position"] == (106, 101)
     assert not game["attached(first(plain))"]
+    assert tuple(game.world.component(5, Position).moved) == (0, 0)
 
 
 def test_a_ring_is_a_fault():
@@ -78,8 +80,6 @@ def test_a_very_long_chain():
         attach = { offset = [1, 0] }
         [scenes.play.spawn]
         link = 5000""")
-    from tomlplay.systems.attach import Attach
-
     links = game.world.group("link")
     links.view(Attach).to = links.ids - 1
     assert game.step()["max(each.position.x for each in link)"] == 4999

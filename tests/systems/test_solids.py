@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tomlplay.systems.collider import bodies
 from tomlplay.testing import faults, play
 
 GAME = """
@@ -123,8 +124,6 @@ def test_bodies_in_a_random_maze_never_overlap_it(build, seed):
         game.do(
             f"spawn({prefab}, position={[x * 32 + 16, y * 32 + 16]}, velocity={velocity}, collider={{size: {size}}})"
         )
-    from tomlplay.systems.collider import bodies
-
     for _ in range(60):
         found = bodies(game.step().world.group("mover"))
         for x, y, reach in zip(found.x, found.y, found.width / 2 - 1e-5, strict=True):

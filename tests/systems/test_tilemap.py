@@ -78,6 +78,10 @@ def test_a_snapshot_holds_the_tiles_that_were_set():
     assert game["solid_at([130, 205]) and solid_at([110, 205])"]
 
 
+def test_entering_the_scene_again_brings_back_the_tiles():
+    assert play(GAME).do("set_tile([110, 205], '')\ngoto(play)").step()["solid_at([110, 205])"]
+
+
 def test_a_map_chosen_by_an_expression_is_read_once_on_entry():
     game = play("""
         [vars]

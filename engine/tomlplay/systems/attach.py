@@ -1,10 +1,11 @@
 """Fixing one entity to another."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from tomlplay import (
+    HIDDEN,
     App,
     Component,
     Entity,
@@ -16,6 +17,7 @@ from tomlplay import (
     Position,
     Uses,
     Vector,
+    Velocity,
     World,
     exact,
 )
@@ -35,11 +37,19 @@ class Attach(Component):
     """With `turns`, degrees added to the parent's angle to give the sprite's."""
     orphan: Literal["destroy", "stay"] = "destroy"
     """What becomes of the entity when its parent is destroyed."""
+    carried: Annotated[Flag, HIDDEN] = False
+    """Whether its last move was its parent's."""
 
 
 def follow_parents(world: World) -> None:
     children = world.group(None, Attach)
-    if not len(children) or not len(children := children[children.view(Attach).to != 0]):
+    if not len(children):
+        return
+    held: Any = children.view(Attach).to != 0
+    if (freed := children.view(Attach).carried & ~held).any():  # nothing else would end the path of one that now rests
+        children[freed & ~children.has(Velocity)].view(Position).moved = (0, 0)
+    children.view(Attach).carried = held
+    if not len(children := children[held]):
         return
     settings = children.view(Attach)
     parents, found = world.find(settings.to)
@@ -145,7 +155,7 @@ def attached(world: World, child: Group) -> bool:
 def plugin(app: App) -> None:
     app.require("sprites")
     app.add_component("attach", Attach)
-    app.add_system(Phase.ENTER, follow_parents, name="find_parents", needs=Attach)
+    app.add_system(Phase.STARTED, follow_parents, name="find_parents", needs=Attach)
     app.add_system(Phase.LATE, follow_parents, needs=Attach)
     app.add_action("attach", attach, vectorized=True, uses=Uses(own_reads=[Position], own_writes=[Attach]))
     app.add_action("detach", detach, vectorized=True, uses=Uses(own_writes=[Attach]))

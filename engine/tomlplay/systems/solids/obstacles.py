@@ -19,6 +19,7 @@ from tomlplay.systems.tilemap.state import half_sizes
 SLACK = 1e-6
 """Pixels. Boxes that overlap by less than this only meet: it absorbs rounding."""
 _STRIDE = 4  # cells that a body crosses between looks at the grid
+_STRIDE_COST = 2_000  # the pairs that a round of strides counts as, so that endless rounds meet the limit
 
 
 class Near(NamedTuple):
@@ -98,6 +99,7 @@ class Obstacles:
         grid = self.grid
         if grid is None or not (abs(step) > _STRIDE * grid.cell).any():
             return left
+        self._count(_STRIDE_COST)
         with np.errstate(all="ignore"):
             one_side = (grid.corner - half - center) / step
             other_side = (grid.corner + grid.cell * grid.extent + half - center) / step

@@ -1,6 +1,7 @@
 """A map's cells as they are now, for looking things up."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class Grid:
     """Vectors are arrays of two rows, x and y. A cell's number counts row by row."""
 
     def __init__(self, source: Map, position: tuple[float, float]) -> None:
-        self.map = source
+        self.map = replace(source, layers=[replace(layer, cells=layer.cells.copy()) for layer in source.layers])
         self.cell = np.array(source.cell, float)[:, None]
         self.corner = np.add(position, source.corner)[:, None]
         self.extent = np.array(source.shape[::-1])[:, None]
@@ -48,6 +49,14 @@ class Grid:
     def locate(self, x: Any, y: Any) -> Any:
         """The column and the row of each point. Those off the map are just off it."""
         return np.floor((np.array((x, y)) - self.corner) / self.cell).clip(-1, self.extent).astype(np.intp)
+
+    def at(self, table: Any, x: Any, y: Any) -> Any:
+        """A table's value at each point, and 0 off the map."""
+        if len(x) != 1:
+            return self.lookup(table, *self.locate(x, y))
+        (width, height), (rows, columns) = self.map.cell, self.map.shape  # rules often ask of one point at a time
+        column, row = (x.item() - self.corner.item(0)) / width, (y.item() - self.corner.item(1)) / height
+        return np.array([table.item(int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else 0])
 
     def lookup(self, table: Any, column: Any, row: Any) -> Any:
         """A table's value for each cell, and 0 off the map."""

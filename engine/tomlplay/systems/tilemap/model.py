@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from tomlplay import WHITE, Fault, GamePlan, suggest
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
@@ -78,6 +80,13 @@ class Map:
         for name in names:
             self.by_name.setdefault(name, len(self.tiles) - 1)
         return len(self.tiles) - 1
+
+
+def cells_by_value(grid: Any) -> dict[int, Any]:
+    """The numbers of the cells that hold each value, counted row by row."""
+    order = grid.argsort(axis=None, kind="stable")
+    values, starts = np.unique(grid.take(order), return_index=True)
+    return dict(zip(values.tolist(), np.split(order, starts[1:]), strict=True))
 
 
 def read_text(game: GamePlan, name: str) -> str:

@@ -19,7 +19,6 @@ from tomlplay import (
     Image,
     Number,
     PrefabName,
-    Report,
     Settings,
     Size,
     Text,
@@ -28,7 +27,19 @@ from tomlplay import (
     images,
     suggest,
 )
-from tomlplay.systems.tilemap.model import ONE_WAY, OPEN, SOLID, Layer, Look, Map, Spawn, Tile, read_text, var_values
+from tomlplay.systems.tilemap.model import (
+    ONE_WAY,
+    OPEN,
+    SOLID,
+    Layer,
+    Look,
+    Map,
+    Spawn,
+    Tile,
+    cells_by_value,
+    read_text,
+    var_values,
+)
 
 _EMPTY = " ."
 _LEAST_CELL = 0.01  # pixels
@@ -107,6 +118,12 @@ class Tilemap(Settings):
     def validate(self) -> None:
         if self.has("rows") and self.has("file"):
             raise self.fault("a tilemap takes `rows` or `file`, not both", "file")
+        if self.is_fixed():
+            self.read(self.game, self.source())  # so that its faults are found now
+
+    def is_fixed(self) -> bool:
+        """Whether the map is the same whenever it is read."""
+        return not any(map(self.varies, ("rows", "file", "legend", "cell", "image", "sheet", "layer")))
 
     def source(self) -> str:
         """The letters, or the file's name."""
@@ -134,20 +151,19 @@ class Tilemap(Settings):
         game.limits.check("entities", shape[0] * shape[1], "cells in a map")
         letters = np.array([line.ljust(shape[1]) for line in lines]).view(np.uint32).reshape(shape)
         result, sheet = Map(cell, shape), self._sheet(game, cell)
-        cells, known = np.zeros(shape, np.int32), np.isin(letters, [ord(letter) for letter in _EMPTY])
+        cells, unexplained = np.zeros(shape, np.int32), cells_by_value(letters)
         for key, entry in self.legend.items():
             if len(letter := unicodedata.normalize("NFC", key)) != 1:
                 raise entry.fault(f"a key of the legend is one letter, and {key!r:.40} is not")
             tile, values = entry.applied_to(Tile(key), cell, sheet), entry.spawned_values(game)
-            here = letters == ord(letter)
-            known |= here
+            here = unexplained.pop(ord(letter), np.empty(0, np.intp))
             if entry.spawn:
-                row, column = here.nonzero()
+                row, column = np.divmod(here, shape[1])
                 result.spawns.append(Spawn(entry.spawn, (column + 0.5) * cell[0], (row + 0.5) * cell[1], values))
             if tile.look or tile.blocks or entry.name or not entry.spawn:
-                cells[here] = result.add(tile, tile.name, key)
-        if not known.all():
-            row, column = np.argwhere(~known)[0]
+                cells.flat[here] = result.add(tile, tile.name, key)
+        if strays := [here.item(0) for code, here in unexplained.items() if chr(code) not in _EMPTY]:
+            row, column = divmod(min(strays), shape[1])
             letter = lines[row][column]
             hint = "use spaces, not tabs" if letter == "\t" else suggest(letter, self.legend)
             raise Fault(f"{letter!r} (row {row + 1}, column {column + 1} of the map) is not in the legend", hint=hint)
@@ -166,16 +182,6 @@ class Tilemap(Settings):
             key = "sheet" if self.has("sheet") else "image"
             raise self.fault("the image does not divide into whole frames", key, "write sheet = [columns, rows]")
         return Look(cell, self.image, (int(columns), int(rows)))
-
-
-def check_maps(game: GamePlan, report: Report) -> None:
-    """Read each map now, unless an expression chooses it, so that its faults are found on loading."""
-    for scene in game.scenes.values():
-        if make := scene.settings.get(Tilemap):
-            settings: Tilemap = make(None)  # type: ignore[arg-type]
-            if not any(map(settings.varies, ("rows", "file", "cell", "image", "sheet", "layer"))):
-                with report.catching():
-                    settings.read(game, settings.source())
 
 
 def picture_size(game: GamePlan, name: str) -> tuple[int, int]:

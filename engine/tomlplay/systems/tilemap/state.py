@@ -7,6 +7,7 @@ import numpy as np
 from tomlplay import Fault, Group, Position, Vector, World, suggest
 from tomlplay.systems.collider import extents
 from tomlplay.systems.tilemap.grid import Grid
+from tomlplay.systems.tilemap.model import Map
 from tomlplay.systems.tilemap.settings import Tilemap, placed
 
 
@@ -28,7 +29,10 @@ def grid_of(world: World) -> Grid | None:
         if tiles.source is None or not (settings.varies("rows") or settings.varies("file")):
             tiles.source = settings.source()  # a map that is written out may have been edited since
             tiles.position = (settings.position.x, settings.position.y)
-        grid = tiles._grid = Grid(settings.read(world.game, tiles.source), tiles.position)
+        source = world.scene.notes.get(Map) or settings.read(world.game, tiles.source)
+        if settings.is_fixed():
+            world.scene.notes[Map] = source  # so that starting again or rewinding reads no file
+        grid = tiles._grid = Grid(source, tiles.position)
         for cell, name in tiles.changes.items():
             if cell < grid.blocks.size and name in grid.map.by_name:
                 grid.lay(*divmod(cell, grid.map.shape[1]), name)
@@ -54,13 +58,13 @@ def _needed_grid(world: World) -> Grid:
 def tile_at(world: World, point: Vector) -> str:
     """The name of the tile at a point, or "" where there is none. Of several, the topmost that has a name."""
     grid = _needed_grid(world)
-    return grid.names[grid.lookup(grid.top_names, *grid.locate(*point))]  # type: ignore[no-any-return]
+    return grid.names[grid.at(grid.top_names, *point)]  # type: ignore[no-any-return]
 
 
 def solid_at(world: World, point: Vector) -> bool:
     """Whether there is a solid or one-way tile at a point."""
     grid = _needed_grid(world)
-    return grid.lookup(grid.blocks, *grid.locate(*point)) > 0  # type: ignore[no-any-return]
+    return grid.at(grid.blocks, *point) > 0  # type: ignore[no-any-return]
 
 
 def touches_tile(world: World, entity: Group, name: str) -> bool:

@@ -12,7 +12,18 @@ from pytiled_parser import tiled_object
 
 from tomlplay import WHITE, Fault, GamePlan, exact, suggest
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.tilemap.model import ONE_WAY, OPEN, SOLID, Layer, Look, Map, Spawn, Tile, var_values
+from tomlplay.systems.tilemap.model import (
+    ONE_WAY,
+    OPEN,
+    SOLID,
+    Layer,
+    Look,
+    Map,
+    Spawn,
+    Tile,
+    cells_by_value,
+    var_values,
+)
 from tomlplay.systems.tilemap.settings import picture_size
 from tomlplay.systems.tilemap.tiled_files import beside, read_files, reading
 
@@ -109,27 +120,25 @@ class _Converter:
                 raise ValueError(f"the tiles of the layer {layer.name!r:.60} do not fill its cells exactly")
             left, top = int(left) - origin[0], int(top) - origin[1]
             values[top : top + int(height), left : left + int(width)] = np.array(data, np.uint32)
-        distinct, which = np.unique(values, return_inverse=True)
-        which = which.reshape(values.shape)
-        numbers = np.array([self._tile_number(value, inherited.blocks) for value in distinct.tolist()], np.int32)
-        spawning: dict[str, list[int]] = {}
-        for index, value in enumerate(distinct.tolist()):
-            if value and (key := self._class_of(value)) in self.legend and self.legend[key].spawn:
-                spawning.setdefault(key, []).append(index)
-                numbers[index] = 0
-        for key, indexes in spawning.items():
-            row, column = np.isin(which, indexes).nonzero()
-            x, y = (
-                (along + 0.5) * self.map.cell[axis] + self.map.corner[axis] + inherited.offset[axis]
-                for axis, along in enumerate((column, row))
-            )
-            self.map.spawns.append(Spawn(self.legend[key].spawn, x, y, self.legend[key].spawned_values(self.game)))
+        cells, blocking = np.zeros(self.map.shape, np.int32), False
+        for value, here in cells_by_value(values).items():
+            number = self._tile_number(value, inherited.blocks)
+            entry = self.legend.get(self._class_of(value)) if value else None
+            if entry and entry.spawn:
+                x, y = (
+                    (along + 0.5) * self.map.cell[axis] + self.map.corner[axis] + inherited.offset[axis]
+                    for axis, along in enumerate(np.divmod(here, self.map.shape[1])[::-1])
+                )
+                self.map.spawns.append(Spawn(entry.spawn, x, y, entry.spawned_values(self.game)))
+            else:
+                cells.flat[here] = number
+                blocking |= self.map.tiles[number].blocks != OPEN
         displaced = inherited.offset != (0, 0) or inherited.parallax != (1, 1)
-        if displaced and any(self.map.tiles[number].blocks for number in numbers.tolist()):
+        if displaced and blocking:
             message = f"the layer {layer.name!r:.60} of '{self.name}' has solid tiles, and an offset or parallax"
             raise Fault(message, hint="they would not be drawn where they stop bodies: reset those in Tiled")
         looks = inherited.layer, inherited.opacity, inherited.tint, inherited.offset, inherited.parallax
-        self.map.layers.append(Layer(numbers[which], *looks))
+        self.map.layers.append(Layer(cells, *looks))
 
     def _find(self, value: int) -> tuple[tiled.Tileset, str, int]:
         """The tileset of a cell's value, the name of its file, and the tile's number in it."""
