@@ -195,6 +195,11 @@ scenes.play.rules.cull = { on = "tick", each = "node", when = ["time > dt", "nod
     assert len(link_ends(game.world)[0]) == 50_000
 
 
+def test_links_that_share_their_ends_are_made_as_arrays_too(monkeypatch):
+    monkeypatch.delattr(LinkGraph, "flip")
+    assert pairs(chain(500)) == [[number, number + 1] for number in range(1, 500)]
+
+
 @pytest.mark.parametrize("count", [5, 40])
 def test_the_limit(count, tmp_path):
     path = tmp_path / "game.toml"

@@ -155,7 +155,7 @@ def _trigger(call: TriggerCall, flag: str) -> Find:
         movers = world.group(family, Grid)
         if not len(movers) or not (flagged := getattr(movers.view(Grid), flag)).any():
             return None
-        return Matches(np.count_nonzero(flagged), [movers[flagged].by_id()])
+        return Matches(int(np.count_nonzero(flagged)), [movers[flagged].by_id()])
 
     return find
 

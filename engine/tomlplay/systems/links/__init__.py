@@ -11,7 +11,7 @@ __all__ = ["link_ends", "plugin"]
 
 def plugin(app: App) -> None:
     app.add_resource(LinkGraph)
-    joining = Uses(own_reads=[Entity], own_writes=[LinkGraph])
+    joining = Uses(own_reads=[Entity], own_writes=[LinkGraph], commutes=True)
     app.add_action("link", functions.link, vectorized=True, uses=joining)
     app.add_action("unlink", functions.unlink, vectorized=True, uses=joining)
     app.add_function("linked", functions.linked, vectorized=True, uses=Uses(own_reads=[Entity, LinkGraph]))

@@ -37,7 +37,7 @@ def paint_links(world: World, canvas: Canvas) -> None:
     if lines is None or not len(a):
         return
     if lines.has("when"):
-        wanted = np.broadcast_to(lines.bind(a=a, b=b).when, len(a))
+        wanted = np.broadcast_to(np.asarray(lines.bind(a=a, b=b).when), len(a))
         if not wanted.any():
             return
         a, b = a[wanted], b[wanted]

@@ -1,0 +1,112 @@
+"""Finds places and cells of the field that no collider covers."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import App, Draw, Entity, Fault, Flag, Number, Point, Position, Size, Uses, Vector, World, chance
+from tomlplay.systems.collider import Collider, bodies
+
+_GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
+_MOST_LINES = 512  # the search tries this many places along each axis at most
+
+
+def _obstacles(world: World) -> Any:
+    """The bounding box of every collider, as four rows: x, y, width, height."""
+    group = world.group(None, Collider)
+    if not len(group):
+        return np.empty((4, 0))
+    world.run.count_pairs(len(group))
+    found = bodies(group)
+    return np.array(
+        np.broadcast_arrays(found.x, found.y, found.width, np.where(found.circle, found.width, found.height))
+    )
+
+
+def _free(boxes: Any, xs: Any, ys: Any, width: float, height: float) -> Any:
+    """Where a box overlaps none of `boxes`, among the centres on a grid of sorted lines: flat indices, row by row."""
+    reach_x, reach_y = (boxes[2] + width) / 2, (boxes[3] + height) / 2
+    left, right = xs.searchsorted(boxes[0] - reach_x, "right"), xs.searchsorted(boxes[0] + reach_x)
+    top, bottom = ys.searchsorted(boxes[1] - reach_y, "right"), ys.searchsorted(boxes[1] + reach_y)
+    cover = np.zeros((len(ys) + 1, len(xs) + 1), np.int32)  # each box's corners, which running sums fill in
+    right, bottom = np.maximum(left, right), np.maximum(top, bottom)
+    for row, column, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
+        np.add.at(cover, (row, column), np.int32(sign))
+    cover.cumsum(0, out=cover).cumsum(1, out=cover)
+    return np.flatnonzero(cover[:-1, :-1] == 0)
+
+
+def _lines(centres: Any, extents: Any, size: float, field: float) -> Any:
+    """Where a box's centre is worth trying on one axis: a box that fits anywhere can slide back to one of these."""
+    lines = np.unique(np.append(centres + (extents + size) / 2, size / 2))
+    lines = lines[(lines >= size / 2) & (lines <= field - size / 2)]
+    return lines[:: len(lines) // _MOST_LINES + 1]
+
+
+def _gaps(world: World, boxes: Any, width: float, height: float) -> tuple[Any, Any]:
+    """Centres at which a box is clear of the others and inside the field. There is one if it fits anywhere."""
+    xs, ys = _lines(boxes[0], boxes[2], width, world.width), _lines(boxes[1], boxes[3], height, world.height)
+    row, column = np.divmod(_free(boxes, xs, ys, width, height), max(len(xs), 1))
+    return xs[column], ys[row]
+
+
+def _one_of(count: int, draw: int) -> int:
+    return int(chance.fraction(draw) * count)
+
+
+def free_place(world: World, draw: Draw, size: Size) -> Vector:
+    """A random place where a box of this size is inside the field and clear of every collider.
+
+    If there is no such place it gives any place; `has_free_place` tells beforehand.
+    """
+    boxes, (width, height) = _obstacles(world), size
+    shares = chance.fraction(chance.mix(draw, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
+    xs = world.width / 2 + shares[:_GUESSES] * max(world.width - width, 0)
+    ys = world.height / 2 + shares[_GUESSES:] * max(world.height - height, 0)
+    reach_x, reach_y = (boxes[2] + width) / 2, (boxes[3] + height) / 2
+    for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
+        if not np.count_nonzero((abs(boxes[0] - x) < reach_x) & (abs(boxes[1] - y) < reach_y)):
+            return Point(x, y)
+    gap_x, gap_y = _gaps(world, boxes, width, height)
+    if not len(gap_x):
+        return Point(x, y)
+    chosen = _one_of(len(gap_x), draw)
+    return Point(gap_x.item(chosen), gap_y.item(chosen))
+
+
+def has_free_place(world: World, size: Size) -> Flag:
+    """Whether a box of this size fits anywhere in the field, clear of every collider."""
+    return len(_gaps(world, _obstacles(world), *size)[0]) > 0
+
+
+def _cells(world: World, size: float) -> tuple[Any, int, int]:
+    """The free cells, numbered row by row, and how many columns and rows the field has."""
+    if size < 1:
+        raise Fault("a cell must be at least 1 pixel wide")
+    columns, rows = max(int(world.width // size), 1), max(int(world.height // size), 1)
+    world.run.count_combinations(columns * rows)
+    xs, ys = (np.arange(columns) + 0.5) * size, (np.arange(rows) + 0.5) * size
+    return _free(_obstacles(world), xs, ys, size, size), columns, rows
+
+
+def free_cell(world: World, draw: Draw, size: Number) -> Vector:
+    """The centre of a random cell that no collider covers, on a grid of squares of this size.
+
+    If there is no such cell it gives any cell; `free_cells` tells beforehand.
+    """
+    free, columns, rows = _cells(world, size)
+    row, column = divmod(free.item(_one_of(len(free), draw)) if len(free) else _one_of(columns * rows, draw), columns)
+    return Point((column + 0.5) * size, (row + 0.5) * size)
+
+
+def free_cells(world: World, size: Number) -> Number:
+    """How many cells no collider covers, on a grid of squares of this size."""
+    return len(_cells(world, size)[0])
+
+
+def plugin(app: App) -> None:
+    looks_around = Uses(reads=[Entity, Position, Collider])
+    app.add_function("free_place", free_place, uses=looks_around)
+    app.add_function("has_free_place", has_free_place, uses=looks_around)
+    app.add_function("free_cell", free_cell, uses=looks_around)
+    app.add_function("free_cells", free_cells, uses=looks_around)
