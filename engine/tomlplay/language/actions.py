@@ -9,10 +9,9 @@ from tomlplay.core.kinds import ENTITY, NOTHING, EntityKind, Kind
 from tomlplay.core.mail import join_fields
 from tomlplay.core.world import World
 from tomlplay.language import data, expressions
-from tomlplay.language.builtins import family_of
 from tomlplay.language.coercion import blamed, coerce
 from tomlplay.language.effects import ALIVE, Access
-from tomlplay.language.forms import arguments, form, written_name
+from tomlplay.language.forms import arguments, form, keywords, written_name
 from tomlplay.language.frames import Frame, Part, rank_order, take
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.targets import to_id
@@ -29,7 +28,7 @@ def storage_kind(kind: Kind) -> Kind:
 def _destroy(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """Removes the entity. Does nothing if it is none or already gone."""
     entity = expressions.compile_as(scope, arguments(scope, call, ["entity"])["entity"], ENTITY, "what is destroyed")
-    scope.unit.accesses.append(Access(ALIVE, "write", entity.subject, family_of(entity)))
+    scope.unit.accesses.append(Access(ALIVE, "write", entity.subject, entity.family))
     return Expr(NOTHING, lambda frame: frame.world.destroy_slots(entity.run(frame)))
 
 
@@ -52,13 +51,14 @@ class _Events:
 @form("emit(event, field=value, ...)", action=True)
 def _emit(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """Sends an event to the `event(...)` rules of every open scene."""
-    if len(call.args) != 1 or any(keyword.arg is None for keyword in call.keywords):
+    if len(call.args) != 1:
         raise scope.fault(call, "emit(...) takes the event's name, and then only named values, as in amount=5")
     name, place = written_name(scope, call.args[0], "an event"), scope.place(call)
     declared, runs = scope.game.events.setdefault(name, {}), {}
-    scope.level.usage.emits.setdefault(name, {})[place] = frozenset(str(keyword.arg) for keyword in call.keywords)
-    for keyword in call.keywords:
-        field, at = str(keyword.arg), scope.place(keyword.value)
+    given = keywords(scope, call)
+    scope.level.usage.emits.setdefault(name, {})[place] = frozenset(given)
+    for field, keyword in given.items():
+        at = scope.place(keyword.value)
         value = expressions.compile_value(scope, keyword.value, declared.get(field))
         try:
             kind = declared.setdefault(field, storage_kind(value.kind))

@@ -27,11 +27,6 @@ def whole_below(drawn: Any, count: Any) -> Any:
     return scaled.astype(np.intp) if type(scaled) is ndarray else int(scaled)
 
 
-def family_of(entity: Expr) -> kinds.Family | None:
-    assert isinstance(entity.kind, EntityKind)
-    return entity.kind.family
-
-
 @form("choice(a, b, ...)")
 def _choice(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """One of the values, at even odds. Only the chosen one is worked out."""
@@ -54,11 +49,6 @@ def _random_point(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 def _weighted(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """A key of a table in `data`, or an index of a list, drawn in proportion to its number."""
     weights = expressions.compile_value(scope, arguments(scope, call, ["weights"])["weights"])
-    if weights.kind.paired:
-        place = scope.place(call)
-        return apply(
-            NUMBER, lambda two, drawn: (drawn * (two[0] + two[1]) >= two[0]) * 1.0, [weights, fraction(scope)], place
-        )
     return data.weighted(weights, fraction(scope), scope.place(call))
 
 
@@ -83,7 +73,7 @@ def _none(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 def _alive(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """Whether it is an entity that has not been destroyed."""
     entity = expressions.compile_as(scope, arguments(scope, call, ["entity"])["entity"], ENTITY, "what alive() tests")
-    scope.unit.accesses.append(Access(ALIVE, "read", entity.subject, family_of(entity)))
+    scope.unit.accesses.append(Access(ALIVE, "read", entity.subject, entity.family))
 
     def run(frame: Frame) -> Any:
         slots, alive = entity.run(frame), frame.world.columns["alive"]

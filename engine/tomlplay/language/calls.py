@@ -3,24 +3,65 @@
 import ast
 from typing import Any
 
-from tomlplay.core.faults import suggest
+from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.kinds import VECTOR, Kind
 from tomlplay.language import builtins, expressions, functions, maths, operators
 from tomlplay.language.coercion import apply, coerce, with_names
-from tomlplay.language.forms import FORMS, arguments
-from tomlplay.language.scope import Expr, Scope
+from tomlplay.language.forms import FORMS, arguments, name_of
+from tomlplay.language.scope import Expr, Formula, Scope
+
+
+_OTHER_SPELLINGS = {
+    "int": "floor(x)",
+    "str": "f'{x}'",
+    "pow": "a ** b",
+    "rand": "random(0, 1)",
+    "randint": "random_int(low, high)",
+    "atan2": "angle([x, y])",
+    "normalize": "unit(v)",
+    "distance": "length(a.position - b.position)",
+}
+
+
+def callable_names(scope: Scope) -> list[str]:
+    return [*maths.PURE, *maths.DRAWN, *FORMS, *scope.game.app.functions]
+
+
+def is_action(scope: Scope, node: ast.expr) -> bool:
+    if not isinstance(node, ast.Call) or _formula(scope, name_of(node)):
+        return False
+    found = FORMS.get(name_of(node)) or scope.game.app.functions.get(name_of(node))
+    return bool(found and found.action)
+
+
+def _formula(scope: Scope, name: str) -> Formula | None:
+    formula = scope.level.formula(name)
+    return formula if formula and formula.takes else None
+
+
+def _unknown(scope: Scope, call: ast.Call) -> Fault:
+    name, shown = name_of(call), scope.source(call.func)
+    if isinstance(call.func, ast.Attribute) and call.func.attr in callable_names(scope):
+        given = scope.source(call.func.value) + (", ..." if call.args else "")
+        return scope.fault(call, f"{shown} cannot be called", f"write {call.func.attr}({given})")
+    if not name:
+        expressions.compile_value(scope, call.func)
+        return scope.fault(call, f"{shown} cannot be called", "to multiply, write *")
+    if name in scope.game.app.triggers:
+        hint = f"{name}(...) belongs in a rule's `on`"
+    elif scope.knows(name):
+        hint = f"write spawn({name})" if name in scope.game.prefabs else f"write '{name}' without the brackets"
+    elif name in _OTHER_SPELLINGS:
+        hint = f"write {_OTHER_SPELLINGS[name]}"
+    else:
+        hint = suggest(name, callable_names(scope))
+    return scope.fault(call, f"there is no function or action called '{shown}'", hint)
 
 
 def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """`want` is NOTHING where the call stands alone as an action."""
-    if not isinstance(call.func, ast.Name):
-        expressions.compile_value(scope, call.func)
-        raise scope.fault(call, f"{scope.source(call.func)} cannot be called", "functions are written as name(...)")
-    name = call.func.id
-    if starred := [node for node in call.args if isinstance(node, ast.Starred)]:
-        raise scope.fault(starred[0], "* cannot be used here")
-    formula = scope.level.formula(name)
-    if formula and formula.takes:
+    name = name_of(call)
+    if formula := _formula(scope, name):
         nodes = arguments(scope, call, formula.takes)
 
         def expanded(values: list[Expr]) -> Expr:
@@ -31,10 +72,7 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         return _pure(scope, call, name)
     found = FORMS.get(name) or scope.game.app.functions.get(name)
     if found is None:
-        known = [*maths.PURE, *maths.DRAWN, *FORMS, *scope.game.app.functions]
-        hint = f"write '{name}' without the brackets" if name in scope.level.names() else suggest(name, known)
-        hint = f"{name}(...) belongs in a rule's `on`" if name in scope.game.app.triggers else hint
-        raise scope.fault(call, f"there is no function or action called '{name}'", hint)
+        raise _unknown(scope, call)
     if found.action and not scope.actions:
         raise scope.fault(call, f"{name}(...) is an action, so it can only be used in a `do`")
     if name in FORMS:

@@ -36,13 +36,20 @@ def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place
         except Fault as fault:
             raise frame.blame(fault, place) from None
 
+    def with_constant(frame: Frame, first: Run = runs[0], second: Any = getattr(runs[-1], "value", None)) -> Any:
+        try:
+            return function(first(frame), second)
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
     def many(frame: Frame) -> Any:
         try:
             return function(*[run(frame) for run in runs])
         except Fault as fault:
             raise frame.blame(fault, place) from None
 
-    return Expr(kind, (one, two, many)[min(len(runs), 3) - 1])
+    shapes: dict[int, Run] = {1: one, 2: with_constant if arguments[-1].constant else two}
+    return Expr(kind, shapes.get(len(runs), many))
 
 
 def blamed(run: Run, place: Place) -> Run:
@@ -133,10 +140,11 @@ def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "thi
     if not value.constant:
         return apply(want, lambda given: want.encode(given, game), [value], place)
     try:
-        encoded = constant(want, want.encode(value.value, game))
+        return constant(
+            want, want.encode(value.value, game), frozenset([value.value]) if want == kinds.PREFAB else None
+        )
     except Fault as fault:
         raise fault.at(place) from None
-    return Expr(want, encoded.run, options=frozenset([value.value])) if want == kinds.PREFAB else encoded
 
 
 def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
@@ -144,10 +152,16 @@ def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
     if found == kinds.PREFAB and isinstance(want, EntityKind):
         hint = "bind an entity of that prefab with `each` or in `on`, or take one with first(...) or nearest(...)"
     elif want is kinds.BOOL:
-        hints = {"number": "compare it, as in x != 0", "entity": "write alive(...)", "text": "compare it with =="}
-        hint = hints.get(found.plain.name, "")
+        hints = {
+            "number": "write true or false, or compare it, as in x != 0",
+            "entity": "write alive(...)",
+            "text": "compare it with ==",
+        }
+        hint = "write count(...) > 0" if found == kinds.PREFAB else hints.get(found.plain.name, "")
     elif want is kinds.VECTOR and found is kinds.NUMBER:
         hint = "write both parts, as in [x, y]"
+    elif want is kinds.NUMBER and found.paired:
+        hint = "take its .x, its .y or its length(...)"
     elif want is kinds.TEXT:
         hint = "to fill a value into text, write f'{value}'"
     shown = found if found == kinds.PREFAB or found is kinds.COLOR else found.plain
@@ -155,8 +169,7 @@ def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
 
 
 def _narrow_entity(value: Expr, want: EntityKind, place: Place, what: str) -> Expr:
-    assert isinstance(value.kind, EntityKind)
-    have, family = value.kind.family, want.family
+    have, family = value.family, want.family
     if family is None or (have is not None and have.codes <= family.codes):
         return value
     if have is not None and have.codes.isdisjoint(family.codes):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +16,7 @@ from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, Kind
 from tomlplay.core.plan import known
 from tomlplay.language.coercion import apply, coerce
-from tomlplay.language.frames import item, refuse, take
+from tomlplay.language.frames import finite, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
 
 
@@ -48,15 +51,11 @@ class Record(Rows):
     """The same values in the keys' order, if they have one type."""
 
 
-def _row(column: Any, rows: Any) -> Any:
-    return take(column, rows) if type(rows) is ndarray else item(column, int(rows))
-
-
 def field_of(table: Expr, kind: Record, name: str, place: Place) -> Expr:
     if name not in kind.fields:
         raise Fault(f"this table has no key {name!r:.60}", place, suggest(name, kind.fields))
     field_kind, column = kind.fields[name]
-    return apply(field_kind, lambda rows: _row(column, rows), [table], place)
+    return apply(field_kind, lambda rows: look_up(column, rows), [table], place)
 
 
 def sequence_of(value: Expr, place: Place) -> Sequence:
@@ -71,7 +70,7 @@ def length(value: Expr, place: Place) -> Expr:
     if value.kind.paired or isinstance(value.kind, Record):
         return constant(NUMBER, float(len(getattr(value.kind, "fields", "xy"))))
     lengths = sequence_of(value, place).lengths
-    return apply(NUMBER, lambda rows: _row(lengths, rows) * 1.0, [value], place)
+    return apply(NUMBER, lambda rows: look_up(lengths, rows) * 1.0, [value], place)
 
 
 def _position(index: Any, count: Any) -> Any:
@@ -102,14 +101,47 @@ def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
         key = apply(NUMBER, number_of, [key], place)
     lists = sequence_of(value, place)
 
-    def look_up(rows: Any, index: Any) -> Any:
-        return _row(lists.values, _row(lists.starts, rows) + _position(index, _row(lists.lengths, rows)))
+    def entry(rows: Any, index: Any) -> Any:
+        return look_up(lists.values, look_up(lists.starts, rows) + _position(index, look_up(lists.lengths, rows)))
 
-    return apply(lists.item_kind, look_up, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+    return apply(lists.item_kind, entry, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+
+
+def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
+    """Whether a list has an item, a table a key, or a text a piece."""
+    kind = whole.kind
+    test: Callable[[Any, Any], bool] = operator.contains
+    if isinstance(kind, Sequence) and not isinstance(kind.item_kind, Rows):
+        found = items(kind.values, int(kind.lengths.sum()))
+        sets = [frozenset(found[start : start + count]) for start, count in zip(kind.starts, kind.lengths, strict=True)]
+        wanted, test = kind.item_kind, lambda row, value: value in sets[row]
+    elif isinstance(kind, Record):
+        wanted, test = kinds.TEXT, lambda row, key: key in kind.fields
+    elif kind.paired:
+        wanted = NUMBER
+    elif kind is kinds.TEXT:
+        wanted = kinds.TEXT
+    else:
+        hint = "to ask for an entity's prefab, write is_a(...)" if kind == kinds.PREFAB else ""
+        raise Fault(f"'in' needs a list of values, a table or a text after it, but this is {kind}", place, hint)
+
+    def run(*values: Any) -> Any:
+        count = lane_count(*values)
+        return test(*values) if count is None else np.fromiter(starmap(test, rows_of(values, count)), bool, count)
+
+    return apply(kinds.BOOL, run, [whole, coerce(scope, part, wanted, place, "what comes before 'in'")], place)
+
+
+def _one_of_two(weights: Any, drawn: Any) -> Any:
+    total = finite(weights[0] + weights[1])
+    refuse((weights[0] < 0) | (weights[1] < 0) | (total == 0), "weights cannot be negative, or all 0")
+    return (drawn * total >= weights[0]) * 1.0
 
 
 def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
     """A key of a table, or an index of a list, drawn in proportion to its value."""
+    if value.kind.paired:  # a list of two numbers reads as a vector
+        return apply(NUMBER, _one_of_two, [value, fraction], place)
     lists = sequence_of(value, place)
     if lists.item_kind is not NUMBER or (lists.values < 0).any():
         raise Fault("weights must be numbers, none of them negative", place)
@@ -124,7 +156,7 @@ def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
 
     def draw(rows: Any, drawn: Any) -> Any:
         if type(rows) is not ndarray:
-            return _row(results, totals[rows].searchsorted(drawn * totals[rows][-1], "right"))
+            return look_up(results, totals[rows].searchsorted(drawn * totals[rows][-1], "right"))
         chosen, drawn = np.empty(len(rows), results.dtype), np.broadcast_to(drawn, len(rows))
         for row in set(rows.tolist()):
             chosen[rows == row] = draw(row, drawn[rows == row])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-import math
+import sys
 from typing import Any
 
 from numpy import ndarray
@@ -13,16 +13,18 @@ from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
 from tomlplay.language import calls, data, names, operators, text
 from tomlplay.language.coercion import apply, choose, coerce, with_names
+from tomlplay.language.forms import GROUP_HINT, name_of
 from tomlplay.language.frames import Frame, Run
 from tomlplay.language.scope import Expr, Formula, Scope, constant
 from tomlplay.language.syntax import Code, Parsed, parse_expression, split_template
 from tomlplay.language.targets import Target
 
-_REFUSED = {
-    ast.GeneratorExp: "a group cannot stand alone: use it in count, sum, min, max, any, all, first, nearest or pick",
-    ast.ListComp: "write a group without square brackets, inside count(...), sum(...) or the like",
-    ast.Set: "this is code already, so it needs no {braces}",
-    ast.Dict: "a {table} can only be given to a component in spawn(...)",
+_REFUSED: dict[type, tuple[str, str]] = {
+    ast.GeneratorExp: ("a group cannot stand alone", GROUP_HINT),
+    ast.ListComp: ("a group is written without square brackets", GROUP_HINT),
+    ast.Set: ("this is code already, so it needs no {braces}", ""),
+    ast.Dict: ("a {table} can only be given to a component in spawn(...)", ""),
+    ast.Starred: ("* cannot be used here", ""),
 }
 
 
@@ -45,12 +47,15 @@ def compile_template(scope: Scope, code: Code, hint: Kind | None = None) -> Expr
     if len(pieces) == 1 and isinstance(pieces[0], tuple) and pieces[0][1] is None:
         parsed = parse_expression(pieces[0][0])
         return compile_value(begin(scope, parsed), parsed.body, None if hint is TEXT else hint)
-    parts = [
-        constant(TEXT, piece)
-        if isinstance(piece, str)
-        else text.as_text(scope, compile_code(scope, piece[0]), piece[1].text if piece[1] else "", piece[0].locate(0))
-        for piece in pieces
-    ]
+    parts = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            parts.append(constant(TEXT, piece))
+        else:
+            shown, spec = piece
+            parts.append(
+                text.as_text(scope, compile_code(scope, shown), spec.text if spec else "", (spec or shown).locate(0))
+            )
     return text.concatenate(scope, parts, code.locate(0))
 
 
@@ -65,27 +70,40 @@ def compile_value(scope: Scope, node: ast.expr, want: Kind | None = None) -> Exp
     return value
 
 
+def compile_action(scope: Scope, node: ast.expr) -> Expr:
+    """An action standing alone, or a choice between such."""
+    chooses = isinstance(node, ast.IfExp) or (isinstance(node, ast.Call) and name_of(node) == "choice")
+    run = compile_node(scope, node, kinds.NOTHING).run
+    if chooses or calls.is_action(scope, node):
+        return Expr(kinds.NOTHING, run)
+    hint = "to assign, write = in place of ==" if isinstance(node, ast.Compare) else ""
+    raise scope.fault(node, f"{scope.source(node)} is worked out, but nothing is done with it", hint)
+
+
+def _check_size(scope: Scope, nodes: int, node: ast.AST) -> None:
+    place, limits = scope.origin or scope.place(node), scope.game.limits
+    included = ", with its formulas," if scope.origin else ""
+    limits.check("expression_nodes", nodes, f"parts in one expression{included}", place)
+    limits.check("expression_depth", scope.depth + 1, f"levels of nesting in one expression{included}", place)
+
+
 def deeper(scope: Scope, node: ast.AST) -> Scope:
     limits = scope.game.limits
     scope.unit.nodes += 1
     if scope.unit.nodes > limits.expression_nodes or scope.depth >= limits.expression_depth:
-        limits.check("expression_nodes", scope.unit.nodes, "parts in one expression", scope.place(node))
-        limits.check("expression_depth", scope.depth + 1, "levels of nesting in one expression", scope.place(node))
+        _check_size(scope, scope.unit.nodes, node)
     return scope.but(depth=scope.depth + 1)
 
 
 def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
     """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
     if isinstance(node, ast.Name | ast.Attribute):
-        found = names.resolve(deeper(scope, node) if isinstance(node, ast.Name) else scope, node, want)
+        found = names.resolve(deeper(scope, node), node, want)
         value = found.read(scope) if isinstance(found, Target) else found
     else:
         value = _compile(deeper(scope, node), node, want)
-    if (
-        scope.operands is not None
-        and not value.constant
-        and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
-    ):
+    is_operand = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript) and not value.constant
+    if is_operand and scope.operands is not None:
         scope.operands.append((scope.source(node), value))
     return value
 
@@ -94,26 +112,27 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
     match node:
         case ast.Constant(value):
             return literal(scope, value, scope.place(node))
-        case ast.List([x, y]) | ast.Tuple([x, y]):
-            return vector(
-                [compile_as(scope, part, NUMBER, "each part of a vector") for part in (x, y)], scope.place(node)
-            )
+        case ast.Tuple([ast.Constant(int(whole)), ast.Constant(int(rest))]) if want and want.plain is NUMBER:
+            raise scope.fault(node, "a decimal is written with a point", f"write {whole}.{rest}")
         case ast.List(parts) | ast.Tuple(parts):
-            raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}")
+            if len(parts) != 2:
+                hint = "longer lists go under [data]; to take one at random, write choice(a, b, c)"
+                raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}", hint)
+            return vector(
+                [compile_as(scope, part, NUMBER, "each part of a vector") for part in parts], scope.place(node)
+            )
         case ast.BinOp(left, op, right):
             return operators.arithmetic(scope, op, compile_value(scope, left), compile_value(scope, right), node)
         case ast.UnaryOp(ast.Not(), operand):
-            return apply(
-                BOOL, operators.negate, [compile_as(scope, operand, BOOL, "what follows 'not'")], scope.place(node)
-            )
+            return operators.negated(compile_as(scope, operand, BOOL, "what follows 'not'"), scope.place(node))
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-            factor = constant(NUMBER, -1.0 if isinstance(sign, ast.USub) else 1.0)
-            return operators.arithmetic(scope, ast.Mult(), factor, compile_value(scope, operand), node)
+            return operators.signed(scope, compile_value(scope, operand), isinstance(sign, ast.USub), scope.place(node))
         case ast.BoolOp(op, values):
             what = f"each side of '{type(op).__name__.lower()}'"
             return _chain([compile_as(scope, value, BOOL, what).run for value in values], isinstance(op, ast.Or))
-        case ast.Compare(left, [ast.In() | ast.NotIn() as op], [ast.List(options) | ast.Tuple(options)]):
-            return _among(scope, left, options, isinstance(op, ast.NotIn), node)
+        case ast.Compare(left, [ast.In() | ast.NotIn() as op], [options]):
+            found = _among(scope, compile_value(scope, left), options, node)
+            return found if isinstance(op, ast.In) else operators.negated(found, scope.place(node))
         case ast.Compare(left, ops, rights):
             return _comparison(scope, compile_value(scope, left), ops, rights, node)
         case ast.IfExp(test, then, otherwise):
@@ -125,11 +144,13 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
             return data.subscript(scope, compile_value(scope, value), compile_value(scope, key), scope.place(node))
         case ast.JoinedStr(parts):
             return text.concatenate(scope, [_filled_in(scope, part, node) for part in parts], scope.place(node))
-    raise scope.fault(node, _REFUSED.get(type(node), f"{scope.source(node)} is not part of the language"))  # type: ignore[call-overload]
+    raise scope.fault(node, *_REFUSED.get(type(node), (f"{scope.source(node)} is not part of the language", "")))
 
 
 def compile_branch(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
-    return compile_as(scope, node, want) if want is not None and want.base is not None else compile_value(scope, node)
+    if want is kinds.NOTHING:
+        return compile_action(scope, node)
+    return compile_as(scope, node, want) if want and want.base else compile_value(scope, node)
 
 
 def literal(scope: Scope, value: Any, place: Place) -> Expr:
@@ -137,9 +158,9 @@ def literal(scope: Scope, value: Any, place: Place) -> Expr:
         return constant(BOOL, value)
     if isinstance(value, str):
         scope.game.limits.check("text", len(value), "characters in one text", place)
-        return constant(TEXT, value.encode(errors="replace").decode())
+        return constant(TEXT, value.encode(errors="replace").decode())  # an escape can spell half a character
     if isinstance(value, int | float):
-        if not abs(value) <= 1.7976931348623157e308 or not math.isfinite(value):
+        if not abs(value) <= sys.float_info.max:
             raise Fault("a number must be finite, and this is NaN, infinity or too large", place)
         return constant(NUMBER, float(value))
     hint = "write none(PREFAB) for no entity" if value is None else ""
@@ -183,22 +204,25 @@ def _chain(runs: list[Run], stop_at: bool) -> Expr:
 
 def _comparison(scope: Scope, left: Expr, ops: list[ast.cmpop], rights: list[ast.expr], node: ast.AST) -> Expr:
     right = compile_value(scope, rights[0], left.kind if left.kind == kinds.PREFAB else None)
+    place = scope.place(rights[0])
     if len(ops) == 1:
-        return operators.compare(scope, ops[0], left, right, node)
+        return operators.compare(scope, ops[0], left, right, node, place)
 
     def both(sides: list[Expr]) -> Expr:
         rest = _comparison(deeper(scope, node), sides[1], ops[1:], rights[1:], node)
-        return _chain([operators.compare(scope, ops[0], sides[0], sides[1], node).run, rest.run], False)
+        return _chain([operators.compare(scope, ops[0], sides[0], sides[1], node, place).run, rest.run], False)
 
     return with_names(scope, [left, right], both)
 
 
-def _among(scope: Scope, left: ast.expr, options: list[ast.expr], negated: bool, node: ast.AST) -> Expr:
-    def tests(values: list[Expr]) -> Expr:
-        op = ast.NotEq() if negated else ast.Eq()
-        return _chain([_comparison(scope, values[0], [op], [option], node).run for option in options], not negated)
+def _among(scope: Scope, value: Expr, options: ast.expr, node: ast.AST) -> Expr:
+    if not isinstance(options, ast.List | ast.Tuple):
+        return data.contains(scope, compile_value(scope, options), value, scope.place(node))
 
-    return with_names(scope, [compile_value(scope, left)], tests)
+    def tests(named: list[Expr]) -> Expr:
+        return _chain([_comparison(scope, named[0], [ast.Eq()], [option], node).run for option in options.elts], True)
+
+    return with_names(scope, [value], tests)
 
 
 def _filled_in(scope: Scope, part: ast.expr, whole: ast.AST) -> Expr:
@@ -217,17 +241,30 @@ def formula_scope(scope: Scope, formula: Formula, given: dict[str, Expr], node: 
     if formula in scope.formulas:
         chain = [*scope.formulas[scope.formulas.index(formula) :], formula]
         raise scope.fault(node, f"these formulas form a cycle: {' -> '.join(step.name for step in chain)}")
-    scope.game.limits.check("chain_depth", len(scope.formulas) + 1, "formulas inside one another", scope.place(node))
+    origin = scope.origin or scope.place(node)
+    scope.game.limits.check("chain_depth", len(scope.formulas) + 1, "formulas inside one another", origin)
     if missing := [name for name in formula.takes if name not in given]:
         hint = f"write {formula.name}({', '.join(formula.takes)})"
         raise scope.fault(node, f"the formula '{formula.name}' needs a value for '{missing[0]}'", hint)
     scope.level.usage.read.add(formula)
     scope.unit.narrows |= "is_a" in formula.code.text
-    parsed, formulas = parse_expression(formula.code), (*scope.formulas, formula)
-    return scope.but(names=given, events={}, parsed=parsed, formulas=formulas, actions=False, operands=None)
+    inner = scope.but(names=given, events={}, unset={}, actions=False, operands=None)
+    return inner.but(parsed=formula.parsed, formulas=(*scope.formulas, formula), origin=origin)
 
 
 def expand_formula(scope: Scope, formula: Formula, given: dict[str, Expr], node: ast.AST, want: Kind | None) -> Expr:
-    inner = formula_scope(scope, formula, given, node)
-    value = compile_value(inner, inner.parsed.body, want if formula.factor == 1 else None)
+    inner, start = formula_scope(scope, formula, given, node), scope.unit.nodes
+    if isinstance(formula.parsed.body, ast.GeneratorExp):
+        raise scope.fault(node, f"the formula '{formula.name}' is a group, which cannot stand alone", GROUP_HINT)
+    # A formula that is too large is expanded once, and not again for each of its readers.
+    least_sizes, key = scope.level.usage.least_sizes, (formula, scope.level)
+    if key in least_sizes:
+        _check_size(inner, start + least_sizes[key], node)
+    try:
+        value = compile_value(
+            inner, formula.parsed.body, want if formula.factor == 1 and want is not kinds.NOTHING else None
+        )
+    except Fault:
+        least_sizes[key] = max(least_sizes.get(key, 0), scope.unit.nodes - start)
+        raise
     return scaled(scope, value, formula.factor, formula.code.locate(0))

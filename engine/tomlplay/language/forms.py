@@ -1,7 +1,7 @@
 """The registry of built-in calls that look at their arguments' syntax, and helpers for checking a call."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from tomlplay.core.faults import suggest
@@ -22,6 +22,7 @@ class Form(NamedTuple):
 
 
 FORMS: dict[str, Form] = {}
+GROUP_HINT = "use it in count, sum, min, max, any, all, first, nearest or pick"
 
 
 def form(signature: str, *, action: bool = False) -> Callable[[Compile], Compile]:
@@ -36,6 +37,18 @@ def name_of(call: ast.Call) -> str:
     return call.func.id if isinstance(call.func, ast.Name) else ""
 
 
+def keywords(scope: Scope, call: ast.Call, taken: Container[str] = ()) -> dict[str, ast.keyword]:
+    """The call's named values."""
+    found: dict[str, ast.keyword] = {}
+    for keyword in call.keywords:
+        if keyword.arg is None:
+            raise scope.fault(keyword, "** cannot be used here")
+        if keyword.arg in found or keyword.arg in taken:
+            raise scope.fault(keyword, f"'{keyword.arg}' is given twice")
+        found[keyword.arg] = keyword
+    return found
+
+
 def arguments(scope: Scope, call: ast.Call, names: Sequence[str], optional: Sequence[str] = ()) -> dict[str, ast.expr]:
     """The call's arguments by parameter name, in the order written."""
     signature = f"{name_of(call)}({', '.join(names)})"
@@ -43,12 +56,10 @@ def arguments(scope: Scope, call: ast.Call, names: Sequence[str], optional: Sequ
         count = f"{len(names)} value{'' if len(names) == 1 else 's'}"
         raise scope.fault(call.args[len(names)], f"{signature} takes {count}, but is given {len(call.args)}")
     given = dict(zip(names, call.args, strict=False))
-    for keyword in call.keywords:
-        if keyword.arg is None or keyword.arg not in names:
-            raise scope.fault(keyword, f"{signature} has no '{keyword.arg or '**'}'", suggest(keyword.arg or "", names))
-        if keyword.arg in given:
-            raise scope.fault(keyword, f"'{keyword.arg}' is given twice")
-        given[keyword.arg] = keyword.value
+    for name, keyword in keywords(scope, call, given).items():
+        if name not in names:
+            raise scope.fault(keyword, f"{signature} has no '{name}'", suggest(name, names))
+        given[name] = keyword.value
     for name in names:
         if name not in given and name not in optional:
             raise scope.fault(call, f"{signature} needs a value for '{name}'")

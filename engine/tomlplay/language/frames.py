@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -120,7 +120,7 @@ def take(value: Any, lanes: Any) -> Any:
 
 def look_up(column: Any, rows: Any) -> Any:
     """A column's value at one row, as plain Python, or its values at an array of rows."""
-    return take(column, rows) if type(rows) is ndarray else item(column, rows)
+    return take(column, rows) if type(rows) is ndarray else item(column, int(rows))
 
 
 def item(value: Any, lane: int) -> Any:
@@ -134,6 +134,20 @@ def items(value: Any, count: int) -> list[Any]:
     if type(value) is tuple:
         return list(zip(items(value[0], count), items(value[1], count), strict=True))
     return value.tolist() if type(value) is ndarray else [value] * count  # type: ignore[no-any-return]
+
+
+def lane_count(*values: Any) -> int | None:
+    """How many lanes the values have, or None if they are all single."""
+    for value in values:
+        for part in value if type(value) is tuple else (value,):
+            if type(part) is ndarray:
+                return len(part)
+    return None
+
+
+def rows_of(values: Sequence[Any], count: int) -> Iterable[tuple[Any, ...]]:
+    """For each lane, a Python value from each of the values."""
+    return zip(*(items(value, count) for value in values), strict=True) if values else [()] * count
 
 
 def spread(value: Any, count: int, dtype: Any) -> Any:

@@ -23,7 +23,7 @@ from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
 from tomlplay.language.forms import arguments, name_of
-from tomlplay.language.frames import Frame, Part, finite, gather, item, items, rank_order, refuse, spread
+from tomlplay.language.frames import Frame, Part, finite, gather, item, lane_count, rank_order, refuse, rows_of, spread
 from tomlplay.language.scope import Expr, Scope, constant
 
 _DRAW = Kind("key of chance", np.uint64, 0)
@@ -160,23 +160,15 @@ class _Call:
         if self.function.vectorized:
             result = self.result(world, self.invoke(world, values, count or 1))
             return item(result, 0) if count is None else result
-        if count is None or not (self.function.action or any(np.ndarray in _types(value) for value in values)):
+        if count is None or not (self.function.action or lane_count(*values)):
             return self.result(world, self.invoke(world, values, None))
-        results = [self.result(world, self.invoke(world, list(row), None)) for row in _rows(values, count)]
+        results = [self.result(world, self.invoke(world, list(row), None)) for row in rows_of(values, count)]
         kind = self.signature.result
         return None if kind is kinds.NOTHING or kind is None else gather(kind, results)
 
 
-def _types(value: Any) -> list[type]:
-    return [type(part) for part in value] if type(value) is tuple else [type(value)]
-
-
-def _rows(values: list[Any], count: int) -> list[Any]:
-    return list(zip(*(items(value, count) for value in values), strict=True)) if values else [()] * count
-
-
 def _commit_calls(world: World, parts: list[Part]) -> None:
-    calls = [(call, row) for count, _, (call, values) in parts for row in _rows(values, count)]
+    calls = [(call, row) for count, _, (call, values) in parts for row in rows_of(values, count)]
     for call, row in [calls[index] for index in rank_order(parts).tolist()] if len(calls) > 1 else calls:
         try:
             call.invoke(world, list(row), 1 if call.function.vectorized else None)

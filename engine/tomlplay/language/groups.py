@@ -13,6 +13,7 @@ import numpy as np
 from tomlplay.core import kinds, spatial
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import fields_of
+from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import BOOL, NUMBER, VECTOR, EntityKind, Family, Kind
 from tomlplay.core.mail import join
 from tomlplay.language import data, expressions, functions, maths, operators
@@ -22,7 +23,6 @@ from tomlplay.language.effects import ALIVE, BORN, Access
 from tomlplay.language.forms import arguments, family_named, form, name_of
 from tomlplay.language.frames import Frame, Run, finite, item, narrow, refuse, spread
 from tomlplay.language.scope import Expr, Formula, Scope, slot_reader
-from tomlplay.language.syntax import parse_expression
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of a group that is gone through for each of many matches
 _POSITION = fields_of(Position)["value"]
@@ -52,11 +52,18 @@ class _Summary:
     reads: list[Access]
 
 
+def _names_prefab(scope: Scope, node: ast.expr) -> bool:
+    """Whether it is a prefab's name, or could be a misspelt one."""
+    if isinstance(node, ast.Name):
+        return node.id in scope.game.prefabs or not scope.knows(node.id)
+    return isinstance(node, ast.Constant)
+
+
 def _stream(scope: Scope, node: ast.expr) -> Stream:
     scope = expressions.deeper(scope, node).but(operands=None, actions=False)
     if isinstance(node, ast.GeneratorExp):
         return _filtered(scope, node)
-    if isinstance(node, ast.Name) and (formula := scope.level.formula(node.id)):
+    if isinstance(node, ast.Name) and node.id not in scope.names and (formula := scope.level.formula(node.id)):
         inner = expressions.formula_scope(scope, formula, {}, node)
         return _stream(inner, inner.parsed.body)
     if isinstance(node, ast.Call):
@@ -64,6 +71,9 @@ def _stream(scope: Scope, node: ast.expr) -> Stream:
         return _members(scope, None, find)
     if isinstance(node, ast.ListComp):
         raise scope.fault(node, "write a group without the square brackets")
+    if not _names_prefab(scope, node):
+        hint = "write a prefab's name, or: VALUE for s in PREFAB if CONDITION"
+        raise scope.fault(node, f"a group is needed here, and {scope.source(node)} is not one", hint)
     family = family_named(scope, node)
 
     def everyone(frame: Frame) -> tuple[Any, Any]:
@@ -116,7 +126,7 @@ def _summary(scope: Scope, node: ast.expr) -> _Summary:
 
 def check_formula(scope: Scope, formula: Formula, given: dict[str, Expr]) -> None:
     """Compile a formula that nothing reads, as a value or else as a group, only to find its faults."""
-    scope = expressions.begin(scope, parse_expression(formula.code))
+    scope = expressions.begin(scope, formula.parsed)
     body = scope.parsed.body
     if formula.takes:  # its parameters have no types until it is called
         return
@@ -135,22 +145,40 @@ def _entities(scope: Scope, node: ast.expr, call: ast.Call) -> _Summary:
     return summary
 
 
-def _values(stream: Stream, element: Expr, frame: Frame) -> tuple[Any, Any]:
+def _values(stream: Stream, element: Expr, frame: Frame, decisive: bool | None = None) -> tuple[Any, Any]:
+    """A value for each member, and its outer lane. Members after one that gives `decisive` cannot fault."""
     members, owners = stream.open(frame)
-    values = element.run(members) if members.size else element.kind.zero
+    try:
+        values = element.run(members) if members.size else element.kind.zero
+    except Fault:
+        if decisive is None:
+            raise
+        values, decided = np.full(len(owners), decisive), -1
+        for lane, owner in enumerate(owners.tolist()):
+            if owner != decided:
+                values[lane] = element.run(members.lane(lane))
+                decided = owner if values[lane] == decisive else -1
     return spread(values, len(owners), element.kind.dtype), owners
 
 
-def _reduced(scope: Scope, summary: _Summary, element: Expr, kind: Kind, fold: Reduce, call: ast.Call) -> Expr:
+def _reduced(
+    scope: Scope,
+    summary: _Summary,
+    element: Expr,
+    kind: Kind,
+    fold: Reduce,
+    call: ast.Call,
+    decisive: bool | None = None,
+) -> Expr:
     stream = summary.stream
 
     def run(frame: Frame) -> Any:
         if frame.size is None:
-            return item(fold(frame, *_values(stream, element, frame), 1), 0)
+            return item(fold(frame, *_values(stream, element, frame, decisive), 1), 0)
         width = frame.world.rows.count(stream.family) if stream.family else 1
         step = max(1, _LANES_AT_ONCE // max(1, width))
         if step >= frame.size:
-            return fold(frame, *_values(stream, element, frame), frame.size)
+            return fold(frame, *_values(stream, element, frame, decisive), frame.size)
         total = frame.world.run.combinations + width * frame.size
         frame.world.game.limits.check("pairs", total, "combinations of entities in one tick")
         parts = [frame.subset(np.arange(start, min(start + step, frame.size))) for start in range(0, frame.size, step)]
@@ -162,8 +190,16 @@ def _reduced(scope: Scope, summary: _Summary, element: Expr, kind: Kind, fold: R
 
 def _shared_members(scope: Scope, summary: _Summary, call: ast.Call) -> Run:
     stream = summary.stream
+
+    def everyone(frame: Frame) -> Any:
+        slots, memo = frame.world.rows.members(stream.family, by_id=True), frame.turn.memo
+        if memo.setdefault(everyone, slots) is not slots:  # listed anew, since this rule spawns or destroys
+            memo[everyone] = slots
+            frame.world.run.count_combinations(len(slots))
+        return slots
+
     if stream.plain:
-        return lambda frame: frame.world.rows.members(stream.family, by_id=True)
+        return blamed(everyone, scope.place(call))
     run = blamed(lambda frame: _values(stream, stream.element, frame)[0], scope.place(call))
     return scope.unit.remember(run, summary.reads)
 
@@ -220,8 +256,12 @@ def _pick(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         return data.subscript(scope, values, index, place)
     summary = _entities(scope, node, call)
     element = summary.stream.element
+
+    def fold(frame: Frame, slots: Any, owners: Any, count: int) -> Any:
+        return _nth(slots, owners, count, drawn.run(frame))
+
     if not summary.shared:
-        return _reduced(scope, summary, element, element.kind, lambda f, *found: _nth(*found, drawn.run(f)), call)  # type: ignore[call-arg]
+        return _reduced(scope, summary, element, element.kind, fold, call)
     members = _shared_members(scope, summary, call)
 
     def run(frame: Frame) -> Any:
@@ -240,8 +280,7 @@ def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     given = arguments(scope, call, ["group", "point"])
     summary = _entities(scope, given["group"], call)
     point, element = expressions.compile_as(scope, given["point"], VECTOR, "the point").run, summary.stream.element
-    assert isinstance(element.kind, EntityKind)
-    scope.unit.accesses.append(Access(_POSITION.key, "read", None, element.kind.family, "the group's positions"))
+    scope.unit.accesses.append(Access(_POSITION.key, "read", None, element.family, "the group's positions"))
 
     def fold(frame: Frame, slots: Any, owners: Any, count: int) -> Any:
         offsets = [
@@ -292,6 +331,8 @@ def _extreme(scope: Scope, call: ast.Call, ufunc: np.ufunc, pairwise: Callable[[
         paired = any(value.kind is VECTOR for value in values)
         pairwise = operators.per_axis(pairwise) if paired else pairwise
         return apply(VECTOR if paired else NUMBER, lambda *given: reduce(pairwise, given), values, place)
+    if len(call.args) == 1 and isinstance(call.args[0], ast.Name) and not scope.level.formula(call.args[0].id):
+        raise scope.fault(call, f"{name}(...) needs two or more values, or: VALUE for s in GROUP")
     summary = _summary(scope, _group(scope, call))
     element = coerce(scope, summary.stream.element, NUMBER, place, f"what {name}() compares")
 
@@ -322,7 +363,7 @@ def _quantified(scope: Scope, call: ast.Call, sought: bool) -> Expr:
     def fold(frame: Frame, values: Any, owners: Any, count: int) -> Any:
         return (np.bincount(owners[values == sought], minlength=count) > 0) == sought
 
-    return _reduced(scope, summary, element, BOOL, fold, call)
+    return _reduced(scope, summary, element, BOOL, fold, call, sought)
 
 
 @form("any(condition for s in group)")

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.faults import Fault, Reported, suggest
 from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
-from tomlplay.language import data, expressions
-from tomlplay.language.coercion import blamed, choose, coerce, plain, with_names
+from tomlplay.language import calls, data, expressions
+from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
 from tomlplay.language.effects import BORN, Access
-from tomlplay.language.frames import Frame, refuse
-from tomlplay.language.scope import RESERVED, Expr, Formula, Local, Scope, constant
+from tomlplay.language.frames import Frame, look_up, refuse
+from tomlplay.language.scope import Expr, Formula, Local, Scope, constant
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
 
 _ENGINE_NAMES = {
@@ -28,6 +28,7 @@ _ENGINE_NAMES = {
     "time": Expr(NUMBER, lambda frame: frame.world.time),
     "pointer": Expr(VECTOR, lambda frame: tuple(frame.world.pointer)),
 }
+_UNSET_HINT = "give it one before the `if`"
 _MISPLACED = {
     "index": "index is known only in the values of something being spawned",
     "self": "self is known only in a prefab's own values and formulas",
@@ -45,10 +46,6 @@ class _ComponentOf:
     certain: bool
 
 
-def prefab_value(name: str) -> Expr:
-    return Expr(kinds.PREFAB, constant(kinds.PREFAB, symbols.code_of(name)).run, options=frozenset([name]))
-
-
 def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target:
     found = _resolve(scope, node, want)
     if isinstance(found, _ComponentOf):
@@ -63,7 +60,7 @@ def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | T
     if isinstance(node, ast.Name):
         return _name(scope, node, want)
     if isinstance(node, ast.Attribute):
-        return _attribute(expressions.deeper(scope, node), node)
+        return _attribute(scope, node)
     return expressions.compile_node(scope, node)
 
 
@@ -71,13 +68,12 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
     name, level = node.id, scope.level
     if name in scope.game.prefabs and (want == kinds.PREFAB or name not in scope.names):
         level.usage.names.add(("prefab", name))
-        return prefab_value(name)
+        return constant(kinds.PREFAB, symbols.code_of(name), frozenset([name]))
     bound = scope.names.get(name)
     if isinstance(bound, Local):
         return LocalTarget(bound, scope.place(node))
     if bound is not None:
-        if bound.slot is not None:
-            scope.unit.slots_read.append(bound.slot)
+        scope.unit.slots_read += bound.inputs
         return bound
     if found := level.var(name):
         return VarTarget(*found, scope.place(node))
@@ -88,24 +84,30 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
     if name in scope.events:
         fields = ", ".join(f"{name}.{field}" for field in scope.events[name].fields) or "it has none"
         raise scope.fault(node, f"'{name}' is an event, not a value", f"read its fields: {fields}")
-    raise unknown_name(scope, node)
+    if name in scope.unset:
+        raise Reported() if scope.unset[name] else scope.fault(node, f"'{name}' may have no value here", _UNSET_HINT)
+    hint = spelling_hint(scope, name) or f"if it is text, put it in quotes: '{name:.60}'"
+    raise scope.fault(node, f"there is nothing called '{name:.60}' here", hint)
 
 
-def unknown_name(scope: Scope, node: ast.Name) -> Fault:
-    name = node.id
-    hint = _MISPLACED.get(name) or scope.level.elsewhere(name)
+def spelling_hint(scope: Scope, name: str) -> str:
+    """What was probably meant by a name that stands for nothing."""
+    if hint := _MISPLACED.get(name) or scope.level.elsewhere(name):
+        return hint
     for owner, bound in scope.names.items():
-        family = bound.kind.family if isinstance(bound.kind, EntityKind) else None
-        if not hint and family and name in _field_names(scope, family):
-            hint = f"did you mean '{owner}.{name}'?"
-    if not hint and name in scope.game.bindings:
-        hint = f"for the action, write held({name})"
-    known = [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES, *RESERVED[:5]]
-    near = suggest(name, known)
-    hint = hint or (near if near.startswith("did") else "")
-    return scope.fault(
-        node, f"there is nothing called '{name}' here", hint or f"if it is text, put it in quotes: '{name}'"
-    )
+        if isinstance(bound.kind, EntityKind) and bound.kind.family and name in _field_names(scope, bound.kind.family):
+            return f"did you mean '{owner}.{name}'?"
+    for event, binding in scope.events.items():
+        if name in binding.fields:
+            return f"did you mean '{event}.{name}'?"
+    if name in scope.game.bindings:
+        return f"for the action, write held({name})"
+    if owner := next((prefab for prefab in scope.game.prefabs if name in scope.level.members(prefab)), ""):
+        return f"each {owner} has its own: bind one, and write {owner}.{name}"
+    near = suggest(name, [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES])
+    if name in calls.callable_names(scope) and not near.startswith("did"):
+        return f"a function or action needs brackets: {name}() or {name}(...)"
+    return near if near.startswith("did") else ""
 
 
 def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentOf:
@@ -115,7 +117,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         event = scope.events.get(base)
         if event and name in event.fields:
             scope.level.usage.event_reads.setdefault((event.name, name), place)
-            scope.unit.slots_read.append(event.fields[name].slot or 0)
+            scope.unit.slots_read += event.fields[name].inputs
             return from_id(scope, event.fields[name].kind, event.fields[name].run)
         if event and base not in scope.names and base not in scope.level.names():
             hint = suggest(name, event.fields) or f"send it with emit({event.name}, {name}=...)"
@@ -123,7 +125,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         if base in scope.game.prefabs and base not in scope.names:
             hint = f'add each = "{base}" to the rule, or take one with first({base})'
             raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
-    owner = _resolve(scope, node.value)
+    owner = _resolve(expressions.deeper(scope, node.value), node.value)
     if isinstance(owner, _ComponentOf):
         fields = visible_fields(owner.component)
         if name not in fields:
@@ -136,7 +138,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         return constant(NUMBER, owner.value[axis]) if owner.constant else Expr(NUMBER, lambda f: vector(f)[axis])
     value = owner.read(scope) if isinstance(owner, Target) else owner
     if isinstance(value.kind, EntityKind):
-        return _entity_field(scope, value, value.kind.family, node)
+        return _entity_field(scope, value, node)
     if isinstance(value.kind, data.Record):
         return data.field_of(value, value.kind, name, place)
     hint = "a vector has .x and .y" if value.kind.paired else ""
@@ -157,8 +159,8 @@ def _column(scope: Scope, owner: Expr, family: Family | None, field: Field, cert
     return ColumnTarget(owner, family, field, field.columns, field.kind, scope.place(node), scope.source(node), certain)
 
 
-def _entity_field(scope: Scope, owner: Expr, family: Family | None, node: ast.Attribute) -> Any:
-    name, game, place = node.attr, scope.game, scope.parsed.name_place(node)
+def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Target | _ComponentOf:
+    name, game, family, place = node.attr, scope.game, owner.family, scope.parsed.name_place(node)
     prefabs = [prefab for prefab in game.prefabs if family is None or prefab in family.names]
     meanings: dict[Any, list[str]] = {}
     for prefab in prefabs:
@@ -173,32 +175,24 @@ def _entity_field(scope: Scope, owner: Expr, family: Family | None, node: ast.At
             hint = f"give the prefab one: {name} = ..."
         elif name in ("x", "y"):
             hint = f"did you mean 'position.{name}'?"
+        elif not hint.startswith("did"):
+            hint = f"to give it a var, write vars.{name:.60} = ... in the prefab"
         raise Fault(f"{f'a {family}' if family else 'an entity'} has no '{name}'", place, hint)
     # A parent that serves only as a tag need not have what all its children have.
     childless = [prefab for prefab in lacking if len(game.family(prefab).names) == 1]
     if childless and family and not scope.unit.narrows:
         hint = f"give {childless[0]} one, or test first with is_a(...)"
         raise Fault(f"not every {family} has '{name}': {childless[0]} does not", place, hint)
-    if len(meanings) == 1 and isinstance(meaning := next(iter(meanings)), type):
-        field = bare_field(meaning)
-        if field is None:
-            return _ComponentOf(owner, family, meaning, not lacking)
-        return _column(scope, owner, family, field, not lacking, node)
-    if len(meanings) == 1 and isinstance(meaning, Field):
-        field = meaning
-        target = _column(scope, owner, family, field, not lacking, node)
-        target.kind = game.prefabs[meanings[meaning][0]].var_kinds.get(name, field.kind)
-        return _widened(scope, target, meanings[meaning], name)
-    return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node))
-
-
-def _widened(scope: Scope, target: Target, prefabs: list[str], name: str) -> Target:
-    """An entity var that several prefabs have can hold whatever any of theirs can."""
-    for prefab in prefabs if isinstance(target.kind, EntityKind) else ():
-        kind, other = target.kind, scope.game.prefabs[prefab].var_kinds[name]
-        assert isinstance(kind, EntityKind)
-        assert isinstance(other, EntityKind)
-        target.kind = EntityKind(family=scope.game.union(kind.family, other.family))
+    meaning, having = next(iter(meanings.items()))
+    if len(meanings) > 1 or isinstance(meaning, Formula):
+        return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node))
+    field = meaning if isinstance(meaning, Field) else bare_field(meaning)
+    if field is None:
+        return _ComponentOf(owner, family, meaning, not lacking)
+    target = _column(scope, owner, family, field, not lacking, node)
+    if field is meaning:  # a var, which can hold whatever entities any of these prefabs' can
+        held = [Expr(game.prefabs[prefab].var_kinds[name], owner.run) for prefab in having]
+        target.kind = common_kind(scope, held, place)
     return target
 
 
@@ -231,11 +225,12 @@ def _by_prefab(
     for meaning, prefabs in meanings.items():
         branch_of[[symbols.code_of(prefab) for prefab in prefabs]] = len(branches)
         family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))
-        narrowed = Expr(EntityKind(family=family), owner.run, owner.slot, owner.subject, True)
+        narrowed = replace(owner, kind=EntityKind(family=family), present=True)
         if isinstance(meaning, Formula):
             branches.append(expressions.expand_formula(scope, meaning, {"self": narrowed}, node, None))
         elif isinstance(meaning, Field):
-            found = _entity_field(scope, narrowed, family, node)
+            found = _entity_field(scope, narrowed, node)
+            assert isinstance(found, Target)
             branches.append(coerce(scope, found.read(scope), found.kind.plain, scope.place(node)))
         else:
             raise scope.fault(node, f"'{node.attr}' is a component of {prefabs[0]} but a var or formula of others")
@@ -244,9 +239,8 @@ def _by_prefab(
     slots, label = _slots(scope, owner, node).run, scope.source(node)
 
     def chosen(frame: Frame) -> Any:
-        rows = slots(frame)
-        numbers = branch_of[frame.world.columns["prefab"][rows]]
+        numbers = look_up(branch_of, look_up(frame.world.columns["prefab"], slots(frame)))
         refuse(numbers < 0, f"{label} cannot be reached: this entity's prefab does not have it")
-        return int(numbers) if type(rows) is int else numbers
+        return numbers
 
     return choose(scope, blamed(chosen, scope.place(node)), branches, node)

@@ -8,7 +8,7 @@ from typing import Any
 from numpy import ndarray
 
 from tomlplay.core import exact, kinds
-from tomlplay.core.faults import Place
+from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, EntityKind
 from tomlplay.language.coercion import apply, coerce, plain
 from tomlplay.language.frames import finite, refuse
@@ -49,6 +49,7 @@ ARITHMETIC: dict[type, tuple[str, Operation]] = {
     ast.Mod: ("%", _dividing(operator.mod)),
     ast.Pow: ("**", _power),
 }
+_MEANT: dict[type, str] = {ast.BitXor: "for a power, write **", ast.BitAnd: "write 'and'", ast.BitOr: "write 'or'"}
 _COMPARISONS: dict[type, Operation] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -75,14 +76,32 @@ def numeric(scope: Scope, value: Expr, place: Place) -> Expr:
     return coerce(scope, value, NUMBER, place) if value.kind is BOOL else value
 
 
+def _operands(scope: Scope, left: Expr, right: Expr, place: Place) -> list[Expr]:
+    """Beside a size, one number stands for both sides."""
+    sides = [numeric(scope, side, place) for side in (left, right)]
+    if kinds.SIZE not in (left.kind, right.kind):
+        return sides
+    return [apply(VECTOR, lambda n: (n, n), [side], place) if side.kind is NUMBER else side for side in sides]
+
+
+def signed(scope: Scope, value: Expr, negative: bool, place: Place) -> Expr:
+    found, value = value.kind, numeric(scope, value, place)
+    if value.kind not in (NUMBER, VECTOR):
+        raise Fault(f"{'-' if negative else '+'} cannot be used on {found}", place)
+    return (
+        apply(value.kind, per_axis(operator.neg) if value.kind.paired else operator.neg, [value], place)
+        if negative
+        else value
+    )
+
+
 def arithmetic(scope: Scope, op: ast.operator, left: Expr, right: Expr, node: ast.AST) -> Expr:
     if type(op) not in ARITHMETIC:
-        hints = {ast.BitXor: "for a power, write **", ast.BitAnd: "write 'and'", ast.BitOr: "write 'or'"}
-        raise scope.fault(node, "this operator is not part of the language", hints.get(type(op), ""))  # type: ignore[arg-type]
+        raise scope.fault(node, "this operator is not part of the language", _MEANT.get(type(op), ""))
     (sign, operation), place = ARITHMETIC[type(op)], scope.place(node)
     if kinds.PREFAB in (left.kind, right.kind):
         raise scope.fault(node, f"{sign} cannot be used on a prefab", "to count its entities, write count(...)")
-    left, right = numeric(scope, left, place), numeric(scope, right, place)
+    left, right = _operands(scope, left, right, place)
     both = left.kind, right.kind
     if both == (NUMBER, NUMBER):
         return apply(NUMBER, operation, [left, right], place)
@@ -94,23 +113,24 @@ def arithmetic(scope: Scope, op: ast.operator, left: Expr, right: Expr, node: as
         return apply(VECTOR, lambda a, b: (operation(a, b[0]), operation(a, b[1])), [left, right], place)
     if both == (TEXT, TEXT) and sign == "+":
         return concatenate(scope, [left, right], place)
-    hint = "to fill a value into text, write f'{value}'" if left.kind is TEXT else ""
+    hint = "to fill a value into text, write f'{value}'" if TEXT in both else ""
+    hint = "write a vector, [x, y], or use the .x or .y part" if {*both} == {VECTOR, NUMBER} else hint
     raise scope.fault(node, f"{sign} cannot be used on {left.kind} and {right.kind}", hint)
 
 
-def negate(flag: Any) -> Any:
-    return ~flag if type(flag) is ndarray else not flag
+def negated(condition: Expr, place: Place) -> Expr:
+    return apply(BOOL, lambda flag: ~flag if type(flag) is ndarray else not flag, [condition], place)
 
 
-def compare(scope: Scope, op: ast.cmpop, left: Expr, right: Expr, node: ast.AST) -> Expr:
+def compare(scope: Scope, op: ast.cmpop, left: Expr, right: Expr, node: ast.AST, right_place: Place) -> Expr:
     if type(op) not in _COMPARISONS:
         raise scope.fault(node, "this comparison is not part of the language", "use == != < <= > or >=")
     operation, place = _COMPARISONS[type(op)], scope.place(node)
     equality = isinstance(op, ast.Eq | ast.NotEq)
     if equality and left.kind.base is TEXT and right.kind is TEXT and right.constant:
-        right = coerce(scope, right, left.kind, place)  # also catches a misspelt choice
+        right = coerce(scope, right, left.kind, right_place)  # also catches a misspelt choice
     if not (equality and left.kind == right.kind):
-        left, right = numeric(scope, left, place), numeric(scope, right, place)
+        left, right = _operands(scope, left, right, place)
     kind = left.kind
     comparable = kind.plain in (NUMBER, TEXT, BOOL, VECTOR) or isinstance(kind, EntityKind)
     if kind != right.kind or not comparable or not (equality or kind in (NUMBER, TEXT)):

@@ -13,7 +13,7 @@ from tomlplay.core.kinds import BOOL, TEXT
 from tomlplay.core.world import World
 from tomlplay.language import expressions, matching
 from tomlplay.language.effects import Access, unaffected
-from tomlplay.language.frames import Frame, Run, Turn, items, narrow
+from tomlplay.language.frames import Frame, Run, Turn, narrow, rows_of
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.statements import run_lanes
 from tomlplay.language.syntax import Code
@@ -154,10 +154,10 @@ class Rule:
         return ran
 
     def _in_order(self, frame: Frame, tested: int, trace: Trace | None) -> int:
-        if self._lone and (frame.size or 0) > 1:
+        if len(self.bindings.entities) == len(self.bindings.each) == 1:  # such frames may be in storage order
             frame = frame.subset(frame.rank.argsort())
-        columns = [items(value, frame.size or 0) for value in (frame.rank, *frame.values[: self._inputs])]
-        return self._one_by_one(frame.world, frame.turn, zip(*columns, strict=True), tested, trace)
+        rows = rows_of([frame.rank, *frame.values[: self._inputs]], frame.size or 0)
+        return self._one_by_one(frame.world, frame.turn, rows, tested, trace)
 
     def _one_by_one(self, world: World, turn: Turn, rows: Any, tested: int, trace: Trace | None) -> int:
         """Each row is a match's rank followed by the first values of its frame."""

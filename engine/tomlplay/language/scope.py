@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tomlplay.core import chance
@@ -14,7 +15,7 @@ from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.effects import Access, Strategy, plan_strategy, unaffected
 from tomlplay.language.frames import Constant, Frame, Run
-from tomlplay.language.syntax import Code, Parsed
+from tomlplay.language.syntax import Code, Parsed, parse_expression
 
 if TYPE_CHECKING:
     from tomlplay.language.spawning import Template
@@ -39,6 +40,8 @@ class Expr:
     """An entity that cannot be none."""
     options: frozenset[str] | None = None
     """The prefabs that a prefab value can be, if they are known."""
+    inputs: tuple[int, ...] = ()
+    """For what a name is bound to, the slots that it reads."""
 
     @property
     def family(self) -> Family | None:
@@ -56,12 +59,12 @@ class Expr:
         return self.run.value
 
 
-def constant(kind: Kind, value: Any) -> Expr:
-    return Expr(kind, Constant(value))
+def constant(kind: Kind, value: Any, options: frozenset[str] | None = None) -> Expr:
+    return Expr(kind, Constant(value), options=options)
 
 
 def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = False) -> Expr:
-    return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound)
+    return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound, inputs=(slot,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,10 @@ class Formula:
     code: Code
     takes: tuple[str, ...] = ()
     factor: Any = 1.0
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        return parse_expression(self.code)
 
 
 @dataclass(eq=False)
@@ -105,6 +112,8 @@ class Usage:
     """Each prefab that a rule needs an entity of."""
     never: list[Place] = field(default_factory=list)
     """Conditions that are always false."""
+    least_sizes: dict[tuple[Formula, Level], int] = field(default_factory=dict)
+    """How many parts of a formula were compiled before it met a fault."""
 
 
 class Level(Protocol):
@@ -179,7 +188,7 @@ class Unit:
         self.steady = {run for run, reads in self._memos if unaffected(reads, self.accesses)}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scope:
     unit: Unit
     names: dict[str, Expr | Local] = field(default_factory=dict)
@@ -192,6 +201,10 @@ class Scope:
     depth: int = 0
     formulas: tuple[Formula, ...] = ()
     """Those being expanded."""
+    origin: Place | None = None
+    """Where the first of those is read."""
+    unset: dict[str, bool] = field(default_factory=dict)
+    """Locals that may be missing from `names`, and whether that is because their first value has a fault."""
     operands: list[tuple[str, Expr]] | None = None
     """Collects the parts of a condition, to show their values when it fails."""
 
@@ -204,7 +217,9 @@ class Scope:
         return self.unit.level
 
     def but(self, **changes: Any) -> Scope:
-        return replace(self, **changes)
+        changed = object.__new__(Scope)  # `dataclasses.replace` would be most of the time that compiling takes
+        changed.__dict__.update(self.__dict__, **changes)
+        return changed
 
     def place(self, node: ast.AST) -> Place:
         return self.parsed.place(node)
@@ -220,12 +235,12 @@ class Scope:
         """Whether the name stands for something here."""
         return any(name in known for known in (self.names, self.game.prefabs, self.level.names(), KEPT))
 
-    def check_new_name(self, name: str, place: Place, *, hides: str = "") -> None:
+    def check_new_name(self, name: str, place: Place, *, hides: str) -> None:
         """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
         if name in KEPT:
             raise Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
         if name in self.names:
-            raise Fault(f"'{name}' is bound twice", place, "give one another name, as in a=ship, b=ship")
+            raise Fault(f"'{name}' is bound twice", place, f"give them other names, as in a={hides}, b={hides}")
         if name in self.level.names() or (name in self.game.prefabs and name != hides):
             raise Fault(f"the name '{name}' is already used by a var, timer, formula or prefab", place)
 

@@ -20,7 +20,7 @@ from tomlplay.core.world import World
 from tomlplay.language import expressions, maths
 from tomlplay.language.coercion import blamed
 from tomlplay.language.effects import ANYTHING, BORN, Access, unaffected
-from tomlplay.language.forms import family_named, form, name_of, written_name
+from tomlplay.language.forms import family_named, form, keywords, name_of, written_name
 from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order, refuse, switch, take
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
 from tomlplay.language.targets import to_id
@@ -162,10 +162,10 @@ def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | t
 
 def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field, ast.expr], set[type[Component]]]:
     nodes, components = {}, set()
-    for keyword in call.keywords:
-        if keyword.arg == "count":
+    for given, keyword in keywords(scope, call).items():
+        if given == "count":
             continue
-        found = spawn_field(scope, prefab, keyword.arg or "**", scope.place(keyword))
+        found = spawn_field(scope, prefab, given, scope.place(keyword))
         if isinstance(found, Field):
             nodes[found] = keyword.value
             continue

@@ -5,28 +5,17 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from tomlplay.core.faults import Fault, Place
+from tomlplay.language import slips
 
 _MAX_CHARACTERS = 200_000  # far above the limit on nodes; it keeps the parser from being handed megabytes
-
-_SLIPS = [
-    (r"[“”‘’]", "curly quotes are not quotes: type straight ones, ' or \""),
-    (r"&&", "write 'and' in place of &&"),
-    (r"\|\|", "write 'or' in place of ||"),
-    (r"!(?!=)", "write 'not' in place of !"),
-    (r"\+\+|--\s*$", "write 'x += 1' or 'x -= 1'"),
-    (r"=>|=<", "write >= or <="),
-    (r"\belse\s+if\b", "write 'elif' in place of 'else if'"),
-    (r"\?.*:", "write 'a if condition else b'"),
-    ("[\u00a0\u2007\u202f]", "there is a non-breaking space here: type an ordinary one"),
-    (r"[−–—]", "this dash is not a minus sign: type -"),
-    (r"\bthen\b", "write 'if condition:' and put the actions on indented lines below it"),
-]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +43,36 @@ class Parsed:
             with warnings.catch_warnings(action="ignore"):
                 tree: Any = ast.parse(self._text, mode=mode)
         except SyntaxError as error:
-            raise self._syntax_fault(error, mode) from None
+            position = self._line_start(error.lineno or 1) + (error.offset or 1) - 1 - self._prefix
+            position = max(0, min(position, len(code.text.rstrip())))
+            raise self.fault(slips.explain(code.text, position, error.msg)) from None
+        except ValueError:  # Python 3.11 gives this for a null character
+            raise self.fault(slips.explain(code.text, max(0, code.text.find("\0")), "")) from None
         except (RecursionError, MemoryError):
-            raise Fault("this code is nested past the limit on depth", code.locate(0)) from None
-        except ValueError:
-            raise Fault("this code holds a character that cannot be read", code.locate(0)) from None
+            raise Fault(slips.TOO_DEEP, code.locate(0)) from None
         self.body = tree.body
 
+    def fault(self, slip: slips.Slip) -> Fault:
+        return Fault(slip.message, self.code.locate(slip.position), slip.hint)
+
     @cached_property
-    def _lines(self) -> list[tuple[int, str]]:
-        return [(match.start(), match[0]) for match in re.finditer("^.*$", self._text, re.MULTILINE)]
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self._text))]
+
+    @cached_property
+    def _byte_offsets(self) -> list[int]:
+        return [0, *accumulate(len(character.encode()) for character in self._text)]
+
+    def _line_start(self, line: int) -> int:
+        return self._line_starts[min(line, len(self._line_starts)) - 1]
 
     def _index(self, line: int, byte: int) -> int:
-        start, text = self._lines[min(line, len(self._lines)) - 1]
-        column = byte if text.isascii() else len(text.encode()[:byte].decode(errors="ignore"))
-        return max(0, min(start + column - self._prefix, len(self.code.text)))
+        """The parser counts columns in bytes of UTF-8."""
+        start = self._line_start(line)
+        index = (
+            start + byte if self._text.isascii() else bisect_left(self._byte_offsets, self._byte_offsets[start] + byte)
+        )
+        return max(0, min(index - self._prefix, len(self.code.text)))
 
     def place(self, node: Any) -> Place:
         return self.code.locate(self._index(node.lineno, node.col_offset))
@@ -81,28 +85,26 @@ class Parsed:
         start, end = self._index(node.lineno, node.col_offset), self._index(node.end_lineno, node.end_col_offset)
         return " ".join(self.code.text[start:end].split())
 
-    def _syntax_fault(self, error: SyntaxError, mode: str) -> Fault:
-        start, line = self._lines[min(error.lineno or 1, len(self._lines)) - 1]
-        index = max(0, min(start + (error.offset or 1) - 1 - self._prefix, len(self.code.text.rstrip())))
-        if "too many" in error.msg:
-            return Fault("this code is nested past the limit on depth", self.code.locate(index))
-        slips = [*_SLIPS, (r"(?<![=!<>+*/-])=(?!=)", "to compare, write ==")] if mode == "eval" else _SLIPS
-        hint = next((hint for pattern, hint in slips if re.search(pattern, line)), "")
-        reason = re.sub(r"^invalid syntax\.? ?|\(detected at line \d+\)| on line \d+", "", error.msg).strip()
-        return Fault(f"this code cannot be read{': ' if reason else ''}{reason}", self.code.locate(index), hint)
-
 
 def parse_expression(code: Code) -> Parsed:
     # The brackets let an expression span lines, and let a group be written bare.
-    return Parsed(code, "(", "\n)", "eval")
+    parsed = Parsed(code, "(", "\n)", "eval")
+    takes_in_bracket = (parsed.body.lineno, parsed.body.col_offset) == (1, 0)
+    if (
+        takes_in_bracket
+        and not isinstance(parsed.body, ast.GeneratorExp)
+        and (slip := slips.find_misspelling(code.text))
+    ):
+        raise parsed.fault(slip)  # as in `a) or (b`
+    return parsed
 
 
 def parse_statements(code: Code) -> Parsed:
     first = next((line for line in code.text.split("\n") if line.strip() and not line.strip().startswith("#")), "")
     if not first[:1].isspace():
         return Parsed(code, "", "", "exec")
-    parsed = Parsed(code, "if 1:\n", "", "exec")  # lets the whole block be indented
-    parsed.body = [*parsed.body[0].body, *parsed.body[0].orelse, *parsed.body[1:]]
+    parsed = Parsed(code, "with _:\n", "", "exec")  # lets the whole block be indented
+    parsed.body = [*parsed.body[0].body, *parsed.body[1:]]
     return parsed
 
 

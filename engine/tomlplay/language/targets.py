@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -27,6 +28,10 @@ class Target:
     def read(self, scope: Scope) -> Expr:
         raise NotImplementedError
 
+    def peek(self, scope: Scope) -> Expr:
+        """Read the old value on the way to a new one, which is no use of a local."""
+        return self.read(scope)
+
     def assign(self, scope: Scope, value: Expr) -> Run:
         """`value` has the target's kind."""
         raise NotImplementedError
@@ -38,9 +43,9 @@ class Target:
     def axis(self, number: int) -> Target:
         return Axis(self, number, self.place)
 
-    def pinned(self, scope: Scope, body: Any) -> Run:
+    def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
         """`body(target)`, with whatever picks the target worked out only once."""
-        return body(self)  # type: ignore[no-any-return]
+        return body(self)
 
 
 def from_id(scope: Scope, kind: Kind, stored: Run) -> Expr:
@@ -71,10 +76,10 @@ class Axis(Target):
         def swap(new: Any, old: Any) -> Any:
             return (old[0], new) if self.number else (new, old[1])
 
-        vector = apply(kinds.VECTOR, swap, [value, plain(scope, self.whole.read(scope), self.place)], self.place)
+        vector = apply(kinds.VECTOR, swap, [value, plain(scope, self.whole.peek(scope), self.place)], self.place)
         return self.whole.assign(scope, coerce(scope, vector, self.whole.kind, self.place))
 
-    def pinned(self, scope: Scope, body: Any) -> Run:
+    def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
         return self.whole.pinned(scope, lambda whole: body(replace(self, whole=whole)))
 
 
@@ -84,6 +89,9 @@ class LocalTarget(Target):
 
     def read(self, scope: Scope) -> Expr:
         self.local.read = True
+        return self.peek(scope)
+
+    def peek(self, scope: Scope) -> Expr:
         scope.unit.slots_read.append(self.local.slot)
         return slot_reader(self.kind, self.local.slot)
 
@@ -198,7 +206,7 @@ class ColumnTarget(Target):
             return super().axis(number)
         return replace(self, columns=(self.columns[number],), kind=kinds.NUMBER)
 
-    def pinned(self, scope: Scope, body: Any) -> Run:
+    def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
         def compiled(owners: list[Expr]) -> Expr:
             return Expr(kinds.NOTHING, body(replace(self, owner=owners[0])))
 
@@ -252,7 +260,7 @@ class ColumnTarget(Target):
     def assign(self, scope: Scope, value: Expr) -> Run:
         self._access(scope, "write")
         locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
-        first, last = self.columns[0], self.columns[-1]
+        first, last, is_choice = self.columns[0], self.columns[-1], isinstance(self.kind, kinds.Choice)
 
         def store(frame: Frame) -> None:
             given, slots, columns = run(frame), locate(frame), frame.world.columns
@@ -262,6 +270,8 @@ class ColumnTarget(Target):
                 columns[first][slots] = given
             for name in resets:
                 columns[name][slots] = 0
+            if is_choice:  # systems keep what they derive from such columns
+                frame.world.rows.derived.clear()
 
         return store
 

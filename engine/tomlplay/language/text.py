@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy import ndarray
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import TEXT, EntityKind, Kind
 from tomlplay.core.world import World
 from tomlplay.language.coercion import apply, plain
-from tomlplay.language.frames import items
+from tomlplay.language.frames import items, lane_count, rows_of
+from tomlplay.language.maths import round_half_up
 from tomlplay.language.scope import Expr, Scope, constant
 
 _FORMAT = re.compile(
@@ -58,7 +58,7 @@ def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[A
 
         def one(number: float) -> str:
             whole = parts["type"] == "d" or (not parts["type"] and not parts["precision"] and number % 1 == 0)
-            return format(math.floor(number + 0.5), spec) if whole else format(number, rounding)
+            return format(int(round_half_up(number)), spec) if whole else format(number, rounding)
 
         def show(value: Any) -> str:
             return f"[{one(value[0])}, {one(value[1])}]" if kind is kinds.VECTOR else one(value)
@@ -75,16 +75,8 @@ def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[A
     return show
 
 
-def _lanes(*values: Any) -> int | None:
-    for value in values:
-        for part in value if type(value) is tuple else (value,):
-            if type(part) is ndarray:
-                return len(part)
-    return None
-
-
 def _each(show: Callable[[Any], str], value: Any) -> Any:
-    count = _lanes(value)
+    count = lane_count(value)
     if count is not None and type(value) is tuple:
         return np.fromiter(map(show, items(value, count)), object, count)
     return kinds.map_distinct(show, value, object)
@@ -111,10 +103,10 @@ def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
         return "".join(parts)
 
     def join(*parts: Any) -> Any:
-        count = _lanes(*parts)
+        count = lane_count(*parts)
         if count is None:
             return single(parts)
-        return np.fromiter(map(single, zip(*(items(part, count) for part in parts), strict=True)), object, count)
+        return np.fromiter(map(single, rows_of(parts, count)), object, count)
 
     if all(piece.constant for piece in pieces):
         limits.check("text", sum(len(piece.value) for piece in pieces), "characters in one text", place)

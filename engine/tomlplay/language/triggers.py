@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tomlplay.core import kinds
 from tomlplay.core.declarations import Component, Field, kind_of
-from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import EntityKind, Family
 from tomlplay.core.mail import join_fields
 from tomlplay.core.plan import DESTROYED, ScenePlan
@@ -17,7 +17,7 @@ from tomlplay.core.views import Group, shown
 from tomlplay.core.world import World
 from tomlplay.language import expressions, names
 from tomlplay.language.effects import ALIVE, Access
-from tomlplay.language.forms import family_named, written_name
+from tomlplay.language.forms import family_named, keywords, written_name
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import EventBinding, Expr, Scope, slot_reader
 from tomlplay.language.syntax import Code, parse_expression
@@ -37,6 +37,8 @@ class Matches:
 
 Find = Callable[[World], Matches | None]
 ONCE = Matches(1)
+Alias = tuple[str, Place]
+"""The `a` of `a=ship`."""
 
 
 @dataclass
@@ -52,10 +54,10 @@ class Bindings:
     each: list[Family] = field(default_factory=list)
     """The families of the last slots in `entities`."""
 
-    def bind(self, scope: Scope, node: ast.expr, alias: str | None, *, may_be_gone: bool = False) -> Family:
+    def bind(self, scope: Scope, node: ast.expr, alias: Alias | None, *, may_be_gone: bool = False) -> Family:
         family, place, unit = family_named(scope, node), scope.place(node), scope.unit
-        name = alias or family.label
-        self.scope.check_new_name(name, place, hides=family.label)
+        name, name_place = alias or (family.label, place)
+        self.scope.check_new_name(name, name_place, hides=family.label)
         slot = unit.new_slot()
         self.entities.append(slot)
         if not may_be_gone:
@@ -74,7 +76,9 @@ class Bindings:
         if isinstance(parsed.body, ast.Tuple | ast.GeneratorExp):
             hint = 'for several, write a list: ["enemy", "player"]; to choose among them, add a `when`'
             raise Fault("each string of `each` names one prefab", code.locate(0), hint)
-        self.each.append(self.bind(self.scope.but(parsed=parsed), parsed.body, alias.strip() if equals else None))
+        self.each.append(
+            self.bind(self.scope.but(parsed=parsed), parsed.body, (alias.strip(), code.locate(0)) if equals else None)
+        )
 
 
 class TriggerCall:
@@ -88,7 +92,9 @@ class TriggerCall:
         self._bindings = bindings
         self._node = node
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
-        self._arguments = [(None, value) for value in call.args] + [(item.arg, item.value) for item in call.keywords]
+        self._arguments: list[tuple[Alias | None, ast.expr]] = [(None, value) for value in call.args]
+        for name, keyword in keywords(self._scope, call).items():
+            self._arguments.append(((name, self._scope.place(keyword)), keyword.value))
 
     @property
     def _scope(self) -> Scope:
@@ -140,8 +146,8 @@ class TriggerCall:
         (alias, node), family = self._arguments[argument], None
         if isinstance(node, ast.Attribute):
             family = self._bindings.bind(self._scope, node.value, alias)
-            node = ast.copy_location(ast.Attribute(ast.Name(alias or family.label), node.attr), node)
-            ast.copy_location(node.value, node)
+            owner = ast.copy_location(ast.Name(alias[0] if alias else family.label), node.value)
+            node = ast.copy_location(ast.Attribute(owner, node.attr), node)
         self._scope.unit.narrows, narrows = True, self._scope.unit.narrows
         found = names.resolve(self._scope, node)
         self._scope.unit.narrows = narrows
@@ -156,8 +162,8 @@ class TriggerCall:
         scope, kind = self._scope, kind_of(annotation)
         slot = self._bindings.values[name] = scope.unit.new_slot()
         if name not in (*scope.names, *scope.level.names(), *self.game.prefabs):
-            stored = slot_reader(kind, slot)
-            value = Expr(kind, from_id(scope, kind, stored.run).run) if isinstance(kind, EntityKind) else stored
+            value = slot_reader(kind, slot)
+            value = replace(from_id(scope, kind, value.run), inputs=(slot,)) if isinstance(kind, EntityKind) else value
             self._bindings.scope = scope.but(names={**scope.names, name: value})
 
     def event(self, argument: int) -> Find:
@@ -169,7 +175,7 @@ class TriggerCall:
         slots = {field: scope.unit.new_slot() for field in declared}
         self._bindings.values.update(slots)
         binding = EventBinding(name, {field: slot_reader(declared[field], slot) for field, slot in slots.items()})
-        self._bindings.scope = scope.but(events={alias or name: binding})
+        self._bindings.scope = scope.but(events={alias[0] if alias else name: binding})
         if box not in self.scene.listeners.setdefault(name, []):
             self.scene.listeners[name].append(box)
 
