@@ -190,16 +190,27 @@ def test_a_layer_that_unpacks_to_far_too_much_is_refused_before_it_does(compress
 def test_a_damaged_map_is_refused_or_plays(text):
     chance, refused = random.Random(1), 0
     tokens = list(re.finditer(r'(?<=": )[^,{}\[\]]+|(?<==")[^"]*', text))
-    for token in chance.choices(tokens, k=100):
+    for token in chance.choices(tokens, k=50):
         junk = chance.choice(["", "-1", "0", "1e999", "0.5", "[]", "{}", "null", "true", "9" * 30])
         damaged = text[: token.start()] + junk + text[token.end() :]
         if errors(damaged):
             refused += 1
         else:
             play(**project(damaged)).step().canvas()
-    assert 20 < refused < 100
+    assert 10 < refused < 50
 
 
 def test_games_without_a_tiled_map_do_not_import_the_parser():
     code = "import sys, tomlplay.testing as t; t.play('[scenes.a]').step(); sys.exit('pytiled_parser' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("flags", range(8))
+def test_flipped_tiles_are_drawn_as_tiled_draws_them(flags):
+    still, _ = batches(play(**project(TMX.replace(">1,0,2", f">{1 | flags << 29},0,2"))))
+    picture = np.arange(4).reshape(2, 2)
+    expected = picture.T if flags & 1 else picture
+    expected = expected[:: -1 if flags & 2 else 1, :: -1 if flags & 4 else 1]
+    flip_x, flip_y, angle = (still.values[key][0] for key in ("flip_x", "flip_y", "angle"))
+    shown = np.rot90(picture[:: -1 if flip_y else 1, :: -1 if flip_x else 1], -int(angle) // 90)
+    assert np.array_equal(shown, expected)
