@@ -62,7 +62,8 @@ class EsperWorld:
         self._world = world
         self._name = f"tomlplay-{next(_serials)}"
         self._table_version = -1
-        self._systems: list[System] | None = None
+        self._systems: list[System] = []
+        self._installed = False
         self._queries: dict[tuple[type[Component], ...], list[Table]] = {}
 
     def activate(self) -> None:
@@ -73,16 +74,15 @@ class EsperWorld:
 
     def set_processors(self, systems: list[System]) -> None:
         """Choose the systems to run from the next `process` on."""
-        self._systems = systems
+        self._systems, self._installed = systems, False
 
     def process(self) -> None:
-        if self._systems is not None:  # esper cannot remove processors that share a class, so it starts afresh
+        if not self._installed:  # esper cannot remove processors that share a class, so it starts afresh
             self.close()
-            self._table_version = -1
             self.activate()
             for system in self._systems:
                 esper.add_processor(_Step(system))
-            self._systems = None
+            self._installed = True
         self.activate()
         esper.process(self._world)
 
@@ -95,6 +95,8 @@ class EsperWorld:
         return self._queries[components]
 
     def close(self) -> None:
+        """Remove the esper world. Using this object again makes a new one."""
+        self._table_version, self._installed = -1, False
         if esper.current_world == self._name:
             esper.switch_world("default")
         if self._name in esper.list_worlds():

@@ -11,9 +11,9 @@ from tomlplay.systems.edges import Edges
 
 __all__ = ["Collider", "bodies", "plugin"]
 
-_ID_BITS = 32  # a pair is one number: the first id, then the second
-_LOW_BITS = (1 << _ID_BITS) - 1
-_NONE = np.empty(0, np.uint64)
+_ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
+_LAST_ID = (1 << _ID_BITS) - 1
+_NONE, _ONE = np.empty(0, np.int64), np.array(1)
 
 
 class _Side:
@@ -97,7 +97,7 @@ def _search(world: World, watch: _Watch) -> tuple[Any, Any]:
         either = world.find(left)[0].is_a(second) & world.find(right)[0].is_a(first)
         kept = (left < right) | ~either
         left, right, times = left[kept], right[kept], None if times is None else times[kept]
-    pairs = (left << _ID_BITS | right).view(np.uint64)
+    pairs = (left << _ID_BITS | right) << 1
     if times is None:
         pairs.sort()
         return np.unique(pairs) if mirrored else pairs, None
@@ -108,6 +108,8 @@ def _search(world: World, watch: _Watch) -> tuple[Any, Any]:
 
 
 def find_contacts(world: World) -> None:
+    if world.run.next_id > _LAST_ID:
+        raise Fault(f"this run has spawned the limit of {_LAST_ID:,} entities in all")
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
     for name, watch in world.scene.notes[Contacts].items():
@@ -118,8 +120,12 @@ def find_contacts(world: World) -> None:
 
 
 def _absent(pairs: Any, others: Any) -> Any:
-    """A mask of the pairs that are not among the others. Both are sorted."""
-    return others.take(others.searchsorted(pairs), mode="clip") != pairs
+    """The pairs that are not among the others, sorted. Sorting both together beats searching for each."""
+    merged = np.concatenate((others, pairs + _ONE))
+    merged.sort()
+    new = (merged & _ONE).astype(bool)
+    new[1:] &= merged[1:] - merged[:-1] != _ONE
+    return merged.compress(new) - _ONE
 
 
 def _contact_trigger(call: TriggerCall, kind: str) -> Find:
@@ -136,13 +142,12 @@ def _contact_trigger(call: TriggerCall, kind: str) -> Find:
         if not len(pairs):
             return None
         if kind != "overlap" and len(others):
-            new = _absent(pairs, others).nonzero()[0]
-            if not len(new):
+            if not len(new := _absent(pairs, others)):
                 return None
-            pairs, times = pairs[new], None if times is None else times[new]
+            pairs, times = new, None if times is None else times[pairs.searchsorted(new)]
         if times is not None:
             pairs = pairs[times.argsort(kind="stable")]
-        count, ids = len(pairs), np.concatenate((pairs >> _ID_BITS, pairs & _LOW_BITS)).view(np.int64)
+        count, ids = len(pairs), np.concatenate((pairs >> _ID_BITS + 1, pairs >> 1 & _LAST_ID))
         both, alive = world.find(ids)
         if len(both) < len(ids):
             both = world.find(ids[np.tile(alive[:count] & alive[count:], 2)])[0]

@@ -15,10 +15,7 @@ def contacts(a: Bodies, b: Bodies | None, count_candidates: Counter) -> tuple[In
     If either of a pair moved at least its extent on an axis, their bounding boxes are tested along the path, and the
     time runs from 0 at its start to 1 at its end. Other pairs have time 0. With no such fast body, the times are None.
     """
-    if a.circle is not False:
-        a = _with_round_circles(a)
-    if b is not None and b.circle is not False:
-        b = _with_round_circles(b)
+    a, b = _simplified(a), None if b is None else _simplified(b)
     other = a if b is None else b
     fast_a = _fast(a)
     fast_b = fast_a if b is None else _fast(b)
@@ -50,6 +47,22 @@ def within(
         return contacts(Bodies(x, y, radius, radius, True), None, count_candidates)[:2]
     queries = Bodies(query_x, query_y, 2 * radius, 2 * radius, True)
     return contacts(queries, Bodies(x, y, 0.0, 0.0, True), count_candidates)[:2]
+
+
+def _simplified(bodies: Bodies) -> Bodies:
+    """The same bodies in the form that is quickest to search."""
+    if bodies.circle is not False:
+        bodies = _with_round_circles(bodies)
+    width, height = _one_if_alike(bodies.width), bodies.height
+    height = width if height is bodies.width else _one_if_alike(height)
+    return Bodies(bodies.x, bodies.y, width, height, bodies.circle, bodies.moved_x, bodies.moved_y)
+
+
+def _one_if_alike(sizes: Floats | float) -> Floats | float:
+    if not isinstance(sizes, ndarray) or not len(sizes):
+        return sizes
+    first = sizes.item(0)
+    return first if len(sizes) == 1 or (first == sizes.item(-1) and not np.count_nonzero(sizes != first)) else sizes
 
 
 def _with_round_circles(bodies: Bodies) -> Bodies:
