@@ -1,6 +1,8 @@
 import pytest
 
 from tomlplay import Fault, Position
+from tomlplay.runtime.restore import restore
+from tomlplay.runtime.snapshot import take
 from tomlplay.testing import play
 
 BOARD = """
@@ -139,3 +141,12 @@ def test_a_destroyed_part_grows_back_and_a_stray_one_stays_put():
 def test_asking_an_entity_without_the_component_is_a_fault(code, words):
     with pytest.raises(Fault, match=words):
         board().do(code)
+
+
+def test_a_snapshot_holds_trails_and_waiting_turns():
+    game = board(speed=25, length=3, grid=", wrap = true").step(9)
+    turn(game, "up", "left")
+    snapshot = take(game.game)
+    first_time = game.step(20).state
+    restore(game.game, snapshot)
+    assert game.step(20).state == first_time

@@ -5,9 +5,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
-from tomlplay import ActionName, App, Between, Component, Fault, Flag, Group, Names, Number, Phase, Velocity, World
+from tomlplay import ActionName, App, Between, Component, Fault, Flag, Names, Number, Phase, Velocity, World
 
 _WAYS = ("left", "right", "up", "down")
+_WORDS = (*_WAYS, "diagonal")
+_ARRAYS_FROM = 5  # fewer entities than this are quicker one by one
 
 
 class Control(Component):
@@ -56,34 +58,42 @@ def _approach(present: Any, wanted: Any, most: Any) -> Any:
     return wanted if most == 0 or abs(change) <= most else present + math.copysign(most, change)
 
 
-def _steer(world: World, control: Control, velocity: Velocity, words: list[str]) -> None:
-    left, right, up, down, _ = words
-    x, y = _push(world, *words)
-    speed, most = control.speed, control.acceleration * world.dt
-    if left or right:
-        velocity.x = _approach(velocity.x, x * speed, most)
-    if up or down:
-        velocity.y = _approach(velocity.y, y * speed, most)
+def _columns(world: World) -> list[tuple[Any, ...]]:
+    return [
+        (
+            [getattr(control, name) for name in _WORDS],
+            control.enabled,
+            control.speed,
+            control.acceleration,
+            *velocity.value,
+        )
+        for control, velocity in world.query(Control, Velocity)
+    ]
 
 
-def _alike(group: Group, fields: tuple[str, ...]) -> list[tuple[Group, list[str]]]:
-    """Split a group into those that agree on each of these fields, with their values."""
-    if not fields:
-        return [(group, [])]
-    names: Names = getattr(group.view(Control), fields[0])
-    return [(part, [name, *rest]) for name, rows in names.distinct() for part, rest in _alike(group[rows], fields[1:])]
+def _alike(words: list[Names], rows: Any) -> list[tuple[Any, list[str]]]:
+    """Split rows into those that agree on each of these columns, with their values."""
+    if not words:
+        return [(rows, [])]
+    return [
+        (part, [word, *rest])
+        for word, chosen in words[0][rows].distinct()
+        for part, rest in _alike(words[1:], rows[chosen])
+    ]
 
 
 def steer_by_input(world: World) -> None:
-    fields = (*_WAYS, "diagonal")
-    for table in world.tables(Control, Velocity):
-        if len(table) == 1:  # single values cost far less than arrays of one
-            entity = table.ids.item(0)
-            if (control := world.component(entity, Control)).enabled:
-                _steer(world, control, world.component(entity, Velocity), [getattr(control, name) for name in fields])
+    for words, enabled, speed, acceleration, *velocity in world.cached(_columns):
+        rows = enabled.nonzero()[0]
+        if len(rows) < _ARRAYS_FROM:
+            groups = [(row, [column[row] for column in words]) for row in rows.tolist()]
         else:
-            for group, words in _alike(table[table.view(Control).enabled], fields):
-                _steer(world, group.view(Control), group.view(Velocity), words)
+            groups = _alike(words, rows)
+        for where, (left, right, up, down, diagonal) in groups:
+            pushes = _push(world, left, right, up, down, diagonal)
+            for axis, push, steered in zip(velocity, pushes, (left or right, up or down), strict=True):
+                if steered:
+                    axis[where] = _approach(axis[where], push * speed[where], acceleration[where] * world.dt)
 
 
 def plugin(app: App) -> None:

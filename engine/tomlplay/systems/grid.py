@@ -136,15 +136,20 @@ def _step(world: World, movers: Group) -> None:
         movers[faces].view(Facing).value = _ACROSS[heading[faces]], _DOWN[heading[faces]]
 
 
+def _columns(world: World) -> list[tuple[Any, ...]]:
+    return [
+        (Group.of(grid).slots, grid.speed, grid.progress, grid.stepped, grid.blocked) for (grid,) in world.query(Grid)
+    ]
+
+
 def move_on_grid(world: World) -> None:
-    for table in world.tables(Grid):
-        grid = table.view(Grid)
-        grid.stepped = grid.blocked = False
-        progress = grid.progress + (grid.speed * world.dt).clip(0, 1)
-        due = progress >= 1 - _TOLERANCE
-        grid.progress = progress - due
-        if due.any():
-            _step(world, table[due])
+    for slots, speed, progress, *flags in world.cached(_columns):
+        for flag in flags:
+            flag.fill(False)
+        progress += np.minimum(np.maximum(speed * world.dt, 0), 1)
+        if np.count_nonzero(due := progress >= 1 - _TOLERANCE):
+            progress -= due
+            _step(world, Group(world, slots[due]))
 
 
 def _trigger(call: TriggerCall, flag: str) -> Find:

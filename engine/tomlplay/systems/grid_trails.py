@@ -30,35 +30,31 @@ class TrailParts:
     def span(self, leaders: Any) -> tuple[Any, Any]:
         return self.leaders.searchsorted(leaders), self.leaders.searchsorted(leaders, "right")
 
-    def keep(self, kept: Any) -> None:
+    def before(self, ends: Any, counts: Any) -> Any:
+        """The ids of so many parts before each of these places in the record."""
+        return self.parts[np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())]
+
+    def forget(self, entities: Any) -> None:
+        kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
-
-
-def _living(world: World) -> tuple[TrailParts, Group]:
-    """The record of parts, with those that rules have destroyed struck out, and the parts themselves."""
-    record = world.resource(TrailParts)
-    parts, alive = world.find(record.parts)
-    if len(parts) < len(alive):
-        record.keep(alive)
-    return record, parts
 
 
 def lengths(world: World, leaders: Group) -> Any:
     """How many parts follow each entity."""
-    start, end = _living(world)[0].span(leaders.ids)
+    start, end = world.resource(TrailParts).span(leaders.ids)
     return end - start
 
 
 def follow(world: World, leaders: Group, to_x: Any, to_y: Any) -> None:
     """Bring the parts along behind entities that are about to step to these places."""
-    record, parts = _living(world)
+    record = world.resource(TrailParts)
     start, end = record.span(leaders.ids)
     counts = end - start
     left_x, left_y = leaders.view(Position).value
-    if total := int(counts.sum()):
+    if counts.any():
         last = counts.cumsum()[counts > 0] - 1
         first = last + 1 - counts[counts > 0]
-        position = parts[np.repeat(end - counts.cumsum(), counts) + np.arange(total)].view(Position)
+        position = world.find(record.before(end, counts))[0].view(Position)
         shifted = []
         for along, left in ((position.x, left_x), (position.y, left_y)):
             ahead = np.concatenate((along[:1], along[:-1]))
@@ -73,14 +69,12 @@ def follow(world: World, leaders: Group, to_x: Any, to_y: Any) -> None:
 
 def fit(world: World, leaders: Group) -> None:
     """Drop spare parts, and add one where a trail is too short and has room."""
-    record, parts = _living(world)
+    record = world.resource(TrailParts)
     start, end = record.span(leaders.ids)
     wanted = np.floor(leaders.view(Trail).length).clip(0)
-    if (end - start == wanted).all():
-        return
     spare = (end - start - wanted).clip(0).astype(np.intp)
     if spare.any():
-        world.destroy(parts[np.repeat(end - spare.cumsum(), spare) + np.arange(spare.sum())])
+        world.destroy(record.before(end, spare))
         leaders[spare > 0].view(Trail).has_room = False
     growing = leaders[(end - start < wanted) & leaders.view(Trail).has_room].by_id()
     trail = growing.view(Trail)
@@ -92,11 +86,17 @@ def fit(world: World, leaders: Group) -> None:
         record.leaders = np.insert(record.leaders, at, ids)
 
 
+def _tallies(world: World) -> tuple[Any, list[tuple[Any, Any, Any]]]:
+    """The parts whose leaders are gone, and for each table its slots and its trails' wanted and present lengths."""
+    record, tables = world.resource(TrailParts), world.tables(Trail)
+    orphans = record.parts[~world.find(record.leaders)[1]]
+    return orphans, [(table.slots, table.view(Trail).length, lengths(world, table)) for table in tables]
+
+
 def tend_trails(world: World) -> None:
-    record = world.resource(TrailParts)
-    for leaders in world.tables(Trail):
-        fit(world, leaders[np.arange(len(leaders))])
-    led = world.find(record.leaders)[1]
-    if not led.all():
-        world.destroy(record.parts[~led])
-        record.keep(led)
+    orphans, tables = world.cached(_tallies)
+    if len(orphans):
+        world.destroy(orphans)
+    for slots in [slots[wanted != present] for slots, wanted, present in tables]:
+        if len(slots):
+            fit(world, Group(world, slots))
