@@ -1,7 +1,7 @@
 """Sprites: how entities look, and how their pictures move."""
 
 from tomlplay import App, Phase
-from tomlplay.systems.sprites.animation import Animation, AnimationWatch, animate
+from tomlplay.systems.sprites.animation import Animation, animate
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.sprite import (
     Drawn,
@@ -23,8 +23,6 @@ def plugin(app: App) -> None:
     app.add_component("facing", Facing)
     app.add_component("animation", Animation)
     app.add_resource(ImageSizes, scope="game", cosmetic=True)
-    app.add_resource(AnimationWatch, cosmetic=True)
-    app.add_resource(FacingWatch, cosmetic=True)
     app.add_system(Phase.LATE, face, needs=Facing)
     app.add_system(Phase.STARTED, animate, name="start_animations", needs=Animation)
     app.add_system(Phase.LATE, animate, needs=Animation)

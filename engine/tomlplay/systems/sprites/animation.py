@@ -6,7 +6,6 @@ import numpy as np
 
 from tomlplay import HIDDEN, Between, Component, Fault, Flag, Group, Number, Settings, Text, World, suggest
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
-from tomlplay.systems.sprites.watch import Watch
 
 _COMPASS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
@@ -69,31 +68,30 @@ def _clip_named(clips: dict[str, Any] | None, name: str) -> Any:
     return clips[name]
 
 
-class AnimationWatch(Watch):
-    pass
+def _start_new(world: World) -> tuple[list[int], list[int]]:
+    """Start the animations of new entities. Gives the numbers of the tables that have clips, and one-shots."""
+    with_clips, with_one_shots = [], []
+    for number, entities in enumerate(world.tables(Animation, Sprite)):
+        animation: Any = entities.view(Animation)
+        np.putmask(animation.started, animation.started < 0, world.ticks)
+        with_clips += [number] if np.count_nonzero(animation.clips.codes) else []
+        with_one_shots += [number] if np.count_nonzero(animation.end == "destroy") else []
+    return with_clips, with_one_shots
 
 
 def animate(world: World) -> None:
-    """Start what is new or has changed clip, and destroy what has ended."""
-    watch = world.resource(AnimationWatch)
-    if watch.unchanged(world):
-        return
-    only_loops, ends = True, []
-    for entities in world.tables(Animation, Sprite):
-        animation: Any = entities.view(Animation)
-        np.putmask(animation.started, animation.started < 0, world.ticks)
-        if np.count_nonzero(animation.clips.codes):
-            only_loops = False
-            if np.count_nonzero(changed := animation.play != animation.playing):
-                _start_clips(world, entities[changed])
-        if np.count_nonzero(once := animation.end == "destroy"):
-            only_loops, passing = False, entities[once]
-            columns, _ = pair_column(passing.view(Sprite).sheet, 1)
-            shown, length = _progress(world, passing.view(Animation), columns)
-            world.destroy(passing[shown >= length])
-        ends.append(animation.end.codes)
-    if only_loops:
-        watch.remember(world, ends)
+    """Start what is new or has changed clip, and destroy what has ended. Plain loops need nothing more."""
+    for number in world.cached(_start_new)[0]:
+        entities = world.tables(Animation, Sprite)[number]
+        animation = entities.view(Animation)
+        if np.count_nonzero(changed := animation.play != animation.playing):
+            _start_clips(world, entities[changed])
+    for number in world.cached(_start_new)[1]:
+        entities = world.tables(Animation, Sprite)[number]
+        passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
+        columns, _ = pair_column(passing.view(Sprite).sheet, 1)
+        shown, length = _progress(world, passing.view(Animation), columns)
+        world.destroy(passing[shown >= length])
 
 
 def _start_clips(world: World, entities: Group) -> None:

@@ -16,7 +16,6 @@ from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_s
 
 _LARGE = 1024  # rows, from which a table is worth a part of its own
 _AS_STORED = ("color", "opacity", "layer", "angle", "scale", "flip_x", "flip_y", "outline", "radius", "frame")
-_FIRST_ROW = np.zeros(1, np.intp)
 Arguments = dict[str, Any]
 
 
@@ -30,7 +29,9 @@ class _Part:
 
     def having(self, component: type[Component]) -> Any:
         """What selects those with a component, or None if there are none."""
-        present = (self.entities[_FIRST_ROW] if self.alike else self.entities).has(component)
+        if self.alike:
+            return slice(None) if self.entities.all_have(component) else None
+        present = self.entities.has(component)
         count = np.count_nonzero(present)
         return slice(None) if count == len(present) else present if count else None
 

@@ -21,7 +21,6 @@ from tomlplay import (
     images,
 )
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites.watch import Watch
 
 PLAIN_SIDE = 32.0
 """Pixels: the size of a shape when nothing gives one."""
@@ -89,23 +88,16 @@ class Facing(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Velocity,)
 
 
-class FacingWatch(Watch):
-    pass
+def _facing_columns(world: World) -> list[tuple[Any, ...]]:
+    return [(*velocity.value, *facing.value, facing.side) for facing, velocity in world.query(Facing, Velocity)]
 
 
 def face(world: World) -> None:
-    watch, watched = world.resource(FacingWatch), []
-    if watch.unchanged(world):
-        return
-    for facing, velocity in world.query(Facing, Velocity):
-        (x, y), (last_x, last_y) = velocity.value, facing.value
+    for x, y, last_x, last_y, side in world.cached(_facing_columns):
         if np.count_nonzero(moving := np.logical_or(x, y)):
-            np.putmask(facing.side, last_x, last_x)
+            np.putmask(side, last_x, last_x)
             np.putmask(last_x, moving, x)
             np.putmask(last_y, moving, y)
-            np.putmask(facing.side, x, x)
-        watched += [x, y, last_x, last_y]
-    watch.remember(world, watched)
 
 
 class ImageSizes:
