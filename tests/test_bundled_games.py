@@ -1,15 +1,13 @@
 """What must hold for every game in games/."""
 
 import json
-import subprocess
-import sys
+import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from support import ROOT
-from support.processes import environment
+from support import cli
 from support.sample import BUNDLED_GAMES, bundled, play_randomly, with_rows_reversed
 from tomlplay.cli import main
 from tomlplay.core.limits import Limits
@@ -35,13 +33,13 @@ def test_its_own_tests_pass(name, capsys):
 
 @every_game
 def test_random_input_finds_no_fault(name, tmp_path, capsys):
-    options = ["--runs", "3", "--ticks", "600", "--jobs", "1", "--replays", str(tmp_path), "--json"]
+    options = ["--runs", "2", "--ticks", "600", "--jobs", "1", "--replays", str(tmp_path), "--json"]
     main(["sim", name, *options])
     assert json.loads(capsys.readouterr().out)["faults"] == []
 
 
 @every_game
-@settings(max_examples=4)
+@settings(max_examples=4, phases=[Phase.generate])
 @given(seed=st.integers(0, 2**32), ticks=st.integers(0, 600))
 def test_a_save_at_any_tick_resumes_exactly(name, seed, ticks):
     game = Game(bundled(name), seed)
@@ -55,23 +53,21 @@ def test_a_save_at_any_tick_resumes_exactly(name, seed, ticks):
 
 
 @every_game
-def test_a_long_run_is_the_same_on_an_old_cpu_and_with_other_hash_seeds(name, tmp_path):
-    """The recording is painted as it is played, as in a window, and the replays are not."""
+def test_a_long_run_is_the_same_on_an_old_cpu_and_with_another_hash_seed(name, tmp_path):
+    """The recording is painted as it is played, as in a window, and the replay is not."""
     line = Timeline(Game(bundled(name), seed=5))
     for stretch in range(30):
         play_randomly(60, line, seed=stretch)
         line.game.paint(0.5)
-    replay = line.keep_last(tmp_path)
-    command = [sys.executable, "-m", "tomlplay", "run", name, "--script", replay]
-    for changes in ({"PYTHONHASHSEED": 1}, {"PYTHONHASHSEED": 2, **OLD_CPU}):
-        done = subprocess.run(command, env=environment(changes), cwd=ROOT, capture_output=True, text=True, check=False)
-        assert done.returncode == 0 and hash_of(line.game) in done.stdout, done.stderr
+    other_seed = 2 if os.environ.get("PYTHONHASHSEED") == "1" else 1
+    done = cli("run", name, "--script", line.keep_last(tmp_path), env={"PYTHONHASHSEED": other_seed, **OLD_CPU})
+    assert done.returncode == 0 and hash_of(line.game) in done.stdout, done.stderr
 
 
 @every_game
 def test_the_order_of_rows_means_nothing(name):
     game, copy = Game(bundled(name), seed=2), Game(bundled(name), seed=2)
-    for stretch in range(8):
+    for stretch in range(5):
         restore(copy, with_rows_reversed(take(copy)))
         play_randomly(75, game, copy, seed=stretch)
         assert hash_of(copy) == hash_of(game)

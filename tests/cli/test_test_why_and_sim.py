@@ -110,3 +110,10 @@ def test_sim_keeps_a_replay_of_a_fault_whatever_the_number_of_processes(tmp_path
     (fault,) = json.loads(shared.stdout)["faults"]
     again = cli("run", ".", "--script", fault["replay"], cwd=tmp_path)
     assert 0 < len(fault["seeds"]) < 8 and again.returncode == 1 and again.stderr.strip() == fault["message"]
+
+
+def test_a_fault_in_what_is_only_shown_is_found(tomlplay, tmp_path):
+    write_game(tmp_path, SHOP + 'scenes.shop.ui.odds.text = "{1 / (gold - 5)}"')
+    assert "FAILED earning" in tomlplay("test")[1]
+    assert tomlplay("sim", "--runs", 1, "--script", "tests/earning.toml")[0] == 1
+    assert "zero" in tomlplay("run", "--script", "faults/seed-0.toml")[1]

@@ -15,6 +15,7 @@ from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.tools.replays import Playback
 from tomlplay.tools.rewind import History
 from tomlplay.tools.timeline import Timeline
+from tomlplay.tools.why import Watcher
 
 
 def replayed(line, folder, text=None):
@@ -156,3 +157,14 @@ def test_rewinding_reaches_past_a_reload(tmp_path):
     play_randomly(30, line)
     assert line.rewind(35) == 35 and line.game is new and edits == [old.loaded]
     assert state_of(new)["vars"] == states[45][0]
+
+
+def test_the_recent_past_can_be_shown_to_an_observer(tmp_path):
+    line = Timeline(start(tmp_path))
+    live = line.game.run.observer = Watcher(line.game.plan, "pay")
+    play_randomly(50, line)
+    line.changed()
+    play_randomly(50, line)
+    late = Watcher(line.game.plan, "pay")
+    assert line.history.show_again(late, 500) == 100 and late.report(line.game) == live.report(line.game)
+    assert 10 <= line.history.show_again(None, 10) < 50

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.core.faults import Fault
+from tomlplay.cli.options import load
+from tomlplay.core.faults import Fault, suggest
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
@@ -38,10 +39,28 @@ def add_script_options(
     parser.add_argument("--script", type=Path, metavar="FILE", help="a script or replay to play")
 
 
-def script_of(options: Namespace, loaded: Loaded) -> Script:
+def load_with_script(options: Namespace) -> tuple[Loaded, Script]:
     from tomlplay.runtime.script import Script, read_script
 
-    return read_script(options.script, loaded.plan.limits) if options.script else Script()
+    loaded = load(options)
+    script = read_script(options.script, loaded.plan.limits) if options.script else Script()
+    return as_script_wants(script, loaded, options), script
+
+
+def as_script_wants(script: Script, loaded: Loaded, options: Namespace) -> Loaded:
+    """The game with the script's own `mods` and `set`. A script names installed mods, and cannot give paths."""
+    from tomlplay.loading.folders import installed_mods
+
+    header, active = script.header, {mod.name: mod.path for mod in loaded.merged.mods}
+    wanted, sets = header.get("mods", []), header.get("set", [])
+    if not sets and all(name in active for name in wanted):
+        return loaded
+    known = installed_mods(loaded.merged.main) | active
+    for name in wanted:
+        if name not in known and "rules" not in header:  # a recording can show what differs without the mod
+            raise Fault(f"there is no mod '{name}'", script.place("mods"), suggest(name, known) or "add it with --mod")
+    mods = {name: known[name] for name in wanted if name in known} | active
+    return load(Namespace(**vars(options) | {"mod": list(mods.values()), "set": [*sets, *options.set]}))
 
 
 def show_failures(show: Playback) -> None:

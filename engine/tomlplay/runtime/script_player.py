@@ -86,7 +86,7 @@ class ScriptPlayer:
                 self.game.send(step.value)
             elif step.kind == "button":
                 try:
-                    events = button_click(self.game, step.value)
+                    events = _button_click(self.game, step.value)
                 except Fault as fault:
                     fault.notes.append(f"at tick {self.tick}")
                     raise fault.at(self.script.place(*step.path)) from None
@@ -122,8 +122,7 @@ class ScriptPlayer:
         return Code(node.value, node.locate)
 
 
-def button_click(game: Game, text: str) -> list[InputEvent]:
-    """The input that clicks the button with this text."""
+def _button_click(game: Game, text: str) -> list[InputEvent]:
     from tomlplay.systems.ui import find_button
 
     return click_at(find_button(game.world, text), on_screen=True)

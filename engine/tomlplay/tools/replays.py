@@ -16,6 +16,8 @@ from tomlplay.runtime.script_player import ScriptPlayer
 from tomlplay.runtime.state import hash_of
 from tomlplay.tools.saves import Save, Slots, decompress
 
+_GLANCE_TICKS = 30
+
 
 class Playback:
     """It touches none of the player's files, unless it is given their `store` and `slots`. A replay ignores both."""
@@ -66,9 +68,15 @@ class Playback:
         self._player.step()
         self._end_tick()
 
+    def glance(self) -> None:
+        """Paint now and then, since a fault in something that is only shown would go unnoticed otherwise."""
+        if self.tick % _GLANCE_TICKS == 0 or self.done:
+            self.game.paint()
+
     def finish(self) -> None:
         while not self.done:
             self.step()
+            self.glance()
 
     def close(self) -> None:
         self.game.close()
@@ -125,6 +133,8 @@ class Playback:
         first = self.tick if self._agreed is None else self._agreed + 1
         when = f"at tick {self.tick}" if first >= self.tick else f"between ticks {first} and {self.tick}"
         notes = [f"the hash is now {hash_of(self.game)}"]
+        if "rules" in self.script.header:
+            notes.append("the cause may be an edited map or plugin, an edited replay, or another version of tomlplay")
         with suppress(Fault):  # the recorded game may need an asset or a plugin that is gone
             if exact := self._first_difference(first, checkpoint.tick):
                 when, notes = f"at tick {exact[0]}", exact[1]

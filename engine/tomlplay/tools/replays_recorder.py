@@ -22,7 +22,7 @@ class Recorder:
     def __init__(self, game: Game, start: Snapshot, *, from_snapshot: bool) -> None:
         """`start` is the game's present state. Unless `from_snapshot`, the seed alone leads to it."""
         run = game.run
-        self.tick = run.tick
+        self.tick = self._checked = run.tick
         self._loaded = game.loaded
         self._start = start
         self._from_snapshot = from_snapshot
@@ -39,7 +39,9 @@ class Recorder:
         self._entries += [(self.tick, event) for event in events]
 
     def checkpoint(self, snapshot: Snapshot) -> None:
-        self._entries.append((self.tick, digest(snapshot)))
+        if self.tick > self._checked:
+            self._checked = self.tick
+            self._entries.append((self.tick, digest(snapshot)))
 
     def to_bytes(self) -> bytes:
         start, merged = self._start, self._loaded.merged

@@ -85,14 +85,33 @@ class History:
             return state["snapshot"], mark.loaded
         with _double(mark.loaded, state) as game:
             while self.age < target:
-                for event in self._input.get(self.age, ()):
-                    game.send(event)
-                game.step()
+                self._play(game, self.age)
                 self.age += 1
                 # Marks at 4, 8, 16... ticks from the target make the next steps back short.
                 if (left := target - self.age) >= 4 and left.bit_count() == 1:
                     self.mark(game, take(game), follows=True)
             return take(game), mark.loaded
+
+    def show_again(self, observer: Any, ticks: int) -> int:
+        """Play at least the last `ticks` ticks aside for an observer, but none from before a reload. Gives how many."""
+        first = len(self._marks) - 1
+        while first > 0 and self.age - self._marks[first].age < ticks:
+            if self._marks[first - 1].loaded is not self._marks[first].loaded:
+                break
+            first -= 1
+        played = 0
+        for mark in self._marks[first:]:
+            with _double(mark.loaded, from_bytes(mark.data)) as game:
+                game.run.observer = observer
+                for age in range(mark.age, int(min(mark.until + 1, self.age))):
+                    self._play(game, age)
+                    played += 1
+        return played
+
+    def _play(self, game: Game, age: int) -> None:
+        for event in self._input.get(age, ()):
+            game.send(event)
+        game.step()
 
     def _thin_out(self) -> None:
         marks, excess = self._marks, self.size - self._memory

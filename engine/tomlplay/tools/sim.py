@@ -123,11 +123,16 @@ class Runner:
                 steps.append(step_of(outcome.ticks, event))
                 game.send(event)
             show.step()
+            show.glance()
 
     def _blame(self, outcome: Outcome, ending: str, fault: Fault, steps: list[dict[str, Any]]) -> None:
         outcome.ending, outcome.fault, outcome.where = ending, str(fault), str(fault.place or fault.message)
         written = dict(self.script.document.data) if self.script.document else {}
-        scripted = [step for step in written.pop("steps", ()) if "hash" not in step]
+        scripted = [
+            step | {"until": min(step["until"], outcome.ticks)} if "until" in step else step
+            for step in written.pop("steps", ())
+            if "hash" not in step and step["tick"] <= outcome.ticks
+        ]
         written.pop("rules", None)
         merged = self.loaded.merged
         header = written | {

@@ -5,13 +5,12 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from tomlplay.core.faults import Fault
 from tomlplay.core.input import InputEvent
 from tomlplay.runtime.script import click_at
-from tomlplay.runtime.script_player import button_click
+from tomlplay.systems.ui.screen import Screen
+from tomlplay.systems.ui.tree import Box
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -39,10 +38,10 @@ class RandomPlayer:
             self._held = {key: left - 1 for key, left in self._held.items() if left > 0}
         if self._draw() * game.plan.tick_rate >= _ACTS_PER_SECOND:
             return events
-        roll, actions = self._draw(), [keys for keys in game.plan.bindings.values() if keys]
+        roll, actions = self._draw(), [keys for keys in game.run.input.bindings.values() if keys]
         in_menu = len(game.run.scenes) > 1 or not game.world.rows.living
         if roll < (0.4 if in_menu else 0.02):
-            return events + self._pick_button(game)
+            return events + self._use_menu(game)
         if (roll := self._draw()) < 0.75 and actions:
             return events + self._hold(self._pick(self._pick(actions)), game)
         if roll < 0.95:
@@ -65,13 +64,18 @@ class RandomPlayer:
         world = game.world
         x, y, on_screen = self._draw() * game.plan.size[0], self._draw() * game.plan.size[1], True
         if world.rows.living and self._draw() < 0.5:
-            slot = self._pick(world.rows.members(None, by_id=True))  # type: ignore[arg-type]
+            members = world.rows.members(None, by_id=True)
+            slot = members[self._pick(range(len(members)))]
             x, y, on_screen = world.columns["Position.value.x"][slot], world.columns["Position.value.y"][slot], False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
         return click_at(point, on_screen)
 
-    def _pick_button(self, game: Game) -> list[InputEvent]:
-        texts = [text for text in game.paint().text_lines if not _LEAVING.search(text)]
-        with suppress(Fault):  # most text is not on a button
-            return button_click(game, self._pick(texts)) if texts else []
-        return []
+    def _use_menu(self, game: Game) -> list[InputEvent]:
+        controls = [box for box in Screen(game.world).controls if not any(map(_is_exit, box.walk()))]
+        if len(game.run.scenes) > 1 and self._draw() < 0.25:  # or a long list of settings would swallow the run
+            return self._hold("escape", game)
+        return click_at(self._pick(controls).center, on_screen=True) if controls else []
+
+
+def _is_exit(box: Box) -> bool:
+    return bool(_LEAVING.search(box.look.text))

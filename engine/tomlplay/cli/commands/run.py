@@ -15,14 +15,13 @@ from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.cli.options import add_game_options, load
-from tomlplay.cli.scripts import add_script_options, at_least, script_of, show_failures
+from tomlplay.cli.options import add_game_options
+from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.paths import HOME_VARIABLE
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
-    from tomlplay.runtime.load import Loaded
     from tomlplay.tools.replays import Playback
 
 
@@ -44,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
-        show = _start(options, load(options), stack)
+        show = _start(options, stack)
         try:
             _play(options, show, stack)
         finally:
@@ -53,12 +52,13 @@ def run(options: Namespace) -> int:
     return int(bool(show.failures))
 
 
-def _start(options: Namespace, loaded: Loaded, stack: ExitStack) -> Playback:
+def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.core.storage import Store, game_folder
     from tomlplay.tools.replays import Playback
     from tomlplay.tools.saves import Slots, read_save
 
-    script, store, slots = script_of(options, loaded), None, None
+    loaded, script = load_with_script(options)
+    store = slots = None
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     if os.environ.get(HOME_VARIABLE) and "stored" not in script.header:
         folder = game_folder(loaded.merged.name, [mod.name for mod in loaded.merged.mods])
@@ -78,15 +78,16 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
     film = Film(game.plan, max(options.gif_from, first_tick), show.last_tick, options.scale) if options.gif else None
     draw = _camera(game, options.scale, stack) if film or options.screenshot else None
     profiler = game.run.observer = Profiler() if options.profile else None
+    _print_outputs(game)
     while True:
-        for kind, value in game.run.outputs:
-            if kind == "print":
-                print(*map(printable, value.split("\n")), sep="\n")
         if film and draw:
             film.offer(show.tick, draw)
         if show.done:
             break
-        show.step()
+        try:
+            show.step()
+        finally:
+            _print_outputs(game)
     if options.save:
         write_file(options.save, save_bytes(game), "save")
     if options.screenshot and draw:
@@ -96,6 +97,13 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
         write_file(options.gif, film.finish(), "GIF")
     if profiler:
         print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
+
+
+def _print_outputs(game: Game) -> None:
+    outputs, game.run.outputs = game.run.outputs, []
+    for kind, value in outputs:
+        if kind == "print":
+            print(*map(printable, value.split("\n")), sep="\n")
 
 
 def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
@@ -124,6 +132,7 @@ def _summary(game: Game) -> str:
     from tomlplay.runtime.state import hash_of, vars_of
 
     run = game.run
+    game.paint()  # for its faults
     count = sum(world.rows.living for world in run.scenes)
     where = f"{'quit ' * run.finished}in {' > '.join(world.scene.name for world in run.scenes)}"
     lines = [f"tick {run.tick}: {where}, {count:,} {'entity' if count == 1 else 'entities'}, hash {hash_of(game)}"]

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.cli.options import add_game_options, load
-from tomlplay.cli.scripts import add_script_options, at_least, script_of
+from tomlplay.cli.options import add_game_options
+from tomlplay.cli.scripts import add_script_options, at_least, load_with_script
 from tomlplay.core.faults import Fault, printable, suggest
 
 if TYPE_CHECKING:
@@ -50,12 +50,13 @@ def run(options: Namespace) -> int:
         print(json.dumps(summaries.get("game", summaries), indent=2))
     else:
         print(*map(printable, report_lines(summaries, options.var)), sep="\n")
-    return int(any(summary["faults"] for summary in summaries.values()))
+    return int(bool([*summaries.values()][-1]["faults"]))
 
 
 def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
     from tqdm import tqdm
 
+    from tomlplay.runtime.script import read_script
     from tomlplay.tools.sim import Runner, Trial, simulate
     from tomlplay.tools.sim_report import summary_of
 
@@ -66,7 +67,9 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
     _check_vars(options.var, games[-1].plan)
     ticks = options.ticks
     if ticks is None:
-        ticks = script_of(options, games[-1]).last_tick if not options.random else 0
+        ticks = (
+            read_script(options.script, games[-1].plan.limits).last_tick if options.script and not options.random else 0
+        )
         ticks = ticks or round(_DEFAULT_SECONDS * games[-1].plan.tick_rate)
     trial = Trial(ticks, options.script, options.random or not options.script, tuple(options.until))
     runners = [Runner(loaded, trial) for loaded in games]
@@ -86,6 +89,7 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
             note = (
                 f"in {len(fault['seeds']):,} of {options.runs:,} runs; to see it again, run or play {fault['replay']}"
             )
+            note += " with the same --mod and --set" * (title == "after")
             print(fault["message"], printable(f"  {note}" if title == "game" else f"  {title}: {note}"), sep="\n")
     return {
         title: summary_of(games[number].plan, outcomes[number]) | {"faults": list(faults[number].values())}
@@ -94,7 +98,9 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
 
 
 def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
-    return load(Namespace(**vars(options) | {"mod": [], "set": []}) if titles[number] == "before" else options)
+    if titles[number] == "before":
+        options = Namespace(**vars(options) | {"mod": [], "set": []})
+    return load_with_script(options)[0]
 
 
 def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:

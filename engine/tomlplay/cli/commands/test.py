@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tomlplay.cli.options import add_game_options, load
+from tomlplay.cli.scripts import as_script_wants
 from tomlplay.core.faults import Fault, printable, suggest
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
-    from tomlplay.runtime.script import Script
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -70,25 +70,9 @@ def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
     failures: list[Fault] = []
     try:
         script = read_script(path, loaded.plan.limits)
-        with closing(Playback(_as_wanted(script, loaded, options), script)) as show:
+        with closing(Playback(as_script_wants(script, loaded, options), script)) as show:
             failures = show.failures
             show.finish()
     except Fault as fault:
         return [*failures, fault]
     return failures
-
-
-def _as_wanted(script: Script, loaded: Loaded, options: Namespace) -> Loaded:
-    """The game with the test's own `mods` and `set`. A test names a mod, and cannot give a path to one."""
-    from tomlplay.loading.folders import installed_mods
-
-    active = [mod.name for mod in loaded.merged.mods]
-    names, sets = [name for name in script.header.get("mods", ()) if name not in active], script.header.get("set", [])
-    if not names and not sets:
-        return loaded
-    installed = installed_mods(loaded.merged.main)
-    for name in names:
-        if name not in installed:
-            raise Fault(f"there is no mod '{name}'", script.place("mods"), suggest(name, installed))
-    changes = {"mod": [*(installed[name] for name in names), *options.mod], "set": [*sets, *options.set]}
-    return load(Namespace(**vars(options) | changes))

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from tomlplay.cli.options import add_game_options, load
-from tomlplay.cli.scripts import add_script_options, at_least, script_of
+from tomlplay.cli.options import add_game_options
+from tomlplay.cli.scripts import add_script_options, at_least, load_with_script
 from tomlplay.core.faults import Fault, printable
 
 
@@ -19,8 +19,7 @@ def run(options: Namespace) -> int:
     from tomlplay.tools.replays import Playback
     from tomlplay.tools.why import Watcher
 
-    loaded = load(options)
-    script = script_of(options, loaded)
+    loaded, script = load_with_script(options)
     tick = (script.last_tick or 1) if options.tick is None else options.tick
     watcher = Watcher(loaded.plan, options.name, only_tick=tick)
     with closing(Playback(loaded, script, seed=options.seed, observer=watcher, checkpoints=False)) as show:
