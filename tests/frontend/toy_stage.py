@@ -63,6 +63,6 @@ class Toy(Stage):
 
 if __name__ == "__main__":
     try:
-        play(Toy((400, 300), "Toy\x1b\n\u202estage"))
+        play(lambda: Toy((400, 300), "Toy\x1b\n\u202estage"))
     except Fault as fault:
         sys.exit(str(fault))

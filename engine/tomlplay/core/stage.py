@@ -32,6 +32,8 @@ class Stage(ABC):
     settings: Settings
     """The window follows their volumes, mute and fullscreen, and changes the last two on F10 and F11."""
     limits: Limits
+    failed = False
+    """Once closed: whether it ended in a way that calls for a failing exit status."""
 
     @property
     @abstractmethod

@@ -1,8 +1,10 @@
 """Starts pyglet, and says what to do where it cannot start."""
 
+import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
@@ -19,16 +21,35 @@ _NO_OPENGL = "OpenGL 3.3 is not available: " + (
 )
 
 
-def play(stage: Stage, frame_rate: float | None = None) -> None:
-    """Show `stage` and its successors in a window, until there is none or the player closes it.
+def play(make_stage: Callable[[], Stage], frame_rate: float | None = None) -> Stage:
+    """Show a stage and its successors in a window, until there is none or the player closes it. Gives the first stage.
 
     `frame_rate` caps the frames a second, which otherwise follow the monitor. It never changes the game's speed.
     """
-    with starting_pyglet(off_screen=False):
-        from tomlplay.frontend.window import StageWindow
+    driver = threading.Thread(target=_load_driver)
+    gc.disable()  # starting makes many objects and little garbage, so looking for any only takes time
+    driver.start()
+    try:
+        stage = make_stage()
+        driver.join()
+        with starting_pyglet(off_screen=False):
+            from tomlplay.frontend.window import StageWindow
 
-        window = StageWindow(stage)
+            window = StageWindow(stage)
+        window.show(1)
+    finally:
+        gc.enable()
     window.run(frame_rate)
+    return stage
+
+
+def _load_driver() -> None:
+    """Much of this is waiting, so it is done while the stage is made. Other systems want it on the main thread."""
+    if sys.platform == "linux":
+        with suppress(Exception), starting_pyglet(off_screen=False):  # opening the window reports what is wrong
+            import pyglet.window
+
+            pyglet.display.get_display().get_default_screen().get_matching_configs(opengl_config())
 
 
 @contextmanager

@@ -71,7 +71,6 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._close_soon)
         try:
-            self._show(1)
             pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._frame)
@@ -113,10 +112,10 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if changed := self._stage.take_changed_files():
             self._renderer.reload(changed)
             self._audio.reload(changed)
-        self._show(self._pacer.blend)
+        self.show(self._pacer.blend)
         self._audio.loop(self._stage.music, self._stage.settings)
 
-    def _show(self, blend: float) -> None:
+    def show(self, blend: float) -> None:
         self._follow_stage()
         canvas = Canvas(self._stage.size, blend)
         self._stage.paint(canvas)

@@ -51,7 +51,7 @@ def test_colliders_are_outlined_until_hidden(desk):
         return [list(rim["width"]) for rim in rims if np.all(rim["x"] == 100)]
 
     assert outlines() == [[40]]
-    desk.click("Hide shapes")
+    desk.click("Outlines")
     assert outlines() == []
 
 
@@ -80,14 +80,21 @@ def test_a_bad_value_is_refused_and_typing_never_reaches_the_game(desk, typed):
 
 
 def test_why_explains_rules_and_vars_live(desk):
-    desk.click("score")
     desk.tap("space")
+    desk.click("score")
     assert "0 -> 1" in desk.text and "'count'" in desk.text
     desk.click("Rules")
     desk.click("count")
     assert "did not fire" in desk.text and "box.toml:" in desk.text
     desk.tap("space")
     assert "fired once" in desk.text
+
+
+def test_why_knows_the_tick_before_a_pause(desk):
+    desk.tap("space", "f7")
+    desk.click("Rules")
+    desk.click("count")
+    assert "fired once at tick 2" in desk.text
 
 
 def test_systems_and_rules_are_timed(desk):

@@ -67,7 +67,9 @@ def test_a_mod_brings_those_that_it_needs(main, home):
     with launcher(home) as desk:
         desk.click("Box")
         desk.click("Wants")
-        assert Settings(home).mods("box") == ["triple", "wants"] and "fault" not in desk.text
+        assert Settings(home).mods("box") == ["triple", "wants"]
+        desk.until(lambda: desk.stage.chosen.checked)
+        assert "fault" not in desk.text
 
 
 @pytest.mark.parametrize(("good", "bad"), [("score += 1", "scor += 1"), ("[vars]", "[vars")])
@@ -75,7 +77,8 @@ def test_a_broken_game_shows_its_fault_and_starts_once_mended(main, home, good, 
     edit(main, good, bad)
     with launcher(home) as desk:
         desk.tap("down")
-        assert "Has a fault" in desk.text and "box.toml:" in desk.text
+        desk.until_shown("Has a fault")
+        assert "box.toml:" in desk.text
         desk.click("Open")
         edit(main, bad, good)
         desk.until_shown("Score: 0")

@@ -22,7 +22,6 @@ def run(options: Namespace) -> int:
 
     games: list[dict[str, Any]] = []
     for entry in read_catalog(Settings(), Limits()):  # no mod is on, as in `tomlplay play NAME`
-        entry.read_best()
         about = {"name": entry.name, "title": entry.title, "description": entry.description, "path": str(entry.path)}
         games.append(about | {"best": entry.best, "mods": entry.mods, "fault": entry.fault and entry.fault.message})
     if options.json:
@@ -37,7 +36,6 @@ def run(options: Namespace) -> int:
         for text in filter(None, (game["description"], fault, mods)):
             lines = textwrap.wrap(text, max(_WIDTH - column, 40), break_on_hyphens=False, max_lines=4)
             print(*(" " * column + printable(line) for line in lines), sep="\n")
-    print(
-        printable(f"Play one with: tomlplay play NAME. Your own games go in {user_folder() / 'games'}").join(("\n", ""))
-    )
+    print("\nPlay one with: tomlplay play NAME")
+    print(printable(f"Your own games go in {user_folder() / 'games'}"))
     return 0

@@ -8,8 +8,12 @@ keys:
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tomlplay.cli.options import add_game_options, limits_of
+
+if TYPE_CHECKING:
+    from tomlplay.core.stage import Stage
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,9 +31,14 @@ def run(options: Namespace) -> int:
     if options.replay and options.seed is not None:
         options.parser.error("a replay has its own seed, so leave out --seed")
 
+    from tomlplay.frontend import play
+
+    return int(play(lambda: _first_stage(options)).failed)
+
+
+def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.core.paths import user_folder
     from tomlplay.core.storage import Settings
-    from tomlplay.frontend import play
     from tomlplay.tools.session.sources import Order
     from tomlplay.tools.session.stage import GameStage
 
@@ -44,12 +53,8 @@ def run(options: Namespace) -> int:
         replay=options.replay,
         reload=not options.no_reload,
     )
-    with Settings(user_folder()) as settings:
-        if options.game is None:
-            from tomlplay.tools.launcher.stage import Launcher
+    if options.game is not None:
+        return GameStage(order, Settings(user_folder()))
+    from tomlplay.tools.launcher.stage import Launcher
 
-            play(Launcher(order, settings))
-            return 0
-        stage = GameStage(order, settings)
-        play(stage)
-    return int(stage.failed)
+    return Launcher(order, Settings(user_folder()))

@@ -178,7 +178,13 @@ def paint_why(inspector: Inspector, explanation: list[str], area: Rect) -> None:
     pane, y = inspector.pane, area.top + 38
     pane.box(area, GROUND, 8)
     subject = inspector.watching.subject
-    pane.label(f"Why: {subject}", area.left + 10, area.top + 17, area.width - 80, size=15, font="bold", color=ACCENT)
+    since = f"since tick {inspector.watching.since:,}"
+    room = (
+        area.width
+        - 84
+        - pane.label(since, area.left + area.width - 66, area.top + 17, size=13, color=FAINT, align="right")
+    )
+    pane.label(f"Why: {subject}", area.left + 10, area.top + 17, room, size=15, font="bold", color=ACCENT)
     pane.button(
         "Close", Rect(area.left + area.width - 58, area.top + 6, 52, 22), partial(inspector.explain, ""), size=13
     )

@@ -51,7 +51,8 @@ class Inspector:
 
     def _follow(self, running: Running) -> None:
         self.running = running
-        self.watching.follow(running.game)
+        if not (self._rewinding_with or self._owed_back):
+            self.watching.follow(running)
 
     def widened(self, size: tuple[float, float]) -> tuple[float, float]:
         """The screen's size with the panel beside the game."""
@@ -70,7 +71,6 @@ class Inspector:
         """Go back by what is owed. That replays ticks, so it is done once a frame."""
         ticks, self._owed_back = self._owed_back, 0
         if ticks:
-            self.watching.stop()
             self._rewind(ticks)
 
     def press(self, key: str, down: Collection[str], tools_keys: bool) -> bool:
@@ -154,6 +154,7 @@ class Inspector:
         self.paused, self.editing, self._rewinding_with = True, None, key
 
     def _rewind(self, ticks: int) -> None:
+        self.watching.stop()
         if self.running.timeline.rewind(ticks):
             self._changed()
         else:
@@ -208,7 +209,7 @@ class Inspector:
             ("F6 Rewind", partial(self._start_rewinding, CLICK_KEY), bool(self._rewinding_with)),
             ("F7 Play" if self.paused else "F7 Pause", self._pause, self.paused and not self._rewinding_with),
             ("F8 Step", self._step, False),
-            ("Hide shapes" if self._outlines else "Colliders", self._toggle_outlines, False),
+            ("Outlines", self._toggle_outlines, self._outlines),
         )
         step = (inner + 6) / len(buttons)
         for number, (text, action, lit) in enumerate(buttons):

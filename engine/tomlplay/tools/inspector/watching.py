@@ -5,8 +5,10 @@ from dataclasses import replace
 from tomlplay.core.faults import Fault
 from tomlplay.runtime.game import Game
 from tomlplay.tools.profile import Observer, Profiler, Row
+from tomlplay.tools.session.runs import Running
 from tomlplay.tools.why import Watcher
 
+_RECALLED_TICKS, _RECALLED_WORK = 600, 100_000  # played again for a new subject; the work is ticks times entities
 _SPAN = 30  # ticks over which times are averaged
 
 
@@ -18,14 +20,18 @@ class Watching:
         """Slowest first, with the seconds of one tick."""
         self.fired: dict[str, int] = {}
         """For each `scene.rule`, the last tick in which it ran."""
+        self.since = 0
+        """The tick after which the subject has been followed."""
+        self._running: Running | None = None
         self._game: Game | None = None
         self._watcher: Watcher | None = None
         self._profiler = Profiler()
         self._matches: dict[str, int] = {}
         self._ticks = self._last_tick = 0
 
-    def follow(self, game: Game) -> None:
+    def follow(self, running: Running) -> None:
         """Call this between ticks. It also takes up a game that was reloaded."""
+        self._running, game = running, running.game
         if game is not self._game:
             self._game, self._last_tick, game.run.observer = game, game.run.tick, self._profiler
             self._forget_times()
@@ -45,7 +51,7 @@ class Watching:
     def stop(self) -> None:
         if self._game:
             self._game.run.observer = None
-        self._game, self.times = None, []
+        self._game, self._watcher, self.times = None, None, []
 
     def explain(self, subject: str) -> None:
         try:
@@ -54,9 +60,15 @@ class Watching:
             self._watcher = None
         self.subject = subject if self._watcher else ""
         self._profiler.inner = self._watcher or Observer()
+        if self._watcher and self._running:
+            run = self._running.game.run
+            ticks = min(_RECALLED_TICKS, _RECALLED_WORK // (1 + sum(world.rows.living for world in run.scenes)) + 1)
+            self.since = max(run.tick - self._running.show_again(self._watcher, ticks), 0)
 
     def explanation(self) -> list[str]:
-        return self._watcher.report(self._game) if self._watcher and self._game else []
+        if not (self._watcher and self._game and self.since < self._game.run.tick):
+            return ["Let a tick run to see."] * bool(self.subject)
+        return self._watcher.report(self._game)
 
     def _forget_times(self) -> None:
         self._profiler.reset()

@@ -11,6 +11,7 @@ from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Settings, Store, game_folder
 from tomlplay.loading.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.mods import ModInfo, load_tree, read_mod_info
+from tomlplay.systems.scoring import stored_best
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Entry:
         self.title, self.description = name, ""
         self.fault: Fault | None = None
         self.checked = False
-        """Whether `fault` and `best` hold for the mods that are on."""
+        """Whether `fault` holds for the mods that are on."""
         self.best: float | None = None
         self.picture: Picture | None = None
         self._key = name  # what its scores and settings are stored under; a zip's folder can have another name
@@ -42,6 +43,7 @@ class Entry:
                 self.picture = Picture(file, image_size(file, AssetBudget(limits)))
         except Fault as fault:
             self.fault = fault
+        self._read_best()
 
     @cached_property
     def available(self) -> dict[str, ModInfo]:
@@ -92,10 +94,9 @@ class Entry:
     def _enable(self, mods: set[str]) -> None:
         self._settings.set_mods(self._key, [mod for mod in self.mods if mod in mods])
         self.checked = False
+        self._read_best()
 
-    def read_best(self) -> None:
-        from tomlplay.systems.scoring import stored_best
-
+    def _read_best(self) -> None:
         store = Store(game_folder(self._key, [self.available[name].name for name in self.enabled]))
         self.best = stored_best(store)
         self._settings.notices += store.notices
@@ -110,7 +111,6 @@ class Entry:
             python_files.append(path)
             return False
 
-        self.read_best()
         self.checked, self.fault = True, None
         try:
             load_game(self.path, self.enabled_files, limits=self._limits, consent=refuse)

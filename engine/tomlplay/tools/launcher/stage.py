@@ -1,5 +1,6 @@
 """The launcher: games down the left, and the chosen one with its mods on the right."""
 
+import time
 import zlib
 from dataclasses import replace
 from functools import partial
@@ -23,6 +24,7 @@ _GAME_ROW, _MOD_ROW = 80, 50
 _ABOUT = Rect(364, 84, 712, 330)
 _MODS = Rect(364, 430, 712, 206)
 _GAMES_SHOWN, _MODS_SHOWN = 7, 3
+_IDLE_SECONDS = 0.15
 _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
 
 
@@ -38,6 +40,7 @@ class Launcher(Stage):
         self._pane, self._notices = Pane(), Notices()
         self._sounds: list[Sound] = []
         self._shifted = False
+        self._last_input = 0.0
         self._next: Stage | None = self
         self._scroll_to_focus()
 
@@ -57,7 +60,8 @@ class Launcher(Stage):
         return BUNDLED / "assets" / name  # a game's picture is named by its whole path, which replaces the rest
 
     def begin_frame(self) -> None:
-        if entry := next((entry for entry in (self.chosen, *self.entries) if not entry.checked), None):
+        idle = time.monotonic() - self._last_input > _IDLE_SECONDS  # a check holds up a few frames
+        if idle and (entry := next((entry for entry in (self.chosen, *self.entries) if not entry.checked), None)):
             entry.check()
         while self.settings.notices:
             self._notices.add(self.settings.notices.pop())
@@ -73,7 +77,7 @@ class Launcher(Stage):
         return self._next
 
     def point(self, x: float, y: float) -> None:
-        self._pane.pointer = x, y
+        self._pane.pointer, self._last_input = (x, y), time.monotonic()
 
     def release(self, key: str) -> None:
         self._shifted &= key != "shift"
@@ -83,6 +87,7 @@ class Launcher(Stage):
 
     def press(self, key: str) -> None:
         self._shifted |= key == "shift"
+        self._last_input = time.monotonic()
         match meaning(key):
             case "up" | "down" as way if self._mod and self._shifted:
                 self._move(self._mod, 1 if way == "down" else -1)
@@ -176,8 +181,8 @@ class Launcher(Stage):
         pane.box(row, RAISED if chosen or hovered else CARD, 12, (EDGE if self._mod else ACCENT) if chosen else 0)
         self._paint_picture(entry, Rect(row.left + 8, row.top + 8, 76, 56), 7)
         pane.label(entry.title, row.left + 98, row.top + 25, row.width - 108, size=20, font="bold")
-        notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"] * entry.checked
-        notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := entry.checked and len(entry.enabled)) else []
+        notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
+        notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
         note, color = (
             ("Has a fault", BAD) if entry.fault else ("  ·  ".join(notes), FAINT if entry.best is None else DIM)
         )

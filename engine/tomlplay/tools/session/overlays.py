@@ -15,7 +15,7 @@ _ROOM = (800, 600)  # overlays are laid out for this screen, and scaled for othe
 _SMALLEST_ZOOM = 0.6
 _MARGIN, _PADDING = 16, 18
 _LINE = 20
-_WORD = re.compile(r"\w+|.?")
+_WORD = re.compile(r"""\w+|"[\w#./-]+"|.?""")
 _NOTICE_SECONDS, _READING_SPEED, _FADE_SECONDS = 1.5, 20, 0.3  # the speed is in characters a second
 _MOST_NOTICES = 4
 
@@ -99,7 +99,7 @@ def paint_trouble(pane: Pane, trouble: Trouble, hints: Sequence[tuple[str, str]]
     errors = errors_in(trouble.fault)
     advice = wrapped(trouble.advice, inner, 4, size=15)
     height = 2 * _PADDING + 34 + len(advice) * _LINE + 34 * bool(hints)
-    room = pane.height * (0.92 if trouble.stops else 0.6)
+    room = pane.height * (0.92 if trouble.stops else 0.5)
     views: list[FaultView] = []
     for error in errors:
         view = FaultView(error, inner)

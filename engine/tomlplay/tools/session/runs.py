@@ -61,6 +61,10 @@ class Running(ABC):
     def tend(self) -> None:
         """Do what is due once a frame."""
 
+    def show_again(self, observer: object, ticks: int) -> int:
+        """Play about the last `ticks` ticks aside for an observer, and give how many that was."""
+        return 0
+
     def close(self) -> None:
         self.game.close()
 
@@ -126,6 +130,9 @@ class Playing(Running):
             self.notices += source.notices
             source.notices.clear()
         self._store.autosave()
+
+    def show_again(self, observer: object, ticks: int) -> int:
+        return self._timeline.history.show_again(observer, ticks)
 
     def close(self) -> None:
         self._store.flush()

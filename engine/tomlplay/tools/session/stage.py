@@ -37,8 +37,6 @@ class GameStage(Stage):
         self.question: Question | None = None
         self.inspector: Inspector | None = None
         self.notices = Notices()
-        self.failed = False
-        """Once closed: whether the game never ran, was left at a fault, or went differently from its replay."""
         self._order, self._after = order, after
         self._sources = Sources(order, settings)
         self._loaded: Loaded | None = None
@@ -51,6 +49,7 @@ class GameStage(Stage):
         self._saved: set[Path] = set()  # since the last load that worked
         self._reloaded: set[Path] = set()
         self._leaving = False
+        self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
             "f1": self._toggle_inspector, "f2": self._restart, "f4": self._leave, "pad-guide": self._leave,
             "f5": self._quick_save, "f9": self._quick_load,
@@ -61,6 +60,8 @@ class GameStage(Stage):
             if not (after or self._sources.unapproved):
                 raise
             self._refuse(fault)
+        if order.record and self.running:
+            self.running.timeline.write(order.record)  # so that a bad path is found before the run, not after
 
     @property
     def size(self) -> tuple[float, float]:
@@ -134,7 +135,7 @@ class GameStage(Stage):
             self.running.close()
             for notice in self._take_notices():  # there may be no later frame to show them in
                 print(f"tomlplay: {printable(notice)}", file=sys.stderr)
-        self.running = None
+        self.running, self._moving = None, False
 
     def _refuse(self, fault: Fault) -> None:
         """Show why the files could not be taken up."""
@@ -263,18 +264,21 @@ class GameStage(Stage):
 
     def tick(self) -> None:
         running, inspector = self.running, self.inspector if self.inspector and self.inspector.open else None
+        self._moving = False
         if not running or self.question or self._leaving or running.game.run.finished:
             return
         if (inspector and not inspector.lets_tick(running)) or self.trouble:
             return
         try:
+            tick = running.game.run.tick
             running.step()
+            self._moving = running.game.run.tick == tick + 1
         except Fault as fault:
             self._stop(fault, "The game has stopped at a fault", running.recover())
 
     def paint(self, canvas: Canvas) -> None:
         inspector = self.inspector if self.inspector and self.inspector.open else None
-        self._paint_game(1 if inspector or self.trouble or self.question else canvas.blend)
+        self._paint_game(canvas.blend if self._moving and not inspector else 1)
         canvas.background = self._picture.background
         canvas.drawings += self._picture.drawings
         canvas.text_lines += self._picture.text_lines
