@@ -3,17 +3,7 @@
 from tomlplay import App, Phase
 from tomlplay.systems.sprites.animation import Animation, animate
 from tomlplay.systems.sprites.painting import paint_sprites
-from tomlplay.systems.sprites.sprite import (
-    Drawn,
-    Facing,
-    FacingWatch,
-    ImageSizes,
-    Sprite,
-    drawn,
-    face,
-    image_size,
-    plain_size,
-)
+from tomlplay.systems.sprites.sprite import Drawn, Facing, ImageSizes, Sprite, drawn, face, image_size, plain_size
 
 __all__ = ["Animation", "Drawn", "Facing", "Sprite", "drawn", "image_size", "plain_size", "plugin"]
 
