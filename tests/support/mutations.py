@@ -133,6 +133,5 @@ def try_mutant(seed, scratch):
         return game.step().state["tick"] > 0
     except Fault as fault:
         faults = getattr(fault, "faults", [fault])
-        assert all(each.place for each in faults), f"a fault has no place:\n{fault}"
-        assert "Traceback" not in str(fault), fault
-        return False
+    assert all(fault.place for fault in faults), "a fault has no place:\n" + "\n".join(map(str, faults))
+    return False

@@ -9,7 +9,7 @@ Words after a fence's language say what a block is:
   ANY file=PATH        written there; one called game.toml is a game as well
   toml fails, sh fails must end with a fault
   text output          lines of what the block before it printed, in which ... stands for anything
-  sh                   its tomlplay, pytest and cd lines are run; what needs a window is run without one
+  sh                   its tomlplay, pytest and cd lines are run; `play` and `export` become a run with no window
   python               run, with pytest if it has tests; `python fragment` is only compiled
 """
 
@@ -26,12 +26,11 @@ from typing import NamedTuple
 
 import tomli
 
-from tomlplay.cli import main
+from tomlplay.cli import _parser, main
 
 _BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?s:.*?))^ *\2 *$", re.MULTILINE)
 _WORDS = {"more", "mod", "script", "file", "fails", "output", "fragment"}
 _TICKS = "30"
-_RUN_OPTIONS = ("--mod", "--set", "--seed", "--limit")
 
 
 class Block(NamedTuple):
@@ -125,17 +124,16 @@ class Reader:
                         yield self._run("-m", "pytest", "-p", "no:cacheprovider", *arguments)
 
     def _tomlplay(self, arguments):
-        match arguments:
-            case []:
-                return 0
-            case ["export", *_]:  # it takes a minute, so the release check runs it
-                return self._call(*arguments, "--help")
-            case ["play", game, *rest]:
-                kept = [word for index, word in enumerate(rest) if {word, rest[index - 1]} & set(_RUN_OPTIONS)]
-                return self._call(*arguments, "--help") or self._call(
-                    "run", game, *kept, "--allow-plugins", "--ticks", _TICKS
-                )
-        return self._call(*arguments)
+        if not arguments or "--help" in arguments or arguments[0] not in ("play", "export"):
+            return self._call(*arguments) if arguments else 0
+        try:
+            options = _parser(arguments[:1]).parse_args(arguments)
+        except SystemExit as wrong_call:
+            return wrong_call.code
+        if options.game is None:
+            return 0
+        changes = [*(f"--mod={mod}" for mod in options.mod), *(f"--set={line}" for line in options.set)]
+        return self._call("run", options.game, *changes, "--allow-plugins", "--ticks", _TICKS)
 
     def _python(self, block):
         compile(block.text, "the snippet", "exec")
