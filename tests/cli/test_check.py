@@ -4,6 +4,7 @@ import pytest
 
 from support import ROOT, cli
 from support.pages import call
+from tomlplay.testing import faults
 
 BROKEN = """\
 vars.score = 0
@@ -28,6 +29,23 @@ def test_every_fault_goes_to_stderr_and_as_json_to_stdout(tmp_path):
         ("game.toml", 8, 5, "did you mean 'score'?"),
     ]
     assert "game.toml:2:13: error: " in done.stderr and "game.toml:8:5: error: " in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("vars.n = '2,5'\nscenes.play.rules.r = { on = 'tick', do = 'n += 1' }", "game.toml:1:10: write n = 2.5"),
+        ("vars.on = 'True'\nscenes.play.rules.r = { on = 'tick', when = 'on', do = 'quit()' }", "write on = true"),
+        (
+            "prefabs = { thing.collider.size = 9, a.extends = 'Thing' }\n"
+            "scenes.play.rules.r = { on = 'touch(x=a, y=a)', do = 'quit()' }",
+            "did you mean 'thing'?",
+        ),
+    ],
+)
+def test_one_slip_gives_one_error_that_names_its_cause(text, hint):
+    [fault] = faults(text)
+    assert fault.hint.endswith(hint)
 
 
 def test_a_missing_game_is_a_fault_with_no_place():

@@ -54,16 +54,19 @@ class _Family:
 
     def _visit(self, name: str) -> tuple[str, Iterator[Node], list[Node]]:
         named = self._merging.names(self._members[name].find("extends"), f"'extends' takes a {self._kind}'s name")
-        return name, filter(self._exists, named), []
+        return name, filter(None, (self._found(parent, name) for parent in named)), []
 
-    def _exists(self, parent: Node) -> bool:
+    def _found(self, parent: Node, heir: str) -> Node | None:
+        """A misspelt parent is reported, and the one meant stands in, so that its heir gives no further faults."""
         if parent.value in self._members:
-            return True
+            return parent
         other = self._table.find(parent.value)
         if other is None or other.value is False:  # any other value is reported where it is written
-            hint = f"it is removed at {other.place}" if other else near(parent.value, self._members)
+            others = [name for name in self._members if name != heir]
+            hint = f"it is removed at {other.place}" if other else near(parent.value, others)
             self._merging.missing(f"there is no {self._kind} '{parent.value}' to extend", parent.place, hint)
-        return False
+            return next((replace(parent, value=name) for name in others if hint == f"did you mean '{name}'?"), None)
+        return None
 
     def _report_cycle(self, names: list[str], parent: Node) -> None:
         cycle = [names[-1], *names[names.index(parent.value) :]]
