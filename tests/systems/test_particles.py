@@ -3,6 +3,8 @@ import math
 import pytest
 
 from support.drawn import sprites
+from tomlplay.runtime.restore import restore
+from tomlplay.runtime.snapshot import take
 from tomlplay.systems.particles import MOST_PARTICLES
 from tomlplay.systems.rising_labels import MOST_LABELS
 from tomlplay.testing import faults, play
@@ -51,6 +53,14 @@ def test_effects_leave_the_hash_alone_and_stay_within_bounds():
     assert MOST_PARTICLES / 2 < len(sprites(showy.canvas())) <= MOST_PARTICLES
     assert showy.text == ["+1"] * MOST_LABELS
     assert showy.step().state["hash"] == plain.step().state["hash"]
+
+
+def test_a_restored_game_shows_the_same_effects_and_ends_its_tweens_alike():
+    game = play(CROWD).do("burst('dust', [9, 9])").do("rise('Hi', [9, 9])").do("tween(first(dot), position=[5, 5])")
+    saved = take(game.step(3).game)
+    later = sprites(game.step(5).canvas()), game.text, game.state["hash"]
+    restore(game.step(90).game, saved)
+    assert (sprites(game.step(5).canvas()), game.text, game.state["hash"]) == later
 
 
 def test_a_label_rises_and_goes():

@@ -153,7 +153,7 @@ class Renderer:
         page = int(quads.columns["page"])
         is_text = quads.needs is not None
         small = quads.count < 256 and (
-            is_text or quads.count * (sprites.reach(quads.columns, self._atlas) * placing.pixels) ** 2 < _SMALL_AREA
+            is_text or sprites.reach(quads.columns, self._atlas) * placing.pixels < (_SMALL_AREA / quads.count) ** 0.5
         )
         needs = sprites.needs(quads, self._atlas, placing.pixels) if quads.needs is None else quads.needs
         run = self._runs[-1] if self._runs else None

@@ -120,7 +120,7 @@ def _merged(batches: list[Any]) -> Any:
 
 def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any) -> None:
     start, goal = tweens[_FROM], tweens[_TO]
-    values = np.where(shares == 1, goal, start + (goal - start) * shares)
+    values = np.where(shares == 1, goal, np.nan_to_num(start + (goal - start) * shares))
     if name == "position":
         position = entities.view(Position)
         moving = entities.has(Velocity)  # movement sets the path of these afresh each tick, and of no others

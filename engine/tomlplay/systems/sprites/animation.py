@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
-from tomlplay import HIDDEN, Between, Component, Fault, Flag, Group, Number, Settings, Text, World, suggest
+from tomlplay import HIDDEN, Between, Component, Fault, Flag, Group, Number, Settings, Text, World, simplified, suggest
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 
 _COMPASS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
@@ -111,29 +111,31 @@ def _start_clips(world: World, entities: Group) -> None:
 
 
 def _progress(world: World, animation: Animation, columns: Any) -> tuple[Any, Any]:
-    """How many frames have gone by, and how many the animation has."""
-    fps, frames, started = (
-        np.where(animation.clip_fps, animation.clip_fps, animation.fps),
-        animation.frames,
-        animation.started,
+    """How many frames have gone by, as an array, and how many the animation has."""
+    clip_fps, fps, frames, first = map(
+        simplified, (animation.clip_fps, animation.fps, animation.frames, animation.first)
     )
-    ticks = np.where(started < 0, 0, world.ticks - started)
-    length = np.maximum(np.where(frames, frames, columns - animation.first), 1)
-    return np.floor(ticks * fps / world.game.tick_rate + 1e-9), np.floor(length)
+    shown = world.ticks - animation.started
+    shown[animation.started < 0] = 0
+    shown *= np.where(clip_fps, clip_fps, fps) / world.game.tick_rate
+    shown += 1e-9  # so that rounding never makes a frame a tick late
+    return np.floor(shown, out=shown), np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
 
 
 def frames_shown(world: World, animation: Any, columns: Any, motion: Any) -> Any:
     """Each entity's frame of its sheet. `motion` tells how they move, if that is asked."""
     shown, length = _progress(world, animation, columns)
-    shown = np.where(animation.end == "loop", shown - np.floor(shown / length) * length, np.minimum(shown, length - 1))
+    np.minimum(shown, length - 1, out=shown, where=simplified(animation.end != "loop"))
+    shown -= np.floor(shown / length) * length
     if np.count_nonzero(animation.moving):
         shown[animation.moving & ~motion.moving()] = 0
-    row = np.floor(animation.row)
     for directions, rows in animation.directions.distinct():
         if directions:
             x, y = motion.heading()
             angles = np.radians([45 * _COMPASS.index(name) for name in directions])
             # Rounding makes a diagonal an exact tie, which the earlier row wins.
             across, down = np.cos(angles).round(9), np.sin(angles).round(9)
-            row[rows] += (x[rows, None] * across + y[rows, None] * down).argmax(axis=1)
-    return row * columns + animation.first + shown
+            nearest = (x[:, None] * across + y[:, None] * down).argmax(axis=1)
+            shown[rows] += (nearest * columns)[rows]
+    shown += np.floor(simplified(animation.row)) * columns + simplified(animation.first)
+    return shown

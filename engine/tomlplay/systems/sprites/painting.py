@@ -1,7 +1,7 @@
 """Turns sprite columns into draw calls.
 
 A large table is passed as slices of its columns. All the small ones are gathered into one part, and parts are joined
-only where their layers meet, since only then does the order of ids matter between them.
+only where their layers meet and their ids mingle, since only then must one be drawn amid another.
 """
 
 from functools import cached_property
@@ -106,11 +106,11 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     parts = [_Part(world, table, alike=True) for table in tables if len(table) >= _LARGE]
     if small := [table.slots for table in tables if len(table) < _LARGE]:
         parts.append(_Part(world, Group(world, np.concatenate(small)), alike=False))
-    for meeting in _by_meeting_layers(parts):
-        values, count = _joined(meeting), sum(len(part.entities) for part in meeting)
-        order = id_order(world, [part.entities for part in meeting])
-        if np.count_nonzero(seamless := values.pop("seamless")):
-            order = _add_copies(world, values, seamless, np.arange(count) if order is None else order)
+    for mingled in (run for meeting in _by_meeting_layers(parts) for run in _by_mingling_ids(meeting)):
+        values, order = _joined(mingled), id_order(world, [part.entities for part in mingled])
+        if np.count_nonzero(values["seamless"]):
+            values, order = _with_copies(world, values, order), None
+        del values["seamless"]
         if not np.ndim(values["image"]):
             values["image"] = Names.table[values["image"]]
         canvas.sprites(**values, names=Names.table, order=order, smooth=not world.game.pixelated)
@@ -129,6 +129,20 @@ def _by_meeting_layers(parts: list[_Part]) -> list[list[_Part]]:
     return [members for members, _ in meetings]
 
 
+def _by_mingling_ids(parts: list[_Part]) -> list[list[_Part]]:
+    """Oldest first. A part whose entities are all newer than those before it starts a run of its own."""
+    if len(parts) == 1:
+        return [parts]
+    runs: list[list[_Part]] = []
+    newest = 0
+    for oldest, part in sorted((part.entities.ids.min(), part) for part in parts):
+        if oldest > newest:
+            runs.append([])
+        runs[-1].append(part)
+        newest = max(newest, part.entities.ids.max())
+    return runs
+
+
 def _joined(parts: list[_Part]) -> Arguments:
     values = parts[0].arguments
     for name in values if len(parts) > 1 else ():
@@ -139,17 +153,17 @@ def _joined(parts: list[_Part]) -> Arguments:
     return values
 
 
-def _add_copies(world: World, values: Arguments, seamless: Any, order: Any) -> Any:
-    """Add a copy across each edge that a seamless sprite may straddle. Gives an order with each beside its original."""
+def _with_copies(world: World, values: Arguments, order: Any) -> Arguments:
+    """The sprites in order, each seamless one followed by a copy across every edge that it may straddle."""
+    rows = np.arange(len(values["x"])) if order is None else order
+    shifts: dict[str, Any] = {}
+    reach = np.hypot(values["width"], values["height"]) * np.abs(values["scale"]) / 2
     for axis, side in (("x", world.width), ("y", world.height)):
-        reach = np.hypot(values["width"], values["height"]) * np.abs(values["scale"]) / 2 + np.abs(
-            values[f"moved_{axis}"]
-        )
         place = values[axis]
-        near = (seamless & ((place < reach) | (place > side - reach))).nonzero()[0]
-        rows = np.concatenate((np.arange(len(place)), near))
-        values.update({name: column[rows] for name, column in values.items() if np.ndim(column)})
-        values[axis][len(place) :] += np.where(place[near] < side / 2, side, -side)
-        seamless = seamless[rows] if np.ndim(seamless) else seamless
-        order = np.argsort(order)[rows].argsort(kind="stable")
-    return order
+        near = values["seamless"] & (np.abs(place - side / 2) + np.abs(values[f"moved_{axis}"]) > side / 2 - reach)
+        copied = near[rows].nonzero()[0]
+        shifts = {earlier: np.insert(shift, copied + 1, shift[copied]) for earlier, shift in shifts.items()}
+        shifts[axis] = np.insert(np.zeros(len(rows)), copied + 1, np.copysign(side, side / 2 - place[rows[copied]]))
+        rows = np.insert(rows, copied + 1, rows[copied])
+    values = {name: column[rows] if np.ndim(column) else column for name, column in values.items()}
+    return values | {axis: values[axis] + shift for axis, shift in shifts.items()}
