@@ -134,6 +134,7 @@ class _Restoration:
         self.vars = self._vars(snapshot["vars"], self.plan.vars)
         self.resources = self._resources(snapshot, "game")
         self.input = self._input(snapshot["input"], snapshot["bindings"])
+        self.plan.called |= self.plan.app.functions.keys() & snapshot["called"]
         scenes = snapshot["scenes"]
         if not scenes:
             raise ValueError("a game has a scene")

@@ -32,7 +32,7 @@ IDENTITY = [
 ]
 """The columns that every entity has apart from its components."""
 
-_NOT_STATE = ("area", "bindings", "cosmetic", "prefabs", "stripped")
+_NOT_STATE = ("area", "bindings", "called", "cosmetic", "prefabs", "stripped")
 
 
 def take(game: Game) -> Snapshot:
@@ -48,6 +48,7 @@ def take(game: Game) -> Snapshot:
         "vars": _vars(plan.vars, run.vars),
         "input": _input(run.input),
         "bindings": rebound_keys(game),
+        "called": sorted(plan.called),  # a script's `do` can have woken systems that the game itself never needs
         **_resources(plan, run.resources),
         "scenes": [_scene(world) for world in run.scenes],
     }

@@ -22,6 +22,7 @@ from tomlplay.core.paths import HOME_VARIABLE
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
+    from tomlplay.tools.gif import Film
     from tomlplay.tools.replays import Playback
 
 
@@ -70,12 +71,11 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
 
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
-    from tomlplay.tools.gif import Film
     from tomlplay.tools.profile import Profiler
     from tomlplay.tools.saves import save_bytes, write_file
 
     game, first_tick = show.game, show.tick
-    film = Film(game.plan, max(options.gif_from, first_tick), show.last_tick, options.scale) if options.gif else None
+    film = _film(options, show, stack) if options.gif else None
     draw = _camera(game, options.scale, stack) if film or options.screenshot else None
     profiler = game.run.observer = Profiler() if options.profile else None
     _print_outputs(game)
@@ -104,6 +104,15 @@ def _print_outputs(game: Game) -> None:
     for kind, value in outputs:
         if kind == "print":
             print(*map(printable, value.split("\n")), sep="\n")
+
+
+def _film(options: Namespace, show: Playback, stack: ExitStack) -> Film:
+    import tempfile
+
+    from tomlplay.tools.gif import Film
+
+    spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    return Film(show.game.plan, max(options.gif_from, show.tick), show.last_tick, options.scale, spool)
 
 
 def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
