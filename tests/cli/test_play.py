@@ -146,3 +146,12 @@ def test_faults_and_wrong_calls_need_no_display(main):
     edit(main, "score += 1", "scor += 1")
     done = cli("play", main)
     assert done.returncode == 1 and "box.toml:" in done.stderr
+
+
+def test_a_replay_plays_in_the_window_with_its_own_changes(display, main):
+    replay = main.with_name("replay.toml")
+    replay.write_text('set = ["vars.speed=600"]\nsteps = [{ tick = 1, hold = "right", ticks = 20 }]')
+    with Window(display, "play", main, "--replay", replay) as window:
+        window.wait_until(lambda: window.pixel(282, 100) == window.pixel(318, 100) == RED)
+        window.tap("Escape")
+        assert window.wait_for_exit() == 0

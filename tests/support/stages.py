@@ -38,7 +38,7 @@ box = 1
 score = { text = "Score: {score}", anchor = "top-right" }
 
 [scenes.play.rules]
-steer = { on = "tick", each = "box", do = "box.velocity.x = speed * held(right)" }
+steer = { on = "tick", each = "box", when = "box.hp > 0", do = "box.velocity.x = speed * held(right)" }
 count = { on = "press(point)", do = "score += 1" }
 leave = { on = "press(leave)", do = "quit()" }
 """

@@ -12,7 +12,9 @@ from pyglet.window import key
 
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Rect
-from tomlplay.core.images import AssetBudget
+from tomlplay.core.images import AssetBudget, load_image
+from tomlplay.core.limits import Limits
+from tomlplay.core.paths import BUNDLED
 from tomlplay.core.stage import Stage
 from tomlplay.frontend.audio import Audio
 from tomlplay.frontend.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
@@ -24,6 +26,7 @@ _SCREEN_SHARE = 0.9  # the most of the monitor that a new window takes
 _SOFTWARE_RATE, _FASTEST_RATE = 60, 250  # frames a second where nothing waits for the monitor
 _NOTICE_SECONDS = 1.5
 _LONGEST_TITLE = 200
+_ICON_SIDE = 64
 _EDITING_KEYS = {
     key.MOTION_LEFT: "left", key.MOTION_RIGHT: "right", key.MOTION_UP: "up", key.MOTION_DOWN: "down",
     key.MOTION_BACKSPACE: "backspace", key.MOTION_DELETE: "delete",
@@ -79,6 +82,10 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._audio.close()
             self.close()
 
+    def _set_own_icon(self) -> None:
+        icon = load_image(BUNDLED / "assets" / "ui" / "icon.png", AssetBudget(Limits())).resize((_ICON_SIDE,) * 2)
+        self.set_icon(pyglet.image.ImageData(*icon.size, "RGBA", icon.tobytes(), -4 * _ICON_SIDE))
+
     def _close_soon(self, number: int, frame: object) -> None:
         """End between frames, so that scores and the replay are whole. A second signal does not wait."""
         signal.signal(number, signal.SIG_DFL)
@@ -96,6 +103,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._devices_open = True
             self._gamepads.start()
             self._audio.start()
+            self._set_own_icon()
         self._stage.begin_frame()
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()

@@ -152,3 +152,17 @@ def test_an_image_is_passed_on_only_once_it_is_there_and_whole(main):
         picture.write_bytes(whole)
         desk.until(lambda: picture.resolve() in desk.changed_files)
         assert "damaged" not in desk.text
+
+
+def test_an_emptied_mod_is_not_taken_for_an_edit(main, tmp_path):
+    mod = tmp_path / "faster.toml"
+    mod.write_text("vars.speed = 70")
+    with Desk.playing(main, mods=[mod]) as desk:
+        mod.write_text("")
+        desk.until_shown("this file is empty")
+        assert desk["speed"] == 70
+
+
+def test_a_new_warning_is_shown(desk, main):
+    reloaded(desk, main, "[vars]", "[vars]\nidle = 1")
+    assert "Warning" in desk.text and "'idle'" in desk.text

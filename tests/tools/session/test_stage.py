@@ -1,3 +1,7 @@
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 
 from support import cli
@@ -92,6 +96,15 @@ def test_consent_is_asked_once_and_again_when_the_file_changes(main, python):
         before = desk["score"]
         desk.tap("right", "enter")
         assert desk["score"] == before + 1000
+
+
+def test_consent_for_a_zip_is_remembered(main, python, tmp_path):
+    archive = Path(shutil.make_archive(tmp_path / "packed", "zip", main.parent))
+    with Desk.playing(archive) as desk:
+        desk.click("Run it")
+    os.utime(archive, (0, 0))  # so that it is unpacked to another place
+    with Desk.playing(archive) as desk:
+        assert desk.stage.running
 
 
 def test_refused_python_never_runs(main, python, capsys):

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.cli.options import add_game_options, limits_of
+from tomlplay.cli.options import add_game_options, limits_of, load
 
 if TYPE_CHECKING:
     from tomlplay.core.stage import Stage
@@ -42,6 +42,8 @@ def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.tools.session.sources import Order
     from tomlplay.tools.session.stage import GameStage
 
+    if options.replay:
+        _add_replays_mods(options)
     order = Order(
         options.game or "",
         options.mod,
@@ -58,3 +60,13 @@ def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.tools.launcher.stage import Launcher
 
     return Launcher(order, Settings(user_folder()))
+
+
+def _add_replays_mods(options: Namespace) -> None:
+    from tomlplay.cli.scripts import as_script_wants
+    from tomlplay.runtime.script import read_script
+
+    script = read_script(options.replay, limits_of(options))
+    if "mods" in script.header or "set" in script.header:
+        options.mod = [mod.path for mod in as_script_wants(script, load(options), options).merged.mods]
+        options.set = [*script.header.get("set", []), *options.set]

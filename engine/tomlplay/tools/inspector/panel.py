@@ -129,7 +129,7 @@ class Inspector:
     def _set(self, value: Value, plain: object) -> None:
         timeline = self.running.timeline
         value.write(self.game, plain)
-        self.tweaks.note(value.path, value.read(self.game))
+        self.tweaks.note(value, value.read(self.game))
         try:
             if not value.entity:
                 spread_change(self.game, value.label)

@@ -133,8 +133,12 @@ class Tweaks:
         self.saved = False
         self._file: Path | None = None
 
-    def note(self, path: KeyPath, plain: Any) -> None:
-        self.changes[path] = plain.replace("{", "{{").replace("}", "}}") if isinstance(plain, str) else plain
+    def note(self, value: Value, plain: Any) -> None:
+        if value.kind == kinds.PREFAB:
+            plain = f"{{{plain}}}"
+        elif isinstance(plain, str):
+            plain = plain.replace("{", "{{").replace("}", "}}")
+        self.changes[value.path] = plain
         self.saved = False
 
     def save(self, game: str) -> Path:

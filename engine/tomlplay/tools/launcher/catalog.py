@@ -1,7 +1,7 @@
 """The installed games and their mods, as a person chooses among them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -54,7 +54,7 @@ class Entry:
             for name, path in installed_mods(main).items():
                 found[name] = ModInfo(name_of(path), name, path)
                 with suppress(Fault):
-                    found[name] = read_mod_info(path, main, self._limits)
+                    found[name] = replace(read_mod_info(path, main, self._limits), path=path)  # a zip stays one
         return found
 
     @property
@@ -119,8 +119,7 @@ class Entry:
 
     @property
     def enabled_files(self) -> list[Path]:
-        files = installed_mods(find_game(self.path, self._limits)) if self.enabled else {}
-        return [files[name] for name in self.enabled if name in files]
+        return [self.available[name].path for name in self.enabled]
 
 
 def read_catalog(settings: Settings, limits: Limits) -> list[Entry]:

@@ -39,7 +39,7 @@ class Launcher(Stage):
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(), Notices()
         self._sounds: list[Sound] = []
-        self._shifted = False
+        self._shifted = self._with_pad = False
         self._last_input = 0.0
         self._next: Stage | None = self
         self._scroll_to_focus()
@@ -87,7 +87,7 @@ class Launcher(Stage):
 
     def press(self, key: str) -> None:
         self._shifted |= key == "shift"
-        self._last_input = time.monotonic()
+        self._last_input, self._with_pad = time.monotonic(), key.startswith("pad-")
         match meaning(key):
             case "up" | "down" as way if self._mod and self._shifted:
                 self._move(self._mod, 1 if way == "down" else -1)
@@ -166,10 +166,11 @@ class Launcher(Stage):
         pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
         self._paint_about(self.chosen)
         self._paint_mods(self.chosen)
+        accept, earlier, later = ("A", "LB", "RB") if self._with_pad else ("Enter", "Page Up", "Page Down")
         if self._mod:
-            hints = [("Enter", "Switch on or off"), ("Page Up", "Earlier"), ("Page Down", "Later"), ("Left", "Games")]
+            hints = [(accept, "Switch on or off"), (earlier, "Earlier"), (later, "Later"), ("Left", "Games")]
         else:
-            hints = [("Enter", "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
+            hints = [(accept, "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
         pane.key_hints(hints, _GAMES.left, 668)
         in_game = "In a game: F1 inspector  ·  F4 back to here  ·  F5 save  ·  F9 load"
         pane.label(in_game, _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")

@@ -134,7 +134,7 @@ class Question:
     """Asks whether a game's own Python files may run. "No" has the focus, so a stray key never says yes."""
 
     def __init__(self, files: Sequence[Path], changed: bool, allow: Action, refuse: Action) -> None:
-        self._files, self._changed = files, changed
+        self.files, self._changed = files, changed
         self._answers = [("Don't run it", refuse), ("Run it", allow)]
         self._focus = 0
 
@@ -144,7 +144,7 @@ class Question:
                 self._focus = int(way == "right")
             case "tab":
                 self._focus = 1 - self._focus
-            case "accept":
+            case "accept" if key != "space":  # which a player may be pressing as the question appears
                 self._answers[self._focus][1]()
             case "back":
                 self._answers[0][1]()
@@ -156,8 +156,8 @@ class Question:
             "Python can do anything that you can do on this computer, so run it only if you trust its author. "
             "You will be asked again if it changes."
         )
-        names = [printable(str(Path(*path.parts[-2:]))) for path in self._files[:5]]
-        names += [f"and {len(self._files) - 5} more"] * (len(self._files) > 5)
+        names = [printable(str(Path(*path.parts[-2:]))) for path in self.files[:5]]
+        names += [f"and {len(self.files) - 5} more"] * (len(self.files) > 5)
         height = 168 + 24 * len(names) + _LINE * len(wrapped(text, inner, 6))
         card = Rect((pane.width - width) / 2, (pane.height - height) / 2, width, height)
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)

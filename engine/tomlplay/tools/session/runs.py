@@ -14,7 +14,7 @@ from tomlplay.core.storage import CHANNELS, Settings, Store, game_folder
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.script import SEEDS, read_script
-from tomlplay.systems.ui import Preferences
+from tomlplay.systems.ui import Preferences, close_window
 from tomlplay.tools.saves import Slots
 from tomlplay.tools.session.reloading import apply_edits, continue_in
 from tomlplay.tools.session.sources import Order
@@ -135,11 +135,22 @@ class Playing(Running):
         return self._timeline.history.show_again(observer, ticks)
 
     def close(self) -> None:
-        self._store.flush()
-        self.notices += self._store.notices
         if not self._replay_kept:
             self._keep_replay()
+        self._run_on_close()
+        self._store.flush()
+        self.notices += self._store.notices
         super().close()
+
+    def _run_on_close(self) -> None:
+        game = self.game
+        if game.run.scenes and not game.run.finished:
+            game.run.outputs = []
+            try:
+                game.guarded(lambda: close_window(game.world))
+            except Fault as fault:
+                print(fault, file=sys.stderr)
+            self._serve_outputs()
 
     def _new_game(self, loaded: Loaded, seed: int, continues: Game | None = None) -> Game:
         bindings = self._settings.bindings(loaded.merged.name)

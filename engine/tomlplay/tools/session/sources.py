@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.core.faults import Fault
+from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Settings
@@ -59,6 +59,9 @@ class Sources:
         order, self.unapproved, self._failed, self._asset_count = self._order, {}, True, -1
         try:
             loaded = load_game(order.game, order.mods, order.sets, limits=order.limits, consent=self._consent)
+            for path in set(map(real_path, loaded.merged.files)).intersection(changed):
+                if _is_empty(path):  # valid TOML, but surely a save that is under way
+                    raise Fault("this file is empty", Place(Source(str(path), "")), "if you mean it, put a # in it")
             images = {real_path(path) for (category, _), path in loaded.plan.assets.items() if category == "image"}
             for path in images.intersection(changed):
                 load_image(path, AssetBudget(order.limits))
@@ -97,9 +100,9 @@ class Sources:
 
     def _consent(self, path: Path, digest: str) -> bool:
         self._files.add(path)
-        if self._order.allow_plugins or self._settings.has_consent(path, digest):
+        if self._order.allow_plugins or self._settings.has_consent(shown_path(path), digest):
             return True
-        self.unapproved[path] = digest
+        self.unapproved[shown_path(path)] = digest
         return False
 
     def _watch(self, assets: Iterable[Path], afresh: bool) -> None:
@@ -132,6 +135,12 @@ def _saved_file(path: Path) -> Path:
     """The file itself, or the zip that it came out of."""
     shown = shown_path(path)
     return next(filter(os.path.isfile, shown.parents), shown)
+
+
+def _is_empty(path: Path) -> bool:
+    with suppress(OSError):
+        return not path.stat().st_size
+    return True
 
 
 def _touched_since(moment: float, path: Path) -> bool:

@@ -65,7 +65,12 @@ class GameStage(Stage):
 
     @property
     def size(self) -> tuple[float, float]:
-        return self.inspector.widened(self._game_size) if self.inspector and self.inspector.open else self._game_size
+        return self._panel.widened(self._game_size) if self._panel else self._game_size
+
+    @property
+    def _panel(self) -> "Inspector | None":
+        """The inspector, while it shows."""
+        return self.inspector if self.inspector and self.inspector.open and self.running else None
 
     @property
     def _game_size(self) -> tuple[float, float]:
@@ -91,8 +96,8 @@ class GameStage(Stage):
         if self._order.reload and (saved := self._sources.take_changes()):
             self._saved |= saved
             self.reload()
-        if self.inspector:
-            self._attempt(self.inspector.rewind)
+        if self._panel:
+            self._attempt(self._panel.rewind)
         if self.running:
             self.running.tend()
         self.settings.autosave()
@@ -114,6 +119,11 @@ class GameStage(Stage):
     def _take_up(self, loaded: Loaded) -> None:
         if self.running:
             self.running.reload(loaded)
+        known = {warning.message for warning in self._loaded.warnings} if self._loaded else set()
+        for warning in (warning for warning in loaded.warnings if warning.message not in known):
+            print(warning, file=sys.stderr)
+            if self.running:
+                self.notices.add(f"Warning: {warning.message}")
         self._loaded, self.trouble, self.warning, self.question = loaded, None, None, None
         if not self.running:
             self._restart()
@@ -139,10 +149,11 @@ class GameStage(Stage):
 
     def _refuse(self, fault: Fault) -> None:
         """Show why the files could not be taken up."""
-        self.question = None
-        if self._sources.unapproved:
-            files, changed = list(self._sources.unapproved), self.running is not None
-            self.question = Question(files, changed, self._allow_python, lambda: self._refuse_python(fault))
+        files, asked, self.question = list(self._sources.unapproved), self.question, None
+        if asked and asked.files == files:
+            self.question = asked
+        elif files:
+            self.question = Question(files, bool(self.running), self._allow_python, lambda: self._refuse_python(fault))
         elif self.running and not self.trouble:
             self._warn(
                 fault, "This change has not been applied", "The game runs on as it was. Mend the file and save it."
@@ -187,9 +198,7 @@ class GameStage(Stage):
             self._overlay.click() if key == CLICK_KEY else self.question.press(key)
         elif key in self._tools and for_tools:
             self._attempt(self._tools[key])
-        elif not (
-            self.inspector and self.inspector.open and self._attempt(self.inspector.press, key, self._down, for_tools)
-        ):
+        elif not (self._panel and self._attempt(self._panel.press, key, self._down, for_tools)):
             if meaning(key) == "back" and (self.trouble or isinstance(self.running, Replaying)):
                 self._leave()
             elif not self.trouble:
@@ -205,12 +214,12 @@ class GameStage(Stage):
             self._send(InputEvent("release", key))
 
     def repeat(self, key: str) -> None:
-        if self.inspector and self.inspector.editing:
-            self.inspector.press(key, self._down, False)
+        if self._panel and self._panel.editing:
+            self._panel.press(key, self._down, False)
 
     def text(self, text: str) -> None:
-        if self.inspector and self.inspector.editing:
-            self.inspector.text(text)
+        if self._panel and self._panel.editing:
+            self._panel.text(text)
         elif not (self.question or self.trouble):
             self._send(InputEvent("text", text))
 
@@ -263,7 +272,7 @@ class GameStage(Stage):
         self._leaving = True
 
     def tick(self) -> None:
-        running, inspector = self.running, self.inspector if self.inspector and self.inspector.open else None
+        running, inspector = self.running, self._panel
         self._moving = False
         if not running or self.question or self._leaving or running.game.run.finished:
             return
@@ -277,7 +286,7 @@ class GameStage(Stage):
             self._stop(fault, "The game has stopped at a fault", running.recover())
 
     def paint(self, canvas: Canvas) -> None:
-        inspector = self.inspector if self.inspector and self.inspector.open else None
+        inspector = self._panel
         self._paint_game(canvas.blend if self._moving and not inspector else 1)
         canvas.background = self._picture.background
         canvas.drawings += self._picture.drawings
