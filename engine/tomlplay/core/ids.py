@@ -32,7 +32,7 @@ class IdIndex:
     def find(self, ids: Any) -> Any:
         """The slot of each id, or -1."""
         entries = self._entries(ids)
-        return self._slots.take(entries) if type(ids) is np.ndarray else self._slots.item(entries)
+        return self._slots.take(entries, mode="clip") if type(ids) is np.ndarray else self._slots.item(entries)
 
     def move(self, ids: Any, slots: Any) -> None:
         self._slots[self._entries(ids)] = slots
@@ -52,7 +52,7 @@ class IdIndex:
         return slots[slots >= 0]
 
     def _entries(self, ids: Any) -> Any:
-        """Where each id is, or entry 0."""
+        """Where each id is, or entry 0. In an array, id 0 may give an entry below that."""
         last, known = self._count - 1, self._ids[: self._count]
         # Recent ids have no gaps between them, so most entries are found by counting back from the newest.
         entries = ids - (known.item(last) - last)
@@ -60,7 +60,7 @@ class IdIndex:
             if not (0 <= entries <= last and known.item(entries) == ids):
                 entries = min(int(known.searchsorted(ids)), last)
             return entries if known.item(entries) == ids else 0
-        missed = ((known.take(entries, mode="clip") != ids) | (entries.view(np.uint64) > last)).nonzero()[0]
+        missed = (known.take(entries, mode="clip") != ids).nonzero()[0]
         if len(missed):
             sought = ids[missed]
             found = np.minimum(known.searchsorted(sought), last)

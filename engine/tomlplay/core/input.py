@@ -68,6 +68,8 @@ class Input:
     def strength(self, action: str) -> float:
         """From 0 to 1: a held key gives 1, and a stick or trigger as much as it is pushed."""
         keys = () if self.muted else self.bindings.get(action, ())
+        if not self.axes:
+            return 0.0 if self.down.isdisjoint(keys) else 1.0
         return max((self.axes.get(key, float(key in self.down)) for key in keys), default=0.0)
 
     def count(self, kind: str, action: str) -> int:

@@ -30,7 +30,7 @@ def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
     """One array from (count, value or array) parts; a pair of arrays for vectors."""
     if type(parts[0][1]) is tuple:
         return tuple(join([(count, value[axis]) for count, value in parts], dtype) for axis in (0, 1))
-    joined, start = np.empty(sum(count for count, _ in parts), dtype), 0
+    joined, start = np.empty(parts[0][0] if len(parts) == 1 else sum(count for count, _ in parts), dtype), 0
     for count, value in parts:
         joined[start : start + count] = value
         start += count

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import esper
@@ -33,15 +34,13 @@ class _TableColumns(Columns):
 
 class _Step(esper.Processor):
     def __init__(self, system: System) -> None:
-        self.system = system
-        self.component = system.component
-
-    def process(self, world: World) -> None:
-        if self.component is None or self.component in world.rows.components:
-            run_system(self.system, world)
+        self.process = MethodType(run_system, system)  # type: ignore[method-assign]
 
 
 def run_system(system: System, world: World) -> None:
+    """Run a system, unless no table has the component that it needs."""
+    if system.component is not None and system.component not in world.rows.components:
+        return
     run = world.run
     run.system = system
     if run.observer is None:

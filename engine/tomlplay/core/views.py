@@ -280,8 +280,8 @@ class Group:
     def __getitem__(self, chosen: Any) -> Group:
         """Those picked by a mask, a slice or an array of indices."""
         where = self._columns.where
-        if type(chosen) is slice and chosen == slice(None):
-            return self
+        if type(chosen) is slice:
+            return self if chosen == slice(None) else Group(self._columns.world, self.slots[chosen])
         if type(where) is slice and type(chosen) is np.ndarray:
             slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
         else:

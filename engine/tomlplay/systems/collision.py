@@ -1,7 +1,7 @@
 """Finds the pairs that rules ask about, and gives the `touch`, `overlap` and `separate` triggers."""
 
 from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,9 @@ __all__ = ["Collider", "bodies", "plugin"]
 
 _ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
 _LAST_ID = (1 << _ID_BITS) - 1
-_NONE, _ONE = np.empty(0, np.int64), np.array(1)
+_NONE = np.empty(0, np.int64)
+# These are arrays because numpy would convert a plain number at every call.
+_ONE, _ID_MASK, _FIRST_SHIFT = np.array(1), np.array(_LAST_ID), np.array(_ID_BITS + 1)
 
 
 class _Side:
@@ -24,13 +26,13 @@ class _Side:
 
     def __call__(self, world: World) -> tuple[spatial.Bodies, Any, bool]:
         """Also says whether there are mirror images among them."""
-        if (kept := world.cached(self._columns)) is not None:
+        if (kept := world.cached(self.columns)) is not None:
             return kept
         group = world.group(self.family, Collider)
         found, ids = _with_mirrors(world, group)
         return found, ids, len(ids) > len(group)
 
-    def _columns(self, world: World) -> tuple[spatial.Bodies, Any, bool] | None:
+    def columns(self, world: World) -> tuple[spatial.Bodies, Any, bool] | None:
         """Where the bodies are the columns themselves, they stay up to date."""
         group = world.group(self.family, Collider)
         if (group.is_table or not len(group)) and _seamless(group) is None:
@@ -38,10 +40,19 @@ class _Side:
         return None
 
 
-class _Watch(NamedTuple):
-    first: _Side
-    second: _Side
-    call: TriggerCall
+class _Watch:
+    """Two prefabs that rules ask about."""
+
+    def __init__(self, first: Family, second: Family, call: TriggerCall) -> None:
+        self.first, self.second, self.call = _Side(first), _Side(second), call
+
+    def __call__(self, world: World) -> spatial.Glance | None:
+        """A quick way to rule contacts out, where there are few entities and their bodies stay up to date."""
+        first, second = self.first.family, self.second.family
+        if first is second or not 0 < world.count(first) * world.count(second) <= spatial.Glance.MOST_PAIRS:
+            return None
+        a, b = world.cached(self.first.columns), world.cached(self.second.columns)
+        return spatial.Glance(a[0], b[0]) if a and b and len(a[1]) and len(b[1]) else None
 
 
 class Contacts:
@@ -97,7 +108,7 @@ def _search(world: World, watch: _Watch) -> tuple[Any, Any]:
         either = world.find(left)[0].is_a(second) & world.find(right)[0].is_a(first)
         kept = (left < right) | ~either
         left, right, times = left[kept], right[kept], None if times is None else times[kept]
-    pairs = (left << _ID_BITS | right) << 1
+    pairs = left << _FIRST_SHIFT | right << _ONE
     if times is None:
         pairs.sort()
         return np.unique(pairs) if mirrored else pairs, None
@@ -113,6 +124,9 @@ def find_contacts(world: World) -> None:
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
     for name, watch in world.scene.notes[Contacts].items():
+        if (glance := world.cached(watch)) and not glance.may_touch():
+            contacts.pairs[name] = _NONE
+            continue
         try:
             contacts.pairs[name], contacts._times[name] = _search(world, watch)
         except Fault as fault:
@@ -125,29 +139,28 @@ def _absent(pairs: Any, others: Any) -> Any:
     merged.sort()
     new = (merged & _ONE).astype(bool)
     new[1:] &= merged[1:] - merged[:-1] != _ONE
-    return merged.compress(new) - _ONE
+    return merged.take(new.nonzero()[0]) - _ONE
 
 
 def _contact_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("a", "b")
     first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
     name = f"{first.label}, {second.label}"
-    call.scene.notes.setdefault(Contacts, {}).setdefault(name, _Watch(_Side(first), _Side(second), call))
+    call.scene.notes.setdefault(Contacts, {}).setdefault(name, _Watch(first, second, call))
 
     def find(world: World) -> Matches | None:
         contacts = world.resource(Contacts)
-        pairs, times, others = contacts.pairs[name], contacts._times[name], contacts._before.get(name, _NONE)
-        if kind == "separate":
-            pairs, times, others = others, None, pairs
-        if not len(pairs):
+        now, before = (contacts._before, contacts.pairs) if kind == "separate" else (contacts.pairs, contacts._before)
+        if not len(pairs := now.get(name, _NONE)):
             return None
+        times, others = None if kind == "separate" else contacts._times[name], before.get(name, _NONE)
         if kind != "overlap" and len(others):
             if not len(new := _absent(pairs, others)):
                 return None
             pairs, times = new, None if times is None else times[pairs.searchsorted(new)]
         if times is not None:
             pairs = pairs[times.argsort(kind="stable")]
-        count, ids = len(pairs), np.concatenate((pairs >> _ID_BITS + 1, pairs >> 1 & _LAST_ID))
+        count, ids = len(pairs), np.concatenate((pairs >> _FIRST_SHIFT, pairs >> _ONE & _ID_MASK))
         both, alive = world.find(ids)
         if len(both) < len(ids):
             both = world.find(ids[np.tile(alive[:count] & alive[count:], 2)])[0]

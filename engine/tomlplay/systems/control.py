@@ -59,16 +59,15 @@ def _approach(present: Any, wanted: Any, most: Any) -> Any:
 
 
 def _columns(world: World) -> list[tuple[Any, ...]]:
-    return [
-        (
-            [getattr(control, name) for name in _WORDS],
-            control.enabled,
-            control.speed,
-            control.acceleration,
-            *velocity.value,
-        )
-        for control, velocity in world.query(Control, Velocity)
-    ]
+    """For each table, its columns of words and its others. Short ones are read as plain values."""
+    tables = []
+    for control, velocity in world.query(Control, Velocity):
+        words = [getattr(control, name) for name in _WORDS]
+        others = [control.enabled, control.speed, control.acceleration, *velocity.value]
+        if len(others[0]) < _ARRAYS_FROM:
+            words, others = [memoryview(column.codes) for column in words], list(map(memoryview, others))
+        tables.append((words, *others))
+    return tables
 
 
 def _alike(words: list[Names], rows: Any) -> list[tuple[Any, list[str]]]:
@@ -82,18 +81,26 @@ def _alike(words: list[Names], rows: Any) -> list[tuple[Any, list[str]]]:
     ]
 
 
+def _steer(world: World, rows: Any, words: list[str], speed: Any, acceleration: Any, x: Any, y: Any) -> None:
+    """Steer one row, or an array of rows that have the same words."""
+    left, right, up, down, diagonal = words
+    across, downward = _push(world, left, right, up, down, diagonal)
+    speed, most = speed[rows], acceleration[rows] * world.dt
+    if left or right:
+        x[rows] = _approach(x[rows], across * speed, most)
+    if up or down:
+        y[rows] = _approach(y[rows], downward * speed, most)
+
+
 def steer_by_input(world: World) -> None:
-    for words, enabled, speed, acceleration, *velocity in world.cached(_columns):
-        rows = enabled.nonzero()[0]
-        if len(rows) < _ARRAYS_FROM:
-            groups = [(row, [column[row] for column in words]) for row in rows.tolist()]
+    for words, enabled, speed, acceleration, x, y in world.cached(_columns):
+        if type(enabled) is memoryview:
+            for row, on in enumerate(enabled):
+                if on:
+                    _steer(world, row, [Names.table[codes[row]] for codes in words], speed, acceleration, x, y)
         else:
-            groups = _alike(words, rows)
-        for where, (left, right, up, down, diagonal) in groups:
-            pushes = _push(world, left, right, up, down, diagonal)
-            for axis, push, steered in zip(velocity, pushes, (left or right, up or down), strict=True):
-                if steered:
-                    axis[where] = _approach(axis[where], push * speed[where], acceleration[where] * world.dt)
+            for rows, shared in _alike(words, enabled.nonzero()[0]):
+                _steer(world, rows, shared, speed, acceleration, x, y)
 
 
 def plugin(app: App) -> None:

@@ -8,6 +8,7 @@ from tomlplay import App, Component, Group, Phase, Position, Velocity, World
 from tomlplay.systems.collider import extents
 
 _FEW = 200  # among so few entities, most ticks see none cross an edge, and that is quick to find out
+_ZERO = np.array(0.0)  # numpy would convert a plain number at every call
 
 
 class Edges(Component):
@@ -47,21 +48,31 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
     return found
 
 
+def _wrapping(world: World) -> list[tuple[Any, Any, _Axis]]:
+    """Each axis that wraps, after the bits of its places and of its length."""
+    modes = world.cached(_axes_by_mode)
+    axes = modes.get("wrap", []) + modes.get("seamless", [])
+    return [(_bits(axis.place), _bits(np.array(axis.length, float)), axis) for axis in axes]
+
+
+def _bits(numbers: Any) -> Any:
+    """Read as whole numbers, floats keep their order and the negative ones come last: one test finds both edges."""
+    return numbers.view(np.uint64)
+
+
 def _rows(mask: Any, chosen: Any) -> Any:
     return (mask if chosen is None else mask & chosen).nonzero()[0]
 
 
-def _wrap(axis: _Axis) -> None:
-    place, paths, _, _, length, chosen, _ = axis
-    if len(place) < _FEW and place.item(place.argmin()) >= 0 and place.item(place.argmax()) < length:
-        return
-    rows = _rows((place < 0) | (place >= length), chosen)
-    if len(rows):
-        outside = place.take(rows)
-        outside -= np.floor(outside / length) * length
-        outside[(outside < 0) | (outside >= length)] = 0  # rounding can land on the far edge, or just outside
-        place[rows] = outside
-        paths[0][rows] = paths[1][rows] = 0
+def _wrap(axis: _Axis, rows: Any, end: Any) -> None:
+    place, paths, _, _, length, _, _ = axis
+    outside = place[rows]
+    if np.count_nonzero(outside) < len(rows):  # -0.0 has the bits of a negative number, but lies inside
+        rows, outside = rows[outside != 0], outside[outside != 0]
+    outside -= np.floor(outside / length) * length
+    outside[_bits(outside) >= end] = _ZERO  # rounding can land on the far edge, or just outside
+    place[rows] = outside
+    paths[0][rows] = paths[1][rows] = _ZERO
 
 
 def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
@@ -78,12 +89,15 @@ def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
 
 
 def keep_in_field(world: World) -> None:
-    for mode, axes in world.cached(_axes_by_mode).items():
-        for axis in axes if mode != "destroy" else ():
-            if mode in ("wrap", "seamless"):
-                _wrap(axis)
-            else:
-                _keep_inside(axis, bounce=mode == "bounce")
+    for bits, end, axis in world.cached(_wrapping):
+        if (len(bits) >= _FEW or bits.item(bits.argmax()) >= end.item()) and len(
+            rows := _rows(bits >= end, axis.chosen)
+        ):
+            _wrap(axis, rows, end)
+    modes = world.cached(_axes_by_mode)
+    for mode in ("clamp", "bounce"):
+        for axis in modes.get(mode, ()):
+            _keep_inside(axis, bounce=mode == "bounce")
 
 
 def destroy_beyond_edges(world: World) -> None:

@@ -38,13 +38,23 @@ def _recall(name: str, written: Callable[[World], Any], world: World) -> Any:
     return world.store.get(name, written(world))
 
 
+class LastStored:
+    def __init__(self) -> None:
+        self._values: dict[str, Any] | None = None
+
+
 def store_vars(world: World) -> None:
-    stored = world.settings(StoredVars)
-    for name in stored.vars if stored else ():
-        world.store.set(name, world.run.vars[name])
+    last = world.resource(LastStored)
+    if last._values is None:
+        last._values = dict.fromkeys(world.game.fixed(StoredVars).vars)
+    for name, old in last._values.items():
+        if (value := world.run.vars[name]) is not old:
+            last._values[name] = value
+            world.store.set(name, value)
 
 
 def plugin(app: App) -> None:
     app.add_settings("stored", StoredVars, scope="game")
+    app.add_resource(LastStored, scope="game", cosmetic=True)
     app.add_check(start_from_store)
     app.add_system(Phase.LATE, store_vars, needs=StoredVars)

@@ -26,9 +26,9 @@ def count_down(world: World) -> None:
                 ended[name] = []
     for key, ids, ticks in world.cached(_timer_columns):
         if running := np.count_nonzero(ticks):
-            ending = ticks == 1
+            ending = (ticks == 1).nonzero()[0]
             ticks -= 1 if running == len(ticks) else ticks > 0
-            if np.count_nonzero(ending):
+            if len(ending):
                 ended.setdefault(key, []).append(ids[ending])
     if Timeouts in world.scene.notes:
         world.resource(Timeouts)._ended = ended

@@ -13,6 +13,7 @@ from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entri
 _WINDOWS = (5, 8, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
 _LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
 _BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
+_NO_MARK, _TWO, _THREE = np.array(0, np.uint8), np.array(2), np.array(3)  # plain numbers would be converted each time
 
 
 def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
@@ -21,7 +22,7 @@ def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Count
     end = entries.start + entries.length.view(np.int32)
 
     def overlapping(first: Indices, second: Indices) -> Pairs:
-        first, second = entries.box[first], entries.box[second]
+        first, second = entries.box.take(first), entries.box.take(second)
         i, j = np.minimum(first, second), np.maximum(first, second, out=second)
         if b is not None:
             j -= len(a.x)
@@ -72,21 +73,21 @@ def _in_window(entries: Entries, end: NDArray[np.int32], skipped: Indices, windo
         near: Mask = _ahead(entries.start, first, shape) <= end[rows]
         near &= _ahead(entries.top, first, shape) <= entries.bottom[rows]
         near &= _ahead(entries.bottom, first, shape) >= own_top[rows]
-        near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == 0
+        near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == _NO_MARK
         cells = _true_cells(near.ravel())
-        skip = cells // size
-        cells -= skip * size - first
+        width = np.array(size)
+        skip = cells // width
+        cells -= skip * width
         skip += cells
-        skip += 1
-        yield cells, skip
+        yield cells + first if first else cells, skip + (first + 1)
 
 
 def _true_cells(mask: Mask) -> Indices:
     """`nonzero` is slow when under a tenth of the cells are true, so find the words of four that hold any first."""
     words = mask.view(np.uint32)
-    used = (words != 0).nonzero()[0]
+    used = words.astype(bool).nonzero()[0]
     cells = words.take(used).view(np.bool_).nonzero()[0]
-    found: Indices = (used.take(cells >> 2) << 2) + (cells & 3)
+    found: Indices = (used.take(cells >> _TWO) << _TWO) + (cells & _THREE)
     return found
 
 

@@ -1,0 +1,42 @@
+"""Rules out, in plain Python, that a few bodies touch a few others. Most ticks of a small game need no more."""
+
+import numpy as np
+
+from tomlplay.core.spatial.bodies import Bodies
+
+_SLACK = 1.001  # far more than rounding can add
+
+
+class Glance:
+    """Looks at bodies whose arrays, sizes and paths included, stay up to date."""
+
+    MOST_PAIRS = 200
+    """Up to here, a glance costs less than a search."""
+
+    def __init__(self, a: Bodies, b: Bodies) -> None:
+        self._a_x, self._a_y, self._b_x, self._b_y = a.x.data, a.y.data, b.x.data, b.y.data
+        self._extents = [
+            np.asarray(part).data for side in (a, b) for part in (side.width, side.height, side.moved_x, side.moved_y)
+        ]
+        self._split = 4 * len(a.x)
+        self._measured = b""
+        self._reach = 0.0
+
+    def may_touch(self) -> bool:
+        if (extents := b"".join(self._extents)) != self._measured:
+            self._measured, self._reach = extents, self._measure(extents)
+        reach = self._reach
+        for x, y in zip(self._a_x, self._a_y):  # noqa: B905
+            left, right = x - reach, x + reach
+            for other_x, other_y in zip(self._b_x, self._b_y):  # noqa: B905
+                if left <= other_x <= right and y - reach <= other_y <= y + reach:
+                    return True
+        return False
+
+    def _measure(self, extents: bytes) -> float:
+        """The furthest apart that two centres can be, on an axis, if their bodies met anywhere along their paths."""
+        lengths, reach = abs(np.frombuffer(extents)), 0.0
+        for side in lengths[: self._split], lengths[self._split :]:
+            sizes, paths = side.reshape(2, -1)
+            reach += sizes.item(sizes.argmax()) / 2 + paths.item(paths.argmax())
+        return reach * _SLACK
