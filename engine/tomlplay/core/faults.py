@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
+_MOST_FAULTS = 500
+_MOST_CHOICES = 1_000  # names compared in search of a near spelling
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -108,6 +111,13 @@ class Faults(Fault):
         return "\n".join(map(str, self.faults))
 
 
+class GiveUp(Exception):
+    """Ends a check early. It is no Fault, so that nothing on the way takes it for one more and carries on."""
+
+    def __init__(self, faults: list[Fault]) -> None:
+        self.faults = faults
+
+
 class Report:
     """Collects faults so that all are shown at once. One reached twice, as through inheritance, counts once."""
 
@@ -123,6 +133,8 @@ class Report:
                 self.add(each)
         elif not isinstance(fault, Reported):
             self._faults.setdefault((fault.place, fault.message), fault)
+            if len(self._faults) == _MOST_FAULTS and self.failed:
+                raise GiveUp([*self.faults, Fault(f"checking stopped after {_MOST_FAULTS} faults")])
 
     def error(self, message: str, place: Place | None, hint: str = "") -> None:
         self.add(Fault(message, place, hint))
@@ -161,7 +173,7 @@ def printable(text: str) -> str:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint that gives the nearest spelling, or all the choices if they are few."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
+    by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
     close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
     if close:
         return f"did you mean '{by_lower_case[close[0]]}'?"

@@ -10,7 +10,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -173,9 +173,13 @@ class Family:
         self.label = label
         self.names = names
         self.codes = frozenset(map(symbols.code_of, names))
-        self.mask = np.zeros(len(symbols.NAMES), bool)
+
+    @cached_property
+    def mask(self) -> Any:
         """Indexed by a prefab's code."""
-        self.mask[list(self.codes)] = True
+        mask = np.zeros(len(symbols.NAMES), bool)
+        mask[list(self.codes)] = True
+        return mask
 
     def __repr__(self) -> str:
         return self.label

@@ -17,6 +17,7 @@ class Limits:
     chain_depth: int = 32
     expression_nodes: int = 10_000
     expression_depth: int = 100
+    total_nodes: int = 1_000_000
     file_bytes: int = 4 << 20
     total_bytes: int = 32 << 20
     text: int = 10_000

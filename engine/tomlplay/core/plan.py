@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from tomlplay.core import symbols
 from tomlplay.core.declarations import Component, Field
-from tomlplay.core.faults import Fault, Place, suggest
+from tomlplay.core.faults import Fault, GiveUp, Place, suggest
 from tomlplay.core.kinds import Family, Kind
 from tomlplay.core.limits import Limits
 
@@ -38,6 +38,8 @@ class Prefab:
     place: Place
     ancestors: frozenset[str]
     """Itself and everything that it extends."""
+    heirs: list[str] = field(default_factory=list)
+    """Everything that extends it."""
     components: dict[str, type[Component]] = field(default_factory=dict)
     vars: dict[str, Field] = field(default_factory=dict)
     """Its vars and timers."""
@@ -107,6 +109,8 @@ class GamePlan(_HasSettings):
     """Each (category, name) of a file that the game has named so far."""
     resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
     """For each category of names, a function that checks one and gives its proper spelling."""
+    nodes: int | None = 0
+    """How much code has been compiled while loading; None once the game has loaded."""
     called: set[str] = field(default_factory=set)
     """The plugins' functions and actions that the game's code calls."""
     live_title: Callable[[World], str] = field(init=False)
@@ -116,10 +120,23 @@ class GamePlan(_HasSettings):
     def resolve(self, category: str, name: str) -> str:
         return self.resolvers[category](name)
 
+    def count_node(self) -> None:
+        """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""
+        if self.nodes is not None:
+            self.nodes += 1
+            if self.nodes > self.limits.total_nodes:
+                try:
+                    self.limits.check("total_nodes", self.nodes, "parts of code, with formulas and heirs written out,")
+                except Fault as fault:
+                    raise GiveUp([fault]) from None
+
     def add_prefabs(self, prefabs: Iterable[Prefab]) -> None:
         self.prefabs = {prefab.name: prefab for prefab in prefabs}
         for name in self.prefabs:  # before any family is made, so that each mask covers them all
             symbols.code_of(name)
+        for prefab in self.prefabs.values():
+            for ancestor in prefab.ancestors - {prefab.name}:
+                self.prefabs[ancestor].heirs.append(prefab.name)
 
     def family(self, prefab: str | Family) -> Family:
         """A prefab and everything that extends it."""
@@ -127,7 +144,7 @@ class GamePlan(_HasSettings):
             return prefab
         if prefab not in self._families:
             known(prefab, self.prefabs, "prefab")
-            members = frozenset(name for name, other in self.prefabs.items() if prefab in other.ancestors)
+            members = frozenset([prefab, *self.prefabs[prefab].heirs])
             self._families[prefab] = Family(prefab, members)
         return self._families[prefab]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,7 @@ class Checker:
                 self._check()
         except RecursionError:
             self.report.error("formulas and values are nested past the limit on depth", self.merged.root.place)
+        self.game.nodes = None
 
     def _check(self) -> None:
         report = self.report
@@ -150,9 +151,13 @@ class Checker:
         report.raise_if_failed()
         if self.report.failed and len(self.game.vars) < sum(kind == "vars" for kind, _ in self.top.declared.values()):
             raise Reported
+        return make(_empty_world(self._first_state)), make
+
+    @cached_property
+    def _first_state(self) -> Run:
         run = Run(self.game, 0, Input({}), Store, "")
         start_vars(run)
-        return make(_empty_world(run)), make
+        return run
 
     def _read_game_table(self) -> None:
         game = self.game
@@ -268,7 +273,7 @@ class Checker:
         for name in top.declared:
             self._check_formula(top, name, self.report)
         for name, declared in prefabs.declared.items():
-            is_parent = len(self.game.family(name).names) > 1
+            is_parent = bool(self.game.prefabs[name].heirs)
             try:
                 if name not in top.usage.spawned:
                     in_some_level(top, partial(prefabs.template, prefab=name))

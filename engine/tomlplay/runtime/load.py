@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Faults, Report
+from tomlplay.core.faults import Fault, Faults, Report, GiveUp
 from tomlplay.core.limits import Limits
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
@@ -66,8 +66,11 @@ def check_merged(merged: Merged, like: GamePlan) -> Loaded:
 
 def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
-        checker = Checker(merged, app, limits, report)
-        checker.check()
+        try:
+            checker = Checker(merged, app, limits, report)
+            checker.check()
+        except GiveUp as stop:
+            raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
     report.raise_if_failed()
     warn(checker.game, merged, checker.top.usage, report)
     return Loaded(checker.game, merged, report.faults, checker.top, plugin_files)
