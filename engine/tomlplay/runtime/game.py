@@ -203,8 +203,8 @@ class Game:
                     self.run.system = painter
                     painter.run(world, canvas)
 
-    def _compile(self, build: Callable[[Scope], Any]) -> tuple[Any, Callable[[], Frame]]:
-        report, world = Report(), self.world
+    def _compile(self, build: Callable[[Scope], Any], depth: int = 0) -> tuple[Any, Callable[[], Frame]]:
+        report, world = Report(), self.run.scenes[-1 - depth]
         scope = self.loaded.level(world.scene.name).scope("script", report)
         result = build(scope)
         report.raise_if_failed()
@@ -212,33 +212,40 @@ class Game:
 
         def frame() -> Frame:
             self.world.draws += 1
-            return Frame(self.world, Turn(), [self.world.draws] * scope.unit.size)
+            world = self.run.scenes[-1 - depth]
+            if depth:  # a frozen scene has no ticks of its own to renew its chance
+                world.reseed(turn=(self.run.tick << 20) + self.world.draws)
+            return Frame(world, Turn(), [self.world.draws] * scope.unit.size)
 
         return result, frame
 
-    def compile_actions(self, code: Code | Sequence[Code]) -> Callable[[], None]:
-        """Compile a `do` for the scene on top. Call the result from `after_timers`, or pass it to `act`."""
+    def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
+        """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
         codes = [code] if isinstance(code, Code) else list(code)
         called = len(self.plan.called)
-        body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes))
+        body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes), depth)
         if len(self.plan.called) > called:  # the script may need systems that the game itself does not
             for world in self.run.scenes:
                 self._add_systems(world)
-        return lambda: body(frame())
+
+        def run() -> None:
+            body(acting := frame())
+            acting.world.settle()
+
+        return run
 
     def act(self, actions: Callable[[], None]) -> None:
         """Run compiled actions between ticks, and make any change of scene that they ask for."""
 
         def work() -> None:
             actions()
-            self.world.settle()
             self._change_scenes()
 
         self.guarded(work)
 
-    def compile_condition(self, code: Code) -> Callable[[], list[str] | None]:
-        """Compile a condition for the scene on top. The result gives None if it holds, else its operands' values."""
-        condition, make_frame = self._compile(lambda scope: rules.compile_condition(scope, code))
+    def compile_condition(self, code: Code, depth: int = 0) -> Callable[[], list[str] | None]:
+        """Compile a condition in the same way. The result gives None if it holds, else its operands' values."""
+        condition, make_frame = self._compile(lambda scope: rules.compile_condition(scope, code), depth)
 
         def test() -> list[str] | None:
             frame = make_frame()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ class ScriptPlayer:
         self.tick = game.run.tick
         self.failures: list[Fault] = []
         self._checkpoint = checkpoint
-        self._compiled: dict[tuple[Step, str], Any] = {}
+        self._compiled: dict[tuple[object, ...], Any] = {}
         self._failed: set[Step] = set()
         first = self.tick + resumed
         turns = ((_first_turn(step, first), order, step) for order, step in enumerate(script.steps))
@@ -54,7 +55,6 @@ class ScriptPlayer:
         def act() -> None:
             for action in actions:
                 action()
-                self.game.world.settle()
 
         self.game.step(act)
         self._check(due)
@@ -107,10 +107,19 @@ class ScriptPlayer:
             elif step.kind == "shows" and step.value not in " ".join(lines := game.paint().text_lines):
                 self.fail(step, f"{when}, the screen does not show {step.value!r}", [f"it shows: {lines}"])
 
-    def _code(self, step: Step, compile_code: Callable[[Any], Any]) -> Any:
-        """Names mean different things in different scenes, so code is compiled for the scene that it meets."""
-        key = step, self.game.world.scene.name
-        compiled = self._compiled.get(key) or compile_code(self._source(step))
+    def _code(self, step: Step, compile_code: Callable[[Any, int], Any]) -> Any:
+        """Names mean different things in different scenes, so code is compiled for the scene that it meets.
+
+        That is the game under a pause menu or a dialog, unless the code needs the names of the scene on top.
+        """
+        scenes, depth = self.game.run.scenes, _overlays(self.game)
+        key = step, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
+        try:
+            compiled = self._compiled.get(key) or compile_code(self._source(step), depth)
+        except Fault:
+            if not depth:
+                raise
+            compiled = compile_code(self._source(step), 0)
         if step.every:
             self._compiled[key] = compiled
         return compiled
@@ -126,6 +135,13 @@ def _button_click(game: Game, text: str) -> list[InputEvent]:
     from tomlplay.systems.ui import find_button
 
     return click_at(find_button(game.world, text), on_screen=True)
+
+
+def _overlays(game: Game) -> int:
+    """How many of the scenes on top are only popups or dialogs."""
+    from tomlplay.systems.ui import is_overlay
+
+    return sum(1 for _ in itertools.takewhile(is_overlay, game.run.scenes[:0:-1]))
 
 
 def _first_turn(step: Step, start: int) -> int | None:

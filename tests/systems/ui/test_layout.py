@@ -1,10 +1,12 @@
 """Where widgets stand, what they show, and what is refused."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
 from tomlplay import Fault
-from tomlplay.core.canvas import Sprites
+from tomlplay.core.canvas import Sprites, Text
 from tomlplay.runtime.state import hash_of
 from tomlplay.systems.ui import find_button, window_title
 from tomlplay.systems.ui.screen import Screen
@@ -174,3 +176,26 @@ def test_a_slip_is_named(widget, words):
     )
     assert words in str(fault)
     assert fault.place.line == 2
+
+
+@pytest.mark.parametrize("anchor", ["center", "top-left", "bottom", "right"])
+def test_bare_labels_on_entities_stand_where_measured_ones_do(anchor):
+    def drawn(more):
+        label = f'each = "bug", text = "a\\n#{{bug.hp}}", anchor = "{anchor}", scale = 1.5, outline = 2{more}'
+        game = play(f'{CROWD}scenes.play.ui.tag = {{ {label}, opacity = "{{bug.hp / 4}}" }}')
+        return [astuple(item) for item in game.canvas().drawings[-1].in_field if type(item) is Text]
+
+    bare, measured = drawn(""), drawn(', font_size = "{20 + 0 * bug.hp}"')
+    assert len(bare) == 9
+    for one, other in zip(bare, measured, strict=True):
+        assert (one[0], one[3:]) == (other[0], other[3:])
+        assert one[1:3] == pytest.approx(other[1:3])
+
+
+def test_a_field_is_found_by_its_label_or_by_what_it_shows():
+    game = play("""
+        vars.name = ""
+        scenes.play.ui.a = { type = "field", text = "Name", var = "name", placeholder = "Nobody" }
+    """)
+    assert find_button(game.world, "Nobody") == find_button(game.world, "Name")
+    assert find_button(game.do("name = 'Ada'").world, "Ada") == find_button(game.world, "Name")

@@ -1,28 +1,45 @@
 """Widgets: labels, bars, buttons, menus and dialogs, laid out and worked with no window."""
 
+from collections.abc import Iterator
+
 from tomlplay import App, Canvas, Phase, World
 from tomlplay.systems.ui.checks import check_widgets
 from tomlplay.systems.ui.crowds import paint_crowd
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
-from tomlplay.systems.ui.painting import paint_screen
+from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup
 from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.screen import find_button
 from tomlplay.systems.ui.state import Preferences, WidgetState
 from tomlplay.systems.ui.tree import Tree
 
-__all__ = ["Preferences", "find_button", "plugin", "window_title"]
+__all__ = ["Preferences", "close_window", "find_button", "is_overlay", "plugin", "window_title"]
 
 
 def window_title(world: World) -> str:
     """The title that the window should have while `world` is the top scene."""
-    for scene in reversed(world.run.scenes):
-        if WindowSettings in scene.scene.settings:
-            world = scene
-            break
-    window = world.settings(WindowSettings)
-    return window.title if window else world.game.live_title(world)
+    titles = (window.title for window in _windows(world) if window.has("title"))
+    return next(titles, None) or world.game.live_title(world)
+
+
+def close_window(world: World) -> None:
+    """Run every `on_close`, as the player leaves while `world` is the top scene."""
+    for window in _windows(world):
+        if actions := window.on_close:
+            actions()
+
+
+def _windows(world: World) -> Iterator[WindowSettings]:
+    """The open scenes' tables from the top down, and then the game's."""
+    for scene, plan in [*((scene, scene.scene) for scene in reversed(world.run.scenes)), (world, world.game)]:
+        if make := plan.settings.get(WindowSettings):
+            yield make(scene)
+
+
+def is_overlay(world: World) -> bool:
+    """Whether a scene is a popup or a dialog, with no entities of its own."""
+    return not world.tables() and (Popup in world.scene.settings or shows_dialog(world))
 
 
 def prepare_widgets(world: World) -> None:

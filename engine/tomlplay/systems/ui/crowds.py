@@ -1,6 +1,6 @@
 """Draws a widget for every entity that its `each` matches. Bars and images are array work."""
 
-from collections.abc import Iterator
+from itertools import repeat
 from types import SimpleNamespace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from tomlplay import Canvas, Names, Point, Position, World
 from tomlplay.systems.ui.controls import share_of
+from tomlplay.systems.ui.declarations import LARGEST_FONT
 from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
@@ -15,6 +16,7 @@ from tomlplay.systems.ui.tree import Box, Frame, Node, Tree, side_of
 
 _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
+_NOT_FOR_LABELS = ("position", "offset", "value", "min", "max", "fill")
 _REACH = 100  # pixels past the view's edge within which a label is still laid out
 
 
@@ -91,10 +93,17 @@ def _paint_labels(tree: Tree, kind: str, look: Any, at: Point, canvas: Canvas) -
     painter, shared = Painter(tree), vars(look)
     if kind == "bar":
         shared |= {"background": 0, "border": 0}
-    for index, own in _in_view(tree.world, shared, at):
-        box = Box("label", "", shared | own)
-        if "align" not in own:
-            box.look.align = side_of(box.look.anchor) if box.look.align == "center" else box.look.align
+    seen = _in_view(tree.world, at)
+    columns = {key: _listed(value, seen) for key, value in shared.items() if _differs(value)}
+    if "align" not in columns and "anchor" not in columns and look.align == "center":
+        look.align = side_of(look.anchor)
+    if _is_plain(look, columns):
+        _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), canvas)
+        return
+    for number, index in enumerate(seen.tolist()):
+        box = Box("label", "", shared | {key: column[number] for key, column in columns.items()})
+        if "align" not in columns and box.look.align == "center":
+            box.look.align = side_of(box.look.anchor)
         measure(tree, box)
         (across, down), scale = anchor_shares(box.look.anchor), box.look.scale
         frame = Frame(
@@ -103,23 +112,39 @@ def _paint_labels(tree: Tree, kind: str, look: Any, at: Point, canvas: Canvas) -
         painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
 
 
-def _in_view(world: World, values: dict[str, Any], at: Point) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each match that can be seen, with those of its values that differ from the others'."""
+def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:
+    """Whether the labels are bare words that can be placed without being measured."""
+    if not columns.keys() <= {"text", "color", "opacity", *_NOT_FOR_LABELS}:
+        return False
+    boxed = look.background & 0xFF or look.border or look.width or look.height or any(look.padding or ())
+    return not boxed and look.align == side_of(look.anchor)
+
+
+def _paint_words(look: Any, columns: dict[str, list[Any]], xs: list[float], ys: list[float], canvas: Canvas) -> None:
+    alike = {key: getattr(look, key) for key in ("font", "align", "shadow", "outline_color", "layer")}
+    alike["size"] = min(max(look.font_size * look.scale, 1), LARGEST_FONT)
+    alike["outline"] = look.outline * look.scale
+    alike["valign"] = {0: "top", 0.5: "center", 1: "bottom"}[anchor_shares(look.anchor)[1]]
+    own = (columns.get(key) or repeat(getattr(look, key)) for key in ("text", "color", "opacity"))
+    for x, y, text, color, opacity in zip(xs, ys, *own, strict=False):
+        canvas.text(text, x, y, color=color, opacity=min(max(opacity, 0), 1), **alike)
+
+
+def _in_view(world: World, at: Point) -> Any:
+    """The indices of the matches that can be seen."""
     area, (left, top), zoom = world.view
     near_x = (at.x > left - _REACH) & (at.x < left + area.width / zoom + _REACH)
     near_y = (at.y > top - _REACH) & (at.y < top + area.height / zoom + _REACH)
-    differing = {key: value for key, value in values.items() if _differs(value)}
-    for index in (near_x & near_y).nonzero()[0].tolist():
-        yield index, {key: _single(value, index) for key, value in differing.items()}
+    return np.flatnonzero(near_x & near_y)
 
 
 def _differs(value: Any) -> bool:
     return any(map(_differs, value)) if isinstance(value, Point) else isinstance(value, np.ndarray | Names)
 
 
-def _single(value: Any, index: int) -> Any:
+def _listed(value: Any, indices: Any) -> list[Any]:
     if isinstance(value, Point):
-        return Point(_single(value.x, index), _single(value.y, index))
+        return list(map(Point, _listed(value.x, indices), _listed(value.y, indices)))
     if isinstance(value, Names):
-        return value.table[value.codes[index]]
-    return value.item(index) if isinstance(value, np.ndarray) else value
+        return [value.table[code] for code in value.codes[indices].tolist()]
+    return list(value[indices].tolist()) if isinstance(value, np.ndarray) else [value] * len(indices)

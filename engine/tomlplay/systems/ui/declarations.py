@@ -50,7 +50,7 @@ _ONLY_FOR = {
     "placeholder": ("field", "table"),
     **dict.fromkeys(("do", "enabled", "focus", "hotkey"), CONTROLS),
     **dict.fromkeys(("min", "max"), ("bar", "slider")),
-    **dict.fromkeys(("rows", "scores", "columns"), ("table",)),
+    **dict.fromkeys(("rows", "scores", "columns", "max_rows"), ("table",)),
     "selected": ("button",),
     "count": ("image",),
     "value": ("bar",),
@@ -119,6 +119,8 @@ class Widget(Look):
     """The picture, or a button's icon."""
     count: float = 1
     """How many copies of an image stand in a row, as for lives. At most 100 show."""
+    max_rows: Annotated[float, Between(1)] = 10
+    """How many of a stored score table's rows show, from the best down."""
     items: dict[str, Widget] | None = None
     """The widgets inside it, by name."""
     style: list[str] | None = None
@@ -251,8 +253,10 @@ class Theme(Settings):
 class WindowSettings(Settings):
     """The window that shows the game."""
 
-    title: str
+    title: str | None = None
     """The window's title, kept up to date. A scene's own wins over the game's."""
+    on_close: Actions | None = None
+    """What to do if the player closes or restarts the game while this scene is open, such as storing a score."""
 
 
 def key_names(table: Settings, key: str) -> tuple[str, ...]:

@@ -26,14 +26,14 @@ def paint_screen(world: World, canvas: Canvas) -> None:
             painter.focus = None  # until a gamepad moves it, a ring would promise an Enter that does nothing
     for root in screen.roots:
         if root.kind == "dialog":
-            if any(map(_shows_dialog, above)):
+            if any(map(shows_dialog, above)):
                 continue  # one dialog at a time: a pile of them is hard to read
             backdrop, look = screen.tree.palette.backdrop, root.look
             canvas.panel(0, 0, *canvas.size, color=backdrop, opacity=look.opacity, layer=look.layer, screen=True)
         painter.paint(Pen(canvas, root.frame, root.look.layer, smooth=not world.game.pixelated), root)
 
 
-def _shows_dialog(world: World) -> bool:
+def shows_dialog(world: World) -> bool:
     roots = Tree.of(world).roots if Widget in world.scene.settings else []
     return any(node.kind == "dialog" and (not node.conditional or node.table.when) for node in roots)
 

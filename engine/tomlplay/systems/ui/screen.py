@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tomlplay import Fault, World, suggest
+from tomlplay.systems.ui.controls import value_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out
 from tomlplay.systems.ui.state import NOWHERE, WidgetState
@@ -94,6 +95,8 @@ def find_button(world: World, text: str) -> tuple[float, float]:
     shown = [box for root in reversed(screen.roots) for box in root.walk() if box.kind in CONTROLS]
     shown.sort(key=lambda box: box.node is None)  # a game's own "Back" comes before the gamepad's in a list of keys
     named = [(part.look.text, box) for box in shown for part in box.walk() if part.look.text]
+    contents = ((value_of(world, box) or box.look.placeholder, box) for box in shown if box.kind == "field")
+    named += [(words, box) for words, box in contents if words]
     for spelled in (str, lambda words: " ".join(words.casefold().split())):
         for words, box in named:
             if spelled(words) == spelled(text):

@@ -52,7 +52,8 @@ def measure(world: World, box: Box) -> tuple[float, float]:
 
 def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
     ranking = scoring.ranking_of(world.game, box.look.scores)
-    rows = [{**row, "rank": float(rank)} for rank, row in enumerate(world.store.rows(ranking), 1)]
+    best = world.store.rows(ranking)[: max(int(box.look.max_rows), 1)]
+    rows = [{**row, "rank": float(rank)} for rank, row in enumerate(best, 1)]
     # A game that asks for no names gets no empty column for them.
     filled = {key: text for key, text in _STORED_COLUMNS.items() if any(row.get(key, "") != "" for row in rows)}
     columns = box.look.columns or filled

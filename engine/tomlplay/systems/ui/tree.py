@@ -16,7 +16,7 @@ _DEFAULTS = {
     "text": "", "image": "", "count": 1, "anchor": None, "position": None, "offset": (0, 0), "scale": 1, "grow": False,
     "click_through": False, "enabled": True, "selected": False, "focus": False, "setting": None, "value": 0, "min": 0,
     "max": 1, "step": 0, "max_length": None, "placeholder": "", "rows": None, "scores": "", "columns": None,
-    "without": None, "keyboard": True,
+    "without": None, "keyboard": True, "max_rows": 10,
 }  # fmt: skip
 _OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
 _CONDITIONS = ("enabled", "selected")
