@@ -1,22 +1,38 @@
 """Finds places and cells of the field that no collider covers."""
 
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tomlplay import App, Draw, Entity, Fault, Flag, Number, Point, Position, Size, Uses, Vector, World, chance
+from tomlplay import App, Draw, Entity, Fault, Flag, Group, Number, Point, Position, Size, Uses, Vector, World, chance
 from tomlplay.systems.collider import Collider, bodies
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
 _MOST_LINES = 512  # the search tries this many places along each axis at most
 
 
+class _Full(NamedTuple):
+    """Colliders that leave no room for a box of some size."""
+
+    size: tuple[float, ...]
+    ids: Any
+    boxes: Any
+
+
+_FULL: WeakKeyDictionary[World, _Full] = WeakKeyDictionary()  # saves time, and never changes a result
+
+
 def _obstacles(world: World) -> Any:
     """The bounding box of every collider, as four rows: x, y, width, height."""
     group = world.group(None, Collider)
+    world.run.count_pairs(len(group))
+    return _boxes(group)
+
+
+def _boxes(group: Group) -> Any:
     if not len(group):
         return np.empty((4, 0))
-    world.run.count_pairs(len(group))
     found = bodies(group)
     return np.array(
         np.broadcast_arrays(found.x, found.y, found.width, np.where(found.circle, found.width, found.height))
@@ -50,6 +66,14 @@ def _gaps(world: World, boxes: Any, width: float, height: float) -> tuple[Any, A
     return xs[column], ys[row]
 
 
+def _still_full(world: World, size: Size) -> bool:
+    """Whether the colliders that last left no room are all as they were, so that no others need a look."""
+    if (full := _FULL.get(world)) is None or full.size != tuple(size):
+        return False
+    group = world.find(full.ids)[0]
+    return bool(group.has(Collider).all()) and np.array_equal(_boxes(group), full.boxes)
+
+
 def _one_of(count: int, draw: int) -> int:
     return int(chance.fraction(draw) * count)
 
@@ -59,16 +83,21 @@ def free_place(world: World, draw: Draw, size: Size) -> Vector:
 
     If there is no such place it gives any place; `has_free_place` tells beforehand.
     """
-    boxes, (width, height) = _obstacles(world), size
+    width, height = size
     shares = chance.fraction(chance.mix(draw, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
     xs = world.width / 2 + shares[:_GUESSES] * max(world.width - width, 0)
     ys = world.height / 2 + shares[_GUESSES:] * max(world.height - height, 0)
+    if _still_full(world, size):
+        return Point(xs.item(-1), ys.item(-1))
+    boxes = _obstacles(world)
     reach_x, reach_y = (boxes[2] + width) / 2, (boxes[3] + height) / 2
     for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
         if not np.count_nonzero((abs(boxes[0] - x) < reach_x) & (abs(boxes[1] - y) < reach_y)):
             return Point(x, y)
     gap_x, gap_y = _gaps(world, boxes, width, height)
     if not len(gap_x):
+        if boxes.shape[1] < _MOST_LINES - 1:  # with more, the search may have missed a gap
+            _FULL[world] = _Full((width, height), world.group(None, Collider).ids.copy(), boxes)
         return Point(x, y)
     chosen = _one_of(len(gap_x), draw)
     return Point(gap_x.item(chosen), gap_y.item(chosen))
