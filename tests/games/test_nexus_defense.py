@@ -214,3 +214,15 @@ def test_stop_asks_first(game, paused):
     assert (moment(game) == before, "Resume" in game.text) == (paused, paused)
     assert game.click("Stop").step().click("Yes").step().scenes == ["menu"]
     assert "Pause" in game.click("Easy").step().text
+
+
+def test_a_mod_that_enlarges_ships_is_not_undone_by_their_links(tmp_path):
+    (mod := tmp_path / "large.toml").write_text("mod.multiply.prefabs.ship.collider.size = 2")
+    game = play("nexus-defense", mods=[mod], sets=["vars.opening_ships=0"]).click("Easy").step()
+    assert game[f"{hub(game, 1)}.collider.size"] == (84, 84)
+
+
+def test_the_pause_menu_also_asks_before_leaving(game):
+    game.tap("escape").step().click("Main menu").step()
+    assert game.click("No").step().scenes == ["play", "pause_menu"]
+    assert game.click("Main menu").step().click("Yes").step().scenes == ["menu"]

@@ -5,7 +5,9 @@ from collections import Counter
 
 import pytest
 
+from support.stages import Desk
 from tomlplay.core.storage import Store
+from tomlplay.systems.scoring import ranking_of
 from tomlplay.testing import load, play
 
 
@@ -259,3 +261,22 @@ def test_history_has_the_best_ten_with_ties_in_order_of_play(snake):
         begin(game, f"P{number}").do(f"score = {score}").tap("end").step().click("Menu").step()
     names = [line for line in game.tap("3").step().text if line[0] == "P" and line[1:].isdigit()]
     assert names == [f"P{number}" for number in (1, 4, 11, 7, 5, 0, 2, 6, 9, 8)]
+
+
+@pytest.mark.parametrize("keys", [[], ["p"], ["end"], ["end", "escape"], ["f2"]])
+def test_closing_the_window_stores_the_game_once(keys):
+    with Desk.playing("snake") as desk:
+        desk.tap("1")
+        desk.stage.text("Ada")
+        desk.tap("enter", *keys)
+    with Desk.playing("snake") as desk:
+        desk.tap("3")
+        assert desk.text.count("Ada") == 1
+
+
+def test_a_game_outside_the_best_ten_is_still_stored(snake, home):
+    store = Store(home)
+    game = play(snake, store=store)
+    for score in range(12):
+        begin(game).do(f"score = {12 - score}").tap("end").step().click("Menu").step()
+    assert len(store.rows(ranking_of(snake.plan, "history"))) == 12
