@@ -37,8 +37,10 @@ def test_every_fault_goes_to_stderr_and_as_json_to_stdout(tmp_path):
         ("vars.n = '2,5'\nscenes.play.rules.r = { on = 'tick', do = 'n += 1' }", "game.toml:1:10: write n = 2.5"),
         ("vars.on = 'True'\nscenes.play.rules.r = { on = 'tick', when = 'on', do = 'quit()' }", "write on = true"),
         (
-            "prefabs = { thing.collider.size = 9, a.extends = 'Thing' }\n"
-            "scenes.play.rules.r = { on = 'touch(x=a, y=a)', do = 'quit()' }",
+            (
+                "prefabs = { thing.collider.size = 9, a.extends = 'Thing' }\n"
+                "scenes.play.rules.r = { on = 'touch(x=a, y=a)', do = 'quit()' }"
+            ),
             "did you mean 'thing'?",
         ),
     ],

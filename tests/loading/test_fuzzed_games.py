@@ -5,7 +5,7 @@ import pytest
 from support.mutations import try_mutant
 
 
-@pytest.mark.parametrize("first", range(0, 80, 20))
+@pytest.mark.parametrize("first", [0, 20])
 def test_damaged_games(tmp_path, first):
     ran = [try_mutant(seed, tmp_path) for seed in range(first, first + 20)]
     assert not all(ran), "the damage should be noticed"

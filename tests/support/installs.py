@@ -63,7 +63,7 @@ def try_every_command(tomlplay, folder, display):
         (["run", "mon café.zip", "--script", "keys.toml", "--json"], '"player"'),
         (["test", "mon café"], "gather"),
         (["why", "mon café", "steer", "--tick", "2"], "steer"),
-        (["sim", "mon café", "--ticks", "2", "--runs", "2"], "score"),
+        (["sim", "mon café", "--ticks", "2", "--runs", "2", "--var", "score"], "score"),
         (["schema"], '"prefabs"'),
         (["list"], GAMES[-1]),
         (["plugins"], "collision"),

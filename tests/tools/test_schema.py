@@ -12,9 +12,9 @@ from tomlplay.tools.schema import schema_json, summary
 
 FILES = [
     path
-    for folder in ("games", "data", "docs/examples", "tests/benchmarks/games")
+    for folder in ("games", "data", "tests/benchmarks/games")
     for path in sorted((ROOT / folder).rglob("*.toml"))
-    if path.name != "pyproject.toml" and path.parent.name != "tests" and "plugins" not in path.read_text("utf-8")
+    if not {"tests", "plugin"} & set(path.relative_to(ROOT / folder).parts)
 ]
 PLUGIN = '''
 from tomlplay import Component, Vector

@@ -3,7 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import tomli_w
 
+from support.installs import GAMES
 from support.pages import call
 from tomlplay.runtime.load import load_game
 
@@ -46,9 +48,24 @@ def test_an_unknown_game_makes_no_folder(tmp_path):
 def test_a_copy_has_its_own_assets_and_working_mods(tmp_path):
     assert call("new", "worm", "--from", "snake")[0] == 0
     mods = sorted(path.stem for path in Path("worm/mods").iterdir())
-    loaded = load_game("worm", mods)
-    assert len(mods) == 2 and loaded.plan.assets
-    assert all(path.is_relative_to(tmp_path.resolve()) for path in loaded.plan.assets.values())
+    assert [mod.game for mod in load_game("worm", mods).merged.mods] == ["worm", "worm"]
+    assets = load_game("worm").plan.assets.values()
+    assert assets and all(path.is_relative_to(tmp_path.resolve()) for path in assets)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_copy_of_each_bundled_game_is_clean(game):
+    assert call("new", "mine", "--from", game)[0] == 0
+    assert call("check", "mine", "--strict") == (0, "mine: no faults\n")
+
+
+def test_copying_a_strangers_game_stays_inside_both_folders(tmp_path):
+    Path("theirs").mkdir()
+    Path("secret.py").touch()
+    names = ["../secret.py", "..\\secret.py", str(tmp_path / "secret.py")]
+    Path("theirs/lone.toml").write_text(tomli_w.dumps({"game": {"plugins": names, "picture": "../assets/ui/icon.png"}}))
+    assert call("new", "deep/mine", "--from", "theirs/lone.toml")[0] == 0
+    assert sorted(path.name for path in Path("deep").rglob("*")) == [".schema.json", "game.toml", "mine"]
 
 
 def test_a_new_mod_offers_the_games_own_vars():

@@ -1,6 +1,7 @@
 """The files that make up a game, under the names that they have in a copy of it."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -22,7 +23,7 @@ Contents = dict[str, Path | bytes]
 
 MAIN = "game.toml"
 _LEFT_OUT = ("__pycache__", "build", "dist", "node_modules")
-_FILE_NAME = re.compile(r"""[^'"\n]{1,200}\.[A-Za-z0-9]{2,4}(?=$|['"])""")
+_FILE_NAME = re.compile(r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|wav|ogg|mp3|flac|t[ms][xj])(?=$|['"])""")
 _BLANK = re.compile(r"\{[^{}]*\}")
 
 
@@ -35,12 +36,14 @@ def contents_of(merged: Merged, sets: Sequence[str] = (), assets: Iterable[str] 
         files, folder = _own_files(merged, mod.path), f"mod-{layer}-{index}"
         parts.append(f"{folder}/{mod.path.name}")
         contents |= {f"{folder}/{name}": file for name, file in files.items() if name.lower().endswith(".toml")}
-        contents |= {name: file for name, file in files.items() if not name.lower().endswith(".toml")}
-    for name in sorted({*assets, *_named_files(merged)}):
+        contents |= {name: file for name, file in files.items() if not name.lower().endswith((".toml", ".py"))}
+    plugins = merged.root.find("game", "plugins")
+    code = [name for name in (plugins.texts() if plugins else ()) if name.lower().endswith(".py")]
+    for name in sorted({*assets, *code, *_named_files(merged)}):
+        inside = posixpath.normpath(name.replace("\\", "/"))
         with suppress(Fault):
-            path = merged.folders.find_asset(name)
-            if ".." not in Path(name).parts:
-                contents[Path(name.replace("\\", "/")).as_posix()] = path
+            if not inside.startswith("../"):
+                contents[inside] = merged.folders.find_asset(name)
     own_main = contents.pop(merged.main.name)
     if not merged.mods and not sets:
         return contents | {MAIN: own_main}
@@ -51,9 +54,10 @@ def contents_of(merged: Merged, sets: Sequence[str] = (), assets: Iterable[str] 
 
 
 def check_copy(copy: Path, original: Loaded) -> None:
-    """Raise a fault unless the copy loads by itself. Its plugins are those that the original has run already."""
+    """Raise a fault unless the copy loads by itself. It may run only the Python that the original has run."""
+    known = {path.read_bytes() for path in original.plugin_files}
     try:
-        load_game(copy, limits=original.plan.limits, consent=lambda path, digest: True)
+        load_game(copy, limits=original.plan.limits, consent=lambda path, digest: path.read_bytes() in known)
     except Fault as fault:
         raise Fault(f"a copy of this game would not load: {fault.message}", fault.place, fault.hint) from None
 
@@ -72,12 +76,7 @@ def write_folder(contents: Contents, folder: Path) -> None:
 def _own_files(merged: Merged, main: Path) -> Contents:
     """All that is in a game's or mod's own folder. A lone file shares its folder, so only what it reads counts."""
     folder = real_path(main.parent)
-    if main.name.lower() in MAIN_FILES:
-        paths = list(_walk(folder))
-    else:
-        plugins = merged.root.find("game", "plugins")
-        names = [] if plugins is None else plugins.plain() if isinstance(plugins.value, list) else [plugins.value]
-        paths = [folder / name for name in names if str(name).endswith(".py") and (folder / name).is_file()]
+    paths = list(_walk(folder)) if main.name.lower() in MAIN_FILES else []
     paths += [path for path in merged.files if path.is_relative_to(folder)]
     return {**{path.relative_to(folder).as_posix(): path for path in paths}, main.name: main}
 

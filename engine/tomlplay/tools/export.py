@@ -20,6 +20,7 @@ from tomlplay.tools.contents import check_copy, contents_of, write_folder
 _INSIDE = "tomlplay/_bundled"
 _FONT_PACKAGES = ("font_fredoka_one", "font_source_sans_pro")
 _UNUSED = ("PyInstaller", "pytest", "hypothesis", "mypy", "setuptools", "pydantic")  # reached by optional imports
+_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")  # a newer Linux's graphics driver fails on our older copies
 _LOG_LINES = 12
 _MAIN = """\
 import sys
@@ -77,8 +78,8 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         *("--noconfirm", "--log-level=WARN", "--copy-metadata=tomlplay"),
         f"--paths={Path(tomlplay.__file__).parent.parent}",
         *(f"--add-data={source}{os.pathsep}{_INSIDE}/{target}" for source, target in data.items()),
-        *(f"--hidden-import={module}" for module in _engine_modules()),
-        *(f"--collect-data={package}" for package in _FONT_PACKAGES),
+        *(f"--hidden-import={module}" for module in _hidden_modules()),
+        *(f"--collect-all={package}" for package in _FONT_PACKAGES),
         *(
             f"--exclude-module={module}"
             for module in _UNUSED
@@ -91,13 +92,18 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         fault = Fault("PyInstaller could not make the program")
         fault.notes += done.stderr.splitlines()[-_LOG_LINES:]
         raise fault
+    for library in _SYSTEM_LIBRARIES:
+        (output / program / "_internal" / library).unlink(missing_ok=True)
 
 
-def _engine_modules() -> Iterator[str]:
-    """Systems and commands are found by listing their packages, so no import leads PyInstaller to them."""
+def _hidden_modules() -> Iterator[str]:
+    """What no import statement leads PyInstaller to: systems and commands are found by listing their packages."""
     package = Path(tomlplay.__file__).parent
-    for path in (*package.glob("systems/**/*.py"), *package.glob("cli/commands/*.py")):
-        yield ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+    for path in package.rglob("*.py"):
+        if "_bundled" not in (parts := path.relative_to(package.parent).with_suffix("").parts):
+            yield ".".join(parts).removesuffix(".__init__")
+    yield from (name for name in sys.modules if name.endswith("__mypyc"))  # imported by tomli's compiled code
+    yield "_cffi_backend"  # and this by miniaudio's
 
 
 def _plugin_options(loaded: Loaded, work: Path) -> Iterator[str]:
