@@ -10,7 +10,6 @@ from tomlplay.language.coercion import apply, coerce, with_names
 from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
 
-
 _OTHER_SPELLINGS = {
     "int": "floor(x)",
     "str": "f'{x}'",

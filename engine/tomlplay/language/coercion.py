@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import EntityKind, Kind
+from tomlplay.core.kinds import EntityKind, Kind, with_article
 from tomlplay.language.frames import Frame, Run, refuse, switch
 from tomlplay.language.scope import Expr, Scope, constant, slot_reader
 
@@ -22,7 +22,7 @@ def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place
                 return constant(kind, function(*(argument.value for argument in arguments)))
         except Fault:
             pass  # a fault only if it runs: it may be in a branch that is never taken
-    runs = [argument.run for argument in arguments]
+    runs, last = [argument.run for argument in arguments], arguments[-1].value if arguments[-1].constant else None
 
     def one(frame: Frame, first: Run = runs[0]) -> Any:
         try:
@@ -36,7 +36,7 @@ def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place
         except Fault as fault:
             raise frame.blame(fault, place) from None
 
-    def with_constant(frame: Frame, first: Run = runs[0], second: Any = getattr(runs[-1], "value", None)) -> Any:
+    def with_constant(frame: Frame, first: Run = runs[0], second: Any = last) -> Any:
         try:
             return function(first(frame), second)
         except Fault as fault:
@@ -173,13 +173,13 @@ def _narrow_entity(value: Expr, want: EntityKind, place: Place, what: str) -> Ex
     if family is None or (have is not None and have.codes <= family.codes):
         return value
     if have is not None and have.codes.isdisjoint(family.codes):
-        raise Fault(f"{what} must be a {family}, but it is a {have}", place)
+        raise Fault(f"{what} must be {with_article(family)}, but it is {with_article(have)}", place)
 
     def checked(frame: Frame) -> Any:
         slots = value.run(frame)
         if frame.world.rows.tables:
             stranger = ~family.mask[frame.world.columns["prefab"][slots]] & (slots >= 0)
-            refuse(stranger, f"{what} must be a {family}, but this entity is not")
+            refuse(stranger, f"{what} must be {with_article(family)}, but this entity is not")
         return slots
 
     return Expr(want, blamed(checked, place), present=value.present)

@@ -25,9 +25,8 @@ class Access(NamedTuple):
     """Accesses of one kin give the same result in any order."""
 
     def clashes(self, other: Access) -> bool:
+        """For two accesses to one resource, whether their order matters."""
         if (self.mode == other.mode and self.mode in ("read", "spawn")) or (self.kin and self.kin == other.kin):
-            return False
-        if self.resource != other.resource and ANYTHING not in (self.resource, other.resource):
             return False
         return self.family is None or other.family is None or not self.family.codes.isdisjoint(other.family.codes)
 
@@ -42,10 +41,27 @@ class Strategy:
     """Changes that nothing in the rule looks at, so they can be made afterwards, in order."""
 
 
-def plan_strategy(accesses: Iterable[Access], bindings: int) -> Strategy:
-    distinct = list(dict.fromkeys(accesses))
-    writes = [access for access in distinct if access.mode != "read"]
-    rivals = {write: [other for other in distinct if write.clashes(other)] for write in writes}
+class Accesses:
+    """Accesses sorted by resource, so that finding clashes does not take time in the square of a rule's length."""
+
+    def __init__(self, accesses: Iterable[Access]) -> None:
+        self.distinct = list(dict.fromkeys(accesses))
+        self._by_resource: dict[str, list[Access]] = {ANYTHING: []}
+        for access in self.distinct:
+            self._by_resource.setdefault(access.resource, []).append(access)
+
+    def rivals(self, access: Access) -> list[Access]:
+        near = [*self._by_resource.get(access.resource, ()), *self._by_resource[ANYTHING]]
+        return [other for other in (self.distinct if access.resource == ANYTHING else near) if access.clashes(other)]
+
+    def leave_alone(self, reads: Iterable[Access]) -> bool:
+        """Whether none of these can change what `reads` sees."""
+        return not any(other.mode != "read" for read in set(reads) for other in self.rivals(read))
+
+
+def plan_strategy(accesses: Accesses, bindings: int) -> Strategy:
+    writes = [access for access in accesses.distinct if access.mode != "read"]
+    rivals = {write: accesses.rivals(write) for write in writes}
     blind = {write for write in writes if write.mode in ("set", "add") and (write.subject is None or bindings > 1)}
     while seen := {write for write in blind if not blind.issuperset(rivals[write])}:
         blind -= seen
@@ -68,9 +84,3 @@ def _reason(write: Access, rivals: list[Access]) -> str:
     if reads[0].resource == ANYTHING:
         return f"{reads[0].label} could read anything that it changes"
     return f"it both reads and changes {reads[0].label or reads[0].resource}"
-
-
-def unaffected(reads: Iterable[Access], accesses: Iterable[Access]) -> bool:
-    """Whether nothing in `accesses` can change what `reads` sees."""
-    writes = {access for access in accesses if access.mode != "read"}
-    return not any(read.clashes(write) for read in set(reads) for write in writes)

@@ -90,6 +90,7 @@ def _check_size(scope: Scope, nodes: int, node: ast.AST) -> None:
 def deeper(scope: Scope, node: ast.AST) -> Scope:
     limits = scope.game.limits
     scope.unit.nodes += 1
+    scope.game.count_node()
     if scope.unit.nodes > limits.expression_nodes or scope.depth >= limits.expression_depth:
         _check_size(scope, scope.unit.nodes, node)
     return scope.but(depth=scope.depth + 1)
@@ -98,7 +99,7 @@ def deeper(scope: Scope, node: ast.AST) -> Scope:
 def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
     """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
     if isinstance(node, ast.Name | ast.Attribute):
-        found = names.resolve(deeper(scope, node), node, want)
+        found = names.resolve(scope, node, want)
         value = found.read(scope) if isinstance(found, Target) else found
     else:
         value = _compile(deeper(scope, node), node, want)
@@ -264,7 +265,9 @@ def expand_formula(scope: Scope, formula: Formula, given: dict[str, Expr], node:
         value = compile_value(
             inner, formula.parsed.body, want if formula.factor == 1 and want is not kinds.NOTHING else None
         )
-    except Fault:
+    except Fault as fault:
+        if formula.takes and not scope.formulas:
+            fault.notes.append(f"the formula '{formula.name}' is given its values at {inner.origin}")
         least_sizes[key] = max(least_sizes.get(key, 0), scope.unit.nodes - start)
         raise
     return scaled(scope, value, formula.factor, formula.code.locate(0))

@@ -21,7 +21,7 @@ Part = tuple[int, Any, Any]
 class Turn:
     """One turn of one rule."""
 
-    __slots__ = ("fault", "log", "memo")
+    __slots__ = ("fault", "log", "memo", "span")
 
     def __init__(self) -> None:
         self.memo: dict[Any, Any] = {}
@@ -30,6 +30,15 @@ class Turn:
         """While matches run out of order: effects put off, by the function that commits them in order."""
         self.fault: Fault | None = None
         """The fault of the earliest match so far. Earlier matches still run, since one may fault too."""
+        self.span: tuple[Any, Any] = (None, None)
+        """An array of slots that are side by side, and the slice for them, which is several times quicker."""
+
+    def where(self, slots: Any) -> Any:
+        return self.span[1] if slots is self.span[0] else slots
+
+    def read(self, column: Any, slots: Any) -> Any:
+        """A copy of a column's values at an array of slots."""
+        return column[self.span[1]].copy() if slots is self.span[0] else column.take(slots)
 
     def commit(self, world: World) -> None:
         log, self.log = self.log or {}, None
@@ -99,14 +108,16 @@ class LaneFault(Fault):
 
 def refuse(bad: Any, message: str, hint: str = "") -> None:
     """Raise a fault if `bad`, one bool or a mask of lanes, holds anywhere."""
-    if bad.any() if type(bad) is ndarray else bad:
+    if np.count_nonzero(bad) if type(bad) is ndarray else bad:
         raise LaneFault(message, bad, hint)
 
 
 def finite(value: Any) -> Any:
+    if type(value) is float and value - value == 0:
+        return value
     if type(value) is tuple:
         return finite(value[0]), finite(value[1])
-    if np.isfinite(value).all() if type(value) is ndarray else value - value == 0:
+    if np.count_nonzero(np.isfinite(value)) == value.size if type(value) is ndarray else value - value == 0:
         return value
     refuse(value != value, "this gives NaN, which is not a number")
     raise LaneFault("this number is too large: it overflows to infinity", value - value != 0)
@@ -133,7 +144,7 @@ def items(value: Any, count: int) -> list[Any]:
     """A Python value for each lane."""
     if type(value) is tuple:
         return list(zip(items(value[0], count), items(value[1], count), strict=True))
-    return value.tolist() if type(value) is ndarray else [value] * count  # type: ignore[no-any-return]
+    return value.tolist() if type(value) is ndarray else [value] * count
 
 
 def lane_count(*values: Any) -> int | None:
@@ -154,7 +165,11 @@ def spread(value: Any, count: int, dtype: Any) -> Any:
     """An array with an item for each lane."""
     if type(value) is tuple:
         return spread(value[0], count, dtype), spread(value[1], count, dtype)
-    return value if type(value) is ndarray else join([(count, value)], dtype)
+    if type(value) is ndarray:
+        return value
+    repeated = np.empty(count, dtype)
+    repeated.fill(value)
+    return repeated
 
 
 def gather(kind: Kind, values: list[Any]) -> Any:
@@ -209,7 +224,7 @@ def narrow(frame: Frame, conditions: list[Run]) -> Frame:
         if not frame.size:
             break
         holds = condition(frame)
-        if not (holds.all() if type(holds) is ndarray else holds):
+        if not (np.count_nonzero(holds) == frame.size if type(holds) is ndarray else holds):
             frame = frame.subset(holds.nonzero()[0] if type(holds) is ndarray else np.empty(0, np.intp))
             lanes = frame.lanes = frame.lanes if lanes is None else lanes[frame.lanes]
     return frame

@@ -23,7 +23,19 @@ from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
 from tomlplay.language.forms import arguments, name_of
-from tomlplay.language.frames import Frame, Part, finite, gather, item, lane_count, rank_order, refuse, rows_of, spread
+from tomlplay.language.frames import (
+    Frame,
+    Part,
+    Run,
+    finite,
+    gather,
+    item,
+    lane_count,
+    rank_order,
+    refuse,
+    rows_of,
+    spread,
+)
 from tomlplay.language.scope import Expr, Scope, constant
 
 _DRAW = Kind("key of chance", np.uint64, 0)
@@ -190,10 +202,33 @@ def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
     return _Call(function, signature, given, scope.place(call))
 
 
+def _with_constants(call: _Call) -> Run:
+    """A quicker way to the number or bool of a call such as `held(left)`, which small games make many times a tick."""
+    function, takes_world, place = call.function.run, call.signature.takes_world, call.place
+    keywords = {name: shown(value.kind, value.value) for name, value in call.given.items()}
+    is_bool = call.signature.result is kinds.BOOL
+
+    def run(frame: Frame) -> Any:
+        frame.world.place = place
+        try:
+            result = function(frame.world, **keywords) if takes_world else function(**keywords)
+            return bool(result) if is_bool else finite(float(result))
+        except Fault as fault:
+            raise frame.blame(fault, place) from None
+
+    return run
+
+
 def compile_function(scope: Scope, call: ast.Call, function: Function) -> Expr:
     prepared = _prepare(scope, call, function)
     if prepared.signature.result is None:
         raise scope.fault(call, f"{function.name}(...) is a group: use it in count(...), sum(...) or the like")
+    simple = not (function.ordered or function.vectorized or function.action) and prepared.signature.result in (
+        kinds.NUMBER,
+        kinds.BOOL,
+    )
+    if simple and all(value.constant and value.kind != kinds.ENTITY for value in prepared.given.values()):
+        return Expr(prepared.signature.result, _with_constants(prepared))
     return Expr(prepared.signature.result, blamed(prepared.run, prepared.place))
 
 

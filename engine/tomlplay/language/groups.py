@@ -302,7 +302,10 @@ def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
             return slots.item(0) if len(slots) else -1
         count = max(np.size(target[0]), np.size(target[1]))
         x, y = (frame.world.columns[column][slots] for column in _POSITION.columns)
-        found = slots[spatial.nearest(x, y, *spread(target, count, np.float64), frame.world.run.count_combinations)]
+        count_combinations = frame.world.run.count_combinations
+        count_combinations(len(slots))
+        target_x, target_y = spread(target, count, np.float64)
+        found = slots[spatial.nearest(x, y, target_x, target_y, count_combinations)]
         return found.item(0) if count == 1 else found
 
     return Expr(element.kind, blamed(run, scope.place(call)))

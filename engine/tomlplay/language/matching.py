@@ -30,9 +30,11 @@ def frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size:
     each_slots = bindings.entities[-len(bindings.each) :]
     if matches.count == 1 and len(bindings.entities) == 1:  # ids serve as ranks, which saves sorting
         members = values[each_slots[0]] = world.rows.members(bindings.each[0])
+        if type(span := world.rows.select(bindings.each[0])) is slice:
+            turn.span = members, span
         for slot in bindings.values.values():
             values[slot] = take(values[slot], np.zeros(len(members), np.intp))
-        yield Frame(world, turn, values, len(members), world.columns["id"][members])
+        yield Frame(world, turn, values, len(members), world.columns["id"][turn.where(members)])
         return
     groups = [world.rows.members(family, by_id=True) for family in bindings.each]
     total = math.prod(map(len, groups), start=matches.count)

@@ -38,7 +38,7 @@ _MISPLACED = {
 
 @dataclass(frozen=True)
 class _ComponentOf:
-    """`ship.collider`, on the way to one of its fields."""
+    """`a.collider`, on the way to one of its fields."""
 
     owner: Expr
     family: Family | None
@@ -58,9 +58,9 @@ def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Ta
 
 def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target | _ComponentOf:
     if isinstance(node, ast.Name):
-        return _name(scope, node, want)
+        return _name(expressions.deeper(scope, node), node, want)
     if isinstance(node, ast.Attribute):
-        return _attribute(scope, node)
+        return _attribute(expressions.deeper(scope, node), node)
     return expressions.compile_node(scope, node)
 
 
@@ -125,7 +125,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         if base in scope.game.prefabs and base not in scope.names:
             hint = f'add each = "{base}" to the rule, or take one with first({base})'
             raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
-    owner = _resolve(expressions.deeper(scope, node.value), node.value)
+    owner = _resolve(scope, node.value)
     if isinstance(owner, _ComponentOf):
         fields = visible_fields(owner.component)
         if name not in fields:
@@ -177,9 +177,9 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
             hint = f"did you mean 'position.{name}'?"
         elif not hint.startswith("did"):
             hint = f"to give it a var, write vars.{name:.60} = ... in the prefab"
-        raise Fault(f"{f'a {family}' if family else 'an entity'} has no '{name}'", place, hint)
+        raise Fault(f"{kinds.with_article(family or 'entity')} has no '{name}'", place, hint)
     # A parent that serves only as a tag need not have what all its children have.
-    childless = [prefab for prefab in lacking if len(game.family(prefab).names) == 1]
+    childless = [prefab for prefab in lacking if not game.prefabs[prefab].heirs]
     if childless and family and not scope.unit.narrows:
         hint = f"give {childless[0]} one, or test first with is_a(...)"
         raise Fault(f"not every {family} has '{name}': {childless[0]} does not", place, hint)
@@ -221,7 +221,7 @@ def _by_prefab(
 ) -> Expr:
     """A formula, or a name that means different things in different prefabs."""
     branch_of = np.full(len(symbols.NAMES), -1)
-    branches = []
+    branches: list[Expr] = []
     for meaning, prefabs in meanings.items():
         branch_of[[symbols.code_of(prefab) for prefab in prefabs]] = len(branches)
         family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,8 @@ from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, TEXT
 from tomlplay.core.world import World
 from tomlplay.language import expressions, matching
-from tomlplay.language.effects import Access, unaffected
-from tomlplay.language.frames import Frame, Run, Turn, narrow, rows_of
+from tomlplay.language.effects import Access
+from tomlplay.language.frames import Frame, Run, Turn, items, narrow, rows_of
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.statements import run_lanes
 from tomlplay.language.syntax import Code
@@ -72,10 +73,10 @@ class Rule:
         self.name, self.place, self.trigger = name, place, trigger
         self.find, self.bindings, self.conditions, self.body = find, bindings, conditions, body
         self.unit = bindings.scope.unit
-        self.unit.finish(len(bindings.entities))
+        accesses = self.unit.finish(len(bindings.entities))
         self.strategy = self.unit.strategy
         self._tests = [condition.run for condition in conditions]
-        changeable = (not unaffected(condition.reads, self.unit.accesses) for condition in conditions)
+        changeable = (not accesses.leave_alone(condition.reads) for condition in conditions)
         self._steady = next((number for number, found in enumerate(changeable) if found), len(conditions))
         """How many of the first conditions no match can affect. They are tested for all matches at once."""
         self._inputs = 1 + len(bindings.entities) + len(bindings.values)
@@ -88,11 +89,16 @@ class Rule:
             if matches is None or not matches.count:
                 return 0
             turn = Turn()
-            if matches is ONCE and self._inputs == 1:
-                return self._one_by_one(world, turn, [(0, 0)], 0, trace)
+            if matches is ONCE and self._inputs == 1 and trace is None:  # the commonest case by far
+                frame = Frame(world, turn, [0] * self.unit.size)
+                for test in self._tests:
+                    if not test(frame):
+                        return 0
+                self.body(frame)
+                return 1
             if matches is ONCE and self._lone and len(members := world.rows.members(self._lone)) < ARRAYS_FROM:
                 ordered = world.rows.members(self._lone, by_id=True) if len(members) > 1 else members
-                return self._one_by_one(world, turn, [(0, 0, slot) for slot in ordered.tolist()], 0, trace)
+                return self._one_by_one(world, turn, [(0, (0, slot)) for slot in ordered.tolist()], 0, trace)
             each_once = matches.count == 1 and self._lone is not None
             ran = 0
             for frame in matching.frames(world, turn, self.bindings, matches, self.unit.size):
@@ -100,15 +106,15 @@ class Rule:
             return ran
         except Fault as fault:
             raise fault.at(self.place) from None
+        except MemoryError:
+            raise Fault("this rule needs more memory than there is", self.place) from None
 
     def _run_frame(self, frame: Frame, each_once: bool, trace: Trace | None) -> int:
         tested, turn = 0, frame.turn
         if (frame.size or 0) >= ARRAYS_FROM and trace is None:
             frame = frame if each_once else matching.living(frame, self.bindings.guarded)
-            try:
+            with suppress(Fault):  # the match that has it may never get its turn
                 frame, tested = narrow(frame, self._tests[: self._steady]), self._steady
-            except Fault:  # the match that has it may never get its turn
-                pass
         if (frame.size or 0) < ARRAYS_FROM or self.strategy.one_by_one or trace:
             return self._in_order(frame, tested, trace)
         turn.log = {}
@@ -156,15 +162,17 @@ class Rule:
     def _in_order(self, frame: Frame, tested: int, trace: Trace | None) -> int:
         if len(self.bindings.entities) == len(self.bindings.each) == 1:  # such frames may be in storage order
             frame = frame.subset(frame.rank.argsort())
-        rows = rows_of([frame.rank, *frame.values[: self._inputs]], frame.size or 0)
+        rows = zip(
+            items(frame.rank, frame.size or 0), rows_of(frame.values[: self._inputs], frame.size or 0), strict=True
+        )
         return self._one_by_one(frame.world, frame.turn, rows, tested, trace)
 
     def _one_by_one(self, world: World, turn: Turn, rows: Any, tested: int, trace: Trace | None) -> int:
-        """Each row is a match's rank followed by the first values of its frame."""
+        """Each row is a match's rank, and the first values of its frame."""
         values: list[Any] = [None] * self.unit.size
         frame, columns, body, inputs = Frame(world, turn, values), world.columns, self.body, self._inputs
         guarded, conditions, ran = self.bindings.guarded, self.conditions[tested:], 0
-        for frame.rank, *values[:inputs] in rows:  # noqa: B020
+        for frame.rank, values[:inputs] in rows:
             for slot in guarded:
                 if not columns["alive"].item(values[slot]):
                     break

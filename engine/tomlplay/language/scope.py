@@ -13,7 +13,7 @@ from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault, Place, Report
 from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
-from tomlplay.language.effects import Access, Strategy, plan_strategy, unaffected
+from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
 
@@ -183,9 +183,11 @@ class Unit:
 
         return remembered
 
-    def finish(self, bindings: int = 0) -> None:
-        self.strategy = plan_strategy(self.accesses, bindings)
-        self.steady = {run for run, reads in self._memos if unaffected(reads, self.accesses)}
+    def finish(self, bindings: int = 0) -> Accesses:
+        accesses = Accesses(self.accesses)
+        self.strategy = plan_strategy(accesses, bindings)
+        self.steady = {run for run, reads in self._memos if accesses.leave_alone(reads)}
+        return accesses
 
 
 @dataclass

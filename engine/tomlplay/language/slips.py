@@ -99,7 +99,7 @@ def explain(text: str, position: int, complaint: str) -> Slip:
     for words, rewording in _REWORDINGS.items():
         if words in complaint:
             return Slip(position, *rewording)
-    for pattern, *rewording in _AHEAD:
+    for pattern, message, hint in _AHEAD:
         if re.match(pattern, text[position:]):
-            return Slip(position, *rewording)
+            return Slip(position, message, hint)
     return Slip(position, "the code cannot be read from here on", "if it is text, put it in quotes")

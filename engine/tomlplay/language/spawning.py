@@ -13,13 +13,13 @@ from numpy import ndarray
 from tomlplay.core import chance, kinds, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
 from tomlplay.core.faults import Fault, Place, suggest
-from tomlplay.core.kinds import NUMBER, EntityKind, Kind
+from tomlplay.core.kinds import NUMBER, EntityKind, Kind, with_article
 from tomlplay.core.mail import join
 from tomlplay.core.tables import Layout
 from tomlplay.core.world import World
 from tomlplay.language import expressions, maths
 from tomlplay.language.coercion import blamed
-from tomlplay.language.effects import ANYTHING, BORN, Access, unaffected
+from tomlplay.language.effects import ANYTHING, BORN, Access, Accesses
 from tomlplay.language.forms import family_named, form, keywords, name_of, written_name
 from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order, refuse, switch, take
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
@@ -51,8 +51,10 @@ class Template:
         self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any], rank: Any = 0
     ) -> int:
         """Make one entity (`count` is None) or many in consecutive slots, and give the first slot."""
-        frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count, rank)
-        values = {field: run(frame) for field, run in self.early if field not in given} | given
+        values = given
+        if self.early or self.late:
+            frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count, rank)
+            values = {field: run(frame) for field, run in self.early if field not in given} | given
         total, run_state = count or 1, world.run
         start = world.rows.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
         run_state.next_id += total
@@ -79,9 +81,10 @@ def _store(columns: dict[str, Any], field: Field, where: Any, value: Any) -> Non
 
 
 def check_room(world: World, count: float) -> None:
-    total = count + sum(scene.rows.living for scene in world.run.scenes)
-    if total > world.game.limits.entities:
-        world.game.limits.check("entities", total, "entities")
+    for scene in world.run.scenes:
+        count += scene.rows.living
+    if count > world.game.limits.entities:
+        world.game.limits.check("entities", count, "entities")
 
 
 def _renumber(world: World, parts: list[Part]) -> None:
@@ -98,7 +101,7 @@ def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
     scope.level.usage.spawned.add(template.prefab)
 
     def make(frame: Frame) -> Any:
-        values = {field: run(frame) for field, run in runs.items()}
+        values = {field: run(frame) for field, run in runs.items()} if runs else {}
         start = template.make(frame.world, frame.values[birth_slot], index.run(frame), frame.size, values, frame.rank)
         return start if frame.size is None else np.arange(start, start + frame.size)
 
@@ -114,7 +117,7 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
     accesses = unit.accesses[first_access:]
     born = {access for access in accesses if access.mode == "spawn"}
     # Values that look at the prefab's own entities must see those made just before.
-    apart = not unaffected(accesses, born)
+    apart = not Accesses(born).leave_alone(accesses)
 
     def make(frame: Frame, root: Any, index: Any) -> Any:
         frame.values[birth_slot] = chance.mix(root, chance.as_salt(index))
@@ -157,7 +160,7 @@ def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | t
     if found is None and name in scope.game.app.components:
         return scope.game.app.components[name]
     known = ["count", *scope.level.members(prefab), *scope.game.app.components]
-    raise Fault(f"a {prefab} has no var, timer or component '{name}' to set", place, suggest(name, known))
+    raise Fault(f"{with_article(prefab)} has no var, timer or component '{name}' to set", place, suggest(name, known))
 
 
 def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field, ast.expr], set[type[Component]]]:
@@ -192,7 +195,7 @@ def _maker_of(scope: Scope, call: ast.Call, prefab: str) -> Run:
     for each, node in nodes.items():
         kind = plan.var_kinds[each.name] if plan.vars.get(each.name) is each else each.kind
         label = each.key.rpartition(":")[2].removesuffix(".value").lower()
-        given[each] = expressions.compile_as(scope, node, kind, f"the {label} of a {prefab}")
+        given[each] = expressions.compile_as(scope, node, kind, f"the {label} of {with_article(prefab)}")
     return _maker(scope, scope.level.template(prefab, frozenset(components)), given)
 
 

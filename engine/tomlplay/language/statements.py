@@ -16,6 +16,7 @@ from tomlplay.language import expressions, names, operators
 from tomlplay.language.coercion import coerce, mismatch
 from tomlplay.language.frames import Constant, Frame, Run, scatter
 from tomlplay.language.scope import Expr, Local, Scope
+from tomlplay.language.slips import TOO_DEEP
 from tomlplay.language.syntax import Code, parse_statements
 from tomlplay.language.targets import Axis, LocalTarget, Target
 
@@ -41,9 +42,9 @@ class _Body:
         self.scope.unit.nodes = 0
         try:
             yield
-        except Fault as fault:
+        except (Fault, RecursionError) as error:
             self.failed = True
-            self.scope.unit.report.add(fault.at(place))
+            self.scope.unit.report.add(error.at(place) if isinstance(error, Fault) else Fault(TOO_DEEP, place))
 
     def block(self, statements: list[ast.stmt]) -> list[Run]:
         runs = []

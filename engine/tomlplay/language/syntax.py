@@ -28,6 +28,11 @@ class Code:
         return Code(self.text[start:end], lambda index: self.locate(start + index))
 
 
+def _check_length(code: Code) -> None:
+    if len(code.text) > _MAX_CHARACTERS:
+        raise Fault(f"this string is past the limit of {_MAX_CHARACTERS:,} characters", code.locate(0))
+
+
 class Parsed:
     """A syntax tree. `prefix` and `suffix` are put around the code for Python's parser alone."""
 
@@ -35,8 +40,7 @@ class Parsed:
         self.code = code
         self._prefix = len(prefix)
         self._text = prefix + code.text.replace("\r", " ").replace("\f", " ") + suffix
-        if len(code.text) > _MAX_CHARACTERS:
-            raise Fault(f"this code is past the limit of {_MAX_CHARACTERS:,} characters", code.locate(0))
+        _check_length(code)
         if not code.text.strip() and mode == "eval":
             raise Fault("an expression is needed here, but this is empty", code.locate(0))
         try:
@@ -110,6 +114,8 @@ def parse_statements(code: Code) -> Parsed:
 
 def split_template(code: Code) -> list[str | tuple[Code, Code | None]]:
     """The literal pieces of a text, and the expression and format of each `{...}` in it."""
+    if "{" in code.text:
+        _check_length(code)
     text, pieces, position = code.text, list[str | tuple[Code, Code | None]](), 0
     while match := _BRACES.search(text, position):
         pieces.append(text[position : match.start()])
@@ -126,21 +132,20 @@ def split_template(code: Code) -> list[str | tuple[Code, Code | None]]:
 
 
 _BRACES = re.compile(r"\{\{|\}\}|[{}]")
-_INSIDE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[][(){}:'"]""")
+_INSIDE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[][()}:'"]""")
 
 
 def _find_end(code: Code, start: int) -> tuple[int, int]:
     """The index of the colon before a format (0 if there is none), and of the closing brace."""
-    depth = 0
+    depth = colon = 0
     for match in _INSIDE.finditer(code.text, start):
-        if match[0] in ("'", '"'):
-            break
-        if match[0] == "}" and depth <= 0:
+        if match[0] == "}":
             return 0, match.start()
-        if match[0] == ":" and depth == 0 and (end := code.text.find("}", match.end())) >= 0:
-            return match.start(), end
-        depth += (match[0] in ("(", "[", "{")) - (match[0] in (")", "]", "}"))
-    else:
-        if (end := code.text.find("}", start)) >= 0:  # a bracket is left open, which the parser will point at
-            return 0, end
+        if match[0] == ":" and depth == 0:
+            colon = match.start()
+        if colon or match[0] in ("'", '"'):
+            break
+        depth += (match[0] in ("(", "[")) - (match[0] in (")", "]"))
+    if colon and (end := code.text.find("}", colon)) >= 0:
+        return colon, end
     raise Fault("this { is never closed", code.locate(start - 1), "close it with }, or write {{ for a brace")

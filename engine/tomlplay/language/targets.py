@@ -15,7 +15,7 @@ from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.mail import join
 from tomlplay.core.plan import Var
 from tomlplay.core.world import World
-from tomlplay.language.coercion import apply, blamed, coerce, plain, with_names
+from tomlplay.language.coercion import apply, coerce, plain, with_names
 from tomlplay.language.effects import ALIVE, Access
 from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
@@ -153,7 +153,7 @@ class VarTarget(Target):
         return self._change(scope, to_id(value), adding=False)
 
     def add(self, scope: Scope, amount: Expr) -> Run | None:
-        return blamed(self._change(scope, amount.run, adding=True), self.place)
+        return self._change(scope, amount.run, adding=True)
 
     def _change(self, scope: Scope, run: Run, *, adding: bool) -> Run:
         name, in_scene, place = self.var.name, self.in_scene, self.place
@@ -166,7 +166,7 @@ class VarTarget(Target):
                 frame.put_off(commit, (value, adding, place))
             else:
                 values = frame.world.vars if in_scene else frame.world.run.vars
-                values[name] = finite(values[name] + value) if adding else value
+                values[name] = _finite_at(values[name] + value, place) if adding else value
 
         return change
 
@@ -197,7 +197,7 @@ class ColumnTarget(Target):
     kind: Kind
     place: Place
     label: str
-    """As written, such as `ship.hp`."""
+    """As written, such as `a.position`."""
     certain: bool
     """Whether every prefab of the family has the field."""
 
@@ -218,7 +218,7 @@ class ColumnTarget(Target):
 
     def _locator(self) -> Run:
         """Gives the owner's slots, having made sure that it has the field."""
-        run, slot, present, certain = self.owner.run, self.owner.slot, self.owner.present, self.certain
+        run, present, certain = self.owner.run, self.owner.present, self.certain
         key, label, place = self.field.key, self.label, self.place
 
         def checked(frame: Frame) -> Any:
@@ -235,35 +235,42 @@ class ColumnTarget(Target):
                 raise frame.blame(fault, place) from None
             return slots
 
-        if slot is None or not (present and certain):
-            return checked
-        return lambda frame: checked(frame) if frame.world.rows.stripped else frame.values[slot]
+        return checked
+
+    def _bound_slot(self) -> int:
+        """The slot of the frame that holds the owner, if that needs no checks; else 0, which holds no entity."""
+        return (self.owner.present and self.certain and self.owner.slot) or 0
 
     def read(self, scope: Scope) -> Expr:
         self._access(scope, "read")
         scope.level.usage.read.add(self.field)
-        locate, first, last = self._locator(), self.columns[0], self.columns[-1]
+        locate, slot, first, last = self._locator(), self._bound_slot(), self.columns[0], self.columns[-1]
 
         def one(frame: Frame) -> Any:
-            slots = locate(frame)
-            column = frame.world.columns[first]
-            return column.item(slots) if type(slots) is int else column.take(slots)
+            world = frame.world
+            slots = frame.values[slot] if slot and not world.rows.stripped else locate(frame)
+            column = world.columns[first]
+            return column.item(slots) if type(slots) is int else frame.turn.read(column, slots)
 
         def two(frame: Frame) -> Any:
-            slots, columns = locate(frame), frame.world.columns
+            columns = frame.world.columns
+            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
             if type(slots) is int:
                 return columns[first].item(slots), columns[last].item(slots)
-            return columns[first].take(slots), columns[last].take(slots)
+            return frame.turn.read(columns[first], slots), frame.turn.read(columns[last], slots)
 
         return from_id(scope, self.kind, two if self.kind.paired else one)
 
     def assign(self, scope: Scope, value: Expr) -> Run:
         self._access(scope, "write")
         locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
-        first, last, is_choice = self.columns[0], self.columns[-1], isinstance(self.kind, kinds.Choice)
+        slot, first, last = self._bound_slot(), self.columns[0], self.columns[-1]
+        is_choice = isinstance(self.kind, kinds.Choice)
 
         def store(frame: Frame) -> None:
-            given, slots, columns = run(frame), locate(frame), frame.world.columns
+            given, columns = run(frame), frame.world.columns
+            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
+            slots = slots if type(slots) is int else frame.turn.where(slots)
             if paired:
                 columns[first][slots], columns[last][slots] = given
             else:
@@ -278,16 +285,25 @@ class ColumnTarget(Target):
     def add(self, scope: Scope, amount: Expr) -> Run | None:
         access, unit = self._access(scope, "add"), scope.unit
         locate, run, name, place = self._locator(), amount.run, self.columns[0], self.place
-        commit = _ColumnSums(name, self.field.resets)
+        slot, commit = self._bound_slot(), _ColumnSums(name, self.field.resets)
 
         def increase(frame: Frame) -> None:
-            slots, given, columns = locate(frame), run(frame), frame.world.columns
-            if frame.turn.log is not None and access in unit.strategy.put_off:
+            turn, columns = frame.turn, frame.world.columns
+            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
+            given = run(frame)
+            if turn.log is not None and access in unit.strategy.put_off:
                 frame.put_off(commit, (slots, given, place))
                 return
             column = columns[name]
-            column[slots] = finite((column.item(slots) if type(slots) is int else column.take(slots)) + given)
+            try:
+                if type(slots) is int:
+                    column[slots] = finite(column.item(slots) + given)
+                else:
+                    slots = turn.where(slots)
+                    column[slots] = finite(column[slots] + given)
+            except Fault as fault:
+                raise frame.blame(fault, place) from None
             for reset in commit.resets:
                 columns[reset][slots] = 0
 
-        return blamed(increase, place)
+        return increase

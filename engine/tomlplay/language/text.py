@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,7 @@ def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
         count = lane_count(*parts)
         if count is None:
             return single(parts)
-        return np.fromiter(map(single, rows_of(parts, count)), object, count)
+        return np.fromiter(map(cache(single), rows_of(parts, count)), object, count)  # equal texts share their memory
 
     if all(piece.constant for piece in pieces):
         limits.check("text", sum(len(piece.value) for piece in pieces), "characters in one text", place)

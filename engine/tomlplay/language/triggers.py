@@ -19,7 +19,7 @@ from tomlplay.language import expressions, names
 from tomlplay.language.effects import ALIVE, Access
 from tomlplay.language.forms import family_named, keywords, written_name
 from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.scope import EventBinding, Expr, Scope, slot_reader
+from tomlplay.language.scope import EventBinding, Scope, slot_reader
 from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.targets import ColumnTarget, VarTarget, from_id
 
@@ -37,8 +37,9 @@ class Matches:
 
 Find = Callable[[World], Matches | None]
 ONCE = Matches(1)
+_MOST_EACH = 32  # each is an axis of an array
 Alias = tuple[str, Place]
-"""The `a` of `a=ship`."""
+"""The `a` of `a=prefab`."""
 
 
 @dataclass
@@ -69,12 +70,14 @@ class Bindings:
         return family
 
     def bind_each(self, code: Code) -> None:
+        if len(self.each) == _MOST_EACH:
+            raise Fault(f"`each` has a limit of {_MOST_EACH} prefabs", code.locate(0))
         alias, equals, _ = code.text.partition("=")
         if equals and not alias.strip().isidentifier():
             raise Fault('write each as "prefab" or "name=prefab"', code.locate(0))
         parsed = parse_expression(code.part(len(alias) + 1, len(code.text)) if equals else code)
         if isinstance(parsed.body, ast.Tuple | ast.GeneratorExp):
-            hint = 'for several, write a list: ["enemy", "player"]; to choose among them, add a `when`'
+            hint = 'for several, write a list: ["a", "b"]; to choose among them, add a `when`'
             raise Fault("each string of `each` names one prefab", code.locate(0), hint)
         self.each.append(
             self.bind(self.scope.but(parsed=parsed), parsed.body, (alias.strip(), code.locate(0)) if equals else None)
@@ -119,7 +122,9 @@ class TriggerCall:
         if needs and not any(needs in self.game.prefabs[name].components.values() for name in family.names):
             name = next(name for name, component in self.game.app.components.items() if component is needs)
             raise self.fault(
-                f"a {family} has no {name}, which this needs", f"give the prefab one: {name} = ...", argument
+                f"{kinds.with_article(family)} has no {name}, which this needs",
+                f"give the prefab one: {name} = ...",
+                argument,
             )
         return family
 

@@ -1,0 +1,135 @@
+"""Compiled rules, which mostly run as arrays, give what running the matches one at a time gives."""
+
+import math
+from collections import Counter
+
+import pytest
+
+from support import generated
+from support.naive import Broken, Naive, Thing, TooBusy
+from tomlplay import Fault
+from tomlplay.core.tables import Rows
+from tomlplay.language import rules, spawning, targets
+from tomlplay.testing import play
+
+TICKS = 5
+
+
+def spelled(value):
+    """A value in a form that is equal only for the same bits."""
+    if isinstance(value, dict):
+        return {key: spelled(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [spelled(part) for part in value]
+    value = value.id if isinstance(value, Thing) else value
+    return (value + 0.0).hex() if type(value) in (int, float) else value
+
+
+def naive_state(naive):
+    def seconds(timers):
+        return {name: ticks / naive.rate for name, ticks in timers.items()}
+
+    living = [thing for thing in naive.things if thing.alive]
+    return {
+        "vars": naive.vars | seconds(naive.timers),
+        "links": sorted([one.id, other.id] for one in living for other in one.links if one.id < other.id),
+        **{thing.id: {"prefab": thing.prefab, **thing.fields, **seconds(thing.timers)} for thing in living},
+    }
+
+
+def engine_state(game):
+    found = game.state
+    entities = {
+        entity["id"]: {key: entity[key] for key in ("prefab", "position", "velocity")} | entity["vars"]
+        for entity in found["entities"]
+    }
+    return {"vars": found["vars"], "links": found["links"], **entities}
+
+
+def forget_the_gone(found):
+    """Whether a var still shows the id of an entity that is gone is no part of the meaning."""
+    for values in found.values():
+        for name in {"pal", "boss"}.intersection(values if isinstance(values, dict) else ()):
+            number = getattr(values[name], "id", values[name])
+            values[name] = number if number in found else None
+    return found
+
+
+def expect_fault(game, code):
+    with pytest.raises(Fault) as caught:
+        game.step()
+    place = caught.value.place
+    assert code in place.source.text.split("\n")[place.line - 1], caught.value
+
+
+def compare_with_naive(text, budget=80_000):
+    """Gives how the comparison ended."""
+    game = play(text)
+    naive = Naive(text, budget)
+    for _ in range(TICKS):
+        try:
+            naive.step()
+        except TooBusy:
+            return "too busy"
+        except Broken as broken:
+            expect_fault(game, broken.code)
+            return "faulted"
+        game.step()
+        assert spelled(forget_the_gone(engine_state(game))) == spelled(forget_the_gone(naive_state(naive)))
+    return "finished"
+
+
+def history(text, monkeypatch, arrays_from):
+    monkeypatch.setattr(rules, "ARRAYS_FROM", arrays_from)
+    monkeypatch.setattr(spawning, "ARRAYS_FROM", arrays_from)
+    game, states = play(text, seed=5), []
+    try:
+        while len(states) < TICKS and game["count(base)"] < 300:
+            game.step()
+            found = game.state
+            states.append((engine_state(game), found["hash"]))
+    except Fault as fault:
+        states.append(fault.place.line)
+    return states
+
+
+@pytest.fixture
+def reached(monkeypatch):
+    """Counts the paths that only many matches take."""
+    counts = Counter()
+
+    def watch(owner, name, label, holds):
+        real = getattr(owner, name)
+
+        def watched(*arguments):
+            counts[label] += bool(holds(*arguments))
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    watch(rules.Rule, "_wave", "a later wave", lambda rule, frame, _: rule.strategy.conflicts and frame.rank.min() > 20)
+    watch(rules.Rule, "_in_order", "a tail after waves", lambda rule, frame, *_: frame.turn.log)
+    watch(targets._VarChanges, "__call__", "a var put off", lambda _, world, parts: len(parts) > 1)
+    watch(targets._ColumnSums, "__call__", "a sum put off", lambda _, world, parts: parts[0][0] > 1)
+    watch(Rows, "renumber", "ids dealt again", lambda rows, slots: sorted(ids := [*rows.columns["id"][slots]]) != ids)
+    return counts
+
+
+@pytest.mark.parametrize("arrays_from", [rules.ARRAYS_FROM, 1])
+def test_few_matches_agree_with_the_naive_interpreter(arrays_from, monkeypatch):
+    monkeypatch.setattr(rules, "ARRAYS_FROM", arrays_from)
+    endings = Counter(compare_with_naive(generated.game(seed + 100 * arrays_from, many=False)) for seed in range(20))
+    assert endings["finished"] >= 15
+
+
+def test_many_matches_agree_with_the_naive_interpreter(reached):
+    endings = Counter(compare_with_naive(generated.game(seed, many=True)) for seed in range(24))
+    assert endings["finished"] >= 8
+    assert endings["faulted"] >= 1
+    assert [count >= 2 for count in reached.values()] == [True] * 5, reached
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_chance_does_not_depend_on_how_matches_are_cut(seed, monkeypatch):
+    text = generated.game(seed, many=seed % 3 == 0, chance=True)
+    assert history(text, monkeypatch, 2) == history(text, monkeypatch, math.inf)
