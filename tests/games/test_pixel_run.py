@@ -91,6 +91,11 @@ def test_some_of_what_is_missing_returns_every_five_seconds(stars, bananas, refi
     assert (game.step()["count(star)"], game["count(banana)"]) == refilled
 
 
+def test_nothing_starts_on_the_player():
+    loaded = load("pixel-run")
+    assert {play(loaded, seed=seed).tap("space").step(10)["count(item)"] for seed in range(30)} == {30}
+
+
 def test_the_goal_wins_and_every_start_is_fresh():
     game = started(*EMPTY).do("score = 480").step()
     assert game.scenes == ["play"]
