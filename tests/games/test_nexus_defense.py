@@ -61,6 +61,12 @@ def test_the_name_counts_only_once_confirmed(nexus, confirm):
     assert (game["name"], window_title(game.world)) == ("Zoë {score}", "Nexus Defense: Zoë {score}")
 
 
+@pytest.mark.parametrize("stray", [lambda game: game.tap("tab"), lambda game: game.click((5, 5))])
+def test_typing_finds_the_name_field_wherever_the_focus_has_gone(nexus, stray):
+    game = stray(play(nexus)).step().press("a").type("A").step().type("da").tap("enter").step(2)
+    assert (game["name"], game.scenes) == ("Ada", ["menu"])
+
+
 def test_the_bar(nexus):
     game = play(nexus).type("Ada").step().click("Easy").step()
     assert (game.scenes, game["[width, height]"]) == (["play"], (800, 600))
@@ -226,3 +232,10 @@ def test_the_pause_menu_also_asks_before_leaving(game):
     game.tap("escape").step().click("Main menu").step()
     assert game.click("No").step().scenes == ["play", "pause_menu"]
     assert game.click("Main menu").step().click("Yes").step().scenes == ["menu"]
+
+
+@pytest.mark.parametrize("key", ["p", "space"])
+def test_keys_pause_and_resume_too(game, key):
+    assert {"Pause", "Resume"} & set(game.tap(key).step().text) == {"Resume"}
+    assert {"Pause", "Resume"} & set(game.tap(key).step().text) == {"Pause"}
+    assert game.scenes == ["play"]

@@ -7,7 +7,7 @@ import pytest
 
 from support.stages import Desk
 from tomlplay.core.storage import Store
-from tomlplay.systems.scoring import ranking_of
+from tomlplay.systems.scoring import ranking_of, stored_best
 from tomlplay.testing import load, play
 
 
@@ -280,3 +280,11 @@ def test_a_game_outside_the_best_ten_is_still_stored(snake, home):
     for score in range(12):
         begin(game).do(f"score = {12 - score}").tap("end").step().click("Menu").step()
     assert len(store.rows(ranking_of(snake.plan, "history"))) == 12
+
+
+def test_only_a_finished_game_gives_a_best_score_of_zero(snake, home):
+    store = Store(home)
+    game = begin(play(snake, store=store))
+    assert stored_best(store) is None
+    game.tap("end").step()
+    assert (stored_best(store), "A new best!" in game.text) == (0, False)

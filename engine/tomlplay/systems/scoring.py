@@ -203,6 +203,8 @@ def record_score(
     Left out, `name` is the var `player_name` or `name`, `score` the score, and `duration` this scene's `time`.
     """
     keep_best(world)
+    if _score(world) == 0:  # a score is 0 before any play too, so only a finished game makes that the best
+        world.store.keep_highest(_BEST, 0.0)
     rank = world.store.add_row(ranking_of(world.game, table), _row(world, table, name, score, duration))
     world.resource(Records).latest[table] = rank
     return rank

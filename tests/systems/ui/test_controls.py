@@ -195,8 +195,10 @@ def test_leaving_a_field_keeps_the_text_and_escape_drops_it(leave, name):
     game = play(FORM)
     write(game, "Ada ")
     leave(game)
-    write(game, "more")
+    tap(game, "backspace")
     assert game["name"] == name and name in game.text
+    write(game, "Eve")
+    assert game["name"] == name and "Eve" in game.text, "typing returns to the field"
 
 
 def test_a_button_sees_what_was_typed():

@@ -105,13 +105,24 @@ class _Turn:
         return True
 
     def _type(self, text: str) -> bool:
-        if not (field := self._field()):
+        if not (field := self._field() or self._return_to_field(text)):
             return False
         # A key that was down before the field opened goes on making text for as long as it is held.
         left_over = not self._typing and text.lower() in self.world.input.down
         if not (self._spent or left_over):
             Editor(self.world, field).insert(text)
         return True
+
+    def _return_to_field(self, text: str) -> Box | None:
+        """Letters that have no other use go to the field that the menu opened on, wherever the focus has gone."""
+        key, state = text.lower(), self.state
+        if self._spent or state.rebinding or key.isspace() or key in state.kept or is_bound(self.world, key):
+            return None
+        field = next((box for box in self.screen.controls if box.kind == "field" and box.look.focus), None)
+        if field:
+            self._move_focus(field)
+            self._typing = True
+        return field
 
     def _press(self, event: InputEvent) -> bool:
         world, state, screen, key = self.world, self.state, self.screen, event.key
