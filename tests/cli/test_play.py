@@ -121,7 +121,7 @@ def test_a_run_recorded_in_a_window_replays_headless_to_the_same_hash(display, t
             window.xdotool("key", "--delay", 160, *keys)
             window.point(300 + 10 * len(keys[0]), 300)
         window.click(200, 200)
-        window.tap("F4")
+        window.tap("F4", "F4")
         assert window.wait_for_exit() == 0, window.output
     steps = tomli.loads(replay.read_text(encoding="utf-8"))["steps"]
     assert any("press" in step or "tap" in step for step in steps)

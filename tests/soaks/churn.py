@@ -53,6 +53,7 @@ class Churning(GameStage):
         self.asked += 1
         if done == self.total:
             self.press("f4")
+            self.press("f4")
         elif self.kind == "reloads":
             spare = self.main.with_name(".spare")
             spare.write_text(self.text.replace("goal = 500", f"goal = {500 + self.asked}"), encoding="utf-8")

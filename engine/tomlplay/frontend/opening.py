@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
@@ -47,9 +48,16 @@ def _load_driver() -> None:
     """Much of this is waiting, so it is done while the stage is made. Other systems want it on the main thread."""
     if sys.platform == "linux":
         with suppress(Exception), starting_pyglet(off_screen=False):  # opening the window reports what is wrong
-            import pyglet.window
+            screen_config()
 
-            pyglet.display.get_display().get_default_screen().get_matching_configs(opengl_config())
+
+@cache
+def screen_config() -> "Config":
+    """The screen's best match for `opengl_config`. Finding it loads the driver, and looks at hundreds."""
+    import pyglet.window
+
+    config: Config = pyglet.display.get_display().get_default_screen().get_best_config(opengl_config())
+    return config
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from tomlplay.core.paths import BUNDLED
 from tomlplay.core.stage import Stage
 from tomlplay.frontend.audio import Audio
 from tomlplay.frontend.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
-from tomlplay.frontend.opening import opengl_config
+from tomlplay.frontend.opening import screen_config
 from tomlplay.frontend.pacing import Pacer
 from tomlplay.frontend.renderer import Renderer
 
@@ -65,7 +65,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._shown_size, self._shown_title = stage.size, stage.title
         self._devices_open = self._closing = False
         size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
-        super().__init__(*size, _caption(stage.title), resizable=True, config=opengl_config())
+        super().__init__(*size, _caption(stage.title), resizable=True, config=screen_config())
         self._take_up(stage)
 
     def run(self, frame_rate: float | None) -> None:

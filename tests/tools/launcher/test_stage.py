@@ -53,13 +53,13 @@ def test_mods_are_switched_on_ordered_and_remembered_and_keep_their_own_scores(m
     with launcher(home) as desk:
         for text in ("Box", "Double", "Triple", "Play"):
             desk.click(text)
-        desk.tap("space", "f4", "right")
+        desk.tap("space", "f4", "f4", "right")
         assert "Best 3" in desk.text
         desk.tap("page-down")
     with launcher(home) as desk:
         desk.tap("down", "enter", "space")
         assert desk["score"] == 2
-        desk.tap("f4", "right", "enter", "down", "enter")
+        desk.tap("f4", "f4", "right", "enter", "down", "enter")
         assert not desk.stage.chosen.enabled and "Best" not in desk.text
 
 

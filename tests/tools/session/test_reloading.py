@@ -64,6 +64,8 @@ def test_an_edit_of_the_spawn_table_waits_for_a_new_start(desk, main):
     reloaded(desk, main, "box = 1", "box = 3")
     assert desk["count(box)"] == 1 and "F2" in desk.text
     desk.tap("f2")
+    assert desk["score"] == 2 and "F2 again" in desk.text
+    desk.tap("f2")
     assert (desk["count(box)"], desk["score"]) == (3, 0)
 
 

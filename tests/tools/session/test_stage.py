@@ -68,7 +68,10 @@ def test_leaving_at_a_fault_fails_and_keeps_the_replay_that_leads_to_it(main, tm
         stage = desk.stage
         desk.tap("space", "escape")
     assert desk.stage is None and stage.failed
-    assert "zero" in cli("run", main, "--script", tmp_path / "run.toml").stderr
+    with Desk.playing(main, replay=tmp_path / "run.toml") as desk:
+        desk.until_shown("zero")
+        desk.tap("f1", "f6")
+        assert "Inspector" in desk.text and "but not changed" in desk.text
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tomlplay.systems.collider import Collider, bodies
 from tomlplay.systems.sprites import drawn
 from tomlplay.tools.pane import ACCENT
 
-_COLLIDER_COLOR = 0x3CFF9AFF
+_COLLIDER_COLOR = 0xFF3CE6FF
 _SMALLEST = 12  # pixels on the screen, so that a tiny or invisible entity can still be picked
 
 
@@ -28,7 +28,7 @@ def paint_colliders(world: World, canvas: Canvas) -> None:
     if len(group := world.group(None, Collider)):
         shapes = bodies(group)
         height = np.where(shapes.circle, shapes.width, shapes.height)
-        rim = 1.5 / world.view.zoom
+        rim = 2 / world.view.zoom
         canvas.sprites(
             shapes.x, shapes.y, shapes.width, height, circle=shapes.circle, outline=rim, color=_COLLIDER_COLOR
         )

@@ -47,7 +47,9 @@ class Inspector:
 
     def toggle(self, running: Running) -> None:
         self.open, self.paused, self.editing, self._rewinding_with = not self.open, False, None, ""
-        self._follow(running) if self.open else self.watching.stop()
+        self.watching.stop()
+        if self.open:
+            self._follow(running)
 
     def _follow(self, running: Running) -> None:
         self.running = running

@@ -99,8 +99,10 @@ class Launcher(Stage):
                 self._focus(self._index, None)
             case "right" | "tab" if not self._mod and self.chosen.mods:
                 self._focus(self._index, self.chosen.mods[0])
+            case "accept" if self._mod and key != "pad-start":
+                self._toggle(self._mod)
             case "accept":
-                self._toggle(self._mod) if self._mod and key != "pad-start" else self._play()
+                self._play()
             case "back" if key == "escape":
                 self._next = None
             case "wheel-up" | "wheel-down":
@@ -142,7 +144,10 @@ class Launcher(Stage):
         self._focus(self._index, mod)
 
     def _choose(self, index: int) -> None:
-        self._play() if index == self._index and not self._mod else self._focus(index, None)
+        if index == self._index and not self._mod:
+            self._play()
+        else:
+            self._focus(index, None)
 
     def _play(self) -> None:
         if self._next is self:

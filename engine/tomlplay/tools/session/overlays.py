@@ -184,8 +184,12 @@ class Notices:
         self._ends.pop(text, None)
         self._ends[text] = time.monotonic() + _NOTICE_SECONDS + len(text) / _READING_SPEED
 
-    def paint(self, pane: Pane, top: float = 12) -> None:
-        now = time.monotonic()
+    def withdraw(self, text: str) -> bool:
+        """Take a notice down, and say whether it was showing."""
+        return self._ends.pop(text, 0) > time.monotonic()
+
+    def paint(self, pane: Pane) -> None:
+        now, top = time.monotonic(), 12.0
         self._ends = {text: end for text, end in list(self._ends.items())[-_MOST_NOTICES:] if end > now}
         for text, end in self._ends.items():
             lines = wrapped(printable(text), min(pane.width - 64, 640), 6)

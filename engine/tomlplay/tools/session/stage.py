@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _SIZE_WITHOUT_A_GAME = (800.0, 600.0)
 _QUICK_SLOT = "quick"
+_SECOND_PRESSES = {"f2": "Press F2 again to start over", "f4": "Press F4 again to leave"}
 
 
 class GameStage(Stage):
@@ -51,7 +52,7 @@ class GameStage(Stage):
         self._leaving = False
         self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
-            "f1": self._toggle_inspector, "f2": self._restart, "f4": self._leave, "pad-guide": self._leave,
+            "f1": self._toggle_inspector, "f2": self._restart, "f4": self._leave,
             "f5": self._quick_save, "f9": self._quick_load,
         }  # fmt: skip
         try:
@@ -195,15 +196,29 @@ class GameStage(Stage):
         bound = self.running and any(key in keys for keys in self.running.game.run.input.bindings.values())
         for_tools = not bound or "ctrl" in self._down or self.trouble is not None
         if self.question:
-            self._overlay.click() if key == CLICK_KEY else self.question.press(key)
+            self._answer(self.question, key)
         elif key in self._tools and for_tools:
-            self._attempt(self._tools[key])
+            self._use_tool(key)
         elif not (self._panel and self._attempt(self._panel.press, key, self._down, for_tools)):
             if meaning(key) == "back" and (self.trouble or isinstance(self.running, Replaying)):
                 self._leave()
             elif not self.trouble:
                 self._games_keys.add(key)
                 self._send(InputEvent("press", key))
+
+    def _answer(self, question: Question, key: str) -> None:
+        if key == CLICK_KEY:
+            self._overlay.click()
+        else:
+            question.press(key)
+
+    def _use_tool(self, key: str) -> None:
+        """The keys that end a run lie next to others, so they ask for a second press."""
+        check = _SECOND_PRESSES.get(key) if isinstance(self.running, Playing) and not self.trouble else None
+        if check and not self.notices.withdraw(check):
+            self.notices.add(check)
+        else:
+            self._attempt(self._tools[key])
 
     def release(self, key: str) -> None:
         self._down.discard(key)

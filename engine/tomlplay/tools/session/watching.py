@@ -8,7 +8,6 @@ from queue import SimpleQueue
 
 _QUIET_MS = 20  # a save is over once its folder has been quiet for this long
 _LONGEST_WAIT_MS = 100  # for that quiet
-_RETRY_SECONDS = 0.2
 
 
 class Watcher:
