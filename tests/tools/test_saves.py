@@ -52,7 +52,7 @@ JUNK = [None, -1, 0, 10**15, 10**400, float("nan"), "", "moth", [], {}, [[0]], n
 def test_a_forged_save_is_refused_or_plays(saved):
     loaded, whole = saved
     header, _, body = whole[:-32].partition(b"\0")
-    state, draws, played = decompress(body, Limits()), random.Random(0), 0
+    state, draws, played = decompress(body, 1 << 20), random.Random(0), 0
     for container, key in list(_slots(state)):
         genuine, container[key] = container[key], draws.choice(JUNK)
         content = header + b"\0" + compress(state)

@@ -14,7 +14,7 @@ from tomlplay.runtime.restore import carry_over, reading_untrusted, rehearse
 from tomlplay.runtime.script import SEEDS, Script, Step
 from tomlplay.runtime.script_player import ScriptPlayer
 from tomlplay.runtime.state import hash_of
-from tomlplay.tools.saves import Save, Slots, decompress
+from tomlplay.tools.saves import Save, Slots, decompress, largest_state
 
 _GLANCE_TICKS = 30
 
@@ -97,7 +97,7 @@ class Playback:
         return game
 
     def _start_from_snapshot(self, game: Game) -> None:
-        snapshot = self._unpacked("snapshot", game.loaded)
+        snapshot = self._unpacked("snapshot", largest_state(game.plan.limits))
         rehearse(game.loaded, snapshot)
         carry_over(game, snapshot)
 
@@ -109,9 +109,9 @@ class Playback:
                 fault.message, fault.place = f"'{key}' cannot be used: {fault.message}", self.script.place(key)
             raise
 
-    def _unpacked(self, key: str, loaded: Loaded) -> Any:
+    def _unpacked(self, key: str, most_bytes: int) -> Any:
         with reading_untrusted():
-            return decompress(base64.b64decode(self.script.header[key]), loaded.plan.limits)
+            return decompress(base64.b64decode(self.script.header[key]), most_bytes)
 
     def _end_tick(self) -> None:
         run = self.game.run
@@ -149,7 +149,7 @@ class Playback:
             return None
         loaded, script = self.game.loaded, self.script
         with reading_untrusted():
-            recorded = game_with_rules(loaded, self._unpacked("rules", loaded))
+            recorded = game_with_rules(loaded, self._unpacked("rules", loaded.plan.limits.total_bytes))
         with (
             closing(Playback(recorded, script, checkpoints=False)) as then,
             closing(Playback(loaded, script, seed=self._seed, checkpoints=False)) as now,

@@ -17,6 +17,8 @@ from tomlplay.runtime.snapshot_data import from_bytes, to_bytes
 
 SECONDS = 120
 MEMORY_BYTES = 256 << 20
+VERSIONS = 20
+"""Of the game's files. A snapshot keeps the one that it was taken under, compiled."""
 
 
 @dataclass
@@ -65,6 +67,8 @@ class History:
         state = {"snapshot": snapshot, "stored": game.run.open_store().export(), "started": game.run.started}
         marks.append(_Mark(self.age, to_bytes(state), game.loaded, follows))
         while len(marks) > 1 and self.age - marks[1].age >= SECONDS * game.plan.tick_rate:
+            del marks[0]
+        while len({id(mark.loaded) for mark in marks}) > VERSIONS:
             del marks[0]
         self._thin_out()
         for age in [age for age in self._input if not marks or age < marks[0].age]:

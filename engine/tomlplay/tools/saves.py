@@ -6,6 +6,7 @@ import hashlib
 import stat
 import zlib
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,8 +86,9 @@ def parse_save(data: bytes, name: str, limits: Limits) -> Save:
             if hashlib.sha256(content).digest() != checksum:
                 raise Damaged
             header = {"game": str(header["game"]), "mods": list(map(str, header["mods"])), "rules": header["rules"]}
-            state = decompress(body, limits)
-            return Save(name, header, state["snapshot"], str(state["started"]), Store.from_data(state["stored"]))
+            state = decompress(body, largest_state(limits))
+            started = datetime.fromisoformat(state["started"]).isoformat()
+            return Save(name, header, state["snapshot"], started, Store.from_data(state["stored"]))
     except Fault as fault:
         raise _refusal(name, fault) from None
 
@@ -94,7 +96,7 @@ def parse_save(data: bytes, name: str, limits: Limits) -> Save:
 def read_save(path: Path, limits: Limits) -> Save:
     try:
         status = path.stat()
-        if not stat.S_ISREG(status.st_mode) or status.st_size > _largest(limits):
+        if not stat.S_ISREG(status.st_mode) or status.st_size > largest_state(limits):
             raise _refusal(str(path), Fault("it is not a save of tomlplay"))
         return parse_save(path.read_bytes(), str(path), limits)
     except OSError as error:
@@ -113,10 +115,10 @@ def compress(data: Any) -> bytes:
     return zlib.compress(to_bytes(data), 1)
 
 
-def decompress(packed: bytes, limits: Limits) -> Any:
+def decompress(packed: bytes, most_bytes: int) -> Any:
     unpacker = zlib.decompressobj()
     try:
-        data = unpacker.decompress(packed, _largest(limits))
+        data = unpacker.decompress(packed, most_bytes)
     except zlib.error:
         raise Damaged from None
     if not unpacker.eof:
@@ -165,7 +167,8 @@ class Slots:
         return self._folder / "saves" / f"{safe_name(slot)}.save" if self._folder else None
 
 
-def _largest(limits: Limits) -> int:
+def largest_state(limits: Limits) -> int:
+    """In bytes, unpacked."""
     return limits.total_bytes + limits.entities * _BYTES_PER_ENTITY
 
 

@@ -68,14 +68,15 @@ class RandomPlayer:
             slot = members[self._pick(range(len(members)))]
             x, y, on_screen = world.columns["Position.value.x"][slot], world.columns["Position.value.y"][slot], False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
-        return click_at(point, on_screen)
+        under = Screen(world).under(point if on_screen else world.view.to_screen(*point))
+        return [] if under and under.kind == "button" and _is_exit(under) else click_at(point, on_screen)
 
     def _use_menu(self, game: Game) -> list[InputEvent]:
-        controls = [box for box in Screen(game.world).controls if not any(map(_is_exit, box.walk()))]
+        controls = [box for box in Screen(game.world).controls if not _is_exit(box)]
         if len(game.run.scenes) > 1 and self._draw() < 0.25:  # or a long list of settings would swallow the run
             return self._hold("escape", game)
         return click_at(self._pick(controls).center, on_screen=True) if controls else []
 
 
 def _is_exit(box: Box) -> bool:
-    return bool(_LEAVING.search(box.look.text))
+    return any(_LEAVING.search(part.look.text) for part in box.walk())
