@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from tomlplay.core.faults import Fault
+from tomlplay.core.faults import Fault, suggest
 from tomlplay.loading.extends import KINDS
-from tomlplay.loading.merge import VALUE_BYTES, Merging, items, leaves, near
+from tomlplay.loading.merge import VALUE_BYTES, Merging, items, leaves
 from tomlplay.loading.tree import KeyPath, Node
 
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
@@ -111,7 +111,7 @@ class _Editor:
         if node.value is False:
             hint, depth = f"it is set to false at {node.place}", depth - 1
         elif isinstance(node.value, dict):
-            hint = near(path[depth], node.value)
+            hint = suggest(path[depth], node.value)
         elif path[depth] in ("x", "y"):
             hint = "to multiply one axis, give a factor for each: [2, 1]"
         else:

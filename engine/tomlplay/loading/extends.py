@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault
-from tomlplay.loading.merge import Merging, merge, near, without
+from tomlplay.core.faults import Fault, suggest
+from tomlplay.loading.merge import Merging, merge, without
 from tomlplay.loading.tree import Node
 
 KINDS = {"prefabs": "prefab", "scenes": "scene"}
@@ -63,7 +63,7 @@ class _Family:
         other = self._table.find(parent.value)
         if other is None or other.value is False:  # any other value is reported where it is written
             others = [name for name in self._members if name != heir]
-            hint = f"it is removed at {other.place}" if other else near(parent.value, others)
+            hint = f"it is removed at {other.place}" if other else suggest(parent.value, others)
             self._merging.missing(f"there is no {self._kind} '{parent.value}' to extend", parent.place, hint)
             return next((replace(parent, value=name) for name in others if hint == f"did you mean '{name}'?"), None)
         return None

@@ -1,16 +1,14 @@
 """The one way that includes, mods, `--set` and `extends` put a tree on top of another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
-from tomlplay.core.faults import Fault, Faults, Place, Report, suggest
+from tomlplay.core.faults import Fault, Faults, Place, Report
 from tomlplay.core.limits import Limits
 from tomlplay.loading.tree import KeyPath, Node
 
 VALUE_BYTES = 12  # about what a short key and its value take when written out
 _MAX_FAULTS = 100
-_MAX_CHOICES = 2_000  # names compared in search of a near spelling
 
 
 def merge(base: Node | None, over: Node, *, inheriting: bool = False, keep_history: bool = True) -> Node:
@@ -58,10 +56,6 @@ def without(table: Node, *keys: str) -> Node:
 def items(node: Node) -> list[Node]:
     """The items of a list, or the value itself where one may stand for a list."""
     return list(node.value) if isinstance(node.value, list) else [replace(node, key_place=node.place, earlier=None)]
-
-
-def near(word: str, choices: Iterable[str]) -> str:
-    return suggest(word, islice(choices, _MAX_CHOICES))
 
 
 @dataclass

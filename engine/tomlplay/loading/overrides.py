@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault, Place, Source
+from tomlplay.core.faults import Fault, Place, Source, suggest
 from tomlplay.loading.edits import is_expression
 from tomlplay.loading.extends import KINDS
-from tomlplay.loading.merge import Merging, leaves, near
+from tomlplay.loading.merge import Merging, leaves
 from tomlplay.loading.toml import parse_toml
 from tomlplay.loading.tree import KeyPath, Node
 
@@ -64,7 +64,7 @@ def _hint(path: KeyPath, root: Node) -> str:
         if (node := root.find(*owner, "vars", path[-1])) and not _is_new(node):
             return f"did you mean '{'.'.join((*owner, 'vars', path[-1]))}'?"
     table = root.find(*path[:-1])
-    return near(path[-1], [name for name, node in table.value.items() if not _is_new(node)] if table else [])
+    return suggest(path[-1], [name for name, node in table.value.items() if not _is_new(node)] if table else [])
 
 
 def _nested(path: KeyPath, node: Node) -> Node:

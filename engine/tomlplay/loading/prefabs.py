@@ -9,7 +9,7 @@ from typing import Any
 from tomlplay.core import kinds
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Field, fields_of, var_field
-from tomlplay.core.faults import Fault, Report, Reported
+from tomlplay.core.faults import Fault, Report, Reported, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind
 from tomlplay.core.plan import GamePlan, Prefab
 from tomlplay.core.tables import Layout
@@ -19,7 +19,6 @@ from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
 from tomlplay.language.targets import to_id
 from tomlplay.loading import shapes
 from tomlplay.loading.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
-from tomlplay.loading.merge import near
 from tomlplay.loading.reader import default_node, entries, field_nodes, read_field
 from tomlplay.loading.tree import Node
 
@@ -144,7 +143,7 @@ class Prefabs:
             if not isinstance(member, Field) or section != self.declared[prefab][name][0]:
                 others = [other for other, (kind, _) in self.declared[prefab].items() if kind == section]
                 report.error(
-                    f"the prefab '{prefab}' has no '{name}' in its {section}", entry.key_place, near(name, others)
+                    f"the prefab '{prefab}' has no '{name}' in its {section}", entry.key_place, suggest(name, others)
                 )
                 continue
             own.append(member)

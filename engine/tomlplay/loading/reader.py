@@ -7,13 +7,13 @@ from typing import Any
 
 from tomlplay.core import kinds
 from tomlplay.core.declarations import REQUIRED, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.faults import Fault, Place, Report, suggest
 from tomlplay.core.kinds import BOOL, NUMBER, TEXT, Kind
 from tomlplay.language import expressions, text
 from tomlplay.language.coercion import coerce
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.language.syntax import Code
-from tomlplay.loading.merge import items, near
+from tomlplay.loading.merge import items
 from tomlplay.loading.tree import Node
 
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
@@ -47,11 +47,11 @@ def entries(
         allowed = None if keys is None else dict.fromkeys(keys)
         for key, entry in table.items():
             if allowed is not None and key not in allowed:
-                report.error(f"{what} has no key {key!r:.80}", entry.key_place, near(key, allowed))
+                report.error(f"{what} has no key {key!r:.80}", entry.key_place, suggest(key, allowed))
             elif entry.value is not False or key in flags:
                 found[key] = entry
             elif entry.earlier is None:
-                hint = near(key, [other for other in table if other != key])
+                hint = suggest(key, [other for other in table if other != key])
                 report.error(f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, hint)
     return found
 

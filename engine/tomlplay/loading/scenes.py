@@ -7,7 +7,7 @@ import numpy as np
 
 from tomlplay.core import chance, kinds
 from tomlplay.core.declarations import Component, Field, bare_field, fields_of, visible_fields
-from tomlplay.core.faults import Fault, Report, Reported
+from tomlplay.core.faults import Fault, Report, Reported, suggest
 from tomlplay.core.plan import known
 from tomlplay.core.views import storable
 from tomlplay.core.world import World
@@ -19,7 +19,7 @@ from tomlplay.language.statements import compile_actions
 from tomlplay.language.triggers import Bindings, compile_trigger
 from tomlplay.loading import shapes
 from tomlplay.loading.levels import Level
-from tomlplay.loading.merge import merge, near, without
+from tomlplay.loading.merge import merge, without
 from tomlplay.loading.reader import code_of, codes_of, default_node, entries, read_field, read_value
 from tomlplay.loading.tree import Node
 
@@ -39,7 +39,7 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
     else:
         count_node = node
     if prefab not in game.prefabs:
-        raise Fault(f"there is no prefab called {prefab!r:.80}", place, near(prefab, game.prefabs))
+        raise Fault(f"there is no prefab called {prefab!r:.80}", place, suggest(prefab, game.prefabs))
     count = read_value(scope, count_node, kinds.NUMBER, "a count").run if count_node else None
     if overrides and overrides.value:
         merged = merge(level.prefabs.nodes[prefab], overrides, inheriting=True)
@@ -85,7 +85,7 @@ def rule_order(nodes: dict[str, Node], report: Report) -> list[str]:
             continue
         if anchors:
             other = str(anchors[0][1].plain())
-            report.error(f"this scene has no rule called {other!r:.80}", anchors[0][1].place, near(other, nodes))
+            report.error(f"this scene has no rule called {other!r:.80}", anchors[0][1].place, suggest(other, nodes))
         roots.append(name)
     order: dict[str, None] = {}
     stack = [(name, False) for name in reversed(roots)]

@@ -3,13 +3,12 @@
 import numpy as np
 
 from tomlplay.core import kinds
-from tomlplay.core.faults import Fault
+from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.kinds import Kind
 from tomlplay.language import data
 from tomlplay.language.coercion import coerce, common_kind
 from tomlplay.language.frames import gather, item
 from tomlplay.language.scope import Expr, Scope, constant
-from tomlplay.loading.merge import near
 from tomlplay.loading.reader import describe, read_value
 from tomlplay.loading.tree import Node
 
@@ -55,7 +54,7 @@ def _records(scope: Scope, nodes: list[Node]) -> data.Record:
     tables = [{key: entry for key, entry in node.value.items() if not is_removed(entry)} for node in nodes]
     for node, table in zip(nodes, tables, strict=True):
         if odd := sorted(table.keys() ^ tables[0].keys()):
-            hint = near(odd[0], tables[0]) if odd[0] in table else ""
+            hint = suggest(odd[0], tables[0]) if odd[0] in table else ""
             raise Fault(f"tables side by side need the same keys, but only some have {odd[0]!r:.60}", node.place, hint)
     try:
         uniform = _sequences(scope, [[table[key] for key in tables[0]] for table in tables])

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tomlplay.core import keys
 from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Place, Report
+from tomlplay.core.faults import Place, Report, suggest
 from tomlplay.core.paths import BUNDLED
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
-from tomlplay.loading.merge import items, near
+from tomlplay.loading.merge import items
 from tomlplay.loading.mods import Merged
 from tomlplay.loading.sandbox import real_path
 from tomlplay.loading.tree import Node
@@ -176,7 +176,7 @@ def _origin(node: Node) -> Place:
 
 
 def _near(word: str, choices: Iterable[str]) -> str:
-    hint = near(word, choices)
+    hint = suggest(word, choices)
     return hint if hint.startswith("did") else ""
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import tomli_w
 
-from tomlplay.core.faults import Fault, Source
+from tomlplay.core.faults import Fault, Source, suggest
 from tomlplay.loading.edits import is_expression
 from tomlplay.loading.extends import KINDS
-from tomlplay.loading.merge import leaves, near
+from tomlplay.loading.merge import leaves
 from tomlplay.loading.mods import Merged
 from tomlplay.loading.tables import is_removed
 from tomlplay.loading.toml import parse_toml
@@ -55,7 +55,7 @@ def _find(root: Node, key: str) -> tuple[KeyPath, Node]:
             return path[:depth], node
         if (inner := node.find(name)) is None:
             ending = next((found for found, _ in leaves(root) if found[-len(path) :] == path), None)
-            hint = f"did you mean '{dotted(ending)}'?" if ending else near(name, node.entries())
+            hint = f"did you mean '{dotted(ending)}'?" if ending else suggest(name, node.entries())
             raise Fault(f"no file of this game sets '{dotted(path[: depth + 1])}'", hint=hint)
         node = inner
     return path, node
