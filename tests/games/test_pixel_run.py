@@ -114,3 +114,11 @@ def test_the_score_and_the_hint_sit_in_their_corners_on_translucent_panels():
         (text,) = [text for text in texts(game) if words in text.lines[0]]
         assert (text.x > 750, text.top > 600) == (right, low)
         assert any(abs(text.x - p["x"]) <= p["width"] / 2 and abs(text.top - p["y"]) <= p["height"] / 2 for p in panels)
+
+
+def test_the_title_leads_to_the_settings_and_out_but_space_always_starts():
+    game = play("pixel-run").click("Settings").step()
+    assert game.scenes == ["title", "settings_menu"]
+    assert game.tap("escape").step().tap("tab").step().tap("space").step().scenes == ["play"]
+    assert play("pixel-run").tap("down").step().tap("pad-a").step().scenes == ["play"]
+    assert game.tap("b").step().click("Quit").step().finished
