@@ -1,6 +1,7 @@
 """Snake: a garden lawn, hedged with leaves and walled with brick."""
 
 import math
+from itertools import pairwise
 from random import Random
 
 from .draw import Picture, arc, faded, polar, soften
@@ -107,12 +108,39 @@ def menu() -> Picture:
     return picture
 
 
+def cover() -> Picture:
+    """A close view of a game, for the launcher."""
+    picture = Picture(640, 440, "#17392b", scale=1)
+    for row in range(11):
+        for column in range(row % 2, 16, 2):
+            picture.image.paste("#1f4a37", (column * 40, row * 40, column * 40 + 40, row * 40 + 40))
+    bends = [(70, 350), (150, 380), (260, 340), (190, 230), (110, 130), (230, 60), (340, 170), (370, 290), (440, 230)]
+    spine = [(float(x), float(y)) for x, y in bends]
+    for _ in range(6):  # cutting corners again and again leaves a smooth curve
+        cuts = [
+            (x + (to_x - x) * share, y + (to_y - y) * share)
+            for (x, y), (to_x, to_y) in pairwise(spine)
+            for share in (0.25, 0.75)
+        ]
+        spine = [spine[0], *cuts, spine[-1]]
+    for colour, extra in ((INK, 3), ("#7fdc4f", 0)):
+        for index, (x, y) in enumerate(spine):
+            picture.dot(x, y, min(28, 4 + index / 4) + extra, colour)
+    for x, y in spine[90:-30:30]:
+        picture.shape(arc(x, y, 15, 16, steps=4), "#3fa045")
+        picture.dot(x, y, 4.5, "#eaffb0")
+    picture.stamp(head(("#a2f06a", "#6fcc48"), scale=8), 450, 222, 4.6, -38)
+    picture.stamp(apple(scale=8), 550, 135, 4.2, 10)
+    return picture
+
+
 def make(out: Folder) -> None:
     for name, picture in (("head", head()), ("segment", segment()), ("food", apple())):
         out.picture(name, picture)
     out.picture("board", board())
     out.picture("wall", wall())
     out.picture("menu", menu())
+    out.picture("cover", cover())
     out.sound("eat", mix(0.7 * burst(0.06, 900, 4000, 45), sweep("triangle", 380, 980, 0.12, 12)), 0.5)
     out.sound("toxic", mix(sweep("square", 420, 150, 0.5, 4, 0.16), sweep("sine", 445, 160, 0.5, 4, 0.1)), 0.45)
     out.sound("die", mix(boom(0.25, 500), jingle("square", ". B4 G4 F4 E4+E3", 0.12, 0.35)))
