@@ -1,6 +1,6 @@
 """tomlplay's public API: all that a plugin, or a built-in system, imports."""
 
-from tomlplay.core import chance, exact, fonts, images, spatial
+from tomlplay.core import chance, exact, fonts, images, sets, spatial
 from tomlplay.core.app import App, Uses
 from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View, simplified
 from tomlplay.core.colors import parse_color
@@ -110,6 +110,7 @@ __all__ = [
     "number_text",
     "parse_color",
     "printable",
+    "sets",
     "simplified",
     "spatial",
     "suggest",

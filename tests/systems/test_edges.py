@@ -52,3 +52,8 @@ def test_modes_can_share_a_table():
 def test_moving_to_infinity_is_a_fault():
     with pytest.raises(Fault, match="infinity"):
         after(200, "velocity = [1.7e308, 0]")
+
+
+def test_minus_zero_lies_inside_and_keeps_its_path():
+    game = play("prefabs.dot = { velocity = [-0.0, 60], position = [-0.0, 5], edges = 'wrap' }\nscenes.s.spawn.dot = 1")
+    assert game.step().world.columns["Position.moved.y"][0] == 1

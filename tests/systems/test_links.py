@@ -234,3 +234,13 @@ def test_a_snapshot_holds_links_made_one_at_a_time():
     restore(game.game, snapshot)
     assert pairs(game) == [[1, 2], [2, 3], [3, 4]]
     assert hash_of(game.game) == digest
+
+
+def test_clusters_that_take_in_links_equal_those_made_afresh():
+    edges = np.random.default_rng(1).integers(1, 60, (50, 2))
+    grown, afresh, ids = Clusters(*edges[:15].T), Clusters(*edges.T), np.arange(1, 65)
+    for first, second in edges[15:].tolist():
+        grown.join(first, second)
+    names, sizes = np.array([grown.one(entity) for entity in ids.tolist()]).T
+    assert np.array_equal(sizes, afresh.sizes(ids))
+    assert np.array_equal(names == names[:, None], afresh.names(ids) == afresh.names(ids)[:, None])

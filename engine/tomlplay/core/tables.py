@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tomlplay.core.declarations import Component, Field, fields_of
 from tomlplay.core.ids import IdIndex
 from tomlplay.core.kinds import TIMER, Family
+from tomlplay.core.sets import among, distinct
 
 Slots = NDArray[np.intp]
 NO_SLOTS: Slots = np.empty(0, np.intp)
@@ -83,6 +84,7 @@ class Rows:
         self.stripped = False
         """Whether a component was ever removed, after which a prefab no longer tells what its entities have."""
         self._open: dict[Layout, tuple[Table, int]] = {}
+        self._layouts_with: dict[type[Component], Any] = {}
         self._length = 0
         self._dying: list[Any] = []
         self._moves: list[tuple[Slots, type[Component], bool, dict[str, Any]]] = []
@@ -114,7 +116,7 @@ class Rows:
     def renumber(self, slots: Slots) -> None:
         """Deal the ids of the newest rows out again, in the order of `slots`."""
         ids = self.columns["id"][slots]
-        if (ids[1:] < ids[:-1]).any():
+        if np.count_nonzero(ids[1:] < ids[:-1]):
             ids.sort()
             self.columns["id"][slots] = ids
             self.index.move(ids, slots)
@@ -187,7 +189,7 @@ class Rows:
 
     def by_id(self, slots: Slots) -> Slots:
         ids = self.columns["id"][slots]
-        return slots[ids.argsort()] if (ids[1:] < ids[:-1]).any() else slots
+        return slots[ids.argsort()] if len(ids) > 1 and np.count_nonzero(ids[1:] < ids[:-1]) else slots
 
     def find(self, ids: Any) -> Any:
         """The slot of each id, or -1 where the entity is not alive in this scene."""
@@ -208,6 +210,13 @@ class Rows:
             return key in self.layouts[self.columns["layout"].item(slots)].fields
         return np.array([key in layout.fields for layout in self.layouts])[self.columns["layout"][slots]]
 
+    def layouts_with(self, component: type[Component]) -> Any:
+        """A mask of the layouts that have a component."""
+        mask = self._layouts_with.get(component)
+        if mask is None or len(mask) != len(self.layouts):
+            mask = self._layouts_with[component] = np.array([component in it.components for it in self.layouts], bool)
+        return mask
+
     def settle(self, awaited: NDArray[np.int64] | None = None) -> None:
         """Remove destroyed rows and move those whose components changed. Rows with `awaited` ids are kept, buried."""
         if self._dying:
@@ -215,8 +224,8 @@ class Rows:
             arrays = [slots for slots in self._dying if type(slots) is not int]
             dead = np.sort(np.concatenate([np.array(singles, np.intp), *arrays]))
             self._dying = []
-            kept = np.isin(self.columns["id"][dead], awaited) if awaited is not None else None
-            if kept is not None and kept.any():
+            kept = among(self.columns["id"][dead], awaited) if awaited is not None else None
+            if kept is not None and np.count_nonzero(kept):
                 self._copy_out(dead[kept], lambda layout: replace(layout, buried=True))
             self.index.forget(self.columns["id"][dead if kept is None else dead[~kept]])
             self._remove(dead)
@@ -234,7 +243,7 @@ class Rows:
             if table.count and table.layout.buried:
                 slots = as_slots(table.span)
                 if awaited is not None:
-                    slots = slots[~np.isin(self.columns["id"][slots], awaited)]
+                    slots = slots[~among(self.columns["id"][slots], awaited)]
                 self.index.forget(self.columns["id"][slots])
                 self._remove(slots)
 
@@ -338,9 +347,8 @@ class Rows:
     def _apply_move(self, slots: Slots, component: type[Component], present: bool, values: dict[str, Any]) -> None:
         living = slots >= 0
         ids = self.columns["id"][slots[living]]
-        has = np.array([component in layout.components for layout in self.layouts])
-        moving = np.unique(slots[living])
-        moving = moving[has[self.columns["layout"][moving]] != present]
+        moving = distinct(slots[living])
+        moving = moving[self.layouts_with(component)[self.columns["layout"][moving]] != present]
         self._copy_out(moving, lambda layout: replace(layout, components=layout.components ^ {component}))
         self._remove(moving)
         if len(ids):

@@ -60,7 +60,7 @@ class Names:
         codes = self.codes
         if not len(codes):
             return []
-        if len(codes) == 1 or not np.count_nonzero(codes != codes[0]):
+        if len(codes) == 1 or not np.count_nonzero(codes != codes[0, ...]):
             return [(self._kind.value_of(codes.item(0)), slice(None))]
         present = sorted(np.bincount(codes).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
         return [(self._kind.value_of(code), codes == code) for code in present]
@@ -121,14 +121,16 @@ class Columns:
             columns[name][self.where] = 0
 
     def get(self, field: Field) -> Any:
-        return Pair(self, field) if len(field.columns) == 2 else shown(field.kind, self.read(field.key))
+        if len(field.columns) == 2:
+            return Pair(self, field)
+        return shown(field.kind, self.read(field.key)) if isinstance(field.kind, kinds.Symbol) else self.read(field.key)
 
     def set(self, field: Field, value: Any) -> None:
         stored = storable(field.kind, value, self.world)
         if isinstance(field.kind, kinds.Choice):
             self.world.rows.derived.clear()
         if field.kind.paired:
-            stored = stored[0], np.copy(stored[1])  # y may be a view of the x that is written first
+            stored = stored[0], np.array(stored[1])  # y may be a view of the x that is written first
         for column, part in zip(field.columns, stored if field.kind.paired else (stored,), strict=True):
             self.write(column, part, field.resets)
 
@@ -159,7 +161,8 @@ class Pair:
         self._columns.write(self._field.columns[1], value, self._field.resets)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter((self.x, self.y))
+        read, (x, y) = self._columns.read, self._field.columns
+        return iter((read(x), read(y)))
 
     def __repr__(self) -> str:
         return f"[{self.x}, {self.y}]"
@@ -214,15 +217,14 @@ class Group:
 
     def has(self, component: type[Component]) -> Any:
         """A mask of those that have the component."""
-        layouts = self._columns.world.rows.layouts
-        return np.array([component in layout.components for layout in layouts], bool)[self._columns.read("layout")]
+        return self._columns.world.rows.layouts_with(component).take(self._columns.read("layout"))
 
     def all_have(self, component: type[Component]) -> bool:
         columns = self._columns
         if type(columns.where) is slice and len(self):  # a slice never spans two tables
             layout = columns.world.rows.layouts[columns.world.columns["layout"].item(columns.where.start)]
             return component in layout.components
-        return bool(self.has(component).all())
+        return bool(np.count_nonzero(self.has(component)) == len(self))
 
     def is_a(self, prefab: str | kinds.Family) -> Any:
         """A mask of those that are the prefab or extend it."""
@@ -285,7 +287,7 @@ class Group:
         if type(where) is slice and type(chosen) is np.ndarray:
             slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
         else:
-            slots = self.slots[[chosen] if isinstance(chosen, int | np.integer) else chosen]
+            slots = self.slots[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen]
         return Group(self._columns.world, slots)
 
     def __iter__(self) -> Iterator[Entity]:

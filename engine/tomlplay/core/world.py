@@ -131,8 +131,8 @@ class World:
         family = None if prefab is None else self.game.family(prefab)
         group = Group(self, self.rows.select(family, components[0] if components else None))
         for component in components[1:]:
-            if not (present := group.has(component)).all():
-                group = group[present]
+            if not group.all_have(component):
+                group = group[group.has(component)]
         return group
 
     def cached(self, build: Callable[[World], R]) -> R:

@@ -20,6 +20,7 @@ from tomlplay import (
     Velocity,
     World,
     exact,
+    sets,
 )
 from tomlplay.systems.sprites import Sprite
 
@@ -84,7 +85,7 @@ def _bereave(world: World, orphans: Group) -> None:
     parents, found = world.find(settings.to)
     above = np.full(len(children), -1)
     above[found] = _rows_of(parents, children)
-    lost, fragile = np.isin(children.ids, orphans.ids), settings.orphan == "destroy"
+    lost, fragile = sets.among(children.ids, orphans.ids), settings.orphan == "destroy"
     top, _ = _sum_along_chains(children, np.where(fragile, above, -1))
     doomed = (lost & fragile)[top]
     settings.to = np.where(~doomed & (lost | (doomed[above] & (above >= 0))), 0, settings.to)

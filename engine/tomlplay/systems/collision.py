@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import App, Family, Fault, Find, Group, Matches, Phase, TriggerCall, World, spatial
+from tomlplay import App, Family, Fault, Find, Group, Matches, Phase, TriggerCall, World, sets, spatial
 from tomlplay.systems.collider import Collider, bodies
 from tomlplay.systems.edges import Edges
 
@@ -111,7 +111,7 @@ def _search(world: World, watch: _Watch) -> tuple[Any, Any]:
     pairs = left << _FIRST_SHIFT | right << _ONE
     if times is None:
         pairs.sort()
-        return np.unique(pairs) if mirrored else pairs, None
+        return sets.distinct(pairs) if mirrored else pairs, None
     order = np.lexsort((times, pairs)) if mirrored else pairs.argsort()
     pairs, times = pairs[order], times[order]
     distinct = np.concatenate(([True], pairs[1:] != pairs[:-1]))[: len(pairs)]

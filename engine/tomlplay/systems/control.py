@@ -62,10 +62,10 @@ def _columns(world: World) -> list[tuple[Any, ...]]:
     """For each table, its columns of words and its others. Short ones are read as plain values."""
     tables = []
     for control, velocity in world.query(Control, Velocity):
-        words = [getattr(control, name) for name in _WORDS]
-        others = [control.enabled, control.speed, control.acceleration, *velocity.value]
+        words: list[Any] = [getattr(control, name) for name in _WORDS]
+        others: list[Any] = [control.enabled, control.speed, control.acceleration, *velocity.value]
         if len(others[0]) < _ARRAYS_FROM:
-            words, others = [memoryview(column.codes) for column in words], list(map(memoryview, others))
+            words, others = [column.codes.data for column in words], [column.data for column in others]
         tables.append((words, *others))
     return tables
 

@@ -106,10 +106,10 @@ class Bursts:
     def add(self, world: World, name: str, bursts: int, point: Any, count: Any, angle: Any, color: Any) -> None:
         kind, batch = world.named_settings(Particles)[name], np.empty((7, bursts))
         batch[0], (batch[1], batch[2]) = world.ticks, point
-        batch[3] = np.floor(np.clip(kind.count if count is None else count, 0, MOST_PARTICLES))
+        batch[3] = np.floor(np.minimum(np.maximum(kind.count if count is None else count, 0), MOST_PARTICLES))
         batch[4], batch[5] = kind.angle if angle is None else angle, _OWN if color is None else color
         batch[6] = np.arange(self.made, self.made + bursts)
-        batch = batch[:, (batch[3] > 0) & (batch[3].cumsum() <= MOST_PARTICLES)]
+        batch = batch.compress((batch[3] > 0) & (batch[3].cumsum() <= MOST_PARTICLES), 1)
         if batch.size:
             batches, total = self.batches.setdefault(name, []), self.totals.get(name, 0) + batch[3].sum()
             oldest = world.ticks - max(kind.duration) * world.game.tick_rate - 1

@@ -1,5 +1,7 @@
 """Heading for a target, or away from it."""
 
+from functools import cached_property
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,10 +22,13 @@ from tomlplay import (
     Velocity,
     World,
     exact,
+    sets,
     spatial,
 )
 
-_TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
+_PLAIN_FIELDS = ("toward", "away", "target", "speed", "acceleration", "turn", "range", "stop", "spacing", "active")
+_ZERO = np.array(0.0)  # numpy would convert a plain number at every call
+_TINY = np.array(1e-12)  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
 _CROWD_PUSH = 0.6  # of its speed, for each entity more on one side of it than on the other
 
@@ -66,73 +71,94 @@ class Steer(Component):
 
 
 def steer(world: World) -> None:
-    tables = world.tables(Steer, Velocity)
+    tables = world.cached(_tables)
     crowds = _Crowds(world, tables)
     for table in tables:
         _steer_table(world, table, crowds)
 
 
-def _steer_table(world: World, table: Group, crowds: "_Crowds") -> None:
-    settings, (x, y), (now_x, now_y) = table.view(Steer), table.view(Position).value, table.view(Velocity).value
+def _tables(world: World) -> list[SimpleNamespace]:
+    """Each table's columns, under the names of Steer's fields."""
+    return [
+        SimpleNamespace(
+            **{name: getattr(settings, name) for name in _PLAIN_FIELDS},
+            point=tuple(settings.point),
+            position=tuple(position.value),
+            velocity=tuple(velocity.value),
+            ids=Group.of(settings).ids,
+        )
+        for settings, position, velocity in world.query(Steer, Position, Velocity)
+    ]
+
+
+def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> None:
+    if not np.count_nonzero(table.active):
+        return
+    now_x, now_y = table.velocity
     across, down, steering = _to_targets(world, table)
     distance = _length(across, down)
-    if (reach := settings.range).any():
-        steering &= (reach <= 0) | (distance <= reach)
+    if _any(table.range):
+        steering &= (table.range <= 0) | (distance <= table.range)
 
-    speed = np.clip((distance - settings.stop) / world.dt, 0, settings.speed)  # never past the target
-    if (fleeing := settings.away != "").any():
-        speed = np.where(fleeing, -settings.speed, speed)
+    speed = np.minimum(np.maximum((distance - table.stop) / world.dt, _ZERO), table.speed)  # never past the target
+    if np.count_nonzero(table.away.codes):
+        fleeing = table.away != ""
+        speed = np.where(fleeing, -table.speed, speed)
         across[fleeing & (distance <= _TINY)] = -_TINY  # on the very spot, any way out will do
     speed /= distance
     across *= speed
     down *= speed
-    if settings.spacing.any():
-        lean_x, lean_y = crowds.lean(x, y, settings.spacing)
-        across += lean_x * settings.speed
-        down += lean_y * settings.speed
-        _shorten(across, down, settings.speed)
-    if len(rows := (settings.turn > 0).nonzero()[0]):
-        limit = settings.turn[rows] * world.dt
+    if _any(table.spacing):
+        lean_x, lean_y = crowds.lean(table)
+        across += lean_x * table.speed
+        down += lean_y * table.speed
+        _shorten(across, down, table.speed)
+    if len(rows := (table.turn > _ZERO).nonzero()[0]):
+        limit = table.turn[rows] * world.dt
         across[rows], down[rows] = _turned(now_x[rows], now_y[rows], across[rows], down[rows], limit)
-    if (gradual := settings.acceleration > 0).any():
+    if np.count_nonzero(gradual := table.acceleration > _ZERO):
         change_x, change_y = across - now_x, down - now_y
-        _shorten(change_x, change_y, settings.acceleration * world.dt)
-        np.add(now_x, change_x, out=across, where=gradual)
-        np.add(now_y, change_y, out=down, where=gradual)
-    np.copyto(now_x, across, where=steering)
-    np.copyto(now_y, down, where=steering)
+        _shorten(change_x, change_y, table.acceleration * world.dt)
+        np.putmask(across, gradual, now_x + change_x)
+        np.putmask(down, gradual, now_y + change_y)
+    np.putmask(now_x, steering, across)
+    np.putmask(now_y, steering, down)
 
 
-def _to_targets(world: World, table: Group) -> tuple[Any, Any, Any]:
+def _any(numbers: Any) -> bool:
+    return bool(np.count_nonzero(numbers != _ZERO))
+
+
+def _to_targets(world: World, table: SimpleNamespace) -> tuple[Any, Any, Any]:
     """The way from each entity to its target, and a mask of those that have one."""
-    settings: Any = table.view(Steer)
-    x, y = table.view(Position).value
-    goal_x, goal_y, found = settings.point.x.copy(), settings.point.y.copy(), settings.target == 0
-    for names in settings.toward, settings.away:
+    x, y = table.position
+    goal_x, goal_y, found = table.point[0].copy(), table.point[1].copy(), np.logical_not(table.target)
+    for names in table.toward, table.away:
         for prefab, rows in names.distinct():
             if prefab:
-                goal_x[rows], goal_y[rows], found[rows] = _nearest(world, table[rows], prefab)
-    if len(rows := settings.target.nonzero()[0]):
-        targets, alive = world.find(settings.target[rows])
+                goal_x[rows], goal_y[rows], found[rows] = _nearest(world, x[rows], y[rows], table.ids[rows], prefab)
+    if np.count_nonzero(table.target):
+        rows = table.target.nonzero()[0]
+        targets, alive = world.find(table.target[rows])
         rows = rows[alive]
         goal_x[rows], goal_y[rows] = targets.view(Position).value
         found[rows] = True
     goal_x -= x
     goal_y -= y
-    return goal_x, goal_y, found & settings.active
+    return goal_x, goal_y, found & table.active
 
 
-def _nearest(world: World, seekers: Group, prefab: str) -> tuple[Any, Any, Any]:
+def _nearest(world: World, own_x: Any, own_y: Any, own_ids: Any, prefab: str) -> tuple[Any, Any, Any]:
     """For each seeker, where the nearest other entity of a prefab is, and whether there is one."""
-    targets = world.group(prefab).by_id()
+    targets = world.group(prefab)
     if not len(targets):
         return 0.0, 0.0, False
-    x, y = targets.view(Position).value
     if len(targets) == 1:
-        return x.item(), y.item(), seekers.ids != targets.ids.item()
-    own_x, own_y = seekers.view(Position).value
+        return *targets.view(Position).value, own_ids != targets.ids
+    targets = targets.by_id()
+    x, y = targets.view(Position).value
     rows = spatial.nearest(x, y, own_x, own_y, world.run.count_pairs)
-    if len(selves := (targets.ids[rows] == seekers.ids).nonzero()[0]):
+    if len(selves := (targets.ids[rows] == own_ids).nonzero()[0]):
         rows[selves] = _nearest_other(world, x, y, rows[selves])
     return x[rows], y[rows], True
 
@@ -157,45 +183,50 @@ def _nearest_other(world: World, x: Any, y: Any, rows: Any) -> Any:
 class _Crowds:
     """How many of the entities that keep their distance are in each square of a grid, for each spacing."""
 
-    def __init__(self, world: World, tables: list[Group]) -> None:
+    def __init__(self, world: World, tables: list[SimpleNamespace]) -> None:
         self._world = world
         self._tables = tables
-        self._counts: dict[float, Any] = {}
+        self._grids: dict[float, tuple[Any, dict[int, Any]]] = {}
 
-    def lean(self, x: Any, y: Any, spacing: Any) -> tuple[Any, Any]:
-        """A push away from the more crowded side."""
-        lean_x, lean_y, last = np.zeros(len(x)), np.zeros(len(x)), _CROWD_SIDE**2 - 1
-        for side, rows in _by_square_size(spacing):
-            counts, squares = self._count(side), self._squares(x[rows], y[rows], side)
-            for lean, step in (lean_x, 1), (lean_y, _CROWD_SIDE):
-                lean[rows] = (counts.take(squares - step & last) - counts.take(squares + step & last)) * _CROWD_PUSH
-        return lean_x, lean_y
+    @cached_property
+    def _shift(self) -> Any:
+        return self._world.random("crowd", 2)  # a grid that stood still would show in the crowd's shape
 
-    def _count(self, side: float) -> Any:
-        if side not in self._counts:
-            parts = []
+    def lean(self, table: SimpleNamespace) -> Any:
+        """A push away from the more crowded side, as a row for x and a row for y."""
+        leans = np.zeros((2, len(table.ids)))
+        for side, rows in _by_square_size(table.spacing):
+            counts, squares = self._grid(side)
+            own = squares[id(table)][rows]
+            for axis, step in enumerate((1, _CROWD_SIDE)):
+                more = counts.take(own - step, mode="wrap") - counts.take(own + step, mode="wrap")
+                leans[axis][rows] = more * _CROWD_PUSH
+        return leans
+
+    def _grid(self, side: float) -> tuple[Any, dict[int, Any]]:
+        """The count in each square, and the squares of each table's entities."""
+        if side not in self._grids:
+            squares, counted = {}, []
             for table in self._tables:
-                if (spaced := table.view(Steer).spacing > 0).any():
-                    x, y = table[slice(None) if spaced.all() else spaced].view(Position).value
-                    parts.append(self._squares(x, y, side))
-            self._counts[side] = np.bincount(np.concatenate(parts), minlength=_CROWD_SIDE**2)
-        return self._counts[side]
-
-    def _squares(self, x: Any, y: Any, side: float) -> Any:
-        shift_x, shift_y = self._world.random("crowd", 2)  # a grid that stood still would show in the crowd's shape
-        column, row = np.floor(x / side + shift_x).astype(np.int64), np.floor(y / side + shift_y).astype(np.int64)
-        return row * _CROWD_SIDE + column & _CROWD_SIDE**2 - 1
+                if count := np.count_nonzero(spaced := table.spacing > _ZERO):
+                    x, y = table.position
+                    column = np.floor(x / side + self._shift[0, ...]).astype(np.int64)
+                    row = np.floor(y / side + self._shift[1, ...]).astype(np.int64)
+                    own = squares[id(table)] = row * _CROWD_SIDE + column & _CROWD_SIDE**2 - 1
+                    counted.append(own if count == len(own) else own[spaced])
+            self._grids[side] = np.bincount(np.concatenate(counted), minlength=_CROWD_SIDE**2), squares
+        return self._grids[side]
 
 
 def _by_square_size(spacing: Any) -> list[tuple[float, Any]]:
     """The rows for each size of square. Spacings are rounded to four sizes an octave, so that there are few grids."""
-    alike = not (spacing != spacing[0]).any()
-    fraction, octave = np.frexp(np.clip(spacing[:1] if alike else spacing, 1, 4096))
-    sides = np.ldexp(np.rint(fraction * 8) / 8, octave)
+    alike = not np.count_nonzero(spacing != spacing[0, ...])
+    bits = np.minimum(np.maximum(spacing[:1] if alike else spacing, 1.0), 4096.0).view(np.int64)
+    sides = ((bits + (bits >> 50 & 1) + (1 << 49) - 1) >> 50 << 50).view(np.float64)  # keeps two bits of the fraction
     if alike:
         return [(sides.item(), slice(None))] if spacing[0] > 0 else []
-    sides[spacing <= 0] = 0
-    return [(side, (sides == side).nonzero()[0]) for side in np.unique(sides).tolist() if side]
+    sides *= spacing > _ZERO
+    return [(side, (sides == side).nonzero()[0]) for side in sets.distinct(sides).tolist() if side]
 
 
 def _turned(now_x: Any, now_y: Any, x: Any, y: Any, limit: Any) -> tuple[Any, Any]:

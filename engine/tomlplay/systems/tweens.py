@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from tomlplay import App, Color, Fault, Group, Number, Phase, Position, Size, Uses, Vector, Velocity, World, exact
+from tomlplay import App, Color, Fault, Group, Number, Phase, Position, Size, Uses, Vector, Velocity, World, exact, sets
 from tomlplay.systems.particles import mix_colors
 from tomlplay.systems.sprites import Sprite, plain_size
 
@@ -46,11 +46,20 @@ def _numbered(names: Any, choices: Any) -> Any:
 
 
 def _eased(shares: Any, easings: Any) -> Any:
-    shares = shares.clip(0, 1)
-    for number, name in enumerate(get_args(Easing)):
-        if np.count_nonzero(rows := np.broadcast_to(easings == number, len(shares))):
-            shares[rows] = _CURVES[name](shares[rows])
+    shares, curves = np.minimum(np.maximum(shares, 0.0), 1.0), [_CURVES[name] for name in get_args(Easing)]
+    used = sets.distinct(easings).astype(int).tolist()
+    for number in used:
+        rows = slice(None) if len(used) == 1 else easings == number
+        shares[rows] = curves[number](shares[rows])
     return shares
+
+
+def _ticks(world: World, seconds: Any) -> Any:
+    return np.minimum(np.maximum(seconds, 0.0), 1e9) * world.game.tick_rate
+
+
+def _only(tweens: Any, mask: Any) -> Any:
+    return tweens if np.count_nonzero(mask) == len(mask) else tweens.take(mask.nonzero()[0], 1)
 
 
 def ease(share: Number, curve: Easing = "in-out") -> Number:
@@ -69,7 +78,7 @@ class Tweens:
 def _read(world: World, entities: Group, name: str) -> Any:
     if name == "position":
         return tuple(entities.view(Position).value)
-    if not entities.has(Sprite).all():
+    if not entities.all_have(Sprite):
         raise Fault(f"only an entity with a sprite can have its {name} tweened")
     return plain_size(world, entities) if name == "size" else getattr(entities.view(Sprite), name)
 
@@ -96,12 +105,11 @@ def tween(
     targets = {"position": position, "size": size, "scale": scale, "angle": angle, "opacity": opacity, "color": color}
     if all(target is None for target in targets.values()):
         raise Fault("this tween changes nothing", hint=f"give it one of {', '.join(targets)}, such as scale=2")
-    rate = world.game.tick_rate
     for name, target in targets.items():
         if target is not None:
             begun = np.empty((9, len(entity)))
-            begun[_ID], begun[_START] = entity.ids, world.ticks - 1 + np.clip(delay, 0, 1e9) * rate
-            begun[_LENGTH] = np.maximum(np.ceil(np.clip(duration, 0, 1e9) * rate - 1e-6), 1)
+            begun[_ID], begun[_START] = entity.ids, world.ticks - 1 + _ticks(world, delay)
+            begun[_LENGTH] = np.maximum(np.ceil(_ticks(world, duration) - 1e-6), 1)
             begun[_EASING], begun[_END] = _numbered(ease, Easing), _numbered(end, End)
             begun[_FROM], begun[_TO] = _read(world, entity, name), target
             world.resource(Tweens).fresh.setdefault(name, []).append(begun)
@@ -110,17 +118,20 @@ def tween(
 def _merged(batches: list[Any]) -> Any:
     """The last tween of each entity. One that returns goes back to where the tween that it cut short was bound."""
     tweens = np.concatenate(batches, axis=1)
-    tweens = tweens[:, tweens[_ID].argsort(kind="stable")]
-    last = np.append(tweens[_ID, 1:] != tweens[_ID, :-1], True)
-    first, kept = tweens[:, np.roll(last, 1)], tweens[:, last]
-    again = (first[_END] == _RETURN) & (kept[_END] == _RETURN)
-    kept[_FROM, again] = first[_FROM, again]
+    order = tweens[_ID].argsort(kind="stable")
+    ids = tweens[_ID].take(order)
+    bounds = np.concatenate(([True], ids[1:] != ids[:-1], [True]))
+    first, kept = order[bounds[:-1]], tweens.take(order[bounds[1:]], 1)
+    if len(again := ((kept[_END] == _RETURN) & (tweens[_END].take(first) == _RETURN)).nonzero()[0]):
+        kept[_FROM, again] = tweens[_FROM, first[again]]
     return kept
 
 
 def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any) -> None:
     start, goal = tweens[_FROM], tweens[_TO]
-    values = np.where(shares == 1, goal, np.nan_to_num(start + (goal - start) * shares))
+    values = np.where(shares == 1, goal, start + (goal - start) * shares)
+    if np.count_nonzero(np.isfinite(values)) < values.size:
+        values = np.nan_to_num(values)
     if name == "position":
         position = entities.view(Position)
         moving = entities.has(Velocity)  # movement sets the path of these afresh each tick, and of no others
@@ -139,16 +150,19 @@ def run_tweens(world: World) -> None:
         state.running[name] = _merged([state.running[name], *batches] if name in state.running else batches)
     for name in sorted(state.running):
         entities, alive = world.find(state.running[name][_ID])
-        tweens = state.running[name][:, alive]
+        tweens = _only(state.running[name], alive)
         laps, end = (world.ticks - tweens[_START]) / tweens[_LENGTH], tweens[_END]
         over = np.where(end == _RETURN, laps >= 2, (laps >= 1) & (end <= _DESTROY))
-        there_and_back = np.where(over, 0, 1 - np.abs(laps % 2 - 1))
-        shares = np.where(end >= _YOYO, there_and_back, np.where(end == _LOOP, laps % 1, laps))
+        shares = laps
+        if np.count_nonzero(end >= _LOOP):
+            there_and_back = np.where(over, 0, 1 - np.abs(laps % 2 - 1))
+            shares = np.where(end >= _YOYO, there_and_back, np.where(end == _LOOP, laps % 1, laps))
         begun = laps > 0
-        _write(entities[begun], name, tweens[:, begun], _eased(shares, tweens[_EASING])[begun], over[begun])
-        world.destroy(entities[over & (end == _DESTROY)])
-        state.running[name] = tweens[:, ~over]
-        if over.all():
+        _write(entities[begun], name, _only(tweens, begun), _eased(shares, tweens[_EASING])[begun], over[begun])
+        if np.count_nonzero(doomed := over & (end == _DESTROY)):
+            world.destroy(entities[doomed])
+        state.running[name] = _only(tweens, ~over)
+        if not state.running[name].size:
             del state.running[name]
 
 

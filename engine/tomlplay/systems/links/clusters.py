@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import World
-from tomlplay.systems.links.graph import LinkGraph
-
 
 class Clusters:
     """A cluster is named by the id of its oldest member. An entity with no links is a cluster of one."""
@@ -24,6 +21,28 @@ class Clusters:
         self._sizes = np.bincount(roots)
         self._starts = self._sizes.cumsum() - self._sizes
         self._by_cluster = self._ids[roots.argsort(kind="stable")]
+        self._joined_to: dict[int, int] = {}
+        self._joined_sizes: dict[int, int] = {}
+
+    @property
+    def grown(self) -> bool:
+        """Whether `join` has changed anything. Only `one` knows of that."""
+        return bool(self._joined_to)
+
+    def one(self, entity: int) -> tuple[int, int]:
+        """A member that stands for an entity's cluster, and the cluster's size."""
+        row = int(self._ids.searchsorted(entity))
+        root = self._roots.item(row) if row < len(self._ids) and self._ids.item(row) == entity else 0
+        name = self._ids.item(root) or entity
+        while name in self._joined_to:
+            name = self._joined_to[name]
+        return name, self._joined_sizes.get(name) or self._sizes.item(root)
+
+    def join(self, first: int, second: int) -> None:
+        """Take in a new link. The smaller cluster goes under the larger, which keeps the chains in `one` short."""
+        (small, fewer), (large, more) = sorted((self.one(first), self.one(second)), key=lambda found: found[1])
+        if small != large:
+            self._joined_to[small], self._joined_sizes[large] = large, fewer + more
 
     def _root(self, ids: Any) -> Any:
         """The row of each entity's root; 0 for one with no links."""
@@ -45,14 +64,3 @@ class Clusters:
             np.repeat(self._starts[roots] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
         ]
         return np.where(found, found, np.repeat(ids, sizes))
-
-
-def clusters(world: World) -> Clusters:
-    graph = world.resource(LinkGraph)
-    if Clusters not in graph.cache:
-        world.run.count_combinations(
-            graph.count
-        )  # a rule that asks again after each change ends in a fault, not a hang
-        found = Clusters(*graph.pairs())
-        graph.cache[Clusters] = found
-    return graph.cache[Clusters]  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tomlplay import Flag, Group, Members, Number, World
-from tomlplay.systems.links.clusters import clusters
+from tomlplay.systems.links.clusters import Clusters
 from tomlplay.systems.links.graph import LinkGraph
 
 _ARRAYS_FROM = 8  # fewer calls than this are quicker one by one
@@ -74,21 +74,28 @@ def neighbors(world: World, a: Group) -> Members:
     return _members(world, _afford(world, graph.degrees(a.ids)), graph.all_around(a.ids))
 
 
+def _clusters(world: World, *, whole: bool) -> Clusters:
+    return world.resource(LinkGraph).clusters(world.run.count_combinations, whole=whole)
+
+
 def connected(world: World, a: Group, b: Group) -> Flag:
     """Whether a chain of links, of any length, leads from one entity to the other."""
-    found = clusters(world)
-    return found.names(a.ids) == found.names(b.ids)
+    found = _clusters(world, whole=len(a) >= _ARRAYS_FROM)
+    if len(a) >= _ARRAYS_FROM:
+        return found.names(a.ids) == found.names(b.ids)
+    return np.array([found.one(first) == found.one(second) for first, second in zip(a, b, strict=True)], bool)
 
 
 def cluster(world: World, a: Group) -> Members:
     """The group of an entity and all that chains of links lead to from it."""
-    found = clusters(world)
+    found = _clusters(world, whole=True)
     return _members(world, _afford(world, found.sizes(a.ids)), found.members(a.ids))
 
 
 def cluster_size(world: World, a: Group) -> Number:
     """How many entities `cluster(a)` holds. It stays quick however many ask."""
-    return clusters(world).sizes(a.ids)
+    found = _clusters(world, whole=len(a) >= _ARRAYS_FROM)
+    return found.sizes(a.ids) if len(a) >= _ARRAYS_FROM else np.array([found.one(entity)[1] for entity in a], float)
 
 
 def link_ends(world: World) -> tuple[Group, Group]:

@@ -1,10 +1,12 @@
 """The links of a scene, by entity id: one sorted array, and a notebook of single changes not yet folded into it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tomlplay import Fault
+from tomlplay import Fault, sets
+from tomlplay.systems.links.clusters import Clusters
 
 _BITS = 32  # a key is `id << _BITS | other id`
 _LOW = (1 << _BITS) - 1
@@ -14,16 +16,12 @@ _FOLD_COST = 256  # folding costs about as much as noting one change for each th
 
 
 def _among(keys: Any, wanted: Any) -> Any:
-    """Which of `wanted` are in the sorted `keys`."""
-    if not len(keys):
-        return np.zeros(len(wanted), bool)
-    return keys.take(keys.searchsorted(wanted), mode="clip") == wanted
+    return sets.among(wanted, keys, in_order=True)
 
 
 def _both_ways(first: Any, second: Any) -> Any:
     """The sorted keys of some pairs, without repeats."""
-    keys = np.sort(np.concatenate((first << _BITS | second, second << _BITS | first)))
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return sets.distinct(np.concatenate((first << _BITS | second, second << _BITS | first)))
 
 
 def _check_id(highest: int) -> None:
@@ -42,6 +40,7 @@ class LinkGraph:
         self._gained: dict[int, int] = {}
         self._total_gained = 0
         self._cache: dict[Any, Any] = {}
+        self._clusters: Clusters | None = None
 
     @property
     def count(self) -> int:
@@ -51,6 +50,13 @@ class LinkGraph:
     def cache(self) -> dict[Any, Any]:
         """For what is worked out from the links. Any change to them empties it."""
         return self._cache
+
+    def clusters(self, count_work: Callable[[int], None], *, whole: bool) -> Clusters:
+        """The clusters. Unless they are to be `whole`, fit for arrays, new links need not start them afresh."""
+        if self._clusters is None or (whole and self._clusters.grown):
+            count_work(self.count)  # a rule that asks again after each unlink ends in a fault, not a hang
+            self._clusters = Clusters(*self.pairs())
+        return self._clusters
 
     def has(self, first: int, second: int) -> bool:
         if first in self._noted and second in self._noted[first]:
@@ -81,6 +87,10 @@ class LinkGraph:
             self._gained[one] = self._gained.get(one, 0) + change
         self._total_gained += 2 * change
         self._cache.clear()
+        if present and self._clusters:
+            self._clusters.join(first, second)
+        else:
+            self._clusters = None
 
     def settle(self) -> Any:
         """Fold the noted changes in, and give the keys."""
@@ -88,9 +98,10 @@ class LinkGraph:
             changed = [one << _BITS | other for one, noted in self._noted.items() for other in noted]
             self._noted, self._gained, self._total_gained = {}, {}, 0
             keys = np.sort(np.array(changed, np.int64))
-            held = _among(self.keys, keys)
+            held, clusters = _among(self.keys, keys), self._clusters
             self._remove(keys[held])
             self.insert(keys[~held])
+            self._clusters = clusters
         return self.keys
 
     def pairs(self) -> tuple[Any, Any]:
@@ -127,6 +138,7 @@ class LinkGraph:
         if len(keys):
             self.keys = np.insert(self.keys, self.keys.searchsorted(keys), keys)
             self._cache.clear()
+            self._clusters = None
 
     def discard(self, first: Any, second: Any) -> None:
         keys = _both_ways(first, second)
@@ -152,3 +164,4 @@ class LinkGraph:
         if len(keys):
             self.keys = np.delete(self.keys, self.keys.searchsorted(keys))
             self._cache.clear()
+            self._clusters = None

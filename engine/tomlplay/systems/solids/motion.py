@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Group, Position, Velocity, World
+from tomlplay import Group, Position, Velocity, World, sets
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.forces import Acceleration
 from tomlplay.systems.solids.components import Body, Solid
@@ -33,7 +33,7 @@ def move_bodies(world: World) -> None:
         return
     solids, grid = gather_solids(world), grid_of(world)
     found: list[dict[str, Any]] = []
-    if solids and solids.loose.any():  # bodies that are solid go first, so that the others know where they end
+    if solids and np.count_nonzero(solids.loose):  # solid bodies go first, so that the others know where they end
         loose = solids.group[solids.loose]
         start = solids.end[:, solids.loose] = np.array(tuple(loose.view(Body).start))
         solids.shift[:, solids.loose] = np.array(tuple(loose.view(Velocity).value)) / world.game.tick_rate
@@ -41,7 +41,7 @@ def move_bodies(world: World) -> None:
         solids.end[:, solids.loose], solids.shift[:, solids.loose] = end, end - start
         solids.loose[:] = False
         loose.view(Solid).seen = False
-        bodies = bodies[~np.isin(bodies.ids, loose.ids)]
+        bodies = bodies[~sets.among(bodies.ids, loose.ids)]
     if len(bodies):
         _Move(world, bodies, solids, grid).run(found)
     if found:
@@ -81,17 +81,17 @@ class _Move:
     def _carried(self) -> Any:
         """How far each body's ground takes it."""
         solids, ground = self.solids, self.settings.ground
-        if solids is None or not ground.any():
+        if solids is None or not np.count_nonzero(ground):
             return 0.0
         rows = np.minimum(solids.ids.searchsorted(ground), len(solids.ids) - 1)
-        return solids.shift[:, rows] * ((solids.ids[rows] == ground) & ~solids.loose[rows])
+        return solids.shift.take(rows, 1) * ((solids.ids[rows] == ground) & ~solids.loose[rows])
 
     def _respond(self, contacts: Contacts, hits: list[dict[str, Any]]) -> None:
         body, axis, side, solid, shift = contacts
         dt, inward = self.world.dt, self.velocity[axis, body] * side
         ids, names, loose = self._identify(solid)
         rebound = np.maximum(inward * self.settings.bounce[body], 0)
-        if rebound.any():
+        if np.count_nonzero(rebound):
             rebound[rebound <= self._pull(body, axis) * 2 * dt] = 0  # too weak to lift it clear, so it comes to rest
         outward = np.where(inward > 0, rebound, -inward)
         self.velocity[axis, body] = 0.0 - outward * side
@@ -106,7 +106,7 @@ class _Move:
         mark = side * (ids + np.where(ids == 0, names + 0.5, 0))
         new = (mark != self.pressed[axis, body]) & (mark != self.pressing[axis, body])
         self.pressing[axis, body] = np.where(rebound > 0, 0, mark)
-        if Hits in self.world.scene.notes and new.any():
+        if Hits in self.world.scene.notes and np.count_nonzero(new):
             columns = {
                 "body": self.bodies.ids[body],
                 "solid": ids,
@@ -131,7 +131,7 @@ class _Move:
     def _pull(self, body: Any, axis: Any) -> Any:
         """The strength of each body's acceleration along an axis."""
         pull, bodies = np.zeros(len(body)), self.bodies[body]
-        if (pulled := bodies.has(Acceleration)).any():
+        if np.count_nonzero(pulled := bodies.has(Acceleration)):
             x, y = bodies[pulled].view(Acceleration).value
             pull[pulled] = abs(np.where(axis[pulled], y, x))
         return pull

@@ -61,11 +61,11 @@ def gather_solids(world: World) -> Solids | None:
     steady = solid.seen & (abs(travelled - moved) <= 2 * half).all(axis=0)
     shift = np.where(steady & (abs(travelled - moved) > SLACK), travelled, moved)
     solid.seen, solid.seen_at = True, tuple(end)
-    if (one_way := group.has(OneWay)).any():
+    if np.count_nonzero(one_way := group.has(OneWay)):
         one_way[one_way.nonzero()[0]] = group[one_way].view(OneWay).value
-    if not (on := solid.value).any():
+    if not np.count_nonzero(on := solid.value):
         return None
-    if not on.all():
+    if np.count_nonzero(on) < len(on):
         group, end, half, shift, one_way = group[on], end[:, on], half[:, on], shift[:, on], one_way[on]
     return Solids(group, group.ids, end, half, shift, one_way, group.has(Body))
 
@@ -97,7 +97,7 @@ class Obstacles:
     def horizon(self, center: Any, half: Any, step: Any, left: Any) -> Any:
         """How much of the tick that is `left` each body may cover, if the grid's cells are to be few."""
         grid = self.grid
-        if grid is None or not (abs(step) > _STRIDE * grid.cell).any():
+        if grid is None or not np.count_nonzero(abs(step) > _STRIDE * grid.cell):
             return left
         self._count(_STRIDE_COST)
         with np.errstate(all="ignore"):
@@ -135,13 +135,13 @@ class Obstacles:
         for choosy, accepted in self._filters:
             wanted &= ~choosy[rows[body]] | accepted[solid]
         body, solid = body[wanted], solid[wanted]
-        shift, to_go = solids.shift[:, solid], left[body]
-        center = solids.end[:, solid]
-        if (loose := solids.loose[solid]).any():
+        shift, to_go = solids.shift.take(solid, 1), left[body]
+        center = solids.end.take(solid, 1)
+        if np.count_nonzero(loose := solids.loose[solid]):
             # Another body may yet be stopped short, so count on its move only where the two are closing head on.
-            shift = np.where(loose & (shift * step[:, body] >= 0), 0, shift)
+            shift = np.where(loose & (shift * step.take(body, 1) >= 0), 0, shift)
             to_go = to_go - loose
-        return Near(body, center - shift * to_go, solids.half[:, solid], shift, solids.one_way[solid], solid)
+        return Near(body, center - shift * to_go, solids.half.take(solid, 1), shift, solids.one_way[solid], solid)
 
     def _near_tiles(self, grid: Grid, low: Any, high: Any) -> Near:
         body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self._count)
@@ -149,7 +149,7 @@ class Obstacles:
         kept = blocks.nonzero()[0]
         cells = cells[kept]
         center = grid.centers(cells)
-        half = np.broadcast_to(grid.cell / 2, center.shape)
+        half = (grid.cell / 2).repeat(len(cells), 1)
         return Near(body[kept], center, half, np.zeros(center.shape), blocks[kept] == ONE_WAY, -1 - cells)
 
     def buried(self, solid: Any, outward: Any) -> Any:

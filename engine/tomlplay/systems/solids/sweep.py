@@ -38,13 +38,14 @@ def sweep(movers: Movers, obstacles: Obstacles, rows: Any, *, free_first: bool =
     """Move the bodies in `rows` to the end of the tick. At each yield, the caller must turn the steps aside."""
     met = np.zeros(len(movers.left), np.intp)
     while len(rows):
-        center, half, step, left = movers.center[:, rows], movers.half[:, rows], movers.step[:, rows], movers.left[rows]
+        center, half, step = movers.center.take(rows, 1), movers.half.take(rows, 1), movers.step.take(rows, 1)
+        left = movers.left[rows]
         span = obstacles.horizon(center, half, step, left)
         near = obstacles.near(rows, center, half, step, left, span)
         if near is None:
             movers.center[:, rows], movers.left[rows] = center + step * span, left - span
         else:
-            gap, reach = near.center - center[:, near.body], near.half + half[:, near.body]
+            gap, reach = near.center - center.take(near.body, 1), near.half + half.take(near.body, 1)
             if free_first and _push_out(movers, obstacles, rows, near, gap, reach):
                 free_first = False
                 continue
@@ -63,7 +64,7 @@ def sweep(movers: Movers, obstacles: Obstacles, rows: Any, *, free_first: bool =
 
 def _first_contacts(near: Near, gap: Any, reach: Any, step: Any, span: Any, drops: Any) -> tuple[Any, Any, Any, Any]:
     """For each body that meets something within its span: the pair, the axis, the side and the time."""
-    closing = step[:, near.body] - near.shift
+    closing = step.take(near.body, 1) - near.shift
     side = np.where(closing == 0, np.where(gap < 0, -1.0, 1.0), np.sign(closing))
     ahead, speed = gap * side, abs(closing)
     with np.errstate(all="ignore"):
@@ -76,7 +77,8 @@ def _first_contacts(near: Near, gap: Any, reach: Any, step: Any, span: Any, drop
         return pair, pair, time[pair], time[pair]
 
     time, body = time[pair], near.body[pair]
-    shared = reach[:, pair] - abs(gap[:, pair] - closing[:, pair] * time)  # how far they overlap on each axis
+    # How far they overlap on each axis.
+    shared = reach.take(pair, 1) - abs(gap.take(pair, 1) - closing.take(pair, 1) * time)
     width = np.maximum(shared[0], shared[1])
     corner = width <= 2 * SLACK
     axis = ((enters[1, pair] >= enters[0, pair]) | corner).astype(np.intp)
@@ -96,7 +98,7 @@ def _push_out(movers: Movers, obstacles: Obstacles, rows: Any, near: Near, gap: 
     pair = ((np.minimum(depth[0], depth[1]) > SLACK) & ~near.one_way).nonzero()[0]
     if not len(pair):
         return False
-    depth, outward = depth[:, pair], np.where(gap[:, pair] < 0, 1.0, -1.0)
+    depth, outward = depth.take(pair, 1), np.where(gap.take(pair, 1) < 0, 1.0, -1.0)
     cost = np.where(obstacles.buried(near.solid[pair], outward), np.inf, depth)
     order = np.lexsort((near.solid[pair], -depth[0] * depth[1], near.body[pair]))
     first = _first_of_each(order[np.isfinite(cost.min(axis=0))[order]], near.body[pair])

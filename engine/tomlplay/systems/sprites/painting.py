@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Canvas, Component, Group, Names, Position, Velocity, World, id_order, simplified
+from tomlplay import Canvas, Component, Group, Names, Position, Velocity, World, id_order, sets, simplified
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.sprites.animation import Animation, frames_shown
 from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_size
@@ -120,11 +120,11 @@ def _by_meeting_layers(parts: list[_Part]) -> list[list[_Part]]:
     """Two parts meet if they have a layer in common."""
     meetings: list[tuple[list[_Part], Any]] = []
     for part in parts:
-        members, layers = [part], np.unique(part.arguments["layer"]) if len(parts) > 1 else ()
+        members, layers = [part], sets.distinct(part.arguments["layer"]) if len(parts) > 1 else ()
         for index in reversed(range(len(meetings))):
-            if np.isin(layers, meetings[index][1]).any():
+            if sets.among(layers, meetings[index][1]).any():
                 others, theirs = meetings.pop(index)
-                members, layers = others + members, np.union1d(layers, theirs)
+                members, layers = others + members, np.concatenate((layers, theirs))
         meetings.append((members, layers))
     return [members for members, _ in meetings]
 

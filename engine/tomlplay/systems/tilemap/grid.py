@@ -66,16 +66,17 @@ class Grid:
 
     def cells_under(self, low: Any, high: Any, count: Callable[[int], None]) -> tuple[Any, Any]:
         """Each pair of a box and a cell that it overlaps: the box's index and the cell's number."""
-        first = np.minimum(np.maximum(np.floor((low - self.corner) / self.cell), 0), self.extent).astype(np.intp)
-        past = np.minimum(np.maximum(np.ceil((high - self.corner) / self.cell), 0), self.extent).astype(np.intp)
+        bounds = (np.array((low, high)) - self.corner) / self.cell
+        np.ceil(bounds[1], bounds[1])
+        first, past = np.minimum(np.maximum(bounds, 0.0), self.extent, out=bounds).astype(np.intp)  # rounds down
         across, down = past - first
         counts = across * down
         ends = counts.cumsum()
         count(total := ends.item(-1))
         box = np.arange(len(counts)).repeat(counts)
-        row, column = np.divmod(np.arange(total) - (ends - counts)[box], across[box])
-        columns = self.map.shape[1]
-        return box, (first[1] * columns + first[0])[box] + row * columns + column
+        nth, across = np.arange(total) - (ends - counts).take(box), across.take(box)
+        row, columns = (nth / across).astype(np.intp), self.map.shape[1]  # floats divide far quicker
+        return box, (first[1] * columns + first[0]).take(box) + row * (columns - across) + nth
 
     def centers(self, cells: Any) -> Any:
         return (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner

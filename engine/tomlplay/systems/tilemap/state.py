@@ -70,11 +70,13 @@ def solid_at(world: World, point: Vector) -> bool:
 def touches_tile(world: World, entity: Group, name: str) -> bool:
     """Whether the box around an entity's collider overlaps a tile of this name. Lying against it is not enough."""
     grid, names = _needed_grid(world), np.asarray(name, object).tolist()
+    names = names[:1] if names.count(names[0]) == len(names) else names
     for unknown in set(names) - grid.numbers.keys():
         raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
     center, half = np.array(tuple(entity.view(Position).value)), half_sizes(entity)
     box, cells = grid.cells_under(center - half, center + half, world.run.count_pairs)
-    wanted, touching = np.array([grid.numbers[each] for each in names])[box], np.zeros(len(entity), bool)
+    wanted = np.array([grid.numbers[each] for each in names]).take(box, mode="clip")
+    touching = np.zeros(len(entity), bool)
     for layer in grid.map.layers:
         if layer.parallax == (1, 1):
             touching[box[grid.tile_names[layer.cells.take(cells)] == wanted]] = True

@@ -167,7 +167,8 @@ class Tree:
 
     def may_take_all_keys(self) -> bool:
         """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
-        return any(all(node.table.when for node in line if node.conditional) for line in self._key_takers)
+        lines = self._key_takers
+        return bool(lines) and any(all(node.table.when for node in line if node.conditional) for line in lines)
 
     def nodes(self, tables: dict[str, Widget], prefix: str) -> list[Node]:
         ordered = sorted(tables.items(), key=lambda named: named[1].order)

@@ -1,0 +1,13 @@
+import numpy as np
+import pytest
+
+from tomlplay import sets
+
+
+@pytest.mark.parametrize("size", [0, 1, 5, 300])
+def test_they_agree_with_numpy(size):
+    random = np.random.default_rng(size)
+    values, others = random.integers(-20, 20, (size, 2)), random.integers(-10, 10, size // 2)
+    assert np.array_equal(sets.distinct(values), np.unique(values))
+    assert np.array_equal(sets.among(values, others), np.isin(values, others))
+    assert np.array_equal(sets.among(values, np.sort(others), in_order=True), np.isin(values, others))
