@@ -125,8 +125,12 @@ def test_few_matches_agree_with_the_naive_interpreter(arrays_from, monkeypatch):
 def test_many_matches_agree_with_the_naive_interpreter(reached):
     endings = Counter(compare_with_naive(generated.game(seed, many=True)) for seed in range(24))
     assert endings["finished"] >= 8
-    assert endings["faulted"] >= 1
     assert [count >= 2 for count in reached.values()] == [True] * 5, reached
+
+
+def test_a_fault_comes_in_the_same_tick_and_line_as_in_the_naive_interpreter():
+    endings = Counter(compare_with_naive(generated.game(seed, many=True, faulty=True), 30_000) for seed in range(16))
+    assert endings["faulted"] >= 5
 
 
 @pytest.mark.parametrize("seed", range(8))

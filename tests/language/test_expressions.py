@@ -18,7 +18,10 @@ data.prices = { sword = 10, shield = 25 }
 prefabs.ant = { position = ["{index * 10}", 0], vars = { mass = "{index + 1}" }, formulas = { load = "self.mass * 5" } }
 prefabs.queen = { extends = "ant", collider = { size = 8 }, formulas = { load = "0" } }
 prefabs.ghost.vars.mass = 0
+formulas.over = { takes = ["least"], gives = "a for a in ant if a.mass > least" }
 prefabs.probe.vars = { o = 0, i = 1, shown = "" }
+prefabs.probe.formulas.heavier = "a for a in ant if a.mass > self.i"
+prefabs.probe.formulas.times = { takes = ["n"], gives = "self.i * n" }
 scenes.play.spawn = { ant = 3, queen = 1, probe = PROBES }
 """
 FEW_AND_MANY = pytest.mark.parametrize("probes", [1, 40])
@@ -101,6 +104,11 @@ VALUES = {
     "count(a for a in ant if a.mass > p.i)": "2",
     "count(heavy) + count(h for h in heavy if h.mass > 2)": "3",
     "[first(ant).id, first(a for a in ant if a.mass > p.i).id]": "[1, 2]",
+    "[count(over(p.i + 1)), sum(a.mass for a in over(1))]": "[1, 5]",
+    "[count(p.heavier), first(first(probe).heavier).id]": "[2, 2]",
+    "p.times(4) + first(probe).times(n=p.i)": "5",
+    "first(queen).collider.size + p.i": "[9, 9]",
+    "'d' in name and 'sword' in prices and name not in prices": "true",
     "nearest(ant, [14 * p.i, 50]).id": "2",
     "nearest(ant, [5 * p.i, 0]).id": "1",
     "nearest((a for a in ant if a.mass > p.i), [0, 0]).id": "2",

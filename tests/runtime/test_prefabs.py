@@ -35,7 +35,13 @@ def test_a_parent_serves_as_a_tag_through_any_number_of_generations():
     assert (game["total"], game["count(loot)"], game["count(gem)"]) == (12, 3, 1)
 
 
-def test_a_child_can_replace_a_formula_or_turn_a_var_into_one():
+def test_a_parents_formula_can_read_what_only_its_many_children_have():
+    heirs = "".join(f'prefabs.foe{n} = {{ extends = "foe", vars = {{ hp = {n} }} }}\n' for n in range(300))
+    game = play(f'prefabs.foe.formulas.threat = "{"self.hp + " * 19}self.hp"\n{heirs}scenes.play.spawn.foe7 = 2')
+    assert game["sum(f.threat for f in foe)"] == 280
+
+
+def test_a_child_can_replace_a_formula():
     game = play("""
     prefabs.foe = { vars = { hp = 2 }, formulas = { threat = "self.hp * self.rank", rank = "1" } }
     prefabs.chief = { extends = "foe", formulas = { rank = "10" } }

@@ -57,7 +57,7 @@ spawn = { %(spawn)s }
 """
 
 
-def game(seed, *, many, chance=False, links=True):
+def game(seed, *, many, chance=False, faulty=False):
     dice = random.Random(seed)
     counts = {
         prefab: dice.randint(14, 40) if many else dice.randint(0, 4) for prefab in ("red", "blue", "navy", "spark")
@@ -70,17 +70,19 @@ def game(seed, *, many, chance=False, links=True):
     }
     text += 'pair = { on = "start", each = "base", do = "base.pal = nearest(blue, base.position + [9, 9])" }\n'
     text += 'call = { on = "every(0.25)", each = "navy", do = "emit(ping, n=navy.b, who=navy, at=navy.aim)" }\n'
-    if links:
-        text += 'join = { on = "touch(p=body, q=body)", when = "p.a > q.a", do = "link(p, q)" }\n'
-    return text + "".join(_Rule(dice, chance, links).written(f"r{n}") for n in range(dice.randint(2, 6)))
+    text += 'join = { on = "touch(p=body, q=body)", when = "p.a > q.a", do = "link(p, q)" }\n'
+    if dice.random() < 0.3:  # random rules seldom have waves, sums and spawns all at once
+        do = ["q.hits += p.b / 7", "p.a = (p.a * 3 + q.id) % 11", "if p.a + q.b < 4: spawn(spark, a=q.id)"]
+        text += f'volley = {{ on = "overlap(p=red, q=blue)", do = {json.dumps(do)} }}\n'
+    return text + "".join(_Rule(dice, chance, faulty).written(f"r{n}") for n in range(dice.randint(2, 6)))
 
 
 class _Rule:
-    def __init__(self, dice, chance, links):
-        self.dice, self.chance, self.links = dice, chance, links
+    def __init__(self, dice, chance, faulty):
+        self.dice, self.chance = dice, chance
         self.wildness = dice.choice([0, 0, 0, 0.05, 0.3])
         """How often it reaches for what other matches share, which mostly forces one match at a time."""
-        self.risk = dice.choice([0] * 9 + [0.3])
+        self.risk = 0.4 if faulty else dice.choice([0] * 9 + [0.3])
         """How often it does something that can fault."""
         self.bound = {}
         """The prefab of each name that is sure to hold an entity."""
@@ -155,7 +157,7 @@ class _Rule:
             self.spawns,
             self.emit,
             self.bound and self.destruction,
-            *[self.links and len(self.bound) > 1 and self.link] * 2,
+            *[len(self.bound) > 1 and self.link] * 2,
             *[self.wild() and self.far_change] * 8,
         )
         return [found] if isinstance(found, str) else found
@@ -287,7 +289,7 @@ class _Rule:
 
     def group(self, prefabs, element=None, *, extremes=False):
         source = self.pick(*prefabs, "strong")
-        if self.links and self.bound and "red" in prefabs and not extremes and self.dice.random() < 0.4:
+        if self.bound and "red" in prefabs and not extremes and self.dice.random() < 0.4:
             source = f"neighbors({self.entity()})"
         if element is None and (self.groups or self.dice.random() < 0.5):
             return source
@@ -320,7 +322,7 @@ class _Rule:
             self.bound and (lambda: f"{self.entity()}.{self.pick('fuse', 'aim.x', 'position.y', 'velocity.x')}"),
             *self.names["number"] * 2,
             *[self.event and self.pick("ping.n", "ping.at.x")] * 3,
-            self.links and self.bound and self.dice.random() < 0.5 and f"links({self.entity()})",
+            self.bound and self.dice.random() < 0.5 and f"links({self.entity()})",
             *[self.chance and self.pick("random(0, 9)", "random_int(0, 6)", "random_point().x")] * 2,
             *[self.wild() and self.pick("score", "tally", "trail", "clock", "spot.x")] * 5,
         )
@@ -349,7 +351,7 @@ class _Rule:
             return self.pick(
                 f"({self.number(0)} > 2)",
                 owner and self.pick(f"{owner}.on", f"is_a({owner}, navy)", f"alive({owner}.pal)", f"alive({owner})"),
-                self.links and len(self.bound) > 1 and f"linked({', '.join(self.dice.sample(list(self.bound), 2))})",
+                len(self.bound) > 1 and f"linked({', '.join(self.dice.sample(list(self.bound), 2))})",
                 *self.names["bool"],
                 self.chance and "chance(0.6)",
                 self.wild() and "done",

@@ -5,7 +5,7 @@ from typing import Any
 
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.kinds import VECTOR, Kind
-from tomlplay.language import builtins, expressions, functions, maths, operators
+from tomlplay.language import builtins, expressions, functions, maths, names, operators
 from tomlplay.language.coercion import apply, coerce, with_names
 from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
@@ -61,12 +61,11 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """`want` is NOTHING where the call stands alone as an action."""
     name = name_of(call)
     if formula := _formula(scope, name):
-        nodes = arguments(scope, call, formula.takes)
-
-        def expanded(values: list[Expr]) -> Expr:
-            return expressions.expand_formula(scope, formula, dict(zip(nodes, values, strict=True)), call, want)
-
-        return with_names(scope, [expressions.compile_value(scope, node) for node in nodes.values()], expanded)
+        return _formula_call(scope, call, formula, {}, want)
+    if isinstance(call.func, ast.Attribute) and (own := names.own_formula(scope, call.func)):
+        if not own[1].takes:
+            raise scope.fault(call, f"{scope.source(call.func)} takes no values", "write it without the brackets")
+        return _formula_call(scope, call, own[1], {"self": own[0]}, want)
     if name in maths.PURE or name in maths.DRAWN:
         return _pure(scope, call, name)
     found = FORMS.get(name) or scope.game.app.functions.get(name)
@@ -77,6 +76,16 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     if name in FORMS:
         return FORMS[name].compile(scope, call, want)
     return functions.compile_function(scope, call, scope.game.app.functions[name])
+
+
+def _formula_call(scope: Scope, call: ast.Call, formula: Formula, given: dict[str, Expr], want: Kind | None) -> Expr:
+    for name, node in arguments(scope, call, formula.takes).items():
+        given[name] = expressions.compile_value(scope, node)
+
+    def expanded(values: list[Expr]) -> Expr:
+        return expressions.expand_formula(scope, formula, dict(zip(given, values, strict=True)), call, want)
+
+    return with_names(scope, list(given.values()), expanded)
 
 
 def _pure(scope: Scope, call: ast.Call, name: str) -> Expr:

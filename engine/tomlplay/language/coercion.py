@@ -62,8 +62,8 @@ def blamed(run: Run, place: Place) -> Run:
     return placed
 
 
-def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Expr]) -> Expr:
-    """Compile `body` with stand-ins for `values`, each of which is worked out once."""
+def named(scope: Scope, values: list[Expr]) -> tuple[list[Expr], Run | None]:
+    """Stand-ins for values that must be worked out only once, and what to run before they are read."""
     stand_ins, steps = [], []
     for value in values:
         if value.constant or value.slot is not None:
@@ -71,13 +71,23 @@ def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Ex
         else:
             steps.append((scope.unit.new_slot(), value.run))
             stand_ins.append(slot_reader(value.kind, steps[-1][0], present=value.present))
+
+    def work_out(frame: Frame) -> None:
+        for slot, step in steps:
+            frame.values[slot] = step(frame)
+
+    return stand_ins, work_out if steps else None
+
+
+def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Expr]) -> Expr:
+    """Compile `body` with stand-ins for `values`."""
+    stand_ins, work_out = named(scope, values)
     result = body(stand_ins)
-    if not steps:
+    if work_out is None:
         return result
 
     def run(frame: Frame) -> Any:
-        for slot, step in steps:
-            frame.values[slot] = step(frame)
+        work_out(frame)
         return result.run(frame)
 
     return Expr(result.kind, run, present=result.present, options=result.options)

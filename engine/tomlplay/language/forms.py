@@ -51,7 +51,7 @@ def keywords(scope: Scope, call: ast.Call, taken: Container[str] = ()) -> dict[s
 
 def arguments(scope: Scope, call: ast.Call, names: Sequence[str], optional: Sequence[str] = ()) -> dict[str, ast.expr]:
     """The call's arguments by parameter name, in the order written."""
-    signature = f"{name_of(call)}({', '.join(names)})"
+    signature = f"{scope.source(call.func)}({', '.join(names)})"
     if len(call.args) > len(names):
         count = f"{len(names)} value{'' if len(names) == 1 else 's'}"
         raise scope.fault(call.args[len(names)], f"{signature} takes {count}, but is given {len(call.args)}")

@@ -122,10 +122,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         if event and base not in scope.names and base not in scope.level.names():
             hint = suggest(name, event.fields) or f"send it with emit({event.name}, {name}=...)"
             raise Fault(f"the event '{event.name}' has no field '{name}'", place, hint)
-        if base in scope.game.prefabs and base not in scope.names:
-            hint = f'add each = "{base}" to the rule, or take one with first({base})'
-            raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
-    owner = _resolve(scope, node.value)
+    owner = _resolve(scope, _bound_owner(scope, node))
     if isinstance(owner, _ComponentOf):
         fields = visible_fields(owner.component)
         if name not in fields:
@@ -159,13 +156,41 @@ def _column(scope: Scope, owner: Expr, family: Family | None, field: Field, cert
     return ColumnTarget(owner, family, field, field.columns, field.kind, scope.place(node), scope.source(node), certain)
 
 
+def _meanings(scope: Scope, owner: Expr, name: str) -> dict[Any, list[str]]:
+    """The Fields, Formulas and components that a name can be in an entity (or None), each with its prefabs."""
+    meanings: dict[Any, list[str]] = {}
+    inherited: dict[Any, Formula] = {}
+    for prefab in sorted(owner.family.names if owner.family else scope.game.prefabs):
+        meaning = scope.level.member(prefab, name) or scope.game.prefabs[prefab].components.get(name)
+        if isinstance(meaning, Formula):  # one is compiled once for all the heirs that leave it as it is
+            scope.level.usage.read.add(meaning)
+            meaning = inherited.setdefault((meaning.code.locate(0), meaning.takes, meaning.factor), meaning)
+        meanings.setdefault(meaning, []).append(prefab)
+    return meanings
+
+
+def own_formula(scope: Scope, node: ast.Attribute) -> tuple[Expr, Formula] | None:
+    """The entity and formula of `a.formula`, where that is used as a group or is given values."""
+    owner = expressions.compile_value(scope, _bound_owner(scope, node))
+    found = _meanings(scope, owner, node.attr) if isinstance(owner.kind, EntityKind) else {}
+    formulas = [meaning for meaning in found if isinstance(meaning, Formula)]
+    if not formulas:
+        return None
+    if len(found) > 1:
+        raise scope.fault(node, f"to be used in this way, '{node.attr}' must be the same for every {owner.family}")
+    return _slots(scope, owner, node), formulas[0]
+
+
+def _bound_owner(scope: Scope, node: ast.Attribute) -> ast.expr:
+    if isinstance(node.value, ast.Name) and (base := node.value.id) in scope.game.prefabs and base not in scope.names:
+        hint = f'add each = "{base}" to the rule, or take one with first({base})'
+        raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
+    return node.value
+
+
 def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Target | _ComponentOf:
     name, game, family, place = node.attr, scope.game, owner.family, scope.parsed.name_place(node)
-    prefabs = [prefab for prefab in game.prefabs if family is None or prefab in family.names]
-    meanings: dict[Any, list[str]] = {}
-    for prefab in prefabs:
-        meaning = scope.level.member(prefab, name) or game.prefabs[prefab].components.get(name)
-        meanings.setdefault(meaning, []).append(prefab)
+    meanings = _meanings(scope, owner, name)
     lacking = meanings.pop(None, [])
     if not meanings and name == "id":
         return _id_of(scope, owner, family, node)
