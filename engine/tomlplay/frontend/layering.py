@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tomlplay.core import sets
 from tomlplay.frontend.atlas import ANY_PAGE
 from tomlplay.frontend.quads import Quads, joined
 
@@ -36,7 +37,7 @@ def in_order(calls: list[Quads]) -> list[Quads]:
         own = [levels[index]] if len(levels[index]) <= _MANY_LAYERS else []  # apart, each gets the cheapest shader
         cuts = np.concatenate([plain, *own, *(levels[other] for other in levels if other != index)])
         layers = mixed[index].columns["layer"]
-        ends = np.unique([0, len(layers), *layers.searchsorted(cuts, "left"), *layers.searchsorted(cuts, "right")])
+        ends = sets.distinct([0, len(layers), *layers.searchsorted(cuts, "left"), *layers.searchsorted(cuts, "right")])
         pieces += [mixed[index].take(slice(start, stop)) for start, stop in pairwise(ends.tolist())]
     return sorted(pieces, key=_lowest_layer)
 

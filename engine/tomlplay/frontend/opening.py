@@ -38,6 +38,7 @@ def play(make_stage: Callable[[], Stage], frame_rate: float | None = None) -> St
 
             window = StageWindow(stage)
         window.show(1)
+        gc.freeze()  # nor is it looked through later, which would drop frames
     finally:
         gc.enable()
     window.run(frame_rate)

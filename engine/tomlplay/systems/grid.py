@@ -22,6 +22,7 @@ from tomlplay import (
     TriggerCall,
     Uses,
     World,
+    sets,
 )
 from tomlplay.systems import grid_trails
 from tomlplay.systems.grid_trails import Trail, TrailParts
@@ -111,9 +112,9 @@ def _walled(world: World, grid: Grid, column: Any, row: Any) -> Any:
     for prefab, rows in grid.walls.distinct():
         if prefab:
             walls = world.group(prefab).view(Position)
-            for size in np.unique(grid.size[rows]).tolist():
+            for size in sets.distinct(grid.size[rows]).tolist():
                 cells = np.floor(walls.x / size) + 1j * np.floor(walls.y / size)
-                walled |= (grid.walls == prefab) & (grid.size == size) & np.isin(column + 1j * row, cells)
+                walled |= (grid.walls == prefab) & (grid.size == size) & sets.among(column + 1j * row, cells)
     return walled
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tomlplay import HIDDEN, Between, Component, Flag, Group, Number, Position, PrefabName, Vector, World
+from tomlplay import HIDDEN, Between, Component, Flag, Group, Number, Position, PrefabName, Vector, World, sets
 
 
 class Trail(Component):
@@ -35,7 +35,7 @@ class TrailParts:
         return self.parts[np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())]
 
     def forget(self, entities: Any) -> None:
-        kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
+        kept = ~sets.among(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
 
 

@@ -5,7 +5,23 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tomlplay import App, Draw, Entity, Fault, Flag, Group, Number, Point, Position, Size, Uses, Vector, World, chance
+from tomlplay import (
+    App,
+    Draw,
+    Entity,
+    Fault,
+    Flag,
+    Group,
+    Number,
+    Point,
+    Position,
+    Size,
+    Uses,
+    Vector,
+    World,
+    chance,
+    sets,
+)
 from tomlplay.systems.collider import Collider, bodies
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
@@ -54,7 +70,7 @@ def _free(boxes: Any, xs: Any, ys: Any, width: float, height: float) -> Any:
 
 def _lines(centres: Any, extents: Any, size: float, field: float) -> Any:
     """Where a box's centre is worth trying on one axis: a box that fits anywhere can slide back to one of these."""
-    lines = np.unique(np.append(centres + (extents + size) / 2, size / 2))
+    lines = sets.distinct(np.append(centres + (extents + size) / 2, size / 2))
     lines = lines[(lines >= size / 2) & (lines <= field - size / 2)]
     return lines[:: len(lines) // _MOST_LINES + 1]
 
