@@ -16,6 +16,7 @@ from environments import python_of
 from rows import ENGINE, ROWS
 
 STARTS = 7  # how often a start is timed
+HEADLESS = sys.platform == "linux" and not os.environ.get("DISPLAY")
 COLUMNS = "{:<14}{:<21}{:>14}{:>9}{:>7}  {}"
 
 
@@ -26,7 +27,7 @@ def run_once(side, row):
         variables = os.environ | row.variables | {"TOMLPLAY_HOME": home, "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
         variables["VARIANT"] = row.variant if side is ENGINE else ""
         variables["ALSOFT_DRIVERS"] = "null"  # the same sound device on every machine
-        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        if HEADLESS:
             variables |= {"ARCADE_HEADLESS": "1", "PYGLET_HEADLESS": "1"}
         start = time.perf_counter()
         with subprocess.Popen(command, cwd=Path(__file__).parent, env=variables, stdout=subprocess.PIPE) as process:
@@ -40,6 +41,8 @@ def run_once(side, row):
 
 def measure(side, row):
     """A report: its `value` is seconds or a count, or None if this machine cannot run the row."""
+    if row.measure == "start" and HEADLESS:
+        return {"value": None, "note": "this needs a display; on a server, use xvfb-run"}
     report, _ = run_once(side, row)
     if row.measure == "start":  # the run above has filled the caches
         report["value"] = statistics.median(run_once(side, row)[1] for _ in range(STARTS))
@@ -51,6 +54,8 @@ def shown(row, value):
         return "skipped"
     if row.measure == "bytes":
         return f"{value:,.0f} B"
+    if row.measure == "times":
+        return f"{value:.3g}x"
     return f"{value:,}" if row.measure == "capacity" else f"{value * 1e6:,.{1 if value > 1e-6 else 3}f} us"
 
 
@@ -65,12 +70,10 @@ def run_row(row, peers_only):
         return False
     report = measure(ENGINE, row)
     ours = report["value"]
-    if row.measure == "bytes":
-        missed = ours > row.goal
-        print(
-            COLUMNS.format(row.name, ENGINE.title, shown(row, ours), "", f"{row.goal} B", "MISSED" if missed else "met")
-        )
-        return missed
+    if not row.peers:
+        note = f"{'met' if ours <= row.goal else 'MISSED'}  {report['note']}"
+        print(COLUMNS.format(row.name, ENGINE.title, shown(row, ours), "", shown(row, row.goal), note), flush=True)
+        return ours > row.goal
     ratio = ours / max(values) if row.measure == "capacity" else min(values) / ours
     note = f"{'met' if ratio >= row.goal else 'MISSED'}  {report['note']}"
     print(

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from hitches import hitches, leaks
 from timing import is_software, most_at_frame_rate, serve, time_ticks
 from workloads import WINDOW, field_side
 
@@ -146,4 +147,4 @@ def start(_count):
 
 
 if __name__ == "__main__":
-    serve(move, collide, collide_each, shots, churn, memory, submit, frame, capacity, pixel_run, start)
+    serve(move, collide, collide_each, shots, churn, memory, submit, frame, capacity, pixel_run, start, hitches, leaks)

@@ -23,7 +23,8 @@ class Row:
     peers: tuple[Side, ...]
     """The engine is held against the best of these."""
     goal: float
-    measure: Literal["tick", "capacity", "start", "bytes"] = "tick"
+    measure: Literal["tick", "capacity", "start", "bytes", "times"] = "tick"
+    """Bytes and times have no peer: the goal is the most that is allowed."""
     variables: dict[str, str] = field(default_factory=dict)
     """Set in the environment of every side."""
     variant: str = ""
@@ -58,4 +59,6 @@ ROWS = [
     ),
     Row("million", "collide_each", 1_000_000, (Side("tomlplay, 100,000", "ours", count=100_000),), 0.5),
     Row("memory", "memory", 100_000, (), 300, "bytes"),
+    Row("hitches", "hitches", 36_000, (), 3, "times"),
+    Row("leaks", "leaks", 36_000, (), 1.1, "times"),
 ]
