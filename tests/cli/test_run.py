@@ -166,3 +166,8 @@ def test_pictures(tmp_path, headless_gl):
         film.seek(10)
         assert film.convert("RGB").getpixel((80, 50)) == (255, 0, 0)
     assert "--gif-from" in cli("run", tmp_path, "--ticks", 10**7, "--gif", gif).stderr
+
+
+def test_a_best_score_from_an_earlier_run_does_not_change_the_hash(run):
+    game = 'vars.score = 0\nscoring = {}\nscenes.play.rules.earn = { on = "tick", do = "score += 1" }'
+    assert run("ticks = 5", game=game) == run("ticks = 5", game=game)
