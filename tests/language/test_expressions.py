@@ -147,7 +147,7 @@ FAULTS = {
     "1 + first(ghost).id": ("first", "none"),
     "1 + nobody.load": ("nobody", "none"),
     "1 + max(g.mass * p.i for g in ghost)": ("max", "empty"),
-    "1 + primes[4 * p.i]": ("primes", "past the end"),
+    "1 + primes[4 * p.i]": ("primes", "index 4 is past the end of this list of 4"),
     "1 + primes[p.i / 2]": ("primes", "whole"),
     "1 + prices[name]": ("prices", "Ada"),
     "1 + random_int(p.i, 0)": ("random_int", "range"),

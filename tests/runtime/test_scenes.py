@@ -33,6 +33,7 @@ def asking(*requests, text=GAME):
         (["push(menu)", "pop()"], ["play"]),
         (["push(menu)", "goto(end)"], ["end"]),
         (["push(menu); goto(end)"], ["play", "menu"]),
+        (["goto(menu if steps > 9 else end)"], ["end"]),
         (["goto(end); quit()"], ["end"]),
     ],
 )

@@ -70,9 +70,11 @@ def game(seed, *, many, chance=False, faulty=False):
     }
     text += 'pair = { on = "start", each = "base", do = "base.pal = nearest(blue, base.position + [9, 9])" }\n'
     text += 'call = { on = "every(0.25)", each = "navy", do = "emit(ping, n=navy.b, who=navy, at=navy.aim)" }\n'
+    text += 'hear = { on = "event(ping)", do = "trail = (trail * 3 + ping.n) % 1009" }\n'
     text += 'join = { on = "touch(p=body, q=body)", when = "p.a > q.a", do = "link(p, q)" }\n'
-    if dice.random() < 0.3:  # random rules seldom have waves, sums and spawns all at once
-        do = ["q.hits += p.b / 7", "p.a = (p.a * 3 + q.id) % 11", "if p.a + q.b < 4: spawn(spark, a=q.id)"]
+    if dice.random() < 0.4:  # random rules seldom have waves, sums, spawns and events all at once
+        do = ["q.hits += p.b / 7", "p.a = (p.a * 3 + q.id) % 11", "if p.a + q.b < 6: spawn(spark, a=q.id)"]
+        do.append("if p.a > 8: emit(ping, n=q.id, who=q, at=q.aim)")
         text += f'volley = {{ on = "overlap(p=red, q=blue)", do = {json.dumps(do)} }}\n'
     return text + "".join(_Rule(dice, chance, faulty).written(f"r{n}") for n in range(dice.randint(2, 6)))
 

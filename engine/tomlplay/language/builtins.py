@@ -34,6 +34,8 @@ def _choice(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         raise scope.fault(call, "choice(a, b, ...) needs the values to choose from")
     drawn, count = fraction(scope).run, len(call.args)
     branches = [expressions.compile_branch(scope, option, want) for option in call.args]
+    if count == 1 and isinstance(branches[0].kind, data.Rows):
+        raise scope.fault(call, "choice(a, b, ...) needs the values to choose from", "for a list, write pick(...)")
     return choose(scope, lambda frame: whole_below(drawn(frame), count), branches, call)
 
 
@@ -56,7 +58,7 @@ def _weighted(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 def _len(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     """How many items a list or table in `data` has, or how many characters a text has."""
     value = expressions.compile_value(scope, arguments(scope, call, ["x"])["x"])
-    if value.kind == kinds.PREFAB:
+    if value.kind in (kinds.PREFAB, ENTITY):
         raise scope.fault(call, "len(...) is for lists and text", "for entities, write count(...)")
     if value.kind is kinds.TEXT:
         return apply(NUMBER, lambda text: kinds.map_distinct(len, text, np.float64) * 1.0, [value], scope.place(call))

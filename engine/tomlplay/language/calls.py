@@ -11,6 +11,8 @@ from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
 
 _OTHER_SPELLINGS = {
+    "wait": "a rule on timeout(timer), and start the timer here",
+    "last": "first(g for g in GROUP if g.id == max(s.id for s in GROUP))",
     "int": "floor(x)",
     "str": "f'{x}'",
     "pow": "a ** b",

@@ -170,6 +170,8 @@ def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
         hint = "write count(...) > 0" if found == kinds.PREFAB else hints.get(found.plain.name, "")
     elif want is kinds.VECTOR and found is kinds.NUMBER:
         hint = "write both parts, as in [x, y]"
+    elif want is kinds.VECTOR and isinstance(found, EntityKind):
+        hint = "take its .position"
     elif want is kinds.NUMBER and found.paired:
         hint = "take its .x, its .y or its length(...)"
     elif want is kinds.TEXT:

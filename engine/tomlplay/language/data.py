@@ -16,7 +16,7 @@ from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, Kind
 from tomlplay.core.plan import known
 from tomlplay.language.coercion import apply, coerce
-from tomlplay.language.frames import finite, items, lane_count, look_up, refuse, rows_of
+from tomlplay.language.frames import finite, item, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
 
 
@@ -76,7 +76,9 @@ def length(value: Expr, place: Place) -> Expr:
 def _position(index: Any, count: Any) -> Any:
     """A whole index from 0; negative ones count from the end."""
     refuse(index % 1 != 0, "an index must be a whole number", "round it with floor(...)")
-    refuse((index >= count) | (index < -count), "this index is past the end of the list", "the first item is 0")
+    if np.count_nonzero(outside := (index >= count) | (index < -count)):
+        asked, held = (item(value, int(np.argmax(outside))) for value in (index, count))
+        refuse(outside, f"the index {asked:g} is past the end of this list of {held:g}", "the first item is 0")
     position = index % count
     return position.astype(np.intp) if type(position) is ndarray else int(position)
 

@@ -22,7 +22,7 @@ class Form(NamedTuple):
 
 
 FORMS: dict[str, Form] = {}
-GROUP_HINT = "use it in count, sum, min, max, any, all, first, nearest or pick"
+GROUP_HINT = "use it in count, sum, min, max, any, all, first, nearest or pick; to act on each member, use `each`"
 
 
 def form(signature: str, *, action: bool = False) -> Callable[[Compile], Compile]:

@@ -22,7 +22,7 @@ from tomlplay.core.world import World
 from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
-from tomlplay.language.forms import arguments, name_of
+from tomlplay.language.forms import arguments, name_of, written_name
 from tomlplay.language.frames import (
     Frame,
     Part,
@@ -93,6 +93,8 @@ def compile_argument(scope: Scope, node: ast.expr, kind: Kind, what: str) -> Exp
         except Fault:
             if node.id not in scope.names and node.id not in scope.level.names():
                 raise
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and isinstance(kind, kinds.Symbol):
+        written_name(scope, node, str(kind))  # gives the fault about a name with a dash
     if kind is kinds.ANY:
         return plain(scope, expressions.compile_value(scope, node), place)
     return expressions.compile_as(scope, node, kind, what)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +33,7 @@ _UNSET_HINT = "give it one before the `if`"
 _MISPLACED = {
     "index": "index is known only in the values of something being spawned",
     "self": "self is known only in a prefab's own values and formulas",
-    "none": "write none(PREFAB)",
+    "none": "to test for no entity, write: not alive(x); to empty a var: none(PREFAB)",
 }
 
 
@@ -87,6 +88,12 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
     if name in scope.unset:
         raise Reported() if scope.unset[name] else scope.fault(node, f"'{name}' may have no value here", _UNSET_HINT)
     hint = spelling_hint(scope, name) or f"if it is text, put it in quotes: '{name:.60}'"
+    if want and want.base is kinds.TEXT:
+        with suppress(Fault):
+            word = coerce(scope, constant(kinds.TEXT, name), want, scope.place(node))
+            if want.name in ("scene", "action"):
+                return word
+            hint = f"put it in quotes: '{name}'"
     raise scope.fault(node, f"there is nothing called '{name:.60}' here", hint)
 
 
@@ -150,6 +157,12 @@ def _field_names(scope: Scope, family: Family | None) -> list[str]:
     return [*dict.fromkeys(found), "id"]
 
 
+def _holders(scope: Scope, prefabs: list[str], field: str) -> list[str]:
+    """The components of these prefabs that have a field of this name."""
+    components = (found for prefab in prefabs for found in scope.game.prefabs[prefab].components.items())
+    return [name for name, component in components if field in visible_fields(component)]
+
+
 def _column(scope: Scope, owner: Expr, family: Family | None, field: Field, certain: bool, node: ast.AST) -> Target:
     if isinstance(field.kind, kinds.Fixed):
         raise scope.fault(node, f"{scope.source(node)} is a table or list, which expressions cannot reach")
@@ -200,6 +213,8 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
             hint = f"give the prefab one: {name} = ..."
         elif name in ("x", "y"):
             hint = f"did you mean 'position.{name}'?"
+        elif holders := _holders(scope, lacking, name):
+            hint = f"did you mean '{holders[0]}.{name}'?"
         elif not hint.startswith("did"):
             hint = f"to give it a var, write vars.{name:.60} = ... in the prefab"
         raise Fault(f"{kinds.with_article(family or 'entity')} has no '{name}'", place, hint)

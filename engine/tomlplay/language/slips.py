@@ -1,5 +1,6 @@
 """Why Python's parser refused some code, in words for someone who knows no Python."""
 
+import keyword
 import re
 from typing import NamedTuple
 
@@ -24,10 +25,15 @@ _SPELLINGS = [
     (r"(?:\+\+|--)(?= *+(?:$|[;#]))", "{} is not part of the language", "write x += 1 or x -= 1"),
     (r"=>|=<", "{} is the wrong way round", "write >= or <="),
     (r"\belse ++if\b|\belseif\b", "'{}' is not part of the language", "write 'elif'"),
+    (r"\b(?:AND|OR|NOT|IF|ELSE|And|Or|Not|If|Else)\b", "'{}' has capitals", "write it in small letters"),
+    (rf"(?<=[^\W\d]\.)(?:{'|'.join(keyword.kwlist)})\b", "'{}' is a word of the language", "choose another name"),
+    (r"\{ *+$", "braces do not group actions", "write 'if condition:' and indent the actions below it"),
+    (r"^ *+//|/\*", "{} does not start a comment", "write #"),
+    (r"^ *+(?:var|let|local|set) ++(?=\w)|:=", "this is not how to assign", "write: name = value"),
     (r"\?", "? is not part of the language", "write: a if condition else b"),
     (r"(?<![\w.])[0-9]{310}", TOO_LARGE, ""),
     (r"(?<![\w.])0++[1-9]", "a number cannot start with a zero", "leave the zero out"),
-    (r"(?<![\w.])[0-9]++(?![eE_xob])[^\W\d]", "a number runs into a name here", "to multiply, put * between them"),
+    (r"(?<![\w.])[0-9]++(?![eE_xob])[^\W\d]", "a number runs into a name", "leave out units; to multiply, use *"),
     ("[\u00a0\u2007\u202f]", "there is a non-breaking space here", "type an ordinary one"),
     ("[\u2212\u2013\u2014]", "this dash is not a minus sign", "type -"),
     ("[\u00d7\u00b7\u00f7\u2264\u2265\u2260]", "{} is not an operator", "type * / <= >= or !="),
@@ -35,6 +41,7 @@ _SPELLINGS = [
      "there is an invisible character here, {}", "delete it"),
 ]  # fmt: skip
 _SKIPPED = r"""#.*|'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_BARE_CALL = re.compile(r" *+(\w++) ++([\w.][\w. ]*+)$", re.MULTILINE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 # Words in the parser's own message, and ours in their place.
@@ -49,6 +56,7 @@ _REWORDINGS = {
     "must be parenthesized": ("this group needs brackets of its own", "write nearest((s for s in ...), point)"),
     "follows keyword": ("named values must come last", ""),
     "forgot a comma": ("a comma or an operator is missing in this", ""),
+    "cannot contain assignment": ("= cannot be used here", "to compare, write ==; in spawn(...), component={field: x}"),
     "cannot assign to": ("this cannot be assigned", "to compare, write ==; a name cannot hold a dash"),
     "illegal expression for aug": ("this cannot be assigned", "a name cannot hold a dash"),
     "invalid character": ("this character is not part of the language", "if it is text, put it in quotes"),
@@ -96,10 +104,16 @@ def explain(text: str, position: int, complaint: str) -> Slip:
         position = len(text) - len(text[start:].lstrip())
     elif "meant '==' or ':='" in complaint:
         position = max(position, text.find("=", position))
+    elif (bare := _BARE_CALL.match(text, text.rfind("\n", 0, position) + 1)) and not keyword.iskeyword(bare[1]):
+        return Slip(
+            bare.start(2),
+            f"the values of {bare[1]:.40} need brackets",
+            f"write {bare[1]:.40}({', '.join(bare[2].split()):.60})",
+        )
     for words, rewording in _REWORDINGS.items():
         if words in complaint:
             return Slip(position, *rewording)
     for pattern, message, hint in _AHEAD:
         if re.match(pattern, text[position:]):
             return Slip(position, message, hint)
-    return Slip(position, "the code cannot be read from here on", "if it is text, put it in quotes")
+    return Slip(position, "the code cannot be read from here on", "an operator, a comma or quotes may be missing")

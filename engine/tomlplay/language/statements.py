@@ -12,7 +12,7 @@ import numpy as np
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, NUMBER, EntityKind
-from tomlplay.language import expressions, names, operators
+from tomlplay.language import calls, expressions, names, operators
 from tomlplay.language.coercion import coerce, mismatch
 from tomlplay.language.frames import Constant, Frame, Run, scatter
 from tomlplay.language.scope import Expr, Local, Scope
@@ -55,6 +55,9 @@ class _Body:
 
     def statement(self, node: ast.stmt) -> Run:
         scope = self.scope
+        parts: list[ast.expr] = getattr(getattr(node, "value", None), "elts", [])
+        if any(calls.is_action(scope, part) for part in parts):
+            raise scope.fault(parts[-1], "a comma does not separate actions", "give each its own line or string")
         match node:
             case ast.Assign([ast.Name(name) as target], value) if not scope.knows(name):
                 return self.new_local(target, value)

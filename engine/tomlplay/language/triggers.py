@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -37,6 +38,7 @@ class Matches:
 
 Find = Callable[[World], Matches | None]
 ONCE = Matches(1)
+_EACH = re.compile(r"""(\s*+[^\W\d]\w*+\s*+=)?\s*+([^\s,=]++|'[^']*+')\s*+""")
 _MOST_EACH = 32  # each is an axis of an array
 Alias = tuple[str, Place]
 """The `a` of `a=prefab`."""
@@ -73,12 +75,10 @@ class Bindings:
         if len(self.each) == _MOST_EACH:
             raise Fault(f"`each` has a limit of {_MOST_EACH} prefabs", code.locate(0))
         alias, equals, _ = code.text.partition("=")
-        if equals and not alias.strip().isidentifier():
-            raise Fault('write each as "prefab" or "name=prefab"', code.locate(0))
-        parsed = parse_expression(code.part(len(alias) + 1, len(code.text)) if equals else code)
-        if isinstance(parsed.body, ast.Tuple | ast.GeneratorExp):
+        if not _EACH.fullmatch(code.text):
             hint = 'for several, write a list: ["a", "b"]; to choose among them, add a `when`'
-            raise Fault("each string of `each` names one prefab", code.locate(0), hint)
+            raise Fault('write each as "prefab" or "name=prefab"', code.locate(0), hint)
+        parsed = parse_expression(code.part(len(alias) + 1, len(code.text)) if equals else code)
         self.each.append(
             self.bind(self.scope.but(parsed=parsed), parsed.body, (alias.strip(), code.locate(0)) if equals else None)
         )
@@ -214,6 +214,7 @@ def compile_trigger(bindings: Bindings, code: Code, key: str, scene: ScenePlan) 
         raise scope.fault(node, "`on` names one trigger, such as tick or touch(a, b)", "conditions go in `when`")
     if head.id not in triggers:
         hint = f"write press({head.id})" if head.id in scope.game.bindings else suggest(head.id, triggers)
+        hint = "write touch(a, b)" if head.id.startswith(("colli", "hit")) else hint
         raise scope.fault(node, f"there is no trigger called '{head.id}'", hint)
     try:
         return head.id, triggers[head.id].build(TriggerCall(bindings, node, key, scene))
