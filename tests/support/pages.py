@@ -66,6 +66,7 @@ class Reader:
         self.game = []
         """The arguments that load the last game."""
         self.printed = ""
+        self._top = Path.cwd()
 
     def follow(self, block):
         assert block.words.keys() <= _WORDS, f"unknown words after the fence: {block.words.keys() - _WORDS}"
@@ -110,6 +111,8 @@ class Reader:
         yield self._call("run", *game, "--allow-plugins", *([] if role == "script" else ["--ticks", _TICKS]))
 
     def _shell(self, block):
+        if "docs/examples" in block.text:  # such commands are for the top of a clone, wherever the page has gone since
+            os.chdir(self._top)
         for line in block.text.replace("\\\n", " ").splitlines():
             for command in line.split("&&"):
                 match shlex.split(command.strip().removeprefix("$ "), comments=True):

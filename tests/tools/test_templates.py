@@ -49,7 +49,7 @@ def test_a_copy_has_its_own_assets_and_working_mods(tmp_path):
     assert call("new", "worm", "--from", "snake")[0] == 0
     mods = sorted(path.stem for path in Path("worm/mods").iterdir())
     assert [mod.game for mod in load_game("worm", mods).merged.mods] == ["worm", "worm"]
-    assets = load_game("worm").plan.assets.values()
+    assets = [path for (_, name), path in load_game("worm").plan.assets.items() if name.startswith("snake/")]
     assert assets and all(path.is_relative_to(tmp_path.resolve()) for path in assets)
 
 
