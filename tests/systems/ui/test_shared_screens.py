@@ -109,9 +109,9 @@ def test_the_score_table_shows_the_columns_that_have_something():
 
 def test_rebinding_changes_one_device_and_can_be_undone():
     game = opened("settings_menu", sets=['input.give_up=["pad-back"]'])
-    assert "Reset keys" not in game.text
+    assert "Reset keys" not in game.text and game["key_for(jump)"] == "Space"
     assert use(game, "Space, Up", "pad-x", "left") == [("keys", ("jump", ("left", "pad-a")))]
-    assert "Left is also used for: Move left" in game.text
+    assert "Left is also used for: Move left" in game.text and game["key_for(jump)"] == "Left"
     use(game, "A", "escape", "A", "pad-start")
     assert game.scenes[-1] == "settings_menu" and game.world.input.bindings["jump"] == ("left", "pad-a")
     use(game, "Back", "space", "left")

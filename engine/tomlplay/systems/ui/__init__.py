@@ -9,7 +9,7 @@ from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup
-from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
+from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
 from tomlplay.systems.ui.screen import find_button
 from tomlplay.systems.ui.state import Preferences, WidgetState
 from tomlplay.systems.ui.tree import Tree
@@ -65,6 +65,7 @@ def plugin(app: App) -> None:
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)
     app.add_painter(paint_widgets, needs=Widget)
+    app.add_function("key_for", key_for)
     app.add_function("keys_changed", keys_changed)
     app.add_action("reset_keys", reset_keys)
     app.add_check(check_widgets)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tomlplay import World, fonts
+from tomlplay import ActionName, World, fonts
 from tomlplay.systems.ui.popups import popup_keys
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import faded
@@ -82,6 +82,11 @@ def rebind(world: World, slot: Slot, key: str) -> bool:
     sharing = [_words(name) for name, keys in world.input.bindings.items() if key in keys and name != action]
     state.note = f"{key_text(key)} is also used for: {', '.join(sharing)}" if sharing else ""
     return True
+
+
+def key_for(world: World, action: ActionName) -> str:
+    """The name of the action's first key as the player has set it, such as "Space", for instructions on the screen."""
+    return next(map(key_text, world.input.bindings[action]), "–")
 
 
 def keys_changed(world: World) -> bool:
