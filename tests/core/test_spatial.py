@@ -141,6 +141,16 @@ def test_boxes_of_any_density_and_any_mixture_of_sizes(side, spread):
     assert_boxes_as_table(b.boxes(np.arange(8)), Bodies(*rng.uniform(0, side, (2, 5000)), 2.0, 2.0))
 
 
+def test_a_few_in_one_corner_of_many():
+    random = np.random.default_rng(1)
+    few, many = (
+        Bodies(*random.uniform(0, side, (2, count)), *random.uniform(1, 30, (2, count)))
+        for side, count in ((150, 20), (1000, 3000))
+    )
+    assert_as_brute_force(few, many)
+    assert_as_brute_force(many, few)
+
+
 @pytest.mark.parametrize("side", [1, 40, 5000])
 def test_boxes_astride_the_end_of_the_circle(side):
     rng = np.random.default_rng(side)

@@ -189,7 +189,10 @@ class Group:
     @property
     def slots(self) -> Slots:
         """Row numbers, unique in the scene, for use as indices during this system."""
-        return as_slots(self._columns.where)
+        columns = self._columns
+        if columns.epoch != columns.world.epoch:
+            raise StaleView
+        return as_slots(columns.where)
 
     @property
     def is_table(self) -> bool:

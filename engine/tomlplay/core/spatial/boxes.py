@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from tomlplay.core.spatial.bodies import Bodies, Counter, Mask, Pairs, boxes_overlap, joined, kept
+from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept
 from tomlplay.core.spatial.strips import Strips
 from tomlplay.core.spatial.sweep import sweep
 
 _TABLE_CELLS = 1 << 15  # a table this small costs less than setting up strips
 _TABLE_SIDE = 12  # so does a table with this few rows, however long they are
+_LOPSIDED = 16  # a group that is this many times the smaller may well cover less ground
 _EVERY = slice(None)
 
 
@@ -18,6 +19,12 @@ def overlapping_boxes(a: Bodies, b: Bodies | None, count_candidates: Counter) ->
     if count_a * count_b <= _TABLE_CELLS or min(count_a, count_b) <= _TABLE_SIDE:
         return _by_table(a, b, count_candidates)
     with np.errstate(all="ignore"):
+        if b is not None and count_a > _LOPSIDED * count_b and (rows := _around(b, a)) is not None:
+            i, j = overlapping_boxes(a.boxes(rows), b, count_candidates)
+            return rows.take(i), j
+        if b is not None and count_b > _LOPSIDED * count_a and (rows := _around(a, b)) is not None:
+            i, j = overlapping_boxes(a, b.boxes(rows), count_candidates)
+            return i, rows.take(j)
         strips = Strips(a, b)
         outsized = strips.outsized()
         if outsized is None:
@@ -29,6 +36,18 @@ def overlapping_boxes(a: Bodies, b: Bodies | None, count_candidates: Counter) ->
             count_candidates(count_a * count_b)
             return _by_table(a, b, count_candidates)
         return _by_size(a, b, outsized, count_candidates)
+
+
+def _around(few: Bodies, many: Bodies) -> Indices | None:
+    """The rows of `many` that reach the box around all of `few`, or None if that would not leave out enough."""
+    near = np.ones(len(many.x), bool)
+    for centres, sizes, others, other_sizes in (
+        (few.x, few.width, many.x, many.width),
+        (few.y, few.height, many.y, many.height),
+    ):
+        reach = abs(np.asarray(sizes)).max() + abs(np.asarray(other_sizes)).max()  # twice enough, whatever the rounding
+        near &= (others >= centres.min() - reach) & (others <= centres.max() + reach)
+    return near.nonzero()[0] if np.count_nonzero(near) < 0.75 * len(near) else None
 
 
 def _by_table(a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:

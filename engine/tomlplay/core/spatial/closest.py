@@ -64,7 +64,9 @@ class _Tree:
         for _ in range(self._depth):
             nodes *= 2
             first, second = self._gap(nodes, x, y), self._gap(nodes + 1, x, y)
-            nodes += (second < first) | ((second == first) & (self._lowest_row[nodes + 1] < self._lowest_row[nodes]))
+            nearer, tied = second < first, (second == first).nonzero()[0]
+            nearer[tied] = self._lowest_row[nodes[tied] + 1] < self._lowest_row[nodes[tied]]
+            nodes += nearer
         best, found = self._best_in_leaves(nodes, x, y)
         first_leaf = nodes
 
@@ -80,7 +82,7 @@ class _Tree:
                 np.minimum.at(found, *kept(queries, rows, distance == best[queries]))
                 continue
             queries, nodes = np.concatenate((queries, queries)), np.concatenate((2 * nodes, 2 * nodes + 1))
-            gap, bound = self._gap(nodes, x[queries], y[queries]), best[queries]
+            gap, bound = self._gap(nodes, x.take(queries), y.take(queries)), best.take(queries)
             promising = gap < bound
             tied = (gap == bound).nonzero()[0]
             promising[tied] = self._lowest_row[nodes[tied]] < found[queries[tied]]
@@ -92,8 +94,8 @@ class _Tree:
 
     def _gap(self, nodes: Indices, x: Floats, y: Floats) -> Floats:
         """Squared distances to the nodes' bounding boxes."""
-        across = np.minimum(np.maximum(x, self._left[nodes]), self._right[nodes])
-        down = np.minimum(np.maximum(y, self._top[nodes]), self._bottom[nodes])
+        across = np.minimum(np.maximum(x, self._left.take(nodes)), self._right.take(nodes))
+        down = np.minimum(np.maximum(y, self._top.take(nodes)), self._bottom.take(nodes))
         return _squared(x - across, y - down)
 
     def _best_in_leaves(self, nodes: Indices, x: Floats, y: Floats) -> tuple[Floats, Indices]:

@@ -62,7 +62,8 @@ def _one_if_alike(sizes: Floats | float) -> Floats | float:
     if not isinstance(sizes, ndarray) or not len(sizes):
         return sizes
     first = sizes.item(0)
-    return first if len(sizes) == 1 or (first == sizes.item(-1) and not np.count_nonzero(sizes != first)) else sizes
+    alike = len(sizes) == 1 or (first == sizes.item(-1) and not np.count_nonzero(sizes != sizes[0, ...]))
+    return first if alike else sizes
 
 
 def _with_round_circles(bodies: Bodies) -> Bodies:

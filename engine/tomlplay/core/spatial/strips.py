@@ -29,7 +29,7 @@ _GHOSTS_PER_BOX = 3  # on average; past this, the tall boxes are searched apart
 _SMALLEST = 1e-9  # pixels: the typical size when most boxes have none
 _SAMPLE = 15  # boxes read to find a typical size
 _LINEAR = 2.0**61  # steps
-_BATCH = 1 << 13  # boxes worked on at a time: few enough to stay in the processor's cache
+_BATCH = 1 << 14  # boxes worked on at a time: few enough to stay in the processor's cache
 _GHOST_BIT = 1 << 31
 _KEY_STRIDE = (int(_STRIP_STRIDE) - (1 << 32)) << 32
 # These are arrays because numpy would convert a plain number at every call.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept, runs
 from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entries
 
-_WINDOWS = (5, 8, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
+_WINDOWS = (6, 10, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
 _LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
 _BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
 _NO_MARK, _TWO, _THREE = np.array(0, np.uint8), np.array(2), np.array(3)  # plain numbers would be converted each time
