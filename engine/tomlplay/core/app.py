@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import esper
 
 from tomlplay.core.components import Position
-from tomlplay.core.declarations import Component, Settings, fields_of
+from tomlplay.core.declarations import Component, Settings, check_declaration, fields_of, kind_of
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.schedule import Phase, PhaseEntry, System, in_order
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Scope = Literal["scene", "game"]
+Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
+"""One system or several, each by its name or as its function."""
+_WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,8 @@ class App:
         """The plugin behind each (category, name)."""
         self._phases = [PhaseEntry(Phase.ENTER)]
         self._phases += [PhaseEntry(later, after=(earlier,)) for earlier, later in itertools.pairwise(Phase)]
+        self.reserve("phase", Phase)
+        self.reserve("system", ["rules", "script"])
         self.add_component("position", Position)
 
     def install(self, name: str, plugin: Callable[[App], None]) -> None:
@@ -114,6 +120,13 @@ class App:
             plugin(self)
         finally:
             self.plugin = outer
+        if name in self.modules:
+            self.systems = [self._preferring_own(entry, "system") for entry in self.systems]
+            self.painters = [self._preferring_own(entry, "painter") for entry in self.painters]
+
+    def reserve(self, category: str, names: Iterable[str]) -> None:
+        """Keep plugins from taking names that the core uses."""
+        self.owners = {(category, name): "core" for name in names} | self.owners
 
     def require(self, *plugins: str) -> None:
         """Say that this plugin needs others."""
@@ -121,13 +134,17 @@ class App:
 
     def add_component(self, name: str, component: type[Component]) -> None:
         """Let prefabs have `name`."""
-        fields_of(component)
         self._claim("component", name)
-        self._claim("class", component.__name__)
+        check_declaration(component, Component)
+        if component in self.components.values():
+            raise Fault(f"the class {component.__name__} is a component already", hint="make a subclass of it")
+        component.__name__ = self._free_name("class", component.__name__, "_")  # it names the columns
+        fields_of(component)
         self.components[name] = component
 
     def add_settings(self, name: str, settings: type[Settings], *, scope: Scope = "scene", named: bool = False) -> None:
         """Let scenes, or the file's top level, have the key `name`: one table, or if `named` a table of them."""
+        check_declaration(settings, Settings)
         fields_of(settings)
         self._claim(f"{scope} key", name)
         self.sections[scope, name] = Section(name, self.plugin, settings, scope, named)
@@ -139,8 +156,10 @@ class App:
         underscore are caches and are left out. A `cosmetic` resource is left out of the state's hash.
         If a scene's resource has a method `forget(ids)`, it gets the id, or array of ids, of whatever is destroyed.
         """
-        self._claim("class", resource.__name__)
-        self.resources[resource] = Resource(resource.__name__, self.plugin, resource, scope, cosmetic)
+        if not _callable_with(resource, 0) or not inspect.isclass(resource):
+            raise Fault("add_resource takes a class that needs no arguments", hint="the engine makes the instances")
+        name = self._free_name("class", resource.__name__, "_")
+        self.resources[resource] = Resource(name, self.plugin, resource, scope, cosmetic)
 
     def add_phase(self, name: str, *, before: str | None = None, after: str | None = None) -> None:
         """Add a phase of the tick, next to another."""
@@ -156,8 +175,8 @@ class App:
         system: Callable[[World], None] | esper.Processor,
         *,
         name: str = "",
-        before: Sequence[str] = (),
-        after: Sequence[str] = (),
+        before: Systems = (),
+        after: Systems = (),
         needs: type | str | None = None,
     ) -> None:
         """Run `system(world)` each tick. `before` and `after` name systems of the same phase.
@@ -165,19 +184,30 @@ class App:
         It is skipped in scenes that lack what it `needs`: a component, a settings class, a key of the scene's `notes`,
         or the name of a function or action that the game calls.
         """
+        if not isinstance(phase, str):
+            raise Fault("add_system takes the phase first", hint="write app.add_system(Phase.LATE, my_system)")
+        if inspect.isclass(system):
+            raise Fault(f"{_name_of(system)} is a class, and no system", hint=f"pass an instance: {_name_of(system)}()")
         run = system.process if isinstance(system, esper.Processor) else system
-        self.systems.append(self._entry("system", phase, run, name or _name_of(system), before, after, needs))
+        if not _callable_with(run, 1):
+            hint = "write def my_system(world), or def process(self, world); a tick lasts world.dt seconds"
+            raise Fault(f"the system '{_name_of(system)}' must take one argument, the world", hint=hint)
+        name = self._claim("system", name) if name else self._free_name("system", _name_of(system))
+        self.systems.append(self._entry(phase, run, name, before, after, needs))
 
     def add_painter(
         self,
         painter: Callable[[World, Canvas], None],
         *,
-        before: Sequence[str] = (),
-        after: Sequence[str] = (),
+        before: Systems = (),
+        after: Systems = (),
         needs: type | str | None = None,
     ) -> None:
         """Call `painter(world, canvas)` for each open scene of each frame. It must not change the game's state."""
-        self.painters.append(self._entry("painter", "paint", painter, _name_of(painter), before, after, needs))
+        if not _callable_with(painter, 2):
+            raise Fault(f"the painter '{_name_of(painter)}' must take two arguments, the world and the canvas")
+        name = self._free_name("painter", _name_of(painter))
+        self.painters.append(self._entry("paint", painter, name, before, after, needs))
 
     def add_function(
         self, name: str, function: Callable[..., Any], *, vectorized: bool = False, uses: Uses | None = None
@@ -214,6 +244,8 @@ class App:
     def add_event(self, name: str, **fields: Any) -> None:
         """Declare an event that this plugin sends with `world.emit`, and the types of its fields."""
         self._claim("event", name)
+        for annotation in fields.values():
+            kind_of(annotation)  # so that a wrong type is reported at the plugin's own line
         self.events[name] = fields
 
     def add_check(self, check: Callable[..., None]) -> None:
@@ -224,6 +256,13 @@ class App:
         """Add a list to what `run --json` prints. The lists of the open scenes are joined."""
         self._claim("report", key)
         self.reporters[key] = reporter
+
+    def check_added(self, component: Any) -> None:
+        if not isinstance(component, type):
+            raise Fault(f"a component is given as its class, but this is {component!r:.80}")
+        if component not in self.components.values():
+            name = component.__name__
+            raise Fault(f"no plugin has added the component {name}", hint=f'call app.add_component("name", {name})')
 
     def optional_names(self, entries: Sequence[System]) -> list[str]:
         """What built-in entries order themselves by. It is no fault if those are switched off."""
@@ -237,6 +276,7 @@ class App:
             if system.phase not in phases:
                 message = f"the system '{system.name}' of the plugin '{system.plugin}' names an unknown phase"
                 raise Fault(f"{message} '{system.phase}'", hint=suggest(system.phase, phases))
+        _check_across_phases(systems, phases)
         names = ["rules", *(system.name for system in systems), *self.optional_names(systems)]
         return [
             system
@@ -245,26 +285,73 @@ class App:
         ]
 
     def _entry(
-        self,
-        category: str,
-        phase: str,
-        run: Callable[..., Any],
-        name: str,
-        before: Sequence[str],
-        after: Sequence[str],
-        needs: type | str | None,
+        self, phase: str, run: Callable[..., Any], name: str, before: Systems, after: Systems, needs: type | str | None
     ) -> System:
-        self._claim(category, name)
-        before, after = ((names,) if isinstance(names, str) else tuple(names) for names in (before, after))
-        return System(name, self.plugin, phase, run, before, after, needs, self.plugin not in self.modules)
+        return System(
+            name, self.plugin, phase, run, _names(before), _names(after), needs, self.plugin not in self.modules
+        )
 
-    def _claim(self, category: str, name: str) -> None:
-        if (owner := self.owners.get((category, name))) is not None:
-            raise Fault(
-                f"the plugins '{owner}' and '{self.plugin}' both add the {category} '{name}'",
-                hint=f'rename one, or switch one plugin off with game.without = ["{owner}"]',
-            )
+    def _preferring_own(self, entry: System, category: str) -> System:
+        """Where a name in `before` or `after` is also that of one of the plugin's own, that one is meant."""
+
+        def resolved(names: Sequence[str]) -> tuple[str, ...]:
+            return tuple(own if (category, own := f"{entry.plugin}.{name}") in self.owners else name for name in names)
+
+        return entry if entry.built_in else replace(entry, before=resolved(entry.before), after=resolved(entry.after))
+
+    def _free_name(self, category: str, name: str, joint: str = ".") -> str:
+        """Games never write the names of Python's functions and classes, so those give way when they are taken."""
+        qualified = f"{self.plugin}{joint}{name}"
+        names = itertools.chain([name, qualified], (f"{qualified}{number}" for number in itertools.count(2)))
+        free = next(each for each in names if (category, each) not in self.owners)
+        self.owners[category, free] = self.plugin
+        return free
+
+    def _claim(self, category: str, name: str) -> str:
+        if category in _WRITTEN_IN_CODE and not (isinstance(name, str) and name.isidentifier()):
+            hint = "the first argument is a name of letters, digits and _"
+            raise Fault(f"a game could not write {name!r:.80} as the name of a {category}", hint=hint)
+        owner = self.owners.get((category, name))
+        if owner == self.plugin:
+            raise Fault(f"the plugin '{owner}' adds the {category} '{name}' twice")
+        if owner == "core":
+            message = f"the plugin '{self.plugin}' adds the {category} '{name}', which the engine has already"
+            raise Fault(message, hint="choose another name")
+        if owner is not None:
+            drop = f'game.without = ["{owner}"]' if owner in self.built_in else "game.plugins"
+            message = f"the plugins '{owner}' and '{self.plugin}' both add the {category} '{name}'"
+            raise Fault(message, hint=f"rename one, or leave one plugin out with {drop}")
         self.owners[category, name] = self.plugin
+        return name
+
+
+def _check_across_phases(systems: Sequence[System], phases: list[str]) -> None:
+    """`before` and `after` cannot take a system out of its phase."""
+    by_name = {system.name: system for system in systems}
+    for system in (system for system in systems if not system.built_in):
+        for word, names, sign in ("before", system.before, -1), ("after", system.after, 1):
+            for other in (by_name[name] for name in names if name in by_name):
+                if sign * (phases.index(other.phase) - phases.index(system.phase)) > 0:
+                    raise Fault(
+                        f"the system '{system.name}' of the plugin '{system.plugin}' is in the phase '{system.phase}', "
+                        f"so it cannot run {word} '{other.name}'",
+                        hint=f"put it in that system's phase, '{other.phase}'",
+                    )
+
+
+def _callable_with(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some of Python's own callables have no signature
+        pass
+    return True
+
+
+def _names(systems: Systems) -> tuple[str, ...]:
+    listed = systems if isinstance(systems, Sequence) and not isinstance(systems, str) else [systems]
+    return tuple(each if isinstance(each, str) else _name_of(each) for each in listed)
 
 
 def _name_of(system: Any) -> str:

@@ -9,7 +9,7 @@ import textwrap
 import types
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
 
@@ -50,7 +50,7 @@ R = typing.TypeVar("R")
 
 def _per_class(function: Callable[[Any], R]) -> Callable[[type[Declaration]], R]:
     """`functools.cache`, whose own types do not admit a class as the key."""
-    return cache(function)
+    return typing.cast(Callable[[Any], R], cache(function))
 
 
 class Entity(int):
@@ -165,8 +165,7 @@ class Declaration:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not hasattr(type(self), name):
-            known = ", ".join(fields_of(type(self)))
-            raise AttributeError(f"{type(self).__name__} has no field '{name}'; its fields are: {known}")
+            raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
         object.__setattr__(self, name, value)
 
 
@@ -259,6 +258,22 @@ class Settings(Declaration):
     def fault(self, message: str, name: str = "", hint: str = "") -> Fault:
         """A fault that points at a key."""
         return Fault(message, self.place_of(name), hint)
+
+
+def check_declaration(declared: Any, base: type[Declaration]) -> None:
+    """Refuse a class that looks like a declaration but would not work as one."""
+    name = getattr(declared, "__name__", type(declared).__name__)
+    if not (isinstance(declared, type) and issubclass(declared, base)):
+        raise Fault(f"{name} must be a class that extends {base.__name__}", hint=f"write class {name}({base.__name__})")
+    if is_dataclass(declared) or "__init__" in vars(declared):
+        hint = "take out @dataclass or __init__: the annotations are enough"
+        raise Fault(f"{name} only declares fields, and the engine makes its instances", hint=hint)
+    annotated = inspect.get_annotations(declared)
+    for key, value in vars(declared).items():
+        is_own = key not in annotated and not hasattr(base, key) and key.islower() and not key.startswith("_")
+        if is_own and isinstance(value, int | float | str):
+            hint = f"write {key}: {type(value).__name__} = {value!r}"
+            raise Fault(f"{name}.{key} needs a type to be a field", hint=hint)
 
 
 @_per_class

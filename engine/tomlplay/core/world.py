@@ -12,12 +12,13 @@ from tomlplay.core.canvas import Rect, View
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import Component, Entity, Settings
 from tomlplay.core.faults import Fault, Place
+from tomlplay.core.loans import Loans
 from tomlplay.core.mail import Mail, join
 from tomlplay.core.plan import DESTROYED, ScenePlan, Var, known
 from tomlplay.core.processors import EsperWorld
 from tomlplay.core.run import Output, Run, SceneRequest
 from tomlplay.core.tables import Rows
-from tomlplay.core.views import Columns, Group, Point, shown, storable
+from tomlplay.core.views import Columns, Group, Point, StaleView, shown, storable
 
 if TYPE_CHECKING:
     from tomlplay.core.storage import Store
@@ -52,6 +53,8 @@ class World:
         self.resources: dict[type, Any] = {}
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""
+        self.lent: Loans | None = None
+        """While a system that is not built in runs, the whole columns that it has been given."""
         self.draws = 0
         """Counts this tick's spawns by systems and runs of settings' actions, so that each draws its own chance."""
         self._key: int | None = None
@@ -110,7 +113,8 @@ class World:
 
     def tables(self, *components: type[Component]) -> list[Group]:
         """The tables that have the components. What this system destroys stays in them until it returns."""
-        return [Group(self, table.span) for table in self.esper.tables(components) if table.count]
+        groups = [Group(self, table.span) for table in self.esper.tables(components) if table.count]
+        return groups if self.lent is None else self.lent.watch(groups, components)
 
     @overload
     def entities(self, first: type[A], /) -> Iterator[tuple[Entity, tuple[A]]]: ...
@@ -126,14 +130,16 @@ class World:
                 columns = Columns(self, slot)
                 yield entity, tuple([component(columns) for component in components])
 
-    def group(self, prefab: str | kinds.Family | None = None, *components: type[Component]) -> Group:
-        """The living entities of a prefab and of those that extend it (None for all) that have the components."""
+    def group(self, prefab: str | kinds.Family | type[Component] | None = None, *components: type[Component]) -> Group:
+        """The living entities of a prefab and its descendants that have the components. The prefab is optional."""
+        if isinstance(prefab, type):
+            return self.group(None, prefab, *components)
         family = None if prefab is None else self.game.family(prefab)
         group = Group(self, self.rows.select(family, components[0] if components else None))
         for component in components[1:]:
             if not group.all_have(component):
                 group = group[group.has(component)]
-        return group
+        return group if self.lent is None else self.lent.watch([group], components)[0]
 
     def cached(self, build: Callable[[World], R]) -> R:
         """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
@@ -143,7 +149,9 @@ class World:
         try:
             return self.rows.derived[build]  # type: ignore[no-any-return]
         except KeyError:
+            lent, self.lent = self.lent, None
             found = self.rows.derived[build] = build(self)
+            self.lent = lent
             return found
 
     def oldest_first(self, since: int = 1) -> Group:
@@ -185,6 +193,8 @@ class World:
     def destroy(self, entities: int | Group | Any) -> None:
         """Destroy a Group, an id or an array of ids. Those already gone are passed over."""
         if isinstance(entities, int):
+            if entities < 0:
+                raise Fault("this is esper's id of a whole table", hint="take entities from world.entities(...)")
             self.destroy_slots(self.rows.find(int(entities)))
         else:
             self.destroy_slots(self._as_group(entities).slots)
@@ -210,6 +220,7 @@ class World:
 
     def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""
+        self.game.app.check_added(component)
         group = self._as_group(entities)
         for required in component.requires:
             if (lacking := ~group.has(required)).any():
@@ -268,7 +279,10 @@ class World:
 
     def emit(self, event: str, count: int = 1, **fields: Any) -> None:
         """Send events declared with `app.add_event`. Each field has one value for all, or an array."""
-        declared = self.game.events[known(event, self.game.events, "event")]
+        if event not in self.game.events:
+            hint = f"declare it, and its fields' types, with app.add_event({event!r}, ...)"
+            raise Fault(f"there is no event called {event!r:.80}", hint=hint)
+        declared = self.game.events[event]
         for name in (*fields, *self.game.app.events.get(event, ())):
             if known(name, declared, f"field of the event '{event}'") not in fields:
                 raise Fault(f"the event '{event}' needs a value for '{name}'")
@@ -318,7 +332,11 @@ class World:
         return join(parts, np.int64) if parts else None
 
     def _as_group(self, entities: Any) -> Group:
-        return entities if isinstance(entities, Group) else self.find(entities)[0]
+        if not isinstance(entities, Group):
+            return self.find(entities)[0]
+        if entities._columns.epoch != self.epoch:
+            raise StaleView
+        return entities
 
     def _var(self, name: str) -> tuple[Var, dict[str, Any]]:
         if name in self.scene.vars:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tomlplay.core import images
 from tomlplay.core.app import App
-from tomlplay.core.declarations import Settings, kind_of
+from tomlplay.core.declarations import Settings, fields_of, kind_of
 from tomlplay.core.faults import Fault, Faults, Report, Reported
 from tomlplay.core.input import Input
 from tomlplay.core.keys import key_name
@@ -45,6 +45,12 @@ def _empty_world(run: Run) -> World:
     return World(run, ScenePlan("", None, game.size, (0, 0, *game.size)), 0)  # type: ignore[arg-type]
 
 
+def _home_of_top_key(key: str) -> str:
+    if key in fields_of(shapes.GameTable):
+        return f"write game.{key}"
+    return f"it belongs to a scene: write scenes.NAME.{key}" if key in (*shapes.SCENE_KEYS, "ui") else ""
+
+
 @dataclass
 class _Scene:
     level: Level
@@ -62,7 +68,8 @@ class Checker:
             name: {key: kind_of(hint) for key, hint in fields.items()} for name, fields in app.events.items()
         }
         sections = [name for scope, name in app.sections if scope == "game"]
-        self.table = entries(merged.root, "a game file", report, [*shapes.TOP_KEYS, *sections, "include"])
+        keys = [*shapes.TOP_KEYS, *sections, "include"]
+        self.table = entries(merged.root, "a game file", report, keys, misplaced=_home_of_top_key)
         self.scene_nodes = entries(self.table.get("scenes"), "scenes", report)
         prefab_nodes = entries(self.table.get("prefabs"), "prefabs", report)
         self._add_resolvers()

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import difflib
 import graphlib
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from tomlplay.core import kinds
 from tomlplay.core.components import Position
-from tomlplay.core.declarations import Component, Field, fields_of, var_field
+from tomlplay.core.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
 from tomlplay.core.faults import Fault, Report, Reported, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind
 from tomlplay.core.plan import GamePlan, Prefab
@@ -54,7 +55,8 @@ class Prefabs:
         self._lazy = Lazy(top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
-            table = entries(node, f"the prefab '{name}'", top.report, [*shapes.PREFAB_KEYS, *self.game.app.components])
+            keys = [*shapes.PREFAB_KEYS, *self.game.app.components]
+            table = entries(node, f"the prefab '{name}'", top.report, keys, misplaced=partial(self._home_of, node))
             self.declared[name] = _members(table, top.report)
             components = _with_required(
                 [self.game.app.components[key] for key in table if key not in shapes.PREFAB_KEYS]
@@ -64,6 +66,19 @@ class Prefabs:
                     self.game.prefabs[name].components[self._names[component]] = component
                 else:
                     top.report.error(f"this prefab needs {component.__name__}, which no plugin adds", node.key_place)
+
+    def _home_of(self, prefab: Node, key: str) -> str:
+        """Where a key that is written straight into a prefab belongs, unless it looks like a misspelling."""
+        components = self.game.app.components
+        homes = [section for section in ("vars", "timers") if key in prefab.entries(section)]
+        tables = [name for name in prefab.entries() if name in components and not bare_field(components[name])]
+        homes += [name for name in tables if key in visible_fields(components[name])]
+        if homes:
+            return f"write {' or '.join(f'{home}.{key}' for home in homes)}"
+        is_own = not isinstance(prefab.value[key].value, dict | list) and key not in ("x", "y", "parent", "base")
+        if is_own and not difflib.get_close_matches(key.lower()[:100], [*shapes.PREFAB_KEYS, *components], cutoff=0.75):
+            return f"a value of your own goes under vars: write vars.{key:.80}"
+        return ""
 
     def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
         scope = level.scope(path, report)
@@ -185,6 +200,7 @@ def _field_value(scope: Scope, field: Field, written: Node | None, what: str, ow
     """`added` says that `spawn` brings the component, and with it the values that have no default."""
     if written is None and not (added and field.required):
         written = default_node(field, what.partition(".")[0], owner.key_place)
+        what = f"the default of {field.key}"
     return read_field(scope, written, field, field.kind, what) if written else constant(field.kind, field.kind.zero)
 
 

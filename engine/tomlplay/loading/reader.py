@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from tomlplay.core import kinds
@@ -17,6 +17,17 @@ from tomlplay.loading.merge import items
 from tomlplay.loading.tree import Node
 
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
+
+# Keys that people guess: the key that does the job, and how to write it.
+_OTHER_WORDS = {
+    ("width", "height", "w", "h"): ("size", "write size = [width, height]"),
+    ("radius", "diameter"): ("size", "write size, which for a circle is its diameter"),
+    ("x", "y", "pos"): ("position", "write position = [x, y]"),
+    ("if", "condition"): ("when", "write when"),
+    ("then", "action", "actions"): ("do", "write do"),
+    ("trigger", "event"): ("on", "write on"),
+    ("inherits", "parent", "base"): ("extends", "write extends"),
+}
 
 
 class Missing(Fault):
@@ -38,22 +49,36 @@ def table_of(node: Node | None, what: str) -> dict[str, Node]:
 
 
 def entries(
-    node: Node | None, what: str, report: Report, keys: Iterable[str] | None = None, flags: Container[str] = ()
+    node: Node | None,
+    what: str,
+    report: Report,
+    keys: Iterable[str] | None = None,
+    flags: Container[str] = (),
+    *,
+    misplaced: Callable[[str], str] = lambda key: "",
 ) -> dict[str, Node]:
-    """A table without its unknown keys, and without those that `false` removes. In `flags`, false is a value."""
+    """A table without its unknown keys, and without those that `false` removes. In `flags`, false is a value.
+
+    `misplaced` gives the hint for an unknown key that belongs somewhere else.
+    """
     found: dict[str, Node] = {}
     with report.catching():
         table = table_of(node, what)
         allowed = None if keys is None else dict.fromkeys(keys)
         for key, entry in table.items():
             if allowed is not None and key not in allowed:
-                report.error(f"{what} has no key {key!r:.80}", entry.key_place, suggest(key, allowed))
+                hint = misplaced(key) or _other_word(key, allowed) or suggest(key, allowed)
+                report.error(f"{what} has no key {key!r:.80}", entry.key_place, hint)
             elif entry.value is not False or key in flags:
                 found[key] = entry
             elif entry.earlier is None:
                 hint = suggest(key, [other for other in table if other != key])
                 report.error(f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, hint)
     return found
+
+
+def _other_word(key: str, allowed: Container[str]) -> str:
+    return next((hint for words, (meant, hint) in _OTHER_WORDS.items() if key in words and meant in allowed), "")
 
 
 def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict[str, Node]:
@@ -125,6 +150,8 @@ def read_value(scope: Scope, node: Node, kind: Kind | None, what: str) -> Expr:
     else:
         wanted = _spoken(kind) if kind else "a number, a bool, a text or a vector"
         hint = "lookup tables go under [data]" if kind is None and isinstance(value, dict) else ""
+        if kind is kinds.COLOR and isinstance(value, list):
+            hint = 'write a name, "#ff8800" or "{rgb(255, 136, 0)}"'
         raise Fault(f"{what} must be {wanted}, but it is {describe(node)}", place, hint)
     return coerce(scope, found, kind, place, what) if kind else found
 

@@ -57,7 +57,9 @@ def compile_rule(level: Level, name: str, node: Node, report: Report) -> Rule:
     table = entries(node, f"the rule '{name}'", report, visible_fields(shapes.RuleTable))
     if missing := [key for key in ("on", "do") if key not in table]:
         if isinstance(node.value, dict):
-            report.error(f"the rule '{name}' needs {' and '.join(f'`{key}`' for key in missing)}", node.key_place)
+            hint = 'to test `when` all the time, add on = "tick"' if "on" in missing and "when" in table else ""
+            needed = " and ".join(f"`{key}`" for key in missing)
+            report.error(f"the rule '{name}' needs {needed}", node.key_place, hint)
         if "on" in missing:
             raise Reported
     bindings = Bindings(level.scope(f"rules.{name}", report))

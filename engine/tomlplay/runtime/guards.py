@@ -1,22 +1,49 @@
 """Turns an exception in a plugin's code into a fault that its author can act on."""
 
+import inspect
+import re
 import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import esper
 import numpy as np
 
 import tomlplay
 from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Place, Source
+from tomlplay.core.faults import Fault, Place, Source, suggest
 from tomlplay.core.schedule import System
 
-_ESPER = str(Path(esper.__file__).parent)
-_LIBRARIES = (str(Path(tomlplay.__file__).parent), _ESPER, str(Path(np.__file__).parent), "<")
+_LIBRARIES = (*(str(Path(inspect.getfile(library)).parent) for library in (tomlplay, esper, np)), "<")
+
+# A pattern for an exception's type and message, and what to write instead.
+_ADVICE = {
+    "truth value of an": "a field from world.query is a whole column, so `if` cannot test it: write "
+    "np.where(column > 0, a, b), or take one entity at a time with world.entities(...)",
+    "arrays can be converted to Python scalars": "a field from world.query is a whole column: use numpy's functions "
+    "on it, or world.entities(...)",
+    "^GameIdInEsper": "esper's entities are whole tables, so it does not know a game id: write world.destroy(id), "
+    "world.component(id, Type), world.add_component(id, Type) or world.alive(id)",
+    "(array|destination) is read-only": "a column must not be kept past the system that asked for it, since rows move "
+    "between systems: call world.query again each tick, or keep a .copy()",
+    "'tuple' object has no attribute|unpack non-iterable|values to unpack|'Entity' object has no attribute": "if this "
+    "is a loop over components, write `for a, b in world.query(A, B)`, `for (a,) in world.query(A)` or "
+    "`for entity, (a, b) in world.entities(A, B)`",
+    "^TypeError.*'(Pair|Position|Velocity)'": "work on a vector one part at a time, as in velocity.x += push.x",
+    "'NoneType' object has no attribute": "world.settings(Type) gives None where the game lacks that table; a system "
+    "added with needs=Type is skipped there",
+    "^ModuleNotFoundError": "install it; a game's own Python files cannot import each other",
+    r"Declaration\.__init__": "the engine makes the instances: write world.add_component(id, Type, field=value)",
+    "^SystemExit": "to end the game, write world.request(SceneRequest('quit'))",
+}
+
+
+class GameIdInEsper(KeyError):
+    pass
 
 
 def _is_authors(frame: traceback.FrameSummary) -> bool:
@@ -24,20 +51,17 @@ def _is_authors(frame: traceback.FrameSummary) -> bool:
     return not standard and not frame.filename.startswith(_LIBRARIES)
 
 
-def _advice(error: Exception, frames: traceback.StackSummary) -> str:
-    if isinstance(error, ValueError) and "truth value of an" in str(error):
-        return (
-            "a field from world.query is a whole column, so `if` cannot test it: write "
-            "np.where(column > 0, a, b), or take one entity at a time with world.entities(...)"
-        )
-    if isinstance(error, TypeError) and "arrays can be converted to Python scalars" in str(error):
-        return "a field from world.query is a whole column: use numpy's functions on it, or world.entities(...)"
-    if isinstance(error, KeyError) and (frames[-1].filename.startswith(_ESPER) or frames[-1].name == "run_system"):
-        return (
-            "esper's entities are whole tables, so it does not know a game id: "
-            "write world.destroy(id), world.component(id, Type) or world.add_component(id, Type)"
-        )
-    return ""
+def _advice(error: BaseException, said: str) -> str:
+    advice = next((advice for pattern, advice in _ADVICE.items() if re.search(pattern, said)), "")
+    if not advice and isinstance(error, AttributeError) and error.name:
+        return suggest(error.name, [name for name in dir(error.obj) if not name.startswith("_")])
+    return advice
+
+
+def definition_of(code: Any) -> Place | None:
+    """Where a function is written."""
+    found = getattr(code, "__code__", None)
+    return _place(found.co_filename, found.co_firstlineno, 0) if found else None
 
 
 def _place(filename: str, line: int, column: int) -> Place | None:
@@ -49,11 +73,10 @@ def _place(filename: str, line: int, column: int) -> Place | None:
 
 
 def plugin_fault(
-    error: Exception, app: App, doing: str, plugin: str = "", system: System | None = None
+    error: BaseException, app: App, doing: str, plugin: str = "", system: System | None = None
 ) -> Fault | None:
     """None if no plugin had a hand in it, which makes it a bug in the engine."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if _is_authors(frame)]
+    own = list(filter(_is_authors, traceback.extract_tb(error.__traceback__)))
     if system and not system.built_in:
         plugin = system.plugin
     for frame in () if plugin else own:
@@ -65,8 +88,9 @@ def plugin_fault(
     place = _place(own[-1].filename, own[-1].lineno or 1, own[-1].colno or 0) if own else None
     if isinstance(error, SyntaxError) and error.filename:
         place = _place(error.filename, error.lineno or 1, max((error.offset or 1) - 1, 0))
-    message = f"the plugin '{plugin}' failed{context} while {doing}: {type(error).__name__}: {error}"
-    fault = Fault(message, place, _advice(error, frames))
+    said = error.message if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
+    hint = error.hint if isinstance(error, Fault) else _advice(error, said)
+    fault = Fault(f"the plugin '{plugin}' failed{context} while {doing}: {said}", place, hint)
     for frame in own:
         fault.notes += [f'File "{frame.filename}", line {frame.lineno}, in {frame.name}', f"  {frame.line}"]
     return fault
@@ -84,9 +108,11 @@ def _holds(module: str, filename: str) -> bool:
 def guarding(app: App, doing: str, plugin: str = "") -> Iterator[None]:
     try:
         yield
-    except Fault:
-        raise
-    except Exception as error:
+    except Fault as fault:
+        frames = traceback.extract_tb(fault.__traceback__)[1:] if plugin else []
+        own = next(filter(_is_authors, reversed(frames)), None)
+        raise fault.at(own and _place(own.filename, own.lineno or 1, own.colno or 0)) from None
+    except (Exception, SystemExit) as error:
         # Only what lies beneath this point can be a plugin's: the frames above belong to whoever called the engine.
         if error.__traceback__ and error.__traceback__.tb_next:
             error = error.with_traceback(error.__traceback__.tb_next)

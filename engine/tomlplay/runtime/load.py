@@ -1,20 +1,23 @@
 """Loads a game: its files, its plugins, and then its plan."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Faults, Report, GiveUp
+from tomlplay.core.faults import Fault, Faults, GiveUp, Report
 from tomlplay.core.limits import Limits
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
+from tomlplay.loading.causes import blame_quotes
 from tomlplay.loading.checker import Checker
 from tomlplay.loading.levels import Level
 from tomlplay.loading.mods import Merged, load_tree
 from tomlplay.loading.warnings import warn
 from tomlplay.runtime.guards import guarding
-from tomlplay.runtime.plugins import Consent, build_app
+from tomlplay.runtime.plugins import Consent, blame_unnamed_plugins, build_app
 
 _DEFAULT_LIMITS = Limits()
 
@@ -64,6 +67,19 @@ def check_merged(merged: Merged, like: GamePlan) -> Loaded:
     return _checked(merged, like.app, like.limits, Report(), [])
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Checking makes many objects and little garbage, so looking for garbage meanwhile would only slow it."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_without_collecting()
 def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
         try:
@@ -71,6 +87,8 @@ def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_fi
             checker.check()
         except GiveUp as stop:
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
+    blame_quotes(merged.root, report)
+    blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()
     warn(checker.game, merged, checker.top.usage, report)
     return Loaded(checker.game, merged, report.faults, checker.top, plugin_files)

@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import linecache
 import pkgutil
+import re
 import sys
 import types
 from collections.abc import Callable, Sequence
@@ -18,12 +19,16 @@ from tomlplay.core.faults import Fault, Report, suggest
 from tomlplay.core.paths import user_folder
 from tomlplay.core.schedule import in_order
 from tomlplay.core.storage import Settings
+from tomlplay.language import maths
+from tomlplay.language.forms import FORMS
+from tomlplay.loading import shapes
 from tomlplay.loading.folders import shown_path
 from tomlplay.loading.merge import items
 from tomlplay.loading.mods import Merged
 from tomlplay.loading.sandbox import real_path
 from tomlplay.loading.tree import Node
 from tomlplay.runtime.guards import guarding
+from tomlplay.runtime.watching import watch_plugins
 
 ENTRY_POINTS = "tomlplay.plugins"
 Plugin = Callable[[App], None]
@@ -41,7 +46,7 @@ class NeedsConsent(Fault):
 
 
 def remembered_consent(path: Path, digest: str) -> bool:
-    return Settings(user_folder()).has_consent(path, digest)
+    return Settings(user_folder()).has_consent(shown_path(path), digest)
 
 
 @cache
@@ -73,6 +78,10 @@ def build_app(
         if name not in without:
             app.install(name, plugin)
     app.built_in = frozenset([*app.plugins, "core"])
+    app.reserve("function", [*maths.PURE, *maths.DRAWN, *FORMS])
+    app.reserve("component", [*shapes.PREFAB_KEYS, *shapes.SPAWN_KEYS])
+    app.reserve("scene key", shapes.SCENE_KEYS)
+    app.reserve("game key", [*shapes.TOP_KEYS, "include", "mod"])
     for plugin in extra:
         module = plugin.__module__.removesuffix(".plugin").rpartition(".")[2]
         _install(app, module.replace("_", "-") if plugin.__name__ == "plugin" else plugin.__name__, lambda: plugin)  # noqa: B023
@@ -91,8 +100,20 @@ def build_app(
         _resolve_needs(app, without)
         app.schedule()
         in_order(app.painters, "painter", app.optional_names(app.painters))
+        watch_plugins(app)
     report.raise_if_failed()
     return app, files
+
+
+def blame_unnamed_plugins(merged: Merged, app: App, report: Report) -> None:
+    """Where an unknown key has the name of a plugin that the game has not turned on, say so."""
+    unknown = [(fault, hit[1]) for fault in report.faults if (hit := re.search(r"has no key '(\w+)'$", fault.message))]
+    if unknown:
+        offered = {name: name for name in installed_plugins()}
+        offered |= {path.stem: path.name for path in merged.main.parent.glob("*.py")}
+        for fault, key in unknown:
+            if key in offered and key not in app.plugins:
+                fault.hint = f'to turn on the plugin of that name, write game.plugins = ["{offered[key]}"]'
 
 
 def _listed(merged: Merged | None, key: str) -> dict[str, Node]:
@@ -109,7 +130,8 @@ def _install(app: App, name: str, find: Callable[[], Any]) -> None:
         found = find()
         plugin = getattr(found, "plugin", None) if isinstance(found, types.ModuleType) else found
         if not callable(plugin):
-            raise Fault(f"the plugin '{name}' has no function plugin(app)")
+            hint = "add `def plugin(app):`, and in it calls such as app.add_system(...)"
+            raise Fault(f"the plugin '{name}' has no function plugin(app)", hint=hint)
         app.install(name, plugin)
 
 

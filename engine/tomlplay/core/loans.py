@@ -1,0 +1,57 @@
+"""Whole columns that a plugin's system holds. numpy writes to them directly, so they are checked when it returns."""
+
+from __future__ import annotations
+
+import weakref
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tomlplay.core.declarations import Component
+from tomlplay.core.faults import Fault
+from tomlplay.core.views import Columns, Group
+
+if TYPE_CHECKING:
+    from tomlplay.core.world import World
+
+
+class _LentColumns(Columns):
+    __slots__ = ()
+
+    def read(self, column: str) -> Any:
+        values = super().read(column)
+        if self.world.lent is not None:
+            self.world.lent.note(column, self.where, values)
+        return values
+
+
+class Loans:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._arrays: list[weakref.ref[Any]] = []
+        self._numbers: dict[tuple[str, int], slice] = {}
+
+    def watch(self, groups: list[Group], components: tuple[type[Component], ...]) -> list[Group]:
+        for component in components:
+            self._world.game.app.check_added(component)
+        for group in groups:
+            if group.is_table:
+                group._columns = _LentColumns(self._world, group._columns.where)
+        return groups
+
+    def note(self, column: str, span: slice, values: Any) -> None:
+        self._arrays.append(weakref.ref(values))
+        if values.dtype.kind == "f":
+            self._numbers[column, span.start] = span
+
+    def check_finite(self) -> None:
+        for (column, _), span in self._numbers.items():
+            if not np.isfinite(self._world.columns[column][span]).all():
+                hint = "look for a division by zero, or the root of a negative number"
+                raise Fault(f"it left NaN or infinity in {column.replace('.value', '')}", hint=hint)
+
+    def lock_kept(self) -> None:
+        """Rows move between systems, so a later write to a kept column could change other entities."""
+        for reference in self._arrays:
+            if (kept := reference()) is not None:
+                kept.flags.writeable = False
