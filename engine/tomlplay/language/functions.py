@@ -246,7 +246,7 @@ def compile_members(scope: Scope, call: ast.Call) -> Callable[[Frame], tuple[Any
     def find(frame: Frame) -> tuple[Any, Any]:
         owners, entities = prepared.invoke(frame.world, prepared.evaluate(frame), frame.size or 1)
         frame.world.run.count_combinations(len(owners))
-        order = np.lexsort((entities.ids, owners))
+        order = (owners * frame.world.run.next_id + entities.ids).argsort()
         return owners[order], entities.slots[order]
 
     return blamed(find, prepared.place)
