@@ -46,6 +46,18 @@ def test_mice_find_their_way_round_walls_but_not_through_them():
     assert game.step(300)["fed"] == fed
 
 
+def test_every_level_of_the_puzzle_can_be_solved():
+    game = play(EXAMPLES / "sokoban")
+    for route in "dd", "dwddd", "aawawddddsddwdsaaasawdwddaaaaa":
+        for key in route:
+            assert game.scenes == ["play"]
+            game.tap(key).step()
+        assert game.scenes == ["play", "solved"]
+        game.tap("enter").step(2)
+    assert game["[level, moves]"] == (0, 0)
+    assert cli("test", EXAMPLES / "sokoban").returncode == 0
+
+
 def test_an_example_built_as_a_wheel_plays_in_a_clean_environment(tmp_path):
     assert cli("new", "flocking", "--plugin", cwd=tmp_path).returncode == 0
     package, environment = tmp_path / "flocking", tmp_path / "environment"
