@@ -12,11 +12,11 @@ from support.sample import BUNDLED_GAMES, bundled, play_randomly, with_rows_reve
 from tomlplay.cli import main
 from tomlplay.core.limits import Limits
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.runtime.state import hash_of
-from tomlplay.tools.saves import parse_save, save_bytes
-from tomlplay.tools.timeline import Timeline
+from tomlplay.tools.replays.timeline import Timeline
+from tomlplay.tools.saves.files import parse_save, save_bytes
 
 every_game = pytest.mark.parametrize("name", BUNDLED_GAMES)
 

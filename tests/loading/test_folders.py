@@ -8,8 +8,8 @@ import pytest
 from support.trees import link, load, write_files, write_zip
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.loading.folders import Folders, find_game, installed_games, installed_mods
-from tomlplay.loading.mods import read_mod_info
+from tomlplay.loading.files.folders import Folders, find_game, installed_games, installed_mods
+from tomlplay.loading.merging.mods import read_mod_info
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +17,7 @@ def bundled(tmp_path, monkeypatch):
     files = {"games/maze/game.toml": "x = 1", "games/maze/mods/dark.toml": "x = 2", "assets/ui/dot.png": "bundled"}
     folder = write_files(tmp_path / "bundled", files | {"private.png": ""})
     for module in ("folders", "sandbox"):
-        monkeypatch.setattr(f"tomlplay.loading.{module}.BUNDLED", folder)
+        monkeypatch.setattr(f"tomlplay.loading.files.{module}.BUNDLED", folder)
     monkeypatch.chdir(tmp_path)
     return folder
 

@@ -9,7 +9,7 @@ import tomli_w
 
 from support.trees import load, merge_texts, write_zip
 from tomlplay.core.faults import Fault, Source
-from tomlplay.loading.toml import parse_toml
+from tomlplay.loading.files.toml import parse_toml
 
 ROUNDS = int(os.environ.get("TOMLPLAY_FUZZ_ROUNDS", "1"))
 TEXT = """a = 1 # note

@@ -65,7 +65,9 @@ class TestIncludes:
         assert [path.name for path in result.merged.files] == ["game.toml", "a.toml", "b.toml"]
 
     def test_a_bundled_file_is_the_fallback(self, merged, tmp_path, monkeypatch):
-        monkeypatch.setattr("tomlplay.loading.sandbox.BUNDLED", write_files(tmp_path / "b", {"data/x.toml": "x = 1"}))
+        monkeypatch.setattr(
+            "tomlplay.loading.files.sandbox.BUNDLED", write_files(tmp_path / "b", {"data/x.toml": "x = 1"})
+        )
         assert merged('include = ["x.toml"]')["x"] == 1
         assert merged('include = ["x.toml"]', files={"x.toml": "x = 2"})["x"] == 2
 

@@ -6,7 +6,7 @@ import tomli
 
 from tomlplay.core.faults import Fault, Source
 from tomlplay.core.limits import Limits
-from tomlplay.loading.toml import Document, parse_toml, read_toml
+from tomlplay.loading.files.toml import Document, parse_toml, read_toml
 
 SAMPLE = '''\
 # a comment = "not a key"

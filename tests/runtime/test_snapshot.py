@@ -10,9 +10,9 @@ from support import cli
 from support.sample import SAMPLE, play_randomly, start, with_rows_reversed, write_game
 from tomlplay import Fault, Phase, Point
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.restore import carry_over, restore
-from tomlplay.runtime.snapshot import digest, take
-from tomlplay.runtime.snapshot_data import freeze, from_bytes, thaw, to_bytes
+from tomlplay.runtime.snapshots.data import freeze, from_bytes, thaw, to_bytes
+from tomlplay.runtime.snapshots.restoring import carry_over, restore
+from tomlplay.runtime.snapshots.taking import digest, take
 from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.testing import play
 

@@ -12,16 +12,16 @@ from support.sample import BUNDLED_GAMES, bundled, play_randomly, write_game
 from tomlplay.core.limits import Limits
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
-from tomlplay.tools.saves import read_save
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
+from tomlplay.tools.saves.files import read_save
 
 SAVER = """
 import sys
 from pathlib import Path
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.tools.saves import save_bytes, write_file
+from tomlplay.tools.saves.files import save_bytes, write_file
 
 game = Game(load_game(sys.argv[1]))
 saves = [game.step() or save_bytes(game) for _ in range(2)]

@@ -11,7 +11,7 @@ import tomli_w
 from support.processes import ROOT
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.loading.mods import read_tree
+from tomlplay.loading.merging.mods import read_tree
 from tomlplay.testing import play
 from tomlplay.tools.show import merged_toml
 

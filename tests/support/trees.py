@@ -7,7 +7,7 @@ import pytest
 
 from tomlplay.core.faults import Faults, Report
 from tomlplay.core.limits import Limits
-from tomlplay.loading.mods import Merged, load_tree
+from tomlplay.loading.merging.mods import Merged, load_tree
 
 
 @dataclass

@@ -1,8 +1,8 @@
 import pytest
 
 from tomlplay import Fault, Position
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.testing import play
 
 BOARD = """

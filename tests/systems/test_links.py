@@ -9,8 +9,8 @@ from tomlplay.core.limits import Limits
 from tomlplay.language import rules
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.systems.links import link_ends
 from tomlplay.systems.links.clusters import Clusters

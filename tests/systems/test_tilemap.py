@@ -3,8 +3,8 @@ import pytest
 
 from tomlplay import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.testing import faults, play
 
 GAME = '''

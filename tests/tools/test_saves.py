@@ -11,8 +11,8 @@ from tomlplay.core.limits import Limits
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
 from tomlplay.runtime.state import hash_of, state_of
-from tomlplay.tools.saves import Slots, compress, decompress, parse_save, read_save, save_bytes, write_file
-from tomlplay.tools.timeline import Timeline
+from tomlplay.tools.replays.timeline import Timeline
+from tomlplay.tools.saves.files import Slots, compress, decompress, parse_save, read_save, save_bytes, write_file
 
 
 @pytest.fixture(scope="module")

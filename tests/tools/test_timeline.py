@@ -8,14 +8,14 @@ from tomlplay.cli import main
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Store
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.restore import carry_over
-from tomlplay.runtime.script import read_script
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.scripts.reading import read_script
+from tomlplay.runtime.snapshots.restoring import carry_over
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.runtime.state import hash_of, state_of
-from tomlplay.tools.replays import Playback
-from tomlplay.tools.rewind import History
-from tomlplay.tools.timeline import Timeline
-from tomlplay.tools.why import Watcher
+from tomlplay.tools.observers.why import Watcher
+from tomlplay.tools.replays.playback import Playback
+from tomlplay.tools.replays.rewind import History
+from tomlplay.tools.replays.timeline import Timeline
 
 
 def replayed(line, folder, text=None):

@@ -14,8 +14,8 @@ from tomlplay.core.faults import Fault, suggest
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
-    from tomlplay.runtime.script import Script
-    from tomlplay.tools.replays import Playback
+    from tomlplay.runtime.scripts.reading import Script
+    from tomlplay.tools.replays.playback import Playback
 
 
 def at_least(low: float, convert: Callable[[str], float] = int) -> Callable[[str], float]:
@@ -40,7 +40,7 @@ def add_script_options(
 
 
 def load_with_script(options: Namespace) -> tuple[Loaded, Script]:
-    from tomlplay.runtime.script import Script, read_script
+    from tomlplay.runtime.scripts.reading import Script, read_script
 
     loaded = load(options)
     script = read_script(options.script, loaded.plan.limits) if options.script else Script()
@@ -49,7 +49,7 @@ def load_with_script(options: Namespace) -> tuple[Loaded, Script]:
 
 def as_script_wants(script: Script, loaded: Loaded, options: Namespace) -> Loaded:
     """The game with the script's own `mods` and `set`. A script names installed mods, and cannot give paths."""
-    from tomlplay.loading.folders import installed_mods
+    from tomlplay.loading.files.folders import installed_mods
 
     header, active = script.header, {mod.name: mod.path for mod in loaded.merged.mods}
     wanted, sets = header.get("mods", []), header.get("set", [])

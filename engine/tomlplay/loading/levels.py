@@ -21,10 +21,10 @@ from tomlplay.language.spawning import Template
 from tomlplay.language.syntax import Code
 from tomlplay.language.targets import to_id
 from tomlplay.loading import shapes
-from tomlplay.loading.merge import items
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
 from tomlplay.loading.reader import QUOTED_NUMBER, code_of, entries, field_nodes, read_value
 from tomlplay.loading.tables import is_removed, read_data
-from tomlplay.loading.tree import Node
 
 if TYPE_CHECKING:
     from tomlplay.loading.prefabs import Prefabs

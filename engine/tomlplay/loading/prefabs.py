@@ -19,9 +19,9 @@ from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, constant, sl
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
 from tomlplay.language.targets import to_id
 from tomlplay.loading import shapes
+from tomlplay.loading.files.tree import Node
 from tomlplay.loading.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
 from tomlplay.loading.reader import default_node, entries, field_nodes, read_field
-from tomlplay.loading.tree import Node
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:

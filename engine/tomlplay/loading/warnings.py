@@ -12,10 +12,10 @@ from tomlplay.core.faults import Place, Report, suggest
 from tomlplay.core.paths import BUNDLED
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
-from tomlplay.loading.merge import items
-from tomlplay.loading.mods import Merged
-from tomlplay.loading.sandbox import real_path
-from tomlplay.loading.tree import Node
+from tomlplay.loading.files.sandbox import real_path
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
+from tomlplay.loading.merging.mods import Merged
 
 _WORD = re.compile(r"\w+")
 _SCORING_VARS = ("score", "name", "player_name")

@@ -14,7 +14,7 @@ from tomlplay.language.scope import Usage
 from tomlplay.loading.causes import blame_quotes
 from tomlplay.loading.checker import Checker
 from tomlplay.loading.levels import Level
-from tomlplay.loading.mods import Merged, load_tree
+from tomlplay.loading.merging.mods import Merged, load_tree
 from tomlplay.loading.warnings import warn
 from tomlplay.runtime.guards import guarding
 from tomlplay.runtime.plugins import Consent, blame_unnamed_plugins, build_app

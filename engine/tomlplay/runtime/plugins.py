@@ -22,11 +22,11 @@ from tomlplay.core.storage import Settings
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
 from tomlplay.loading import shapes
-from tomlplay.loading.folders import shown_path
-from tomlplay.loading.merge import items
-from tomlplay.loading.mods import Merged
-from tomlplay.loading.sandbox import real_path
-from tomlplay.loading.tree import Node
+from tomlplay.loading.files.folders import shown_path
+from tomlplay.loading.files.sandbox import real_path
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
+from tomlplay.loading.merging.mods import Merged
 from tomlplay.runtime.guards import guarding
 from tomlplay.runtime.watching import watch_plugins
 

@@ -15,7 +15,7 @@ from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan, Var
 from tomlplay.core.tables import Table
 from tomlplay.core.world import World
-from tomlplay.runtime.snapshot import digest, take
+from tomlplay.runtime.snapshots.taking import digest, take
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game

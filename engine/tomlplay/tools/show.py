@@ -6,13 +6,13 @@ from typing import Any
 import tomli_w
 
 from tomlplay.core.faults import Fault, Source, suggest
-from tomlplay.loading.edits import is_expression
-from tomlplay.loading.extends import KINDS
-from tomlplay.loading.merge import leaves
-from tomlplay.loading.mods import Merged
+from tomlplay.loading.files.toml import parse_toml
+from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.edits import is_expression
+from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.merge import leaves
+from tomlplay.loading.merging.mods import Merged
 from tomlplay.loading.tables import is_removed
-from tomlplay.loading.toml import parse_toml
-from tomlplay.loading.tree import KeyPath, Node
 
 
 def merged_toml(merged: Merged) -> str:

@@ -7,8 +7,8 @@ import pytest
 import tomli_w
 
 from tomlplay import Fault, InputEvent
-from tomlplay.runtime.restore import restore
-from tomlplay.runtime.snapshot import take
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
 from tomlplay.runtime.state import hash_of
 from tomlplay.testing import load, play
 

@@ -18,7 +18,7 @@ MODS = {
 @pytest.fixture
 def main(home, monkeypatch):
     """The last of the user's two games, which has mods. No bundled game is listed, since checking them takes time."""
-    monkeypatch.setattr("tomlplay.loading.folders.BUNDLED", home / "none")
+    monkeypatch.setattr("tomlplay.loading.files.folders.BUNDLED", home / "none")
     for folder in ("games", "mods/box"):
         (home / folder).mkdir(parents=True)
     (home / "games" / "another.toml").write_text("[scenes.only]")

@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.export import export
+    from tomlplay.tools.copies.export import export
 
     loaded = load(options)
     folder = options.output or Path("dist", loaded.merged.name)

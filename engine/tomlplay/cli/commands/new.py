@@ -18,8 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.loading.mods import read_tree
-    from tomlplay.tools import templates
+    from tomlplay.loading.merging.mods import read_tree
+    from tomlplay.tools.copies import templates
 
     folder = Path(options.name)
     name = Path(os.path.abspath(folder)).name  # noqa: PTH100

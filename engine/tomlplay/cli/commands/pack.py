@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.pack import pack
+    from tomlplay.tools.copies.pack import pack
 
     loaded = load(options)
     target = options.output or Path(f"{loaded.merged.name}.zip")

@@ -64,7 +64,7 @@ def _first_stage(options: Namespace) -> "Stage":
 
 def _add_replays_mods(options: Namespace) -> None:
     from tomlplay.cli.scripts import as_script_wants
-    from tomlplay.runtime.script import read_script
+    from tomlplay.runtime.scripts.reading import read_script
 
     script = read_script(options.replay, limits_of(options))
     if "mods" in script.header or "set" in script.header:

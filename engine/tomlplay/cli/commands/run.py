@@ -23,7 +23,7 @@ from tomlplay.core.paths import HOME_VARIABLE
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
     from tomlplay.tools.gif import Film
-    from tomlplay.tools.replays import Playback
+    from tomlplay.tools.replays.playback import Playback
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,8 +55,8 @@ def run(options: Namespace) -> int:
 
 def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.core.storage import Store, game_folder
-    from tomlplay.tools.replays import Playback
-    from tomlplay.tools.saves import Slots, read_save
+    from tomlplay.tools.replays.playback import Playback
+    from tomlplay.tools.saves.files import Slots, read_save
 
     loaded, script = load_with_script(options)
     store = slots = None
@@ -71,8 +71,8 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
 
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
-    from tomlplay.tools.profile import Profiler
-    from tomlplay.tools.saves import save_bytes, write_file
+    from tomlplay.tools.observers.profile import Profiler
+    from tomlplay.tools.saves.files import save_bytes, write_file
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None

@@ -17,10 +17,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.loading.mods import read_tree
+    from tomlplay.loading.merging.mods import read_tree
     from tomlplay.runtime.plugins import build_app
-    from tomlplay.tools.reference import reference
-    from tomlplay.tools.schema import schema_json
+    from tomlplay.tools.reference.page import reference
+    from tomlplay.tools.reference.schema import schema_json
 
     merged = None if options.game is None else read_tree(options.game, options.mod, options.set, limits_of(options))
     app, _ = build_app(merged, consent=consent_of(options))

@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.loading.mods import read_tree
+    from tomlplay.loading.merging.mods import read_tree
     from tomlplay.tools.show import merged_toml, story
 
     merged = read_tree(options.game, options.mod, options.set, limits_of(options))

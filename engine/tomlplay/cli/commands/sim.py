@@ -21,7 +21,7 @@ from tomlplay.core.faults import Fault, printable, suggest
 if TYPE_CHECKING:
     from tomlplay.core.plan import GamePlan
     from tomlplay.runtime.load import Loaded
-    from tomlplay.tools.sim import Outcome
+    from tomlplay.tools.sim.runs import Outcome
 
 _DEFAULT_SECONDS = 60
 _TICKS_WORTH_A_PROCESS = 5_000
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.sim_report import report_lines
+    from tomlplay.tools.sim.report import report_lines
 
     with redirect_stdout(sys.stderr):
         summaries = _simulate(options)
@@ -56,9 +56,9 @@ def run(options: Namespace) -> int:
 def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
     from tqdm import tqdm
 
-    from tomlplay.runtime.script import read_script
-    from tomlplay.tools.sim import Runner, Trial, simulate
-    from tomlplay.tools.sim_report import summary_of
+    from tomlplay.runtime.scripts.reading import read_script
+    from tomlplay.tools.sim.report import summary_of
+    from tomlplay.tools.sim.runs import Runner, Trial, simulate
 
     titles = ["before", "after"] if options.mod or options.set else ["game"]
     plain_options = Namespace(**vars(options) | {"parser": None})  # a parser cannot be sent to another process
@@ -105,7 +105,7 @@ def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
 
 def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
     """Runs that fail at the same place share the replay of the first."""
-    from tomlplay.tools.saves import write_file
+    from tomlplay.tools.saves.files import write_file
 
     if outcome.where not in found:
         path = folder / f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}.toml"
@@ -115,7 +115,7 @@ def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path
 
 
 def _check_vars(names: list[str], plan: GamePlan) -> None:
-    from tomlplay.tools.sim import NUMERIC
+    from tomlplay.tools.sim.runs import NUMERIC
 
     owners = (plan.vars, *(scene.vars for scene in plan.scenes.values()))
     known = [name for owned in owners for name, var in owned.items() if var.kind in NUMERIC]

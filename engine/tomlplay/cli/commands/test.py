@@ -35,8 +35,8 @@ def run(options: Namespace) -> int:
 
 
 def _tests_of(loaded: Loaded) -> dict[str, Path]:
-    from tomlplay.loading.folders import shown_path
-    from tomlplay.loading.sandbox import real_path
+    from tomlplay.loading.files.folders import shown_path
+    from tomlplay.loading.files.sandbox import real_path
 
     merged = loaded.merged
     homes = {"": merged.main.parent}
@@ -64,8 +64,8 @@ def _chosen(tests: dict[str, Path], names: list[str]) -> dict[str, Path]:
 
 
 def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
-    from tomlplay.runtime.script import read_script
-    from tomlplay.tools.replays import Playback
+    from tomlplay.runtime.scripts.reading import read_script
+    from tomlplay.tools.replays.playback import Playback
 
     failures: list[Fault] = []
     try:

@@ -16,8 +16,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.replays import Playback
-    from tomlplay.tools.why import Watcher
+    from tomlplay.tools.observers.why import Watcher
+    from tomlplay.tools.replays.playback import Playback
 
     loaded, script = load_with_script(options)
     tick = (script.last_tick or 1) if options.tick is None else options.tick

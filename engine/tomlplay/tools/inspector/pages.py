@@ -14,8 +14,8 @@ from tomlplay.core.faults import printable
 from tomlplay.core.plan import RulePlan
 from tomlplay.core.world import World
 from tomlplay.tools.inspector.values import Value, as_text, entity_values, find_entity, game_values, prefab_of
+from tomlplay.tools.observers.profile import Row as Timing
 from tomlplay.tools.pane import ACCENT, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
-from tomlplay.tools.profile import Row as Timing
 
 if TYPE_CHECKING:
     from tomlplay.tools.inspector.panel import Inspector

@@ -12,10 +12,10 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import Kind
 from tomlplay.core.paths import user_folder
 from tomlplay.core.world import World
-from tomlplay.loading.tree import KeyPath
+from tomlplay.loading.files.tree import KeyPath
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.state import shown_value
-from tomlplay.tools.saves import write_file
+from tomlplay.tools.saves.files import write_file
 from tomlplay.tools.session.fields import var_table, written_fields
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from tomlplay.core.faults import Fault
 from tomlplay.runtime.game import Game
-from tomlplay.tools.profile import Observer, Profiler, Row
+from tomlplay.tools.observers.profile import Observer, Profiler, Row
+from tomlplay.tools.observers.why import Watcher
 from tomlplay.tools.session.runs import Running
-from tomlplay.tools.why import Watcher
 
 _RECALLED_TICKS, _RECALLED_WORK = 600, 100_000  # played again for a new subject; the work is ticks times entities
 _SPAN = 30  # ticks over which times are averaged

@@ -9,8 +9,8 @@ from tomlplay.core.faults import Fault, Report
 from tomlplay.core.images import AssetBudget, image_size
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Settings, Store, game_folder
-from tomlplay.loading.folders import find_game, installed_games, installed_mods, name_of, same_name
-from tomlplay.loading.mods import ModInfo, load_tree, read_mod_info
+from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.systems.scoring import stored_best
 
 

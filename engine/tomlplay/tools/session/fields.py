@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from tomlplay.core import kinds
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
 from tomlplay.core.plan import GamePlan
-from tomlplay.loading.tree import KeyPath
+from tomlplay.loading.files.tree import KeyPath
 
 
 def written_fields(

@@ -13,12 +13,12 @@ from tomlplay.core.stage import Sound
 from tomlplay.core.storage import CHANNELS, Settings, Store, game_folder
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.script import SEEDS, read_script
+from tomlplay.runtime.scripts.reading import SEEDS, read_script
 from tomlplay.systems.ui import Preferences, close_window
-from tomlplay.tools.saves import Slots
+from tomlplay.tools.replays.timeline import Timeline
+from tomlplay.tools.saves.files import Slots
 from tomlplay.tools.session.reloading import apply_edits, continue_in
 from tomlplay.tools.session.sources import Order
-from tomlplay.tools.timeline import Timeline
 
 _MOST_SOUNDS = 256  # waiting for the next frame
 
@@ -185,7 +185,7 @@ class Replaying(Running):
         self._start(loaded)
 
     def _start(self, loaded: Loaded) -> None:
-        from tomlplay.tools.replays import Playback
+        from tomlplay.tools.replays.playback import Playback
 
         self._playback = Playback(loaded, read_script(self._replay, loaded.plan.limits))
         self.loaded, self._told = loaded, 0

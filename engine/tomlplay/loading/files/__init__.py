@@ -1,0 +1,1 @@
+"""Finds a game's files, and reads TOML into trees that know where each value is written."""

@@ -1,0 +1,133 @@
+"""Finds games and mods by path or by name."""
+
+# ruff: noqa: PTH100, PTH110, PTH111, PTH112, PTH113, PTH114
+# The tests in os.path say no to a name that is too long or out of reach, where those of Path raise.
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.limits import Limits
+from tomlplay.core.paths import BUNDLED, user_folder
+from tomlplay.loading.files.archives import shown_path, unpack
+from tomlplay.loading.files.sandbox import Folders, names_in, real_path
+from tomlplay.loading.files.toml import read_toml
+
+__all__ = [
+    "MAIN_FILES",
+    "Folders",
+    "find_game",
+    "find_mod",
+    "installed_games",
+    "installed_mods",
+    "name_of",
+    "same_name",
+    "shown_path",
+]
+
+MAIN_FILES = ("game.toml", "mod.toml")
+_DEFAULT_LIMITS = Limits()
+
+
+def find_game(name_or_path: str | Path, limits: Limits = _DEFAULT_LIMITS) -> Path:
+    """The main TOML file of a game, given as a folder, a file, a zip or an installed game's name."""
+    return _find("game", name_or_path, installed_games, limits)
+
+
+def find_mod(name_or_path: str | Path, game_main: Path, limits: Limits = _DEFAULT_LIMITS) -> Path:
+    """The main TOML file of a mod, given as a folder, a file, a zip or an installed mod's name."""
+    return _find("mod", name_or_path, lambda: installed_mods(game_main), limits)
+
+
+def installed_games() -> dict[str, Path]:
+    """The bundled games and then the user's, by name: each one's main file, or its zip."""
+    games = _listed(BUNDLED / "games", "game")
+    return games | {name: path for name, path in _listed(user_folder() / "games", "game").items() if name not in games}
+
+
+def installed_mods(game_main: Path) -> dict[str, Path]:
+    """A game's mods by name: each one's main file, or its zip.
+
+    They are in the game's mods/, in the user's mods/GAME/, and in the user's mods/ unless they name another game.
+    """
+    game, folder = name_of(game_main), real_path(game_main.parent)
+    own = _listed(game_main.parent / "mods", "mod")
+    loose = _listed(user_folder() / "mods", "mod")
+    return (
+        {name: path for name, path in own.items() if real_path(path).is_relative_to(folder)}
+        | {name: path for name, path in loose.items() if _is_for(path, game)}
+        | _listed(user_folder() / "mods" / game, "mod")
+    )
+
+
+def name_of(main: Path) -> str:
+    """What a game or mod is called: its folder's name, or a lone file's without the ending."""
+    return Path(os.path.abspath(main)).parent.name if main.name.lower() in MAIN_FILES else main.stem
+
+
+def same_name(one: str, other: str) -> bool:
+    return one.casefold() == other.casefold()
+
+
+def _find(kind: str, given: str | Path, installed: Callable[[], dict[str, Path]], limits: Limits) -> Path:
+    path = Path(os.path.expanduser(given)) if "\0" not in str(given) else Path("\0")
+    if not os.path.isfile(path) and not _main_in(path, kind):
+        choices = installed()
+        named = choices.get(str(given)) or next((choices[n] for n in choices if same_name(n, str(given))), None)
+        if named:
+            path = named
+        elif not os.path.exists(path):
+            beside = [str(path.parent / name) for name in names_in(path.parent)]
+            by_name = len(path.parts) <= 1 and not path.suffix
+            raise Fault(f"there is no {kind} '{given}'", hint=suggest(str(given), choices if by_name else beside))
+    if path.suffix.lower() == ".zip" and os.path.isfile(path):
+        path = _main_of_zip(path, kind, limits)
+    elif os.path.isdir(path):
+        path = _main_of_folder(path, kind)
+    if not os.path.islink(path):
+        return path
+    if path.name.lower() in MAIN_FILES and not real_path(path).is_relative_to(real_path(path.parent)):
+        raise Fault(f"'{path}' is a link that leads outside its folder", hint="give the path of the file itself")
+    return path if path.name.lower() in MAIN_FILES else real_path(path)
+
+
+def _main_in(folder: Path, kind: str) -> Path | None:
+    names = [name for name in names_in(folder) if name.lower() == f"{kind}.toml"]
+    return folder / names[-1] if names else None
+
+
+def _main_of_folder(folder: Path, kind: str) -> Path:
+    if main := _main_in(folder, kind):
+        return main
+    if kind == "game" and _main_in(folder, "mod"):
+        hint = f"it is a mod: give a game, and then --mod {shown_path(folder)}"
+    else:
+        near = [name for name in names_in(folder) if ".toml" in name.lower()]
+        hint = f"rename or name one of its files: {', '.join(near[:8])}" if near else ""
+    raise Fault(f"there is no {kind}.toml in '{shown_path(folder)}'", hint=hint)
+
+
+def _main_of_zip(archive: Path, kind: str, limits: Limits) -> Path:
+    folder = unpack(archive, limits)
+    files = [name for name in names_in(folder) if name.lower().endswith(".toml")]
+    lone = len(files) == 1 and files[0].lower() not in MAIN_FILES
+    return folder / files[0] if lone else _main_of_folder(folder, kind)
+
+
+def _listed(folder: Path, kind: str) -> dict[str, Path]:
+    found = {}
+    for path in (folder / name for name in names_in(folder) if not name.startswith(".")):
+        if main := _main_in(path, kind):
+            found[path.name] = main
+        elif path.suffix.lower() in (".toml", ".zip") and os.path.isfile(path):
+            found[path.stem] = path
+    return found
+
+
+def _is_for(mod: Path, game: str) -> bool:
+    try:
+        wanted = read_toml(_find("mod", mod, dict, _DEFAULT_LIMITS), _DEFAULT_LIMITS).find("mod", "game")
+    except Fault:
+        return True  # listed, so that switching it on shows what is wrong
+    return wanted is None or same_name(str(wanted.value), game)

@@ -1,0 +1,176 @@
+"""`mod.multiply` and `mod.append`, which act on a tree that has had its `extends` worked out."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Any
+
+from tomlplay.core.faults import Fault, suggest
+from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
+
+_EXPRESSION = re.compile(r"\{[^{}]+\}")
+
+
+@dataclass
+class _Patch:
+    """The edits to one value, and to those inside it."""
+
+    factors: list[Node] = field(default_factory=list)
+    additions: list[Node] = field(default_factory=list)
+    inside: "defaultdict[str, _Patch]" = field(default_factory=lambda: defaultdict(_Patch))
+
+
+def apply_edits(root: Node, headers: list[Node], merging: Merging) -> Node:
+    """The tree after the `multiply` and `append` of each `[mod]` table."""
+    editor = _Editor(root, merging)
+    for header in headers:
+        for verb in ("multiply", "append"):
+            if (table := header.find(verb)) and isinstance(table.value, dict):
+                for path, edit in leaves(table):
+                    editor.plan(verb, path, edit)
+    return editor.rewrite(root, editor.patch, ())
+
+
+def is_expression(value: Any) -> bool:
+    return isinstance(value, str) and _EXPRESSION.fullmatch(value) is not None
+
+
+class _Editor:
+    def __init__(self, root: Node, merging: Merging) -> None:
+        self.patch = _Patch()
+        self._root = root
+        self._merging = merging
+        self._heirs: defaultdict[KeyPath, list[KeyPath]] = defaultdict(list)
+        for kind in KINDS:
+            for name, member in root.entries(kind).items():
+                for parent in extends.value if (extends := member.find("extends")) else ():
+                    self._heirs[kind, parent.value].append((kind, name))
+
+    def plan(self, verb: str, path: KeyPath, edit: Node) -> None:
+        if verb == "multiply" and not _is_factor(edit):
+            self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place)
+        elif path[0] in KINDS and path[2:3] == ("extends",):
+            self._merging.error(f"'{verb}' acts after 'extends'", edit.key_place, "set 'extends' to the whole list")
+        elif not self._is_there(verb, path):
+            self._report_missing(verb, path, edit)
+        else:
+            for owner in self._with_heirs(path[:2], edit):
+                target = (*owner, *path[2:])
+                if self._is_there(verb, target):
+                    patch = self.patch
+                    for key in target:
+                        patch = patch.inside[key]
+                    (patch.factors if verb == "multiply" else patch.additions).append(edit)
+
+    def rewrite(self, node: Node, patch: _Patch, path: KeyPath) -> Node:
+        if patch.inside:
+            table = dict(node.value)
+            for key, inner in patch.inside.items():
+                if key not in table or table[key].value is False:  # a rule's first condition
+                    first = inner.additions[0]
+                    table[key] = Node([], first.place, first.key_place, table.get(key))
+                table[key] = self.rewrite(table[key], inner, (*path, key))
+            node = replace(node, value=table)
+        # Rounding depends on the order of factors, so the order of mods must not decide it.
+        steps = [(_multiplied, edit) for edit in sorted(patch.factors, key=lambda edit: _pair(edit.plain()))]
+        for step, edit in steps + [(_appended, edit) for edit in patch.additions]:
+            self._merging.count_copied(self._merging.size(node) + self._merging.size(edit), edit.place)
+            try:
+                node = replace(step(node, edit, path), earlier=node, edit_place=edit.place)
+            except Fault as fault:
+                fault.notes.append(f"it is set at {node.place}")
+                self._merging.add(fault.at(edit.key_place))
+        return node
+
+    def _with_heirs(self, owner: KeyPath, edit: Node) -> list[KeyPath]:
+        found, seen = [owner], {owner}
+        for each in found:
+            heirs = self._heirs.get(each, [])
+            self._merging.count_copied(VALUE_BYTES * len(heirs), edit.place)
+            for heir in heirs:
+                if heir not in seen:
+                    seen.add(heir)
+                    found.append(heir)
+        return found
+
+    def _is_there(self, verb: str, path: KeyPath) -> bool:
+        if verb == "append" and _is_in_rule(path, "when", "do"):
+            rule = self._root.find(*path[:-1])
+            return rule is not None and isinstance(rule.value, dict)
+        node = self._root.find(*path)
+        return node is not None and node.value is not False
+
+    def _report_missing(self, verb: str, path: KeyPath, edit: Node) -> None:
+        node, depth = self._root, 0
+        while depth < len(path) and (inner := node.find(path[depth])) is not None:
+            node, depth = inner, depth + 1
+        if node.value is False:
+            hint, depth = f"it is set to false at {node.place}", depth - 1
+        elif isinstance(node.value, dict):
+            hint = suggest(path[depth], node.value)
+        elif path[depth] in ("x", "y"):
+            hint = "to multiply one axis, give a factor for each: [2, 1]"
+        else:
+            hint = f"'{'.'.join(path[:depth])}' is not a table"
+        purpose = "multiply" if verb == "multiply" else "append to"
+        self._merging.missing(f"there is no '{'.'.join(path[: depth + 1])}' to {purpose}", edit.key_place, hint)
+
+
+def _is_in_rule(path: KeyPath, *keys: str) -> bool:
+    return len(path) == 5 and path[0] == "scenes" and path[2] == "rules" and path[4] in keys
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
+
+
+def _is_factor(edit: Node) -> bool:
+    value = edit.plain()
+    return len(value) == 2 and all(map(_is_number, value)) if isinstance(value, list) else _is_number(value)
+
+
+def _pair(factor: Any) -> tuple[float, float]:
+    return (factor[0], factor[1]) if isinstance(factor, list | tuple) else (factor, factor)
+
+
+def _times(number: float, factor: float) -> float:
+    """The product of the numbers as they are written, so that 100 times 1.1 is 110."""
+    product = float(Decimal(repr(number)) * Decimal(repr(factor)))
+    if not math.isfinite(product):
+        raise Fault("multiplying makes this number too large")
+    return int(product) if isinstance(number, int) and product.is_integer() else product
+
+
+def _multiplied(node: Node, edit: Node, path: KeyPath) -> Node:
+    value, name = node.value, ".".join(path)
+    x, y = _pair(edit.plain())
+    is_formula = path[-2:-1] == ("formulas",) and isinstance(value, str)
+    if is_formula or is_expression(value):
+        old_x, old_y = _pair(node.factor)
+        scale = (_times(old_x, x), _times(old_y, y))
+        return replace(node, factor=scale[0] if scale[0] == scale[1] else scale)
+    if _is_number(value) and x == y:
+        return replace(node, value=_times(value, x), place=edit.place)
+    if _is_number(value) and path[-1] == "size":  # one number stands for equal sides
+        value = [node, node]
+    if isinstance(value, list) and x == y:
+        return replace(node, value=[_multiplied(item, items(edit)[0], path) for item in value])
+    if isinstance(value, list) and len(value) == 2:
+        return replace(node, value=[_multiplied(item, by, path) for item, by in zip(value, edit.value, strict=True)])
+    if isinstance(value, list) or _is_number(value):
+        raise Fault(f"'{name}' is not a vector, so it takes one factor and not two")
+    if isinstance(value, dict):
+        raise Fault(f"'{name}' is a table, which cannot be multiplied", hint="name each value in it that should change")
+    raise Fault(f"'{name}' cannot be multiplied: it is not a number, a vector or a {{...}} expression")
+
+
+def _appended(node: Node, edit: Node, path: KeyPath) -> Node:
+    may_be_single = _is_in_rule(path, "when", "do", "each") or path[0] == "input"
+    if not isinstance(node.value, list) and not (may_be_single and isinstance(node.value, str)):
+        hint = "name the rule's 'do' or 'when'" if path[-2:-1] == ("rules",) else ""
+        raise Fault(f"'{'.'.join(path)}' is not a list, so nothing can be appended to it", hint=hint)
+    return replace(node, value=items(node) + items(edit))

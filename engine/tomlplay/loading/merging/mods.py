@@ -1,0 +1,194 @@
+"""Builds one tree from a game, its mods and the `--set` lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, Faults, Report, Source, suggest
+from tomlplay.core.limits import Limits
+from tomlplay.loading.files.folders import Folders, find_game, find_mod, name_of, same_name, shown_path
+from tomlplay.loading.files.toml import read_toml
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.edits import apply_edits
+from tomlplay.loading.merging.extends import inherit
+from tomlplay.loading.merging.includes import Files
+from tomlplay.loading.merging.merge import Merging, clashes, merge, without
+from tomlplay.loading.merging.overrides import check_override, parse_override
+
+MOD_KEYS = {
+    "title": "The mod's name as players see it.",
+    "description": "What the mod changes, in a sentence or two.",
+    "game": "The name of the game that the mod is for.",
+    "needs": "The names of the mods that must come before this one.",
+    "multiply": "Factors for values of the game, under the same keys. They reach all that extends a prefab or scene.",
+    "append": "Items to add to lists of the game, such as a rule's `do` or `when`, under the same keys.",
+}
+
+
+@dataclass(frozen=True)
+class ModInfo:
+    name: str
+    """Its folder's name, or a lone file's without the ending."""
+    title: str
+    path: Path
+    """Its main TOML file."""
+    description: str = ""
+    game: str = ""
+    """The game that it says it is for, if it does."""
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Merged:
+    root: Node
+    """Has no `include` or `mod`. A `false` is still there, with what it removes as its `earlier`."""
+    name: str
+    main: Path
+    folders: Folders
+    files: list[Path]
+    """Every TOML file that was read."""
+    mods: list[ModInfo]
+    first_scene: str | None
+    complete: bool = True
+    """False if a file was reported as missing or broken, so that a name that seems unknown may be in it."""
+
+
+def load_tree(
+    game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits, report: Report
+) -> Merged:
+    """Faults go to `report`. They are raised, as `Faults`, only when they leave no tree worth checking."""
+    merging = Merging(limits, report)
+    try:
+        main = find_game(game, limits)
+    except Fault as fault:
+        report.add(fault)
+        raise Faults(report.faults) from None
+    mod_mains = _find_mods(mods, main, merging)
+    folders = Folders(main.parent, [path.parent for path in mod_mains])
+    own = Files(main, main, folders, merging, ())
+    added = [Files(path, main, folders, merging, own.paths) for path in mod_mains]
+    if own.broken or own.main_tree is None:
+        raise Faults(report.faults)
+
+    trees = [tree for files in (own, *added) for tree in files.trees]
+    root = _combined(trees)
+    _refuse_lone_mod(own, main, report)
+    infos = _check_mods(dict(zip(added, mod_mains, strict=True)), name_of(main), merging)
+    overrides = []
+    for line in sets:
+        with report.catching():
+            overrides.append(parse_override(line, root))
+            root = merge(root, without(overrides[-1], "mod"))
+    root = inherit(root, merging)
+    for override in overrides:
+        check_override(override, root, merging)
+    headers = [header for tree in trees + overrides if (header := _checked_header(tree, merging))]
+    root = apply_edits(root, headers, merging)
+
+    scenes = root.entries("scenes")
+    first_scene = next((name for name in [*own.main_tree.entries("scenes"), *scenes] if name in scenes), None)
+    paths = list(dict.fromkeys(path for files in (own, *added) for path in files.paths))
+    return Merged(root, name_of(main), main, folders, paths, infos, first_scene, merging.complete)
+
+
+def read_tree(game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits) -> Merged:
+    """The tree alone, unchecked and with no plugin run. Raises `Faults` if the files cannot be merged."""
+    report = Report()
+    merged = load_tree(game, mods, sets, limits, report)
+    report.raise_if_failed()
+    return merged
+
+
+def read_mod_info(mod: str | Path, game_main: Path, limits: Limits) -> ModInfo:
+    """What a mod says about itself, for a list to choose from."""
+    main = find_mod(mod, game_main, limits)
+    return _info(main, read_toml(main, limits, name=str(shown_path(main))), Merging(limits, Report()))
+
+
+def _find_mods(mods: Sequence[str | Path], game_main: Path, merging: Merging) -> list[Path]:
+    found = []
+    for mod in mods:
+        try:
+            found.append(find_mod(mod, game_main, merging.limits))
+        except Fault as fault:
+            merging.complete = False
+            merging.add(fault)
+    return found
+
+
+def _combined(trees: list[Node]) -> Node:
+    return reduce(merge, (without(tree, "mod") for tree in trees))
+
+
+def _refuse_lone_mod(own: Files, main: Path, report: Report) -> None:
+    header = own.trees[-1].find("mod")
+    if header and (header.find("game") or not any(tree.find("scenes") for tree in own.trees)):
+        report.error("this is a mod, not a game", header.key_place, f"give a game, and then --mod {shown_path(main)}")
+        raise Faults(report.faults)
+
+
+def _checked_header(tree: Node, merging: Merging) -> Node | None:
+    header = tree.find("mod")
+    if header is None:
+        return None
+    if not isinstance(header.value, dict):
+        merging.error("'mod' must be a table", header.place, "write [mod] on a line of its own, with its keys below")
+        return None
+    for key, node in header.value.items():
+        if key not in MOD_KEYS:
+            merging.error(f"[mod] has no key '{key}'", node.key_place, suggest(key, MOD_KEYS))
+        elif key in ("multiply", "append"):
+            if not isinstance(node.value, dict):
+                merging.error(f"'{key}' must be a table", node.place, f"write [mod.{key}], with the keys below")
+        elif key != "needs" and not isinstance(node.value, str):
+            merging.error(f"a mod's '{key}' must be text in quotes", node.place)
+    return header
+
+
+def _needs(tree: Node, merging: Merging) -> list[Node]:
+    return merging.names(tree.find("mod", "needs"), "'needs' takes a mod's name")
+
+
+def _info(main: Path, tree: Node, merging: Merging) -> ModInfo:
+    texts = {key: node.value for key, node in tree.entries("mod").items() if isinstance(node.value, str)}
+    name, needs = name_of(main), tuple(node.value for node in _needs(tree, merging))
+    return ModInfo(name, texts.get("title", name), main, texts.get("description", ""), texts.get("game", ""), needs)
+
+
+def _check_mods(mods: dict[Files, Path], game: str, merging: Merging) -> list[ModInfo]:
+    """Report mods that are for another game or lack one that they need, and warn where two disagree."""
+    names = [name_of(main) for main in mods.values()]
+    infos: list[ModInfo] = []
+    owners: dict[Source, str] = {}
+    changes: Node | None = None
+    for index, (files, main) in enumerate(mods.items()):
+        if files.main_tree is None:
+            continue
+        info = _info(main, files.main_tree, merging)
+        infos.append(info)
+        if info.game and not same_name(info.game, game):
+            place = files.main_tree.value["mod"].value["game"].place
+            merging.error(f"the mod '{info.name}' is for the game '{info.game}', not for '{game}'", place)
+            merging.complete = False
+        for need in _needs(files.main_tree, merging):
+            _check_need(info.name, need, names[:index], names[index + 1 :], merging)
+        own_changes = _combined(files.trees)
+        for path, old, new in clashes(changes, own_changes) if changes else ():
+            other = owners[old.place.source]
+            if not any(same_name(other, need) for need in info.needs):  # then it means to build on that one
+                message = f"the mods '{other}' and '{info.name}' both set '{'.'.join(path)}'"
+                merging.report.warn(message, new.key_place, f"this later one wins over {old.place}")
+        changes = merge(changes, own_changes)
+        owners |= {tree.place.source: info.name for tree in files.trees}
+    return infos
+
+
+def _check_need(mod: str, need: Node, before: list[str], after: list[str], merging: Merging) -> None:
+    if any(same_name(need.value, name) for name in before):
+        return
+    if any(same_name(need.value, name) for name in after):
+        merging.error(f"the mod '{mod}' needs '{need.value}' to come before it", need.place, "swap their order")
+    else:
+        merging.error(f"the mod '{mod}' needs the mod '{need.value}'", need.place, f"put --mod {need.value} before it")
+        merging.complete = False

@@ -1,0 +1,73 @@
+"""The `--set KEY=VALUE` lines of the command line."""
+
+import re
+from dataclasses import replace
+
+from tomlplay.core.faults import Fault, Place, Source, suggest
+from tomlplay.loading.files.toml import parse_toml
+from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.edits import is_expression
+from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.merge import Merging, leaves
+
+SOURCE_NAME = "--set"
+_LINE = re.compile(r"([^=\n\[#]+=)[ \t]*(.*?)[ \t]*", re.DOTALL)
+
+
+def parse_override(line: str, root: Node) -> Node:
+    """The tree that a line stands for. A shell strips quotes, so a bare value is text where text is wanted."""
+    source = Source(SOURCE_NAME, line)
+    if re.search("[\ud800-\udfff]", line):
+        raise Fault("this is not UTF-8 text", Place(source))
+    parts = _LINE.fullmatch(line)
+    if parts is None:
+        raise Fault("--set takes a key, = and a value", Place(source), "for example: --set vars.speed=40")
+    try:
+        [(path, _)] = leaves(parse_toml(Source(SOURCE_NAME, f"{parts[1]}0")))
+    except Fault:
+        return parse_toml(source)  # raises with the line as it was typed
+    if path[0] == "include":
+        raise Fault("--set cannot include a file", Place(source), "use --mod")
+    old, word = root.find(*path), parts[2]
+    if old is None and len(path) == 1 and root.find("vars", *path):
+        raise Fault(f"'{path[0]}' is a var", Place(source), f"write vars.{line.strip()}")
+    was_text = old is not None and isinstance(old.value, str)
+    try:
+        tree = parse_toml(source)
+    except Fault:
+        if word.startswith(("'", '"', "[")) or not (was_text or is_expression(word) or (old is None and word)):
+            raise
+    else:
+        new = tree.find(*path)
+        if not (old and was_text and new) or is_expression(old.value) or new.value is False:
+            return tree
+        if isinstance(new.value, str | list | dict):
+            return tree
+    return _nested(path, Node(word, Place(source, parts.start(2)), Place(source)))
+
+
+def check_override(override: Node, root: Node, merging: Merging) -> None:
+    """Report each var that only `--set` gives a value, in a tree that has had its `extends` worked out."""
+    for path, node in leaves(override):
+        is_var = path[-2:-1] == ("vars",) and (len(path) == 2 or (len(path) == 4 and path[0] in KINDS))
+        if is_var and _is_new(root.find(*path)):
+            merging.missing(f"there is no var '{'.'.join(path)}' to set", node.key_place, _hint(path, root))
+
+
+def _is_new(node: Node | None) -> bool:
+    return node is not None and all(step.place.source.name == SOURCE_NAME for step in node.history())
+
+
+def _hint(path: KeyPath, root: Node) -> str:
+    owners: list[KeyPath] = [(), *((kind, name) for kind in KINDS for name in root.entries(kind))]
+    for owner in owners:
+        if (node := root.find(*owner, "vars", path[-1])) and not _is_new(node):
+            return f"did you mean '{'.'.join((*owner, 'vars', path[-1]))}'?"
+    table = root.find(*path[:-1])
+    return suggest(path[-1], [name for name, node in table.value.items() if not _is_new(node)] if table else [])
+
+
+def _nested(path: KeyPath, node: Node) -> Node:
+    for key in reversed(path):
+        node = replace(node, value={key: node}, place=node.key_place)
+    return node

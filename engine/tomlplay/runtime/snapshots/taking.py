@@ -1,0 +1,226 @@
+"""The whole state of a running game as plain data. It holds names, never codes or slots, so any process can read it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tomlplay.core import kinds, symbols
+from tomlplay.core.declarations import Field
+from tomlplay.core.faults import Fault
+from tomlplay.core.input import Input, InputEvent
+from tomlplay.core.kinds import Kind
+from tomlplay.core.mail import join_fields
+from tomlplay.core.plan import DESTROYED, GamePlan, Var
+from tomlplay.core.tables import Table
+from tomlplay.core.world import World
+from tomlplay.runtime.snapshots.data import canonical, freeze, to_bytes
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.game import Game
+
+Snapshot = dict[str, Any]
+
+IDENTITY = [
+    Field("id", "id", Kind("id", np.int64, 0)),
+    Field("birth", "birth", Kind("birth", np.uint64, 0)),
+    Field("prefab", "prefab", kinds.PREFAB),
+]
+"""The columns that every entity has apart from its components."""
+
+_NOT_STATE = ("area", "bindings", "called", "cosmetic", "prefabs", "stripped")
+
+
+def take(game: Game) -> Snapshot:
+    """Call it between ticks."""
+    run, plan = game.run, game.plan
+    return {
+        "tick": run.tick,
+        "seed": run.seed,
+        "tick_rate": float(plan.tick_rate),
+        "next_id": run.next_id,
+        "entries": run.entries,
+        "finished": run.finished,
+        "vars": _vars(plan.vars, run.vars),
+        "input": _input(run.input),
+        "bindings": rebound_keys(game),
+        "called": sorted(plan.called),  # a script's `do` can have woken systems that the game itself never needs
+        **_resources(plan, run.resources),
+        "scenes": [_scene(world) for world in run.scenes],
+    }
+
+
+def rebound_keys(game: Game) -> dict[str, list[str]]:
+    """The keys of each action that has others than the game's files give it."""
+    present = game.run.input.bindings
+    return {action: list(keys) for action, keys in present.items() if tuple(keys) != game.plan.bindings.get(action)}
+
+
+def essence(snapshot: Snapshot) -> Snapshot:
+    """What decides a game's future, in the one form that all equal states share."""
+    scenes = []
+    for scene in snapshot["scenes"]:
+        tables = sorted((table for table in scene["tables"] if table["count"]), key=_layout_key)
+        scenes.append(canonical(_state_only(scene) | {"tables": []}) | {"tables": list(map(_by_id, tables))})
+    return canonical(_state_only(snapshot) | {"scenes": []}) | {"scenes": scenes}  # type: ignore[no-any-return]
+
+
+def digest(snapshot: Snapshot) -> str:
+    return hashlib.sha256(to_bytes(essence(snapshot))).hexdigest()[:32]
+
+
+def mailboxes(world: World) -> dict[str, dict[str, Kind]]:
+    """The fields of what can wait in each of a scene's mailboxes."""
+    boxes: dict[str, dict[str, Kind]] = {box: {"id": kinds.ENTITY} for box in world.scene.notes.get(DESTROYED, ())}
+    for event, listeners in world.scene.listeners.items():
+        boxes |= dict.fromkeys(listeners, world.game.events.get(event, {}))
+    return boxes
+
+
+def _state_only(part: Snapshot) -> Snapshot:
+    return {key: value for key, value in part.items() if key not in _NOT_STATE}
+
+
+def _layout_key(table: Snapshot) -> Any:
+    return table["components"], table["vars"], table["buried"]
+
+
+def _by_id(table: Snapshot) -> Snapshot:
+    (ids,) = table["fields"]["id"]["values"]
+    order = ids.argsort(kind="stable") if type(ids) is np.ndarray and (ids[1:] < ids[:-1]).any() else slice(None)
+
+    def plain(values: Any) -> Any:
+        return _shrunk(canonical(values[order]), copy=False) if type(values) is np.ndarray else canonical(values)
+
+    fields = {key: field | {"values": list(map(plain, field["values"]))} for key, field in table["fields"].items()}
+    return table | {"fields": fields}
+
+
+def _scene(world: World) -> Snapshot:
+    plan, view = world.game, world.view
+    tables = [_table(world, table) for table in world.rows.tables]
+    living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"]]
+    return {
+        "name": world.scene.name,
+        "serial": world.serial,
+        "ticks": world.ticks,
+        "view": [float(number) for number in (*view.area, *view.corner, view.zoom)],
+        "vars": _vars(world.scene.vars, world.vars),
+        "mail": _mail(world),
+        **_resources(plan, world.resources),
+        "stripped": world.rows.stripped,
+        # What the files gave, to tell an edit from a change that was made while running.
+        "area": list(world.scene.area),
+        "prefabs": {name: sorted(part.__name__ for part in plan.prefabs[name].components.values()) for name in living},
+        "tables": tables,
+    }
+
+
+def _table(world: World, table: Table) -> Snapshot:
+    layout, columns, span = table.layout, world.columns, table.span
+    fields = (*IDENTITY, *layout.fields.values()) if table.count else ()
+    return {
+        "components": sorted(component.__name__ for component in layout.components),
+        "vars": sorted(field.key for field in layout.vars),
+        "buried": layout.buried,
+        "count": table.count,
+        "fields": {field.key: _packed(field.kind, [columns[name][span] for name in field.columns]) for field in fields},
+    }
+
+
+def _packed(kind: Kind, columns: list[Any]) -> Snapshot:
+    """A field of many rows. Texts and names become indexes into a sorted list of them."""
+    if kind.dtype is object:
+        names = sorted(set(columns[0].tolist()))
+        indexes = kinds.map_distinct(dict(zip(names, range(len(names)), strict=True)).get, columns[0], np.int32)
+        return {"kind": kind.name, "names": names, "values": [_shrunk(indexes)]}
+    values = [_shrunk(column) for column in columns]
+    if not isinstance(kind, kinds.Symbol):
+        return {"kind": kind.name, "values": values}
+    if type(values[0]) is int:
+        return {"kind": kind.name, "names": [symbols.NAMES[values[0]]], "values": [0]}
+    codes = sorted(np.bincount(values[0]).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
+    index_of = np.zeros(max(codes) + 1, np.int32)
+    index_of[codes] = np.arange(len(codes))
+    return {"kind": kind.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
+
+
+def _shrunk(column: Any, *, copy: bool = True) -> Any:
+    """One value where every row has the same bits, as most do."""
+    if len(column) > 1:
+        bits = column.view(f"u{column.itemsize}")
+        if bits[0] != bits[-1] or np.count_nonzero(bits != bits[0]):
+            return column.copy() if copy else column
+    return column.item(0)
+
+
+def _mail(world: World) -> Snapshot:
+    declared, mail = mailboxes(world) if world.mail.boxes else {}, {}
+    for box, batches in world.mail.boxes.items():
+        joined = join_fields(batches, declared[box])
+        if box in world.scene.notes.get(DESTROYED, ()):
+            joined["id"].sort()
+        fields = {
+            name: _packed(kind, list(joined[name]) if kind.paired else [joined[name]])
+            for name, kind in declared[box].items()
+        }
+        mail[box] = {"count": int(world.mail.counts[box]), "fields": fields}
+    return mail
+
+
+def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> Snapshot:
+    def plain(kind: Kind, value: Any) -> Any:
+        if isinstance(kind, kinds.Symbol):
+            return symbols.NAMES[value]
+        return [float(value[0]), float(value[1])] if kind.paired else type(kind.zero)(value)
+
+    return {
+        name: {"kind": var.kind.name, "value": plain(var.kind, values[name])}
+        for name, var in declared.items()
+        if name in values
+    }
+
+
+def _input(state: Input) -> Snapshot:
+    def place(event: InputEvent) -> list[Any]:
+        return [event.point and [float(part) for part in event.point], event.on_screen]
+
+    return {
+        "down": sorted(state.down),
+        "axes": {key: float(amount) for key, amount in state.axes.items()},
+        "pointer": place(state.pointer),
+        "latest_pointer": place(state.latest_pointer),
+        "waiting": [[event.kind, event.key, *place(event)] for event in state.waiting],
+        "muted": bool(state.muted),
+    }
+
+
+def _resources(plan: GamePlan, held: Mapping[type, Any]) -> Snapshot:
+    """Resources are made when first asked for, by painters too, so one that is as new counts as absent."""
+    found: Snapshot = {"resources": {}, "cosmetic": {}}
+    for made, instance in held.items():
+        resource = plan.app.resources[made]
+        try:
+            attributes = _attributes(instance)
+        except TypeError as error:
+            message = f"the resource {resource.name} of the plugin '{resource.plugin}' cannot be saved: {error}"
+            raise Fault(message, hint="start an attribute's name with _ if it is only a cache") from None
+        if to_bytes(attributes) != _as_new(made):
+            found["cosmetic" if resource.cosmetic else "resources"][resource.name] = attributes
+    return found
+
+
+def _attributes(instance: Any) -> Snapshot:
+    if hasattr(instance, "settle"):
+        instance.settle()
+    names = [*getattr(instance, "__dict__", ()), *getattr(instance, "__slots__", ())]
+    return {name: freeze(getattr(instance, name)) for name in names if not name.startswith("_")}
+
+
+@cache
+def _as_new(resource: type) -> bytes:
+    return to_bytes(_attributes(resource()))

@@ -1,0 +1,17 @@
+"""Movement from cell to cell, and bodies that trail behind."""
+
+from tomlplay import App, Entity, Phase, Uses
+from tomlplay.systems.grid.moving import Grid, blocked, grow, move_on_grid, step, turn
+from tomlplay.systems.grid.trails import Trail, TrailParts, tend_trails
+
+
+def plugin(app: App) -> None:
+    app.add_component("grid", Grid)
+    app.add_component("trail", Trail)
+    app.add_resource(TrailParts)
+    app.add_action("turn", turn, uses=Uses(reads=[Entity], own_writes=[Grid]))
+    app.add_action("grow", grow)
+    app.add_trigger("step", step)
+    app.add_trigger("blocked", blocked)
+    app.add_system(Phase.MOVEMENT, move_on_grid, needs=Grid)
+    app.add_system(Phase.MOVEMENT, tend_trails, after=["move_on_grid"], needs=Trail)

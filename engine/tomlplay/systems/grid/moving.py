@@ -1,0 +1,173 @@
+"""Movement from cell to cell, with queued turns."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from tomlplay import (
+    HIDDEN,
+    Between,
+    Component,
+    Entity,
+    Fault,
+    Find,
+    Flag,
+    Group,
+    Matches,
+    Number,
+    Position,
+    PrefabName,
+    TriggerCall,
+    World,
+    sets,
+)
+from tomlplay.systems.grid import trails
+from tomlplay.systems.grid.trails import Trail
+from tomlplay.systems.sprites import Facing
+
+Direction = Literal["none", "right", "down", "left", "up"]
+_NAMES = np.array(["none", "right", "down", "left", "up"])
+_ACROSS, _DOWN = np.array([0, 1, 0, -1, 0]), np.array([0, 0, 1, 0, -1])
+_OPPOSITE = np.array([-1, 3, 4, 1, 2])
+_BASE = 6  # the queue is one number: each digit is a direction's index plus 1, and the lowest is taken first
+_LONGEST_QUEUE = 8
+_TOLERANCE = 1e-9  # of a cell, so that six cells a second is a step on every tenth tick exactly
+
+
+class Grid(Component):
+    """Moves an entity from the centre of one square cell to the next. The cells start at the field's top left."""
+
+    size: Annotated[Number, Between(1)] = 32
+    """A cell's side, in pixels."""
+    speed: Annotated[Number, Between(0)] = 4
+    """Cells per second. It takes at most one step a tick, so rules see it in every cell."""
+    direction: Direction = "none"
+    """The way it is heading. Change it with `turn`."""
+    wrap: Flag = False
+    """Whether it comes back in at the far side of the field. Otherwise the field's edge blocks it."""
+    walls: PrefabName = ""
+    """A prefab whose entities each block the cell that they are in."""
+    queue: Annotated[Number, Between(1, _LONGEST_QUEUE)] = 3
+    """How many turns can wait. Any more are ignored."""
+    turns: Annotated[Number, HIDDEN] = 0
+    last_step: Annotated[Number, HIDDEN] = 0
+    """The index of the direction that led here."""
+    progress: Annotated[Number, HIDDEN] = 0
+    """The share of the wait for the next step that has passed."""
+    stepped: Annotated[Flag, HIDDEN] = False
+    blocked: Annotated[Flag, HIDDEN] = False
+
+
+def _indices(directions: Any) -> Any:
+    return sum(index * (directions == name) for index, name in enumerate(_NAMES.tolist()))
+
+
+def _needing(world: World, entity: Entity, component: type[Component], name: str) -> Group:
+    group = world.find(entity)[0]
+    if not group.has(component).all():
+        raise Fault(f"this entity has no {name}", hint=f"give its prefab one: {name} = {{ ... }}")
+    return group
+
+
+def turn(world: World, entity: Entity, direction: Direction) -> None:
+    """Queues a turn for an entity with a `grid`; each step takes one. A turn back into its own trail is ignored."""
+    if not len(mover := _needing(world, entity, Grid, "grid")):
+        return
+    grid, wanted = world.component(entity, Grid), _NAMES.tolist().index(direction)
+    latest, waiting, turns = _NAMES.tolist().index(grid.direction), 0, int(grid.turns)
+    while turns:
+        latest, waiting, turns = turns % _BASE - 1, waiting + 1, turns // _BASE
+    reverses = wanted == _OPPOSITE[latest] and trails.lengths(world, mover).any()
+    if wanted != latest and not reverses and waiting < min(grid.queue, _LONGEST_QUEUE):
+        grid.turns += (wanted + 1) * _BASE**waiting
+
+
+def grow(world: World, entity: Entity, count: Number = 1) -> None:
+    """Lengthens an entity's `trail`, or shortens it if `count` is negative. The first new part appears at once."""
+    if len(leader := _needing(world, entity, Trail, "trail")):
+        trail = world.component(entity, Trail)
+        trail.length = max(trail.length + count, 0)
+        trails.fit(world, leader)
+
+
+def _take_turns(world: World, movers: Group) -> Any:
+    """Give each one's direction for this step, as an index."""
+    grid = movers.view(Grid)
+    heading = _indices(grid.direction)
+    if grid.turns.any():
+        grid.turns, digit = np.divmod(grid.turns, _BASE)
+        wanted = digit.astype(np.intp) - 1
+        # It may have grown, or stopped, since the turn was queued.
+        reverses = (wanted == _OPPOSITE[grid.last_step.astype(np.intp)]) & (trails.lengths(world, movers) > 0)
+        heading = np.where((wanted < 0) | reverses, heading, wanted)
+        grid.direction = _NAMES[heading]
+    return heading
+
+
+def _walled(world: World, grid: Grid, column: Any, row: Any) -> Any:
+    walled = np.zeros(len(column), bool)
+    for prefab, rows in grid.walls.distinct():
+        if prefab:
+            walls = world.group(prefab).view(Position)
+            for size in sets.distinct(grid.size[rows]).tolist():
+                cells = np.floor(walls.x / size) + 1j * np.floor(walls.y / size)
+                walled |= (grid.walls == prefab) & (grid.size == size) & sets.among(column + 1j * row, cells)
+    return walled
+
+
+def _step(world: World, movers: Group) -> None:
+    heading = _take_turns(world, movers)
+    grid, position = movers.view(Grid), movers.view(Position)
+    size = grid.size.clip(1)
+    column, row = np.floor(position.x / size) + _ACROSS[heading], np.floor(position.y / size) + _DOWN[heading]
+    columns, rows = np.floor(world.width / size).clip(1), np.floor(world.height / size).clip(1)
+    leaves = np.where(_ACROSS[heading], (column < 0) | (column >= columns), (row < 0) | (row >= rows))
+    column, row = np.where(grid.wrap, column % columns, column), np.where(grid.wrap, row % rows, row)
+    blocked = grid.blocked = (heading > 0) & ((leaves & ~grid.wrap) | _walled(world, grid, column, row))
+    stepped = grid.stepped = (heading > 0) & ~blocked
+    x, y = (column + 0.5) * size, (row + 0.5) * size
+    if (leading := stepped & movers.has(Trail)).any():
+        trails.follow(world, movers[leading], x[leading], y[leading])
+    movers[stepped].view(Position).value = x[stepped], y[stepped]
+    movers[stepped].view(Grid).last_step = heading[stepped]
+    if (faces := (heading > 0) & movers.has(Facing)).any():
+        movers[faces].view(Facing).value = _ACROSS[heading[faces]], _DOWN[heading[faces]]
+
+
+def _columns(world: World) -> list[tuple[Any, ...]]:
+    return [
+        (Group.of(grid).slots, grid.speed, grid.progress, grid.stepped, grid.blocked) for (grid,) in world.query(Grid)
+    ]
+
+
+def move_on_grid(world: World) -> None:
+    for slots, speed, progress, *flags in world.cached(_columns):
+        for flag in flags:
+            flag.fill(False)
+        progress += np.minimum(np.maximum(speed * world.dt, 0), 1)
+        if np.count_nonzero(due := progress >= 1 - _TOLERANCE):
+            progress -= due
+            _step(world, Group(world, slots[due]))
+
+
+def _trigger(call: TriggerCall, flag: str) -> Find:
+    call.expect("prefab")
+    family = call.entity(0, needs=Grid)
+
+    def find(world: World) -> Matches | None:
+        movers = world.group(family, Grid)
+        if not len(movers) or not (flagged := getattr(movers.view(Grid), flag)).any():
+            return None
+        return Matches(int(np.count_nonzero(flagged)), [movers[flagged].by_id()])
+
+    return find
+
+
+def step(call: TriggerCall) -> Find:
+    """step(prefab): an entity with a `grid` has just entered a new cell."""
+    return _trigger(call, "stepped")
+
+
+def blocked(call: TriggerCall) -> Find:
+    """blocked(prefab): an entity with a `grid` could not take its step, for a wall or the field's edge."""
+    return _trigger(call, "blocked")

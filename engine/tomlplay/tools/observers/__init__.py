@@ -1,0 +1,1 @@
+"""Tools that look on as each system and rule runs."""

@@ -1,0 +1,133 @@
+"""A game that is being played: recorded as it goes, and able to go back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, printable
+from tomlplay.core.input import InputEvent
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.snapshots.restoring import carry_over
+from tomlplay.runtime.snapshots.taking import take
+from tomlplay.tools.replays.recorder import Recorder
+from tomlplay.tools.replays.rewind import History
+from tomlplay.tools.saves.files import Slots, storable, write_file
+
+LAST_RUN = "last-run.toml"
+
+_SNAPSHOT_TICKS = 30
+_SNAPSHOTS_PER_CHECKPOINT = 2
+_CROWD = 10_000  # for each of this many entities, snapshots come that much further apart
+_POINT_DIGITS = 2
+
+
+class Timeline:
+    def __init__(
+        self, game: Game, slots: Slots | None = None, apply_edits: Callable[[Loaded, Game], object] | None = None
+    ) -> None:
+        """After a rewind to before a reload, `apply_edits(old, game)` is called to bring the edits along."""
+        self.game = game
+        self.slots = slots or Slots()
+        self.history = History()
+        self.notices: list[str] = []
+        """What the player should be told. Clear the list after showing it."""
+        self._apply_edits = apply_edits
+        self._waiting: list[InputEvent] = []
+        # A replay gets the stored values as they are now, which is too late if entering the game has changed them.
+        self._restart(from_snapshot=self._serve_saves() or game.run.tick > 0 or game.run.open_store().dirty)
+
+    @property
+    def reach(self) -> int:
+        """How many ticks can be rewound."""
+        return self.history.reach
+
+    def send(self, event: InputEvent) -> None:
+        """Input for the next tick. It is first put in the form that a script can give."""
+        if event.point is not None:
+            x, y = (round(float(part), _POINT_DIGITS) for part in event.point)
+            if self._waiting and self._waiting[-1].kind == "point":
+                self._waiting.pop()
+            self._waiting.append(InputEvent("point", point=(x, y), on_screen=event.on_screen))
+        if event.kind == "text":
+            self._waiting.append(InputEvent("text", storable(event.key)[: self.game.plan.limits.typed_text]))
+        elif event.kind != "point":
+            self._waiting.append(replace(event, point=None, on_screen=False))
+
+    def step(self) -> None:
+        game, events, self._waiting = self.game, self._waiting, []
+        if game.run.finished:
+            return
+        self._recorder.advance(events)
+        for event in events:
+            game.send(event)
+        self._mid_tick = True
+        game.step()
+        self._mid_tick = False
+        self.history.advance(events)
+        self._ticks_to_snapshot -= 1
+        if self._serve_saves():
+            self.changed()
+        elif self._ticks_to_snapshot <= 0:
+            self._take_snapshot()
+
+    def changed(self, game: Game | None = None) -> None:
+        """The state has changed by other means than input, or `game` has taken the place of the old one."""
+        self.game = game or self.game
+        self._restart(from_snapshot=True)
+
+    def rewind(self, ticks: int) -> int:
+        """Go back, and give how many ticks that was. After a fault, 0 gives the state before the faulty tick."""
+        age, game = self.history.age, self.game
+        if (found := self.history.go_back(ticks)) is not None:
+            snapshot, loaded = found
+            carry_over(game, snapshot, keep_input=True)
+            if loaded is not game.loaded and self._apply_edits:
+                self._apply_edits(loaded, game)
+            self.changed()
+        return age - self.history.age
+
+    def save(self, slot: str) -> None:
+        if self._mid_tick:
+            raise Fault("a game that has stopped at a fault cannot be saved")
+        self.slots.save(self.game, slot)
+
+    def load(self, slot: str) -> None:
+        self.slots.load(self.game, slot)
+        self.changed()
+
+    def write(self, path: Path) -> None:
+        """Write the replay of all since the start, or since the last change. After a fault, it leads to the fault."""
+        if not self._mid_tick:
+            self._recorder.checkpoint(take(self.game))
+        write_file(path, self._recorder.to_bytes(), "replay")
+
+    def keep_last(self, folder: Path) -> Path:
+        self.write(folder / LAST_RUN)
+        return folder / LAST_RUN
+
+    def _restart(self, *, from_snapshot: bool) -> None:
+        snapshot = take(self.game)
+        self._recorder = Recorder(self.game, snapshot, from_snapshot=from_snapshot)
+        self.history.mark(self.game, snapshot, follows=False)
+        self._mid_tick, self._snapshots, self._ticks_to_snapshot = False, 0, self._spacing()
+
+    def _take_snapshot(self) -> None:
+        snapshot = take(self.game)
+        self.history.mark(self.game, snapshot, follows=True)
+        self._snapshots, self._ticks_to_snapshot = self._snapshots + 1, self._spacing()
+        if self._snapshots % _SNAPSHOTS_PER_CHECKPOINT == 0:
+            self._recorder.checkpoint(snapshot)
+
+    def _spacing(self) -> int:
+        return _SNAPSHOT_TICKS * (1 + sum(world.rows.living for world in self.game.run.scenes) // _CROWD)
+
+    def _serve_saves(self) -> bool:
+        if not self.game.run.outputs:
+            return False
+        trouble: list[Fault] = []
+        loaded = self.slots.serve(self.game, trouble)
+        self.notices += [printable(fault.message) for fault in trouble]
+        return loaded
