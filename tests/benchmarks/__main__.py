@@ -27,6 +27,7 @@ def run_once(side, row):
         variables = os.environ | row.variables | {"TOMLPLAY_HOME": home, "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
         variables["VARIANT"] = row.variant if side is ENGINE else ""
         variables["ALSOFT_DRIVERS"] = "null"  # the same sound device on every machine
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # pip has compiled the peers
         if HEADLESS:
             variables |= {"ARCADE_HEADLESS": "1", "PYGLET_HEADLESS": "1"}
         start = time.perf_counter()

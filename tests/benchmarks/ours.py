@@ -125,24 +125,30 @@ def pixel_run(_count):
     return ticks_of(played.press("right").press("down"))
 
 
+class FirstFrame:
+    """Waits for the engine to import its window, so that nothing is loaded earlier than the command would load it."""
+
+    def find_spec(self, name, *_):
+        if name != "tomlplay.frontend.window":
+            return
+        from pyglet import gl, window
+
+        flip = window.Window.flip
+
+        def flip_and_report(self):
+            flip(self)
+            gl.glFinish()
+            print(json.dumps({"note": gl.gl_info.get_renderer()}), flush=True)
+            os._exit(0)
+
+        window.Window.flip = flip_and_report
+
+
 def start(_count):
     """The real command. It reports when its first frame has been drawn."""
-    import pyglet
-
-    pyglet.options.shadow_window = False
-    from pyglet import gl, window
-
     from tomlplay.cli import main
 
-    flip = window.Window.flip
-
-    def flip_and_report(self):
-        flip(self)
-        gl.glFinish()
-        print(json.dumps({"note": gl.gl_info.get_renderer()}), flush=True)
-        os._exit(0)
-
-    window.Window.flip = flip_and_report
+    sys.meta_path.insert(0, FirstFrame())
     sys.exit(main(["play", "pixel-run"]))
 
 

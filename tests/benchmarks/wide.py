@@ -17,9 +17,9 @@ from tomlplay.cli import main as command
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.state import state_of
 from tomlplay.testing import load, play
-from tomlplay.tools.saves import Slots
+from tomlplay.tools.replays.timeline import Timeline
+from tomlplay.tools.saves.files import Slots
 from tomlplay.tools.session.reloading import continue_in
-from tomlplay.tools.timeline import Timeline
 
 GAMES = Path(__file__).parent / "games"
 FLOCKING = Path(__file__).parents[2] / "docs" / "examples" / "flocking"
@@ -31,12 +31,12 @@ GROWTH = 10
 
 
 def milliseconds(work, times=3):
-    """The median, in this process's own time, so that other programs do not count."""
+    """The median."""
     taken = []
     for _ in range(times):
-        start = time.process_time()
+        start = time.perf_counter()
         work()
-        taken.append(time.process_time() - start)
+        taken.append(time.perf_counter() - start)
     return sorted(taken)[times // 2] * 1000
 
 

@@ -34,6 +34,24 @@ def test_awards_stop_at_the_floor_one_by_one():
     assert game["score"] == 15
 
 
+@pytest.mark.parametrize("floor", ["0", "'{least}'"])
+@pytest.mark.parametrize("more", ["", "award(0.1)", "score += 0.1", "coin.worth = 0", "least -= 1"])
+def test_many_awards_equal_one_at_a_time(floor, more):
+    def played(when):
+        return play(f"""
+            vars = {{ score = 0, least = 0 }}
+            scoring.floor = {floor}
+            prefabs.coin.worth = "{{random(-9, 10)}}"
+            scenes.play.spawn.coin = 100
+            scenes.play.rules.gain = {{ on = "start", each = "coin", when = "{when}", do = "award(coin); {more}" }}
+        """)
+
+    together, singly = played("true"), played("score > -1000")
+    assert together["score"] == singly["score"]
+    assert singly.world.scene.rules[0].strategy.one_by_one
+    assert not (floor == "0" and more in ("", "award(0.1)") and together.world.scene.rules[0].strategy.one_by_one)
+
+
 @pytest.mark.parametrize(
     ("code", "words"),
     [

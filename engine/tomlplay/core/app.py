@@ -40,6 +40,8 @@ class Uses:
     own_writes: Sequence[type] = ()
     commutes: bool = False
     """Calls of the action give the same result in any order, so they do not keep each other's matches apart."""
+    changes_var: Callable[[Any], str] | None = None
+    """For an `ordered` action that changes one var: given the game's plan, the var's name, or "" if it cannot tell."""
 
 
 @dataclass(frozen=True)
@@ -230,8 +232,8 @@ class App:
     ) -> None:
         """Like `add_function`, for use in `do` only.
 
-        An `ordered` action changes nothing that expressions can read. Its calls may be put off to the end of the
-        rule's turn, and are made in the order of the matches.
+        An `ordered` action changes nothing that expressions can read, except `uses.changes_var`. Its calls may be put
+        off to the end of the rule's turn, and are made in the order of the matches.
         """
         self._claim("function", name)
         self.functions[name] = Function(name, self.plugin, action, True, vectorized, uses, ordered)

@@ -47,8 +47,6 @@ def run_system(system: System, world: World) -> None:
         system.run(world)
     else:
         run.observer.system(system, world)
-    if esper._dead_entities:  # a deferred delete, which would otherwise fail in whichever system runs next
-        raise KeyError(esper._dead_entities.pop())
     world.epoch += 1
     if world.rows.unsettled:
         world.settle()

@@ -13,6 +13,10 @@ ALIVE = "which entities are alive"
 BORN = "which entities exist"
 
 
+def var_resource(name: str) -> str:
+    return f"'{name}'"
+
+
 class Access(NamedTuple):
     resource: str
     mode: Literal["read", "write", "set", "add", "spawn"]

@@ -232,4 +232,6 @@ def narrow(frame: Frame, conditions: list[Run]) -> Frame:
 
 def rank_order(parts: list[Part]) -> Any:
     """What sorts the joined parts by rank. Effects of one match keep the order in which they were made."""
+    if len(parts) == 1 and type(ranks := parts[0][1]) is ndarray:
+        return ranks.argsort(kind="stable")
     return join([(count, rank) for count, rank, _ in parts], np.int64).argsort(kind="stable")

@@ -17,11 +17,12 @@ from tomlplay.core.app import Function, Uses
 from tomlplay.core.declarations import Component, Entity, fields_of, kind_of
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import EntityKind, Family, Kind
+from tomlplay.core.mail import join
 from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
 from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
-from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access
+from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access, var_resource
 from tomlplay.language.forms import arguments, name_of, written_name
 from tomlplay.language.frames import (
     Frame,
@@ -35,6 +36,7 @@ from tomlplay.language.frames import (
     refuse,
     rows_of,
     spread,
+    take,
 )
 from tomlplay.language.scope import Expr, Scope, constant
 
@@ -106,6 +108,10 @@ def _record_uses(scope: Scope, function: Function, signature: Signature, entitie
         accesses.append(Access(ANYTHING, "write" if function.action else "read", label=label))
     uses = function.uses or Uses()
     kin = function.name if uses.commutes else ""
+    if uses.changes_var:  # its calls keep their order, so only other uses of the var keep matches apart
+        var = uses.changes_var(scope.game)
+        own_change = Access(var_resource(var), "write", kin=function.name)
+        accesses.append(own_change if var else Access(ANYTHING, "write", label=label))
     whole: list[tuple[int | None, Family | None]] = [(None, None)]
     own = [(entity.subject, entity.family) for entity in entities]
 
@@ -182,10 +188,20 @@ class _Call:
 
 
 def _commit_calls(world: World, parts: list[Part]) -> None:
-    calls = [(call, row) for count, _, (call, values) in parts for row in rows_of(values, count)]
-    for call, row in [calls[index] for index in rank_order(parts).tolist()] if len(calls) > 1 else calls:
+    count, _, (call, values) = parts[0]
+    if count > 1 and call.function.vectorized and all(other is call for _, _, (other, _) in parts):
+        order, kinds_given = rank_order(parts), [argument.kind for argument in call.given.values()]
+        values = [
+            take(join([(count, values[number]) for count, _, (_, values) in parts], kind.dtype), order)
+            for number, kind in enumerate(kinds_given)
+        ]
+        calls = [(call, values, len(order))]
+    else:
+        calls = [(call, list(row), 1) for count, _, (call, values) in parts for row in rows_of(values, count)]
+        calls = [calls[index] for index in rank_order(parts).tolist()] if len(calls) > 1 else calls
+    for call, values, count in calls:
         try:
-            call.invoke(world, list(row), 1 if call.function.vectorized else None)
+            call.invoke(world, values, count if call.function.vectorized else None)
         except Fault as fault:
             raise fault.at(call.place) from None
 

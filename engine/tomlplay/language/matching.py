@@ -60,4 +60,4 @@ def living(frame: Frame, slots: list[int]) -> Frame:
     mask = alive[frame.values[slots[0]]]
     for slot in slots[1:]:
         mask &= alive[frame.values[slot]]
-    return frame if mask.all() else frame.subset(mask.nonzero()[0])
+    return frame if np.count_nonzero(mask) == len(mask) else frame.subset(mask.nonzero()[0])

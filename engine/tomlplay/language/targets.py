@@ -16,7 +16,7 @@ from tomlplay.core.mail import join
 from tomlplay.core.plan import Var
 from tomlplay.core.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
-from tomlplay.language.effects import ALIVE, Access
+from tomlplay.language.effects import ALIVE, Access, var_resource
 from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
 
@@ -115,15 +115,16 @@ class _VarChanges:
     def __call__(self, world: World, parts: list[Part]) -> None:
         values, order = (world.vars if self.in_scene else world.run.vars), rank_order(parts)
         given = join([(count, value) for count, _, (value, _, _) in parts], self.kind.dtype)
-        adding = join([(count, add) for count, _, (_, add, _) in parts], np.bool_)[order]
-        if not adding.all():
+        if not all(add for _, _, (_, add, _) in parts):
+            adding = join([(count, add) for count, _, (_, add, _) in parts], np.bool_)[order]
             last = (~adding).nonzero()[0][-1]
             pick = order.item(last)
             values[self.name] = tuple(axis.item(pick) for axis in given) if self.kind.paired else given.item(pick)
             order = order[last + 1 :]
         if len(order):
-            total = np.concatenate(([values[self.name]], given[order])).cumsum().item(-1)
-            values[self.name] = _finite_at(total, parts[-1][2][2])
+            amounts = given.take(order)
+            amounts[0] += values[self.name]
+            values[self.name] = _finite_at(np.add.accumulate(amounts).item(-1), parts[-1][2][2])
 
 
 def _finite_at(value: Any, place: Place) -> Any:
@@ -138,7 +139,7 @@ class VarTarget(Target):
         self.var, self.in_scene, self.kind, self.place = var, in_scene, var.kind, place
 
     def _access(self, scope: Scope, mode: Literal["read", "set", "add"]) -> Access:
-        scope.unit.accesses.append(Access(f"'{self.var.name}'", mode))
+        scope.unit.accesses.append(Access(var_resource(self.var.name), mode))
         return scope.unit.accesses[-1]
 
     def read(self, scope: Scope) -> Expr:

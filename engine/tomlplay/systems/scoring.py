@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
+import numpy as np
+
 from tomlplay import (
     App,
     Between,
     Component,
-    Entity,
     Fault,
     GamePlan,
+    Group,
     Number,
     Phase,
     Ranking,
@@ -21,6 +23,7 @@ from tomlplay import (
     Settings,
     Store,
     Symbol,
+    Uses,
     Value,
     World,
     suggest,
@@ -130,16 +133,24 @@ def _needed_score(world: World) -> float:
 
 def award(world: World, points: Value) -> None:
     """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
-    if isinstance(points, Entity):
-        group, _ = world.find(points, destroyed=True)
-        if not group.has(Worth).all():
-            raise Fault(f"the prefab '{group.prefabs[0]}' has no `worth`", hint="give it one, such as worth = 10")
-        points = group.view(Worth).value.item(0)
-    elif not isinstance(points, float | int):
+    if isinstance(points, Group):
+        if not points.all_have(Worth):
+            prefab = points[~points.has(Worth)].prefabs[0]
+            raise Fault(f"the prefab '{prefab}' has no `worth`", hint="give it one, such as worth = 10")
+        points = points.view(Worth).value
+    elif not isinstance(points, np.ndarray) or points.dtype == object:
         raise Fault("award(...) takes a number, or an entity that has a `worth`")
-    scoring, old = world.settings(Scoring), _needed_score(world)
+    scoring, score = world.settings(Scoring), _needed_score(world)
     floor = -math.inf if scoring is None or scoring.floor is None else scoring.floor
-    world.set(_score_var(world), max(old + points, min(floor, old)))
+    for amount in points.tolist():
+        score = max(score + amount, min(floor, score))
+    world.set(_score_var(world), score)
+
+
+def _awarded_var(game: GamePlan) -> str:
+    """The var that `award` changes, unless its floor may change between one call and the next."""
+    scoring = game.fixed(Scoring)
+    return _USUAL_VAR if scoring is None else "" if scoring.varies("floor") or scoring.varies("var") else scoring.var
 
 
 def keep_best(world: World) -> None:
@@ -252,7 +263,7 @@ def plugin(app: App) -> None:
     app.add_system(Phase.ENTER, keep_best, name="keep_last_best", needs=Records)
     app.add_check(choose_scenes)
     app.add_check(check_score_var)
-    app.add_action("award", award)
+    app.add_action("award", award, vectorized=True, ordered=True, uses=Uses(reads=[Worth], changes_var=_awarded_var))
     app.add_action("record_score", record_score)
     app.add_function("best_score", best_score)
     app.add_function("new_best", new_best)
