@@ -47,6 +47,23 @@ def test_a_crowd_wounds_once_and_is_thrown_back(game):
     assert math.dist(game["nearest(monster, center).position"], game["center"]) > 120
 
 
+def test_a_ghost_ignores_bolts_and_wounds(game):
+    game.do("spawn(ghost, position=center + [150, 0], velocity=[-240, 0])")
+    game.do("spawn(bolt, position=center, velocity=[500, 0])").step(40)
+    assert (game["life"], game["count(ghost)"], game["kills"]) == (9, 1, 0)
+
+
+def test_the_hero_walks_toward_a_held_mouse_button_and_stops_on_release(game):
+    game.point([6300, 6000]).press("mouse-left").step(30)
+    assert game["first(hero).velocity"] == pytest.approx([190, 0], abs=2)
+    assert game.release("mouse-left").step(2)["length(first(hero).velocity)"] == 0
+
+
+def test_skipping_to_the_horde_leaves_the_last_three_waves(swarm):
+    game = play(swarm).click("Skip to the horde").step(2)
+    assert (game["wave.crowd"] > 20000, game["dawn"], game["bolts"]) == (True, 180, 40)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_gems_bring_three_different_gifts_and_the_chosen_one_is_given(swarm, seed):
     game = play(swarm, seed=seed).click("Play").step()
