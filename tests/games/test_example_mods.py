@@ -10,7 +10,7 @@ MODS = {folder.parent.name: sorted(path.stem for path in folder.iterdir()) for f
 
 @pytest.mark.parametrize("game", sorted(MODS))
 def test_a_games_mods_are_clean_alone_and_together(game):
-    for mods in [*([mod] for mod in MODS[game]), MODS[game], MODS[game][::-1]]:
+    for mods in {*((mod,) for mod in MODS[game]), tuple(MODS[game]), tuple(MODS[game][::-1])}:
         assert list(map(str, faults(game, mods=mods))) == []
 
 
@@ -69,3 +69,31 @@ def test_the_snake_and_its_body_go_through_a_portal(entry, exit_):
     assert [part["position"] for part in game.entities("head") + game.entities("segment")] == [
         [70, y] for y in (410, 430, 450, 470)
     ]
+
+
+def test_ball_pit():
+    game = play("breakout", mods=["ball-pit"], sets=["game.start=play"])
+    game.do("spawn(brick, count=200, position=[400, 300])")
+    for _ in range(200):
+        game.do("destroy(nearest(brick, [400, 300]))").step()
+    assert game["count(multi_capsule)"] > game["count(capsule)"] / 2 > 10
+
+
+def test_gravel():
+    game = play("asteroids", mods=["gravel"], sets=["game.start=play"])
+    game.do("destroy(spawn(large_rock, position=[100, 100]))").step(2)
+    assert (game["count(medium_rock)"], game["reload_seconds"]) == (3, 0.1)
+
+
+def test_double_jump_gives_one_more_jump_and_no_third():
+    game = play("platformer", mods=["double-jump"], sets=["game.start=play"]).step(5)
+    rising = []
+    for _ in range(3):
+        rising.append(game.press("space").step(2)["first(hero).velocity.y < -500"])
+        game.step(12).release("space").step(2)
+    assert rising == [True, True, False]
+
+
+def test_glass_cannon():
+    game = play("swarm", mods=["glass-cannon"], sets=["game.start=play"])
+    assert (game["life"], game["damage"], game["bolts"]) == (3, 3, 6)
