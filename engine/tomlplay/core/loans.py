@@ -24,12 +24,17 @@ class _LentColumns(Columns):
             self.world.lent.note(column, self.where, values)
         return values
 
+    def write(self, column: str, value: Any, resets: tuple[str, ...]) -> None:
+        super().write(column, value, resets)
+        if self.world.lent is not None:  # an assignment checks its own value
+            self.world.lent.unchecked.pop((column, self.where.start), None)
+
 
 class Loans:
     def __init__(self, world: World) -> None:
         self._world = world
         self._arrays: list[weakref.ref[Any]] = []
-        self._numbers: dict[tuple[str, int], slice] = {}
+        self.unchecked: dict[tuple[str, int], slice] = {}
 
     def watch(self, groups: list[Group], components: tuple[type[Component], ...]) -> list[Group]:
         for component in components:
@@ -42,10 +47,10 @@ class Loans:
     def note(self, column: str, span: slice, values: Any) -> None:
         self._arrays.append(weakref.ref(values))
         if values.dtype.kind == "f":
-            self._numbers[column, span.start] = span
+            self.unchecked[column, span.start] = span
 
     def check_finite(self) -> None:
-        for (column, _), span in self._numbers.items():
+        for (column, _), span in self.unchecked.items():
             if not np.isfinite(self._world.columns[column][span]).all():
                 hint = "look for a division by zero, or the root of a negative number"
                 raise Fault(f"it left NaN or infinity in {column.replace('.value', '')}", hint=hint)

@@ -94,7 +94,6 @@ class GamePlan(_HasSettings):
     find_asset: Callable[[str], Path]
     title: str = ""
     description: str = ""
-    picture: str = ""
     pixelated: bool = False
     size: tuple[float, float] = (800.0, 600.0)
     tick_rate: float = 60.0
@@ -120,10 +119,10 @@ class GamePlan(_HasSettings):
     def resolve(self, category: str, name: str) -> str:
         return self.resolvers[category](name)
 
-    def count_node(self) -> None:
+    def count_node(self, amount: int = 1) -> None:
         """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""
         if self.nodes is not None:
-            self.nodes += 1
+            self.nodes += amount
             if self.nodes > self.limits.total_nodes:
                 try:
                     self.limits.check("total_nodes", self.nodes, "parts of code, with formulas and heirs written out,")

@@ -145,9 +145,7 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
     return run
 
 
-def spawner(
-    scope: Scope, template: Template, count: Run | None, given: Callable[[Scope], dict[Field, Expr]] | None = None
-) -> Run:
+def spawner(scope: Scope, template: Template, count: Run | None) -> Run:
     """Spawns from a template as it is."""
     return _repeated(scope, count, lambda inner: _maker(inner, template, {}))
 

@@ -13,9 +13,10 @@ from tomlplay.language import expressions, text
 from tomlplay.language.coercion import coerce
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.language.syntax import Code
-from tomlplay.loading.merge import items
-from tomlplay.loading.tree import Node
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
 
+TABLE_NODES = 10  # what compiling a rule, a spawn or a table of settings costs, in parts of code
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
 
 # Keys that people guess: the key that does the job, and how to write it.

@@ -23,8 +23,17 @@ from tomlplay.language.statements import compile_actions
 from tomlplay.language.syntax import parse_expression
 from tomlplay.language.targets import Target
 from tomlplay.language.triggers import Bindings
-from tomlplay.loading.reader import code_of, codes_of, default_node, entries, field_nodes, list_items, read_field
-from tomlplay.loading.tree import Node
+from tomlplay.loading.files.tree import Node
+from tomlplay.loading.reader import (
+    TABLE_NODES,
+    code_of,
+    codes_of,
+    default_node,
+    entries,
+    field_nodes,
+    list_items,
+    read_field,
+)
 
 Getter = Callable[[Frame], Any]
 
@@ -218,6 +227,7 @@ def _compile(scope: Scope, node: Node, record: Record, owner: Field, kind: Kind,
 
 def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: str) -> Record:
     report, fields = scope.unit.report, fields_of(declaration)
+    scope.game.count_node(TABLE_NODES)
     faults_before = report.count
     record = Record(declaration, node, field_nodes(declaration, node, what, report), Bindings(scope))
     for name, annotation in declaration.provides.items():

@@ -18,14 +18,15 @@ from tomlplay.language.spawning import check_room, spawn_field, spawner
 from tomlplay.language.statements import compile_actions
 from tomlplay.language.triggers import Bindings, compile_trigger
 from tomlplay.loading import shapes
+from tomlplay.loading.files.tree import Node
 from tomlplay.loading.levels import Level
-from tomlplay.loading.merge import merge, without
-from tomlplay.loading.reader import code_of, codes_of, default_node, entries, read_field, read_value
-from tomlplay.loading.tree import Node
+from tomlplay.loading.merging.merge import merge, without
+from tomlplay.loading.reader import TABLE_NODES, code_of, codes_of, default_node, entries, read_field, read_value
 
 
 def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callable[[World], Any]:
     game, scope = level.game, level.scope(f"spawn.{name}", report)
+    game.count_node(TABLE_NODES)
     prefab, place, count_node, overrides = name, node.key_place, None, None
     if isinstance(node.value, dict):
         allowed = [*shapes.SPAWN_KEYS, *game.app.components]
@@ -47,13 +48,14 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
         template = level.prefabs.template(level, prefab, node=merged)
     else:
         template = level.template(prefab, frozenset())
-    run = blamed(spawner(scope, template, count, lambda inner: {}), node.key_place)
+    run = blamed(spawner(scope, template, count), node.key_place)
     scope.unit.finish()
     return lambda world: run(Frame(world, Turn(), [0] * scope.unit.size))
 
 
 def compile_rule(level: Level, name: str, node: Node, report: Report) -> Rule:
     assert level.scene is not None
+    level.game.count_node(TABLE_NODES)
     table = entries(node, f"the rule '{name}'", report, visible_fields(shapes.RuleTable))
     if missing := [key for key in ("on", "do") if key not in table]:
         if isinstance(node.value, dict):
