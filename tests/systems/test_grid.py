@@ -15,7 +15,7 @@ scenes.play.rules.count = {{ on = "step(worm)", do = "steps += 1" }}
 scenes.play.rules.bump = {{ on = "blocked(worm)", do = "bumps += 1" }}
 [prefabs.worm]
 position = [55, "{{55 + 10 * index}}"]
-grid = {{ size = 10, speed = {speed}, direction = "right"{grid} }}
+grid = {{ cell = 10, speed = {speed}, direction = "right"{grid} }}
 trail = {{ prefab = "part", length = {length} }}
 """
 

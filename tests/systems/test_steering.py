@@ -27,7 +27,7 @@ def hunt(keys):
         ("point = [0, -500]", (0, -100)),
         ('toward = "prey", target = "{nearest(prey, [-300, 0])}"', (-100, 0)),
         ('toward = "prey", range = 49', (0, 0)),
-        ('toward = "prey", active = false', (0, 0)),
+        ('toward = "prey", enabled = false', (0, 0)),
         ('toward = "prey", acceleration = 300', (3, 4)),
     ],
 )
@@ -50,7 +50,7 @@ def test_when_its_target_dies_it_takes_the_nearest_and_with_none_left_it_coasts(
 
 @pytest.mark.parametrize(("start", "after"), [(0, 15), (100, 85), (-126, -111)])
 def test_turn_limits_the_heading_but_not_the_speed(start, after):
-    game = hunt("point = [3e6, 4e6], turn = 90").do(f"first(hunter).velocity = polar(10, {start})").step(10)
+    game = hunt("point = [3e6, 4e6], turn_rate = 90").do(f"first(hunter).velocity = polar(10, {start})").step(10)
     assert game[f"angle({VELOCITY})"] == pytest.approx(after)
     assert game[f"length({VELOCITY})"] == pytest.approx(100)
 

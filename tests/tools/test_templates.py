@@ -63,7 +63,7 @@ def test_copying_a_strangers_game_stays_inside_both_folders(tmp_path):
     Path("theirs").mkdir()
     Path("secret.py").touch()
     names = ["../secret.py", "..\\secret.py", str(tmp_path / "secret.py")]
-    Path("theirs/lone.toml").write_text(tomli_w.dumps({"game": {"plugins": names, "picture": "../assets/ui/icon.png"}}))
+    Path("theirs/lone.toml").write_text(tomli_w.dumps({"game": {"plugins": names, "image": "../assets/ui/icon.png"}}))
     assert call("new", "deep/mine", "--from", "theirs/lone.toml")[0] == 0
     assert sorted(path.name for path in Path("deep").rglob("*")) == [".schema.json", "game.toml", "mine"]
 

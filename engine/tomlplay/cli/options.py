@@ -32,9 +32,15 @@ def add_game_options(parser: argparse.ArgumentParser, *, optional: bool = False)
         "game", metavar="GAME", nargs="?" if optional else None, help="a folder, a .toml or .zip file, or a game's name"
     )
     group = parser.add_argument_group("changing the game")
-    group.add_argument("--mod", action="append", default=[], metavar="PATH", help="apply a mod; may be repeated")
     group.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change one value, as in vars.goal=40"
+        "--mod", action="append", default=[], metavar="MOD", help="apply a mod, by path or by name; may be repeated"
+    )
+    group.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change one value, as in vars.goal=40; may be repeated",
     )
     group.add_argument("--allow-plugins", action="store_true", help="run the Python files that the game names")
     group.add_argument(

@@ -35,7 +35,7 @@ def at_least(low: float, convert: Callable[[str], float] = int) -> Callable[[str
 def add_script_options(
     parser: ArgumentParser, seed_help: str = "the seed of chance (default: the script's, or 0)"
 ) -> None:
-    parser.add_argument("--seed", type=int, metavar="S", help=seed_help)
+    parser.add_argument("--seed", type=int, metavar="N", help=seed_help)
     parser.add_argument("--script", type=Path, metavar="FILE", help="a script or replay to play")
 
 

@@ -179,7 +179,7 @@ class Checker:
         game.limits.check("image_side", max(size), "pixels on a side of the window", table.place_of("size"))
         game.size, game.tick_rate, game.start = size, rate, table.start or game.start
         game.title, game.description = table.title or game.name, table.description
-        game.picture, game.pixelated = table.picture or "", table.pixelated
+        game.pixelated = table.pixelated
         game.live_title = lambda world: make(world).title or game.name
 
     def _read_field(self, plan: ScenePlan, table: dict[str, Node]) -> None:

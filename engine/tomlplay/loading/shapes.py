@@ -12,7 +12,7 @@ class GameTable(Settings):
     """The name shown in the launcher and on the window. By default, the name of the game's folder."""
     description: str = ""
     """A line or two for the launcher."""
-    picture: Image = None
+    image: Image = None
     """A picture for the launcher."""
     size: Annotated[Size, Between(1)] = (800, 600)
     """The screen's size in pixels. The window scales it to fit."""
@@ -48,7 +48,7 @@ class RuleTable(Settings):
     """Something that happens, and what to do about it."""
 
     on: str
-    """The trigger, such as `tick`, `press(jump)` or `touch(hero, coin)`."""
+    """The trigger, such as `tick`, `press(jump)` or `touch(player, item)`."""
     each: Each = None
     """Repeats the rule for every entity of a prefab, or for every combination from a list of them."""
     when: Condition = None

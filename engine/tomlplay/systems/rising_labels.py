@@ -21,10 +21,16 @@ class RisingLabels:
 
 
 def rise(
-    world: World, text: Text, position: Vector, color: Color | None = None, size: Number = 22.0, duration: Number = 0.9
+    world: World,
+    text: Text,
+    position: Vector,
+    color: Color | None = None,
+    font_size: Number = 22.0,
+    duration: Number = 0.9,
 ) -> None:
     """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
-    values = world.ticks, text, *position, WHITE if color is None else color, np.clip(size, 0, _LARGEST), duration
+    size = np.clip(font_size, 0, _LARGEST)
+    values = world.ticks, text, *position, WHITE if color is None else color, size, duration
     newest = (np.broadcast_to(column, len(text))[-MOST_LABELS:].tolist() for column in values)
     labels = world.resource(RisingLabels).labels
     labels += map(list, zip(*newest, strict=True))

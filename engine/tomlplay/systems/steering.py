@@ -26,7 +26,18 @@ from tomlplay import (
     spatial,
 )
 
-_PLAIN_FIELDS = ("toward", "away", "target", "speed", "acceleration", "turn", "range", "stop", "spacing", "active")
+_PLAIN_FIELDS = (
+    "toward",
+    "away",
+    "target",
+    "speed",
+    "acceleration",
+    "turn_rate",
+    "range",
+    "stop",
+    "spacing",
+    "enabled",
+)
 _ZERO = np.array(0.0)  # numpy would convert a plain number at every call
 _TINY = np.array(1e-12)  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
@@ -53,7 +64,7 @@ class Steer(Component):
     """Pixels per second."""
     acceleration: Annotated[Number, Between(0)] = 0
     """The most that the velocity changes in a second. At 0 it changes at once."""
-    turn: Annotated[Number, Between(0)] = 0
+    turn_rate: Annotated[Number, Between(0)] = 0
     """The most that the heading changes in a second, in degrees. At 0 there is no limit."""
     range: Annotated[Number, Between(0)] = 0
     """Ignores a target further away than this, in pixels. At 0 there is no limit."""
@@ -61,7 +72,7 @@ class Steer(Component):
     """Comes to rest this far from what it chases, in pixels."""
     spacing: Annotated[Number, Between(0)] = 0
     """Makes a crowd spread out: each one leans away from the side where more are within about this many pixels."""
-    active: Flag = True
+    enabled: Flag = True
     """Whether it steers at all."""
 
     @classmethod
@@ -92,7 +103,7 @@ def _tables(world: World) -> list[SimpleNamespace]:
 
 
 def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> None:
-    if not np.count_nonzero(table.active):
+    if not np.count_nonzero(table.enabled):
         return
     now_x, now_y = table.velocity
     across, down, steering = _to_targets(world, table)
@@ -113,8 +124,8 @@ def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> Non
         across += lean_x * table.speed
         down += lean_y * table.speed
         _shorten(across, down, table.speed)
-    if len(rows := (table.turn > _ZERO).nonzero()[0]):
-        limit = table.turn[rows] * world.dt
+    if len(rows := (table.turn_rate > _ZERO).nonzero()[0]):
+        limit = table.turn_rate[rows] * world.dt
         across[rows], down[rows] = _turned(now_x[rows], now_y[rows], across[rows], down[rows], limit)
     if np.count_nonzero(gradual := table.acceleration > _ZERO):
         change_x, change_y = across - now_x, down - now_y
@@ -145,7 +156,7 @@ def _to_targets(world: World, table: SimpleNamespace) -> tuple[Any, Any, Any]:
         found[rows] = True
     goal_x -= x
     goal_y -= y
-    return goal_x, goal_y, found & table.active
+    return goal_x, goal_y, found & table.enabled
 
 
 def _nearest(world: World, own_x: Any, own_y: Any, own_ids: Any, prefab: str) -> tuple[Any, Any, Any]:

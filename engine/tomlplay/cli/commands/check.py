@@ -14,7 +14,7 @@ from tomlplay.core.faults import Fault, Report, printable
 
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser)
-    parser.add_argument("--json", action="store_true", help="print the faults as JSON too, for an editor")
+    parser.add_argument("--json", action="store_true", help="print the faults as JSON, for an editor")
     parser.add_argument("--strict", action="store_true", help="fail on warnings as well as on errors")
 
 

@@ -14,7 +14,7 @@ from tomlplay.core.faults import printable
 
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser)
-    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="the folder to make; by default, dist/GAME")
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="the folder to make (default: dist/GAME)")
 
 
 def run(options: Namespace) -> int:

@@ -11,7 +11,7 @@ _WIDTH = 100  # characters
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the list as JSON")
+    parser.add_argument("--json", action="store_true", help="print the list as JSON, and nothing else")
 
 
 def run(options: Namespace) -> int:

@@ -12,7 +12,7 @@ from tomlplay.core.faults import printable
 
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser)
-    parser.add_argument("-o", "--output", type=Path, metavar="ZIP", help="the file to write; by default, GAME.zip here")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the zip to write (default: GAME.zip)")
 
 
 def run(options: Namespace) -> int:
@@ -25,5 +25,5 @@ def run(options: Namespace) -> int:
     if target.suffix.lower() != ".zip":
         options.parser.error("the name after --output must end in .zip")
     pack(loaded, options.set, target)
-    print(printable(f"Made {target} ({target.stat().st_size / 1e6:.1f} MB)"))
+    print(printable(f"Made {target} ({target.stat().st_size / 1000:,.0f} kB)"))
     return 0

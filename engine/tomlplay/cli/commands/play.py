@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser, optional=True)
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of all chance (default: a new one)")
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of chance (default: a new one)")
     replays = parser.add_mutually_exclusive_group()
     replays.add_argument("--record", type=Path, metavar="FILE", help="write the run to a file, as a replay")
     replays.add_argument("--replay", type=Path, metavar="FILE", help="watch a replay or a script")

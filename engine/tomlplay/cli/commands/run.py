@@ -32,10 +32,16 @@ def configure(parser: ArgumentParser) -> None:
     add("--ticks", type=at_least(0), metavar="N", help="how many ticks to run (default: up to the script's last)")
     add_script_options(parser)
     add("--json", action="store_true", help="print the final state as JSON, and nothing else")
-    add("--screenshot", type=Path, metavar="PNG", help="save a picture of the last tick")
+    add("--screenshot", type=Path, metavar="FILE", help="save a picture of the last tick, as PNG")
     add("--gif", type=Path, metavar="FILE", help="save the run as an animation")
-    add("--gif-from", type=at_least(0), default=0, metavar="TICK", help="where the animation starts")
-    add("--scale", type=at_least(0.01, float), default=1.0, metavar="X", help="the size of pictures (default: 1)")
+    add("--gif-from", type=at_least(0), default=0, metavar="TICK", help="where the animation starts (default: 0)")
+    add(
+        "--scale",
+        type=at_least(0.01, float),
+        default=1.0,
+        metavar="X",
+        help="multiplies the size of pictures (default: 1)",
+    )
     add("--save", type=Path, metavar="FILE", help="save the final state")
     add("--load", type=Path, metavar="FILE", help="carry on from a save; --ticks then counts further ticks")
     add("--profile", action="store_true", help="show the time that each system and rule takes")

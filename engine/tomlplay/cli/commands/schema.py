@@ -13,7 +13,7 @@ from tomlplay.core.faults import Fault
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser, optional=True)
     parser.add_argument("--reference", action="store_true", help="give the reference manual, in Markdown, instead")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write it to this file")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the file to write (default: print it)")
 
 
 def run(options: Namespace) -> int:

@@ -37,7 +37,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--until", action="append", default=[], metavar="GOAL", help="end a run at this scene, or when this is true")
     add("--var", action="append", default=[], metavar="NAME", help="show this var's spread (default: all that vary)")
     add("--jobs", type=at_least(1), metavar="N", help="how many processes to use (default: one for each core)")
-    add("--replays", type=Path, default=Path("faults"), metavar="FOLDER", help="for a replay of each fault (./faults)")
+    add(
+        "--replays",
+        type=Path,
+        default=Path("faults"),
+        metavar="FOLDER",
+        help="where to write a replay of each fault (default: faults)",
+    )
     add("--json", action="store_true", help="print the report as JSON, and nothing else")
 
 

@@ -11,7 +11,9 @@ from tomlplay.core.faults import Fault, printable
 def configure(parser: ArgumentParser) -> None:
     add_game_options(parser)
     parser.add_argument("name", metavar="NAME", help="a rule or var, which may be written scene.name or prefab.var")
-    parser.add_argument("--tick", type=at_least(0), metavar="N", help="default: the script's last tick, or 1")
+    parser.add_argument(
+        "--tick", type=at_least(0), metavar="TICK", help="the tick to explain (default: the script's last, or 1)"
+    )
     add_script_options(parser)
 
 

@@ -37,7 +37,7 @@ _TOLERANCE = 1e-9  # of a cell, so that six cells a second is a step on every te
 class Grid(Component):
     """Moves an entity from the centre of one square cell to the next. The cells start at the field's top left."""
 
-    size: Annotated[Number, Between(1)] = 32
+    cell: Annotated[Number, Between(1)] = 32
     """A cell's side, in pixels."""
     speed: Annotated[Number, Between(0)] = 4
     """Cells per second. It takes at most one step a tick, so rules see it in every cell."""
@@ -109,16 +109,16 @@ def _walled(world: World, grid: Grid, column: Any, row: Any) -> Any:
     for prefab, rows in grid.walls.distinct():
         if prefab:
             walls = world.group(prefab).view(Position)
-            for size in sets.distinct(grid.size[rows]).tolist():
+            for size in sets.distinct(grid.cell[rows]).tolist():
                 cells = np.floor(walls.x / size) + 1j * np.floor(walls.y / size)
-                walled |= (grid.walls == prefab) & (grid.size == size) & sets.among(column + 1j * row, cells)
+                walled |= (grid.walls == prefab) & (grid.cell == size) & sets.among(column + 1j * row, cells)
     return walled
 
 
 def _step(world: World, movers: Group) -> None:
     heading = _take_turns(world, movers)
     grid, position = movers.view(Grid), movers.view(Position)
-    size = grid.size.clip(1)
+    size = grid.cell.clip(1)
     column, row = np.floor(position.x / size) + _ACROSS[heading], np.floor(position.y / size) + _DOWN[heading]
     columns, rows = np.floor(world.width / size).clip(1), np.floor(world.height / size).clip(1)
     leaves = np.where(_ACROSS[heading], (column < 0) | (column >= columns), (row < 0) | (row >= rows))

@@ -96,7 +96,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _named_files(merged: Merged) -> Iterator[str]:
-    """Each name that a text of the game could give a file. One such as "rock-{n}.png" stands for all that fit."""
+    """Each name that a text of the game could give a file. One such as "tile-{n}.png" stands for all that fit."""
     for written in {name for text in merged.root.texts() for name in _FILE_NAME.findall(text)}:
         if not _BLANK.search(written):
             yield written

@@ -38,8 +38,8 @@ class Entry:
             self._key = merged.name
             about = {key: node.value for key, node in merged.root.entries("game").items() if type(node.value) is str}
             self.title, self.description = about.get("title") or name, about.get("description", "")
-            if "picture" in about:
-                file = merged.folders.find_asset(about["picture"])
+            if "image" in about:
+                file = merged.folders.find_asset(about["image"])
                 self.picture = Picture(file, image_size(file, AssetBudget(limits)))
         except Fault as fault:
             self.fault = fault
