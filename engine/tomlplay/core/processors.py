@@ -37,6 +37,19 @@ class _Step(esper.Processor):
         self.process = MethodType(run_system, system)  # type: ignore[method-assign]
 
 
+class _Idle(esper.Processor):
+    """Systems in a row whose components the scene has lacked so far. One test passes over them all."""
+
+    def __init__(self, systems: list[System]) -> None:
+        self.systems = systems
+        self.components = {system.component for system in systems}
+
+    def process(self, world: World) -> None:
+        if not self.components.isdisjoint(world.rows.components):
+            for system in self.systems:
+                run_system(system, world)
+
+
 def run_system(system: System, world: World) -> None:
     """Run a system, unless no table has the component that it needs."""
     if system.component is not None and system.component not in world.rows.components:
@@ -77,8 +90,10 @@ class EsperWorld:
         if not self._installed:  # esper cannot remove processors that share a class, so it starts afresh
             self.close()
             self.activate()
-            for system in self._systems:
-                esper.add_processor(_Step(system))
+            present = {None, *self._world.rows.components}
+            for busy, systems in itertools.groupby(self._systems, lambda system: system.component in present):
+                for processor in map(_Step, systems) if busy else [_Idle(list(systems))]:
+                    esper.add_processor(processor)
             self._installed = True
         self.activate()
         esper.process(self._world)

@@ -90,9 +90,9 @@ def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
 
 def keep_in_field(world: World) -> None:
     for bits, end, axis in world.cached(_wrapping):
-        if (len(bits) >= _FEW or bits.item(bits.argmax()) >= end.item()) and len(
-            rows := _rows(bits >= end, axis.chosen)
-        ):
+        if len(bits) < _FEW and bits.item(bits.argmax()) < end.item():
+            continue
+        if len(rows := _rows(bits >= end, axis.chosen)):
             _wrap(axis, rows, end)
     modes = world.cached(_axes_by_mode)
     for mode in ("clamp", "bounce"):

@@ -34,9 +34,12 @@ class Glance:
         return False
 
     def _measure(self, extents: bytes) -> float:
-        """The furthest apart that two centres can be, on an axis, if their bodies met anywhere along their paths."""
-        lengths, reach = abs(np.frombuffer(extents)), 0.0
-        for side in lengths[: self._split], lengths[self._split :]:
-            sizes, paths = side.reshape(2, -1)
-            reach += sizes.item(sizes.argmax()) / 2 + paths.item(paths.argmax())
-        return reach * _SLACK
+        """The furthest apart that two centres can be, on an axis, if their bodies touch."""
+        numbers, reach, travel, swept = np.frombuffer(extents), 0.0, 0.0, False
+        for side in numbers[: self._split], numbers[self._split :]:
+            sizes, paths = side[: len(side) // 2], abs(side[len(side) // 2 :])
+            smallest, longest = sizes.item(sizes.argmin()), paths.item(paths.argmax())
+            reach += max(sizes.item(sizes.argmax()), -smallest) / 2
+            travel += longest
+            swept |= longest >= smallest
+        return (reach + travel if swept else reach) * _SLACK
