@@ -18,7 +18,7 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.state import state_of
 from tomlplay.testing import load, play
 from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import Slots
+from tomlplay.tools.saves.slots import Slots
 from tomlplay.tools.session.reloading import continue_in
 
 GAMES = Path(__file__).parent / "games"

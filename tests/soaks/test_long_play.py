@@ -21,7 +21,8 @@ import sys
 from pathlib import Path
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.tools.saves.files import save_bytes, write_file
+from tomlplay.tools.saves.files import save_bytes
+from tomlplay.tools.writing import write_file
 
 game = Game(load_game(sys.argv[1]))
 saves = [game.step() or save_bytes(game) for _ in range(2)]

@@ -12,7 +12,10 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
 from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import Slots, compress, decompress, parse_save, read_save, save_bytes, write_file
+from tomlplay.tools.saves.files import parse_save, read_save, save_bytes
+from tomlplay.tools.saves.packing import compress, decompress
+from tomlplay.tools.saves.slots import Slots
+from tomlplay.tools.writing import write_file
 
 
 @pytest.fixture(scope="module")

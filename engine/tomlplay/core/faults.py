@@ -171,6 +171,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def cause_of(error: OSError) -> str:
+    """The system's words for a failure, to end a message with."""
+    return (error.strerror or str(error)).lower()
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint that gives the nearest spelling, or all the choices if they are few."""
     by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}

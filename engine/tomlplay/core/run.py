@@ -57,6 +57,11 @@ class Run:
     observer: Any = None
     """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
 
+    @property
+    def living(self) -> int:
+        """How many entities the open scenes have."""
+        return sum(world.rows.living for world in self.scenes)
+
     def count_pairs(self, amount: int) -> None:
         self.pairs += amount
         if self.pairs > self.game.limits.pairs:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tomlplay.core.app import App
 from tomlplay.core.faults import Fault, Faults, GiveUp, Report
 from tomlplay.core.limits import Limits
-from tomlplay.core.plan import GamePlan
+from tomlplay.core.plan import GamePlan, RulePlan
 from tomlplay.language.scope import Usage
 from tomlplay.loading.causes import blame_quotes
 from tomlplay.loading.checker import Checker
@@ -38,6 +38,11 @@ class Loaded:
     def level(self, scene: str) -> Level:
         """The names that code in a scene sees."""
         return self.top.scenes[scene]
+
+    def trigger_text(self, scene: str, rule: RulePlan) -> str:
+        """A rule's `on`, as it is written."""
+        written = self.merged.root.find("scenes", scene, "rules", rule.name, "on")
+        return str(written.value) if written else rule.trigger
 
 
 def load_game(

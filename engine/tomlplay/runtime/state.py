@@ -10,11 +10,12 @@ import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.components import Position, Velocity
-from tomlplay.core.declarations import Field, bare_field, fields_of, visible_fields
+from tomlplay.core.declarations import Field, fields_of
 from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan, Var
 from tomlplay.core.tables import Table
 from tomlplay.core.world import World
+from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.snapshots.taking import digest, take
 
 if TYPE_CHECKING:
@@ -62,13 +63,13 @@ def vars_of(game: Game) -> dict[str, Any]:
 def entity_fields(world: World, slot: int) -> dict[str, Any]:
     """Everything that an expression can read of one entity, by its name there, such as `collider.size`."""
     layout, span = world.rows.layouts[world.columns["layout"][slot]], slice(slot, slot + 1)
-    fields = {}
-    for name, component in world.game.app.components.items():
-        if component in layout.components:
-            for field in visible_fields(component).values():
-                fields[name if bare_field(component) else f"{name}.{field.name}"] = field
+    fields = {".".join(path): field for path, field in written_fields(world.game, layout.components, ()).items()}
     fields |= {field.name: field for field in sorted(layout.vars, key=lambda field: field.name)}
     return {name: _column(world, field, span)[0] for name, field in fields.items()}
+
+
+def prefab_of(world: World, slot: int) -> str:
+    return symbols.NAMES[int(world.columns["prefab"][slot])]
 
 
 def shown_value(plan: GamePlan, kind: Kind, stored: Any) -> Any:

@@ -62,7 +62,8 @@ def run(options: Namespace) -> int:
 def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.core.storage import Store, game_folder
     from tomlplay.tools.replays.playback import Playback
-    from tomlplay.tools.saves.files import Slots, read_save
+    from tomlplay.tools.saves.files import read_save
+    from tomlplay.tools.saves.slots import Slots
 
     loaded, script = load_with_script(options)
     store = slots = None
@@ -78,7 +79,8 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
     from tomlplay.tools.observers.profile import Profiler
-    from tomlplay.tools.saves.files import save_bytes, write_file
+    from tomlplay.tools.saves.files import save_bytes
+    from tomlplay.tools.writing import write_file
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None
@@ -148,7 +150,7 @@ def _summary(game: Game) -> str:
 
     run = game.run
     game.paint()  # for its faults
-    count = sum(world.rows.living for world in run.scenes)
+    count = run.living
     where = f"{'quit ' * run.finished}in {' > '.join(world.scene.name for world in run.scenes)}"
     lines = [f"tick {run.tick}: {where}, {count:,} {'entity' if count == 1 else 'entities'}, hash {hash_of(game)}"]
     lines += [f"  {name} = {json.dumps(value, ensure_ascii=False)}" for name, value in vars_of(game).items()]

@@ -111,7 +111,7 @@ def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
 
 def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
     """Runs that fail at the same place share the replay of the first."""
-    from tomlplay.tools.saves.files import write_file
+    from tomlplay.tools.writing import write_file
 
     if outcome.where not in found:
         path = folder / f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}.toml"

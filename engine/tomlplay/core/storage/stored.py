@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from tomlplay.core.faults import printable
+from tomlplay.core.faults import cause_of, printable
 from tomlplay.core.storage.atomic import write_atomically
 from tomlplay.core.storage.entries import Entries, Key, Reading, decode, encode
 
@@ -64,7 +64,7 @@ class Stored(ABC):
         try:
             _, reading = self._read(self.path)
         except OSError as error:
-            self._tell(f"Your {self._holds} could not be read from {self.path}: {_cause(error)}.")
+            self._tell(f"Your {self._holds} could not be read from {self.path}: {cause_of(error)}.")
             return {}
         if reading.damaged:
             self.dirty = True
@@ -109,7 +109,7 @@ class Stored(ABC):
         except filelock.Timeout:
             cause = "another running game is keeping the file busy" if wait else ""
         except OSError as error:
-            cause = _cause(error)
+            cause = cause_of(error)
         finally:
             self._last_attempt = time.monotonic()
         if cause:
@@ -143,7 +143,3 @@ class Stored(ABC):
         if notice not in self._told:
             self._told.add(notice)
             self.notices.append(printable(notice))
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

@@ -13,7 +13,8 @@ from tomlplay.core.colors import parse_color
 from tomlplay.core.faults import printable
 from tomlplay.core.plan import RulePlan
 from tomlplay.core.world import World
-from tomlplay.tools.inspector.values import Value, as_text, entity_values, find_entity, game_values, prefab_of
+from tomlplay.runtime.state import prefab_of
+from tomlplay.tools.inspector.values import Value, as_text, entity_values, find_entity, game_values
 from tomlplay.tools.observers.profile import Row as Timing
 from tomlplay.tools.pane import ACCENT, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
 
@@ -147,8 +148,7 @@ def _rule(inspector: Inspector, world: World, rule: RulePlan, row: Rect) -> None
     lit = name in watching.fired and 0 <= world.tick - watching.fired[name] <= _LIT_SECONDS * world.game.tick_rate
     pane.canvas.sprites(row.left + 12, _middle(row), 9, 9, circle=True, color=GOOD if lit else EDGE)
     taken = pane.label(rule.name, row.left + 24, _middle(row), row.width * 0.55, size=15)
-    written = inspector.game.loaded.merged.root.find("scenes", world.scene.name, "rules", rule.name, "on")
-    trigger = written.value if written else rule.trigger
+    trigger = inspector.game.loaded.trigger_text(world.scene.name, rule)
     pane.label(
         trigger, row.left + row.width - 8, _middle(row), row.width - taken - 44, size=14, color=FAINT, align="right"
     )

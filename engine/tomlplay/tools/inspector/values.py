@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tomlplay.core import kinds, symbols
+from tomlplay.core import kinds
 from tomlplay.core.declarations import Between, Field
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import Kind
 from tomlplay.core.paths import user_folder
 from tomlplay.core.world import World
 from tomlplay.loading.files.tree import KeyPath
+from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.state import shown_value
-from tomlplay.tools.saves.files import write_file
-from tomlplay.tools.session.fields import var_table, written_fields
+from tomlplay.runtime.state import prefab_of, shown_value
+from tomlplay.tools.writing import write_file
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,6 @@ class Value:
 def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
     """A living entity's scene and slot."""
     return next(((world, slot) for world in game.run.scenes if (slot := world.rows.find(entity)) >= 0), None)
-
-
-def prefab_of(world: World, slot: int) -> str:
-    return symbols.NAMES[int(world.columns["prefab"][slot])]
 
 
 def game_values(game: Game) -> dict[str, list[Value]]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from tomlplay.core.faults import Fault
 from tomlplay.runtime.game import Game
-from tomlplay.tools.observers.profile import Observer, Profiler, Row
+from tomlplay.tools.observers.observer import Observer
+from tomlplay.tools.observers.profile import Profiler, Row
 from tomlplay.tools.observers.why import Watcher
 from tomlplay.tools.session.runs import Running
 
@@ -62,7 +63,7 @@ class Watching:
         self._profiler.inner = self._watcher or Observer()
         if self._watcher and self._running:
             run = self._running.game.run
-            ticks = min(_RECALLED_TICKS, _RECALLED_WORK // (1 + sum(world.rows.living for world in run.scenes)) + 1)
+            ticks = min(_RECALLED_TICKS, _RECALLED_WORK // (1 + run.living) + 1)
             self.since = max(run.tick - self._running.show_again(self._watcher, ticks), 0)
 
     def explanation(self) -> list[str]:

@@ -9,18 +9,9 @@ from typing import Any
 from tomlplay.core.schedule import System
 from tomlplay.core.world import World
 from tomlplay.language.rules import ARRAYS_FROM, Rule
+from tomlplay.tools.observers.observer import Observer
 
 _SHOWN_SHARE = 0.001
-
-
-class Observer:
-    """For `run.observer`. This one only runs what it is given."""
-
-    def system(self, system: System, world: World) -> None:
-        system.run(world)
-
-    def rule(self, rule: Rule, world: World) -> int:
-        return rule.run(world)
 
 
 @dataclass

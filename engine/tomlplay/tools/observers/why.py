@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tomlplay.core import symbols
 from tomlplay.core.declarations import Field
 from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import EntityKind, Family
@@ -20,8 +19,8 @@ from tomlplay.language.frames import Frame
 from tomlplay.language.rules import Condition, Rule
 from tomlplay.language.scope import Expr
 from tomlplay.language.text import value_text
-from tomlplay.runtime.state import shown_value
-from tomlplay.tools.observers.profile import Observer
+from tomlplay.runtime.state import prefab_of, shown_value
+from tomlplay.tools.observers.observer import Observer
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -97,8 +96,7 @@ class _RuleStory:
 
     def report(self, game: Game) -> list[str]:
         rule, tick, ran = self.rule, game.run.tick, self.outcomes[-1]
-        written = game.loaded.merged.root.find("scenes", self.scene, "rules", rule.name, "on")
-        trigger = written.value if written else rule.trigger
+        trigger = game.loaded.trigger_text(self.scene, rule)
         head = f"{rule.place}: the rule '{rule.name}' of the scene '{self.scene}'"
         lines = [f"{head} fired {_times(ran)} at tick {tick}" if self.tick == tick and ran else ""]
         lines[0] = lines[0] or f"{head} did not fire at tick {tick}"
@@ -211,7 +209,7 @@ class _EntityVarStory(_VarStory):
         differs = np.logical_or.reduce([old[then] != new[now] for old, new in zip(seen[1], columns, strict=True)])
         if count := np.count_nonzero(differs):
             then, now = then[differs][0], now[differs][0]
-            who = f"{symbols.NAMES[world.columns['prefab'][slots[now]]]} {ids[now]}"
+            who = f"{prefab_of(world, slots[now])} {ids[now]}"
             change = f"{self._value(world, seen[1], then)} -> {self._value(world, columns, now)} for {who}"
             self._note(author, world.tick, change + (f" (and {count - 1:,} more)" if count > 1 else ""))
 

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tomlplay.core import symbols
 from tomlplay.core.world import World
 from tomlplay.runtime.snapshots.data import to_bytes
 from tomlplay.runtime.snapshots.taking import Snapshot, essence, take
-from tomlplay.runtime.state import entity_fields, vars_of
+from tomlplay.runtime.state import entity_fields, prefab_of, vars_of
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -72,7 +71,7 @@ def _entities(then: World, now: World) -> Iterator[str]:
 
 
 def _name(world: World, slot: int) -> str:
-    return f"{symbols.NAMES[world.columns['prefab'][slot]]} {world.columns['id'][slot]}"
+    return f"{prefab_of(world, slot)} {world.columns['id'][slot]}"
 
 
 def _compare(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

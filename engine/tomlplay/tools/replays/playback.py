@@ -14,7 +14,9 @@ from tomlplay.runtime.scripts.player import ScriptPlayer
 from tomlplay.runtime.scripts.reading import SEEDS, Script, Step
 from tomlplay.runtime.snapshots.restoring import carry_over, reading_untrusted, rehearse
 from tomlplay.runtime.state import hash_of
-from tomlplay.tools.saves.files import Save, Slots, decompress, largest_state
+from tomlplay.tools.saves.files import Save
+from tomlplay.tools.saves.packing import decompress, largest_state
+from tomlplay.tools.saves.slots import Slots
 
 _GLANCE_TICKS = 30
 

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from tomlplay.core.input import InputEvent
+from tomlplay.loading.merging.mods import Merged
 from tomlplay.runtime.scripts.reading import FORMAT
 from tomlplay.runtime.snapshots.taking import Snapshot, digest, rebound_keys
-from tomlplay.tools.saves.files import compress, storable
+from tomlplay.tools.saves.packing import compress
 from tomlplay.tools.saves.rules import rules_of
+from tomlplay.tools.writing import storable
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -47,8 +49,7 @@ class Recorder:
         start, merged = self._start, self._loaded.merged
         entries = [(start["tick"], digest(start)), *self._entries]
         header = {
-            "game": storable(merged.name),
-            "mods": [storable(mod.name) for mod in merged.mods],
+            **game_and_mods(merged),
             "seed": start["seed"],
             "ticks": self.tick,
             **self._surroundings,
@@ -56,6 +57,11 @@ class Recorder:
             "snapshot": _as_text(start) if self._from_snapshot else "",
         }
         return script_bytes(header, [step_of(tick, entry) for tick, entry in entries])
+
+
+def game_and_mods(merged: Merged) -> dict[str, Any]:
+    """The keys of a script's header that say what it was played in."""
+    return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods]}
 
 
 def step_of(tick: int, entry: InputEvent | str) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from tomlplay.runtime.snapshots.restoring import carry_over
 from tomlplay.runtime.snapshots.taking import take
 from tomlplay.tools.replays.recorder import Recorder
 from tomlplay.tools.replays.rewind import History
-from tomlplay.tools.saves.files import Slots, storable, write_file
+from tomlplay.tools.saves.slots import Slots
+from tomlplay.tools.writing import storable, write_file
 
 LAST_RUN = "last-run.toml"
 
@@ -122,7 +123,7 @@ class Timeline:
             self._recorder.checkpoint(snapshot)
 
     def _spacing(self) -> int:
-        return _SNAPSHOT_TICKS * (1 + sum(world.rows.living for world in self.game.run.scenes) // _CROWD)
+        return _SNAPSHOT_TICKS * (1 + self.game.run.living // _CROWD)
 
     def _serve_saves(self) -> bool:
         if not self.game.run.outputs:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import stat
-import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import tomli
 
-from tomlplay.core.faults import Fault, Place, Source
+from tomlplay.core.faults import Fault, Place, Source, cause_of
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Store, safe_name, write_atomically
-from tomlplay.runtime.snapshots.data import from_bytes, to_bytes
+from tomlplay.core.storage import Store
 from tomlplay.runtime.snapshots.restoring import Damaged, reading_untrusted, rehearse, restore
 from tomlplay.runtime.snapshots.taking import Snapshot, take
+from tomlplay.tools.saves.packing import compress, decompress, largest_state
 from tomlplay.tools.saves.rules import rules_digest
+from tomlplay.tools.writing import storable
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 FORMAT = 1
 _FIRST_LINE = b"# tomlplay save\n"
 _CHECKSUM_BYTES = 32
-_BYTES_PER_ENTITY = 512
 
 
 @dataclass(frozen=True)
@@ -100,76 +99,7 @@ def read_save(path: Path, limits: Limits) -> Save:
             raise _refusal(str(path), Fault("it is not a save of tomlplay"))
         return parse_save(path.read_bytes(), str(path), limits)
     except OSError as error:
-        raise _refusal(str(path), Fault(_cause(error))) from None
-
-
-def write_file(path: Path, data: bytes, what: str) -> None:
-    """Write atomically, or raise a fault that says what could not be written and why."""
-    try:
-        write_atomically(path, data)
-    except OSError as error:
-        raise Fault(f"the {what} could not be written to {path}: {_cause(error)}") from None
-
-
-def compress(data: Any) -> bytes:
-    return zlib.compress(to_bytes(data), 1)
-
-
-def decompress(packed: bytes, most_bytes: int) -> Any:
-    unpacker = zlib.decompressobj()
-    try:
-        data = unpacker.decompress(packed, most_bytes)
-    except zlib.error:
-        raise Damaged from None
-    if not unpacker.eof:
-        raise Damaged
-    with reading_untrusted():
-        return from_bytes(data)
-
-
-class Slots:
-    """A game's named saves: in `folder` (see `game_folder`) or, without one, in memory only."""
-
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
-        self._held: dict[str, bytes] = {}
-
-    def save(self, game: Game, slot: str) -> None:
-        if path := self._path(slot):
-            write_file(path, save_bytes(game), "save")
-        else:
-            self._held[slot] = save_bytes(game)
-
-    def load(self, game: Game, slot: str) -> None:
-        """The keys that are held, the key bindings and the stored scores stay as they are."""
-        path, limits = self._path(slot), game.plan.limits
-        if not (path.exists() if path else slot in self._held):
-            raise Fault(f"there is no save called '{slot}' yet")
-        save = read_save(path, limits) if path else parse_save(self._held[slot], slot, limits)
-        outputs = game.run.outputs
-        save.resume(game, keep_input=True)
-        game.run.outputs = outputs
-
-    def serve(self, game: Game, trouble: list[Fault]) -> bool:
-        """Do what the game asked for in its last tick, and say whether a save was loaded."""
-        asked = dict.fromkeys(output for output in game.run.outputs if output.kind in ("save", "load"))
-        for kind, slot in sorted(asked, key=lambda output: output.kind == "load"):
-            try:
-                (self.save if kind == "save" else self.load)(game, slot)
-            except Fault as fault:
-                trouble.append(fault)
-            else:
-                if kind == "load":
-                    return True
-        return False
-
-    def _path(self, slot: str) -> Path | None:
-        return self._folder / "saves" / f"{safe_name(slot)}.save" if self._folder else None
-
-
-def largest_state(limits: Limits) -> int:
-    """In bytes, unpacked."""
-    return limits.total_bytes + limits.entities * _BYTES_PER_ENTITY
+        raise _refusal(str(path), Fault(cause_of(error))) from None
 
 
 def _refusal(name: str, cause: Fault) -> Fault:
@@ -178,14 +108,5 @@ def _refusal(name: str, cause: Fault) -> Fault:
     return fault
 
 
-def storable(name: str) -> str:
-    """A file's name can hold surrogates, which TOML cannot."""
-    return name.encode(errors="replace").decode()
-
-
 def _listed(mods: list[str]) -> str:
     return f"the mod{'s' * (len(mods) > 1)} {', '.join(mods)}" if mods else "no mods"
-
-
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()

@@ -16,12 +16,12 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.plan import Prefab, Var
 from tomlplay.core.world import World
 from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.snapshots.restoring import carry_over
 from tomlplay.runtime.snapshots.rows import fill_fields
 from tomlplay.runtime.snapshots.taking import take
-from tomlplay.tools.session.fields import written_fields
 
 _NAMING_TABLES = ("vars", "timers", "formulas", "data")
 _NAME = re.compile(r"\w+")

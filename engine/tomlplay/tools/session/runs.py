@@ -16,7 +16,7 @@ from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
 from tomlplay.systems.ui import Preferences, close_window
 from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import Slots
+from tomlplay.tools.saves.slots import Slots
 from tomlplay.tools.session.reloading import apply_edits, continue_in
 from tomlplay.tools.session.sources import Order
 

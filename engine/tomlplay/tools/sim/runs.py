@@ -24,10 +24,9 @@ from tomlplay.language.syntax import Code
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import Script, read_script
-from tomlplay.tools.observers.profile import Observer
+from tomlplay.tools.observers.observer import Observer
 from tomlplay.tools.replays.playback import Playback
-from tomlplay.tools.replays.recorder import script_bytes, step_of
-from tomlplay.tools.saves.files import storable
+from tomlplay.tools.replays.recorder import game_and_mods, script_bytes, step_of
 from tomlplay.tools.sim.random_player import RandomPlayer
 
 NUMERIC = (kinds.NUMBER, kinds.BOOL, kinds.TIMER)
@@ -134,10 +133,8 @@ class Runner:
             if "hash" not in step and step["tick"] <= outcome.ticks
         ]
         written.pop("rules", None)
-        merged = self.loaded.merged
         header = written | {
-            "game": storable(merged.name),
-            "mods": [storable(mod.name) for mod in merged.mods],
+            **game_and_mods(self.loaded.merged),
             "seed": outcome.seed,
             "ticks": outcome.ticks,
             "started": self.script.header["started"],
