@@ -155,3 +155,13 @@ def test_a_replay_plays_in_the_window_with_its_own_changes(display, main):
         window.wait_until(lambda: window.pixel(282, 100) == window.pixel(318, 100) == RED)
         window.tap("Escape")
         assert window.wait_for_exit() == 0
+
+
+def test_the_game_waits_while_another_program_has_the_focus(display, main):
+    with Window(display, "play", main) as window:
+        window.wait_until(lambda: window.pixel(100, 100) == RED)
+        empty = window.pixel(320, 450)
+        window.unfocus()
+        window.wait_until(lambda: window.pixel(320, 450) != empty, "the note")
+        window.focus()
+        window.wait_until(lambda: window.pixel(320, 450) == empty, "the note to go")

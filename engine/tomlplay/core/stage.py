@@ -77,6 +77,9 @@ class Stage(ABC):
     def axis(self, key: str, amount: float) -> None:
         """How far one of `keys.PAD_AXES` is held, from 0 to 1. About halfway, it is pressed or released as well."""
 
+    def focus(self, focused: bool) -> None:
+        """The player has switched to another program, or come back."""
+
     def tick(self) -> None:
         """Advance one tick. All of a frame's ticks come before `successor`, so a finished stage may get a few more."""
 

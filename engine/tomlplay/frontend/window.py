@@ -141,7 +141,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._shown_title = stage.title
             self.set_caption(_caption(stage.title))
         if stage.settings.fullscreen != self.fullscreen:
-            self.on_deactivate()  # X11 makes a new window, which hears no release of the keys that are down
+            self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
             self.set_fullscreen(stage.settings.fullscreen)
             self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
@@ -153,7 +153,14 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     def on_close(self) -> None:
         pyglet.app.exit()
 
+    def on_activate(self) -> None:
+        self._stage.focus(True)
+
     def on_deactivate(self) -> None:
+        self._release_keys()
+        self._stage.focus(False)
+
+    def _release_keys(self) -> None:
         self._held.release_all()
         self._symbols.clear()
         getattr(self, "pressed_keys", set()).clear()  # or pyglet on X11 takes the next press of each for a repeat
@@ -187,6 +194,9 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
         self._point(x, y)
+
+    def on_mouse_leave(self, x: float, y: float) -> None:
+        self._point(x, y)  # or after a quick move, the pointer would stop short of the edge
 
     def on_mouse_drag(self, x: float, y: float, dx: float, dy: float, buttons: int, modifiers: int) -> None:
         self._point(x, y)

@@ -188,3 +188,16 @@ def test_the_recording_starts_again_at_a_reload_and_plays_back_in_the_stage(main
     with Desk.playing(main, replay=tmp_path / "run.toml") as desk:
         desk.until_shown("differs")
     assert desk.stage.failed
+
+
+def test_the_game_waits_for_a_player_who_is_away_but_not_for_one_who_edits_it(main):
+    with Desk.playing(main) as desk:
+        desk.stage.focus(False)
+        desk.frames(3)
+        assert desk.game.run.tick == 0 and "Paused" in desk.text
+        desk.stage.focus(True)
+        desk.frames(3)
+        assert desk.game.run.tick == 3
+        desk.stage.focus(False)
+        edit(main, "Score:", "Points:")
+        desk.until(lambda: desk.game.run.tick > 3)

@@ -177,7 +177,7 @@ class Launcher(Stage):
         else:
             hints = [(accept, "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
         pane.key_hints(hints, _GAMES.left, 668)
-        in_game = "In a game: F1 inspector  ·  F4 back to here  ·  F5 save  ·  F9 load"
+        in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
         pane.label(in_game, _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
         self._notices.paint(pane)
 

@@ -44,12 +44,13 @@ class GameStage(Stage):
         self._overlay = Pane()
         self._picture = Canvas(_SIZE_WITHOUT_A_GAME)  # the game as it was last painted
         self._picture.background = GROUND
-        self._title, self._music = "tomlplay", list[Sound]()
+        self._title = "tomlplay"
+        self._music: Sound | None = None
         self._down: set[str] = set()
         self._games_keys: set[str] = set()  # those of the keys that are down whose press went to the game
         self._saved: set[Path] = set()  # since the last load that worked
         self._reloaded: set[Path] = set()
-        self._leaving = False
+        self._leaving = self._away = self._edited = False
         self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
             "f1": self._toggle_inspector, "f2": self._restart, "f4": self._leave,
@@ -74,6 +75,11 @@ class GameStage(Stage):
         return self.inspector if self.inspector and self.inspector.open and self.running else None
 
     @property
+    def _waits_for_player(self) -> bool:
+        """Someone who edits the files or inspects the game wants to watch it from another window."""
+        return self._away and isinstance(self.running, Playing) and not (self._edited or self._panel)
+
+    @property
     def _game_size(self) -> tuple[float, float]:
         return self._loaded.plan.size if self._loaded else _SIZE_WITHOUT_A_GAME
 
@@ -87,7 +93,7 @@ class GameStage(Stage):
 
     @property
     def music(self) -> Sound | None:
-        return next(iter(self._music), None)
+        return self._music._replace(volume=0) if self._music and self._waits_for_player else self._music
 
     def find_asset(self, name: str) -> Path:
         assert self._loaded  # only a game names assets
@@ -95,7 +101,7 @@ class GameStage(Stage):
 
     def begin_frame(self) -> None:
         if self._order.reload and (saved := self._sources.take_changes()):
-            self._saved |= saved
+            self._saved, self._edited = self._saved | saved, True
             self.reload()
         if self._panel:
             self._attempt(self._panel.rewind)
@@ -192,6 +198,7 @@ class GameStage(Stage):
 
     def press(self, key: str) -> None:
         self._down.add(key)
+        self._away = False  # a gamepad needs no focus
         # A game that has a use for one of the tools' keys keeps it, and then ctrl reaches the tool.
         bound = self.running and any(key in keys for keys in self.running.game.run.input.bindings.values())
         for_tools = not bound or "ctrl" in self._down or self.trouble is not None
@@ -248,6 +255,9 @@ class GameStage(Stage):
     def axis(self, key: str, amount: float) -> None:
         self._send(InputEvent("axis", key, amount=amount))
 
+    def focus(self, focused: bool) -> None:
+        self._away = not focused
+
     def _send(self, event: InputEvent) -> None:
         if self.running:
             self.running.send(event)
@@ -289,7 +299,7 @@ class GameStage(Stage):
     def tick(self) -> None:
         running, inspector = self.running, self._panel
         self._moving = False
-        if not running or self.question or self._leaving or running.game.run.finished:
+        if not running or self.question or self._leaving or self._waits_for_player or running.game.run.finished:
             return
         if (inspector and not inspector.lets_tick(running)) or self.trouble:
             return
@@ -316,6 +326,8 @@ class GameStage(Stage):
             paint_trouble(self._overlay, self.trouble, [*hints, ("Esc", "Leave")])
         elif self.warning:
             paint_trouble(self._overlay, self.warning, ())
+        elif self._waits_for_player:
+            paint_status(self._overlay, "Paused until you come back")
         elif self.running and self.running.status:
             paint_status(self._overlay, self.running.status)
         self.notices.paint(self._overlay)
@@ -327,7 +339,7 @@ class GameStage(Stage):
         try:
             self._picture = game.paint(blend)
             self._title = window_title(game.world) or self.running.loaded.merged.name
-            self._music = [Sound(*track)] if (track := wanted_music(game.world)) else []
+            self._music = Sound(*track) if (track := wanted_music(game.world)) else None
         except Fault as fault:
             if not self.trouble:
                 self._stop(fault, "The game has stopped at a fault", self.running.recover())
