@@ -2,8 +2,8 @@
 
 from tomlplay.core import chance, exact, fonts, images, sets, spatial
 from tomlplay.core.app import App, Uses
-from tomlplay.core.canvas import BLACK, NATURAL, WHITE, Canvas, Rect, View, simplified
-from tomlplay.core.colors import parse_color
+from tomlplay.core.canvas import BLACK, WHITE, Canvas, Rect, View, simplified
+from tomlplay.core.colors import mix_colors, parse_color
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import (
     HIDDEN,
@@ -49,7 +49,6 @@ __all__ = [
     "BLACK",
     "CLICK_KEY",
     "HIDDEN",
-    "NATURAL",
     "ONCE",
     "WHITE",
     "ActionName",
@@ -107,6 +106,7 @@ __all__ = [
     "id_order",
     "images",
     "key_name",
+    "mix_colors",
     "number_text",
     "parse_color",
     "printable",

@@ -2,6 +2,9 @@
 
 import re
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from tomlplay.core.faults import Fault, suggest
 
@@ -24,6 +27,17 @@ def parse_color(text: str) -> int:
         return red << 24 | green << 16 | blue << 8 | 0xFF
     hint = f'write "#{word}"' if _HEX.fullmatch(f"#{word}") else suggest(word, ImageColor.colormap)
     raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
+
+
+def mix_colors(start: Any, end: Any, share: Any) -> Any:
+    """Packed colours, each `share` of the way from `start` to `end`."""
+    start, end = np.asarray(start, np.uint32), np.asarray(end, np.uint32)
+    mixed = np.zeros(np.shape(share), np.uint32)
+    for shift in (0, 8, 16, 24):
+        low, high = ((color >> shift & 255).astype(float) for color in (start, end))
+        channel = low + (high - low) * share
+        mixed |= np.floor(channel.clip(0, 255) + 0.5).astype(np.uint32) << shift
+    return mixed
 
 
 def color_text(packed: int) -> str:

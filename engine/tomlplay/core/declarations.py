@@ -203,6 +203,11 @@ class Settings(Declaration):
     provides: ClassVar[dict[str, Any]] = {}
     """Names, with their types, that its expressions can read and that the system passes to `bind`."""
 
+    @classmethod
+    def default_of(cls, name: str) -> Any:
+        """A key's default, as it is declared."""
+        return cls._defaults[name]
+
     def has(self, name: str) -> bool:
         """Whether the key is written, rather than left to its default."""
         return bool(self._source.has(name))

@@ -125,6 +125,8 @@ class Report:
         self._faults: dict[tuple[Place | None, str], Fault] = {}
         self.count = 0
         """How many faults have been added, repeats included."""
+        self.in_use: dict[str, set[str]] = {"var": set(), "scene": set()}
+        """A plugin's check adds the vars that it reads and the scenes that it opens, to spare them a warning."""
 
     def add(self, fault: Fault) -> None:
         self.count += 1

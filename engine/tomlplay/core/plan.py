@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tomlplay.core import symbols
+from tomlplay.core import images, symbols
 from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault, GiveUp, Place, suggest
 from tomlplay.core.kinds import Family, Kind
@@ -115,9 +115,16 @@ class GamePlan(_HasSettings):
     live_title: Callable[[World], str] = field(init=False)
     """`game.title` with its `{...}` worked out now."""
     _families: dict[Any, Family] = field(default_factory=dict)
+    _image_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def resolve(self, category: str, name: str) -> str:
         return self.resolvers[category](name)
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        """A picture's width and height, in pixels."""
+        if name not in self._image_sizes:
+            self._image_sizes[name] = images.image_size(self.find_asset(name), images.AssetBudget(self.limits))
+        return self._image_sizes[name]
 
     def count_node(self, amount: int = 1) -> None:
         """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""

@@ -18,12 +18,11 @@ from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 
 _WORD = re.compile(r"\w+")
-_SCORING_VARS = ("score", "name", "player_name")
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 
 def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
-    lint = _Lint(plan, merged, usage)
+    lint = _Lint(plan, merged, usage, report.in_use)
     sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys]
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
@@ -38,7 +37,8 @@ Slips = Iterator[tuple[str, Place, str]]
 
 
 class _Lint:
-    def __init__(self, plan: GamePlan, merged: Merged, usage: Usage) -> None:
+    def __init__(self, plan: GamePlan, merged: Merged, usage: Usage, in_use: dict[str, set[str]]) -> None:
+        self._in_use = in_use
         self._plan = plan
         self._root = merged.root
         self._usage = usage
@@ -73,8 +73,7 @@ class _Lint:
         named = {name for category, name in self._usage.names if category == "scene"}
         if "" in named:  # a name that is worked out while running could be any
             return
-        opened_by_key = [name for name, scene in self._scenes.items() if "popup" in scene.entries()]
-        reached = {self._plan.start, *opened_by_key} | (named & self._outside_scenes)
+        reached = {self._plan.start, *self._in_use["scene"]} | (named & self._outside_scenes)
         queue = list(reached)
         for name in queue:
             found = (named & self._words_of[name]) - reached
@@ -137,10 +136,8 @@ class _Lint:
 
     @cached_property
     def _quoted(self) -> set[str]:
-        """The vars that systems may read: whole texts, which is how settings name one, and those kept by custom."""
-        calls = {name for name, function in self._plan.app.functions.items() if function.plugin == "scoring"}
-        keeps_score = self._root.find("scoring") or calls & _words(self._root.texts())
-        return {*self._root.texts(skip=("on", "do", "text", "title")), *(_SCORING_VARS if keeps_score else ())}
+        """The vars that systems may read: whole texts, which is how settings name one, and those that they claim."""
+        return {*self._root.texts(skip=("on", "do", "text", "title")), *self._in_use["var"]}
 
     @cached_property
     def _dropped(self) -> set[str]:

@@ -4,7 +4,6 @@ import math
 from typing import Annotated, Literal
 
 from tomlplay import App, Between, Canvas, Color, Image, Number, Rect, Settings, Size, Vector, World
-from tomlplay.systems.sprites import image_size
 
 _BEHIND = -math.inf
 _SHARES = {"top": 0.0, "center": 0.5, "bottom": 1.0}
@@ -64,7 +63,7 @@ def paint_background(world: World, canvas: Canvas) -> None:
     time = world.time - (1 - canvas.blend) * world.dt
     for layer in (background.layers or {}).values():
         scale, parallax, offset, scroll = max(layer.scale, 0.01), layer.parallax, layer.offset, layer.scroll
-        width, height = (side * scale for side in image_size(world, layer.image))
+        width, height = (side * scale for side in world.game.image_size(layer.image))
         left = seen.left * (1 - parallax.x) + offset.x + scroll.x * time
         top = seen.top + (seen.height - height) * _SHARES[layer.align] if layer.align else seen.top * (1 - parallax.y)
         top += offset.y + scroll.y * time

@@ -24,6 +24,7 @@ from tomlplay import (
     Uses,
     Vector,
     World,
+    mix_colors,
 )
 
 MOST_PARTICLES = 20_000
@@ -159,16 +160,6 @@ def _draws(seeds: Any, count: int) -> Any:
 def _between(ends: Any, share: Any) -> Any:
     low, high = ends
     return low + (high - low) * share
-
-
-def mix_colors(start: Any, end: Any, share: Any) -> Any:
-    """Packed colours, each `share` of the way from `start` to `end`."""
-    start, end = np.asarray(start, np.uint32), np.asarray(end, np.uint32)
-    mixed = np.zeros(np.shape(share), np.uint32)
-    for shift in (0, 8, 16, 24):
-        channel = _between([(color >> shift & 255).astype(float) for color in (start, end)], share)
-        mixed |= np.floor(channel.clip(0, 255) + 0.5).astype(np.uint32) << shift
-    return mixed
 
 
 def paint_particles(world: World, canvas: Canvas) -> None:

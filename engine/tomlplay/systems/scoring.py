@@ -32,6 +32,7 @@ from tomlplay import (
 _BEST = "best score"  # no var's name has a space, so a stored var cannot take its place
 _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")
+_READING_THE_SCORE = ("award", "record_score", "best_score", "new_best", "makes_table")
 _COLUMNS = ("name", "score", "duration", "date")
 
 
@@ -241,6 +242,12 @@ def choose_scenes(game: GamePlan, report: Report) -> None:
             scene.notes[Records] = True
 
 
+def claim_vars(game: GamePlan, report: Report) -> None:
+    """These are read by their names alone, with no mention in the game's code."""
+    if Scoring in game.settings or not game.called.isdisjoint(_READING_THE_SCORE):
+        report.in_use["var"] |= {_USUAL_VAR, *_NAME_VARS}
+
+
 def check_score_var(game: GamePlan, report: Report) -> None:
     if (scoring := game.fixed(Scoring)) is None:
         return
@@ -262,6 +269,7 @@ def plugin(app: App) -> None:
     # A scene's last turn can score, and the next scene's `start` rules may reset the score.
     app.add_system(Phase.ENTER, keep_best, name="keep_last_best", needs=Records)
     app.add_check(choose_scenes)
+    app.add_check(claim_vars)
     app.add_check(check_score_var)
     app.add_action("award", award, vectorized=True, ordered=True, uses=Uses(reads=[Worth], changes_var=_awarded_var))
     app.add_action("record_score", record_score)

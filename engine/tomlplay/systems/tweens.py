@@ -5,8 +5,23 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from tomlplay import App, Color, Fault, Group, Number, Phase, Position, Size, Uses, Vector, Velocity, World, exact, sets
-from tomlplay.systems.particles import mix_colors
+from tomlplay import (
+    App,
+    Color,
+    Fault,
+    Group,
+    Number,
+    Phase,
+    Position,
+    Size,
+    Uses,
+    Vector,
+    Velocity,
+    World,
+    exact,
+    mix_colors,
+    sets,
+)
 from tomlplay.systems.sprites import Sprite, plain_size
 
 Easing = Literal["linear", "in", "out", "in-out", "back", "bounce", "elastic"]

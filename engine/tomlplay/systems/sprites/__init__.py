@@ -3,16 +3,15 @@
 from tomlplay import App, Phase
 from tomlplay.systems.sprites.animation import Animation, animate
 from tomlplay.systems.sprites.painting import paint_sprites
-from tomlplay.systems.sprites.sprite import Drawn, Facing, ImageSizes, Sprite, drawn, face, image_size, plain_size
+from tomlplay.systems.sprites.sprite import Drawn, Facing, Sprite, drawn, face, plain_size
 
-__all__ = ["Animation", "Drawn", "Facing", "Sprite", "drawn", "image_size", "plain_size", "plugin"]
+__all__ = ["Animation", "Drawn", "Facing", "Sprite", "drawn", "plain_size", "plugin"]
 
 
 def plugin(app: App) -> None:
     app.add_component("sprite", Sprite)
     app.add_component("facing", Facing)
     app.add_component("animation", Animation)
-    app.add_resource(ImageSizes, scope="game", cosmetic=True)
     app.add_system(Phase.LATE, face, needs=Facing)
     app.add_system(Phase.STARTED, animate, name="start_animations", needs=Animation)
     app.add_system(Phase.LATE, animate, needs=Animation)

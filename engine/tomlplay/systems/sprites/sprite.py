@@ -18,7 +18,6 @@ from tomlplay import (
     Vector,
     Velocity,
     World,
-    images,
 )
 from tomlplay.systems.collider import Collider
 
@@ -102,21 +101,6 @@ def face(world: World) -> None:
             np.putmask(last_y, moving, y)
 
 
-class ImageSizes:
-    def __init__(self) -> None:
-        self._known: dict[str, tuple[int, int]] = {}
-
-    def of(self, world: World, name: str) -> tuple[int, int]:
-        if name not in self._known:
-            self._known[name] = images.image_size(world.game.find_asset(name), images.AssetBudget(world.game.limits))
-        return self._known[name]
-
-
-def image_size(world: World, name: str) -> tuple[int, int]:
-    """A picture's width and height, in pixels."""
-    return world.resource(ImageSizes).of(world, name)
-
-
 def pair_column(lists: Any, absent: float) -> tuple[Any, Any]:
     """A column of [x, y] lists as two columns, or as two numbers where all rows agree."""
     distinct = lists.distinct()
@@ -138,7 +122,7 @@ def plain_size(world: World, entities: Group) -> tuple[Any, Any]:
         rows = unsized[rows]
         some = entities[rows]
         if name:
-            (across, down), (columns, lines) = image_size(world, name), pair_column(some.view(Sprite).sheet, 1)
+            (across, down), (columns, lines) = world.game.image_size(name), pair_column(some.view(Sprite).sheet, 1)
             width[rows], height[rows] = across // columns, down // lines
         else:
             width[rows] = height[rows] = PLAIN_SIDE

@@ -8,7 +8,7 @@ from tomlplay.systems.ui.crowds import paint_crowd
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
-from tomlplay.systems.ui.popups import Popup
+from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
 from tomlplay.systems.ui.screen import find_button
 from tomlplay.systems.ui.state import Preferences, WidgetState
@@ -69,3 +69,4 @@ def plugin(app: App) -> None:
     app.add_function("keys_changed", keys_changed)
     app.add_action("reset_keys", reset_keys)
     app.add_check(check_widgets)
+    app.add_check(claim_popups)

@@ -131,7 +131,7 @@ def _text_size(box: Box, room: float = 0) -> tuple[float, float]:
 
 def picture_size(tree: Tree, image: str, width: Any, height: Any) -> tuple[Any, Any]:
     """A side that is 0 follows from the other, or from the image itself."""
-    own_width, own_height = tree.image_size(image) if image else (1, 1)
+    own_width, own_height = tree.world.game.image_size(image) if image else (1, 1)
     no_width, no_height = width == 0, height == 0
     width = width + no_width * (height * own_width / own_height + no_height * own_width)
     return width, height + no_height * width * own_height / own_width

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tomlplay import SceneName, SceneRequest, Settings, World
+from tomlplay import GamePlan, Report, SceneName, SceneRequest, Settings, World
 from tomlplay.systems.ui.declarations import key_names
 
 
@@ -17,6 +17,11 @@ class Popup(Settings):
     def validate(self) -> None:
         self.require_fixed("keys", "over")
         key_names(self, "keys")
+
+
+def claim_popups(game: GamePlan, report: Report) -> None:
+    """A key opens these, though no rule leads to them."""
+    report.in_use["scene"] |= {name for name, scene in game.scenes.items() if Popup in scene.settings}
 
 
 def _popups(world: World) -> Iterator[tuple[str, Popup]]:

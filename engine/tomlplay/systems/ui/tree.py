@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from tomlplay import Fault, Rect, Settings, World, images, parse_color, suggest
+from tomlplay import Fault, Rect, Settings, World, parse_color, suggest
 from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import Palette, base_look, built_in_styles, readable
 
 _LOOK_KEYS = tuple(Look.__annotations__)
-_DEFAULTS = {
-    "text": "", "image": "", "count": 1, "anchor": None, "position": None, "offset": (0, 0), "scale": 1, "grow": False,
-    "click_through": False, "enabled": True, "selected": False, "focus": False, "setting": None, "value": 0, "min": 0,
-    "max": 1, "step": 0, "max_length": None, "placeholder": "", "rows": None, "scores": "", "columns": None,
-    "without": None, "keyboard": True, "max_rows": 10,
-}  # fmt: skip
+_AS_DECLARED = (
+    "text", "count", "anchor", "position", "offset", "scale", "grow", "click_through", "focus", "setting", "value",
+    "min", "max", "step", "max_length", "placeholder", "rows", "columns", "without", "keyboard", "max_rows",
+)  # fmt: skip
+_DEFAULTS = {key: Widget.default_of(key) for key in _AS_DECLARED}
+_DEFAULTS |= {"image": "", "scores": "", "enabled": True, "selected": False}
 _OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
 _CONDITIONS = ("enabled", "selected")
 _INHERITED = ("font", "font_size", "color", "align")
@@ -154,7 +154,6 @@ class Tree:
         kinds = {node.kind for root in self.roots for node in root.walk()}
         self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
         self._key_takers = [line for root in self.roots for line in root.lines_to(("dialog", "field"))]
-        self._image_sizes: dict[str, tuple[int, int]] = {}
 
     @staticmethod
     def of(world: World) -> Tree:
@@ -208,12 +207,6 @@ class Tree:
             values["color"] = readable(self.palette.color, values["background"])
         return values
 
-    def image_size(self, name: str) -> tuple[int, int]:
-        if name not in self._image_sizes:
-            game = self.world.game
-            self._image_sizes[name] = images.image_size(game.find_asset(name), images.AssetBudget(game.limits))
-        return self._image_sizes[name]
-
 
 def side_of(anchor: str) -> str:
     return "left" if anchor.endswith("left") else "right" if anchor.endswith("right") else "center"
@@ -222,7 +215,7 @@ def side_of(anchor: str) -> str:
 def palette_of(theme: Theme | None) -> Palette:
     if theme is not None:
         return Palette(*(getattr(theme, key) for key in Palette._fields))
-    defaults = [Theme._defaults[key] for key in Palette._fields]
+    defaults = [Theme.default_of(key) for key in Palette._fields]
     return Palette(*(parse_color(value) if str(value).startswith("#") else value for value in defaults))  # type: ignore[arg-type]
 
 
