@@ -21,7 +21,7 @@ from tomlplay import (
     World,
 )
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.plugins import NeedsConsent
+from tomlplay.runtime.plugins.finding import NeedsConsent
 from tomlplay.testing import faults, play
 
 DOTS = """

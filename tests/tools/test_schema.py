@@ -6,7 +6,7 @@ from jsonschema import Draft7Validator
 
 from support import ROOT
 from support.pages import call
-from tomlplay.runtime.plugins import build_app
+from tomlplay.runtime.plugins.finding import build_app
 from tomlplay.tools.reference.page import generated_files
 from tomlplay.tools.reference.schema import schema_json, summary
 

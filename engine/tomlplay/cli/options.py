@@ -10,7 +10,7 @@ from tomlplay.core.limits import Limits
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
-    from tomlplay.runtime.plugins import Consent
+    from tomlplay.runtime.plugins.finding import Consent
 
 _LIMIT_NAMES = [field.name.replace("_", "-") for field in dataclasses.fields(Limits)]
 

@@ -21,9 +21,9 @@ from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import Scope
 from tomlplay.language.syntax import Code
 from tomlplay.language.text import plain_value
-from tomlplay.loading.checker import start_vars
-from tomlplay.runtime.guards import plugin_fault
+from tomlplay.loading.checking.checker import start_vars
 from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.plugins.guards import plugin_fault
 
 
 def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:

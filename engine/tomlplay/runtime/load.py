@@ -11,13 +11,13 @@ from tomlplay.core.faults import Fault, Faults, GiveUp, Report
 from tomlplay.core.limits import Limits
 from tomlplay.core.plan import GamePlan, RulePlan
 from tomlplay.language.scope import Usage
-from tomlplay.loading.causes import blame_quotes
-from tomlplay.loading.checker import Checker
-from tomlplay.loading.levels import Level
+from tomlplay.loading.checking.causes import blame_quotes
+from tomlplay.loading.checking.checker import Checker
+from tomlplay.loading.checking.levels import Level
+from tomlplay.loading.checking.warnings import warn
 from tomlplay.loading.merging.mods import Merged, load_tree
-from tomlplay.loading.warnings import warn
-from tomlplay.runtime.guards import guarding
-from tomlplay.runtime.plugins import Consent, blame_unnamed_plugins, build_app
+from tomlplay.runtime.plugins.finding import Consent, blame_unnamed_plugins, build_app
+from tomlplay.runtime.plugins.guards import guarding
 
 _DEFAULT_LIMITS = Limits()
 

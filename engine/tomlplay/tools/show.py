@@ -6,13 +6,13 @@ from typing import Any
 import tomli_w
 
 from tomlplay.core.faults import Fault, Source, suggest
+from tomlplay.loading.checking.tables import is_removed
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression
 from tomlplay.loading.merging.extends import KINDS
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
-from tomlplay.loading.tables import is_removed
 
 
 def merged_toml(merged: Merged) -> str:

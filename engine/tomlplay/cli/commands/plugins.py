@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from tomlplay.core.schedule import Phase, System
-    from tomlplay.runtime.plugins import build_app, installed_plugins
+    from tomlplay.runtime.plugins.finding import build_app, installed_plugins
 
     app = load(options).plan.app if options.game else build_app()[0]
     lines = ["Installed plugins (a game names them in game.plugins):"]

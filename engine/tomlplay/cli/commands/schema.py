@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from tomlplay.loading.merging.mods import read_tree
-    from tomlplay.runtime.plugins import build_app
+    from tomlplay.runtime.plugins.finding import build_app
     from tomlplay.tools.reference.page import reference
     from tomlplay.tools.reference.schema import schema_json
 

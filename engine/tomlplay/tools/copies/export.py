@@ -14,7 +14,7 @@ import tomlplay
 from tomlplay.core.faults import Fault
 from tomlplay.core.paths import BUNDLED
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.plugins import installed_plugins
+from tomlplay.runtime.plugins.finding import installed_plugins
 from tomlplay.tools.copies.contents import check_copy, contents_of, write_folder
 
 _INSIDE = "tomlplay/_bundled"

@@ -13,9 +13,9 @@ from tomlplay.core.paths import BUNDLED
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
 from tomlplay.language.functions import signature_of
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
-from tomlplay.runtime.plugins import build_app
+from tomlplay.runtime.plugins.finding import build_app
 from tomlplay.tools.reference.schema import INCLUDE, MOD, flowed, schema_json, summary
 from tomlplay.tools.show import literal
 

@@ -12,7 +12,7 @@ from tomlplay.core import keys, kinds
 from tomlplay.core.app import App, Scope
 from tomlplay.core.declarations import REQUIRED, Declaration, Field, bare_field, descriptions, visible_fields
 from tomlplay.core.kinds import Kind
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 
 Schema = dict[str, Any]

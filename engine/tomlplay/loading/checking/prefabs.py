@@ -18,10 +18,10 @@ from tomlplay.language.effects import BORN, Access
 from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, constant, slot_reader
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
 from tomlplay.language.targets import to_id
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
+from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
-from tomlplay.loading.reader import default_node, entries, field_nodes, read_field
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:

@@ -9,8 +9,8 @@ from tomlplay.language import data
 from tomlplay.language.coercion import coerce, common_kind
 from tomlplay.language.frames import gather, item
 from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.loading.checking.reader import describe, read_value
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.reader import describe, read_value
 
 
 def read_data(scope: Scope, node: Node) -> Expr:

@@ -14,7 +14,7 @@ from tomlplay.core.loans import Loans
 from tomlplay.core.schedule import System
 from tomlplay.core.world import World
 from tomlplay.language.functions import signature_of
-from tomlplay.runtime.guards import GameIdInEsper, definition_of, plugin_fault
+from tomlplay.runtime.plugins.guards import GameIdInEsper, definition_of, plugin_fault
 
 
 class _Tables(dict[int, Any]):

@@ -20,14 +20,14 @@ from tomlplay.core.storage import Store
 from tomlplay.core.world import World
 from tomlplay.language import groups
 from tomlplay.language.scope import Formula
-from tomlplay.loading import scenes, shapes
+from tomlplay.loading.checking import scenes, shapes
+from tomlplay.loading.checking.levels import Level, in_some_level
+from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
+from tomlplay.loading.checking.reader import Missing, describe, entries, node_of
+from tomlplay.loading.checking.records import compile_settings
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.levels import Level, in_some_level
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
-from tomlplay.loading.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.reader import Missing, describe, entries, node_of
-from tomlplay.loading.records import compile_settings
 
 _SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 _MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring pixels apart

@@ -23,8 +23,7 @@ from tomlplay.language.statements import compile_actions
 from tomlplay.language.syntax import parse_expression
 from tomlplay.language.targets import Target
 from tomlplay.language.triggers import Bindings
-from tomlplay.loading.files.tree import Node
-from tomlplay.loading.reader import (
+from tomlplay.loading.checking.reader import (
     TABLE_NODES,
     code_of,
     codes_of,
@@ -34,6 +33,7 @@ from tomlplay.loading.reader import (
     list_items,
     read_field,
 )
+from tomlplay.loading.files.tree import Node
 
 Getter = Callable[[Frame], Any]
 

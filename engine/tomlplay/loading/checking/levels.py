@@ -20,14 +20,14 @@ from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, Unit, Usage
 from tomlplay.language.spawning import Template
 from tomlplay.language.syntax import Code
 from tomlplay.language.targets import to_id
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.reader import QUOTED_NUMBER, code_of, entries, field_nodes, read_value
+from tomlplay.loading.checking.tables import is_removed, read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
-from tomlplay.loading.reader import QUOTED_NUMBER, code_of, entries, field_nodes, read_value
-from tomlplay.loading.tables import is_removed, read_data
 
 if TYPE_CHECKING:
-    from tomlplay.loading.prefabs import Prefabs
+    from tomlplay.loading.checking.prefabs import Prefabs
 
 
 def check_spelling(name: str, place: Place) -> None:

@@ -3,9 +3,9 @@
 import re
 
 from tomlplay.core.faults import Report
+from tomlplay.loading.checking.reader import QUOTED_NUMBER
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.extends import KINDS
-from tomlplay.loading.reader import QUOTED_NUMBER
 
 _REACH = 200  # characters on each side of a fault that are searched for names
 

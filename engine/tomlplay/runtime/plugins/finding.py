@@ -21,14 +21,14 @@ from tomlplay.core.schedule import in_order
 from tomlplay.core.storage import Settings
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
 from tomlplay.loading.files.folders import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
-from tomlplay.runtime.guards import guarding
-from tomlplay.runtime.watching import watch_plugins
+from tomlplay.runtime.plugins.guards import guarding
+from tomlplay.runtime.plugins.watching import watch_plugins
 
 ENTRY_POINTS = "tomlplay.plugins"
 Plugin = Callable[[App], None]

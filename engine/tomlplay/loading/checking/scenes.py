@@ -17,11 +17,19 @@ from tomlplay.language.rules import Rule, compile_condition
 from tomlplay.language.spawning import check_room, spawn_field, spawner
 from tomlplay.language.statements import compile_actions
 from tomlplay.language.triggers import Bindings, compile_trigger
-from tomlplay.loading import shapes
+from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.levels import Level
+from tomlplay.loading.checking.reader import (
+    TABLE_NODES,
+    code_of,
+    codes_of,
+    default_node,
+    entries,
+    read_field,
+    read_value,
+)
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.levels import Level
 from tomlplay.loading.merging.merge import merge, without
-from tomlplay.loading.reader import TABLE_NODES, code_of, codes_of, default_node, entries, read_field, read_value
 
 
 def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callable[[World], Any]:

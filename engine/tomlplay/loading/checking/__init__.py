@@ -1,0 +1,1 @@
+"""Checks a merged tree and compiles it into a game's plan."""
