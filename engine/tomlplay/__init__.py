@@ -1,6 +1,6 @@
 """tomlplay's public API: all that a plugin, or a built-in system, imports."""
 
-from tomlplay.core import chance, exact, fonts, images, sets, spatial
+from tomlplay.core import chance, exact, fonts, sets, spatial
 from tomlplay.core.app import App, Uses
 from tomlplay.core.canvas import BLACK, WHITE, Canvas, Rect, View, simplified
 from tomlplay.core.colors import mix_colors, parse_color
@@ -104,7 +104,6 @@ __all__ = [
     "exact",
     "fonts",
     "id_order",
-    "images",
     "key_name",
     "mix_colors",
     "number_text",

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from tomlplay.core.app import App
 from tomlplay.core.canvas import Canvas
-from tomlplay.core.faults import Fault, Faults, Place, Source
+from tomlplay.core.faults import Fault, Faults
 from tomlplay.core.input import CLICK_KEY, InputEvent
 from tomlplay.core.keys import key_name
 from tomlplay.core.limits import Limits
@@ -81,11 +81,6 @@ def play(game: str | Path | Loaded, *, seed: int = 0, store: Store | None = None
     return Played(Game(loaded, seed, open_store=None if store is None else lambda: store, started=_STARTED))
 
 
-def _code(text: str) -> Code:
-    source = Source("<test>", text)
-    return Code(text, lambda index: Place(source, index))
-
-
 class Played:
     """A running game. Input arrives at the start of the next tick. A fault in the game is raised as `Fault`."""
 
@@ -134,13 +129,13 @@ class Played:
     def do(self, code: str) -> Self:
         """Run actions now, between ticks."""
         self.game.run.outputs = []
-        self.game.act(self.game.compile_actions(_code(code)))
+        self.game.act(self.game.compile_actions(Code.alone(code, "<test>")))
         self.outputs += self.game.run.outputs
         return self
 
     def __getitem__(self, expression: str) -> Any:
         """An expression's value: a float, bool, str or (x, y), or an entity's id or None."""
-        return self.game.evaluate(_code(expression))
+        return self.game.evaluate(Code.alone(expression, "<test>"))
 
     @property
     def state(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from support.processes import ROOT
+from support.trees import write_files
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
 from tomlplay.tools.sim.random_player import RandomPlayer
@@ -71,10 +72,7 @@ resume = { on = "press(pause)", do = "pop()" }
 
 def write_game(folder, text=SAMPLE, files=None):
     """Gives the game's folder."""
-    for name, content in {"game.toml": text, **(files or {})}.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content, encoding="utf-8")
-    return folder
+    return write_files(folder, {"game.toml": text, **(files or {})})
 
 
 def start(folder, text=SAMPLE, seed=1, **options):

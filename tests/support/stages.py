@@ -3,7 +3,6 @@
 from support.processes import wait_until
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Text
-from tomlplay.core.faults import Place, Source
 from tomlplay.core.paths import user_folder
 from tomlplay.core.storage import Settings
 from tomlplay.language.syntax import Code
@@ -129,4 +128,4 @@ class Desk:
         return self.stage.running.game
 
     def __getitem__(self, expression):
-        return self.game.evaluate(Code(expression, lambda index: Place(Source("test", expression), index)))
+        return self.game.evaluate(Code.alone(expression, "test"))

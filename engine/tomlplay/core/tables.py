@@ -76,8 +76,6 @@ class Rows:
         self.population: dict[int, int] = {}
         """Living entities by prefab code."""
         self.living = 0
-        self.version = 0
-        """Changes whenever an entity comes, goes or changes slot."""
         self.table_version = 0
         """Changes whenever the list of tables does."""
         self.unsettled = False
@@ -93,7 +91,6 @@ class Rows:
         """What `World.cached` keeps."""
 
     def changed(self) -> None:
-        self.version += 1
         self._selections.clear()
         self.derived.clear()
 

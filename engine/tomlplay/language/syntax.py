@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from tomlplay.core.faults import Fault, Place
+from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.language import slips
 
 _MAX_CHARACTERS = 200_000  # far above the limit on nodes; it keeps the parser from being handed megabytes
@@ -23,6 +23,12 @@ class Code:
     text: str
     locate: Callable[[int], Place]
     """Where a character of the text is written."""
+
+    @staticmethod
+    def alone(text: str, name: str) -> Code:
+        """Code that is in no file. Faults call its source `name`."""
+        source = Source(name, text)
+        return Code(text, lambda index: Place(source, index))
 
     def part(self, start: int, end: int) -> Code:
         return Code(self.text[start:end], lambda index: self.locate(start + index))

@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
 
 
 def _tests_of(loaded: Loaded) -> dict[str, Path]:
-    from tomlplay.loading.files.folders import shown_path
+    from tomlplay.loading.files.archives import shown_path
     from tomlplay.loading.files.sandbox import real_path
 
     merged = loaded.merged

@@ -11,20 +11,8 @@ from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.limits import Limits
 from tomlplay.core.paths import BUNDLED, user_folder
 from tomlplay.loading.files.archives import shown_path, unpack
-from tomlplay.loading.files.sandbox import Folders, names_in, real_path
+from tomlplay.loading.files.sandbox import names_in, real_path
 from tomlplay.loading.files.toml import read_toml
-
-__all__ = [
-    "MAIN_FILES",
-    "Folders",
-    "find_game",
-    "find_mod",
-    "installed_games",
-    "installed_mods",
-    "name_of",
-    "same_name",
-    "shown_path",
-]
 
 MAIN_FILES = ("game.toml", "mod.toml")
 _DEFAULT_LIMITS = Limits()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tomlplay.core.faults import Fault, Place
-from tomlplay.loading.files.folders import shown_path
+from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import Folders, real_path
 from tomlplay.loading.files.toml import parse_toml, read_source
 from tomlplay.loading.files.tree import Node

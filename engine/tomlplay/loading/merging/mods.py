@@ -7,7 +7,9 @@ from pathlib import Path
 
 from tomlplay.core.faults import Fault, Faults, Report, Source, suggest
 from tomlplay.core.limits import Limits
-from tomlplay.loading.files.folders import Folders, find_game, find_mod, name_of, same_name, shown_path
+from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.folders import find_game, find_mod, name_of, same_name
+from tomlplay.loading.files.sandbox import Folders
 from tomlplay.loading.files.toml import read_toml
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.edits import apply_edits

@@ -22,7 +22,7 @@ from tomlplay.core.storage import Settings
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.files.folders import shown_path
+from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items

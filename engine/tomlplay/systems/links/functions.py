@@ -98,15 +98,18 @@ def cluster_size(world: World, a: Group) -> Number:
     return found.sizes(a.ids) if len(a) >= _ARRAYS_FROM else np.array([found.one(entity)[1] for entity in a], float)
 
 
+def _found_ends(world: World) -> dict[str, Any]:
+    """Where `link_ends` keeps the slots that it has looked up, for as long as rows stay put."""
+    return {}
+
+
 def link_ends(world: World) -> tuple[Group, Group]:
     """The older and the newer end of every link of the scene: two groups of one length, sorted by id."""
-    graph = world.resource(LinkGraph)
-    first, second = graph.pairs()
-    version, *slots = graph.cache.get("ends", (None,))
-    if version != world.rows.version:
-        slots = [world.rows.find(first), world.rows.find(second)]
-        graph.cache["ends"] = (world.rows.version, *slots)
-    return Group(world, slots[0]), Group(world, slots[1])
+    pairs, found = world.resource(LinkGraph).pairs(), world.cached(_found_ends)
+    if found.get("pairs") is not pairs:
+        (older, has_older), (newer, has_newer) = map(world.find, pairs)  # a reload can take a prefab's entities away
+        found.update(pairs=pairs, slots=(older.slots[has_newer[has_older]], newer.slots[has_older[has_newer]]))
+    return Group(world, found["slots"][0]), Group(world, found["slots"][1])
 
 
 def report_links(world: World) -> list[Any]:

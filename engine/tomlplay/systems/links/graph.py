@@ -46,11 +46,6 @@ class LinkGraph:
     def count(self) -> int:
         return (len(self.keys) + self._total_gained) // 2
 
-    @property
-    def cache(self) -> dict[Any, Any]:
-        """For what is worked out from the links. Any change to them empties it."""
-        return self._cache
-
     def clusters(self, count_work: Callable[[int], None], *, whole: bool) -> Clusters:
         """The clusters. Unless they are to be `whole`, fit for arrays, new links need not start them afresh."""
         if self._clusters is None or (whole and self._clusters.grown):

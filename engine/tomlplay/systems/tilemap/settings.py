@@ -24,7 +24,6 @@ from tomlplay import (
     Text,
     Value,
     Vector,
-    images,
     suggest,
 )
 from tomlplay.systems.tilemap.model import (
@@ -176,16 +175,12 @@ class Tilemap(Settings):
         if self.has("sheet"):
             columns, rows = self.sheet
         else:
-            width, height = picture_size(game, self.image)
+            width, height = game.image_size(self.image)
             columns, rows = width / cell[0], height / cell[1]
         if min(columns, rows) < 1 or columns % 1 or rows % 1 or columns * rows > 1 << 24:
             key = "sheet" if self.has("sheet") else "image"
             raise self.fault("the image does not divide into whole frames", key, "write sheet = [columns, rows]")
         return Look(cell, self.image, (int(columns), int(rows)))
-
-
-def picture_size(game: GamePlan, name: str) -> tuple[int, int]:
-    return images.image_size(game.find_asset(name), images.AssetBudget(game.limits))
 
 
 @contextmanager

@@ -24,7 +24,6 @@ from tomlplay.systems.tilemap.model import (
     cells_by_value,
     var_values,
 )
-from tomlplay.systems.tilemap.settings import picture_size
 from tomlplay.systems.tilemap.tiled_files import beside, read_files, reading
 
 if TYPE_CHECKING:
@@ -71,7 +70,6 @@ class _Converter:
         self.map = Map(self.files.cell, self.files.shape)
         self._tilesets = sorted(self.files.tilesets, key=lambda pair: pair[0].firstgid)
         self._numbers: dict[tuple[int, int], int] = {}
-        self._pictures: dict[str, tuple[int, int]] = {}
         self._classes: set[str] = set()
 
     def convert(self) -> Map:
@@ -188,9 +186,7 @@ class _Converter:
         return Look(size, name, sheet, own, None if snug else (*size, *gaps), offset=offset, animation=animation)
 
     def _picture(self, name: str) -> tuple[int, int]:
-        if name not in self._pictures:
-            self._pictures[name] = picture_size(self.game, self.game.resolve("image", name))
-        return self._pictures[name]
+        return self.game.image_size(self.game.resolve("image", name))
 
     def _add_object(self, thing: tiled_object.TiledObject, inherited: _Inherited) -> None:
         """An object's class names its prefab. One without a class is a note for the map's maker, and is passed over."""

@@ -13,7 +13,8 @@ from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Settings
-from tomlplay.loading.files.folders import find_game, find_mod, shown_path
+from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.tools.session.overlays import errors_in

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place, Source
+from tomlplay.core.faults import Fault
 from tomlplay.core.world import World
 from tomlplay.language.rules import Rule
 from tomlplay.language.syntax import Code
@@ -150,16 +150,11 @@ class Runner:
                 for scene in game.plan.scenes.values():
                     game.open_world(scene, 0)
                     try:
-                        game.compile_condition(_code(goal))
+                        game.compile_condition(Code.alone(goal, "--until"))
                     except Fault as fault:
                         faults.append(fault)
                 if len(faults) == len(game.plan.scenes):
                     raise max(faults, key=lambda fault: "did you mean" in fault.hint)
-
-
-def _code(goal: str) -> Code:
-    source = Source("--until", goal)
-    return Code(goal, lambda index: Place(source, index))
 
 
 def _goal_test(game: Game, goal: str) -> Callable[[], object] | None:
@@ -167,7 +162,7 @@ def _goal_test(game: Game, goal: str) -> Callable[[], object] | None:
     if goal in game.plan.scenes:
         return (lambda: True) if goal == game.world.scene.name else None
     try:
-        test = game.compile_condition(_code(goal))
+        test = game.compile_condition(Code.alone(goal, "--until"))
     except Fault:  # it uses the names of another scene
         return None
     return lambda: test() is None
