@@ -70,7 +70,10 @@ class Input:
         keys = () if self.muted else self.bindings.get(action, ())
         if not self.axes:
             return 0.0 if self.down.isdisjoint(keys) else 1.0
-        return max((self.axes.get(key, float(key in self.down)) for key in keys), default=0.0)
+        return max(map(self._push, keys), default=0.0)
+
+    def _push(self, key: str) -> float:
+        return self.axes.get(key, float(key in self.down))
 
     def count(self, kind: str, action: str) -> int:
         """How many of this tick's presses or releases belong to an action."""

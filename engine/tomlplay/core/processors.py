@@ -47,13 +47,11 @@ class _Idle(esper.Processor):
     def process(self, world: World) -> None:
         if not self.components.isdisjoint(world.rows.components):
             for system in self.systems:
-                run_system(system, world)
+                if system.component in world.rows.components:
+                    run_system(system, world)
 
 
 def run_system(system: System, world: World) -> None:
-    """Run a system, unless no table has the component that it needs."""
-    if system.component is not None and system.component not in world.rows.components:
-        return
     run = world.run
     run.system = system
     if run.observer is None:

@@ -7,7 +7,7 @@ import numpy as np
 from tomlplay import App, Component, Group, Phase, Position, Velocity, World
 from tomlplay.systems.collider import extents
 
-_FEW = 200  # among so few entities, most ticks see none cross an edge, and that is quick to find out
+_FEW = 50  # among so few entities, most ticks see none cross an edge, and that is quick to find out
 _ZERO = np.array(0.0)  # numpy would convert a plain number at every call
 
 
@@ -48,11 +48,13 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
     return found
 
 
-def _wrapping(world: World) -> list[tuple[Any, Any, _Axis]]:
-    """Each axis that wraps, after the bits of its places and of its length."""
-    modes = world.cached(_axes_by_mode)
-    axes = modes.get("wrap", []) + modes.get("seamless", [])
-    return [(_bits(axis.place), _bits(np.array(axis.length, float)), axis) for axis in axes]
+def _wrapping(world: World) -> list[tuple[Any, int, _Axis]]:
+    """Each axis that wraps, after the bits of its places and of its length. A few bits are read as plain values."""
+    modes, found = world.cached(_axes_by_mode), []
+    for axis in modes.get("wrap", []) + modes.get("seamless", []):
+        bits = _bits(axis.place)
+        found.append((bits.data if len(bits) < _FEW else bits, _bits(np.array(axis.length, float)).item(), axis))
+    return found
 
 
 def _bits(numbers: Any) -> Any:
@@ -64,8 +66,10 @@ def _rows(mask: Any, chosen: Any) -> Any:
     return (mask if chosen is None else mask & chosen).nonzero()[0]
 
 
-def _wrap(axis: _Axis, rows: Any, end: Any) -> None:
-    place, paths, _, _, length, _, _ = axis
+def _wrap(axis: _Axis, bits: Any, end: Any) -> None:
+    place, paths, _, _, length, chosen, _ = axis
+    if not len(rows := _rows(bits >= end, chosen)):
+        return
     outside = place[rows]
     if np.count_nonzero(outside) < len(rows):  # -0.0 has the bits of a negative number, but lies inside
         rows, outside = rows[outside != 0], outside[outside != 0]
@@ -90,10 +94,8 @@ def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
 
 def keep_in_field(world: World) -> None:
     for bits, end, axis in world.cached(_wrapping):
-        if len(bits) < _FEW and bits.item(bits.argmax()) < end.item():
-            continue
-        if len(rows := _rows(bits >= end, axis.chosen)):
-            _wrap(axis, rows, end)
+        if type(bits) is not memoryview or max(bits) >= end:
+            _wrap(axis, np.asarray(bits), np.array(end, np.uint64))
     modes = world.cached(_axes_by_mode)
     for mode in ("clamp", "bounce"):
         for axis in modes.get(mode, ()):

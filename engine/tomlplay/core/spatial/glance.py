@@ -25,11 +25,11 @@ class Glance:
     def may_touch(self) -> bool:
         if (extents := b"".join(self._extents)) != self._measured:
             self._measured, self._reach = extents, self._measure(extents)
-        reach = self._reach
-        for x, y in zip(self._a_x, self._a_y):  # noqa: B905
-            left, right = x - reach, x + reach
-            for other_x, other_y in zip(self._b_x, self._b_y):  # noqa: B905
-                if left <= other_x <= right and y - reach <= other_y <= y + reach:
+        reach, b_x, b_y = self._reach, self._b_x, self._b_y
+        for row, x in enumerate(self._a_x):
+            left, right, y = x - reach, x + reach, self._a_y[row]
+            for other, other_x in enumerate(b_x):
+                if left <= other_x <= right and y - reach <= b_y[other] <= y + reach:
                     return True
         return False
 
