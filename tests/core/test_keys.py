@@ -22,3 +22,9 @@ def test_an_unknown_key_gets_a_hint(text, hint):
     with pytest.raises(Fault, match="no key called") as caught:
         key_name(text)
     assert hint in caught.value.hint and caught.value.place is None
+
+
+def test_two_keys_at_once_are_explained():
+    with pytest.raises(Fault, match="two keys") as caught:
+        key_name("ctrl+z")
+    assert "held(" in caught.value.hint

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Literal
 
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
+_SHOWN_AFTER = 30  # of those, the fewest that follow the fault
 _MOST_FAULTS = 500
 _MOST_CHOICES = 1_000  # names compared in search of a near spelling
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,13 +47,15 @@ class Place:
     def excerpt(self) -> str:
         """The line, with a caret under the character."""
         text = self.source.text
-        start = max(self.offset - self.column + 1, self.offset - _SHOWN_WIDTH // 2)
+        start, cut = self.offset - self.column + 1, ""
+        if self.column > _SHOWN_WIDTH - _SHOWN_AFTER:
+            start, cut = self.offset - _SHOWN_WIDTH // 2, "..."
         line = text[start : start + _SHOWN_WIDTH].partition("\n")[0].rstrip()
         if not line:
             return ""
-        indent = len(printable(text[start : self.offset]).expandtabs(4))
+        indent = len(printable(cut + text[start : self.offset]).expandtabs(4))
         margin = f"{self.line:>5} | "
-        return f"{margin}{printable(line).expandtabs(4)}\n{'| ':>{len(margin)}}{' ' * indent}^"
+        return f"{margin}{printable(cut + line).expandtabs(4)}\n{'| ':>{len(margin)}}{' ' * indent}^"
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"

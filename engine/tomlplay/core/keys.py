@@ -61,5 +61,8 @@ def key_name(text: str) -> str:
     """The one name of the key that `text` means, in any letter case or common spelling (`Esc`, `Page Up`)."""
     if key := _BY_SPELLING.get(_plain(text)):
         return key
+    if re.fullmatch(r"\w{2,} ?\+ ?\S+", text):
+        hint = "give each key an action of its own, and test the first with held(...) in the rule's `when`"
+        raise Fault(f"'{text}' is two keys, and an action takes them one at a time", hint=hint)
     hint = suggest(text, (*KEYS, *PUNCTUATION)) or "write it as printed on the key, such as a, 1, left, space or f1"
     raise Fault(f"there is no key called '{text}'", hint=hint)

@@ -1,9 +1,11 @@
 """Warnings about a game that loads but holds what is surely a slip. Where there is doubt, there is no warning."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from tomlplay.core import keys
@@ -18,6 +20,8 @@ from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 
 _WORD = re.compile(r"\w+")
+_LIKENESS = 0.7
+_MAX_COMPARED = 1_000
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 
@@ -173,8 +177,9 @@ def _origin(node: Node) -> Place:
 
 
 def _near(word: str, choices: Iterable[str]) -> str:
-    hint = suggest(word, choices)
-    return hint if hint.startswith("did") else ""
+    """A name that is valid as it stands is only taken for a slip if it is very like another."""
+    close = difflib.get_close_matches(word[:100], list(islice(choices, _MAX_COMPARED)), 1, _LIKENESS)
+    return suggest(word, close)
 
 
 def _is_bundled(place: Place) -> bool:

@@ -107,9 +107,10 @@ def game_values(game: Game) -> dict[str, list[Value]]:
 def entity_values(world: World, slot: int) -> list[Value]:
     layout, entity = world.rows.layouts[world.columns["layout"][slot]], world.rows.ids_of(slot)
     owner = "prefabs", prefab_of(world, slot)
+    fields = written_fields(world.game, layout.components, layout.vars).items()
     return [
         Value(field.name if field in layout.vars else ".".join(path), (*owner, *path), field.kind, entity, field)
-        for path, field in written_fields(world.game, layout.components, layout.vars).items()
+        for path, field in sorted(fields, key=lambda item: item[0][0] == "sprite")  # its many rows would hide the rest
     ]
 
 

@@ -38,7 +38,9 @@ class Watcher(Observer):
         parts = [part for part in name.split(".") if part not in ("scenes", "prefabs", "rules", "vars", "timers")]
         found = subjects.get(name) or subjects.get(".".join(parts))
         if not found:
-            raise Fault(f"there is no rule or var called '{name}'", hint=suggest(name, subjects))
+            is_field = not plan.app.components.keys().isdisjoint(parts[1:])
+            hint = "a component's fields are not followed: name a rule that sets it" * is_field
+            raise Fault(f"there is no rule or var called '{name}'", hint=hint or suggest(name, subjects))
         self._rules = {subject.rule: subject for subject in found if isinstance(subject, _RuleStory)}
         self._vars = [subject for subject in found if isinstance(subject, _VarStory)]
 
@@ -247,4 +249,6 @@ def _times(count: int) -> str:
 
 
 def _text(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]"
+    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
