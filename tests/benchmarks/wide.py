@@ -25,7 +25,7 @@ GAMES = Path(__file__).parent / "games"
 FLOCKING = Path(__file__).parents[2] / "docs" / "examples" / "flocking"
 FEATURES = ["plain", *sorted(path.stem for path in (GAMES / "features").glob("*.toml")), "plugin"]
 INTERFACES = ("start", "tick", "paint", "save", "load", "reload", "rewind", "json")
-TICKS, REWOUND = 40, 7
+TICKS, REWOUND = 15, 7
 TILE = 16  # pixels
 GROWTH = 10
 
@@ -63,7 +63,7 @@ def time_feature(feature, count):
     def reload():
         continue_in(game, lambda: Game(loaded, 1, enter=False))[0].close()
 
-    times["tick"] = milliseconds(line.step, TICKS)
+    times["tick"] = milliseconds(lambda: [line.step() for _ in range(TICKS)]) / TICKS  # some are busier than others
     times["paint"] = milliseconds(game.paint)
     times["rewind"] = milliseconds(lambda: line.rewind(REWOUND), 1)
     times["save"] = milliseconds(lambda: line.save("quick"))

@@ -9,7 +9,7 @@ def plugin(app: App) -> None:
     app.add_component("grid", Grid)
     app.add_component("trail", Trail)
     app.add_resource(TrailParts)
-    app.add_action("turn", turn, uses=Uses(reads=[Entity], own_writes=[Grid]))
+    app.add_action("turn", turn, vectorized=True, uses=Uses(reads=[Entity], own_writes=[Grid]))
     app.add_action("grow", grow)
     app.add_trigger("step", step)
     app.add_trigger("blocked", blocked)

@@ -62,29 +62,30 @@ def _indices(directions: Any) -> Any:
     return sum(index * (directions == name) for index, name in enumerate(_NAMES.tolist()))
 
 
-def _needing(world: World, entity: Entity, component: type[Component], name: str) -> Group:
-    group = world.find(entity)[0]
-    if not group.has(component).all():
+def _needing(entities: Group, component: type[Component], name: str) -> None:
+    if not entities.all_have(component):
         raise Fault(f"this entity has no {name}", hint=f"give its prefab one: {name} = {{ ... }}")
-    return group
 
 
-def turn(world: World, entity: Entity, direction: Direction) -> None:
+def turn(world: World, entity: Group, direction: Direction) -> None:
     """Queues a turn for an entity with a `grid`; each step takes one. A turn back into its own trail is ignored."""
-    if not len(mover := _needing(world, entity, Grid, "grid")):
+    movers, wanted = entity[entity.alive], _indices(direction)[entity.alive]
+    if not len(movers):
         return
-    grid, wanted = world.component(entity, Grid), _NAMES.tolist().index(direction)
-    latest, waiting, turns = _NAMES.tolist().index(grid.direction), 0, int(grid.turns)
-    while turns:
-        latest, waiting, turns = turns % _BASE - 1, waiting + 1, turns // _BASE
-    reverses = wanted == _OPPOSITE[latest] and trails.lengths(world, mover).any()
-    if wanted != latest and not reverses and waiting < min(grid.queue, _LONGEST_QUEUE):
-        grid.turns += (wanted + 1) * _BASE**waiting
+    _needing(movers, Grid, "grid")
+    grid = movers.view(Grid)
+    latest, waiting, turns = _indices(grid.direction), np.zeros(len(movers), int), grid.turns.astype(int)
+    while np.count_nonzero(turns):
+        latest, waiting, turns = np.where(turns, turns % _BASE - 1, latest), waiting + (turns > 0), turns // _BASE
+    reverses = (wanted == _OPPOSITE[latest]) & (trails.lengths(world, movers) > 0)
+    taken = (wanted != latest) & ~reverses & (waiting < np.minimum(grid.queue, _LONGEST_QUEUE))
+    grid.turns += taken * (wanted + 1) * _BASE**waiting
 
 
 def grow(world: World, entity: Entity, count: Number = 1) -> None:
     """Lengthens an entity's `trail`, or shortens it if `count` is negative. The first new part appears at once."""
-    if len(leader := _needing(world, entity, Trail, "trail")):
+    if len(leader := world.find(entity)[0]):
+        _needing(leader, Trail, "trail")
         trail = world.component(entity, Trail)
         trail.length = max(trail.length + count, 0)
         trails.fit(world, leader)
