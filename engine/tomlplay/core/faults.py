@@ -181,10 +181,19 @@ def cause_of(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
+def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """The choice that is spelled most like `word`, or "" if none is that alike. `likeness` is from 0 to 1."""
+    by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
+    close = difflib.get_close_matches(word.lower()[:100], by_lower_case, 1, likeness)
+    return by_lower_case[close[0]] if close else ""
+
+
+def did_you_mean(meant: str) -> str:
+    """A hint, unless `meant` is empty."""
+    return meant and f"did you mean '{meant}'?"
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint that gives the nearest spelling, or all the choices if they are few."""
-    by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
-    close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
-    if close:
-        return f"did you mean '{by_lower_case[close[0]]}'?"
-    return f"choose from: {', '.join(by_lower_case.values())}" if 0 < len(by_lower_case) <= 16 else ""
+    listed = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}.values()
+    return did_you_mean(closest(word, listed)) or (f"choose from: {', '.join(listed)}" if 0 < len(listed) <= 16 else "")

@@ -11,7 +11,7 @@ import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Reported, suggest
+from tomlplay.core.faults import Fault, Reported, closest, did_you_mean, suggest
 from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
 from tomlplay.language import calls, data, expressions
 from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
@@ -111,10 +111,10 @@ def spelling_hint(scope: Scope, name: str) -> str:
         return f"for the action, write held({name})"
     if owner := next((prefab for prefab in scope.game.prefabs if name in scope.level.members(prefab)), ""):
         return f"each {owner} has its own: bind one, and write {owner}.{name}"
-    near = suggest(name, [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES])
-    if name in calls.callable_names(scope) and not near.startswith("did"):
+    near = closest(name, [*scope.names, *scope.events, *scope.level.names(), *scope.game.prefabs, *_ENGINE_NAMES])
+    if name in calls.callable_names(scope) and not near:
         return f"a function or action needs brackets: {name}() or {name}(...)"
-    return near if near.startswith("did") else ""
+    return did_you_mean(near)
 
 
 def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentOf:
@@ -208,15 +208,15 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
     if not meanings and name == "id":
         return _id_of(scope, owner, family, node)
     if not meanings:
-        hint = suggest(name, _field_names(scope, family))
         if name in game.app.components:
             hint = f"give the prefab one: {name} = ..."
         elif name in ("x", "y"):
             hint = f"did you mean 'position.{name}'?"
         elif holders := _holders(scope, lacking, name):
             hint = f"did you mean '{holders[0]}.{name}'?"
-        elif not hint.startswith("did"):
-            hint = f"to give it a var, write vars.{name:.60} = ... in the prefab"
+        else:
+            hint = did_you_mean(closest(name, _field_names(scope, family)))
+            hint = hint or f"to give it a var, write vars.{name:.60} = ... in the prefab"
         raise Fault(f"{kinds.with_article(family or 'entity')} has no '{name}'", place, hint)
     # A parent that serves only as a tag need not have what all its children have.
     childless = [prefab for prefab in lacking if not game.prefabs[prefab].heirs]

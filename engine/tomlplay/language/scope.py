@@ -59,6 +59,10 @@ class Expr:
         return self.run.value
 
 
+def kept_name(name: str, place: Place) -> Fault:
+    return Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
+
+
 def constant(kind: Kind, value: Any, options: frozenset[str] | None = None) -> Expr:
     return Expr(kind, Constant(value), options=options)
 
@@ -240,7 +244,7 @@ class Scope:
     def check_new_name(self, name: str, place: Place, *, hides: str) -> None:
         """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
         if name in KEPT:
-            raise Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
+            raise kept_name(name, place)
         if name in self.names:
             raise Fault(f"'{name}' is bound twice", place, f"give them other names, as in a={hides}, b={hides}")
         if name in self.level.names() or (name in self.game.prefabs and name != hides):

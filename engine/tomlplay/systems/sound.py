@@ -11,7 +11,7 @@ class Music(Settings):
     """Music that loops. A scene without its own keeps that of the scene below it, or else the game's."""
 
     track: Sound | None = None
-    """A WAV, OGG or MP3 file. It plays on through a change of scene that keeps it. Leave it out for silence."""
+    """A WAV, OGG, MP3 or FLAC file. It plays on into a scene that keeps it. Leave it out for silence."""
     volume: Annotated[Number, Between(0, 1)] = 0.5
     """From 0 to 1."""
 
@@ -24,7 +24,7 @@ def wanted_music(world: World) -> tuple[str, float] | None:
 
 
 def sound(world: World, file: Sound, volume: Number = 1.0) -> None:
-    """Plays a WAV, OGG or MP3 file once, at a volume from 0 to 1. Plays of one file in a tick are heard as one."""
+    """Plays a sound file once, at a volume from 0 to 1. Plays of one file in a tick are heard as one."""
     outputs = world.run.outputs
     for name, rows in file.distinct():
         loudest = min(max(float(volume[rows].max() if np.ndim(volume) else volume), 0.0), 1.0)

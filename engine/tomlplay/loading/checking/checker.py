@@ -45,10 +45,11 @@ def _empty_world(run: Run) -> World:
     return World(run, ScenePlan("", None, game.size, (0, 0, *game.size)), 0)  # type: ignore[arg-type]
 
 
-def _home_of_top_key(key: str) -> str:
+def _home_of_top_key(app: App, key: str) -> str:
     if key in fields_of(shapes.GameTable):
         return f"write game.{key}"
-    return f"it belongs to a scene: write scenes.NAME.{key}" if key in (*shapes.SCENE_KEYS, "ui") else ""
+    of_a_scene = key in shapes.SCENE_KEYS or ("scene", key) in app.sections
+    return f"it belongs to a scene: write scenes.NAME.{key}" if of_a_scene else ""
 
 
 @dataclass
@@ -69,7 +70,7 @@ class Checker:
         }
         sections = [name for scope, name in app.sections if scope == "game"]
         keys = [*shapes.TOP_KEYS, *sections, "include"]
-        self.table = entries(merged.root, "a game file", report, keys, misplaced=_home_of_top_key)
+        self.table = entries(merged.root, "a game file", report, keys, misplaced=partial(_home_of_top_key, app))
         self.scene_nodes = entries(self.table.get("scenes"), "scenes", report)
         prefab_nodes = entries(self.table.get("prefabs"), "prefabs", report)
         self._add_resolvers()

@@ -16,7 +16,7 @@ from tomlplay.core.world import World
 from tomlplay.language.actions import storage_kind
 from tomlplay.language.coercion import coerce
 from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, Unit, Usage
+from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, Unit, Usage, kept_name
 from tomlplay.language.spawning import Template
 from tomlplay.language.syntax import Code
 from tomlplay.language.targets import to_id
@@ -129,7 +129,7 @@ class Level:
 
     def _declare(self, section: str, name: str, node: Node) -> None:
         if name in RESERVED:
-            raise Fault(f"'{name}' is a name that the engine keeps for itself", node.key_place, "choose another name")
+            raise kept_name(name, node.key_place)
         other = self.declared.get(name) or (self.outer.declared.get(name) if self.outer else None)
         if other or name in self.game.prefabs:
             where, place = (other[0], other[1].key_place) if other else ("prefabs", self.game.prefabs[name].place)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import graphlib
 from functools import cache, partial
 from typing import Any
@@ -10,12 +9,12 @@ from typing import Any
 from tomlplay.core import kinds
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
-from tomlplay.core.faults import Fault, Report, Reported, suggest
+from tomlplay.core.faults import Fault, Report, Reported, closest, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind
 from tomlplay.core.plan import GamePlan, Prefab
 from tomlplay.core.tables import Layout
 from tomlplay.language.effects import BORN, Access
-from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, constant, slot_reader
+from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, kept_name, slot_reader
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
 from tomlplay.language.targets import to_id
 from tomlplay.loading.checking import shapes
@@ -35,8 +34,8 @@ def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None
 
     game.add_prefabs(Prefab(name, node.key_place, ancestors(name)) for name, node in nodes.items())
     for name, node in nodes.items():
-        if name in (*RESERVED, "true", "false", ""):
-            report.error(f"'{name}' is a name that the engine keeps for itself", node.key_place, "choose another name")
+        if name in (*KEPT, ""):
+            report.add(kept_name(name, node.key_place))
 
 
 def _with_required(components: list[type[Component]]) -> list[type[Component]]:
@@ -76,7 +75,7 @@ class Prefabs:
         if homes:
             return f"write {' or '.join(f'{home}.{key}' for home in homes)}"
         is_own = not isinstance(prefab.value[key].value, dict | list) and key not in ("x", "y", "parent", "base")
-        if is_own and not difflib.get_close_matches(key.lower()[:100], [*shapes.PREFAB_KEYS, *components], cutoff=0.75):
+        if is_own and not closest(key, [*shapes.PREFAB_KEYS, *components], 0.75):
             return f"a value of your own goes under vars: write vars.{key:.80}"
         return ""
 

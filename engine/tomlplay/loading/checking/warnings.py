@@ -1,16 +1,14 @@
 """Warnings about a game that loads but holds what is surely a slip. Where there is doubt, there is no warning."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from tomlplay.core import keys
 from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Place, Report, suggest
+from tomlplay.core.faults import Place, Report, closest, did_you_mean
 from tomlplay.core.paths import BUNDLED
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
@@ -21,7 +19,6 @@ from tomlplay.loading.merging.mods import Merged
 
 _WORD = re.compile(r"\w+")
 _LIKENESS = 0.7
-_MAX_COMPARED = 1_000
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 
@@ -178,8 +175,7 @@ def _origin(node: Node) -> Place:
 
 def _near(word: str, choices: Iterable[str]) -> str:
     """A name that is valid as it stands is only taken for a slip if it is very like another."""
-    close = difflib.get_close_matches(word[:100], list(islice(choices, _MAX_COMPARED)), 1, _LIKENESS)
-    return suggest(word, close)
+    return did_you_mean(closest(word, choices, _LIKENESS))
 
 
 def _is_bundled(place: Place) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import Merging, merge, without
 
@@ -65,7 +65,8 @@ class _Family:
             others = [name for name in self._members if name != heir]
             hint = f"it is removed at {other.place}" if other else suggest(parent.value, others)
             self._merging.missing(f"there is no {self._kind} '{parent.value}' to extend", parent.place, hint)
-            return next((replace(parent, value=name) for name in others if hint == f"did you mean '{name}'?"), None)
+            if not other and (meant := closest(parent.value, others)):
+                return replace(parent, value=meant)
         return None
 
     def _report_cycle(self, names: list[str], parent: Node) -> None:
