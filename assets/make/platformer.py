@@ -102,10 +102,10 @@ def tileset() -> list[list[Picture]]:
     return [ground, others, [*props, bush, fence, canvas(16, 16)]]
 
 
-def sky() -> Picture:
-    picture = canvas(WIDTH, HEIGHT, ("#3f8fe8", "#6cbcf5", "#b5e6f8", "#fdf0d0"))
+def sky(shades: Paint, sun: tuple[int, int]) -> Picture:
+    picture = canvas(WIDTH, HEIGHT, shades)
     for radius, colour in ((38, "#ffffff18"), (28, "#ffffff30"), (19, "#fff8d0")):
-        picture.dot(385, 58, radius, colour)
+        picture.dot(*sun, radius, colour)
     return picture
 
 
@@ -160,7 +160,8 @@ def make(out: Folder) -> None:
         "goal": [[goal()]],
         "platform": [[lift()]],
         "heart": [[heart()]],
-        "sky": [[sky()]],
+        "sky": [[sky(("#3f8fe8", "#6cbcf5", "#b5e6f8", "#fdf0d0"), (385, 58))]],
+        "sunset": [[sky(("#3a2f78", "#d8608a", "#ffb070", "#ffe0a0"), (130, 112))]],
         "clouds": [[cloud_layer()]],
         "mountains": [[mountains()]],
         "hills": [[forest(205, 26, 60, "#7cc0b4", ("#8fd0b4", "#7cc0b4"), 3)]],
