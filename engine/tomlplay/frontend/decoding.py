@@ -44,6 +44,9 @@ class Loop(StreamingSource):
     def is_precise(self) -> bool:
         return True
 
+    def seek(self, timestamp: float) -> None:
+        """pyglet rewinds a source that has run dry, as an empty or damaged track does, and by default that raises."""
+
     def get_audio_data(self, num_bytes: int, compensation_time: float = 0) -> AudioData | None:
         try:
             while len(self._ready) < num_bytes:

@@ -68,7 +68,7 @@ def starting_pyglet(*, off_screen: bool) -> Iterator[None]:
 
     if "pyglet.gl" not in sys.modules:
         pyglet.options.headless = off_screen and _has_egl()  # without EGL, a hidden window serves
-        pyglet.options.shadow_window = False
+        pyglet.options.shadow_window = sys.platform == "win32"  # there, asking for a version needs a context already
         pyglet.options.debug_gl = False
     try:
         yield

@@ -145,8 +145,10 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self.set_fullscreen(stage.settings.fullscreen)
             self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
-            opening = self.get_size() == _fitted_size(self._shown_size, self.screen)
-            scale = letterbox(self._shown_size, self.get_size()).width / self._shown_size[0]  # the player's choice
+            density = self.scale if sys.platform == "darwin" else 1  # macOS gives pixels, but takes points
+            width, height = (round(side / density) for side in self.get_size())
+            opening = (width, height) == _fitted_size(self._shown_size, self.screen)
+            scale = letterbox(self._shown_size, (width, height)).width / self._shown_size[0]  # the player's choice
             self._shown_size = stage.size
             self.set_size(*_fitted_size(stage.size, self.screen, None if opening else scale))
 
