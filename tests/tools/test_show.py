@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from support import ROOT
+from support import ROOT, cli
 from support.pages import call
 
 GAME = """\
@@ -86,3 +86,8 @@ def test_text_cannot_steer_the_terminal():
     for key in ([], ["game.title"]):
         printed = show(*key, "--set", r'game.title="a\u001b[2J\u009b\u202e"')[1]
         assert "[2J" in printed and not {"\x1b", "\x9b", "\u202e"} & set(printed)
+
+
+def test_what_is_shown_into_a_file_is_utf_8_on_every_system(tmp_path):
+    (tmp_path / "game.toml").write_text('game.title = "Café 雪"\n[scenes.play]', encoding="utf-8")
+    assert 'title = "Café 雪"' in cli("show", tmp_path, env={"PYTHONIOENCODING": "cp1252"}).stdout

@@ -58,13 +58,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(words)
     try:
         status = int(options.command(options))
-        sys.stdout.flush()
+        print(end="", flush=True)  # unlike sys.stdout.flush, this bears a closed stdout
     except Fault as fault:
         print(fault, file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # which only means that the reader, such as `head`, has had enough
+            print(Fault(str(error)), file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or what is left to print would fail again on exit
         return 1
     return status

@@ -1,9 +1,11 @@
 import json
+import subprocess
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from support import cli
+from support import TOMLPLAY, cli
 from support.sample import SAMPLE, write_game
 from tomlplay.cli import main
 
@@ -171,3 +173,21 @@ def test_pictures(tmp_path, headless_gl):
 def test_a_best_score_from_an_earlier_run_does_not_change_the_hash(run):
     game = 'vars.score = 0\nscoring = {}\nscenes.play.rules.earn = { on = "tick", do = "score += 1" }'
     assert run("ticks = 5", game=game) == run("ticks = 5", game=game)
+
+
+@pytest.mark.parametrize(("option", "name"), [("--save", "game.toml"), ("--gif", "../game/script.toml")])
+def test_no_output_takes_the_place_of_an_input(run, tmp_path, capsys, option, name):
+    with pytest.raises(SystemExit, match="2"):
+        run("seed = 1", option, tmp_path / "game" / name)
+    assert f"{option} would write over" in capsys.readouterr().err
+    assert (tmp_path / "game" / name).read_text(encoding="utf-8") in (COUNTER, "seed = 1")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("where", "status", "said"), [(">/dev/full", 1, "tomlplay: error: [Errno 28]"), (">&-", 0, "")]
+)
+def test_a_full_or_closed_stdout_gives_no_traceback(tmp_path, where, status, said):
+    command = ["sh", "-c", f'"$0" run "$1" {where}', TOMLPLAY, write_game(tmp_path, COUNTER)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == status and done.stderr.startswith(said) and done.stderr.count("\n") == status

@@ -15,7 +15,7 @@ from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.cli.options import add_game_options
+from tomlplay.cli.options import add_game_options, keep_sources
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.paths import HOME_VARIABLE
@@ -66,6 +66,7 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.tools.saves.slots import Slots
 
     loaded, script = load_with_script(options)
+    keep_sources(options, ["save", "screenshot", "gif"], *loaded.merged.files, *loaded.plugin_files, options.script)
     store = slots = None
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     if os.environ.get(HOME_VARIABLE) and "stored" not in script.header:

@@ -1,5 +1,7 @@
 """Print a game with its includes and mods merged, or tell where one key's value comes from."""
 
+import io
+import sys
 from argparse import ArgumentParser, Namespace
 
 from tomlplay.cli.options import add_game_options, limits_of
@@ -18,5 +20,7 @@ def run(options: Namespace) -> int:
 
     merged = read_tree(options.game, options.mod, options.set, limits_of(options))
     lines = merged_toml(merged).split("\n")[:-1] if options.key is None else story(merged.root, options.key)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # as TOML must be, whatever the system prefers
     print(*map(printable, lines), sep="\n")
     return 0
