@@ -7,11 +7,11 @@ import soundfile
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.frontend import Sound
 from tomlplay.frontend.audio import VOICES, Audio
 
-DEFAULTS = Settings()
+DEFAULTS = PlayerSettings()
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path
     audio.loop(Sound("tone.ogg"), DEFAULTS)
     first = audio.music
     audio.reload([tmp_path / "tone.wav"])
-    quiet = Settings()
+    quiet = PlayerSettings()
     quiet.set_volume("music", 0.5)
     audio.loop(Sound("tone.ogg", 0.5), quiet)
     assert audio.music is first and first.playing and first.volume == 0.25
@@ -72,7 +72,7 @@ def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path
 
 
 def test_muting_reaches_what_is_playing(audio):
-    settings = Settings()
+    settings = PlayerSettings()
     for settings.muted, volume in ((False, 1), (True, 0)):
         audio.play([Sound("tone.wav")], settings)
         audio.loop(Sound("tone.ogg"), settings)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.frontend import Sound, Stage, play
 
 
@@ -13,7 +13,7 @@ class Toy(Stage):
     limits, size, title, music = Limits(), None, None, None
 
     def __init__(self, size, title):
-        self.size, self.title, self.settings = size, title, Settings()
+        self.size, self.title, self.settings = size, title, PlayerSettings()
         self.music = Sound(sys.argv[1]) if sys.argv[1:] else None
         self.x, self.held, self.sounds, self.pointer, self.next = 20, set(), [], None, self
 

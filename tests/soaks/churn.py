@@ -9,7 +9,7 @@ from pathlib import Path
 
 import esper
 
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.frontend import play
 from tomlplay.tools.session.sources import Order
 from tomlplay.tools.session.stage import GameStage
@@ -35,7 +35,7 @@ class Churning(GameStage):
     """`kind` is "reloads", for which the main file is saved, or "scenes", for which keys are pressed."""
 
     def __init__(self, main, kind, total):
-        super().__init__(Order(main, seed=1), Settings())
+        super().__init__(Order(main, seed=1), PlayerSettings())
         self.main, self.text, self.kind, self.total = main, main.read_text(encoding="utf-8"), kind, total
         self.asked = 0
         self.press("space")

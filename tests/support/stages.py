@@ -4,7 +4,7 @@ from support.processes import wait_until
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Text
 from tomlplay.core.paths import user_folder
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.language.syntax import Code
 from tomlplay.tools.session.sources import Order
 from tomlplay.tools.session.stage import GameStage
@@ -62,7 +62,7 @@ class Desk:
 
     @classmethod
     def playing(cls, game, **order):
-        return cls(GameStage(Order(game, **{"seed": 1, **order}), Settings(user_folder())))
+        return cls(GameStage(Order(game, **{"seed": 1, **order}), PlayerSettings(user_folder())))
 
     def __enter__(self):
         return self

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from tomlplay.core.storage import Ranking, Settings, Store, write_atomically
+from tomlplay.core.storage import PlayerSettings, Ranking, Store, write_atomically
 
 EVERY_ROW = Ranking("scores", by="score", keep=1_000_000)
 SAVE_BYTES = 200_000
@@ -20,7 +20,7 @@ def start_writer(folder, name, rounds=None):
 
 
 def write(folder, name, rounds):
-    store, settings = Store(folder), Settings(folder)
+    store, settings = Store(folder), PlayerSettings(folder)
     for number in itertools.islice(itertools.count(), rounds):
         store.add_row(EVERY_ROW, {"name": name, "score": number})
         store.keep_highest("best", number)
@@ -44,7 +44,7 @@ def kill_writers(folder, kills, seed=0):
             writer.kill()
             numbers = [int(line) for line in [first, second, *writer.stdout] if line.endswith("\n")]
         confirmed |= {(name, number) for number in numbers}
-        store, settings = Store(folder), Settings(folder)
+        store, settings = Store(folder), PlayerSettings(folder)
         rows = [(row["name"], row["score"]) for row in store.rows(EVERY_ROW)]
         assert store.notices == settings.notices == []
         assert confirmed <= set(rows)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tomlplay.core.canvas import Canvas
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 
 
 class Sound(NamedTuple):
@@ -29,7 +29,7 @@ class Stage(ABC):
     Keys have the names of `core.keys`. Each press is followed by one release, even if the window loses the focus.
     """
 
-    settings: Settings
+    settings: PlayerSettings
     """The window follows their volumes, mute and fullscreen, and changes the last two on F10 and F11."""
     limits: Limits
     failed = False

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
 from tomlplay.core.stage import Sound
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 
 if TYPE_CHECKING:
     from pyglet.media import Player, Source
@@ -48,7 +48,7 @@ class Audio:
         if self._track_file in {path.resolve() for path in changed}:
             self._stop_music()
 
-    def play(self, sounds: Iterable[Sound], settings: Settings) -> None:
+    def play(self, sounds: Iterable[Sound], settings: PlayerSettings) -> None:
         """Start this frame's sounds. Copies of one would only add up to noise, so the loudest stands for all."""
         from tomlplay.frontend.decoding import sound_source
 
@@ -65,7 +65,7 @@ class Audio:
                     self.voices.pop(0)[0].delete()
                 self.voices.append((_started(sound_source(samples), sound, gain), sound))
 
-    def loop(self, track: Sound | None, settings: Settings) -> None:
+    def loop(self, track: Sound | None, settings: PlayerSettings) -> None:
         """Have this track playing, or none."""
         from tomlplay.frontend.decoding import Loop
 
@@ -122,7 +122,7 @@ def _levels(sound: Sound, gain: float) -> tuple[float, float]:
     return _share(sound.volume) * gain, min(max(sound.pitch, 0.25), 2)
 
 
-def _gain(settings: Settings, channel: str) -> float:
+def _gain(settings: PlayerSettings, channel: str) -> float:
     return 0 if settings.muted else settings.volume("master") * settings.volume(channel)
 
 

@@ -117,6 +117,8 @@ def test_from_the_launcher_to_a_game_and_back(display, home):
 def test_a_run_recorded_in_a_window_replays_headless_to_the_same_hash(display, tmp_path, game):
     replay = tmp_path / "run.toml"
     with Window(display, "play", game, "--record", replay) as window:
+        # Input that all came before the first frame would reach no tick.
+        window.wait_until(lambda: len(window.grab().getcolors(1 << 24)) > 20, "the first frame")
         for keys in (_OPENINGS.get(game, ["space"]), ["Left", "space", "Down"], ["Up", "Right"]):
             window.xdotool("key", "--delay", 160, *keys)
             window.point(300 + 10 * len(keys[0]), 300)

@@ -1,7 +1,7 @@
 """Widgets with real key presses, and what they leave on disk for the next run."""
 
 from support.window import Window
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 
 GAME = """
 include = ["pause-menu.toml", "name-prompt.toml"]
@@ -26,7 +26,7 @@ def test_a_typed_name_a_volume_and_a_new_key_last_into_the_next_run(display, hom
         window.wait_until(lambda: window.title == "Zoë ann/1", "a jump by the new key")
         window.tap("Escape", "Up", "Return")
         assert window.wait_for_exit() == 0
-    assert Settings(home).volume("master") == 0.95
+    assert PlayerSettings(home).volume("master") == 0.95
     with Window(display, "play", path) as window:
         window.tap("j")
         window.wait_until(lambda: window.title == "Zoë ann/1", "the stored name and key")

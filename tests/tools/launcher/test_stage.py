@@ -4,7 +4,7 @@ import pytest
 
 from support import cli
 from support.stages import BOX, Desk, edit
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.tools.launcher.stage import Launcher
 from tomlplay.tools.session.sources import Order
 
@@ -30,7 +30,7 @@ def main(home, monkeypatch):
 
 
 def launcher(home):
-    return Desk(Launcher(Order(""), Settings(home)))
+    return Desk(Launcher(Order(""), PlayerSettings(home)))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_mod_brings_those_that_it_needs(main, home):
     with launcher(home) as desk:
         desk.click("Box")
         desk.click("Wants")
-        assert Settings(home).mods("box") == ["triple", "wants"]
+        assert PlayerSettings(home).mods("box") == ["triple", "wants"]
         desk.until(lambda: desk.stage.chosen.checked)
         assert "fault" not in desk.text
 

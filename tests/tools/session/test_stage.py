@@ -8,7 +8,7 @@ from support import cli
 from support.stages import BOX, Desk, edit
 from tomlplay.core.faults import Fault
 from tomlplay.core.stage import Sound
-from tomlplay.core.storage import Settings, Store, game_folder
+from tomlplay.core.storage import PlayerSettings, Store, game_folder
 from tomlplay.systems.scoring import stored_best
 
 PLUGIN = """
@@ -168,7 +168,7 @@ def test_a_damaged_score_file_is_told_of(main):
 
 
 def test_stored_bindings_apply(main, home):
-    Settings(home).rebind("box", "point", ["x"])
+    PlayerSettings(home).rebind("box", "point", ["x"])
     with Desk.playing(main) as desk:
         desk.tap("space", "x", "x")
         assert desk["score"] == 2

@@ -17,11 +17,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from tomlplay.core.limits import Limits
     from tomlplay.core.paths import user_folder
-    from tomlplay.core.storage import Settings
+    from tomlplay.core.storage import PlayerSettings
     from tomlplay.tools.launcher.catalog import read_catalog, score_text
 
     games: list[dict[str, Any]] = []
-    for entry in read_catalog(Settings(), Limits()):  # no mod is on, as in `tomlplay play NAME`
+    for entry in read_catalog(PlayerSettings(), Limits()):  # no mod is on, as in `tomlplay play NAME`
         about = {"name": entry.name, "title": entry.title, "description": entry.description, "path": str(entry.path)}
         games.append(about | {"best": entry.best, "mods": entry.mods, "fault": entry.fault and entry.fault.message})
     if options.json:

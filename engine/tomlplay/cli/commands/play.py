@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
 
 def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.core.paths import user_folder
-    from tomlplay.core.storage import Settings
+    from tomlplay.core.storage import PlayerSettings
     from tomlplay.tools.session.sources import Order
     from tomlplay.tools.session.stage import GameStage
 
@@ -56,10 +56,10 @@ def _first_stage(options: Namespace) -> "Stage":
         reload=not options.no_reload,
     )
     if options.game is not None:
-        return GameStage(order, Settings(user_folder()))
+        return GameStage(order, PlayerSettings(user_folder()))
     from tomlplay.tools.launcher.stage import Launcher
 
-    return Launcher(order, Settings(user_folder()))
+    return Launcher(order, PlayerSettings(user_folder()))
 
 
 def _add_replays_mods(options: Namespace) -> None:

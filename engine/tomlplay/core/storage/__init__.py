@@ -2,15 +2,15 @@
 
 from tomlplay.core.storage.atomic import write_atomically
 from tomlplay.core.storage.folders import game_folder, safe_name
-from tomlplay.core.storage.settings import CHANNELS, Settings
+from tomlplay.core.storage.settings import CHANNELS, PlayerSettings
 from tomlplay.core.storage.store import Cell, Ranking, Row, Store, Value
 
 __all__ = [
     "CHANNELS",
     "Cell",
+    "PlayerSettings",
     "Ranking",
     "Row",
-    "Settings",
     "Store",
     "Value",
     "game_folder",

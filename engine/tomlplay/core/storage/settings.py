@@ -13,7 +13,7 @@ _MUTED = ("sound", "muted")
 _FULLSCREEN = ("window", "fullscreen")
 
 
-class Settings(Stored):
+class PlayerSettings(Stored):
     """The settings in `folder` (the user's folder) or, without one, in memory only.
 
     A change is saved at once, but for a volume: a slider changes that every frame, so it waits for `autosave`

@@ -18,7 +18,7 @@ from tomlplay.core.app import App
 from tomlplay.core.faults import Fault, Report, suggest
 from tomlplay.core.paths import user_folder
 from tomlplay.core.schedule import in_order
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
 from tomlplay.loading.checking import shapes
@@ -46,7 +46,7 @@ class NeedsConsent(Fault):
 
 
 def remembered_consent(path: Path, digest: str) -> bool:
-    return Settings(user_folder()).has_consent(shown_path(path), digest)
+    return PlayerSettings(user_folder()).has_consent(shown_path(path), digest)
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 from tomlplay.core.faults import Fault, Report
 from tomlplay.core.images import AssetBudget, image_size
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Settings, Store, game_folder
+from tomlplay.core.storage import PlayerSettings, Store, game_folder
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.systems.scoring import stored_best
@@ -23,7 +23,7 @@ class Picture:
 class Entry:
     """One game. Making it only reads the game's TOML; `check` does the rest."""
 
-    def __init__(self, name: str, path: Path, settings: Settings, limits: Limits) -> None:
+    def __init__(self, name: str, path: Path, settings: PlayerSettings, limits: Limits) -> None:
         self.name, self.path = name, path
         self._settings, self._limits = settings, limits
         self.title, self.description = name, ""
@@ -122,7 +122,7 @@ class Entry:
         return [self.available[name].path for name in self.enabled]
 
 
-def read_catalog(settings: Settings, limits: Limits) -> list[Entry]:
+def read_catalog(settings: PlayerSettings, limits: Limits) -> list[Entry]:
     """The bundled games, and then the user's."""
     return [Entry(name, path, settings, limits) for name, path in installed_games().items()]
 

@@ -11,7 +11,7 @@ from tomlplay.core.faults import Fault, printable
 from tomlplay.core.input import CLICK_KEY
 from tomlplay.core.paths import BUNDLED, user_folder
 from tomlplay.core.stage import Sound, Stage
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.tools.launcher.catalog import Entry, read_catalog, score_text
 from tomlplay.tools.pane import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
 from tomlplay.tools.session.overlays import FaultView, Notices, errors_in
@@ -29,7 +29,7 @@ _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EF
 
 
 class Launcher(Stage):
-    def __init__(self, order: Order, settings: Settings) -> None:
+    def __init__(self, order: Order, settings: PlayerSettings) -> None:
         """`order` says how to play whichever game is chosen, and which has the focus at first."""
         self.settings, self.limits = settings, order.limits
         self.entries = read_catalog(settings, order.limits)

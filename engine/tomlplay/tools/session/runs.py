@@ -10,7 +10,7 @@ from typing import Any
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.input import InputEvent
 from tomlplay.core.stage import Sound
-from tomlplay.core.storage import CHANNELS, Settings, Store, game_folder
+from tomlplay.core.storage import CHANNELS, PlayerSettings, Store, game_folder
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
@@ -78,7 +78,7 @@ class Running(ABC):
 
 
 class Playing(Running):
-    def __init__(self, loaded: Loaded, order: Order, settings: Settings) -> None:
+    def __init__(self, loaded: Loaded, order: Order, settings: PlayerSettings) -> None:
         super().__init__(loaded)
         self._order, self._settings = order, settings
         self._folder = game_folder(loaded.merged.name, [*(mod.name for mod in loaded.merged.mods), *order.sets])

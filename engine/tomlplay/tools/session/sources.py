@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.sandbox import real_path
@@ -43,7 +43,7 @@ class Order:
 
 
 class Sources:
-    def __init__(self, order: Order, settings: Settings) -> None:
+    def __init__(self, order: Order, settings: PlayerSettings) -> None:
         self._order, self._settings = order, settings
         self.unapproved: dict[Path, str] = {}
         """The Python files that the last load did not run for want of consent, with their digests."""

@@ -9,7 +9,7 @@ from tomlplay.core.canvas import Canvas, Rect
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.input import CLICK_KEY, InputEvent
 from tomlplay.core.stage import Sound, Stage
-from tomlplay.core.storage import Settings
+from tomlplay.core.storage import PlayerSettings
 from tomlplay.runtime.load import Loaded
 from tomlplay.systems.sound import wanted_music
 from tomlplay.systems.ui import window_title
@@ -27,7 +27,7 @@ _SECOND_PRESSES = {"f2": "Press F2 again to start over", "f4": "Press F4 again t
 
 
 class GameStage(Stage):
-    def __init__(self, order: Order, settings: Settings, after: Callable[[], Stage] | None = None) -> None:
+    def __init__(self, order: Order, settings: PlayerSettings, after: Callable[[], Stage] | None = None) -> None:
         """Load the game. A fault in its files is raised, unless there is a stage to go back to `after` this one."""
         self.settings, self.limits = settings, order.limits
         self.running: Running | None = None
