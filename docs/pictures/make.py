@@ -10,7 +10,7 @@ from PIL import Image
 from tomlplay.testing import load
 
 HERE = Path(__file__).parent
-GIF_FROM_TICK = {"breakout": 600, "platformer": 120}
+GIF_FROM_TICK = {"breakout": 600, "platformer": 155}
 GIF_HEIGHT = 270  # pixels
 
 
