@@ -77,6 +77,7 @@ SLIPS = {
     "spot = ▸spot + 1": "[",
     "spot = ▸[1, 2, 3]": "two parts",
     "score = ▸1,5": "1.5",
+    "score += ▸1,5": "1.5",
     "pet = ▸first(dog)": "must be a cat",
     "pet = ▸None": "none(",
     "over = ▸score == name": "cannot be compared",

@@ -109,7 +109,9 @@ class _Body:
 
     def update(self, target: Target, op: ast.operator, value: ast.expr, node: ast.AST) -> Run:
         scope, place = self.scope, self.scope.place(value)
-        amount = expressions.compile_value(scope, value)
+        takes_number = target.kind.plain is NUMBER or isinstance(op, ast.Mult | ast.Div)
+        is_bare_pair = isinstance(value, ast.Tuple) and scope.source(value).replace(",", "", 1).isdecimal()  # as in 1,5
+        amount = expressions.compile_value(scope, value, NUMBER if takes_number and is_bare_pair else None)
         adds_number = (
             isinstance(op, ast.Add | ast.Sub) and target.kind is NUMBER and amount.kind.plain in (NUMBER, BOOL)
         )

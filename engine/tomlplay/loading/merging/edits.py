@@ -52,7 +52,8 @@ class _Editor:
 
     def plan(self, verb: str, path: KeyPath, edit: Node) -> None:
         if verb == "multiply" and not _is_factor(edit):
-            self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place)
+            hint = "write the number without quotes" * isinstance(edit.value, str)
+            self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place, hint)
         elif path[0] in KINDS and path[2:3] == ("extends",):
             self._merging.error(f"'{verb}' acts after 'extends'", edit.key_place, "set 'extends' to the whole list")
         elif not self._is_there(verb, path):
@@ -110,6 +111,8 @@ class _Editor:
             node, depth = inner, depth + 1
         if node.value is False:
             hint, depth = f"it is set to false at {node.place}", depth - 1
+        elif "." in path[depth]:
+            hint = "in quotes, that is one name: write the key without them"
         elif isinstance(node.value, dict):
             hint = suggest(path[depth], node.value)
         elif path[depth] in ("x", "y"):
