@@ -117,3 +117,11 @@ def test_a_fault_in_what_is_only_shown_is_found(tomlplay, tmp_path):
     assert "FAILED earning" in tomlplay("test")[1]
     assert tomlplay("sim", "--runs", 1, "--script", "tests/earning.toml")[0] == 1
     assert "zero" in tomlplay("run", "--script", "faults/seed-0.toml")[1]
+
+
+@pytest.mark.parametrize(("action", "ending", "status"), [("quit()", "quit", 0), ("n = 1 / n", "had a fault", 1)])
+def test_why_explains_the_last_tick_of_a_run_that_ends_early(tmp_path, capsys, action, ending, status):
+    write_game(tmp_path, f'vars.n = 0\nscenes.play.rules.end = {{ on = "every(0.1)", do = "{action}" }}')
+    assert main(["why", str(tmp_path), "end", "--tick", "9"]) == status
+    said = capsys.readouterr().out
+    assert f"{ending} at tick 6, before tick 9" in said and "fired once at tick 6" in said and "never" not in said

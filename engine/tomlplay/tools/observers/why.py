@@ -113,7 +113,7 @@ class _RuleStory:
             lines.append(f"  its trigger {trigger} did not match")
             lines += [f"  alive then: {', '.join(self.present)}"] if self.present else []
         if self.last_fired is None:
-            return [*lines, "  it has never fired so far"]
+            return lines if ran else [*lines, "  it has never fired so far"]  # a fault can end its first turn
         return [*lines, f"  it has fired {_times(self.fired)} so far, last at tick {self.last_fired}"]
 
     def _idle(self, game: Game, trigger: str) -> str:
