@@ -72,9 +72,10 @@ def run_row(row, peers_only):
     report = measure(ENGINE, row)
     ours = report["value"]
     if not row.peers:
-        note = f"{'met' if ours <= row.goal else 'MISSED'}  {report['note']}"
+        missed = ours is not None and ours > row.goal
+        note = report["note"] if ours is None else f"{'MISSED' if missed else 'met'}  {report['note']}"
         print(COLUMNS.format(row.name, ENGINE.title, shown(row, ours), "", shown(row, row.goal), note), flush=True)
-        return ours > row.goal
+        return missed
     ratio = ours / max(values) if row.measure == "capacity" else min(values) / ours
     note = f"{'met' if ratio >= row.goal else 'MISSED'}  {report['note']}"
     print(

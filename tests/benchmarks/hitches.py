@@ -2,12 +2,13 @@
 
 import math
 import statistics
+import sys
 import time
 from collections import defaultdict
 
 KEYS, SIDE_TICKS = ("right", "down", "left", "up"), 120
 BAND = 1.25  # populations within this factor of each other count as the same
-SAMPLE_TICKS = 600
+ENDLESS_WAVE = 3  # a crowd of 1,500
 
 
 def play_swarm(ticks, *sets):
@@ -40,18 +41,15 @@ def hitches(ticks):
 
 
 def leaks(ticks):
-    """The most memory held in the last third of a night, as a multiple of the most in the middle third.
+    """The process's peak memory at the end, as a multiple of that after a third of the time, in one endless wave."""
+    if sys.platform == "win32":
+        return {"value": None, "note": "Windows has no getrusage"}
+    import resource
 
-    The waves come quickly here, so that the crowd is at full strength before the first third has ended.
-    """
-    import tracemalloc
-
-    held = []
-    tracemalloc.start()
-    sets = "vars.wave_length=10", "formulas.dawn='1e9'"
-    for tick, _ in enumerate(play_swarm(ticks, *sets)):
-        if tick % SAMPLE_TICKS == 0:
-            held.append(tracemalloc.get_traced_memory()[0])
-    third = len(held) // 3
-    middle, last = max(held[third:-third]), max(held[-third:])
-    return {"value": last / middle, "note": f"{middle / 1e6:.1f} MB, then {last / 1e6:.1f} MB"}
+    for tick, (played, _) in enumerate(play_swarm(ticks, "vars.wave_length=1e9")):
+        if tick == 0:
+            played.do(f"wave_number = {ENDLESS_WAVE}")
+        elif tick == ticks // 3:
+            early = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / early
+    return {"value": growth, "note": f"{played.game.run.next_id - 1:,} entities spawned"}

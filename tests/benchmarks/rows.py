@@ -60,5 +60,5 @@ ROWS = [
     Row("million", "collide_each", 1_000_000, (Side("tomlplay, 100,000", "ours", count=100_000),), 0.5),
     Row("memory", "memory", 100_000, (), 300, "bytes"),
     Row("hitches", "hitches", 36_000, (), 3, "times"),
-    Row("leaks", "leaks", 36_000, (), 1.1, "times"),
+    Row("leaks", "leaks", 36_000, (), 1.05, "times"),
 ]

@@ -14,15 +14,13 @@ class Mail:
     def __init__(self) -> None:
         self.boxes: dict[str, list[Batch]] = {}
         self.counts: dict[str, int] = {}
-        self.waiting = 0
 
     def post(self, box: str, batch: Batch) -> None:
         self.boxes.setdefault(box, []).append(batch)
         self.counts[box] = self.counts.get(box, 0) + batch[0]
-        self.waiting += batch[0]
 
     def take(self, box: str) -> list[Batch]:
-        self.waiting -= self.counts.pop(box, 0)
+        self.counts.pop(box, None)
         return self.boxes.pop(box, [])
 
 

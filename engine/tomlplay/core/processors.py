@@ -1,4 +1,4 @@
-"""esper's side of a scene. Its state is module globals, so all use of it is here."""
+"""esper's side of a scene. Its state is module globals, so the engine keeps its tables and processors here."""
 
 from __future__ import annotations
 

@@ -9,8 +9,6 @@ from tomlplay import App, Family, Fault, Find, Group, Matches, Phase, TriggerCal
 from tomlplay.systems.collider import Collider, bodies
 from tomlplay.systems.edges import Edges
 
-__all__ = ["Collider", "bodies", "plugin"]
-
 _ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
 _LAST_ID = (1 << _ID_BITS) - 1
 _NONE = np.empty(0, np.int64)
