@@ -38,6 +38,12 @@ def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:
         return (image.height, image.width) if on_its_side else image.size
 
 
+def check_image(path: Path, budget: AssetBudget) -> None:
+    """Raise what faults can be found without decoding: those of the header, and a PNG that is cut short."""
+    with _opened(path, budget) as image:
+        image.verify()
+
+
 def load_image(path: Path, budget: AssetBudget) -> "Image":
     """An image's pixels, as RGBA."""
     from PIL import ImageOps
@@ -62,6 +68,6 @@ def _opened(path: Path, budget: AssetBudget) -> Iterator["Image"]:
     except UnidentifiedImageError:
         hint = "save it as PNG, JPEG, GIF, BMP or WebP"
         raise Fault(f"'{path.name}' is not an image, or is damaged", hint=hint) from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError) as error:
         reason = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise Fault(f"cannot read the image '{path.name}': {reason}") from None

@@ -66,3 +66,10 @@ def test_warnings_fail_only_when_strict(tmp_path):
 @pytest.mark.parametrize("game", sorted(path.name for path in (ROOT / "games").iterdir()))
 def test_bundled_games_have_no_warnings(game):
     assert call("check", game, "--strict") == (0, f"{game}: no faults\n")
+
+
+def test_a_picture_that_is_cut_short_is_found_where_it_is_named(tmp_path):
+    (tmp_path / "a.png").write_bytes((ROOT / "assets" / "ui" / "icon.png").read_bytes()[:-100])
+    (tmp_path / "game.toml").write_text('scenes.play.spawn.a = 1\nprefabs.a.sprite.image = "a.png"', encoding="utf-8")
+    done = cli("check", tmp_path)
+    assert done.returncode == 1 and "game.toml:2:" in done.stderr and "damaged" in done.stderr

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.cli.options import add_game_options, limits_of, load
+from tomlplay.cli.options import add_game_options, keep_sources, limits_of, load
 
 if TYPE_CHECKING:
     from tomlplay.core.stage import Stage
@@ -30,6 +30,10 @@ def run(options: Namespace) -> int:
         options.parser.error("--mod, --set, --record and --replay need a GAME")
     if options.replay and options.seed is not None:
         options.parser.error("a replay has its own seed, so leave out --seed")
+    if options.record:
+        from tomlplay.loading.merging.mods import read_tree
+
+        keep_sources(options, ["record"], *read_tree(options.game, options.mod, options.set, limits_of(options)).files)
 
     from tomlplay.frontend import play
 

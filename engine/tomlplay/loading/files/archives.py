@@ -1,7 +1,9 @@
 """Unpacks a zipped game or mod into a temporary folder that lasts as long as the process."""
 
+import re
 import shutil
 import stat
+import sys
 import tempfile
 import zlib
 from contextlib import suppress
@@ -14,6 +16,7 @@ from tomlplay.core.limits import Limits
 _MAX_MEMBERS = 20_000
 _MAX_FOLDER_DEPTH = 32
 _CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?")
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
 _origins: dict[Path, tuple[Path, tempfile.TemporaryDirectory[str]]] = {}
@@ -78,6 +81,8 @@ def _safe_parts(member: ZipInfo) -> tuple[str, ...]:
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if name.startswith("/") or ":" in name or any(not part.strip(". ") for part in parts):
         raise Fault(f"'{name}' in this zip would be unpacked outside its folder")
+    if sys.platform == "win32" and any(map(_WINDOWS_DEVICE.fullmatch, parts)):
+        raise Fault(f"'{name}' in this zip has the name of a device on Windows", hint="rename the file")
     if len(parts) > _MAX_FOLDER_DEPTH:
         raise Fault(f"'{name[:80]}' in this zip is deeper than the limit of {_MAX_FOLDER_DEPTH} folders")
     if stat.S_ISLNK(member.external_attr >> 16):

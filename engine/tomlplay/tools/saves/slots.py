@@ -8,6 +8,8 @@ from tomlplay.runtime.game import Game
 from tomlplay.tools.saves.files import parse_save, read_save, save_bytes
 from tomlplay.tools.writing import write_file
 
+MOST_SLOTS = 200  # or a game that makes up names could fill the disk
+
 
 class Slots:
     """A game's named saves: in `folder` (see `game_folder`) or, without one, in memory only."""
@@ -17,7 +19,11 @@ class Slots:
         self._held: dict[str, bytes] = {}
 
     def save(self, game: Game, slot: str) -> None:
-        if path := self._path(slot):
+        path = self._path(slot)
+        taken = {each.name for each in path.parent.glob("*.save")} if path else self._held.keys()
+        if len(taken) >= MOST_SLOTS and (path.name if path else slot) not in taken:
+            raise Fault(f"a game can keep {MOST_SLOTS} saves, and '{slot:.80}' would be one more", hint="reuse a name")
+        if path:
             write_file(path, save_bytes(game), "save")
         else:
             self._held[slot] = save_bytes(game)
