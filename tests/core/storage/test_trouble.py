@@ -198,3 +198,13 @@ def test_a_lock_that_is_never_released_does_not_hang_the_game(path, monkeypatch)
         assert not store.flush()
         assert "busy" in store.notices[0]
     assert store.flush()
+
+
+def test_a_disk_without_locks_gives_a_notice(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise NotImplementedError
+
+    monkeypatch.setattr(filelock, "FileLock", refuse)
+    store = Store(tmp_path)
+    store.keep_highest("best", 1)
+    assert not store.flush() and "cannot lock" in store.notices[0]

@@ -110,6 +110,8 @@ class Stored(ABC):
             cause = "another running game is keeping the file busy" if wait else ""
         except OSError as error:
             cause = cause_of(error)
+        except NotImplementedError:  # how filelock says so, as on some network disks
+            cause = "that disk cannot lock files"
         finally:
             self._last_attempt = time.monotonic()
         if cause:
