@@ -56,7 +56,7 @@ def shown(row, value):
     if row.measure == "bytes":
         return f"{value:,.0f} B"
     if row.measure == "times":
-        return f"{value:.3g}x"
+        return f"{value:.2f}x"
     return f"{value:,}" if row.measure == "capacity" else f"{value * 1e6:,.{1 if value > 1e-6 else 3}f} us"
 
 
