@@ -13,8 +13,8 @@ from tomlplay import (
     Fault,
     Group,
     Phase,
-    PlayerSettings,
     Position,
+    Settings,
     Uses,
     Vector,
     Velocity,
@@ -145,7 +145,7 @@ def test_chance_follows_the_seed_and_the_entity():
 
 
 def test_events_settings_resources_and_painters():
-    class Bell(PlayerSettings):
+    class Bell(Settings):
         loudness: float = 1
 
     class Rings:
@@ -316,13 +316,13 @@ def test_a_games_python_does_not_run_without_consent(local_game):
 
 
 def test_consent_is_remembered_until_the_file_changes(local_game, home):
-    from tomlplay.core.storage import PlayerSettings as UserSettings
+    from tomlplay.core.storage import PlayerSettings
 
     with pytest.raises(Fault) as caught:
         load_game(local_game)
     (asked,) = caught.value.faults
     assert isinstance(asked, NeedsConsent)
-    UserSettings(home).set_consent(asked.path, asked.digest)
+    PlayerSettings(home).set_consent(asked.path, asked.digest)
     assert load_game(local_game).plugin_files == [asked.path]
     (local_game / "mine.py").write_text(LOCAL + "# changed\n")
     with pytest.raises(Fault, match="needs your consent"):

@@ -157,6 +157,8 @@ class Checker:
         report = Report()
         make = compile_settings(self.top, node, declaration, path, report)
         report.raise_if_failed()
+        if report.count:  # it reads something whose fault has been reported
+            raise Reported
         if self.report.failed and len(self.game.vars) < sum(kind == "vars" for kind, _ in self.top.declared.values()):
             raise Reported
         return make(_empty_world(self._first_state)), make
