@@ -1,6 +1,6 @@
 import pytest
 
-from tomlplay.frontend import Offscreen
+from tomlplay.frontend.offscreen import Offscreen
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ import soundfile
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
 from tomlplay.core.limits import Limits
+from tomlplay.core.stage import Sound
 from tomlplay.core.storage import PlayerSettings
-from tomlplay.frontend import Sound
 from tomlplay.frontend.audio import VOICES, Audio
 
 DEFAULTS = PlayerSettings()

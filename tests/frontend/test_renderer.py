@@ -9,7 +9,7 @@ from PIL import Image
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Rect, View
 from tomlplay.core.faults import Fault
-from tomlplay.frontend import Offscreen
+from tomlplay.frontend.offscreen import Offscreen
 
 RED, GREEN, BLUE, WHITE, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
+from tomlplay.core.stage import Sound, Stage
 from tomlplay.core.storage import PlayerSettings
-from tomlplay.frontend import Sound, Stage, play
+from tomlplay.frontend.opening import play
 
 
 class Toy(Stage):

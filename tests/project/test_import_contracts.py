@@ -7,7 +7,7 @@ import pytest
 from support import ROOT, TOMLPLAY
 from support.processes import environment
 
-PACKAGES = ["cli", "frontend", "tools", "testing", "runtime", "systems", "loading", "language", "core"]
+PACKAGES = ["cli", "frontend", "tools", "testing", "runtime", "systems", "api", "loading", "language", "core"]
 ALLOWED = {
     "__init__": "tomlplay.loading.part",
     "cli/part": "tomlplay.frontend.part",

@@ -10,7 +10,7 @@ from pathlib import Path
 import esper
 
 from tomlplay.core.storage import PlayerSettings
-from tomlplay.frontend import play
+from tomlplay.frontend.opening import play
 from tomlplay.tools.session.sources import Order
 from tomlplay.tools.session.stage import GameStage
 

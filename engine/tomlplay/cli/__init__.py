@@ -50,6 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not stop a command
+    # The engine multiplies no matrices, and starting a thread for each core slows the import of numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if arguments is None else arguments) or ["play"]
     names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
     parser = _parser(words[:1] if words[0] in names else names)  # importing only the one command keeps start-up short

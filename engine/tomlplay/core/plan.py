@@ -110,6 +110,8 @@ class GamePlan(_HasSettings):
     """For each category of names, a function that checks one and gives its proper spelling."""
     nodes: int | None = 0
     """How much code has been compiled while loading; None once the game has loaded."""
+    defaults: dict[Field, Any] = field(default_factory=dict)
+    """The constant defaults of settings, each compiled once."""
     called: set[str] = field(default_factory=set)
     """The plugins' functions and actions that the game's code calls."""
     live_title: Callable[[World], str] = field(init=False)

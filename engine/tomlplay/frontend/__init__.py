@@ -3,9 +3,3 @@
 Importing this package loads no pyglet: `play` and `Offscreen` do, and the first of them settles for the whole process
 whether pyglet runs with a display. So a process that has drawn off screen cannot open a window afterwards.
 """
-
-from tomlplay.core.stage import Sound, Stage
-from tomlplay.frontend.offscreen import Offscreen
-from tomlplay.frontend.opening import play
-
-__all__ = ["Offscreen", "Sound", "Stage", "play"]

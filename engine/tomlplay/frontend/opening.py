@@ -9,10 +9,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from tomlplay.core.faults import Fault
-from tomlplay.core.stage import Stage
 
 if TYPE_CHECKING:
     from pyglet.gl import Config
+
+    from tomlplay.core.stage import Stage
 
 _NO_DISPLAY = "there is no display to open a window on: start from a desktop, or use 'tomlplay run', which needs none"
 _NO_OPENGL = "OpenGL 3.3 is not available: " + (
@@ -22,7 +23,7 @@ _NO_OPENGL = "OpenGL 3.3 is not available: " + (
 )
 
 
-def play(make_stage: Callable[[], Stage], frame_rate: float | None = None) -> Stage:
+def play(make_stage: Callable[[], "Stage"], frame_rate: float | None = None) -> "Stage":
     """Show a stage and its successors in a window, until there is none or the player closes it. Gives the first stage.
 
     `frame_rate` caps the frames a second, which otherwise follow the monitor. It never changes the game's speed.

@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
 
         keep_sources(options, ["record"], *read_tree(options.game, options.mod, options.set, limits_of(options)).files)
 
-    from tomlplay.frontend import play
+    from tomlplay.frontend.opening import play
 
     return int(play(lambda: _first_stage(options)).failed)
 

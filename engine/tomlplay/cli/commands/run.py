@@ -125,7 +125,7 @@ def _film(options: Namespace, show: Playback, stack: ExitStack) -> Film:
 
 
 def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
-    from tomlplay.frontend import Offscreen
+    from tomlplay.frontend.offscreen import Offscreen
 
     screen = stack.enter_context(Offscreen(game.plan.find_asset, game.plan.limits))
     return lambda blend: screen.render(game.paint(blend), scale)

@@ -244,6 +244,9 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
                 record.bindings.bind_each(code)
     scope = record.bindings.scope
     for name, each in fields.items():
+        if name not in record.written and each in scope.game.defaults:
+            record.constants.setdefault(name, scope.game.defaults[each])
+            continue
         with report.catching(node.key_place):
             entry = record.written.get(name) or default_node(each, what, node.key_place)
             if entry is None or each.kind is kinds.EACH:
@@ -255,6 +258,8 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
                 _keep(
                     scope, record, name, _compile(scope, entry, record, each, each.kind, f"{what}.{name}"), entry.place
                 )
+            if name in record.constants and name not in record.written:
+                scope.game.defaults[each] = record.constants[name]
     if report.count == faults_before:
         with report.catching(node.key_place):
             # With no world, reading a key that varies fails, as the docs of `validate` say.
