@@ -3,7 +3,6 @@
 import signal
 import sys
 import time
-import unicodedata
 from typing import Any
 
 import pyglet
@@ -38,17 +37,6 @@ def letterbox(size: tuple[float, float], surface: tuple[int, int]) -> Rect:
     scale = min(surface[0] / size[0], surface[1] / size[1])
     width, height = (max(1, round(side * scale)) for side in size)
     return Rect((surface[0] - width) // 2, (surface[1] - height) // 2, width, height)
-
-
-def plain_text(text: str) -> str:
-    """`text` on one line, without control characters or marks that turn the direction of writing."""
-    return "".join(
-        " " if character.isspace() else character
-        for character in text
-        if character.isspace()
-        or character in "\u200c\u200d"
-        or unicodedata.category(character) not in {"Cc", "Cf", "Cs"}
-    )
 
 
 class StageWindow(pyglet.window.Window):  # type: ignore[misc]
@@ -185,7 +173,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._held.release(symbol)
 
     def on_text(self, text: str) -> None:
-        if text := plain_text(text.strip("\r\n\t")):
+        if text := fonts.one_line(text.strip("\r\n\t")):
             self._stage.text(text)
 
     def on_text_motion(self, motion: int) -> None:
@@ -253,7 +241,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
 
 def _caption(title: str) -> str:
-    return plain_text(title[:_LONGEST_TITLE]).strip() or "tomlplay"
+    return fonts.one_line(title[:_LONGEST_TITLE]).strip() or "tomlplay"
 
 
 def _fitted_size(size: tuple[float, float], screen: Any, scale: float | None = None) -> tuple[int, int]:

@@ -39,7 +39,7 @@ def test_bindings_go_back_to_the_games_own(home):
         settings.rebind(game, action, ["x"])
     settings.rebind("g", "jump", None)
     assert PlayerSettings(home).bindings("g") == {"duck": ["x"]}
-    settings.reset_bindings("g")
+    settings.rebind("g", "duck", None)
     assert (PlayerSettings(home).bindings("g"), PlayerSettings(home).bindings("h")) == ({}, {"jump": ["x"]})
 
 

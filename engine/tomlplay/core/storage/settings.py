@@ -58,11 +58,6 @@ class PlayerSettings(Stored):
         """Give an action other keys or, with None, the game's own again."""
         self._save_change(("bindings", game, action), None if keys is None else list(keys))
 
-    def reset_bindings(self, game: str) -> None:
-        for action in self.bindings(game):
-            self._change(("bindings", game, action), None)
-        self.flush()
-
     def mods(self, game: str) -> list[str]:
         """The enabled mods, in the order in which they apply."""
         return list(self._entries.get(("mods", game), ()))
