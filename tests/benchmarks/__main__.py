@@ -13,7 +13,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from environments import python_of
-from rows import ENGINE, ROWS
+from rows import ENGINE, ROWS, STARTING
 
 STARTS = 7  # how often a start is timed
 HEADLESS = sys.platform == "linux" and not os.environ.get("DISPLAY")
@@ -69,7 +69,7 @@ def run_row(row, peers_only):
         print(COLUMNS.format(row.name, peer.title, shown(row, report["value"]), "", "", report["note"]), flush=True)
     if peers_only or None in values:
         return False
-    report = measure(ENGINE, row)
+    report = measure(STARTING if row.measure == "start" else ENGINE, row)
     ours = report["value"]
     if not row.peers:
         missed = ours is not None and ours > row.goal

@@ -1,8 +1,6 @@
 """The engine's side: TOML games, loaded and run as `tomlplay run` and `tomlplay play` do it."""
 
-import json
 import os
-import sys
 from pathlib import Path
 
 from hitches import hitches, leaks
@@ -125,32 +123,5 @@ def pixel_run(_count):
     return ticks_of(played.press("right").press("down"))
 
 
-class FirstFrame:
-    """Waits for the engine to import its window, so that nothing is loaded earlier than the command would load it."""
-
-    def find_spec(self, name, *_):
-        if name != "tomlplay.frontend.window":
-            return
-        from pyglet import gl, window
-
-        flip = window.Window.flip
-
-        def flip_and_report(self):
-            flip(self)
-            gl.glFinish()
-            print(json.dumps({"note": gl.gl_info.get_renderer()}), flush=True)
-            os._exit(0)
-
-        window.Window.flip = flip_and_report
-
-
-def start(_count):
-    """The real command. It reports when its first frame has been drawn."""
-    from tomlplay.cli import main
-
-    sys.meta_path.insert(0, FirstFrame())
-    sys.exit(main(["play", "pixel-run"]))
-
-
 if __name__ == "__main__":
-    serve(move, collide, collide_each, shots, churn, memory, submit, frame, capacity, pixel_run, start, hitches, leaks)
+    serve(move, collide, collide_each, shots, churn, memory, submit, frame, capacity, pixel_run, hitches, leaks)

@@ -32,6 +32,7 @@ class Row:
 
 
 ENGINE = Side("tomlplay", "ours")
+STARTING = Side("tomlplay", "first_frame")
 PLAIN = Side("tomlplay, plain", "ours")
 ESPER = Side("esper", "peers.with_esper", "libraries")
 ESPER_SCIPY = Side("esper + cKDTree", "peers.with_scipy", "libraries")
