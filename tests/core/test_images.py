@@ -1,4 +1,5 @@
 import random
+import struct
 
 import pytest
 from PIL import Image
@@ -53,3 +54,25 @@ def test_a_damaged_file_gives_an_image_or_a_fault(tmp_path, suffix):
         except Fault as fault:
             faults.append(fault.message)
     assert faults and all(path.name in message for message in faults)
+
+
+def test_a_photo_that_holds_a_second_picture_stands_upright_too(tmp_path, budget):
+    exif, photo = Image.Exif(), Image.new("RGB", (30, 20))
+    exif[0x0112] = 6
+    photo.save(tmp_path / "a.jpg", "MPO", exif=exif, save_all=True, append_images=[photo])
+    assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == (20, 30)
+
+
+TURNED, TEXT = (0x0112, 3, 1, b"\6"), (2, 3, b"72")
+
+
+@pytest.mark.parametrize(
+    ("tags", "size"),
+    [([TURNED, (0x011B, *TEXT)], (20, 30)), ([(0x0112, *TEXT)], (30, 20)), ([(0x0112, 3, 1, b"\x09")], (30, 20))],
+    ids=["resolution as text", "orientation as text", "unknown orientation"],
+)
+def test_a_camera_s_odd_notes_do_no_harm(tmp_path, budget, tags, size):
+    entries = b"".join(struct.pack("<HHI4s", *tag) for tag in tags)
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
+    Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=exif)
+    assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == size

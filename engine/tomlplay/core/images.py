@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 # Pillow knows many more, some through outside programs, which a stranger's file must not reach.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
-_ORIENTATION = 0x0112  # the EXIF tag; values from 5 up turn a photo on its side
+_PHOTOS = ("JPEG", "MPO")  # Pillow's name for a JPEG that holds a second picture, as many from phones do
+_ORIENTATION = 0x0112  # the EXIF tag; values from 5 to 8 turn a photo on its side
 
 
 class AssetBudget:
@@ -34,7 +35,7 @@ class AssetBudget:
 def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:
     """An image's width and height, from its header alone."""
     with _opened(path, budget) as image:
-        on_its_side = image.format == "JPEG" and image.getexif().get(_ORIENTATION, 1) >= 5
+        on_its_side = image.format in _PHOTOS and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
         return (image.height, image.width) if on_its_side else image.size
 
 
@@ -49,7 +50,9 @@ def load_image(path: Path, budget: AssetBudget) -> "Image":
     from PIL import ImageOps
 
     with _opened(path, budget) as image:
-        if image.format == "JPEG":
+        if image.format in _PHOTOS:
+            image.getexif()
+            image.info.pop("exif", None)  # or Pillow would write the tags out again, and fail on a camera's odd ones
             ImageOps.exif_transpose(image, in_place=True)
         # Pillow clips 16-bit greys to 8 bits in place of scaling them.
         return (image.point(lambda grey: grey / 256) if image.mode == "I;16" else image).convert("RGBA")
