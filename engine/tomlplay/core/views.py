@@ -287,7 +287,8 @@ class Group:
         where = self._columns.where
         if type(chosen) is slice:
             return self if chosen == slice(None) else Group(self._columns.world, self.slots[chosen])
-        if type(where) is slice and type(chosen) is np.ndarray:
+        # This short cut checks no bounds and takes no negative index, so it is not for a plugin's system.
+        if type(where) is slice and type(chosen) is np.ndarray and self._columns.world.lent is None:
             slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
         else:
             slots = self.slots[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen]

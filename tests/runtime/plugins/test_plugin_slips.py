@@ -160,3 +160,16 @@ def test_the_names_of_classes_and_functions_never_clash():
     game = play(text, files={f"{name}.py": SAME_NAMES.replace("NAME", name) for name in ("one", "two")}).step()
     restore(game.game, take(game.game))
     assert [game.step()[f"first(dot).{name}"] for name in ("one", "two", "drag.x")] == [7, 87, 7]
+
+
+def test_a_group_is_indexed_as_an_array_is():
+    system = "import numpy; world.destroy(world.group('leaf')[numpy.array([-1])])"
+    game = play(GAME, files={"mine.py": source(system)}).step()
+    assert [each["id"] for each in game.entities()] == [1, 2]
+
+
+@pytest.mark.parametrize("chosen", ["[3]", "[True] * 4"])
+def test_an_index_past_the_end_of_a_group_reaches_no_other_rows(chosen):
+    system = f"import numpy; world.group('leaf')[numpy.array({chosen})].view(Position).x = 5"
+    with pytest.raises(Fault, match="IndexError"):
+        play(GAME, files={"mine.py": source(system)}).step()
