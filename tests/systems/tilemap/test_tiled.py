@@ -214,3 +214,29 @@ def test_flipped_tiles_are_drawn_as_tiled_draws_them(flags):
     flip_x, flip_y, angle = (still.values[key][0] for key in ("flip_x", "flip_y", "angle"))
     shown = np.rot90(picture[:: -1 if flip_y else 1, :: -1 if flip_x else 1], -int(angle) // 90)
     assert np.array_equal(shown, expected)
+
+
+@pytest.mark.parametrize("kind", ["color", "file"])
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (TMX, 'name="drift" value="3, -4"', 'name="note" type="KIND" value=""'),
+        (TMJ, json.dumps(DRIFT), '{"name": "note", "type": "KIND", "value": ""}'),
+    ],
+    ids=["xml", "json"],
+)
+def test_a_property_that_is_left_unset_is_empty_text(text, old, new, kind):
+    files = project(text.replace(old, new.replace("KIND", kind)))
+    files["game"] = files["game"].replace("value = 1,", 'value = 1, note = "red",')
+    assert play(**files)["first(gem).note"] == ""
+
+
+def test_a_rectangle_with_no_height_is_a_line():
+    game = play(**project(TMX.replace('width="40" height="20"', 'width="40"')))
+    assert (game["first(zone).position"], game["first(zone).collider.size"]) == ((120, 0), (1, 1))
+
+
+def test_the_tints_of_a_layer_and_its_group_multiply():
+    text = TMX.replace("<layer ", '<group tintcolor="#ff8000"><layer tintcolor="#80ffff" ')
+    still, _ = batches(play(**project(text.replace("</layer>", "</layer></group>"))))
+    assert set(still.values["color"].tolist()) == {0x808000FF}

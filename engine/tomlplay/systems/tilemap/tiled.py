@@ -50,7 +50,7 @@ class _Inherited:
         return _Inherited(
             _finite(properties.get("layer", self.layer)),
             self.opacity * _finite(layer.opacity) * bool(layer.visible),
-            int.from_bytes(bytes(layer.tint_color)) if layer.tint_color else self.tint,
+            _tinted(self.tint, layer.tint_color) if layer.tint_color else self.tint,
             (self.offset[0] + _finite(layer.offset.x), self.offset[1] + _finite(layer.offset.y)),
             (self.parallax[0] * _finite(layer.parallax_factor.x), self.parallax[1] * _finite(layer.parallax_factor.y)),
             _blocks(properties) or self.blocks,
@@ -223,6 +223,10 @@ def _flattened(layers: list[tiled.Layer], outer: _Inherited) -> Iterator[tuple[t
             yield from _flattened(layer.layers or [], outer.within(layer))
         else:
             yield layer, outer.within(layer)
+
+
+def _tinted(color: int, tint: tiled.Color) -> int:
+    return int.from_bytes(bytes(round(own * part / 255) for own, part in zip(color.to_bytes(4), tint, strict=True)))
 
 
 def _flipped(look: Look, value: int) -> Look:

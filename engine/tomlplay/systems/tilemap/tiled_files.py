@@ -70,6 +70,16 @@ def reading(name: str) -> Iterator[None]:
         raise Fault(f"'{name}' is damaged: {error!s:.200}", hint=_RESAVE) from None
 
 
+def _parsed(text: str) -> Any:
+    """XML or JSON. An unset property becomes empty text: the library refuses such a colour, and calls a file "."."""
+    if text.startswith("{"):
+        return json.loads(text, object_hook=lambda keys: keys | {"type": "string"} if keys.get("value") == "" else keys)
+    root = fromstring(text)
+    for unset in root.iterfind(".//property[@value='']"):
+        unset.set("type", "string")
+    return root
+
+
 class _Reader:
     def __init__(self, game: GamePlan, name: str) -> None:
         self.game, self.name = game, name.replace("\\", "/")
@@ -108,7 +118,7 @@ class _Reader:
             if "<!ENTITY" in text or "<!ATTLIST" in text:  # either can swell a small file without bound
                 raise Fault(f"'{name}' declares XML shorthands, which Tiled never writes", hint=_RESAVE)
             with reading(name):
-                self._opened[name] = fromstring(text) if text.startswith("<") else json.loads(text), len(text)
+                self._opened[name] = _parsed(text), len(text)
         content, size = self._opened[name]
         self._bytes += size
         limits.check("total_bytes", self._bytes, f"bytes in '{self.name}' with its tilesets and templates")
@@ -149,6 +159,7 @@ class _Reader:
                 properties = Element("properties")
                 properties.extend([*base.iterfind("properties/*"), *each.iterfind("properties/*")])
                 each[:] = [properties, *base, *each]
+            each.attrib = {"width": "0", "height": "0"} | each.attrib  # Tiled omits a zero; the library needs both
 
     def _vet_json(self, layer: dict[str, Any]) -> None:
         if layer.get("encoding") == "base64":
