@@ -197,7 +197,6 @@ class Level:
     def template(self, prefab: str, added: frozenset[type[Component]]) -> Template:
         key = prefab, added.difference(self.game.prefabs[prefab].components.values())
         if key not in self._templates:
-            self.prefabs.compiled.add(prefab)
             self._templates[key] = self.prefabs.template(self, prefab, added=key[1])
         return self._templates[key]
 

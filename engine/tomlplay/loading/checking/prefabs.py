@@ -50,7 +50,6 @@ class Prefabs:
         self.top, self.nodes, self.game = top, nodes, top.game
         self.declared: dict[str, dict[str, tuple[str, Node]]] = {}
         """For each prefab, the section and node of each var, timer and formula."""
-        self.compiled: set[str] = set()
         self._lazy = Lazy(top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
