@@ -14,6 +14,7 @@ from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Settings, check_declaration, fields_of, kind_of
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.schedule import Phase, PhaseEntry, System, in_order
+from tomlplay.core.structs import struct
 
 if TYPE_CHECKING:
     from tomlplay.core.canvas import Canvas
@@ -44,7 +45,7 @@ class Uses:
     """For an `ordered` action that changes one var: given the game's plan, the var's name, or "" if it cannot tell."""
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Function:
     name: str
     plugin: str
@@ -55,14 +56,14 @@ class Function:
     ordered: bool = False
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Trigger:
     name: str
     plugin: str
     build: Callable[[Any], Any]
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Section:
     """A key of a scene, or a top-level table, that a plugin reads."""
 
@@ -73,7 +74,7 @@ class Section:
     named: bool
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Resource:
     name: str
     plugin: str

@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.core import fonts
+from tomlplay.core.structs import struct
 
 Values: TypeAlias = float | NDArray[Any]
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
@@ -67,7 +68,7 @@ class View(NamedTuple):
         return self.corner[0] + (x - self.area.left) / self.zoom, self.corner[1] + (y - self.area.top) / self.zoom
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Sprites:
     """One call of `Canvas.sprites`."""
 
@@ -82,7 +83,7 @@ class Sprites:
     clip: Rect | None
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Text:
     """One call of `Canvas.text`. `top` is that of the first line."""
 
@@ -102,7 +103,7 @@ class Text:
     clip: Rect | None
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Drawing:
     """All that one scene shows, in call order."""
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, S
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import Kind
+from tomlplay.core.structs import struct
 
 if TYPE_CHECKING:
     from tomlplay.core.plan import GamePlan
@@ -67,7 +68,7 @@ class Between:
     high: float = float("inf")
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Field:
     """One key of a declaration, or one var of a prefab."""
 

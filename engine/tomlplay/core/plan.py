@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -12,6 +12,7 @@ from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault, GiveUp, Place, suggest
 from tomlplay.core.kinds import Family, Kind
 from tomlplay.core.limits import Limits
+from tomlplay.core.structs import struct
 
 if TYPE_CHECKING:
     from tomlplay.core.app import App
@@ -21,7 +22,7 @@ DESTROYED = "(destroyed)"
 """The topic under which the ids of destroyed entities are posted."""
 
 
-@dataclass(eq=False)
+@struct()
 class Var:
     """A var or timer of the game or of a scene."""
 
@@ -32,7 +33,7 @@ class Var:
     """Gives its first value, in stored form."""
 
 
-@dataclass(eq=False)
+@struct()
 class Prefab:
     name: str
     place: Place
@@ -63,7 +64,7 @@ class _HasSettings:
         return self.settings[settings](None) if settings in self.settings else None  # type: ignore[arg-type]
 
 
-@dataclass(eq=False)
+@struct()
 class ScenePlan(_HasSettings):
     name: str
     place: Place
@@ -86,7 +87,7 @@ class ScenePlan(_HasSettings):
     """Gives a component's columns their contents: see `World.add_component`."""
 
 
-@dataclass(eq=False)
+@struct()
 class GamePlan(_HasSettings):
     name: str
     app: App

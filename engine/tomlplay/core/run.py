@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tomlplay.core.faults import Place
 from tomlplay.core.input import Input
 from tomlplay.core.plan import GamePlan
 from tomlplay.core.schedule import System
+from tomlplay.core.structs import struct
 
 if TYPE_CHECKING:
     from tomlplay.core.storage import Store
@@ -29,7 +30,7 @@ class Output(NamedTuple):
     value: Any
 
 
-@dataclass(eq=False)
+@struct()
 class Run:
     game: GamePlan
     seed: int

@@ -2,13 +2,13 @@
 
 import graphlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from tomlplay.core.declarations import Component
 from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.structs import struct
 
 
 class Phase(StrEnum):
@@ -37,7 +37,7 @@ class Ordered(Protocol):
     def after(self) -> Sequence[str]: ...
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class System:
     name: str
     plugin: str
@@ -55,7 +55,7 @@ class System:
         return self.needs if isinstance(self.needs, type) and issubclass(self.needs, Component) else None
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class PhaseEntry:
     name: str
     before: Sequence[str] = ()

@@ -18,6 +18,7 @@ from tomlplay.core.declarations import Component, Field, fields_of
 from tomlplay.core.ids import IdIndex
 from tomlplay.core.kinds import TIMER, Family
 from tomlplay.core.sets import among, distinct
+from tomlplay.core.structs import struct
 
 Slots = NDArray[np.intp]
 NO_SLOTS: Slots = np.empty(0, np.intp)
@@ -49,7 +50,7 @@ class Layout:
         return _OWN_COLUMNS | {name: field.kind.dtype for field in self.fields.values() for name in field.columns}
 
 
-@dataclass(eq=False)
+@struct()
 class Table:
     layout: Layout
     start: int

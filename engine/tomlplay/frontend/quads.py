@@ -1,19 +1,19 @@
 """Sprites on their way to the graphics card: columns, in which what all sprites share is a single value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.core.canvas import Rect, simplified
+from tomlplay.core.structs import struct
 
 # The bits of the `flags` column.
 CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE = 1, 2, 4, 8, 16, 32
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Quads:
     count: int
     columns: dict[str, Any]

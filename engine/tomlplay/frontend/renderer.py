@@ -1,7 +1,7 @@
 """Draws a canvas with OpenGL."""
 
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from pyglet.graphics.shader import ShaderProgram
 from tomlplay.core.canvas import Canvas, Rect, Sprites, Text, View
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
+from tomlplay.core.structs import struct
 from tomlplay.frontend import layering, shaders, sprites
 from tomlplay.frontend.atlas import ANY_PAGE, Atlas
 from tomlplay.frontend.batches import SpriteBatch
@@ -31,7 +32,7 @@ class _Placing(NamedTuple):
     pixels: float
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class _Run:
     """Quads for one draw call."""
 
@@ -44,7 +45,7 @@ class _Run:
     batch: SpriteBatch | None = None
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class _Chunk:
     """Kept sprites, which stay on the graphics card."""
 
@@ -55,7 +56,7 @@ class _Chunk:
     """The scale for which `quads.needs` holds."""
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class _Placed(Quads):
     """Stands for a chunk while a frame is put in order."""
 

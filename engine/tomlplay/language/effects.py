@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, NamedTuple
 
 from tomlplay.core.kinds import Family
+from tomlplay.core.structs import struct
 
 ANYTHING = "anything"
 ALIVE = "which entities are alive"
@@ -35,7 +36,7 @@ class Access(NamedTuple):
         return self.family is None or other.family is None or not self.family.codes.isdisjoint(other.family.codes)
 
 
-@dataclass
+@struct()
 class Strategy:
     one_by_one: str = ""
     """Why the matches must run one at a time, if they must."""

@@ -6,7 +6,6 @@ import ast
 import inspect
 import typing
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -18,6 +17,7 @@ from tomlplay.core.declarations import Component, Entity, fields_of, kind_of
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.mail import join
+from tomlplay.core.structs import struct
 from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
 from tomlplay.language import expressions
@@ -135,7 +135,7 @@ def _record_uses(scope: Scope, function: Function, signature: Signature, entitie
     record("write", uses.own_writes, own)
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class _Call:
     function: Function
     signature: Signature

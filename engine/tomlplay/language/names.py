@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
 from tomlplay.core.faults import Fault, Reported, closest, did_you_mean, suggest
 from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
+from tomlplay.core.structs import struct
 from tomlplay.language import calls, data, expressions
 from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
 from tomlplay.language.effects import BORN, Access
@@ -37,7 +38,7 @@ _MISPLACED = {
 }
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class _ComponentOf:
     """`a.collider`, on the way to one of its fields."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, TEXT
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language import expressions, matching
 from tomlplay.language.effects import Access
@@ -26,7 +26,7 @@ ARRAYS_FROM = 12
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
 
 
-@dataclass
+@struct()
 class Condition:
     text: str
     place: Place

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -13,6 +13,7 @@ from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault, Place, Report
 from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
+from tomlplay.core.structs import struct
 from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
@@ -26,7 +27,7 @@ KEY_SLOT = 0
 """The slot of a frame that tells apart matches that bind the same entities."""
 
 
-@dataclass(frozen=True, slots=True)
+@struct(frozen=True, slots=True)
 class Expr:
     """A compiled expression."""
 
@@ -71,7 +72,7 @@ def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = F
     return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound, inputs=(slot,))
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Formula:
     name: str
     code: Code
@@ -83,7 +84,7 @@ class Formula:
         return parse_expression(self.code)
 
 
-@dataclass(eq=False)
+@struct()
 class Local:
     name: str
     slot: int
@@ -92,14 +93,14 @@ class Local:
     read: bool = False
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class EventBinding:
     name: str
     fields: dict[str, Expr]
     """Entities among them are ids."""
 
 
-@dataclass
+@struct()
 class Usage:
     """What the game's code mentions, for the warnings that need the whole game."""
 
@@ -194,7 +195,7 @@ class Unit:
         return accesses
 
 
-@dataclass
+@struct()
 class Scope:
     unit: Unit
     names: dict[str, Expr | Local] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from tomlplay.core.declarations import Component, Field, bare_field, visible_fie
 from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind, Kind, with_article
 from tomlplay.core.mail import join
+from tomlplay.core.structs import struct
 from tomlplay.core.tables import Layout
 from tomlplay.core.world import World
 from tomlplay.language import expressions, maths
@@ -31,7 +32,7 @@ ARRAYS_FROM = 4
 """Fewer entities than this are quicker made one by one."""
 
 
-@dataclass(eq=False)
+@struct()
 class Template:
     """A prefab's values, compiled for one scene."""
 

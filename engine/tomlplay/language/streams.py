@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import BOOL, EntityKind, Family, Kind
 from tomlplay.core.mail import join
+from tomlplay.core.structs import struct
 from tomlplay.language import expressions, functions, names
 from tomlplay.language.coercion import blamed, named
 from tomlplay.language.effects import ALIVE, BORN, Access
@@ -25,7 +26,7 @@ Reduce = Callable[[Frame, Any, Any, int], Any]
 """(the matches' frame, the members' values, the match that each member is for, the number of matches) -> an array."""
 
 
-@dataclass
+@struct()
 class Stream:
     """A group's members, oldest first, for each lane of a frame."""
 
@@ -38,7 +39,7 @@ class Stream:
     """A prefab's name and nothing more."""
 
 
-@dataclass
+@struct()
 class Summary:
     stream: Stream
     shared: bool

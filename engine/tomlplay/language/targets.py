@@ -14,6 +14,7 @@ from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.mail import join
 from tomlplay.core.plan import Var
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
 from tomlplay.language.effects import ALIVE, Access, var_resource
@@ -61,7 +62,7 @@ def to_id(value: Expr) -> Run:
     return (lambda frame: frame.world.rows.ids_of(run(frame))) if isinstance(value.kind, EntityKind) else run
 
 
-@dataclass
+@struct()
 class Axis(Target):
     whole: Target
     number: int
@@ -189,7 +190,7 @@ class _ColumnSums:
             world.columns[name][slots] = 0
 
 
-@dataclass
+@struct()
 class ColumnTarget(Target):
     owner: Expr
     family: Family | None

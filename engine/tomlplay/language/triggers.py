@@ -14,6 +14,7 @@ from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import EntityKind, Family
 from tomlplay.core.mail import join_fields
 from tomlplay.core.plan import DESTROYED, ScenePlan
+from tomlplay.core.structs import struct
 from tomlplay.core.views import Group, shown
 from tomlplay.core.world import World
 from tomlplay.language import expressions, names
@@ -44,7 +45,7 @@ Alias = tuple[str, Place]
 """The `a` of `a=prefab`."""
 
 
-@dataclass
+@struct()
 class Bindings:
     """The names that a rule's `on` and `each` bind."""
 

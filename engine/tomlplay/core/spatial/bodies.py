@@ -1,12 +1,13 @@
 """What the searches take and give."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy import ndarray
 from numpy.typing import NDArray
+
+from tomlplay.core.structs import struct
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -15,7 +16,7 @@ Pairs: TypeAlias = tuple[Indices, Indices]
 Counter: TypeAlias = Callable[[int], None]
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Bodies:
     """Boxes and circles, by their centres. A search never writes to these arrays."""
 

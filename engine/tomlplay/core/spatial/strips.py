@@ -6,7 +6,6 @@ the circle after the last. So the field needs no bounds, and empty space between
 boxes that land together by chance are only candidates, which the exact test drops.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy import ndarray
 from numpy.typing import NDArray
 
 from tomlplay.core.spatial.bodies import Bodies, Floats, Mask, pick, runs
+from tomlplay.core.structs import struct
 
 PADDING = 36
 """Entries past the last, at the circle's last step, so that looking ahead needs no test for the end."""
@@ -41,7 +41,7 @@ _PADDING_KEYS = np.full(PADDING, (_GHOST_BIT - 1) << 32)
 np.empty(31 << 20, np.uint8)
 
 
-@dataclass(slots=True)
+@struct(slots=True)
 class Entries:
     """In order round the circle, and followed by padding."""
 

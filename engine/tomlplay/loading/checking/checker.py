@@ -1,7 +1,6 @@
 """From a merged tree to a game's plan, with every fault reported on the way."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -17,6 +16,7 @@ from tomlplay.core.limits import Limits
 from tomlplay.core.plan import GamePlan, ScenePlan, known
 from tomlplay.core.run import Run
 from tomlplay.core.storage import Store
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language import groups
 from tomlplay.language.scope import Formula
@@ -52,7 +52,7 @@ def _home_of_top_key(app: App, key: str) -> str:
     return f"it belongs to a scene: write scenes.NAME.{key}" if of_a_scene else ""
 
 
-@dataclass
+@struct()
 class _Scene:
     level: Level
     table: dict[str, Node]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from tomlplay.core import kinds
 from tomlplay.core.declarations import Entity, Field, Settings, fields_of, kind_of
 from tomlplay.core.faults import Fault, Place, Report
 from tomlplay.core.kinds import BOOL, EntityKind, Kind
+from tomlplay.core.structs import struct
 from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
 from tomlplay.language import expressions, names
@@ -44,7 +45,7 @@ class _Assignable(NamedTuple):
     store: Run
 
 
-@dataclass(eq=False)
+@struct()
 class Record:
     declaration: type[Settings]
     node: Node

@@ -1,12 +1,12 @@
 """Builds one tree from a game, its mods and the `--set` lines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
 from tomlplay.core.faults import Fault, Faults, Report, Source, suggest
 from tomlplay.core.limits import Limits
+from tomlplay.core.structs import struct
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import find_game, find_mod, name_of, same_name
 from tomlplay.loading.files.sandbox import Folders
@@ -28,7 +28,7 @@ MOD_KEYS = {
 }
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class ModInfo:
     name: str
     """Its folder's name, or a lone file's without the ending."""
@@ -41,7 +41,7 @@ class ModInfo:
     needs: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Merged:
     root: Node
     """Has no `include` or `mod`. A `false` is still there, with what it removes as its `earlier`."""

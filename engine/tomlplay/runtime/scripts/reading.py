@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from tomlplay.core.faults import Fault, Place, Report, suggest
 from tomlplay.core.input import CLICK_KEY, InputEvent
 from tomlplay.core.keys import key_name
 from tomlplay.core.limits import Limits
+from tomlplay.core.structs import struct
 from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node
 
@@ -31,7 +32,7 @@ _COMPANIONS = {"ticks": ("hold",), "amount": ("axis",), "screen": ("point", "cli
 KeyPath = tuple[str | int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@struct(slots=True)
 class Step:
     """One thing that happens at a tick. A line of a script can give several."""
 
@@ -46,7 +47,7 @@ class Step:
     until: int | None = None
 
 
-@dataclass(eq=False)
+@struct()
 class Script:
     document: Document | None = None
     steps: list[Step] = field(default_factory=list)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
 from typing import Any
 
 from tomlplay.core.input import InputEvent
 from tomlplay.core.storage import Store
+from tomlplay.core.structs import struct
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.snapshots.data import from_bytes, to_bytes
@@ -21,7 +21,7 @@ VERSIONS = 20
 """Of the game's files. A snapshot keeps the one that it was taken under, compiled."""
 
 
-@dataclass
+@struct()
 class _Mark:
     age: int
     """Ticks played since the history began. Unlike the game's own count, a load does not change it."""

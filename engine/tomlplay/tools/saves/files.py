@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import stat
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ import tomli
 from tomlplay.core.faults import Fault, Place, Source, cause_of
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Store
+from tomlplay.core.structs import struct
 from tomlplay.runtime.snapshots.restoring import Damaged, reading_untrusted, rehearse, restore
 from tomlplay.runtime.snapshots.taking import Snapshot, take
 from tomlplay.tools.saves.packing import compress, decompress, largest_state
@@ -28,7 +28,7 @@ _FIRST_LINE = b"# tomlplay save\n"
 _CHECKSUM_BYTES = 32
 
 
-@dataclass(frozen=True)
+@struct(frozen=True)
 class Save:
     name: str
     """What to call it in a message."""

@@ -3,12 +3,12 @@
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from tomlplay.core import fonts
 from tomlplay.core.canvas import Canvas, Rect
 from tomlplay.core.faults import Fault, Faults, Place, printable
+from tomlplay.core.structs import struct
 from tomlplay.tools.pane import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, TEXT, Action, Pane, meaning, wrapped
 
 _ROOM = (800, 600)  # overlays are laid out for this screen, and scaled for others
@@ -81,7 +81,7 @@ class FaultView:
         )
 
 
-@dataclass
+@struct()
 class Trouble:
     """A fault, and what it means for the game."""
 
