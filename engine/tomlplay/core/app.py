@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import esper
@@ -27,7 +27,7 @@ Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Uses:
     """What a function or action touches, so that rules which call it can still run as arrays.
 

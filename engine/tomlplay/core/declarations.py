@@ -9,7 +9,7 @@ import textwrap
 import types
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
 
@@ -60,7 +60,7 @@ class Entity(int):
     __slots__ = ()
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Between:
     """`Annotated[Number, Between(0, 1)]` refuses other numbers where they are written in a file."""
 

@@ -1,14 +1,14 @@
 """Places in a user's files, and the faults that point at them."""
 
-import difflib
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from tomlplay.core.structs import struct
 
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
 _SHOWN_AFTER = 30  # of those, the fewest that follow the fault
@@ -17,7 +17,7 @@ _MOST_CHOICES = 1_000  # names compared in search of a near spelling
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Source:
     """The text of one file. `name` is its path as the user would type it."""
 
@@ -29,8 +29,7 @@ class Source:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """A character of a source. Lines and columns count from 1."""
 
     source: Source
@@ -183,6 +182,8 @@ def cause_of(error: OSError) -> str:
 
 def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
     """The choice that is spelled most like `word`, or "" if none is that alike. `likeness` is from 0 to 1."""
+    import difflib
+
     by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
     close = difflib.get_close_matches(word.lower()[:100], by_lower_case, 1, likeness)
     return by_lower_case[close[0]] if close else ""

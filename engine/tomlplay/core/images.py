@@ -1,5 +1,6 @@
 """Reads image files, within the limits."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,12 +25,14 @@ class AssetBudget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._sizes: dict[Path, int] = {}
+        self._lock = threading.Lock()
 
     def claim(self, path: Path, size: int) -> None:
         """Raise a fault if `size` bytes for `path` would pass the limit."""
-        others = sum(self._sizes.values()) - self._sizes.get(path, 0)
-        self.limits.check("asset_bytes", others + size, f"bytes of decoded images and sounds (with '{path.name}')")
-        self._sizes[path] = size
+        with self._lock:  # images are decoded on several threads
+            others = sum(self._sizes.values()) - self._sizes.get(path, 0)
+            self.limits.check("asset_bytes", others + size, f"bytes of decoded images and sounds (with '{path.name}')")
+            self._sizes[path] = size
 
 
 def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:
@@ -45,8 +48,8 @@ def check_image(path: Path, budget: AssetBudget) -> None:
         image.verify()
 
 
-def load_image(path: Path, budget: AssetBudget) -> "Image":
-    """An image's pixels, as RGBA."""
+def load_image(path: Path, budget: AssetBudget, mode: str = "RGBA") -> "Image":
+    """An image's pixels, as "RGBA", or with premultiplied alpha as "RGBa"."""
     from PIL import ImageOps
 
     with _opened(path, budget) as image:
@@ -54,8 +57,11 @@ def load_image(path: Path, budget: AssetBudget) -> "Image":
             image.getexif()
             image.info.pop("exif", None)  # or Pillow would write the tags out again, and fail on a camera's odd ones
             ImageOps.exif_transpose(image, in_place=True)
-        # Pillow clips 16-bit greys to 8 bits in place of scaling them.
-        return (image.point(lambda grey: grey / 256) if image.mode == "I;16" else image).convert("RGBA")
+        if image.mode == "I;16":  # Pillow clips 16-bit greys to 8 bits in place of scaling them
+            image = image.point(lambda grey: grey / 256)
+        if image.mode not in ("RGB", "RGBA") or "transparency" in image.info:
+            image = image.convert("RGBA")
+        return image.convert(mode)
 
 
 @contextmanager
@@ -63,8 +69,9 @@ def _opened(path: Path, budget: AssetBudget) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
     Image.MAX_IMAGE_PIXELS = None  # our own limits stand in for Pillow's
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # they are about odd files that it reads all the same
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+        with Image.open(path, formats=_FORMATS) as image:
             budget.limits.check("image_side", max(image.size), f"pixels along a side of '{path.name}'")
             budget.claim(path, image.width * image.height * 4)
             yield image

@@ -1,13 +1,14 @@
 """The player's input: what is held now, and the queue that gives each tick at most one press."""
 
 from collections import deque
-from dataclasses import dataclass
 from typing import Literal
+
+from tomlplay.core.structs import struct
 
 CLICK_KEY = "mouse-left"
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class InputEvent:
     kind: Literal["press", "release", "text", "point", "axis"]
     key: str = ""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ import numpy as np
 from tomlplay.core import symbols
 from tomlplay.core.colors import color_text, parse_color
 from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.structs import struct
 
 if TYPE_CHECKING:
     from tomlplay.core.plan import GamePlan
@@ -27,7 +28,7 @@ def with_article(noun: object) -> str:
     return f"{'an' if str(noun).startswith(tuple('aeio')) else 'a'} {noun}"
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Kind:
     name: str
     dtype: Any = field(default=object, compare=False)
@@ -106,7 +107,7 @@ TIMER = _Timer("timer", np.float64, 0.0, NUMBER)
 COLOR = _Color("colour", np.uint32, 0, TEXT)
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Symbol(Kind):
     """A name stored as its code. `name` is the category that the game looks it up in, such as "image" or "scene"."""
 
@@ -128,7 +129,7 @@ class Symbol(Kind):
         return symbols.NAMES[code]
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Choice(Symbol):
     """One of a few fixed words."""
 
@@ -145,7 +146,7 @@ class Choice(Symbol):
         return "one of " + ", ".join(f'"{choice}"' for choice in self.choices)
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Fixed(Symbol):
     """A table or list in a component. It holds no expressions, and rows share it through the code of its JSON."""
 
@@ -185,7 +186,7 @@ class Family:
         return self.label
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class EntityKind(Kind):
     """In an expression an entity is its slot, or -1 for none. In a var it is its id, or 0."""
 
@@ -199,7 +200,7 @@ class EntityKind(Kind):
 ENTITY = EntityKind()
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class TableOf(Kind):
     """A table with the keys of a declaration."""
 
@@ -207,7 +208,7 @@ class TableOf(Kind):
     declaration: Any = None
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class MapOf(Kind):
     """A table whose keys are the author's own names."""
 
@@ -215,7 +216,7 @@ class MapOf(Kind):
     item: Kind = NOTHING
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class ListOf(Kind):
     """A list. One item alone serves as a list of one."""
 

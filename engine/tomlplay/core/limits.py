@@ -1,11 +1,10 @@
 """How large a game may grow. Only the command line raises a limit."""
 
-from dataclasses import dataclass
-
 from tomlplay.core.faults import Fault, Place
+from tomlplay.core.structs import struct
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Limits:
     entities: int = 2_000_000
     links: int = 2_000_000

@@ -7,7 +7,7 @@ Slots hold until `settle`, which runs between systems.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,7 +27,7 @@ _OWN_COLUMNS = {"id": np.int64, "birth": np.uint64, "prefab": np.int32, "layout"
 _SPARE_ROWS = 32
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Layout:
     """The components and vars that the entities of a table share."""
 

@@ -1,12 +1,12 @@
 """The built-in actions that destroy entities and send events."""
 
 import ast
-from dataclasses import dataclass
 
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import ENTITY, NOTHING, EntityKind, Kind
 from tomlplay.core.mail import join_fields
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language import data, expressions
 from tomlplay.language.coercion import blamed, coerce
@@ -32,7 +32,7 @@ def _destroy(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     return Expr(NOTHING, lambda frame: frame.world.destroy_slots(entity.run(frame)))
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class _Events:
     name: str
 

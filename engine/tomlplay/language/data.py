@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import starmap
 from typing import Any
 
@@ -15,12 +15,13 @@ from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, Kind
 from tomlplay.core.plan import known
+from tomlplay.core.structs import struct
 from tomlplay.language.coercion import apply, coerce
 from tomlplay.language.frames import finite, item, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Rows(Kind):
     dtype: Any = np.intp
     zero: Any = 0
@@ -29,7 +30,7 @@ class Rows(Kind):
     __hash__ = object.__hash__
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Sequence(Rows):
     """Lists, or tables whose values all have one type, laid end to end."""
 
@@ -40,7 +41,7 @@ class Sequence(Rows):
     lengths: Any = None
 
 
-@dataclass(frozen=True, eq=False)
+@struct(frozen=True)
 class Record(Rows):
     """Tables that all have the same keys."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -105,7 +105,7 @@ class LocalTarget(Target):
         return store
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class _VarChanges:
     """Commits, in order, the changes to a var that its rule never reads."""
 
@@ -173,7 +173,7 @@ class VarTarget(Target):
         return change
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class _ColumnSums:
     """Commits, in order, additions to a column that their rule never reads."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from tomlplay.core import kinds
@@ -26,7 +26,7 @@ from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.targets import ColumnTarget, VarTarget, from_id
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Matches:
     """One turn's matches, in the order in which they are to run."""
 

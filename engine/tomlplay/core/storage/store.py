@@ -3,13 +3,13 @@
 import math
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar, cast
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.storage.entries import Entries, Key
 from tomlplay.core.storage.stored import Stored
+from tomlplay.core.structs import struct
 
 Cell = float | str | bool
 Value = Cell | tuple[float, float]
@@ -21,7 +21,7 @@ _Better = Callable[[float, float], float]
 _V = TypeVar("_V", bound=Value)
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Ranking:
     """A top-N table: its name and the order of its rows. Of equal rows, the earlier comes first."""
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Container, Iterable
+from functools import cache
 from typing import Any
 
 from tomlplay.core import kinds
@@ -92,8 +93,13 @@ def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict
     if not isinstance(node.value, dict):
         example = f"write it as {{ {next(iter(fields), '')} = ... }}" if fields else "write it as {}"
         raise Fault(f"{what} must be a table, but it is {describe(node)}", node.place, example)
-    flags = {name for name, field in fields.items() if field.kind in (BOOL, kinds.ANY, kinds.CONDITION)}
-    return entries(node, what, report, fields, flags)
+    return entries(node, what, report, fields, _flags(declaration))
+
+
+@cache
+def _flags(declaration: Any) -> set[str]:
+    fields = visible_fields(declaration)
+    return {name for name, field in fields.items() if field.kind in (BOOL, kinds.ANY, kinds.CONDITION)}
 
 
 def code_of(node: Node, what: str) -> Code:

@@ -11,7 +11,6 @@ import tomli
 from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.limits import Limits
 from tomlplay.loading.files.positions import KEY, MAX_DEPTH, scan, too_deep, too_large
-from tomlplay.loading.files.toml_errors import SAVE_AS_UTF8, explain
 from tomlplay.loading.files.tree import STRING, Node
 
 _NEXT_PART = rf"(?>\.[ \t]*{KEY}[ \t]*)"
@@ -55,6 +54,8 @@ def read_source(path: Path, limits: Limits, *, name: str | None = None, size_lim
     except UnicodeDecodeError as error:
         offset = len(error.object[: error.start].decode())
         place = Place(Source(name, error.object[: error.start + 200].decode(errors="replace")), offset)
+        from tomlplay.loading.files.toml_errors import SAVE_AS_UTF8
+
         raise Fault("this is not a UTF-8 text file", place, SAVE_AS_UTF8) from None
     except (FileNotFoundError, ValueError):
         raise Fault("there is no such file", start) from None
@@ -68,6 +69,8 @@ def _parse(source: Source) -> dict[str, Any]:
     try:
         return tomli.loads(source.text)
     except tomli.TOMLDecodeError as error:
+        from tomlplay.loading.files.toml_errors import explain
+
         raise explain(source, error) from None
     except RecursionError:
         _refuse_depth(source)

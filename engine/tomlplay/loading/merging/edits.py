@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import field, replace
-from decimal import Decimal
 from typing import Any
 
 from tomlplay.core.faults import Fault, suggest
@@ -143,6 +142,8 @@ def _pair(factor: Any) -> tuple[float, float]:
 
 def _times(number: float, factor: float) -> float:
     """The product of the numbers as they are written, so that 100 times 1.1 is 110."""
+    from decimal import Decimal
+
     product = float(Decimal(repr(number)) * Decimal(repr(factor)))
     if not math.isfinite(product):
         raise Fault("multiplying makes this number too large")

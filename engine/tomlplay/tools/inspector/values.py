@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from tomlplay.core.declarations import Between, Field
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import Kind
 from tomlplay.core.paths import user_folder
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.runtime.fields import var_table, written_fields
@@ -19,7 +19,7 @@ from tomlplay.runtime.state import prefab_of, shown_value
 from tomlplay.tools.writing import write_file
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Value:
     """A var, or a field of an entity. It holds no state, so it stays good through reloads and rewinding."""
 

@@ -1,7 +1,7 @@
 """The installed games and their mods, as a person chooses among them."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,12 +9,13 @@ from tomlplay.core.faults import Fault, Report
 from tomlplay.core.images import AssetBudget, image_size
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import PlayerSettings, Store, game_folder
+from tomlplay.core.structs import struct
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.systems.scoring import stored_best
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Picture:
     path: Path
     size: tuple[int, int]

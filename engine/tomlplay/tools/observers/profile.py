@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
 from tomlplay.core.schedule import System
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language.rules import ARRAYS_FROM, Rule
 from tomlplay.tools.observers.observer import Observer
@@ -14,7 +14,7 @@ from tomlplay.tools.observers.observer import Observer
 _SHOWN_SHARE = 0.001
 
 
-@dataclass
+@struct()
 class Row:
     kind: str
     """"system" or "rule"."""

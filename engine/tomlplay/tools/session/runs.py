@@ -1,6 +1,6 @@
 """The two ways in which a game runs in a window: played by a person, or played back from a replay."""
 
-import secrets
+import random
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -84,7 +84,7 @@ class Playing(Running):
         self._folder = game_folder(loaded.merged.name, [*(mod.name for mod in loaded.merged.mods), *order.sets])
         self._store = Store(self._folder)
         self._replay_kept = False
-        seed = secrets.randbelow(1 << 31) if order.seed is None else order.seed % SEEDS
+        seed = random.SystemRandom().randrange(1 << 31) if order.seed is None else order.seed % SEEDS
         self._timeline = Timeline(self._new_game(loaded, seed), Slots(self._folder), apply_edits)
         self._serve_outputs()
 

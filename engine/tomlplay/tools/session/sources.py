@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from tomlplay.core.faults import Fault, Place, Source
 from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import PlayerSettings
+from tomlplay.core.structs import struct
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.sandbox import real_path
@@ -26,7 +27,7 @@ _CLOCK_STEP = 0.01  # seconds by which a file's time can lag behind the clock
 _MOST_SUBFOLDERS = 200  # watched under the folder of a game or mod, for files that are yet to be made
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Order:
     """What to play, and how."""
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import Any
 
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault
+from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language.rules import Rule
 from tomlplay.language.syntax import Code
@@ -32,7 +33,7 @@ from tomlplay.tools.sim.random_player import RandomPlayer
 NUMERIC = (kinds.NUMBER, kinds.BOOL, kinds.TIMER)
 
 
-@dataclass(frozen=True)
+@struct(eq=True, frozen=True)
 class Trial:
     """What every run of a simulation shares."""
 
@@ -44,7 +45,7 @@ class Trial:
     started: str = field(default_factory=lambda: datetime.now().isoformat(timespec="seconds"))
 
 
-@dataclass
+@struct()
 class Outcome:
     seed: int
     ending: str = ""
