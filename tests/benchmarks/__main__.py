@@ -15,7 +15,7 @@ from pathlib import Path
 from environments import python_of
 from rows import ENGINE, ROWS, STARTING
 
-STARTS = 7  # how often a start is timed
+STARTS = 21  # how often a start is timed
 HEADLESS = sys.platform == "linux" and not os.environ.get("DISPLAY")
 COLUMNS = "{:<14}{:<21}{:>14}{:>9}{:>7}  {}"
 
@@ -40,14 +40,15 @@ def run_once(side, row):
     return json.loads(line), seconds
 
 
-def measure(side, row):
-    """A report: its `value` is seconds or a count, or None if this machine cannot run the row."""
-    if row.measure == "start" and HEADLESS:
-        return {"value": None, "note": "this needs a display; on a server, use xvfb-run"}
-    report, _ = run_once(side, row)
-    if row.measure == "start":  # the run above has filled the caches
-        report["value"] = statistics.median(run_once(side, row)[1] for _ in range(STARTS))
-    return report
+def measure(sides, row):
+    """Each side's report: its `value` is seconds or a count, or None if this machine cannot run the row."""
+    if row.measure != "start":
+        return (run_once(side, row)[0] for side in sides)
+    if HEADLESS:
+        return ({"value": None, "note": "this needs a display; on a server, use xvfb-run"} for _ in sides)
+    reports = [run_once(side, row)[0] for side in sides]  # which also fills the caches
+    turns = [[run_once(side, row)[1] for side in sides] for _ in range(STARTS)]  # so that a slow spell hits all alike
+    return (report | {"value": statistics.median(times)} for report, *times in zip(reports, *turns, strict=True))
 
 
 def shown(row, value):
@@ -62,14 +63,14 @@ def shown(row, value):
 
 def run_row(row, peers_only):
     """Print a row's lines, and return whether it missed its goal."""
-    values = []
-    for peer in row.peers:
-        report = measure(peer, row)
+    values, engine = [], STARTING if row.measure == "start" else ENGINE
+    reports = measure([*row.peers, *([] if peers_only else [engine])], row)
+    for peer, report in zip(row.peers, reports, strict=False):
         values.append(report["value"])
         print(COLUMNS.format(row.name, peer.title, shown(row, report["value"]), "", "", report["note"]), flush=True)
     if peers_only or None in values:
         return False
-    report = measure(STARTING if row.measure == "start" else ENGINE, row)
+    report = next(reports)
     ours = report["value"]
     if not row.peers:
         missed = ours is not None and ours > row.goal

@@ -6,6 +6,8 @@ picture drawn small does not shimmer. Every frame has a rim of one texel that re
 neighbour bleeds in.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -15,12 +17,23 @@ from tomlplay.frontend.textures import Texture, largest_side
 NO_PICTURE = 0
 ANY_PAGE = -1
 """The page of a plain shape."""
-LEVELS = 5
 
+_LEVELS = 5
 _FIRST_SIDE = 1024
 _SHARED_SIDE = 8192  # a shared page grows no further
 _OWN_PAGE_AREA = 1 << 19  # texels; a larger picture is likely a background, and would crowd a shared page
 _TABLE_WIDTH = 1024
+
+
+class Block(NamedTuple):
+    """A picture's levels, as they will lie beside each other in a page."""
+
+    columns: int
+    frames: int
+    width: int
+    height: int
+    parts: list[tuple[int, int, int, int, NDArray[np.uint32]]]
+    """For each level: left, top, frame width, frame height and texels."""
 
 
 class _Page:
@@ -67,8 +80,8 @@ class Atlas:
         self.table[:2] = (1, 1, 1, ANY_PAGE), (0, 0, 0, 0)
         self._used, self._uploaded = 2, 0
 
-    def add(self, image: Image.Image, columns: int = 1, rows: int = 1, levels: int = LEVELS) -> int:
-        """Take in an image with premultiplied alpha, as a sheet of frames, and give its number."""
+    def block(self, image: Image.Image, columns: int = 1, rows: int = 1) -> Block:
+        """Ready an image with premultiplied alpha, as a sheet of frames. Any thread may call this."""
         columns, rows = min(columns, image.width), min(rows, image.height)
         width, height = image.width // columns, image.height // rows
         if image.size != (width * columns, height * rows):
@@ -77,17 +90,22 @@ class Atlas:
         parts = [(0, 0, width, height, _with_rims(image, columns, rows))]
         block_height, left = parts[0][4].shape[:2]
         block_width, top = left, 0
-        while len(parts) < levels and min(width, height) >= 4 and left * 2 <= self._largest:
+        while len(parts) < _LEVELS and min(width, height) >= 4 and left * 2 <= self._largest:
+            halves_evenly = width % 2 == height % 2 == 0  # then `reduce` serves, in a fifth of the time
             width, height = (width + 1) // 2, (height + 1) // 2
-            image = image.resize((width * columns, height * rows), Image.Resampling.BOX)
+            size = width * columns, height * rows
+            image = image.reduce(2) if halves_evenly else image.resize(size, Image.Resampling.BOX)
             texels = _with_rims(image, columns, rows)
             parts.append((left, top, width, height, texels))
             top += texels.shape[0]
             block_width, block_height = max(block_width, left + texels.shape[1]), max(block_height, top)
+        return Block(columns, columns * rows, block_width, block_height, parts)
 
-        page, x, y = self._place(block_width, block_height)
-        entries = [(columns, columns * rows, len(parts), page)]
-        for left, top, width, height, texels in parts:
+    def add(self, block: Block) -> int:
+        """Take in a picture, and give its number."""
+        page, x, y = self._place(block.width, block.height)
+        entries = [(block.columns, block.frames, len(block.parts), page)]
+        for left, top, width, height, texels in block.parts:
             self._pages[page].texture.write(x + left, y + top, texels)
             entries.append((x + left + 1, y + top + 1, width, height))
         picture, self._used = self._used, self._used + len(entries)
@@ -120,6 +138,12 @@ class Atlas:
     def delete(self) -> None:
         self.clear()
         self._table_texture.delete()
+
+
+def plain_block(ink: Image.Image) -> Block:
+    """A white picture at one size, whose alpha is a grey image. The image's outermost pixels are its rim."""
+    texels = np.frombuffer(ink.tobytes(), np.uint8).reshape(ink.height, -1).astype(np.uint32) * 0x01010101
+    return Block(1, 1, *ink.size, [(0, 0, ink.width - 2, ink.height - 2, texels)])
 
 
 def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tomlplay.core import fonts
 from tomlplay.core.canvas import NATURAL, Rect, Text, simplified
-from tomlplay.frontend.atlas import Atlas
+from tomlplay.frontend.atlas import Atlas, plain_block
 from tomlplay.frontend.quads import Quads
 from tomlplay.frontend.shaders import FILTER, PICTURE
 
@@ -109,11 +109,11 @@ class Lettering:
             return None
         face = _face_for(character, font, size)
         left, top, right, bottom = face.getbbox(character, anchor="ls", stroke_width=stroke)
-        left, top = math.floor(left) - 1, math.floor(top) - 1
-        ink = Image.new("L", (math.ceil(right) + 2 - left, math.ceil(bottom) + 1 - top))
+        left, top = math.floor(left) - 2, math.floor(top) - 2
+        ink = Image.new("L", (math.ceil(right) + 3 - left, math.ceil(bottom) + 2 - top))
         ImageDraw.Draw(ink).text((shift - left, -top), character, 255, face, "ls", stroke_width=stroke)
-        self._texels += (ink.width + 8) * (ink.height + 8)
-        picture = self._atlas.add(Image.merge("RGBa", [ink] * 4), levels=1)
+        self._texels += (ink.width + 6) * (ink.height + 6)
+        picture = self._atlas.add(plain_block(ink))
         return left + ink.width / 2, top + ink.height / 2, picture, float(self._atlas.table[picture, 3])
 
 

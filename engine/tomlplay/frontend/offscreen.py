@@ -27,7 +27,8 @@ class Offscreen:
 
             self._window = pyglet.window.Window(1, 1, visible=False, config=opengl_config())
             self._target = Target()
-            self.renderer = Renderer(find_asset, AssetBudget(self._limits), _raise)
+            self.renderer = Renderer()
+            self.renderer.use(find_asset, AssetBudget(self._limits), _raise)
 
     def draw(self, canvas: Canvas, scale: float = 1) -> None:
         """Draw a frame, with `scale` pixels for each of the canvas's, and wait until it is done."""

@@ -4,9 +4,9 @@ import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from typing import TYPE_CHECKING
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from tomlplay.core.faults import Fault
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pyglet.gl import Config
 
     from tomlplay.core.stage import Stage
+    from tomlplay.frontend.window import StageWindow
 
 _NO_DISPLAY = "there is no display to open a window on: start from a desktop, or use 'tomlplay run', which needs none"
 _NO_OPENGL = "OpenGL 3.3 is not available: " + (
@@ -28,17 +29,10 @@ def play(make_stage: Callable[[], "Stage"], frame_rate: float | None = None) -> 
 
     `frame_rate` caps the frames a second, which otherwise follow the monitor. It never changes the game's speed.
     """
-    driver = threading.Thread(target=_load_driver)
     gc.disable()  # starting makes many objects and little garbage, so looking for any only takes time
-    driver.start()
     try:
-        stage = make_stage()
-        driver.join()
-        with starting_pyglet(off_screen=False):
-            from tomlplay.frontend.window import StageWindow
-
-            window = StageWindow(stage)
-        window.show(1)
+        stage, window = (_made_together if sys.platform == "linux" else _made_in_turn)(make_stage)
+        window.open(stage)
         gc.freeze()  # nor is it looked through later, which would drop frames
     finally:
         gc.enable()
@@ -46,20 +40,39 @@ def play(make_stage: Callable[[], "Stage"], frame_rate: float | None = None) -> 
     return stage
 
 
-def _load_driver() -> None:
-    """Much of this is waiting, so it is done while the stage is made. Other systems want it on the main thread."""
-    if sys.platform == "linux":
-        with suppress(Exception), starting_pyglet(off_screen=False):  # opening the window reports what is wrong
-            screen_config()
+def _made_in_turn(make_stage: Callable[[], "Stage"]) -> "tuple[Stage, StageWindow]":
+    stage = make_stage()
+    return stage, _hidden_window(stage.size)
 
 
-@cache
-def screen_config() -> "Config":
-    """The screen's best match for `opengl_config`. Finding it loads the driver, and looks at hundreds."""
-    import pyglet.window
+def _made_together(make_stage: Callable[[], "Stage"]) -> "tuple[Stage, StageWindow]":
+    """The driver's work is native code, which can run beside Python. Only X11 allows it on a second thread."""
+    stage_made = threading.Event()
 
-    config: Config = pyglet.display.get_display().get_default_screen().get_best_config(opengl_config())
-    return config
+    def ready_window() -> "StageWindow":
+        window = _hidden_window((1, 1))
+        window.renderer.warm_up(until=stage_made.is_set)
+        window.context.detach()  # so that the main thread can have it
+        return window
+
+    with ThreadPoolExecutor(1) as helper:
+        window = helper.submit(ready_window)
+        try:
+            stage = make_stage()
+        finally:
+            stage_made.set()
+    return stage, window.result()
+
+
+def _hidden_window(size: tuple[float, float]) -> "StageWindow":
+    with starting_pyglet(off_screen=False):
+        import pyglet.window
+
+        # This loads the driver, so it comes before the imports that the other thread is making too.
+        config = pyglet.display.get_display().get_default_screen().get_best_config(opengl_config())
+        from tomlplay.frontend.window import StageWindow
+
+        return StageWindow(size, config)
 
 
 @contextmanager
@@ -94,7 +107,13 @@ def _has_egl() -> bool:
 
 def opengl_config() -> "Config":
     """OpenGL 3.3 with no depth buffer, which flat pictures would only pay for."""
-    from pyglet.gl import Config
+    import pyglet.gl
 
+    kind: Any = pyglet.gl.Config
+    if sys.platform == "linux" and not pyglet.options.headless:
+        from tomlplay.frontend import x11_config
+
+        kind = x11_config.BestConfig
     colors = {"red_size": 8, "green_size": 8, "blue_size": 8}
-    return Config(major_version=3, minor_version=3, double_buffer=True, **colors)  # type: ignore[abstract]
+    config: Config = kind(major_version=3, minor_version=3, double_buffer=True, **colors)
+    return config

@@ -1,6 +1,7 @@
 """Finds, decodes and remembers a game's images."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ from PIL import Image
 from tomlplay.core.canvas import Cells, simplified
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget, load_image
-from tomlplay.frontend.atlas import NO_PICTURE, Atlas
+from tomlplay.frontend.atlas import NO_PICTURE, Atlas, Block
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
+_DECODERS = 4  # threads
+_Key = tuple[str, int, int, Cells | None]  # an image's name, and how it is cut into frames
 
 
 class Pictures:
@@ -23,17 +26,23 @@ class Pictures:
         self._find_asset = find_asset
         self._budget = budget
         self._report = report
-        self._numbers: dict[tuple[str, int, int, Cells | None], int] = {}
+        self._numbers: dict[_Key, int] = {}
+        self._awaited: dict[_Key, Future[Block]] = {}
         self._decoded: dict[Path, Image.Image] = {}
+        self._decoders = ThreadPoolExecutor(_DECODERS)
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
         self._numbers.clear()
+        self._awaited.clear()
         for path in changed:
             self._decoded.pop(path.resolve(), None)
 
     def numbers(self, names: Sequence[str], image: Any, columns: Any, rows: Any, cells: Cells | None) -> Any:
-        """The atlas's number for each sprite. `image`, `columns`, `rows` and the result are arrays or one value."""
+        """The atlas's number for each sprite. `image`, `columns`, `rows` and the result are arrays or one value.
+
+        A new image starts to be decoded, and stands as NO_PICTURE until `take_in`.
+        """
         if not any(isinstance(value, np.ndarray) for value in (image, columns, rows)):
             return self._number(names[int(image)], int(columns), int(rows), cells)
         image, columns, rows = np.broadcast_arrays(np.asarray(image, np.intp), columns, rows)
@@ -55,18 +64,27 @@ class Pictures:
         if not name:
             return NO_PICTURE
         key = name, columns, rows, cells
-        if key not in self._numbers:
+        if key not in self._numbers and key not in self._awaited:
+            self._awaited[key] = self._decoders.submit(self._block, name, max(columns, 1), max(rows, 1), cells)
+        return self._numbers.get(key, NO_PICTURE)
+
+    def _block(self, name: str, columns: int, rows: int, cells: Cells | None) -> Block:
+        path = self._find_asset(name).resolve()
+        if path not in self._decoded:
+            self._decoded[path] = load_image(path, self._budget, "RGBa")
+        image = self._decoded[path]
+        return self._atlas.block(_without_gaps(image, columns, rows, cells) if cells else image, columns, rows)
+
+    def take_in(self) -> bool:
+        """Wait for the images that `numbers` has met and not had, and say whether there were any."""
+        awaited, self._awaited = self._awaited, {}
+        for key, block in awaited.items():
             try:
-                path = self._find_asset(name).resolve()
-                if path not in self._decoded:
-                    self._decoded[path] = load_image(path, self._budget).convert("RGBa")
-                image, columns, rows = self._decoded[path], max(columns, 1), max(rows, 1)
-                sheet = _without_gaps(image, columns, rows, cells) if cells else image
-                self._numbers[key] = self._atlas.add(sheet, columns, rows)
+                self._numbers[key] = self._atlas.add(block.result())
             except Fault as fault:
                 self._report(fault)
-                self._numbers[key] = self._atlas.add(_stand_in())
-        return self._numbers[key]
+                self._numbers[key] = self._atlas.add(self._atlas.block(_stand_in()))
+        return bool(awaited)
 
 
 def _without_gaps(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:

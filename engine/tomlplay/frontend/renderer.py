@@ -1,11 +1,13 @@
 """Draws a canvas with OpenGL."""
 
+import itertools
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 from pyglet import gl
 from pyglet.graphics.shader import ShaderProgram
 
@@ -64,17 +66,30 @@ class _Placed(Quads):
 
 
 class Renderer:
-    """Belongs to the OpenGL context that is current when it is made. `report` is told of images that cannot be read."""
+    """Belongs to the OpenGL context that is current when it is made. Call `use` before `draw`."""
 
-    def __init__(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
+    def __init__(self) -> None:
         self._atlas = Atlas()
-        self._pictures = Pictures(self._atlas, find_asset, budget, report)
         self._lettering = Lettering(self._atlas)
         self._programs: dict[int, ShaderProgram] = {}
         self._batches: list[SpriteBatch] = []
         self._kept: dict[Hashable, list[_Chunk]] = {}
         self._wanted: set[Hashable] = set()
         self._runs: list[_Run] = []
+
+    def warm_up(self, until: Callable[[], bool]) -> None:
+        """Have the driver compile the shaders ahead of need. Most drivers finish that only on drawing with one."""
+        picture = self._atlas.add(self._atlas.block(Image.new("RGBa", (1, 1))))
+        batch, pixel = SpriteBatch(), Rect(0, 0, 1, 1)
+        batch.fill([Quads(1, dict.fromkeys(shaders.ATTRIBUTES, 1) | {"picture": picture}, None)])
+        self._batches.append(batch)
+        for needs in itertools.takewhile(lambda _: not until(), shaders.VARIANTS):
+            self._draw_runs([_Run(_Placing(0, 0, 1), pixel, 0, needs, batch=batch)], (1, 1))
+
+    def use(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
+        """Take images from another game. `report` is told of those that cannot be read."""
+        self._pictures = Pictures(self._atlas, find_asset, budget, report)
+        self.reload()
 
     def reload(self, changed: Collection[Path] = ()) -> None:
         """Look up every image again, and read the changed files afresh."""
@@ -95,9 +110,13 @@ class Renderer:
         red, green, blue, _ = int(canvas.background).to_bytes(4)
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        self._draw_runs(self._runs, surface)
+
+    def _draw_runs(self, runs: list[_Run], surface: tuple[int, int]) -> None:
+        gl.glEnable(gl.GL_SCISSOR_TEST)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        for run in self._runs:
+        for run in runs:
             if run.needs not in self._programs:
                 self._programs[run.needs] = shaders.compile_variant(run.needs)
             program = self._programs[run.needs]
@@ -113,20 +132,27 @@ class Renderer:
         """The first half of `draw`: fill the batches."""
         if self._lettering.crowded:
             self.reload()
-        self._runs, self._wanted = [], set()
-        screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
-        whole = View(Rect(0, 0, *canvas.size))
+        kept_before = set(self._kept)
         with np.errstate(all="ignore"):  # a sprite too far off for float32 is simply not seen
-            for drawing in canvas.drawings:
-                for items, view in ((drawing.in_field, drawing.view), (drawing.on_screen, whole)):
-                    if items and view.zoom > 0:
-                        self._add_space(items, view, screen, area)
+            self._make_runs(canvas, area)
+            if self._pictures.take_in():  # they were decoded side by side, while that pass drew any new letters
+                self._drop_kept(self._kept.keys() - kept_before)
+                self._make_runs(canvas, area)
             fresh = [run for run in self._runs if not run.batch]
             self._batches += [SpriteBatch() for _ in range(len(fresh) - len(self._batches))]
             for run, batch in zip(fresh, self._batches, strict=False):
                 batch.fill(run.parts)
                 run.batch, run.parts = batch, []
         self._drop_kept(self._kept.keys() - self._wanted)
+
+    def _make_runs(self, canvas: Canvas, area: Rect) -> None:
+        self._runs, self._wanted = [], set()
+        screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
+        whole = View(Rect(0, 0, *canvas.size))
+        for drawing in canvas.drawings:
+            for items, view in ((drawing.in_field, drawing.view), (drawing.on_screen, whole)):
+                if items and view.zoom > 0:
+                    self._add_space(items, view, screen, area)
 
     def _add_space(self, items: list[Sprites | Text], view: View, screen: _Placing, area: Rect) -> None:
         x, y = view.to_screen(0, 0)

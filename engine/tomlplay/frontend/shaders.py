@@ -10,6 +10,8 @@ from tomlplay.frontend.quads import ADDITIVE, CIRCLE, FLIP_X, FLIP_Y, PIXELATED,
 
 PICTURE, FILTER, SHAPE = 1, 2, 4
 EVERYTHING = PICTURE | FILTER | SHAPE
+VARIANTS = PICTURE, PICTURE | SHAPE, PICTURE | FILTER, SHAPE, EVERYTHING, 0
+"""The commonest first."""
 SAME_SIZE = 0.01
 """Pixels. A picture that shows this near to its own size is put on whole pixels: sharper, and with no filtering."""
 

@@ -17,7 +17,6 @@ from tomlplay.core.paths import BUNDLED
 from tomlplay.core.stage import Stage
 from tomlplay.frontend.audio import Audio
 from tomlplay.frontend.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
-from tomlplay.frontend.opening import screen_config
 from tomlplay.frontend.pacing import Pacer
 from tomlplay.frontend.renderer import Renderer
 
@@ -42,19 +41,31 @@ def letterbox(size: tuple[float, float], surface: tuple[int, int]) -> Rect:
 class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     """The methods named `on_...` take pyglet's events."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self._held = HeldKeys(stage)
-        self._gamepads = Gamepads(self._held)
+    def __init__(self, size: tuple[float, float], config: pyglet.gl.Config) -> None:
+        """It stays hidden until `open`, so that it can be made while the first stage loads."""
         self._audio = Audio()
         self._symbols: dict[int, int] = {}  # by X11's code, for the keys that are down
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
-        self._shown_size, self._shown_title = stage.size, stage.title
         self._devices_open = self._closing = False
-        size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
-        super().__init__(*size, _caption(stage.title), resizable=True, config=screen_config())
+        self._shown_size, self._shown_title = size, ""
+        size = _fitted_size(size, pyglet.display.get_display().get_default_screen())
+        super().__init__(*size, _caption(self._shown_title), resizable=True, visible=False, config=config)
+        self.renderer = Renderer()
+
+    def open(self, stage: Stage) -> None:
+        """Show the window, with the stage's first frame."""
+        self._held = HeldKeys(stage)
+        self._gamepads = Gamepads(self._held)
+        self._stage = stage
+        self._follow_title_and_size()
+        self.set_visible()
+        self.activate()
+        if not self.context.canvas:  # only now, or the driver would draw the first frame at the size before
+            self.context.attach(self.canvas)
+            self.set_vsync(self.vsync)
         self._take_up(stage)
+        self._show(1)
 
     def run(self, frame_rate: float | None) -> None:
         software = "llvmpipe" in self.context.get_info().get_renderer()
@@ -82,7 +93,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     def _take_up(self, stage: Stage) -> None:
         budget = AssetBudget(stage.limits)
         self._stage = self._held.stage = stage
-        self._renderer = Renderer(stage.find_asset, budget, stage.report)
+        self.renderer.use(stage.find_asset, budget, stage.report)
         self._audio.use(stage.find_asset, budget, stage.report)
         self._pacer = Pacer()
 
@@ -103,35 +114,34 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if successor is not self._stage:
             self._held.release_all()
             self._stage.close()
-            self._renderer.delete()
             self._take_up(successor)
         if changed := self._stage.take_changed_files():
-            self._renderer.reload(changed)
+            self.renderer.reload(changed)
             self._audio.reload(changed)
-        self.show(self._pacer.blend)
+        self._show(self._pacer.blend)
         self._audio.loop(self._stage.music, self._stage.settings)
 
-    def show(self, blend: float) -> None:
-        self._follow_stage()
+    def _show(self, blend: float) -> None:
+        if self._stage.settings.fullscreen != self.fullscreen:
+            self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
+            self.set_fullscreen(self._stage.settings.fullscreen)
+            self.activate()
+        self._follow_title_and_size()
         canvas = Canvas(self._stage.size, blend)
         self._stage.paint(canvas)
         if time.perf_counter() < self._notice_ends:
             _paint_notice(canvas, self._notice)
         surface = self.get_framebuffer_size()
         if min(surface) > 0:  # a minimised window has no size on some systems
-            self.switch_to()  # the stage may have drawn off screen
-            self._renderer.draw(canvas, surface, letterbox(canvas.size, surface))
+            self.switch_to()
+            self.renderer.draw(canvas, surface, letterbox(canvas.size, surface))
             self.flip()
 
-    def _follow_stage(self) -> None:
+    def _follow_title_and_size(self) -> None:
         stage = self._stage
         if stage.title != self._shown_title:
             self._shown_title = stage.title
             self.set_caption(_caption(stage.title))
-        if stage.settings.fullscreen != self.fullscreen:
-            self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
-            self.set_fullscreen(stage.settings.fullscreen)
-            self.activate()
         if stage.size != self._shown_size and not self.fullscreen:
             density = self.scale if sys.platform == "darwin" else 1  # macOS gives pixels, but takes points
             width, height = (round(side / density) for side in self.get_size())
