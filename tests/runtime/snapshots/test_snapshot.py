@@ -132,6 +132,16 @@ def test_a_resource_that_is_not_plain_data_is_named():
         take(game)
 
 
+@pytest.mark.parametrize("dtype", ["c16", "S3", "M8[s]", ">i4", [("at", "f8", (2,)), ("inner", [("hp", ">i2")])]])
+def test_a_resources_array_of_any_plain_type_comes_back_from_bytes(dtype):
+    game, array = counting(), np.arange(6).astype(dtype).reshape(2, 3)
+    game.world.resource(Tally).count = array.copy()
+    stored = to_bytes(take(game))
+    game.world.resource(Tally).count = 0
+    restore(game, from_bytes(stored))
+    assert np.array_equal(game.world.resource(Tally).count, array)
+
+
 def edited(tmp_path, *changes):
     game, text = start(tmp_path), SAMPLE
     play_randomly(100, game, seed=3)

@@ -1,4 +1,4 @@
-"""Plain data: what JSON holds, and arrays of numbers. Snapshots are made of it, so reading one never runs code."""
+"""Plain data: what JSON holds, and arrays without objects. Snapshots are made of it, so reading one runs no code."""
 
 import dataclasses
 import json
@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _ARRAY = "(array)"
@@ -19,7 +20,7 @@ def freeze(value: Any) -> Any:
         value = value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
         return {"objects": freeze(value.tolist())} if value.dtype.kind in "OU" else value.copy()
     if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
         names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
@@ -92,7 +93,7 @@ def to_bytes(data: Any) -> bytes:
     def mention(array: Any) -> Any:
         array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
         arrays.append(array.reshape(-1).view(np.uint8))
-        return {_ARRAY: array.dtype.str, "shape": array.shape}
+        return {_ARRAY: dtype_to_descr(array.dtype), "shape": array.shape}
 
     line = json.dumps(data, default=mention, separators=(",", ":"), check_circular=False)
     return b"".join([line.encode(), b"\n", *arrays])
@@ -106,9 +107,9 @@ def from_bytes(stored: bytes) -> Any:
         nonlocal offset
         if _ARRAY not in table:
             return table
-        dtype, shape = np.dtype(str(table[_ARRAY])), table["shape"]
-        if dtype.kind not in "biuf" or not all(type(side) is int and side >= 0 for side in shape):
-            raise ValueError("this is not an array of numbers")
+        dtype, shape = descr_to_dtype(table[_ARRAY]), table["shape"]
+        if dtype.hasobject or not all(type(side) is int and side >= 0 for side in shape):
+            raise ValueError("this is not an array of plain values")
         array = np.frombuffer(stored, dtype, math.prod(shape), offset).reshape(shape)
         offset += array.nbytes
         return array

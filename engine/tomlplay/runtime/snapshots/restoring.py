@@ -208,10 +208,11 @@ class _Restoration:
                 continue
             made = known[name].make
             instance = restored[made] = made()
+            built_in = known[name].plugin in self.plan.app.built_in  # others may turn a 0 into an array, say
             classes = {**vars(tomlplay), **getattr(sys.modules.get(made.__module__), "__dict__", {})}
             for key, data in attributes.items():
                 value = thaw(data, classes)
-                if key.startswith("_") or not _same_sort(getattr(instance, key, None), value):
+                if key.startswith("_") or (built_in and not _same_sort(getattr(instance, key, None), value)):
                     raise ValueError(f"{name} cannot hold this as its {key}")
                 object.__setattr__(instance, key, value)
         return restored
