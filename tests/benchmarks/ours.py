@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hitches import hitches, leaks
 from timing import is_software, most_at_frame_rate, serve, time_ticks
-from workloads import WINDOW, field_side
+from workloads import MINUTE, WINDOW, field_side
 
 GAMES = Path(__file__).parent / "games"
 PREFABS = 200
@@ -120,7 +120,7 @@ def pixel_run(_count):
     from tomlplay.testing import play
 
     played = play("pixel-run", sets=["vars.goal=1e12"], seed=1).tap("space").step(2)
-    return ticks_of(played.press("right").press("down"))
+    return time_ticks(played.press("right").press("down").game.step, together=MINUTE)
 
 
 if __name__ == "__main__":

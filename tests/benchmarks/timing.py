@@ -19,26 +19,29 @@ def serve(*workloads):
     print(json.dumps(report), flush=True)
 
 
-def time_ticks(tick, *, prepare=None, tally=None, warm_up=WARM_UP):
+def time_ticks(tick, *, prepare=None, tally=None, together=1):
     """The median seconds of `tick()`. `prepare()` runs before each tick, and is not timed.
 
     `tally()` gives running totals by name. They are reported for each tick, to show that all sides did the same work.
+    Where ticks differ much, time many `together`, so that the slow ones count.
     """
 
     def timed():
         if prepare:
             prepare()
         start = time.perf_counter()
-        tick()
-        return time.perf_counter() - start
+        for _ in range(together):
+            tick()
+        return (time.perf_counter() - start) / together
 
-    for _ in range(warm_up):
+    for _ in range(WARM_UP):
         timed()
     before = dict(tally()) if tally else {}
     times, deadline = [], time.perf_counter() + LEAST_SECONDS
     while len(times) < LEAST_TICKS or time.perf_counter() < deadline:
         times.append(timed())
-    note = ", ".join(f"{(tally()[name] - total) / len(times):,.2f} {name} a tick" for name, total in before.items())
+    ticks = len(times) * together
+    note = ", ".join(f"{(tally()[name] - total) / ticks:,.2f} {name} a tick" for name, total in before.items())
     return {"value": statistics.median(times), "note": note}
 
 

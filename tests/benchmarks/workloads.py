@@ -4,6 +4,7 @@ import math
 import random
 
 DT = 1 / 60  # seconds
+MINUTE = 3600  # ticks
 BOX = 8  # pixels
 AREA_EACH = 512  # square pixels of field for each entity
 SPEED = 120  # the most pixels a second on each axis

@@ -47,3 +47,34 @@ def test_rows_follow_their_ids(seed):
         assert world.find(np.arange(world.run.next_id + 2))[1].sum() == len(model)
         for table in world.rows.tables:
             assert not table.in_id_order or (np.diff(world.columns["id"][table.span]) > 0).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_cached_for_some_entities_outlasts_only_changes_to_others(seed):
+    chance, world = random.Random(seed), play(GAME).world
+    family = world.game.family("d")  # which shares its table with a
+
+    def of_component(world):
+        return [(table.slots.tolist(), table.ids) for table in world.tables(Velocity)]
+
+    def of_family(world):
+        return [(world.group(family).slots.tolist(), world.group(family).ids)]
+
+    kept, last = 0, {}
+    for _ in range(600):
+        living = world.oldest_first().ids.tolist()
+        match chance.choice(["spawn", "spawn", "destroy", "destroy", "settle", "settle", "add"]) if living else "spawn":
+            case "spawn":
+                world.spawn(chance.choice("abcd"), chance.choice([1, 1, 1, 20]))
+            case "destroy":
+                world.destroy(chance.choice([chance.choice(living), living[::7]]))
+            case "add":
+                world.add_component(chance.choice(living), Velocity)
+            case _:
+                world.settle()
+        for build, of in ((of_component, Velocity), (of_family, family)):
+            found = world.cached(build, of)
+            kept, last[build] = kept + (found is last.get(build)), found
+            for (slots, ids), (fresh_slots, fresh_ids) in zip(found, build(world), strict=True):
+                assert (slots, ids.tolist()) == (fresh_slots, fresh_ids.tolist()) and ids.base is fresh_ids.base
+    assert kept > 300

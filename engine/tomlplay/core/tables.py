@@ -7,6 +7,7 @@ Slots hold until `settle`, which runs between systems.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
@@ -88,12 +89,19 @@ class Rows:
         self._dying: list[Any] = []
         self._moves: list[tuple[Slots, type[Component], bool, dict[str, Any]]] = []
         self._selections: dict[Any, Any] = {}
-        self.derived: dict[Any, Any] = {}
-        """What `World.cached` keeps."""
+        self.derived: dict[Any, tuple[Any, Any]] = {}
+        """What `World.cached` keeps, each with the component or family that it depends on, or None for any."""
 
     def changed(self) -> None:
         self._selections.clear()
         self.derived.clear()
+
+    def _changed_among(self, layout: Layout, prefabs: Iterable[int]) -> None:
+        """Only rows of this layout and these prefabs have come, gone or moved."""
+        self._selections.clear()
+        for build, (_, of) in list(self.derived.items()):
+            if of is None or (not of.codes.isdisjoint(prefabs) if type(of) is Family else of in layout.components):
+                del self.derived[build]
 
     def add(self, layout: Layout, prefab: int, first_id: int, count: int) -> int:
         """Make living rows with consecutive ids, and give the first slot. The caller fills in the fields."""
@@ -108,7 +116,7 @@ class Rows:
         table.prefabs.add(prefab)
         self.population[prefab] = self.population.get(prefab, 0) + count
         self.living += count
-        self.changed()
+        self._changed_among(layout, [prefab])
         return start
 
     def renumber(self, slots: Slots) -> None:
@@ -129,15 +137,16 @@ class Rows:
         if type(slots) is int:
             self.population[prefabs.item(slots)] -= 1
             self.living -= 1
+            self._changed_among(self.layouts[self.columns["layout"].item(slots)], [prefabs.item(slots)])
         else:
             counts = np.bincount(prefabs[slots])
             for prefab in counts.nonzero()[0].tolist():
                 self.population[prefab] -= counts.item(prefab)
             self.living -= len(slots)
+            self.changed()
         self.columns["alive"][slots] = False
         self._dying.append(slots)
         self.unsettled = True
-        self.changed()
 
     def reshape(self, slots: Slots, component: type[Component], present: bool, values: dict[str, Any]) -> None:
         """Add or remove a component at the next `settle`. `values` holds its columns' new contents."""
@@ -229,11 +238,11 @@ class Rows:
             self._remove(dead)
         for ids, component, present, values in self._moves:
             self._apply_move(self.find(ids), component, present, values)
+            self.changed()
         self._moves.clear()
         if len(self.tables) > len(self._open):
             self._repack()
         self.unsettled = False
-        self.changed()
 
     def release_buried(self, awaited: NDArray[np.int64] | None) -> None:
         """Drop the buried rows that no rule waits for any longer."""
@@ -276,6 +285,7 @@ class Rows:
                 self.columns[name] = np.zeros(self._length, dtype)
 
     def _reallocate(self, needed: int, targets: list[tuple[Table, int]]) -> None:
+        self.changed()
         self._length = needed + needed // 16 + 8 * _SPARE_ROWS
         for name, old in self.columns.items():
             new = self.columns[name] = np.zeros(self._length, old.dtype)
@@ -313,6 +323,8 @@ class Rows:
         for table, first, last in zip(self.tables, bounds, [*bounds[1:], len(slots)], strict=True):
             if first == last:
                 continue
+            if not table.layout.buried:
+                self._changed_among(table.layout, table.prefabs)
             gone = slots[first:last]
             table.count -= len(gone)
             end = table.start + table.count

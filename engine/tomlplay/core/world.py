@@ -141,17 +141,18 @@ class World:
                 group = group[group.has(component)]
         return group if self.lent is None else self.lent.watch([group], components)[0]
 
-    def cached(self, build: Callable[[World], R]) -> R:
+    def cached(self, build: Callable[[World], R], of: type[Component] | kinds.Family | None = None) -> R:
         """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
 
         This saves a small game from fetching columns each tick. Keep whole tables' arrays and slots, never views.
+        `of` promises that only entities with that component, or of that family, matter, so it is kept for longer.
         """
         try:
-            return self.rows.derived[build]  # type: ignore[no-any-return]
+            return self.rows.derived[build][0]  # type: ignore[no-any-return]
         except KeyError:
             lent, self.lent = self.lent, None
-            found = self.rows.derived[build] = build(self)
-            self.lent = lent
+            found = build(self)
+            self.rows.derived[build], self.lent = (found, of), lent
             return found
 
     def oldest_first(self, since: int = 1) -> Group:

@@ -1,6 +1,7 @@
 """A running game: its stack of scenes, and the tick."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import Context, copy_context
 from datetime import datetime
 from functools import cache
 from typing import Any, Self
@@ -64,11 +65,16 @@ class Game:
         started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")
         self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
         self._after_timers: Callable[[], None] | None = None
+        self._scripted = False
+        self._context: Context | None = copy_context()
+        """Where numpy is silent, as the language checks its own results. `np.errstate` would slow a small tick."""
+        self._context.run(np.seterr, all="ignore")
         self._start_rules = _rule_system("start rules", lambda trigger: trigger == "start")
         self._last_rules = _rule_system("last turn", lambda trigger: trigger in ("event", "destroyed"))
         app = self.plan.app
         own = [_rule_system("rules", lambda trigger: trigger != "start")]
-        self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
+        self._script = System("script", "core", Phase.TIMERS, self._run_script)
+        self._systems = app.schedule(own, last=[self._script])
         self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
         if enter:
             self.enter(self.plan.start)
@@ -95,6 +101,9 @@ class Game:
     def step(self, after_timers: Callable[[], None] | None = None) -> None:
         """Run one tick, unless the game has quit. `after_timers` is a script's `do`."""
         if not self.run.finished:
+            if after_timers and not self._scripted:
+                self._scripted = True
+                self._choose_systems()
             self._after_timers = after_timers
             self.guarded(self._tick)
 
@@ -115,11 +124,11 @@ class Game:
         if self._after_timers is not None:
             self._after_timers()
 
-    @np.errstate(all="ignore")  # the language checks its own results, and says where
     def guarded(self, work: Callable[[], Any]) -> Any:
         """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
+        context, self._context = self._context, None
         try:
-            return work()
+            return work() if context is None else context.run(work)
         except Fault as fault:
             note = f"at tick {self.run.tick}"
             if not any(line.startswith("at tick") for line in fault.notes):
@@ -129,7 +138,7 @@ class Game:
             doing = f"running tick {self.run.tick}"
             raise plugin_fault(error, self.plan.app, doing, system=self.run.system) or error from None
         finally:
-            self.run.system = None
+            self.run.system, self._context = None, context
 
     def open_world(self, scene: ScenePlan, serial: int) -> World:
         """Put an empty world for the scene on top of the stack."""
@@ -142,7 +151,13 @@ class Game:
         ticking = (system for system in self._systems if system.phase not in (Phase.ENTER, Phase.STARTED))
         world.esper.set_processors([system for system in ticking if self._is_needed(system, world.scene)])
 
+    def _choose_systems(self) -> None:
+        for world in self.run.scenes:
+            self._add_systems(world)
+
     def _is_needed(self, system: System, scene: ScenePlan) -> bool:
+        if system is self._script:
+            return self._scripted
         needs = system.needs
         offers = (scene.settings, self.plan.settings, scene.notes, self.plan.called)
         return needs is None or system.component is not None or any(needs in offered for offered in offers)
@@ -225,8 +240,7 @@ class Game:
         called = len(self.plan.called)
         body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes), depth)
         if len(self.plan.called) > called:  # the script may need systems that the game itself does not
-            for world in self.run.scenes:
-                self._add_systems(world)
+            self._choose_systems()
 
         def run() -> None:
             body(acting := frame())

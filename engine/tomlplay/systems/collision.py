@@ -24,7 +24,7 @@ class _Side:
 
     def __call__(self, world: World) -> tuple[spatial.Bodies, Any, bool]:
         """Also says whether there are mirror images among them."""
-        if (kept := world.cached(self.columns)) is not None:
+        if (kept := world.cached(self.columns, self.family)) is not None:
             return kept
         group = world.group(self.family, Collider)
         found, ids = _with_mirrors(world, group)
@@ -43,13 +43,14 @@ class _Watch:
 
     def __init__(self, first: Family, second: Family, call: TriggerCall) -> None:
         self.first, self.second, self.call = _Side(first), _Side(second), call
+        self.either = Family(first.label, first.names | second.names)
 
     def __call__(self, world: World) -> spatial.Glance | None:
         """A quick way to rule contacts out, where there are few entities and their bodies stay up to date."""
         first, second = self.first.family, self.second.family
         if first is second or not 0 < world.count(first) * world.count(second) <= spatial.Glance.MOST_PAIRS:
             return None
-        a, b = world.cached(self.first.columns), world.cached(self.second.columns)
+        a, b = world.cached(self.first.columns, first), world.cached(self.second.columns, second)
         return spatial.Glance(a[0], b[0]) if a and b and len(a[1]) and len(b[1]) else None
 
 
@@ -122,7 +123,7 @@ def find_contacts(world: World) -> None:
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
     for name, watch in world.scene.notes[Contacts].items():
-        if (glance := world.cached(watch)) and not glance.may_touch():
+        if (glance := world.cached(watch, watch.either)) and not glance.may_touch():
             contacts.pairs[name] = _NONE
             continue
         try:
@@ -143,15 +144,15 @@ def _absent(pairs: Any, others: Any) -> Any:
 def _contact_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("a", "b")
     first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
-    name = f"{first.label}, {second.label}"
+    name, parting = f"{first.label}, {second.label}", kind == "separate"
     call.scene.notes.setdefault(Contacts, {}).setdefault(name, _Watch(first, second, call))
 
     def find(world: World) -> Matches | None:
         contacts = world.resource(Contacts)
-        now, before = (contacts._before, contacts.pairs) if kind == "separate" else (contacts.pairs, contacts._before)
-        if not len(pairs := now.get(name, _NONE)):
+        if not len(pairs := (contacts._before if parting else contacts.pairs).get(name, _NONE)):
             return None
-        times, others = None if kind == "separate" else contacts._times[name], before.get(name, _NONE)
+        times = None if parting else contacts._times[name]
+        others = (contacts.pairs if parting else contacts._before).get(name, _NONE)
         if kind != "overlap" and len(others):
             if not len(new := _absent(pairs, others)):
                 return None

@@ -1,6 +1,7 @@
 """Moves entities by keyboard or gamepad."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -53,9 +54,9 @@ def _push(world: World, left: str, right: str, up: str, down: str, diagonal: str
 def _approach(present: Any, wanted: Any, most: Any) -> Any:
     """`present` changed by no more than `most` towards `wanted`, or all the way where `most` is 0."""
     change = wanted - present
-    if type(change) is np.ndarray:
-        return np.where((most == 0) | (abs(change) <= most), wanted, present + np.copysign(most, change))
-    return wanted if most == 0 or abs(change) <= most else present + math.copysign(most, change)
+    if type(change) is float:
+        return wanted if most == 0 or abs(change) <= most else present + math.copysign(most, change)
+    return np.where((most == 0) | (abs(change) <= most), wanted, present + np.copysign(most, change))
 
 
 def _columns(world: World) -> list[tuple[Any, ...]]:
@@ -81,7 +82,7 @@ def _alike(words: list[Names], rows: Any) -> list[tuple[Any, list[str]]]:
     ]
 
 
-def _steer(world: World, rows: Any, words: list[str], speed: Any, acceleration: Any, x: Any, y: Any) -> None:
+def _steer(world: World, rows: Any, words: Sequence[str], speed: Any, acceleration: Any, x: Any, y: Any) -> None:
     """Steer one row, or an array of rows that have the same words."""
     left, right, up, down, diagonal = words
     across, downward = _push(world, left, right, up, down, diagonal)
@@ -93,11 +94,13 @@ def _steer(world: World, rows: Any, words: list[str], speed: Any, acceleration: 
 
 
 def steer_by_input(world: World) -> None:
-    for words, enabled, speed, acceleration, x, y in world.cached(_columns):
+    for words, enabled, speed, acceleration, x, y in world.cached(_columns, Control):
         if type(enabled) is memoryview:
+            (left, right, up, down, diagonal), name = words, Names.table
             for row, on in enumerate(enabled):
                 if on:
-                    _steer(world, row, [Names.table[codes[row]] for codes in words], speed, acceleration, x, y)
+                    own = name[left[row]], name[right[row]], name[up[row]], name[down[row]], name[diagonal[row]]
+                    _steer(world, row, own, speed, acceleration, x, y)
         else:
             for rows, shared in _alike(words, enabled.nonzero()[0]):
                 _steer(world, rows, shared, speed, acceleration, x, y)

@@ -48,13 +48,16 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
     return found
 
 
-def _wrapping(world: World) -> list[tuple[Any, int, _Axis]]:
-    """Each axis that wraps, after the bits of its places and of its length. A few bits are read as plain values."""
-    modes, found = world.cached(_axes_by_mode), []
+def _keeping(world: World) -> tuple[list[tuple[Any, int, _Axis]], list[tuple[_Axis, bool]]]:
+    """The axes that wrap, with the bits of their places and length; and the walled ones, with whether they bounce.
+
+    A few bits are read as plain values.
+    """
+    modes, found = world.cached(_axes_by_mode, Edges), []
     for axis in modes.get("wrap", []) + modes.get("seamless", []):
         bits = _bits(axis.place)
         found.append((bits.data if len(bits) < _FEW else bits, _bits(np.array(axis.length, float)).item(), axis))
-    return found
+    return found, [(axis, mode == "bounce") for mode in ("clamp", "bounce") for axis in modes.get(mode, ())]
 
 
 def _bits(numbers: Any) -> Any:
@@ -93,17 +96,16 @@ def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
 
 
 def keep_in_field(world: World) -> None:
-    for bits, end, axis in world.cached(_wrapping):
+    wrapping, walled = world.cached(_keeping, Edges)
+    for bits, end, axis in wrapping:
         if type(bits) is not memoryview or max(bits) >= end:
             _wrap(axis, np.asarray(bits), np.array(end, np.uint64))
-    modes = world.cached(_axes_by_mode)
-    for mode in ("clamp", "bounce"):
-        for axis in modes.get(mode, ()):
-            _keep_inside(axis, bounce=mode == "bounce")
+    for axis, bounce in walled:
+        _keep_inside(axis, bounce=bounce)
 
 
 def destroy_beyond_edges(world: World) -> None:
-    for place, _, speed, size, length, chosen, slots in world.cached(_axes_by_mode).get("destroy", ()):
+    for place, _, speed, size, length, chosen, slots in world.cached(_axes_by_mode, Edges).get("destroy", ()):
         half, heading = size / 2, 0.0 if speed is None else speed
         rows = _rows(((place < -half) & (heading <= 0)) | ((place > length + half) & (heading >= 0)), chosen)
         if len(rows):

@@ -1,5 +1,6 @@
 """Short texts that rise from a point and fade, such as the points just won."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,11 @@ def rise(
     duration: Number = 0.9,
 ) -> None:
     """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
-    size = np.clip(font_size, 0, _LARGEST)
+    size = np.full(len(text), font_size).clip(0, _LARGEST)
     values = world.ticks, text, *position, WHITE if color is None else color, size, duration
-    newest = (np.broadcast_to(column, len(text))[-MOST_LABELS:].tolist() for column in values)
+    newest = (each[-MOST_LABELS:].tolist() if type(each) is np.ndarray else repeat(each) for each in values)
     labels = world.resource(RisingLabels).labels
-    labels += map(list, zip(*newest, strict=True))
+    labels += map(list, zip(*newest, strict=False))
     del labels[:-MOST_LABELS]
 
 

@@ -116,8 +116,10 @@ def _score_var(world: World) -> str:
 
 def _find(world: World, name: str) -> Any:
     """A var of this scene or of the game, or else of a scene below, as when a dialog asks for a name. Or None."""
-    holders = (scene for scene in (world, *reversed(world.run.scenes)) if name in scene.vars or name in world.run.vars)
-    return next((scene.get(name) for scene in holders), None)
+    for scene in (world, *reversed(world.run.scenes)):
+        if name in scene.vars or name in world.run.vars:
+            return scene.get(name)
+    return None
 
 
 def _score(world: World) -> float | None:

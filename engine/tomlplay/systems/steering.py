@@ -82,7 +82,7 @@ class Steer(Component):
 
 
 def steer(world: World) -> None:
-    tables = world.cached(_tables)
+    tables = world.cached(_tables, Steer)
     crowds = _Crowds(world, tables)
     for table in tables:
         _steer_table(world, table, crowds)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import esper
 from timing import serve, time_ticks
-from workloads import DT, random_velocity
+from workloads import DT, MINUTE, random_velocity
 
 from peers.with_esper import Movement, Position, Velocity
 
@@ -107,7 +107,7 @@ def pixel_run(_count):
     scatter(STARS, BANANAS)
     for processor in Control(state), Collecting(state), Refilling(state), Movement(WIDTH, HEIGHT):
         esper.add_processor(processor)
-    return time_ticks(lambda: esper.process(DT), tally=lambda: {"hits": state.hits})
+    return time_ticks(lambda: esper.process(DT), tally=lambda: {"hits": state.hits}, together=MINUTE)
 
 
 if __name__ == "__main__":

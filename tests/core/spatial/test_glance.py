@@ -1,12 +1,14 @@
 import numpy as np
+import pytest
 
 from tomlplay import spatial
 
 
-def test_a_glance_never_rules_out_a_contact_and_follows_changes():
+@pytest.mark.parametrize("circles", [(False, False), (True, False), (True, True)])
+def test_a_glance_never_rules_out_a_contact_and_follows_changes(circles):
     random = np.random.default_rng(1)
     a, b = np.empty((6, 2)), np.empty((6, 9))
-    first, second = (spatial.Bodies(*side[:4], False, *side[4:]) for side in (a, b))
+    first, second = (spatial.Bodies(*side[:4], circle, *side[4:]) for side, circle in zip((a, b), circles, strict=True))
     glance, outcomes = spatial.Glance(first, second), set()
     for _ in range(500):
         for side in a, b:

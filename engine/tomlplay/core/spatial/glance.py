@@ -1,5 +1,8 @@
 """Rules out, in plain Python, that a few bodies touch a few others. Most ticks of a small game need no more."""
 
+from functools import lru_cache
+from math import hypot
+
 import numpy as np
 
 from tomlplay.core.spatial.bodies import Bodies
@@ -19,27 +22,31 @@ class Glance:
             np.asarray(part).data for side in (a, b) for part in (side.width, side.height, side.moved_x, side.moved_y)
         ]
         self._split = 4 * len(a.x)
-        self._measured = b""
-        self._reach = 0.0
+        self._circles = a.circle is True and b.circle is True
 
     def may_touch(self) -> bool:
-        if (extents := b"".join(self._extents)) != self._measured:
-            self._measured, self._reach = extents, self._measure(extents)
-        reach, b_x, b_y = self._reach, self._b_x, self._b_y
+        reach, swept = _measure(b"".join(self._extents), self._split)
+        b_x, b_y = self._b_x, self._b_y
         for row, x in enumerate(self._a_x):
             left, right, y = x - reach, x + reach, self._a_y[row]
             for other, other_x in enumerate(b_x):
-                if left <= other_x <= right and y - reach <= b_y[other] <= y + reach:
+                if (
+                    left <= other_x <= right
+                    and y - reach <= b_y[other] <= y + reach
+                    and (swept or not self._circles or hypot(other_x - x, b_y[other] - y) <= reach)
+                ):
                     return True
         return False
 
-    def _measure(self, extents: bytes) -> float:
-        """The furthest apart that two centres can be, on an axis, if their bodies touch."""
-        numbers, reach, travel, swept = np.frombuffer(extents), 0.0, 0.0, False
-        for side in numbers[: self._split], numbers[self._split :]:
-            sizes, paths = side[: len(side) // 2], abs(side[len(side) // 2 :])
-            smallest, longest = sizes.item(sizes.argmin()), paths.item(paths.argmax())
-            reach += max(sizes.item(sizes.argmax()), -smallest) / 2
-            travel += longest
-            swept |= longest >= smallest
-        return (reach + travel if swept else reach) * _SLACK
+
+@lru_cache(maxsize=64)
+def _measure(extents: bytes, split: int) -> tuple[float, bool]:
+    """The furthest apart that two centres can be, on an axis, if their bodies touch, and whether any is swept."""
+    numbers, reach, travel, swept = np.frombuffer(extents), 0.0, 0.0, False
+    for side in numbers[:split], numbers[split:]:
+        sizes, paths = side[: len(side) // 2], abs(side[len(side) // 2 :])
+        smallest, longest = sizes.item(sizes.argmin()), paths.item(paths.argmax())
+        reach += max(sizes.item(sizes.argmax()), -smallest) / 2
+        travel += longest
+        swept |= longest >= smallest
+    return (reach + travel if swept else reach) * _SLACK, swept

@@ -142,7 +142,7 @@ def _columns(world: World) -> list[tuple[Any, ...]]:
 
 
 def move_on_grid(world: World) -> None:
-    for slots, speed, progress, *flags in world.cached(_columns):
+    for slots, speed, progress, *flags in world.cached(_columns, Grid):
         for flag in flags:
             flag.fill(False)
         progress += np.minimum(np.maximum(speed * world.dt, 0), 1)

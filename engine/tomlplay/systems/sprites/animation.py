@@ -81,12 +81,12 @@ def _start_new(world: World) -> tuple[list[int], list[int]]:
 
 def animate(world: World) -> None:
     """Start what is new or has changed clip, and destroy what has ended. Plain loops need nothing more."""
-    for number in world.cached(_start_new)[0]:
+    for number in world.cached(_start_new, Animation)[0]:
         entities = world.tables(Animation, Sprite)[number]
         animation = entities.view(Animation)
         if np.count_nonzero(changed := animation.play != animation.playing):
             _start_clips(world, entities[changed])
-    for number in world.cached(_start_new)[1]:
+    for number in world.cached(_start_new, Animation)[1]:
         entities = world.tables(Animation, Sprite)[number]
         passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
         columns, _ = pair_column(passing.view(Sprite).sheet, 1)

@@ -92,7 +92,7 @@ def _facing_columns(world: World) -> list[tuple[Any, ...]]:
 
 
 def face(world: World) -> None:
-    for x, y, last_x, last_y, side in world.cached(_facing_columns):
+    for x, y, last_x, last_y, side in world.cached(_facing_columns, Facing):
         if x.tobytes() == last_x.tobytes() == side.tobytes() and y.tobytes() == last_y.tobytes():
             continue  # all go on as they were, which bytes show far quicker than arithmetic
         if np.count_nonzero(moving := np.logical_or(x, y)):
