@@ -1,6 +1,8 @@
 import os
+import sys
 from contextlib import closing
 
+import pytest
 import watchfiles
 
 from support.processes import wait_until
@@ -35,3 +37,14 @@ def test_polling_takes_over_when_the_system_has_no_watches_left(tmp_path, monkey
         assert watcher.ready.wait(20)
         (tmp_path / "game.toml").write_text("")
         wait_until(lambda: tmp_path / "game.toml" in watcher.take(), "the save", timeout=8)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_not_utf_8_hides_no_save(tmp_path):
+    (folder := tmp_path / "game").mkdir()
+    with closing(Watcher([folder])) as watcher:
+        assert watcher.ready.wait(20)
+        for name in ("first.toml", "second.toml"):
+            (folder / os.fsdecode(b"caf\xe9.txt")).write_text(name)
+            (file := folder / name).write_text("")
+            wait_until(lambda file=file: file in watcher.take(), "the save", timeout=8)

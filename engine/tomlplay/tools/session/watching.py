@@ -3,10 +3,12 @@
 import os
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
+
+from tomlplay.loading.files.sandbox import names_in
 
 _QUIET_MS = 20  # a save is over once its folder has been quiet for this long
 _LONGEST_WAIT_MS = 100  # for that quiet
@@ -36,29 +38,45 @@ class Watcher:
         self._thread.join()
 
     def _watch(self) -> None:
-        import watchfiles
-
-        for polling in (None, True):  # the system's own notices can run out, as inotify's do
-            with suppress(OSError, RuntimeError, UnicodeError):
-                for changes in watchfiles.watch(
-                    *(folder for folder in self.folders if os.access(folder, os.R_OK)),
-                    watch_filter=None,
-                    debounce=_LONGEST_WAIT_MS,
-                    step=_QUIET_MS,
-                    stop_event=self._stop,
-                    rust_timeout=_LONGEST_WAIT_MS,
-                    yield_on_timeout=True,
-                    recursive=False,
-                    force_polling=polling,
-                    poll_delay_ms=_LONGEST_WAIT_MS,
-                    ignore_permission_denied=bool(polling),  # it hides every failure to watch, whatever the cause
-                ):
+        polling, heard = None, 0
+        while not self._stop.is_set():
+            missed_since, worked = heard, False
+            with suppress(OSError, RuntimeError, UnicodeError):  # as when a file's name is not UTF-8
+                for paths in self._batches(polling):
+                    if missed_since and not worked:
+                        paths |= self._written_since(missed_since)
+                    heard, worked = time.time_ns(), True
                     self.ready.set()
-                    if paths := {Path(path) for _, path in changes} or self._saved_again():
+                    if paths := paths or self._saved_again():
                         self._recent |= {path: _stamp(path) for path in paths}
                         self._recheck_until = time.monotonic() + _RECHECK_SECONDS
                         self._changes.put(paths)
-                return
+            if not worked:  # the system's own notices can run out, as inotify's do
+                self._stop.wait(_RECHECK_SECONDS if polling else 0)
+                polling = True
+
+    def _batches(self, polling: bool | None) -> Iterator[set[Path]]:
+        """Changes as they come, and an empty set whenever there have been none for a moment."""
+        import watchfiles
+
+        for changes in watchfiles.watch(
+            *(folder for folder in self.folders if os.access(folder, os.R_OK)),
+            watch_filter=None,
+            debounce=_LONGEST_WAIT_MS,
+            step=_QUIET_MS,
+            stop_event=self._stop,
+            rust_timeout=_LONGEST_WAIT_MS,
+            yield_on_timeout=True,
+            recursive=False,
+            force_polling=polling,
+            poll_delay_ms=_LONGEST_WAIT_MS,
+            ignore_permission_denied=bool(polling),  # it hides every failure to watch, whatever the cause
+        ):
+            yield {Path(path) for _, path in changes}
+
+    def _written_since(self, nanoseconds: int) -> set[Path]:
+        files = (folder / name for folder in self.folders for name in names_in(folder))
+        return {path for path in files if (_stamp(path) or [0])[0] > nanoseconds - _LONGEST_WAIT_MS * 1_000_000}
 
     def _saved_again(self) -> set[Path]:
         paths = {path for path, stamp in self._recent.items() if _stamp(path) != stamp}
