@@ -77,6 +77,12 @@ def test_limits_on_loading(within, past, limit):
     assert {f"limit of {limit}" in said(fault) for fault in faults(CELLS + past) if fault.severity == "error"} == {True}
 
 
+def test_rules_that_heirs_multiply_past_the_limit_are_refused_before_any_is_compiled():
+    rules = "".join(f"scenes.base.rules.r{n} = {{ on = 'tick', do = 'emit(e{n})' }}\n" for n in range(300))
+    heirs = "".join(f"scenes.heir{n}.extends = 'base'\n" for n in range(1500))
+    assert "4,503,010 parts of code" in said(only_error("game.start = 'base'\n" + rules + heirs))
+
+
 def test_formulas_cannot_form_a_cycle():
     error = only_error('formulas = { hen = "egg + 1", egg = "hen + 1" }\nscenes.play = {}')
     assert "hen" in said(error)

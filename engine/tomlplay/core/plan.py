@@ -129,6 +129,11 @@ class GamePlan(_HasSettings):
             self._image_sizes[name] = images.image_size(self.find_asset(name), images.AssetBudget(self.limits))
         return self._image_sizes[name]
 
+    def expect_nodes(self, amount: int) -> None:
+        """Refuse now what is sure to pass the limit, since compiling up to it takes seconds."""
+        self.count_node(amount)
+        self.count_node(-amount)
+
     def count_node(self, amount: int = 1) -> None:
         """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""
         if self.nodes is not None:

@@ -23,7 +23,7 @@ from tomlplay.language.scope import Formula
 from tomlplay.loading.checking import scenes, shapes
 from tomlplay.loading.checking.levels import Level, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.checking.reader import Missing, describe, entries, node_of
+from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of
 from tomlplay.loading.checking.records import compile_settings
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
@@ -100,6 +100,8 @@ class Checker:
                 with report.catching():
                     self.top.prefabs.member(name, member)
         self._compile_settings(self.top, self.table, self.game.settings, report)
+        rules = sum(len(node.entries("rules")) for node in self.scene_nodes.values())
+        self.game.expect_nodes(rules * TABLE_NODES)
         for scene in self.scenes.values():
             self._compile_scene(scene)
         self._compile_event_rules()
