@@ -2,7 +2,7 @@
 
 from tomlplay.core import chance, exact, fonts, sets, spatial
 from tomlplay.core.app import App, Uses
-from tomlplay.core.canvas import BLACK, WHITE, Canvas, Rect, View, simplified
+from tomlplay.core.canvas import BLACK, WHITE, Canvas, Cells, Rect, View, simplified
 from tomlplay.core.colors import mix_colors, parse_color
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import (
@@ -56,6 +56,7 @@ __all__ = [
     "App",
     "Between",
     "Canvas",
+    "Cells",
     "Color",
     "Component",
     "Condition",

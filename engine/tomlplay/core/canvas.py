@@ -14,8 +14,6 @@ from tomlplay.core.structs import struct
 Values: TypeAlias = float | NDArray[Any]
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
 
-Cells: TypeAlias = tuple[int, int, int, int]
-
 WHITE = 0xFFFFFFFF
 """Colours are packed as 0xRRGGBBAA; an array of them is uint32."""
 BLACK = 0x000000FF
@@ -29,6 +27,18 @@ def simplified(value: Any) -> Any:
         first = value[0]
         return first.item() if first == value[-1] and (not value.strides[0] or (value == first).all()) else value
     return value.item() if isinstance(value, np.generic | np.ndarray) else value
+
+
+class Cells(NamedTuple):
+    """Where the frames of a sheet lie, in pixels, if they do not fill it."""
+
+    width: int
+    height: int
+    left: int = 0
+    top: int = 0
+    spacing: int = 0
+    clear: tuple[int, ...] = ()
+    """The red, green and blue of a colour that stands for transparent."""
 
 
 class Rect(NamedTuple):
@@ -207,7 +217,7 @@ class Canvas:
             order: The indexes to draw, bottom first. By default all, as they come.
             offset: Added to every position.
             additive: Add light to what lies beneath, in place of covering it.
-            cells: For a sheet with gaps: the width and height of a frame, the margin and the spacing, in pixels.
+            cells: For a sheet with gaps, or with a colour that stands for transparent.
             keep: A key for content that stands still, such as a tilemap. While each frame gives an equal key, the
                 arrays are not read again; only `offset` and the view may change.
         """

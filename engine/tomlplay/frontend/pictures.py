@@ -73,7 +73,7 @@ class Pictures:
         if path not in self._decoded:
             self._decoded[path] = load_image(path, self._budget, "RGBa")
         image = self._decoded[path]
-        return self._atlas.block(_without_gaps(image, columns, rows, cells) if cells else image, columns, rows)
+        return self._atlas.block(_cut_out(image, columns, rows, cells) if cells else image, columns, rows)
 
     def take_in(self) -> bool:
         """Wait for the images that `numbers` has met and not had, and say whether there were any."""
@@ -87,12 +87,13 @@ class Pictures:
         return bool(awaited)
 
 
-def _without_gaps(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
-    width, height, margin, spacing = cells
+def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
     texels = np.asarray(image)
-    for axis, count, side in ((0, rows, height), (1, columns, width)):
+    for axis, count, side, margin in ((0, rows, cells.height, cells.top), (1, columns, cells.width, cells.left)):
         kept = np.arange(min(count * side, texels.shape[axis]))
-        texels = texels.take(margin + kept + kept // side * spacing, axis, mode="clip")
+        texels = texels.take(margin + kept + kept // side * cells.spacing, axis, mode="clip")
+    if cells.clear:
+        texels[(texels == (*cells.clear, 255)).all(axis=2)] = 0
     return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())
 
 

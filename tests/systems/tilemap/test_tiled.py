@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tomlplay import Cells
 from tomlplay.testing import faults, play
 
 GAME = """
@@ -132,7 +133,34 @@ def test_the_legend_adds_to_classes():
 
 def test_a_tileset_with_gaps_tells_the_renderer_of_them():
     tileset = TILESET.replace('tilewidth="16" tileheight="16"', 'tilewidth="14" tileheight="14" margin="1" spacing="2"')
-    assert batches(play(**project(TMX, tileset)))[0].cells == (14, 14, 1, 2)
+    assert batches(play(**project(TMX, tileset)))[0].cells == Cells(14, 14, 1, 1, 2)
+
+
+def test_a_tilesets_transparent_colour_reaches_the_renderer():
+    tileset = TILESET.replace('set.png" ', 'set.png" trans="ff00fe" ')
+    assert batches(play(**project(TMX, tileset)))[0].cells == Cells(16, 16, clear=(255, 0, 254))
+
+
+def collection(keys="", tile=""):
+    picture = '<image source="../art/set.png" width="32" height="32"/>'
+    tiles = "".join(f'<tile id="{number}" {tile}>{picture}</tile>' for number in range(4))
+    tileset = f'<tileset name="set" tilewidth="32" tileheight="32" tilecount="4" columns="0" {keys}>{tiles}</tileset>'
+    (batch,) = batches(play(**project(TMX, tileset)))
+    return batch.cells, [batch.values[key][0] for key in ("x", "y", "width", "height")]
+
+
+def test_a_collections_tiles_may_be_parts_of_pictures_and_fitted_to_the_grid():
+    part, cells = 'x="4" y="2" width="20" height="10"', Cells(20, 10, 4, 2)
+    assert collection() == (None, [16, 0, 32, 32])
+    assert collection(tile=part) == (cells, [10, 11, 20, 10])
+    assert collection('tilerendersize="grid"', part) == (cells, [8, 8, 16, 16])
+    assert collection('tilerendersize="grid" fillmode="preserve-aspect-fit"', part) == (cells, [8, 8, 16, 8])
+
+
+def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():
+    properties = '<property name="value" type="int" value="5"/><property name="solid" value="true"/>'
+    tileset = TILESET.replace('type="gem"/>', f'type="gem"><properties>{properties}</properties></tile>')
+    assert [gem["vars"]["value"] for gem in play(**project(TMX, tileset)).entities("gem")] == [1, 5, 7]
 
 
 @pytest.mark.parametrize(

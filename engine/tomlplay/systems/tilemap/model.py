@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import WHITE, Fault, GamePlan, suggest
+from tomlplay import WHITE, Cells, Fault, GamePlan, suggest
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
 
@@ -19,8 +19,7 @@ class Look:
     image: str = ""
     sheet: tuple[int, int] = (1, 1)
     frame: int = 0
-    cells: tuple[float, float, float, float] | None = None
-    """Where the frames do not fill the sheet: their width and height, the margin and the spacing."""
+    cells: Cells | None = None
     color: int = WHITE
     flip_x: bool = False
     flip_y: bool = False

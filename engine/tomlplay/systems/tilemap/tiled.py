@@ -10,7 +10,7 @@ import numpy as np
 import pytiled_parser as tiled
 from pytiled_parser import tiled_object
 
-from tomlplay import WHITE, Fault, GamePlan, exact, suggest
+from tomlplay import WHITE, Cells, Fault, GamePlan, exact, suggest
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.tilemap.model import (
     ONE_WAY,
@@ -153,13 +153,17 @@ class _Converter:
         tile = (tileset.tiles or {}).get(own)
         return str(tile.class_ or "") if tile else ""
 
+    def _properties_of(self, value: int) -> dict[str, Any]:
+        tileset, _, own = self._find(value)
+        tile = (tileset.tiles or {}).get(own)
+        return (tile and tile.properties) or {}
+
     def _tile_number(self, value: int, layer_blocks: int) -> int:
         if value and (value, layer_blocks) not in self._numbers:
             if len(self._numbers) >= _MOST_TILES:
                 raise Fault(f"'{self.name}' has more than {_MOST_TILES:,} different tiles")
             tileset, file, own = self._find(value)
-            details, key = (tileset.tiles or {}).get(own), self._class_of(value)
-            blocks = _blocks(details.properties or {}) if details else OPEN
+            key, blocks = self._class_of(value), _blocks(self._properties_of(value))
             tile = Tile(key, blocks or layer_blocks, _flipped(self._look(tileset, file, own), value))
             if key in self.legend:
                 tile = self.legend[key].applied_to(tile, self.map.cell)
@@ -171,19 +175,39 @@ class _Converter:
         details = (tileset.tiles or {}).get(own)
         offset = (_finite(tileset.tile_offset.x), _finite(tileset.tile_offset.y)) if tileset.tile_offset else (0, 0)
         if not tileset.image:
-            name = beside(file, details and details.image)
-            return Look(self._picture(name), name, offset=offset)
+            assert details
+            whole = self._picture(name := beside(file, details.image))
+            part = Cells(
+                int(details.width or whole[0]), int(details.height or whole[1]), int(details.x), int(details.y)
+            )
+            if min(part[:2]) < 1 or min(part[2:4]) < 0:
+                raise ValueError(f"the sizes in the tileset {tileset.name!r:.60} make no sense")
+            # Tiled notes a picture's size when it is added, and that is out of date once the picture is drawn anew.
+            if part == Cells(int(details.image_width or whole[0]), int(details.image_height or whole[1])):
+                return self._fitted(Look(whole, name, offset=offset), tileset)
+            return self._fitted(Look(part[:2], name, cells=part, offset=offset), tileset)
         replaced = self.settings.image and tileset is self._tilesets[0][0]
         name = self.settings.image if replaced else beside(file, tileset.image)
-        size, columns = (_finite(tileset.tile_width), _finite(tileset.tile_height)), int(tileset.columns)
+        size, columns = (int(_finite(tileset.tile_width)), int(_finite(tileset.tile_height))), int(tileset.columns)
         sheet, (width, height) = (columns, -(-int(tileset.tile_count) // columns)), self._picture(name)
-        gaps = _finite(tileset.margin), _finite(tileset.spacing)
+        margin, spacing = gaps = int(_finite(tileset.margin)), int(_finite(tileset.spacing))
+        clear = tuple(tileset.transparent_color or ())[:3]
         if min(*size, *sheet) <= 0 or min(gaps) < 0:
             raise ValueError(f"the sizes in the tileset {tileset.name!r:.60} make no sense")
         snug = not any(gaps) and (replaced or (width, height) == (size[0] * sheet[0], size[1] * sheet[1]))
         frames = details.animation or () if details else ()
         animation = tuple((int(each.tile_id), max(_finite(each.duration), 1) / 1000) for each in frames)
-        return Look(size, name, sheet, own, None if snug else (*size, *gaps), offset=offset, animation=animation)
+        cells = None if snug and (replaced or not clear) else Cells(*size, margin, margin, spacing, clear)
+        return self._fitted(Look(size, name, sheet, own, cells, offset=offset, animation=animation), tileset)
+
+    def _fitted(self, look: Look, tileset: tiled.Tileset) -> Look:
+        """A tileset may ask for its tiles to be drawn at the size of the map's cells."""
+        if tileset.tile_render_size != "grid":
+            return look
+        cell, own = np.array(self.map.cell), np.array(look.size)
+        size = (cell / own).min() * own if tileset.fill_mode == "preserve-aspect-fit" else cell
+        x, y = size / own * look.offset + (cell - size) * (0.5, -0.5)
+        return replace(look, size=tuple(size.tolist()), offset=(float(x), float(y)))
 
     def _picture(self, name: str) -> tuple[int, int]:
         return self.game.image_size(self.game.resolve("image", name))
@@ -200,7 +224,9 @@ class _Converter:
         try:
             if prefab not in self.game.prefabs:
                 raise Fault(f"there is no prefab called {key!r:.60}", hint=suggest(key, self.game.prefabs))
-            given = {name: _plain(value) for name, value in thing.properties.items()}
+            of_tile = self._properties_of(gid) if gid else {}  # which may have others besides vars, such as `solid`
+            properties = {name: of_tile[name] for name in self.game.prefabs[prefab].var_kinds if name in of_tile}
+            given = {name: _plain(value) for name, value in (properties | thing.properties).items()}
             values = (entry.spawned_values(self.game) if entry else {}) | var_values(self.game, prefab, given)
         except Fault as fault:
             fault.message = f"in object {thing.id!s:.20} of '{self.name}': {fault.message}"
