@@ -13,7 +13,9 @@ from pathlib import Path
 
 from workloads import field_side
 
+from tomlplay import Rect
 from tomlplay.cli import main as command
+from tomlplay.frontend.offscreen import Offscreen
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.state import state_of
 from tomlplay.testing import load, play
@@ -24,7 +26,7 @@ from tomlplay.tools.session.reloading import continue_in
 GAMES = Path(__file__).parent / "games"
 FLOCKING = Path(__file__).parents[2] / "docs" / "examples" / "flocking"
 FEATURES = ["plain", *sorted(path.stem for path in (GAMES / "features").glob("*.toml")), "plugin"]
-INTERFACES = ("start", "tick", "paint", "save", "load", "reload", "rewind", "json")
+INTERFACES = ("start", "tick", "paint", "submit", "save", "load", "reload", "rewind", "json")
 TICKS, REWOUND = 15, 7
 TILE = 16  # pixels
 GROWTH = 10
@@ -65,6 +67,9 @@ def time_feature(feature, count):
 
     times["tick"] = milliseconds(lambda: [line.step() for _ in range(TICKS)]) / TICKS  # some are busier than others
     times["paint"] = milliseconds(game.paint)
+    with Offscreen(loaded.plan.find_asset) as screen:
+        canvas = game.paint()
+        times["submit"] = milliseconds(lambda: screen.renderer.submit(canvas, Rect(0, 0, *canvas.size)))
     times["rewind"] = milliseconds(lambda: line.rewind(REWOUND), 1)
     times["save"] = milliseconds(lambda: line.save("quick"))
     times["load"] = milliseconds(lambda: line.load("quick"))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tomlplay.core import fonts
-from tomlplay.core.canvas import Canvas, Rect, View
+from tomlplay.core.canvas import Canvas, Cells, Rect, View
 from tomlplay.core.faults import Fault
 from tomlplay.frontend.offscreen import Offscreen
 
@@ -227,6 +227,17 @@ def test_text_has_its_outline_and_shadow(render, canvas):
     assert colors(render(canvas)) > {RED, GREEN, BLUE}
 
 
+def test_texts_of_one_style_look_as_they_do_apart(render):
+    def picture(layer_step):
+        canvas = Canvas((100, 100))
+        for number, color in enumerate((RED, GREEN, BLUE, WHITE)):
+            looks = {"color": packed(color), "opacity": 1 - number / 5, "layer": number * layer_step}
+            canvas.text(f"{number}\n \nab", 10.3 + 7 * number, 9 * number, outline=2, shadow=packed(BLUE), **looks)
+        return np.asarray(render(canvas))
+
+    assert picture(0).any() and np.array_equal(picture(0), picture(1))
+
+
 def test_reloading_shows_the_new_image_and_leaves_nothing_behind(render, offscreen, assets):
     from pyglet import gl
 
@@ -266,5 +277,10 @@ def test_a_sheet_may_have_a_margin_and_spacing(render, canvas, assets):
     sheet.paste((255, 0, 0), (2, 2, 12, 12))
     sheet.paste((0, 0, 255), (13, 2, 23, 12))
     sheet.save(assets / "gaps.png")
-    canvas.sprites(50, 50, 100, 100, image="gaps.png", columns=2, frame=1, cells=(10, 10, 2, 1))
+    canvas.sprites(50, 50, 100, 100, image="gaps.png", columns=2, frame=1, cells=Cells(10, 10, 2, 2, 1))
     assert render(canvas).crop((0, 0, 100, 100)).getcolors() == [(10_000, (0, 0, 255))]
+
+
+def test_a_colour_may_stand_for_transparent(render, canvas):
+    canvas.sprites(50, 50, 16, 8, image="sheet.png", cells=Cells(16, 8, top=8, clear=WHITE))
+    assert colors(render(canvas)) == {BLUE, BLACK}

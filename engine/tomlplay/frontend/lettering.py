@@ -1,11 +1,11 @@
 """Turns text into quads. Letters are drawn at the size that they have on the monitor, and spaced as `fonts` says."""
 
 import math
-from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from tomlplay.core import fonts
@@ -25,16 +25,8 @@ _SYSTEM_FONTS = (
     "msyh.ttc", "malgun.ttf", "Nirmala.ttf", "Arial Unicode.ttf",
 )  # fmt: skip
 _UNCHANGING = {"width": NATURAL, "height": NATURAL, "angle": 0, "frame": 0, "outline": 0, "radius": 0, "flags": 0}
-
-
-class _Line(NamedTuple):
-    """The letters' centres, in texels from the start of the baseline."""
-
-    letters: int
-    x: Any
-    y: Any
-    picture: Any
-    page: Any
+style_of = attrgetter("font", "size", "shadow", "outline", "outline_color", "layer", "clip")
+"""Texts that agree on this can become quads together."""
 
 
 class Lettering:
@@ -53,53 +45,56 @@ class Lettering:
         """Whether the atlas should be cleared."""
         return self._texels > _CROWDED
 
-    def to_quads(self, text: Text, pixels: float, origin: tuple[float, float], visible: Rect) -> Iterator[Quads]:
-        """One unit of the text's space is `pixels` wide, and its point (0, 0) lies at the pixel `origin`."""
-        em = text.size * pixels
-        if not 1 <= em < 1e6 or text.opacity <= 0:
-            return
+    def to_quads(self, texts: list[Text], pixels: float, origin: tuple[float, float], visible: Rect) -> Quads | None:
+        """For texts of one style. A unit of their space is `pixels` wide, and its (0, 0) is at the pixel `origin`."""
+        style = texts[0]
+        em = style.size * pixels
+        if not 1 <= em < 1e6:
+            return None
         stretch = max(em / _LARGEST, 1)
         size = round(em * 4) / 4 if em < _SMALL else round(em / stretch)
-        rim = round(min(text.outline * pixels / stretch, size / 2) * 4) / 4 if text.outline > 0 else 0
-        coats = [(text.shadow, rim, max(1, round(em * _SHADOW)))] if text.shadow else []
-        coats += [(text.outline_color, rim, 0)] if rim else []
-        coats += [(text.color, 0, 0)]
+        rim = round(min(style.outline * pixels / stretch, size / 2) * 4) / 4 if style.outline > 0 else 0
+        coats: list[tuple[int | None, float, int]] = []
+        coats += [(style.shadow, rim, max(1, round(em * _SHADOW)))] if style.shadow else []
+        coats += [(style.outline_color, rim, 0)] if rim else []
+        coats += [(None, 0, 0)]
 
-        shown = []
-        for index, line in enumerate(text.lines):
-            width, margin = fonts.text_width(line, text.font, text.size), 2 * text.size
-            left = text.x - text.align * width
-            baseline = text.top + index * fonts.line_height(text.size) + fonts.BASELINE * text.size
-            across = visible.left - margin - width < left < visible.left + visible.width + margin
-            if across and visible.top - margin < baseline < visible.top + visible.height + margin:
-                x, y = round(left * pixels + origin[0]), round(baseline * pixels + origin[1])
-                shown.append((line, x - origin[0], y - origin[1]))
+        lines, looks = [], list[float]()
+        for text in texts:
+            shown = _lines_in_view(text, visible)
+            for color, stroke, drop in coats:
+                for line, left, baseline in shown:
+                    lines.append(self._line(line, style.font, size, em / stretch, stroke))
+                    looks += left, baseline, drop, text.color if color is None else color, text.opacity
+        if not (count := sum(lengths := list(map(len, lines)))):
+            return None
+        x, y, picture, page = np.concatenate(lines).T
+        lefts, baselines, drops, colors, opacities = (
+            np.array(looks, np.float64).reshape(-1, 5).T.repeat(lengths, axis=1)
+        )
+        scale = stretch / pixels
+        columns = {
+            **_UNCHANGING,
+            "x": x * scale + (np.rint(lefts * pixels + origin[0]) - origin[0] + drops) / pixels,
+            "y": y * scale + (np.rint(baselines * pixels + origin[1]) - origin[1] + drops) / pixels,
+            "color": colors.astype(np.uint32),
+            "opacity": opacities,
+            "picture": picture.astype(np.int32),
+            "page": simplified(page),
+            "scale": scale,
+            "layer": style.layer,
+        }
+        return Quads(count, columns, style.clip, PICTURE if stretch == 1 else PICTURE | FILTER)
 
-        scale, needs = stretch / pixels, PICTURE if stretch == 1 else PICTURE | FILTER
-        shared = {**_UNCHANGING, "scale": scale, "opacity": text.opacity, "layer": text.layer}
-        for color, stroke, drop in coats:
-            for line, start, level in shown:
-                row = self._line(line, text.font, size, em / stretch, stroke)
-                if row.letters:
-                    places = {
-                        "x": row.x * scale + (start + drop) / pixels,
-                        "y": row.y * scale + (level + drop) / pixels,
-                    }
-                    columns = {**shared, **places, "color": color, "picture": row.picture, "page": row.page}
-                    yield Quads(row.letters, columns, text.clip, needs)
-
-    def _set_line(self, line: str, font: str, size: float, em: float, stroke: float) -> _Line:
+    def _set_line(self, line: str, font: str, size: float, em: float, stroke: float) -> NDArray[np.float64]:
+        """For each letter: the x and y of its centre in texels from the baseline's start, its picture and its page."""
         letters, pen, fractions = [], 0.0, _FRACTIONS if size < _SMALL else 1
         for character in fonts.composed(line):
             whole, part = divmod(round(pen * fractions), fractions)
             if glyph := self._glyph(character, font, size, stroke, part / fractions):
                 letters.append((whole + glyph[0], *glyph[1:]))
             pen += fonts.advance(character, font) * em
-        if not letters:
-            return _Line(0, 0, 0, 0, 0)
-        x, y, picture, page = np.array(letters).T
-        one_page = len({letter[3] for letter in letters}) == 1
-        return _Line(len(letters), x, y, picture.astype(np.int32), simplified(page[0]) if one_page else page)
+        return np.array(letters, np.float64).reshape(-1, 4)
 
     def _draw_glyph(
         self, character: str, font: str, size: float, stroke: float, shift: float
@@ -115,6 +110,18 @@ class Lettering:
         self._texels += (ink.width + 6) * (ink.height + 6)
         picture = self._atlas.add(plain_block(ink))
         return left + ink.width / 2, top + ink.height / 2, picture, float(self._atlas.table[picture, 3])
+
+
+def _lines_in_view(text: Text, visible: Rect) -> list[tuple[str, float, float]]:
+    """Each line that may be seen, with the start of its baseline."""
+    (low_x, low_y, across, down), size, shown = visible, text.size, []
+    for index, line in enumerate(text.lines if text.opacity > 0 else ()):
+        width, margin = fonts.text_width(line, text.font, size), 2 * size
+        left = text.x - text.align * width
+        baseline = text.top + index * fonts.line_height(size) + fonts.BASELINE * size
+        if -margin - width < left - low_x < across + margin and -margin < baseline - low_y < down + margin:
+            shown.append((line, left, baseline))
+    return shown
 
 
 def _face_for(character: str, font: str, size: float) -> ImageFont.FreeTypeFont:

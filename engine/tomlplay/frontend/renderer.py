@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -18,7 +18,7 @@ from tomlplay.core.structs import struct
 from tomlplay.frontend import layering, shaders, sprites
 from tomlplay.frontend.atlas import ANY_PAGE, Atlas
 from tomlplay.frontend.batches import SpriteBatch
-from tomlplay.frontend.lettering import Lettering
+from tomlplay.frontend.lettering import Lettering, style_of
 from tomlplay.frontend.pictures import Pictures
 from tomlplay.frontend.quads import Quads
 
@@ -162,13 +162,16 @@ class Renderer:
             clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
         }
         calls: list[Quads] = []
-        for item in items:
-            if isinstance(item, Text):
-                calls += self._lettering.to_quads(item, placing.pixels, placing[:2], visible)
-            elif item.keep is not None:
-                calls += self._kept_in_view(item, placing, visible, clips[item.clip])
-            elif quads := sprites.to_quads(item, self._pictures, self._atlas, visible):
-                calls.append(quads)
+        for style, row in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
+            alike: list[Any] = list(row)
+            if style:
+                calls += filter(None, [self._lettering.to_quads(alike, placing.pixels, placing[:2], visible)])
+                continue
+            for item in alike:
+                if item.keep is not None:
+                    calls += self._kept_in_view(item, placing, visible, clips[item.clip])
+                elif quads := sprites.to_quads(item, self._pictures, self._atlas, visible):
+                    calls.append(quads)
         for quads in layering.in_order(calls):
             if isinstance(quads, _Placed) and quads.run:
                 self._runs.append(quads.run)

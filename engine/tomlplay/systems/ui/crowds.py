@@ -27,7 +27,11 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     if not view.match_count:
         return
     style = node.style()
-    live = {key: getattr(view if table is node.table else table, key) for key, table in style.live.items()}
+    words = view if style.live.get("text") is node.table else None  # costly, so worked out only for those in view
+    live = {
+        key: "" if words and key == "text" else getattr(view if table is node.table else table, key)
+        for key, table in style.live.items()
+    }
     look = SimpleNamespace(**tree.values(_DEFAULTS | style.fixed | live))
     position = view.bound[0].view(Position)
     x, y = look.position or position.value
@@ -40,7 +44,7 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         _paint_bars(look, Point(x, y), moved, canvas)
     if node.kind == "label" or node.table.has("text"):
         behind = 1 - canvas.blend
-        _paint_labels(tree, node.kind, look, Point(x - moved[0] * behind, y - moved[1] * behind), canvas)
+        _paint_labels(tree, node.kind, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), canvas)
 
 
 def _distinct(name: Any) -> list[tuple[str, Any]]:
@@ -89,12 +93,14 @@ def _paint_images(tree: Tree, look: Any, at: Point, moved: tuple[Any, ...], canv
             )
 
 
-def _paint_labels(tree: Tree, kind: str, look: Any, at: Point, canvas: Canvas) -> None:
+def _paint_labels(tree: Tree, kind: str, look: Any, words: Any, at: Point, canvas: Canvas) -> None:
     painter, shared = Painter(tree), vars(look)
     if kind == "bar":
         shared |= {"background": 0, "border": 0}
     seen = _in_view(tree.world, at)
     columns = {key: _listed(value, seen) for key, value in shared.items() if _differs(value)}
+    if words:
+        columns["text"] = _listed(words.where(seen).text, np.arange(len(seen)))
     if "align" not in columns and "anchor" not in columns and look.align == "center":
         look.align = side_of(look.anchor)
     if _is_plain(look, columns):
