@@ -89,3 +89,36 @@ def test_wrapping_and_assigning_are_jumps():
     assert play(SHOT.format(x=790, speed=1200, edges="wrap")).step(5)["hits"] == 0
     game = play(SHOT.format(x=10, speed=12_000, edges="destroy")).step()
     assert game.do("first(shot).position.x = 500").step(3)["hits"] == 0
+
+
+@pytest.mark.parametrize("edges", ["wrap", "seamless"])
+def test_rules_that_share_a_prefab_match_as_each_would_alone(edges):
+    world = f"""
+        [prefabs.thing]
+        position = "{{random_point()}}"
+        velocity = ["{{random(-200, 200)}}", "{{random(-200, 200)}}"]
+        collider.size = "{{random(4, 12)}}"
+        edges = "{edges}"
+        [prefabs]
+        crowd = {{ extends = "thing" }}
+        elder = {{ extends = "crowd", vars.age = 1 }}
+        ball = {{ extends = "thing", collider.shape = "circle" }}
+        dart = {{ extends = "thing", velocity = [2000, 300] }}
+        absent = {{ extends = "thing" }}
+        [scenes.play]
+        size = [400, 400]
+        spawn = {{ crowd = 220, elder = 30, ball = 40, dart = 20 }}
+    """
+    sides = ["ball, b=crowd", "crowd, b=dart", "elder, b=crowd", "crowd, b=absent", "crowd, b=ball", "crowd, b=crowd"]
+    rules = [
+        f"""rules.r{n} = {{ on = "touch(a={on})", do = "print(f'{n} {{a.id}} {{b.id}}')" }}\n"""
+        for n, on in enumerate(sides)
+    ]
+
+    def printed(chosen):
+        return [output.value for output in play(world + "".join(chosen), seed=1).step(6).outputs]
+
+    together = printed(rules)
+    assert {line[0] for line in together} == set("01245")
+    for number, rule in enumerate(rules):
+        assert [line for line in together if line[0] == str(number)] == printed([rule])

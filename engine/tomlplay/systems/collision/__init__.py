@@ -1,0 +1,108 @@
+"""Finds the pairs that rules ask about, and gives the `touch`, `overlap` and `separate` triggers."""
+
+from typing import Any
+
+import numpy as np
+
+from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.collision.searching import (
+    FIRST_SHIFT,
+    ID_MASK,
+    LAST_ID,
+    NO_PAIRS,
+    ONE,
+    Found,
+    Pool,
+    Watch,
+    search,
+)
+
+
+class Contacts:
+    def __init__(self) -> None:
+        self.pairs: dict[str, Any] = {}
+        """For each two prefabs that rules ask about, the pairs that overlap, sorted."""
+        self._before: dict[str, Any] = {}
+        self._times: dict[str, Any] = {}
+        """When along its path each pair met, where any was swept."""
+
+
+def find_contacts(world: World) -> None:
+    if world.run.next_id > LAST_ID:
+        raise Fault(f"this run has spawned the limit of {LAST_ID:,} entities in all")
+    contacts = world.resource(Contacts)
+    contacts._before, contacts.pairs = contacts.pairs, {}
+    found: dict[Watch, Found] = {}
+    for name, watch in world.scene.notes[Contacts].items():
+        if (glance := world.cached(watch, watch.either)) and not glance.may_touch():
+            contacts.pairs[name] = NO_PAIRS
+            continue
+        try:
+            found |= {} if watch in found else search(world, watch)
+        except Fault as fault:
+            raise fault.at(watch.call.fault("").place) from None
+        contacts.pairs[name], contacts._times[name] = found[watch]
+
+
+def _absent(pairs: Any, others: Any) -> Any:
+    """The pairs that are not among the others, sorted. Sorting both together beats searching for each."""
+    merged = np.concatenate((others, pairs + ONE))
+    merged.sort()
+    new = (merged & ONE).astype(bool)
+    new[1:] &= merged[1:] - merged[:-1] != ONE
+    return merged.take(new.nonzero()[0]) - ONE
+
+
+def _contact_trigger(call: TriggerCall, kind: str) -> Find:
+    call.expect("a", "b")
+    first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
+    name, parting = f"{first.label}, {second.label}", kind == "separate"
+    if name not in (watches := call.scene.notes.setdefault(Contacts, {})):
+        watches[name] = Watch(first, second, call)
+        for shared, other in ((first, second), (second, first)) if first is not second else ():
+            call.scene.notes.setdefault(Pool, {}).setdefault(shared, Pool(shared)).add(watches[name], other)
+
+    def find(world: World) -> Matches | None:
+        contacts = world.resource(Contacts)
+        if not len(pairs := (contacts._before if parting else contacts.pairs).get(name, NO_PAIRS)):
+            return None
+        times = None if parting else contacts._times[name]
+        others = (contacts.pairs if parting else contacts._before).get(name, NO_PAIRS)
+        if kind != "overlap" and len(others):
+            if not len(new := _absent(pairs, others)):
+                return None
+            pairs, times = new, None if times is None else times[pairs.searchsorted(new)]
+        if times is not None:
+            pairs = pairs[times.argsort(kind="stable")]
+        count, ids = len(pairs), np.concatenate((pairs >> FIRST_SHIFT, pairs >> ONE & ID_MASK))
+        both, alive = world.find(ids)
+        if len(both) < len(ids):
+            both = world.find(ids[np.tile(alive[:count] & alive[count:], 2)])[0]
+            count = len(both) // 2
+        return Matches(count, [both[:count], both[count:]])
+
+    return find
+
+
+def touch(call: TriggerCall) -> Find:
+    """`touch(a, b)`: each pair of these prefabs, when it begins to overlap."""
+    return _contact_trigger(call, "touch")
+
+
+def overlap(call: TriggerCall) -> Find:
+    """`overlap(a, b)`: each pair, in every tick in which it overlaps."""
+    return _contact_trigger(call, "overlap")
+
+
+def separate(call: TriggerCall) -> Find:
+    """`separate(a, b)`: each pair, when it stops overlapping with both still alive."""
+    return _contact_trigger(call, "separate")
+
+
+def plugin(app: App) -> None:
+    app.require("collider")
+    app.add_resource(Contacts)
+    app.add_system(Phase.COLLISION, find_contacts, needs=Contacts)
+    for trigger in (touch, overlap, separate):
+        app.add_trigger(trigger.__name__, trigger)

@@ -1,0 +1,163 @@
+"""Searches for the overlapping pairs of two prefabs."""
+
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tomlplay import Family, Group, TriggerCall, World, sets, spatial
+from tomlplay.systems.collider import Collider, bodies
+from tomlplay.systems.edges import Edges
+
+_ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
+LAST_ID = (1 << _ID_BITS) - 1
+NO_PAIRS = np.empty(0, np.int64)
+# These are arrays because numpy would convert a plain number at every call.
+ONE, ID_MASK, FIRST_SHIFT = np.array(1), np.array(LAST_ID), np.array(_ID_BITS + 1)
+_POOL_FROM = 200  # entities; fewer cost next to nothing to search again
+
+Found = tuple[Any, Any]
+"""Sorted pairs, and their times of contact or None."""
+
+
+class _Hits(NamedTuple):
+    left: Any
+    right: Any
+    """Ids."""
+    times: Any
+    mirrored: bool
+
+
+class _Side:
+    """Gives the shapes of one prefab's entities, and their ids."""
+
+    def __init__(self, family: Family) -> None:
+        self.family = family
+
+    def __call__(self, world: World) -> tuple[spatial.Bodies, Any, bool]:
+        """Also says whether there are mirror images among them."""
+        if (kept := world.cached(self.columns, self.family)) is not None:
+            return kept
+        group = world.group(self.family, Collider)
+        found, ids = _with_mirrors(world, group)
+        return found, ids, len(ids) > len(group)
+
+    def columns(self, world: World) -> tuple[spatial.Bodies, Any, bool] | None:
+        """Where the bodies are the columns themselves, they stay up to date."""
+        group = world.group(self.family, Collider)
+        if (group.is_table or not len(group)) and _seamless(group) is None:
+            return bodies(group), group.ids, False
+        return None
+
+
+class Watch:
+    """Two prefabs that rules ask about."""
+
+    def __init__(self, first: Family, second: Family, call: TriggerCall) -> None:
+        self.first, self.second, self.call = _Side(first), _Side(second), call
+        self.either = Family(first.label, first.names | second.names)
+        self.pools: list[Pool] = []
+
+    def __call__(self, world: World) -> spatial.Glance | None:
+        """A quick way to rule contacts out, where there are few entities and their bodies stay up to date."""
+        first, second = self.first.family, self.second.family
+        if first is second or not 0 < world.count(first) * world.count(second) <= spatial.Glance.MOST_PAIRS:
+            return None
+        a, b = world.cached(self.first.columns, first), world.cached(self.second.columns, second)
+        return spatial.Glance(a[0], b[0]) if a and b and len(a[1]) and len(b[1]) else None
+
+
+class Pool:
+    """The watches that have one prefab in common. Searching it once, against all their others, serves them all."""
+
+    def __init__(self, shared: Family) -> None:
+        self.shared, self.others = _Side(shared), _Side(Family("", frozenset()))
+        self.watches: dict[Watch, Family] = {}
+        """With the other prefab of each."""
+
+    def add(self, watch: Watch, other: Family) -> None:
+        self.watches[watch] = other
+        self.others = _Side(Family("", self.others.family.names | other.names))
+        watch.pools.append(self)
+
+    def pays(self, world: World) -> bool:
+        """Whether the searches of the shared prefab that it saves outweigh gathering the others."""
+        repeats = len(self.watches) - 1
+        if not repeats or (shared := world.count(self.shared.family)) < _POOL_FROM:
+            return False
+        return repeats * shared >= world.count(self.others.family)
+
+    def search(self, world: World) -> dict[Watch, Found]:
+        if (hits := _hits(world, self.shared, self.others)) is None:
+            return dict.fromkeys(self.watches, (NO_PAIRS, None))
+        found, met = {}, world.find(hits.right)[0].prefabs.codes.astype(np.intp)
+        for watch, other in self.watches.items():
+            rows = other.mask.take(met).nonzero()[0]
+            left, right = (hits.left[rows], hits.right[rows])[:: 1 if watch.second.family is other else -1]
+            times = None if hits.times is None else hits.times[rows]
+            found[watch] = _pairs(world, watch, _Hits(left, right, times, hits.mirrored))
+        return found
+
+
+def search(world: World, watch: Watch) -> dict[Watch, Found]:
+    """What a watch finds, and what any others do that the same search serves."""
+    for pool in watch.pools:
+        if pool.pays(world):
+            return pool.search(world)
+    alone = watch.first.family is watch.second.family
+    return {watch: _pairs(world, watch, _hits(world, watch.first, None if alone else watch.second))}
+
+
+def _seamless(group: Group) -> Any:
+    """A mask of those whose edges are seamless, or None if there are none."""
+    seamless: Any = group.view(Edges).value == "seamless"
+    return seamless & group.has(Edges) if np.count_nonzero(seamless) else None
+
+
+def _with_mirrors(world: World, group: Group) -> tuple[spatial.Bodies, Any]:
+    """The group's bodies and ids, with a copy of each that straddles a seamless edge on the far side."""
+    found, ids = bodies(group), group.ids
+    if (seamless := _seamless(group)) is None:
+        return found, ids
+    for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
+        place, half = getattr(found, axis), getattr(found, extent) / 2
+        rows = (seamless & ((place < half) | (place > length - half))).nonzero()[0]
+        if len(rows):
+            every = np.concatenate((np.arange(len(ids)), rows))
+            parts = {field.name: getattr(found, field.name) for field in fields(found) if field.init}
+            parts = {name: part[every] for name, part in parts.items() if isinstance(part, np.ndarray)}
+            parts[axis][len(ids) :] += np.where(place[rows] < length / 2, length, -length)
+            found, ids, seamless = replace(found, **parts), ids[every], seamless[every]
+    return found, ids
+
+
+def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
+    a, a_ids, a_mirrored = first(world)
+    if not len(a_ids):
+        return None
+    b, b_ids, b_mirrored = second(world) if second else (None, a_ids, False)
+    if not len(b_ids):
+        return None
+    i, j, times = spatial.contacts(a, b, world.run.count_pairs)
+    return _Hits(a_ids.take(i), b_ids.take(j), times, a_mirrored or b_mirrored) if len(i) else None
+
+
+def _pairs(world: World, watch: Watch, hits: _Hits | None) -> Found:
+    if hits is None or not len(hits.left):
+        return NO_PAIRS, None
+    first, second, (left, right, times, mirrored) = watch.first.family, watch.second.family, hits
+    if first is second:
+        left, right = np.minimum(left, right), np.maximum(left, right)
+    if mirrored or (first is not second and not first.codes.isdisjoint(second.codes)):
+        # Where each could be on either side, the pair is found twice, and counts with the older first.
+        either = world.find(left)[0].is_a(second) & world.find(right)[0].is_a(first)
+        kept = (left < right) | ~either
+        left, right, times = left[kept], right[kept], None if times is None else times[kept]
+    pairs = left << FIRST_SHIFT | right << ONE
+    if times is None:
+        pairs.sort()
+        return sets.distinct(pairs) if mirrored else pairs, None
+    order = np.lexsort((times, pairs)) if mirrored else pairs.argsort()
+    pairs, times = pairs[order], times[order]
+    distinct = np.concatenate(([True], pairs[1:] != pairs[:-1]))[: len(pairs)]
+    return pairs[distinct], times[distinct]
