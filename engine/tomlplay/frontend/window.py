@@ -126,6 +126,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
             self.set_fullscreen(self._stage.settings.fullscreen)
             self.activate()
+            self._set_own_icon()
         self._follow_title_and_size()
         canvas = Canvas(self._stage.size, blend)
         self._stage.paint(canvas)
