@@ -1,5 +1,6 @@
 """Finds, decodes and remembers a game's images."""
 
+import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -29,6 +30,7 @@ class Pictures:
         self._numbers: dict[_Key, int] = {}
         self._awaited: dict[_Key, Future[Block]] = {}
         self._decoded: dict[Path, Image.Image] = {}
+        self._decoding: dict[Path, threading.Lock] = {}
         self._decoders = ThreadPoolExecutor(_DECODERS)
 
     def forget(self, changed: Collection[Path] = ()) -> None:
@@ -70,8 +72,9 @@ class Pictures:
 
     def _block(self, name: str, columns: int, rows: int, cells: Cells | None) -> Block:
         path = self._find_asset(name).resolve()
-        if path not in self._decoded:
-            self._decoded[path] = load_image(path, self._budget, "RGBa")
+        with self._decoding.setdefault(path, threading.Lock()):
+            if path not in self._decoded:
+                self._decoded[path] = load_image(path, self._budget, "RGBa")
         image = self._decoded[path]
         return self._atlas.block(_cut_out(image, columns, rows, cells) if cells else image, columns, rows)
 
@@ -88,10 +91,12 @@ class Pictures:
 
 
 def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
-    texels = np.asarray(image)
-    for axis, count, side, margin in ((0, rows, cells.height, cells.top), (1, columns, cells.width, cells.left)):
-        kept = np.arange(min(count * side, texels.shape[axis]))
-        texels = texels.take(margin + kept + kept // side * cells.spacing, axis, mode="clip")
+    left, top = min(cells.left, image.width - 1), min(cells.top, image.height - 1)
+    right, bottom = left + columns * (cells.width + cells.spacing), top + rows * (cells.height + cells.spacing)
+    texels = np.asarray(image.crop((left, top, min(right, image.width), min(bottom, image.height))))
+    for axis, count, side, most in ((0, rows, cells.height, image.height), (1, columns, cells.width, image.width)):
+        kept = np.arange(min(count * side, most))
+        texels = texels.take(kept + kept // side * cells.spacing, axis, mode="clip")
     if cells.clear:
         texels[(texels == (*cells.clear, 255)).all(axis=2)] = 0
     return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())

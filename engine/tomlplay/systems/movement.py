@@ -36,7 +36,7 @@ def _advance(axes: list[tuple[Any, ...]]) -> None:
 
 def move(world: World) -> None:
     try:
-        _OVERFLOW_RAISES.run(_advance, world.cached(_axes, Velocity))
+        _OVERFLOW_RAISES.copy().run(_advance, world.cached(_axes, Velocity))
     except FloatingPointError:
         raise Fault("an entity has moved so far that its position overflows to infinity") from None
 

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tomlplay import Cells
+from tomlplay import Cells, Fault
 from tomlplay.testing import faults, play
 
 GAME = """
@@ -155,6 +155,12 @@ def test_a_collections_tiles_may_be_parts_of_pictures_and_fitted_to_the_grid():
     assert collection(tile=part) == (cells, [10, 11, 20, 10])
     assert collection('tilerendersize="grid"', part) == (cells, [8, 8, 16, 16])
     assert collection('tilerendersize="grid" fillmode="preserve-aspect-fit"', part) == (cells, [8, 8, 16, 8])
+
+
+@pytest.mark.parametrize("part", ['x="32"', 'y="-1"', f'width="{10**400}"'], ids=["beyond", "before", "huge"])
+def test_a_part_outside_its_picture_is_refused(part):
+    with pytest.raises(Fault, match="does not lie within"):
+        collection(tile=part)
 
 
 def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():

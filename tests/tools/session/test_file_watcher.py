@@ -46,5 +46,7 @@ def test_a_name_that_is_not_utf_8_hides_no_save(tmp_path):
         assert watcher.ready.wait(20)
         for name in ("first.toml", "second.toml"):
             (folder / os.fsdecode(b"caf\xe9.txt")).write_text(name)
-            (file := folder / name).write_text("")
+            (draft := tmp_path / "draft").write_text("")
+            os.utime(draft, (1000, 1000))
+            file = draft.replace(folder / name)
             wait_until(lambda file=file: file in watcher.take(), "the save", timeout=8)

@@ -21,7 +21,7 @@ def freeze(value: Any) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
-        return {"objects": freeze(value.tolist())} if value.dtype.kind in "OU" else value.copy()
+        return {"objects": freeze(value.tolist())} if value.dtype.kind in "OTU" else value.copy()
     if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
         names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
         fields = {name: freeze(getattr(value, name)) for name in names if not name.startswith("_")}

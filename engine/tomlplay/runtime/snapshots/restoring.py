@@ -72,7 +72,7 @@ def reading_untrusted() -> Iterator[None]:
     """Data of the wrong shape shows as one of Python's own errors, which the block turns into `Damaged`."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, SyntaxError) as error:
         raise Damaged from error
 
 

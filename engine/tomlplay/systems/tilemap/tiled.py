@@ -180,11 +180,13 @@ class _Converter:
             part = Cells(
                 int(details.width or whole[0]), int(details.height or whole[1]), int(details.x), int(details.y)
             )
-            if min(part[:2]) < 1 or min(part[2:4]) < 0:
-                raise ValueError(f"the sizes in the tileset {tileset.name!r:.60} make no sense")
             # Tiled notes a picture's size when it is added, and that is out of date once the picture is drawn anew.
             if part == Cells(int(details.image_width or whole[0]), int(details.image_height or whole[1])):
                 return self._fitted(Look(whole, name, offset=offset), tileset)
+            spans = (part.left, part.width, whole[0]), (part.top, part.height, whole[1])
+            if not all(0 <= start < start + length <= side for start, length, side in spans):
+                hint = "set its Image Rect again in Tiled"
+                raise Fault(f"tile {own} of the tileset {tileset.name!r:.60} does not lie within '{name}'", hint=hint)
             return self._fitted(Look(part[:2], name, cells=part, offset=offset), tileset)
         replaced = self.settings.image and tileset is self._tilesets[0][0]
         name = self.settings.image if replaced else beside(file, tileset.image)

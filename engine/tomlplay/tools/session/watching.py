@@ -86,9 +86,9 @@ class Watcher:
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    """The time and size of a file. A folder has none: a change to it would pass for its being made anew."""
+    """When a file was last written or moved, and its size. A folder has none, or a change would pass for a new one."""
     with suppress(OSError):
         if path.is_file():
             status = path.stat()
-            return status.st_mtime_ns, status.st_size
+            return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size
     return None
