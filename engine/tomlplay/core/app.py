@@ -142,13 +142,13 @@ class App:
         if component in self.components.values():
             raise Fault(f"the class {component.__name__} is a component already", hint="make a subclass of it")
         component.__name__ = self._free_name("class", component.__name__, "_")  # it names the columns
-        fields_of(component)
+        self._check_fields(component)
         self.components[name] = component
 
     def add_settings(self, name: str, settings: type[Settings], *, scope: Scope = "scene", named: bool = False) -> None:
         """Let scenes, or the file's top level, have the key `name`: one table, or if `named` a table of them."""
         check_declaration(settings, Settings)
-        fields_of(settings)
+        self._check_fields(settings)
         self._claim(f"{scope} key", name)
         self.sections[scope, name] = Section(name, self.plugin, settings, scope, named)
 
@@ -286,6 +286,10 @@ class App:
             for phase in phases
             for system in in_order([system for system in systems if system.phase == phase], "system", names)
         ]
+
+    def _check_fields(self, declaration: type[Component | Settings]) -> None:
+        if self.plugin in self.modules:  # a built-in one waits until a game uses it, which shortens the start
+            fields_of(declaration)
 
     def _entry(
         self, phase: str, run: Callable[..., Any], name: str, before: Systems, after: Systems, needs: type | str | None
