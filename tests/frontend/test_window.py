@@ -112,8 +112,10 @@ def test_sound_and_muting_print_nothing_with_or_without_a_device(display, tmp_pa
         assert {line.split()[0] for line in window.output.splitlines()} <= {"press", "release", "text"}
 
 
-def test_the_very_first_frame_is_whole(display):
+@pytest.mark.parametrize("way", ["_made_together", "_made_in_turn"], ids=["as on X11", "as elsewhere"])
+def test_the_very_first_frame_is_whole(display, way):
     stall = "from tomlplay.core.stage import Stage; import runpy, time; Stage.begin_frame = lambda _: time.sleep(600)"
+    stall += f"; from tomlplay.frontend import opening; opening._made_together = opening.{way}"
     command = [sys.executable, "-c", f"{stall}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
     with Window(display, command=command) as window:
         window.wait_until(lambda: (window.pixel(20, 100), window.pixel(399, 299)) == (WHITE, BLUE), "the first frame")
