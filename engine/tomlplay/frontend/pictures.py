@@ -15,7 +15,7 @@ from tomlplay.core.images import AssetBudget, load_image
 from tomlplay.frontend.atlas import NO_PICTURE, Atlas, Block
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
-_DECODERS = 4  # threads
+_DECODERS = 2  # threads; the C library keeps a few pictures' worth of freed memory for each
 _Key = tuple[str, int, int, Cells | None]  # an image's name, and how it is cut into frames
 
 
