@@ -11,3 +11,8 @@ def test_they_agree_with_numpy(size):
     assert np.array_equal(sets.distinct(values), np.unique(values))
     assert np.array_equal(sets.among(values, others), np.isin(values, others))
     assert np.array_equal(sets.among(values, np.sort(others), in_order=True), np.isin(values, others))
+
+
+def test_runs_lie_end_to_end():
+    assert sets.runs(np.array([5, 9, 2]), np.array([2, 0, 3])).tolist() == [5, 6, 2, 3, 4]
+    assert sets.runs(0, np.array([2, 0, 3])).tolist() == [0, 1, 0, 1, 2]

@@ -49,6 +49,10 @@ class Rect(NamedTuple):
     width: float
     height: float
 
+    def covers(self, point: tuple[float, float]) -> bool:
+        """Whether a point is inside. Its right and bottom edges are not."""
+        return self.left <= point[0] < self.left + self.width and self.top <= point[1] < self.top + self.height
+
     def within(self, other: "Rect | None") -> "Rect":
         """The part that lies inside `other`."""
         if other is None:
@@ -68,6 +72,11 @@ class View(NamedTuple):
     """The field's point at the area's top left."""
     zoom: float = 1
     """Screen pixels for each pixel of the field."""
+
+    @property
+    def visible(self) -> Rect:
+        """The part of the field that shows."""
+        return Rect(*self.corner, self.area.width / self.zoom, self.area.height / self.zoom)
 
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
         """Where a point of the field shows."""

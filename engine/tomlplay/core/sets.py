@@ -19,3 +19,10 @@ def among(values: Any, others: Any, *, in_order: bool = False) -> Any:
         return np.zeros(np.shape(values), bool)
     others = others if in_order else np.sort(others)
     return others.take(others.searchsorted(values), mode="clip") == values
+
+
+def runs(starts: Any, lengths: Any) -> Any:
+    """Runs of consecutive numbers, end to end. One start may stand for all."""
+    numbers = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    numbers += np.arange(len(numbers))
+    return numbers

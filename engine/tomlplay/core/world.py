@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
-from tomlplay.core import chance, kinds
+from tomlplay.core import chance, kinds, sets
 from tomlplay.core.canvas import Rect, View
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import Component, Entity, Settings
@@ -205,11 +205,8 @@ class World:
         if type(slots) is int:
             if slots < 0 or not alive.item(slots):
                 return
-        else:
-            slots = np.sort(slots[alive[slots]])
-            if not len(slots):
-                return
-            slots = slots[np.concatenate(([True], slots[1:] != slots[:-1]))]
+        elif not len(slots := sets.distinct(slots[alive[slots]])):
+            return
         self.rows.kill(slots)
         for resource in self.resources.values():
             if forget := getattr(resource, "forget", None):

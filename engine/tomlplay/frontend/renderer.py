@@ -157,7 +157,7 @@ class Renderer:
     def _add_space(self, items: list[Sprites | Text], view: View, screen: _Placing, area: Rect) -> None:
         x, y = view.to_screen(0, 0)
         placing = _Placing(screen.x + x * screen.pixels, screen.y + y * screen.pixels, view.zoom * screen.pixels)
-        visible = Rect(*view.corner, view.area.width / view.zoom, view.area.height / view.zoom)
+        visible = view.visible
         clips = {
             clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
         }
@@ -165,7 +165,8 @@ class Renderer:
         for style, row in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
             alike: list[Any] = list(row)
             if style:
-                calls += filter(None, [self._lettering.to_quads(alike, placing.pixels, placing[:2], visible)])
+                if quads := self._lettering.to_quads(alike, placing.pixels, placing[:2], visible):
+                    calls.append(quads)
                 continue
             for item in alike:
                 if item.keep is not None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import chance, kinds, symbols
+from tomlplay.core import chance, kinds, sets, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
 from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind, Kind, with_article
@@ -65,16 +65,16 @@ class Template:
         for column, value in self.constants:
             columns[column][where] = value
         for each, value in values.items():
-            _store(columns, each, where, value)
+            write_field(columns, each, where, value)
         if self.late:
             frame.values[SELF_SLOT] = start if count is None else np.arange(start, start + count)
             for each, run in self.late:
                 if each not in given:
-                    _store(columns, each, where, run(frame))
+                    write_field(columns, each, where, run(frame))
         return start
 
 
-def _store(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
+def write_field(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
     if type(value) is tuple:
         columns[field.columns[0]][where], columns[field.columns[1]][where] = value
     else:
@@ -139,8 +139,7 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
         elif total:
             each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
             owners = np.repeat(np.arange(len(each)), each)
-            indices = np.arange(len(owners)) - (each.cumsum() - each)[owners]
-            last = make(frame.subset(owners), take(root, owners), indices).item(-1)
+            last = make(frame.subset(owners), take(root, owners), sets.runs(0, each)).item(-1)
         return last
 
     return run

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal
 
-from tomlplay import App, Between, Canvas, Color, Image, Number, Rect, Settings, Size, Vector, World
+from tomlplay import App, Between, Canvas, Color, Image, Number, Settings, Size, Vector, World
 
 _BEHIND = -math.inf
 _SHARES = {"top": 0.0, "center": 0.5, "bottom": 1.0}
@@ -51,7 +51,7 @@ def paint_background(world: World, canvas: Canvas) -> None:
     if background is None or (pushed and Background not in world.scene.settings):
         return
     view, smooth = canvas.view, not world.game.pixelated
-    seen = Rect(*view.corner, view.area.width / view.zoom, view.area.height / view.zoom)
+    seen = view.visible
     whole = seen.left + seen.width / 2, seen.top + seen.height / 2, seen.width, seen.height
     if (color := background.color) is not None:
         if not pushed and color & 0xFF == 0xFF:

@@ -47,10 +47,6 @@ def wrapped(text: str, width: float, most: int, font: str = "regular", size: flo
     return lines if len(lines) <= most else [*lines[: most - 1], fitted(" ".join(lines[most - 1 :]), width, font, size)]
 
 
-def _inside(point: tuple[float, float], rect: Rect) -> bool:
-    return 0 <= point[0] - rect.left < rect.width and 0 <= point[1] - rect.top < rect.height
-
-
 class Pane:
     """A part of the screen with coordinates of its own, so that it looks the same over a game of any size."""
 
@@ -80,7 +76,7 @@ class Pane:
         return False
 
     def points_at(self, rect: Rect) -> bool:
-        return _inside(self._view.to_field(*self.pointer), rect)
+        return rect.covers(self._view.to_field(*self.pointer))
 
     def spot(self, rect: Rect, action: Action) -> bool:
         """Make a rectangle clickable, and say whether the pointer is over it."""

@@ -57,11 +57,3 @@ def joined(parts: list[Pairs]) -> Pairs:
         return parts[0]
     none = np.empty(0, np.intp)
     return np.concatenate([none, *(i for i, _ in parts)]), np.concatenate([none, *(j for _, j in parts)])
-
-
-def runs(starts: Indices, lengths: Indices) -> Indices:
-    """Runs of consecutive numbers, end to end."""
-    ends = lengths.cumsum()
-    numbers: Indices = (starts - ends + lengths).repeat(lengths)
-    numbers += np.arange(len(numbers))
-    return numbers

@@ -12,7 +12,8 @@ import numpy as np
 from numpy import ndarray
 from numpy.typing import NDArray
 
-from tomlplay.core.spatial.bodies import Bodies, Floats, Mask, pick, runs
+from tomlplay.core.sets import runs
+from tomlplay.core.spatial.bodies import Bodies, Floats, Mask, pick
 from tomlplay.core.structs import struct
 
 PADDING = 36
@@ -98,7 +99,7 @@ class Strips:
         further: Any = 1
         if self._most_ghosts > 1:
             counts = self._ghosts[crossing].astype(np.intp)
-            crossing, further = crossing.repeat(counts), runs(np.ones_like(counts), counts)
+            crossing, further = crossing.repeat(counts), runs(1, counts)
         ghosts = self._keys.take(crossing) + (further * _KEY_STRIDE + _GHOST_BIT)
         keys = np.concatenate((self._keys, ghosts, _PADDING_KEYS))
         count = len(keys) - PADDING

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept, runs
+from tomlplay.core.sets import runs
+from tomlplay.core.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept
 from tomlplay.core.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entries
 
 _WINDOWS = (6, 10, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding

@@ -16,7 +16,7 @@ from tomlplay.core.plan import GamePlan
 from tomlplay.core.tables import Layout, as_slots
 from tomlplay.core.world import World
 from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.spawning import SELF_SLOT
+from tomlplay.language.spawning import SELF_SLOT, write_field
 from tomlplay.runtime.snapshots.taking import IDENTITY, Snapshot
 
 if TYPE_CHECKING:
@@ -202,6 +202,4 @@ def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Any, fields: lis
     frame = Frame(world, Turn(), values + [None] * (template.slots - SELF_SLOT - 1), len(slots))
     for field, run in (*template.early, *template.late):
         if field in fields:
-            value = run(frame)
-            for column, part in zip(field.columns, value if field.kind.paired else (value,), strict=True):
-                columns[column][slots] = part
+            write_field(columns, field, slots, run(frame))

@@ -39,7 +39,8 @@ def find_contacts(world: World) -> None:
             contacts.pairs[name] = NO_PAIRS
             continue
         try:
-            found |= {} if watch in found else search(world, watch)
+            if watch not in found:
+                found |= search(world, watch)
         except Fault as fault:
             raise fault.at(watch.call.fault("").place) from None
         contacts.pairs[name], contacts._times[name] = found[watch]

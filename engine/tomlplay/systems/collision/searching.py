@@ -1,6 +1,7 @@
 """Searches for the overlapping pairs of two prefabs."""
 
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,14 +72,17 @@ class Pool:
     """The watches that have one prefab in common. Searching it once, against all their others, serves them all."""
 
     def __init__(self, shared: Family) -> None:
-        self.shared, self.others = _Side(shared), _Side(Family("", frozenset()))
+        self.shared = _Side(shared)
         self.watches: dict[Watch, Family] = {}
         """With the other prefab of each."""
 
     def add(self, watch: Watch, other: Family) -> None:
         self.watches[watch] = other
-        self.others = _Side(Family("", self.others.family.names | other.names))
         watch.pools.append(self)
+
+    @cached_property
+    def others(self) -> _Side:
+        return _Side(Family("", frozenset().union(*(other.names for other in self.watches.values()))))
 
     def pays(self, world: World) -> bool:
         """Whether the searches of the shared prefab that it saves outweigh gathering the others."""

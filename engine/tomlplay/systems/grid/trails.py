@@ -32,7 +32,7 @@ class TrailParts:
 
     def before(self, ends: Any, counts: Any) -> Any:
         """The ids of so many parts before each of these places in the record."""
-        return self.parts[np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())]
+        return self.parts[sets.runs(ends - counts, counts)]
 
     def forget(self, entities: Any) -> None:
         kept = ~sets.among(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from tomlplay import sets
+
 
 class Clusters:
     """A cluster is named by the id of its oldest member. An entity with no links is a cluster of one."""
@@ -60,7 +62,5 @@ class Clusters:
         """The members of each entity's cluster in turn; `sizes` says how many each has."""
         roots = self._root(ids)
         sizes = self._sizes[roots]
-        found = self._by_cluster[
-            np.repeat(self._starts[roots] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-        ]
+        found = self._by_cluster[sets.runs(self._starts[roots], sizes)]
         return np.where(found, found, np.repeat(ids, sizes))

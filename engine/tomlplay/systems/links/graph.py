@@ -120,8 +120,7 @@ class LinkGraph:
         """The neighbours of each entity in turn; `degrees` says how many each has."""
         self.settle()
         start, end = self._span(entities)
-        counts = end - start
-        return self.keys[np.repeat(start - counts.cumsum() + counts, counts) + np.arange(counts.sum())] & _LOW
+        return self.keys[sets.runs(start, end - start)] & _LOW
 
     def missing(self, first: Any, second: Any) -> Any:
         """The keys to `insert` so that each pair is linked: two for each new link."""

@@ -54,7 +54,7 @@ class Screen:
     def under(self, point: tuple[float, float]) -> Box | None:
         """The control at a point of the screen, or else the widget that keeps a click there from the field."""
         for root in [self.dialog] if self.dialog else reversed(self.roots):
-            boxes = [box for box in root.walk() if box.covers(point)]
+            boxes = [box for box in root.walk() if box.area.covers(point)]
             if control := next((box for box in reversed(boxes) if box.kind in CONTROLS), None):
                 return control
             if not root.look.click_through and (solid := next(filter(self._is_solid, boxes), None)):

@@ -58,10 +58,6 @@ class Box:
         left, top, width, height = self.area
         return left + width / 2, top + height / 2
 
-    def covers(self, point: tuple[float, float]) -> bool:
-        left, top, width, height = self.area
-        return left <= point[0] < left + width and top <= point[1] < top + height
-
     def walk(self) -> Iterator[Box]:
         yield self
         for item in self.items:
