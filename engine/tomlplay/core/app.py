@@ -13,6 +13,7 @@ import esper
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Settings, check_declaration, fields_of, kind_of
 from tomlplay.core.faults import Fault, suggest
+from tomlplay.core.resources import Resource, unshare_defaults
 from tomlplay.core.schedule import Phase, PhaseEntry, System, in_order
 from tomlplay.core.structs import struct
 
@@ -72,15 +73,6 @@ class Section:
     declaration: type[Settings]
     scope: Scope
     named: bool
-
-
-@struct(frozen=True)
-class Resource:
-    name: str
-    plugin: str
-    make: type
-    scope: Scope
-    cosmetic: bool
 
 
 class App:
@@ -152,17 +144,33 @@ class App:
         self._claim(f"{scope} key", name)
         self.sections[scope, name] = Section(name, self.plugin, settings, scope, named)
 
-    def add_resource(self, resource: type, *, scope: Scope = "scene", cosmetic: bool = False) -> None:
+    def add_resource(
+        self,
+        resource: type[T],
+        *,
+        scope: Scope = "scene",
+        cosmetic: bool = False,
+        before_save: Callable[[T], object] | None = None,
+        on_destroy: Callable[[T, Any], object] | None = None,
+        on_revive: Callable[[T, T, Any], object] | None = None,
+    ) -> None:
         """Keep one `resource()` for each scene, or for the whole run.
 
         Its attributes are saved in snapshots, so they must be plain data or numpy arrays. Those that start with an
         underscore are caches and are left out. A `cosmetic` resource is left out of the state's hash.
-        If a scene's resource has a method `forget(ids)`, it gets the id, or array of ids, of whatever is destroyed.
+
+        `before_save(instance)` is called before each snapshot. `on_destroy(instance, ids)` gets the id, or array of
+        ids, of whatever is destroyed or dropped with its prefab. When live reload brings dropped entities back,
+        `on_revive(instance, earlier, ids)` gets their ids, and the resource as it was before they went,
+        less what has been destroyed since.
         """
         if not _callable_with(resource, 0) or not inspect.isclass(resource):
             raise Fault("add_resource takes a class that needs no arguments", hint="the engine makes the instances")
+        unshare_defaults(resource)
         name = self._free_name("class", resource.__name__, "_")
-        self.resources[resource] = Resource(name, self.plugin, resource, scope, cosmetic)
+        self.resources[resource] = Resource(
+            name, self.plugin, resource, scope, cosmetic, before_save, on_destroy, on_revive
+        )
 
     def add_phase(self, name: str, *, before: str | None = None, after: str | None = None) -> None:
         """Add a phase of the tick, next to another."""

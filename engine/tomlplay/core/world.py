@@ -208,13 +208,20 @@ class World:
         elif not len(slots := sets.distinct(slots[alive[slots]])):
             return
         self.rows.kill(slots)
-        for resource in self.resources.values():
-            if forget := getattr(resource, "forget", None):
-                forget(self.rows.ids_of(slots))
+        self.tell_resources_of_destroyed(self.rows.ids_of(slots))
         for box, family in self.scene.notes.get(DESTROYED, {}).items():
             mourned = family.mask[self.columns["prefab"][slots]]
             if count := int(np.count_nonzero(mourned)):
                 self.mail.post(box, (count, {"id": self.rows.ids_of(slots if type(slots) is int else slots[mourned])}))
+
+    def tell_resources_of_destroyed(self, ids: Any) -> None:
+        declared = self.game.app.resources
+        for held in (self.resources, self.run.resources):
+            for made, instance in held.items():
+                if on_destroy := declared[made].on_destroy:
+                    on_destroy(instance, ids)
+                elif made.__name__ == "TrailParts":
+                    instance.forget(ids)
 
     def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import field
 from typing import Any
 
@@ -15,6 +15,7 @@ from tomlplay.core.declarations import Component, Field, bare_field, visible_fie
 from tomlplay.core.faults import Fault, Place, suggest
 from tomlplay.core.kinds import NUMBER, EntityKind, Kind, with_article
 from tomlplay.core.mail import join
+from tomlplay.core.plan import GamePlan
 from tomlplay.core.structs import struct
 from tomlplay.core.tables import Layout
 from tomlplay.core.world import World
@@ -47,6 +48,18 @@ class Template:
     reads: list[Access] = field(default_factory=list)
     stripped: bool = False
     """Lacks a component that its prefab has."""
+    overridden: frozenset[str] = frozenset()
+    """The keys of the fields whose values are a scene's, and not the prefab's."""
+
+    def note_overrides(self, game: GamePlan, written: Mapping[str, Any]) -> None:
+        """`written` is the entry of a scene's `spawn` that was merged into the prefab."""
+        own = {name for table in ("vars", "timers") for name in written.get(table) or ()}
+        fields = [each for each in self.layout.vars if each.name in own]
+        for name, entry in written.items():
+            if component := game.app.components.get(name):
+                names = ["value"] if bare_field(component) else entry if isinstance(entry, dict) else ()
+                fields += [each for each in visible_fields(component).values() if each.name in names]
+        self.overridden = frozenset(each.key for each in fields)
 
     def make(
         self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any], rank: Any = 0

@@ -3,40 +3,72 @@
 import dataclasses
 import json
 import math
-from collections import deque
+import sys
+from collections import ChainMap, deque
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
+from tomlplay import api
+from tomlplay.core.kinds import with_article
+
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _ARRAY = "(array)"
+_DEEPEST = 100  # whatever reads plain data recurses, by up to six frames a level
+_MOST_BITS = 14_000  # Python writes no number of more than 4,300 digits
 
 
-def freeze(value: Any) -> Any:
-    """A copy of a resource's attribute as plain data. Whatever is not a list becomes a table that names its type."""
+def freeze(value: Any, depth: int = 0) -> Any:
+    """A copy of a plugin's value as plain data. Whatever is not a list becomes a table that names its type.
+
+    Raises TypeError for what has no such form.
+    """
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+        raise TypeError(f"a number is past the limit of {_MOST_BITS:,} bits")
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if (depth := depth + 1) > _DEEPEST:
+        raise TypeError(f"something holds itself, or is nested past the limit of {_DEEPEST} levels")
     if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
-        return {"objects": freeze(value.tolist())} if value.dtype.kind in "OTU" else value.copy()
-    if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
+        return {"objects": freeze(value.tolist(), depth)} if value.dtype.kind in "OTU" else _array_copy(value)
+    if dataclasses.is_dataclass(type(value)) or (isinstance(value, tuple) and hasattr(value, "_fields")):
         names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
-        fields = {name: freeze(getattr(value, name)) for name in names if not name.startswith("_")}
+        fields = {name: freeze(getattr(value, name, None), depth) for name in names if not name.startswith("_")}
         return {"class": type(value).__name__, "fields": fields}
-    if isinstance(value, list):
-        return [freeze(item) for item in value]
-    if isinstance(value, tuple):
-        return {"tuple": freeze(list(value))}
-    if isinstance(value, set | frozenset):
-        return {type(value).__name__: sorted(freeze(list(value)), key=repr)}
-    if isinstance(value, deque):
-        return {"deque": freeze(list(value)), "longest": value.maxlen}
     if isinstance(value, dict):
-        return {"dict": [[freeze(key), freeze(item)] for key, item in value.items()]}
-    raise TypeError(f"a {type(value).__name__} is not plain data or an array")
+        return {"dict": [[freeze(key, depth), freeze(item, depth)] for key, item in value.items()]}
+    if not isinstance(value, list | tuple | set | frozenset | deque):
+        raise TypeError(f"{with_article(type(value).__name__)} is not plain data or an array")
+    items = [freeze(item, depth) for item in value]
+    if isinstance(value, set | frozenset):
+        return {"set" if isinstance(value, set) else "frozenset": sorted(items, key=repr)}
+    if isinstance(value, deque):
+        return {"deque": items, "longest": value.maxlen}
+    return items if isinstance(value, list) else {"tuple": items}
+
+
+def _array_copy(array: Any) -> Any:
+    if not array.dtype.names:
+        return array.copy()
+    try:
+        dtype = descr_to_dtype(array.dtype.descr)
+    except ValueError:  # its fields are out of order, as in a view of some of them
+        from numpy.lib.recfunctions import repack_fields
+
+        dtype = repack_fields(array.dtype, recurse=True)
+    copied = np.zeros(array.shape, dtype)  # so that the bytes between fields are the same in every run
+    for name in array.dtype.names:
+        copied[name] = array[name]
+    return copied
+
+
+def classes_near(owner: type) -> Mapping[str, Any]:
+    """The names among which `thaw` looks for the classes of what a plugin's class holds."""
+    return ChainMap(vars(sys.modules[owner.__module__]) if owner.__module__ in sys.modules else {}, vars(api))
 
 
 def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
@@ -99,6 +131,15 @@ def to_bytes(data: Any) -> bytes:
     return b"".join([line.encode(), b"\n", *arrays])
 
 
+def _with_titles(descr: Any) -> Any:
+    """A field with a title is named by a tuple, which JSON has turned into a list."""
+    if isinstance(descr, str):
+        return descr
+    return [
+        (name if isinstance(name, str) else tuple(name), _with_titles(inner), *shape) for name, inner, *shape in descr
+    ]
+
+
 def from_bytes(stored: bytes) -> Any:
     """The inverse of `to_bytes`. Its arrays are read-only."""
     offset = line_end = stored.index(b"\n") + 1
@@ -107,7 +148,7 @@ def from_bytes(stored: bytes) -> Any:
         nonlocal offset
         if _ARRAY not in table:
             return table
-        dtype, shape = descr_to_dtype(table[_ARRAY]), table["shape"]
+        dtype, shape = descr_to_dtype(_with_titles(table[_ARRAY])), table["shape"]
         if dtype.hasobject or not all(type(side) is int and side >= 0 for side in shape):
             raise ValueError("this is not an array of plain values")
         array = np.frombuffer(stored, dtype, math.prod(shape), offset).reshape(shape)

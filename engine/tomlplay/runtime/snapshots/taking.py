@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Fault
 from tomlplay.core.input import Input, InputEvent
 from tomlplay.core.kinds import Kind
 from tomlplay.core.mail import join_fields
-from tomlplay.core.plan import DESTROYED, GamePlan, Var
+from tomlplay.core.plan import DESTROYED, Var
 from tomlplay.core.tables import Table
 from tomlplay.core.world import World
-from tomlplay.runtime.snapshots.data import canonical, freeze, to_bytes
+from tomlplay.runtime.snapshots.data import canonical, to_bytes
+from tomlplay.runtime.snapshots.resources import pack_resources
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -49,7 +48,7 @@ def take(game: Game) -> Snapshot:
         "input": _input(run.input),
         "bindings": rebound_keys(game),
         "called": sorted(plan.called),  # a script's `do` can have woken systems that the game itself never needs
-        **_resources(plan, run.resources),
+        **pack_resources(plan, run.resources),
         "scenes": [_scene(world) for world in run.scenes],
     }
 
@@ -111,7 +110,7 @@ def _scene(world: World) -> Snapshot:
         "view": [float(number) for number in (*view.area, *view.corner, view.zoom)],
         "vars": _vars(world.scene.vars, world.vars),
         "mail": _mail(world),
-        **_resources(plan, world.resources),
+        **pack_resources(plan, world.resources),
         "stripped": world.rows.stripped,
         # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
@@ -197,30 +196,3 @@ def _input(state: Input) -> Snapshot:
         "waiting": [[event.kind, event.key, *place(event)] for event in state.waiting],
         "muted": bool(state.muted),
     }
-
-
-def _resources(plan: GamePlan, held: Mapping[type, Any]) -> Snapshot:
-    """Resources are made when first asked for, by painters too, so one that is as new counts as absent."""
-    found: Snapshot = {"resources": {}, "cosmetic": {}}
-    for made, instance in held.items():
-        resource = plan.app.resources[made]
-        try:
-            attributes = _attributes(instance)
-        except TypeError as error:
-            message = f"the resource {resource.name} of the plugin '{resource.plugin}' cannot be saved: {error}"
-            raise Fault(message, hint="start an attribute's name with _ if it is only a cache") from None
-        if to_bytes(attributes) != _as_new(made):
-            found["cosmetic" if resource.cosmetic else "resources"][resource.name] = attributes
-    return found
-
-
-def _attributes(instance: Any) -> Snapshot:
-    if hasattr(instance, "settle"):
-        instance.settle()
-    names = [*getattr(instance, "__dict__", ()), *getattr(instance, "__slots__", ())]
-    return {name: freeze(getattr(instance, name)) for name in names if not name.startswith("_")}
-
-
-@cache
-def _as_new(resource: type) -> bytes:
-    return to_bytes(_attributes(resource()))

@@ -150,6 +150,10 @@ class LinkGraph:
             entities = np.array([entities])
         self.discard(np.repeat(entities, self.degrees(entities)), self.all_around(entities))
 
+    def relink(self, earlier: "LinkGraph", revived: Any) -> None:
+        """Give entities that have come back the links that they had."""
+        self.insert(self.missing(np.repeat(revived, earlier.degrees(revived)), earlier.all_around(revived)))
+
     def _span(self, entities: Any) -> tuple[Any, Any]:
         first = entities << _BITS
         return self.keys.searchsorted(first), self.keys.searchsorted(first | _LOW)
