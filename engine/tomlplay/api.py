@@ -42,7 +42,7 @@ from tomlplay.core.storage import Ranking, Store
 from tomlplay.core.views import Group, Names, Point
 from tomlplay.core.world import World
 from tomlplay.language.functions import Draw, Members
-from tomlplay.language.text import number_text
+from tomlplay.language.numbers import number_text
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
 
 __all__ = [

@@ -8,6 +8,7 @@ import itertools
 import math
 import operator
 import tomllib
+from decimal import ROUND_FLOOR, Decimal
 from functools import cache
 
 ARITHMETIC = {
@@ -88,8 +89,10 @@ def listed(value):
 def shown(value):
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-        return str(int(value))
+    if isinstance(value, float):
+        written = Decimal(repr(value))
+        step = Decimal(1).scaleb(0 if value.is_integer() else min(max(written.adjusted() - 14, -9), 0))
+        return f"{(written + step / 2).quantize(step, ROUND_FLOOR).normalize():zf}"
     return str(value)
 
 

@@ -1,7 +1,5 @@
 """Values as text."""
 
-import math
-import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -14,18 +12,8 @@ from tomlplay.core.kinds import TEXT, EntityKind, Kind
 from tomlplay.core.world import World
 from tomlplay.language.coercion import apply, plain
 from tomlplay.language.frames import items, lane_count, rows_of
-from tomlplay.language.maths import round_half_up
+from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
-
-_FORMAT = re.compile(
-    r"(?P<layout>(?:.?[<>^=])?[-+ ]?)(?P<zero>0?)(?P<width>[0-9]*)(?P<group>[,_]?)"
-    r"(?:\.(?P<precision>[0-9]+))?(?P<type>[defgs%]?)",
-    re.DOTALL,
-)
-
-
-def number_text(number: float) -> str:
-    return str(int(number)) if number == math.floor(number) and abs(number) < 1e16 else repr(number)
 
 
 def value_text(kind: Kind, value: Any, world: World | None) -> str:
@@ -48,22 +36,14 @@ def plain_value(kind: Kind, value: Any, world: World) -> Any:
 
 
 def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[Any], str]:
-    parts = _FORMAT.fullmatch(spec)
+    parts = FORMAT.fullmatch(spec)
     if parts is None:
         raise Fault(f"{spec!r:.40} is not a format", place, "examples: .0f, .2f, 05d, >8, ',' and .0%")
     for digits in (parts["width"], parts["precision"]):
         scope.game.limits.check("format_width", float(digits or 0), "characters in a format", place)
     if kind in (kinds.NUMBER, kinds.VECTOR):
-        # "z" keeps a small negative number from showing as -0.
-        rounding = f"{parts['layout']}z{spec[len(parts['layout']) :]}"
-
-        def one(number: float) -> str:
-            whole = parts["type"] == "d" or (not parts["type"] and not parts["precision"] and number % 1 == 0)
-            return format(int(round_half_up(number)), spec) if whole else format(number, rounding)
-
-        def show(value: Any) -> str:
-            return f"[{one(value[0])}, {one(value[1])}]" if kind is kinds.VECTOR else one(value)
-
+        one = number_formatter(spec)
+        show: Callable[[Any], str] = (lambda pair: f"[{one(pair[0])}, {one(pair[1])}]") if kind.paired else one
     else:
 
         def show(value: Any) -> str:
@@ -92,7 +72,7 @@ def as_text(scope: Scope, value: Expr, spec: str, place: Place) -> Expr:
         raise Fault(f"{kind} cannot be shown as text", place)
     if value.kind is TEXT and not spec:
         return value
-    show = _formatter(scope, value.kind, spec, place) if spec else lambda single: value_text(kind, single, None)
+    show = _formatter(scope, value.kind, spec, place)
     return apply(TEXT, lambda given: _each(show, given), [value], place)
 
 

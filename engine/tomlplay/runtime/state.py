@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan, Var
 from tomlplay.core.tables import Table
 from tomlplay.core.world import World
+from tomlplay.language.numbers import number_text
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.snapshots.taking import digest, take
 
@@ -76,6 +78,13 @@ def shown_value(plan: GamePlan, kind: Kind, stored: Any) -> Any:
     """One stored value as JSON shows it."""
     parts = stored if kind.paired else (stored,)
     return _shown(plan, kind, [np.array([part], kind.dtype) for part in parts])[0]
+
+
+def readable(value: Any) -> str:
+    """A value that JSON would hold, as a person reads it."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(readable, value))}]"
+    return number_text(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, Any]:

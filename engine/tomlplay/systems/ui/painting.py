@@ -134,7 +134,7 @@ class Painter:
         pen.box(track._replace(width=filled), look.fill, em)
         knob = grown(Rect(left + filled, middle, 0, 0), 0.48 * em)
         pen.box(knob, WHITE, em, 0.14 * em, look.fill)
-        reading = f"{value:.0%}" if (look.min, look.max) == (0, 1) else number_text(round(float(value), 2))
+        reading = number_text(value, ".0%") if (look.min, look.max) == (0, 1) else number_text(value, decimals=2)
         pen.text(box, reading, right, middle, "right", size=SMALL * em, color=faded(look.color, 0.7))
 
     def _field(self, pen: Pen, box: Box) -> None:

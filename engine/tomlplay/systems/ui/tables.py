@@ -66,4 +66,4 @@ def _cell_text(column: str, cell: Any) -> str:
         return fonts.one_line(cell)
     if isinstance(cell, bool):
         return "yes" if cell else "no"
-    return scoring.clock(cell) if column == "duration" else number_text(round(cell, 2))
+    return scoring.clock(cell) if column == "duration" else number_text(cell, decimals=2)

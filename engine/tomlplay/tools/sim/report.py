@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tomlplay.core.plan import GamePlan
+from tomlplay.language.numbers import number_text
 from tomlplay.tools.sim.runs import Outcome
 
 _FIGURES = ("min", "p10", "median", "mean", "p90", "max")
@@ -75,11 +76,11 @@ def _spread(values: list[float]) -> dict[str, float]:
 
 
 def _share(count: int, runs: int) -> str:
-    return f"{count:,} {f'({count / runs:.0%})':>6}"
+    return f"{count:,} " + f"({number_text(count / runs, '.0%')})".rjust(6)
 
 
 def _number(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) < 1e12 else f"{value:.3g}"
+    return number_text(value, "," if abs(value) < 1e12 else ".3g", decimals=2)
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
