@@ -6,11 +6,13 @@ import io
 import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
 from tomlplay.cli import commands
 from tomlplay.core.faults import Fault, printable, suggest
+from tomlplay.core.limits import out_of_memory
 
 _DESCRIPTION = """\
 Play, mod and make 2D games that are written in TOML.
@@ -63,6 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(end="", flush=True)  # unlike sys.stdout.flush, this bears a closed stdout
     except Fault as fault:
         print(fault, file=sys.stderr)
+        return 1
+    except MemoryError as error:
+        traceback.clear_frames(error.__traceback__)  # frees what the failed work held, to have room for the message
+        print(out_of_memory(), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -10,6 +10,7 @@ class Limits:
     links: int = 2_000_000
     events: int = 2_000_000
     pairs: int = 20_000_000
+    memory: int = 3 << 30
     every_matches: int = 1_000
     scenes: int = 32
     scene_changes: int = 32
@@ -20,6 +21,7 @@ class Limits:
     file_bytes: int = 4 << 20
     total_bytes: int = 32 << 20
     text: int = 10_000
+    total_text: int = 1 << 30
     format_width: int = 100
     typed_text: int = 256
     image_side: int = 8_192
@@ -35,3 +37,11 @@ class Limits:
                 place,
                 f"if you mean it, raise the limit with --limit {name.replace('_', '-')}=NUMBER",
             )
+
+
+def out_of_memory() -> Fault:
+    """What a MemoryError is reported as."""
+    return Fault(
+        "there is not enough memory for this",
+        hint="close other programs, or use fewer entities and vars and shorter texts",
+    )

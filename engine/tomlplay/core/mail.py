@@ -1,5 +1,6 @@
 """Events on their way to rules. Each rule has its own mailbox, so each sees every event once, in order."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,13 @@ from tomlplay.core.kinds import Kind
 
 Batch = tuple[int, dict[str, Any]]
 """A number of events, and for each field one value for them all or an array."""
+
+_BATCH_OVERHEAD, _FIELD_OVERHEAD = 256, 64  # bytes
+_VALUE_BYTES = 16  # a number, and the copy of it that the receiving rule works on
+
+
+def batch_bytes(batch: Batch) -> int:
+    return _BATCH_OVERHEAD + len(batch[1]) * (_FIELD_OVERHEAD + _VALUE_BYTES * batch[0])
 
 
 class Mail:
@@ -18,6 +26,10 @@ class Mail:
     def post(self, box: str, batch: Batch) -> None:
         self.boxes.setdefault(box, []).append(batch)
         self.counts[box] = self.counts.get(box, 0) + batch[0]
+
+    def batches(self) -> Iterable[Batch]:
+        """All that wait. One that was posted to several boxes comes once."""
+        return {id(batch[1]): batch for batches in self.boxes.values() for batch in batches}.values()
 
     def take(self, box: str) -> list[Batch]:
         self.counts.pop(box, None)

@@ -7,7 +7,7 @@ Slots hold until `settle`, which runs between systems.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,9 @@ Slots = NDArray[np.intp]
 NO_SLOTS: Slots = np.empty(0, np.intp)
 
 _OWN_COLUMNS = {"id": np.int64, "birth": np.uint64, "prefab": np.int32, "layout": np.int32, "alive": np.bool_}
+_OWN_COLUMNS |= {"given": np.int32}  # the code of the keys, joined by spaces, of the fields that its spawn set
 _SPARE_ROWS = 32
+_IDLE_ROWS = 1 << 16  # unused rows that are not worth repacking for
 
 
 @struct(eq=True, frozen=True)
@@ -50,6 +52,23 @@ class Layout:
     def dtypes(self) -> dict[str, Any]:
         return _OWN_COLUMNS | {name: field.kind.dtype for field in self.fields.values() for name in field.columns}
 
+    @cached_property
+    def objects(self) -> list[str]:
+        """The columns that hold Python objects, such as texts."""
+        return [name for name, dtype in self.dtypes.items() if dtype is object]
+
+    @cached_property
+    def row_bytes(self) -> int:
+        return _row_bytes(self.dtypes.values())
+
+
+def _row_bytes(dtypes: Iterable[Any]) -> int:
+    return sum(8 if dtype is object else np.dtype(dtype).itemsize for dtype in dtypes)  # also where pointers take 4
+
+
+def _padded(rows: int) -> int:
+    return rows + rows // 16 + 8 * _SPARE_ROWS
+
 
 @struct()
 class Table:
@@ -67,7 +86,9 @@ class Table:
 
 
 class Rows:
-    def __init__(self) -> None:
+    def __init__(self, claim: Callable[[Rows, int], None] = lambda rows, size: None) -> None:
+        """`claim` is told the size that the columns are about to have, and may refuse it with a fault."""
+        self._claim = claim
         self.columns: dict[str, Any] = {name: np.zeros(0, dtype) for name, dtype in _OWN_COLUMNS.items()}
         self.tables: list[Table] = []
         self.layouts: list[Layout] = []
@@ -86,11 +107,18 @@ class Rows:
         self._open: dict[Layout, tuple[Table, int]] = {}
         self._layouts_with: dict[type[Component], Any] = {}
         self._length = 0
+        self._row_bytes = _row_bytes(_OWN_COLUMNS.values())
+        self._sparse = False
         self._dying: list[Any] = []
         self._moves: list[tuple[Slots, type[Component], bool, dict[str, Any]]] = []
         self._selections: dict[Any, Any] = {}
         self.derived: dict[Any, tuple[Any, Any]] = {}
         """What `World.cached` keeps, each with the component or family that it depends on, or None for any."""
+
+    @property
+    def size(self) -> int:
+        """Bytes of address space that the columns take, spare rows included."""
+        return self._length * self._row_bytes
 
     def changed(self) -> None:
         self._selections.clear()
@@ -240,7 +268,7 @@ class Rows:
             self._apply_move(self.find(ids), component, present, values)
             self.changed()
         self._moves.clear()
-        if len(self.tables) > len(self._open):
+        if self._sparse or len(self.tables) > len(self._open):
             self._repack()
         self.unsettled = False
 
@@ -261,54 +289,74 @@ class Rows:
             held = table.count if table else 0
             spare = held // 2 + count // 16 + _SPARE_ROWS
             end = self.tables[-1].start + self.tables[-1].capacity if self.tables else 0
-            if table is not None and table is self.tables[-1]:
-                table.capacity = held + count + spare
+            last = table if self.tables and table is self.tables[-1] else None
+            self._make_room(layout, (last.start + held if last else end) + count + spare, count)
+            if last:
+                last.capacity = held + count + spare
             else:
                 if table is None:
                     self.layouts.append(layout)
                     self.components |= layout.components
-                    self.add_columns(layout)
                 else:
                     self.unsettled = True  # the layout now has two tables, which `settle` joins
                 table = Table(layout, end, count + spare)
                 self.tables.append(table)
                 self._open[layout] = table, number
                 self.table_version += 1
-            if (needed := table.start + table.capacity) > self._length:
-                self._reallocate(needed, [(held_by, held_by.start) for held_by in self.tables])
+        assert table is not None
         table.count += count
         return table, table.start + table.count - count, number
 
     def add_columns(self, layout: Layout) -> None:
-        for name, dtype in layout.dtypes.items():
-            if name not in self.columns:
-                self.columns[name] = np.zeros(self._length, dtype)
+        self._make_room(layout, 0, 0)
 
-    def _reallocate(self, needed: int, targets: list[tuple[Table, int]]) -> None:
+    def _make_room(self, layout: Layout, needed: int, coming: int) -> None:
+        """Have the layout's columns, and `needed` rows, of which `coming` are about to be filled."""
+        new = {name: dtype for name, dtype in layout.dtypes.items() if name not in self.columns}
+        length = _padded(needed) if needed > self._length else self._length
+        row_bytes = self._row_bytes + _row_bytes(new.values())
+        if length * row_bytes > self.size:
+            self._claim(self, length * row_bytes)
+        if length > self._length:
+            self._reallocate(length, [(table, table.start) for table in self.tables])
+            # Tables keep the ranges of entities that are long gone, until they cost more than the living do.
+            kept = sum(2 * table.count + _SPARE_ROWS for table in self.tables)
+            if needed > kept + coming + coming // 2 + _IDLE_ROWS:
+                self._sparse = self.unsettled = True
+        self.columns |= {name: np.zeros(length, dtype) for name, dtype in new.items()}
+        self._row_bytes = row_bytes
+
+    def _reallocate(self, length: int, targets: list[tuple[Table, int]]) -> None:
         self.changed()
-        self._length = needed + needed // 16 + 8 * _SPARE_ROWS
+        self._length = length
+        users: dict[str, list[tuple[Table, int]]] = {}
+        for target in targets:
+            for name in target[0].layout.dtypes if target[0].count else ():
+                users.setdefault(name, []).append(target)
         for name, old in self.columns.items():
-            new = self.columns[name] = np.zeros(self._length, old.dtype)
-            for table, start in targets:
-                if table.count and name in table.layout.dtypes:
-                    new[start : start + table.count] = old[table.span]
+            new = np.zeros(length, old.dtype)
+            for table, start in users.get(name, ()):
+                new[start : start + table.count] = old[table.span]
+            self.columns[name] = new
 
     def _repack(self) -> None:
+        parts: dict[Layout, list[Table]] = {layout: [] for layout in self.layouts}
+        for table in self.tables:
+            parts[table.layout].append(table)
         joined, targets, end = [], [], 0
-        for number, layout in enumerate(self.layouts):
+        for layout, tables in parts.items():
             whole = Table(layout, end, 0)
-            for part in self.tables:
-                if part.layout == layout:
-                    targets.append((part, end + whole.count))
-                    whole.count += part.count
-                    whole.capacity += part.capacity
-                    whole.prefabs |= part.prefabs
+            for part in tables:
+                targets.append((part, end + whole.count))
+                whole.count += part.count
+                whole.capacity += part.capacity
+                whole.prefabs |= part.prefabs
             whole.capacity = min(whole.capacity, 2 * whole.count + _SPARE_ROWS)
             end += whole.capacity
             joined.append(whole)
-            self._open[layout] = whole, number
-        self._reallocate(end, targets)
-        self.tables = joined
+        self._reallocate(min(_padded(end), self._length), targets)
+        self.tables, self._sparse = joined, False
+        self._open = {table.layout: (table, number) for number, table in enumerate(joined)}
         self.table_version += 1
         for table in joined:
             ids = self.columns["id"][table.span]
@@ -338,6 +386,8 @@ class Rows:
                     column = self.columns[name]
                     column[target] = column[source]
                 self.index.move(self.columns["id"][holes], holes)
+            for name in table.layout.objects:  # or the unused rows would keep their texts alive
+                self.columns[name][end : end + len(gone)] = ""
             table.in_id_order = table.count < 2 or (table.in_id_order and not len(holes))
 
     def _copy_out(self, slots: Slots, change: Any) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import Field, fields_of
 from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan, Var
-from tomlplay.core.tables import Table
+from tomlplay.core.tables import Slots, Table, as_slots
 from tomlplay.core.world import World
 from tomlplay.language.numbers import number_text
 from tomlplay.runtime.fields import written_fields
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
 
 _EXACT_INTEGERS = 2.0**53
+_BATCH = 2048  # entities
+_LEAST_JSON = 80  # bytes for an entity with no vars
 
 
 def hash_of(game: Game) -> str:
@@ -33,9 +35,22 @@ def hash_of(game: Game) -> str:
 
 def state_of(game: Game) -> dict[str, Any]:
     """Entities among the values are ids, or None; timers are in seconds."""
+    return _overview(game) | {"entities": [entity for batch in _entity_batches(game) for entity in batch]}
+
+
+def state_as_json(game: Game) -> Iterator[str]:
+    """`state_of` as JSON, in pieces, so that a large game's is never all in memory. A fault comes before any piece."""
+    size = sum(_json_bytes(world, table) for world in game.run.scenes for table in _living_tables(world))
+    game.plan.limits.check("total_text", size, "bytes of JSON")
+    encode = json.JSONEncoder(check_circular=False).encode
+    yield encode(_overview(game) | {"entities": []}).removesuffix("]}")
+    for number, batch in enumerate(_entity_batches(game)):
+        yield ", " * bool(number) + encode(batch)[1:-1]
+    yield "]}"
+
+
+def _overview(game: Game) -> dict[str, Any]:
     run = game.run
-    entities = [entity for world in run.scenes for table in world.rows.tables for entity in _entities(world, table)]
-    entities.sort(key=itemgetter("id"))
     reports = {
         key: [item for world in run.scenes for item in reporter(world)]
         for key, reporter in game.plan.app.reporters.items()
@@ -50,7 +65,6 @@ def state_of(game: Game) -> dict[str, Any]:
         **reports,
         "hash": hash_of(game),
         "text": game.paint().text_lines,
-        "entities": entities,
     }
 
 
@@ -91,10 +105,36 @@ def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]
     return {name: shown_value(plan, var.kind, values[name]) for name, var in declared.items() if name in values}
 
 
-def _entities(world: World, table: Table) -> list[dict[str, Any]]:
-    layout, span = table.layout, table.span
-    if layout.buried or not table.count:
-        return []
+def _living_tables(world: World) -> list[Table]:
+    return [table for table in world.rows.tables if table.count and not table.layout.buried]
+
+
+def _json_bytes(world: World, table: Table) -> int:
+    """At least this many: a number counts as one digit."""
+    fields = table.layout.vars
+    texts = sum(sum(map(len, world.columns[field.key][table.span])) for field in fields if field.kind is kinds.TEXT)
+    return texts + table.count * (_LEAST_JSON + sum(len(f'"{field.name}": 0, ') for field in fields))
+
+
+def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
+    """The entities of all open scenes, oldest first."""
+    tables = [(world, table) for world in game.run.scenes for table in _living_tables(world)]
+    if not tables:
+        return
+    order = np.concatenate([world.columns["id"][table.span] for world, table in tables]).argsort()
+    slots = np.concatenate([as_slots(table.span) for _, table in tables])[order]
+    owners = np.repeat(np.arange(len(tables)), [table.count for _, table in tables])[order]
+    for start in range(0, len(order), _BATCH):
+        some, of = slots[start : start + _BATCH], owners[start : start + _BATCH]
+        found = []
+        for owner in set(of.tolist()):
+            world, table = tables[owner]
+            found += _entities(world, table, some[of == owner])
+        yield sorted(found, key=itemgetter("id"))
+
+
+def _entities(world: World, table: Table, span: Slots) -> list[dict[str, Any]]:
+    layout = table.layout
     ids, prefabs = world.columns["id"][span].tolist(), world.columns["prefab"][span].tolist()
     positions = _column(world, fields_of(Position)["value"], span)
     entities: list[dict[str, Any]] = [
@@ -110,7 +150,7 @@ def _entities(world: World, table: Table) -> list[dict[str, Any]]:
     return entities
 
 
-def _column(world: World, field: Field, span: slice) -> list[Any]:
+def _column(world: World, field: Field, span: slice | Slots) -> list[Any]:
     return _shown(world.game, field.kind, [world.columns[name][span] for name in field.columns])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Canvas, Names, Point, Position, World
+from tomlplay import Canvas, Fault, Names, Point, Position, World
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT
 from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
@@ -18,6 +18,7 @@ _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
 _NOT_FOR_LABELS = ("position", "offset", "value", "min", "max", "fill")
 _REACH = 100  # pixels past the view's edge within which a label is still laid out
+_LINE_BYTES = 256  # that a drawn line takes, apart from its characters
 
 
 def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
@@ -44,7 +45,7 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         _paint_bars(look, Point(x, y), moved, canvas)
     if node.kind == "label" or node.table.has("text"):
         behind = 1 - canvas.blend
-        _paint_labels(tree, node.kind, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), canvas)
+        _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), canvas)
 
 
 def _distinct(name: Any) -> list[tuple[str, Any]]:
@@ -93,14 +94,15 @@ def _paint_images(tree: Tree, look: Any, at: Point, moved: tuple[Any, ...], canv
             )
 
 
-def _paint_labels(tree: Tree, kind: str, look: Any, words: Any, at: Point, canvas: Canvas) -> None:
+def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, canvas: Canvas) -> None:
     painter, shared = Painter(tree), vars(look)
-    if kind == "bar":
+    if node.kind == "bar":
         shared |= {"background": 0, "border": 0}
     seen = _in_view(tree.world, at)
     columns = {key: _listed(value, seen) for key, value in shared.items() if _differs(value)}
     if words:
         columns["text"] = _listed(words.where(seen).text, np.arange(len(seen)))
+    _check_room(tree.world, node, columns.get("text") or [look.text] * len(seen), canvas)
     if "align" not in columns and "anchor" not in columns and look.align == "center":
         look.align = side_of(look.anchor)
     if _is_plain(look, columns):
@@ -116,6 +118,18 @@ def _paint_labels(tree: Tree, kind: str, look: Any, words: Any, at: Point, canva
             at.x.item(index) - across * box.width * scale, at.y.item(index) - down * box.height * scale, scale
         )
         painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
+
+
+def _check_room(world: World, node: Node, texts: list[str], canvas: Canvas) -> None:
+    """Every label counts, even where they share a text, since each is laid out and drawn."""
+    shown, limits = canvas.text_lines, world.game.limits
+    size = sum(map(len, texts)) + sum(map(len, shown)) + _LINE_BYTES * (len(texts) + len(shown))
+    if size <= limits.total_text:  # or there is no need to read them all
+        size += _LINE_BYTES * sum(map(str.count, texts, repeat("\n")))
+    try:
+        limits.check("total_text", size, "bytes of labels on the screen")
+    except Fault as fault:
+        raise node.table.fault(fault.message, "each", fault.hint) from None
 
 
 def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:

@@ -64,19 +64,21 @@ class Outcome:
 class _Tally(Observer):
     def __init__(self) -> None:
         self.fired: set[tuple[str, str]] = set()
-        self.worlds: dict[str, World] = {}
-        """The latest world of each scene, the most recently run last."""
+        self.scene_vars: dict[str, dict[str, Any]] = {}
+        """Of the latest world of each scene, the most recently run last. The worlds themselves may be huge."""
+        self.game_vars: dict[str, Any] = {}
 
     def rule(self, rule: Rule, world: World) -> int:
         ran = rule.run(world)
         if ran:
             self.fired.add((world.scene.name, rule.name))
-            self.worlds.setdefault(world.scene.name, world)
+            self.scene_vars.setdefault(world.scene.name, world.vars)
+            self.game_vars = world.run.vars
         return ran
 
     def visit(self, world: World) -> None:
-        self.worlds.pop(world.scene.name, None)
-        self.worlds[world.scene.name] = world
+        self.scene_vars.pop(world.scene.name, None)
+        self.scene_vars[world.scene.name], self.game_vars = world.vars, world.run.vars
 
 
 class Runner:
@@ -99,11 +101,13 @@ class Runner:
                     self._blame(outcome, "a failed expectation", show.failures[0], steps)
         except Fault as fault:
             self._blame(outcome, "a fault", fault, steps)
-        outcome.scenes, outcome.fired = list(tally.worlds), {f"{scene}.{rule}" for scene, rule in tally.fired}
-        for world in tally.worlds.values():
-            for name, var in (world.game.vars | world.scene.vars).items():
-                if var.kind in NUMERIC and (name in world.vars or name in world.run.vars):
-                    outcome.values[name] = float(world.get(name))
+        outcome.scenes, outcome.fired = list(tally.scene_vars), {f"{scene}.{rule}" for scene, rule in tally.fired}
+        plan = self.loaded.plan
+        for scene, own in tally.scene_vars.items():
+            values = tally.game_vars | own
+            for name, var in (plan.vars | plan.scenes[scene].vars).items():
+                if var.kind in NUMERIC and name in values:
+                    outcome.values[name] = float(var.kind.decode(values[name], plan))
         return outcome
 
     def _play(self, show: Playback, outcome: Outcome, tally: _Tally, steps: list[dict[str, Any]]) -> None:
