@@ -1,5 +1,10 @@
-import pytest
+import itertools
 
+import numpy as np
+import pytest
+from PIL import Image
+
+from tomlplay.frontend.offscreen import Offscreen
 from tomlplay.testing import faults, play
 
 BASE = """
@@ -86,3 +91,66 @@ def test_other_mouse_buttons_pick_nothing():
 def test_a_prefab_with_no_shape_is_a_fault():
     (fault,) = faults('prefabs.ghost = {}\nscenes.play.rules.boo = { on = "click(ghost)", do = "destroy(ghost)" }')
     assert "no shape to click" in str(fault)
+
+
+@pytest.mark.parametrize(
+    ("more", "point", "expected"),
+    [
+        ("sprite = { size = [200, 20], angle = 90 }", (400, 220), 1),
+        ("sprite = { size = [200, 20], angle = 90 }", (480, 300), 0),
+        ("sprite = { size = 30, offset = [0, 60] }", (400, 360), 1),
+        ("sprite = { size = 30, offset = [0, 60] }", (400, 300), 0),
+        ("sprite = { size = 30, visible = false }", (400, 300), 0),
+        ("sprite = { size = 30, opacity = 0 }", (400, 300), 1),
+        ("sprite = { size = 30, offset = [0, 60] }, collider.size = 30", (400, 300), 1),
+        ("sprite = { size = 30, offset = [0, 60] }, collider.size = 30", (400, 360), 0),
+    ],
+)
+def test_a_click_follows_the_sprite_unless_there_is_a_collider(more, point, expected):
+    prefab = f"prefabs.one = {{ extends = 'thing', position = [400, 300], {more} }}\n"
+    assert picked("one = 1", point, prefab + PICK) == expected
+
+
+@pytest.mark.parametrize("shape", ["collider.size = 100", "sprite.size = 100"])
+@pytest.mark.parametrize("edges", ["seamless", "wrap"])
+def test_each_part_of_a_seamless_entity_takes_clicks(shape, edges):
+    prefab = f"prefabs.rock = {{ extends = 'thing', position = [795, 10], edges = '{edges}', {shape} }}\n"
+    hits = [picked("rock = 1", point, prefab + PICK) for point in ((790, 5), (20, 5), (790, 590), (20, 590), (50, 5))]
+    assert hits == [1, *[edges == "seamless"] * 3, 0]
+
+
+@pytest.mark.parametrize(
+    "prefab",
+    [
+        "sprite = { size = [30, 8], angle = 33, scale = -1.5, offset = [5, -4] }",
+        "sprite = { size = [30, 8], angle = 20, turn = 'rotate' }, facing = [1, -2]",
+        "sprite = { size = [14, 8], offset = [9, 0], turn = 'flip', flip_y = true }, facing = [-1, 0]",
+        "sprite = { size = [34, 16], shape = 'circle', angle = -60 }",
+        "sprite = { size = 16, radius = 7, scale = 2 }",
+        "sprite = { image = 'white.png', sheet = [3, 2], frame = 4, angle = 45 }",
+        "sprite = { size = [30, 8], angle = 70, offset = [22, 24] }, edges = 'seamless'",
+    ],
+)
+def test_clicks_land_on_just_the_pixels_that_are_drawn(prefab, tmp_path, headless_gl):
+    Image.new("RGB", (60, 24), "white").save(tmp_path / "white.png")
+    (tmp_path / "game.toml").write_text(f"""
+        game.size = [100, 100]
+        vars.hits = 0
+        prefabs.thing = {{ position = [25, 25], {prefab} }}
+        [scenes.play]
+        size = [50, 50]
+        view.size = [100, 100]
+        camera.zoom = 2
+        spawn.thing = 1
+        rules.pick = {{ on = "click(thing)", do = "hits += 1" }}""")
+    game = play(tmp_path).step()
+    with Offscreen(game.game.plan.find_asset) as screen:
+        light = np.asarray(screen.render(game.canvas()))[..., 0]
+    expected = 0
+    for x, y in itertools.product(range(1, 100, 5), repeat=2):
+        around = light[y - 1 : y + 1, x - 1 : x + 1]
+        if around.min() == 255 or around.max() == 0:
+            expected += bool(around.max())
+            game.click((x / 2, y / 2))
+            assert game.step(2)["hits"] == expected, (x, y)
+    assert expected > 8

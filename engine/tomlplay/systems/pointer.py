@@ -1,12 +1,10 @@
 """The `click` trigger: a click picks one entity."""
 
-from typing import Any
-
 import numpy as np
 
-from tomlplay import CLICK_KEY, App, Find, Group, Matches, Phase, Position, TriggerCall, World
-from tomlplay.systems.collider import Collider, bodies
-from tomlplay.systems.sprites import Sprite, drawn
+from tomlplay import CLICK_KEY, App, Find, Group, Matches, Phase, TriggerCall, World
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.sprites import Sprite, collider_shapes, sprite_shapes
 
 _CLICKABLE = "clickable"  # the key of a scene's note: every prefab that its click rules name
 
@@ -29,20 +27,10 @@ def _in_view(world: World) -> bool:
 
 def _topmost(world: World, group: Group) -> int:
     """The id of the highest, then newest, entity under the pointer; 0 if there is none."""
-    if not len(group):
-        return 0
-    looks, position, pointer = drawn(world, group), group.view(Position), world.pointer
-    width, height = np.array(looks.width, float), np.array(looks.height, float)
-    circle: Any = np.zeros(len(group), bool)
-    if (solid := group.has(Collider)).any():
-        shapes = bodies(group[solid])
-        circle[solid], width[solid] = shapes.circle, shapes.width
-        height[solid] = np.where(shapes.circle, shapes.width, shapes.height)
-    across, down = 2 * abs(position.x - pointer.x), 2 * abs(position.y - pointer.y)
-    under = (across <= width) & (down <= height) & (width > 0) & (height > 0)
-    under &= ~circle | (across * across + down * down <= width * width)
-    ids = group.ids[under]
-    return int(ids[np.lexsort((ids, looks.layer[under]))[-1]]) if len(ids) else 0
+    shapes = collider_shapes(world, group), sprite_shapes(world, group[~group.has(Collider)])
+    under = world.find(np.concatenate([each.at(world.pointer).entity for each in shapes]))[0]
+    layers = np.where(under.has(Sprite), under.view(Sprite).layer, 0)
+    return int(under.ids[np.lexsort((under.ids, layers))[-1]]) if len(under) else 0
 
 
 def pick_clicked(world: World) -> None:
@@ -54,7 +42,7 @@ def pick_clicked(world: World) -> None:
 def click(call: TriggerCall) -> Find:
     """click(prefab): a click picks one entity, the topmost under the pointer of all that the scene's click rules name.
 
-    Its collider is the shape to hit, or else its sprite's box.
+    Its collider is the shape to hit, or else its sprite's shape as it is drawn.
     """
     call.expect("prefab")
     family = call.entity(0)

@@ -1,0 +1,130 @@
+"""Where and how sprites show, as columns. Drawing and picking both read it from here."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tomlplay import Component, Group, Position, Velocity, World, simplified
+from tomlplay.systems.edges import Edges
+from tomlplay.systems.sprites.animation import Animation
+from tomlplay.systems.sprites.playback import frames_shown
+from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_size
+
+Columns = dict[str, Any]
+"""By the names of the arguments of `Canvas.sprites`. One value stands for a column in which all rows agree."""
+
+
+class Appearance:
+    """Some entities, at least one. `alike` says that they share a table, and so their components."""
+
+    def __init__(self, world: World, entities: Group, *, alike: bool = False) -> None:
+        self.world = world
+        self.entities = entities
+        self.alike = alike
+
+    def having(self, component: type[Component]) -> Any:
+        """What selects those with a component, or None if there are none."""
+        if self.alike:
+            return slice(None) if self.entities.all_have(component) else None
+        present = self.entities.has(component)
+        count = np.count_nonzero(present)
+        return slice(None) if count == len(present) else present if count else None
+
+    def changed(self, values: Any, rows: Any, new: Any) -> Any:
+        """A copy of a column, or of one value for all, with new values in some rows."""
+        if type(rows) is slice:
+            return new
+        values = np.full(len(self.entities), values, np.result_type(values, new))
+        values[rows] = new
+        return values
+
+    def _pair(self, component: Any, otherwise: tuple[Any, Any]) -> tuple[Any, Any]:
+        if (rows := self.having(component)) is None:
+            return otherwise
+        x, y = self.entities[rows].view(component).value
+        return self.changed(otherwise[0], rows, x), self.changed(otherwise[1], rows, y)
+
+    @cached_property
+    def _velocity(self) -> tuple[Any, Any]:
+        x, y = self.entities.view(Position).moved
+        return self._pair(Velocity, (x, y))
+
+    def moving(self) -> Any:
+        return np.logical_or(*self._velocity)
+
+    def heading(self) -> tuple[Any, Any]:
+        return self._pair(Facing, self._velocity)
+
+    def leftward(self) -> Any:
+        x, rows = self.heading()[0], self.having(Facing)
+        if rows is not None:
+            x = self.changed(x, rows, np.where(x[rows], x[rows], self.entities[rows].view(Facing).side))
+        return x < 0
+
+    def location(self) -> Columns:
+        """Where the entities are. This alone needs no sprite."""
+        position, rows = self.entities.view(Position), self.having(Edges)
+        (x, y), (moved_x, moved_y) = position.value, position.moved
+        seamless = rows is not None and simplified(self.entities[rows].view(Edges).value == "seamless")
+        seamless = seamless is not False and self.changed(False, rows, seamless)
+        return {
+            "entity": self.entities.ids, "x": x, "y": y, "moved_x": moved_x, "moved_y": moved_y, "seamless": seamless
+        }  # fmt: skip
+
+    def geometry(self, atan2: Callable[[Any, Any], Any]) -> Columns:
+        """The part of the field that each sprite covers. `atan2` gives degrees."""
+        sprite: Any = self.entities.view(Sprite)
+        values = self.location() | _stored(sprite, "layer", "angle", "scale", "radius")
+        values["width"], values["height"] = width, height = tuple(map(simplified, sprite.size))
+        if np.count_nonzero((width == 0) & (height == 0)):
+            values["width"], values["height"] = map(simplified, plain_size(self.world, self.entities))
+        values["circle"] = simplified(sprite.shape == "circle")
+        for axis, offset in zip("xy", pair_column(sprite.offset, 0), strict=True):
+            if np.count_nonzero(offset):
+                values[axis] = values[axis] + offset
+        for turn, rows in sprite.turn.distinct():
+            if turn == "rotate":
+                x, y = self.heading()
+                values["angle"] = values["angle"] + self.changed(0, rows, atan2(y[rows], x[rows]))
+        return values
+
+    @cached_property
+    def arguments(self) -> Columns:
+        """All that drawing needs. It never enters the game's state, so numpy's quicker arctangent serves."""
+        sprite: Any = self.entities.view(Sprite)
+        values = self.geometry(lambda y, x: np.degrees(np.arctan2(y, x)))
+        values |= _stored(sprite, "color", "opacity", "flip_x", "flip_y", "outline", "frame")
+        values["columns"], values["rows"] = pair_column(sprite.sheet, 1)
+        values["image"], values["additive"] = simplified(sprite.image.codes), simplified(sprite.glow)
+        values["opacity"] = values["opacity"] * simplified(sprite.visible)
+        if np.count_nonzero(flipping := sprite.turn == "flip"):
+            values["flip_x"] = values["flip_x"] ^ (flipping & self.leftward())
+        if (rows := self.having(Animation)) is not None:
+            animated = self if type(rows) is slice else Appearance(self.world, self.entities[rows])
+            columns = values["columns"][rows] if np.ndim(values["columns"]) else values["columns"]
+            frames = frames_shown(self.world, animated.entities, columns, animated)
+            values["frame"] = values["frame"] + self.changed(0, rows, frames)
+        return values
+
+
+def _stored(sprite: Sprite, *names: str) -> Columns:
+    return {name: simplified(getattr(sprite, name)) for name in names}
+
+
+def with_seamless_copies(world: World, values: Columns, order: Any = None) -> Columns:
+    """The rows in order, each seamless one followed by a copy across every edge that it may straddle."""
+    rows = np.arange(len(values["x"])) if order is None else order
+    shifts: dict[str, Any] = {}
+    width, height = values["width"], values["height"]
+    reach = np.sqrt(width * width + height * height) * np.abs(values["scale"]) / 2
+    for axis, side in (("x", world.width), ("y", world.height)):
+        place = values[axis]
+        near = values["seamless"] & (np.abs(place - side / 2) + np.abs(values[f"moved_{axis}"]) > side / 2 - reach)
+        copied = near[rows].nonzero()[0]
+        shifts = {earlier: np.insert(shift, copied + 1, shift[copied]) for earlier, shift in shifts.items()}
+        shifts[axis] = np.insert(np.zeros(len(rows)), copied + 1, np.copysign(side, side / 2 - place[rows[copied]]))
+        rows = np.insert(rows, copied + 1, rows[copied])
+    values = {name: column[rows] if np.ndim(column) else column for name, column in values.items()}
+    return values | {axis: values[axis] + shift for axis, shift in shifts.items()}
