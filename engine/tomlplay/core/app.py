@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import esper
 
+from tomlplay.core.changed_settings import ChangedSettings
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Settings, check_declaration, fields_of, kind_of
 from tomlplay.core.faults import Fault, suggest
@@ -89,6 +90,8 @@ class App:
         """The module of each plugin that does not."""
         self.components: dict[str, type[Component]] = {}
         self.sections: dict[tuple[Scope, str], Section] = {}
+        self.changed_settings: dict[tuple[Scope, type], type[ChangedSettings]] = {}
+        """The resource that keeps what a plugin changes in each class of its settings."""
         self.resources: dict[type, Resource] = {}
         self.functions: dict[str, Function] = {}
         self.triggers: dict[str, Trigger] = {}
@@ -143,6 +146,10 @@ class App:
         self._check_fields(settings)
         self._claim(f"{scope} key", name)
         self.sections[scope, name] = Section(name, self.plugin, settings, scope, named)
+        if self.plugin in self.modules:
+            changes = type(f"{settings.__name__}_changes", (ChangedSettings,), {"__module__": settings.__module__})
+            self.changed_settings[scope, settings] = changes
+            self.add_resource(changes, scope=scope, before_save=ChangedSettings.collect)
 
     def add_resource(
         self,

@@ -14,6 +14,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
 
 from tomlplay.core import kinds
+from tomlplay.core.containers import read_only
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import Kind
 from tomlplay.core.structs import struct
@@ -207,7 +208,7 @@ class Settings(Declaration):
     @classmethod
     def default_of(cls, name: str) -> Any:
         """A key's default, as it is declared."""
-        return cls._defaults[name]
+        return read_only(cls._defaults[name])
 
     def has(self, name: str) -> bool:
         """Whether the key is written, rather than left to its default."""
@@ -290,7 +291,12 @@ def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
     for name, default in declaration._defaults.items():
         kind, metadata = kind_of(hints[name]), _unwrap(hints[name])[1]
         if stored and isinstance(kind, kinds.TableOf | kinds.MapOf | kinds.ListOf):
-            kind = kinds.Fixed("table", shape=kind)
+            built_in = declaration.__module__.startswith("tomlplay.")
+            kind = (
+                kinds.Fixed("table", shape=kind)
+                if built_in
+                else kinds.Owned("table", shape=kind, component=declaration)
+            )
         if stored and kind.zero is None:
             raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {kind}")
         reset = getattr(declaration, "resets", {}).get(name)

@@ -17,6 +17,7 @@ import numpy as np
 
 from tomlplay.core import symbols
 from tomlplay.core.colors import color_text, parse_color
+from tomlplay.core.containers import CopyOnRead, peek, read_only
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.structs import struct
 
@@ -148,7 +149,7 @@ class Choice(Symbol):
 
 @struct(eq=True, frozen=True)
 class Fixed(Symbol):
-    """A table or list in a component. It holds no expressions, and rows share it through the code of its JSON."""
+    """A table or list in a built-in component. It holds no expressions, and rows share it by the code of its JSON."""
 
     shape: Kind = NOTHING
 
@@ -161,7 +162,23 @@ class Fixed(Symbol):
 
 @cache
 def _parse_fixed(code: int) -> Any:
-    return json.loads(symbols.NAMES[code] or "null")
+    return read_only(json.loads(symbols.NAMES[code] or "null"))
+
+
+@struct(eq=True, frozen=True)
+class Owned(Fixed):
+    """A table or list in a plugin's component. Each row holds an object of its own, which systems may change."""
+
+    dtype: Any = field(default=object, compare=False)
+    zero: Any = field(default=CopyOnRead(None), compare=False)
+    component: type = field(default=object, compare=False)
+
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        """From the JSON of what is written."""
+        return CopyOnRead(json.loads(value))
+
+    def value_of(self, code: Any) -> Any:
+        return peek(code)
 
 
 PREFAB = Symbol("prefab")

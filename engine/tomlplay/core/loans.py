@@ -33,7 +33,7 @@ class _LentColumns(Columns):
 class Loans:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._arrays: list[weakref.ref[Any]] = []
+        self._arrays: list[tuple[str, weakref.ref[Any]]] = []
         self.unchecked: dict[tuple[str, int], slice] = {}
 
     def watch(self, groups: list[Group], components: tuple[type[Component], ...]) -> list[Group]:
@@ -45,7 +45,7 @@ class Loans:
         return groups
 
     def note(self, column: str, span: slice, values: Any) -> None:
-        self._arrays.append(weakref.ref(values))
+        self._arrays.append((column, weakref.ref(values)))
         if values.dtype.kind == "f":
             self.unchecked[column, span.start] = span
 
@@ -55,8 +55,15 @@ class Loans:
                 hint = "look for a division by zero, or the root of a negative number"
                 raise Fault(f"it left NaN or infinity in {column.replace('.value', '')}", hint=hint)
 
-    def lock_kept(self) -> None:
-        """Rows move between systems, so a later write to a kept column could change other entities."""
-        for reference in self._arrays:
+    def detach_kept(self) -> None:
+        """Rows move between systems, so a column that was kept would come to show, and change, other entities.
+
+        It becomes a read-only record of this moment: the world goes on with a copy.
+        """
+        columns = self._world.columns
+        for column, reference in self._arrays:
             if (kept := reference()) is not None:
                 kept.flags.writeable = False
+                if np.may_share_memory(kept, columns[column]):
+                    columns[column] = columns[column].copy()
+                    self._world.rows.changed()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from tomlplay.core import kinds, spatial, symbols
 from tomlplay.core.components import Position
+from tomlplay.core.containers import CopyOnRead, own_value
 from tomlplay.core.declarations import Component, Entity, Field
 from tomlplay.core.faults import Fault, suggest
 from tomlplay.core.tables import Layout, Slots, as_slots
@@ -66,6 +68,59 @@ class Names:
         return [(self._kind.value_of(code), codes == code) for code in present]
 
 
+class Objects:
+    """A column of lists or dicts. Its items are the entities' own, so they can be changed in place or assigned."""
+
+    def __init__(self, columns: Columns, field: Field) -> None:
+        self._columns, self._field = columns, field
+        self._slots = as_slots(columns.where)
+
+    def _part(self, chosen: Any) -> Columns:
+        if self._columns.epoch != self._columns.world.epoch:
+            raise StaleView
+        slots = self._slots[chosen]
+        return Columns(self._columns.world, slots if np.ndim(slots) else int(slots))
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def __getitem__(self, chosen: Any) -> Any:
+        return self._part(chosen).get(self._field)
+
+    def __setitem__(self, chosen: Any, value: Any) -> None:
+        self._part(chosen).set(self._field, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def _has_shape(value: object, shape: kinds.Kind) -> bool:
+    """Whether the lists in a value are nested no deeper than a kind's, going by the first item of each."""
+    if not isinstance(value, list):
+        return not isinstance(value, dict) or isinstance(shape, kinds.MapOf | kinds.TableOf)
+    if isinstance(shape, kinds.ListOf):
+        return not value or _has_shape(value[0], shape.item)
+    return shape.paired or shape is kinds.ANY
+
+
+def _cell(kind: kinds.Owned, value: object) -> CopyOnRead:
+    is_list = isinstance(kind.shape, kinds.ListOf)
+    if is_list and isinstance(value, tuple | np.ndarray):
+        value = value.tolist() if isinstance(value, np.ndarray) else list(value)
+    if value is not None and not isinstance(value, list if is_list else dict):
+        raise TypeError(f"this field holds a {'list' if is_list else 'dict'}, and cannot be set to {value!r:.60}")
+    return CopyOnRead(copy.deepcopy(value))
+
+
+def _cells(kind: kinds.Owned, value: Any) -> Any:
+    """A copy of one value for all rows, or an array with a copy for each."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Objects) or (isinstance(value, list) and not _has_shape(value, kind.shape)):
+        return np.array([_cell(kind, item) for item in value], object)
+    return _cell(kind, value)
+
+
 def shown(kind: kinds.Kind, stored: Any) -> Any:
     """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
     if isinstance(kind, kinds.Symbol):
@@ -75,6 +130,8 @@ def shown(kind: kinds.Kind, stored: Any) -> Any:
 
 def storable(kind: kinds.Kind, value: Any, world: World) -> Any:
     """The stored form of a value that a system gives."""
+    if type(kind) is kinds.Owned:
+        return _cells(kind, value)
     if kind.paired:
         x, y = (value, value) if kind is kinds.SIZE and not isinstance(value, tuple | list | Pair) else value
         return storable(kinds.NUMBER, x, world), storable(kinds.NUMBER, y, world)
@@ -123,11 +180,23 @@ class Columns:
     def get(self, field: Field) -> Any:
         if len(field.columns) == 2:
             return Pair(self, field)
+        if type(field.kind) is kinds.Owned:
+            if type(self.where) is not int:
+                return Objects(self, field)
+            self.read(field.key)  # which refuses a stale view
+            return own_value(self.world.columns[field.key], self.where)
         return shown(field.kind, self.read(field.key)) if isinstance(field.kind, kinds.Symbol) else self.read(field.key)
 
     def set(self, field: Field, value: Any) -> None:
-        stored = storable(field.kind, value, self.world)
-        if isinstance(field.kind, kinds.Choice):
+        """Assign a value as a system gives it."""
+        if type(field.kind) is not kinds.Owned or type(self.where) is not int:
+            self.store(field, storable(field.kind, value, self.world))
+        elif value is not self.get(field):  # as it is after `+=`
+            self.store(field, _cell(field.kind, value))
+
+    def store(self, field: Field, stored: Any) -> None:
+        """Write a field in its stored form, and clear what depends on it. Systems and tools all write through this."""
+        if isinstance(field.kind, kinds.Choice) or type(field.kind) is kinds.Fixed:
             self.world.rows.derived.clear()
         if field.kind.paired:
             stored = stored[0], np.array(stored[1])  # y may be a view of the x that is written first

@@ -21,6 +21,7 @@ from tomlplay.core.tables import Rows
 from tomlplay.core.views import Columns, Group, Point, StaleView, shown, storable
 
 if TYPE_CHECKING:
+    from tomlplay.core.app import Scope
     from tomlplay.core.storage import Store
 
 A = TypeVar("A", bound=Component)
@@ -274,13 +275,19 @@ class World:
 
     def settings(self, settings: type[S]) -> S | None:
         """The table given to `app.add_settings`: the scene's, else the game's, else None."""
-        make = self.scene.settings.get(settings) or self.game.settings.get(settings)
-        return make(self) if make else None
+        tables = self._settings(settings, "scene")
+        return self._settings(settings, "game") if tables is None else tables  # type: ignore[no-any-return]
 
     def named_settings(self, settings: type[S]) -> dict[str, S]:
         """The tables given to `app.add_settings` with `named=True`: the game's, then the scene's."""
-        makers = (plan.settings.get(settings) for plan in (self.game, self.scene))
-        return {name: table for make in makers if make for name, table in make(self).items()}
+        return {**(self._settings(settings, "game") or {}), **(self._settings(settings, "scene") or {})}
+
+    def _settings(self, settings: type[Settings], scope: Scope) -> Any:
+        make = (self.scene if scope == "scene" else self.game).settings.get(settings)
+        if make is None:
+            return None
+        changes = self.game.app.changed_settings.get((scope, settings))
+        return self.resource(changes).applied(make(self)) if changes else make(self)
 
     def emit(self, event: str, count: int = 1, **fields: Any) -> None:
         """Send events declared with `app.add_event`. Each field has one value for all, or an array."""

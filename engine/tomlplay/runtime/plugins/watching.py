@@ -58,7 +58,7 @@ def _watched_system(system: System, app: App, *, lends: bool) -> System:
             raise plugin_fault(error, app, f"running tick {world.tick}", system=system) or error from None
         finally:
             world.lent = None
-            loans.lock_kept()
+            loans.detach_kept()
 
     return replace(system, run=run)
 

@@ -17,6 +17,7 @@ from tomlplay.core.tables import Layout, as_slots
 from tomlplay.core.world import World
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.spawning import SELF_SLOT, write_field
+from tomlplay.runtime.snapshots.owned import cell_of
 from tomlplay.runtime.snapshots.taking import IDENTITY, Snapshot
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ class Unpacker:
             return None
 
     def _stored(self, kind: Kind, name: str) -> Any:
+        if isinstance(kind, kinds.Owned):
+            return cell_of(name, kind)
         if kind.dtype is object:
             self.plan.limits.check("text", len(name), "characters in one text")
             return name

@@ -10,13 +10,15 @@ import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Field
+from tomlplay.core.faults import Fault
 from tomlplay.core.input import Input, InputEvent
 from tomlplay.core.kinds import Kind
 from tomlplay.core.mail import join_fields
 from tomlplay.core.plan import DESTROYED, Var
-from tomlplay.core.tables import Table
+from tomlplay.core.tables import Slots, Table
 from tomlplay.core.world import World
 from tomlplay.runtime.snapshots.data import canonical, to_bytes
+from tomlplay.runtime.snapshots.owned import texts_of
 from tomlplay.runtime.snapshots.resources import pack_resources
 
 if TYPE_CHECKING:
@@ -120,15 +122,30 @@ def _scene(world: World) -> Snapshot:
 
 
 def _table(world: World, table: Table) -> Snapshot:
-    layout, columns, span = table.layout, world.columns, table.span
+    layout = table.layout
     fields = (*IDENTITY, *layout.fields.values()) if table.count else ()
     return {
         "components": sorted(component.__name__ for component in layout.components),
         "vars": sorted(field.key for field in layout.vars),
         "buried": layout.buried,
         "count": table.count,
-        "fields": {field.key: _packed(field.kind, [columns[name][span] for name in field.columns]) for field in fields},
+        "fields": {field.key: pack_field(world, field, table.span) for field in fields},
     }
+
+
+def pack_field(world: World, field: Field, where: slice | Slots) -> Snapshot:
+    columns = [world.columns[name][where] for name in field.columns]
+    if not isinstance(field.kind, kinds.Owned):
+        return _packed(field.kind, columns)
+    try:
+        return _packed(field.kind, [np.array(texts_of(columns[0].tolist()), object)])
+    except TypeError as error:
+        app = world.game.app
+        name = next(name for name, component in app.components.items() if component is field.kind.component)
+        plugin = app.owners["component", name]
+        raise Fault(
+            f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its '{field.name}', {error}"
+        ) from None
 
 
 def _packed(kind: Kind, columns: list[Any]) -> Snapshot:
