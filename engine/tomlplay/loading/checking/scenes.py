@@ -54,6 +54,7 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
         merged = merge(level.prefabs.nodes[prefab], overrides, inheriting=True)
         entries(merged, "a spawn", report)
         template = level.prefabs.template(level, prefab, node=merged)
+        template.note_overrides(game, overrides.plain())
     else:
         template = level.template(prefab, frozenset())
     run = blamed(spawner(scope, template, count), node.key_place)
