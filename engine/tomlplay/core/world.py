@@ -221,8 +221,6 @@ class World:
             for made, instance in held.items():
                 if on_destroy := declared[made].on_destroy:
                     on_destroy(instance, ids)
-                elif made.__name__ == "TrailParts":
-                    instance.forget(ids)
 
     def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""

@@ -89,6 +89,12 @@ class Tweens:
         self.fresh: dict[str, list[Any]] = {}
         """Those begun in this tick."""
 
+    def resume(self, earlier: "Tweens", revived: Any) -> None:
+        """Give entities that have come back the tweens that they had."""
+        for name, tweens in earlier.running.items():
+            if (theirs := np.isin(tweens[_ID], revived)).any():
+                self.fresh.setdefault(name, []).append(_only(tweens, theirs))
+
 
 def _read(world: World, entities: Group, name: str) -> Any:
     if name == "position":
@@ -182,7 +188,7 @@ def run_tweens(world: World) -> None:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(Tweens)
+    app.add_resource(Tweens, on_revive=Tweens.resume)
     uses = Uses(own_reads=[Position, Sprite], own_writes=[Tweens])
     app.add_action("tween", tween, vectorized=True, uses=uses)
     app.add_function("ease", ease, vectorized=True)

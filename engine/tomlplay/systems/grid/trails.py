@@ -38,6 +38,13 @@ class TrailParts:
         kept = ~sets.among(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
 
+    def rejoin(self, earlier: "TrailParts", revived: Any) -> None:
+        """Put parts that have come back behind their leaders again."""
+        back = sets.among(earlier.parts, revived)
+        at = self.span(earlier.leaders[back])[1]
+        self.parts = np.insert(self.parts, at, earlier.parts[back])
+        self.leaders = np.insert(self.leaders, at, earlier.leaders[back])
+
 
 def lengths(world: World, leaders: Group) -> Any:
     """How many parts follow each entity."""
