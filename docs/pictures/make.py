@@ -23,6 +23,7 @@ def shoot(script: Path) -> None:
     game = script.stem
     if game in GIF_FROM_TICK:
         scale = GIF_HEIGHT / load(game).plan.size[1]
+        (HERE / f"{game}.gif").unlink(missing_ok=True)
         run(script, "--gif", HERE / f"{game}.gif", "--gif-from", GIF_FROM_TICK[game], "--scale", scale)
         return
     with tempfile.TemporaryDirectory() as folder:

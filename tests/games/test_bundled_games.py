@@ -16,7 +16,7 @@ from tomlplay.runtime.snapshots.restoring import restore
 from tomlplay.runtime.snapshots.taking import take
 from tomlplay.runtime.state import hash_of
 from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import parse_save, save_bytes
+from tomlplay.tools.saves.files import Save, save_bytes
 
 every_game = pytest.mark.parametrize("name", BUNDLED_GAMES)
 
@@ -44,7 +44,7 @@ def test_random_input_finds_no_fault(name, tmp_path, capsys):
 def test_a_save_at_any_tick_resumes_exactly(name, seed, ticks):
     game = Game(bundled(name), seed)
     play_randomly(ticks, game, seed=seed)
-    save = parse_save(save_bytes(game), name, Limits())
+    save = Save(save_bytes(game), name, Limits())
     copy = Game(game.loaded, open_store=lambda: save.stored, started=save.started, enter=False)
     save.resume(copy)
     assert hash_of(copy) == hash_of(game)

@@ -13,8 +13,6 @@ Words after a fence's language say what a block is:
   python               run, with pytest if it has tests; `python fragment` is only compiled
 """
 
-import contextlib
-import io
 import os
 import re
 import shlex
@@ -26,7 +24,7 @@ from typing import NamedTuple
 
 import tomli
 
-from tomlplay.cli import _parser, main
+from tomlplay.cli import _parser
 
 _BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?s:.*?))^ *\2 *$", re.MULTILINE)
 _WORDS = {"more", "mod", "script", "file", "fails", "output", "fragment"}
@@ -49,14 +47,9 @@ def blocks(page):
 
 
 def call(*arguments):
-    """Run the command in this process, which is many times quicker. Gives its status and all that it printed."""
-    printed = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True)
-    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-        try:
-            status = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            status = stop.code
-    return status or 0, printed.buffer.getvalue().decode()
+    """A command's status, and all that it printed."""
+    done = cli_here(*arguments, one_stream=True)
+    return done.returncode, done.stdout
 
 
 class Reader:

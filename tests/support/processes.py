@@ -1,11 +1,16 @@
 """Running the command, and waiting for what another process does."""
 
+import io
+import json
 import os
 import subprocess
 import sys
 import sysconfig
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+
+from tomlplay.cli import main
 
 ROOT = Path(__file__).resolve().parents[2]
 TOMLPLAY = Path(sysconfig.get_path("scripts")) / ("tomlplay.exe" if sys.platform == "win32" else "tomlplay")
@@ -29,6 +34,26 @@ def cli(*args, cwd=None, env=None, input="", timeout=PATIENCE):
         timeout=timeout,
         check=False,
     )
+
+
+def cli_here(*args, one_stream=False):
+    """Like `cli`, but in this process, which is many times quicker."""
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
+    with redirect_stdout(stdout), redirect_stderr(stdout if one_stream else stderr):
+        try:
+            status = main([*map(str, args)])
+        except SystemExit as stop:
+            status = stop.code
+    return subprocess.CompletedProcess(
+        args, status or 0, *(each.buffer.getvalue().decode() for each in (stdout, stderr))
+    )
+
+
+def final_vars(game, *args):
+    """The vars at the end of `tomlplay run GAME ARGS`."""
+    done = cli_here("run", game, "--json", *args)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["vars"]
 
 
 def wait_until(predicate, what="the condition", timeout=PATIENCE):

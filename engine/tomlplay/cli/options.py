@@ -70,13 +70,3 @@ def load(options: argparse.Namespace) -> "Loaded":
     from tomlplay.runtime.load import load_game
 
     return load_game(options.game, options.mod, options.set, limits=limits_of(options), consent=consent_of(options))
-
-
-def keep_sources(options: argparse.Namespace, outputs: list[str], *files: Path | None) -> None:
-    """Refuse a call in which an option named in `outputs` would write over the game, a mod or one of `files`."""
-    from tomlplay.loading.files.sandbox import real_path
-
-    sources = {real_path(Path(file)) for file in (options.game, *options.mod, *files) if file}
-    for name in outputs:
-        if (path := getattr(options, name)) and real_path(path) in sources:
-            options.parser.error(f"--{name} would write over {path}, which this run reads; choose another file")

@@ -26,6 +26,15 @@ class Phase(StrEnum):
     EDGES = "edges"
     LATE = "late"
     """After movement and edges."""
+    COMMIT = "on commit"
+    """Not part of a tick: after each tick, closing scene's last turn and entry, to keep what must outlast the run."""
+    RESTORE = "on restore"
+    """Not part of a tick: after a load or a rewind has put the game in an earlier state."""
+    EXIT = "on exit"
+    """Not part of a tick: once when the player closes, leaves or restarts a game that has not ended."""
+
+
+BETWEEN_TICKS = frozenset([Phase.ENTER, Phase.STARTED, Phase.COMMIT, Phase.RESTORE, Phase.EXIT])
 
 
 class Ordered(Protocol):

@@ -14,7 +14,7 @@ from tomlplay.core.input import Input, InputEvent
 from tomlplay.core.plan import DESTROYED, ScenePlan
 from tomlplay.core.processors import run_system
 from tomlplay.core.run import Run, SceneRequest
-from tomlplay.core.schedule import Phase, System, in_order
+from tomlplay.core.schedule import BETWEEN_TICKS, Phase, System, in_order
 from tomlplay.core.storage import Store
 from tomlplay.core.world import World
 from tomlplay.language import expressions, rules, statements
@@ -75,6 +75,7 @@ class Game:
         own = [_rule_system("rules", lambda trigger: trigger != "start")]
         self._script = System("script", "core", Phase.TIMERS, self._run_script)
         self._systems = app.schedule(own, last=[self._script])
+        self._hooks = {phase: [system for system in self._systems if system.phase == phase] for phase in BETWEEN_TICKS}
         self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
         if enter:
             self.enter(self.plan.start)
@@ -117,6 +118,7 @@ class Game:
         world.ticks += 1
         world.reseed()
         world.esper.process()
+        self._run_phase(Phase.COMMIT, world)
         if run.request is not None:
             self._change_scenes()
 
@@ -148,7 +150,7 @@ class Game:
         return world
 
     def _add_systems(self, world: World) -> None:
-        ticking = (system for system in self._systems if system.phase not in (Phase.ENTER, Phase.STARTED))
+        ticking = (system for system in self._systems if system.phase not in BETWEEN_TICKS)
         world.esper.set_processors([system for system in ticking if self._is_needed(system, world.scene)])
 
     def _choose_systems(self) -> None:
@@ -174,6 +176,7 @@ class Game:
             for world in reversed(dropped):
                 world.reseed(turn=changes + 1)
                 run_system(self._last_rules, world)
+                self._run_phase(Phase.COMMIT, world)
             run.request = None
             if request.change == "quit" or (request.change == "pop" and len(run.scenes) == 1):
                 run.finished = True
@@ -195,10 +198,11 @@ class Game:
         self._run_phase(Phase.ENTER, world)
         run_system(self._start_rules, world)
         self._run_phase(Phase.STARTED, world)
+        self._run_phase(Phase.COMMIT, world)
 
     def _run_phase(self, phase: Phase, world: World) -> None:
-        for system in self._systems:
-            if system.phase == phase and self._runs_now(system, world):
+        for system in self._hooks[phase]:
+            if self._runs_now(system, world):
                 run_system(system, world)
 
     def paint(self, blend: float = 1) -> Canvas:
@@ -253,9 +257,24 @@ class Game:
 
         def work() -> None:
             actions()
+            self.commit()
             self._change_scenes()
 
         self.guarded(work)
+
+    def commit(self) -> None:
+        """Have the systems keep what must outlast the run."""
+        self.guarded(lambda: self._run_phase(Phase.COMMIT, self.world))
+
+    def resume(self) -> None:
+        """Tell the systems that a load or a rewind has put the game in an earlier state."""
+        self.guarded(lambda: self._run_phase(Phase.RESTORE, self.world))
+
+    def exit(self) -> None:
+        """End the game from outside, as when its window is closed. It ends as if a rule had called `quit()`."""
+        if not self.run.finished:
+            self.run.outputs, self.run.request = [], SceneRequest("quit")
+            self.act(lambda: self._run_phase(Phase.EXIT, self.world))
 
     def compile_condition(self, code: Code, depth: int = 0) -> Callable[[], list[str] | None]:
         """Compile a condition in the same way. The result gives None if it holds, else its operands' values."""

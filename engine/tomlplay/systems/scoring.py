@@ -267,9 +267,7 @@ def plugin(app: App) -> None:
     app.add_component("worth", Worth)
     app.add_settings("scoring", Scoring, scope="game")
     app.add_resource(Records, scope="game", cosmetic=True)  # it follows from the store, which the hash leaves out
-    app.add_system(Phase.LATE, keep_best, needs=Records)
-    # A scene's last turn can score, and the next scene's `start` rules may reset the score.
-    app.add_system(Phase.ENTER, keep_best, name="keep_last_best", needs=Records)
+    app.add_system(Phase.COMMIT, keep_best, needs=Records)
     app.add_check(choose_scenes)
     app.add_check(claim_vars)
     app.add_check(check_score_var)

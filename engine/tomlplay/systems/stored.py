@@ -13,7 +13,7 @@ class StoredVars(Settings):
     """What the game remembers between runs."""
 
     vars: list[str]
-    """Names of the game's vars that start with the value that they last had."""
+    """Names of the game's vars that start with the value that they last had. A load or rewind leaves them alone."""
 
     def validate(self) -> None:
         self.require_fixed("vars")
@@ -39,6 +39,8 @@ def _recall(name: str, written: Callable[[World], Any], world: World) -> Any:
 
 
 class LastStored:
+    """Each stored var's value at the last look, so that most ticks have nothing to do."""
+
     def __init__(self) -> None:
         self._values: dict[str, Any] | None = None
 
@@ -53,8 +55,16 @@ def store_vars(world: World) -> None:
             world.store.set(name, value)
 
 
+def recall_vars(world: World) -> None:
+    """Stored vars belong to the player rather than to a moment of play, so going back leaves them as they were."""
+    values = world.run.vars
+    for name in world.game.fixed(StoredVars).vars:
+        values[name] = world.store.get(name, values[name])
+
+
 def plugin(app: App) -> None:
     app.add_settings("stored", StoredVars, scope="game")
     app.add_resource(LastStored, scope="game", cosmetic=True)
     app.add_check(start_from_store)
-    app.add_system(Phase.LATE, store_vars, needs=StoredVars)
+    app.add_system(Phase.COMMIT, store_vars, needs=StoredVars)
+    app.add_system(Phase.RESTORE, recall_vars, needs=StoredVars)

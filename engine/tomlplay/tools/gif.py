@@ -10,6 +10,7 @@ from PIL import Image
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.plan import GamePlan
+from tomlplay.tools.writing import PICTURE_MARK
 
 FRAME_MILLISECONDS = 40  # a GIF's delays come in steps of 10
 _COLORS = 255  # the last is for pixels that are as in the frame before
@@ -47,7 +48,9 @@ class Film:
             raise Fault(f"the run ended before tick {self._first_tick}, where the GIF was to start")
         palette, file = self._palette(), io.BytesIO()
         frames = (self._frame(n).quantize(palette=palette, dither=Image.Dither.NONE) for n in range(self._count))
-        next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=FRAME_MILLISECONDS, loop=0)
+        next(frames).save(
+            file, "GIF", save_all=True, append_images=frames, duration=FRAME_MILLISECONDS, loop=0, comment=PICTURE_MARK
+        )
         return file.getvalue()
 
     def _frame(self, number: int) -> Image.Image:

@@ -172,5 +172,5 @@ def test_the_game_waits_while_another_program_has_the_focus(display, main):
 def test_a_recording_never_takes_the_place_of_the_game(tmp_path):
     (main := tmp_path / "game.toml").write_text("[scenes.play]", encoding="utf-8")
     done = cli("play", tmp_path, "--record", main)
-    assert done.returncode == 2 and "--record would write over" in done.stderr
+    assert done.returncode == 1 and "is not a replay" in done.stderr
     assert main.read_text(encoding="utf-8") == "[scenes.play]"

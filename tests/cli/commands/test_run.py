@@ -176,10 +176,9 @@ def test_a_best_score_from_an_earlier_run_does_not_change_the_hash(run):
 
 
 @pytest.mark.parametrize(("option", "name"), [("--save", "game.toml"), ("--gif", "../game/script.toml")])
-def test_no_output_takes_the_place_of_an_input(run, tmp_path, capsys, option, name):
-    with pytest.raises(SystemExit, match="2"):
-        run("seed = 1", option, tmp_path / "game" / name)
-    assert f"{option} would write over" in capsys.readouterr().err
+def test_no_output_takes_the_place_of_an_input(run, tmp_path, option, name):
+    status, _, said = run("seed = 1", option, tmp_path / "game" / name)
+    assert status == 1 and "is already there" in said
     assert (tmp_path / "game" / name).read_text(encoding="utf-8") in (COUNTER, "seed = 1")
 
 

@@ -35,7 +35,11 @@ class TestFinding:
         write_files(home, {"games/mine/game.toml": "", "games/maze.toml": ""})
         given = ["café", "café/game.toml", "lone.toml", "maze", "MAZE", "mine"]
         assert [load(game).merged.name for game in given] == ["café", "café", "lone", "maze", "maze", "mine"]
-        assert installed_games() == {"maze": bundled / "games/maze/game.toml", "mine": home / "games/mine/game.toml"}
+        assert installed_games() == {
+            "maze": bundled / "games/maze/game.toml",
+            "maze.toml": home / "games/maze.toml",
+            "mine": home / "games/mine/game.toml",
+        }
 
     def test_a_game_that_is_not_there(self, tmp_path):
         write_files(tmp_path, {"lone.toml": "", "a/game.toml.txt": "", "b/mod.toml": ""})

@@ -117,3 +117,37 @@ def test_export_without_pyinstaller_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "PyInstaller", None)
     status, printed = call("export", "source")
     assert status == 1 and "pip install pyinstaller" in printed
+
+
+def test_editors_backups_are_left_out_unless_the_game_names_them():
+    backups = ["game.toml~", "game.toml.bak", "#game.toml#", "art/dot-1.png.orig", "art/Thumbs.db", "art.old/dot.png"]
+    for name in [*backups, "parts/kept.old"]:
+        Path("source", name).parent.mkdir(exist_ok=True)
+        Path("source", name).write_text("")
+    Path("source/game.toml").write_text(GAME.replace('"parts/base.toml"', '"parts/base.toml", "parts/kept.old"'))
+    assert call("pack", "source")[0] == 0
+    assert names("source.zip") == NEEDED | {"notes.txt", "parts/kept.old"}
+
+
+def test_a_pack_is_never_packed_over_itself():
+    call("pack", "source")
+    first = Path("source.zip").read_bytes()
+    assert call("pack", "source.zip", "--set", "vars.n=2")[0] == 1 and Path("source.zip").read_bytes() == first
+
+
+@pytest.mark.parametrize("failure", [PermissionError(13, "Permission denied"), KeyboardInterrupt()], ids=repr)
+def test_an_export_that_fails_at_its_last_step_leaves_the_earlier_one(monkeypatch, failure):
+    def freeze(loaded, program, work, output):
+        (output / program / "_internal/tomlplay/_bundled").mkdir(parents=True)
+        (output / program / program).write_text(str(loaded.merged.sets))
+
+    def rename(path, target, genuine=Path.rename):
+        if path.parent.name.startswith(".export-"):
+            raise failure
+        return genuine(path, target)
+
+    monkeypatch.setattr("tomlplay.tools.copies.export._freeze", freeze)
+    assert call("export", "source")[0] == call("export", "source", "--set", "vars.n=2")[0] == 0
+    monkeypatch.setattr(Path, "rename", rename)
+    assert call("export", "source")[0] != 0
+    assert Path("dist/source/source").read_text() == "['vars.n=2']" and len(list(Path("dist").iterdir())) == 1

@@ -98,3 +98,24 @@ def test_a_plugin_takes_its_name_everywhere():
 def test_a_plugin_needs_a_name_that_python_can_import(name):
     status, printed = call("new", name, "--plugin")
     assert status == 1 and "cannot be a plugin's name" in printed and not Path(name).exists()
+
+
+GAME_TABLES = [
+    "",
+    "# Notes.\n\ngame.title = 'A'\n",
+    "game = {}\n",
+    "game = { title = 'A' }\n",
+    "[game]\n",
+    "  [ game ] # about\r\ntitle = 'A'\r\n",
+    "[game]\nid = 'original'\n",
+    "include = 'about.toml'\n",
+]
+
+
+@pytest.mark.parametrize("table", GAME_TABLES)
+def test_every_new_game_and_copy_has_an_id_of_its_own(table):
+    Path("about.toml").write_text("game.id = 'original'")
+    Path("original.toml").write_bytes(f"{table}[scenes.play]".encode())
+    assert call("new", "a/x")[0] == call("new", "b/x")[0] == call("new", "c/x", "--from", "original.toml")[0] == 0
+    ids = {load_game(f"{folder}/x").merged.identity.id for folder in "abc"}
+    assert len(ids - {"", "original"}) == 3

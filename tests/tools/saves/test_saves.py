@@ -12,7 +12,7 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
 from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import parse_save, read_save, save_bytes
+from tomlplay.tools.saves.files import Save, read_save, save_bytes
 from tomlplay.tools.saves.packing import compress, decompress
 from tomlplay.tools.saves.slots import Slots
 from tomlplay.tools.writing import write_file
@@ -29,7 +29,8 @@ def saved(tmp_path_factory):
 def refusal(data, game):
     before = hash_of(game)
     with pytest.raises(Fault) as caught:
-        parse_save(data, "x.save", Limits()).resume(game)
+        (save := Save(data, "x.save", Limits())).check_owner(game.loaded)
+        save.resume(game)
     assert hash_of(game) == before and str(caught.value).startswith("x.save:")
     return str(caught.value)
 
@@ -61,27 +62,28 @@ def test_a_forged_save_is_refused_or_plays(saved):
         content = header + b"\0" + compress(state)
         container[key] = genuine
         with Game(loaded, enter=False) as game, suppress(Fault):
-            parse_save(content + hashlib.sha256(content).digest(), "x.save", Limits()).resume(game)
+            Save(content + hashlib.sha256(content).digest(), "x.save", Limits()).resume(game)
             game.step()
             played += bool(state_of(game))
     assert played
 
 
 def test_a_newer_format_is_named(saved):
-    assert "newer version" in refusal(saved[1].replace(b"format = 1", b"format = 2"), Game(saved[0]))
+    assert "newer version" in refusal(saved[1].replace(b"format = 2", b"format = 3"), Game(saved[0]))
 
 
 def test_a_save_of_something_else_is_refused(saved, tmp_path):
     data, folder = saved[1], tmp_path / "sample"
     assert "belongs to the game 'sample'" in refusal(data, start(tmp_path / "other", "scenes.play = {}"))
-    assert "'lives' is new" in refusal(data, start(folder, SAMPLE.replace("bonus = 1", "bonus = 1\nlives = 3")))
+    assert "another game called 'sample'" in refusal(data, start(folder, "vars.gold = 1\nscenes.shop = {}"))
     write_game(folder, files={"rich.toml": "vars.bonus = 9"})
     assert "made with no mods" in refusal(data, Game(load_game(folder, [folder / "rich.toml"])))
 
 
 def test_a_save_outlives_a_renamed_folder_or_a_tuned_rule(saved, tmp_path):
     for game in (start(tmp_path / "copy"), start(tmp_path / "sample", SAMPLE.replace("0.13", "0.2"))):
-        parse_save(saved[1], "x.save", Limits()).resume(game)
+        (save := Save(saved[1], "x.save", Limits())).check_owner(game.loaded)
+        assert save.resume(game) == []
         assert game.run.tick == 100
 
 
@@ -110,5 +112,5 @@ def test_a_game_saves_and_loads_itself(tmp_path):
         line.step()
         states.append(tuple(line.game.run.vars.values()))
     assert states == [(1, False), (2, False), (3, False), (4, True), (5, True), (3, False), (4, True)]
-    assert line.notices == ["there is no save called '../camp' yet"]
+    assert [fault.message for fault in line.slots.notices] == ["there is no save called '../camp' yet"]
     assert [path.parent for path in tmp_path.rglob("*.save")] == [tmp_path / "stored" / "saves"]

@@ -22,6 +22,6 @@ def run(options: Namespace) -> int:
 
     loaded = load(options)
     folder = options.output or Path("dist", loaded.merged.name)
-    program = export(loaded, options.set, folder, lambda: print("Exporting; this takes a minute...", file=sys.stderr))
+    program = export(loaded, folder, lambda: print("Exporting; this takes a minute...", file=sys.stderr))
     print(printable(f"Made {program}. Players need the whole of its folder."))
     return 0

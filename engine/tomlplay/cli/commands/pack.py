@@ -24,6 +24,6 @@ def run(options: Namespace) -> int:
         target /= f"{loaded.merged.name}.zip"
     if target.suffix.lower() != ".zip":
         options.parser.error("the name after --output must end in .zip")
-    pack(loaded, options.set, target)
+    pack(loaded, target)
     print(printable(f"Made {target} ({target.stat().st_size / 1000:,.0f} kB)"))
     return 0

@@ -3,14 +3,15 @@
 Save one of its files while it runs, and the change shows at once.
 
 keys:
-  F1 inspector    F2 start again    F4 leave    F5 save    F9 load    F10 mute    F11 fullscreen
+  F1 inspector    F2 start again    F4 leave    F5 save    F9 load    Shift+F9 earlier saves
+  F10 mute    F11 fullscreen
 """
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.cli.options import add_game_options, keep_sources, limits_of, load
+from tomlplay.cli.options import add_game_options, limits_of, load
 
 if TYPE_CHECKING:
     from tomlplay.core.stage import Stage
@@ -31,9 +32,9 @@ def run(options: Namespace) -> int:
     if options.replay and options.seed is not None:
         options.parser.error("a replay has its own seed, so leave out --seed")
     if options.record:
-        from tomlplay.loading.merging.mods import read_tree
+        from tomlplay.tools.writing import REPLAY, check_output
 
-        keep_sources(options, ["record"], *read_tree(options.game, options.mod, options.set, limits_of(options)).files)
+        check_output(options.record, REPLAY)
 
     from tomlplay.frontend.opening import play
 

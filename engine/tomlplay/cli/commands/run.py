@@ -15,15 +15,19 @@ from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.cli.options import add_game_options, keep_sources
+from tomlplay.cli.options import add_game_options
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.paths import HOME_VARIABLE
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from tomlplay.runtime.game import Game
     from tomlplay.tools.gif import Film
     from tomlplay.tools.replays.playback import Playback
+
+_MOST_DIFFERENCES = 8
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,6 +54,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
+        _check_outputs(options)
         show = _start(options, stack)
         try:
             _play(options, show, stack)
@@ -59,29 +64,50 @@ def run(options: Namespace) -> int:
     return int(bool(show.failures))
 
 
+def _check_outputs(options: Namespace) -> None:
+    from tomlplay.tools.writing import GIF, SAVE, SCREENSHOT, check_output
+
+    for path, kind in (options.save, SAVE), (options.screenshot, SCREENSHOT), (options.gif, GIF):
+        if path:
+            check_output(path, kind)
+
+
 def _start(options: Namespace, stack: ExitStack) -> Playback:
-    from tomlplay.core.storage import Store, game_folder
+    from tomlplay.core.storage import PlayerSettings, Store
+    from tomlplay.tools.records import key_of, records_folder
     from tomlplay.tools.replays.playback import Playback
     from tomlplay.tools.saves.files import read_save
     from tomlplay.tools.saves.slots import Slots
 
     loaded, script = load_with_script(options)
-    keep_sources(options, ["save", "screenshot", "gif"], *loaded.merged.files, *loaded.plugin_files, options.script)
     store = slots = None
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     if os.environ.get(HOME_VARIABLE) and "stored" not in script.header:
-        folder = game_folder(loaded.merged.name, [mod.name for mod in loaded.merged.mods])
+        folder = records_folder(loaded.merged, key_of(loaded.merged, settings := PlayerSettings()))
+        _show_notices(settings.notices)
         store, slots = Store(folder), Slots(folder)
         stack.callback(_show_notices, store.notices)
         stack.enter_context(store)
     show = Playback(loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots)
+    if show.differences:
+        _tell_of_update(options, show.differences)
     return stack.enter_context(closing(show))
+
+
+def _tell_of_update(options: Namespace, differences: list[str]) -> None:
+    from tomlplay.tools.saves.earlier import keep_for_good
+
+    warning = Fault(f"the game has changed since {options.load} was saved", severity="warning")
+    warning.notes = differences[:_MOST_DIFFERENCES]
+    if options.save and options.save.exists() and options.save.samefile(options.load):
+        warning.notes.append(f"the old file is kept as {keep_for_good(options.load, options.load.parent)}")
+    print(warning, file=sys.stderr)
 
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
     from tomlplay.tools.observers.profile import Profiler
     from tomlplay.tools.saves.files import save_bytes
-    from tomlplay.tools.writing import write_file
+    from tomlplay.tools.writing import GIF, SAVE, SCREENSHOT, write_output
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None
@@ -98,12 +124,11 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
         finally:
             _print_outputs(game)
     if options.save:
-        write_file(options.save, save_bytes(game), "save")
+        write_output(options.save, save_bytes(game), SAVE)
     if options.screenshot and draw:
-        draw(1).save(picture := io.BytesIO(), _picture_format(options.screenshot))
-        write_file(options.screenshot, picture.getvalue(), "picture")
+        write_output(options.screenshot, _encoded(draw(1), options.screenshot), SCREENSHOT)
     if film:
-        write_file(options.gif, film.finish(), "GIF")
+        write_output(options.gif, film.finish(), GIF)
     if profiler:
         print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
 
@@ -131,8 +156,15 @@ def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any
     return lambda blend: screen.render(game.paint(blend), scale)
 
 
-def _picture_format(path: Path) -> str:
-    return {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}.get(path.suffix.lower(), "PNG")
+def _encoded(picture: Image, path: Path) -> bytes:
+    from PIL.ExifTags import Base
+
+    from tomlplay.tools.writing import PICTURE_MARK
+
+    encoding = {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}.get(path.suffix.lower(), "PNG")
+    (exif := picture.getexif())[Base.Software] = PICTURE_MARK
+    picture.save(file := io.BytesIO(), encoding, exif=exif)
+    return file.getvalue()
 
 
 def _show_notices(notices: list[str]) -> None:

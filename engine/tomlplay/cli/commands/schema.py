@@ -7,7 +7,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tomlplay.cli.options import add_game_options, consent_of, limits_of
-from tomlplay.core.faults import Fault
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,19 +20,13 @@ def run(options: Namespace) -> int:
     from tomlplay.runtime.plugins.finding import build_app
     from tomlplay.tools.reference.page import reference
     from tomlplay.tools.reference.schema import schema_json
+    from tomlplay.tools.writing import REFERENCE, SCHEMA, write_output
 
     merged = None if options.game is None else read_tree(options.game, options.mod, options.set, limits_of(options))
     app, _ = build_app(merged, consent=consent_of(options))
     text = reference(app) if options.reference else schema_json(app)
     if options.output is None:
         print(text, end="")
-    elif options.output.suffix.lower() in (".toml", ".py"):
-        raise Fault(
-            f"'{options.output}' looks like a file of a game, so it is left alone", hint="end it in .json or .md"
-        )
     else:
-        try:
-            options.output.write_text(text, "utf-8")
-        except OSError as error:
-            raise Fault(f"cannot write '{options.output}': {error.strerror}") from None
+        write_output(options.output, text.encode(), REFERENCE if options.reference else SCHEMA)
     return 0

@@ -5,6 +5,7 @@ With --mod or --set, the game as it was is shown beside the changed one, on the 
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import sys
@@ -95,7 +96,7 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
             note = (
                 f"in {len(fault['seeds']):,} of {options.runs:,} runs; to see it again, run or play {fault['replay']}"
             )
-            note += " with the same --mod and --set" * (title == "after")
+            note += " with the same --mod" * bool(title == "after" and options.mod)
             print(fault["message"], printable(f"  {note}" if title == "game" else f"  {title}: {note}"), sep="\n")
     return {
         title: summary_of(games[number].plan, outcomes[number]) | {"faults": list(faults[number].values())}
@@ -111,11 +112,13 @@ def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
 
 def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
     """Runs that fail at the same place share the replay of the first."""
-    from tomlplay.tools.writing import write_file
+    from tomlplay.tools.writing import REPLAY, may_write, write_output
 
     if outcome.where not in found:
-        path = folder / f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}.toml"
-        write_file(path, outcome.replay, "replay")
+        name = f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}"
+        paths = (folder / f"{name}{f'-{number}' * (number > 1)}.toml" for number in itertools.count(1))
+        path = next(path for path in paths if may_write(path, REPLAY))
+        write_output(path, outcome.replay, REPLAY)
         found[outcome.where] = {"message": outcome.fault, "replay": str(path), "seeds": []}
     found[outcome.where]["seeds"].append(outcome.seed)
 

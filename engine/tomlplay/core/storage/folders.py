@@ -17,8 +17,12 @@ def safe_name(name: str) -> str:
     return f"{'-'.join(words)[:32] or 'game'}-{digest}"
 
 
-def game_folder(game: str, mods: Iterable[str] = ()) -> Path:
-    """The folder for the scores and saves of `game` under this set of mods, in any order. It may not exist yet."""
-    folder = user_folder() / "stored" / safe_name(game)
+def stored_folder() -> Path:
+    return user_folder() / "stored"
+
+
+def game_folder(key: str, mods: Iterable[str] = ()) -> Path:
+    """Where the game with this key in the `Register` has its scores and saves, under a set of mods in any order."""
+    folder = stored_folder() / safe_name(key)
     names = sorted(set(mods))
     return folder / "with-mods" / safe_name(" \0".join(names)) if names else folder

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar, cast
 
@@ -83,6 +83,10 @@ class Store(Stored):
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the values."""
+        return iter(self._values)
 
     def set(self, name: str, value: Value) -> None:
         """Store a value. Between processes, the last to save wins."""

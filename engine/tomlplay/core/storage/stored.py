@@ -40,6 +40,11 @@ class Stored(ABC):
         """Write the changes now. False if that failed: a notice says why, and the next flush tries again."""
         return not self.dirty or self._save(wait=True)
 
+    def detach(self) -> None:
+        """Write the changes so far, and keep all later ones in memory only."""
+        self.flush()
+        self.path = None
+
     def autosave(self) -> None:
         """Call this every frame: it writes at most once a second, and never waits for another process."""
         if self.dirty and time.monotonic() - self._last_attempt >= AUTOSAVE_SECONDS:

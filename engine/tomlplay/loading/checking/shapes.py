@@ -8,6 +8,10 @@ from tomlplay.core.declarations import Actions, Between, Condition, Each, Image,
 class GameTable(Settings):
     """The game as a whole."""
 
+    id: str = ""
+    """Names the game for good: a player's scores, saves and keys follow it wherever the game lies. `new` writes one."""
+    edition: str = ""
+    """Names a changed form of the game, such as a demo, that has scores and saves of its own."""
     title: str = ""
     """The name shown in the launcher and on the window. By default, the name of the game's folder."""
     description: str = ""
@@ -26,6 +30,9 @@ class GameTable(Settings):
     """Installed plugins, or Python files in the game's folder."""
     without: list[str] = []
     """Built-in plugins to switch off, so that others can take their place."""
+
+    def validate(self) -> None:
+        self.require_fixed("id", "edition")
 
 
 class FieldSize(Settings):

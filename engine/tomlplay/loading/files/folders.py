@@ -4,7 +4,8 @@
 # The tests in os.path say no to a name that is too long or out of reach, where those of Path raise.
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from itertools import chain, count
 from pathlib import Path
 
 from tomlplay.core.faults import Fault, suggest
@@ -28,10 +29,14 @@ def find_mod(name_or_path: str | Path, game_main: Path, limits: Limits = _DEFAUL
     return _find("mod", name_or_path, lambda: installed_mods(game_main), limits)
 
 
+def bundled_games() -> dict[str, Path]:
+    return _listed(BUNDLED / "games", "game")
+
+
 def installed_games() -> dict[str, Path]:
     """The bundled games and then the user's, by name: each one's main file, or its zip."""
-    games = _listed(BUNDLED / "games", "game")
-    return games | {name: path for name, path in _listed(user_folder() / "games", "game").items() if name not in games}
+    games = bundled_games()
+    return games | _listed(user_folder() / "games", "game", games)
 
 
 def installed_mods(game_main: Path) -> dict[str, Path]:
@@ -103,13 +108,14 @@ def _main_of_zip(archive: Path, kind: str, limits: Limits) -> Path:
     return folder / files[0] if lone else _main_of_folder(folder, kind)
 
 
-def _listed(folder: Path, kind: str) -> dict[str, Path]:
-    found = {}
+def _listed(folder: Path, kind: str, taken: Collection[str] = ()) -> dict[str, Path]:
+    """Where a name is taken, a file goes by its name with the ending, and a folder by one with "my-" in front."""
+    found: dict[str, Path] = {}
     for path in (folder / name for name in names_in(folder) if not name.startswith(".")):
-        if main := _main_in(path, kind):
-            found[path.name] = main
-        elif path.suffix.lower() in (".toml", ".zip") and os.path.isfile(path):
-            found[path.stem] = path
+        main = _main_in(path, kind)
+        if main or (path.suffix.lower() in (".toml", ".zip") and os.path.isfile(path)):
+            names = chain([] if main else [path.stem], ("my-" * times + path.name for times in count()))
+            found[next(name for name in names if name not in found and name not in taken)] = main or path
     return found
 
 

@@ -1,11 +1,12 @@
 """Builds one tree from a game, its mods and the `--set` lines."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 
 from tomlplay.core.faults import Fault, Faults, Report, Source, suggest
 from tomlplay.core.limits import Limits
+from tomlplay.core.storage import Identity
 from tomlplay.core.structs import struct
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import find_game, find_mod, name_of, same_name
@@ -14,6 +15,7 @@ from tomlplay.loading.files.toml import read_toml
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.edits import apply_edits
 from tomlplay.loading.merging.extends import inherit
+from tomlplay.loading.merging.identity import identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
@@ -51,9 +53,16 @@ class Merged:
     files: list[Path]
     """Every TOML file that was read."""
     mods: list[ModInfo]
+    sets: Sequence[str]
+    own_trees: list[Node]
+    """The game's files as they are, without mods."""
     first_scene: str | None
     complete: bool = True
     """False if a file was reported as missing or broken, so that a name that seems unknown may be in it."""
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.main, self.own_trees)
 
 
 def load_tree(
@@ -91,7 +100,7 @@ def load_tree(
     scenes = root.entries("scenes")
     first_scene = next((name for name in [*own.main_tree.entries("scenes"), *scenes] if name in scenes), None)
     paths = list(dict.fromkeys(path for files in (own, *added) for path in files.paths))
-    return Merged(root, name_of(main), main, folders, paths, infos, first_scene, merging.complete)
+    return Merged(root, name_of(main), main, folders, paths, infos, sets, own.trees, first_scene, merging.complete)
 
 
 def read_tree(game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits) -> Merged:

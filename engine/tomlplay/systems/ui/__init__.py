@@ -14,7 +14,7 @@ from tomlplay.systems.ui.screen import find_button
 from tomlplay.systems.ui.state import Preferences, WidgetState
 from tomlplay.systems.ui.tree import Tree
 
-__all__ = ["Preferences", "close_window", "find_button", "is_overlay", "plugin", "window_title"]
+__all__ = ["Preferences", "find_button", "is_overlay", "plugin", "window_title"]
 
 
 def window_title(world: World) -> str:
@@ -64,6 +64,7 @@ def plugin(app: App) -> None:
     app.add_resource(Preferences, scope="game", cosmetic=True)
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)
+    app.add_system(Phase.EXIT, close_window)
     app.add_painter(paint_widgets, needs=Widget)
     app.add_function("key_for", key_for)
     app.add_function("keys_changed", keys_changed)

@@ -3,7 +3,8 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
@@ -22,13 +23,17 @@ Contents = dict[str, Path | bytes]
 """For each path inside the copy, with / between folders: a file to copy, or its bytes."""
 
 MAIN = "game.toml"
-_LEFT_OUT = ("__pycache__", "build", "dist", "node_modules")
+_LEFT_OUT = ("__pycache__", "build", "dist", "node_modules", "__MACOSX")
+_CLUTTER = re.compile(
+    r"(?i).*(~|\.(bak\d*|backup|old|orig|rej|sw[a-p]|te?mp|autosave|pyc|blend\d+))|#.*#|~\$.*|thumbs\.db|desktop\.ini"
+)
+"""What editors and file managers leave beside the files that they open."""
 _FILE_NAME = re.compile(r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|wav|ogg|mp3|flac|t[ms][xj])(?=$|['"])""")
 _BLANK = re.compile(r"\{[^{}]*\}")
 
 
-def contents_of(merged: Merged, sets: Sequence[str] = (), assets: Iterable[str] = ()) -> Contents:
-    """A game with the pictures and sounds that it names, and `assets`. Its mods and `sets` become part of it."""
+def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
+    """A game with the pictures and sounds that it names, and `assets`. Its mods and `--set` become part of it."""
     contents = _own_files(merged, merged.main)
     layer = 1 + sum(name.startswith("unmodded") for name in contents)  # the game may itself be such a copy
     parts = [f"unmodded-{layer}.toml"]
@@ -45,12 +50,20 @@ def contents_of(merged: Merged, sets: Sequence[str] = (), assets: Iterable[str] 
             if not inside.startswith("../"):
                 contents[inside] = merged.folders.find_asset(name)
     own_main = contents.pop(merged.main.name)
-    if not merged.mods and not sets:
+    if not merged.mods and not merged.sets:
         return contents | {MAIN: own_main}
-    changes = reduce(merge, (parse_override(line, merged.root) for line in sets)).plain() if sets else {}
+    overrides = [parse_override(line, merged.root) for line in merged.sets]
+    changes = reduce(merge, overrides).plain() if overrides else {}
     if "start" not in merged.root.entries("game"):
         changes.setdefault("game", {})["start"] = merged.first_scene
+    changes.setdefault("game", {}).update(id=merged.identity.id, edition=_edition(merged))
     return contents | {parts[0]: own_main, MAIN: tomli_w.dumps({"include": parts} | changes).encode()}
+
+
+def _edition(merged: Merged) -> str:
+    """A name for the game with just these changes, which keeps its scores and saves from those of the original."""
+    names = [merged.identity.edition, *sorted(mod.name for mod in merged.mods), *sorted(merged.sets)]
+    return f"changed-{zlib.crc32(ascii(names).encode()):08x}"
 
 
 def check_copy(copy: Path, original: Loaded) -> None:
@@ -82,16 +95,17 @@ def _own_files(merged: Merged, main: Path) -> Contents:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Without hidden files, what was built, or links that lead out, which a game could not read anyway."""
+    """Without hidden files, backups, what was built, or links that lead out, which a game could not read anyway."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(
             name
             for name in folders
             if not (name.startswith(".") or name in _LEFT_OUT or Path(parent, name, "pyvenv.cfg").exists())
+            and not _CLUTTER.fullmatch(name)
         )
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            is_pack = path.suffix.lower() == ".zip" and path.parent == folder
-            if not is_pack and real_path(path).is_relative_to(folder) and path.is_file():
+            unwanted = _CLUTTER.fullmatch(path.name) or (path.suffix.lower() == ".zip" and path.parent == folder)
+            if not unwanted and real_path(path).is_relative_to(folder) and path.is_file():
                 yield path
 
 

@@ -4,10 +4,11 @@ import dataclasses
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import tomlplay
@@ -32,7 +33,7 @@ sys.exit(main(["play", str(BUNDLED / "games" / {name!r}), "--allow-plugins", *{l
 """
 
 
-def export(loaded: Loaded, sets: Sequence[str], folder: Path, starting: Callable[[], None]) -> Path:
+def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
     """Gives the program's path. Only an empty folder or an earlier export is ever replaced."""
     if importlib.util.find_spec("PyInstaller") is None:
         hint = f'install it with: "{sys.executable}" -m pip install pyinstaller'
@@ -45,17 +46,30 @@ def export(loaded: Loaded, sets: Sequence[str], folder: Path, starting: Callable
         folder.absolute().parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="tomlplay-") as work:
             write_folder(
-                contents_of(loaded.merged, sets, [name for _, name in loaded.plan.assets]), Path(work, "games", name)
+                contents_of(loaded.merged, [name for _, name in loaded.plan.assets]), Path(work, "games", name)
             )
             check_copy(Path(work, "games", name), loaded)
             with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.absolute().parent) as beside:
                 _freeze(loaded, program, Path(work), Path(beside))
-                if folder.exists():
-                    folder.rename(Path(beside, ".earlier"))
-                Path(beside, program).rename(folder)
+                _refuse_to_replace(folder, program)  # again, since freezing takes a minute
+                _put_in_place(Path(beside, program), folder)
     except OSError as error:
         raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
     return folder / (f"{program}.exe" if sys.platform == "win32" else program)
+
+
+def _put_in_place(made: Path, folder: Path) -> None:
+    """An earlier export is removed only once the new one has its name."""
+    earlier = folder.absolute().with_name(f"{folder.absolute().name}-earlier-{os.urandom(3).hex()}")
+    try:
+        if folder.exists():
+            folder.rename(earlier)
+        made.rename(folder)
+    except BaseException:
+        if earlier.exists():
+            earlier.rename(folder)
+        raise
+    shutil.rmtree(earlier, ignore_errors=True)
 
 
 def _refuse_to_replace(folder: Path, program: str) -> None:

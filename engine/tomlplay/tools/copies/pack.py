@@ -1,7 +1,6 @@
 """Makes one zip of a game."""
 
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
@@ -12,12 +11,14 @@ from tomlplay.tools.copies.contents import check_copy, contents_of, read
 _MARK = b"Made by tomlplay pack. Open it with: tomlplay play"
 
 
-def pack(loaded: Loaded, sets: Sequence[str], target: Path) -> None:
+def pack(loaded: Loaded, target: Path) -> None:
     """Write the zip, once it is known to load. Only a zip that was made here is ever replaced."""
     try:
         if target.exists() and not _is_ours(target):
             raise Fault(f"'{target}' is already there, and is not a packed game", hint="choose another with --output")
-        contents = contents_of(loaded.merged, sets, [name for _, name in loaded.plan.assets])
+        if target.exists() and target.samefile(loaded.merged.identity.location):
+            raise Fault(f"'{target}' is the very game that is being packed", hint="choose another name with --output")
+        contents = contents_of(loaded.merged, [name for _, name in loaded.plan.assets])
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".pack-", dir=target.parent) as scratch:
             draft = Path(scratch, target.name)

@@ -2,12 +2,14 @@
 
 import keyword
 import re
+import secrets
 import shutil
 import sys
 from pathlib import Path
 
 from tomlplay.core.faults import Fault, Source, printable
 from tomlplay.core.paths import BUNDLED
+from tomlplay.core.storage import safe_name
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import STRING
 from tomlplay.loading.merging.mods import Merged
@@ -17,17 +19,21 @@ from tomlplay.tools.show import dotted, literal
 _TEMPLATES = BUNDLED / "data" / "templates"
 _SCHEMA = ".schema.json"
 _SCHEMA_LINE = re.compile(r"\A(#:schema .*\n)?")
+_GAME_HEADER = re.compile(r"[ \t]*\[[^\r\n]*")
+_LEADING_COMMENTS = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*")
 _EXAMPLES = 4  # of a game's own values, in a new mod's comments
 
 
 def new_game(name: str) -> Contents:
     contents = _template("game")
     contents[MAIN] = _with_text(read(contents[MAIN]), ("game", "title"), name.replace("{", "{{").replace("}", "}}"))
+    contents[MAIN] = _with_text(read(contents[MAIN]), ("game", "id"), _new_id(name))
     return _with_schema(contents)
 
 
 def copied_game(name: str, original: Merged) -> Contents:
     contents = contents_of(original)
+    contents[MAIN] = _with_id(read(contents[MAIN]), _new_id(name))
     for path, item in contents.items():
         if path.startswith("mods/") and path.endswith(".toml"):
             contents[path] = _with_text(read(item), ("mod", "game"), name)
@@ -90,6 +96,26 @@ def _with_text(file: bytes, key: tuple[str, ...], text: str) -> bytes:
     if node is None or not (token := STRING.match(source, node.place.offset)):
         return file
     return (source[: token.start()] + literal(text) + source[token.end() :]).encode()
+
+
+def _new_id(name: str) -> str:
+    return f"{safe_name(name).rpartition('-')[0]}-{secrets.token_hex(6)}"
+
+
+def _with_id(file: bytes, game_id: str) -> bytes:
+    """The main file with this `game.id`, however its `game` table is written."""
+    source, entry = file.decode("utf-8-sig"), f"id = {literal(game_id)}"
+    table = parse_toml(Source("", source)).find("game")
+    if table and table.find("id"):
+        return _with_text(file, ("game", "id"), game_id)
+    line_end = "\r\n" if "\r\n" in source else "\n"
+    if table and source[table.place.offset] == "{":
+        at, added = table.place.offset + 1, f" {entry}{',' * bool(table.value)}"
+    elif table and (header := _GAME_HEADER.match(source, table.key_place.offset - table.key_place.column + 1)):
+        at, added = header.end(), line_end + entry
+    else:
+        at, added = _LEADING_COMMENTS.match(source).end(), f"game.{entry}{line_end}"  # type: ignore[union-attr]
+    return (source[:at] + added + source[at:]).encode()
 
 
 def _with_schema(contents: Contents) -> Contents:

@@ -13,6 +13,7 @@ from tomlplay.core.structs import struct
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.systems.scoring import stored_best
+from tomlplay.tools.records import has_records, key_of, reset_records
 
 
 @struct(eq=True, frozen=True)
@@ -33,10 +34,10 @@ class Entry:
         """Whether `fault` holds for the mods that are on."""
         self.best: float | None = None
         self.picture: Picture | None = None
-        self._key = name  # what its scores and settings are stored under; a zip's folder can have another name
+        self._key = ""  # what its scores and settings are stored under, if its files can be read
         try:
             merged = load_tree(path, (), (), limits, Report())
-            self._key = merged.name
+            self._key = key_of(merged, settings)
             about = {key: node.value for key, node in merged.root.entries("game").items() if type(node.value) is str}
             self.title, self.description = about.get("title") or name, about.get("description", "")
             if "image" in about:
@@ -61,7 +62,7 @@ class Entry:
     @property
     def enabled(self) -> list[str]:
         """The mods that are on, in the order in which they apply."""
-        return [name for name in self._settings.mods(self._key) if name in self.available]
+        return [name for name in self._settings.mods(self._key or self.name) if name in self.available]
 
     @cached_property
     def mods(self) -> list[str]:
@@ -93,12 +94,23 @@ class Entry:
         self.mods.insert(row, self.mods.pop(self.mods.index(mod)))
 
     def _enable(self, mods: set[str]) -> None:
-        self._settings.set_mods(self._key, [mod for mod in self.mods if mod in mods])
+        self._settings.set_mods(self._key or self.name, [mod for mod in self.mods if mod in mods])
         self.checked = False
         self._read_best()
 
+    def reset(self) -> Path:
+        """Put aside the scores and saves of the game with the mods that are on, and give where they went."""
+        assert self._folder
+        aside = reset_records(self._folder)
+        self._read_best()
+        return aside
+
     def _read_best(self) -> None:
-        store = Store(game_folder(self._key, [self.available[name].name for name in self.enabled]))
+        self._folder = (
+            game_folder(self._key, [self.available[name].name for name in self.enabled]) if self._key else None
+        )
+        self.has_records = bool(self._folder and has_records(self._folder))
+        store = Store(self._folder)
         self.best = stored_best(store)
         self._settings.notices += store.notices
 

@@ -83,7 +83,8 @@ class Launcher(Stage):
         self._shifted &= key != "shift"
 
     def repeat(self, key: str) -> None:
-        self.press(key)
+        if key != "delete":  # or holding it would answer its own question
+            self.press(key)
 
     def press(self, key: str) -> None:
         self._shifted |= key == "shift"
@@ -103,6 +104,8 @@ class Launcher(Stage):
                 self._toggle(self._mod)
             case "accept":
                 self._play()
+            case "delete" | "pad-y" if not self._mod:
+                self._reset()
             case "back" if key == "escape":
                 self._next = None
             case "wheel-up" | "wheel-down":
@@ -143,6 +146,26 @@ class Launcher(Stage):
         self.chosen.move(mod, by)
         self._focus(self._index, mod)
 
+    def _reset(self) -> None:
+        entry = self.chosen
+        mods = " with these mods" * bool(entry.enabled)
+        question = f"Press {'Y' if self._with_pad else 'Delete'} again to reset your scores and saves of "
+        question += f"{self._label(entry)}{mods}"
+        if not entry.has_records:
+            self._notices.add(f"There are no scores or saves of {self._label(entry)}{mods} to reset")
+        elif not self._notices.withdraw(question):
+            self._notices.add(question)
+        else:
+            try:
+                self._notices.add(f"Reset. The old scores and saves are in {entry.reset()}")
+            except Fault as fault:
+                self.report(fault)
+
+    def _label(self, entry: Entry) -> str:
+        """Its title, with its name too if an earlier game has the same."""
+        first = next(other for other in self.entries if other.title == entry.title)
+        return entry.title if first is entry else f"{entry.title} ({entry.name})"
+
     def _choose(self, index: int) -> None:
         if index == self._index and not self._mod:
             self._play()
@@ -176,6 +199,7 @@ class Launcher(Stage):
             hints = [(accept, "Switch on or off"), (earlier, "Earlier"), (later, "Later"), ("Left", "Games")]
         else:
             hints = [(accept, "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
+            hints += [("Y" if self._with_pad else "Delete", "Reset scores")] * self.chosen.has_records
         pane.key_hints(hints, _GAMES.left, 668)
         in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
         pane.label(in_game, _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
@@ -186,7 +210,7 @@ class Launcher(Stage):
         hovered = pane.spot(row, partial(self._choose, index))
         pane.box(row, RAISED if chosen or hovered else CARD, 12, (EDGE if self._mod else ACCENT) if chosen else 0)
         self._paint_picture(entry, Rect(row.left + 8, row.top + 8, 76, 56), 7)
-        pane.label(entry.title, row.left + 98, row.top + 25, row.width - 108, size=20, font="bold")
+        pane.label(self._label(entry), row.left + 98, row.top + 25, row.width - 108, size=20, font="bold")
         notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
         notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
         note, color = (

@@ -40,12 +40,16 @@ class Playback:
         """`seed` takes the place of the script's. `ticks` counts from where the run starts."""
         header = script.header
         self.script = script
-        self.notices: list[Fault] = []
-        """Saves and loads that the game asked for, and that failed."""
+        self.differences: list[str] = []
+        """Where the game is not as it was when `save` was made."""
         if "stored" in header:
             store, slots = self._from_header("stored", lambda: Store.from_data(header["stored"])), None
         self.store = store or (save.stored if save else Store())
         self._slots = slots or Slots()
+        self.notices = self._slots.notices
+        """Trouble with the saves and loads that the game asked for."""
+        if "stored" not in header:
+            self._slots.review(loaded, self.store)
         self._seed = (header.get("seed", 0) if seed is None else seed) % SEEDS
         self._agreed: int | None = None
         """The last tick at which the run is known to be as recorded."""
@@ -91,7 +95,11 @@ class Playback:
         )
         game.run.observer = observer
         if save:
-            save.resume(game)
+            save.check_owner(loaded)
+            self.differences = save.resume(game)
+            if store is save.stored:  # in format 1, these could lag a tick behind the save's vars
+                game.commit()
+            game.resume()
         elif "snapshot" in header:
             self._from_header("snapshot", lambda: self._start_from_snapshot(game))
         else:
@@ -118,7 +126,7 @@ class Playback:
     def _end_tick(self) -> None:
         run = self.game.run
         if run.outputs:
-            self._slots.serve(self.game, self.notices)
+            self._slots.serve(self.game)
         if run.finished:
             for step in self._player.unreached(self.last_tick)[:1]:
                 self._player.fail(step, f"the game quit at tick {self.tick}, so this could not be tested", [])

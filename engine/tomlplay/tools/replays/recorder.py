@@ -61,7 +61,7 @@ class Recorder:
 
 def game_and_mods(merged: Merged) -> dict[str, Any]:
     """The keys of a script's header that say what it was played in."""
-    return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods]}
+    return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods], "set": [*merged.sets]}
 
 
 def step_of(tick: int, entry: InputEvent | str) -> dict[str, Any]:

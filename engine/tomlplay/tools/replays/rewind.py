@@ -6,6 +6,7 @@ import math
 from bisect import bisect_right
 from typing import Any
 
+from tomlplay.core.faults import Fault
 from tomlplay.core.input import InputEvent
 from tomlplay.core.storage import Store
 from tomlplay.core.structs import struct
@@ -87,14 +88,20 @@ class History:
         state = from_bytes(mark.data)
         if target == mark.age:
             return state["snapshot"], mark.loaded
-        with _double(mark.loaded, state) as game:
+        try:
+            return self._play_up_to(target, mark.loaded, state), mark.loaded
+        except Fault:  # as when a plugin holds something that cannot be saved: the last mark is the nearest there is
+            return self.go_back(self.age - self._marks[-1].age)
+
+    def _play_up_to(self, target: int, loaded: Loaded, state: dict[str, Any]) -> Snapshot:
+        with _double(loaded, state) as game:
             while self.age < target:
                 self._play(game, self.age)
                 self.age += 1
                 # Marks at 4, 8, 16... ticks from the target make the next steps back short.
                 if (left := target - self.age) >= 4 and left.bit_count() == 1:
                     self.mark(game, take(game), follows=True)
-            return take(game), mark.loaded
+            return take(game)
 
     def show_again(self, observer: Any, ticks: int) -> int:
         """Play at least the last `ticks` ticks aside for an observer, but none from before a reload. Gives how many."""

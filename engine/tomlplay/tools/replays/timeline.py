@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, printable
+from tomlplay.core.faults import Fault
 from tomlplay.core.input import InputEvent
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
@@ -15,7 +16,7 @@ from tomlplay.runtime.snapshots.taking import take
 from tomlplay.tools.replays.recorder import Recorder
 from tomlplay.tools.replays.rewind import History
 from tomlplay.tools.saves.slots import Slots
-from tomlplay.tools.writing import storable, write_file
+from tomlplay.tools.writing import REPLAY, storable, write_file, write_output
 
 LAST_RUN = "last-run.toml"
 
@@ -33,12 +34,13 @@ class Timeline:
         self.game = game
         self.slots = slots or Slots()
         self.history = History()
-        self.notices: list[str] = []
-        """What the player should be told. Clear the list after showing it."""
+        self.practice = False
+        """Whether the run has been edited by hand, and so is kept out of the player's records."""
+        self._tick_undone = False
         self._apply_edits = apply_edits
         self._waiting: list[InputEvent] = []
         # A replay gets the stored values as they are now, which is too late if entering the game has changed them.
-        self._restart(from_snapshot=self._serve_saves() or game.run.tick > 0 or game.run.open_store().dirty)
+        self._restart(from_snapshot=self.slots.serve(game) or game.run.tick > 0 or game.run.open_store().dirty)
 
     @property
     def reach(self) -> int:
@@ -66,10 +68,10 @@ class Timeline:
             game.send(event)
         self._mid_tick = True
         game.step()
-        self._mid_tick = False
+        self._mid_tick = self._tick_undone = False
         self.history.advance(events)
         self._ticks_to_snapshot -= 1
-        if self._serve_saves():
+        if game.run.outputs and self.slots.serve(game):
             self.changed()
         elif self._ticks_to_snapshot <= 0:
             self._take_snapshot()
@@ -79,14 +81,23 @@ class Timeline:
         self.game = game or self.game
         self._restart(from_snapshot=True)
 
+    def edited(self) -> None:
+        """The state has been changed by hand. From here on, scores and saves last only as long as the run."""
+        self.practice = True
+        self.game.run.open_store().detach()
+        self.slots.detach()
+        self.changed()
+
     def rewind(self, ticks: int) -> int:
         """Go back, and give how many ticks that was. After a fault, 0 gives the state before the faulty tick."""
-        age, game = self.history.age, self.game
+        age, game, self._tick_undone = self.history.age, self.game, not ticks
         if (found := self.history.go_back(ticks)) is not None:
             snapshot, loaded = found
             carry_over(game, snapshot, keep_input=True)
             if loaded is not game.loaded and self._apply_edits:
                 self._apply_edits(loaded, game)
+            if self.history.age < age:  # a faulty tick is undone whole, stored vars too, since it is to be played again
+                game.resume()
             self.changed()
         return age - self.history.age
 
@@ -95,19 +106,35 @@ class Timeline:
             raise Fault("a game that has stopped at a fault cannot be saved")
         self.slots.save(self.game, slot)
 
-    def load(self, slot: str) -> None:
+    def load(self, slot: str | Path) -> None:
         self.slots.load(self.game, slot)
         self.changed()
 
+    def end(self) -> None:
+        """The player leaves. The game has its last word, and any save that it then asks for is made."""
+        game = self.game
+        if game.run.finished:
+            return
+        if self._tick_undone:  # what that tick earned before its fault is kept
+            game.resume()
+        try:
+            game.exit()
+        finally:
+            self.slots.serve(game)
+
     def write(self, path: Path) -> None:
         """Write the replay of all since the start, or since the last change. After a fault, it leads to the fault."""
-        if not self._mid_tick:
-            self._recorder.checkpoint(take(self.game))
-        write_file(path, self._recorder.to_bytes(), "replay")
+        write_output(path, self._replay(), REPLAY)
 
     def keep_last(self, folder: Path) -> Path:
-        self.write(folder / LAST_RUN)
+        write_file(folder / LAST_RUN, self._replay(), REPLAY.name)
         return folder / LAST_RUN
+
+    def _replay(self) -> bytes:
+        if not self._mid_tick:
+            with suppress(Fault):  # a state that cannot be saved has no hash either
+                self._recorder.checkpoint(take(self.game))
+        return self._recorder.to_bytes()
 
     def _restart(self, *, from_snapshot: bool) -> None:
         snapshot = take(self.game)
@@ -124,11 +151,3 @@ class Timeline:
 
     def _spacing(self) -> int:
         return _SNAPSHOT_TICKS * (1 + self.game.run.living // _CROWD)
-
-    def _serve_saves(self) -> bool:
-        if not self.game.run.outputs:
-            return False
-        trouble: list[Fault] = []
-        loaded = self.slots.serve(self.game, trouble)
-        self.notices += [printable(fault.message) for fault in trouble]
-        return loaded

@@ -10,11 +10,12 @@ from typing import Any
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.input import InputEvent
 from tomlplay.core.stage import Sound
-from tomlplay.core.storage import CHANNELS, PlayerSettings, Store, game_folder
+from tomlplay.core.storage import CHANNELS, PlayerSettings, Store
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
-from tomlplay.systems.ui import Preferences, close_window
+from tomlplay.systems.ui import Preferences
+from tomlplay.tools.records import key_of, records_folder
 from tomlplay.tools.replays.timeline import Timeline
 from tomlplay.tools.saves.slots import Slots
 from tomlplay.tools.session.reloading import apply_edits, continue_in
@@ -81,11 +82,12 @@ class Playing(Running):
     def __init__(self, loaded: Loaded, order: Order, settings: PlayerSettings) -> None:
         super().__init__(loaded)
         self._order, self._settings = order, settings
-        self._folder = game_folder(loaded.merged.name, [*(mod.name for mod in loaded.merged.mods), *order.sets])
-        self._store = Store(self._folder)
+        self._key = key_of(loaded.merged, settings)
+        self._folder = records_folder(loaded.merged, self._key)
+        self._store, self._slots = Store(self._folder), Slots(self._folder)
         self._replay_kept = False
         seed = random.SystemRandom().randrange(1 << 31) if order.seed is None else order.seed % SEEDS
-        self._timeline = Timeline(self._new_game(loaded, seed), Slots(self._folder), apply_edits)
+        self._timeline = Timeline(self._new_game(loaded, seed), self._slots, apply_edits)
         self._serve_outputs()
 
     @property
@@ -96,6 +98,10 @@ class Playing(Running):
     def timeline(self) -> Timeline:
         return self._timeline
 
+    @property
+    def status(self) -> str:
+        return "Edited by hand: this run's scores and saves are not kept" if self._timeline.practice else ""
+
     def send(self, event: InputEvent) -> None:
         self._timeline.send(event)
 
@@ -103,9 +109,6 @@ class Playing(Running):
         self._replay_kept = False
         self._timeline.step()
         self._serve_outputs()
-        for kind, value in self.game.run.outputs:
-            if kind == "setting":
-                self._change_setting(*value)
 
     def reload(self, loaded: Loaded) -> None:
         old = self.game
@@ -118,7 +121,8 @@ class Playing(Running):
     def recover(self) -> str:
         kept = self._keep_replay()
         self._replay_kept = True  # the one that starts now has nothing to show until a tick has run
-        self._timeline.rewind(0)
+        with suppress(Fault):  # the game then stays as the fault left it
+            self._timeline.rewind(0)
         return f"A replay that leads to this fault is in {kept}" if kept else ""
 
     def tend(self) -> None:
@@ -126,55 +130,65 @@ class Playing(Running):
             shown = self.game.world.resource(Preferences)
             shown.master, shown.music, shown.effects = map(self._settings.volume, CHANNELS)
             shown.muted, shown.fullscreen = self._settings.muted, self._settings.fullscreen
-        for source in (self._timeline, self._store):
-            self.notices += source.notices
-            source.notices.clear()
         self._store.autosave()
+        self._gather_notices()
 
     def show_again(self, observer: object, ticks: int) -> int:
         return self._timeline.history.show_again(observer, ticks)
 
     def close(self) -> None:
-        if not self._replay_kept:
-            self._keep_replay()
-        self._run_on_close()
-        self._store.flush()
-        self.notices += self._store.notices
-        super().close()
-
-    def _run_on_close(self) -> None:
-        game = self.game
-        if game.run.scenes and not game.run.finished:
-            game.run.outputs = []
+        with self._store:  # whatever goes wrong here, the scores are written
+            if not self._replay_kept:
+                self._keep_replay()
+            self.game.run.outputs = []
             try:
-                game.guarded(lambda: close_window(game.world))
+                self._timeline.end()
             except Fault as fault:
                 print(fault, file=sys.stderr)
             self._serve_outputs()
+        self._gather_notices()
+        super().close()
+
+    def _gather_notices(self) -> None:
+        self.notices += [*self._store.notices, *(fault.message for fault in self._slots.notices)]
+        self._store.notices.clear()
+        self._slots.notices.clear()
 
     def _new_game(self, loaded: Loaded, seed: int, continues: Game | None = None) -> Game:
-        bindings = self._settings.bindings(loaded.merged.name)
+        if "saved" in loaded.plan.called:
+            self._slots.review(loaded, self._store)
+        bindings = self._settings.bindings(self._key)
         started = continues.run.started if continues else None
         return Game(
             loaded, seed, open_store=lambda: self._store, bindings=bindings, started=started, enter=not continues
         )
 
+    def _serve_outputs(self) -> None:
+        super()._serve_outputs()
+        for kind, value in self.game.run.outputs:
+            if kind == "setting":
+                self._change_setting(*value)
+
     def _change_setting(self, name: str, value: Any) -> None:
         if name in CHANNELS:
             self._settings.set_volume(name, value)
         elif name == "keys":
-            self._settings.rebind(self.loaded.merged.name, *value)
+            self._settings.rebind(self._key, *value)
         elif name in ("muted", "fullscreen"):
             setattr(self._settings, name, value)
 
     def _keep_replay(self) -> Path | None:
+        kept = None
+        try:
+            kept = self._timeline.keep_last(self._folder)
+        except Fault as fault:
+            self.notices.append(fault.message)
         try:
             if self._order.record:
                 self._timeline.write(self._order.record)
-            return self._timeline.keep_last(self._folder)
         except Fault as fault:
             self.notices.append(fault.message)
-            return None
+        return kept
 
 
 class Replaying(Running):

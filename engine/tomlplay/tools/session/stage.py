@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from tomlplay.systems.ui import window_title
 from tomlplay.tools.pane import GROUND, Pane, meaning
 from tomlplay.tools.session.overlays import Notices, Question, Trouble, cover, paint_status, paint_trouble
 from tomlplay.tools.session.runs import Playing, Replaying, Running
+from tomlplay.tools.session.save_list import SaveList
 from tomlplay.tools.session.sources import Order, Sources
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ class GameStage(Stage):
         self.warning: Trouble | None = None
         """A fault in the files, while the game runs on as it was."""
         self.question: Question | None = None
+        self.saves: SaveList | None = None
         self.inspector: Inspector | None = None
         self.notices = Notices()
         self._order, self._after = order, after
@@ -73,6 +76,11 @@ class GameStage(Stage):
     def _panel(self) -> "Inspector | None":
         """The inspector, while it shows."""
         return self.inspector if self.inspector and self.inspector.open and self.running else None
+
+    @property
+    def _dialog(self) -> Question | SaveList | None:
+        """What has the keys while the game waits."""
+        return self.question or self.saves
 
     @property
     def _waits_for_player(self) -> bool:
@@ -202,8 +210,8 @@ class GameStage(Stage):
         # A game that has a use for one of the tools' keys keeps it, and then ctrl reaches the tool.
         bound = self.running and any(key in keys for keys in self.running.game.run.input.bindings.values())
         for_tools = not bound or "ctrl" in self._down or self.trouble is not None
-        if self.question:
-            self._answer(self.question, key)
+        if self._dialog:
+            self._attempt(self._overlay.click if key == CLICK_KEY else partial(self._dialog.press, key))
         elif key in self._tools and for_tools:
             self._use_tool(key)
         elif not (self._panel and self._attempt(self._panel.press, key, self._down, for_tools)):
@@ -212,12 +220,6 @@ class GameStage(Stage):
             elif not self.trouble:
                 self._games_keys.add(key)
                 self._send(InputEvent("press", key))
-
-    def _answer(self, question: Question, key: str) -> None:
-        if key == CLICK_KEY:
-            self._overlay.click()
-        else:
-            question.press(key)
 
     def _use_tool(self, key: str) -> None:
         """The keys that end a run lie next to others, so they ask for a second press."""
@@ -236,13 +238,15 @@ class GameStage(Stage):
             self._send(InputEvent("release", key))
 
     def repeat(self, key: str) -> None:
-        if self._panel and self._panel.editing:
+        if self.saves and not self.question:
+            self.saves.press(key)
+        elif self._panel and self._panel.editing:
             self._panel.press(key, self._down, False)
 
     def text(self, text: str) -> None:
         if self._panel and self._panel.editing:
             self._panel.text(text)
-        elif not (self.question or self.trouble):
+        elif not (self._dialog or self.trouble):
             self._send(InputEvent("text", text))
 
     def point(self, x: float, y: float) -> None:
@@ -284,14 +288,28 @@ class GameStage(Stage):
 
     def _quick_save(self) -> None:
         if self.running:
-            self.running.timeline.save(_QUICK_SLOT)
-            self.notices.add("Saved. F9 comes back to this moment.")
+            timeline = self.running.timeline
+            timeline.save(_QUICK_SLOT)
+            more = "until this run ends" if timeline.practice else "and Shift+F9 to earlier ones"
+            self.notices.add(f"Saved. F9 comes back to this moment, {more}.")
 
     def _quick_load(self) -> None:
+        if "shift" not in self._down:
+            self._load(_QUICK_SLOT)
+        elif self.running:
+            if not (files := self.running.timeline.slots.files()):
+                raise Fault("there are no saves yet")
+            self.saves = SaveList(files, self.limits, self._load, self._close_saves)
+
+    def _load(self, slot: str | Path) -> None:
         if self.running:
-            self.running.timeline.load(_QUICK_SLOT)
+            self.running.timeline.load(slot)
+            self._close_saves()
             self._resume()
             self.notices.add("Loaded")
+
+    def _close_saves(self) -> None:
+        self.saves = None
 
     def _leave(self) -> None:
         self._leaving = True
@@ -299,7 +317,7 @@ class GameStage(Stage):
     def tick(self) -> None:
         running, inspector = self.running, self._panel
         self._moving = False
-        if not running or self.question or self._leaving or self._waits_for_player or running.game.run.finished:
+        if not running or self._dialog or self._leaving or self._waits_for_player or running.game.run.finished:
             return
         if (inspector and not inspector.lets_tick(running)) or self.trouble:
             return
@@ -319,8 +337,8 @@ class GameStage(Stage):
         if inspector and self.running:
             inspector.paint(canvas, self.running)
         cover(self._overlay, canvas, Rect(0, 0, self._game_size[0], self.size[1]))
-        if self.question:
-            self.question.paint(self._overlay)
+        if self._dialog:
+            self._dialog.paint(self._overlay)
         elif self.trouble:
             hints = [("F1", "Inspect")] * bool(self.running) + [("F2", "Start again")] * bool(self._loaded)
             paint_trouble(self._overlay, self.trouble, [*hints, ("Esc", "Leave")])

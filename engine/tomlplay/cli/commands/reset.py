@@ -1,0 +1,32 @@
+"""Reset your scores, stored vars and saves of a game.
+
+With --mod or --set, it resets those of the game with just these changes. Nothing is deleted: the files move to a
+folder whose name is printed, and moving them back undoes the reset.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from tomlplay.cli.options import add_game_options, limits_of
+from tomlplay.core.faults import Fault, printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_game_options(parser)
+
+
+def run(options: Namespace) -> int:
+    from tomlplay.core.storage import PlayerSettings
+    from tomlplay.loading.merging.mods import read_tree
+    from tomlplay.tools.records import has_records, key_of, records_folder, reset_records
+
+    merged, settings = read_tree(options.game, options.mod, options.set, limits_of(options)), PlayerSettings()
+    folder = records_folder(merged, key_of(merged, settings))
+    for notice in settings.notices:
+        print(Fault(notice, severity="warning"), file=sys.stderr)
+    game = merged.name + " with these changes" * bool(options.mod or options.set)
+    if has_records(folder):
+        print(printable(f"The scores and saves of {game} are reset. The old ones are in {reset_records(folder)}"))
+    else:
+        print(printable(f"There are no scores or saves of {game} to reset."))
+    return 0

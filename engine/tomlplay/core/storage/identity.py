@@ -1,0 +1,35 @@
+"""What tells one game from another."""
+
+from dataclasses import dataclass
+
+_SAME_NAME_OVERLAP = 0.2  # of the smaller game's traits: an update may add any number, or rewrite most
+_OTHER_NAME_OVERLAP = 0.5  # of the traits of both together
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A game with an `id` is known by that. One without is known by its location, and by its traits once it moves."""
+
+    name: str
+    id: str = ""
+    edition: str = ""
+    location: str = ""
+    """Its main file, or its zip."""
+    traits: str = ""
+    """A short hash of the name of each var, prefab, scene and rule, with spaces between. Empty if they are unknown."""
+    content: str = ""
+    """A hash of all that its own files say."""
+
+    def likeness(self, other: "Identity") -> float:
+        """The share of their traits that two games have in common."""
+        own, others = set(self.traits.split()), set(other.traits.split())
+        return len(own & others) / max(len(own | others), 1)
+
+    def could_be(self, other: "Identity") -> bool:
+        """Whether the two can be one game, before and after a move, a renaming or an update."""
+        if self.id and other.id:
+            return self.id == other.id
+        if self.name != other.name and not (self.location and self.location == other.location):
+            return self.likeness(other) >= _OTHER_NAME_OVERLAP
+        own, others = set(self.traits.split()), set(other.traits.split())
+        return len(own & others) >= _SAME_NAME_OVERLAP * min(len(own), len(others))

@@ -1,0 +1,34 @@
+"""Reads a game's identity off its own files. No mod or `--set` has a say in it."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tomlplay.core.paths import BUNDLED
+from tomlplay.core.storage import Identity
+from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.folders import name_of
+from tomlplay.loading.files.sandbox import real_path
+from tomlplay.loading.files.tree import Node
+
+_NAMED = ("vars", "formulas", "data", "prefabs", "scenes")
+
+
+def identity_of(main: Path, trees: Sequence[Node]) -> Identity:
+    """`trees` are the game's files, in the order in which they merge."""
+    about = {key: node.value for tree in trees for key, node in tree.entries("game").items() if type(node.value) is str}
+    own = [tree for tree in trees if not Path(tree.place.source.name).is_relative_to(BUNDLED / "data")]
+    traits = " ".join(sorted({_hash(name) for tree in own for name in _names_in(tree)}))
+    shown = real_path(shown_path(main))
+    location = next((parent for parent in shown.parents if parent.is_file()), shown)
+    content = _hash("".join(tree.place.source.text for tree in own))
+    return Identity(name_of(main), about.get("id", ""), about.get("edition", ""), str(location), traits, content)
+
+
+def _names_in(tree: Node) -> Iterator[str]:
+    yield from (f"{table}.{name}" for table in _NAMED for name in tree.entries(table))
+    yield from (f"rules.{name}" for scene in tree.entries("scenes").values() for name in scene.entries("rules"))
+
+
+def _hash(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
