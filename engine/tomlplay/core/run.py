@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tomlplay.core.faults import Place
 from tomlplay.core.input import Input
+from tomlplay.core.memory import Memory
 from tomlplay.core.plan import GamePlan
 from tomlplay.core.schedule import System
 from tomlplay.core.structs import struct
@@ -57,6 +58,10 @@ class Run:
     """The system that is running, or ran last."""
     observer: Any = None
     """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
+    memory: Memory = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.memory = Memory(self)
 
     @property
     def living(self) -> int:
