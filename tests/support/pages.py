@@ -24,6 +24,7 @@ from typing import NamedTuple
 
 import tomli
 
+from support.processes import cli_here
 from tomlplay.cli import _parser
 
 _BLOCK = re.compile(r"^( *)(`{3,})(.*)\n((?s:.*?))^ *\2 *$", re.MULTILINE)

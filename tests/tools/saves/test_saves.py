@@ -26,11 +26,16 @@ def saved(tmp_path_factory):
     return game.loaded, save_bytes(game)
 
 
+def resume(data, game):
+    save = Save(data, "x.save", Limits())
+    save.check_owner(game.loaded)
+    return save.resume(game)
+
+
 def refusal(data, game):
     before = hash_of(game)
     with pytest.raises(Fault) as caught:
-        (save := Save(data, "x.save", Limits())).check_owner(game.loaded)
-        save.resume(game)
+        resume(data, game)
     assert hash_of(game) == before and str(caught.value).startswith("x.save:")
     return str(caught.value)
 
@@ -82,8 +87,7 @@ def test_a_save_of_something_else_is_refused(saved, tmp_path):
 
 def test_a_save_outlives_a_renamed_folder_or_a_tuned_rule(saved, tmp_path):
     for game in (start(tmp_path / "copy"), start(tmp_path / "sample", SAMPLE.replace("0.13", "0.2"))):
-        (save := Save(saved[1], "x.save", Limits())).check_owner(game.loaded)
-        assert save.resume(game) == []
+        assert resume(saved[1], game) == []
         assert game.run.tick == 100
 
 
