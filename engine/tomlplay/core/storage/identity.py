@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_SAME_NAME_OVERLAP = 0.2  # of the smaller game's traits: an update may add any number, or rewrite most
+_SAME_NAME_OVERLAP = 0.3  # of the smaller game's traits; unrelated games share up to a quarter, such as `score`
 _OTHER_NAME_OVERLAP = 0.5  # of the traits of both together
 
 
