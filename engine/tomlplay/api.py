@@ -2,7 +2,7 @@
 
 from tomlplay.core import chance, exact, fonts, sets, spatial
 from tomlplay.core.app import App, Uses
-from tomlplay.core.canvas import BLACK, WHITE, Canvas, Cells, Rect, View, simplified
+from tomlplay.core.canvas import BLACK, WHITE, Canvas, Cells, Pan, Rect, View, simplified
 from tomlplay.core.colors import mix_colors, parse_color
 from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import (
@@ -76,6 +76,7 @@ __all__ = [
     "Members",
     "Names",
     "Number",
+    "Pan",
     "Phase",
     "Place",
     "Point",

@@ -87,6 +87,23 @@ class View(NamedTuple):
         return self.corner[0] + (x - self.area.left) / self.zoom, self.corner[1] + (y - self.area.top) / self.zoom
 
 
+class Pan(NamedTuple):
+    """How a view moved in the last tick, from which the renderer works out how to keep the picture from wobbling."""
+
+    moved: tuple[float, float] = (0, 0)
+    followed: tuple[Sequence[int], Sequence[int]] = ((), ())
+    """For each axis, the ids of the entities to hold steady on the screen rather than against the field."""
+    zooming: bool = False
+
+
+class Anchor(NamedTuple):
+    """One call of `Canvas.following`. `place` is for this frame."""
+
+    entity: Values
+    place: tuple[Values, Values]
+    moved: tuple[Values, Values]
+
+
 @struct(slots=True)
 class Sprites:
     """One call of `Canvas.sprites`."""
@@ -99,7 +116,9 @@ class Sprites:
     offset: tuple[float, float]
     cells: Cells | None
     keep: Hashable
+    with_view: tuple[bool, bool]
     clip: Rect | None
+    anchor: Anchor | None
 
 
 @struct(slots=True)
@@ -120,6 +139,7 @@ class Text:
     outline_color: int
     layer: float
     clip: Rect | None
+    anchor: Anchor | None
 
 
 @struct(slots=True)
@@ -127,6 +147,7 @@ class Drawing:
     """All that one scene shows, in call order."""
 
     view: View
+    pan: Pan = field(default_factory=Pan)
     in_field: list[Sprites | Text] = field(default_factory=list)
     on_screen: list[Sprites | Text] = field(default_factory=list)
 
@@ -152,6 +173,7 @@ class Canvas:
         """Every line of text that is not blank, in call order."""
         self.drawings: list[Drawing] = []
         self._clip: Rect | None = None
+        self._anchor: Anchor | None = None
         self.begin_scene()
 
     def begin_scene(self, view: View | None = None) -> None:
@@ -166,6 +188,25 @@ class Canvas:
     @view.setter
     def view(self, view: View) -> None:
         self.drawings[-1].view = view
+
+    def move_view(self, view: View, pan: Pan) -> None:
+        """Set the view of a camera that may be moving."""
+        self.drawings[-1].view, self.drawings[-1].pan = view, pan
+
+    @contextmanager
+    def following(
+        self, entity: Values, x: Values, y: Values, moved_x: Values = 0, moved_y: Values = 0
+    ) -> Iterator[None]:
+        """Round what the block draws in the field to pixels as one with a point of an entity, given with its id.
+
+        Arrays, with a value for each sprite of every call, serve for `sprites` and `lines` alone.
+        """
+        back = 1 - self.blend
+        outer, self._anchor = self._anchor, Anchor(entity, (x - moved_x * back, y - moved_y * back), (moved_x, moved_y))
+        try:
+            yield
+        finally:
+            self._anchor = outer
 
     @contextmanager
     def clip(self, left: float, top: float, width: float, height: float) -> Iterator[None]:
@@ -202,6 +243,8 @@ class Canvas:
         layer: Values = 0,
         moved_x: Values = 0,
         moved_y: Values = 0,
+        entity: Values = 0,
+        with_view: tuple[bool, bool] = (False, False),
         order: NDArray[Any] | None = None,
         offset: tuple[float, float] = (0, 0),
         additive: Values = False,
@@ -223,6 +266,8 @@ class Canvas:
             repeat: Tile the image at its own size (times `scale`), from the top left, in place of stretching it.
             smooth: False keeps an enlarged image's pixels square.
             moved_x, moved_y: The last tick's displacement. A sprite shows at `position - moved * (1 - blend)`.
+            entity: The id of the entity that it shows, so that one which the camera follows is held steady.
+            with_view: For each axis, whether the position is worked out from the view's, as for parallax.
             order: The indexes to draw, bottom first. By default all, as they come.
             offset: Added to every position.
             additive: Add light to what lies beneath, in place of covering it.
@@ -237,9 +282,11 @@ class Canvas:
             "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
             "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
             "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,
-            "additive": additive,
+            "additive": additive, "entity": entity,
         }  # fmt: skip
-        self._add(Sprites(values, names, order, self.blend, offset, cells, keep, self._clip), screen)
+        self._add(
+            Sprites(values, names, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen
+        )
 
     def lines(
         self,
@@ -323,7 +370,7 @@ class Canvas:
         self.text_lines += filter(str.strip, lines)
         top = y - _SHARES[valign] * len(lines) * fonts.line_height(size)
         looks = font, size, color, _SHARES[align], opacity, shadow, outline, outline_color
-        self._add(Text(lines, x, top, *looks, layer, self._clip), screen)
+        self._add(Text(lines, x, top, *looks, layer, self._clip, self._anchor), screen)
 
     def _add(self, item: Sprites | Text, screen: bool) -> None:
         drawing = self.drawings[-1]

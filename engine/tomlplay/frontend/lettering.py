@@ -3,6 +3,7 @@
 import math
 from functools import cache, lru_cache
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from tomlplay.core.canvas import NATURAL, Rect, Text, simplified
 from tomlplay.frontend.atlas import Atlas, plain_block
 from tomlplay.frontend.quads import Quads
 from tomlplay.frontend.shaders import FILTER, PICTURE
+from tomlplay.frontend.snapping import HALF, PixelGrid
 
 _LARGEST = 256  # pixels for an em; larger letters are stretched from these
 _SMALL = 40  # pixels for an em, under which letters are placed to a fraction of a pixel
@@ -45,9 +47,9 @@ class Lettering:
         """Whether the atlas should be cleared."""
         return self._texels > _CROWDED
 
-    def to_quads(self, texts: list[Text], pixels: float, origin: tuple[float, float], visible: Rect) -> Quads | None:
-        """For texts of one style. A unit of their space is `pixels` wide, and its (0, 0) is at the pixel `origin`."""
-        style = texts[0]
+    def to_quads(self, texts: list[Text], grid: PixelGrid, visible: Rect) -> Quads | None:
+        """For texts of one style, counted from the surface's corner. `visible` is in the texts' own space."""
+        style, pixels = texts[0], grid.pixels
         em = style.size * pixels
         if not 1 <= em < 1e6:
             return None
@@ -61,11 +63,14 @@ class Lettering:
 
         lines, looks = [], list[float]()
         for text in texts:
-            shown = _lines_in_view(text, visible)
+            if not (shown := _lines_in_view(text, visible)):
+                continue
+            origin: list[Any] = [grid.origin_at(text.anchor, axis) for axis in (0, 1)]
             for color, stroke, drop in coats:
                 for line, left, baseline in shown:
                     lines.append(self._line(line, style.font, size, em / stretch, stroke))
-                    looks += left, baseline, drop, text.color if color is None else color, text.opacity
+                    looks += left * pixels + origin[0], baseline * pixels + origin[1]
+                    looks += drop, text.color if color is None else color, text.opacity
         if not (count := sum(lengths := list(map(len, lines)))):
             return None
         x, y, picture, page = np.concatenate(lines).T
@@ -75,8 +80,8 @@ class Lettering:
         scale = stretch / pixels
         columns = {
             **_UNCHANGING,
-            "x": x * scale + (np.rint(lefts * pixels + origin[0]) - origin[0] + drops) / pixels,
-            "y": y * scale + (np.rint(baselines * pixels + origin[1]) - origin[1] + drops) / pixels,
+            "x": x * scale + (np.floor(lefts + HALF) + drops) / pixels,
+            "y": y * scale + (np.floor(baselines + HALF) + drops) / pixels,
             "color": colors.astype(np.uint32),
             "opacity": opacities,
             "picture": picture.astype(np.int32),

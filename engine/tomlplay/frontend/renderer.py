@@ -11,7 +11,7 @@ from PIL import Image
 from pyglet import gl
 from pyglet.graphics.shader import ShaderProgram
 
-from tomlplay.core.canvas import Canvas, Rect, Sprites, Text, View
+from tomlplay.core.canvas import Canvas, Pan, Rect, Sprites, Text, View
 from tomlplay.core.faults import Fault
 from tomlplay.core.images import AssetBudget
 from tomlplay.core.structs import struct
@@ -21,6 +21,7 @@ from tomlplay.frontend.batches import SpriteBatch
 from tomlplay.frontend.lettering import Lettering, style_of
 from tomlplay.frontend.pictures import Pictures
 from tomlplay.frontend.quads import Quads
+from tomlplay.frontend.snapping import PixelGrid
 
 _CHUNK = 4096  # kept sprites that are drawn or left out together
 _SMALL_AREA = 20_000  # pixels that any shader fills in less time than another draw call takes
@@ -150,14 +151,14 @@ class Renderer:
         screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
         whole = View(Rect(0, 0, *canvas.size))
         for drawing in canvas.drawings:
-            for items, view in ((drawing.in_field, drawing.view), (drawing.on_screen, whole)):
+            for items, view, pan in ((drawing.in_field, drawing.view, drawing.pan), (drawing.on_screen, whole, Pan())):
                 if items and view.zoom > 0:
-                    self._add_space(items, view, screen, area)
+                    self._add_space(items, view, pan, screen, area)
 
-    def _add_space(self, items: list[Sprites | Text], view: View, screen: _Placing, area: Rect) -> None:
-        x, y = view.to_screen(0, 0)
-        placing = _Placing(screen.x + x * screen.pixels, screen.y + y * screen.pixels, view.zoom * screen.pixels)
-        visible = view.visible
+    def _add_space(self, items: list[Sprites | Text], view: View, pan: Pan, screen: _Placing, area: Rect) -> None:
+        (x, y), pixels, visible = view.to_screen(0, 0), view.zoom * screen.pixels, view.visible
+        origin = screen.x + x * screen.pixels, screen.y + y * screen.pixels
+        grid = PixelGrid(origin, pixels, Rect(*(side / pixels for side in _in_pixels(view.area, screen))), pan)
         clips = {
             clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
         }
@@ -165,20 +166,20 @@ class Renderer:
         for style, row in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
             alike: list[Any] = list(row)
             if style:
-                if quads := self._lettering.to_quads(alike, placing.pixels, placing[:2], visible):
+                if quads := self._lettering.to_quads(alike, grid, visible):
                     calls.append(quads)
                 continue
             for item in alike:
                 if item.keep is not None:
-                    calls += self._kept_in_view(item, placing, visible, clips[item.clip])
-                elif quads := sprites.to_quads(item, self._pictures, self._atlas, visible):
+                    calls += self._kept_in_view(item, grid, visible, clips[item.clip])
+                elif quads := sprites.to_quads(item, self._pictures, self._atlas, grid):
                     calls.append(quads)
         for quads in layering.in_order(calls):
             if isinstance(quads, _Placed) and quads.run:
                 self._runs.append(quads.run)
             else:
                 for piece in layering.by_page(quads):
-                    self._add_piece(piece, placing, clips[piece.clip])
+                    self._add_piece(piece, _Placing(0, 0, pixels), clips[piece.clip])
 
     def _add_piece(self, quads: Quads, placing: _Placing, clip: Rect) -> None:
         page = int(quads.columns["page"])
@@ -202,12 +203,12 @@ class Renderer:
         run.parts.append(quads)
         run.page, run.needs, run.small = max(run.page, page), run.needs | needs, run.small and small
 
-    def _kept_in_view(self, item: Sprites, placing: _Placing, visible: Rect, clip: Rect) -> list[Quads]:
+    def _kept_in_view(self, item: Sprites, grid: PixelGrid, visible: Rect, clip: Rect) -> list[Quads]:
         self._wanted.add(item.keep)
         if item.keep not in self._kept:
             self._kept[item.keep] = self._chunks(item)
-        (x, y), pixels = item.offset, placing.pixels
-        placing = _Placing(placing.x + x * pixels, placing.y + y * pixels, pixels)
+        (x, y), pixels = item.offset, grid.pixels
+        placing = _Placing(grid.origin_of_kept(item, 0), grid.origin_of_kept(item, 1), pixels)
         visible = visible._replace(left=visible.left - x, top=visible.top - y)
         shown: list[Quads] = []
         for chunk in self._kept[item.keep]:

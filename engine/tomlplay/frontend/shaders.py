@@ -7,6 +7,7 @@ what a run of sprites needs. All variants draw a given sprite alike.
 from pyglet.graphics.shader import Shader, ShaderProgram
 
 from tomlplay.frontend.quads import ADDITIVE, CIRCLE, FLIP_X, FLIP_Y, PIXELATED, REPEAT
+from tomlplay.frontend.snapping import HALF
 
 PICTURE, FILTER, SHAPE = 1, 2, 4
 EVERYTHING = PICTURE | FILTER | SHAPE
@@ -67,7 +68,7 @@ void main() {{
     }}
     bool exact = all(lessThan(abs(copy - cell.zw), vec2({SAME_SIZE})));
     if (upright && (pictured ? exact : !has({CIRCLE}))) {{
-        vec2 low = floor(centre - size / 2.0 + 0.501);
+        vec2 low = floor(centre - size / 2.0 + {HALF});
         size = pictured && !has({REPEAT}) ? cell.zw : floor(centre + size / 2.0 + 0.505) - low;
         centre = low + size / 2.0;
         rim = rim > 0.0 ? max(round(rim), 1.0) : 0.0;
@@ -117,7 +118,8 @@ void main() {{
         gl_Position = vec4((pixel / surface * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
         tint = sprites[0].tint;
 #if PICTURE
-        vec2 copies = (corner * sign(fill.xy) + box.zw) / abs(fill.xy);
+        // A square texel's edge often lies on a pixel's centre, where rounding noise would make it flicker.
+        vec2 copies = ((corner + 0.013 * fill.z) * sign(fill.xy) + box.zw) / abs(fill.xy);
         texel = vec3(frame.xy + copies * frame.zw, frame.z > 0.0 ? 1.0 + fill.z : 0.0);
 #endif
 #if SHAPE

@@ -20,6 +20,7 @@ from tomlplay.frontend.quads import (
     taken,
 )  # fmt: skip
 from tomlplay.frontend.shaders import EVERYTHING, FILTER, PICTURE, SAME_SIZE, SHAPE
+from tomlplay.frontend.snapping import PixelGrid
 
 _CULL_FROM = 512  # sprites; the geometry shader drops fewer as quickly
 _SAMPLE = 64  # sprites looked at to guess whether most are out of view
@@ -27,22 +28,25 @@ _FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT
 _PLAIN = {int, float, bool}
 
 
-def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, visible: Rect | None) -> Quads | None:
-    """The sprites at their places for this frame, without `offset` if there is no `visible` to cull them to."""
-    columns, count = dict(sprites.values), 1
-    for name, value in sprites.values.items():
+def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid | None) -> Quads | None:
+    """The sprites at their places for this frame, counted from the surface's corner, since float32 is coarse far out.
+
+    Those that are kept have no `grid`, and stay in the field's own coordinates, without `offset`.
+    """
+    columns, count = {name: value for name, value in sprites.values.items() if name != "entity"}, 1
+    for name, value in columns.items():
         if type(value) not in _PLAIN:
             if np.ndim(value) and not (count := len(value)):
                 return None
             columns[name] = simplified(value)
-    for axis, offset in zip("xy", sprites.offset, strict=True):
+    for index, axis in enumerate("xy"):
         moved = columns.pop(f"moved_{axis}")
         if sprites.blend != 1 and (isinstance(moved, np.ndarray) or moved):
             place = moved * (sprites.blend - 1.0)
             place += columns[axis]
             columns[axis] = place
-        if offset and visible:
-            columns[axis] = columns[axis] + offset
+        if grid and anywhere(shift := grid.origin_of_sprites(sprites, index) / grid.pixels + sprites.offset[index]):
+            columns[axis] = np.add(columns[axis], shift, dtype=np.float64)
 
     picture = pictures.numbers(
         sprites.names, columns.pop("image"), columns.pop("columns"), columns.pop("rows"), sprites.cells
@@ -55,7 +59,8 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, visible: Rect |
     columns["flags"] = flags
 
     quads, rows = Quads(count, columns, sprites.clip), sprites.order
-    if visible and count >= _CULL_FROM:
+    if grid and count >= _CULL_FROM:
+        visible = grid.visible
         sample = taken(columns, slice(None, None, count // _SAMPLE))
         if np.mean(_within(sample, visible, atlas)) < 0.5:
             shown = np.broadcast_to(_within(columns, visible, atlas), count)

@@ -57,9 +57,9 @@ def paint_background(world: World, canvas: Canvas) -> None:
         if not pushed and color & 0xFF == 0xFF:
             canvas.background = color
         else:
-            canvas.sprites(*whole, color=color, layer=_BEHIND)
+            canvas.sprites(*whole, color=color, layer=_BEHIND, with_view=(True, True))
     if background.image:
-        canvas.sprites(*whole, image=background.image, smooth=smooth, layer=_BEHIND)
+        canvas.sprites(*whole, image=background.image, smooth=smooth, layer=_BEHIND, with_view=(True, True))
     time = world.time - (1 - canvas.blend) * world.dt
     for layer in (background.layers or {}).values():
         scale, parallax, offset, scroll = max(layer.scale, 0.01), layer.parallax, layer.offset, layer.scroll
@@ -82,6 +82,7 @@ def paint_background(world: World, canvas: Canvas) -> None:
             color=layer.color,
             opacity=layer.opacity,
             smooth=smooth,
+            with_view=(parallax.x != 1 or scroll.x != 0, parallax.y != 1 or scroll.y != 0 or bool(layer.align)),
             layer=_BEHIND if layer.layer is None else layer.layer,
         )
 

@@ -11,6 +11,7 @@ from tomlplay import (
     Canvas,
     Flag,
     Number,
+    Pan,
     Phase,
     Point,
     Position,
@@ -22,9 +23,12 @@ from tomlplay import (
     View,
     World,
     exact,
+    sets,
 )
+from tomlplay.systems.attach import Attach
 
 _ZOOMS = 0.01, 100.0
+_LEAST_DRIFT = 0.01  # pixels a tick; a change of zoom that shifts the field by less counts as none
 
 
 class Camera(Settings):
@@ -56,6 +60,10 @@ class CameraTrail:
     def __init__(self) -> None:
         self.corner = [0.0, 0.0]
         self.zoom = 0.0  # none yet
+        self.followed = 0
+        self.followed_place = [0.0, 0.0]
+        self.steady = [False, False]
+        """For each axis, whether the followed entity is to be held steady on the screen."""
 
 
 class Shake:
@@ -74,11 +82,15 @@ def _middle(view: View) -> Point:
     return Point(*view.to_field(view.area.left + view.area.width / 2, view.area.top + view.area.height / 2))
 
 
-def _target(world: World, camera: Camera) -> tuple[float, float] | None:
-    if not camera.follow:
+def _followed(world: World, camera: Camera) -> int:
+    return int(followed.ids.min()) if camera.follow and len(followed := world.group(camera.follow)) else 0
+
+
+def _target(world: World, camera: Camera, followed: int) -> tuple[float, float] | None:
+    if followed:
+        x, y = world.component(followed, Position).value
+    elif not camera.follow:
         x, y = (world.width / 2, world.height / 2) if camera.position is None else camera.position
-    elif len(followed := world.group(camera.follow)):
-        x, y = world.component(followed.ids.min(), Position).value
     else:
         return None
     return x + camera.offset.x, y + camera.offset.y
@@ -88,7 +100,8 @@ def move_camera(world: World) -> None:
     camera, view, trail = world.settings(Camera), world.view, world.resource(CameraTrail)
     assert camera
     middle, zoom, smoothing = list(_middle(view)), min(max(camera.zoom, _ZOOMS[0]), _ZOOMS[1]), camera.smoothing
-    target, entering = _target(world, camera) or middle, world.ticks == 0
+    followed = _followed(world, camera)
+    target, entering = _target(world, camera, followed) or middle, world.ticks == 0
     pull = 1 - exact.exp(-world.dt / smoothing) if smoothing > 0 and not entering else 1
     corner, jumped = [], entering
     for axis, (side, shown, slack) in enumerate(
@@ -104,6 +117,39 @@ def move_camera(world: World) -> None:
     world.view = View(view.area, (corner[0], corner[1]), zoom)
     earlier = world.view if jumped else view
     trail.corner, trail.zoom = list(earlier.corner), earlier.zoom
+    if followed:
+        _trail_entity(world, trail, followed, smoothed=smoothing > 0)
+    trail.followed = followed
+
+
+def _trail_entity(world: World, trail: CameraTrail, entity: int, *, smoothed: bool) -> None:
+    """A rule that sets a position moves the entity all at once, so between ticks the camera must not glide after it."""
+    position = world.component(entity, Position)
+    for axis, (place, moved) in enumerate(zip(position.value, position.moved, strict=True)):
+        step = place - trail.followed_place[axis] if entity == trail.followed else moved
+        path = world.view.corner[axis] - trail.corner[axis]
+        trail.corner[axis] += min(max(step - moved, min(path, 0)), max(path, 0))
+        trail.followed_place[axis], trail.steady[axis] = place, step != 0 or not (smoothed or path)
+
+
+def _with_attached(world: World, entity: int) -> list[int]:
+    """The entity's id, and those of all that is fixed to it."""
+    if not len(children := world.group(Attach)):
+        return [entity]
+    found, parents = np.array([entity]), children.view(Attach).to
+    while len(wider := sets.distinct(np.append(children.ids[sets.among(parents, found)], entity))) > len(found):
+        found = wider
+    return list(found.tolist())
+
+
+def _pan(world: World, trail: CameraTrail) -> Pan:
+    if not trail.zoom:
+        return Pan()
+    now, before = _middle(world.view), _middle(View(world.view.area, (trail.corner[0], trail.corner[1]), trail.zoom))
+    group = _with_attached(world, trail.followed) if trail.followed else []
+    across, down = (group if steady else [] for steady in trail.steady)
+    drift = abs(world.view.zoom - trail.zoom) * max(map(abs, (*now, *world.view.visible[2:])))
+    return Pan((now.x - before.x, now.y - before.y), (across, down), drift > _LEAST_DRIFT)
 
 
 def paint_camera(world: World, canvas: Canvas) -> None:
@@ -117,7 +163,7 @@ def paint_camera(world: World, canvas: Canvas) -> None:
         seconds = tick * world.dt
         left += pixels * math.sin(seconds * 131) * math.cos(seconds * 23)  # unrelated rates make it look irregular
         top += pixels * math.cos(seconds * 107) * math.cos(seconds * 17 + 1)
-    canvas.view = View(view.area, (left, top), zoom)
+    canvas.move_view(View(view.area, (left, top), zoom), _pan(world, trail))
 
 
 def shake(world: World, pixels: Number, duration: Number = 0.3) -> None:

@@ -2,6 +2,7 @@
 
 from tomlplay import App, Phase
 from tomlplay.systems.sprites.animation import Animation
+from tomlplay.systems.sprites.appearance import snapping_points
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.playback import animate
 from tomlplay.systems.sprites.shapes import Shapes, collider_shapes, sprite_shapes
@@ -18,6 +19,7 @@ __all__ = [
     "drawn",
     "plain_size",
     "plugin",
+    "snapping_points",
     "sprite_shapes",
 ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Component, Group, Position, Velocity, World, simplified
+from tomlplay import Component, Group, Point, Position, Velocity, World, simplified
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.playback import frames_shown
@@ -92,9 +92,9 @@ class Appearance:
 
     @cached_property
     def arguments(self) -> Columns:
-        """All that drawing needs. It never enters the game's state, so numpy's quicker arctangent serves."""
+        """All that drawing needs."""
         sprite: Any = self.entities.view(Sprite)
-        values = self.geometry(lambda y, x: np.degrees(np.arctan2(y, x)))
+        values = self.geometry(_quick_atan2)
         values |= _stored(sprite, "color", "opacity", "flip_x", "flip_y", "outline", "frame")
         values["columns"], values["rows"] = pair_column(sprite.sheet, 1)
         values["image"], values["additive"] = simplified(sprite.image.codes), simplified(sprite.glow)
@@ -107,6 +107,25 @@ class Appearance:
             frames = frames_shown(self.world, animated.entities, columns, animated)
             values["frame"] = values["frame"] + self.changed(0, rows, frames)
         return values
+
+
+def _quick_atan2(y: Any, x: Any) -> Any:
+    """Its last bits differ between processors, so it is only for the eye."""
+    return np.degrees(np.arctan2(y, x))
+
+
+def snapping_points(world: World, entities: Group) -> Point:
+    """The point by which each entity is rounded to pixels: its sprite's corner, or with no sprite its position.
+
+    A size that pulses would make that point tremble, so scales count in halves, and fractional sizes not at all.
+    """
+    points = Point(*np.array(tuple(entities.view(Position).value)))
+    if (shown := entities.has(Sprite)).any():
+        values = Appearance(world, entities[shown]).geometry(_quick_atan2)
+        for point, axis, side in zip(points, "xy", ("width", "height"), strict=True):
+            extent = values[side] * np.rint(2 * np.abs(values["scale"])) / 2
+            point[shown] = values[axis] - np.where(extent % 1, 0, extent / 2)
+    return points
 
 
 def _stored(sprite: Sprite, *names: str) -> Columns:

@@ -24,7 +24,7 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
         values, order = _joined(mingled), id_order(world, [part.entities for part in mingled])
         if np.count_nonzero(values["seamless"]):
             values, order = with_seamless_copies(world, values, order), None
-        del values["seamless"], values["entity"]
+        del values["seamless"]
         if not np.ndim(values["image"]):
             values["image"] = Names.table[values["image"]]
         canvas.sprites(**values, names=Names.table, order=order, smooth=not world.game.pixelated)

@@ -34,6 +34,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
     smooth = not world.game.pixelated
     for number, layer in enumerate(grid.map.layers):
         offset = np.add(layer.offset, np.multiply(canvas.view.corner, np.subtract(1, layer.parallax))).tolist()
+        placing: dict[str, Any] = {"offset": tuple(offset), "with_view": tuple(share != 1 for share in layer.parallax)}
         for chunk in _in_view(grid, canvas, offset) if layer.opacity else ():
             drawn = grid.drawn.setdefault(chunk, {})
             if number not in drawn:
@@ -41,7 +42,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
             for batch in drawn[number]:
                 frame = {"frame": batch.frame_at(world.time)} if batch.animation else {}
                 keep = "tiles", batch.key, *frame.values()
-                canvas.sprites(**batch.values | frame, smooth=smooth, offset=(offset[0], offset[1]), keep=keep)
+                canvas.sprites(**batch.values | frame | placing, smooth=smooth, keep=keep)
 
 
 def _in_view(grid: Grid, canvas: Canvas, offset: list[float]) -> list[tuple[int, int]]:
