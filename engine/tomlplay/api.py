@@ -44,6 +44,7 @@ from tomlplay.core.world import World
 from tomlplay.language.functions import Draw, Members
 from tomlplay.language.numbers import number_text
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
+from tomlplay.loading.checking.audit import Audit
 
 __all__ = [
     "BLACK",
@@ -54,6 +55,7 @@ __all__ = [
     "ActionName",
     "Actions",
     "App",
+    "Audit",
     "Between",
     "Canvas",
     "Cells",

@@ -136,9 +136,16 @@ class Report:
             for each in fault.faults:
                 self.add(each)
         elif not isinstance(fault, Reported):
-            self._faults.setdefault((fault.place, fault.message), fault)
+            old = self._faults.setdefault((fault.place, fault.message), fault)
+            if (old.severity, fault.severity) == ("warning", "error"):
+                self._faults[fault.place, fault.message] = fault
             if len(self._faults) == _MOST_FAULTS and self.failed:
                 raise GiveUp([*self.faults, Fault(f"checking stopped after {_MOST_FAULTS} faults")])
+
+    def copy(self) -> "Report":
+        other = Report()
+        other._faults, other.count = dict(self._faults), self.count
+        return other
 
     def error(self, message: str, place: Place | None, hint: str = "") -> None:
         self.add(Fault(message, place, hint))

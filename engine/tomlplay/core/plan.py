@@ -71,6 +71,8 @@ class ScenePlan(_HasSettings):
     size: tuple[float, float]
     area: tuple[float, float, float, float]
     """The part of the screen that shows the field: left, top, width, height."""
+    abstract: bool = False
+    """Others extend it, and nothing names it as a scene to open."""
     vars: dict[str, Var] = field(default_factory=dict)
     timers: list[str] = field(default_factory=list)
     """Which of the vars are timers."""
@@ -115,6 +117,8 @@ class GamePlan(_HasSettings):
     """The constant defaults of settings, each compiled once."""
     called: set[str] = field(default_factory=set)
     """The plugins' functions and actions that the game's code calls."""
+    audits: list[Callable[[Any], None]] = field(default_factory=list)
+    """Checks that read whole files or follow values, which `check` and `pack` call with an Audit. A check adds them."""
     live_title: Callable[[World], str] = field(init=False)
     """`game.title` with its `{...}` worked out now."""
     _families: dict[Any, Family] = field(default_factory=dict)

@@ -66,7 +66,9 @@ def _emit(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
             raise fault.at(at) from None
         if isinstance(kind, EntityKind) and isinstance(value.kind, EntityKind):
             kind = declared[field] = EntityKind(family=scope.game.union(kind.family, value.kind.family))
-        runs[field] = to_id(coerce(scope, value, kind, at, f"'{field}', as elsewhere in the event '{name}',"))
+        value = coerce(scope, value, kind, at, f"'{field}', as elsewhere in the event '{name}',")
+        scope.flows.write((name, field), value.flow)
+        runs[field] = to_id(value)
     commit = _Events(name)
 
     def run(frame: Frame) -> None:

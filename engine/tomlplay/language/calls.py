@@ -1,12 +1,16 @@
 """Finds what a call's name stands for: a formula, a built-in, or something that a plugin adds."""
 
 import ast
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.kinds import VECTOR, Kind
-from tomlplay.language import builtins, expressions, functions, maths, names, operators
+from tomlplay.core.kinds import VECTOR, EntityKind, Kind
+from tomlplay.language import builtins, expressions, functions, maths, names, narrowing, operators
 from tomlplay.language.coercion import apply, coerce, with_names
+from tomlplay.language.flow import Computed
 from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
 
@@ -64,10 +68,12 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     name = name_of(call)
     if formula := _formula(scope, name):
         return _formula_call(scope, call, formula, {}, want)
-    if isinstance(call.func, ast.Attribute) and (own := names.own_formula(scope, call.func)):
-        if not own[1].takes:
-            raise scope.fault(call, f"{scope.source(call.func)} takes no values", "write it without the brackets")
-        return _formula_call(scope, call, own[1], {"self": own[0]}, want)
+    if isinstance(call.func, ast.Attribute) and (
+        own := names.call_own_formula(
+            scope, call.func, lambda formula, itself: _formula_call(scope, call, formula, {"self": itself}, want)
+        )
+    ):
+        return own
     if name in maths.PURE or name in maths.DRAWN:
         return _pure(scope, call, name)
     found = FORMS.get(name) or scope.game.app.functions.get(name)
@@ -76,13 +82,20 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     if found.action and not scope.actions:
         raise scope.fault(call, f"{name}(...) is an action, so it can only be used in a `do`")
     if name in FORMS:
-        return FORMS[name].compile(scope, call, want)
+        value = FORMS[name].compile(scope, call, want)
+        return narrowing.tested(scope, call, value) if name == "is_a" else value
     return functions.compile_function(scope, call, scope.game.app.functions[name])
+
+
+def parameter(scope: Scope, node: ast.expr) -> Expr:
+    """What a formula is given."""
+    value = expressions.compile_value(scope, node)
+    return replace(value, reference=narrowing.reference(scope, node)) if isinstance(value.kind, EntityKind) else value
 
 
 def _formula_call(scope: Scope, call: ast.Call, formula: Formula, given: dict[str, Expr], want: Kind | None) -> Expr:
     for name, node in arguments(scope, call, formula.takes).items():
-        given[name] = expressions.compile_value(scope, node)
+        given[name] = parameter(scope, node)
 
     def expanded(values: list[Expr]) -> Expr:
         return expressions.expand_formula(scope, formula, dict(zip(given, values, strict=True)), call, want)
@@ -96,9 +109,16 @@ def _pure(scope: Scope, call: ast.Call, name: str) -> Expr:
     values = [builtins.fraction(scope)] if name in maths.DRAWN else []
     run: Any = pure.run
     result = pure.result
-    for parameter, kind in pure.parameters.items():
-        value = expressions.compile_value(scope, nodes[parameter], kind)
+    for key, kind in pure.parameters.items():
+        value = expressions.compile_value(scope, nodes[key], kind)
         if pure.on_vectors and value.kind.paired:
             kind, result, run = VECTOR, VECTOR, operators.per_axis(pure.run)
-        values.append(coerce(scope, value, kind, scope.place(nodes[parameter]), f"the '{parameter}' of {name}(...)"))
-    return apply(result, run, values, place)
+        values.append(coerce(scope, value, kind, scope.place(nodes[key]), f"the '{key}' of {name}(...)"))
+    found = apply(result, run, values, place)
+    if name == "random_int":
+        return replace(found, origin=Computed(_whole_numbers, (values[1].flow, values[2].flow), many=True))
+    return found
+
+
+def _whole_numbers(low: float, high: float) -> Iterable[float]:
+    return map(float, range(math.ceil(low), math.floor(high) + 1))

@@ -10,18 +10,21 @@ from numpy import ndarray
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import EntityKind, Kind, with_article
+from tomlplay.language.flow import Computed, Failing, Flow, OneOf, Use
 from tomlplay.language.frames import Frame, Run, refuse, switch
 from tomlplay.language.scope import Expr, Scope, constant, slot_reader
 
 
 def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place: Place) -> Expr:
     """A pure function of the arguments' values, worked out now if they are constant."""
+    followed = kind is not kinds.BOOL and not kind.paired  # no name is made of those
+    origin: Flow | None = Computed(function, tuple(argument.flow for argument in arguments)) if followed else None
     if all(argument.constant for argument in arguments):
         try:
             with np.errstate(all="ignore"):
-                return constant(kind, function(*(argument.value for argument in arguments)))
-        except Fault:
-            pass  # a fault only if it runs: it may be in a branch that is never taken
+                return constant(kind, function(*(argument.value for argument in arguments)), origin=origin)
+        except Fault as fault:  # only if it runs: it may be in a branch that is never taken
+            origin = Failing(fault.at(place))
     runs, last = [argument.run for argument in arguments], arguments[-1].value if arguments[-1].constant else None
 
     def one(frame: Frame, first: Run = runs[0]) -> Any:
@@ -49,7 +52,7 @@ def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place
             raise frame.blame(fault, place) from None
 
     shapes: dict[int, Run] = {1: one, 2: with_constant if arguments[-1].constant else two}
-    return Expr(kind, shapes.get(len(runs), many))
+    return Expr(kind, shapes.get(len(runs), many), origin=origin)
 
 
 def blamed(run: Run, place: Place) -> Run:
@@ -70,7 +73,7 @@ def named(scope: Scope, values: list[Expr]) -> tuple[list[Expr], Run | None]:
             stand_ins.append(value)
         else:
             steps.append((scope.unit.new_slot(), value.run))
-            stand_ins.append(slot_reader(value.kind, steps[-1][0], present=value.present))
+            stand_ins.append(value.carried_by(slot_reader(value.kind, steps[-1][0], present=value.present)))
 
     def work_out(frame: Frame) -> None:
         for slot, step in steps:
@@ -90,17 +93,20 @@ def with_names(scope: Scope, values: list[Expr], body: Callable[[list[Expr]], Ex
         work_out(frame)
         return result.run(frame)
 
-    return Expr(result.kind, run, present=result.present, options=result.options)
+    return result.carried_by(Expr(result.kind, run, present=result.present, options=result.options))
 
 
 def choose(scope: Scope, chosen: Run, branches: list[Expr], node: ast.AST) -> Expr:
     """One of several branches, by number. The others are not run."""
     kind = common_kind(scope, branches, scope.place(node))
-    runs = [coerce(scope, branch, kind, scope.place(node)).run for branch in branches]
+    coerced = [coerce(scope, branch, kind, scope.place(node)) for branch in branches]
+    runs, origin = [branch.run for branch in coerced], OneOf(tuple(branch.flow for branch in coerced))
     known = [branch.options for branch in branches if branch.options is not None]
     options = frozenset().union(*known) if len(known) == len(branches) else None
     present = all(branch.present for branch in branches)
-    return Expr(kind, lambda frame: switch(frame, chosen(frame), runs, kind), present=present, options=options)
+    return Expr(
+        kind, lambda frame: switch(frame, chosen(frame), runs, kind), present=present, options=options, origin=origin
+    )
 
 
 def common_kind(scope: Scope, values: list[Expr], place: Place) -> Kind:
@@ -146,13 +152,17 @@ def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "thi
         return value
     game = scope.game
     if isinstance(want, kinds.Symbol):
-        scope.level.usage.names.add((want.name, value.value if value.constant else ""))
+        scope.mention(want.name, value.value if value.constant else "")
+
+    def encode(given: Any) -> Any:
+        return want.encode(given, game)
+
+    if want.base is kinds.TEXT:
+        scope.flows.uses.append(Use(scope.site(place), value.flow, encode))
     if not value.constant:
-        return apply(want, lambda given: want.encode(given, game), [value], place)
+        return apply(want, encode, [value], place)
     try:
-        return constant(
-            want, want.encode(value.value, game), frozenset([value.value]) if want == kinds.PREFAB else None
-        )
+        return constant(want, encode(value.value), frozenset([value.value]) if want == kinds.PREFAB else None)
     except Fault as fault:
         raise fault.at(place) from None
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from dataclasses import field
+from collections.abc import Callable, Iterable
+from dataclasses import field, replace
 from itertools import starmap
 from typing import Any
 
@@ -17,6 +17,7 @@ from tomlplay.core.kinds import NUMBER, Kind
 from tomlplay.core.plan import known
 from tomlplay.core.structs import struct
 from tomlplay.language.coercion import apply, coerce
+from tomlplay.language.flow import Computed, Flow, Narrowest, Use
 from tomlplay.language.frames import finite, item, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
 
@@ -56,7 +57,10 @@ def field_of(table: Expr, kind: Record, name: str, place: Place) -> Expr:
     if name not in kind.fields:
         raise Fault(f"this table has no key {name!r:.60}", place, suggest(name, kind.fields))
     field_kind, column = kind.fields[name]
-    return apply(field_kind, lambda rows: look_up(column, rows), [table], place)
+    found = apply(field_kind, lambda rows: look_up(column, rows), [table], place)
+    if isinstance(found.origin, Computed) and any(other is kinds.BOOL for other, _ in kind.fields.values()):
+        return replace(found, origin=replace(found.origin, conditional=True))  # such as `has_music` beside `music`
+    return found
 
 
 def sequence_of(value: Expr, place: Place) -> Sequence:
@@ -65,6 +69,14 @@ def sequence_of(value: Expr, place: Place) -> Sequence:
         mixed = " whose values differ in type" if found is None else ""
         raise Fault(f"a list or table from `data` is needed here, but this is {value.kind.plain}{mixed}", place)
     return found
+
+
+def _any_item(value: Expr, lists: Sequence) -> Flow:
+    def items_of(row: int) -> Iterable[Any]:
+        start = lists.starts.item(row)
+        return (item(lists.values, index) for index in range(start, start + lists.lengths.item(row)))
+
+    return Computed(items_of, (value.flow,), many=True)
 
 
 def length(value: Expr, place: Place) -> Expr:
@@ -101,13 +113,19 @@ def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
         def number_of(names: Any) -> Any:
             return kinds.map_distinct(lambda name: numbers[known(name, numbers, "key")], names, np.float64)
 
+        scope.flows.uses.append(Use(scope.site(place), key.flow, number_of))
         key = apply(NUMBER, number_of, [key], place)
     lists = sequence_of(value, place)
 
     def entry(rows: Any, index: Any) -> Any:
         return look_up(lists.values, look_up(lists.starts, rows) + _position(index, look_up(lists.lengths, rows)))
 
-    return apply(lists.item_kind, entry, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+    found = apply(lists.item_kind, entry, [value, coerce(scope, key, NUMBER, place, "an index")], place)
+    if key.constant:
+        return found
+    # The items of a list are meant for one use, whichever of them the game has got to so far. A table's need not be.
+    wide = _any_item(value, lists)
+    return replace(found, origin=Narrowest(found.flow, wide) if isinstance(value.kind, Record) else wide)
 
 
 def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
@@ -118,8 +136,10 @@ def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
         found = items(kind.values, int(kind.lengths.sum()))
         sets = [frozenset(found[start : start + count]) for start, count in zip(kind.starts, kind.lengths, strict=True)]
         wanted, test = kind.item_kind, lambda row, value: value in sets[row]
+        scope.flows.compare(scope.site(place), part.flow, _any_item(whole, kind))
     elif isinstance(kind, Record):
         wanted, test = kinds.TEXT, lambda row, key: key in kind.fields
+        scope.flows.compare(scope.site(place), part.flow, _any_key(whole, kind.fields))
     elif kind.paired:
         wanted = NUMBER
     elif kind is kinds.TEXT:
@@ -133,6 +153,10 @@ def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
         return test(*values) if count is None else np.fromiter(starmap(test, rows_of(values, count)), bool, count)
 
     return apply(kinds.BOOL, run, [whole, coerce(scope, part, wanted, place, "what comes before 'in'")], place)
+
+
+def _any_key(table: Expr, keys: Iterable[str]) -> Flow:
+    return Computed(lambda row: keys, (table.flow,), many=True)
 
 
 def _one_of_two(weights: Any, drawn: Any) -> Any:
@@ -165,4 +189,8 @@ def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
             chosen[rows == row] = draw(row, drawn[rows == row])
         return chosen
 
-    return apply(kinds.TEXT if keyed else NUMBER, draw, [value, fraction], place)
+    def possible(row: int) -> list[Any]:
+        return list(results[np.diff(totals[row], prepend=0).nonzero()[0]].tolist())
+
+    drawn = apply(kinds.TEXT if keyed else NUMBER, draw, [value, fraction], place)
+    return replace(drawn, origin=Computed(possible, (value.flow,), many=True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
+from dataclasses import replace
 from typing import Any
 
 from numpy import ndarray
@@ -11,8 +12,9 @@ from numpy import ndarray
 from tomlplay.core import kinds
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
-from tomlplay.language import calls, data, names, operators, text
+from tomlplay.language import calls, data, names, narrowing, operators, text
 from tomlplay.language.coercion import apply, choose, coerce, with_names
+from tomlplay.language.flow import Failing, Literal
 from tomlplay.language.forms import GROUP_HINT, name_of
 from tomlplay.language.frames import Frame, Run
 from tomlplay.language.scope import Expr, Formula, Scope, constant
@@ -31,7 +33,6 @@ _REFUSED: dict[type, tuple[str, str]] = {
 def begin(scope: Scope, parsed: Parsed) -> Scope:
     """The scope for a new piece of code, which has the limits on size to itself."""
     scope.unit.nodes = 0
-    scope.unit.narrows |= "is_a" in parsed.code.text
     return scope.but(parsed=parsed)
 
 
@@ -47,16 +48,16 @@ def compile_template(scope: Scope, code: Code, hint: Kind | None = None) -> Expr
     if len(pieces) == 1 and isinstance(pieces[0], tuple) and pieces[0][1] is None:
         parsed = parse_expression(pieces[0][0])
         return compile_value(begin(scope, parsed), parsed.body, None if hint is TEXT else hint)
-    parts = []
+    parts, place = [], code.locate(0)
     for piece in pieces:
         if isinstance(piece, str):
-            parts.append(constant(TEXT, piece))
+            parts.append(constant(TEXT, piece, origin=Literal(piece, place)))
         else:
             shown, spec = piece
             parts.append(
                 text.as_text(scope, compile_code(scope, shown), spec.text if spec else "", (spec or shown).locate(0))
             )
-    return text.concatenate(scope, parts, code.locate(0))
+    return text.concatenate(scope, parts, place)
 
 
 def compile_as(scope: Scope, node: ast.expr, want: Kind, what: str = "this") -> Expr:
@@ -103,6 +104,8 @@ def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr
         value = found.read(scope) if isinstance(found, Target) else found
     else:
         value = _compile(deeper(scope, node), node, want)
+    if isinstance(value.origin, Failing) and not scope.guarded:
+        scope.level.usage.latent.append((scope.site(node), value.origin.fault))
     is_operand = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript) and not value.constant
     if is_operand and scope.operands is not None:
         scope.operands.append((scope.source(node), value))
@@ -125,12 +128,11 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
         case ast.BinOp(left, op, right):
             return operators.arithmetic(scope, op, compile_value(scope, left), compile_value(scope, right), node)
         case ast.UnaryOp(ast.Not(), operand):
-            return operators.negated(compile_as(scope, operand, BOOL, "what follows 'not'"), scope.place(node))
+            return _negated(compile_as(scope, operand, BOOL, "what follows 'not'"), scope.place(node))
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
             return operators.signed(scope, compile_value(scope, operand), isinstance(sign, ast.USub), scope.place(node))
         case ast.BoolOp(op, values):
-            what = f"each side of '{type(op).__name__.lower()}'"
-            return _chain([compile_as(scope, value, BOOL, what).run for value in values], isinstance(op, ast.Or))
+            return _logical(scope, values, isinstance(op, ast.Or))
         case ast.Compare(left, [ast.In() | ast.NotIn() as op], [options]):
             found = _among(scope, compile_value(scope, left), options, node)
             return found if isinstance(op, ast.In) else operators.negated(found, scope.place(node))
@@ -138,7 +140,11 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
             return _comparison(scope, compile_value(scope, left), ops, rights, node)
         case ast.IfExp(test, then, otherwise):
             condition = compile_as(scope, test, BOOL, "a condition")
-            return choose(scope, condition.run, [compile_branch(scope, side, want) for side in (otherwise, then)], node)
+            sides = [
+                compile_branch(narrowing.assuming(scope, condition, side is then), side, want)
+                for side in (otherwise, then)
+            ]
+            return choose(scope, condition.run, sides, node)
         case ast.Call():
             return calls.compile_call(scope, node, want)
         case ast.Subscript(value, key) if not isinstance(key, ast.Slice):
@@ -159,7 +165,8 @@ def literal(scope: Scope, value: Any, place: Place) -> Expr:
         return constant(BOOL, value)
     if isinstance(value, str):
         scope.game.limits.check("text", len(value), "characters in one text", place)
-        return constant(TEXT, value.encode(errors="replace").decode())  # an escape can spell half a character
+        whole = value.encode(errors="replace").decode()  # an escape can spell half a character
+        return constant(TEXT, whole, origin=Literal(whole, place))
     if isinstance(value, int | float):
         if not abs(value) <= sys.float_info.max:
             raise Fault("a number must be finite, and this is NaN, infinity or too large", place)
@@ -185,6 +192,18 @@ def scaled(scope: Scope, value: Expr, factor: Any, place: Place) -> Expr:
     return apply(VECTOR, lambda given: operators.per_axis(times)(given, factor), [value], place)
 
 
+def _negated(condition: Expr, place: Place) -> Expr:
+    return replace(operators.negated(condition, place), facts=(condition.facts[True], condition.facts[False]))
+
+
+def _logical(scope: Scope, nodes: list[ast.expr], stop_at: bool) -> Expr:
+    parts = []
+    for node in nodes:
+        parts.append(compile_as(scope, node, BOOL, f"each side of '{'or' if stop_at else 'and'}'"))
+        scope = narrowing.assuming(scope, parts[-1], not stop_at)
+    return replace(_chain([part.run for part in parts], stop_at), facts=narrowing.chained(parts, stop_at))
+
+
 def _chain(runs: list[Run], stop_at: bool) -> Expr:
     """`and` (which stops at false) or `or`. Later parts run only for the lanes still undecided."""
 
@@ -206,6 +225,8 @@ def _chain(runs: list[Run], stop_at: bool) -> Expr:
 def _comparison(scope: Scope, left: Expr, ops: list[ast.cmpop], rights: list[ast.expr], node: ast.AST) -> Expr:
     right = compile_value(scope, rights[0], left.kind if left.kind == kinds.PREFAB else None)
     place = scope.place(rights[0])
+    if isinstance(ops[0], ast.Eq | ast.NotEq):
+        scope.flows.compare(scope.site(place), left.flow, right.flow)
     if len(ops) == 1:
         return operators.compare(scope, ops[0], left, right, node, place)
 
@@ -248,7 +269,6 @@ def formula_scope(scope: Scope, formula: Formula, given: dict[str, Expr], node: 
         hint = f"write {formula.name}({', '.join(formula.takes)})"
         raise scope.fault(node, f"the formula '{formula.name}' needs a value for '{missing[0]}'", hint)
     scope.level.usage.read.add(formula)
-    scope.unit.narrows |= "is_a" in formula.code.text
     inner = scope.but(names=given, events={}, unset={}, actions=False, operands=None)
     return inner.but(parsed=formula.parsed, formulas=(*scope.formulas, formula), origin=origin)
 

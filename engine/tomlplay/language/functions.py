@@ -23,6 +23,7 @@ from tomlplay.core.world import World
 from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access, var_resource
+from tomlplay.language.flow import Call, Unknown
 from tomlplay.language.forms import arguments, name_of, written_name
 from tomlplay.language.frames import (
     Frame,
@@ -215,6 +216,8 @@ def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
         name: compile_argument(scope, node, declared[name].kind, f"the '{name}' of {function.name}(...)")
         for name, node in arguments(scope, call, list(declared), optional).items()
     }
+    noted = Call(scope.site(call), {name: value.flow for name, value in given.items()})
+    scope.flows.calls.setdefault(function.name, []).append(noted)
     given |= {name: Expr(_DRAW, scope.draw()) for name in signature.draws}
     _record_uses(scope, function, signature, [value for value in given.values() if isinstance(value.kind, EntityKind)])
     return _Call(function, signature, given, scope.place(call))
@@ -247,7 +250,7 @@ def compile_function(scope: Scope, call: ast.Call, function: Function) -> Expr:
     )
     if simple and all(value.constant and value.kind != kinds.ENTITY for value in prepared.given.values()):
         return Expr(prepared.signature.result, _with_constants(prepared))
-    return Expr(prepared.signature.result, blamed(prepared.run, prepared.place))
+    return Expr(prepared.signature.result, blamed(prepared.run, prepared.place), origin=Unknown(function.name))
 
 
 def compile_members(scope: Scope, call: ast.Call) -> Callable[[Frame], tuple[Any, Any]]:

@@ -75,7 +75,9 @@ def _first(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     element = summary.stream.element
     if summary.shared:
         members = shared_members(scope, summary, call)
-        return Expr(element.kind, lambda frame: slots.item(0) if len(slots := members(frame)) else -1)
+        return Expr(
+            element.kind, lambda frame: slots.item(0) if len(slots := members(frame)) else -1, among=element.among
+        )
     return reduced(scope, summary, element, element.kind, lambda frame, *found: _nth(*found), call)
 
 
@@ -104,7 +106,7 @@ def _pick(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         index = whole_below(drawn.run(frame), len(slots))
         return slots.item(index) if type(index) is int else slots[index]
 
-    return Expr(element.kind, run)
+    return Expr(element.kind, run, among=element.among)
 
 
 @form("nearest(group, point)")
@@ -141,7 +143,7 @@ def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         found = slots[spatial.nearest(x, y, target_x, target_y, count_combinations)]
         return found.item(0) if count == 1 else found
 
-    return Expr(element.kind, blamed(run, scope.place(call)))
+    return Expr(element.kind, blamed(run, scope.place(call)), among=element.among)
 
 
 @form("sum(value for s in group)")

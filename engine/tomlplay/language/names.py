@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,12 +12,13 @@ import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Reported, closest, did_you_mean, suggest
+from tomlplay.core.faults import Fault, Place, Reported, closest, did_you_mean, suggest
 from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
 from tomlplay.core.structs import struct
-from tomlplay.language import calls, data, expressions
+from tomlplay.language import calls, data, expressions, narrowing
 from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
 from tomlplay.language.effects import BORN, Access
+from tomlplay.language.flow import Stored
 from tomlplay.language.frames import Frame, look_up, refuse
 from tomlplay.language.scope import Expr, Formula, Local, Scope, constant
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
@@ -30,12 +32,22 @@ _ENGINE_NAMES = {
     "time": Expr(NUMBER, lambda frame: frame.world.time),
     "pointer": Expr(VECTOR, lambda frame: tuple(frame.world.pointer)),
 }
+Expand = Callable[[Formula, Expr], Expr]
+"""Compiles a prefab's formula for an entity."""
 _UNSET_HINT = "give it one before the `if`"
 _MISPLACED = {
     "index": "index is known only in the values of something being spawned",
     "self": "self is known only in a prefab's own values and formulas",
     "none": "to test for no entity, write: not alive(x); to empty a var: none(PREFAB)",
 }
+
+
+class UnsentField(Fault):
+    """No `emit` that has been compiled gives the event this field."""
+
+    def __init__(self, event: str, field: str, place: Place, hint: str) -> None:
+        super().__init__(f"the event '{event}' has no field '{field}'", place, hint)
+        self.event = event
 
 
 @struct(frozen=True)
@@ -69,7 +81,7 @@ def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | T
 def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
     name, level = node.id, scope.level
     if name in scope.game.prefabs and (want == kinds.PREFAB or name not in scope.names):
-        level.usage.names.add(("prefab", name))
+        scope.mention("prefab", name)
         return constant(kinds.PREFAB, symbols.code_of(name), frozenset([name]))
     bound = scope.names.get(name)
     if isinstance(bound, Local):
@@ -78,6 +90,8 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
         scope.unit.slots_read += bound.inputs
         return bound
     if found := level.var(name):
+        if found[0].kind is kinds.TEXT:
+            level.usage.text_reads[scope.place(node)] = name
         return VarTarget(*found, scope.place(node))
     if formula := level.formula(name):
         return expressions.expand_formula(scope, formula, {}, node, want)
@@ -126,10 +140,10 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         if event and name in event.fields:
             scope.level.usage.event_reads.setdefault((event.name, name), place)
             scope.unit.slots_read += event.fields[name].inputs
-            return from_id(scope, event.fields[name].kind, event.fields[name].run)
+            return from_id(scope, event.fields[name].kind, event.fields[name].run, Stored((event.name, name)))
         if event and base not in scope.names and base not in scope.level.names():
             hint = suggest(name, event.fields) or f"send it with emit({event.name}, {name}=...)"
-            raise Fault(f"the event '{event.name}' has no field '{name}'", place, hint)
+            raise UnsentField(event.name, name, place, hint)
     owner = _resolve(scope, _bound_owner(scope, node))
     if isinstance(owner, _ComponentOf):
         fields = visible_fields(owner.component)
@@ -164,7 +178,9 @@ def _holders(scope: Scope, prefabs: list[str], field: str) -> list[str]:
     return [name for name, component in components if field in visible_fields(component)]
 
 
-def _column(scope: Scope, owner: Expr, family: Family | None, field: Field, certain: bool, node: ast.AST) -> Target:
+def _column(
+    scope: Scope, owner: Expr, family: Family | None, field: Field, certain: bool, node: ast.Attribute
+) -> Target:
     if isinstance(field.kind, kinds.Fixed):
         raise scope.fault(node, f"{scope.source(node)} is a table or list, which expressions cannot reach")
     return ColumnTarget(owner, family, field, field.columns, field.kind, scope.place(node), scope.source(node), certain)
@@ -183,16 +199,45 @@ def _meanings(scope: Scope, owner: Expr, name: str) -> dict[Any, list[str]]:
     return meanings
 
 
-def own_formula(scope: Scope, node: ast.Attribute) -> tuple[Expr, Formula] | None:
-    """The entity and formula of `a.formula`, where that is used as a group or is given values."""
+def _own_formulas(scope: Scope, node: ast.Attribute) -> tuple[Expr, dict[Any, list[str]], list[str]] | None:
+    """If `a.name` is a formula: the entity, what the name means in each prefab, and the prefabs that lack it."""
     owner = expressions.compile_value(scope, _bound_owner(scope, node))
-    found = _meanings(scope, owner, node.attr) if isinstance(owner.kind, EntityKind) else {}
-    formulas = [meaning for meaning in found if isinstance(meaning, Formula)]
-    if not formulas:
+    meanings = _meanings(scope, owner, node.attr) if isinstance(owner.kind, EntityKind) else {}
+    if not any(isinstance(meaning, Formula) for meaning in meanings):
         return None
-    if len(found) > 1:
-        raise scope.fault(node, f"to be used in this way, '{node.attr}' must be the same for every {owner.family}")
-    return _slots(scope, owner, node), formulas[0]
+    if (lacking := meanings.pop(None, [])) and owner.family:
+        narrowing.refuse_lacking(scope, node, owner, lacking)
+    return owner, meanings, lacking
+
+
+def call_own_formula(scope: Scope, node: ast.Attribute, call: Expand) -> Expr | None:
+    """`a.formula(...)`, or None if it is no formula."""
+    if (found := _own_formulas(scope, node)) is None:
+        return None
+    owner, meanings, lacking = found
+    if not all(isinstance(meaning, Formula) and meaning.takes for meaning in meanings):
+        raise scope.fault(node, f"{scope.source(node)} takes no values", "write it without the brackets")
+    if len(meanings) == 1 and not lacking:
+        itself = replace(_slots(scope, owner, node), reference=narrowing.reference(scope, node.value))
+        return call(next(iter(meanings)), itself)
+    return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node, call))
+
+
+def own_group(scope: Scope, node: ast.Attribute) -> tuple[Expr, Formula] | None:
+    """The entity and formula of `a.formula`, where that is used as a group."""
+    if (found := _own_formulas(scope, node)) is None:
+        return None
+    owner, meanings, lacking = found
+    possible = narrowing.possible_prefabs(scope, node.value, owner)
+    (formula, having), *others = [each for each in meanings.items() if possible & {*each[1]}] or meanings.items()
+    if others or not isinstance(formula, Formula):
+        message = f"to be used as a group, '{node.attr}' must be the same for every {owner.family or 'prefab'}"
+        raise scope.fault(node, message, "test first with is_a(...)")
+    itself = _slots(scope, owner, node)
+    if lacking or len(meanings) > 1:
+        holder = EntityKind(family=scope.game.family_of(frozenset(having), " or ".join(having[:3])))
+        itself = coerce(scope, itself, holder, scope.place(node), f"what has '{node.attr}'")
+    return replace(itself, reference=narrowing.reference(scope, node.value)), formula
 
 
 def _bound_owner(scope: Scope, node: ast.Attribute) -> ast.expr:
@@ -204,6 +249,10 @@ def _bound_owner(scope: Scope, node: ast.Attribute) -> ast.expr:
 
 def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Target | _ComponentOf:
     name, game, family, place = node.attr, scope.game, owner.family, scope.parsed.name_place(node)
+    if name in game.app.components:
+        scope.level.usage.components.update(
+            (each, name) for each in narrowing.possible_prefabs(scope, node.value, owner)
+        )
     meanings = _meanings(scope, owner, name)
     lacking = meanings.pop(None, [])
     if not meanings and name == "id":
@@ -219,18 +268,22 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
             hint = did_you_mean(closest(name, _field_names(scope, family)))
             hint = hint or f"to give it a var, write vars.{name:.60} = ... in the prefab"
         raise Fault(f"{kinds.with_article(family or 'entity')} has no '{name}'", place, hint)
-    # A parent that serves only as a tag need not have what all its children have.
-    childless = [prefab for prefab in lacking if not game.prefabs[prefab].heirs]
-    if childless and family and not scope.unit.narrows:
-        hint = f"give {childless[0]} one, or test first with is_a(...)"
-        raise Fault(f"not every {family} has '{name}': {childless[0]} does not", place, hint)
+    if lacking and family:
+        narrowing.refuse_lacking(scope, node, owner, lacking)
+    owner = narrowing.narrowed(scope, node.value, owner)
     meaning, having = next(iter(meanings.items()))
     if len(meanings) > 1 or isinstance(meaning, Formula):
-        return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node))
+
+        def expand(formula: Formula, itself: Expr) -> Expr:
+            return expressions.expand_formula(scope, formula, {"self": itself}, node, None)
+
+        return with_names(scope, [owner], lambda owners: _by_prefab(scope, owners[0], meanings, lacking, node, expand))
     field = meaning if isinstance(meaning, Field) else bare_field(meaning)
     if field is None:
         return _ComponentOf(owner, family, meaning, not lacking)
     target = _column(scope, owner, family, field, not lacking, node)
+    if field.kind is kinds.TEXT:
+        scope.level.usage.text_reads[place] = name
     if field is meaning:  # a var, which can hold whatever entities any of these prefabs' can
         held = [Expr(game.prefabs[prefab].var_kinds[name], owner.run) for prefab in having]
         target.kind = common_kind(scope, held, place)
@@ -258,7 +311,7 @@ def _id_of(scope: Scope, owner: Expr, family: Family | None, node: ast.AST) -> E
 
 
 def _by_prefab(
-    scope: Scope, owner: Expr, meanings: dict[Any, list[str]], lacking: list[str], node: ast.Attribute
+    scope: Scope, owner: Expr, meanings: dict[Any, list[str]], lacking: list[str], node: ast.Attribute, expand: Expand
 ) -> Expr:
     """A formula, or a name that means different things in different prefabs."""
     branch_of = np.full(len(symbols.NAMES), -1)
@@ -266,9 +319,10 @@ def _by_prefab(
     for meaning, prefabs in meanings.items():
         branch_of[[symbols.code_of(prefab) for prefab in prefabs]] = len(branches)
         family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))
-        narrowed = replace(owner, kind=EntityKind(family=family), present=True)
+        itself = narrowing.reference(scope, node.value)
+        narrowed = replace(owner, kind=EntityKind(family=family), present=True, reference=itself)
         if isinstance(meaning, Formula):
-            branches.append(expressions.expand_formula(scope, meaning, {"self": narrowed}, node, None))
+            branches.append(expand(meaning, narrowed))
         elif isinstance(meaning, Field):
             found = _entity_field(scope, narrowed, node)
             assert isinstance(found, Target)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -17,7 +18,7 @@ from tomlplay.language.effects import Access
 from tomlplay.language.frames import Frame, Run, Turn, items, narrow, rows_of
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.statements import run_lanes
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.text import value_text
 from tomlplay.language.triggers import ONCE, Bindings, Find
 
@@ -30,9 +31,12 @@ _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to 
 class Condition:
     text: str
     place: Place
-    run: Run
+    value: Expr
     operands: list[tuple[str, Expr]]
     reads: list[Access]
+
+    def __post_init__(self) -> None:
+        self.run = self.value.run
 
     def explain(self, frame: Frame) -> list[str]:
         """The value of each operand in one match, as `name = value`."""
@@ -48,11 +52,17 @@ class Condition:
 
 def compile_condition(scope: Scope, code: Code) -> Condition:
     first_access, operands = len(scope.unit.accesses), list[tuple[str, Expr]]()
-    value = expressions.compile_code(scope.but(operands=operands), code, BOOL, "a condition")
+    scope = expressions.begin(scope.but(operands=operands), parse_expression(code))
+    value = expressions.compile_as(scope, scope.parsed.body, BOOL, "a condition")
     place = code.locate(len(code.text) - len(code.text.lstrip()))
-    if value.constant and not value.value:
+    if value.constant and not value.value and not _is_plain_false(scope.parsed.body):
         scope.level.usage.never.append(place)
-    return Condition(" ".join(code.text.split()), place, value.run, operands, scope.unit.accesses[first_access:])
+    return Condition(" ".join(code.text.split()), place, value, operands, scope.unit.accesses[first_access:])
+
+
+def _is_plain_false(node: ast.expr) -> bool:
+    """That is how a rule is switched off on purpose."""
+    return (isinstance(node, ast.Name) and node.id == "false") or isinstance(node, ast.Constant)
 
 
 Trace = Callable[[Frame, Condition | None], None]

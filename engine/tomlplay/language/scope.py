@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
-from dataclasses import field
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -15,6 +15,7 @@ from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.core.structs import struct
 from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
+from tomlplay.language.flow import UNKNOWN, Flow, Flows, Literal, Site
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
 
@@ -25,6 +26,10 @@ RESERVED = ("width", "height", "dt", "time", "pointer", "index", "self")
 KEPT = (*RESERVED, "true", "false")
 KEY_SLOT = 0
 """The slot of a frame that tells apart matches that bind the same entities."""
+
+Facts = Mapping[Hashable, frozenset[str]]
+"""The prefabs that each of some entities can be, by `narrowing.reference`."""
+NO_FACTS: tuple[Facts, Facts] = ({}, {})
 
 
 @struct(frozen=True, slots=True)
@@ -43,6 +48,22 @@ class Expr:
     """The prefabs that a prefab value can be, if they are known."""
     inputs: tuple[int, ...] = ()
     """For what a name is bound to, the slots that it reads."""
+    origin: Flow | None = None
+    """Where its value comes from, if more is known than its constant value."""
+    facts: tuple[Facts, Facts] = NO_FACTS
+    """For a condition, what it tells if it is false, and if it is true."""
+    among: frozenset[str] | None = None
+    """For an entity, the prefabs that `is_a` has narrowed it to."""
+    reference: Hashable = None
+    """For a formula's parameter, the entity that it is given."""
+
+    @property
+    def flow(self) -> Flow:
+        return self.origin or (Literal(self.value) if self.constant else UNKNOWN)
+
+    def carried_by(self, other: Expr) -> Expr:
+        """`other`, which gives this very value, with what is known about it."""
+        return replace(other, origin=self.flow, facts=self.facts, among=self.among, reference=self.reference)
 
     @property
     def family(self) -> Family | None:
@@ -64,8 +85,8 @@ def kept_name(name: str, place: Place) -> Fault:
     return Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
 
 
-def constant(kind: Kind, value: Any, options: frozenset[str] | None = None) -> Expr:
-    return Expr(kind, Constant(value), options=options)
+def constant(kind: Kind, value: Any, options: frozenset[str] | None = None, origin: Flow | None = None) -> Expr:
+    return Expr(kind, Constant(value), options=options, origin=origin)
 
 
 def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = False) -> Expr:
@@ -108,15 +129,24 @@ class Usage:
     """Each Var, prefab's Field, Formula and data table's name that is read."""
     names: set[tuple[str, str]] = field(default_factory=set)
     """Each (category, name) written out. The name is "" where one is worked out while running."""
+    names_in: dict[str | None, set[tuple[str, str]]] = field(default_factory=dict)
+    """The same for each scene, and under None for the code outside scenes."""
     spawned: set[str] = field(default_factory=set)
     emits: dict[str, dict[Place, frozenset[str]]] = field(default_factory=dict)
     """For each event, the fields that each `emit` gives."""
     event_reads: dict[tuple[str, str], Place] = field(default_factory=dict)
     listeners: dict[Place, str] = field(default_factory=dict)
-    bindings: list[tuple[str, Place]] = field(default_factory=list)
+    bindings: list[tuple[str, Site]] = field(default_factory=list)
     """Each prefab that a rule needs an entity of."""
     never: list[Place] = field(default_factory=list)
     """Conditions that are always false."""
+    text_reads: dict[Place, str] = field(default_factory=dict)
+    """The name of each var of text, where it is read."""
+    components: set[tuple[str, str]] = field(default_factory=set)
+    """Each (prefab, component) that code reads, assigns or needs, whether or not the prefab has it."""
+    flows: Flows = field(default_factory=Flows)
+    latent: list[tuple[Site, Fault]] = field(default_factory=list)
+    """Faults that show only once their code runs, and so do not keep the game from loading."""
     least_sizes: dict[tuple[Formula, Level], int] = field(default_factory=dict)
     """How many parts of a formula were compiled before it met a fault."""
 
@@ -157,8 +187,10 @@ class Unit:
         self.slots_read: list[int] = []
         self.nodes = 0
         """In the expression being compiled."""
-        self.narrows = False
-        """Whether the code tests with `is_a`, and so may read a field that only some of a group have."""
+        self.tested: set[Hashable] = set()
+        """The entities that the code so far tests with `is_a`."""
+        self.failed_test = False
+        """Whether code that may hold such a test has a fault."""
         self.strategy = Strategy()
         self.steady: set[Any] = set()
         """Tokens of the computations whose result the unit cannot change."""
@@ -214,6 +246,13 @@ class Scope:
     """Locals that may be missing from `names`, and whether that is because their first value has a fault."""
     operands: list[tuple[str, Expr]] | None = None
     """Collects the parts of a condition, to show their values when it fails."""
+    guarded: bool = False
+    """Whether the code runs only if some condition holds."""
+    starting: str = ""
+    """"game", "scene" or "entity", where the code gives a first value to something of that."""
+    facts: Facts = field(default_factory=dict)
+    assigned: dict[Local, Expr] = field(default_factory=dict)
+    """The last value of each local."""
 
     @property
     def game(self) -> GamePlan:
@@ -230,6 +269,22 @@ class Scope:
 
     def place(self, node: ast.AST) -> Place:
         return self.parsed.place(node)
+
+    @property
+    def scene(self) -> str | None:
+        return self.level.scene.name if self.level.scene else None
+
+    @property
+    def flows(self) -> Flows:
+        return self.level.usage.flows
+
+    def site(self, where: ast.AST | Place) -> Site:
+        return Site(where if isinstance(where, Place) else self.place(where), self.scene, self.guarded)
+
+    def mention(self, category: str, name: str) -> None:
+        usage = self.level.usage
+        usage.names.add((category, name))
+        usage.names_in.setdefault(self.scene, set()).add((category, name))
 
     def source(self, node: ast.AST) -> str:
         text = self.parsed.source(node)

@@ -74,6 +74,11 @@ _AHEAD = [
 ]
 
 
+def names_in(text: str) -> set[str]:
+    """The names that code which cannot be parsed may have been meant to hold."""
+    return set(re.findall(r"\w+", text))
+
+
 def find_misspelling(text: str) -> Slip | None:
     """The first spelling or bracket that is wrong wherever it stands."""
     spellings = "|".join(f"({pattern})" for pattern, _, _ in _SPELLINGS)

@@ -5,18 +5,20 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place
+from tomlplay.core.faults import Fault, Place, closest
 from tomlplay.core.kinds import BOOL, NUMBER, EntityKind
-from tomlplay.language import calls, expressions, names, operators
+from tomlplay.language import calls, expressions, names, narrowing, operators
 from tomlplay.language.coercion import coerce, mismatch
+from tomlplay.language.flow import OneOf
 from tomlplay.language.frames import Constant, Frame, Run, scatter
-from tomlplay.language.scope import Expr, Local, Scope
-from tomlplay.language.slips import TOO_DEEP
+from tomlplay.language.scope import NO_FACTS, Expr, Local, Scope
+from tomlplay.language.slips import TOO_DEEP, names_in
 from tomlplay.language.syntax import Code, parse_statements
 from tomlplay.language.targets import Axis, LocalTarget, Target
 
@@ -30,26 +32,41 @@ _REFUSED: dict[type, str] = {
 
 class _Body:
     def __init__(self, scope: Scope) -> None:
-        self.scope = scope.but(actions=True, names=dict(scope.names), unset={}, operands=None)
+        self.scope = scope.but(actions=True, names=dict(scope.names), unset={}, operands=None, assigned={})
         self.locals: dict[str, Local] = {}
         """All of them, also those that only some branches have set. `scope.names` has the ones sure to be set."""
         self.assigned: list[Local] = []
-        self.failed = False
+        self.skipped: set[str] = set()
+        """Locals, and names that stand for nothing, in code that has a fault."""
 
     @contextmanager
-    def checking(self, place: Place) -> Iterator[None]:
+    def checking(self, part: ast.AST | Code) -> Iterator[None]:
         """Report a fault in the block, and go on to what follows."""
         self.scope.unit.nodes = 0
         try:
             yield
         except (Fault, RecursionError) as error:
-            self.failed = True
+            place = part.locate(0) if isinstance(part, Code) else self.scope.place(part)
             self.scope.unit.report.add(error.at(place) if isinstance(error, Fault) else Fault(TOO_DEEP, place))
+            self._skip(part)
+
+    def _skip(self, part: ast.AST | Code) -> None:
+        """Spare the rest of the code the faults that would follow from leaving this part out."""
+        if isinstance(part, Code):
+            mentioned = stored = names_in(part.text)
+        else:
+            nodes = [node for node in ast.walk(part) if isinstance(node, ast.Name)]
+            mentioned = {node.id for node in nodes}
+            is_effectless = isinstance(part, ast.Expr) and not isinstance(part.value, ast.Call)  # as in `x == 1`
+            stored = {node.id for node in nodes if is_effectless or isinstance(node.ctx, ast.Store)}
+        self.scope.unit.failed_test |= isinstance(part, ast.expr | Code)
+        self.skipped |= {name for name in mentioned if name in self.locals or not self.scope.knows(name)}
+        self.scope.unset.update(dict.fromkeys(stored, True))
 
     def block(self, statements: list[ast.stmt]) -> list[Run]:
         runs = []
         for statement in statements:
-            with self.checking(self.scope.place(statement)):
+            with self.checking(statement):
                 runs.append(self.statement(statement))
         return runs
 
@@ -86,32 +103,30 @@ class _Body:
 
     def assignment(self, target: ast.expr, value: ast.expr) -> Run:
         scope, found = self.scope, self.target(target)
-        given = expressions.compile_value(scope, value, found.kind)
+        given = narrowing.narrowed(scope, value, expressions.compile_value(scope, value, found.kind))
         place, what = scope.place(value), f"a value for {scope.source(target)}"
         if given.kind is BOOL and found.kind is NUMBER and isinstance(target, ast.Name):
             raise mismatch(NUMBER, BOOL, place, what)
+        if scope.facts:
+            changed = narrowing.reference(scope, target)
+            scope.facts = {entity: prefabs for entity, prefabs in scope.facts.items() if entity != changed}
         return found.pinned(scope, lambda pinned: _store(scope, pinned, given, place, what))
 
     def new_local(self, target: ast.Name, value: ast.expr) -> Run:
         scope, name = self.scope, target.id
-        try:
-            given = expressions.compile_value(scope, value)
-        except Fault:
-            scope.unset[name] = True
-            raise
+        given = narrowing.narrowed(scope, value, expressions.compile_value(scope, value))
         kind = given.kind if given.kind in (kinds.PREFAB, kinds.COLOR) else given.kind.plain
         local = scope.names[name] = self.locals.setdefault(
             name, Local(name, scope.unit.new_slot(), kind, scope.place(target))
         )
-        scope.unset[name] = False
+        scope.unset.setdefault(name, False)
         self.assigned.append(local)
         return _store(scope, LocalTarget(local, scope.place(target)), given, scope.place(value), f"a value for {name}")
 
     def update(self, target: Target, op: ast.operator, value: ast.expr, node: ast.AST) -> Run:
         scope, place = self.scope, self.scope.place(value)
         takes_number = target.kind.plain is NUMBER or isinstance(op, ast.Mult | ast.Div)
-        is_bare_pair = isinstance(value, ast.Tuple) and scope.source(value).replace(",", "", 1).isdecimal()  # as in 1,5
-        amount = expressions.compile_value(scope, value, NUMBER if takes_number and is_bare_pair else None)
+        amount = expressions.compile_value(scope, value, NUMBER if takes_number and _is_decimal_comma(value) else None)
         adds_number = (
             isinstance(op, ast.Add | ast.Sub) and target.kind is NUMBER and amount.kind.plain in (NUMBER, BOOL)
         )
@@ -121,27 +136,45 @@ class _Body:
         return _store(scope, target, result, place, "the result")
 
     def conditional(self, node: ast.If) -> Run:
-        first_assigned, arms, sure = len(self.assigned), [], list[dict[str, Expr | Local]]()
+        first_assigned, arms, ends, untaken = len(self.assigned), [], list[Scope](), self.scope
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(arm := rest[0], ast.If):  # `elif` is parsed as an `if` inside `else`
-            test = _ALWAYS
-            with self.checking(self.scope.place(arm)):
-                test = expressions.compile_as(self.scope, arm.test, BOOL, "a condition").run
-            arms.append((test, self.branch(arm, arm.body, sure)))
-            rest = arm.orelse
-        otherwise = self.branch(node, rest, sure)
+            test = Expr(BOOL, _ALWAYS)
+            with self.checking(arm.test):
+                test = expressions.compile_as(untaken, arm.test, BOOL, "a condition")
+            arms.append((test.run, self.branch(arm, arm.body, narrowing.assuming(untaken, test, True), ends)))
+            rest, untaken = arm.orelse, narrowing.assuming(untaken, test, False)
+        otherwise = self.branch(node, rest, untaken, ends)
         known = self.scope.names
-        known.update({name: local for name, local in sure[0].items() if all(name in others for others in sure)})
+        known.update({name: local for name, local in ends[0].names.items() if all(name in end.names for end in ends)})
         changed = [local for local in dict.fromkeys(self.assigned[first_assigned:]) if local.name in known]
+        for local in changed:
+            self.scope.assigned[local] = _joined([end.assigned.get(local) or Expr(local.kind, _ALWAYS) for end in ends])
+        self.scope.facts = narrowing.either([end.facts for end in ends])
         return _branching([*arms, (_ALWAYS, otherwise)] if rest else arms, changed)
 
-    def branch(self, node: ast.If, statements: list[ast.stmt], sure: list[dict[str, Expr | Local]]) -> Run:
-        """Adds to `sure` the names that have a value after the branch."""
+    def branch(self, node: ast.If, statements: list[ast.stmt], scope: Scope, ends: list[Scope]) -> Run:
+        """Adds to `ends` the scope as the branch leaves it."""
         outer = self.scope
-        self.scope = expressions.deeper(outer, node).but(names=dict(outer.names))
-        sure.append(self.scope.names)
+        self.scope = expressions.deeper(scope, node).but(names=dict(outer.names), assigned=dict(outer.assigned))
+        ends.append(self.scope)
         run, self.scope = _sequence(self.block(statements)), outer
         return run
+
+
+def _is_decimal_comma(node: ast.expr) -> bool:
+    """As in 1,5: a pair with no brackets and no space."""
+    if not (isinstance(node, ast.Tuple) and len(node.elts) == 2):
+        return False
+    whole, rest = node.elts
+    return whole.col_offset == node.col_offset and whole.end_col_offset == rest.col_offset - 1
+
+
+def _joined(values: list[Expr]) -> Expr:
+    """What is known of a local that has one of these values."""
+    limits = [value.among for value in values if value.among is not None]
+    among = frozenset().union(*limits) if len(limits) == len(values) else None
+    return replace(values[0], origin=OneOf(tuple(value.flow for value in values)), facts=NO_FACTS, among=among)
 
 
 def _store(scope: Scope, target: Target, value: Expr, place: Place, what: str) -> Run:
@@ -223,13 +256,11 @@ def compile_actions(scope: Scope, codes: list[Code]) -> Run:
     """Faults go to the unit's report, one for each statement that has any."""
     body, runs = _Body(scope), []
     for code in codes:
-        with body.checking(code.locate(0)):
+        with body.checking(code):
             body.scope = expressions.begin(body.scope, parse_statements(code))
             runs += body.block(body.scope.parsed.body)
-    mentioned = " ".join(code.text for code in codes)
     for name, local in body.locals.items():
-        # After a fault, the statement that reads the local may not have been compiled.
-        if not local.read and not (body.failed and mentioned.count(name) > 1):
+        if not local.read and not closest(name, body.skipped):
             hint = names.spelling_hint(scope, name) or "to keep a value, declare it under `vars`"
             scope.unit.report.error(f"'{name}' is not a var, and as a new local it is never read", local.place, hint)
     return _sequence(runs)

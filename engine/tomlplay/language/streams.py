@@ -13,7 +13,7 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import BOOL, EntityKind, Family, Kind
 from tomlplay.core.mail import join
 from tomlplay.core.structs import struct
-from tomlplay.language import expressions, functions, names
+from tomlplay.language import calls, expressions, functions, names, narrowing
 from tomlplay.language.coercion import blamed, named
 from tomlplay.language.effects import ALIVE, BORN, Access
 from tomlplay.language.forms import arguments, family_named, name_of
@@ -60,13 +60,11 @@ def _stream(scope: Scope, node: ast.expr) -> Stream:
         return _filtered(scope, node)
     if isinstance(node, ast.Name) and node.id not in scope.names and (formula := scope.level.formula(node.id)):
         return formula_stream(scope, formula, {}, node)
-    if isinstance(node, ast.Attribute) and (own := names.own_formula(scope, node)):
+    if isinstance(node, ast.Attribute) and (own := names.own_group(scope, node)):
         return formula_stream(scope, own[1], {"self": own[0]}, node)
     if isinstance(node, ast.Call) and (formula := scope.level.formula(name_of(node))) and formula.takes:
         nodes = arguments(scope, node, formula.takes).items()
-        return formula_stream(
-            scope, formula, {name: expressions.compile_value(scope, part) for name, part in nodes}, node
-        )
+        return formula_stream(scope, formula, {name: calls.parameter(scope, part) for name, part in nodes}, node)
     if isinstance(node, ast.Call):
         find = functions.compile_members(scope, node)
         return _members(scope, None, find)
@@ -121,14 +119,20 @@ def _filtered(scope: Scope, node: ast.GeneratorExp) -> Stream:
         raise scope.fault(clause.iter, "what follows 'in' must be a group of entities")
     scope.check_new_name(name, scope.place(clause.target), hides=name)
     inner = scope.but(names={**scope.names, name: source.element}, identity=(*scope.identity, source.element.slot))
-    conditions = [expressions.compile_as(inner, test, BOOL, "a condition").run for test in clause.ifs]
+    conditions = []
+    for test in clause.ifs:
+        condition = expressions.compile_as(inner, test, BOOL, "a condition")
+        conditions.append(condition.run)
+        inner = narrowing.assuming(inner, condition, True)
 
     def open_stream(frame: Frame) -> tuple[Frame, Any]:
         members, owners = source.open(frame)
         kept = narrow(members, conditions)
         return kept, owners if kept is members else owners[kept.lanes]
 
-    return Stream(open_stream, expressions.compile_value(inner, node.elt), source.family)
+    return Stream(
+        open_stream, narrowing.narrowed(inner, node.elt, expressions.compile_value(inner, node.elt)), source.family
+    )
 
 
 def summarize(scope: Scope, node: ast.expr) -> Summary:
@@ -187,7 +191,7 @@ def reduced(
         return join([(part.size or 0, placed(part)) for part in parts], kind.dtype)
 
     placed = blamed(run, scope.place(call))
-    return Expr(kind, scope.unit.remember(placed, summary.reads) if summary.shared else placed)
+    return Expr(kind, scope.unit.remember(placed, summary.reads) if summary.shared else placed, among=element.among)
 
 
 def shared_members(scope: Scope, summary: Summary, call: ast.Call) -> Run:

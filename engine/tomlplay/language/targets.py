@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tomlplay.core import kinds, symbols
-from tomlplay.core.declarations import Field
+from tomlplay.core.declarations import Field, var_field
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import EntityKind, Family, Kind
 from tomlplay.core.mail import join
@@ -18,6 +18,7 @@ from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
 from tomlplay.language.effects import ALIVE, Access, var_resource
+from tomlplay.language.flow import UNKNOWN, Flow, Stored
 from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
 
@@ -49,10 +50,10 @@ class Target:
         return body(self)
 
 
-def from_id(scope: Scope, kind: Kind, stored: Run) -> Expr:
+def from_id(scope: Scope, kind: Kind, stored: Run, origin: Flow | None = None) -> Expr:
     """An expression for a stored value. A stored entity is an id, which finds nothing once the entity is gone."""
     if not isinstance(kind, EntityKind):
-        return Expr(kind, stored)
+        return Expr(kind, stored, origin=origin)
     scope.unit.accesses.append(Access(ALIVE, "read", None, kind.family))
     return Expr(kind, lambda frame: frame.world.rows.find(stored(frame)))
 
@@ -94,10 +95,12 @@ class LocalTarget(Target):
 
     def peek(self, scope: Scope) -> Expr:
         scope.unit.slots_read.append(self.local.slot)
-        return slot_reader(self.kind, self.local.slot)
+        reader = slot_reader(self.kind, self.local.slot)
+        return scope.assigned.get(self.local, reader).carried_by(reader)
 
     def assign(self, scope: Scope, value: Expr) -> Run:
         slot, run = self.local.slot, value.run
+        scope.assigned[self.local] = value
 
         def store(frame: Frame) -> None:
             frame.values[slot] = run(frame)
@@ -147,14 +150,17 @@ class VarTarget(Target):
         name = self.var.name
         self._access(scope, "read")
         scope.level.usage.read.add(self.var)
+        origin = Stored(self.var, initial=scope.starting == ("scene" if self.in_scene else "game"))
         if self.in_scene:
-            return from_id(scope, self.kind, lambda frame: frame.world.vars[name])
-        return from_id(scope, self.kind, lambda frame: frame.world.run.vars[name])
+            return from_id(scope, self.kind, lambda frame: frame.world.vars[name], origin)
+        return from_id(scope, self.kind, lambda frame: frame.world.run.vars[name], origin)
 
     def assign(self, scope: Scope, value: Expr) -> Run:
+        scope.flows.write(self.var, value.flow)
         return self._change(scope, to_id(value), adding=False)
 
     def add(self, scope: Scope, amount: Expr) -> Run | None:
+        scope.flows.write(self.var, UNKNOWN)
         return self._change(scope, amount.run, adding=True)
 
     def _change(self, scope: Scope, run: Run, *, adding: bool) -> Run:
@@ -218,6 +224,9 @@ class ColumnTarget(Target):
         scope.unit.accesses.append(Access(self.field.key, mode, self.owner.subject, self.family, self.label))
         return scope.unit.accesses[-1]
 
+    def _holders(self, scope: Scope) -> Family | None:
+        return self.family if self.owner.among is None else scope.game.family_of(self.owner.among, str(self.family))
+
     def _locator(self) -> Run:
         """Gives the owner's slots, having made sure that it has the field."""
         run, present, certain = self.owner.run, self.owner.present, self.certain
@@ -261,10 +270,15 @@ class ColumnTarget(Target):
                 return columns[first].item(slots), columns[last].item(slots)
             return frame.turn.read(columns[first], slots), frame.turn.read(columns[last], slots)
 
-        return from_id(scope, self.kind, two if self.kind.paired else one)
+        # Systems change components, but leave vars to the rules.
+        is_var = self.field is var_field(self.field.name, self.field.kind) and not self.field.kind.paired
+        is_new = scope.starting == "entity" and self.owner.subject is not None
+        origin = Stored(self.field, self._holders(scope), is_new) if is_var else None
+        return from_id(scope, self.kind, two if self.kind.paired else one, origin)
 
     def assign(self, scope: Scope, value: Expr) -> Run:
         self._access(scope, "write")
+        scope.flows.write(self.field, value.flow, self._holders(scope))
         locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
         slot, first, last = self._bound_slot(), self.columns[0], self.columns[-1]
         is_choice = isinstance(self.kind, kinds.Choice)
@@ -286,6 +300,7 @@ class ColumnTarget(Target):
 
     def add(self, scope: Scope, amount: Expr) -> Run | None:
         access, unit = self._access(scope, "add"), scope.unit
+        scope.flows.write(self.field, UNKNOWN, self.family)
         locate, run, name, place = self._locator(), amount.run, self.columns[0], self.place
         slot, commit = self._bound_slot(), _ColumnSums(name, self.field.resets)
 

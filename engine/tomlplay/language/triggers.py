@@ -19,6 +19,7 @@ from tomlplay.core.views import Group, shown
 from tomlplay.core.world import World
 from tomlplay.language import expressions, names
 from tomlplay.language.effects import ALIVE, Access
+from tomlplay.language.flow import Site, Unknown
 from tomlplay.language.forms import family_named, keywords, written_name
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import EventBinding, Scope, slot_reader
@@ -57,6 +58,8 @@ class Bindings:
     values: dict[str, int] = field(default_factory=dict)
     each: list[Family] = field(default_factory=list)
     """The families of the last slots in `entities`."""
+    needed: list[tuple[str, Site]] = field(default_factory=list)
+    """Each prefab that is bound."""
 
     def bind(self, scope: Scope, node: ast.expr, alias: Alias | None, *, may_be_gone: bool = False) -> Family:
         family, place, unit = family_named(scope, node), scope.place(node), scope.unit
@@ -67,7 +70,7 @@ class Bindings:
         if not may_be_gone:
             self.guarded.append(slot)
             unit.accesses.append(Access(ALIVE, "read", slot, family))
-        scope.level.usage.bindings.append((family.label, place))
+        self.needed.append((family.label, scope.site(place)))
         bound = slot_reader(EntityKind(family=family), slot, bound=True)
         self.scope = self.scope.but(names={**self.scope.names, name: bound}, identity=(*self.scope.identity, slot))
         return family
@@ -120,8 +123,11 @@ class TriggerCall:
         """Bind an entity of the prefab that an argument names."""
         alias, node = self._arguments[argument]
         family = self._bindings.bind(self._scope, node, alias, may_be_gone=may_be_gone)
-        if needs and not any(needs in self.game.prefabs[name].components.values() for name in family.names):
-            name = next(name for name, component in self.game.app.components.items() if component is needs)
+        if needs is None:
+            return family
+        name = next(name for name, component in self.game.app.components.items() if component is needs)
+        if not any(name in self.game.prefabs[prefab].components for prefab in family.names):
+            self._scope.level.usage.components.update((prefab, name) for prefab in family.names)
             raise self.fault(
                 f"{kinds.with_article(family)} has no {name}, which this needs",
                 f"give the prefab one: {name} = ...",
@@ -133,7 +139,7 @@ class TriggerCall:
         """An argument that names an "action", "scene" or "prefab"."""
         node = self._arguments[argument][1]
         name = written_name(self._scope, node, str(kinds.Symbol(category)))
-        self._scope.level.usage.names.add((category, name))
+        self._scope.mention(category, name)
         try:
             return self.game.resolve(category, name)
         except Fault as fault:
@@ -149,14 +155,15 @@ class TriggerCall:
 
     def timer(self, argument: int) -> tuple[Family | None, str]:
         """An argument that is `timer` or `prefab.timer`, which binds the entity. Gives its family and the name."""
-        (alias, node), family = self._arguments[argument], None
+        (alias, node), family, scope = self._arguments[argument], None, self._scope
         if isinstance(node, ast.Attribute):
             family = self._bindings.bind(self._scope, node.value, alias)
             owner = ast.copy_location(ast.Name(alias[0] if alias else family.label), node.value)
             node = ast.copy_location(ast.Attribute(owner, node.attr), node)
-        self._scope.unit.narrows, narrows = True, self._scope.unit.narrows
-        found = names.resolve(self._scope, node)
-        self._scope.unit.narrows = narrows
+            having = frozenset(prefab for prefab in family.names if node.attr in scope.level.members(prefab))
+            scope = self._scope.but(facts={self._bindings.entities[-1]: having})  # no other can match
+            self._bindings.scope = scope
+        found = names.resolve(scope, node)
         if found.kind is not kinds.TIMER or not isinstance(found, VarTarget | ColumnTarget):
             raise self.fault("a timer is needed here", "declare it under `timers` in the scene or the prefab", argument)
         timer: Any = found.var if isinstance(found, VarTarget) else found.field
@@ -168,7 +175,7 @@ class TriggerCall:
         scope, kind = self._scope, kind_of(annotation)
         slot = self._bindings.values[name] = scope.unit.new_slot()
         if name not in (*scope.names, *scope.level.names(), *self.game.prefabs):
-            value = slot_reader(kind, slot)
+            value = replace(slot_reader(kind, slot), origin=Unknown(name))
             value = replace(from_id(scope, kind, value.run), inputs=(slot,)) if isinstance(kind, EntityKind) else value
             self._bindings.scope = scope.but(names={**scope.names, name: value})
 

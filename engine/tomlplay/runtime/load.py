@@ -84,15 +84,26 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def _run_checker(merged: Merged, app: App, limits: Limits, report: Report) -> Checker:
+    """Only compiling shows which components the code uses, so a game with such a `false` is checked again."""
+    switched = frozenset[tuple[str, str]]()
+    while True:
+        checker = Checker(merged, app, limits, report.copy(), switched)
+        checker.check()
+        if not checker.missed_switches:
+            return checker
+        switched |= checker.missed_switches
+
+
 @_without_collecting()
 def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
         try:
-            checker = Checker(merged, app, limits, report)
-            checker.check()
+            checker = _run_checker(merged, app, limits, report)
         except GiveUp as stop:
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
-    blame_quotes(merged.root, report)
+    report = checker.report
+    blame_quotes(merged.root, checker.top.usage, report)
     blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()
     warn(checker.game, merged, checker.top.usage, report)

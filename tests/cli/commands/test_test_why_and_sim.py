@@ -1,4 +1,6 @@
 import json
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -125,3 +127,62 @@ def test_why_explains_the_last_tick_of_a_run_that_ends_early(tmp_path, capsys, a
     assert main(["why", str(tmp_path), "end", "--tick", "9"]) == status
     said = capsys.readouterr().out
     assert f"{ending} at tick 6, before tick 9" in said and "fired once at tick 6" in said and "never" not in said
+
+
+@pytest.mark.parametrize("text", ["", "seed = 3", "steps = []", 'steps = [{ tick = 0, press = "b" }]'])
+def test_a_test_in_which_nothing_could_fail_does_not_pass(tomlplay, tmp_path, text):
+    (tmp_path / "tests" / "hollow.toml").write_text(text)
+    for command in "test", "check":
+        status, said = tomlplay(command)
+        assert status == 1 and "hollow.toml:1:1: error: this test is empty" in said
+
+
+def test_a_test_that_only_lets_time_pass_is_a_test(tomlplay, tmp_path):
+    (tmp_path / "tests" / "smoke.toml").write_text("ticks = 5")
+    assert tomlplay("test", "smoke") == (0, "ok     smoke\n1 passed, 0 failed\n")
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("expect = []", "tests nothing"),
+        ('shows = ""', "tests nothing"),
+        ('expect = "gold =="', "missing"),
+        ("x = 1", "'x'"),
+    ],
+)
+def test_check_tells_of_a_test_that_cannot_be_read(tomlplay, tmp_path, step, words):
+    (tmp_path / "tests" / "odd.toml").write_text(f"steps = [{{ tick = 1, {step} }}]")
+    status, said = tomlplay("check")
+    assert status == 1 and "odd.toml:1:" in said and words in said
+
+
+@pytest.mark.parametrize("mod_file", ["mod.toml", "rich.toml"])
+def test_the_tests_inside_zips_run(tmp_path, capsys, monkeypatch, mod_file):
+    monkeypatch.chdir(tmp_path)
+    zips = {
+        "shop.zip": {"game.toml": SHOP, **FILES},
+        "rich.zip": {mod_file: "vars.luck = 7", "tests/lucky.toml": 'steps = [{ tick = 1, expect = "luck == 8" }]'},
+    }
+    for name, files in zips.items():
+        with ZipFile(name, "w") as zipped:
+            for path, text in files.items():
+                zipped.writestr(path, text)
+    assert main(["test", "shop.zip", "--mod", "rich.zip"]) == 1
+    out, err = capsys.readouterr()
+    assert "FAILED rich/lucky" in out and "3 passed, 1 failed" in out
+    assert err.startswith(str(Path("rich.zip/tests/lucky.toml:1:")))
+
+
+def test_why_follows_a_script_across_a_load(tomlplay, tmp_path):
+    (tmp_path / "back.toml").write_text('steps = [{ tick = 13, do = "save()" }, { tick = 40, do = "load()" }]')
+    said = tomlplay("why", "gold", "--script", "back.toml", "--tick", 42)[1]
+    assert "is 2 at tick 42" in said and "6 -> 2, by loading a save" in said and "changed it 6 times" in said
+    said = tomlplay("why", "earn", "--script", "back.toml", "--tick", 45)[1]
+    assert "fired once at tick 45" in said and "fired 7 times so far" in said
+
+
+def test_why_carries_on_from_a_save(tomlplay):
+    tomlplay("run", "--ticks", 29, "--save", "shop.save")
+    assert "fired once at tick 30" in tomlplay("why", "earn", "--load", "shop.save")[1]
+    assert "cannot explain tick 29" in tomlplay("why", "earn", "--load", "shop.save", "--tick", 29)[1]

@@ -1,6 +1,6 @@
 """Report every fault of a game and its mods, without a window.
 
-Errors stop a game from loading. Warnings point at what loads but is surely a slip.
+Errors stop a game from loading, or are bound to stop it later. Warnings point at what is very likely a slip.
 """
 
 import json
@@ -19,10 +19,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.runtime.audit import audit
+
     report = Report()
     with report.catching():
-        for warning in load(options).warnings:
-            report.add(warning)
+        for fault in audit(load(options)):
+            report.add(fault)
     faults = report.faults
     errors = sum(fault.severity == "error" for fault in faults)
     failed = bool(faults if options.strict else errors)

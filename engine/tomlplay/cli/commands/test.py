@@ -36,19 +36,12 @@ def run(options: Namespace) -> int:
 
 def _tests_of(loaded: Loaded) -> dict[str, Path]:
     from tomlplay.loading.files.archives import shown_path
-    from tomlplay.loading.files.sandbox import real_path
+    from tomlplay.runtime.scripts.suite import EXAMPLE, find_tests
 
     merged = loaded.merged
-    homes = {"": merged.main.parent}
-    homes |= {f"{mod.name}/": mod.path.parent for mod in merged.mods if mod.path.name.lower() == "mod.toml"}
-    tests = {
-        prefix + path.relative_to(home / "tests").with_suffix("").as_posix(): shown_path(path)
-        for prefix, home in homes.items()
-        for path in sorted((home / "tests").rglob("[!.]*.[tT][oO][mM][lL]"))
-        if real_path(path).is_relative_to(real_path(home))
-    }
+    tests = find_tests(merged)
     if not tests:
-        hint = 'a test is a TOML file there, such as: steps = [{ tick = 60, expect = "time == 1" }]'
+        hint = f"a test is a TOML file there, such as: {EXAMPLE}"
         raise Fault(f"there are no tests in {shown_path(merged.main.parent / 'tests')}", hint=hint)
     return tests
 
@@ -64,12 +57,12 @@ def _chosen(tests: dict[str, Path], names: list[str]) -> dict[str, Path]:
 
 
 def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
-    from tomlplay.runtime.scripts.reading import read_script
+    from tomlplay.runtime.scripts.suite import read_test
     from tomlplay.tools.replays.playback import Playback
 
     failures: list[Fault] = []
     try:
-        script = read_script(path, loaded.plan.limits)
+        script = read_test(path, loaded.plan.limits)
         with closing(Playback(as_script_wants(script, loaded, options), script)) as show:
             failures = show.failures
             show.finish()

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tomlplay.cli.options import add_game_options
@@ -17,26 +18,34 @@ def configure(parser: ArgumentParser) -> None:
     add_game_options(parser)
     parser.add_argument("name", metavar="NAME", help="a rule or var, which may be written scene.name or prefab.var")
     parser.add_argument(
-        "--tick", type=at_least(0), metavar="TICK", help="the tick to explain (default: the script's last, or 1)"
+        "--tick",
+        type=at_least(0),
+        metavar="TICK",
+        help="the tick to explain (default: the script's last, or the first)",
     )
     add_script_options(parser)
+    parser.add_argument("--load", type=Path, metavar="FILE", help="carry on from a save")
 
 
 def run(options: Namespace) -> int:
     loaded, script = load_with_script(options)
-    _explain(options, loaded, script, (script.last_tick or 1) if options.tick is None else options.tick)
+    _explain(options, loaded, script, options.tick)
     return 0
 
 
-def _explain(options: Namespace, loaded: "Loaded", script: "Script", tick: int) -> None:
+def _explain(options: Namespace, loaded: "Loaded", script: "Script", tick: int | None) -> None:
     from tomlplay.tools.observers.why import Watcher
     from tomlplay.tools.replays.playback import Playback
+    from tomlplay.tools.saves.files import read_save
 
-    watcher, fault = Watcher(loaded.plan, options.name, only_tick=tick), None
-    with closing(Playback(loaded, script, seed=options.seed, observer=watcher, checkpoints=False)) as show:
-        if tick < show.tick + ("snapshot" in script.header):
-            raise Fault(f"this replay starts after tick {show.tick}, so it cannot explain tick {tick}")
-        show.last_tick = tick
+    save = read_save(options.load, loaded.plan.limits) if options.load else None
+    watcher, fault = Watcher(loaded.plan, options.name, only_tick=tick or 0), None
+    with closing(Playback(loaded, script, seed=options.seed, save=save, observer=watcher, checkpoints=False)) as show:
+        tick = max(script.last_tick, show.tick + 1) if tick is None else tick
+        if tick < show.tick + bool(save or "snapshot" in script.header):
+            start = "save" if save else "replay"
+            raise Fault(f"this {start} starts after tick {show.tick}, so it cannot explain tick {tick}")
+        show.last_tick, watcher.only_tick, watcher.clock = tick, tick, lambda: show.tick
         try:
             show.finish()
         except Fault as raised:  # what led up to a fault is worth seeing too

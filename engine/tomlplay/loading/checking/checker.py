@@ -1,6 +1,7 @@
 """From a merged tree to a game's plan, with every fault reported on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -19,8 +20,9 @@ from tomlplay.core.storage import Store
 from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language import groups
+from tomlplay.language.rules import Rule
 from tomlplay.language.scope import Formula
-from tomlplay.loading.checking import scenes, shapes
+from tomlplay.loading.checking import events, scenes, shapes
 from tomlplay.loading.checking.levels import Level, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of
@@ -58,11 +60,13 @@ class _Scene:
     table: dict[str, Node]
     report: Report
     """Its own, since the faults of a scene that only serves as a parent do not count."""
-    rules: dict[str, Any]
+    rules: dict[str, Rule | None]
 
 
 class Checker:
-    def __init__(self, merged: Merged, app: App, limits: Limits, report: Report) -> None:
+    def __init__(
+        self, merged: Merged, app: App, limits: Limits, report: Report, switched: frozenset[tuple[str, str]]
+    ) -> None:
         self.merged, self.app, self.report = merged, app, report
         self.game = GamePlan(merged.name, app, limits, merged.folders.find_asset)
         self.game.events = {
@@ -77,8 +81,16 @@ class Checker:
         self._read_input()
         list_prefabs(self.game, prefab_nodes, report)
         self.top = Level(self.game, None, self.table, None, report)
-        self.top.prefabs = Prefabs(self.top, prefab_nodes)
+        self.top.prefabs = Prefabs(self.top, prefab_nodes, switched)
         self.scenes: dict[str, _Scene] = {}
+        self._listeners: list[events.Listener] = []
+        self._broken: list[Node] = []
+        """The rules and tables of settings that have a fault."""
+
+    @property
+    def missed_switches(self) -> set[tuple[str, str]]:
+        """Each (prefab, component) that `false` has removed, but that code uses."""
+        return self.top.prefabs.removed & self.top.usage.components
 
     def check(self) -> None:
         try:
@@ -104,10 +116,10 @@ class Checker:
         self.game.expect_nodes(rules * TABLE_NODES)
         for scene in self.scenes.values():
             self._compile_scene(scene)
-        self._compile_event_rules()
+        events.compile_listeners(self.game, self._listeners, self._broken)
         self._finish_scenes()
         self._check_unused()
-        self._check_event_fields()
+        events.check_fields(self.top.usage, report)
         for check in self.app.checks if not report.failed else ():
             with report.catching():
                 check(self.game, report)
@@ -202,7 +214,7 @@ class Checker:
     def _compile_settings(self, level: Level, table: dict[str, Node], into: dict[type, Any], report: Report) -> None:
         for key, node in table.items():
             if section := self.app.sections.get(("scene" if level.scene else "game", key)):
-                with report.catching(node.key_place):
+                with self._catching(node, report):
                     declaration, path = section.declaration, level.path + key
                     into[declaration] = compile_settings(level, node, declaration, path, report, named=section.named)
 
@@ -218,37 +230,24 @@ class Checker:
                 level.scene.spawns.append(scenes.compile_spawn(level, name, node, report))
         nodes = entries(table.get("rules"), "rules", report)
         for name in scenes.rule_order(nodes, report):
-            scene.rules[name] = nodes[name]
-            on = nodes[name].find("on")
-            if not (on and isinstance(on.value, str) and on.value.lstrip(" \t\r\n(").startswith("event")):
-                with report.catching(nodes[name].key_place):
-                    scene.rules[name] = scenes.compile_rule(level, name, nodes[name], report)
+            scene.rules[name] = None
+            compile_rule = partial(self._compile_rule, scene, name, nodes[name])
+            with self._catching(nodes[name], report):
+                compile_rule(report, events=False)
+                if scene.rules[name] is None:
+                    self._listeners.append((nodes[name], report, compile_rule))
 
-    def _compile_event_rules(self) -> None:
-        """An event's fields take their types from its `emit`s, some of which may be in these very rules."""
-        waiting = [
-            (scene, name, node)
-            for scene in self.scenes.values()
-            for name, node in scene.rules.items()
-            if isinstance(node, Node)
-        ]
+    @staticmethod
+    def _compile_rule(scene: _Scene, name: str, node: Node, report: Report, *, events: bool = True) -> None:
+        scene.rules[name] = scenes.compile_rule(scene.level, name, node, report, events=events)
 
-        def signature() -> list[Any]:
-            events = self.game.events.items()
-            return [
-                (name, key, getattr(kind, "family", None)) for name, fields in events for key, kind in fields.items()
-            ]
-
-        for _ in range(self.game.limits.chain_depth):
-            before, reports = signature(), {scene.level: Report() for scene in self.scenes.values()}
-            for scene, name, node in waiting:
-                with reports[scene.level].catching(node.key_place):
-                    scene.rules[name] = scenes.compile_rule(scene.level, name, node, reports[scene.level])
-            if signature() == before:
-                break
-        for scene in self.scenes.values():
-            for fault in reports[scene.level].faults:
-                scene.report.add(fault)
+    @contextmanager
+    def _catching(self, table: Node, report: Report) -> Iterator[None]:
+        before = report.count
+        with report.catching(table.key_place):
+            yield
+        if report.count > before:
+            self._broken.append(table)
 
     def _finish_scenes(self) -> None:
         extends = [node.find("extends") for node in self.scene_nodes.values()]
@@ -257,12 +256,13 @@ class Checker:
             for formula in scene.level.declared:
                 self._check_formula(scene.level, formula, scene.report)
             entered = name == self.game.start or ("scene", name) in self.top.usage.names
-            if scene.report.failed and name in parents and not entered:
+            self.game.scenes[name].abstract = name in parents and not entered
+            if scene.report.failed and self.game.scenes[name].abstract:
                 del self.game.scenes[name]  # it leans on names that its children bring, and they are checked whole
                 continue
             for fault in scene.report.faults:
                 self.report.add(fault)
-            self.game.scenes[name].rules = [rule for rule in scene.rules.values() if not isinstance(rule, Node)]
+            self.game.scenes[name].rules = [rule for rule in scene.rules.values() if rule]
 
     def _check_formula(self, level: Level, name: str, report: Report, prefab: str = "") -> None:
         """A formula is checked where it is read. This checks those that never are."""
@@ -295,11 +295,3 @@ class Checker:
                         self.report.add(fault)
             for member in () if is_parent else declared:
                 self._check_formula(top, member, self.report, name)
-
-    def _check_event_fields(self) -> None:
-        usage = self.top.usage
-        for (event, field), place in usage.event_reads.items():
-            for emit_place, given in usage.emits.get(event, {}).items():
-                if field not in given:
-                    message = f"this sends '{event}' without '{field}', which the rule at {place} reads"
-                    self.report.error(message, emit_place, f"add {field}=...")

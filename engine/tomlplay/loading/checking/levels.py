@@ -5,6 +5,8 @@ from __future__ import annotations
 import keyword
 import unicodedata
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tomlplay.core import kinds
@@ -15,6 +17,7 @@ from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.core.world import World
 from tomlplay.language.actions import storage_kind
 from tomlplay.language.coercion import coerce
+from tomlplay.language.flow import UNKNOWN, Literal
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, Unit, Usage, kept_name
 from tomlplay.language.spawning import Template
@@ -153,14 +156,20 @@ class Level:
         return self._find(name, ("formulas",), lambda level, name, node: read_formula(name, node, level.report))  # type: ignore[no-any-return]
 
     def data(self, name: str) -> Expr | None:
-        found: Expr | None = self._find(name, ("data",), lambda level, name, node: read_data(level.scope(name), node))
+        found: Expr | None = self._find(name, ("data",), Level._read_data)
         if found:
             self.usage.read.add(name)
         return found
 
+    def _read_data(self, name: str, node: Node) -> Expr:
+        value, inside = read_data(self.scope(name), node), list(node.walk())[::-1]
+        places = {key: entry.key_place for table in inside for key, entry in table.entries().items()}
+        places |= {text.value: text.place for text in inside if isinstance(text.value, str)}
+        return replace(value, origin=Literal(value.value, node.place, places))
+
     def _compile_var(self, name: str, node: Node) -> tuple[Var, bool]:
         section = self.declared[name][0]
-        scope = self.scope(f"{section}.{name}")
+        scope = self.scope(f"{section}.{name}").but(starting="scene" if self.scene else "game")
         value = read_start_value(scope, node, name, kinds.TIMER if section == "timers" else None)
         scope.unit.finish()
         run = to_id(value)
@@ -170,6 +179,7 @@ class Level:
 
         # A var is added after those that it reads, which is the order in which they start.
         var = (self.scene or self.game).vars[name] = Var(name, value.kind, node.key_place, start)
+        scope.flows.write(var, UNKNOWN if section == "timers" else value.flow, initial=True)
         if self.scene and section == "timers":
             self.scene.timers.append(name)
         return var, self.scene is not None
@@ -179,7 +189,7 @@ class Level:
             with self.report.catching():
                 self.var(name)
                 if section == "data":
-                    self._lazy.get(name, node.place, lambda: read_data(self.scope(name), node))  # noqa: B023
+                    self._lazy.get(name, node.place, partial(self._read_data, name, node))
 
     def names(self) -> Iterable[str]:
         return self._names
@@ -198,6 +208,7 @@ class Level:
         key = prefab, added.difference(self.game.prefabs[prefab].components.values())
         if key not in self._templates:
             self._templates[key] = self.prefabs.template(self, prefab, added=key[1])
+            self.scope("").mention("prefab", prefab)
         return self._templates[key]
 
 

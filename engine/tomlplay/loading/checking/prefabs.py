@@ -46,15 +46,20 @@ def _with_required(components: list[type[Component]]) -> list[type[Component]]:
 
 
 class Prefabs:
-    def __init__(self, top: Level, nodes: dict[str, Node]) -> None:
+    def __init__(self, top: Level, nodes: dict[str, Node], switched: frozenset[tuple[str, str]]) -> None:
+        """`switched` has each (prefab, component) in which `false` is a value even where it replaces another."""
         self.top, self.nodes, self.game = top, nodes, top.game
         self.declared: dict[str, dict[str, tuple[str, Node]]] = {}
         """For each prefab, the section and node of each var, timer and formula."""
+        self.removed: set[tuple[str, str]] = set()
+        """Each (prefab, component) that `false` has removed, though it could have switched it off."""
+        self._switched = switched
         self._lazy = Lazy(top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
             keys = [*shapes.PREFAB_KEYS, *self.game.app.components]
-            table = entries(node, f"the prefab '{name}'", top.report, keys, misplaced=partial(self._home_of, node))
+            what, flags = f"the prefab '{name}'", self.switched_off(name, node)
+            table = entries(node, what, top.report, keys, flags, misplaced=partial(self._home_of, node))
             self.declared[name] = _members(table, top.report)
             components = _with_required(
                 [self.game.app.components[key] for key in table if key not in shapes.PREFAB_KEYS]
@@ -64,6 +69,21 @@ class Prefabs:
                     self.game.prefabs[name].components[self._names[component]] = component
                 else:
                     top.report.error(f"this prefab needs {component.__name__}, which no plugin adds", node.key_place)
+
+    def switched_off(self, prefab: str, node: Node) -> dict[str, Node]:
+        """The components, written as one bool, that the prefab has with the value false.
+
+        A false that replaces something removes the component instead, unless the game's code uses it.
+        """
+        found = {}
+        for name, entry in node.value.items() if isinstance(node.value, dict) else ():
+            component = self.game.app.components.get(name) if entry.value is False else None
+            if component and (field := bare_field(component)) and field.kind is kinds.BOOL:
+                if (prefab, name) in self._switched or all(step.value is False for step in entry.history()):
+                    found[name] = entry
+                else:
+                    self.removed.add((prefab, name))
+        return found
 
     def _home_of(self, prefab: Node, key: str) -> str:
         """Where a key that is written straight into a prefab belongs, unless it looks like a misspelling."""
@@ -83,7 +103,7 @@ class Prefabs:
         scope.unit.size = SELF_SLOT + 1
         itself = EntityKind(family=self.game.family_of(frozenset([prefab]), prefab))
         names = {"index": slot_reader(NUMBER, INDEX_SLOT), "self": slot_reader(itself, SELF_SLOT, bound=True)}
-        return scope.but(names=names)
+        return scope.but(names=names, starting="entity")
 
     def member(self, prefab: str, name: str) -> Field | Formula | None:
         if name not in self.declared[prefab]:
@@ -110,7 +130,7 @@ class Prefabs:
     ) -> Template:
         """`node` is the prefab with a scene's overrides merged in. Raises all the faults in its values."""
         report, known, node = Report(), self.game.app.components, node or self.nodes[prefab]
-        table = node.entries()
+        table = node.entries() | self.switched_off(prefab, node)
         # A path of its own for each prefab would serve no purpose: birth keys already differ.
         scope = self.scope(level, prefab, "prefabs", report)
         components = _with_required(
@@ -176,6 +196,7 @@ class Prefabs:
             prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size, stripped=stripped
         )
         _sort_values(template, values, node)
+        scope.flows.first_values[template] = {var: values[var][0].flow for var in own}
         return template
 
 

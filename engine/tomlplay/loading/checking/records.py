@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import field
+from contextlib import suppress
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tomlplay.core import kinds
 from tomlplay.core.declarations import Entity, Field, Settings, fields_of, kind_of
-from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.faults import Fault, Place, Report, Reported
 from tomlplay.core.kinds import BOOL, EntityKind, Kind
 from tomlplay.core.structs import struct
 from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
-from tomlplay.language import expressions, names
+from tomlplay.language import expressions, names, narrowing
 from tomlplay.language.coercion import coerce, plain
+from tomlplay.language.flow import Flow, Known, Literal
 from tomlplay.language.frames import Frame, Run, Turn, narrow, spread
 from tomlplay.language.scope import Expr, Level, Scope, Unit, slot_reader
 from tomlplay.language.statements import compile_actions
@@ -57,6 +59,8 @@ class Record:
     varying: set[str] = field(default_factory=set)
     """The keys that hold code or a changing expression, at any depth."""
     assignable: dict[str, _Assignable] = field(default_factory=dict)
+    flows: dict[str, Flow] = field(default_factory=dict)
+    """Of the keys that hold one value."""
 
     def view(self, frame: Frame) -> Settings:
         return self.declaration(_Source(self, frame))
@@ -157,7 +161,9 @@ def _conditions(scope: Scope, node: Node, what: str) -> Getter:
     runs = []
     for code in codes_of(node, what, scope.unit.report):
         with scope.unit.report.catching():
-            runs.append(expressions.compile_code(scope, code, BOOL, "a condition").run)
+            condition = expressions.compile_code(scope, code, BOOL, "a condition")
+            runs.append(condition.run)
+            scope = narrowing.assuming(scope, condition, True)
 
     def get(frame: Frame) -> Any:
         if frame.size is None:
@@ -167,6 +173,18 @@ def _conditions(scope: Scope, node: Node, what: str) -> Getter:
         return holds
 
     return get
+
+
+def _where_it_holds(scope: Scope, node: Node) -> Scope:
+    """The scope of the keys beside a `when`. A unit of its own keeps the keys of chance in the order of the keys."""
+    unit = Unit(scope.level, "", Report())
+    unit.size, unit.tested = scope.unit.size, scope.unit.tested
+    inner = scope.but(unit=unit)
+    with unit.report.catching():
+        for code in codes_of(node, "when", unit.report):
+            inner = narrowing.assuming(inner, expressions.compile_code(inner, code, BOOL), True)
+    scope.unit.failed_test |= unit.report.count > 0
+    return inner.but(unit=scope.unit)
 
 
 def _actions(scope: Scope, node: Node, what: str) -> Getter:
@@ -243,8 +261,11 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
             record.constants[name] = name in record.written
             for code in codes_of(record.written.get(name), name, report):
                 record.bindings.bind_each(code)
-    scope = record.bindings.scope
+    outer = inner = record.bindings.scope
+    if "when" in record.written and fields["when"].kind is kinds.CONDITION:
+        inner = _where_it_holds(outer, record.written["when"])
     for name, each in fields.items():
+        scope = outer if name == "when" else inner
         if name not in record.written and each in scope.game.defaults:
             record.constants.setdefault(name, scope.game.defaults[each])
             continue
@@ -271,10 +292,39 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
 def _keep(scope: Scope, record: Record, name: str, value: Getter | Expr, place: Place) -> None:
     if not isinstance(value, Expr):
         record.getters[name] = value
-    elif value.constant and value.kind is not kinds.TIMER:
+        return
+    record.flows[name] = plain(scope, value, place).flow
+    if value.constant and value.kind is not kinds.TIMER:
         record.constants[name] = shown(value.kind, value.value)
     else:
         record.getters[name] = _getter(scope, value, place)
+
+
+def flow_of(settings: Settings, key: str) -> Flow:
+    record: Record = settings._source.record
+    return record.flows.get(key) or Literal(record.constants[key])
+
+
+def pinned(settings: Settings, sample: Callable[[Flow], list[Known]], given: dict[str, Any]) -> Any:
+    """A view of the table that can be read with no world: each key that varies has the value `given`, or a `sample`."""
+    record: Record = settings._source.record
+    constants = record.constants | given
+    for name in record.varying - given.keys():
+        each = fields_of(record.declaration)[name]
+        if name in record.flows:
+            constants[name] = shown(each.kind, _sampled(settings, each, sample(record.flows[name])))
+        elif isinstance(each.kind, kinds.MapOf) and isinstance(each.kind.item, kinds.TableOf):
+            constants[name] = {key: pinned(inner, sample, {}) for key, inner in getattr(settings, name).items()}
+        else:
+            constants[name] = each.default
+    return replace(record, constants=constants, varying=set()).view(settings._source.frame)
+
+
+def _sampled(settings: Settings, field: Field, found: list[Known]) -> Any:
+    for value in [*(each.value for each in found), field.default]:
+        with suppress(Fault):
+            return field.kind.encode(value, settings.game)
+    raise Reported
 
 
 def compile_settings(

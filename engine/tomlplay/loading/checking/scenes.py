@@ -11,6 +11,7 @@ from tomlplay.core.faults import Fault, Report, Reported, suggest
 from tomlplay.core.plan import known
 from tomlplay.core.views import storable
 from tomlplay.core.world import World
+from tomlplay.language import narrowing
 from tomlplay.language.coercion import blamed
 from tomlplay.language.frames import Frame, Turn, finite
 from tomlplay.language.rules import Rule, compile_condition
@@ -52,7 +53,8 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
     count = read_value(scope, count_node, kinds.NUMBER, "a count").run if count_node else None
     if overrides and overrides.value:
         merged = merge(level.prefabs.nodes[prefab], overrides, inheriting=True)
-        entries(merged, "a spawn", report)
+        entries(merged, "a spawn", report, flags=level.prefabs.switched_off(prefab, merged))
+        scope.mention("prefab", prefab)
         template = level.prefabs.template(level, prefab, node=merged)
         template.note_overrides(game, overrides.plain())
     else:
@@ -62,9 +64,11 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
     return lambda world: run(Frame(world, Turn(), [0] * scope.unit.size))
 
 
-def compile_rule(level: Level, name: str, node: Node, report: Report) -> Rule:
+def compile_rule(level: Level, name: str, node: Node, report: Report, *, events: bool = True) -> Rule | None:
+    """Without `events`, a rule that waits for one is left for later."""
     assert level.scene is not None
     level.game.count_node(TABLE_NODES)
+    faults_before = report.count
     table = entries(node, f"the rule '{name}'", report, visible_fields(shapes.RuleTable))
     if missing := [key for key in ("on", "do") if key not in table]:
         if isinstance(node.value, dict):
@@ -75,13 +79,18 @@ def compile_rule(level: Level, name: str, node: Node, report: Report) -> Rule:
             raise Reported
     bindings = Bindings(level.scope(f"rules.{name}", report))
     trigger, find = compile_trigger(bindings, code_of(table["on"], "`on`"), name, level.scene)
+    if bindings.scope.events and not events:
+        return None
     for code in codes_of(table.get("each"), "`each`", report):
         bindings.bind_each(code)
-    conditions = []
+    conditions, scope = [], bindings.scope
     for code in codes_of(table.get("when"), "`when`", report):
         with report.catching():
-            conditions.append(compile_condition(bindings.scope, code))
-    body = compile_actions(bindings.scope, codes_of(table.get("do"), "`do`", report))
+            conditions.append(compile_condition(scope, code))
+            scope = narrowing.assuming(scope, conditions[-1].value, True)
+        scope.unit.failed_test = report.count > faults_before
+    body = compile_actions(scope, codes_of(table.get("do"), "`do`", report))
+    level.usage.bindings += bindings.needed
     return Rule(name, node.key_place, trigger, find, bindings, conditions, body)
 
 

@@ -71,13 +71,12 @@ class _Lint:
                 yield f"the event '{name}' is never sent, so this rule cannot match", place, hint
 
     def unreached_scenes(self) -> Slips:
-        named = {name for category, name in self._usage.names if category == "scene"}
-        if "" in named:  # a name that is worked out while running could be any
+        if ("scene", "") in self._usage.names:  # a name that is worked out while running could be any
             return
-        reached = {self._plan.start, *self._in_use["scene"]} | (named & self._outside_scenes)
+        reached = {self._plan.start, *self._in_use["scene"]} | self._named("scene", None)
         queue = list(reached)
         for name in queue:
-            found = (named & self._words_of[name]) - reached
+            found = self._named("scene", name) - reached
             reached |= found
             queue += found
         for name, scene in self._scenes.items():
@@ -86,28 +85,23 @@ class _Lint:
                 yield f"the scene '{name}' is never reached", _origin(scene), hint
 
     def unspawned_prefabs(self) -> Slips:
-        made = self._usage.spawned | {name for category, name in self._usage.names if category == "prefab"}
-        if "" in made or any(category == "file" for category, _ in self._usage.names):  # a map can name prefabs
+        names = self._usage.names
+        if ("prefab", "") in names or any(category == "file" for category, _ in names):  # a map can name prefabs
             return
-        bound = {place: name for name, place in self._usage.bindings}
-        possible: defaultdict[Place, bool] = defaultdict(bool)
-        for scene_name, scene in self._scenes.items():
-            words = self._words_of[scene_name]
-            for place in filter(bound.__contains__, _heading_places(scene)):
-                possible[place] |= any(
-                    name in self._dropped or (name in made and (name in words or name in self._outside_scenes))
-                    for name in self._plan.family(bound[place]).names
-                )
-        for place, can_match in possible.items():
+        anywhere = self._named("prefab", None) | self._dropped
+        made = {scene: self._named("prefab", scene) | anywhere for scene in self._scenes}
+        possible: defaultdict[tuple[str, Place], bool] = defaultdict(bool)
+        for name, site in self._usage.bindings:
+            if site.scene in made:
+                possible[name, site.place] |= not made[site.scene].isdisjoint(self._plan.family(name).names)
+        for (name, place), can_match in possible.items():
             if not can_match:
-                name = bound[place]
                 hint = f"add it to the scene's `spawn`, or write spawn({name}) in a rule"
                 yield f"no '{name}' is ever spawned in this scene, so this rule cannot match", place, hint
 
     def false_conditions(self) -> Slips:
         for place in self._usage.never:
-            if not place.source.text.startswith(("false", "False"), place.offset):  # that one is meant
-                yield "this condition is never true, so what it guards never happens", place, ""
+            yield "this condition is never true, so what it guards never happens", place, ""
 
     def kept_keys(self) -> Slips:
         for action in self._root.entries("input").values():
@@ -116,19 +110,8 @@ class _Lint:
                     message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
                     yield message, item.place, "choose another key"
 
-    @cached_property
-    def _words_of(self) -> dict[str, set[str]]:
-        """What each scene mentions, apart from what its rules wait for."""
-        return {
-            name: _words(scene.texts(skip=("on", "each", "extends"))) | set(scene.entries("spawn"))
-            for name, scene in self._scenes.items()
-        }
-
-    @cached_property
-    def _outside_scenes(self) -> set[str]:
-        tables = [node for key, node in self._root.entries().items() if key != "scenes"]
-        words = _words(text for table in tables for text in table.texts(skip=("extends",)))
-        return words | set(_keys(self._root.find("data")))
+    def _named(self, category: str, scene: str | None) -> set[str]:
+        return {name for found, name in self._usage.names_in.get(scene, ()) if found == category}
 
     @cached_property
     def _parents(self) -> set[str]:
@@ -142,24 +125,16 @@ class _Lint:
 
     @cached_property
     def _dropped(self) -> set[str]:
-        """What is mentioned by values that were replaced or removed. Whoever did so meant it to go unused."""
+        """What is mentioned by values that were replaced or removed. Whoever did so meant it to go unused.
+
+        Those values are never compiled, so their words are all that there is to go by.
+        """
         earlier = {step for node in self._root.walk() for step in node.history()[:-1]}
         words = _words(text for step in earlier for text in step.texts())
         for spawn in filter(None, (scene.find("spawn") for scene in self._scenes.values())):
             tables = [step.value for step in spawn.history() if isinstance(step.value, dict)]
             words |= {key for table in tables for key in table} - set(spawn.entries())
         return words
-
-
-def _heading_places(scene: Node) -> Iterator[Place]:
-    """Where each word of the `on` and `each` of a scene's rules is written."""
-    for rule in scene.entries("rules").values():
-        for heading in (item for key, node in rule.entries().items() if key in ("on", "each") for item in items(node)):
-            yield from (heading.locate(word.start()) for word in _WORD.finditer(str(heading.value)))
-
-
-def _keys(node: Node | None) -> Iterator[str]:
-    return (key for inner in (node.walk() if node else ()) for key in inner.entries())
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -125,10 +125,8 @@ class ScriptPlayer:
         return compiled
 
     def _source(self, step: Step) -> Code | list[Code]:
-        node = self.script.node(*step.path)
-        if isinstance(node.value, list):
-            return [Code(item.value, item.locate) for item in node.value]
-        return Code(node.value, node.locate)
+        codes = self.script.codes(step)
+        return codes if step.kind == "do" else codes[0]
 
 
 def _button_click(game: Game, text: str) -> list[InputEvent]:

@@ -13,8 +13,11 @@ from tomlplay.core.input import CLICK_KEY, InputEvent
 from tomlplay.core.keys import key_name
 from tomlplay.core.limits import Limits
 from tomlplay.core.structs import struct
+from tomlplay.language.syntax import Code
+from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
 
 FORMAT = 1
 SEEDS = 1 << 64
@@ -67,10 +70,14 @@ class Script:
     def place(self, *path: str | int) -> Place:
         return self.node(*path).place
 
+    def codes(self, step: Step) -> list[Code]:
+        """The strings of a `do`, or the one of an `expect`."""
+        return [Code(item.value, item.locate) for item in items(self.node(*step.path))]
+
 
 def read_script(path: Path, limits: Limits) -> Script:
     """Raises every fault of the file at once."""
-    return _Reader(Document(read_source(path, limits, size_limited=False)), limits).read()
+    return _Reader(Document(read_source(path, limits, name=str(shown_path(path)), size_limited=False)), limits).read()
 
 
 def click_at(point: tuple[float, float], on_screen: bool) -> list[InputEvent]:
@@ -194,8 +201,8 @@ class _Reader:
 
     def texts(self, path: KeyPath, value: Any, convert: Callable[[str], str] = str) -> Iterator[tuple[KeyPath, str]]:
         """One text or a list of them, each with its path."""
-        items = [((*path, n), item) for n, item in enumerate(value)] if isinstance(value, list) else [(path, value)]
-        for where, item in items:
+        listed = [((*path, n), item) for n, item in enumerate(value)] if isinstance(value, list) else [(path, value)]
+        for where, item in listed:
             try:
                 yield where, convert(self.text(where, item))
             except Fault as fault:

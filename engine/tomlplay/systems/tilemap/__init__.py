@@ -2,6 +2,7 @@
 
 from tomlplay import App, Entity, Phase, Position, Uses
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.tilemap.audit import add_audit
 from tomlplay.systems.tilemap.painting import paint_tiles
 from tomlplay.systems.tilemap.settings import Tilemap
 from tomlplay.systems.tilemap.state import Tiles, lay_tiles, set_tile, solid_at, tile_at, touches_tile
@@ -13,6 +14,7 @@ def plugin(app: App) -> None:
     app.require("collider", "camera", "sprites")
     app.add_settings("tilemap", Tilemap)
     app.add_resource(Tiles)
+    app.add_check(add_audit)
     app.add_system(Phase.ENTER, lay_tiles, before=["place_camera", "start_animations"], needs=Tilemap)
     app.add_painter(paint_tiles, after=["paint_camera"], before=["paint_sprites"], needs=Tilemap)
     app.add_function("tile_at", tile_at, vectorized=True, uses=Uses(reads=[Tiles]))

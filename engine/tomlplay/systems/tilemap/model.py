@@ -1,5 +1,6 @@
 """A map as it has been read, whichever way it was written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,12 +74,18 @@ class Map:
     """What `set_tile` can lay."""
     layers: list[Layer] = field(default_factory=list)
     spawns: list[Spawn] = field(default_factory=list)
+    blank: bool = False
+    """Whether it was written with no letter at all, not even a dot."""
 
     def add(self, tile: Tile, *names: str) -> int:
         self.tiles.append(tile)
         for name in names:
             self.by_name.setdefault(name, len(self.tiles) - 1)
         return len(self.tiles) - 1
+
+
+def unknown_tile(name: str, names: Iterable[str]) -> Fault:
+    return Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, sorted(filter(None, names))))
 
 
 def cells_by_value(grid: Any) -> dict[int, Any]:

@@ -128,11 +128,14 @@ class Tilemap(Settings):
         """The letters, or the file's name."""
         return str(self.file if self.has("file") else self.rows)
 
+    def is_tiled(self) -> bool:
+        return self.has("file") and _is_tiled(self.source())
+
     def read(self, game: GamePlan, source: str) -> Map:
         with placed(self, "file" if self.has("file") else "rows"):
             if not self.has("file"):
                 return self._read_letters(game, source)
-            if source.lower().endswith(".txt"):
+            if not _is_tiled(source):
                 return self._read_letters(game, read_text(game, source))
             for key in filter(self.has, ("cell", "sheet")):
                 raise self.fault(f"a map from Tiled has its own `{key}`, so this would do nothing", key)
@@ -149,7 +152,7 @@ class Tilemap(Settings):
         shape = len(lines), max(1, *map(len, lines))
         game.limits.check("entities", shape[0] * shape[1], "cells in a map")
         letters = np.array([line.ljust(shape[1]) for line in lines]).view(np.uint32).reshape(shape)
-        result, sheet = Map(cell, shape), self._sheet(game, cell)
+        result, sheet = Map(cell, shape, blank=not any(lines)), self._sheet(game, cell)
         cells, unexplained = np.zeros(shape, np.int32), cells_by_value(letters)
         for key, entry in self.legend.items():
             if len(letter := unicodedata.normalize("NFC", key)) != 1:
@@ -181,6 +184,10 @@ class Tilemap(Settings):
             key = "sheet" if self.has("sheet") else "image"
             raise self.fault("the image does not divide into whole frames", key, "write sheet = [columns, rows]")
         return Look(cell, self.image, (int(columns), int(rows)))
+
+
+def _is_tiled(file: str) -> bool:
+    return not file.lower().endswith(".txt")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from tomlplay.runtime.game import Game
 from tomlplay.tools.observers.observer import Observer
 from tomlplay.tools.observers.profile import Profiler, Row
 from tomlplay.tools.observers.why import Watcher
-from tomlplay.tools.session.runs import Running
+from tomlplay.tools.session.runs import Playing, Running
 
 _RECALLED_TICKS, _RECALLED_WORK = 600, 100_000  # played again for a new subject; the work is ticks times entities
 _SPAN = 30  # ticks over which times are averaged
@@ -28,15 +28,19 @@ class Watching:
         self._watcher: Watcher | None = None
         self._profiler = Profiler()
         self._matches: dict[str, int] = {}
-        self._ticks = self._last_tick = 0
+        self._ticks = self._last_tick = self._last_age = 0
 
     def follow(self, running: Running) -> None:
-        """Call this between ticks. It also takes up a game that was reloaded."""
-        self._running, game = running, running.game
+        """Call this between ticks. It also takes up a game that was reloaded or rewound."""
+        game, age = running.game, running.timeline.history.age if isinstance(running, Playing) else None
         if game is not self._game:
-            self._game, self._last_tick, game.run.observer = game, game.run.tick, self._profiler
+            # A replay starts again when it is reloaded, and ticks go unseen while the inspector is closed.
+            unbroken = running is self._running and age is not None and age <= self._last_age + bool(self._game)
+            self._running, self._game, self._last_tick, game.run.observer = running, game, game.run.tick, self._profiler
             self._forget_times()
-            self.explain(self.subject)
+            if not (unbroken and self._go_on(running, rewound=(age or 0) < self._last_age)):
+                self.explain(self.subject)
+        self._last_age = age or 0
         ticked, self._last_tick = game.run.tick == self._last_tick + 1, game.run.tick
         if not ticked:
             return
@@ -52,7 +56,7 @@ class Watching:
     def stop(self) -> None:
         if self._game:
             self._game.run.observer = None
-        self._game, self._watcher, self.times = None, None, []
+        self._game, self.times = None, []
 
     def explain(self, subject: str) -> None:
         try:
@@ -70,6 +74,21 @@ class Watching:
         if not (self._watcher and self._game and self.since < self._game.run.tick):
             return ["Let a tick run to see."] * bool(self.subject)
         return self._watcher.report(self._game)
+
+    def _go_on(self, running: Running, *, rewound: bool) -> bool:
+        """Keep what has been learnt of the subject, if the game still has it."""
+        if self._watcher is None:
+            return False
+        game = running.game
+        try:
+            self._watcher.take_up(game.plan)
+        except Fault:
+            return False
+        if rewound:
+            self._watcher.go_back(game.run.tick)
+            running.show_again(again := Watcher(game.plan, self.subject), 1)
+            self._watcher.adopt_last_turns(again)
+        return self.since < game.run.tick or not rewound
 
     def _forget_times(self) -> None:
         self._profiler.reset()

@@ -65,14 +65,14 @@ class Profiler(Observer):
     def report(self, ticks: int) -> list[str]:
         rows = self.rows()
         total, ticks = sum(row.seconds for row in rows) or 1.0, max(ticks, 1)
-        shown = [row for row in rows if row.seconds >= total * _SHOWN_SHARE]
+        shown = [row for row in rows if row.matches or row.seconds >= total * _SHOWN_SHARE]
         width = max((len(row.name) for row in shown), default=0)
-        lines = [f"{'':6} {'':{width}} {'us/tick':>10} {'share':>6} {'matches':>11}"]
+        lines = [f"{'':6} {'':{width}} {'us/tick':>10} {'ms in all':>10} {'share':>6} {'matches':>11}"]
         for row in shown:
             matches = f"{row.matches:,}" if row.kind == "rule" else ""
-            time = f"{row.seconds / ticks * 1e6:>10,.1f} {row.seconds / total:>6.1%}"
+            time = f"{row.seconds / ticks * 1e6:>10,.1f} {row.seconds * 1e3:>10,.2f} {row.seconds / total:>6.1%}"
             lines.append(f"{row.kind:6} {row.name:{width}} {time} {matches:>11}".rstrip())
-        lines.append(f"{'total':6} {'':{width}} {total / ticks * 1e6:>10,.1f}")
+        lines.append(f"{'total':6} {'':{width}} {total / ticks * 1e6:>10,.1f} {total * 1e3:>10,.2f}")
         if slow := sorted((row for row in rows if row.one_by_one), key=lambda row: -row.most_matches):
             lines += ["", f"Rules that run one match at a time (this costs only past {ARRAYS_FROM} matches in a tick):"]
             lines += [f"  {row.name} (at most {row.most_matches:,} in a tick): {row.one_by_one}" for row in slow]

@@ -1,0 +1,132 @@
+"""Finds what loads, but is bound to fail later in a game. It reads whole files, so starting a game goes without it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tomlplay.core import images, sounds
+from tomlplay.core.declarations import Settings
+from tomlplay.core.faults import Fault, Faults, Place, Report
+from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver
+from tomlplay.loading.checking.levels import Level
+from tomlplay.loading.checking.records import flow_of, pinned
+
+S = TypeVar("S", bound=Settings)
+
+_MOST_PER_USE = 20  # faults
+
+
+class Audit:
+    """What the functions in `GamePlan.audits` are given."""
+
+    def __init__(self, top: Level, report: Report) -> None:
+        self.game, self.report = top.game, report
+        self.scenes = [name for name, scene in top.game.scenes.items() if not scene.abstract]
+        """Those that can be entered, without the ones that only serve as parents."""
+        self._top, self._flows = top, top.usage.flows
+        self._solver = Solver(self._flows, other_writers=bool(self.game.app.modules))
+        self._compared = {left.value for _, left, _ in self._flows.comparisons if isinstance(left, Literal)}
+        """The constants that the game tests for, and so may treat apart."""
+        self._named_at: dict[str, Place] = {}
+
+    def calls(self, function: str) -> list[Call]:
+        """The calls of a plugin's function or action."""
+        return [call for call in self._flows.calls.get(function, ()) if self._runs(call.site)]
+
+    def compared_with(self, *sources: str) -> Iterator[tuple[Site, Flow]]:
+        """What is tested for being equal to the result of these functions, or to a name that a trigger provides."""
+        for site, left, right in self._flows.comparisons:
+            if self._runs(site) and (unknown := self._solver.values(left).unknown) and unknown <= set(sources):
+                yield site, right
+
+    def values(self, flow: Flow) -> list[Known]:
+        return list(self._solver.values(flow).known.values())
+
+    def check(self, site: Site, flow: Flow, check: Callable[[Any], object]) -> None:
+        """Report each value that can arrive and for which `check` raises a fault, if it is not plainly kept away."""
+        failed: list[tuple[Known, Fault]] = []
+        passed: set[Any] = set()
+        for found in self.values(flow):
+            self._named_at.setdefault(found.value, found.place or site.place)
+            try:
+                check(found.value)
+                passed.update(found.parts)
+            except Fault as fault:
+                failed.append((found, fault))
+        direct = isinstance(flow, Literal)
+        slips = (each for each in failed if direct or not self._is_meant(site, each[0], passed))
+        for found, slip in islice(slips, _MOST_PER_USE):
+            sure = found.doubt <= (Doubt.NONE if site.guarded else Doubt.STATE)
+            self._report(site, found, slip, sure=direct or (sure and self._compared.isdisjoint(found.parts)))
+
+    def check_each(self, scene: str, settings: S, key: str, check: Callable[[S], object]) -> bool:
+        """Call `check` with the table as it is for each value of a key. Gives whether it can have no other.
+
+        Its other keys that vary have some value that they can have, or else their defaults.
+        """
+        flow, site = flow_of(settings, key), Site(settings.place_of(key), scene, guarded=False)
+
+        def check_one(value: Any) -> None:
+            try:
+                check(pinned(settings, self.values, {key: value}))
+            except Fault as fault:
+                fault.place = None if fault.place == site.place else fault.place
+                raise
+
+        self.check(site, flow, check_one)
+        return not self._solver.values(flow).unknown
+
+    def spawns(self, scene: str, prefab: str, values: Mapping[str, Any], place: Place) -> None:
+        """Take in that a system makes an entity, with these values for its vars."""
+        level, fields = self._top.scenes[scene], self.game.prefabs[prefab].vars
+        with self.report.catching(place):
+            given = {fields[name]: Literal(value, place) for name, value in values.items() if name in fields}
+            self._flows.spawn(
+                level.template(prefab, frozenset()), self.game.family_of(frozenset([prefab]), prefab), given
+            )
+        self._solver.forget()
+
+    def run(self) -> None:
+        for audit in self.game.audits:
+            with self.report.catching():
+                audit(self)
+        for use in self._flows.uses:
+            if self._runs(use.site):
+                self.check(use.site, use.flow, use.check)
+        for site, fault in self._top.usage.latent:
+            if self._runs(site):
+                self.report.add(fault)
+        examined: set[Path] = set()
+        for (category, name), path in list(self.game.assets.items()):
+            if path not in examined:
+                examined.add(path)
+                with self.report.catching(self._named_at.get(name)):
+                    self._examine(category, path)
+
+    def _examine(self, category: str, path: Path) -> None:
+        if category == "image":
+            images.load_image(path, images.AssetBudget(self.game.limits))
+        elif category == "sound":
+            sounds.check_sound(path, self.game.limits)
+
+    def _runs(self, site: Site) -> bool:
+        return site.scene is None or (site.scene in self.game.scenes and not self.game.scenes[site.scene].abstract)
+
+    def _is_meant(self, site: Site, found: Known, passed: set[Any]) -> bool:
+        """Whether the value stands for "nothing", or is a mix of parts that each go well with others."""
+        if found.doubt is Doubt.COMBINED and passed.issuperset(found.parts[1:]):
+            return True
+        kept_away = site.guarded or found.doubt is Doubt.REPLACED
+        is_blank = "" in found.parts or (found.doubt is Doubt.REPLACED and 0 in found.parts)
+        return kept_away and (is_blank or found.value in self._compared)
+
+    def _report(self, site: Site, found: Known, fault: Fault, *, sure: bool) -> None:
+        for each in fault.faults if isinstance(fault, Faults) else [fault]:
+            each.severity = each.severity if sure else "warning"
+            each.at(found.place or site.place)
+            if each.place != site.place:
+                each.notes.append(f"it {'is' if sure else 'may be'} used at {site.place}")
+            self.report.add(each)

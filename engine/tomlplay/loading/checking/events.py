@@ -1,0 +1,65 @@
+"""Compiles the rules that wait for events, whose fields take their types from the `emit`s."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from tomlplay.core.faults import Fault, Report
+from tomlplay.core.plan import GamePlan
+from tomlplay.language.names import UnsentField
+from tomlplay.language.scope import Usage
+from tomlplay.loading.files.tree import Node
+
+Listener = tuple[Node, Report, Callable[[Report], None]]
+"""A rule, where its faults go, and what compiles it."""
+
+_WORD_BEFORE_NO_DOT = re.compile(r"\w++(?!\.)")
+
+
+def compile_listeners(game: GamePlan, listeners: list[Listener], broken: list[Node]) -> None:
+    """Some `emit`s may be in these very rules, so they are compiled until no event changes.
+
+    `broken` are the other tables that have a fault. A field that one of those may send is not reported as missing.
+    """
+    for _ in range(game.limits.chain_depth):
+        before, reports = _signature(game), [Report() for _ in listeners]
+        for (node, _, compile_rule), report in zip(listeners, reports, strict=True):
+            with report.catching(node.key_place):
+                compile_rule(report)
+        if _signature(game) == before:
+            break
+    failed = [(node, into, report) for (node, into, _), report in zip(listeners, reports, strict=True) if report.count]
+    sends = {node: _may_send([node]) for node, _, _ in failed}
+    lost, waiting = _may_send(broken), failed
+    while waiting:  # causes come before what follows from them
+        suspects = set[str]().union(*(sends[node] for node, _, _ in waiting))
+        causes = [each for each in waiting if not _all_missed_in(each[2].faults, suspects - lost)] or waiting[:1]
+        for _, into, report in causes:
+            for fault in report.faults:
+                if not _all_missed_in([fault], lost):
+                    into.add(fault)
+        lost = lost.union(*(sends[node] for node, _, _ in causes))
+        waiting = [each for each in waiting if each not in causes]
+
+
+def check_fields(usage: Usage, report: Report) -> None:
+    for (event, field), place in usage.event_reads.items():
+        for emit_place, given in usage.emits.get(event, {}).items():
+            if field not in given:
+                message = f"this sends '{event}' without '{field}', which the rule at {place} reads"
+                report.error(message, emit_place, f"add {field}=...")
+
+
+def _signature(game: GamePlan) -> list[object]:
+    events = game.events.items()
+    return [(name, key, getattr(kind, "family", None)) for name, fields in events for key, kind in fields.items()]
+
+
+def _may_send(tables: Iterable[Node]) -> set[str]:
+    """Code with a fault may have no syntax tree, so its words must serve."""
+    return {
+        word for table in tables for text in table.texts(skip=("on",)) for word in _WORD_BEFORE_NO_DOT.findall(text)
+    }
+
+
+def _all_missed_in(faults: list[Fault], events: set[str]) -> bool:
+    return bool(faults) and all(isinstance(fault, UnsentField) and fault.event in events for fault in faults)

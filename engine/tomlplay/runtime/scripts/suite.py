@@ -1,0 +1,50 @@
+"""The scripts in the tests/ folders of a game and of its mods."""
+
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.limits import Limits
+from tomlplay.language.syntax import parse_expression, parse_statements
+from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.folders import MAIN_FILES
+from tomlplay.loading.files.sandbox import real_path
+from tomlplay.loading.merging.mods import Merged
+from tomlplay.runtime.scripts.reading import Script, read_script
+
+EXAMPLE = 'steps = [{ tick = 60, expect = "time == 1" }]'
+
+
+def has_own_folder(main: Path) -> bool:
+    """A lone file shares its folder with others, unless it is in a zip."""
+    return main.name.lower() in MAIN_FILES or shown_path(main) != main
+
+
+def find_tests(merged: Merged, *, beside_lone_file: bool = True) -> dict[str, Path]:
+    """By name; a mod's have the mod's name in front."""
+    homes = {"": merged.main.parent} if beside_lone_file or has_own_folder(merged.main) else {}
+    homes |= {f"{mod.name}/": mod.path.parent for mod in merged.mods if has_own_folder(mod.path)}
+    return {
+        prefix + path.relative_to(home / "tests").with_suffix("").as_posix(): path
+        for prefix, home in homes.items()
+        for path in sorted((home / "tests").rglob("[!.]*.[tT][oO][mM][lL]"))
+        if real_path(path).is_relative_to(real_path(home))
+    }
+
+
+def read_test(path: Path, limits: Limits) -> Script:
+    """A script in which something could fail. One that only loads a mod or lets time pass can still meet a fault."""
+    script, report = read_script(path, limits), Report()
+    assert script.document is not None
+    if not (script.last_tick or script.header.get("mods") or any(step.kind != "input" for step in script.steps)):
+        message = "this test is empty: it runs no tick and expects nothing"
+        raise Fault(message, Place(script.document.source), f"write steps, such as: {EXAMPLE}")
+    for number, step in enumerate(script.document.data.get("steps", ())):
+        for key in ("expect", "scene", "shows"):
+            if step.get(key) in ("", [], [""]):
+                report.error(f"this '{key}' is empty, so it tests nothing", script.place("steps", number, key))
+    for step in script.steps:
+        for code in script.codes(step) if step.kind in ("do", "expect") else ():
+            with report.catching():
+                (parse_statements if step.kind == "do" else parse_expression)(code)
+    report.raise_if_failed()
+    return script

@@ -1,0 +1,112 @@
+"""Reads every map that a scene can have, and holds the rules' tile names against them."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from tomlplay import Audit, Fault, GamePlan, Place, Report
+from tomlplay.systems.tilemap.model import Map, Spawn, unknown_tile
+from tomlplay.systems.tilemap.settings import LegendEntry, Tilemap
+
+_CALLS = ("tile_at", "solid_at", "touches_tile", "set_tile")
+
+
+@dataclass
+class _Maps:
+    """What a scene's maps have between them."""
+
+    names: set[str] = field(default_factory=lambda: {""})
+    layable: set[str] = field(default_factory=lambda: {""})
+    has_cells: bool = False
+    lettered: bool = False
+    """Whether one is written as letters. All such have the tiles of the legend, and no others."""
+    unread: int = 0
+    """How many have a fault, or cannot be known before the game runs."""
+    renamed: bool = False
+    """Whether the name of a tile depends on the game's state."""
+
+    @property
+    def all_names(self) -> bool:
+        return not self.renamed and (self.lettered or not self.unread)
+
+    def add(self, source: Map, *, lettered: bool) -> None:
+        self.names |= {tile.name for tile in source.tiles}
+        self.layable |= source.by_name.keys()
+        self.has_cells |= not source.blank and any(layer.parallax == (1, 1) for layer in source.layers)
+        self.lettered |= lettered
+
+    def add_legend(self, legend: dict[str, LegendEntry]) -> None:
+        self.names |= {entry.name or key for key, entry in legend.items() if not entry.varies("name")}
+        self.layable |= {*self.names, *legend}
+        self.lettered = True
+
+
+def add_audit(game: GamePlan, report: Report) -> None:
+    game.audits.append(_audit)
+
+
+def _audit(audit: Audit) -> None:
+    maps = {
+        scene: _read_maps(audit, scene, settings)
+        for scene in audit.scenes
+        if (settings := audit.game.scenes[scene].fixed(Tilemap))
+    }
+    for function in _CALLS:
+        calls = audit.calls(function)
+        served = _maps_by_place([(call.site.place, call.site.scene) for call in calls], maps)
+        for call in calls:
+            place, scene, own = call.site.place, call.site.scene, served[call.site.place]
+            if not own or (scene is not None and scene not in maps and not call.site.guarded):
+                lacking = f"the scene '{scene}' has none" if scene else "no scene has one"
+                message = f"{function}(...) needs a `tilemap`, and {lacking}"
+                audit.report.add(Fault(message, place, severity="warning" if own else "error"))
+            elif function == "set_tile" and all(not (each.unread or each.has_cells) for each in own):
+                hint = "give it `rows`, with a dot for each cell that starts empty, or in Tiled a tile layer"
+                audit.report.error("set_tile(...) has no cell to change, since the `tilemap` is empty", place, hint)
+            elif "name" in call.arguments and all(each.all_names for each in own):
+                names = {name for each in own for name in (each.layable if function == "set_tile" else each.names)}
+                audit.check(call.site, call.arguments["name"], partial(_check_name, names))
+    _check_comparisons(audit, maps)
+
+
+def _read_maps(audit: Audit, scene: str, settings: Tilemap) -> _Maps:
+    found, key, spawns = _Maps(), "file" if settings.has("file") else "rows", list[Spawn]()
+
+    def take(table: Tilemap) -> None:
+        found.unread += 1
+        source = table.read(audit.game, table.source())
+        found.unread -= 1
+        found.add(source, lettered=not table.is_tiled())
+        spawns.extend(spawn for spawn in source.spawns if len(spawn.x))
+
+    complete = audit.check_each(scene, settings, key, take)
+    found.unread += not complete
+    if key == "rows" and not found.lettered:
+        found.add_legend(settings.legend)
+    found.renamed = any(entry.varies("name") for entry in settings.legend.values())
+    for spawn in spawns:
+        audit.spawns(scene, spawn.prefab, spawn.values, settings.place_of(key))
+    return found
+
+
+def _maps_by_place(sites: list[tuple[Place, str | None]], maps: dict[str, _Maps]) -> dict[Place, list[_Maps]]:
+    """Code that scenes share may name a tile that only one of them has."""
+    found: dict[Place, list[_Maps]] = {}
+    for place, scene in dict.fromkeys(sites):
+        found.setdefault(place, []).extend(own for name, own in maps.items() if scene in (name, None))
+    return found
+
+
+def _check_name(names: set[str], name: str) -> None:
+    if name not in names:
+        raise unknown_tile(name, names)
+
+
+def _check_comparisons(audit: Audit, maps: dict[str, _Maps]) -> None:
+    sides = [(site, found) for site, flow in audit.compared_with("tile_at", "tile") for found in audit.values(flow)]
+    served = _maps_by_place([(found.place or site.place, site.scene) for site, found in sides], maps)
+    for site, found in sides:
+        own = served[place := found.place or site.place]
+        names = {name for each in own for name in each.names}
+        if own and all(each.all_names for each in own) and found.value not in names and not found.doubt:
+            fault = unknown_tile(found.value, names)
+            audit.report.warn(f"{fault.message}, so this never matches", place, fault.hint)
