@@ -69,6 +69,7 @@ HEAR = rule("hear", on="event(sold)", do="emit(paid, sum=sold.price)") + rule(
         'formulas.cost = "1 +"' + rule(do="emit(sold, price=cost)") + HEAR,
         'scenes.play.ui.buy = { text = "Buy", do = "emit(sold, price=1" }' + HEAR,
         rule(do="emit(sold, prize=1)") + HEAR,
+        'scenes.play.formulas.wave = "nonesuch"\nprefabs.bat.vars.hp = "{wave}"\nscenes.play.spawn.bat = 1',
         rule(do=["x = 1 +", "print(x)"]),
         rule(do=["x = 1", "print(x"]),
         rule(do=["x == 1", "print(x)"]),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tomlplay.core import kinds
 from tomlplay.core.declarations import Component, Field
-from tomlplay.core.faults import Fault, Place, Report, Reported
+from tomlplay.core.faults import Fault, Faults, Place, Report, Reported
 from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.core.world import World
@@ -31,6 +31,8 @@ from tomlplay.loading.merging.merge import items
 
 if TYPE_CHECKING:
     from tomlplay.loading.checking.prefabs import Prefabs
+
+_ELSEWHERE = "it belongs to the scene"
 
 
 def check_spelling(name: str, place: Place) -> None:
@@ -196,7 +198,7 @@ class Level:
 
     def elsewhere(self, name: str) -> str:
         owners = [scene for scene, level in self.scenes.items() if name in level.declared]
-        return f"it belongs to the scene '{owners[0]}'; to share it, move it to the top level" if owners else ""
+        return f"{_ELSEWHERE} '{owners[0]}'; to share it, move it to the top level" if owners else ""
 
     def member(self, prefab: str, name: str) -> Field | Formula | None:
         return self.prefabs.member(prefab, name)
@@ -222,10 +224,18 @@ def in_some_level(top: Level, attempt: Callable[[Level], Any]) -> Any:
             raise
         except Fault as fault:
             faults.append(fault)
-            if len(faults) == 1 and not any(
-                "it belongs to the scene" in each.hint for each in getattr(fault, "faults", [fault])
-            ):
+            if len(faults) == 1 and not _needs_a_scene(fault):
                 break
-    raise max(
-        faults, key=lambda fault: (-len(getattr(fault, "faults", [fault])), fault.place.offset if fault.place else 0)
-    )
+    raise min(faults, key=lambda fault: (_needs_a_scene(fault), len(_parts(fault)), -_offset(fault)))
+
+
+def _parts(fault: Fault) -> list[Fault]:
+    return fault.faults if isinstance(fault, Faults) else [fault]
+
+
+def _offset(fault: Fault) -> int:
+    return fault.place.offset if fault.place else 0
+
+
+def _needs_a_scene(fault: Fault) -> bool:
+    return any(each.hint.startswith(_ELSEWHERE) for each in _parts(fault))
