@@ -5,7 +5,7 @@ import pytest
 
 from support.drawn import sprites
 from tomlplay import Fault
-from tomlplay.systems.sprites import drawn
+from tomlplay.systems.sprites import sprite_shapes
 from tomlplay.testing import faults, play
 
 HERO = 'image = "platformer/hero.png", sheet = [6, 3]'
@@ -43,15 +43,16 @@ def test_a_size_left_out_is_the_frames_or_the_colliders(prefab, size):
     game = one(prefab)
     (sprite,) = sprites(game.canvas())
     assert (sprite["width"], sprite["height"]) == size
-    assert np.ravel(drawn(game.world, game.world.group())).tolist() == [0, *size]
+    shapes = sprite_shapes(game.world, game.world.group())
+    assert (shapes.width.item(), shapes.height.item()) == size
 
 
-def test_drawn_sizes_are_scaled_and_zero_for_what_does_not_show():
+def test_shapes_are_scaled_and_only_for_what_shows():
     game = play("""
         prefabs = { a.sprite = { size = 10, scale = -2, layer = 4 }, b = {}, c.sprite = { size = 10, visible = false } }
         scenes.play.spawn = { a = 1, b = 1, c = 1 }""")
-    layer, width, _ = drawn(game.world, game.world.group().by_id())
-    assert (layer.tolist(), width.tolist()) == ([4, 0, 0], [20, 0, 0])
+    shapes = sprite_shapes(game.world, game.world.group())
+    assert (shapes.entity.tolist(), shapes.width.tolist()) == ([1], [20])
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -6,17 +6,15 @@ from tomlplay.systems.sprites.appearance import snapping_points
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.playback import animate
 from tomlplay.systems.sprites.shapes import Shapes, collider_shapes, sprite_shapes
-from tomlplay.systems.sprites.sprite import Drawn, Facing, Sprite, drawn, face, plain_size
+from tomlplay.systems.sprites.sprite import Facing, Sprite, face, plain_size
 from tomlplay.systems.sprites.timing import CarriedFrames, SeenAnimations
 
 __all__ = [
     "Animation",
-    "Drawn",
     "Facing",
     "Shapes",
     "Sprite",
     "collider_shapes",
-    "drawn",
     "plain_size",
     "plugin",
     "snapping_points",

@@ -1,6 +1,6 @@
 """An entity's picture or shape, and the way that it faces."""
 
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -129,22 +129,3 @@ def plain_size(world: World, entities: Group) -> tuple[Any, Any]:
             if (solid := some.has(Collider)).any():
                 width[rows[solid]], height[rows[solid]] = some[solid].view(Collider).size
     return width, height
-
-
-class Drawn(NamedTuple):
-    """An array each. The size is before rotation."""
-
-    layer: Any
-    width: Any
-    height: Any
-
-
-def drawn(world: World, entities: Group) -> Drawn:
-    """The layer and size at which entities show. The size is 0 where there is no sprite, or a hidden one."""
-    result = Drawn(*np.zeros((3, len(entities))))
-    if len(entities) and (shown := entities.has(Sprite)).any():
-        sprite = entities[shown].view(Sprite)
-        scale = np.abs(sprite.scale) * sprite.visible
-        width, height = plain_size(world, entities[shown])
-        result.layer[shown], result.width[shown], result.height[shown] = sprite.layer, width * scale, height * scale
-    return result
