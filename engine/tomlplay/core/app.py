@@ -14,7 +14,7 @@ from tomlplay.core.changed_settings import ChangedSettings
 from tomlplay.core.components import Position
 from tomlplay.core.declarations import Component, Settings, check_declaration, fields_of, kind_of
 from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.resources import Resource, unshare_defaults
+from tomlplay.core.resources import Resource, ShelfName, unshare_defaults
 from tomlplay.core.schedule import Phase, PhaseEntry, System, in_order
 from tomlplay.core.structs import struct
 
@@ -107,6 +107,7 @@ class App:
         self.reserve("phase", Phase)
         self.reserve("system", ["rules", "script"])
         self.add_component("position", Position)
+        self.add_resource(ShelfName, scope="game", cosmetic=True)
 
     def install(self, name: str, plugin: Callable[[App], None]) -> None:
         """Run a plugin's registration under its name."""
@@ -173,6 +174,8 @@ class App:
         """
         if not _callable_with(resource, 0) or not inspect.isclass(resource):
             raise Fault("add_resource takes a class that needs no arguments", hint="the engine makes the instances")
+        if scope == "game" and (on_destroy or on_revive):
+            raise Fault("entities belong to a scene, so only a scene's resource can have on_destroy or on_revive")
         unshare_defaults(resource)
         name = self._free_name("class", resource.__name__, "_")
         self.resources[resource] = Resource(

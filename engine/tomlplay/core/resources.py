@@ -28,6 +28,12 @@ class Resource:
     on_revive: Callable[[Any, Any, Any], object] | None = None
 
 
+class ShelfName:
+    """Names the shelf on which live reload keeps what it has taken out of this state."""
+
+    name = ""
+
+
 class ClassDefault:
     """Stands for a mutable class attribute. Each instance gets a copy of its own when it first reads it."""
 

@@ -217,10 +217,9 @@ class World:
 
     def tell_resources_of_destroyed(self, ids: Any) -> None:
         declared = self.game.app.resources
-        for held in (self.resources, self.run.resources):
-            for made, instance in held.items():
-                if on_destroy := declared[made].on_destroy:
-                    on_destroy(instance, ids)
+        for made, instance in self.resources.items():
+            if on_destroy := declared[made].on_destroy:
+                on_destroy(instance, ids)
 
     def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""

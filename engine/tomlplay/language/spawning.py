@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import field
 from typing import Any
@@ -31,6 +32,8 @@ INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
 """In the frame of a prefab's values, whose key slot holds the birth key."""
 ARRAYS_FROM = 4
 """Fewer entities than this are quicker made one by one."""
+GIVEN = Field("given", "given", kinds.Fixed("fields"))
+"""Names the fields of an entity that its spawn set in place of its prefab. No hash covers it."""
 
 
 @struct()
@@ -50,6 +53,10 @@ class Template:
     """Lacks a component that its prefab has."""
     overridden: frozenset[str] = frozenset()
     """The keys of the fields whose values are a scene's, and not the prefab's."""
+
+    entry: str = ""
+    """The name of the entry of the scene's `spawn` that gives those."""
+    _given_codes: dict[tuple[Field, ...], int] = field(default_factory=dict)
 
     def note_overrides(self, game: GamePlan, written: Mapping[str, Any]) -> None:
         """`written` is the entry of a scene's `spawn` that was merged into the prefab."""
@@ -75,19 +82,39 @@ class Template:
         world.rows.stripped |= self.stripped
         columns, where = world.columns, start if count is None else slice(start, start + count)
         columns["birth"][where] = births
+        columns[GIVEN.key][where] = self._given_code(tuple(given))
         for column, value in self.constants:
             columns[column][where] = value
         for each, value in values.items():
-            write_field(columns, each, where, value)
+            _initialize(columns, each, where, value)
         if self.late:
             frame.values[SELF_SLOT] = start if count is None else np.arange(start, start + count)
             for each, run in self.late:
                 if each not in given:
-                    write_field(columns, each, where, run(frame))
+                    _initialize(columns, each, where, run(frame))
         return start
 
+    def _given_code(self, given: tuple[Field, ...]) -> int:
+        if given not in self._given_codes:
+            keys = sorted(self.overridden.union(each.key for each in given)) + [spawn_key(self.entry)] * bool(
+                self.entry
+            )
+            self._given_codes[given] = symbols.code_of(json.dumps(keys) if keys else "")
+        return self._given_codes[given]
 
-def write_field(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
+
+def spawn_key(entry: str) -> str:
+    """Stands among the given keys of the entities that an entry of a scene's `spawn` gave values."""
+    return f"spawn:{entry}"
+
+
+def given_keys(code: int) -> list[str]:
+    """The keys of the fields that a value of the `GIVEN` column stands for."""
+    return json.loads(symbols.NAMES[code] or "[]")  # type: ignore[no-any-return]
+
+
+def _initialize(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
+    """Write a field of new rows, from which nothing has been derived yet."""
     if type(value) is tuple:
         columns[field.columns[0]][where], columns[field.columns[1]][where] = value
     else:

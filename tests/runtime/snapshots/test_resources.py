@@ -40,9 +40,8 @@ def test_no_method_is_called_because_of_its_name():
     assert saved_and_loaded(played.do("destroy(first(dot))"), Debts).owed == 5
 
 
-@pytest.mark.parametrize("scope", ["scene", "game"])
-def test_hooks_are_called_when_they_are_given(scope):
-    played = holding(Debts, scope=scope, before_save=Debts.settle, on_destroy=Debts.forget)
+def test_hooks_are_called_when_they_are_given():
+    played = holding(Debts, before_save=Debts.settle, on_destroy=Debts.forget)
     played.world.resource(Debts)
     assert played.do("destroy(first(dot))").world.resource(Debts).owed == -1
     assert saved_and_loaded(played, Debts).owed == 0

@@ -142,6 +142,12 @@ def test_a_resources_array_of_any_plain_type_comes_back_from_bytes(dtype):
     assert np.array_equal(game.world.resource(Tally).count, array)
 
 
+def test_a_var_that_a_scenes_spawn_leaves_out_stays_out():
+    played = play('prefabs.a.vars.hp = 1\nscenes.play.spawn = { a = 1, b = { prefab = "a", vars.hp = false } }')
+    restore(played.game, take(played.game))
+    assert [each["vars"] for each in played.entities()] == [{"hp": 1}, {}]
+
+
 def edited(tmp_path, *changes):
     game, text = start(tmp_path), SAMPLE
     play_randomly(100, game, seed=3)

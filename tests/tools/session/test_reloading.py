@@ -5,6 +5,12 @@ import pytest
 from PIL import Image
 
 from support.stages import BOX, Desk, edit
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.snapshots.data import from_bytes, to_bytes
+from tomlplay.runtime.snapshots.restoring import restore
+from tomlplay.runtime.snapshots.taking import take
+from tomlplay.testing import Played, load, play
+from tomlplay.tools.session.reloading import continue_in
 
 
 def reloaded(desk, main, old, new):
@@ -52,6 +58,51 @@ def test_a_value_given_on_spawning_outlasts_an_edit_of_the_prefab(main):
     with Desk.playing(main, reload=False) as desk:
         reloaded(desk, main, "hp = 3", "hp = 4")
         assert desk["sum(b.hp for b in box)"] == 4 + 9
+
+
+SPAWNING_PLUGIN = """
+def plugin(app):
+    app.add_system("started", lambda world: world.spawn("box", hp=3), name="deal")
+"""
+MAP = """{"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "orientation": "orthogonal", 
+"tilesets": [], "layers": [{"type": "objectgroup", "name": "things", "visible": true, "opacity": 1, "draworder": "index", "x": 0, "y": 0,
+"objects": [
+{"id": 1, "type": "box", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "name": "", "visible": true,
+"properties": [{"name": "hp", "type": "int", "value": 3}]}]}]}"""
+
+
+@pytest.mark.parametrize(
+    ("more", "code"),
+    [
+        ('scenes.play.rules.r = { on = "start", do = "spawn(box,\\n hp\\n =\\n 3)" }', "pass"),
+        ('scenes.play.ui.b = { text = "More", do = "spawn(box, hp=3)" }', "click"),
+        ('vars.kind = "{box}"', "spawn(kind, hp=3)"),
+        ('scenes.play.spawn.boss = { prefab = "box", vars.hp = 3 }', "pass"),
+        ('game.plugins = ["deal.py"]', "pass"),
+        ('scenes.play.tilemap.file = "map.tmj"', "pass"),
+    ],
+    ids=["line breaks", "button", "computed prefab", "spawn table", "plugin", "Tiled object"],
+)
+def test_only_the_entities_that_were_given_a_value_keep_it(more, code):
+    text = "prefabs.box.vars.hp = 3\nscenes.play.spawn.box = 1\n" + more
+    files = {"deal.py": SPAWNING_PLUGIN, "map.tmj": MAP}
+    played = play(text, files=files)
+    (played.click("More") if code == "click" else played.do(code)).step().do("first(box).hp -= 1")
+    restore(played.game, from_bytes(to_bytes(take(played.game))))
+    edited = load(text.replace("box.vars.hp = 3", "box.vars.hp = 7"), files=files)
+    new = Played(continue_in(played.game, lambda: Game(edited, enter=False))[0])
+    assert [each["vars"]["hp"] for each in new.entities()] == [7, 3]
+
+
+def test_a_word_that_only_looks_like_an_edited_name_changes_nothing(main):
+    values = """name = "speed {len('speed')}", top = "{self.speed}", speed = 1, hp = 3"""
+    edit(main, "hp = 3", values)
+    with Desk.playing(main, reload=False) as desk:
+        Played(desk.game).do("first(box).name = 'mine'; first(box).top = 9")
+        reloaded(desk, main, "speed = 60", "speed = 7")
+        assert (desk["first(box).name"], desk["first(box).top"]) == ("mine", 9)
+        reloaded(desk, main, "speed = 1,", "speed = 2,")
+        assert (desk["first(box).name"], desk["first(box).top"]) == ("mine", 2)
 
 
 def test_a_var_of_another_type_starts_afresh(desk, main):

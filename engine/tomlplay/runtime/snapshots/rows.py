@@ -9,14 +9,15 @@ import numpy as np
 
 from tomlplay.core import kinds, symbols
 from tomlplay.core.components import Position
-from tomlplay.core.declarations import Field
+from tomlplay.core.declarations import Component, Field
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import Kind
 from tomlplay.core.plan import GamePlan
 from tomlplay.core.tables import Layout, as_slots
+from tomlplay.core.views import Columns
 from tomlplay.core.world import World
 from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.spawning import SELF_SLOT, write_field
+from tomlplay.language.spawning import GIVEN, SELF_SLOT
 from tomlplay.runtime.snapshots.owned import cell_of
 from tomlplay.runtime.snapshots.taking import IDENTITY, Snapshot
 
@@ -71,6 +72,17 @@ class Unpacker:
         except Fault:
             return None
 
+    def unpack_var(self, saved: Snapshot, kind: Kind) -> Any:
+        """A var in stored form. None if what was saved does not suit the kind."""
+        value = saved["value"]
+        packed = {"kind": saved["kind"], "values": value if isinstance(value, list) else [value]}
+        if isinstance(value, str):
+            packed |= {"names": [value], "values": [0]}
+        if (columns := self.unpack(packed, kind, 1)) is None:
+            return None
+        parts = tuple(np.asarray(part, kind.dtype).item() for part in columns)
+        return parts if kind.paired else parts[0]
+
     def _stored(self, kind: Kind, name: str) -> Any:
         if isinstance(kind, kinds.Owned):
             return cell_of(name, kind)
@@ -97,7 +109,7 @@ def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]
     """Rows keep their order, so that even a system that depends on it carries on as it would have."""
     rows, gaps = world.rows, []
     for table in saved["tables"]:
-        gaps += _restore_table(world, table, saved["prefabs"], unpacker)
+        gaps += _restore_table(world, table, saved, unpacker)
     slots = np.concatenate([np.empty(0, np.intp), *(as_slots(table.span) for table in rows.tables)])
     slots = slots[world.columns["id"][slots].argsort(kind="stable")]
     ids = world.columns["id"][slots]
@@ -111,7 +123,7 @@ def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]
     return gaps
 
 
-def _restore_table(world: World, table: Snapshot, declared: Snapshot, unpacker: Unpacker) -> list[Gap]:
+def _restore_table(world: World, table: Snapshot, scene: Snapshot, unpacker: Unpacker) -> list[Gap]:
     count, fields = whole(table["count"]), table["fields"]
     if not count:
         _keep_place(world, table)
@@ -125,10 +137,13 @@ def _restore_table(world: World, table: Snapshot, declared: Snapshot, unpacker: 
     by_layout: dict[Layout, list[int]] = {}
     for index, name in enumerate(names):
         if name in world.game.prefabs:
-            by_layout.setdefault(_layout(world.game, name, table, declared[name], unpacker), []).append(index)
+            by_layout.setdefault(_layout(world.game, name, table, scene, unpacker), []).append(index)
         else:
             unpacker.differ(f"there is no longer a prefab '{name}'")
     codes = np.array([symbols.code_of(name) if name in world.game.prefabs else 0 for name in names], np.int32)[indexes]
+    if not table["buried"] and not codes.all():
+        ids = np.broadcast_to(_checked(fields["id"]["values"][0], np.int64, count), count)
+        world.tell_resources_of_destroyed(np.sort(ids[codes == 0]))
     gaps = []
     for layout, members in by_layout.items():
         chosen = slice(None) if len(members) == len(names) else np.isin(indexes, members)
@@ -140,6 +155,8 @@ def _restore_table(world: World, table: Snapshot, declared: Snapshot, unpacker: 
                 missing.append(field)
             for column, values in zip(field.columns, columns or (), strict=False):
                 world.columns[column][span] = values[chosen] if np.ndim(values) else values
+        (given,) = unpacker.unpack(table.get("given"), GIVEN.kind, count) or [0]
+        world.columns[GIVEN.key][span] = given[chosen] if np.ndim(given) else given
         ids = world.columns["id"][span]
         holder = next(held for held in world.rows.tables if held.start <= span.start < held.start + held.capacity)
         holder.in_id_order = bool(holder.start == span.start and (ids[1:] > ids[:-1]).all())
@@ -164,27 +181,30 @@ def _add_rows(world: World, layout: Layout, codes: Any) -> slice:
     return span
 
 
-def _components(plan: GamePlan) -> dict[str, Any]:
+def component_classes(plan: GamePlan) -> dict[str, type[Component]]:
+    """By the names that snapshots use."""
     return {component.__name__: component for component in plan.app.components.values()}
 
 
 def _keep_place(world: World, table: Snapshot) -> None:
     """An empty table still decides where its future rows come among the others."""
-    components = _components(world.game)
+    components = component_classes(world.game)
     fields = {field.key: field for prefab in world.game.prefabs.values() for field in prefab.vars.values()}
     if components.keys() >= set(table["components"]) and fields.keys() >= set(table["vars"]):
         parts = frozenset(components[name] for name in table["components"])
         world.rows.extend(Layout(parts, frozenset(fields[key] for key in table["vars"]), bool(table["buried"])), 0)
 
 
-def _layout(plan: GamePlan, name: str, table: Snapshot, declared_then: list[str], unpacker: Unpacker) -> Layout:
+def _layout(plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, unpacker: Unpacker) -> Layout:
     """What the prefab has now, with whatever was added or removed while the game ran."""
-    prefab, components, had = plan.prefabs[name], _components(plan), set(table["components"])
-    then, now = set(declared_then), {component.__name__ for component in prefab.components.values()}
+    prefab, components, had = plan.prefabs[name], component_classes(plan), set(table["components"])
+    then, now = set(scene["prefabs"][name]), {component.__name__ for component in prefab.components.values()}
     names = ((had - (then - now)) | (now - then) | {Position.__name__}) & components.keys()
-    if names != had or {field.key for field in prefab.vars.values()} != set(table["vars"]):
+    left_out = set(scene.get("prefab_vars", {}).get(name, ())) - set(table["vars"])  # by a scene's spawn
+    own = frozenset(field for field in prefab.vars.values() if field.key not in left_out)
+    if names != had or {field.key for field in own} != set(table["vars"]):
         unpacker.differ(f"the prefab '{name}' has other components or vars now")
-    return Layout(frozenset(map(components.__getitem__, names)), frozenset(prefab.vars.values()), bool(table["buried"]))
+    return Layout(frozenset(map(components.__getitem__, names)), own, bool(table["buried"]))
 
 
 def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Any, fields: list[Field]) -> None:
@@ -192,17 +212,17 @@ def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Any, fields: lis
     slots = world.rows.index.find(np.sort(ids))
     if not len(slots := slots[slots >= 0]):
         return
-    columns = world.columns
-    added = world.rows.layouts[columns["layout"][slots[0]]].components - {
-        *world.game.prefabs[prefab].components.values()
-    }
-    template = loaded.level(world.scene.name).template(prefab, added)
-    wanted = {column for field in fields for column in field.columns}
-    for column, value in template.constants:
-        if column in wanted:
-            columns[column][slots] = value
-    values = [columns["birth"][slots], np.arange(len(slots), dtype=float), slots]
+    numbers = world.columns["layout"][slots]
+    layouts = [world.rows.layouts[number] for number in np.bincount(numbers).nonzero()[0]]
+    template = loaded.level(world.scene.name).template(prefab, frozenset().union(*(it.components for it in layouts)))
+    columns, constants = Columns(world, slots), dict(template.constants)
+    for field in fields:
+        if field.columns[0] in constants:
+            columns.store(
+                field, tuple(map(constants.get, field.columns)) if field.kind.paired else constants[field.key]
+            )
+    values = [world.columns["birth"][slots], np.arange(len(slots), dtype=float), slots]
     frame = Frame(world, Turn(), values + [None] * (template.slots - SELF_SLOT - 1), len(slots))
     for field, run in (*template.early, *template.late):
         if field in fields:
-            write_field(columns, field, slots, run(frame))
+            columns.store(field, run(frame))

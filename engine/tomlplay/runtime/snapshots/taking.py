@@ -17,6 +17,7 @@ from tomlplay.core.mail import join_fields
 from tomlplay.core.plan import DESTROYED, Var
 from tomlplay.core.tables import Slots, Table
 from tomlplay.core.world import World
+from tomlplay.language.spawning import GIVEN
 from tomlplay.runtime.snapshots.data import canonical, to_bytes
 from tomlplay.runtime.snapshots.owned import texts_of
 from tomlplay.runtime.snapshots.resources import pack_resources
@@ -33,7 +34,7 @@ IDENTITY = [
 ]
 """The columns that every entity has apart from its components."""
 
-_NOT_STATE = ("area", "bindings", "called", "cosmetic", "prefabs", "stripped")
+_NOT_STATE = ("area", "bindings", "called", "cosmetic", "given", "prefab_vars", "prefabs", "stripped")
 
 
 def take(game: Game) -> Snapshot:
@@ -98,7 +99,7 @@ def _by_id(table: Snapshot) -> Snapshot:
         return _shrunk(canonical(values[order]), copy=False) if type(values) is np.ndarray else canonical(values)
 
     fields = {key: field | {"values": list(map(plain, field["values"]))} for key, field in table["fields"].items()}
-    return table | {"fields": fields}
+    return _state_only(table) | {"fields": fields}
 
 
 def _scene(world: World) -> Snapshot:
@@ -117,6 +118,7 @@ def _scene(world: World) -> Snapshot:
         # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
         "prefabs": {name: sorted(part.__name__ for part in plan.prefabs[name].components.values()) for name in living},
+        "prefab_vars": {name: sorted(field.key for field in plan.prefabs[name].vars.values()) for name in living},
         "tables": tables,
     }
 
@@ -130,6 +132,7 @@ def _table(world: World, table: Table) -> Snapshot:
         "buried": layout.buried,
         "count": table.count,
         "fields": {field.key: pack_field(world, field, table.span) for field in fields},
+        "given": pack_field(world, GIVEN, table.span) if table.count else None,
     }
 
 

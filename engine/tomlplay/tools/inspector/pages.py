@@ -67,7 +67,7 @@ def _value(inspector: Inspector, value: Value, subject: str, row: Rect) -> None:
         plain = f"{prefab_of(*found)} {plain}"
     if value.kind is kinds.COLOR:
         pane.box(Rect(box.left + box.width - 22, box.top + 4, 16, 16), parse_color(plain), 4, EDGE, 1)
-    color = ACCENT if value.path in inspector.tweaks.changes else TEXT if value.editable else DIM
+    color = ACCENT if inspector.tweaks.has(value) else TEXT if value.editable else DIM
     pane.label(printable(as_text(plain)), box.left + 8, _middle(row), box.width - 14, size=15, color=color)
 
 
@@ -87,7 +87,7 @@ def _vars_page(inspector: Inspector) -> Page:
     for heading, values in game_values(inspector.game).items():
         rows.append(partial(_heading, inspector.pane, heading))
         for value in values:
-            owner = value.path[1] if value.path[0] == "scenes" else "game"
+            owner = value.scene or "game"
             rows.append(partial(_value, inspector, value, f"{owner}.{value.label}"))
     if not rows:
         return [partial(_nothing, inspector.pane, "This game has no vars.")], ""

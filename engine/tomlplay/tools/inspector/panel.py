@@ -9,7 +9,8 @@ from tomlplay.core.faults import Fault
 from tomlplay.core.input import CLICK_KEY
 from tomlplay.runtime.game import Game
 from tomlplay.tools.inspector import outlines, pages
-from tomlplay.tools.inspector.values import Tweaks, Value, as_text, find_entity
+from tomlplay.tools.inspector.tweaks import Tweaks
+from tomlplay.tools.inspector.values import Value, as_text, find_entity
 from tomlplay.tools.inspector.watching import Watching
 from tomlplay.tools.pane import ACCENT, CARD, DIM, EDGE, FAINT, GROUND, TEXT, Action, Pane
 from tomlplay.tools.session.reloading import spread_change
@@ -131,12 +132,13 @@ class Inspector:
     def _set(self, value: Value, plain: object) -> None:
         timeline = self.running.timeline
         value.write(self.game, plain)
-        self.tweaks.note(value, value.read(self.game))
         try:
+            if not self.tweaks.note(self.game, value):
+                self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
             if not value.entity:
-                spread_change(self.game, value.label)
+                spread_change(self.game, value.scene, value.label)
         finally:
-            timeline.changed()
+            timeline.edited()
             self._changed()
 
     def _pick(self) -> bool:
@@ -168,8 +170,9 @@ class Inspector:
     def _save_mod(self) -> None:
         if not self.tweaks.changes:
             raise Fault("nothing has been changed yet: click a value, type another and press Enter")
-        file = self.tweaks.save(self.game.loaded.merged.name)
-        self._notify(f"Saved as {file}. Switch it on in the launcher, or play with --mod {file.stem}")
+        file = self.tweaks.save(self.game.loaded)
+        options = " ".join(f"--mod {name}" for name in (*(mod.name for mod in self.game.loaded.merged.mods), file.stem))
+        self._notify(f"Saved as {file}. Switch it on in the launcher, or play with {options}")
 
     def paint(self, canvas: Canvas, running: Running) -> None:
         self._follow(running)

@@ -1,22 +1,19 @@
-"""The values that the inspector shows and changes, and the mod that its changes become."""
+"""The values that the inspector shows and changes."""
 
-import itertools
 import math
-from pathlib import Path
 from typing import Any
 
 from tomlplay.core import kinds
-from tomlplay.core.declarations import Between, Field
+from tomlplay.core.declarations import Between, Field, visible_fields
 from tomlplay.core.faults import Fault
 from tomlplay.core.kinds import Kind
-from tomlplay.core.paths import user_folder
 from tomlplay.core.structs import struct
+from tomlplay.core.views import Columns
 from tomlplay.core.world import World
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.state import prefab_of, shown_value
-from tomlplay.tools.writing import write_file
 
 
 @struct(eq=True, frozen=True)
@@ -34,30 +31,50 @@ class Value:
     def editable(self) -> bool:
         return not isinstance(self.kind, kinds.EntityKind | kinds.Fixed)
 
+    @property
+    def scene(self) -> str:
+        """The scene whose var it is, if it is one."""
+        return self.path[1] if self.path[0] == "scenes" else ""
+
     def read(self, game: Game) -> Any:
         """As plain data."""
         if not self.field:
             return shown_value(game.plan, self.kind, self._vars(game)[self.path[-1]])
-        world, slot = self._row(game)
-        parts = tuple(world.columns[column][slot] for column in self.field.columns)
-        return shown_value(game.plan, self.kind, parts if self.kind.paired else parts[0])
+        return _shown_field(*self.row(game), self.field)
 
     def write(self, game: Game, plain: Any) -> None:
         bounds = (self.field and self.field.bounds) or Between(-math.inf)
-        if type(plain) is float and not bounds.low <= plain <= bounds.high:
+        numbers = plain if self.kind.paired else [plain] * (type(plain) is float)
+        if not all(bounds.low <= number <= bounds.high for number in numbers):
             raise Fault(
                 f"{self.label} must be from {bounds.low:g} "
                 + (f"to {bounds.high:g}" if bounds.high < math.inf else "up")
             )
-        stored = self.kind.encode(plain, game.plan)
+        is_optional = self.field is not None and self.field.default in (None, "")
+        stored = self.kind.zero if is_optional and plain == "" else self.kind.encode(plain, game.plan)
         if not self.field:
             self._vars(game)[self.path[-1]] = stored
             return
-        world, slot = self._row(game)
-        for column, part in zip(self.field.columns, stored if self.kind.paired else (stored,), strict=True):
-            world.columns[column][slot] = part
-        for column in self.field.resets:
-            world.columns[column][slot] = 0
+        world, slot = self.row(game)
+        self._check_fit(world, slot, plain)
+        Columns(world, slot).store(self.field, stored)
+
+    def _check_fit(self, world: World, slot: int, plain: Any) -> None:
+        """Refuse what a file could not say either, such as two sizes for a circle."""
+        if (component := world.game.app.components.get(self.path[2])) is None:
+            return
+        assert self.field
+
+        def check(fields: dict[str, Any]) -> None:
+            component.check({name: value for name, value in fields.items() if value not in (None, "")})
+
+        present = {name: _shown_field(world, slot, field) for name, field in visible_fields(component).items()}
+        try:
+            check(present)
+        except Fault:  # the game's own rules have made it so
+            return
+        written = self.kind.decode(self.kind.encode(plain, world.game), world.game) if plain != "" else plain
+        check(present | {self.field.name: written})
 
     def parse(self, text: str) -> Any:
         """The plain value that typed text stands for."""
@@ -81,11 +98,17 @@ class Value:
             raise Fault(f"{self.label} is gone")
         return values
 
-    def _row(self, game: Game) -> tuple[World, int]:
+    def row(self, game: Game) -> tuple[World, int]:
+        """The scene and slot of its entity."""
         found = find_entity(game, self.entity)
         if not (found and self.field and found[0].rows.have(found[1], self.field.key)):
             raise Fault("that entity is gone")
         return found
+
+
+def _shown_field(world: World, slot: int, field: Field) -> Any:
+    parts = tuple(world.columns[column][slot] for column in field.columns)
+    return shown_value(world.game, field.kind, parts if field.kind.paired else parts[0])
 
 
 def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
@@ -120,39 +143,3 @@ def as_text(plain: Any, digits: int = 2) -> str:
     if isinstance(plain, int | float):
         return f"{round(plain, digits) + 0.0:.12g}"
     return ", ".join(as_text(item, digits) for item in plain) if isinstance(plain, list | tuple | dict) else str(plain)
-
-
-class Tweaks:
-    """What has been changed by hand. An entity's field counts for its whole prefab."""
-
-    def __init__(self) -> None:
-        self.changes: dict[KeyPath, Any] = {}
-        self.saved = False
-        self._file: Path | None = None
-
-    def note(self, value: Value, plain: Any) -> None:
-        if value.kind == kinds.PREFAB:
-            plain = f"{{{plain}}}"
-        elif isinstance(plain, str):
-            plain = plain.replace("{", "{{").replace("}", "}}")
-        self.changes[value.path] = plain
-        self.saved = False
-
-    def save(self, game: str) -> Path:
-        """Write the changes as a mod in the user's folder. One from an earlier run is never replaced."""
-        import tomli_w
-
-        names = (f"tweaks-{number}.toml" for number in itertools.count(1))
-        files = (user_folder() / "mods" / game / name for name in names)
-        self._file = self._file or next(file for file in files if not file.exists())
-        title = self._file.stem.replace("-", " ").capitalize()
-        changed = ", ".join(dict.fromkeys(path[-1] for path in self.changes))
-        tree: dict[str, Any] = {"mod": {"title": title, "description": f"From the inspector: {changed}.", "game": game}}
-        for path, plain in self.changes.items():
-            table = tree
-            for key in path[:-1]:
-                table = table.setdefault(key, {})
-            table[path[-1]] = plain
-        write_file(self._file, tomli_w.dumps(tree).encode(errors="replace"), "mod")
-        self.saved = True
-        return self._file
