@@ -64,11 +64,15 @@ SPAWNING_PLUGIN = """
 def plugin(app):
     app.add_system("started", lambda world: world.spawn("box", hp=3), name="deal")
 """
-MAP = """{"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "orientation": "orthogonal", 
-"tilesets": [], "layers": [{"type": "objectgroup", "name": "things", "visible": true, "opacity": 1, "draworder": "index", "x": 0, "y": 0,
-"objects": [
-{"id": 1, "type": "box", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "name": "", "visible": true,
-"properties": [{"name": "hp", "type": "int", "value": 3}]}]}]}"""
+MAP = """{
+"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "orientation": "orthogonal", "tilesets": [],
+"layers": [{
+    "type": "objectgroup", "name": "things", "visible": true, "opacity": 1, "draworder": "index", "x": 0, "y": 0,
+    "objects": [{
+        "id": 1, "type": "box", "name": "", "visible": true, "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0,
+        "properties": [{"name": "hp", "type": "int", "value": 3}]
+    }]
+}]}"""
 
 
 @pytest.mark.parametrize(
@@ -80,8 +84,9 @@ MAP = """{"width": 1, "height": 1, "tilewidth": 8, "tileheight": 8, "orientation
         ('scenes.play.spawn.boss = { prefab = "box", vars.hp = 3 }', "pass"),
         ('game.plugins = ["deal.py"]', "pass"),
         ('scenes.play.tilemap.file = "map.tmj"', "pass"),
+        ('scenes.play.tilemap = { rows = ["b"], legend.b = { spawn = "box", vars.hp = 3 } }', "pass"),
     ],
-    ids=["line breaks", "button", "computed prefab", "spawn table", "plugin", "Tiled object"],
+    ids=["line breaks", "button", "computed prefab", "spawn table", "plugin", "Tiled object", "legend"],
 )
 def test_only_the_entities_that_were_given_a_value_keep_it(more, code):
     text = "prefabs.box.vars.hp = 3\nscenes.play.spawn.box = 1\n" + more
