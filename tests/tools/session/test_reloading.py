@@ -84,7 +84,7 @@ MAP = """{
         ('scenes.play.spawn.boss = { prefab = "box", vars.hp = 3 }', "pass"),
         ('game.plugins = ["deal.py"]', "pass"),
         ('scenes.play.tilemap.file = "map.tmj"', "pass"),
-        ('scenes.play.tilemap = { rows = ["b"], legend.b = { spawn = "box", vars.hp = 3 } }', "pass"),
+        ('scenes.play.tilemap = { rows = "b", legend.b = { spawn = "box", vars.hp = 3 } }', "pass"),
     ],
     ids=["line breaks", "button", "computed prefab", "spawn table", "plugin", "Tiled object", "legend"],
 )
