@@ -140,6 +140,7 @@ def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
     family = scope.game.family_of(frozenset([template.prefab]), template.prefab)
     scope.unit.accesses += [*template.reads, Access(BORN, "spawn", None, family)]
     scope.level.usage.spawned.add(template.prefab)
+    scope.flows.spawn(template, family, {field: value.flow for field, value in given.items()})
 
     def make(frame: Frame) -> Any:
         values = {field: run(frame) for field, run in runs.items()} if runs else {}

@@ -57,6 +57,9 @@ ROUTES = {
     "entity var": 'prefabs.hero.vars.pic = "a.png"'
     + shows("hero.pic")
     + rule("set", each="hero", do="hero.pic = 'c.png'"),
+    "prefab var": 'prefabs.card = { vars.pic = "c", sprite.image = "{self.pic}.png" }\nscenes.play.spawn.card = 1',
+    "given to spawn": 'prefabs.card = { vars.pic = "none", sprite.image = "{self.pic}.png" }'
+    + rule(do="spawn(card, pic=choice('a', 'c'))"),
     "legend": 'prefabs.card = { vars.pic = "none", sprite.image = "{self.pic}" }\n'
     'scenes.play.tilemap = { rows = "C", legend.C = { spawn = "card", vars.pic = "c.png" } }',
 }
