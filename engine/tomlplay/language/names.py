@@ -20,7 +20,7 @@ from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plai
 from tomlplay.language.effects import BORN, Access
 from tomlplay.language.flow import Stored
 from tomlplay.language.frames import Frame, look_up, refuse
-from tomlplay.language.scope import Expr, Formula, Local, Scope, constant
+from tomlplay.language.scope import Expr, Formula, Local, Scope, constant, is_switch
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
 
 _ENGINE_NAMES = {
@@ -249,7 +249,7 @@ def _bound_owner(scope: Scope, node: ast.Attribute) -> ast.expr:
 
 def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Target | _ComponentOf:
     name, game, family, place = node.attr, scope.game, owner.family, scope.parsed.name_place(node)
-    if name in game.app.components:
+    if is_switch(game.app.components.get(name)):
         scope.level.usage.components.update(
             (each, name) for each in narrowing.possible_prefabs(scope, node.value, owner)
         )

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tomlplay.core import chance
-from tomlplay.core.declarations import Component, Field
+from tomlplay.core.declarations import Component, Field, bare_field
 from tomlplay.core.faults import Fault, Place, Report
-from tomlplay.core.kinds import EntityKind, Family, Kind
+from tomlplay.core.kinds import BOOL, EntityKind, Family, Kind
 from tomlplay.core.plan import GamePlan, ScenePlan, Var
 from tomlplay.core.structs import struct
 from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
@@ -81,6 +81,12 @@ class Expr:
         return self.run.value
 
 
+def is_switch(component: type[Component] | None) -> bool:
+    """Whether the component is written as one bool."""
+    bare = bare_field(component) if component else None
+    return bare is not None and bare.kind is BOOL
+
+
 def kept_name(name: str, place: Place) -> Fault:
     return Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
 
@@ -143,7 +149,7 @@ class Usage:
     text_reads: dict[Place, str] = field(default_factory=dict)
     """The name of each var of text, where it is read."""
     components: set[tuple[str, str]] = field(default_factory=set)
-    """Each (prefab, component) that code reads, assigns or needs, whether or not the prefab has it."""
+    """Each (prefab, switch) that code reads, assigns or needs, whether or not the prefab has it."""
     flows: Flows = field(default_factory=Flows)
     latent: list[tuple[Site, Fault]] = field(default_factory=list)
     """Faults that show only once their code runs, and so do not keep the game from loading."""

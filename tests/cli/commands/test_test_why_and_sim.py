@@ -186,3 +186,9 @@ def test_why_carries_on_from_a_save(tomlplay):
     tomlplay("run", "--ticks", 29, "--save", "shop.save")
     assert "fired once at tick 30" in tomlplay("why", "earn", "--load", "shop.save")[1]
     assert "cannot explain tick 29" in tomlplay("why", "earn", "--load", "shop.save", "--tick", 29)[1]
+
+
+def test_shows_takes_an_accent_in_either_form(tomlplay, tmp_path):
+    script = 'set = ["scenes.shop.ui.sign.text=Caf\\u00e9"]\nsteps = [{ tick = 1, shows = "Cafe\\u0301" }]'
+    (tmp_path / "tests" / "sign.toml").write_text(script)
+    assert tomlplay("test", "sign") == (0, "ok     sign\n1 passed, 0 failed\n")

@@ -69,9 +69,14 @@ def test_a_call_that_needs_a_map(call):
     assert fault.severity == "error" and "needs a `tilemap`" in fault.message
 
 
-@pytest.mark.parametrize("table", ["", 'rows = "",', 'file = "empty.txt",'])
+def test_a_map_file_with_nothing_in_it():
+    [fault] = found('scenes.play.tilemap.file = "one.txt"', **{"one.txt": ""})
+    assert (fault.severity, fault.message) == ("warning", "the map 'one.txt' is empty")
+
+
+@pytest.mark.parametrize("table", ["", 'rows = "",'])
 def test_set_tile_on_an_empty_map(table):
     text = f"scenes.play.tilemap = {{ {table} {LEGEND} }}" + rule(do="set_tile([99, 99], '#')")
-    [fault] = found(text, **{"empty.txt": "\n"})
+    [fault] = found(text)
     assert fault.severity == "error" and "is empty" in fault.message
     assert not found(f'scenes.play.tilemap = {{ rows = "....", {LEGEND} }}' + rule(do="set_tile([9, 9], '#')"))

@@ -14,7 +14,7 @@ from tomlplay.core.kinds import NUMBER, EntityKind
 from tomlplay.core.plan import GamePlan, Prefab
 from tomlplay.core.tables import Layout
 from tomlplay.language.effects import BORN, Access
-from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, kept_name, slot_reader
+from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, is_switch, kept_name, slot_reader
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
 from tomlplay.language.targets import to_id
 from tomlplay.loading.checking import shapes
@@ -77,8 +77,7 @@ class Prefabs:
         """
         found = {}
         for name, entry in node.value.items() if isinstance(node.value, dict) else ():
-            component = self.game.app.components.get(name) if entry.value is False else None
-            if component and (field := bare_field(component)) and field.kind is kinds.BOOL:
+            if entry.value is False and is_switch(self.game.app.components.get(name)):
                 if (prefab, name) in self._switched or all(step.value is False for step in entry.history()):
                     found[name] = entry
                 else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -104,7 +105,7 @@ class ScriptPlayer:
             elif step.kind == "scene" and (top := game.world.scene.name) != step.value:
                 hint = "" if step.value in game.plan.scenes else suggest(step.value, game.plan.scenes)
                 self.fail(step, f"{when}, the scene '{step.value}' was expected, but the game is in '{top}'", [], hint)
-            elif step.kind == "shows" and step.value not in " ".join(lines := game.paint().text_lines):
+            elif step.kind == "shows" and not _among(step.value, lines := game.paint().text_lines):
                 self.fail(step, f"{when}, the screen does not show {step.value!r}", [f"it shows: {lines}"])
 
     def _code(self, step: Step, compile_code: Callable[[Any, int], Any]) -> Any:
@@ -127,6 +128,11 @@ class ScriptPlayer:
     def _source(self, step: Step) -> Code | list[Code]:
         codes = self.script.codes(step)
         return codes if step.kind == "do" else codes[0]
+
+
+def _among(text: str, lines: list[str]) -> bool:
+    """An accent looks the same whether it is stored with its letter or after it."""
+    return unicodedata.normalize("NFC", text) in unicodedata.normalize("NFC", " ".join(lines))
 
 
 def _button_click(game: Game, text: str) -> list[InputEvent]:

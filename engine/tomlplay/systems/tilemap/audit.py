@@ -1,5 +1,6 @@
 """Reads every map that a scene can have, and holds the rules' tile names against them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -45,8 +46,9 @@ def add_audit(game: GamePlan, report: Report) -> None:
 
 
 def _audit(audit: Audit) -> None:
+    read: dict[Hashable, Map] = {}
     maps = {
-        scene: _read_maps(audit, scene, settings)
+        scene: _read_maps(audit, scene, settings, read)
         for scene in audit.scenes
         if (settings := audit.game.scenes[scene].fixed(Tilemap))
     }
@@ -68,13 +70,20 @@ def _audit(audit: Audit) -> None:
     _check_comparisons(audit, maps)
 
 
-def _read_maps(audit: Audit, scene: str, settings: Tilemap) -> _Maps:
+def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable, Map]) -> _Maps:
+    """Scenes that inherit one table share what is `read` for it."""
     found, key, spawns = _Maps(), "file" if settings.has("file") else "rows", list[Spawn]()
 
     def take(table: Tilemap) -> None:
         found.unread += 1
-        source = table.read(audit.game, table.source())
+        if (written := (table.written(), table.source())) not in read:
+            read[written] = table.read(audit.game, table.source())
+        source = read[written]
         found.unread -= 1
+        if source.blank and key == "file" and not table.is_tiled():
+            audit.report.warn(
+                f"the map '{table.source()}' is empty", settings.place_of(key), "copy it or save it again"
+            )
         found.add(source, lettered=not table.is_tiled())
         spawns.extend(spawn for spawn in source.spawns if len(spawn.x))
 

@@ -75,7 +75,7 @@ class Map:
     layers: list[Layer] = field(default_factory=list)
     spawns: list[Spawn] = field(default_factory=list)
     blank: bool = False
-    """Whether it was written with no letter at all, not even a dot."""
+    """Whether it was written with no cells at all, not even empty ones."""
 
     def add(self, tile: Tile, *names: str) -> int:
         self.tiles.append(tile)

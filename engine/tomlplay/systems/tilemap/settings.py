@@ -18,6 +18,7 @@ from tomlplay import (
     GamePlan,
     Image,
     Number,
+    Place,
     PrefabName,
     Settings,
     Size,
@@ -127,6 +128,11 @@ class Tilemap(Settings):
     def source(self) -> str:
         """The letters, or the file's name."""
         return str(self.file if self.has("file") else self.rows)
+
+    def written(self) -> tuple[Place, ...]:
+        """Equal for scenes that inherit the table and leave it as it is."""
+        own = map(self.place_of, filter(self.has, ("rows", "file", "cell", "image", "sheet", "layer")))
+        return *own, *(entry.place_of() for entry in self.legend.values())
 
     def is_tiled(self) -> bool:
         return self.has("file") and _is_tiled(self.source())

@@ -105,7 +105,7 @@ class _Converter:
         right, bottom = (
             max((int(chunk.coordinates[axis] + chunk.size[axis]) for chunk in chunks), default=1) for axis in (0, 1)
         )
-        self.map.shape = bottom - top, right - left
+        self.map.shape, self.map.blank = (bottom - top, right - left), not chunks
         self.map.corner = _finite(left * self.map.cell[0]), _finite(top * self.map.cell[1])
         return left, top
 
