@@ -89,3 +89,20 @@ def test_bad_files_are_reported_once_and_empty_ones_do_not_hang(audio, tmp_path,
     assert [fault.message.split("'")[1] for fault in faults] == ["missing.wav", "bad.ogg"]
     audio.loop(Sound("empty.wav"), DEFAULTS)
     assert not audio.voices
+
+
+def test_a_sound_that_is_too_long_is_refused_by_its_header_and_leaves_room_for_others(audio, tmp_path, faults):
+    with wave.open(str(tmp_path / "long.wav"), "wb") as file:
+        file.setparams((1, 1, 100, 0, "NONE", ""))
+        file.writeframes(bytes(100 * 10_000))
+    audio.play([Sound("long.wav", 1), Sound("tone.wav", 1)], DEFAULTS)
+    assert [fault.message.split()[0] for fault in faults] == [f"{10_000 * 44_100 * 4:,}"]
+    assert [sound.name for _, sound in audio.voices] == ["tone.wav"]
+
+
+def test_a_reload_gives_back_the_room_that_sounds_took(audio, tmp_path, faults):
+    audio.use(tmp_path.joinpath, AssetBudget(Limits(asset_bytes=200_000)), faults.append)
+    audio.play([Sound("tone.wav", 1)], DEFAULTS)
+    audio.reload(())
+    audio.play([Sound("tone.ogg", 1)], DEFAULTS)
+    assert (len(audio.voices), faults) == (2, [])

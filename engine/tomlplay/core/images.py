@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,14 +25,26 @@ class AssetBudget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._sizes: dict[Path, int] = {}
+        self._total = 0
         self._lock = threading.Lock()
 
     def claim(self, path: Path, size: int) -> None:
-        """Raise a fault if `size` bytes for `path` would pass the limit."""
+        """Raise a fault if `size` bytes for `path` would pass the limit. Its largest claim is the one that stands."""
         with self._lock:  # images are decoded on several threads
-            others = sum(self._sizes.values()) - self._sizes.get(path, 0)
-            self.limits.check("asset_bytes", others + size, f"bytes of decoded images and sounds (with '{path.name}')")
-            self._sizes[path] = size
+            if (more := size - self._sizes.get(path, 0)) > 0:
+                what = f"bytes of decoded images and sounds (with '{path.name}')"
+                self.limits.check("asset_bytes", self._total + more, what)
+                self._sizes[path], self._total = size, self._total + more
+
+    def release(self, paths: Iterable[Path]) -> None:
+        with self._lock:
+            self._total -= sum(self._sizes.pop(path, 0) for path in paths)
+
+
+def sheet_bytes(size: tuple[int, int], columns: int, rows: int) -> int:
+    """What an image takes when it is cut into frames, which are held with two pixels between them."""
+    width, height = (side + 2 * (min(cuts, side) - 1) for side, cuts in zip(size, (columns, rows), strict=True))
+    return 4 * width * height
 
 
 def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:

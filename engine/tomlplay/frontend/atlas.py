@@ -23,6 +23,7 @@ _FIRST_SIDE = 1024
 _SHARED_SIDE = 8192  # a shared page grows no further
 _OWN_PAGE_AREA = 1 << 19  # texels; a larger picture is likely a background, and would crowd a shared page
 _TABLE_WIDTH = 1024
+_STRIP_TEXELS = 1 << 18  # copied out of an image at a time; all at once would hold it twice more
 
 
 class Block(NamedTuple):
@@ -147,9 +148,14 @@ def plain_block(ink: Image.Image) -> Block:
 
 
 def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:
-    frames = np.frombuffer(image.tobytes(), np.uint32).reshape(rows, image.height // rows, columns, -1)
-    rimmed = np.empty((rows, frames.shape[1] + 2, columns, frames.shape[3] + 2), np.uint32)
-    rimmed[:, 1:-1, :, 1:-1] = frames
-    rimmed[:, 0], rimmed[:, -1] = rimmed[:, 1], rimmed[:, -2]
-    rimmed[..., 0], rimmed[..., -1] = rimmed[..., 1], rimmed[..., -2]
-    return rimmed.reshape(image.height + 2 * rows, -1)
+    width, height = image.width // columns, image.height // rows
+    rimmed = np.empty((rows * (height + 2), columns, width + 2), np.uint32)
+    step = max(_STRIP_TEXELS // image.width, 1)
+    for top in range(0, image.height, step):
+        lines = np.arange(top, bottom := min(top + step, image.height))
+        strip = np.frombuffer(image.crop((0, top, image.width, bottom)).tobytes(), np.uint32)
+        rimmed[lines + lines // height * 2 + 1, :, 1:-1] = strip.reshape(len(lines), columns, width)
+    frames = rimmed.reshape(rows, height + 2, columns, width + 2)
+    frames[:, 0], frames[:, -1] = frames[:, 1], frames[:, -2]
+    frames[..., 0], frames[..., -1] = frames[..., 1], frames[..., -2]
+    return rimmed.reshape(len(rimmed), -1)

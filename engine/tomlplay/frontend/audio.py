@@ -29,6 +29,7 @@ class Audio:
         self._track: str | None = None  # the name last asked for
         self._track_file: Path | None = None  # what is playing
         self._samples: dict[str, bytes] = {}
+        self._decoded: dict[Path, bytes] = {}  # so that two names of one file share its samples
         self._gain = 1.0
 
     def start(self) -> None:
@@ -43,6 +44,8 @@ class Audio:
 
     def reload(self, changed: Collection[Path]) -> None:
         """Look up every name again. Music plays on unless its file has changed."""
+        self._budget.release(self._decoded)
+        self._decoded.clear()
         self._samples.clear()
         self._track = None
         if self._track_file in {path.resolve() for path in changed}:
@@ -93,6 +96,8 @@ class Audio:
     def _stop_music(self) -> None:
         if self.music:
             self.music.delete()
+        if self._track_file and self._track_file not in self._decoded:
+            self._budget.release([self._track_file])
         self.music = self._track_file = None
 
     def _load(self, name: str) -> bytes:
@@ -101,7 +106,9 @@ class Audio:
         if name not in self._samples:
             self._samples[name] = b""
             try:
-                self._samples[name] = load_sound(self._find_asset(name).resolve(), self._budget)
+                if (path := self._find_asset(name).resolve()) not in self._decoded:
+                    self._decoded[path] = load_sound(path, self._budget)
+                self._samples[name] = self._decoded[path]
             except Fault as fault:
                 self._report(fault)
         return self._samples[name]

@@ -1,5 +1,6 @@
 """Reads sound files (WAV, OGG, MP3, FLAC) into what pyglet plays. Importing this opens the sound device."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,11 +16,24 @@ _PIECE = 16384  # frames decoded at a time
 
 def load_sound(path: Path, budget: AssetBudget) -> bytes:
     """A whole sound's samples."""
-    samples = bytearray()
-    for piece in _pieces(_read(path, budget), path):
-        budget.claim(path, len(samples) + len(piece))
-        samples += piece
-    return bytes(samples)
+    samples = io.BytesIO()  # unlike a bytearray, it becomes bytes without a copy
+    try:
+        budget.claim(path, _promised_size(path))
+        for piece in _pieces(_read(path, budget), path):
+            budget.claim(path, samples.tell() + len(piece))
+            samples.write(piece)
+    except Fault:
+        budget.release([path])
+        raise
+    return samples.getvalue()
+
+
+def _promised_size(path: Path) -> int:
+    """The samples' bytes by the file's header, to refuse a long sound at once. It is 0 where only decoding can tell."""
+    try:
+        return int(miniaudio.get_file_info(str(path)).duration * _FORMAT.bytes_per_second)
+    except (miniaudio.MiniaudioError, OSError, UnicodeError, ZeroDivisionError):
+        return 0
 
 
 def sound_source(samples: bytes) -> StaticMemorySource:

@@ -1,8 +1,10 @@
 """Finds, decodes and remembers a game's images."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,13 @@ from PIL import Image
 
 from tomlplay.core.canvas import Cells, simplified
 from tomlplay.core.faults import Fault
-from tomlplay.core.images import AssetBudget, load_image
+from tomlplay.core.images import AssetBudget, image_size, load_image, sheet_bytes
 from tomlplay.frontend.atlas import NO_PICTURE, Atlas, Block
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
 _DECODERS = 2  # threads; the C library keeps a few pictures' worth of freed memory for each
+_AHEAD_BYTES = 64 << 20  # of pictures decoded side by side; any more wait their turn, so that few are held at once
+_KEPT_BYTES = 128 << 20  # of pictures, up to which decoded images are kept for another cut or a reload
 _Key = tuple[str, int, int, Cells | None]  # an image's name, and how it is cut into frames
 
 
@@ -28,13 +32,18 @@ class Pictures:
         self._budget = budget
         self._report = report
         self._numbers: dict[_Key, int] = {}
-        self._awaited: dict[_Key, Future[Block]] = {}
+        self._awaited: dict[_Key, Callable[[], Block]] = {}
+        self._awaited_bytes = self._claimed_bytes = 0
+        self._claimed: Counter[Path] = Counter()  # bytes, for all the ways in which an image is cut
         self._decoded: dict[Path, Image.Image] = {}
         self._decoding: dict[Path, threading.Lock] = {}
         self._decoders = ThreadPoolExecutor(_DECODERS)
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
+        self._budget.release(self._claimed)
+        self._claimed.clear()
+        self._claimed_bytes = 0
         self._numbers.clear()
         self._awaited.clear()
         for path in changed:
@@ -67,27 +76,48 @@ class Pictures:
             return NO_PICTURE
         key = name, columns, rows, cells
         if key not in self._numbers and key not in self._awaited:
-            self._awaited[key] = self._decoders.submit(self._block, name, max(columns, 1), max(rows, 1), cells)
+            self._awaited[key] = self._ordered(name, max(columns, 1), max(rows, 1), cells)
         return self._numbers.get(key, NO_PICTURE)
 
-    def _block(self, name: str, columns: int, rows: int, cells: Cells | None) -> Block:
-        path = self._find_asset(name).resolve()
+    def _ordered(self, name: str, columns: int, rows: int, cells: Cells | None) -> Callable[[], Block]:
+        """Gives what waits for a picture. The limits are checked now, before any time goes on decoding."""
+        try:
+            path = self._find_asset(name).resolve()
+            size = sheet_bytes(image_size(path, self._budget), columns, rows)
+            self._budget.claim(path, self._claimed[path] + size)
+        except Fault as fault:
+            stand_in = self._stand_in(fault)
+            return lambda: stand_in
+        self._claimed[path] += size
+        self._claimed_bytes += size
+        self._awaited_bytes += size
+        work = partial(self._block, path, columns, rows, cells)
+        return self._decoders.submit(work).result if self._awaited_bytes <= _AHEAD_BYTES else work
+
+    def _block(self, path: Path, columns: int, rows: int, cells: Cells | None) -> Block:
         with self._decoding.setdefault(path, threading.Lock()):
-            if path not in self._decoded:
-                self._decoded[path] = load_image(path, self._budget, "RGBa")
-        image = self._decoded[path]
-        return self._atlas.block(_cut_out(image, columns, rows, cells) if cells else image, columns, rows)
+            image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
+            if self._claimed_bytes <= _KEPT_BYTES:
+                self._decoded[path] = image
+        image = _cut_out(image, columns, rows, cells) if cells else image
+        return self._atlas.block(image, columns, rows)
 
     def take_in(self) -> bool:
         """Wait for the images that `numbers` has met and not had, and say whether there were any."""
-        awaited, self._awaited = self._awaited, {}
+        awaited, self._awaited, self._awaited_bytes = self._awaited, {}, 0
         for key, block in awaited.items():
             try:
-                self._numbers[key] = self._atlas.add(block.result())
+                self._numbers[key] = self._atlas.add(block())
             except Fault as fault:
-                self._report(fault)
-                self._numbers[key] = self._atlas.add(self._atlas.block(_stand_in()))
+                self._numbers[key] = self._atlas.add(self._stand_in(fault))
         return bool(awaited)
+
+    def _stand_in(self, fault: Fault) -> Block:
+        """A chequered square, for an image that cannot be read."""
+        self._report(fault)
+        pink, black = b"\xff\x00\xff\xff", b"\x00\x00\x00\xff"
+        squares = Image.frombytes("RGBa", (2, 2), pink + black + black + pink)
+        return self._atlas.block(squares.resize((32, 32), Image.Resampling.NEAREST))
 
 
 def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
@@ -100,9 +130,3 @@ def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image
     if cells.clear:
         texels[(texels == (*cells.clear, 255)).all(axis=2)] = 0
     return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())
-
-
-def _stand_in() -> Image.Image:
-    """A chequered square, for an image that cannot be read."""
-    pink, black = b"\xff\x00\xff\xff", b"\x00\x00\x00\xff"
-    return Image.frombytes("RGBa", (2, 2), pink + black + black + pink).resize((32, 32), Image.Resampling.NEAREST)

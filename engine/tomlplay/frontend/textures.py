@@ -43,6 +43,8 @@ class Texture:
         self.width, self.height = width, height
         self.bind()
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, self._format, width, height, 0, gl.GL_RGBA, self._type, None)
+        if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
+            raise Fault(f"there is not enough graphics memory for a picture of {width:,} by {height:,} pixels")
 
     def write(self, left: int, top: int, texels: NDArray[Any]) -> None:
         texels = np.ascontiguousarray(texels)
