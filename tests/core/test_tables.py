@@ -78,3 +78,24 @@ def test_what_is_cached_for_some_entities_outlasts_only_changes_to_others(seed):
             for (slots, ids), (fresh_slots, fresh_ids) in zip(found, build(world), strict=True):
                 assert (slots, ids.tolist()) == (fresh_slots, fresh_ids.tolist()) and ids.base is fresh_ids.base
     assert kept > 300
+
+
+def test_waves_of_different_prefabs_reuse_the_room_of_those_gone():
+    game = play("".join(f"prefabs.p{n}.vars.v{n} = 0\n" for n in range(12)) + "scenes.play = {}")
+    world = game.world
+    world.spawn("p0", v0=7)
+    for n in range(12):
+        wave = world.spawn(f"p{n}", 50_000).ids
+        world.settle()
+        world.destroy(wave)
+        world.settle()
+    assert len(world.columns["id"]) < 4 * 50_000
+    assert [entity["vars"] for entity in game.state["entities"]] == [{"v0": 7}]
+
+
+def test_a_destroyed_entity_lets_go_of_its_text():
+    world = play(GAME).world
+    made = world.spawn("c", 3, name=np.array(["one", "two", "three"], object)).ids
+    world.destroy(made[1:])
+    world.settle()
+    assert not {"two", "three"} & {value for column in world.columns.values() for value in column.tolist()}

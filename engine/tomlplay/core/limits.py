@@ -1,7 +1,15 @@
 """How large a game may grow. Only the command line raises a limit."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.structs import struct
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @struct(eq=True, frozen=True)
@@ -45,3 +53,15 @@ def out_of_memory() -> Fault:
         "there is not enough memory for this",
         hint="close other programs, or use fewer entities and vars and shorter texts",
     )
+
+
+def reporting_memory(work: Callable[P, R]) -> Callable[P, R]:
+    """Decorates work that copies a whole game, so that running out of memory is a fault like any other."""
+
+    @wraps(work)
+    def run(*arguments: P.args, **keywords: P.kwargs) -> R:
+        with suppress(MemoryError):
+            return work(*arguments, **keywords)
+        raise out_of_memory()  # only here, where the failed work has let go of what it held
+
+    return run

@@ -8,9 +8,10 @@ room that was left, what the run still holds is measured afresh.
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +33,23 @@ def text_bytes(texts: Sequence[str]) -> int:
     return TEXT_OVERHEAD * len(texts) + sum(map(len, texts)) + 3 * sum(map(len, filterfalse(str.isascii, texts)))
 
 
+class Texts(list[str]):
+    """A list that can be referred to weakly."""
+
+
 class Memory:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.at_most = 0
         """Bytes: the last measurement, with all that has been claimed since."""
         self._next_measurement = 0
+        self._working: WeakValueDictionary[int, Texts] = WeakValueDictionary()
+
+    def working_texts(self) -> Texts:
+        """A new list for texts that are in no var yet. They count for as long as the list lives."""
+        texts = Texts()
+        self._working[id(texts)] = texts
+        return texts
 
     def claim(self, size: int, what: str) -> None:
         """Before allocating `size` bytes for `what`, such as "waiting events"."""
@@ -47,43 +59,45 @@ class Memory:
 
     def claim_rows(self, rows: Rows, size: int) -> None:
         """Before the columns of a scene, which need not be open yet, grow to `size` bytes."""
-        self.at_most += max(size - rows.size, 0)
-        if size > _LARGE or self.at_most > self._next_measurement:
+        growth = size - rows.size
+        self.at_most += growth
+        if growth > _LARGE or self.at_most > self._next_measurement:
             is_open = any(world.rows is rows for world in self._run.scenes)
-            self.check("entities and their vars", size - rows.size * is_open)
+            self.check("entities and their vars", growth if is_open else size)
 
-    def claim_text(self, size: int, unstored: Sequence[str] = ()) -> None:
-        """After making `size` bytes of text. `unstored` has it, with any other that may not be in the state yet."""
+    def claim_text(self, size: int) -> None:
+        """Before keeping `size` bytes of new text."""
         self.at_most += size
         if self.at_most > self._next_measurement:
-            self.check("text", unstored=unstored)
+            self.check("text", more_text=size)
 
-    def check(self, what: str, more: int = 0, unstored: Sequence[str] = ()) -> int:
-        """Raise a fault unless `more` bytes fit beside what the run holds. Gives what it holds."""
+    def claim_output(self, value: object) -> None:
+        """Before adding to the tick's outputs."""
+        self.claim_text(_output_bytes(value))
+
+    def check(self, what: str, more: int = 0, more_text: int = 0) -> int:
+        """Raise a fault unless that many more bytes fit beside what the run holds. Gives the total."""
         run, limits = self._run, self._run.game.limits
         if self.at_most > _LARGE:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
-        text = _held_text(run, unstored)
-        held = text + sum(world.rows.size + sum(map(batch_bytes, world.mail.batches())) for world in run.scenes)
+        text = more_text + _held_text(run, self._working.values())
+        total = more + text + sum(world.rows.size + sum(map(batch_bytes, world.mail.batches())) for world in run.scenes)
         limits.check("total_text", text, "bytes of text")
-        limits.check("memory", held + more, f"bytes of memory, with {what},")
-        room = min(limits.total_text - text, limits.memory - held - more)
-        self.at_most = held + more
-        self._next_measurement = self.at_most + max(room // 2, min(limits.total_text, limits.memory) // _FINEST_SHARE)
-        return held
-
-    def claim_output(self, value: object) -> None:
-        """After adding to the tick's outputs."""
-        self.claim_text(_output_bytes(value))
+        limits.check("memory", total, f"bytes of memory, with {what},")
+        room = min(limits.total_text - text, limits.memory - total)
+        self.at_most = total
+        self._next_measurement = total + max(room // 2, min(limits.total_text, limits.memory) // _FINEST_SHARE)
+        return total
 
 
 def _output_bytes(value: object) -> int:
     return _OUTPUT_OVERHEAD + (text_bytes([value]) if isinstance(value, str) else 0)
 
 
-def _held_text(run: Run, unstored: Sequence[str]) -> int:
+def _held_text(run: Run, working: Iterable[Texts]) -> int:
     """A string that many entities share counts once, but each printed line counts."""
-    parts = [_distinct_objects(texts) for texts in (np.array(unstored, object), *_text_arrays(run))]
+    arrays = chain((np.fromiter(texts, object, len(texts)) for texts in working), _text_arrays(run))
+    parts = list(map(_distinct_objects, arrays))
     texts = [text for text in _distinct_objects(np.concatenate(parts)).tolist() if type(text) is str]
     return text_bytes(texts) + sum(_output_bytes(output.value) for output in run.outputs)
 

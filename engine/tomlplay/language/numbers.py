@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 
@@ -16,6 +17,7 @@ _MOST_DECIMALS = 9
 _RELIABLE_DIGITS = 15  # of a float; later ones hold the errors of binary arithmetic
 _EXPONENT_FROM = 1e16
 _DEFAULT_PRECISION = 6
+_PRODUCT_ERROR = 2 * sys.float_info.epsilon  # relative
 
 
 def number_text(number: float, spec: str = "", *, decimals: int = _MOST_DECIMALS) -> str:
@@ -49,7 +51,16 @@ def number_formatter(spec: str, decimals: int = _MOST_DECIMALS) -> Callable[[flo
         precision = int(parts["precision"] or _DEFAULT_PRECISION)
     finer = {"f": f".{precision + 1}f", "%": f".{precision + 3}f", "e": f".{precision + 1}e"}
     probe, shown = finer.get(style, f".{max(precision, 1)}e"), f"{stem}.{precision}{style}"
-    return lambda number: format(_past_half(number, probe), shown)
+    if style not in ("f", "%"):
+        return lambda number: format(_past_half(number, probe), shown)
+    scale = float(10 ** min(precision + 2 * (style == "%"), sys.float_info.max_10_exp))
+
+    def fixed(number: float) -> str:
+        steps = abs(number) * scale
+        may_be_half = abs(steps % 1 - 0.5) <= steps * _PRODUCT_ERROR  # spares most numbers the exact test
+        return format(_past_half(number, probe) if may_be_half else number, shown)
+
+    return fixed
 
 
 def _past_half(number: float, probe: str) -> float:

@@ -1,7 +1,7 @@
 """Values as text."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,14 @@ import numpy as np
 from tomlplay.core import kinds, symbols
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.kinds import TEXT, EntityKind, Kind
+from tomlplay.core.memory import TEXT_OVERHEAD, text_bytes
 from tomlplay.core.world import World
-from tomlplay.language.coercion import apply, plain
-from tomlplay.language.frames import items, lane_count, rows_of
+from tomlplay.language.coercion import blamed, plain
+from tomlplay.language.frames import Frame, items, lane_count, rows_of
 from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
+
+_TEXTS_PER_CLAIM = 512
 
 
 def value_text(kind: Kind, value: Any, world: World | None) -> str:
@@ -56,39 +59,68 @@ def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[A
     return show
 
 
-def _each(show: Callable[[Any], str], value: Any) -> Any:
-    count = lane_count(value)
-    if count is not None and type(value) is tuple:
-        return np.fromiter(map(show, items(value, count)), object, count)
-    return kinds.map_distinct(show, value, object)
+def _for_each_lane(frame: Frame, make: Callable[[Any], str], keys: list[Any]) -> Any:
+    """An array of texts, in which equal keys share one string. They are held, and counted, until the turn ends."""
+    memory, memo = frame.world.run.memory, frame.turn.memo
+    if _for_each_lane not in memo:
+        memo[_for_each_lane] = memory.working_texts()
+    distinct, held = dict.fromkeys(keys), memo[_for_each_lane]
+    first, texts = len(held), map(make, distinct)
+    while block := list(islice(texts, _TEXTS_PER_CLAIM)):
+        memory.claim_text(text_bytes(block))
+        held += block
+    made = held[first:]
+    if len(made) < len(keys):
+        made = map(dict(zip(distinct, made, strict=True)).__getitem__, keys)
+    return np.fromiter(made, object, len(keys))
+
+
+def _text_of(frame: Frame, make: Callable[[Any], str], value: Any, keys: Callable[[Any, int], Iterable[Any]]) -> Any:
+    """`make(value)`, or, where the value has lanes, `make` of each of its `keys`."""
+    if frame.size is not None and (count := lane_count(*value if type(value) is list else [value])) is not None:
+        return _for_each_lane(frame, make, list(keys(value, count)))
+    text = make(value)
+    frame.world.run.memory.claim_text(TEXT_OVERHEAD + len(text) * (1 if text.isascii() else 4))
+    return text
 
 
 def as_text(scope: Scope, value: Expr, spec: str, place: Place) -> Expr:
     value = plain(scope, value, place)
     kind, run = value.kind, value.run
     if isinstance(kind, EntityKind):
-        value = Expr(TEXT, lambda frame: _each(lambda slot: value_text(kind, slot, frame.world), run(frame)))
-    elif kind not in (TEXT, kinds.NUMBER, kinds.BOOL, kinds.VECTOR):
+
+        def name(frame: Frame) -> Any:
+            return _text_of(frame, lambda slot: value_text(kind, slot, frame.world), run(frame), items)
+
+        return as_text(scope, Expr(TEXT, blamed(name, place)), spec, place)
+    if kind not in (TEXT, kinds.NUMBER, kinds.BOOL, kinds.VECTOR):
         raise Fault(f"{kind} cannot be shown as text", place)
-    if value.kind is TEXT and not spec:
+    if kind is TEXT and not spec:
         return value
-    show = _formatter(scope, value.kind, spec, place)
-    return apply(TEXT, lambda given: _each(show, given), [value], place)
+    show = _formatter(scope, kind, spec, place)
+    if value.constant:
+        return constant(TEXT, show(value.value))
+    return Expr(TEXT, blamed(lambda frame: _text_of(frame, show, run(frame), items), place))
 
 
 def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
-    limits = scope.game.limits
+    limits, runs = scope.game.limits, [piece.run for piece in pieces]
 
-    def single(parts: Any) -> str:
-        limits.check("text", sum(map(len, parts)), "characters in one text")
+    def join(parts: Sequence[str]) -> str:
+        if (length := sum(map(len, parts))) > limits.text:
+            limits.check("text", length, "characters in one text")
         return "".join(parts)
 
-    def join(*parts: Any) -> Any:
-        count = lane_count(*parts)
-        if count is None:
-            return single(parts)
-        return np.fromiter(map(cache(single), rows_of(parts, count)), object, count)  # equal texts share their memory
+    def alone(frame: Frame) -> Any:
+        texts = runs[0](frame)
+        longest = len(texts) if type(texts) is str else max(map(len, texts.tolist()), default=0)
+        limits.check("text", longest, "characters in one text")
+        return texts
+
+    def joined(frame: Frame) -> Any:
+        return _text_of(frame, join, [run(frame) for run in runs], rows_of)
 
     if all(piece.constant for piece in pieces):
         limits.check("text", sum(len(piece.value) for piece in pieces), "characters in one text", place)
-    return apply(TEXT, join, pieces, place) if pieces else constant(TEXT, "")
+        return constant(TEXT, "".join(piece.value for piece in pieces))
+    return Expr(TEXT, blamed(joined if len(runs) > 1 else alone, place))

@@ -18,7 +18,7 @@ _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
 _NOT_FOR_LABELS = ("position", "offset", "value", "min", "max", "fill")
 _REACH = 100  # pixels past the view's edge within which a label is still laid out
-_LINE_BYTES = 256  # that a drawn line takes, apart from its characters
+_LINE_BYTES = 512  # that a drawn line takes, apart from its characters
 
 
 def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
