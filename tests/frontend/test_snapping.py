@@ -143,3 +143,28 @@ def test_a_rising_label_keeps_to_the_field(film):
     label = "[scenes.play.rules.say]\non = 'start'\ndo = \"rise('I', [530.5, 20], '#ffff00', duration=1e4)\""
     frames = film(1, more=label)
     assert is_steady(track(frames, YELLOW) - track(frames, GREEN))
+
+
+@pytest.mark.parametrize(("scale", "camera"), [(1.37, ""), (1, "smoothing = 0.2"), (1, "position = [500.3, 45]")])
+@pytest.mark.parametrize(
+    "widget",
+    [
+        'text = "II", color = "#ffff00", offset = [0.5, -20]',
+        'text = "I", color = "black", background = "#ffff00", offset = [0, -24], radius = 0',
+        'text = "II", color = "#ffff00", position = "{runner.position - [0, 20]}"',
+        'value = 1, max = 1, fill = "#ffff00", offset = [0, -20]',
+    ],
+)
+def test_a_widget_keeps_to_its_entity(film, scale, camera, widget):
+    more = f'[scenes.play.ui]\ntag = {{ each = "runner", {widget} }}'
+    frames = film(scale, camera, more)
+    runner = [((frame > 100) == RED).all(axis=2).nonzero()[1].min() for frame in frames]
+    assert is_steady(track(frames, YELLOW) - runner)
+
+
+@pytest.mark.parametrize(
+    "widget", ['each = "box", offset = [0, 20]', 'each = "runner", position = "{first(box).position + [0, 20]}"']
+)
+def test_a_label_at_a_still_place_keeps_to_the_field(film, widget):
+    frames = film(1, more=f'[scenes.play.ui]\ntag = {{ text = "II", color = "#ffff00", {widget} }}')
+    assert is_steady(track(frames, YELLOW) - track(frames, GREEN))

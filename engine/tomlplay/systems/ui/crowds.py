@@ -9,6 +9,7 @@ import numpy as np
 from tomlplay import Canvas, Fault, Names, Point, Position, World
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT
+from tomlplay.systems.ui.following import Anchors, anchors_of
 from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
@@ -34,18 +35,18 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         for key, table in style.live.items()
     }
     look = SimpleNamespace(**tree.values(_DEFAULTS | style.fixed | live))
-    position = view.bound[0].view(Position)
-    x, y = look.position or position.value
-    moved = (0.0, 0.0) if look.position else tuple(position.moved)
+    anchors = anchors_of(tree.world, view, look.position)
+    (x, y), moved = look.position or view.bound[0].view(Position).value, (anchors.moved_x, anchors.moved_y)
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
-    if node.kind == "image":
-        _paint_images(tree, look, Point(x, y), moved, canvas)
-        return
-    if node.kind == "bar":
-        _paint_bars(look, Point(x, y), moved, canvas)
+    with canvas.following(*anchors):
+        if node.kind == "image":
+            _paint_images(tree, look, Point(x, y), moved, canvas)
+            return
+        if node.kind == "bar":
+            _paint_bars(look, Point(x, y), moved, canvas)
     if node.kind == "label" or node.table.has("text"):
         behind = 1 - canvas.blend
-        _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), canvas)
+        _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), anchors, canvas)
 
 
 def _distinct(name: Any) -> list[tuple[str, Any]]:
@@ -94,7 +95,7 @@ def _paint_images(tree: Tree, look: Any, at: Point, moved: tuple[Any, ...], canv
             )
 
 
-def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, canvas: Canvas) -> None:
+def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, anchors: Anchors, canvas: Canvas) -> None:
     painter, shared = Painter(tree), vars(look)
     if node.kind == "bar":
         shared |= {"background": 0, "border": 0}
@@ -106,9 +107,9 @@ def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, canv
     if "align" not in columns and "anchor" not in columns and look.align == "center":
         look.align = side_of(look.anchor)
     if _is_plain(look, columns):
-        _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), canvas)
+        _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), anchors.rows(seen), canvas)
         return
-    for number, index in enumerate(seen.tolist()):
+    for number, (index, anchor) in enumerate(zip(seen.tolist(), anchors.rows(seen), strict=True)):
         box = Box("label", "", shared | {key: column[number] for key, column in columns.items()})
         if "align" not in columns and box.look.align == "center":
             box.look.align = side_of(box.look.anchor)
@@ -117,7 +118,8 @@ def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, canv
         frame = Frame(
             at.x.item(index) - across * box.width * scale, at.y.item(index) - down * box.height * scale, scale
         )
-        painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
+        with canvas.following(*anchor):
+            painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
 
 
 def _check_room(world: World, node: Node, texts: list[str], canvas: Canvas) -> None:
@@ -140,14 +142,17 @@ def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:
     return not boxed and look.align == side_of(look.anchor)
 
 
-def _paint_words(look: Any, columns: dict[str, list[Any]], xs: list[float], ys: list[float], canvas: Canvas) -> None:
+def _paint_words(
+    look: Any, columns: dict[str, list[Any]], xs: list[float], ys: list[float], anchors: list[Any], canvas: Canvas
+) -> None:
     alike = {key: getattr(look, key) for key in ("font", "align", "shadow", "outline_color", "layer")}
     alike["size"] = min(max(look.font_size * look.scale, 1), LARGEST_FONT)
     alike["outline"] = look.outline * look.scale
     alike["valign"] = {0: "top", 0.5: "center", 1: "bottom"}[anchor_shares(look.anchor)[1]]
     own = (columns.get(key) or repeat(getattr(look, key)) for key in ("text", "color", "opacity"))
-    for x, y, text, color, opacity in zip(xs, ys, *own, strict=False):
-        canvas.text(text, x, y, color=color, opacity=min(max(opacity, 0), 1), **alike)
+    for x, y, anchor, text, color, opacity in zip(xs, ys, anchors, *own, strict=False):
+        with canvas.following(*anchor):
+            canvas.text(text, x, y, color=color, opacity=min(max(opacity, 0), 1), **alike)
 
 
 def _in_view(world: World, at: Point) -> Any:

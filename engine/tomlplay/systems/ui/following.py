@@ -1,0 +1,48 @@
+"""What ties the widgets of an `each` to their entities, so that they neither lag nor wobble against them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay import Point, Position, World
+from tomlplay.systems.sprites import snapping_points
+from tomlplay.systems.ui.declarations import Widget
+
+
+class Anchors(NamedTuple):
+    """The arguments of `Canvas.following`, with a row for each match."""
+
+    entity: NDArray[np.int64]
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    moved_x: NDArray[np.float64]
+    moved_y: NDArray[np.float64]
+
+    def rows(self, chosen: NDArray[np.intp]) -> list[tuple[int, float, float, float, float]]:
+        return list(zip(*(column[chosen].tolist() for column in self), strict=True))
+
+
+def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchors:
+    """`own_place` is the widgets' `position`, if they have one."""
+    entities = matches.bound[0]
+    points, moved = snapping_points(world, entities), entities.view(Position).moved
+    if own_place is None:
+        return Anchors(entities.ids, *points, *moved)
+    tied = _tied(matches, own_place)
+    places = (np.where(*each) for each in zip(tied, points, own_place, strict=True))
+    return Anchors(entities.ids * (tied[0] | tied[1]), next(places), next(places), moved.x * tied[0], moved.y * tied[1])
+
+
+def _tied(matches: Widget, own_place: Point) -> list[NDArray[np.bool_]]:
+    """For each axis, whether `position` moves with the entity. Nudging the entities and reading it again tells."""
+    position, nudged = matches.bound[0].view(Position), own_place
+    if matches.varies("position"):
+        (x, y), moved = np.array(tuple(position.value)), np.array(tuple(position.moved))
+        try:
+            position.value = x + 1, y + 1
+            nudged = matches.position or own_place
+        finally:
+            position.value, position.moved = (x, y), tuple(moved)
+    shifts = (np.broadcast_to(new - old, matches.match_count) for new, old in zip(nudged, own_place, strict=True))
+    return [abs(shift - 1) < 1e-6 for shift in shifts]
