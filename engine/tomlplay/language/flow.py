@@ -89,13 +89,6 @@ UNKNOWN = Unknown()
 
 
 @struct(frozen=True, slots=True)
-class Write:
-    flow: Flow
-    family: Family | None = None
-    initial: bool = False
-
-
-@struct(frozen=True, slots=True)
 class Site:
     """A place in the code, as compiled for one scene."""
 
@@ -103,6 +96,14 @@ class Site:
     scene: str | None
     guarded: bool
     """It runs only if a condition holds."""
+
+
+@struct(frozen=True, slots=True)
+class Write:
+    flow: Flow
+    family: Family | None = None
+    initial: bool = False
+    site: Site | None = None
 
 
 @struct(frozen=True, slots=True)
@@ -131,10 +132,18 @@ class Flows:
     comparisons: list[tuple[Site, Flow, Flow]] = field(default_factory=list)
     """Tests for equality, each both ways round."""
     first_values: dict[Hashable, dict[Field, Flow]] = field(default_factory=dict)
-    """Of the vars of each template."""
+    """Of each template's vars, and of its components' texts and tables."""
 
-    def write(self, key: Hashable, flow: Flow, family: Family | None = None, *, initial: bool = False) -> None:
-        self.writes.setdefault(key, []).append(Write(flow, family, initial))
+    def write(
+        self,
+        key: Hashable,
+        flow: Flow,
+        family: Family | None = None,
+        *,
+        initial: bool = False,
+        site: Site | None = None,
+    ) -> None:
+        self.writes.setdefault(key, []).append(Write(flow, family, initial, site))
 
     def spawn(self, template: Hashable, family: Family, given: Mapping[Field, Flow]) -> None:
         for var, flow in self.first_values[template].items():

@@ -278,7 +278,7 @@ class ColumnTarget(Target):
 
     def assign(self, scope: Scope, value: Expr) -> Run:
         self._access(scope, "write")
-        scope.flows.write(self.field, value.flow, self._holders(scope))
+        scope.flows.write(self.field, value.flow, self._holders(scope), site=scope.site(self.place))
         locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
         slot, first, last = self._bound_slot(), self.columns[0], self.columns[-1]
         is_choice = isinstance(self.kind, kinds.Choice)

@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from PIL import Image
 
 from support.games import pointed_at, rule, said
 from tomlplay.runtime.audit import audit
@@ -80,3 +83,9 @@ def test_set_tile_on_an_empty_map(table):
     [fault] = found(text)
     assert fault.severity == "error" and "is empty" in fault.message
     assert not found(f'scenes.play.tilemap = {{ rows = "....", {LEGEND} }}' + rule(do="set_tile([9, 9], '#')"))
+
+
+def test_a_key_that_cannot_be_known_is_not_blamed():
+    text = 'data.rows = ["#"]\n[scenes.play.tilemap]\nrows = "{rows[level]}"\ncell = "{width / 800}"\n'
+    Image.new("RGB", (3, 1)).save(picture := io.BytesIO(), "PNG")
+    assert not found(text + 'image = "s.png"\nlegend."#".frame = 2', **{"s.png": picture.getvalue()})

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tomlplay.core import images, sounds
-from tomlplay.core.declarations import Settings
-from tomlplay.core.faults import Fault, Faults, Place, Report
-from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver
+from tomlplay.core.declarations import Component, Settings, fields_of
+from tomlplay.core.faults import Fault, Faults, Place, Report, Reported
+from tomlplay.core.kinds import Family, Symbol
+from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver, Stored
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.records import flow_of, pinned
 
@@ -42,6 +43,19 @@ class Audit:
             if self._runs(site) and (unknown := self._solver.values(left).unknown) and unknown <= set(sources):
                 yield site, right
 
+    def assignments(self, component: type[Component], name: str) -> Iterator[tuple[Site, Flow, Family | None]]:
+        """Each value that is given to a field of text, in a rule or at birth, and the prefabs that get it."""
+        for write in self._flows.writes.get(fields_of(component)[name], ()):
+            site = write.site or Site(self.game.prefabs[str(write.family)].place, None, guarded=False)
+            if self._runs(site):
+                yield site, write.flow, write.family
+
+    def tables(self, component: type[Component], name: str, prefabs: Family | None) -> list[Any]:
+        """The tables or lists that entities of these prefabs are spawned with in a field."""
+        field = fields_of(component)[name]
+        assert isinstance(field.kind, Symbol)
+        return [field.kind.value_of(found.value) for found in self.values(Stored(field, prefabs, initial=True))]
+
     def values(self, flow: Flow) -> list[Known]:
         return list(self._solver.values(flow).known.values())
 
@@ -59,8 +73,11 @@ class Audit:
         direct = isinstance(flow, Literal)
         slips = (each for each in failed if direct or not self._is_meant(site, each[0], passed))
         for found, slip in islice(slips, _MOST_PER_USE):
-            sure = found.doubt <= (Doubt.NONE if site.guarded else Doubt.STATE)
-            self._report(site, found, slip, sure=direct or (sure and self._compared.isdisjoint(found.parts)))
+            self._report(site, found, slip, sure=direct or self._is_sure(site, found))
+
+    def check_key(self, scene: str, settings: Settings, key: str, check: Callable[[Any], object]) -> None:
+        """The same for the value of a key, or for each item of its list."""
+        self.check(Site(settings.place_of(key), scene, guarded=settings.has("when")), flow_of(settings, key), check)
 
     def check_each(self, scene: str, settings: S, key: str, check: Callable[[S], object]) -> bool:
         """Call `check` with the table as it is for each value of a key. Gives whether it can have no other.
@@ -68,11 +85,14 @@ class Audit:
         Its other keys that vary have some value that they can have, or else their defaults.
         """
         flow, site = flow_of(settings, key), Site(settings.place_of(key), scene, guarded=False)
+        others = fields_of(type(settings)).keys() - {key}
 
         def check_one(value: Any) -> None:
             try:
                 check(pinned(settings, self.values, {key: value}))
             except Fault as fault:
+                if fault.place not in (None, site.place) and any(map(settings.varies, others)):
+                    raise Reported from None  # the stand-in for another key may be the cause
                 fault.place = None if fault.place == site.place else fault.place
                 raise
 
@@ -114,6 +134,10 @@ class Audit:
 
     def _runs(self, site: Site) -> bool:
         return site.scene is None or (site.scene in self.game.scenes and not self.game.scenes[site.scene].abstract)
+
+    def _is_sure(self, site: Site, found: Known) -> bool:
+        tested = (part in self._compared for part in found.parts if found.doubt or isinstance(part, str))
+        return found.doubt <= (Doubt.NONE if site.guarded else Doubt.STATE) and not any(tested)
 
     def _is_meant(self, site: Site, found: Known, passed: set[Any]) -> bool:
         """Whether the value stands for "nothing", or is a mix of parts that each go well with others."""

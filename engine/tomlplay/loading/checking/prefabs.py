@@ -195,7 +195,11 @@ class Prefabs:
             prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size, stripped=stripped
         )
         _sort_values(template, values, node)
-        scope.flows.first_values[template] = {var: values[var][0].flow for var in own}
+        scope.flows.first_values[template] = {
+            field: value.flow
+            for field, (value, _) in values.items()
+            if field in own or field.kind is kinds.TEXT or isinstance(field.kind, kinds.Fixed)
+        }
         return template
 
 

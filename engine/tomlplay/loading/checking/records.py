@@ -19,7 +19,7 @@ from tomlplay.core.views import Group, shown, storable
 from tomlplay.core.world import World
 from tomlplay.language import expressions, names, narrowing
 from tomlplay.language.coercion import coerce, plain
-from tomlplay.language.flow import Flow, Known, Literal
+from tomlplay.language.flow import Flow, Known, Literal, OneOf
 from tomlplay.language.frames import Frame, Run, Turn, narrow, spread
 from tomlplay.language.scope import Expr, Level, Scope, Unit, slot_reader
 from tomlplay.language.statements import compile_actions
@@ -61,6 +61,8 @@ class Record:
     assignable: dict[str, _Assignable] = field(default_factory=dict)
     flows: dict[str, Flow] = field(default_factory=dict)
     """Of the keys that hold one value."""
+    item_flows: dict[str, list[Flow]] = field(default_factory=dict)
+    """Of the keys that hold a list or table of values."""
 
     def view(self, frame: Frame) -> Settings:
         return self.declaration(_Source(self, frame))
@@ -238,6 +240,8 @@ def _compile(scope: Scope, node: Node, record: Record, owner: Field, kind: Kind,
             part = _compile(
                 scope, entry, record, owner, kind.item, f"{what}.{key}" if keyed else f"each item of {what}"
             )
+            if isinstance(part, Expr):
+                record.item_flows.setdefault(owner.name, []).append(plain(scope, part, entry.place).flow)
             parts[key] = _getter(scope, part, entry.place) if isinstance(part, Expr) else part
     if keyed:
         return lambda frame: {key: get(frame) for key, get in parts.items()}
@@ -301,7 +305,10 @@ def _keep(scope: Scope, record: Record, name: str, value: Getter | Expr, place: 
 
 
 def flow_of(settings: Settings, key: str) -> Flow:
+    """Of a key's value, or of any item in it."""
     record: Record = settings._source.record
+    if key in record.item_flows:
+        return OneOf(tuple(record.item_flows[key]))
     return record.flows.get(key) or Literal(record.constants[key])
 
 
