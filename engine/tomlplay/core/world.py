@@ -13,7 +13,7 @@ from tomlplay.core.components import Position, Velocity
 from tomlplay.core.declarations import Component, Entity, Settings
 from tomlplay.core.faults import Fault, Place
 from tomlplay.core.loans import Loans
-from tomlplay.core.mail import Mail, join
+from tomlplay.core.mail import Mail, batch_bytes, join
 from tomlplay.core.plan import DESTROYED, ScenePlan, Var, known
 from tomlplay.core.processors import EsperWorld
 from tomlplay.core.run import Output, Run, SceneRequest
@@ -48,7 +48,7 @@ class World:
         """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
         self.vars: dict[str, Any] = {}
         """The scene's vars and timers, in stored form. Systems use `get` and `set`."""
-        self.rows = Rows()
+        self.rows = Rows(run.memory.claim_rows)
         self.columns = self.rows.columns
         self.mail = Mail()
         self.resources: dict[type, Any] = {}
@@ -301,6 +301,7 @@ class World:
 
     def post(self, event: str, count: int, stored: dict[str, Any]) -> None:
         """Deliver events, in stored form, to the rules of every open scene."""
+        self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
         for world in self.run.scenes:
             for box in world.scene.listeners.get(event, ()):
                 self.game.limits.check("events", world.mail.counts.get(box, 0) + count, "waiting events")
@@ -322,6 +323,7 @@ class World:
 
     def output(self, kind: str, value: Any) -> None:
         """Hand something to whoever runs the game, such as ("print", text)."""
+        self.run.memory.claim_output(value)
         self.run.outputs.append(Output(kind, value))
 
     def reseed(self, turn: int = 0) -> None:

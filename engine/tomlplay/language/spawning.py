@@ -142,7 +142,12 @@ def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
     scope.level.usage.spawned.add(template.prefab)
     scope.flows.spawn(template, family, {field: value.flow for field, value in given.items()})
 
+    computed = {*given, *(field for field, _ in template.early)}  # these are all held until the rows exist
+    entity_bytes = template.layout.row_bytes + 8 * sum(len(field.columns) for field in computed)
+
     def make(frame: Frame) -> Any:
+        if frame.size:
+            frame.world.run.memory.claim(frame.size * entity_bytes, "entities and their vars")
         values = {field: run(frame) for field, run in runs.items()} if runs else {}
         start = template.make(frame.world, frame.values[birth_slot], index.run(frame), frame.size, values, frame.rank)
         return start if frame.size is None else np.arange(start, start + frame.size)

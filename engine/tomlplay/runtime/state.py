@@ -30,7 +30,7 @@ _LEAST_JSON = 80  # bytes for an entity with no vars
 
 def hash_of(game: Game) -> str:
     """A digest of the whole state, the same on every machine."""
-    return digest(take(game))
+    return digest(take(game, copies=2))
 
 
 def state_of(game: Game) -> dict[str, Any]:

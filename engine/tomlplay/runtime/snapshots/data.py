@@ -120,6 +120,11 @@ def canonical(data: Any) -> Any:
 
 def to_bytes(data: Any) -> bytes:
     """A line of JSON, and then the bytes of each array that it mentions."""
+    return b"".join(byte_parts(data))
+
+
+def byte_parts(data: Any) -> list[Any]:
+    """Buffers that add up to `to_bytes`. The arrays are not copied."""
     arrays = []
 
     def mention(array: Any) -> Any:
@@ -128,7 +133,7 @@ def to_bytes(data: Any) -> bytes:
         return {_ARRAY: dtype_to_descr(array.dtype), "shape": array.shape}
 
     line = json.dumps(data, default=mention, separators=(",", ":"), check_circular=False)
-    return b"".join([line.encode(), b"\n", *arrays])
+    return [line.encode(), b"\n", *arrays]
 
 
 def _with_titles(descr: Any) -> Any:

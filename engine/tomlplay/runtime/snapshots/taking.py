@@ -18,9 +18,10 @@ from tomlplay.core.plan import DESTROYED, Var
 from tomlplay.core.tables import Slots, Table
 from tomlplay.core.world import World
 from tomlplay.language.spawning import GIVEN
-from tomlplay.runtime.snapshots.data import canonical, to_bytes
+from tomlplay.runtime.snapshots.data import byte_parts, canonical
 from tomlplay.runtime.snapshots.owned import texts_of
 from tomlplay.runtime.snapshots.resources import pack_resources
+from tomlplay.runtime.snapshots.sizing import COPIES, check_snapshot_fits
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -37,9 +38,10 @@ IDENTITY = [
 _NOT_STATE = ("area", "bindings", "called", "cosmetic", "given", "prefab_vars", "prefabs", "stripped")
 
 
-def take(game: Game) -> Snapshot:
-    """Call it between ticks."""
+def take(game: Game, *, copies: int = COPIES) -> Snapshot:
+    """Call it between ticks. Raises a fault unless that many `copies` of it fit in the limit `memory`."""
     run, plan = game.run, game.plan
+    check_snapshot_fits(run, copies)
     return {
         "tick": run.tick,
         "seed": run.seed,
@@ -72,7 +74,10 @@ def essence(snapshot: Snapshot) -> Snapshot:
 
 
 def digest(snapshot: Snapshot) -> str:
-    return hashlib.sha256(to_bytes(essence(snapshot))).hexdigest()[:32]
+    hashed = hashlib.sha256()
+    for part in byte_parts(essence(snapshot)):
+        hashed.update(part)
+    return hashed.hexdigest()[:32]
 
 
 def mailboxes(world: World) -> dict[str, dict[str, Kind]]:

@@ -10,6 +10,7 @@ from tomlplay.core.kinds import Kind
 from tomlplay.core.structs import struct
 from tomlplay.core.views import Columns
 from tomlplay.core.world import World
+from tomlplay.language.numbers import number_text
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
@@ -141,5 +142,5 @@ def as_text(plain: Any, digits: int = 2) -> str:
     if isinstance(plain, bool) or plain is None:
         return str(plain).lower()
     if isinstance(plain, int | float):
-        return f"{round(plain, digits) + 0.0:.12g}"
+        return number_text(plain, decimals=digits)
     return ", ".join(as_text(item, digits) for item in plain) if isinstance(plain, list | tuple | dict) else str(plain)
