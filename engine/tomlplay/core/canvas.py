@@ -201,12 +201,25 @@ class Canvas:
 
         Arrays, with a value for each sprite of every call, serve for `sprites` and `lines` alone.
         """
-        back = 1 - self.blend
-        outer, self._anchor = self._anchor, Anchor(entity, (x - moved_x * back, y - moved_y * back), (moved_x, moved_y))
+        outer, self._anchor = self._anchor, self._anchor_at(entity, x, y, moved_x, moved_y)
         try:
             yield
         finally:
             self._anchor = outer
+
+    def following_each(self, *columns: NDArray[Any]) -> Iterator[None]:
+        """`following` for each row of its five arguments in turn, which costs far less than a block for each."""
+        outer, (entity, (x, y), moved) = self._anchor, self._anchor_at(*columns)
+        places, moves = (zip(np.asarray(a).tolist(), np.asarray(b).tolist(), strict=True) for a, b in ((x, y), moved))
+        try:
+            for self._anchor in map(Anchor, np.asarray(entity).tolist(), places, moves):
+                yield
+        finally:
+            self._anchor = outer
+
+    def _anchor_at(self, entity: Values, x: Values, y: Values, moved_x: Values, moved_y: Values) -> Anchor:
+        back = 1 - self.blend
+        return Anchor(entity, (x - moved_x * back, y - moved_y * back), (moved_x, moved_y))
 
     @contextmanager
     def clip(self, left: float, top: float, width: float, height: float) -> Iterator[None]:

@@ -110,3 +110,8 @@ def test_a_reload_at_another_tick_rate_keeps_a_late_starter_in_step():
     new, _ = continue_in(old, lambda: Game(load("game.tick_rate = 10" + GAME.format("fps = 10")), enter=False))
     with new:
         assert (frames(old), played(new, 1)) == ([0, 2], [1, 3])
+
+
+def test_a_looping_clip_replaces_the_end_of_a_one_shot():
+    game = play(GAME.format("fps = 60, end = 'destroy', play = 'run', clips.run.frames = 2"))
+    assert played(game.game, 8) == [1, 0] * 4

@@ -3,6 +3,7 @@
 from tomlplay import App, Phase
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.appearance import snapping_points
+from tomlplay.systems.sprites.audit import add_audit
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.playback import animate
 from tomlplay.systems.sprites.shapes import Shapes, collider_shapes, sprite_shapes
@@ -26,6 +27,7 @@ def plugin(app: App) -> None:
     app.add_component("sprite", Sprite)
     app.add_component("facing", Facing)
     app.add_component("animation", Animation)
+    app.add_check(add_audit)
     app.add_resource(CarriedFrames)
     app.add_resource(SeenAnimations, cosmetic=True)
     app.add_system(Phase.LATE, face, needs=Facing)

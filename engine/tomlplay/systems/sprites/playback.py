@@ -36,9 +36,10 @@ def animate(world: World) -> None:
     for number in with_one_shots:
         entities = world.tables(Animation, Sprite)[number]
         passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
-        columns, _ = pair_column(passing.view(Sprite).sheet, 1)
-        shown, length = _progress(world, passing, columns)
-        world.destroy(passing[shown >= length])
+        if len(passing):  # a clip that has just begun can have another end
+            columns, _ = pair_column(passing.view(Sprite).sheet, 1)
+            shown, length = _progress(world, passing, columns)
+            world.destroy(passing[shown >= length])
 
 
 def _follow_edited_clips(world: World, tables: list[Group]) -> None:

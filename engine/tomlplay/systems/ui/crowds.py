@@ -1,8 +1,9 @@
 """Draws a widget for every entity that its `each` matches. Bars and images are array work."""
 
+from collections.abc import Iterator
 from itertools import repeat
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from tomlplay.systems.ui.tree import Box, Frame, Node, Tree, side_of
 _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
 _NOT_FOR_LABELS = ("position", "offset", "value", "min", "max", "fill")
+_VERTICAL: dict[float, Literal["top", "center", "bottom"]] = {0: "top", 0.5: "center", 1: "bottom"}
 _REACH = 100  # pixels past the view's edge within which a label is still laid out
 _LINE_BYTES = 512  # that a drawn line takes, apart from its characters
 
@@ -106,10 +108,11 @@ def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, anch
     _check_room(tree.world, node, columns.get("text") or [look.text] * len(seen), canvas)
     if "align" not in columns and "anchor" not in columns and look.align == "center":
         look.align = side_of(look.anchor)
+    following = canvas.following_each(*(column[seen] for column in anchors))
     if _is_plain(look, columns):
-        _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), anchors.rows(seen), canvas)
+        _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), following, canvas)
         return
-    for number, (index, anchor) in enumerate(zip(seen.tolist(), anchors.rows(seen), strict=True)):
+    for number, (_, index) in enumerate(zip(following, seen.tolist(), strict=True)):
         box = Box("label", "", shared | {key: column[number] for key, column in columns.items()})
         if "align" not in columns and box.look.align == "center":
             box.look.align = side_of(box.look.anchor)
@@ -118,8 +121,7 @@ def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, anch
         frame = Frame(
             at.x.item(index) - across * box.width * scale, at.y.item(index) - down * box.height * scale, scale
         )
-        with canvas.following(*anchor):
-            painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
+        painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
 
 
 def _check_room(world: World, node: Node, texts: list[str], canvas: Canvas) -> None:
@@ -143,16 +145,33 @@ def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:
 
 
 def _paint_words(
-    look: Any, columns: dict[str, list[Any]], xs: list[float], ys: list[float], anchors: list[Any], canvas: Canvas
+    look: Any,
+    columns: dict[str, list[Any]],
+    xs: list[float],
+    ys: list[float],
+    following: Iterator[None],
+    canvas: Canvas,
 ) -> None:
-    alike = {key: getattr(look, key) for key in ("font", "align", "shadow", "outline_color", "layer")}
-    alike["size"] = min(max(look.font_size * look.scale, 1), LARGEST_FONT)
-    alike["outline"] = look.outline * look.scale
-    alike["valign"] = {0: "top", 0.5: "center", 1: "bottom"}[anchor_shares(look.anchor)[1]]
-    own = (columns.get(key) or repeat(getattr(look, key)) for key in ("text", "color", "opacity"))
-    for x, y, anchor, text, color, opacity in zip(xs, ys, anchors, *own, strict=False):
-        with canvas.following(*anchor):
-            canvas.text(text, x, y, color=color, opacity=min(max(opacity, 0), 1), **alike)
+    size, outline = min(max(look.font_size * look.scale, 1), LARGEST_FONT), look.outline * look.scale
+    valign = _VERTICAL[anchor_shares(look.anchor)[1]]
+    texts, colors = (columns.get(key) or repeat(getattr(look, key)) for key in ("text", "color"))
+    opacities = np.broadcast_to(np.clip(columns.get("opacity", look.opacity), 0, 1), len(xs)).tolist()
+    for _, x, y, text, color, opacity in zip(following, xs, ys, texts, colors, opacities, strict=False):
+        canvas.text(
+            text,
+            x,
+            y,
+            font=look.font,
+            size=size,
+            color=color,
+            align=look.align,
+            valign=valign,
+            opacity=opacity,
+            shadow=look.shadow,
+            outline=outline,
+            outline_color=look.outline_color,
+            layer=look.layer,
+        )
 
 
 def _in_view(world: World, at: Point) -> Any:

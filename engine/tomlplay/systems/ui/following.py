@@ -19,9 +19,6 @@ class Anchors(NamedTuple):
     moved_x: NDArray[np.float64]
     moved_y: NDArray[np.float64]
 
-    def rows(self, chosen: NDArray[np.intp]) -> list[tuple[int, float, float, float, float]]:
-        return list(zip(*(column[chosen].tolist() for column in self), strict=True))
-
 
 def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchors:
     """`own_place` is the widgets' `position`, if they have one."""
