@@ -21,6 +21,7 @@ from tomlplay.core.run import Output
 from tomlplay.core.storage import Store
 from tomlplay.core.world import World
 from tomlplay.language.syntax import Code
+from tomlplay.runtime.audit import audit
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, load_game
 
@@ -70,7 +71,7 @@ def load(
 def faults(game: str | Path, **options: Any) -> list[Fault]:
     """The errors and warnings that `check` would give. Takes the options of `load`."""
     try:
-        return load(game, **options).warnings
+        return audit(load(game, **options))
     except Faults as found:
         return found.faults
 

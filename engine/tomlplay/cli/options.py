@@ -2,10 +2,11 @@
 
 import argparse
 import dataclasses
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.core.faults import suggest
+from tomlplay.core.faults import Faults, suggest
 from tomlplay.core.limits import Limits
 
 if TYPE_CHECKING:
@@ -64,6 +65,18 @@ def _allow(path: Path, digest: str) -> bool:
 def consent_of(options: argparse.Namespace) -> "Consent | None":
     """None leaves it to the player's remembered consent."""
     return _allow if options.allow_plugins else None
+
+
+def load_audited(options: argparse.Namespace) -> "Loaded":
+    """A game that is fit to be given to others. Its warnings are printed."""
+    from tomlplay.runtime.audit import audit
+
+    faults = audit(loaded := load(options))
+    if any(fault.severity == "error" for fault in faults):
+        raise Faults(faults)
+    for warning in faults:
+        print(warning, file=sys.stderr)
+    return loaded
 
 
 def load(options: argparse.Namespace) -> "Loaded":

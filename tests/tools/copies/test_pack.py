@@ -151,3 +151,13 @@ def test_an_export_that_fails_at_its_last_step_leaves_the_earlier_one(monkeypatc
     monkeypatch.setattr(Path, "rename", rename)
     assert call("export", "source")[0] != 0
     assert Path("dist/source/source").read_text() == "['vars.n=2']" and len(list(Path("dist").iterdir())) == 1
+
+
+def test_it_takes_the_maps_that_data_names_and_refuses_a_missing_one():
+    game = 'vars.n = 0\ndata.maps = ["a.txt", "b.txt"]\nscenes.play.tilemap.file = "{maps[n]}"'
+    for name, text in {"lone.toml": game, "a.txt": "."}.items():
+        Path(name).write_text(text)
+    status, printed = call("pack", "lone.toml")
+    assert status == 1 and "there is no file 'b.txt'" in printed and not Path("lone.zip").exists()
+    Path("b.txt").write_text(".")
+    assert call("pack", "lone.toml")[0] == 0 and names("lone.zip") == {"game.toml", "a.txt", "b.txt"}

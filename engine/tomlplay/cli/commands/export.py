@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tomlplay.cli.options import add_game_options, load
+from tomlplay.cli.options import add_game_options, load_audited
 from tomlplay.core.faults import printable
 
 
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from tomlplay.tools.copies.export import export
 
-    loaded = load(options)
+    loaded = load_audited(options)
     folder = options.output or Path("dist", loaded.merged.name)
     program = export(loaded, folder, lambda: print("Exporting; this takes a minute...", file=sys.stderr))
     print(printable(f"Made {program}. Players need the whole of its folder."))

@@ -6,7 +6,7 @@ Any --mod and --set are built in.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tomlplay.cli.options import add_game_options, load
+from tomlplay.cli.options import add_game_options, load_audited
 from tomlplay.core.faults import printable
 
 
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from tomlplay.tools.copies.pack import pack
 
-    loaded = load(options)
+    loaded = load_audited(options)
     target = options.output or Path(f"{loaded.merged.name}.zip")
     if target.is_dir():
         target /= f"{loaded.merged.name}.zip"
