@@ -47,6 +47,16 @@ def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
     return System(name, "core", Phase.RULES, run_rules)
 
 
+def _set_up(world: World) -> None:
+    for name, var in world.scene.vars.items():
+        world.vars[name] = var.start(world)
+    for spawn in world.scene.spawns:
+        spawn(world)
+
+
+_SETTING_UP = System("vars and spawn", "core", Phase.ENTER, _set_up)
+
+
 class Game:
     """With `enter=False` no var is set and no scene is open, ready for a snapshot to be restored."""
 
@@ -190,10 +200,7 @@ class Game:
     def _enter(self, scene: ScenePlan) -> None:
         self.run.entries += 1
         world = self.open_world(scene, self.run.entries)
-        for name, var in scene.vars.items():
-            world.vars[name] = var.start(world)
-        for spawn in scene.spawns:
-            spawn(world)
+        run_system(_SETTING_UP, world)
         world.settle()
         self._run_phase(Phase.ENTER, world)
         run_system(self._start_rules, world)

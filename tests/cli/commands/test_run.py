@@ -139,6 +139,19 @@ def test_the_profile_says_why_a_rule_runs_one_match_at_a_time(run):
     assert "system move" in out and "play.double (at most 50 in a tick): it both reads and changes" in out
 
 
+def test_the_profile_has_all_that_opens_and_closes_a_scene(run):
+    game = """
+    prefabs.dot.velocity = [1, 0]
+    scenes.play.spawn.dot = 50000
+    scenes.play.rules.hear = { on = "event(bye)", do = "print('bye')" }
+    scenes.play.rules.begin = { on = "start", each = "dot", do = "dot.velocity.y = 1" }
+    scenes.play.rules.end = { on = "tick", do = ["emit(bye)", "quit()"] }
+    """
+    out = run("ticks = 1", "--profile", game=game)[1]
+    matches = {words[1]: words[-1] for words in map(str.split, out.splitlines()) if words[:1] == ["rule"]}
+    assert matches == {"play.begin": "50,000", "play.end": "1", "play.hear": "1"} and "system vars and spawn" in out
+
+
 def test_only_a_chosen_home_is_touched(tmp_path, home):
     game = write_game(tmp_path / "game", 'scenes.play.rules.keep = { on = "start", do = "save()" }')
     elsewhere = dict.fromkeys(("HOME", "XDG_DATA_HOME", "LOCALAPPDATA"), tmp_path / "user")

@@ -75,3 +75,11 @@ def test_an_edit_is_named_as_the_cause_of_its_change(watch):
     assert "3 -> 8 for box 1, by an edit of the game's files" in session.said
     session.edit("hp", "life")
     assert (session.watching.subject, session.said) == ("", "")
+
+
+def test_a_new_subject_is_recalled_from_before_a_reload(watch):
+    session = watch("")
+    session.score(2)
+    session.edit("speed = 60", "speed = 90")
+    session.watching.explain("play.count")
+    assert "fired twice so far, last at tick 3" in session.said

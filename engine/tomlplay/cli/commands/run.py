@@ -74,6 +74,7 @@ def _check_outputs(options: Namespace) -> None:
 
 def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.core.storage import PlayerSettings, Store
+    from tomlplay.tools.observers.profile import Profiler
     from tomlplay.tools.records import key_of, records_folder
     from tomlplay.tools.replays.playback import Playback
     from tomlplay.tools.saves.files import read_save
@@ -88,7 +89,10 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
         store, slots = Store(folder), Slots(folder)
         stack.callback(_show_notices, store.notices)
         stack.enter_context(store)
-    show = Playback(loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots)
+    observer = Profiler() if options.profile else None
+    show = Playback(
+        loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots, observer=observer
+    )
     if show.differences:
         _tell_of_update(options, show.differences)
     return stack.enter_context(closing(show))
@@ -105,14 +109,12 @@ def _tell_of_update(options: Namespace, differences: list[str]) -> None:
 
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
-    from tomlplay.tools.observers.profile import Profiler
     from tomlplay.tools.saves.files import save_bytes
     from tomlplay.tools.writing import GIF, SAVE, SCREENSHOT, write_output
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None
     draw = _camera(game, options.scale, stack) if film or options.screenshot else None
-    profiler = game.run.observer = Profiler() if options.profile else None
     _print_outputs(game)
     while True:
         if film and draw:
@@ -129,7 +131,7 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
         write_output(options.screenshot, _encoded(draw(1), options.screenshot), SCREENSHOT)
     if film:
         write_output(options.gif, film.finish(), GIF)
-    if profiler:
+    if profiler := game.run.observer:
         print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
 
 

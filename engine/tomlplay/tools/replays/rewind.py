@@ -104,11 +104,9 @@ class History:
             return take(game)
 
     def show_again(self, observer: Any, ticks: int) -> int:
-        """Play at least the last `ticks` ticks aside for an observer, but none from before a reload. Gives how many."""
+        """Play at least the last `ticks` ticks aside for an observer. Gives how many."""
         first = len(self._marks) - 1
         while first > 0 and self.age - self._marks[first].age < ticks:
-            if self._marks[first - 1].loaded is not self._marks[first].loaded:
-                break
             first -= 1
         played = 0
         for mark in self._marks[first:]:
