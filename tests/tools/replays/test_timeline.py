@@ -149,7 +149,12 @@ def test_a_minute_stays_within_reach_under_the_memory_bound(tmp_path):
 
 def test_rewinding_reaches_past_a_reload(tmp_path):
     edits = []
-    line = Timeline(start(tmp_path), apply_edits=lambda old, game: edits.append(old))
+
+    def across_edits(game, snapshot, old):
+        edits.append(old)
+        carry_over(game, snapshot)
+
+    line = Timeline(start(tmp_path), across_edits=across_edits)
     states, old = play_and_remember(line, 50), line.game
     new = start(tmp_path, SAMPLE.replace("worth=bonus", "worth=100"), enter=False)
     carry_over(new, take(old))

@@ -176,7 +176,7 @@ def cut(tmp_path):
         yield desk, paste
 
 
-@pytest.mark.parametrize(("before", "after"), [(0, 0), (30, 0), (0, 30), (0, 100)])
+@pytest.mark.parametrize(("before", "after"), [(0, 0), (30, 0), (0, 30), (100, 0), (0, 100)])
 def test_rewinding_neither_loses_nor_doubles_what_was_cut(cut, before, after):
     desk, paste = cut
     desk.stage.running.timeline.rewind(before)

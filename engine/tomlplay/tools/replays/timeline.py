@@ -12,7 +12,7 @@ from tomlplay.core.input import InputEvent
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.snapshots.restoring import carry_over
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.runtime.snapshots.taking import Snapshot, take
 from tomlplay.tools.replays.recorder import Recorder
 from tomlplay.tools.replays.rewind import History
 from tomlplay.tools.saves.slots import Slots
@@ -28,16 +28,19 @@ _POINT_DIGITS = 2
 
 class Timeline:
     def __init__(
-        self, game: Game, slots: Slots | None = None, apply_edits: Callable[[Loaded, Game], object] | None = None
+        self,
+        game: Game,
+        slots: Slots | None = None,
+        across_edits: Callable[[Game, Snapshot, Loaded], object] | None = None,
     ) -> None:
-        """After a rewind to before a reload, `apply_edits(old, game)` is called to bring the edits along."""
+        """`across_edits(game, snapshot, old)` restores a state from before a reload, and brings the edits along."""
         self.game = game
         self.slots = slots or Slots()
         self.history = History()
         self.practice = False
         """Whether the run has been edited by hand, and so is kept out of the player's records."""
         self._tick_undone = False
-        self._apply_edits = apply_edits
+        self._across_edits = across_edits
         self._waiting: list[InputEvent] = []
         # A replay gets the stored values as they are now, which is too late if entering the game has changed them.
         self._restart(from_snapshot=self.slots.serve(game) or game.run.tick > 0 or game.run.open_store().dirty)
@@ -93,9 +96,10 @@ class Timeline:
         age, game, self._tick_undone = self.history.age, self.game, not ticks
         if (found := self.history.go_back(ticks)) is not None:
             snapshot, loaded = found
-            carry_over(game, snapshot, keep_input=True)
-            if loaded is not game.loaded and self._apply_edits:
-                self._apply_edits(loaded, game)
+            if loaded is not game.loaded and self._across_edits:
+                self._across_edits(game, snapshot, loaded)
+            else:
+                carry_over(game, snapshot, keep_input=True)
             if self.history.age < age:  # a faulty tick is undone whole, stored vars too, since it is to be played again
                 game.resume()
             self.changed()

@@ -46,10 +46,6 @@ def rewind_across_edits(game: Game, snapshot: Snapshot, before: Loaded) -> None:
     _carry(game, snapshot, before, keep_input=True)
 
 
-def apply_edits(before: Loaded, game: Game) -> None:
-    rewind_across_edits(game, take(game), before)
-
-
 def spread_change(game: Game, scene: str, var: str) -> None:
     """After a var of a scene, or of the game, has been set by hand, work out again the values that read it."""
     files = Definitions(game.loaded)

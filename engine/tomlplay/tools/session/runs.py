@@ -18,7 +18,7 @@ from tomlplay.systems.ui import Preferences
 from tomlplay.tools.records import key_of, records_folder
 from tomlplay.tools.replays.timeline import Timeline
 from tomlplay.tools.saves.slots import Slots
-from tomlplay.tools.session.reloading import apply_edits, continue_in
+from tomlplay.tools.session.reloading import continue_in, rewind_across_edits
 from tomlplay.tools.session.sources import Order
 
 _MOST_SOUNDS = 256  # waiting for the next frame
@@ -87,7 +87,7 @@ class Playing(Running):
         self._store, self._slots = Store(self._folder), Slots(self._folder)
         self._replay_kept = False
         seed = random.SystemRandom().randrange(1 << 31) if order.seed is None else order.seed % SEEDS
-        self._timeline = Timeline(self._new_game(loaded, seed), self._slots, apply_edits)
+        self._timeline = Timeline(self._new_game(loaded, seed), self._slots, rewind_across_edits)
         self._serve_outputs()
 
     @property
