@@ -1,4 +1,6 @@
 import dataclasses
+import enum
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
@@ -119,3 +121,24 @@ def test_inherited_slots_are_saved_and_empty_ones_are_passed_over():
     played = holding(Child)
     played.world.resource(Child).kept = 3
     assert saved_and_loaded(played, Child).kept == 3
+
+
+class Mood(enum.IntEnum):
+    CALM = 1
+    CROSS = 2
+
+
+class Tallies(list):
+    def __init__(self):
+        self.kills, self.seen, self.mood = Counter(), defaultdict(list), Mood.CALM
+
+
+def test_containers_and_enums_keep_their_types():
+    played = holding(Tallies)
+    tallies = played.world.resource(Tallies)
+    tallies.append(7)
+    tallies.kills["rat"] += 2
+    tallies.mood = Mood.CROSS
+    back = saved_and_loaded(played, Tallies)
+    assert (back, back.kills["rat"], back.kills["bat"], back.seen["cave"]) == ([7], 2, 0, [])
+    assert back.mood is Mood.CROSS

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-import tomlplay
 from tomlplay.core import kinds
 from tomlplay.core.canvas import Rect, View
 from tomlplay.core.faults import Fault
@@ -19,7 +17,7 @@ from tomlplay.core.plan import DESTROYED, Var
 from tomlplay.core.world import World
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.snapshots.data import thaw
+from tomlplay.runtime.snapshots.resources import unpack_resource
 from tomlplay.runtime.snapshots.rows import Unpacker, fill_fields, restore_rows, whole
 from tomlplay.runtime.snapshots.taking import Snapshot, mailboxes, take
 
@@ -188,15 +186,10 @@ class _Restoration:
             if name not in saved:
                 self.unpacker.differ(f"the var '{name}' is new")
                 continue
-            kind, value = var.kind, saved[name]["value"]
-            packed = {"kind": saved[name]["kind"], "values": value if isinstance(value, list) else [value]}
-            if isinstance(value, str):
-                packed |= {"names": [value], "values": [0]}
-            if (parts := self.unpacker.unpack(packed, kind, 1)) is None:
+            if (value := self.unpacker.unpack_var(saved[name], var.kind)) is None:
                 self.unpacker.differ(f"the var '{name}' holds something else now")
             else:
-                parts = [np.asarray(part, kind.dtype).item() for part in parts]
-                values[name] = tuple(parts) if kind.paired else parts[0]
+                values[name] = value
         return values
 
     def _resources(self, saved: Snapshot, scope: str) -> dict[type, Any]:
@@ -206,15 +199,12 @@ class _Restoration:
             if name not in known:
                 self.unpacker.differ(f"no plugin keeps the resource {name} any longer")
                 continue
-            made = known[name].make
-            instance = restored[made] = made()
-            built_in = known[name].plugin in self.plan.app.built_in  # others may turn a 0 into an array, say
-            classes = {**vars(tomlplay), **getattr(sys.modules.get(made.__module__), "__dict__", {})}
-            for key, data in attributes.items():
-                value = thaw(data, classes)
-                if key.startswith("_") or (built_in and not _same_sort(getattr(instance, key, None), value)):
-                    raise ValueError(f"{name} cannot hold this as its {key}")
-                object.__setattr__(instance, key, value)
+            resource = known[name]
+            instance = restored[resource.make] = unpack_resource(resource, attributes)
+            if resource.plugin in self.plan.app.built_in:  # others may turn a 0 into an array, say
+                new = resource.make()
+                if not all(_same_sort(getattr(new, key, None), getattr(instance, key)) for key in attributes):
+                    raise ValueError(f"{name} cannot hold this")
         return restored
 
     def _input(self, saved: Snapshot, rebound: Mapping[str, Any]) -> dict[str, Any]:
