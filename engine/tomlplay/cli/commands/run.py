@@ -114,7 +114,8 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None
-    draw = _camera(game, options.scale, stack) if film or options.screenshot else None
+    drawing = stack.enter_context(ExitStack())
+    draw = _camera(game, options.scale, drawing) if film or options.screenshot else None
     _print_outputs(game)
     while True:
         if film and draw:
@@ -130,6 +131,7 @@ def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
     if options.screenshot and draw:
         write_output(options.screenshot, _encoded(draw(1), options.screenshot), SCREENSHOT)
     if film:
+        drawing.close()  # the game's pictures make room for the GIF
         write_output(options.gif, film.finish(), GIF)
     if profiler := game.run.observer:
         print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
@@ -154,6 +156,8 @@ def _film(options: Namespace, show: Playback, stack: ExitStack) -> Film:
 def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
     from tomlplay.frontend.offscreen import Offscreen
 
+    side = round(max(game.plan.size) * scale, 0)
+    game.plan.limits.check("image_side", side, "pixels along a side of the picture")  # before the run, not after it
     screen = stack.enter_context(Offscreen(game.plan.find_asset, game.plan.limits))
     return lambda blend: screen.render(game.paint(blend), scale)
 
