@@ -11,6 +11,7 @@ import numpy as np
 from tomlplay.core.canvas import Canvas
 from tomlplay.core.faults import Fault, Report
 from tomlplay.core.input import Input, InputEvent
+from tomlplay.core.limits import out_of_memory
 from tomlplay.core.plan import DESTROYED, ScenePlan
 from tomlplay.core.processors import run_system
 from tomlplay.core.run import Run, SceneRequest
@@ -141,7 +142,8 @@ class Game:
         context, self._context = self._context, None
         try:
             return work() if context is None else context.run(work)
-        except Fault as fault:
+        except (Fault, MemoryError) as error:
+            fault = error if isinstance(error, Fault) else out_of_memory()
             note = f"at tick {self.run.tick}"
             if not any(line.startswith("at tick") for line in fault.notes):
                 fault.notes.append(note + (f", in the scene '{self.world.scene.name}'" if self.run.scenes else ""))

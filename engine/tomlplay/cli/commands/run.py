@@ -6,7 +6,6 @@ It needs no display, and uses the player's own scores and saves only when TOMLPL
 from __future__ import annotations
 
 import io
-import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -52,6 +51,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.runtime.state import state_as_json
+
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
         _check_outputs(options)
@@ -60,7 +61,9 @@ def run(options: Namespace) -> int:
             _play(options, show, stack)
         finally:
             show_failures(show)
-        print(_as_json(show.game) if options.json else _summary(show.game), file=stdout)
+        for piece in state_as_json(show.game) if options.json else [_summary(show.game)]:
+            print(piece, end="", file=stdout)
+        print(file=stdout)
     return int(bool(show.failures))
 
 
@@ -178,19 +181,13 @@ def _show_notices(notices: list[str]) -> None:
         print(Fault(notice, severity="warning"), file=sys.stderr)
 
 
-def _as_json(game: Game) -> str:
-    from tomlplay.runtime.state import state_of
-
-    return json.dumps(state_of(game), check_circular=False)
-
-
 def _summary(game: Game) -> str:
-    from tomlplay.runtime.state import hash_of, vars_of
+    from tomlplay.runtime.state import hash_of, readable, vars_of
 
     run = game.run
     game.paint()  # for its faults
     count = run.living
     where = f"{'quit ' * run.finished}in {' > '.join(world.scene.name for world in run.scenes)}"
     lines = [f"tick {run.tick}: {where}, {count:,} {'entity' if count == 1 else 'entities'}, hash {hash_of(game)}"]
-    lines += [f"  {name} = {json.dumps(value, ensure_ascii=False)}" for name, value in vars_of(game).items()]
+    lines += [f"  {name} = {readable(value)}" for name, value in vars_of(game).items()]
     return "\n".join(map(printable, lines))

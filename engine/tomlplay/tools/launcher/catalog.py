@@ -10,6 +10,7 @@ from tomlplay.core.images import AssetBudget, image_size
 from tomlplay.core.limits import Limits
 from tomlplay.core.storage import PlayerSettings, Store, game_folder
 from tomlplay.core.structs import struct
+from tomlplay.language.numbers import number_text
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.systems.scoring import stored_best
@@ -141,4 +142,4 @@ def read_catalog(settings: PlayerSettings, limits: Limits) -> list[Entry]:
 
 
 def score_text(score: float) -> str:
-    return f"{score:,.2f}".rstrip("0").removesuffix(".")
+    return number_text(score, ",", decimals=2)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tomlplay.core.faults import Fault
 from tomlplay.core.input import InputEvent
+from tomlplay.core.limits import reporting_memory
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.snapshots.restoring import carry_over
@@ -91,6 +92,7 @@ class Timeline:
         self.slots.detach()
         self.changed()
 
+    @reporting_memory
     def rewind(self, ticks: int) -> int:
         """Go back, and give how many ticks that was. After a fault, 0 gives the state before the faulty tick."""
         age, game, self._tick_undone = self.history.age, self.game, not ticks
@@ -134,18 +136,21 @@ class Timeline:
         write_file(folder / LAST_RUN, self._replay(), REPLAY.name)
         return folder / LAST_RUN
 
+    @reporting_memory
     def _replay(self) -> bytes:
         if not self._mid_tick:
             with suppress(Fault):  # a state that cannot be saved has no hash either
                 self._recorder.checkpoint(take(self.game))
         return self._recorder.to_bytes()
 
+    @reporting_memory
     def _restart(self, *, from_snapshot: bool) -> None:
         snapshot = take(self.game)
         self._recorder = Recorder(self.game, snapshot, from_snapshot=from_snapshot)
         self.history.mark(self.game, snapshot, follows=False)
         self._mid_tick, self._snapshots, self._ticks_to_snapshot = False, 0, self._spacing()
 
+    @reporting_memory
     def _take_snapshot(self) -> None:
         snapshot = take(self.game)
         self.history.mark(self.game, snapshot, follows=True)

@@ -6,6 +6,7 @@ from typing import Any
 from tomlplay.core.limits import Limits
 from tomlplay.runtime.snapshots.data import from_bytes, to_bytes
 from tomlplay.runtime.snapshots.restoring import Damaged, reading_untrusted
+from tomlplay.runtime.snapshots.sizing import COPIES
 
 _BYTES_PER_ENTITY = 512
 
@@ -28,4 +29,4 @@ def decompress(packed: bytes, most_bytes: int) -> Any:
 
 def largest_state(limits: Limits) -> int:
     """In bytes, unpacked."""
-    return limits.total_bytes + limits.entities * _BYTES_PER_ENTITY
+    return limits.total_bytes + max(limits.entities * _BYTES_PER_ENTITY, limits.memory // COPIES)

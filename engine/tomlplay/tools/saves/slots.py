@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tomlplay.core.faults import Fault
-from tomlplay.core.limits import Limits
+from tomlplay.core.limits import Limits, reporting_memory
 from tomlplay.core.storage import Store, safe_name
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
@@ -41,6 +41,7 @@ class Slots:
                 times[path] = path.stat().st_mtime_ns, path.parent == self._folder
         return sorted(times, key=times.__getitem__, reverse=True)
 
+    @reporting_memory
     def save(self, game: Game, slot: str) -> None:
         path = None if self._detached else self._path(slot)
         taken = {each.name for each in path.parent.glob("*.save")} if path else self._held.keys()
@@ -55,6 +56,7 @@ class Slots:
             keep_for_now(path, path.parent / _EARLIER, game.plan.limits)
         write_file(path, data, "save")
 
+    @reporting_memory
     def load(self, game: Game, slot: str | Path) -> None:
         """Load a slot, or one of `files`. Held keys, key bindings and all that is stored stay as they are."""
         save, outputs = self._read(slot, game.plan.limits), game.run.outputs

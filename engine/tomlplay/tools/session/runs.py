@@ -9,6 +9,7 @@ from typing import Any
 
 from tomlplay.core.faults import Fault, printable
 from tomlplay.core.input import InputEvent
+from tomlplay.core.limits import reporting_memory
 from tomlplay.core.stage import Sound
 from tomlplay.core.storage import CHANNELS, PlayerSettings, Store
 from tomlplay.runtime.game import Game
@@ -110,6 +111,7 @@ class Playing(Running):
         self._timeline.step()
         self._serve_outputs()
 
+    @reporting_memory
     def reload(self, loaded: Loaded) -> None:
         old = self.game
         new, notes = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old))
