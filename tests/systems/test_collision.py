@@ -122,3 +122,19 @@ def test_rules_that_share_a_prefab_match_as_each_would_alone(edges):
     assert {line[0] for line in together} == set("01245")
     for number, rule in enumerate(rules):
         assert [line for line in together if line[0] == str(number)] == printed([rule])
+
+
+@pytest.mark.parametrize("target", [3, 40, 760, 797])
+@pytest.mark.parametrize(("start", "speed"), [(705, 12_000), (95, -12_000)])
+@pytest.mark.parametrize("edges", ["seamless", "clamp"])
+def test_a_fast_shot_hits_what_lies_on_either_side_of_a_seamless_edge(start, speed, target, edges):
+    game = play(f"""
+        vars.hits = 0
+        prefabs.shot = {{ position = [{start}, 99], velocity = [{speed}, 0], collider.size = 4, edges = "seamless" }}
+        prefabs.rock = {{ position = [{target}, 99], collider.size = 4, edges = "{edges}" }}
+        scenes.play.spawn.shot = 1
+        scenes.play.spawn.near = {{ prefab = "rock" }}
+        scenes.play.spawn.far = {{ prefab = "rock", position = [400, 99] }}
+        scenes.play.rules.count = {{ on = "touch(shot, rock)", do = "hits += 1" }}
+    """)
+    assert [game.step()["hits"], game.step()["hits"]] == [0, 1]

@@ -52,13 +52,36 @@ def follow_parents(world: World) -> None:
     children.view(Attach).carried = held
     if not len(children := children[held]):
         return
-    settings = children.view(Attach)
-    parents, found = world.find(settings.to)
+    parents, found = world.find(children.view(Attach).to)
     if not found.all():
         _bereave(world, children[~found])
         follow_parents(world)
         return
+    _place(children, parents)
 
+
+def place_children(world: World, apart_from: Any) -> None:
+    """Put children at their parents again, now that those have been moved. The ids in `apart_from` stay put."""
+    children = world.group(None, Attach)
+    children = children[~sets.among(children.ids, apart_from)]
+    parents, found = world.find(children.view(Attach).to)
+    if found.any():
+        _place(children[found], parents)
+
+
+def root_ids(world: World, entities: Group) -> Any:
+    """For each entity, the id of the one at the top of its chain of parents: its own, if it is free."""
+    children = world.group(None, Attach)
+    parents, found = world.find(children.view(Attach).to)
+    if not len(children := children[found]):
+        return entities.ids
+    top, _ = _sum_along_chains(children, _rows_of(parents, children))
+    rows = _rows_of(entities, children)
+    return np.where(rows < 0, entities.ids, parents.ids[top[rows]])
+
+
+def _place(children: Group, parents: Group) -> None:
+    settings = children.view(Attach)
     above = _rows_of(parents, children)
     x, y = (np.array(part) for part in settings.offset)
     if (turns := settings.turns).any():

@@ -148,7 +148,7 @@ def _merged(batches: list[Any]) -> Any:
     return kept
 
 
-def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any) -> None:
+def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any, restarted: Any) -> None:
     start, goal = tweens[_FROM], tweens[_TO]
     values = np.where(shares == 1, goal, start + (goal - start) * shares)
     if np.count_nonzero(np.isfinite(values)) < values.size:
@@ -156,7 +156,7 @@ def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any) -> N
     if name == "position":
         position = entities.view(Position)
         moving = entities.has(Velocity)  # movement sets the path of these afresh each tick, and of no others
-        moved = (values - tuple(position.value) + moving * tuple(position.moved)) * (moving | ~over)
+        moved = (values - tuple(position.value) + moving * tuple(position.moved)) * (moving | ~over) * ~restarted
         position.value, position.moved = tuple(values), tuple(moved)
     elif name == "color":
         entities.view(Sprite).color = mix_colors(start[0], goal[0], shares)
@@ -174,12 +174,13 @@ def run_tweens(world: World) -> None:
         tweens = _only(state.running[name], alive)
         laps, end = (world.ticks - tweens[_START]) / tweens[_LENGTH], tweens[_END]
         over = np.where(end == _RETURN, laps >= 2, (laps >= 1) & (end <= _DESTROY))
-        shares = laps
+        shares, restarted = laps, np.zeros(len(laps), bool)
         if np.count_nonzero(end >= _LOOP):
             there_and_back = np.where(over, 0, 1 - np.abs(laps % 2 - 1))
             shares = np.where(end >= _YOYO, there_and_back, np.where(end == _LOOP, laps % 1, laps))
-        begun = laps > 0
-        _write(entities[begun], name, _only(tweens, begun), _eased(shares, tweens[_EASING])[begun], over[begun])
+            restarted = (end == _LOOP) & (laps >= 1) & (shares * tweens[_LENGTH] < 1 - 1e-6)  # a jump, with no path
+        begun, shares = laps > 0, _eased(shares, tweens[_EASING])
+        _write(entities[begun], name, _only(tweens, begun), shares[begun], over[begun], restarted[begun])
         if np.count_nonzero(doomed := over & (end == _DESTROY)):
             world.destroy(entities[doomed])
         state.running[name] = _only(tweens, ~over)

@@ -5,8 +5,9 @@ caller adds them up, and raises to stop a search that has grown too large.
 """
 
 from tomlplay.core.spatial.bodies import Bodies
+from tomlplay.core.spatial.boxes import overlapping_boxes
 from tomlplay.core.spatial.closest import nearest
 from tomlplay.core.spatial.glance import Glance
 from tomlplay.core.spatial.shapes import contacts, within
 
-__all__ = ["Bodies", "Glance", "contacts", "nearest", "within"]
+__all__ = ["Bodies", "Glance", "contacts", "nearest", "overlapping_boxes", "within"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tomlplay import Family, Group, TriggerCall, World, sets, spatial
+from tomlplay import Family, Group, TriggerCall, Velocity, World, sets, spatial
 from tomlplay.systems.collider import Collider, bodies
 from tomlplay.systems.edges import Edges
 
@@ -118,19 +118,34 @@ def _seamless(group: Group) -> Any:
     return seamless & group.has(Edges) if np.count_nonzero(seamless) else None
 
 
+def _with_unbroken_paths(world: World, group: Group, seamless: Any) -> spatial.Bodies:
+    """The group's bodies. Wrapping round clears a path, so one that has just crossed gets it from its velocity."""
+    found = bodies(group)
+    moved = np.array((found.moved_x, found.moved_y))
+    rows = (seamless & ~moved.any(axis=0) & group.has(Velocity)).nonzero()[0]
+    if not len(rows) or world.ticks == 1:  # nothing has moved before the first tick
+        return found
+    step = np.array(tuple(group[rows].view(Velocity).value)) / world.game.tick_rate
+    start = np.array((found.x[rows], found.y[rows])) - step
+    moved[:, rows] = step * ((start < 0) | (start >= [[world.width], [world.height]])).any(axis=0)
+    return replace(found, moved_x=moved[0], moved_y=moved[1])
+
+
 def _with_mirrors(world: World, group: Group) -> tuple[spatial.Bodies, Any]:
-    """The group's bodies and ids, with a copy of each that straddles a seamless edge on the far side."""
-    found, ids = bodies(group), group.ids
+    """The group's bodies and ids, with a copy on the far side of each whose last move straddled a seamless edge."""
     if (seamless := _seamless(group)) is None:
-        return found, ids
+        return bodies(group), group.ids
+    found, ids = _with_unbroken_paths(world, group, seamless), group.ids
     for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
-        place, half = getattr(found, axis), getattr(found, extent) / 2
-        rows = (seamless & ((place < half) | (place > length - half))).nonzero()[0]
-        if len(rows):
-            every = np.concatenate((np.arange(len(ids)), rows))
+        end, half = getattr(found, axis), getattr(found, extent) / 2
+        start = end - getattr(found, f"moved_{axis}")
+        low = (seamless & (np.minimum(start, end) < half)).nonzero()[0]
+        high = (seamless & (np.maximum(start, end) > length - half)).nonzero()[0]
+        if len(low) or len(high):
+            every = np.concatenate((np.arange(len(ids)), low, high))
             parts = {field.name: getattr(found, field.name) for field in fields(found) if field.init}
             parts = {name: part[every] for name, part in parts.items() if isinstance(part, np.ndarray)}
-            parts[axis][len(ids) :] += np.where(place[rows] < length / 2, length, -length)
+            parts[axis][len(ids) :] += np.repeat((length, -length), (len(low), len(high)))
             found, ids, seamless = replace(found, **parts), ids[every], seamless[every]
     return found, ids
 

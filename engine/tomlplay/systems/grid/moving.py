@@ -23,6 +23,7 @@ from tomlplay import (
 )
 from tomlplay.systems.grid import trails
 from tomlplay.systems.grid.trails import Trail
+from tomlplay.systems.solids.steps import refused_steps
 from tomlplay.systems.sprites import Facing
 
 Direction = Literal["none", "right", "down", "left", "up"]
@@ -46,7 +47,7 @@ class Grid(Component):
     wrap: Flag = False
     """Whether it comes back in at the far side of the field. Otherwise the field's edge blocks it."""
     walls: PrefabName = ""
-    """A prefab whose entities each block the cell that they are in."""
+    """A prefab whose entities each block the cell that they are in. With a `body`, solids and solid tiles block too."""
     queue: Annotated[Number, Between(1, _LONGEST_QUEUE)] = 3
     """How many turns can wait. Any more are ignored."""
     turns: Annotated[Number, HIDDEN] = 0
@@ -124,9 +125,11 @@ def _step(world: World, movers: Group) -> None:
     columns, rows = np.floor(world.width / size).clip(1), np.floor(world.height / size).clip(1)
     leaves = np.where(_ACROSS[heading], (column < 0) | (column >= columns), (row < 0) | (row >= rows))
     column, row = np.where(grid.wrap, column % columns, column), np.where(grid.wrap, row % rows, row)
-    blocked = grid.blocked = (heading > 0) & ((leaves & ~grid.wrap) | _walled(world, grid, column, row))
-    stepped = grid.stepped = (heading > 0) & ~blocked
     x, y = (column + 0.5) * size, (row + 0.5) * size
+    stepped = (heading > 0) & ~(leaves & ~grid.wrap) & ~_walled(world, grid, column, row)
+    rows = stepped.nonzero()[0]
+    stepped[rows] = ~refused_steps(world, movers[rows], np.array((x[rows], y[rows])), leaves[rows])
+    grid.stepped, grid.blocked = stepped, (heading > 0) & ~stepped
     if (leading := stepped & movers.has(Trail)).any():
         trails.follow(world, movers[leading], x[leading], y[leading])
     movers[stepped].view(Position).value = x[stepped], y[stepped]
@@ -170,5 +173,5 @@ def step(call: TriggerCall) -> Find:
 
 
 def blocked(call: TriggerCall) -> Find:
-    """blocked(prefab): an entity with a `grid` could not take its step, for a wall or the field's edge."""
+    """blocked(prefab): an entity with a `grid` could not take its step, for a wall, a solid or the field's edge."""
     return _trigger(call, "blocked")

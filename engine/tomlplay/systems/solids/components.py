@@ -30,7 +30,10 @@ class Body(Component):
 
 
 class Solid(Component):
-    """Stops bodies. One that moves pushes them, and carries those that stand on it. Its collider counts as a box."""
+    """Stops bodies. One that moves pushes them and carries those that stand on it. Its collider counts as a box.
+
+    It is held back by a body that has nowhere to go.
+    """
 
     requires = (Collider,)
 

@@ -1,137 +1,152 @@
-"""Does each body's move again, this time minding what is in the way."""
-
-from typing import Any
+"""The systems. `move_bodies` makes each body's move again, minding what is in the way, and others review later ones."""
 
 import numpy as np
 
-from tomlplay import Group, Position, Velocity, World, sets
-from tomlplay.systems.collider import Collider
+from tomlplay import Group, Position, Velocity, World
+from tomlplay.systems.attach import place_children
+from tomlplay.systems.edges import Edges
 from tomlplay.systems.forces import Acceleration
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Paths, Roster, assign, nonzero, vectors
 from tomlplay.systems.solids.components import Body, Solid
-from tomlplay.systems.solids.hits import Hits
-from tomlplay.systems.solids.obstacles import Obstacles, Solids, gather_solids
-from tomlplay.systems.solids.sweep import Contacts, Movers, sweep
-from tomlplay.systems.tilemap.grid import Grid
-from tomlplay.systems.tilemap.state import grid_of, half_sizes
+from tomlplay.systems.solids.history import LastBoxes, is_short, last_boxes, solid_paths, steady_gain
+from tomlplay.systems.solids.hits import clear_hits, record_contacts
+from tomlplay.systems.solids.response import Response, Springs
+from tomlplay.systems.solids.solver import Move
+
+
+def _solid_columns(world: World) -> list[tuple[Mask, Floats, Floats]]:
+    tables = world.query(Position, Solid)
+    return [(solid.seen, *axis) for at, solid in tables for axis in zip(solid.seen_at, at.value, strict=True)]
 
 
 def note_solids(world: World) -> None:
-    for position, solid in world.query(Position, Solid):
-        solid.seen, solid.seen_at = True, position.value
+    for seen, seen_at, position in world.cached(_solid_columns, Solid):
+        seen[:], seen_at[:] = True, position
+
+
+def note_boxes(world: World) -> None:
+    last_boxes(Boxes(world))
+
+
+def _body_columns(world: World) -> list[tuple[Floats, Floats]]:
+    return [axis for at, body in world.query(Position, Body) for axis in zip(body.start, at.value, strict=True)]
 
 
 def mark_starts(world: World) -> None:
-    for position, body in world.query(Position, Body):
-        body.start = position.value
+    for start, position in world.cached(_body_columns, Body):
+        start[:] = position
 
 
 def move_bodies(world: World) -> None:
-    hits = world.resource(Hits)
-    hits.columns = {}
-    bodies = world.group(None, Body, Velocity, Collider)
-    if not len(bodies):
+    clear_hits(world)
+    if not (count := world.cached(Roster).bodies):
         return
-    solids, grid = gather_solids(world), grid_of(world)
-    found: list[dict[str, Any]] = []
-    if solids and np.count_nonzero(solids.loose):  # solid bodies go first, so that the others know where they end
-        loose = solids.group[solids.loose]
-        start = solids.end[:, solids.loose] = np.array(tuple(loose.view(Body).start))
-        solids.shift[:, solids.loose] = np.array(tuple(loose.view(Velocity).value)) / world.game.tick_rate
-        end = _Move(world, loose, solids, grid).run(found)
-        solids.end[:, solids.loose], solids.shift[:, solids.loose] = end, end - start
-        solids.loose[:] = False
-        loose.view(Solid).seen = False
-        bodies = bodies[~sets.among(bodies.ids, loose.ids)]
-    if len(bodies):
-        _Move(world, bodies, solids, grid).run(found)
-    if found:
-        columns = {name: np.concatenate([part[name] for part in found]) for name in found[0]}
-        order = np.lexsort((columns["body"], -columns.pop("left")))
-        hits.columns = {name: column[order] for name, column in columns.items()}
+    boxes = Boxes(world)
+    last, body = last_boxes(boxes), boxes.body_group.view(Body)
+    paths, velocity = solid_paths(boxes, last), vectors(boxes.body_group.view(Velocity).value)
+    note_solids(world)
+    if len(boxes.crates):
+        boxes.group[boxes.crates].view(Solid).seen = False
+    start, last.pressed[:, :count] = vectors(body.start), vectors(body.pressing)
+    boxes.center = paths.end - paths.shift
+    boxes.center[:, :count] = start
+
+    springs = _springs(boxes, last, velocity) if np.count_nonzero(body.bounce) else None
+    move = Move(boxes, paths, velocity / world.game.tick_rate, boxes.ground, world.dt)
+    response = move.solve(last, Response(boxes, velocity, np.zeros(count, np.int64), springs))
+    end, position = boxes.center[:, :count], boxes.body_group.view(Position)
+    assign(position.value, end)
+    assign(position.moved, end - start)
+    if springs:
+        last.velocity[:, :count] = response.velocity
+    _finish(move, last, response, np.zeros(start.shape), np.zeros(start.shape))
 
 
-class _Move:
-    """One tick's move of some bodies."""
+def _springs(boxes: Boxes, last: LastBoxes, velocity: Floats) -> Springs:
+    bodies = boxes.body_group
+    gravity = vectors(bodies.view(Acceleration).value) * (bodies.has(Acceleration) * boxes.world.dt)
+    return Springs(bodies.view(Body).bounce, np.where(gravity, gravity, steady_gain(boxes, last, velocity)))
 
-    def __init__(self, world: World, bodies: Group, solids: Solids | None, grid: Grid | None) -> None:
-        self.world, self.bodies, self.solids, self.grid = world, bodies, solids, grid
-        settings: Any = bodies.view(Body)
-        self.settings = settings
-        self.velocity = np.array(tuple(bodies.view(Velocity).value))
-        self.start = np.array(tuple(settings.start))
-        self.pressed = np.array(tuple(settings.pressing))
-        self.pressing, self.blocked = np.zeros(self.start.shape), np.zeros(self.start.shape)
-        self.ground = np.zeros(len(bodies), np.int64)
-        step = self.velocity / world.game.tick_rate + self._carried()
-        self.movers = Movers(self.start.copy(), half_sizes(bodies), step, settings.drops, np.ones(len(bodies)))
 
-    def run(self, hits: list[dict[str, Any]]) -> Any:
-        """Move the bodies, add to `hits`, and give where they end."""
-        bodies, settings, end = self.bodies, self.settings, self.movers.center
-        obstacles = Obstacles(self.world, self.solids, self.grid, bodies)
-        for contacts in sweep(self.movers, obstacles, np.arange(len(bodies))):
-            self._respond(contacts, hits)
-        position = bodies.view(Position)
-        position.value, position.moved = tuple(end), tuple(end - self.start)
-        bodies.view(Velocity).value = tuple(self.velocity)
-        settings.pressing, settings.blocked = tuple(self.pressing), tuple(self.blocked)
-        settings.grounded, settings.ground = self.blocked[1] > 0, self.ground
-        return end
+def _finish(move: Move, last: LastBoxes, response: Response, blocked: Floats, pressing: Floats) -> None:
+    """Write what a move has done, apart from the bodies' positions."""
+    boxes, count = move.boxes, len(move.boxes.bodies)
+    assign(boxes.body_group.view(Velocity).value, response.velocity)
+    record_contacts(response, last.pressed, blocked, pressing)
+    lag = (move.paths.end - boxes.center)[:, count:]
+    np.copyto(last.lag[:, count:], lag, where=(move.paths.end != last.center)[:, count:])
+    if np.count_nonzero(lag):
+        rows = nonzero(lag).nonzero()[0] + count
+        # What has no path would keep one for ever, since nothing sets it afresh.
+        path = (move.paths.shift[:, rows] - lag[:, rows - count]) * nonzero(boxes.moved[:, rows])
+        position = boxes.group[rows].view(Position)
+        position.value, position.moved = tuple(boxes.center[:, rows]), tuple(path)
+    last.center, last.half = boxes.center, boxes.half
 
-    def _carried(self) -> Any:
-        """How far each body's ground takes it."""
-        solids, ground = self.solids, self.settings.ground
-        if solids is None or not np.count_nonzero(ground):
-            return 0.0
-        rows = np.minimum(solids.ids.searchsorted(ground), len(solids.ids) - 1)
-        return solids.shift.take(rows, 1) * ((solids.ids[rows] == ground) & ~solids.loose[rows])
 
-    def _respond(self, contacts: Contacts, hits: list[dict[str, Any]]) -> None:
-        body, axis, side, solid, shift = contacts
-        dt, inward = self.world.dt, self.velocity[axis, body] * side
-        ids, names, loose = self._identify(solid)
-        rebound = np.maximum(inward * self.settings.bounce[body], 0)
-        if np.count_nonzero(rebound):
-            rebound[rebound <= self._pull(body, axis) * 2 * dt] = 0  # too weak to lift it clear, so it comes to rest
-        outward = np.where(inward > 0, rebound, -inward)
-        self.velocity[axis, body] = 0.0 - outward * side
-        # A solid shoves a body along for as long as it moves, but gives it no speed to keep.
-        self.movers.step[axis, body] = -side * np.where(
-            loose, outward * dt, np.maximum(np.where(outward > 0, outward * dt, -np.inf), -shift * side)
-        )
-        self.blocked[axis, body] = side
-        standing = (axis == 1) & (side > 0) & (rebound == 0)
-        self.ground[body[standing]] = ids[standing]
+def review_tweens(world: World) -> None:
+    if boxes := _displaced(world):
+        travels = nonzero(boxes.moved) | is_short(boxes.center - last_boxes(boxes).center, boxes)
+        _review(boxes, travels, replacing=True)
 
-        mark = side * (ids + np.where(ids == 0, names + 0.5, 0))
-        new = (mark != self.pressed[axis, body]) & (mark != self.pressing[axis, body])
-        self.pressing[axis, body] = np.where(rebound > 0, 0, mark)
-        if Hits in self.world.scene.notes and np.count_nonzero(new):
-            columns = {
-                "body": self.bodies.ids[body],
-                "solid": ids,
-                "normal_x": np.where(axis == 0, -side, 0),
-                "normal_y": np.where(axis == 1, -side, 0),
-                "impact": np.maximum(inward - shift * side / dt, 0),
-                "tile": self.grid.names[names] if self.grid else np.full(len(body), "", object),
-                "left": self.movers.left[body],
-            }
-            hits.append({name: column[new] for name, column in columns.items()})
 
-    def _identify(self, solid: Any) -> tuple[Any, Any, Any]:
-        """For each thing met: its id or 0, the number of its tile's name or 0, and whether it is a loose body."""
-        ids, names, loose = np.zeros(len(solid), np.int64), np.zeros(len(solid), np.intp), np.zeros(len(solid), bool)
-        entity = solid >= 0
-        if self.solids:
-            ids[entity], loose[entity] = self.solids.ids[solid[entity]], self.solids.loose[solid[entity]]
-        if self.grid:
-            names[~entity] = self.grid.blocker_names.take(-1 - solid[~entity])
-        return ids, names, loose
+def review_edges(world: World) -> None:
+    """A body that has wrapped round into a solid stays at the edge that it left. This reviews plugins' moves too."""
+    if not (boxes := _displaced(world)):
+        return
+    last, field = last_boxes(boxes), np.array([[world.width], [world.height]])
+    travels = is_short(boxes.center - last.center, boxes)
+    wrapped = nonzero((last.center < 0) | (last.center >= field)) & ~nonzero(boxes.moved) & ~travels
+    if len(refused := boxes.inside(wrapped[boxes.bodies].nonzero()[0]).body):
+        boxes.center[:, refused], travels[refused] = last.center[:, refused].clip(0, field - SLACK), True
+        boxes.group[refused].view(Position).value = tuple(boxes.center[:, refused])
+    _review(boxes, travels | nonzero(boxes.moved) & boxes.group.has(Edges), replacing=False)
 
-    def _pull(self, body: Any, axis: Any) -> Any:
-        """The strength of each body's acceleration along an axis."""
-        pull, bodies = np.zeros(len(body)), self.bodies[body]
-        if np.count_nonzero(pulled := bodies.has(Acceleration)):
-            x, y = bodies[pulled].view(Acceleration).value
-            pull[pulled] = abs(np.where(axis[pulled], y, x))
-        return pull
+
+def review_attached(world: World) -> None:
+    """A child travels when its parent does, however far behind it has been held, and jumps when its parent jumps."""
+    if not (boxes := _displaced(world)):
+        return
+    last = last_boxes(boxes)
+    step = boxes.center - last.center
+    step[:, boxes.bodies] = boxes.center[:, boxes.bodies] - vectors(boxes.body_group.view(Body).start)
+    if _review(boxes, is_short(step, boxes) | is_short(step - last.lag - boxes.moved, boxes), replacing=True):
+        place_children(world, apart_from=boxes.ids)
+
+
+def _displaced(world: World) -> Boxes | None:
+    """The boxes, if any has been moved since the last move."""
+    roster, last = world.cached(Roster), world.resource(LastBoxes)
+    if not roster.bodies:
+        return None
+    center = vectors(Group(world, roster.slots).view(Position).value)
+    return None if last.ids is roster.ids and not np.count_nonzero(center != last.center) else Boxes(world)
+
+
+def _review(boxes: Boxes, travels: Mask, *, replacing: bool) -> bool:
+    """Make again the moves since the last, and give whether anything ends elsewhere than it was put.
+
+    A `replacing` move takes the place of the one that a body made by its velocity, and does not follow on from it.
+    """
+    last, count, body = last_boxes(boxes), len(boxes.bodies), boxes.body_group.view(Body)
+    goal, origin = boxes.center, vectors(body.start)
+    displaced = nonzero(goal - last.center)
+    boxes.center = np.where(travels, last.center, goal)
+    if replacing:
+        rows = ((displaced & travels)[:count] & nonzero(origin - last.center[:, :count])).nonzero()[0]
+        boxes.center[:, rows] = origin[:, rows]
+        taken = boxes.inside(rows).body
+        boxes.center[:, taken] = np.where(travels, last.center, goal)[:, taken]
+    step, shift = (goal - boxes.center)[:, :count], (goal - boxes.center) * boxes.solid
+    shift[:, :count] = 0
+
+    move = Move(boxes, Paths(goal, shift), step, np.where(displaced[:count], 0, boxes.ground), 0.0)
+    response = move.solve(last, Response(boxes, vectors(boxes.body_group.view(Velocity).value), boxes.ground, None))
+    diverted = nonzero(abs(boxes.center - goal) > SLACK / 1000)
+    boxes.center = np.where(diverted, boxes.center, goal)
+    np.copyto(last.lag, goal - boxes.center, where=displaced)
+    if len(rows := diverted[:count].nonzero()[0]):
+        end, position = boxes.center[:, rows], boxes.group[rows].view(Position)
+        position.value, position.moved = tuple(end), tuple((end - origin[:, rows]) * travels[rows])
+    _finish(move, last, response, vectors(body.blocked), vectors(body.pressing))
+    return bool(diverted.any())

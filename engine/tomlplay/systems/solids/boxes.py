@@ -1,0 +1,215 @@
+"""A scene's bodies and solids as boxes, and the search for what lies near a body.
+
+Vectors in this package are arrays of two rows, x and y, with a column for each thing.
+"""
+
+from typing import Any, NamedTuple, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay import Group, Names, Position, Velocity, World, spatial
+from tomlplay.systems.attach import Attach, root_ids
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.solids.components import Body, OneWay, Solid
+from tomlplay.systems.tilemap.model import ONE_WAY
+from tomlplay.systems.tilemap.state import grid_of, half_sizes
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Rows: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+SLACK = 1e-6
+"""Pixels. Boxes that overlap by less than this only meet: it absorbs rounding."""
+
+
+def vectors(field: Any) -> Floats:
+    """A copy of a vector field."""
+    return np.array((field.x, field.y))
+
+
+def assign(field: Any, values: Floats) -> None:
+    """Write a vector field."""
+    field.x, field.y = values[0], values[1]
+
+
+def nonzero(vectors: Floats | Mask) -> Mask:
+    """Which vectors are other than zero."""
+    found: Mask = np.logical_or(vectors[0], vectors[1])
+    return found
+
+
+def flush(center: Floats, reach: Floats, side: Floats | float) -> Floats:
+    """Where a body lies against a box on its `side` without overlapping it, however the subtraction rounds."""
+    place = center - reach * side
+    return np.where(abs(center - place) < reach, np.nextafter(place, -side * np.inf), place)
+
+
+def first_of_each(order: Rows, body: Rows) -> Rows:
+    """From an order that keeps each body's pairs together, the first of each body."""
+    bodies = body.take(order)
+    leads = np.ones(len(order), bool)
+    leads[1:] = bodies[1:] != bodies[:-1]
+    return order[leads]
+
+
+def overlapping(gap: Floats, reach: Floats) -> Mask:
+    """Which pairs overlap, given the vectors between their centres and the sums of their half sizes."""
+    depth = reach - abs(gap)
+    overlap: Mask = np.minimum(depth[0], depth[1]) > SLACK
+    return overlap
+
+
+class Paths(NamedTuple):
+    """How the solids travel in a move. It has a column for every box."""
+
+    end: Floats
+    shift: Floats
+    loose: Mask | None = None
+    """The solid bodies that have yet to move. Their `end` is where they start, and their `shift` where they head."""
+
+
+class Near(NamedTuple):
+    """Pairs of a body and an obstacle."""
+
+    body: Rows
+    row: Rows
+    """The obstacle's, or -1 for a tile."""
+    solid: Ints
+    """Its id, or for a tile -1 minus its cell's number."""
+    center: Floats
+    """At the end of its path."""
+    half: Floats
+    shift: Floats
+    one_way: Mask
+
+    def only(self, kept: Mask) -> "Near":
+        pairs, parts = kept.nonzero()[0], cast(tuple[Any, ...], self)
+        return self if len(pairs) == len(kept) else Near(*[part.take(pairs, -1) for part in parts])
+
+
+_NO_ROW, _NO_ROWS, _NO_VECTORS = np.array([-1]), np.empty(0, np.intp), np.empty((2, 0))
+_NOTHING = Near(_NO_ROWS, _NO_ROWS, np.empty(0, np.int64), _NO_VECTORS, _NO_VECTORS, _NO_VECTORS, np.empty(0, bool))
+
+
+class Roster:
+    """The entities that take part: the bodies and then the other solids, each oldest first. It is cached."""
+
+    def __init__(self, world: World) -> None:
+        bodies, solids = world.group(None, Body, Velocity, Collider), world.group(None, Solid, Collider)
+        others = solids[~(solids.has(Body) & solids.has(Velocity))]
+        self.slots = np.concatenate((bodies.by_id().slots, others.by_id().slots))
+        self.bodies = len(bodies)
+        """How many rows are bodies."""
+        self.ids: Ints = Group(world, self.slots).ids
+        self.by_id = self.ids.argsort()
+        group = Group(world, self.slots)
+        self.has_solid, self.has_one_way = group.has(Solid), group.has(OneWay)
+        self.attachable = self.slots[group.has(Attach)]
+
+
+def rows_among(ids: Ints, by_id: Rows, wanted: Ints) -> Rows:
+    """Where each wanted id is among `ids`, which `by_id` sorts, or -1."""
+    rows = by_id.take(ids.searchsorted(wanted, sorter=by_id), mode="clip")
+    return np.where(ids.take(rows) == wanted, rows, -1)
+
+
+class Boxes:
+    """A working copy of the boxes, in the roster's order, and of what stops what."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.grid = world, grid_of(world)
+        self.roster = roster = world.cached(Roster)
+        self.ids, self.bodies = roster.ids, np.arange(roster.bodies)
+        self.group, self.body_group = Group(world, roster.slots), Group(world, roster.slots[: roster.bodies])
+        position, body = self.group.view(Position), self.body_group.view(Body)
+        self.center, self.moved, self.half = vectors(position.value), vectors(position.moved), half_sizes(self.group)
+        self.drops: Mask = body.drops
+        self.ground = cast(Ints, body.ground)
+        self.solid: Mask = self.group.view(Solid).value & roster.has_solid
+        self.one_way: Mask = self.group.view(OneWay).value & roster.has_one_way
+        self.solids = self.solid.nonzero()[0]
+        self.crates = self.solids[: self.solids.searchsorted(roster.bodies)]
+        """The rows that are both bodies and solid."""
+        against: Names = body.against
+        self._filters = [(against == prefab, self.group.is_a(prefab)) for prefab, _ in against.distinct() if prefab]
+        self._roots: Ints | None = None
+        if len(roster.attachable) and np.count_nonzero(cast(Ints, Group(world, roster.attachable).view(Attach).to)):
+            self._roots = root_ids(world, self.group)
+
+    def rows_of(self, ids: Ints) -> Rows:
+        """The row of each id that is a solid and switched on, or -1."""
+        rows = rows_among(self.ids, self.roster.by_id, ids)
+        return np.where(self.solid.take(rows), rows, -1)
+
+    def around(self, rows: Rows, margin: Floats | float = 0.0) -> Near:
+        """What may lie within a margin of some bodies."""
+        center, reach = self.center.take(rows, 1), self.half.take(rows, 1) + margin
+        return self.near(rows, center - reach, center + reach)
+
+    def apart(self, near: Near) -> tuple[Floats, Floats]:
+        """For each pair, the vector from the body's centre to the obstacle's, and its size at which they meet."""
+        return near.center - self.center.take(near.body, 1), near.half + self.half.take(near.body, 1)
+
+    def beneath(self, near: Near) -> Mask:
+        """The pairs in which the body would land on the obstacle, even if that is one-way."""
+        gap, reach = self.apart(near)
+        below: Mask = (gap[1] >= reach[1] - SLACK) & ~self.drops.take(near.body)
+        return below
+
+    def inside(self, rows: Rows) -> Near:
+        """The solids, other than one-way ones, that these bodies overlap."""
+        near = self.around(rows)
+        return near.only(overlapping(*self.apart(near)) & ~near.one_way)
+
+    def near(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None = None, *, riding: bool = False) -> Near:
+        """What could stop these bodies, and may come within their bounds. With no `paths`, the solids stand still.
+
+        Entities that are attached together do not stop one another, except that a `riding` child meets the others.
+        """
+        if not len(rows):
+            return _NOTHING
+        solids = self._near_solids(rows, low, high, paths, riding) if len(self.solids) else _NOTHING
+        tiles = self._near_tiles(rows, low, high)
+        if len(solids.body) and len(tiles.body):
+            return Near(*[np.concatenate(pair, axis=-1) for pair in zip(solids, tiles, strict=True)])
+        return solids if len(solids.body) else tiles
+
+    def _near_solids(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> Near:
+        end, shift, loose = paths or Paths(self.center, np.zeros(self.center.shape))
+        back = shift if loose is None else np.where(loose, -shift, shift)
+        middle, extent = (end - back / 2).take(self.solids, 1), (2 * self.half + abs(shift)).take(self.solids, 1)
+        center, size = (low + high) / 2, (high - low) * (1 + 1e-12) + 4 * SLACK
+        searchers = spatial.Bodies(center[0], center[1], size[0], size[1])
+        found = spatial.Bodies(middle[0], middle[1], extent[0], extent[1])
+        body, row = spatial.overlapping_boxes(searchers, found, self.world.run.count_pairs)
+        if not len(body):
+            return _NOTHING
+        body, row = rows.take(body), self.solids.take(row)
+        wanted = body != row
+        for choosy, accepted in self._filters:
+            wanted &= ~choosy[body] | accepted[row]
+        if (roots := self._roots) is not None:
+            wanted &= (roots[body] != roots[row]) | (riding & (body != row) & (roots[body] != self.ids[body]))
+        body, row = body[wanted], row[wanted]
+        return Near(
+            body, row, self.ids[row], end.take(row, 1), self.half.take(row, 1), shift.take(row, 1), self.one_way[row]
+        )
+
+    def _near_tiles(self, rows: Rows, low: Floats, high: Floats) -> Near:
+        if (grid := self.grid) is None:
+            return _NOTHING
+        body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self.world.run.count_pairs)
+        blocks = grid.blocks.take(cells)
+        kept = blocks.nonzero()[0]
+        cells, count = cells.take(kept), len(kept)
+        return Near(
+            rows.take(body.take(kept)),
+            _NO_ROW.repeat(count),
+            -1 - cells,
+            grid.centers(cells),
+            (grid.cell / 2).repeat(count, 1),
+            np.zeros((2, count)),
+            blocks.take(kept) == ONE_WAY,
+        )

@@ -1,0 +1,137 @@
+"""Frees bodies that overlap a solid before they move: one of the two has grown, appeared or been put there."""
+
+import numpy as np
+
+from tomlplay import sets
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, first_of_each, flush, overlapping
+from tomlplay.systems.solids.history import LastBoxes, is_short
+from tomlplay.systems.solids.shoving import Lanes
+
+_LINES = 128  # the most coordinates on an axis that one search for a free place tries
+
+
+def separate(boxes: Boxes, last: LastBoxes) -> None:
+    """Boxes that grew into something go back to their old size, bodies are put outside, and then the boxes regrow."""
+    wanted, taller = boxes.half.copy(), boxes.half[1] > last.half[1]
+    near = boxes.around(boxes.bodies)
+    counts = ~near.one_way | taller[near.body] | (taller[near.row] & (near.row >= 0))
+    near = near.only(overlapping(*boxes.apart(near)) & counts)
+    if not len(near.body):
+        return
+    rows = np.concatenate((near.body, near.row[near.row >= 0]))
+    origin = np.where(is_short(boxes.center - last.center, boxes), last.center, boxes.center)
+    boxes.half[:, rows] = np.minimum(wanted, last.half)[:, rows]
+    for bodies in boxes.crates, boxes.bodies[~boxes.solid[boxes.bodies]]:  # the first may come to lie on the others
+        if len((inside := boxes.inside(bodies)).body):
+            _push_out(boxes, inside, origin)
+            for body in sets.distinct(boxes.inside(bodies).body)[::-1].tolist():
+                _move_to_free_place(boxes, body, origin[:, body, None])
+    if np.count_nonzero(boxes.half < wanted):
+        for axis in 0, 1:
+            _regrow(boxes, axis, wanted[axis])
+        collider, cut = boxes.group.view(Collider), boxes.half < wanted
+        collider.size = tuple(np.where(cut, 2 * boxes.half, tuple(collider.size)))
+
+
+def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
+    """Push each body the shortest way out of what it overlaps most, if that frees it and takes it through nothing."""
+    gap, reach = boxes.apart(inside)
+    depth = reach - abs(gap)
+    pair = first_of_each(np.lexsort((inside.solid, -depth[0] * depth[1], inside.body)), inside.body)
+    body, axis = inside.body[pair], (depth[1, pair] <= depth[0, pair]).astype(np.intp)
+    outward = np.where(gap[axis, pair] < 0, 1.0, -1.0)
+    start, end = boxes.center, boxes.center.copy()
+    end[axis, body] += depth[axis, pair] * outward
+    refused = np.zeros(len(boxes.ids), bool)
+    refused[body] = (inside.center[axis, pair] - origin[axis, body]) * outward >= reach[axis, pair] - SLACK
+
+    middle, extent = (start + end) / 2, boxes.half + abs(end - start) / 2
+    near = boxes.near(body, (middle - extent)[:, body], (middle + extent)[:, body])
+    near = near.only(~near.one_way | boxes.beneath(near))
+    gap, reach = boxes.apart(near)
+    crossed = overlapping(near.center - middle[:, near.body], near.half + extent[:, near.body])
+    refused[near.body[(crossed & ~overlapping(gap, reach)) | overlapping(near.center - end[:, near.body], reach)]] = (
+        True
+    )
+    boxes.center = np.where(refused, start, end)
+
+
+def _move_to_free_place(boxes: Boxes, body: int, origin: Floats) -> None:
+    """Take the nearest free place that no wall hides from `origin`. If walls hide them all, the nearest beyond."""
+    center, radius = boxes.center[:, body, None], 2 * boxes.half[:, body].max()
+    while np.isfinite(radius * radius):
+        near = boxes.around(np.array([body]), radius)
+        near = near.only(~near.one_way | boxes.beneath(near))
+        reach = boxes.apart(near)[1]
+        # The body's centre must stay out of these boxes, so the nearest place has a coordinate of theirs or its own.
+        low, high = flush(near.center, reach, 1.0), flush(near.center, reach, -1.0)
+        x, y = (_lines(low[axis], high[axis], center.item(axis), radius) for axis in (0, 1))
+        distance = (x - center[0]) ** 2 + (y[:, None] - center[1]) ** 2
+        distance[_covered(x, y, low, high)] = np.inf
+        wall = ((near.row < 0) | (near.row >= len(boxes.bodies))) & ~overlapping(near.center - origin, reach)
+        shadows = np.where(high <= origin + SLACK, -np.inf, low), np.where(low >= origin - SLACK, np.inf, high)
+        hidden = _covered(x, y, shadows[0][:, wall], shadows[1][:, wall])
+        enclosed = hidden[[0, -1]].all() and hidden[:, [0, -1]].all()
+        in_sight = np.where(hidden, np.inf, distance)
+        for choices, furthest in (in_sight, 2 if enclosed else 1), (distance, 1 if enclosed else -1):
+            row, column = divmod(int(choices.argmin()), len(x))
+            if choices[row, column] <= furthest * radius * radius:
+                boxes.center[:, body] = x[column], y[row]
+                return
+        radius *= 2
+
+
+def _lines(low: Floats, high: Floats, center: float, radius: float) -> Floats:
+    edges = np.concatenate((low, high))
+    edges = sets.distinct(edges[abs(edges - center) < radius])
+    lines: Floats = np.concatenate((edges[:: len(edges) // _LINES + 1], [center - radius, center, center + radius]))
+    return np.sort(lines)
+
+
+def _covered(x: Floats, y: Floats, low: Floats, high: Floats) -> Mask:
+    """For each crossing of the lines, by y and then x, whether it lies inside any of the boxes."""
+    left, right = x.searchsorted(low[0] + SLACK, "right"), x.searchsorted(high[0] - SLACK)
+    top, bottom = y.searchsorted(low[1] + SLACK, "right"), y.searchsorted(high[1] - SLACK)
+    changes = np.zeros((len(y) + 1, len(x) + 1), np.intp)
+    for rows, columns, change in (top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1):
+        np.add.at(changes, (rows, columns), change)
+    covered: Mask = changes.cumsum(0).cumsum(1)[:-1, :-1] > 0
+    return covered
+
+
+def _regrow(boxes: Boxes, axis: int, wanted: Floats) -> None:
+    """Grow toward the `wanted` half sizes, as far as there is room."""
+    center, half, fixed = boxes.center[axis], boxes.half[axis], slice(len(boxes.bodies), None)
+    before, lacking = center.copy(), wanted - half
+    lacking[boxes.bodies] = 0
+    # A solid that is no body keeps its centre, so it grows by as much as the tighter side allows.
+    old = half[fixed].copy()
+    grown = np.minimum(_extend(boxes, axis, 1.0, lacking), _extend(boxes, axis, -1.0, lacking))
+    center[fixed], half[fixed] = before[fixed], old + grown[fixed]
+
+    # A body grows evenly where it can, then into any free space, and pushes others aside only for the rest.
+    for side, share, pushing in (1, 1, False), (-1, 2, False), (1, 2, False), (-1, 2, True), (1, 2, True):
+        lacking = (wanted - half) * share
+        lacking[fixed] = 0
+        _extend(boxes, axis, side, lacking, pushing=pushing)
+    np.copyto(half, wanted, where=wanted - half <= SLACK)
+    np.copyto(center, before, where=abs(center - before) <= SLACK / 1000)
+
+
+def _extend(boxes: Boxes, axis: int, side: float, lengths: Floats, *, pushing: bool = True) -> Floats:
+    """Move one side of each box outward by up to so many pixels, and give how far each went."""
+    lacking, distance = lengths.copy(), lengths.max()
+    nobody, unbounded = np.full(len(lengths), -1), np.full(len(boxes.bodies), np.inf)
+    while lacking.max() > SLACK / 2:
+        lanes, growth = Lanes(boxes, axis, side, distance), np.maximum(lacking, 0)
+        if not pushing:
+            np.minimum.at(growth, lanes.ahead.body, np.maximum(lanes.clearance(lanes.ahead, lanes.start), 0))
+        place, growth, _ = lanes.solve(lanes.start, growth, nobody, unbounded)
+        boxes.center[axis] = (place + growth / 2) * side
+        boxes.half[axis] += growth / 2
+        lacking -= growth
+        if not pushing or growth.max() <= SLACK / 2:
+            break
+        distance *= 2  # along a row, the growths add up
+    return lengths - lacking

@@ -1,0 +1,245 @@
+"""Seeded random worlds, in which nothing may enter or cross a solid, riders keep their place, and bounces lose height.
+
+A new kind of surface joins by adding itself to a world in `FIXTURES`, and its shape to `obstacles`.
+"""
+
+import os
+import random
+
+import numpy as np
+import pytest
+
+from tomlplay import Position, Velocity
+from tomlplay.systems.collider import Collider
+from tomlplay.systems.forces import Acceleration
+from tomlplay.systems.solids import Body, OneWay, Solid
+from tomlplay.systems.tilemap.model import SOLID
+from tomlplay.systems.tilemap.state import grid_of
+from tomlplay.testing import load, play
+
+SEEDS = range(int(os.environ.get("TOMLPLAY_RANDOM_WORLDS", "6")))
+TOLERANCE = 1e-5  # pixels
+COLUMNS, ROWS, CELL = 14, 11, 32
+ROOM = "\n".join(["#" * COLUMNS, *["#" + "." * (COLUMNS - 2) + "#"] * (ROWS - 2), "#" * COLUMNS])
+GAME = """
+[prefabs]
+wall = { solid = true, collider.size = 20 }
+lift = { extends = "wall", one_way = true }
+driven = { extends = "lift", velocity = [0, 0] }
+placed = { extends = "lift", vars = { home = "{self.position}", swing = [0, 0] } }
+stepper = { extends = "lift", grid = { speed = 9 } }
+hook = { vars.serial = 0 }
+hung = { extends = "lift", attach = {} }
+mover = { body = {}, collider.size = 20, acceleration = [0, 0] }
+crate = { extends = "mover", solid = true }
+[scenes.play.rules.swing]
+on = "tick"
+each = "placed"
+do = "placed.position = placed.home + placed.swing * sin(200 * (time - dt))"
+[scenes.play.rules.turn_back]
+on = "every(0.5)"
+each = "driven"
+do = "driven.velocity = -driven.velocity"
+[scenes.play.tilemap]
+legend = { "#" = { solid = true, name = "rock" }, "-" = { one_way = true, name = "ledge" } }
+"""
+LIFTS = {
+    "velocity": "spawn(driven, {box}, velocity={swing} * 2)",
+    "rule": "spawn(placed, {box}, swing={swing})",
+    "tween": "tween(spawn(lift, {box}), position={at} + {swing}, duration=0.4, ease='in-out', end='yoyo')",
+    "attach": "h = spawn(hook, position={at})\nspawn(hung, {box}, attach={{to: h}})\n"
+    "tween(h, position={at} + {swing}, duration=0.4, end='yoyo')",
+    "grid": "turn(spawn(stepper, {box}), '{way}')",
+}
+
+
+@pytest.fixture(scope="module")
+def room():
+    return load(f"{GAME}rows = '''\n{ROOM}'''")
+
+
+@pytest.fixture(scope="module")
+def open_air():
+    return load(f"{GAME}rows = '.'\n[scenes.play]\nsize = [4000, 4000]")
+
+
+def boxes(group):
+    """Ids, and the centres and half sizes as rows of x and y."""
+    center, size = (np.array(tuple(field)).T for field in (group.view(Position).value, group.view(Collider).size))
+    return group.ids, center, size / 2
+
+
+def obstacles(world):
+    """What is solid on all sides, as `boxes` gives it. A tile's id is negative."""
+    solids, grid = world.group(Solid).by_id(), grid_of(world)
+    solids = solids[solids.view(Solid).value & ~(solids.has(OneWay) & solids.view(OneWay).value)]
+    cells = (grid.blocks == SOLID).ravel().nonzero()[0]
+    tiles = -1 - cells, grid.centers(cells).T, np.full((len(cells), 2), CELL / 2)
+    return [np.concatenate(parts) for parts in zip(boxes(solids), tiles, strict=True)]
+
+
+def relations(game):
+    """The pairs of a body's and an obstacle's ids, the vectors between them, and their lengths when they meet."""
+    (ids, center, half), (others, places, halves) = boxes(game.world.group(Body).by_id()), obstacles(game.world)
+    pairs = np.stack(np.broadcast_arrays(ids[:, None], others), axis=-1)
+    distinct = pairs[..., 0] != pairs[..., 1]
+    return pairs[distinct], (places - center[:, None])[distinct], (halves + half[:, None])[distinct]
+
+
+def point(chance):
+    """Round numbers are as likely as any, since they make things meet exactly."""
+    place = [chance.uniform(CELL + 16, (count - 1) * CELL - 16) for count in (COLUMNS, ROWS)]
+    return [round(part / 8) * 8 for part in place] if chance.random() < 0.5 else place
+
+
+def amount(chance, most):
+    return chance.choice([0, most // 2, -most // 2, chance.uniform(-most, most)])
+
+
+def size(chance, most):
+    return [chance.choice([8, 16, 32, chance.uniform(2, most)]) for _ in "xy"]
+
+
+def a_lift(chance, kind=None, at=None, extent=None, most=100):
+    at = at or point(chance)
+    one_way = chance.choice(["true", "false", "false"])
+    box = f"position={at}, collider={{size: {extent or size(chance, 100)}}}, one_way={one_way}"
+    way, swing = chance.choice(["left", "right", "up", "down"]), [amount(chance, most), amount(chance, most)]
+    return LIFTS[kind or chance.choice(list(LIFTS))].format(at=at, box=box, swing=swing, way=way)
+
+
+def a_body(chance):
+    speed, bounce = chance.choice([0, 200, 200, 3000]), chance.choice([0, 0, 0, 0.7, 1])
+    return (
+        f"spawn({chance.choice(['mover', 'crate'])}, position={point(chance)}, collider={{size: {size(chance, 30)}}}, "
+        f"velocity={[amount(chance, speed), amount(chance, speed)]}, body={{bounce: {bounce}}}, "
+        f"acceleration=[0, {chance.choice([0, 1500, 1500])}])"
+    )
+
+
+def a_row_of_crates(chance):
+    step = chance.choice([[16, 0], [0, -16], [0, -18]])
+    place = f"[clamp({point(chance)[0]} + {step[0]} * index, 48, 400), max({point(chance)[1]} + {step[1]} * index, 48)]"
+    return f"spawn(crate, count=4, position={place}, collider={{size: 16}}, acceleration=[0, 1500])"
+
+
+FIXTURES = [
+    lambda chance: f"set_tile({point(chance)}, '{chance.choice(['rock', 'ledge'])}')",
+    lambda chance: f"spawn(wall, position={point(chance)}, collider={{size: {size(chance, 120)}}})",
+    a_lift,
+    a_lift,
+    a_body,
+    a_body,
+    a_row_of_crates,
+]
+
+
+def a_change(chance):
+    """Code that moves or resizes something, which must take no body through a solid."""
+    body, wall = (f"nearest({prefab}, {point(chance)})" for prefab in ("mover", "wall"))
+    return chance.choice(
+        [
+            f"{body}.collider.size = {size(chance, 50)}",
+            f"{wall}.collider.size = {size(chance, 120)}",
+            f"{body}.velocity = {[amount(chance, 900), amount(chance, 900)]}",
+            f"tween({body}, position={point(chance)}, duration={chance.choice([0.1, 0.5])})",
+        ]
+    )
+
+
+def furnished(room, chance):
+    game = play(room)
+    for make in [*FIXTURES, *chance.choices(FIXTURES, k=14)]:
+        game.do(make(chance))
+    return game.step()
+
+
+def assert_no_overlap(pairs, gap, reach):
+    assert not pairs[(reach - abs(gap)).min(axis=1) > TOLERANCE].tolist()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_body_enters_or_crosses_a_solid(room, seed):
+    chance = random.Random(seed)
+    game = furnished(room, chance)
+    pairs, gap, reach = relations(game)
+    for _ in range(70):
+        if chance.random() < 0.3:
+            game.do(a_change(chance))
+        bodies = game.world.group(Body)
+        speeds = np.array(tuple(bodies.view(Velocity).value))
+        swift = bodies.ids[abs(speeds).min(axis=0) > 100]  # these can go round a corner and back within a tick
+        _, new_gap, new_reach = now = relations(game.step())
+        assert_no_overlap(*now)
+        level = (reach - abs(gap) > 1) & (new_reach - abs(new_gap) > 1)
+        crossed = (level[:, ::-1] & (gap * new_gap < 0) & ~level).any(axis=1) & ~np.isin(pairs, swift).any(axis=1)
+        assert not pairs[crossed].tolist()
+        gap, reach = new_gap, new_reach
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_body_is_left_inside_what_appears(room, seed):
+    chance = random.Random(seed)
+    game = furnished(room, chance)
+    for _ in range(25):
+        mover, wall = (f"nearest({prefab}, {point(chance)})" for prefab in ("mover", "wall"))
+        upsets = [
+            chance.choice(FIXTURES)(chance),
+            a_change(chance),
+            f"{mover}.position = {point(chance)}",
+            f"{mover}.position += {[amount(chance, 30), amount(chance, 30)]}",
+            f"{wall}.position = {mover}.position",
+            f"{wall}.solid = not {wall}.solid",
+            f"set_tile({mover}.position, 'rock')",
+        ]
+        assert_no_overlap(*relations(game.do("\n".join(chance.sample(upsets, 2))).step()))
+
+
+@pytest.mark.parametrize("kind", LIFTS)
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_a_heap_keeps_its_place_on_a_lift(open_air, seed, kind):
+    chance = random.Random(seed)
+    game = play(open_air).do(a_lift(chance, kind, [2000, 2000], [200, 10], most=300))
+    left = 1900
+    for _ in range(chance.randint(1, 4)):
+        width, bottom = chance.choice([20, chance.uniform(8, 40)]), 1995
+        for prefab in [*["crate"] * chance.randint(0, 4), chance.choice(["crate", "mover"])]:
+            height = chance.choice([20, chance.uniform(4, 30)])
+            place = f"position={[left + width / 2, bottom - height / 2]}, collider={{size: {[width, height]}}}"
+            game.do(f"spawn({prefab}, {place}, acceleration=[0, 1500], body={{ground: first(lift)}})")
+            bottom -= height
+        left += width + chance.choice([0, 0, 3])
+
+    def places():
+        return boxes(game.world.group(Body).by_id())[1] - game["first(lift).position"]
+
+    before = places()
+    for _ in range(40):
+        game.step()
+        assert places() == pytest.approx(before, abs=TOLERANCE)
+        assert game["all(m.body.grounded for m in mover)"]
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_bounces_give_no_energy(room, seed):
+    chance = random.Random(seed)
+    game = play(room)
+    for _ in range(6):
+        game.do(FIXTURES[0](chance)).do(FIXTURES[1](chance))
+    for _ in range(20):
+        pull, velocity = [amount(chance, 400), chance.uniform(300, 3000)], [amount(chance, 600), amount(chance, 600)]
+        settings = f"velocity={velocity}, acceleration={pull}, body={{bounce: {chance.choice([0.5, 0.9, 1, 1])}}}"
+        game.do(f"spawn(mover, position={point(chance)}, {settings})")
+    pull = np.array(tuple(game.world.group(Body).by_id().view(Acceleration).value)).T
+
+    def energies():
+        bodies = game.world.group(Body).by_id()
+        velocity = np.array(tuple(bodies.view(Velocity).value)).T + pull / 120  # it is stored half a tick behind
+        return (velocity**2 / 2 - pull * boxes(bodies)[1]).sum(axis=1)
+
+    game.step()
+    least, resting = energies(), (pull**2).sum(axis=1) / 120**2 / 2
+    for _ in range(120):
+        game.step()
+        assert (energies() <= least + resting + TOLERANCE).all()
+        least = np.minimum(least, energies())
