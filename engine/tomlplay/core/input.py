@@ -35,8 +35,11 @@ class Input:
         """The presses, releases and text of this tick. A system that removes one hides it from the rules."""
         self.muted = False
         """While a system sets this each tick, as a focused text field does, no action is held."""
+        self.received = False
+        """Whether any event has been sent to it. This is no part of the game's state."""
 
     def send(self, event: InputEvent) -> None:
+        self.received = True
         if event.point is not None:
             self.latest_pointer = event
         elif event.key.startswith("mouse-") and event.kind != "text":

@@ -50,3 +50,13 @@ def test_a_name_that_is_not_utf_8_hides_no_save(tmp_path):
             os.utime(draft, (1000, 1000))
             file = draft.replace(folder / name)
             wait_until(lambda file=file: file in watcher.take(), "the save", timeout=8)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_not_utf_8_hides_no_removal(tmp_path):
+    (file := tmp_path / "game.toml").write_text("")
+    with closing(Watcher([tmp_path])) as watcher:
+        assert watcher.ready.wait(20)
+        file.unlink()
+        (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("")
+        wait_until(lambda: file in watcher.take(), "the removal", timeout=8)

@@ -64,6 +64,7 @@ def under_way(*more):
 def reloaded(played, *versions, **options):
     for version in versions:
         loaded = load(version, **options)
+        played.release("x")  # any input, or the reloads would be taken for one slow save
         played = Played(continue_in(played.game, lambda loaded=loaded: Game(loaded, enter=False))[0])
     return played
 
@@ -166,7 +167,8 @@ def cut(tmp_path):
         desk.frames(70)
         main.write_text(text.replace(ANIMALS, ""))
         desk.stage.reload()
-        desk.frames(70)
+        desk.frames(69)
+        desk.tap("x")
         assert "rat" not in desk.game.plan.prefabs
 
         def paste():

@@ -15,6 +15,7 @@ from tomlplay.tools.inspector.watching import Watching
 from tomlplay.tools.pane import ACCENT, CARD, DIM, EDGE, FAINT, GROUND, TEXT, Action, Pane
 from tomlplay.tools.session.reloading import spread_change
 from tomlplay.tools.session.runs import Running
+from tomlplay.tools.session.slow_saves import forget_cut
 
 _WIDTH, _MARGIN = 380, 14
 _LEAST_HEIGHT, _UNSCALED_HEIGHT = 600, 720  # of the screen
@@ -138,6 +139,7 @@ class Inspector:
             if not value.entity:
                 spread_change(self.game, value.scene, value.label)
         finally:
+            forget_cut(self.game)
             timeline.edited()
             self._changed()
 

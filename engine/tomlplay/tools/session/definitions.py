@@ -18,7 +18,7 @@ _NAMING_TABLES = ("vars", "timers", "formulas", "data")
 
 class Definitions:
     def __init__(self, loaded: Loaded) -> None:
-        self.plan, self._root = loaded.plan, loaded.merged.root
+        self.loaded, self.plan, self.root = loaded, loaded.plan, loaded.merged.root
         self._paths: dict[str, dict[str, KeyPath]] = {}
         self._found: dict[tuple[KeyPath, str], Definition] = {}
 
@@ -51,13 +51,13 @@ class Definitions:
             while waiting:
                 if (path := waiting.pop()) in sides:
                     found[path] = sides[path]
-                elif path not in found and (node := self._root.find(*path)):
+                elif path not in found and (node := self.root.find(*path)):
                     found[path] = node.plain(), [inner.factor for inner in node.walk()]
                     waiting += filter(None, self._reads(path, node, scene))
         return self._found[start, scene]
 
     def _declared(self, owner: KeyPath, name: str) -> KeyPath | None:
-        return next((path for table in _NAMING_TABLES if self._root.find(*(path := (*owner, table, name)))), None)
+        return next((path for table in _NAMING_TABLES if self.root.find(*(path := (*owner, table, name)))), None)
 
     def _reads(self, path: KeyPath, value: Node, scene: str) -> Iterator[KeyPath | None]:
         parameters = set(takes.texts()) if path[-2] == "formulas" and (takes := value.find("takes")) else set()
@@ -67,7 +67,7 @@ class Definitions:
                 match node:
                     case ast.Attribute(value=ast.Name("self"), attr=name) if path[0] == "prefabs":
                         component = *path[:2], name
-                        in_table = node in fields and self._root.entries(*component)
+                        in_table = node in fields and self.root.entries(*component)
                         yield self._declared(path[:2], name) or ((*component, fields[node]) if in_table else component)
                     case ast.Name("width" | "height" as name):
                         yield (name,)

@@ -19,6 +19,7 @@ from tomlplay.tools.replays.rewind import VERSIONS
 from tomlplay.tools.session.definitions import Definitions
 from tomlplay.tools.session.refreshing import Refresh
 from tomlplay.tools.session.shelf import SceneShelf, Shelf, Version
+from tomlplay.tools.session.slow_saves import catch_up, missing, note_cut, recent_cut
 from tomlplay.tools.session.structure import choose_version, complete
 
 _shelves: WeakKeyDictionary[Game, dict[str, Shelf]] = WeakKeyDictionary()
@@ -30,13 +31,21 @@ def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str
 
     `old` is left as it was, so it can run on after a fault here.
     """
-    new = make_new()
+    present, cut, new = _version(old, take(old), old.loaded), recent_cut(old), make_new()
     _shelves[new] = dict(list(_shelves.get(old, {}).items())[-VERSIONS:])
     try:
-        return new, _carry(new, take(old), old.loaded, keep_input=False)
+        if cut and missing(cut.files, present.files) - missing(cut.files, Definitions(new.loaded)):
+            _shelves[new][_shelf_name(cut.snapshot)] = cut.shelf
+            notes = _carry(new, cut.snapshot, cut.files.loaded, keep_input=False)
+            new.resume()
+            catch_up(new, old.run.tick)
+        else:
+            notes = _carry(new, present.snapshot, old.loaded, keep_input=False)
     except Fault:
         new.close()
         raise
+    note_cut(new, cut or present)
+    return new, notes
 
 
 def rewind_across_edits(game: Game, snapshot: Snapshot, before: Loaded) -> None:
@@ -57,9 +66,12 @@ def _shelf_name(snapshot: Snapshot) -> str:
     return str(snapshot["cosmetic"].get(ShelfName.__name__, {}).get("name", ""))
 
 
+def _version(game: Game, snapshot: Snapshot, loaded: Loaded) -> Version:
+    return Version(snapshot, Definitions(loaded), _shelves.get(game, {}).get(_shelf_name(snapshot), Shelf()))
+
+
 def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) -> list[str]:
-    shelves, files = _shelves.setdefault(game, {}), Definitions(game.loaded)
-    present = Version(snapshot, Definitions(before), shelves.get(_shelf_name(snapshot), Shelf()))
+    present, files = _version(game, snapshot, before), Definitions(game.loaded)
     version = choose_version(present, game.plan)
     completed, scenes, shelf = complete(version, game.plan)
     carry_over(game, completed, keep_input=keep_input)
@@ -78,7 +90,7 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
     game.run.resources.pop(ShelfName, None)
     if not shelf.is_empty():
         name = game.world.resource(ShelfName).name = secrets.token_hex(8)  # a save can hold one from another process
-        shelves[name] = shelf
+        _shelves.setdefault(game, {})[name] = shelf
     if any(
         scene.files.of_beginning(world.scene.name) != files.of_beginning(world.scene.name) for world, scene in worlds
     ):

@@ -38,13 +38,15 @@ class Watcher:
         self._thread.join()
 
     def _watch(self) -> None:
-        polling, heard = None, 0
+        polling, heard, known = None, 0, self._listed()
         while not self._stop.is_set():
             missed_since, worked = heard, False
             with suppress(OSError, RuntimeError, UnicodeError):  # as when a file's name is not UTF-8
                 for paths in self._batches(polling):
                     if missed_since and not worked:
-                        paths |= self._written_since(missed_since)
+                        paths |= self._written_since(missed_since) | (known - self._listed())
+                    known -= paths
+                    known.update(filter(os.path.lexists, paths))
                     heard, worked = time.time_ns(), True
                     self.ready.set()
                     if paths := paths or self._saved_again():
@@ -74,9 +76,13 @@ class Watcher:
         ):
             yield {Path(path) for _, path in changes}
 
+    def _listed(self) -> set[Path]:
+        return {folder / name for folder in self.folders for name in names_in(folder)}
+
     def _written_since(self, nanoseconds: int) -> set[Path]:
-        files = (folder / name for folder in self.folders for name in names_in(folder))
-        return {path for path in files if (_stamp(path) or [0])[0] > nanoseconds - _LONGEST_WAIT_MS * 1_000_000}
+        return {
+            path for path in self._listed() if (_stamp(path) or [0])[0] > nanoseconds - _LONGEST_WAIT_MS * 1_000_000
+        }
 
     def _saved_again(self) -> set[Path]:
         paths = {path for path, stamp in self._recent.items() if _stamp(path) != stamp}
