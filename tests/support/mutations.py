@@ -12,7 +12,8 @@ from support.processes import ROOT
 from tomlplay.core.faults import Fault
 from tomlplay.core.limits import Limits
 from tomlplay.loading.merging.mods import read_tree
-from tomlplay.testing import play
+from tomlplay.runtime.audit import audit
+from tomlplay.testing import load, play
 from tomlplay.tools.show import merged_toml
 
 FOLDERS = sorted(path.parent for path in ROOT.glob("games/*/game.toml"))
@@ -126,7 +127,9 @@ def try_mutant(seed, scratch):
         shutil.copytree(folder, copy)
     (copy / "game.toml").write_text(text, "utf-8")
     try:
-        game = play(copy, seed=seed, limits=LIMITS)
+        loaded = load(copy, limits=LIMITS)
+        assert all(fault.place for fault in audit(loaded))
+        game = play(loaded, seed=seed)
         for key in random.Random(seed).sample(KEYS, 3):
             game.step(2).canvas()
             game.tap(key)

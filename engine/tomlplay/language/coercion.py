@@ -158,7 +158,7 @@ def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "thi
         return want.encode(given, game)
 
     if want.base is kinds.TEXT:
-        scope.flows.uses.append(Use(scope.site(place), value.flow, encode))
+        scope.flows.uses.append(Use(scope.site(place), value.flow, encode, want))
     if not value.constant:
         return apply(want, encode, [value], place)
     try:

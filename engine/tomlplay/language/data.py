@@ -71,12 +71,12 @@ def sequence_of(value: Expr, place: Place) -> Sequence:
     return found
 
 
-def _any_item(value: Expr, lists: Sequence) -> Flow:
+def _any_item(scope: Scope, value: Expr, lists: Sequence) -> Flow:
     def items_of(row: int) -> Iterable[Any]:
         start = lists.starts.item(row)
         return (item(lists.values, index) for index in range(start, start + lists.lengths.item(row)))
 
-    return Computed(items_of, (value.flow,), many=True)
+    return scope.flows.items.setdefault((value.flow, lists), Computed(items_of, (value.flow,), many=True))
 
 
 def length(value: Expr, place: Place) -> Expr:
@@ -113,7 +113,7 @@ def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
         def number_of(names: Any) -> Any:
             return kinds.map_distinct(lambda name: numbers[known(name, numbers, "key")], names, np.float64)
 
-        scope.flows.uses.append(Use(scope.site(place), key.flow, number_of))
+        scope.flows.uses.append(Use(scope.site(place), key.flow, number_of, value.kind))
         key = apply(NUMBER, number_of, [key], place)
     lists = sequence_of(value, place)
 
@@ -124,7 +124,7 @@ def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
     if key.constant:
         return found
     # The items of a list are meant for one use, whichever of them the game has got to so far. A table's need not be.
-    wide = _any_item(value, lists)
+    wide = _any_item(scope, value, lists)
     return replace(found, origin=Narrowest(found.flow, wide) if isinstance(value.kind, Record) else wide)
 
 
@@ -136,7 +136,7 @@ def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
         found = items(kind.values, int(kind.lengths.sum()))
         sets = [frozenset(found[start : start + count]) for start, count in zip(kind.starts, kind.lengths, strict=True)]
         wanted, test = kind.item_kind, lambda row, value: value in sets[row]
-        scope.flows.compare(scope.site(place), part.flow, _any_item(whole, kind))
+        scope.flows.compare(scope.site(place), part.flow, _any_item(scope, whole, kind))
     elif isinstance(kind, Record):
         wanted, test = kinds.TEXT, lambda row, key: key in kind.fields
         scope.flows.compare(scope.site(place), part.flow, _any_key(whole, kind.fields))

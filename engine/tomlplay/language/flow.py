@@ -113,6 +113,8 @@ class Use:
     site: Site
     flow: Flow
     check: Callable[[str], object]
+    category: Hashable
+    """Equal for uses whose checks are."""
 
 
 @struct(frozen=True, slots=True)
@@ -133,6 +135,8 @@ class Flows:
     """Tests for equality, each both ways round."""
     first_values: dict[Hashable, dict[Field, Flow]] = field(default_factory=dict)
     """Of each template's vars, and of its components' texts and tables."""
+    items: dict[tuple[Flow, Hashable], Flow] = field(default_factory=dict)
+    """Any item of a list, by the list's flow and type. Its readers share it, so that it is solved once."""
 
     def write(
         self,
@@ -205,7 +209,7 @@ class Solver:
         """A value that is computed from itself, as a counter is, has the known values of its other sources."""
         if flow not in self._solved:
             self._solved[flow] = Values(unknown={""})
-            if self._depth < _MOST_DEPTH and self._steps < _MOST_STEPS:
+            if isinstance(flow, Literal) or (self._depth < _MOST_DEPTH and self._steps < _MOST_STEPS):
                 self._depth += 1
                 self._solved[flow] = self._solve(flow)
                 self._depth -= 1

@@ -18,6 +18,7 @@ from tomlplay.loading.checking.records import flow_of, pinned
 S = TypeVar("S", bound=Settings)
 
 _MOST_PER_USE = 20  # faults
+_MOST_TRIED = 200  # values of one use that fail, reported or not
 
 
 class Audit:
@@ -70,6 +71,8 @@ class Audit:
                 passed.update(found.parts)
             except Fault as fault:
                 failed.append((found, fault))
+                if len(failed) == _MOST_TRIED:
+                    break
         direct = isinstance(flow, Literal)
         slips = (each for each in failed if direct or not self._is_meant(site, each[0], passed))
         for found, slip in islice(slips, _MOST_PER_USE):
@@ -113,9 +116,9 @@ class Audit:
         for audit in self.game.audits:
             with self.report.catching():
                 audit(self)
-        for use in self._flows.uses:
-            if self._runs(use.site):
-                self.check(use.site, use.flow, use.check)
+        uses = [use for use in self._flows.uses if self._runs(use.site)]
+        for use in {(use.flow, use.category, use.site.guarded): use for use in reversed(uses)}.values():
+            self.check(use.site, use.flow, use.check)
         for site, fault in self._top.usage.latent:
             if self._runs(site):
                 self.report.add(fault)
@@ -151,6 +154,6 @@ class Audit:
         for each in fault.faults if isinstance(fault, Faults) else [fault]:
             each.severity = each.severity if sure else "warning"
             each.at(found.place or site.place)
-            if each.place != site.place:
+            if each.place and (each.place.source, each.place.line) != (site.place.source, site.place.line):
                 each.notes.append(f"it {'is' if sure else 'may be'} used at {site.place}")
             self.report.add(each)
