@@ -52,21 +52,19 @@ class Template:
     stripped: bool = False
     """Lacks a component that its prefab has."""
     overridden: frozenset[str] = frozenset()
-    """The keys of the fields whose values are a scene's, and not the prefab's."""
+    """The keys of the fields whose values are a scene's, and not the prefab's, with the `spawn_key`."""
 
-    entry: str = ""
-    """The name of the entry of the scene's `spawn` that gives those."""
     _given_codes: dict[tuple[Field, ...], int] = field(default_factory=dict)
 
-    def note_overrides(self, game: GamePlan, written: Mapping[str, Any]) -> None:
+    def note_overrides(self, game: GamePlan, entry: str, written: Mapping[str, Any]) -> None:
         """`written` is the entry of a scene's `spawn` that was merged into the prefab."""
         own = {name for table in ("vars", "timers") for name in written.get(table) or ()}
         fields = [each for each in self.layout.vars if each.name in own]
-        for name, entry in written.items():
+        for name, value in written.items():
             if component := game.app.components.get(name):
-                names = ["value"] if bare_field(component) else entry if isinstance(entry, dict) else ()
+                names = ["value"] if bare_field(component) else value if isinstance(value, dict) else ()
                 fields += [each for each in visible_fields(component).values() if each.name in names]
-        self.overridden = frozenset(each.key for each in fields)
+        self.overridden = frozenset([spawn_key(entry), *(each.key for each in fields)])
 
     def make(
         self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any], rank: Any = 0
@@ -96,9 +94,7 @@ class Template:
 
     def _given_code(self, given: tuple[Field, ...]) -> int:
         if given not in self._given_codes:
-            keys = sorted(self.overridden.union(each.key for each in given)) + [spawn_key(self.entry)] * bool(
-                self.entry
-            )
+            keys = sorted(self.overridden.union(each.key for each in given))
             self._given_codes[given] = symbols.code_of(json.dumps(keys) if keys else "")
         return self._given_codes[given]
 

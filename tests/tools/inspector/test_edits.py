@@ -190,3 +190,19 @@ def test_an_edit_stays_out_of_the_players_records(main):
         assert desk["best"] == 999
     with Desk.playing(main, reload=False) as desk:
         assert desk["best"] == 0
+
+
+def test_a_value_that_a_scenes_spawn_gave_is_changed_there(main):
+    edit(
+        main,
+        "hat = 1",
+        'hat = 1, a = { prefab = "wall", position = [1, 1] }, b = { prefab = "wall", position = [2, 2] }',
+    )
+    with Desk.playing(main, reload=False) as desk:
+        desk.tap("f1", "f7")
+        (value,) = (each for each in entity_values(*find_entity(desk.game, 7)) if each.label == "position")
+        desk.stage.inspector.edit(value)
+        desk.stage.text("9, 9")
+        desk.tap("enter")
+        desk.click("Save 1 change as a mod")
+    assert [each["position"] for each in play(main, mods=["tweaks-1"]).entities("wall")] == [[400, 320], [1, 1], [9, 9]]

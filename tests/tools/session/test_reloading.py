@@ -110,6 +110,12 @@ def test_a_word_that_only_looks_like_an_edited_name_changes_nothing(main):
         assert (desk["first(box).name"], desk["first(box).top"]) == ("mine", 2)
 
 
+def test_a_var_of_the_game_reads_the_games_size_and_not_the_scenes(desk, main):
+    edit(main, "[scenes.play.spawn]", "[scenes.play]\nsize = [3000, 480]\n[scenes.play.spawn]")
+    reloaded(desk, main, "speed = 60", 'speed = "{width}"')
+    assert desk["speed"] == 640
+
+
 def test_a_var_of_another_type_starts_afresh(desk, main):
     main.write_text(BOX.replace("score = 0", 'score = "none"').replace("score += 1", "score = 'some'"))
     desk.stage.reload()

@@ -37,12 +37,12 @@ _MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring p
 
 def start_vars(run: Run) -> None:
     """Give the game's vars their first values. They are worked out in an empty field, before any scene."""
-    world = _empty_world(run)
+    world = empty_world(run)
     for name, var in run.game.vars.items():
         run.vars[name] = var.start(world)
 
 
-def _empty_world(run: Run) -> World:
+def empty_world(run: Run) -> World:
     game = run.game
     return World(run, ScenePlan("", None, game.size, (0, 0, *game.size)), 0)  # type: ignore[arg-type]
 
@@ -175,7 +175,7 @@ class Checker:
             raise Reported
         if self.report.failed and len(self.game.vars) < sum(kind == "vars" for kind, _ in self.top.declared.values()):
             raise Reported
-        return make(_empty_world(self._first_state)), make
+        return make(empty_world(self._first_state)), make
 
     @cached_property
     def _first_state(self) -> Run:

@@ -56,7 +56,7 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
         entries(merged, "a spawn", report, flags=level.prefabs.switched_off(prefab, merged))
         scope.mention("prefab", prefab)
         template = level.prefabs.template(level, prefab, node=merged)
-        template.note_overrides(game, overrides.plain())
+        template.note_overrides(game, name, overrides.plain())
     else:
         template = level.template(prefab, frozenset())
     run = blamed(spawner(scope, template, count), node.key_place)

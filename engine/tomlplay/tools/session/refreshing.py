@@ -14,6 +14,7 @@ from tomlplay.core.plan import Var
 from tomlplay.core.views import Columns
 from tomlplay.core.world import World
 from tomlplay.language.spawning import GIVEN, given_keys
+from tomlplay.loading.checking.checker import empty_world
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.snapshots.rows import Unpacker, fill_fields
 from tomlplay.runtime.snapshots.taking import IDENTITY, Snapshot
@@ -28,7 +29,7 @@ class Refresh:
 
     def __init__(self, game: Game, world: World | None, files: Definitions, shelf: SceneShelf) -> None:
         self._game, self._files, self._shelf = game, files, shelf
-        self._world = world or game.run.scenes[0]
+        self._world = world or empty_world(game.run)
         self._scene = world.scene.name if world else ""
         self._declared: Mapping[str, Var] = (world.scene if world else game.plan).vars
         self._values = (world or game.run).vars
