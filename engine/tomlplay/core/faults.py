@@ -179,7 +179,7 @@ class Report:
 
 def printable(text: str) -> str:
     """`text` with control characters spelled out, so that it cannot steer a terminal."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def cause_of(error: OSError) -> str:

@@ -69,6 +69,7 @@ def _emit(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         value = coerce(scope, value, kind, at, f"'{field}', as elsewhere in the event '{name}',")
         scope.flows.write((name, field), value.flow)
         runs[field] = to_id(value)
+        scope.unit.new_slot()  # its values are held like a local's, so it counts in how many matches run at once
     commit = _Events(name)
 
     def run(frame: Frame) -> None:

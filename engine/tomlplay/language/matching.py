@@ -12,10 +12,24 @@ from tomlplay.language.scope import KEY_SLOT
 from tomlplay.language.triggers import Bindings, Matches
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of an `each` with many combinations
+_VALUES_AT_ONCE = 1 << 26  # lanes times the arrays that a rule may hold, of 8 bytes each
 
 
 def frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size: int) -> Iterator[Frame]:
     """Array frames that hold all the matches. Every rank of one frame comes before those of the next."""
+    unit = bindings.scope.unit
+    most = _VALUES_AT_ONCE // (
+        size + len(unit.accesses)
+    )  # a local, and each value that is read or put off, is an array
+    for frame in _frames(world, turn, bindings, matches, size):
+        if (frame.size or 0) <= most:
+            yield frame
+        else:
+            order = frame.rank.argsort()
+            yield from (frame.subset(order[start : start + most]) for start in range(0, len(order), most))
+
+
+def _frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size: int) -> Iterator[Frame]:
     values: list[Any] = [None] * size
     # Matches that bind no entity are told apart by their number, so that they draw different chance.
     values[KEY_SLOT] = 0 if matches.entities or matches.count == 1 else np.arange(matches.count, dtype=np.uint64)

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import BOOL, TEXT
+from tomlplay.core.kinds import BOOL, NUMBER, TEXT
+from tomlplay.core.limits import out_of_memory
 from tomlplay.core.structs import struct
 from tomlplay.core.world import World
 from tomlplay.language import expressions, matching
 from tomlplay.language.effects import Access
 from tomlplay.language.frames import Frame, Run, Turn, items, narrow, rows_of
+from tomlplay.language.numbers import hidden_difference
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.statements import run_lanes
 from tomlplay.language.syntax import Code, parse_expression
@@ -43,9 +45,10 @@ class Condition:
         lines = []
         for text, operand in dict(self.operands).items():
             try:
-                shown = value_text(operand.kind, operand.run(frame), frame.world)
+                shown = value_text(operand.kind, value := operand.run(frame), frame.world)
             except Fault:  # it is in a branch that was not taken
                 continue
+            shown += hidden_difference(value) if operand.kind is NUMBER else ""
             lines.append(f"{text} = {shown!r}" if operand.kind.plain is TEXT else f"{text} = {shown}")
         return lines
 
@@ -117,7 +120,7 @@ class Rule:
         except Fault as fault:
             raise fault.at(self.place) from None
         except MemoryError:
-            raise Fault("this rule needs more memory than there is", self.place) from None
+            raise out_of_memory().at(self.place) from None
 
     def _run_frame(self, frame: Frame, each_once: bool, trace: Trace | None) -> int:
         tested, turn = 0, frame.turn

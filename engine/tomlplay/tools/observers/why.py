@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -21,7 +20,7 @@ from tomlplay.language.frames import Frame
 from tomlplay.language.rules import Condition, Rule
 from tomlplay.language.scope import Expr
 from tomlplay.language.text import value_text
-from tomlplay.runtime.state import prefab_of, shown_value
+from tomlplay.runtime.state import prefab_of, readable, shown_value
 from tomlplay.tools.observers.observer import Observer
 
 if TYPE_CHECKING:
@@ -271,7 +270,7 @@ class _VarStory:
         if self.scene and self.serial != world.serial:
             self.serial, self.seen = world.serial, None
         if value is not None and value != self.seen:
-            before, self.now = self.now, _text(shown_value(world.game, var.kind, value))
+            before, self.now = self.now, readable(shown_value(world.game, var.kind, value))
             if self.seen is not None:
                 self.log.add(author, tick, change=f"{before} -> {self.now}")
             self.seen = value
@@ -320,7 +319,7 @@ class _EntityVarStory(_VarStory):
 
     def _value(self, world: World, columns: list[Any], row: int) -> str:
         parts = tuple(column[row] for column in columns)
-        return _text(shown_value(world.game, self.var.kind, parts if self.var.kind.paired else parts[0]))
+        return readable(shown_value(world.game, self.var.kind, parts if self.var.kind.paired else parts[0]))
 
     def _headline(self, tick: int) -> str:
         return f"the var '{self.name}' of each {self.prefab}, up to tick {tick}"
@@ -356,9 +355,3 @@ def _described(author: Author, plan: GamePlan) -> str:
 
 def _times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_text, value))}]"
-    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
