@@ -12,8 +12,8 @@ _PIECE = 1 << 16  # frames decoded at a time
 _SLACK = 0.1  # seconds by which encoders may pad a sound
 
 
-def check_sound(path: Path, limits: Limits) -> None:
-    """Raise a fault unless the sound can be played to its end."""
+def check_sound(path: Path, limits: Limits) -> int:
+    """Raise a fault unless the sound can be played to its end. Gives its bytes as decoded, in 16-bit stereo."""
     import miniaudio
 
     try:
@@ -30,6 +30,7 @@ def check_sound(path: Path, limits: Limits) -> None:
         raise Fault(f"'{path.name}' is not a sound, or is damaged", hint="save it as WAV, OGG, MP3 or FLAC") from None
     if not whole or _wav_is_cut(content) or _ogg_is_cut(content):
         raise Fault(f"the sound '{path.name}' is cut short", hint="copy it or save it again")
+    return 4 * frames
 
 
 def _promised_seconds(content: bytes) -> float:

@@ -162,7 +162,8 @@ def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "thi
     if not value.constant:
         return apply(want, encode, [value], place)
     try:
-        return constant(want, encode(value.value), frozenset([value.value]) if want == kinds.PREFAB else None)
+        options = frozenset([value.value]) if want == kinds.PREFAB else None
+        return constant(want, encode(value.value), options, Computed(encode, (value.flow,)))
     except Fault as fault:
         raise fault.at(place) from None
 

@@ -134,7 +134,7 @@ class Flows:
     comparisons: list[tuple[Site, Flow, Flow]] = field(default_factory=list)
     """Tests for equality, each both ways round."""
     first_values: dict[Hashable, dict[Field, Flow]] = field(default_factory=dict)
-    """Of each template's vars, and of its components' texts and tables."""
+    """Of each template's vars, and of its components' texts, names and tables."""
     items: dict[tuple[Flow, Hashable], Flow] = field(default_factory=dict)
     """Any item of a list, by the list's flow and type. Its readers share it, so that it is solved once."""
 

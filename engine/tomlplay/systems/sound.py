@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import App, Between, Number, Settings, Sound, Uses, World
+from tomlplay import App, Audit, Between, GamePlan, Names, Number, Report, Settings, Sound, Uses, World
 
 
 class Music(Settings):
@@ -36,7 +36,18 @@ def sound(world: World, file: Sound, volume: Number = 1.0) -> None:
             world.output("sound", (name, loudest))
 
 
+def add_audit(game: GamePlan, report: Report) -> None:
+    game.audits.append(_note_effects)
+
+
+def _note_effects(audit: Audit) -> None:
+    for call in audit.calls("sound"):
+        for found in audit.values(call.arguments["file"]):
+            audit.assets.play(Names.table[found.value])
+
+
 def plugin(app: App) -> None:
+    app.add_check(add_audit)
     app.add_settings("music", Music, scope="game")
     app.add_settings("music", Music)
     app.add_action("sound", sound, vectorized=True, uses=Uses())

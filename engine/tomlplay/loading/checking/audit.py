@@ -12,6 +12,8 @@ from tomlplay.core.declarations import Component, Settings, fields_of
 from tomlplay.core.faults import Fault, Faults, Place, Report, Reported
 from tomlplay.core.kinds import Family, Symbol
 from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver, Stored
+from tomlplay.language.spawning import Template
+from tomlplay.loading.checking.assets import AssetUses
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.records import flow_of, pinned
 
@@ -28,6 +30,8 @@ class Audit:
         self.game, self.report = top.game, report
         self.scenes = [name for name, scene in top.game.scenes.items() if not scene.abstract]
         """Those that can be entered, without the ones that only serve as parents."""
+        self.assets = AssetUses(self.game, report)
+        self._sound_sizes: dict[Path, int] = {}
         self._top, self._flows = top, top.usage.flows
         self._solver = Solver(self._flows, other_writers=bool(self.game.app.modules))
         self._compared = {left.value for _, left, _ in self._flows.comparisons if isinstance(left, Literal)}
@@ -50,6 +54,13 @@ class Audit:
             site = write.site or Site(self.game.prefabs[str(write.family)].place, None, guarded=False)
             if self._runs(site):
                 yield site, write.flow, write.family
+
+    def starting_values(self, component: type[Component], *names: str) -> Iterator[tuple[str, list[Flow]]]:
+        """Each prefab with the component, and some fields' first values; again for a scene's own version of it."""
+        fields = [fields_of(component)[name] for name in names]
+        for template, flows in self._flows.first_values.items():
+            if isinstance(template, Template) and component in template.layout.components:
+                yield template.prefab, [flows[field] for field in fields]
 
     def tables(self, component: type[Component], name: str, prefabs: Family | None) -> list[Any]:
         """The tables or lists that entities of these prefabs are spawned with in a field."""
@@ -128,12 +139,14 @@ class Audit:
                 examined.add(path)
                 with self.report.catching(self._named_at.get(name)):
                     self._examine(category, path)
+        if not self.report.failed:
+            self.assets.check_total(self._sound_sizes, self._named_at)
 
     def _examine(self, category: str, path: Path) -> None:
         if category == "image":
             images.load_image(path, images.AssetBudget(self.game.limits))
         elif category == "sound":
-            sounds.check_sound(path, self.game.limits)
+            self._sound_sizes[path] = sounds.check_sound(path, self.game.limits)
 
     def _runs(self, site: Site) -> bool:
         return site.scene is None or (site.scene in self.game.scenes and not self.game.scenes[site.scene].abstract)

@@ -198,7 +198,7 @@ class Prefabs:
         scope.flows.first_values[template] = {
             field: value.flow
             for field, (value, _) in values.items()
-            if field in own or field.kind is kinds.TEXT or isinstance(field.kind, kinds.Fixed)
+            if field in own or field.kind is kinds.TEXT or isinstance(field.kind, kinds.Symbol)
         }
         return template
 

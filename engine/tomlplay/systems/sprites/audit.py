@@ -1,17 +1,20 @@
-"""Holds the names that are given to `animation.play` against the clips."""
+"""Holds the names that are given to `animation.play` against the clips, and pictures against their sheets."""
 
+import json
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from tomlplay import Audit, GamePlan, Report
+from tomlplay import Audit, GamePlan, Names, Report
 from tomlplay.systems.sprites.animation import Animation, clip_named
+from tomlplay.systems.sprites.sprite import Sprite
 
 
 def add_audit(game: GamePlan, report: Report) -> None:
-    game.audits.append(_audit)
+    game.audits += [_audit_clips, _audit_sheets]
 
 
-def _audit(audit: Audit) -> None:
+def _audit_clips(audit: Audit) -> None:
     for site, flow, prefabs in audit.assignments(Animation, "play"):
         if tables := audit.tables(Animation, "clips", prefabs):
             clips = {name: clip for table in tables for name, clip in (table or {}).items()}
@@ -21,3 +24,19 @@ def _audit(audit: Audit) -> None:
 def _check_clip(clips: dict[str, Any], name: str) -> None:
     if name:
         clip_named(clips, name)
+
+
+def _audit_sheets(audit: Audit) -> None:
+    sheets_of: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
+    uses = []
+    for prefab, (image, sheet) in audit.starting_values(Sprite, "image", "sheet"):
+        columns, rows = map(int, json.loads(Names.table[audit.values(sheet)[0].value] or "[1, 1]"))
+        sheets_of[prefab].add((columns, rows))
+        uses.append((image, {(columns, rows)}, audit.game.prefabs[prefab].place))
+    for site, image, prefabs in audit.assignments(Sprite, "image"):
+        sheets = {sheet for prefab in (prefabs.names if prefabs else sheets_of) for sheet in sheets_of[prefab]}
+        uses.append((image, sheets - {(1, 1)}, site.place))  # one with no sheet is likely a mere parent
+    for image, sheets, place in uses:
+        for found in audit.values(image) if sheets else ():
+            if name := Names.table[found.value]:
+                audit.assets.cut(name, sheets, found.place or place)

@@ -1,0 +1,51 @@
+"""Whether pictures fit the sheets that cut them, and all assets the limit. A game runs regardless, so these warn."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from tomlplay.core.faults import Fault, Place, Report
+from tomlplay.core.images import AssetBudget, sheet_bytes
+from tomlplay.core.plan import GamePlan
+
+Sheet = tuple[int, int]
+"""Columns and rows."""
+
+
+class AssetUses:
+    def __init__(self, game: GamePlan, report: Report) -> None:
+        self._game, self._report = game, report
+        self._sheets: defaultdict[str, set[Sheet]] = defaultdict(set)
+        self._effects: set[str] = set()
+
+    def cut(self, image: str, sheets: Collection[Sheet], place: Place) -> None:
+        """Take in that an image is cut by one of these sheets."""
+        width, height = self._game.image_size(image)
+        if len(sheets) == 1:
+            self._sheets[image].update(sheets)
+        if all(width % columns or height % rows for columns, rows in sheets):
+            columns, rows = min(sheets)
+            message = f"'{image}' is {width} by {height} pixels, which sheet = [{columns}, {rows}] does not divide"
+            hint = (
+                f"its frames would be {width / columns:.4g} by {height / rows:.4g}, so they are cut in the wrong places"
+            )
+            self._report.warn(message, place, hint)
+
+    def play(self, sound: str) -> None:
+        """Take in that a sound is played as an effect, and so is held decoded."""
+        self._effects.add(sound)
+
+    def check_total(self, sound_sizes: Mapping[Path, int], places: Mapping[str, Place]) -> None:
+        """`sound_sizes` has the decoded bytes of each sound file."""
+        budget = AssetBudget(self._game.limits)
+        for (category, name), path in sorted(self._game.assets.items()):
+            try:
+                if category == "image":
+                    sheets = self._sheets.get(name, [(1, 1)])
+                    budget.claim(path, sum(sheet_bytes(self._game.image_size(name), *sheet) for sheet in sheets))
+                elif category == "sound" and name in self._effects:
+                    budget.claim(path, sound_sizes.get(path, 0))
+            except Fault as fault:
+                fault.severity = "warning"
+                self._report.add(fault.at(places.get(name)))
+                return
