@@ -151,3 +151,9 @@ def test_values_that_multiply_are_given_up_on():
     doubled = "".join(rule(f"r{n}", do=f"v{n + 1} = v{n} + choice('a', 'b', 'c')") for n in range(80))
     text = "".join(f'vars.v{n} = ""\n' for n in range(81)) + 'scenes.play.ui.face.image = "{v80}"' + doubled
     assert not [fault for fault in found(text) if fault.severity == "error"]
+
+
+def test_a_mod_whose_file_is_empty(tmp_path):
+    (mod := tmp_path / "lost.toml").touch()
+    [fault] = load(BASE, mods=[mod], files=FILES).warnings
+    assert (fault.message, fault.place.source.name) == ("this mod's file is empty", str(mod))

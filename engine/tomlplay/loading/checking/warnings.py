@@ -8,10 +8,11 @@ from pathlib import Path
 
 from tomlplay.core import keys
 from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Place, Report, closest, did_you_mean
+from tomlplay.core.faults import Place, Report, Source, closest, did_you_mean
 from tomlplay.core.paths import BUNDLED
 from tomlplay.core.plan import GamePlan
 from tomlplay.language.scope import Usage
+from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
@@ -24,7 +25,7 @@ _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
     lint = _Lint(plan, merged, usage, report.in_use)
-    sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys]
+    sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys, lint.empty_mods]
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
@@ -41,7 +42,7 @@ class _Lint:
     def __init__(self, plan: GamePlan, merged: Merged, usage: Usage, in_use: dict[str, set[str]]) -> None:
         self._in_use = in_use
         self._plan = plan
-        self._root = merged.root
+        self._root, self._mods = merged.root, merged.mods
         self._usage = usage
         self._scenes = {name: node for name, node in merged.root.entries("scenes").items() if name in plan.scenes}
 
@@ -109,6 +110,15 @@ class _Lint:
                 if purpose := keys.WINDOW_KEYS.get(key := keys.key_name(str(item.value))):
                     message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
                     yield message, item.place, "choose another key"
+
+    def empty_mods(self) -> Slips:
+        for mod in self._mods:
+            if mod.path.is_file() and not mod.path.stat().st_size:
+                yield (
+                    "this mod's file is empty",
+                    Place(Source(str(shown_path(mod.path)), "")),
+                    "copy it or save it again",
+                )
 
     def _named(self, category: str, scene: str | None) -> set[str]:
         return {name for found, name in self._usage.names_in.get(scene, ()) if found == category}
