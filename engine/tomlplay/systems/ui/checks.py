@@ -1,8 +1,9 @@
 """Faults in widgets that show only beside the theme and the score tables."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from tomlplay import GamePlan, Report, suggest
+from tomlplay import Audit, GamePlan, Report, suggest
 from tomlplay.systems import scoring
 from tomlplay.systems.ui.declarations import Theme, Widget
 from tomlplay.systems.ui.theme import built_in_styles
@@ -14,6 +15,7 @@ _LIKELY_FONT = 100  # pixels; a label's square `size` up to this was surely mean
 def check_widgets(game: GamePlan, report: Report) -> None:
     theme = game.fixed(Theme)
     styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
+    game.audits.append(partial(_audit_styles, styles))
     for scene in game.scenes.values():
         for widget in _all(scene.fixed(Widget) or {}):
             with report.catching():
@@ -35,6 +37,17 @@ def _check_styles(widget: Widget, styles: list[str]) -> None:
     for name in () if widget.varies("style") else widget.style or ():
         if name not in styles:
             raise unknown_style(widget, name, styles)
+
+
+def _audit_styles(styles: list[str], audit: Audit) -> None:
+    def check(widget: Widget, name: str) -> None:
+        if name not in styles:
+            raise unknown_style(widget, name, styles)
+
+    for scene in audit.scenes:
+        for widget in _all(audit.game.scenes[scene].fixed(Widget) or {}):
+            if widget.varies("style"):
+                audit.check_key(scene, widget, "style", partial(check, widget))
 
 
 def _check_scores(game: GamePlan, widget: Widget) -> None:
