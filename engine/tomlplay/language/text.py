@@ -12,6 +12,7 @@ from tomlplay.core.kinds import TEXT, EntityKind, Kind
 from tomlplay.core.memory import TEXT_OVERHEAD, text_bytes
 from tomlplay.core.world import World
 from tomlplay.language.coercion import blamed, plain
+from tomlplay.language.flow import Computed
 from tomlplay.language.frames import Frame, items, lane_count, rows_of
 from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
@@ -98,9 +99,10 @@ def as_text(scope: Scope, value: Expr, spec: str, place: Place) -> Expr:
     if kind is TEXT and not spec:
         return value
     show = _formatter(scope, kind, spec, place)
+    origin = Computed(show, (value.flow,))
     if value.constant:
-        return constant(TEXT, show(value.value))
-    return Expr(TEXT, blamed(lambda frame: _text_of(frame, show, run(frame), items), place))
+        return constant(TEXT, show(value.value), origin=origin)
+    return Expr(TEXT, blamed(lambda frame: _text_of(frame, show, run(frame), items), place), origin=origin)
 
 
 def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
@@ -120,7 +122,8 @@ def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
     def joined(frame: Frame) -> Any:
         return _text_of(frame, join, [run(frame) for run in runs], rows_of)
 
+    origin = Computed(lambda *parts: join(parts), tuple(piece.flow for piece in pieces)) if pieces else None
     if all(piece.constant for piece in pieces):
         limits.check("text", sum(len(piece.value) for piece in pieces), "characters in one text", place)
-        return constant(TEXT, "".join(piece.value for piece in pieces))
-    return Expr(TEXT, blamed(joined if len(runs) > 1 else alone, place))
+        return constant(TEXT, "".join(piece.value for piece in pieces), origin=origin)
+    return Expr(TEXT, blamed(joined if len(runs) > 1 else alone, place), origin=origin)
