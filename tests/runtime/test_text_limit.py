@@ -92,3 +92,9 @@ def test_json_in_pieces_is_the_whole_state_oldest_first():
 def test_json_that_would_repeat_a_shared_text_past_the_limit_is_refused_before_any_is_given():
     with pytest.raises(Fault, match="bytes of JSON"):
         next(state_as_json(play(pages(words="{long}"), limits=LIMITS).game))
+
+
+def test_the_pieces_of_a_text_count_as_memory():
+    fault = fault_within(pages(2000, "{index % 2}" * 100), 0, limits=Limits(memory=2_000_000))
+    assert "--limit memory=" in said(fault)
+    assert "{index % 2}" in fault.place.excerpt()

@@ -18,6 +18,7 @@ from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
 
 _TEXTS_PER_CLAIM = 512
+_PIECE_BYTES = 16  # for each lane: a reference in an array, and one in a list
 
 
 def value_text(kind: Kind, value: Any, world: World | None) -> str:
@@ -120,6 +121,8 @@ def concatenate(scope: Scope, pieces: list[Expr], place: Place) -> Expr:
         return texts
 
     def joined(frame: Frame) -> Any:
+        if frame.size:
+            frame.world.run.memory.claim(frame.size * len(runs) * _PIECE_BYTES, "the pieces of this text")
         return _text_of(frame, join, [run(frame) for run in runs], rows_of)
 
     origin = Computed(lambda *parts: join(parts), tuple(piece.flow for piece in pieces)) if pieces else None

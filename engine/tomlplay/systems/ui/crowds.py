@@ -1,6 +1,7 @@
 """Draws a widget for every entity that its `each` matches. Bars and images are array work."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import repeat
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -40,6 +41,9 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     anchors = anchors_of(tree.world, view, look.position)
     (x, y), moved = look.position or view.bound[0].view(Position).value, (anchors.moved_x, anchors.moved_y)
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
+    if node.kind != "label":
+        with _blaming(node):
+            tree.world.run.count_combinations(view.match_count)
     with canvas.following(*anchors):
         if node.kind == "image":
             _paint_images(tree, look, Point(x, y), moved, canvas)
@@ -130,8 +134,14 @@ def _check_room(world: World, node: Node, texts: list[str], canvas: Canvas) -> N
     size = sum(map(len, texts)) + sum(map(len, shown)) + _LINE_BYTES * (len(texts) + len(shown))
     if size <= limits.total_text:  # or there is no need to read them all
         size += _LINE_BYTES * sum(map(str.count, texts, repeat("\n")))
-    try:
+    with _blaming(node):
         limits.check("total_text", size, "bytes of labels on the screen")
+
+
+@contextmanager
+def _blaming(node: Node) -> Iterator[None]:
+    try:
+        yield
     except Fault as fault:
         raise node.table.fault(fault.message, "each", fault.hint) from None
 
