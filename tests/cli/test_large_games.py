@@ -8,6 +8,7 @@ from support import cli
 from support.stages import Desk
 from tomlplay import Fault
 from tomlplay.cli import main
+from tomlplay.core.limits import Limits
 from tomlplay.runtime import state
 from tomlplay.systems.ui import screen
 from tomlplay.testing import play
@@ -36,12 +37,20 @@ def exhausted(*arguments, **keywords):
 def test_a_save_is_written_only_if_it_will_load(game):
     game.write_text(CELLS)
     save = game.with_name("cells.save")
-    refused = cli("run", game, "--ticks=0", "--save", save, "--limit=memory=2000000")
-    assert refused.returncode == 1 and "loading this save" in refused.stderr and not save.exists()
+    refused = cli("run", game, "--ticks=0", "--save", save, "--limit=memory=1800000")
+    assert refused.returncode == 1 and "--limit memory=" in refused.stderr and not save.exists()
     enough = ["--ticks=0", "--limit=memory=3000000", "--limit=entities=1000", "--limit=total-bytes=100000"]
     saved = cli("run", game, *enough, "--save", save)
     assert saved.returncode == 0
     assert cli("run", game, *enough, "--load", save).stdout == saved.stdout
+
+
+def test_a_slot_is_written_only_if_it_will_load_beside_the_running_game(game):
+    game.write_text(CELLS)
+    for memory, said in (2_200_000, "loading this save"), (3_000_000, "Loaded"):
+        with Desk.playing(game, limits=Limits(memory=memory)) as desk:
+            desk.tap("f5", "f9")
+            assert said in desk.text and not desk.stage.trouble
 
 
 def test_a_command_that_runs_out_of_memory_says_so(game, monkeypatch, capsys):

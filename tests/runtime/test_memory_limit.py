@@ -15,6 +15,8 @@ from tomlplay.testing import play
 
 LIMITS = Limits(memory=2_000_000)
 FIELDS = ", ".join(f"f{n}=cell.id" for n in range(60))
+MOURNERS = "".join(rule(f"r{n}", on="destroyed(cell)", do="n += 1") for n in range(100))
+LOCALS = ["a0 = cell.id", *(f"a{n + 1} = a{n} + 1" for n in range(100)), "cell.v0 = a100"]
 
 
 def cells(count, value=0, table="vars"):
@@ -34,8 +36,10 @@ def cells(count, value=0, table="vars"):
         (cells(500) + rule(do="push(play)"), "spawn.cell"),
         ("".join(f"prefabs.p{n}.vars.v{n} = 0\nscenes.play.spawn.p{n} = 1\n" for n in range(100)), "spawn.p"),
         (cells(1200) + rule(each="cell", do=f"emit(e, {FIELDS})") + rule("b", on="event(e)", do="n += e.f0"), "emit("),
+        (cells(1000) + MOURNERS + rule(each="cell", do="destroy(cell)"), "rules.rule"),
+        (cells(20) + "prefabs.dot = {}" + rule(each="cell", do=[*LOCALS, "spawn(dot, count=200)"]), "spawn("),
     ],
-    ids=["vars", "timers", "worked-out", "growing", "singly", "scenes", "prefabs", "events"],
+    ids=["vars", "timers", "worked-out", "growing", "singly", "scenes", "prefabs", "events", "mourned", "locals"],
 )
 def test_too_much_is_refused_at_its_line(text, line):
     fault = fault_within(text, 7, limits=LIMITS)

@@ -213,6 +213,7 @@ class World:
         for box, family in self.scene.notes.get(DESTROYED, {}).items():
             mourned = family.mask[self.columns["prefab"][slots]]
             if count := int(np.count_nonzero(mourned)):
+                self.run.memory.claim(batch_bytes((count, {"id": 0})), "the destroyed entities that rules wait for")
                 self.mail.post(box, (count, {"id": self.rows.ids_of(slots if type(slots) is int else slots[mourned])}))
 
     def tell_resources_of_destroyed(self, ids: Any) -> None:

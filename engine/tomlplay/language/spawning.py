@@ -179,6 +179,8 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
             for index in range(int(total)):
                 last = make(frame, root, index)
         elif total:
+            if frame.size:  # each new entity gets a copy of its match's locals
+                frame.world.run.memory.claim(int(total) * 8 * len(frame.values), "the locals of this rule")
             each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
             owners = np.repeat(np.arange(len(each)), each)
             last = make(frame.subset(owners), take(root, owners), sets.runs(0, each)).item(-1)

@@ -17,11 +17,11 @@ _WIDEST_ESCAPE = 6  # bytes of JSON for one byte of text
 
 
 def check_snapshot_fits(run: Run, copies: int) -> None:
-    _check(run, "the copies that a hash, a replay or rewinding needs", worlds=1, copies=copies)
+    _check(run, "the copies that a hash, a save or rewinding needs", worlds=1, copies=copies)
 
 
-def check_save_fits(run: Run) -> None:
-    """Only a save that can be loaded is written, and loading builds the saved game beside the running one."""
+def check_slot_fits(run: Run) -> None:
+    """Only a save that can be loaded is written, and a slot's game is built beside the one that is running."""
     _check(run, "the copies that loading this save would need", worlds=2, copies=COPIES)
 
 

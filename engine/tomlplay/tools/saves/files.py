@@ -18,7 +18,7 @@ from tomlplay.core.limits import Limits
 from tomlplay.core.storage import Identity, Store
 from tomlplay.core.structs import struct
 from tomlplay.runtime.snapshots.restoring import Damaged, carry_over, reading_untrusted, rehearse
-from tomlplay.runtime.snapshots.sizing import check_save_fits
+from tomlplay.runtime.snapshots.sizing import check_slot_fits
 from tomlplay.runtime.snapshots.taking import Snapshot, take
 from tomlplay.tools.saves.packing import compress, decompress, largest_state
 from tomlplay.tools.saves.rules import rules_digest
@@ -130,7 +130,8 @@ def save_bytes(game: Game, slot: str | None = None) -> bytes:
         "tick": run.tick,
         "traits": identity.traits,
     }
-    check_save_fits(run)
+    if slot is not None:
+        check_slot_fits(run)
     snapshot = take(game) | {"finished": run.finished and slot is None}
     body = compress({"snapshot": snapshot, "started": run.started, "stored": run.open_store().export()})
     content = SAVE_MARK + tomli_w.dumps(header).encode() + b"\0" + body
