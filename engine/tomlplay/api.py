@@ -1,11 +1,26 @@
 """Everything that `from tomlplay import ...` gives: all that a plugin, or a built-in system, imports."""
 
-from tomlplay.core import chance, exact, fonts, sets, spatial
-from tomlplay.core.app import App, Uses
-from tomlplay.core.canvas import BLACK, WHITE, Canvas, Cells, Pan, Rect, View, simplified
-from tomlplay.core.colors import mix_colors, parse_color
-from tomlplay.core.components import Position, Velocity
-from tomlplay.core.declarations import (
+from tomlplay import spatial
+from tomlplay.base import exact, randomness, sets
+from tomlplay.base.faults import Fault, Place, Report, printable, suggest
+from tomlplay.ecs.app import App, Uses
+from tomlplay.ecs.components import Position, Velocity
+from tomlplay.ecs.ordering import id_order
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.run import SceneRequest
+from tomlplay.ecs.schedule import Phase
+from tomlplay.ecs.views import Group, Names, Point
+from tomlplay.ecs.world import World
+from tomlplay.graphics import fonts
+from tomlplay.graphics.canvas import BLACK, WHITE, Canvas, Cells, Pan, Rect, View, simplified
+from tomlplay.graphics.colors import mix_colors, parse_color
+from tomlplay.input.keys import key_name
+from tomlplay.input.state import CLICK_KEY, InputEvent
+from tomlplay.language.functions import Draw, Members
+from tomlplay.language.numbers import number_text
+from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
+from tomlplay.loading.checking.audit import Audit
+from tomlplay.schema.declarations import (
     HIDDEN,
     ActionName,
     Actions,
@@ -30,21 +45,8 @@ from tomlplay.core.declarations import (
     Variable,
     Vector,
 )
-from tomlplay.core.faults import Fault, Place, Report, printable, suggest
-from tomlplay.core.input import CLICK_KEY, InputEvent
-from tomlplay.core.keys import key_name
-from tomlplay.core.kinds import Family, Symbol
-from tomlplay.core.ordering import id_order
-from tomlplay.core.plan import GamePlan
-from tomlplay.core.run import SceneRequest
-from tomlplay.core.schedule import Phase
-from tomlplay.core.storage import Ranking, Store
-from tomlplay.core.views import Group, Names, Point
-from tomlplay.core.world import World
-from tomlplay.language.functions import Draw, Members
-from tomlplay.language.numbers import number_text
-from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
-from tomlplay.loading.checking.audit import Audit
+from tomlplay.schema.kinds import Family, Symbol
+from tomlplay.userdata import Ranking, Store
 
 __all__ = [
     "BLACK",
@@ -104,7 +106,6 @@ __all__ = [
     "Velocity",
     "View",
     "World",
-    "chance",
     "exact",
     "fonts",
     "id_order",
@@ -113,6 +114,7 @@ __all__ = [
     "number_text",
     "parse_color",
     "printable",
+    "randomness",
     "sets",
     "simplified",
     "spatial",

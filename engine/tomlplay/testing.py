@@ -11,19 +11,19 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from tomlplay.core.app import App
-from tomlplay.core.canvas import Canvas
-from tomlplay.core.faults import Fault, Faults
-from tomlplay.core.input import CLICK_KEY, InputEvent
-from tomlplay.core.keys import key_name
-from tomlplay.core.limits import Limits
-from tomlplay.core.run import Output
-from tomlplay.core.storage import Store
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Faults
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.app import App
+from tomlplay.ecs.run import Output
+from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Canvas
+from tomlplay.input.keys import key_name
+from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.language.syntax import Code
 from tomlplay.runtime.audit import audit
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, load_game
+from tomlplay.userdata import Store
 
 __all__ = ["Played", "faults", "load", "play"]
 
@@ -141,7 +141,7 @@ class Played:
     @property
     def state(self) -> dict[str, Any]:
         """What `run --json` prints."""
-        from tomlplay.runtime.state import state_of
+        from tomlplay.persistence.state import state_of
 
         return state_of(self.game)
 

@@ -11,7 +11,7 @@ class FirstFrame:
     """Waits for the engine to import its window, so that nothing is loaded earlier than the command would load it."""
 
     def find_spec(self, name, *_):
-        if name != "tomlplay.frontend.window":
+        if name != "tomlplay.frontends.desktop.window":
             return
         from pyglet import gl, window
 

@@ -69,7 +69,7 @@ def memory(count):
 
 
 def off_screen(plan):
-    from tomlplay.frontend.offscreen import Offscreen
+    from tomlplay.frontends.desktop.offscreen import Offscreen
 
     screen = Offscreen(plan.find_asset)
     from pyglet import gl

@@ -15,13 +15,13 @@ from workloads import field_side
 
 from tomlplay import Rect
 from tomlplay.cli import main as command
-from tomlplay.frontend.offscreen import Offscreen
+from tomlplay.frontends.desktop.offscreen import Offscreen
+from tomlplay.persistence.replays.timeline import Timeline
+from tomlplay.persistence.saves.slots import Slots
+from tomlplay.persistence.state import state_of
+from tomlplay.player.session.reloading import continue_in
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.state import state_of
 from tomlplay.testing import load, play
-from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.slots import Slots
-from tomlplay.tools.session.reloading import continue_in
 
 GAMES = Path(__file__).parent / "games"
 FLOCKING = Path(__file__).parents[2] / "docs" / "examples" / "flocking"

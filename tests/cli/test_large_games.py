@@ -7,14 +7,14 @@ import pytest
 from support import cli
 from support.stages import Desk
 from tomlplay import Fault
+from tomlplay.base.limits import Limits
 from tomlplay.cli import main
-from tomlplay.core.limits import Limits
-from tomlplay.runtime import state
+from tomlplay.persistence import state
+from tomlplay.persistence.replays import recorder, rewind
+from tomlplay.persistence.saves import files
+from tomlplay.player.launcher.catalog import score_text
 from tomlplay.systems.ui import screen
 from tomlplay.testing import play
-from tomlplay.tools.launcher.catalog import score_text
-from tomlplay.tools.replays import recorder, rewind
-from tomlplay.tools.saves import files
 
 CELLS = "".join(f"prefabs.cell.vars.v{n} = '{{random(0, 1)}}'\n" for n in range(50)) + "scenes.play.spawn.cell = 1000"
 EARNING = """

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from support import cli
 from support.sample import BUNDLED_GAMES, bundled, play_randomly, with_rows_reversed
+from tomlplay.base.limits import Limits
 from tomlplay.cli import main
-from tomlplay.core.limits import Limits
+from tomlplay.persistence.replays.timeline import Timeline
+from tomlplay.persistence.saves.files import Save, save_bytes
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.runtime.state import hash_of
-from tomlplay.tools.replays.timeline import Timeline
-from tomlplay.tools.saves.files import Save, save_bytes
 
 every_game = pytest.mark.parametrize("name", BUNDLED_GAMES)
 

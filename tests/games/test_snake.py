@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from support.stages import Desk
-from tomlplay.core.storage import Store
 from tomlplay.systems.scoring import ranking_of, stored_best
 from tomlplay.testing import load, play
+from tomlplay.userdata import Store
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 from support import generated
 from support.naive import Broken, Naive, Thing, TooBusy
 from tomlplay import Fault
-from tomlplay.core.tables import Rows
+from tomlplay.ecs.tables import Rows
 from tomlplay.language import rules, spawning, targets
 from tomlplay.testing import play
 

@@ -10,7 +10,7 @@ import pytest
 
 from support.games import rule, said
 from tomlplay import Fault
-from tomlplay.core.faults import Faults
+from tomlplay.base.faults import Faults
 from tomlplay.testing import play
 
 GAME = """

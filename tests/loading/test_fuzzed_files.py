@@ -8,7 +8,7 @@ import tomli
 import tomli_w
 
 from support.trees import load, merge_texts, write_zip
-from tomlplay.core.faults import Fault, Source
+from tomlplay.base.faults import Fault, Source
 from tomlplay.loading.files.toml import parse_toml
 
 ROUNDS = int(os.environ.get("TOMLPLAY_FUZZ_ROUNDS", "1"))

@@ -7,12 +7,15 @@ import pytest
 from support import ROOT, TOMLPLAY
 from support.processes import environment
 
-PACKAGES = ["cli", "frontend", "tools", "testing", "runtime", "systems", "api", "loading", "language", "core"]
+PACKAGES = [
+    *(path.parent.name for path in ROOT.glob("engine/tomlplay/*/__init__.py")),
+    *("testing", "api", "frontends/desktop"),
+]
 ALLOWED = {
     "__init__": "tomlplay.loading.part",
-    "cli/part": "tomlplay.frontend.part",
-    "frontend/part": "pyglet.gl",
-    "loading/part": "tomlplay.core.part",
+    "cli/part": "tomlplay.frontends.desktop.part",
+    "frontends/desktop/part": "pyglet.gl",
+    "loading/part": "tomlplay.ecs.part",
     "runtime/part": "tomlplay.systems.part",
     "systems/part": "tomlplay",
     "systems/other": "tomlplay.systems.part",
@@ -46,12 +49,12 @@ def test_imports_that_point_down_pass(tmp_path):
 @pytest.mark.parametrize(
     ("module", "imported", "contract"),
     [
-        ("core/new", "tomlplay.language.part", "down the layers"),
-        ("tools/new", "tomlplay.frontend", "down the layers"),
+        ("ecs/new", "tomlplay.language.part", "down the layers"),
+        ("devtools/new", "tomlplay.frontends.desktop", "down the layers"),
         ("stray", "os", "down the layers"),
         ("__init__", "tomlplay.systems.part", "nothing above it"),
         ("language/new", "tomlplay", "Nothing below"),
-        ("systems/new", "tomlplay.core.part", "as plugins do"),
+        ("systems/new", "tomlplay.ecs.part", "as plugins do"),
         ("cli/new", "pyglet.window", "imports pyglet"),
     ],
 )

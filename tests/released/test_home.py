@@ -7,9 +7,9 @@ import pytest
 
 from support.stages import Desk
 from tomlplay import Ranking
-from tomlplay.core.limits import Limits
-from tomlplay.core.storage import PlayerSettings
-from tomlplay.tools.launcher.catalog import read_catalog
+from tomlplay.base.limits import Limits
+from tomlplay.player.launcher.catalog import read_catalog
+from tomlplay.userdata import PlayerSettings
 
 RELEASE = Path(__file__).parent / "0.1.0"
 KEEPER = RELEASE / "games" / "keeper"

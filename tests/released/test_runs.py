@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
+from tomlplay.persistence.replays.playback import Playback
+from tomlplay.persistence.saves.files import read_save
+from tomlplay.persistence.saves.packing import decompress
+from tomlplay.persistence.saves.rules import game_with_rules
+from tomlplay.persistence.state import state_of
 from tomlplay.runtime.scripts.reading import Script, read_script
-from tomlplay.runtime.state import state_of
 from tomlplay.testing import load, play
-from tomlplay.tools.replays.playback import Playback
-from tomlplay.tools.saves.files import read_save
-from tomlplay.tools.saves.packing import decompress
-from tomlplay.tools.saves.rules import game_with_rules
 
 RELEASE = Path(__file__).parent / "0.1.0"
 HASHES = tomllib.loads((RELEASE / "hashes.toml").read_text("utf-8"))

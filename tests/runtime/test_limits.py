@@ -3,7 +3,7 @@
 import pytest
 
 from support.games import fault_within, only_error, rule, said
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
 from tomlplay.testing import faults, play
 
 CELLS = "vars = { n = 0, word = 'ab' }\nprefabs.cell.collider.size = 5\n"

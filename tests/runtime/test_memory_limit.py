@@ -7,10 +7,10 @@ import pytest
 
 from support.games import fault_within, rule, said
 from tomlplay import Fault
-from tomlplay.core import memory
-from tomlplay.core.limits import Limits
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.runtime.state import hash_of
+from tomlplay.base.limits import Limits
+from tomlplay.ecs import memory
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of
 from tomlplay.testing import play
 
 LIMITS = Limits(memory=2_000_000)

@@ -6,8 +6,8 @@ import pytest
 
 from support.games import fault_within, rule, said
 from tomlplay import Fault
-from tomlplay.core.limits import Limits
-from tomlplay.runtime.state import state_as_json, state_of
+from tomlplay.base.limits import Limits
+from tomlplay.persistence.state import state_as_json, state_of
 from tomlplay.testing import play
 
 LIMITS = Limits(total_text=300_000)

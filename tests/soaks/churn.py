@@ -9,10 +9,10 @@ from pathlib import Path
 
 import esper
 
-from tomlplay.core.storage import PlayerSettings
-from tomlplay.frontend.opening import play
-from tomlplay.tools.session.sources import Order
-from tomlplay.tools.session.stage import GameStage
+from tomlplay.frontends.desktop.opening import play
+from tomlplay.player.session.game_stage import GameStage
+from tomlplay.player.session.sources import Order
+from tomlplay.userdata import PlayerSettings
 
 _GL_NAMES = 50_000  # more than a driver hands out in a run
 

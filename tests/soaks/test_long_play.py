@@ -9,20 +9,20 @@ import pytest
 
 from support import cli, wait_until
 from support.sample import BUNDLED_GAMES, bundled, play_randomly, write_game
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
+from tomlplay.persistence.saves.files import read_save
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.tools.saves.files import read_save
 
 SAVER = """
 import sys
 from pathlib import Path
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.tools.saves.files import save_bytes
-from tomlplay.tools.writing import write_file
+from tomlplay.persistence.saves.files import save_bytes
+from tomlplay.persistence.outputs import write_file
 
 game = Game(load_game(sys.argv[1]))
 saves = [game.step() or save_bytes(game) for _ in range(2)]

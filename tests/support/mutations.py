@@ -9,12 +9,12 @@ import tomli
 import tomli_w
 
 from support.processes import ROOT
-from tomlplay.core.faults import Fault
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
+from tomlplay.devtools.show import merged_toml
 from tomlplay.loading.merging.mods import read_tree
 from tomlplay.runtime.audit import audit
 from tomlplay.testing import load, play
-from tomlplay.tools.show import merged_toml
 
 FOLDERS = sorted(path.parent for path in ROOT.glob("games/*/game.toml"))
 LIMITS = Limits(entities=20_000, pairs=2_000_000)  # so that a count with a few more zeros is refused, not run

@@ -6,9 +6,9 @@ import numpy as np
 
 from support.processes import ROOT
 from support.trees import write_files
+from tomlplay.devtools.sim.random_player import RandomPlayer
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.tools.sim.random_player import RandomPlayer
 
 BUNDLED_GAMES = sorted(path.parent.name for path in (ROOT / "games").glob("*/game.toml"))
 

@@ -1,13 +1,13 @@
 """Drives a stage as the window does, with no window."""
 
 from support.processes import wait_until
-from tomlplay.core import fonts
-from tomlplay.core.canvas import Canvas, Text
-from tomlplay.core.paths import user_folder
-from tomlplay.core.storage import PlayerSettings
+from tomlplay.base.paths import user_folder
+from tomlplay.graphics import fonts
+from tomlplay.graphics.canvas import Canvas, Text
 from tomlplay.language.syntax import Code
-from tomlplay.tools.session.sources import Order
-from tomlplay.tools.session.stage import GameStage
+from tomlplay.player.session.game_stage import GameStage
+from tomlplay.player.session.sources import Order
+from tomlplay.userdata import PlayerSettings
 
 BOX = """
 [game]

@@ -5,8 +5,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from tomlplay.core.faults import Faults, Report
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Faults, Report
+from tomlplay.base.limits import Limits
 from tomlplay.loading.merging.mods import Merged, load_tree
 
 

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from tomlplay.core.storage import PlayerSettings, Ranking, Store, write_atomically
+from tomlplay.userdata import PlayerSettings, Ranking, Store, write_atomically
 
 EVERY_ROW = Ranking("scores", by="score", keep=1_000_000)
 SAVE_BYTES = 200_000

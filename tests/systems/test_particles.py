@@ -3,8 +3,8 @@ import math
 import pytest
 
 from support.drawn import sprites
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.systems.particles import MOST_PARTICLES
 from tomlplay.systems.rising_labels import MOST_LABELS
 from tomlplay.testing import faults, play

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tomlplay.frontend.offscreen import Offscreen
+from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.testing import faults, play
 
 BASE = """

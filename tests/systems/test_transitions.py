@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.drawn import sprites
-from tomlplay.frontend.offscreen import Offscreen
+from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.testing import play
 
 SCENES = "game.size = [80, 60]\nbackground.color = 'white'\nscenes = { a = {}, b = {}, own.transition.duration = 1 }\n"

@@ -10,9 +10,9 @@ import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
+from tomlplay.base.faults import Fault, printable, suggest
+from tomlplay.base.limits import out_of_memory
 from tomlplay.cli import commands
-from tomlplay.core.faults import Fault, printable, suggest
-from tomlplay.core.limits import out_of_memory
 
 _DESCRIPTION = """\
 Play, mod and make 2D games that are written in TOML.

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.core.faults import Faults, suggest
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Faults, suggest
+from tomlplay.base.limits import Limits
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.cli.options import load
-from tomlplay.core.faults import Fault, suggest
 
 if TYPE_CHECKING:
+    from tomlplay.persistence.replays.playback import Playback
     from tomlplay.runtime.load import Loaded
     from tomlplay.runtime.scripts.reading import Script
-    from tomlplay.tools.replays.playback import Playback
 
 
 def at_least(low: float, convert: Callable[[str], float] = int) -> Callable[[str], float]:

@@ -1,13 +1,11 @@
 """The built-in actions that destroy entities and send events."""
 
 import ast
+from dataclasses import dataclass
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault
-from tomlplay.core.kinds import ENTITY, NOTHING, EntityKind, Kind
-from tomlplay.core.mail import join_fields
-from tomlplay.core.structs import struct
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.world import World
 from tomlplay.language import data, expressions
 from tomlplay.language.coercion import blamed, coerce
 from tomlplay.language.effects import ALIVE, Access
@@ -15,6 +13,8 @@ from tomlplay.language.forms import arguments, form, keywords, written_name
 from tomlplay.language.frames import Frame, Part, rank_order, take
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.targets import to_id
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import ENTITY, NOTHING, EntityKind, Kind
 
 
 def storage_kind(kind: Kind) -> Kind:
@@ -32,7 +32,7 @@ def _destroy(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     return Expr(NOTHING, lambda frame: frame.world.destroy_slots(entity.run(frame)))
 
 
-@struct(eq=True, frozen=True)
+@dataclass(frozen=True)
 class _Events:
     name: str
 

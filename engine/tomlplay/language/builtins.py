@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import chance, kinds
-from tomlplay.core.kinds import BOOL, ENTITY, NUMBER, EntityKind, Kind
+from tomlplay.base import randomness
 from tomlplay.language import data, expressions
 from tomlplay.language.coercion import apply, choose
 from tomlplay.language.effects import ALIVE, Access
 from tomlplay.language.forms import arguments, family_named, form
 from tomlplay.language.frames import Frame
 from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import BOOL, ENTITY, NUMBER, EntityKind, Kind
 
 
 def fraction(scope: Scope) -> Expr:
     """A fresh draw from 0 up to 1."""
     key = scope.draw()
-    return Expr(NUMBER, lambda frame: chance.fraction(key(frame)))
+    return Expr(NUMBER, lambda frame: randomness.fraction(key(frame)))
 
 
 def whole_below(drawn: Any, count: Any) -> Any:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.kinds import VECTOR, EntityKind, Kind
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.language import builtins, expressions, functions, maths, names, narrowing, operators
 from tomlplay.language.coercion import apply, coerce, with_names
 from tomlplay.language.flow import Computed
 from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
+from tomlplay.schema.kinds import VECTOR, EntityKind, Kind
 
 _OTHER_SPELLINGS = {
     "wait": "a rule on timeout(timer), and start the timer here",

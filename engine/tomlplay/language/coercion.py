@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import EntityKind, Kind, with_article
+from tomlplay.base.faults import Fault, Place
 from tomlplay.language.flow import Computed, Failing, Flow, OneOf, Use
 from tomlplay.language.frames import Frame, Run, refuse, switch
 from tomlplay.language.scope import Expr, Scope, constant, slot_reader
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import EntityKind, Kind, with_article
 
 
 def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place: Place) -> Expr:

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from itertools import starmap
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place, suggest
-from tomlplay.core.kinds import NUMBER, Kind
-from tomlplay.core.plan import known
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Place, suggest
+from tomlplay.ecs.plan import known
 from tomlplay.language.coercion import apply, coerce
 from tomlplay.language.flow import Computed, Flow, Narrowest, Use
 from tomlplay.language.frames import finite, item, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import NUMBER, Kind
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Rows(Kind):
     dtype: Any = np.intp
     zero: Any = 0
@@ -31,7 +30,7 @@ class Rows(Kind):
     __hash__ = object.__hash__
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Sequence(Rows):
     """Lists, or tables whose values all have one type, laid end to end."""
 
@@ -42,7 +41,7 @@ class Sequence(Rows):
     lengths: Any = None
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Record(Rows):
     """Tables that all have the same keys."""
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from tomlplay.core.kinds import Family
-from tomlplay.core.structs import struct
+from tomlplay.schema.kinds import Family
 
 ANYTHING = "anything"
 ALIVE = "which entities are alive"
@@ -36,7 +35,7 @@ class Access(NamedTuple):
         return self.family is None or other.family is None or not self.family.codes.isdisjoint(other.family.codes)
 
 
-@struct()
+@dataclass(eq=False)
 class Strategy:
     one_by_one: str = ""
     """Why the matches must run one at a time, if they must."""

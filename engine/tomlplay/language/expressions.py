@@ -9,9 +9,7 @@ from typing import Any
 
 from numpy import ndarray
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
+from tomlplay.base.faults import Fault, Place
 from tomlplay.language import calls, data, names, narrowing, operators, text
 from tomlplay.language.coercion import apply, choose, coerce, with_names
 from tomlplay.language.flow import Failing, Literal
@@ -20,6 +18,8 @@ from tomlplay.language.frames import Frame, Run
 from tomlplay.language.scope import Expr, Formula, Scope, constant
 from tomlplay.language.syntax import Code, Parsed, parse_expression, split_template
 from tomlplay.language.targets import Target
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
 
 _REFUSED: dict[type, tuple[str, str]] = {
     ast.GeneratorExp: ("a group cannot stand alone", GROUP_HINT),

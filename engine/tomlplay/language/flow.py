@@ -10,14 +10,13 @@ import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import Family
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Place
+from tomlplay.schema.declarations import Field
+from tomlplay.schema.kinds import Family
 
 MOST_VALUES = 10_000
 """That are followed for one expression."""
@@ -31,13 +30,13 @@ class Flow:
     __slots__ = ()
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Unknown(Flow):
     source: str = ""
     """The plugin's function, or the name that a trigger provides, that gives the value."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Literal(Flow):
     value: Any
     place: Place | None = None
@@ -45,19 +44,19 @@ class Literal(Flow):
     """For an entry of `data`, where each text inside it is written."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Failing(Flow):
     """Constants that cannot be worked out, as in `1 / 0`."""
 
     fault: Fault
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class OneOf(Flow):
     options: tuple[Flow, ...]
 
 
-@struct(eq=True, frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Stored(Flow):
     """Whatever is written to a var, to a field of these prefabs or to a field of an event."""
 
@@ -67,7 +66,7 @@ class Stored(Flow):
     """It is read before anything can have been assigned."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Computed(Flow):
     function: Callable[..., Any]
     operands: tuple[Flow, ...]
@@ -77,7 +76,7 @@ class Computed(Flow):
     """The game has a way to tell whether the value is fit for use."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Narrowest(Flow):
     """`exact` if all its values are known, and else `wide`."""
 
@@ -88,7 +87,7 @@ class Narrowest(Flow):
 UNKNOWN = Unknown()
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Site:
     """A place in the code, as compiled for one scene."""
 
@@ -98,7 +97,7 @@ class Site:
     """It runs only if a condition holds."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Write:
     flow: Flow
     family: Family | None = None
@@ -106,7 +105,7 @@ class Write:
     site: Site | None = None
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Use:
     """A text that must name something. `check` raises a fault for one that does not."""
 
@@ -117,13 +116,13 @@ class Use:
     """Equal for uses whose checks are."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Call:
     site: Site
     arguments: dict[str, Flow]
 
 
-@struct()
+@dataclass(eq=False)
 class Flows:
     """What compiling a game has noted."""
 
@@ -169,7 +168,7 @@ class Doubt(IntEnum):
     """It is made of several parts that vary, and these may never come together."""
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Known:
     value: Any
     place: Place | None = None
@@ -180,7 +179,7 @@ class Known:
     places: Mapping[str, Place] | None = None
 
 
-@struct()
+@dataclass(eq=False)
 class Values:
     known: dict[Any, Known] = field(default_factory=dict)
     unknown: set[str] = field(default_factory=set)

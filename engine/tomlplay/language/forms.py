@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from tomlplay.core.faults import suggest
-from tomlplay.core.kinds import Family, Kind
+from tomlplay.base.faults import suggest
 from tomlplay.language.scope import Expr, Scope
+from tomlplay.schema.kinds import Family, Kind
 
 Compile = Callable[[Scope, ast.Call, Kind | None], Expr]
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import Kind
-from tomlplay.core.mail import join
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Place
+from tomlplay.ecs.mail import join
+from tomlplay.ecs.world import World
+from tomlplay.schema.kinds import Kind
 
 Run = Callable[["Frame"], Any]
 Part = tuple[int, Any, Any]

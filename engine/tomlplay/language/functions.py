@@ -6,20 +6,17 @@ import ast
 import inspect
 import typing
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay.core import kinds
-from tomlplay.core.app import Function, Uses
-from tomlplay.core.declarations import Component, Entity, fields_of, kind_of
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import EntityKind, Family, Kind
-from tomlplay.core.mail import join
-from tomlplay.core.structs import struct
-from tomlplay.core.views import Group, shown, storable
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Place
+from tomlplay.ecs.app import Function, Uses
+from tomlplay.ecs.mail import join
+from tomlplay.ecs.views import Group, shown, storable
+from tomlplay.ecs.world import World
 from tomlplay.language import expressions
 from tomlplay.language.coercion import blamed, coerce, plain
 from tomlplay.language.effects import ALIVE, ANYTHING, BORN, Access, var_resource
@@ -40,6 +37,9 @@ from tomlplay.language.frames import (
     take,
 )
 from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Entity, fields_of, kind_of
+from tomlplay.schema.kinds import EntityKind, Family, Kind
 
 _DRAW = Kind("key of chance", np.uint64, 0)
 Draw = Annotated[Any, _DRAW]
@@ -136,7 +136,7 @@ def _record_uses(scope: Scope, function: Function, signature: Signature, entitie
     record("write", uses.own_writes, own)
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class _Call:
     function: Function
     signature: Signature

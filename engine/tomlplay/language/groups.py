@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core import kinds, spatial
-from tomlplay.core.components import Position
-from tomlplay.core.declarations import fields_of
-from tomlplay.core.kinds import BOOL, NUMBER, VECTOR, Kind
+from tomlplay import spatial
+from tomlplay.ecs.components import Position
 from tomlplay.language import data, expressions, maths, operators
 from tomlplay.language.builtins import fraction, whole_below
 from tomlplay.language.coercion import apply, blamed, coerce
@@ -21,6 +19,9 @@ from tomlplay.language.forms import arguments, form, name_of
 from tomlplay.language.frames import Frame, finite, refuse, spread
 from tomlplay.language.scope import Expr, Formula, Scope
 from tomlplay.language.streams import Summary, entities_of, formula_stream, reduced, shared_members, summarize
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import fields_of
+from tomlplay.schema.kinds import BOOL, NUMBER, VECTOR, Kind
 
 _POSITION = fields_of(Position)["value"]
 

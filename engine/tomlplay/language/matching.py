@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core.world import World
+from tomlplay.ecs.world import World
 from tomlplay.language.frames import Frame, Turn, take
 from tomlplay.language.scope import KEY_SLOT
 from tomlplay.language.triggers import Bindings, Matches

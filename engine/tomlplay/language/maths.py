@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import exact
-from tomlplay.core.kinds import BOOL, COLOR, NUMBER, VECTOR, Kind
+from tomlplay.base import exact
 from tomlplay.language.frames import finite, refuse
+from tomlplay.schema.kinds import BOOL, COLOR, NUMBER, VECTOR, Kind
 
 
 class Pure(NamedTuple):

@@ -5,16 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tomlplay.core import kinds, symbols
-from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Place, Reported, closest, did_you_mean, suggest
-from tomlplay.core.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
-from tomlplay.core.structs import struct
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, Place, Reported, closest, did_you_mean, suggest
 from tomlplay.language import calls, data, expressions, narrowing
 from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
 from tomlplay.language.effects import BORN, Access
@@ -22,6 +19,9 @@ from tomlplay.language.flow import Stored
 from tomlplay.language.frames import Frame, look_up, refuse
 from tomlplay.language.scope import Expr, Formula, Local, Scope, constant, is_switch
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.schema.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
 
 _ENGINE_NAMES = {
     "true": constant(kinds.BOOL, True),
@@ -50,7 +50,7 @@ class UnsentField(Fault):
         self.event = event
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class _ComponentOf:
     """`a.collider`, on the way to one of its fields."""
 

@@ -6,10 +6,10 @@ import ast
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault, Reported
-from tomlplay.core.kinds import EntityKind
+from tomlplay.base.faults import Fault, Reported
 from tomlplay.language.forms import arguments, family_named
 from tomlplay.language.scope import Expr, Facts, Local, Scope
+from tomlplay.schema.kinds import EntityKind
 
 
 def reference(scope: Scope, node: ast.expr) -> Hashable:

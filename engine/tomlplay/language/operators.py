@@ -7,13 +7,14 @@ from typing import Any
 
 from numpy import ndarray
 
-from tomlplay.core import exact, kinds
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import BOOL, NUMBER, TEXT, VECTOR, EntityKind
+from tomlplay.base import exact
+from tomlplay.base.faults import Fault, Place
 from tomlplay.language.coercion import apply, coerce, plain
 from tomlplay.language.frames import finite, refuse
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.text import concatenate
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, VECTOR, EntityKind
 
 Operation = Callable[[Any, Any], Any]
 

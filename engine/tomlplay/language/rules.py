@@ -5,15 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import BOOL, NUMBER, TEXT
-from tomlplay.core.limits import out_of_memory
-from tomlplay.core.structs import struct
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Place
+from tomlplay.base.limits import out_of_memory
+from tomlplay.ecs.world import World
 from tomlplay.language import expressions, matching
 from tomlplay.language.effects import Access
 from tomlplay.language.frames import Frame, Run, Turn, items, narrow, rows_of
@@ -23,13 +22,14 @@ from tomlplay.language.statements import run_lanes
 from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.text import value_text
 from tomlplay.language.triggers import ONCE, Bindings, Find
+from tomlplay.schema.kinds import BOOL, NUMBER, TEXT
 
 ARRAYS_FROM = 12
 """Fewer matches than this are quicker one at a time."""
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
 
 
-@struct()
+@dataclass(eq=False)
 class Condition:
     text: str
     place: Place

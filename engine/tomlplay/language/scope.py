@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tomlplay.core import chance
-from tomlplay.core.declarations import Component, Field, bare_field
-from tomlplay.core.faults import Fault, Place, Report
-from tomlplay.core.kinds import BOOL, EntityKind, Family, Kind
-from tomlplay.core.plan import GamePlan, ScenePlan, Var
-from tomlplay.core.structs import struct
+from tomlplay.base import randomness
+from tomlplay.base.faults import Fault, Place, Report
+from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
 from tomlplay.language.flow import UNKNOWN, Flow, Flows, Literal, Site
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
+from tomlplay.schema.declarations import Component, Field, bare_field
+from tomlplay.schema.kinds import BOOL, EntityKind, Family, Kind
 
 if TYPE_CHECKING:
     from tomlplay.language.spawning import Template
@@ -32,7 +31,7 @@ Facts = Mapping[Hashable, frozenset[str]]
 NO_FACTS: tuple[Facts, Facts] = ({}, {})
 
 
-@struct(frozen=True, slots=True)
+@dataclass(eq=False, frozen=True, slots=True)
 class Expr:
     """A compiled expression."""
 
@@ -99,7 +98,7 @@ def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = F
     return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound, inputs=(slot,))
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Formula:
     name: str
     code: Code
@@ -111,7 +110,7 @@ class Formula:
         return parse_expression(self.code)
 
 
-@struct()
+@dataclass(eq=False)
 class Local:
     name: str
     slot: int
@@ -120,14 +119,14 @@ class Local:
     read: bool = False
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class EventBinding:
     name: str
     fields: dict[str, Expr]
     """Entities among them are ids."""
 
 
-@struct()
+@dataclass(eq=False)
 class Usage:
     """What the game's code mentions, for the warnings that need the whole game."""
 
@@ -200,7 +199,7 @@ class Unit:
         self.strategy = Strategy()
         self.steady: set[Any] = set()
         """Tokens of the computations whose result the unit cannot change."""
-        self._key = chance.key_of(path)
+        self._key = randomness.key_of(path)
         self._sites = 0
         self._memos: list[tuple[Any, list[Access]]] = []
 
@@ -211,7 +210,7 @@ class Unit:
     def new_site(self) -> int:
         """A key for one call that draws on chance."""
         self._sites += 1
-        return int(chance.mix(self._key, self._sites))
+        return int(randomness.mix(self._key, self._sites))
 
     def remember(self, run: Run, reads: list[Access]) -> Run:
         """Work out `run`, which is the same for all matches, once a turn if the unit cannot change what it reads."""
@@ -233,7 +232,7 @@ class Unit:
         return accesses
 
 
-@struct()
+@dataclass(eq=False)
 class Scope:
     unit: Unit
     names: dict[str, Expr | Local] = field(default_factory=dict)
@@ -316,7 +315,7 @@ class Scope:
         """Gives a fresh key of chance for each match."""
         site, key_slot, identity = self.unit.new_site(), self.key_slot, self.identity
         self.unit.slots_read.append(key_slot)
-        mix = chance.mix
+        mix = randomness.mix
 
         def key(frame: Frame) -> Any:
             world, values = frame.world, frame.values

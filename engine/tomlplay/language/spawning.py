@@ -5,21 +5,18 @@ from __future__ import annotations
 import ast
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.core import chance, kinds, sets, symbols
-from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Place, suggest
-from tomlplay.core.kinds import NUMBER, EntityKind, Kind, with_article
-from tomlplay.core.mail import join
-from tomlplay.core.plan import GamePlan
-from tomlplay.core.structs import struct
-from tomlplay.core.tables import Layout
-from tomlplay.core.world import World
+from tomlplay.base import randomness, sets, symbols
+from tomlplay.base.faults import Fault, Place, suggest
+from tomlplay.ecs.mail import join
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.tables import Layout
+from tomlplay.ecs.world import World
 from tomlplay.language import expressions, maths
 from tomlplay.language.coercion import blamed
 from tomlplay.language.effects import ANYTHING, BORN, Access, Accesses
@@ -27,6 +24,9 @@ from tomlplay.language.forms import family_named, form, keywords, name_of, writt
 from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order, refuse, switch, take
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
 from tomlplay.language.targets import to_id
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.schema.kinds import NUMBER, EntityKind, Kind, with_article
 
 INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
 """In the frame of a prefab's values, whose key slot holds the birth key."""
@@ -36,7 +36,7 @@ GIVEN = Field("given", "given", kinds.Fixed("fields"))
 """Names the fields of an entity that its spawn set in place of its prefab. No hash covers it."""
 
 
-@struct()
+@dataclass(eq=False)
 class Template:
     """A prefab's values, compiled for one scene."""
 
@@ -163,7 +163,7 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
     apart = not Accesses(born).leave_alone(accesses)
 
     def make(frame: Frame, root: Any, index: Any) -> Any:
-        frame.values[birth_slot] = chance.mix(root, chance.as_salt(index))
+        frame.values[birth_slot] = randomness.mix(root, randomness.as_salt(index))
         frame.values[index_slot] = index * 1.0
         slots = maker(frame)
         if frame.turn.log is not None or (len(born) > 1 and frame.size):

@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, Place, closest
-from tomlplay.core.kinds import BOOL, NUMBER, EntityKind
+from tomlplay.base.faults import Fault, Place, closest
 from tomlplay.language import calls, expressions, names, narrowing, operators
 from tomlplay.language.coercion import coerce, mismatch
 from tomlplay.language.flow import OneOf
@@ -21,6 +19,8 @@ from tomlplay.language.scope import NO_FACTS, Expr, Local, Scope
 from tomlplay.language.slips import TOO_DEEP, names_in
 from tomlplay.language.syntax import Code, parse_statements
 from tomlplay.language.targets import Axis, LocalTarget, Target
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import BOOL, NUMBER, EntityKind
 
 _ALWAYS: Run = Constant(True)
 _REFUSED: dict[type, str] = {

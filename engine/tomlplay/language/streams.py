@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tomlplay.core.faults import Fault
-from tomlplay.core.kinds import BOOL, EntityKind, Family, Kind
-from tomlplay.core.mail import join
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.mail import join
 from tomlplay.language import calls, expressions, functions, names, narrowing
 from tomlplay.language.coercion import blamed, named
 from tomlplay.language.effects import ALIVE, BORN, Access
 from tomlplay.language.forms import arguments, family_named, name_of
 from tomlplay.language.frames import Frame, Run, item, narrow, spread
 from tomlplay.language.scope import Expr, Formula, Scope, slot_reader
+from tomlplay.schema.kinds import BOOL, EntityKind, Family, Kind
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of a group that is gone through for each of many matches
 
@@ -26,7 +25,7 @@ Reduce = Callable[[Frame, Any, Any, int], Any]
 """(the matches' frame, the members' values, the match that each member is for, the number of matches) -> an array."""
 
 
-@struct()
+@dataclass(eq=False)
 class Stream:
     """A group's members, oldest first, for each lane of a frame."""
 
@@ -39,7 +38,7 @@ class Stream:
     """A prefab's name and nothing more."""
 
 
-@struct()
+@dataclass(eq=False)
 class Summary:
     stream: Stream
     shared: bool

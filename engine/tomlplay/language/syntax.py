@@ -7,18 +7,18 @@ import re
 import warnings
 from bisect import bisect_left
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from tomlplay.core.faults import Fault, Place, Source
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Place, Source
 from tomlplay.language import slips
 
 _MAX_CHARACTERS = 200_000  # far above the limit on nodes; it keeps the parser from being handed megabytes
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Code:
     text: str
     locate: Callable[[int], Place]

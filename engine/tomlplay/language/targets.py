@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay.core import kinds, symbols
-from tomlplay.core.declarations import Field, var_field
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import EntityKind, Family, Kind
-from tomlplay.core.mail import join
-from tomlplay.core.plan import Var
-from tomlplay.core.structs import struct
-from tomlplay.core.world import World
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, Place
+from tomlplay.ecs.mail import join
+from tomlplay.ecs.plan import Var
+from tomlplay.ecs.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
 from tomlplay.language.effects import ALIVE, Access, var_resource
 from tomlplay.language.flow import UNKNOWN, Flow, Stored
 from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Field, var_field
+from tomlplay.schema.kinds import EntityKind, Family, Kind
 
 
 class Target:
@@ -63,7 +63,7 @@ def to_id(value: Expr) -> Run:
     return (lambda frame: frame.world.rows.ids_of(run(frame))) if isinstance(value.kind, EntityKind) else run
 
 
-@struct()
+@dataclass(eq=False)
 class Axis(Target):
     whole: Target
     number: int
@@ -108,7 +108,7 @@ class LocalTarget(Target):
         return store
 
 
-@struct(eq=True, frozen=True)
+@dataclass(frozen=True)
 class _VarChanges:
     """Commits, in order, the changes to a var that its rule never reads."""
 
@@ -179,7 +179,7 @@ class VarTarget(Target):
         return change
 
 
-@struct(eq=True, frozen=True)
+@dataclass(frozen=True)
 class _ColumnSums:
     """Commits, in order, additions to a column that their rule never reads."""
 
@@ -196,7 +196,7 @@ class _ColumnSums:
             world.columns[name][slots] = 0
 
 
-@struct()
+@dataclass(eq=False)
 class ColumnTarget(Target):
     owner: Expr
     family: Family | None

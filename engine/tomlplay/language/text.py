@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core import kinds, symbols
-from tomlplay.core.faults import Fault, Place
-from tomlplay.core.kinds import TEXT, EntityKind, Kind
-from tomlplay.core.memory import TEXT_OVERHEAD, text_bytes
-from tomlplay.core.world import World
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, Place
+from tomlplay.ecs.memory import TEXT_OVERHEAD, text_bytes
+from tomlplay.ecs.world import World
 from tomlplay.language.coercion import blamed, plain
 from tomlplay.language.flow import Computed
 from tomlplay.language.frames import Frame, items, lane_count, rows_of
 from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import TEXT, EntityKind, Kind
 
 _TEXTS_PER_CLAIM = 512
 _PIECE_BYTES = 16  # for each lane: a reference in an array, and one in a list

@@ -5,18 +5,14 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tomlplay.core import kinds
-from tomlplay.core.declarations import Component, Field, kind_of
-from tomlplay.core.faults import Fault, Place, suggest
-from tomlplay.core.kinds import EntityKind, Family
-from tomlplay.core.mail import join_fields
-from tomlplay.core.plan import DESTROYED, ScenePlan
-from tomlplay.core.structs import struct
-from tomlplay.core.views import Group, shown
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Place, suggest
+from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.plan import DESTROYED, ScenePlan
+from tomlplay.ecs.views import Group, shown
+from tomlplay.ecs.world import World
 from tomlplay.language import expressions, names
 from tomlplay.language.effects import ALIVE, Access
 from tomlplay.language.flow import Site, Unknown
@@ -25,9 +21,12 @@ from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import EventBinding, Scope, slot_reader
 from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.targets import ColumnTarget, VarTarget, from_id
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, kind_of
+from tomlplay.schema.kinds import EntityKind, Family
 
 
-@struct(eq=True, frozen=True)
+@dataclass(frozen=True)
 class Matches:
     """One turn's matches, in the order in which they are to run."""
 
@@ -46,7 +45,7 @@ Alias = tuple[str, Place]
 """The `a` of `a=prefab`."""
 
 
-@struct()
+@dataclass(eq=False)
 class Bindings:
     """The names that a rule's `on` and `each` bind."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay.core.faults import Fault, GiveUp, Report
+from tomlplay.base.faults import Fault, GiveUp, Report
 from tomlplay.loading.checking.audit import Audit
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.guards import guarding

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from tomlplay.core import kinds
-from tomlplay.core.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.core.plan import GamePlan
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.loading.files.tree import KeyPath
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
 
 
 def written_fields(

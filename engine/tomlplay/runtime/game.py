@@ -8,16 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from tomlplay.core.canvas import Canvas
-from tomlplay.core.faults import Fault, Report
-from tomlplay.core.input import Input, InputEvent
-from tomlplay.core.limits import out_of_memory
-from tomlplay.core.plan import DESTROYED, ScenePlan
-from tomlplay.core.processors import run_system
-from tomlplay.core.run import Run, SceneRequest
-from tomlplay.core.schedule import BETWEEN_TICKS, Phase, System, in_order
-from tomlplay.core.storage import Store
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Report
+from tomlplay.base.limits import out_of_memory
+from tomlplay.ecs.plan import DESTROYED, ScenePlan
+from tomlplay.ecs.processors import run_system
+from tomlplay.ecs.run import Run, SceneRequest
+from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
+from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Canvas
+from tomlplay.input.state import Input, InputEvent
 from tomlplay.language import expressions, rules, statements
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import Scope
@@ -26,6 +25,7 @@ from tomlplay.language.text import plain_value
 from tomlplay.loading.checking.checker import start_vars
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.guards import plugin_fault
+from tomlplay.userdata import Store
 
 
 def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:

@@ -3,13 +3,13 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Faults, GiveUp, Report
-from tomlplay.core.limits import Limits
-from tomlplay.core.plan import GamePlan, RulePlan
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Faults, GiveUp, Report
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.app import App
+from tomlplay.ecs.plan import GamePlan, RulePlan
 from tomlplay.language.scope import Usage
 from tomlplay.loading.checking.causes import blame_quotes
 from tomlplay.loading.checking.checker import Checker
@@ -22,7 +22,7 @@ from tomlplay.runtime.plugins.guards import guarding
 _DEFAULT_LIMITS = Limits()
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Loaded:
     plan: GamePlan
     merged: Merged

@@ -19,7 +19,6 @@ from tomlplay import (
     Uses,
     Vector,
     World,
-    chance,
     sets,
 )
 from tomlplay.systems.collider import Collider, bodies
@@ -91,7 +90,7 @@ def _still_full(world: World, size: Size) -> bool:
 
 
 def _one_of(count: int, draw: int) -> int:
-    return int(chance.fraction(draw) * count)
+    return int(randomness.fraction(draw) * count)
 
 
 def free_place(world: World, draw: Draw, size: Size) -> Vector:
@@ -100,7 +99,7 @@ def free_place(world: World, draw: Draw, size: Size) -> Vector:
     If there is no such place it gives any place; `has_free_place` tells beforehand.
     """
     width, height = size
-    shares = chance.fraction(chance.mix(draw, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
+    shares = randomness.fraction(randomness.mix(draw, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
     xs = world.width / 2 + shares[:_GUESSES] * max(world.width - width, 0)
     ys = world.height / 2 + shares[_GUESSES:] * max(world.height - height, 0)
     if _still_full(world, size):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from support import ROOT, Window, cli
 from support.stages import BOX, edit
-from tomlplay.core.storage import game_folder
+from tomlplay.userdata import game_folder
 
 GAMES = sorted(path.parent.name for path in ROOT.glob("games/*/game.toml"))
 _OPENINGS = {"snake": ["1", "a", "Return"], "nexus-defense": ["a", "Tab", "Return"]}

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from support.games import pointed_at, rule
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
 from tomlplay.runtime.audit import audit
 from tomlplay.testing import load
 

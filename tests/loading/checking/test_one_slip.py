@@ -7,7 +7,7 @@ import pytest
 
 from support.games import rule
 from support.mutations import FOLDERS
-from tomlplay.core.faults import Faults, Place, Source
+from tomlplay.base.faults import Faults, Place, Source
 from tomlplay.loading.files.tree import Node
 from tomlplay.runtime.load import check_merged
 from tomlplay.testing import faults, load

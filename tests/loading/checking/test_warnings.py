@@ -3,7 +3,7 @@
 import pytest
 
 from support import ROOT
-from tomlplay.core.keys import WINDOW_KEYS
+from tomlplay.input.keys import WINDOW_KEYS
 from tomlplay.runtime.load import load_game
 
 

@@ -3,8 +3,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from tomlplay.core.faults import Fault
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.archives import unpack
 
 

@@ -6,8 +6,8 @@ from zipfile import ZipInfo
 import pytest
 
 from support.trees import link, load, write_files, write_zip
-from tomlplay.core.faults import Fault
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods
 from tomlplay.loading.files.sandbox import Folders
 from tomlplay.loading.merging.mods import read_mod_info

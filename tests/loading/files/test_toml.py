@@ -4,8 +4,8 @@ import re
 import pytest
 import tomli
 
-from tomlplay.core.faults import Fault, Source
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault, Source
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.toml import Document, parse_toml, read_toml
 
 SAMPLE = '''\

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from tomlplay import Component, Fault, Phase, Point, Position, Settings, Vector
-from tomlplay.core import symbols
-from tomlplay.runtime.snapshots.data import from_bytes, to_bytes
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.runtime.state import hash_of
+from tomlplay.base import symbols
+from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of
 from tomlplay.testing import play
 
 GAME = """

@@ -5,8 +5,8 @@ import textwrap
 import pytest
 
 from tomlplay import Fault
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import faults, play
 
 GAME = """

@@ -316,7 +316,7 @@ def test_a_games_python_does_not_run_without_consent(local_game):
 
 
 def test_consent_is_remembered_until_the_file_changes(local_game, home):
-    from tomlplay.core.storage import PlayerSettings
+    from tomlplay.userdata import PlayerSettings
 
     with pytest.raises(Fault) as caught:
         load_game(local_game)

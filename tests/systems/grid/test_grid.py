@@ -1,8 +1,8 @@
 import pytest
 
 from tomlplay import Fault, Position
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import play
 
 BOARD = """

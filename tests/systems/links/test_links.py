@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from tomlplay import Fault, Position
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
 from tomlplay.language import rules
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of, state_of
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.runtime.state import hash_of, state_of
 from tomlplay.systems.links import link_ends
 from tomlplay.systems.links.clusters import Clusters
 from tomlplay.systems.links.graph import LinkGraph

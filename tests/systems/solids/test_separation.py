@@ -3,8 +3,8 @@
 import pytest
 
 from support.solids import GAME, ROOM, every_tick, places, started
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import load, play
 
 SIZE = "first(mover).collider.size"

@@ -4,11 +4,11 @@ from itertools import pairwise
 import pytest
 
 from support.drawn import sprites
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import digest, take
+from tomlplay.player.session.reloading import continue_in
 from tomlplay.runtime.game import Game
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import digest, take
 from tomlplay.testing import load, play
-from tomlplay.tools.session.reloading import continue_in
 
 GAME = """
 prefabs.fox.sprite = {{ image = "platformer/hero.png", sheet = [6, 3] }}

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tomlplay import Fault
-from tomlplay.core.limits import Limits
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
+from tomlplay.base.limits import Limits
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import faults, play
 
 GAME = '''

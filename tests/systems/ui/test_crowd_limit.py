@@ -1,7 +1,7 @@
 import pytest
 
 from tomlplay import Fault
-from tomlplay.core.limits import Limits
+from tomlplay.base.limits import Limits
 from tomlplay.testing import play
 
 

@@ -1,7 +1,7 @@
 """Widgets with real key presses, and what they leave on disk for the next run."""
 
 from support.window import Window
-from tomlplay.core.storage import PlayerSettings
+from tomlplay.userdata import PlayerSettings
 
 GAME = """
 include = ["pause-menu.toml", "name-prompt.toml"]

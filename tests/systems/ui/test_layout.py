@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tomlplay import Fault
-from tomlplay.core.canvas import Sprites, Text
-from tomlplay.runtime.state import hash_of
+from tomlplay.graphics.canvas import Sprites, Text
+from tomlplay.persistence.state import hash_of
 from tomlplay.systems.ui import find_button, window_title
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.testing import faults, play

@@ -7,9 +7,9 @@ import pytest
 import tomli_w
 
 from tomlplay import Fault, InputEvent
-from tomlplay.runtime.snapshots.restoring import restore
-from tomlplay.runtime.snapshots.taking import take
-from tomlplay.runtime.state import hash_of
+from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of
 from tomlplay.testing import load, play
 
 NUMBERS = [0, 1, 30, "{n}", "{-n}", "{n * 1e12}"]

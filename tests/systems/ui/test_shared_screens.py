@@ -2,7 +2,7 @@
 
 import pytest
 
-from tomlplay.runtime.state import hash_of
+from tomlplay.persistence.state import hash_of
 from tomlplay.systems.ui import Preferences
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.testing import faults, play

@@ -8,8 +8,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from tomlplay.base.faults import Fault, Report, printable
 from tomlplay.cli.options import add_game_options, load
-from tomlplay.core.faults import Fault, Report, printable
 
 
 def configure(parser: ArgumentParser) -> None:

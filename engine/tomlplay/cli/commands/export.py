@@ -8,8 +8,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tomlplay.base.faults import printable
 from tomlplay.cli.options import add_game_options, load_audited
-from tomlplay.core.faults import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.copies.export import export
+    from tomlplay.devtools.packaging.export import export
 
     loaded = load_audited(options)
     folder = options.output or Path("dist", loaded.merged.name)

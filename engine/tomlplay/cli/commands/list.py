@@ -5,7 +5,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from tomlplay.core.faults import printable
+from tomlplay.base.faults import printable
 
 _WIDTH = 100  # characters
 
@@ -15,10 +15,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.core.limits import Limits
-    from tomlplay.core.paths import user_folder
-    from tomlplay.core.storage import PlayerSettings
-    from tomlplay.tools.launcher.catalog import read_catalog, score_text
+    from tomlplay.base.limits import Limits
+    from tomlplay.base.paths import user_folder
+    from tomlplay.player.launcher.catalog import read_catalog, score_text
+    from tomlplay.userdata import PlayerSettings
 
     games: list[dict[str, Any]] = []
     for entry in read_catalog(PlayerSettings(), Limits()):  # no mod is on, as in `tomlplay play NAME`

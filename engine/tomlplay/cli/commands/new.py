@@ -5,8 +5,8 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, printable
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault, printable
+from tomlplay.base.limits import Limits
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,8 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.devtools.packaging import templates
     from tomlplay.loading.merging.mods import read_tree
-    from tomlplay.tools.copies import templates
 
     folder = Path(options.name)
     name = Path(os.path.abspath(folder)).name  # noqa: PTH100

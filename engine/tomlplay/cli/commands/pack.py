@@ -6,8 +6,8 @@ Any --mod and --set are built in.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tomlplay.base.faults import printable
 from tomlplay.cli.options import add_game_options, load_audited
-from tomlplay.core.faults import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.copies.pack import pack
+    from tomlplay.devtools.packaging.pack import pack
 
     loaded = load_audited(options)
     target = options.output or Path(f"{loaded.merged.name}.zip")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tomlplay.cli.options import add_game_options, limits_of, load
 
 if TYPE_CHECKING:
-    from tomlplay.core.stage import Stage
+    from tomlplay.frontends.stage import Stage
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,20 +32,20 @@ def run(options: Namespace) -> int:
     if options.replay and options.seed is not None:
         options.parser.error("a replay has its own seed, so leave out --seed")
     if options.record:
-        from tomlplay.tools.writing import REPLAY, check_output
+        from tomlplay.persistence.outputs import REPLAY, check_output
 
         check_output(options.record, REPLAY)
 
-    from tomlplay.frontend.opening import play
+    from tomlplay.frontends.desktop.opening import play
 
     return int(play(lambda: _first_stage(options)).failed)
 
 
 def _first_stage(options: Namespace) -> "Stage":
-    from tomlplay.core.paths import user_folder
-    from tomlplay.core.storage import PlayerSettings
-    from tomlplay.tools.session.sources import Order
-    from tomlplay.tools.session.stage import GameStage
+    from tomlplay.base.paths import user_folder
+    from tomlplay.player.session.game_stage import GameStage
+    from tomlplay.player.session.sources import Order
+    from tomlplay.userdata import PlayerSettings
 
     if options.replay:
         _add_replays_mods(options)
@@ -62,7 +62,7 @@ def _first_stage(options: Namespace) -> "Stage":
     )
     if options.game is not None:
         return GameStage(order, PlayerSettings(user_folder()))
-    from tomlplay.tools.launcher.stage import Launcher
+    from tomlplay.player.launcher.screen import Launcher
 
     return Launcher(order, PlayerSettings(user_folder()))
 

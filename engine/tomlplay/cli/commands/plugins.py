@@ -6,8 +6,8 @@ With GAME, the schedule is that game's, with its own plugins and without those t
 import argparse
 from itertools import groupby
 
+from tomlplay.base.faults import printable
 from tomlplay.cli.options import add_game_options, load
-from tomlplay.core.faults import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from tomlplay.core.schedule import Phase, System
+    from tomlplay.ecs.schedule import Phase, System
     from tomlplay.runtime.plugins.finding import build_app, installed_plugins
 
     app = load(options).plan.app if options.game else build_app()[0]

@@ -7,8 +7,8 @@ folder whose name is printed, and moving them back undoes the reset.
 import sys
 from argparse import ArgumentParser, Namespace
 
+from tomlplay.base.faults import Fault, printable
 from tomlplay.cli.options import add_game_options, limits_of
-from tomlplay.core.faults import Fault, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,9 +16,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.core.storage import PlayerSettings
     from tomlplay.loading.merging.mods import read_tree
-    from tomlplay.tools.records import has_records, key_of, records_folder, reset_records
+    from tomlplay.persistence.records import has_records, key_of, records_folder, reset_records
+    from tomlplay.userdata import PlayerSettings
 
     merged, settings = read_tree(options.game, options.mod, options.set, limits_of(options)), PlayerSettings()
     folder = records_folder(merged, key_of(merged, settings))

@@ -14,17 +14,17 @@ from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tomlplay.base.faults import Fault, printable
+from tomlplay.base.paths import HOME_VARIABLE
 from tomlplay.cli.options import add_game_options
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
-from tomlplay.core.faults import Fault, printable
-from tomlplay.core.paths import HOME_VARIABLE
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from tomlplay.devtools.gif import Film
+    from tomlplay.persistence.replays.playback import Playback
     from tomlplay.runtime.game import Game
-    from tomlplay.tools.gif import Film
-    from tomlplay.tools.replays.playback import Playback
 
 _MOST_DIFFERENCES = 8
 
@@ -51,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.runtime.state import state_as_json
+    from tomlplay.persistence.state import state_as_json
 
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
@@ -68,7 +68,7 @@ def run(options: Namespace) -> int:
 
 
 def _check_outputs(options: Namespace) -> None:
-    from tomlplay.tools.writing import GIF, SAVE, SCREENSHOT, check_output
+    from tomlplay.persistence.outputs import GIF, SAVE, SCREENSHOT, check_output
 
     for path, kind in (options.save, SAVE), (options.screenshot, SCREENSHOT), (options.gif, GIF):
         if path:
@@ -76,12 +76,12 @@ def _check_outputs(options: Namespace) -> None:
 
 
 def _start(options: Namespace, stack: ExitStack) -> Playback:
-    from tomlplay.core.storage import PlayerSettings, Store
-    from tomlplay.tools.observers.profile import Profiler
-    from tomlplay.tools.records import key_of, records_folder
-    from tomlplay.tools.replays.playback import Playback
-    from tomlplay.tools.saves.files import read_save
-    from tomlplay.tools.saves.slots import Slots
+    from tomlplay.devtools.observers.profile import Profiler
+    from tomlplay.persistence.records import key_of, records_folder
+    from tomlplay.persistence.replays.playback import Playback
+    from tomlplay.persistence.saves.files import read_save
+    from tomlplay.persistence.saves.slots import Slots
+    from tomlplay.userdata import PlayerSettings, Store
 
     loaded, script = load_with_script(options)
     store = slots = None
@@ -102,7 +102,7 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
 
 
 def _tell_of_update(options: Namespace, differences: list[str]) -> None:
-    from tomlplay.tools.saves.earlier import keep_for_good
+    from tomlplay.persistence.saves.earlier import keep_for_good
 
     warning = Fault(f"the game has changed since {options.load} was saved", severity="warning")
     warning.notes = differences[:_MOST_DIFFERENCES]
@@ -112,8 +112,8 @@ def _tell_of_update(options: Namespace, differences: list[str]) -> None:
 
 
 def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
-    from tomlplay.tools.saves.files import save_bytes
-    from tomlplay.tools.writing import GIF, SAVE, SCREENSHOT, write_output
+    from tomlplay.persistence.outputs import GIF, SAVE, SCREENSHOT, write_output
+    from tomlplay.persistence.saves.files import save_bytes
 
     game, first_tick = show.game, show.tick
     film = _film(options, show, stack) if options.gif else None
@@ -150,14 +150,14 @@ def _print_outputs(game: Game) -> None:
 def _film(options: Namespace, show: Playback, stack: ExitStack) -> Film:
     import tempfile
 
-    from tomlplay.tools.gif import Film
+    from tomlplay.devtools.gif import Film
 
     spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     return Film(show.game.plan, max(options.gif_from, show.tick), show.last_tick, options.scale, spool)
 
 
 def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
-    from tomlplay.frontend.offscreen import Offscreen
+    from tomlplay.frontends.desktop.offscreen import Offscreen
 
     side = round(max(game.plan.size) * scale, 0)
     game.plan.limits.check("image_side", side, "pixels along a side of the picture")  # before the run, not after it
@@ -168,7 +168,7 @@ def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any
 def _encoded(picture: Image, path: Path) -> bytes:
     from PIL.ExifTags import Base
 
-    from tomlplay.tools.writing import PICTURE_MARK
+    from tomlplay.persistence.outputs import PICTURE_MARK
 
     encoding = {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}.get(path.suffix.lower(), "PNG")
     (exif := picture.getexif())[Base.Software] = PICTURE_MARK
@@ -182,7 +182,7 @@ def _show_notices(notices: list[str]) -> None:
 
 
 def _summary(game: Game) -> str:
-    from tomlplay.runtime.state import hash_of, readable, vars_of
+    from tomlplay.persistence.state import hash_of, readable, vars_of
 
     run = game.run
     game.paint()  # for its faults

@@ -16,11 +16,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.devtools.reference.page import reference
+    from tomlplay.devtools.reference.schema import schema_json
     from tomlplay.loading.merging.mods import read_tree
+    from tomlplay.persistence.outputs import REFERENCE, SCHEMA, write_output
     from tomlplay.runtime.plugins.finding import build_app
-    from tomlplay.tools.reference.page import reference
-    from tomlplay.tools.reference.schema import schema_json
-    from tomlplay.tools.writing import REFERENCE, SCHEMA, write_output
 
     merged = None if options.game is None else read_tree(options.game, options.mod, options.set, limits_of(options))
     app, _ = build_app(merged, consent=consent_of(options))

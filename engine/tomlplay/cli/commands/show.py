@@ -4,8 +4,8 @@ import io
 import sys
 from argparse import ArgumentParser, Namespace
 
+from tomlplay.base.faults import printable
 from tomlplay.cli.options import add_game_options, limits_of
-from tomlplay.core.faults import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,8 +15,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.devtools.show import merged_toml, story
     from tomlplay.loading.merging.mods import read_tree
-    from tomlplay.tools.show import merged_toml, story
 
     merged = read_tree(options.game, options.mod, options.set, limits_of(options))
     lines = merged_toml(merged).split("\n")[:-1] if options.key is None else story(merged.root, options.key)

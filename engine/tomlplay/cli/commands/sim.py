@@ -15,14 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tomlplay.base.faults import Fault, printable, suggest
 from tomlplay.cli.options import add_game_options
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script
-from tomlplay.core.faults import Fault, printable, suggest
 
 if TYPE_CHECKING:
-    from tomlplay.core.plan import GamePlan
+    from tomlplay.devtools.sim.runs import Outcome
+    from tomlplay.ecs.plan import GamePlan
     from tomlplay.runtime.load import Loaded
-    from tomlplay.tools.sim.runs import Outcome
 
 _DEFAULT_SECONDS = 60
 _TICKS_WORTH_A_PROCESS = 5_000
@@ -49,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from tomlplay.tools.sim.report import report_lines
+    from tomlplay.devtools.sim.report import report_lines
 
     with redirect_stdout(sys.stderr):
         summaries = _simulate(options)
@@ -63,9 +63,9 @@ def run(options: Namespace) -> int:
 def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
     from tqdm import tqdm
 
+    from tomlplay.devtools.sim.report import summary_of
+    from tomlplay.devtools.sim.runs import Runner, Trial, simulate
     from tomlplay.runtime.scripts.reading import read_script
-    from tomlplay.tools.sim.report import summary_of
-    from tomlplay.tools.sim.runs import Runner, Trial, simulate
 
     titles = ["before", "after"] if options.mod or options.set else ["game"]
     plain_options = Namespace(**vars(options) | {"parser": None})  # a parser cannot be sent to another process
@@ -112,7 +112,7 @@ def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
 
 def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
     """Runs that fail at the same place share the replay of the first."""
-    from tomlplay.tools.writing import REPLAY, may_write, write_output
+    from tomlplay.persistence.outputs import REPLAY, may_write, write_output
 
     if outcome.where not in found:
         name = f"{'' if title == 'game' else f'{title}-'}seed-{outcome.seed}"
@@ -124,7 +124,7 @@ def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path
 
 
 def _check_vars(names: list[str], plan: GamePlan) -> None:
-    from tomlplay.tools.sim.runs import NUMERIC
+    from tomlplay.devtools.sim.runs import NUMERIC
 
     owners = (plan.vars, *(scene.vars for scene in plan.scenes.values()))
     known = [name for owned in owners for name, var in owned.items() if var.kind in NUMERIC]

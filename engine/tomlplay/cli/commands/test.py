@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.faults import Fault, printable, suggest
 from tomlplay.cli.options import add_game_options, load
 from tomlplay.cli.scripts import as_script_wants
-from tomlplay.core.faults import Fault, printable, suggest
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
@@ -57,8 +57,8 @@ def _chosen(tests: dict[str, Path], names: list[str]) -> dict[str, Path]:
 
 
 def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
+    from tomlplay.persistence.replays.playback import Playback
     from tomlplay.runtime.scripts.suite import read_test
-    from tomlplay.tools.replays.playback import Playback
 
     failures: list[Fault] = []
     try:

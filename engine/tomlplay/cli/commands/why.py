@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.faults import Fault, printable
 from tomlplay.cli.options import add_game_options
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script
-from tomlplay.core.faults import Fault, printable
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
@@ -34,9 +34,9 @@ def run(options: Namespace) -> int:
 
 
 def _explain(options: Namespace, loaded: "Loaded", script: "Script", tick: int | None) -> None:
-    from tomlplay.tools.observers.why import Watcher
-    from tomlplay.tools.replays.playback import Playback
-    from tomlplay.tools.saves.files import read_save
+    from tomlplay.devtools.observers.why import Watcher
+    from tomlplay.persistence.replays.playback import Playback
+    from tomlplay.persistence.saves.files import read_save
 
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     watcher, fault = Watcher(loaded.plan, options.name, only_tick=tick or 0), None

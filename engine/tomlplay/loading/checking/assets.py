@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, Place, Report
-from tomlplay.core.images import AssetBudget, sheet_bytes
-from tomlplay.core.plan import GamePlan
+from tomlplay.base.faults import Fault, Place, Report
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.media.images import AssetBudget, sheet_bytes
 
 Sheet = tuple[int, int]
 """Columns and rows."""

@@ -7,15 +7,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tomlplay.core import images, sounds
-from tomlplay.core.declarations import Component, Settings, fields_of
-from tomlplay.core.faults import Fault, Faults, Place, Report, Reported
-from tomlplay.core.kinds import Family, Symbol
+from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
 from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver, Stored
 from tomlplay.language.spawning import Template
 from tomlplay.loading.checking.assets import AssetUses
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.records import flow_of, pinned
+from tomlplay.media import images, sounds
+from tomlplay.schema.declarations import Component, Settings, fields_of
+from tomlplay.schema.kinds import Family, Symbol
 
 S = TypeVar("S", bound=Settings)
 

@@ -1,6 +1,6 @@
 """Points errors at a cause that lies elsewhere in the files."""
 
-from tomlplay.core.faults import Report
+from tomlplay.base.faults import Report
 from tomlplay.language.scope import Usage
 from tomlplay.loading.checking.reader import QUOTED_NUMBER
 from tomlplay.loading.files.tree import Node

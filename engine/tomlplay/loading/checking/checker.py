@@ -2,23 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from tomlplay.core import images
-from tomlplay.core.app import App
-from tomlplay.core.declarations import Settings, fields_of, kind_of
-from tomlplay.core.faults import Fault, Faults, Report, Reported
-from tomlplay.core.input import Input
-from tomlplay.core.keys import key_name
-from tomlplay.core.limits import Limits
-from tomlplay.core.plan import GamePlan, ScenePlan, known
-from tomlplay.core.run import Run
-from tomlplay.core.storage import Store
-from tomlplay.core.structs import struct
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Faults, Report, Reported
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.app import App
+from tomlplay.ecs.plan import GamePlan, ScenePlan, known
+from tomlplay.ecs.run import Run
+from tomlplay.ecs.world import World
+from tomlplay.input.keys import key_name
+from tomlplay.input.state import Input
 from tomlplay.language import groups
 from tomlplay.language.rules import Rule
 from tomlplay.language.scope import Formula
@@ -30,6 +27,9 @@ from tomlplay.loading.checking.records import compile_settings
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
+from tomlplay.media import images
+from tomlplay.schema.declarations import Settings, fields_of, kind_of
+from tomlplay.userdata import Store
 
 _SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 _MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring pixels apart
@@ -54,7 +54,7 @@ def _home_of_top_key(app: App, key: str) -> str:
     return f"it belongs to a scene: write scenes.NAME.{key}" if of_a_scene else ""
 
 
-@struct()
+@dataclass(eq=False)
 class _Scene:
     level: Level
     table: dict[str, Node]

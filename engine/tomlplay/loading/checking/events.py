@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tomlplay.core.faults import Fault, Report
-from tomlplay.core.plan import GamePlan
+from tomlplay.base.faults import Fault, Report
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.names import UnsentField
 from tomlplay.language.scope import Usage
 from tomlplay.loading.files.tree import Node

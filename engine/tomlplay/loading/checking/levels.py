@@ -9,12 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.core import kinds
-from tomlplay.core.declarations import Component, Field
-from tomlplay.core.faults import Fault, Faults, Place, Report, Reported
-from tomlplay.core.kinds import Kind
-from tomlplay.core.plan import GamePlan, ScenePlan, Var
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
+from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
+from tomlplay.ecs.world import World
 from tomlplay.language.actions import storage_kind
 from tomlplay.language.coercion import coerce
 from tomlplay.language.flow import UNKNOWN, Literal
@@ -28,6 +25,9 @@ from tomlplay.loading.checking.reader import QUOTED_NUMBER, code_of, entries, fi
 from tomlplay.loading.checking.tables import is_removed, read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field
+from tomlplay.schema.kinds import Kind
 
 if TYPE_CHECKING:
     from tomlplay.loading.checking.prefabs import Prefabs

@@ -6,13 +6,10 @@ import graphlib
 from functools import cache, partial
 from typing import Any
 
-from tomlplay.core import kinds
-from tomlplay.core.components import Position
-from tomlplay.core.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
-from tomlplay.core.faults import Fault, Report, Reported, closest, suggest
-from tomlplay.core.kinds import NUMBER, EntityKind
-from tomlplay.core.plan import GamePlan, Prefab
-from tomlplay.core.tables import Layout
+from tomlplay.base.faults import Fault, Report, Reported, closest, suggest
+from tomlplay.ecs.components import Position
+from tomlplay.ecs.plan import GamePlan, Prefab
+from tomlplay.ecs.tables import Layout
 from tomlplay.language.effects import BORN, Access
 from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, is_switch, kept_name, slot_reader
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
@@ -21,6 +18,9 @@ from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
 from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field
 from tomlplay.loading.files.tree import Node
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
+from tomlplay.schema.kinds import NUMBER, EntityKind
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:

@@ -6,16 +6,16 @@ from collections.abc import Callable, Container, Iterable
 from functools import cache
 from typing import Any
 
-from tomlplay.core import kinds
-from tomlplay.core.declarations import REQUIRED, Field, bare_field, visible_fields
-from tomlplay.core.faults import Fault, Place, Report, suggest
-from tomlplay.core.kinds import BOOL, NUMBER, TEXT, Kind
+from tomlplay.base.faults import Fault, Place, Report, suggest
 from tomlplay.language import expressions, text
 from tomlplay.language.coercion import coerce
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.language.syntax import Code
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
+from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, Kind
 
 TABLE_NODES = 10  # what compiling a rule, a spawn or a table of settings costs, in parts of code
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")

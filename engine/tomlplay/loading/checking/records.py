@@ -5,18 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tomlplay.core import kinds
-from tomlplay.core.declarations import Entity, Field, Settings, fields_of, kind_of
-from tomlplay.core.faults import Fault, Place, Report, Reported
-from tomlplay.core.kinds import BOOL, EntityKind, Kind
-from tomlplay.core.structs import struct
-from tomlplay.core.views import Group, shown, storable
-from tomlplay.core.world import World
+from tomlplay.base.faults import Fault, Place, Report, Reported
+from tomlplay.ecs.views import Group, shown, storable
+from tomlplay.ecs.world import World
 from tomlplay.language import expressions, names, narrowing
 from tomlplay.language.coercion import coerce, plain
 from tomlplay.language.flow import Flow, Known, Literal, OneOf
@@ -37,6 +33,9 @@ from tomlplay.loading.checking.reader import (
     read_field,
 )
 from tomlplay.loading.files.tree import Node
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Entity, Field, Settings, fields_of, kind_of
+from tomlplay.schema.kinds import BOOL, EntityKind, Kind
 
 Getter = Callable[[Frame], Any]
 
@@ -47,7 +46,7 @@ class _Assignable(NamedTuple):
     store: Run
 
 
-@struct()
+@dataclass(eq=False)
 class Record:
     declaration: type[Settings]
     node: Node

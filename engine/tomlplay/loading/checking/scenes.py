@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.core import chance, kinds
-from tomlplay.core.declarations import Component, Field, bare_field, fields_of, visible_fields
-from tomlplay.core.faults import Fault, Report, Reported, suggest
-from tomlplay.core.plan import known
-from tomlplay.core.views import storable
-from tomlplay.core.world import World
+from tomlplay.base import randomness
+from tomlplay.base.faults import Fault, Report, Reported, suggest
+from tomlplay.ecs.plan import known
+from tomlplay.ecs.views import storable
+from tomlplay.ecs.world import World
 from tomlplay.language import narrowing
 from tomlplay.language.coercion import blamed
 from tomlplay.language.frames import Frame, Turn, finite
@@ -31,6 +30,8 @@ from tomlplay.loading.checking.reader import (
 )
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import merge, without
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, visible_fields
 
 
 def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callable[[World], Any]:
@@ -154,7 +155,7 @@ def system_spawner(level: Level) -> Callable[..., slice]:
             return slice(0, 0)
         check_room(world, count)
         world.draws += 1
-        births = chance.mix(chance.mix(world.key, world.draws), np.arange(count, dtype=np.uint64))
+        births = randomness.mix(randomness.mix(world.key, world.draws), np.arange(count, dtype=np.uint64))
         start = level.template(prefab, frozenset(added)).make(world, births, np.arange(float(count)), count, given)
         return slice(start, start + count)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from tomlplay.core.declarations import Actions, Between, Condition, Each, Image, SceneName, Settings, Size, Vector
+from tomlplay.schema.declarations import Actions, Between, Condition, Each, Image, SceneName, Settings, Size, Vector
 
 
 class GameTable(Settings):

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from tomlplay.core import kinds
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.kinds import Kind
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.language import data
 from tomlplay.language.coercion import coerce, common_kind
 from tomlplay.language.frames import gather, item
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.loading.checking.reader import describe, read_value
 from tomlplay.loading.files.tree import Node
+from tomlplay.schema import kinds
+from tomlplay.schema.kinds import Kind
 
 
 def read_data(scope: Scope, node: Node) -> Expr:

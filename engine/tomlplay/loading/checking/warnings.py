@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from tomlplay.core import keys
-from tomlplay.core.declarations import Field
-from tomlplay.core.faults import Place, Report, Source, closest, did_you_mean
-from tomlplay.core.paths import BUNDLED
-from tomlplay.core.plan import GamePlan
+from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
+from tomlplay.base.paths import BUNDLED
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.input import keys
 from tomlplay.language.scope import Usage
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
+from tomlplay.schema.declarations import Field
 
 _WORD = re.compile(r"\w+")
 _LIKENESS = 0.7

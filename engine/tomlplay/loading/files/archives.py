@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from tomlplay.core.faults import Fault, Place, Source
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault, Place, Source
+from tomlplay.base.limits import Limits
 
 _MAX_MEMBERS = 20_000
 _MAX_FOLDER_DEPTH = 32

@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection
 from itertools import chain, count
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.limits import Limits
-from tomlplay.core.paths import BUNDLED, user_folder
+from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.limits import Limits
+from tomlplay.base.paths import BUNDLED, user_folder
 from tomlplay.loading.files.archives import shown_path, unpack
 from tomlplay.loading.files.sandbox import names_in, real_path
 from tomlplay.loading.files.toml import read_toml

@@ -5,7 +5,7 @@ from typing import Any
 
 import tomli
 
-from tomlplay.core.faults import Fault, Place, Source
+from tomlplay.base.faults import Fault, Place, Source
 from tomlplay.loading.files.tree import LINE_STRING, STRING, Node
 
 MAX_DEPTH = 64  # tables and lists inside one another; keeps every later recursion safe

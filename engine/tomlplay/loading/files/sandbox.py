@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.paths import BUNDLED
+from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.paths import BUNDLED
 
 _MAX_NAME = 1_000  # characters
 _SEARCHED = 2_000  # files and folders looked at, under each folder, for a near spelling

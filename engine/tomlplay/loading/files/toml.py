@@ -8,8 +8,8 @@ from typing import Any
 
 import tomli
 
-from tomlplay.core.faults import Fault, Place, Source
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault, Place, Source
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.positions import KEY, MAX_DEPTH, scan, too_deep, too_large
 from tomlplay.loading.files.tree import STRING, Node
 

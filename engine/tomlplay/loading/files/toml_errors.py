@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 
 from tomli import TOMLDecodeError
 
-from tomlplay.core.faults import Fault, Place, Source
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Place, Source
 from tomlplay.loading.files.positions import KEY
 from tomlplay.loading.files.tree import STRING
 
@@ -23,7 +23,7 @@ _NEAR = 200  # characters either side of an error that are searched for its caus
 _GIVEN_TWICE = ("Cannot ", "Duplicate ")
 
 
-@struct()
+@dataclass(eq=False)
 class _Site:
     """The surroundings of a syntax error."""
 

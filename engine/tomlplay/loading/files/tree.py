@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from tomlplay.core.faults import Place
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Place
 
 KeyPath = tuple[str, ...]
 
@@ -21,7 +21,7 @@ _LINE_END = re.compile(r"\r\n")
 _ESCAPE_OR_LINE_END = re.compile(r"(?P<nothing>\\[ \t\r\n]+)|\\(?:x..|u....|U........|.)|\r\n")
 
 
-@struct(slots=True)
+@dataclass(eq=False, slots=True)
 class Node:
     """Nodes are shared between trees, so none is changed once its file is read."""
 

@@ -3,11 +3,10 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.extends import KINDS
 from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
@@ -15,7 +14,7 @@ from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
 
 
-@struct()
+@dataclass(eq=False)
 class _Patch:
     """The edits to one value, and to those inside it."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault, closest, suggest
+from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import Merging, merge, without
 

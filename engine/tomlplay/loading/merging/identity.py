@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tomlplay.core.paths import BUNDLED
-from tomlplay.core.storage import Identity
+from tomlplay.base.paths import BUNDLED
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import name_of
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
+from tomlplay.userdata import Identity
 
 _NAMED = ("vars", "formulas", "data", "prefabs", "scenes")
 

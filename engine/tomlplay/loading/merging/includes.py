@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, Place
+from tomlplay.base.faults import Fault, Place
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import Folders, real_path
 from tomlplay.loading.files.toml import parse_toml, read_source

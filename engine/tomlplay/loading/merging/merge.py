@@ -1,11 +1,10 @@
 """The one way that includes, mods, `--set` and `extends` put a tree on top of another."""
 
 from collections.abc import Iterator
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
-from tomlplay.core.faults import Fault, Faults, Place, Report
-from tomlplay.core.limits import Limits
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Faults, Place, Report
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.tree import KeyPath, Node
 
 VALUE_BYTES = 12  # about what a short key and its value take when written out
@@ -59,7 +58,7 @@ def items(node: Node) -> list[Node]:
     return list(node.value) if isinstance(node.value, list) else [replace(node, key_place=node.place, earlier=None)]
 
 
-@struct()
+@dataclass(eq=False)
 class Merging:
     """What the steps of one load share. Passing a limit ends the load with `Faults`."""
 

@@ -1,13 +1,12 @@
 """Builds one tree from a game, its mods and the `--set` lines."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, Faults, Report, Source, suggest
-from tomlplay.core.limits import Limits
-from tomlplay.core.storage import Identity
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Faults, Report, Source, suggest
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import find_game, find_mod, name_of, same_name
 from tomlplay.loading.files.sandbox import Folders
@@ -19,6 +18,7 @@ from tomlplay.loading.merging.identity import identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
+from tomlplay.userdata import Identity
 
 MOD_KEYS = {
     "title": "The mod's name as players see it.",
@@ -30,7 +30,7 @@ MOD_KEYS = {
 }
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class ModInfo:
     name: str
     """Its folder's name, or a lone file's without the ending."""
@@ -43,7 +43,7 @@ class ModInfo:
     needs: tuple[str, ...] = ()
 
 
-@struct(frozen=True)
+@dataclass(eq=False, frozen=True)
 class Merged:
     root: Node
     """Has no `include` or `mod`. A `false` is still there, with what it removes as its `earlier`."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tomlplay.core.faults import Fault, Place, Source, suggest
+from tomlplay.base.faults import Fault, Place, Source, suggest
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression

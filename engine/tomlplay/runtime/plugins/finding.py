@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from tomlplay import systems
-from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Report, suggest
-from tomlplay.core.paths import user_folder
-from tomlplay.core.schedule import in_order
-from tomlplay.core.storage import PlayerSettings
+from tomlplay.base.faults import Fault, Report, suggest
+from tomlplay.base.paths import user_folder
+from tomlplay.ecs.app import App
+from tomlplay.ecs.schedule import in_order
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
 from tomlplay.loading.checking import shapes
@@ -28,7 +27,8 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.runtime.plugins.guards import guarding
-from tomlplay.runtime.plugins.watching import watch_plugins
+from tomlplay.runtime.plugins.monitoring import watch_plugins
+from tomlplay.userdata import PlayerSettings
 
 ENTRY_POINTS = "tomlplay.plugins"
 Plugin = Callable[[App], None]

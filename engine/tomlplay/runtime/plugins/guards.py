@@ -14,9 +14,9 @@ import esper
 import numpy as np
 
 import tomlplay
-from tomlplay.core.app import App
-from tomlplay.core.faults import Fault, Place, Source, suggest
-from tomlplay.core.schedule import System
+from tomlplay.base.faults import Fault, Place, Source, suggest
+from tomlplay.ecs.app import App
+from tomlplay.ecs.schedule import System
 
 _LIBRARIES = (*(str(Path(inspect.getfile(library)).parent) for library in (tomlplay, esper, np)), "<")
 

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tomlplay.core.faults import Fault, suggest
-from tomlplay.core.input import InputEvent
+from tomlplay.base.faults import Fault, suggest
+from tomlplay.input.state import InputEvent
 from tomlplay.language.syntax import Code
 from tomlplay.runtime.scripts.reading import Script, Step, click_at
 

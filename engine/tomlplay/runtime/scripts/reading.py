@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tomlplay.core.faults import Fault, Place, Report, suggest
-from tomlplay.core.input import CLICK_KEY, InputEvent
-from tomlplay.core.keys import key_name
-from tomlplay.core.limits import Limits
-from tomlplay.core.structs import struct
+from tomlplay.base.faults import Fault, Place, Report, suggest
+from tomlplay.base.limits import Limits
+from tomlplay.input.keys import key_name
+from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.language.syntax import Code
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.toml import Document, read_source
@@ -35,7 +34,7 @@ _COMPANIONS = {"ticks": ("hold",), "amount": ("axis",), "screen": ("point", "cli
 KeyPath = tuple[str | int, ...]
 
 
-@struct(slots=True)
+@dataclass(eq=False, slots=True)
 class Step:
     """One thing that happens at a tick. A line of a script can give several."""
 
@@ -50,7 +49,7 @@ class Step:
     until: int | None = None
 
 
-@struct()
+@dataclass(eq=False)
 class Script:
     document: Document | None = None
     steps: list[Step] = field(default_factory=list)

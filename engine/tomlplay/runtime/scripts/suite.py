@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tomlplay.core.faults import Fault, Place, Report
-from tomlplay.core.limits import Limits
+from tomlplay.base.faults import Fault, Place, Report
+from tomlplay.base.limits import Limits
 from tomlplay.language.syntax import parse_expression, parse_statements
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import MAIN_FILES

@@ -1,0 +1,1 @@
+"""What everything else builds on: faults, limits, exact maths and random numbers."""

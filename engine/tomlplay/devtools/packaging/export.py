@@ -1,0 +1,134 @@
+"""Freezes a game and the engine into a program, with PyInstaller."""
+
+import dataclasses
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import tomlplay
+from tomlplay.base.faults import Fault
+from tomlplay.base.paths import BUNDLED
+from tomlplay.devtools.packaging.contents import check_copy, contents_of, write_folder
+from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.plugins.finding import installed_plugins
+
+_INSIDE = "tomlplay/_bundled"
+_FONT_PACKAGES = ("font_fredoka_one", "font_source_sans_pro")
+_UNUSED = ("PyInstaller", "pytest", "hypothesis", "mypy", "setuptools", "pydantic")  # reached by optional imports
+_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")  # a newer Linux's graphics driver fails on our older copies
+_LOG_LINES = 12
+_MAIN = """\
+import sys
+
+from tomlplay.cli import main
+from tomlplay.base.paths import BUNDLED
+
+sys.exit(main(["play", str(BUNDLED / "games" / {name!r}), "--allow-plugins", *{limits!r}, *sys.argv[1:]]))
+"""
+
+
+def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
+    """Gives the program's path. Only an empty folder or an earlier export is ever replaced."""
+    if importlib.util.find_spec("PyInstaller") is None:
+        hint = f'install it with: "{sys.executable}" -m pip install pyinstaller'
+        raise Fault("export needs PyInstaller, which comes with tomlplay's `export` extra", hint=hint)
+    name = loaded.merged.name
+    program = re.sub(r"[^\w-]+", "-", name).strip("-_") or "game"
+    try:
+        _refuse_to_replace(folder, program)
+        starting()
+        folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="tomlplay-") as work:
+            write_folder(
+                contents_of(loaded.merged, [name for _, name in loaded.plan.assets]), Path(work, "games", name)
+            )
+            check_copy(Path(work, "games", name), loaded)
+            with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.absolute().parent) as beside:
+                _freeze(loaded, program, Path(work), Path(beside))
+                _refuse_to_replace(folder, program)  # again, since freezing takes a minute
+                _put_in_place(Path(beside, program), folder)
+    except OSError as error:
+        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
+    return folder / (f"{program}.exe" if sys.platform == "win32" else program)
+
+
+def _put_in_place(made: Path, folder: Path) -> None:
+    """An earlier export is removed only once the new one has its name."""
+    earlier = folder.absolute().with_name(f"{folder.absolute().name}-earlier-{os.urandom(3).hex()}")
+    try:
+        if folder.exists():
+            folder.rename(earlier)
+        made.rename(folder)
+    except BaseException:
+        if earlier.exists():
+            earlier.rename(folder)
+        raise
+    shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _refuse_to_replace(folder: Path, program: str) -> None:
+    names = {path.name.removesuffix(".exe") for path in folder.iterdir()} if folder.exists() else set()
+    if names and not (names == {program, "_internal"} and (folder / "_internal" / _INSIDE).is_dir()):
+        raise Fault(f"'{folder}' holds files that no export made", hint="choose another folder with --output")
+
+
+def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
+    limits = dataclasses.asdict(loaded.plan.limits).items()
+    script = _MAIN.format(name=loaded.merged.name, limits=[f"--limit={name}={value}" for name, value in limits])
+    (work / "play.py").write_text(script, "utf-8")
+    data = {"games": "games", BUNDLED / "data": "data"} | {
+        path: f"assets/{path.name}"
+        for path in (BUNDLED / "assets").iterdir()
+        if path.is_dir() and not any(path.glob("*.py"))
+    }
+    command = [
+        *(sys.executable, "-m", "PyInstaller", "play.py", f"--name={program}", f"--distpath={output}"),
+        *("--noconfirm", "--log-level=WARN", "--copy-metadata=tomlplay"),
+        f"--paths={Path(tomlplay.__file__).parent.parent}",
+        *(f"--add-data={source}{os.pathsep}{_INSIDE}/{target}" for source, target in data.items()),
+        *(f"--hidden-import={module}" for module in _hidden_modules()),
+        *(f"--collect-all={package}" for package in _FONT_PACKAGES),
+        *(
+            f"--exclude-module={module}"
+            for module in _UNUSED
+            if loaded.plan.app.plugins.keys() <= loaded.plan.app.built_in
+        ),
+        *_plugin_options(loaded, work),
+    ]
+    done = subprocess.run(command, cwd=work, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        fault = Fault("PyInstaller could not make the program")
+        fault.notes += done.stderr.splitlines()[-_LOG_LINES:]
+        raise fault
+    for library in _SYSTEM_LIBRARIES:
+        (output / program / "_internal" / library).unlink(missing_ok=True)
+
+
+def _hidden_modules() -> Iterator[str]:
+    """What no import statement leads PyInstaller to: systems and commands are found by listing their packages."""
+    package = Path(tomlplay.__file__).parent
+    for path in package.rglob("*.py"):
+        if "_bundled" not in (parts := path.relative_to(package.parent).with_suffix("").parts):
+            yield ".".join(parts).removesuffix(".__init__")
+    yield from (name for name in sys.modules if name.endswith("__mypyc"))  # imported by tomli's compiled code
+    yield "_cffi_backend"  # and this by miniaudio's
+
+
+def _plugin_options(loaded: Loaded, work: Path) -> Iterator[str]:
+    for number, path in enumerate(loaded.plugin_files):  # as a module, so that what it imports is frozen too
+        (work / f"game_plugin_{number}.py").write_bytes(path.read_bytes())
+        yield f"--hidden-import=game_plugin_{number}"
+    for name, point in installed_plugins().items():
+        if name in loaded.plan.app.plugins and name not in loaded.plan.app.built_in:
+            top = sys.modules[point.module.partition(".")[0]]
+            is_package = hasattr(top, "__path__")
+            yield from (f"--hidden-import={point.module}", f"--copy-metadata={point.dist.name}")
+            yield from [f"--collect-all={top.__name__}"] * is_package
+            if top.__file__:  # an editable install may be found only through an import hook
+                yield f"--paths={Path(top.__file__).parents[is_package]}"

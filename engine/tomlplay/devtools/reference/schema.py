@@ -1,0 +1,185 @@
+"""A JSON Schema of game and mod files, made from the declarations.
+
+No key is required and any may be `false`, since a file may hold only changes to another.
+"""
+
+import inspect
+import json
+import re
+from typing import Any
+
+from tomlplay.ecs.app import App, Scope
+from tomlplay.input import keys
+from tomlplay.loading.checking import shapes
+from tomlplay.loading.merging.mods import MOD_KEYS
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import REQUIRED, Declaration, Field, bare_field, descriptions, visible_fields
+from tomlplay.schema.kinds import Kind
+
+Schema = dict[str, Any]
+
+INCLUDE = "Files to merge in before this one: beside it, in the game's folder, or bundled."
+MOD = "What a mod says about itself, and its edits to the game's values."
+
+_EXPRESSION = {"type": "string", "pattern": r"\{"}
+_FALSE = {"const": False}
+_TEXT = {"type": "string"}
+
+
+def schema_json(app: App) -> str:
+    return json.dumps(_Builder(app).file(), indent=1) + "\n"
+
+
+def summary(thing: Any) -> str:
+    """A class's or function's own docstring, without the line breaks inside its paragraphs."""
+    return flowed(inspect.cleandoc(thing.__doc__ or ""))
+
+
+def flowed(text: str) -> str:
+    return re.sub(r"(?<=\S)\n(?=[^\s*-])", " ", text.strip())
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _one_or_list(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item}, _FALSE]}
+
+
+def _pair(item: Schema) -> Schema:
+    return {"type": "array", "items": item, "minItems": 2, "maxItems": 2}
+
+
+def _table(properties: dict[str, Schema], others: Schema | bool = False) -> Schema:
+    listed = {"properties": properties} if properties else {}
+    return {"type": ["object", "boolean"], "not": {"const": True}, **listed, "additionalProperties": others}
+
+
+def _named(item: Schema) -> Schema:
+    return _table({}, item)
+
+
+def _described(schemas: dict[str, Schema], texts: dict[str, str]) -> dict[str, Schema]:
+    return {key: {"description": text} | schemas[key] for key, text in texts.items()}
+
+
+def _any_case(word: str) -> str:
+    return "".join(f"[{c.upper()}{c.lower()}]" if c.isalpha() else "[-_ ]" if c == "-" else re.escape(c) for c in word)
+
+
+_SHARED: dict[str, Schema] = {
+    "number": {"anyOf": [{"type": "number"}, _EXPRESSION, _FALSE]},
+    "bool": {"anyOf": [{"type": "boolean"}, _EXPRESSION]},
+    "text": {"anyOf": [_TEXT, _FALSE]},
+    "vector": {"anyOf": [_pair(_ref("number")), _EXPRESSION, _FALSE]},
+    "size": {"anyOf": [_ref("number"), _pair(_ref("number"))]},
+    "value": {"anyOf": [{"type": ["number", "boolean", "string"]}, _pair(_ref("number"))]},
+    "code": _one_or_list({"type": ["string", "boolean"]}),
+    "names": _one_or_list(_TEXT),
+}
+_SHARED_BY_KIND = {
+    kinds.NUMBER: "number",
+    kinds.TIMER: "number",
+    kinds.BOOL: "bool",
+    kinds.VECTOR: "vector",
+    kinds.SIZE: "size",
+    kinds.ANY: "value",
+    kinds.CONDITION: "code",
+    kinds.ACTIONS: "code",
+    kinds.EACH: "names",
+}
+
+
+class _Builder:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._definitions: dict[str, Schema] = dict(_SHARED)
+        self._names: dict[type, str] = {}
+
+    def file(self) -> Schema:
+        formula = {"anyOf": [{"type": ["string", "number"]}, self._declaration(shapes.FormulaTable)]}
+        key = {"anyOf": [{"enum": list(keys.KEYS)}, {"type": ["string", "integer"]}]}
+        members = {
+            "extends": _ref("names"),
+            "vars": _named(_ref("value")),
+            "timers": _named(_ref("number")),
+            "formulas": _named(formula),
+        }
+        components = {name: self._entry(component) for name, component in sorted(self._app.components.items())}
+        spawn = _described(members | {"prefab": _ref("text"), "count": _ref("number")}, shapes.SPAWN_KEYS)
+        scene = members | {
+            "size": self._declaration(shapes.FieldSize),
+            "view": self._declaration(shapes.ViewTable),
+            "spawn": _named({"anyOf": [_ref("number"), _table(spawn | components)]}),
+            "rules": _named(self._entry(shapes.RuleTable)),
+        }
+        top = members | {
+            "game": self._declaration(shapes.GameTable),
+            "data": _named({}),
+            "input": _named(_one_or_list(key)),
+            "prefabs": _named(_table(_described(members, shapes.PREFAB_KEYS) | components)),
+            "scenes": _named(_table(_described(scene, shapes.SCENE_KEYS) | self._sections("scene"))),
+        }
+        mod = dict.fromkeys(MOD_KEYS, _TEXT) | {"needs": _ref("names"), "multiply": _ref("factors")}
+        mod["append"] = {"type": "object"}
+        factor = {"anyOf": [{"type": "number"}, _pair({"type": "number"}), _ref("factors")]}
+        self._definitions["factors"] = {"type": "object", "additionalProperties": factor}
+        merging = {"include": _ref("names"), "mod": _table(_described(mod, MOD_KEYS))}
+        properties = _described(merging | top, {"include": INCLUDE, "mod": MOD} | shapes.TOP_KEYS)
+        return {
+            "$schema": "http://json-schema.org/draft-07/schema#",
+            "title": "A tomlplay game or mod",
+            **_table(properties | self._sections("game")),
+            "type": "object",
+            "definitions": self._definitions,
+        }
+
+    def _sections(self, scope: Scope) -> dict[str, Schema]:
+        found = {}
+        for (own_scope, name), section in sorted(self._app.sections.items()):
+            if own_scope == scope:
+                entry = self._entry(section.declaration)
+                found[name] = {"description": entry["description"]} | _named(entry) if section.named else entry
+        return found
+
+    def _entry(self, declaration: type[Declaration]) -> Schema:
+        bare = descriptions(declaration).get("value", "") if bare_field(declaration) else ""
+        return {"description": f"{summary(declaration)} {flowed(bare)}".strip()} | self._declaration(declaration)
+
+    def _declaration(self, declaration: type[Declaration]) -> Schema:
+        if field := bare_field(declaration):
+            return self._kind(field.kind)
+        if declaration not in self._names:
+            name = declaration.__name__.lstrip("_")
+            while name in self._definitions:
+                name += "_"
+            self._names[declaration], self._definitions[name] = name, {}  # first, since a table may hold its own kind
+            texts = descriptions(declaration)
+            fields = {key: self._field(each, texts.get(key, "")) for key, each in visible_fields(declaration).items()}
+            self._definitions[name] = _table(fields)
+            del self._definitions[name]["not"]  # `true` stands for all the defaults
+        return _ref(self._names[declaration])
+
+    def _field(self, field: Field, text: str) -> Schema:
+        schema = {"description": flowed(text)} if text else {}
+        default = {} if field.default is REQUIRED or field.default is None else {"default": field.default}
+        if not field.bounds:
+            return schema | default | self._kind(field.kind)
+        high = {} if field.bounds.high == float("inf") else {"maximum": field.bounds.high}
+        return schema | default | {"allOf": [self._kind(field.kind)], "minimum": field.bounds.low} | high
+
+    def _kind(self, kind: Kind) -> Schema:
+        match kind:
+            case kinds.Fixed(shape=shape):
+                return self._kind(shape)
+            case kinds.TableOf(declaration=declaration):
+                return self._declaration(declaration)
+            case kinds.MapOf(item=item):
+                return _named(self._kind(item))
+            case kinds.ListOf(item=item):
+                return _one_or_list(self._kind(item))
+            case kinds.Choice(choices=choices):
+                loosely = {"type": "string", "pattern": rf"\{{|^({'|'.join(map(_any_case, choices))})$"}
+                return {"anyOf": [{"enum": list(choices)}, loosely, _FALSE]}
+        return _ref(_SHARED_BY_KIND.get(kind, "text"))

@@ -1,0 +1,88 @@
+"""What many runs add up to."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from tomlplay.devtools.sim.runs import Outcome
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.language.numbers import number_text
+
+_FIGURES = ("min", "p10", "median", "mean", "p90", "max")
+_MOST_VARS = 12
+
+
+def summary_of(plan: GamePlan, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    fired = set[str]().union(*(outcome.fired for outcome in outcomes))
+    names = dict.fromkeys(name for outcome in outcomes for name in outcome.values)
+    visits = Counter(scene for outcome in outcomes for scene in outcome.scenes)
+    rules = [f"{scene.name}.{rule.name}" for scene in plan.scenes.values() for rule in scene.rules]
+    return {
+        "runs": len(outcomes),
+        "endings": dict(Counter(outcome.ending for outcome in outcomes).most_common()),
+        "scenes": {scene: visits[scene] for scene in plan.scenes},
+        "ticks": _spread([outcome.ticks for outcome in outcomes]),
+        "vars": {name: _spread([each.values[name] for each in outcomes if name in each.values]) for name in names},
+        "never_fired": [rule for rule in rules if rule not in fired],
+    }
+
+
+def report_lines(summaries: dict[str, dict[str, Any]], chosen: Sequence[str]) -> list[str]:
+    """Summaries side by side, under their titles. With no `chosen` vars, those that differ from run to run show."""
+    every = list(summaries.values())
+    titles = list(summaries) if len(every) > 1 else [""]
+    lines = []
+    for heading, key in (("How runs ended", "endings"), ("Runs that reached each scene", "scenes")):
+        rows = [
+            [f"  {name}", *(_share(summary[key].get(name, 0), summary["runs"]) for summary in every)]
+            for name in dict.fromkeys(name for summary in every for name in summary[key])
+        ]
+        lines += [*_aligned([[heading, *titles], *rows]), ""]
+    rows = [["At the end", *_FIGURES]]
+    for name in ("ticks played", *(chosen or _varying(every))):
+        for title, summary in zip(titles, every, strict=True):
+            spread = summary["ticks"] if name == "ticks played" else summary["vars"].get(name)
+            figures = [_number(spread[figure]) if spread else "-" for figure in _FIGURES]
+            rows.append([f"  {name}, {title}" if title else f"  {name}", *figures])
+    lines += [*_aligned(rows), ""]
+    for title, summary in zip(titles, every, strict=True):
+        lines.append(f"Rules that never fired{title and f', {title}'}: {', '.join(summary['never_fired']) or 'none'}")
+    return lines
+
+
+def _varying(summaries: list[dict[str, Any]]) -> list[str]:
+    extremes: dict[str, set[float]] = {}
+    for summary in summaries:
+        for name, spread in summary["vars"].items():
+            extremes.setdefault(name, set()).update((spread["min"], spread["max"]))
+    return [name for name, values in extremes.items() if len(values) > 1][:_MOST_VARS]
+
+
+def _spread(values: list[float]) -> dict[str, float]:
+    values = sorted(values)
+    tenth = (len(values) - 1) // 10
+    figures = (
+        values[0],
+        values[tenth],
+        statistics.median(values),
+        statistics.mean(values),
+        values[-1 - tenth],
+        values[-1],
+    )
+    return dict(zip(_FIGURES, figures, strict=True))
+
+
+def _share(count: int, runs: int) -> str:
+    return f"{count:,} " + f"({number_text(count / runs, '.0%')})".rjust(6)
+
+
+def _number(value: float) -> str:
+    return number_text(value, "," if abs(value) < 1e12 else ".3g", decimals=2)
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip() for first, *rest in rows]

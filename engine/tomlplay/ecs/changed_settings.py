@@ -1,0 +1,82 @@
+"""What a plugin changes in the lists and dicts of its settings. The changes are state, kept in a resource."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+from tomlplay.schema import kinds
+from tomlplay.schema.containers import read_only
+from tomlplay.schema.declarations import Field, Settings
+
+
+class ChangedSettings:
+    """Values go by their path and by what the file says, so an edit of the file takes the place of a change."""
+
+    def __init__(self) -> None:
+        self.changed: dict[str, Any] = {}
+        self._lent: dict[str, Any] = {}
+        self._written: dict[str, Any] = {}
+
+    def get(self, path: str, written: object) -> Any:
+        key = f"{path} = {written!r}"
+        if key not in self._lent:
+            self._lent[key], self._written[key] = copy.deepcopy(self.changed.get(key, written)), written
+        return self._lent[key]
+
+    def set(self, path: str, written: object, value: object) -> None:
+        if value is not self.get(path, written):
+            self._lent[f"{path} = {written!r}"] = copy.deepcopy(value)
+
+    def collect(self) -> None:
+        """Bring `changed` up to date. A value that is as written is no part of the state."""
+        values = self.changed | self._lent
+        self.changed = {key: value for key, value in values.items() if value != self._written.get(key, ...)}
+
+    def applied(self, read: Any, path: str = "") -> Any:
+        """A table of settings, or a list or dict of them, that reads and writes these changes."""
+        if isinstance(read, Settings):
+            return type(read)(_Source(read._source, self, path))
+        if isinstance(read, dict):
+            return {key: self.applied(item, f"{path}.{key}") for key, item in read.items()}
+        if isinstance(read, list):
+            return [self.applied(item, f"{path}.{index}") for index, item in enumerate(read)]
+        return read
+
+
+class _Source:
+    """Wraps the source of a table as it is written."""
+
+    def __init__(self, written: Any, changes: ChangedSettings, path: str) -> None:
+        self._written, self._changes, self._path = written, changes, path
+
+    def get(self, field: Field) -> Any:
+        value, path = self._written.get(field), f"{self._path}.{field.name}"
+        if self._is_changeable(field):
+            return self._changes.get(path, value)
+        return read_only(self._changes.applied(value, path))
+
+    def set(self, field: Field, value: object) -> None:
+        if self._is_changeable(field):
+            self._changes.set(f"{self._path}.{field.name}", self._written.get(field), value)
+        else:
+            self._written.set(field, value)
+
+    def _is_changeable(self, field: Field) -> bool:
+        """Whether it is a list or dict of plain values. One that holds code is worked out whenever it is read."""
+        kind = field.kind
+        while isinstance(kind, kinds.ListOf | kinds.MapOf):
+            kind = kind.item
+        return kind is not field.kind and not isinstance(kind, kinds.TableOf) and not self.varies(field.name)
+
+    def bind(self, values: dict[str, Any]) -> _Source:
+        return _Source(self._written.bind(values), self._changes, self._path)
+
+    def for_each(self) -> _Source:
+        return _Source(self._written.for_each(), self._changes, self._path)
+
+    def where(self, chosen: Any) -> _Source:
+        return _Source(self._written.where(chosen), self._changes, self._path)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._written, name)

@@ -1,0 +1,55 @@
+"""Events on their way to rules. Each rule has its own mailbox, so each sees every event once, in order."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tomlplay.schema.kinds import Kind
+
+Batch = tuple[int, dict[str, Any]]
+"""A number of events, and for each field one value for them all or an array."""
+
+_BATCH_OVERHEAD, _FIELD_OVERHEAD = 256, 64  # bytes
+_VALUE_BYTES = 16  # a number, and the copy of it that the receiving rule works on
+
+
+def batch_bytes(batch: Batch) -> int:
+    return _BATCH_OVERHEAD + len(batch[1]) * (_FIELD_OVERHEAD + _VALUE_BYTES * batch[0])
+
+
+class Mail:
+    def __init__(self) -> None:
+        self.boxes: dict[str, list[Batch]] = {}
+        self.counts: dict[str, int] = {}
+
+    def post(self, box: str, batch: Batch) -> None:
+        self.boxes.setdefault(box, []).append(batch)
+        self.counts[box] = self.counts.get(box, 0) + batch[0]
+
+    def batches(self) -> Iterable[Batch]:
+        """All that wait. One that was posted to several boxes comes once."""
+        return {id(batch[1]): batch for batches in self.boxes.values() for batch in batches}.values()
+
+    def take(self, box: str) -> list[Batch]:
+        self.counts.pop(box, None)
+        return self.boxes.pop(box, [])
+
+
+def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
+    """One array from (count, value or array) parts; a pair of arrays for vectors."""
+    if type(parts[0][1]) is tuple:
+        return tuple(join([(count, value[axis]) for count, value in parts], dtype) for axis in (0, 1))
+    joined, start = np.empty(parts[0][0] if len(parts) == 1 else sum(count for count, _ in parts), dtype), 0
+    for count, value in parts:
+        joined[start : start + count] = value
+        start += count
+    return joined
+
+
+def join_fields(batches: list[Batch], fields: dict[str, Kind]) -> dict[str, Any]:
+    """An array for each field. An event that lacks one has its kind's zero."""
+    return {
+        name: join([(count, values.get(name, kind.zero)) for count, values in batches], kind.dtype)
+        for name, kind in fields.items()
+    }

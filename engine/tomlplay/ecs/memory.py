@@ -1,0 +1,117 @@
+"""Holds a run to the limits `memory` and `total_text`.
+
+Sizes are computed from the game's state, never read from the process, so a game is refused at the same tick on every
+machine. Whatever allocates claims its size first. Nothing reports a release: once the claims add up to half of the
+room that was left, what the run still holds is measured afresh.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay.ecs.mail import batch_bytes
+
+if TYPE_CHECKING:
+    from tomlplay.ecs.run import Run
+    from tomlplay.ecs.tables import Rows
+
+TEXT_OVERHEAD = 56  # bytes of a string object apart from its characters
+_OUTPUT_OVERHEAD = 128
+_LARGE = 32 << 20  # bytes that are worth a garbage collection
+_FINEST_SHARE = 32  # close to a limit, this share of it may still be claimed between measurements, or they would thrash
+
+
+def text_bytes(texts: Sequence[str]) -> int:
+    """One character outside ASCII can make every character of its string four bytes wide."""
+    return TEXT_OVERHEAD * len(texts) + sum(map(len, texts)) + 3 * sum(map(len, filterfalse(str.isascii, texts)))
+
+
+class Texts(list[str]):
+    """A list that can be referred to weakly."""
+
+
+class Memory:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.at_most = 0
+        """Bytes: the last measurement, with all that has been claimed since."""
+        self._next_measurement = 0
+        self._working: WeakValueDictionary[int, Texts] = WeakValueDictionary()
+
+    def working_texts(self) -> Texts:
+        """A new list for texts that are in no var yet. They count for as long as the list lives."""
+        texts = Texts()
+        self._working[id(texts)] = texts
+        return texts
+
+    def claim(self, size: int, what: str) -> None:
+        """Before allocating `size` bytes for `what`, such as "waiting events"."""
+        self.at_most += size
+        if self.at_most > self._next_measurement:
+            self.check(what, size)
+
+    def claim_rows(self, rows: Rows, size: int) -> None:
+        """Before the columns of a scene, which need not be open yet, grow to `size` bytes."""
+        growth = size - rows.size
+        self.at_most += growth
+        if growth > _LARGE or self.at_most > self._next_measurement:
+            is_open = any(world.rows is rows for world in self._run.scenes)
+            self.check("entities and their vars", growth if is_open else size)
+
+    def claim_text(self, size: int) -> None:
+        """Before keeping `size` bytes of new text."""
+        self.at_most += size
+        if self.at_most > self._next_measurement:
+            self.check("text", more_text=size)
+
+    def claim_output(self, value: object) -> None:
+        """Before adding to the tick's outputs."""
+        self.claim_text(_output_bytes(value))
+
+    def check(self, what: str, more: int = 0, more_text: int = 0) -> int:
+        """Raise a fault unless that many more bytes fit beside what the run holds. Gives the total."""
+        run, limits = self._run, self._run.game.limits
+        if self.at_most > _LARGE:
+            gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
+        text = more_text + _held_text(run, self._working.values())
+        total = more + text + sum(world.rows.size + sum(map(batch_bytes, world.mail.batches())) for world in run.scenes)
+        limits.check("total_text", text, "bytes of text")
+        limits.check("memory", total, f"bytes of memory, with {what},")
+        room = min(limits.total_text - text, limits.memory - total)
+        self.at_most = total
+        self._next_measurement = total + max(room // 2, min(limits.total_text, limits.memory) // _FINEST_SHARE)
+        return total
+
+
+def _output_bytes(value: object) -> int:
+    return _OUTPUT_OVERHEAD + (text_bytes([value]) if isinstance(value, str) else 0)
+
+
+def _held_text(run: Run, working: Iterable[Texts]) -> int:
+    """A string that many entities share counts once, but each printed line counts."""
+    arrays = chain((np.fromiter(texts, object, len(texts)) for texts in working), _text_arrays(run))
+    parts = list(map(_distinct_objects, arrays))
+    texts = [text for text in _distinct_objects(np.concatenate(parts)).tolist() if type(text) is str]
+    return text_bytes(texts) + sum(_output_bytes(output.value) for output in run.outputs)
+
+
+def _text_arrays(run: Run) -> Iterator[NDArray[np.object_]]:
+    values = list(run.vars.values())
+    for world in run.scenes:
+        values += world.vars.values()
+        values += (value for _, fields in world.mail.batches() for value in fields.values())
+        values += (world.columns[key][table.span] for table in world.rows.tables for key in table.layout.objects)
+    yield np.array([value for value in values if type(value) is str], object)
+    yield from (value for value in values if type(value) is np.ndarray and value.dtype == object)
+
+
+def _distinct_objects(objects: NDArray[np.object_]) -> NDArray[np.object_]:
+    addresses = np.frombuffer(objects.tobytes(), np.uintp)
+    return objects[np.unique(addresses, return_index=True)[1]]

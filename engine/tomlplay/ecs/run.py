@@ -1,0 +1,78 @@
+"""What the scenes of one running game share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from tomlplay.base.faults import Place
+from tomlplay.ecs.memory import Memory
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.schedule import System
+from tomlplay.input.state import Input
+
+if TYPE_CHECKING:
+    from tomlplay.ecs.world import World
+    from tomlplay.userdata import Store
+
+
+class SceneRequest(NamedTuple):
+    change: Literal["goto", "push", "pop", "quit"]
+    scene: str = ""
+    place: Place | None = None
+
+
+class Output(NamedTuple):
+    """Something for the world outside the simulation, such as a sound to play or a line to print."""
+
+    kind: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Run:
+    game: GamePlan
+    seed: int
+    input: Input
+    open_store: Callable[[], Store]
+    """Gives the game's stored scores and values. Nothing is read from disk until it is called."""
+    started: str
+    """The local date and time at which the run began, in ISO form."""
+    tick: int = 0
+    next_id: int = 1
+    entries: int = 0
+    """How many scenes have been entered."""
+    vars: dict[str, Any] = field(default_factory=dict)
+    resources: dict[type, Any] = field(default_factory=dict)
+    scenes: list[World] = field(default_factory=list)
+    request: SceneRequest | None = None
+    finished: bool = False
+    outputs: list[Output] = field(default_factory=list)
+    """This tick's outputs."""
+    pairs: int = 0
+    combinations: int = 0
+    """The work done so far in this tick, held against the limit."""
+    system: System | None = None
+    """The system that is running, or ran last."""
+    observer: Any = None
+    """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
+    memory: Memory = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.memory = Memory(self)
+
+    @property
+    def living(self) -> int:
+        """How many entities the open scenes have."""
+        return sum(world.rows.living for world in self.scenes)
+
+    def count_pairs(self, amount: int) -> None:
+        self.pairs += amount
+        if self.pairs > self.game.limits.pairs:
+            self.game.limits.check("pairs", self.pairs, "candidate pairs in one tick")
+
+    def count_combinations(self, amount: int) -> None:
+        self.combinations += amount
+        if self.combinations > self.game.limits.pairs:
+            self.game.limits.check("pairs", self.combinations, "combinations of entities in one tick")

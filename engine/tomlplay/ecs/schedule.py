@@ -1,0 +1,104 @@
+"""The order of a tick."""
+
+import graphlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
+
+from tomlplay.base.faults import Fault, suggest
+from tomlplay.schema.declarations import Component
+
+
+class Phase(StrEnum):
+    ENTER = "enter"
+    """Not part of a tick: once on entering a scene, after its entities spawn and before its `start` rules."""
+    STARTED = "started"
+    """Not part of a tick: once on entering a scene, after its `start` rules."""
+    INPUT = "input"
+    TIMERS = "timers"
+    COLLISION = "collision"
+    RULES = "rules"
+    FORCES = "forces"
+    """After the rules, before movement."""
+    MOVEMENT = "movement"
+    EDGES = "edges"
+    LATE = "late"
+    """After movement and edges."""
+    COMMIT = "on commit"
+    """Not part of a tick: after each tick, closing scene's last turn and entry, to keep what must outlast the run."""
+    RESTORE = "on restore"
+    """Not part of a tick: after a load or a rewind has put the game in an earlier state."""
+    EXIT = "on exit"
+    """Not part of a tick: once when the player closes, leaves or restarts a game that has not ended."""
+
+
+BETWEEN_TICKS = frozenset([Phase.ENTER, Phase.STARTED, Phase.COMMIT, Phase.RESTORE, Phase.EXIT])
+
+
+class Ordered(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def before(self) -> Sequence[str]: ...
+    @property
+    def after(self) -> Sequence[str]: ...
+
+
+@dataclass(eq=False, frozen=True)
+class System:
+    name: str
+    plugin: str
+    phase: str
+    run: Callable[..., Any]
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+    needs: type | str | None = None
+    """What a scene must have for the system to run: see `App.add_system`."""
+    built_in: bool = True
+
+    @cached_property
+    def component(self) -> type | None:
+        """`needs`, if it is a component. Those can be added while a scene runs."""
+        return self.needs if isinstance(self.needs, type) and issubclass(self.needs, Component) else None
+
+
+@dataclass(eq=False, frozen=True)
+class PhaseEntry:
+    name: str
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+
+
+T = TypeVar("T", bound=Ordered)
+
+
+def in_order(entries: Sequence[T], what: str, absent: Sequence[str] = ()) -> list[T]:
+    """Declaration order, changed no more than `before` and `after` require. Names in `absent` ask for nothing."""
+    by_name = {entry.name: entry for entry in entries}
+    earlier: dict[str, list[str]] = {name: [] for name in by_name}
+    for entry in entries:
+        for other in (*entry.before, *entry.after):
+            if other not in by_name and other not in absent:
+                raise Fault(
+                    f"the {what} '{entry.name}' names an unknown {what} '{other}'", hint=suggest(other, by_name)
+                )
+        earlier[entry.name] += [other for other in entry.after if other in by_name]
+        for other in entry.before:
+            earlier.get(other, []).append(entry.name)
+    try:
+        graphlib.TopologicalSorter(earlier).prepare()
+    except graphlib.CycleError as error:
+        raise Fault(f"each {what} here must run before the next: {' -> '.join(error.args[1])}") from None
+    placed: dict[str, T] = {}
+
+    def place(name: str) -> None:
+        if name not in placed:
+            for other in earlier[name]:
+                place(other)
+            placed[name] = by_name[name]
+
+    for name in by_name:
+        place(name)
+    return list(placed.values())

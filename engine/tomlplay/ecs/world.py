@@ -1,0 +1,361 @@
+"""One open scene, as systems see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import numpy as np
+
+from tomlplay.base import randomness, sets
+from tomlplay.base.faults import Fault, Place
+from tomlplay.ecs.components import Position, Velocity
+from tomlplay.ecs.loans import Loans
+from tomlplay.ecs.mail import Mail, batch_bytes, join
+from tomlplay.ecs.plan import DESTROYED, ScenePlan, Var, known
+from tomlplay.ecs.processors import EsperWorld
+from tomlplay.ecs.run import Output, Run, SceneRequest
+from tomlplay.ecs.tables import Rows
+from tomlplay.ecs.views import Columns, Group, Point, StaleView, shown, storable
+from tomlplay.graphics.canvas import Rect, View
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Component, Entity, Settings
+
+if TYPE_CHECKING:
+    from tomlplay.ecs.app import Scope
+    from tomlplay.userdata import Store
+
+A = TypeVar("A", bound=Component)
+B = TypeVar("B", bound=Component)
+C = TypeVar("C", bound=Component)
+S = TypeVar("S", bound=Settings)
+R = TypeVar("R")
+
+
+class World:
+    def __init__(self, run: Run, scene: ScenePlan, serial: int) -> None:
+        self.run = run
+        self.game = run.game
+        self.scene = scene
+        self.serial = serial
+        """1 for the run's first scene, 2 for the next one entered, and so on."""
+        self.input = run.input
+        self.width, self.height = scene.size
+        self.dt = 1 / run.game.tick_rate
+        """The length of a tick, in seconds."""
+        self.ticks = 0
+        """How many ticks this scene has run, the present one included."""
+        self.view = View(Rect(*scene.area))
+        """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
+        self.vars: dict[str, Any] = {}
+        """The scene's vars and timers, in stored form. Systems use `get` and `set`."""
+        self.rows = Rows(run.memory.claim_rows)
+        self.columns = self.rows.columns
+        self.mail = Mail()
+        self.resources: dict[type, Any] = {}
+        self.epoch = 0
+        """Counts the systems run, to catch views that are kept too long."""
+        self.lent: Loans | None = None
+        """While a system that is not built in runs, the whole columns that it has been given."""
+        self.draws = 0
+        """Counts this tick's spawns by systems and runs of settings' actions, so that each draws its own chance."""
+        self._key: int | None = None
+        self._turn = 0
+        self.place: Place | None = None
+        """Where the game's code calls the function or action that is running."""
+        self.esper = EsperWorld(self)
+
+    @property
+    def time(self) -> float:
+        """Seconds that this scene has run."""
+        return self.ticks / self.game.tick_rate
+
+    @property
+    def tick(self) -> int:
+        """The tick of the whole run; the first is 1."""
+        return self.run.tick
+
+    @property
+    def key(self) -> int:
+        """The root of this tick's chance."""
+        if self._key is None:
+            root = randomness.mix(randomness.key_of(str(self.run.seed)), self.run.tick)
+            self._key = randomness.mix(randomness.mix(root, self.serial), self._turn)
+        return self._key
+
+    @property
+    def pointer(self) -> Point:
+        """Where the pointer is, in the field."""
+        event = self.input.pointer
+        x, y = event.point or (0.0, 0.0)
+        return Point(*self.view.to_field(x, y)) if event.on_screen else Point(x, y)
+
+    @property
+    def screen_pointer(self) -> Point:
+        event = self.input.pointer
+        x, y = event.point or (0.0, 0.0)
+        return Point(x, y) if event.on_screen else Point(*self.view.to_screen(x, y))
+
+    @property
+    def store(self) -> Store:
+        """The game's stored scores and values."""
+        return self.run.open_store()
+
+    @overload
+    def query(self, first: type[A], /) -> list[tuple[A]]: ...
+    @overload
+    def query(self, first: type[A], second: type[B], /) -> list[tuple[A, B]]: ...
+    @overload
+    def query(self, first: type[A], second: type[B], third: type[C], /) -> list[tuple[A, B, C]]: ...
+    @overload
+    def query(self, *components: type[Component]) -> list[tuple[Any, ...]]: ...
+    def query(self, *components: type[Component]) -> list[Any]:
+        """For each table that has the components, a view of each. A view's fields are whole columns."""
+        return [tuple(map(group.view, components)) for group in self.tables(*components)]
+
+    def tables(self, *components: type[Component]) -> list[Group]:
+        """The tables that have the components. What this system destroys stays in them until it returns."""
+        groups = [Group(self, table.span) for table in self.esper.tables(components) if table.count]
+        return groups if self.lent is None else self.lent.watch(groups, components)
+
+    @overload
+    def entities(self, first: type[A], /) -> Iterator[tuple[Entity, tuple[A]]]: ...
+    @overload
+    def entities(self, first: type[A], second: type[B], /) -> Iterator[tuple[Entity, tuple[A, B]]]: ...
+    @overload
+    def entities(self, *components: type[Component]) -> Iterator[tuple[Entity, tuple[Any, ...]]]: ...
+    def entities(self, *components: type[Component]) -> Iterator[tuple[Entity, Any]]:
+        """Each living entity that has the components, oldest first, with views whose fields are single values."""
+        group = self.group(None, *components).by_id()
+        for slot, entity in zip(group.slots.tolist(), group, strict=True):
+            if self.columns["alive"].item(slot):
+                columns = Columns(self, slot)
+                yield entity, tuple([component(columns) for component in components])
+
+    def group(self, prefab: str | kinds.Family | type[Component] | None = None, *components: type[Component]) -> Group:
+        """The living entities of a prefab and its descendants that have the components. The prefab is optional."""
+        if isinstance(prefab, type):
+            return self.group(None, prefab, *components)
+        family = None if prefab is None else self.game.family(prefab)
+        group = Group(self, self.rows.select(family, components[0] if components else None))
+        for component in components[1:]:
+            if not group.all_have(component):
+                group = group[group.has(component)]
+        return group if self.lent is None else self.lent.watch([group], components)[0]
+
+    def cached(self, build: Callable[[World], R], of: type[Component] | kinds.Family | None = None) -> R:
+        """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
+
+        This saves a small game from fetching columns each tick. Keep whole tables' arrays and slots, never views.
+        `of` promises that only entities with that component, or of that family, matter, so it is kept for longer.
+        """
+        try:
+            return self.rows.derived[build][0]  # type: ignore[no-any-return]
+        except KeyError:
+            lent, self.lent = self.lent, None
+            found = build(self)
+            self.rows.derived[build], self.lent = (found, of), lent
+            return found
+
+    def oldest_first(self, since: int = 1) -> Group:
+        """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
+        slots = self.rows.index.slots_from(since)
+        return Group(self, slots[self.columns["alive"][slots]])
+
+    def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Any]:
+        """The living entities among one id or many, and a mask of the ids that were found.
+
+        With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.
+        """
+        slots = self.rows.index.find(np.array(ids, np.int64, copy=None, ndmin=1))
+        found = slots >= 0
+        if not destroyed and self.rows.has_dead:
+            found &= self.columns["alive"].take(slots)
+        return Group(self, slots if np.count_nonzero(found) == len(found) else slots[found]), found
+
+    def component(self, entity: int, component: type[A]) -> A:
+        """A view of one entity's component."""
+        slot = self.rows.find(int(entity))
+        if slot < 0 or component not in self.rows.layouts[self.columns["layout"][slot]].components:
+            raise LookupError(f"entity {entity} {'is gone' if slot < 0 else f'has no {component.__name__}'}")
+        return component(Columns(self, slot))
+
+    def alive(self, entity: int) -> bool:
+        return bool(self.rows.find(int(entity)) >= 0)
+
+    def count(self, prefab: str | kinds.Family) -> int:
+        return self.rows.count(self.game.family(prefab))
+
+    def spawn(self, prefab: str, count: int = 1, **values: Any) -> Group:
+        """Make entities. Each keyword names a component, var or timer, and gives one value for all or an array.
+
+        A component with several fields takes a dict, as in `collider={"size": 8}`.
+        """
+        return Group(self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values))
+
+    def destroy(self, entities: int | Group | Any) -> None:
+        """Destroy a Group, an id or an array of ids. Those already gone are passed over."""
+        if isinstance(entities, int):
+            if entities < 0:
+                raise Fault("this is esper's id of a whole table", hint="take entities from world.entities(...)")
+            self.destroy_slots(self.rows.find(int(entities)))
+        else:
+            self.destroy_slots(self._as_group(entities).slots)
+
+    def destroy_slots(self, slots: Any) -> None:
+        alive = self.columns["alive"]
+        if type(slots) is int:
+            if slots < 0 or not alive.item(slots):
+                return
+        elif not len(slots := sets.distinct(slots[alive[slots]])):
+            return
+        self.rows.kill(slots)
+        self.tell_resources_of_destroyed(self.rows.ids_of(slots))
+        for box, family in self.scene.notes.get(DESTROYED, {}).items():
+            mourned = family.mask[self.columns["prefab"][slots]]
+            if count := int(np.count_nonzero(mourned)):
+                self.run.memory.claim(batch_bytes((count, {"id": 0})), "the destroyed entities that rules wait for")
+                self.mail.post(box, (count, {"id": self.rows.ids_of(slots if type(slots) is int else slots[mourned])}))
+
+    def tell_resources_of_destroyed(self, ids: Any) -> None:
+        declared = self.game.app.resources
+        for made, instance in self.resources.items():
+            if on_destroy := declared[made].on_destroy:
+                on_destroy(instance, ids)
+
+    def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
+        """Give entities a component, or new values for one that they have, when this system returns."""
+        self.game.app.check_added(component)
+        group = self._as_group(entities)
+        for required in component.requires:
+            if (lacking := ~group.has(required)).any():
+                self.add_component(group[lacking], required)
+        self.rows.reshape(group.slots, component, True, self.scene.defaults(self, component, values))
+
+    def remove_component(self, entities: int | Group | Any, component: type[Component]) -> None:
+        """Take a component from entities when this system returns."""
+        if component is Position:
+            raise ValueError("every entity has a Position, so it cannot be removed")
+        group = self._as_group(entities)
+        if component is Velocity:
+            group.view(Position).moved = (0, 0)
+        self.rows.reshape(group.slots, component, False, {})
+
+    def timer_columns(self) -> list[tuple[str, Group, Any]]:
+        """Each table's timers: a key for the timer, the entities, and the column of ticks left."""
+        return [
+            (key, Group(self, table.span), self.columns[key][table.span])
+            for table in self.rows.tables
+            if table.count
+            for key in table.layout.timers
+        ]
+
+    def get(self, name: str) -> Any:
+        """A var of the scene or the game, or a timer in seconds."""
+        var, values = self._var(name)
+        return var.kind.decode(values[name], self.game) if var.kind is kinds.TIMER else shown(var.kind, values[name])
+
+    def set(self, name: str, value: Any) -> None:
+        var, values = self._var(name)
+        stored = storable(var.kind, value, self)
+        if var.kind.dtype is np.float64 and not np.isfinite(stored).all():
+            raise Fault(f"'{name}' cannot be set to {value}")
+        values[name] = var.kind.encode(stored, self.game) if var.kind is kinds.TIMER else stored
+
+    def resource(self, resource: type[R]) -> R:
+        """The instance of a class given to `app.add_resource`."""
+        found = self.resources.get(resource) or self.run.resources.get(resource)
+        if found is None:
+            if resource not in self.game.app.resources:
+                raise LookupError(f"{resource.__name__} is not a resource: call app.add_resource({resource.__name__})")
+            holder = self if self.game.app.resources[resource].scope == "scene" else self.run
+            found = holder.resources.setdefault(resource, resource())
+        return found  # type: ignore[no-any-return]
+
+    def settings(self, settings: type[S]) -> S | None:
+        """The table given to `app.add_settings`: the scene's, else the game's, else None."""
+        tables = self._settings(settings, "scene")
+        return self._settings(settings, "game") if tables is None else tables  # type: ignore[no-any-return]
+
+    def named_settings(self, settings: type[S]) -> dict[str, S]:
+        """The tables given to `app.add_settings` with `named=True`: the game's, then the scene's."""
+        return {**(self._settings(settings, "game") or {}), **(self._settings(settings, "scene") or {})}
+
+    def _settings(self, settings: type[Settings], scope: Scope) -> Any:
+        make = (self.scene if scope == "scene" else self.game).settings.get(settings)
+        if make is None:
+            return None
+        changes = self.game.app.changed_settings.get((scope, settings))
+        return self.resource(changes).applied(make(self)) if changes else make(self)
+
+    def emit(self, event: str, count: int = 1, **fields: Any) -> None:
+        """Send events declared with `app.add_event`. Each field has one value for all, or an array."""
+        if event not in self.game.events:
+            hint = f"declare it, and its fields' types, with app.add_event({event!r}, ...)"
+            raise Fault(f"there is no event called {event!r:.80}", hint=hint)
+        declared = self.game.events[event]
+        for name in (*fields, *self.game.app.events.get(event, ())):
+            if known(name, declared, f"field of the event '{event}'") not in fields:
+                raise Fault(f"the event '{event}' needs a value for '{name}'")
+        stored = {name: storable(declared[name], value, self) for name, value in fields.items()}
+        if count:
+            self.post(event, count, {name: join([(count, stored[name])], declared[name].dtype) for name in stored})
+
+    def post(self, event: str, count: int, stored: dict[str, Any]) -> None:
+        """Deliver events, in stored form, to the rules of every open scene."""
+        self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
+        for world in self.run.scenes:
+            for box in world.scene.listeners.get(event, ()):
+                self.game.limits.check("events", world.mail.counts.get(box, 0) + count, "waiting events")
+                world.mail.post(box, (count, stored))
+
+    def random(self, purpose: str, entities: Group | int | None = None) -> Any:
+        """Seeded numbers from 0 up to 1: one, an array of a given length, or one for each entity of a Group.
+
+        They depend on the tick and on `purpose`, and on nothing that was drawn before.
+        """
+        key = randomness.mix(self.key, randomness.key_of(purpose))
+        if isinstance(entities, Group):
+            return randomness.fraction(randomness.mix(key, self.columns["birth"][entities.slots]))
+        return randomness.fraction(
+            key if entities is None else randomness.mix(key, np.arange(entities, dtype=np.uint64))
+        )
+
+    def request(self, request: SceneRequest) -> None:
+        """Ask for a change of scene at the end of the tick. The first request wins."""
+        self.run.request = self.run.request or request
+
+    def output(self, kind: str, value: Any) -> None:
+        """Hand something to whoever runs the game, such as ("print", text)."""
+        self.run.memory.claim_output(value)
+        self.run.outputs.append(Output(kind, value))
+
+    def reseed(self, turn: int = 0) -> None:
+        """Start a tick's chance. `turn` tells apart further rounds of rules within one tick."""
+        self._key, self._turn, self.draws = None, turn, 0
+
+    def settle(self) -> None:
+        """End a system: views go stale, and rows may move."""
+        self.epoch += 1
+        if self.rows.unsettled:
+            self.rows.settle(self.awaited_ids())
+
+    def awaited_ids(self) -> Any:
+        """The ids of destroyed entities that a rule has yet to see, or None."""
+        boxes = self.scene.notes.get(DESTROYED, ())
+        parts = [(count, fields["id"]) for box in boxes for count, fields in self.mail.boxes.get(box, ())]
+        return join(parts, np.int64) if parts else None
+
+    def _as_group(self, entities: Any) -> Group:
+        if not isinstance(entities, Group):
+            return self.find(entities)[0]
+        if entities._columns.epoch != self.epoch:
+            raise StaleView
+        return entities
+
+    def _var(self, name: str) -> tuple[Var, dict[str, Any]]:
+        if name in self.scene.vars:
+            return self.scene.vars[name], self.vars
+        if name not in self.game.vars:
+            known(name, [*self.scene.vars, *self.game.vars], "var")
+        return self.game.vars[name], self.run.vars

@@ -1,0 +1,1 @@
+"""What shows a `Stage` to the player, and gives it their input."""

@@ -1,0 +1,161 @@
+"""Packs pictures into as few textures as will hold them.
+
+A picture's number is its place in a table that the shaders read: an entry (columns, frames, levels, page), and then for
+each level an entry (left, top, frame width, frame height). A level is half the size of the one before, so that a
+picture drawn small does not shimmer. Every frame has a rim of one texel that repeats its edge, so that no
+neighbour bleeds in.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from tomlplay.frontends.desktop.textures import Texture, largest_side
+
+NO_PICTURE = 0
+ANY_PAGE = -1
+"""The page of a plain shape."""
+
+_LEVELS = 5
+_FIRST_SIDE = 1024
+_SHARED_SIDE = 8192  # a shared page grows no further
+_OWN_PAGE_AREA = 1 << 19  # texels; a larger picture is likely a background, and would crowd a shared page
+_TABLE_WIDTH = 1024
+_STRIP_TEXELS = 1 << 18  # copied out of an image at a time; all at once would hold it twice more
+
+
+class Block(NamedTuple):
+    """A picture's levels, as they will lie beside each other in a page."""
+
+    columns: int
+    frames: int
+    width: int
+    height: int
+    parts: list[tuple[int, int, int, int, NDArray[np.uint32]]]
+    """For each level: left, top, frame width, frame height and texels."""
+
+
+class _Page:
+    """A texture filled shelf by shelf. Doubling it leaves every picture where it was."""
+
+    def __init__(self, width: int, height: int, longest: int) -> None:
+        self.texture = Texture(width, height)
+        self._longest = longest
+        self._shelves: list[list[int]] = []  # top, height and used width
+        self._bottom = 0
+
+    def find_room(self, width: int, height: int) -> tuple[int, int] | None:
+        while True:
+            for shelf in self._shelves:
+                top, room, used = shelf
+                if height <= room <= height * 1.5 + 8 and used + width <= self.texture.width:
+                    shelf[2] += width
+                    return used, top
+            if width <= self.texture.width and self._bottom + height <= self.texture.height:
+                self._shelves.append([self._bottom, height, 0])
+                self._bottom += height
+            elif self.texture.width * 2 <= self._longest:
+                texels = self.texture.read()
+                self.texture.resize(self.texture.width * 2, self.texture.height * 2)
+                self.texture.write(0, 0, texels)
+            else:
+                return None
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self._largest = largest_side()
+        self._pages: list[_Page] = []
+        self._table_texture = Texture(_TABLE_WIDTH, 1, floats=True)
+        self.clear()
+
+    def clear(self) -> None:
+        """Drop every picture."""
+        for page in self._pages:
+            page.texture.delete()
+        self._pages = []
+        self._shared: int | None = None
+        self.table = np.zeros((_TABLE_WIDTH, 4), np.float32)
+        self.table[:2] = (1, 1, 1, ANY_PAGE), (0, 0, 0, 0)
+        self._used, self._uploaded = 2, 0
+
+    def block(self, image: Image.Image, columns: int = 1, rows: int = 1) -> Block:
+        """Ready an image with premultiplied alpha, as a sheet of frames. Any thread may call this."""
+        columns, rows = min(columns, image.width), min(rows, image.height)
+        width, height = image.width // columns, image.height // rows
+        if image.size != (width * columns, height * rows):
+            image = image.crop((0, 0, width * columns, height * rows))
+        # The first level lies on the left, and the others one below another on its right.
+        parts = [(0, 0, width, height, _with_rims(image, columns, rows))]
+        block_height, left = parts[0][4].shape[:2]
+        block_width, top = left, 0
+        while len(parts) < _LEVELS and min(width, height) >= 4 and left * 2 <= self._largest:
+            halves_evenly = width % 2 == height % 2 == 0  # then `reduce` serves, in a fifth of the time
+            width, height = (width + 1) // 2, (height + 1) // 2
+            size = width * columns, height * rows
+            image = image.reduce(2) if halves_evenly else image.resize(size, Image.Resampling.BOX)
+            texels = _with_rims(image, columns, rows)
+            parts.append((left, top, width, height, texels))
+            top += texels.shape[0]
+            block_width, block_height = max(block_width, left + texels.shape[1]), max(block_height, top)
+        return Block(columns, columns * rows, block_width, block_height, parts)
+
+    def add(self, block: Block) -> int:
+        """Take in a picture, and give its number."""
+        page, x, y = self._place(block.width, block.height)
+        entries = [(block.columns, block.frames, len(block.parts), page)]
+        for left, top, width, height, texels in block.parts:
+            self._pages[page].texture.write(x + left, y + top, texels)
+            entries.append((x + left + 1, y + top + 1, width, height))
+        picture, self._used = self._used, self._used + len(entries)
+        if self._used > len(self.table):
+            self.table = np.concatenate([self.table, np.zeros_like(self.table)])
+        self.table[picture : self._used] = entries
+        return picture
+
+    def _place(self, width: int, height: int) -> tuple[int, int, int]:
+        longest = min(_SHARED_SIDE, self._largest)
+        if width * height > _OWN_PAGE_AREA or max(width, height) > longest // 2:
+            self._pages.append(_Page(width, height, 0))
+            return len(self._pages) - 1, 0, 0
+        while self._shared is None or not (room := self._pages[self._shared].find_room(width, height)):
+            self._shared = len(self._pages)
+            self._pages.append(_Page(_FIRST_SIDE, _FIRST_SIDE, longest))
+        return self._shared, *room
+
+    def bind(self, page: int) -> None:
+        """Put a page on texture unit 0 and the table on unit 1."""
+        if self._uploaded != self._used:
+            lines = self.table.reshape(-1, _TABLE_WIDTH, 4)
+            self._table_texture.resize(_TABLE_WIDTH, len(lines))
+            self._table_texture.write(0, 0, lines)
+            self._uploaded = self._used
+        self._table_texture.bind(1)
+        if page != ANY_PAGE:
+            self._pages[page].texture.bind(0)
+
+    def delete(self) -> None:
+        self.clear()
+        self._table_texture.delete()
+
+
+def plain_block(ink: Image.Image) -> Block:
+    """A white picture at one size, whose alpha is a grey image. The image's outermost pixels are its rim."""
+    texels = np.frombuffer(ink.tobytes(), np.uint8).reshape(ink.height, -1).astype(np.uint32) * 0x01010101
+    return Block(1, 1, *ink.size, [(0, 0, ink.width - 2, ink.height - 2, texels)])
+
+
+def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:
+    width, height = image.width // columns, image.height // rows
+    rimmed = np.empty((rows * (height + 2), columns, width + 2), np.uint32)
+    step = max(_STRIP_TEXELS // image.width, 1)
+    for top in range(0, image.height, step):
+        lines = np.arange(top, bottom := min(top + step, image.height))
+        strip = np.frombuffer(image.crop((0, top, image.width, bottom)).tobytes(), np.uint32)
+        rimmed[lines + lines // height * 2 + 1, :, 1:-1] = strip.reshape(len(lines), columns, width)
+    frames = rimmed.reshape(rows, height + 2, columns, width + 2)
+    frames[:, 0], frames[:, -1] = frames[:, 1], frames[:, -2]
+    frames[..., 0], frames[..., -1] = frames[..., 1], frames[..., -2]
+    return rimmed.reshape(len(rimmed), -1)

@@ -1,0 +1,58 @@
+"""A run of sprites in a pyglet batch, filled straight from columns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics import Batch, Group
+
+from tomlplay.frontends.desktop.quads import Quads
+from tomlplay.frontends.desktop.shaders import ATTRIBUTES
+
+# Spelled out, not read from a program: a driver may drop an attribute that one variant does not use.
+_LAYOUT = {
+    name: {"location": location, "count": 1, "format": kind, "instance": False}
+    for location, (name, kind) in enumerate(ATTRIBUTES.items())
+}
+
+
+class SpriteBatch:
+    """One vertex for each sprite. The caller sets the program and the textures."""
+
+    def __init__(self) -> None:
+        self._batch = Batch()
+        self._domain = self._batch.get_domain(False, False, gl.GL_POINTS, Group(), _LAYOUT)
+        self._vertices = self._domain.create(1)
+        self._buffers: dict[str, Any] = self._domain.attrib_name_buffers
+        self._constants: dict[str, tuple[Any, int]] = {}  # the one value that an attribute holds, and how many times
+
+    def fill(self, parts: Sequence[Quads]) -> None:
+        count = sum(part.count for part in parts)
+        if count != self._vertices.count:
+            self._vertices.resize(count)
+        # The vertex list's own accessors copy item by item, and cache a view for every size that it has ever had.
+        for name, buffer in self._buffers.items():
+            values = [part.columns[name] for part in parts]
+            first = values[0]
+            if all(not isinstance(value, np.ndarray) and value == first for value in values):
+                held, times = self._constants.get(name, (None, 0))
+                if held == first and times >= count:
+                    continue
+                self._constants[name] = first, count
+                np.frombuffer(buffer.data, ATTRIBUTES[name], count)[:] = first
+            else:
+                self._constants.pop(name, None)
+                column, start = np.frombuffer(buffer.data, ATTRIBUTES[name], count), 0
+                for part, value in zip(parts, values, strict=True):
+                    column[start : start + part.count] = value
+                    start += part.count
+            buffer.invalidate_region(0, count)
+
+    def draw(self) -> None:
+        self._batch.draw()
+
+    def delete(self) -> None:
+        for buffer in self._buffers.values():
+            buffer.delete()
+        self._domain.vao.delete()

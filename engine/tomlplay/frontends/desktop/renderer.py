@@ -1,0 +1,261 @@
+"""Draws a canvas with OpenGL."""
+
+import itertools
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+from pyglet import gl
+from pyglet.graphics.shader import ShaderProgram
+
+from tomlplay.base.faults import Fault
+from tomlplay.frontends.desktop import layering, shaders, sprites
+from tomlplay.frontends.desktop.atlas import ANY_PAGE, Atlas
+from tomlplay.frontends.desktop.batches import SpriteBatch
+from tomlplay.frontends.desktop.lettering import Lettering, style_of
+from tomlplay.frontends.desktop.pictures import Pictures
+from tomlplay.frontends.desktop.quads import Quads
+from tomlplay.frontends.desktop.snapping import PixelGrid
+from tomlplay.graphics.canvas import Canvas, Pan, Rect, Sprites, Text, View
+from tomlplay.media.images import AssetBudget
+
+_CHUNK = 4096  # kept sprites that are drawn or left out together
+_SMALL_AREA = 20_000  # pixels that any shader fills in less time than another draw call takes
+
+
+class _Placing(NamedTuple):
+    """Where the point (0, 0) of a space lies in pixels, and how many pixels its unit has."""
+
+    x: float
+    y: float
+    pixels: float
+
+
+@dataclass(eq=False, slots=True)
+class _Run:
+    """Quads for one draw call."""
+
+    placing: _Placing
+    clip: Rect
+    page: int
+    needs: int
+    small: bool = False
+    parts: list[Quads] = field(default_factory=list)
+    batch: SpriteBatch | None = None
+
+
+@dataclass(eq=False, slots=True)
+class _Chunk:
+    """Kept sprites, which stay on the graphics card."""
+
+    quads: Quads
+    bounds: Rect
+    batch: SpriteBatch
+    pixels: float = 0
+    """The scale for which `quads.needs` holds."""
+
+
+@dataclass(eq=False, slots=True)
+class _Placed(Quads):
+    """Stands for a chunk while a frame is put in order."""
+
+    run: _Run | None = None
+
+
+class Renderer:
+    """Belongs to the OpenGL context that is current when it is made. Call `use` before `draw`."""
+
+    def __init__(self) -> None:
+        self._atlas = Atlas()
+        self._lettering = Lettering(self._atlas)
+        self._programs: dict[int, ShaderProgram] = {}
+        self._batches: list[SpriteBatch] = []
+        self._kept: dict[Hashable, list[_Chunk]] = {}
+        self._wanted: set[Hashable] = set()
+        self._runs: list[_Run] = []
+
+    def warm_up(self, until: Callable[[], bool]) -> None:
+        """Have the driver compile the shaders ahead of need. Most drivers finish that only on drawing with one."""
+        picture = self._atlas.add(self._atlas.block(Image.new("RGBa", (1, 1))))
+        batch, pixel = SpriteBatch(), Rect(0, 0, 1, 1)
+        batch.fill([Quads(1, dict.fromkeys(shaders.ATTRIBUTES, 1) | {"picture": picture}, None)])
+        self._batches.append(batch)
+        for needs in itertools.takewhile(lambda _: not until(), shaders.VARIANTS):
+            self._draw_runs([_Run(_Placing(0, 0, 1), pixel, 0, needs, batch=batch)], (1, 1))
+
+    def use(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
+        """Take images from another game. `report` is told of those that cannot be read."""
+        self._pictures = Pictures(self._atlas, find_asset, budget, report)
+        self.reload()
+
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        """Look up every image again, and read the changed files afresh."""
+        self._atlas.clear()
+        self._pictures.forget(changed)
+        self._lettering.forget()
+        self._drop_kept(set(self._kept))
+
+    def draw(self, canvas: Canvas, surface: tuple[int, int], area: Rect) -> None:
+        """Draw into `area` of the bound framebuffer, whose size is `surface`, and leave the rest black."""
+        self.submit(canvas, area)
+        gl.glViewport(0, 0, *surface)
+        if area != (0, 0, *surface):
+            gl.glClearColor(0, 0, 0, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        _scissor(area, surface)
+        red, green, blue, _ = int(canvas.background).to_bytes(4)
+        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        self._draw_runs(self._runs, surface)
+
+    def _draw_runs(self, runs: list[_Run], surface: tuple[int, int]) -> None:
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        for run in runs:
+            if run.needs not in self._programs:
+                self._programs[run.needs] = shaders.compile_variant(run.needs)
+            program = self._programs[run.needs]
+            program.use()
+            program["placing"], program["surface"] = run.placing, surface
+            self._atlas.bind(run.page)
+            _scissor(run.clip, surface)
+            assert run.batch
+            run.batch.draw()
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+
+    def submit(self, canvas: Canvas, area: Rect) -> None:
+        """The first half of `draw`: fill the batches."""
+        if self._lettering.crowded:
+            self.reload()
+        kept_before = set(self._kept)
+        with np.errstate(all="ignore"):  # a sprite too far off for float32 is simply not seen
+            self._make_runs(canvas, area)
+            if self._pictures.take_in():  # they were decoded side by side, while that pass drew any new letters
+                self._drop_kept(self._kept.keys() - kept_before)
+                self._make_runs(canvas, area)
+            fresh = [run for run in self._runs if not run.batch]
+            self._batches += [SpriteBatch() for _ in range(len(fresh) - len(self._batches))]
+            for run, batch in zip(fresh, self._batches, strict=False):
+                batch.fill(run.parts)
+                run.batch, run.parts = batch, []
+        self._drop_kept(self._kept.keys() - self._wanted)
+
+    def _make_runs(self, canvas: Canvas, area: Rect) -> None:
+        self._runs, self._wanted = [], set()
+        screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
+        whole = View(Rect(0, 0, *canvas.size))
+        for drawing in canvas.drawings:
+            for items, view, pan in ((drawing.in_field, drawing.view, drawing.pan), (drawing.on_screen, whole, Pan())):
+                if items and view.zoom > 0:
+                    self._add_space(items, view, pan, screen, area)
+
+    def _add_space(self, items: list[Sprites | Text], view: View, pan: Pan, screen: _Placing, area: Rect) -> None:
+        (x, y), pixels, visible = view.to_screen(0, 0), view.zoom * screen.pixels, view.visible
+        origin = screen.x + x * screen.pixels, screen.y + y * screen.pixels
+        grid = PixelGrid(origin, pixels, Rect(*(side / pixels for side in _in_pixels(view.area, screen))), pan)
+        clips = {
+            clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
+        }
+        calls: list[Quads] = []
+        for style, row in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
+            alike: list[Any] = list(row)
+            if style:
+                if quads := self._lettering.to_quads(alike, grid, visible):
+                    calls.append(quads)
+                continue
+            for item in alike:
+                if item.keep is not None:
+                    calls += self._kept_in_view(item, grid, visible, clips[item.clip])
+                elif quads := sprites.to_quads(item, self._pictures, self._atlas, grid):
+                    calls.append(quads)
+        for quads in layering.in_order(calls):
+            if isinstance(quads, _Placed) and quads.run:
+                self._runs.append(quads.run)
+            else:
+                for piece in layering.by_page(quads):
+                    self._add_piece(piece, _Placing(0, 0, pixels), clips[piece.clip])
+
+    def _add_piece(self, quads: Quads, placing: _Placing, clip: Rect) -> None:
+        page = int(quads.columns["page"])
+        is_text = quads.needs is not None
+        small = quads.count < 256 and (
+            is_text or sprites.reach(quads.columns, self._atlas) * placing.pixels < (_SMALL_AREA / quads.count) ** 0.5
+        )
+        needs = sprites.needs(quads, self._atlas, placing.pixels) if quads.needs is None else quads.needs
+        run = self._runs[-1] if self._runs else None
+        if (
+            run is None
+            or run.batch
+            or (run.placing, run.clip) != (placing, clip)
+            or (page != run.page and ANY_PAGE not in (page, run.page))
+            # Sharing a draw call may make only small things pay for a costlier shader.
+            or (needs & ~run.needs and not run.small)
+            or (run.needs & ~needs and not small)
+        ):
+            run = _Run(placing, clip, page, needs, small)
+            self._runs.append(run)
+        run.parts.append(quads)
+        run.page, run.needs, run.small = max(run.page, page), run.needs | needs, run.small and small
+
+    def _kept_in_view(self, item: Sprites, grid: PixelGrid, visible: Rect, clip: Rect) -> list[Quads]:
+        self._wanted.add(item.keep)
+        if item.keep not in self._kept:
+            self._kept[item.keep] = self._chunks(item)
+        (x, y), pixels = item.offset, grid.pixels
+        placing = _Placing(grid.origin_of_kept(item, 0), grid.origin_of_kept(item, 1), pixels)
+        visible = visible._replace(left=visible.left - x, top=visible.top - y)
+        shown: list[Quads] = []
+        for chunk in self._kept[item.keep]:
+            if all(chunk.bounds.within(visible)[2:]):
+                quads = chunk.quads
+                if quads.needs is None or chunk.pixels != pixels:
+                    quads.needs, chunk.pixels = sprites.needs(quads, self._atlas, pixels), pixels
+                run = _Run(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
+                shown.append(_Placed(quads.count, quads.columns, item.clip, run=run))
+        return shown
+
+    def _chunks(self, item: Sprites) -> list[_Chunk]:
+        chunks = []
+        whole = sprites.to_quads(item, self._pictures, self._atlas, None)
+        for layer in layering.each_layer(whole) if whole else ():
+            for page in layering.by_page(layer):
+                for start in range(0, page.count, _CHUNK):
+                    quads = page.take(np.arange(start, min(start + _CHUNK, page.count)))
+                    margin, x, y = sprites.reach(quads.columns, self._atlas), quads.columns["x"], quads.columns["y"]
+                    bounds = Rect(
+                        np.min(x) - margin, np.min(y) - margin, np.ptp(x) + 2 * margin, np.ptp(y) + 2 * margin
+                    )
+                    chunks.append(_Chunk(quads, Rect(*map(float, bounds)), SpriteBatch()))
+                    chunks[-1].batch.fill([quads])
+        return chunks
+
+    def _drop_kept(self, keys: set[Hashable]) -> None:
+        for key in keys:
+            for chunk in self._kept.pop(key):
+                chunk.batch.delete()
+
+    def delete(self) -> None:
+        """Give back everything on the graphics card."""
+        self.reload()
+        self._atlas.delete()
+        for batch in self._batches:
+            batch.delete()
+        for program in self._programs.values():
+            program.delete()
+
+
+def _in_pixels(rect: Rect, screen: _Placing) -> Rect:
+    left, top, width, height = (side * screen.pixels for side in rect)
+    return Rect(screen.x + left, screen.y + top, width, height)
+
+
+def _scissor(rect: Rect, surface: tuple[int, int]) -> None:
+    if not (rect.width > 0 and rect.height > 0):
+        rect = Rect(0, 0, 0, 0)
+    left, top, right, bottom = map(round, (*rect[:2], rect.left + rect.width, rect.top + rect.height))
+    gl.glScissor(left, surface[1] - bottom, right - left, bottom - top)

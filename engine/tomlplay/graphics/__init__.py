@@ -1,0 +1,1 @@
+"""Draw lists, colours and font metrics. Nothing here needs a display."""

@@ -1,0 +1,389 @@
+"""What a frame shows, as plain draw lists. Painter systems fill a canvas; the frontend turns it into pixels."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay.graphics import fonts
+
+Values: TypeAlias = float | NDArray[Any]
+"""One number, bool or colour for everything in a call, or an array with one for each thing."""
+
+WHITE = 0xFFFFFFFF
+"""Colours are packed as 0xRRGGBBAA; an array of them is uint32."""
+BLACK = 0x000000FF
+NATURAL = -1.0
+"""As a sprite's width or height: that of one frame of its image."""
+
+
+def simplified(value: Any) -> Any:
+    """An array's one value, if it holds no other. Anything else is given back as a plain number or as it is."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        first = value[0]
+        return first.item() if first == value[-1] and (not value.strides[0] or (value == first).all()) else value
+    return value.item() if isinstance(value, np.generic | np.ndarray) else value
+
+
+class Cells(NamedTuple):
+    """Where the frames of a sheet lie, in pixels, if they do not fill it."""
+
+    width: int
+    height: int
+    left: int = 0
+    top: int = 0
+    spacing: int = 0
+    clear: tuple[int, ...] = ()
+    """The red, green and blue of a colour that stands for transparent."""
+
+
+class Rect(NamedTuple):
+    """An upright rectangle."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def covers(self, point: tuple[float, float]) -> bool:
+        """Whether a point is inside. Its right and bottom edges are not."""
+        return self.left <= point[0] < self.left + self.width and self.top <= point[1] < self.top + self.height
+
+    def within(self, other: "Rect | None") -> "Rect":
+        """The part that lies inside `other`."""
+        if other is None:
+            return self
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right = min(self.left + self.width, other.left + other.width)
+        bottom = min(self.top + self.height, other.top + other.height)
+        return Rect(left, top, max(right - left, 0), max(bottom - top, 0))
+
+
+class View(NamedTuple):
+    """Which part of a scene's field shows, and where."""
+
+    area: Rect
+    """The part of the screen that the field fills. Nothing in the field is drawn outside it."""
+    corner: tuple[float, float] = (0, 0)
+    """The field's point at the area's top left."""
+    zoom: float = 1
+    """Screen pixels for each pixel of the field."""
+
+    @property
+    def visible(self) -> Rect:
+        """The part of the field that shows."""
+        return Rect(*self.corner, self.area.width / self.zoom, self.area.height / self.zoom)
+
+    def to_screen(self, x: float, y: float) -> tuple[float, float]:
+        """Where a point of the field shows."""
+        return self.area.left + (x - self.corner[0]) * self.zoom, self.area.top + (y - self.corner[1]) * self.zoom
+
+    def to_field(self, x: float, y: float) -> tuple[float, float]:
+        """The point of the field that shows at a point of the screen."""
+        return self.corner[0] + (x - self.area.left) / self.zoom, self.corner[1] + (y - self.area.top) / self.zoom
+
+
+class Pan(NamedTuple):
+    """How a view moved in the last tick, from which the renderer works out how to keep the picture from wobbling."""
+
+    moved: tuple[float, float] = (0, 0)
+    followed: tuple[Sequence[int], Sequence[int]] = ((), ())
+    """For each axis, the ids of the entities to hold steady on the screen rather than against the field."""
+    zooming: bool = False
+
+
+class Anchor(NamedTuple):
+    """One call of `Canvas.following`. `place` is for this frame."""
+
+    entity: Values
+    place: tuple[Values, Values]
+    moved: tuple[Values, Values]
+
+
+@dataclass(eq=False, slots=True)
+class Sprites:
+    """One call of `Canvas.sprites`."""
+
+    values: dict[str, Any]
+    """The arguments that may be arrays, by name."""
+    names: Sequence[str]
+    order: NDArray[Any] | None
+    blend: float
+    offset: tuple[float, float]
+    cells: Cells | None
+    keep: Hashable
+    with_view: tuple[bool, bool]
+    clip: Rect | None
+    anchor: Anchor | None
+
+
+@dataclass(eq=False, slots=True)
+class Text:
+    """One call of `Canvas.text`. `top` is that of the first line."""
+
+    lines: list[str]
+    x: float
+    top: float
+    font: str
+    size: float
+    color: int
+    align: float
+    """The share of each line's width that lies left of `x`."""
+    opacity: float
+    shadow: int
+    outline: float
+    outline_color: int
+    layer: float
+    clip: Rect | None
+    anchor: Anchor | None
+
+
+@dataclass(eq=False, slots=True)
+class Drawing:
+    """All that one scene shows, in call order."""
+
+    view: View
+    pan: Pan = field(default_factory=Pan)
+    in_field: list[Sprites | Text] = field(default_factory=list)
+    on_screen: list[Sprites | Text] = field(default_factory=list)
+
+
+_SHARES = {"left": 0.0, "top": 0.0, "center": 0.5, "right": 1.0, "bottom": 1.0}
+
+
+class Canvas:
+    """One frame.
+
+    Positions are in the field of the current scene, or with `screen=True` on the screen, whose size is the game's.
+    In both, y points down. Scenes are drawn in turn; within one, the field and then the screen; within those, lower
+    layers first, and then in call order. Arrays are not copied, so leave them as they are until the frame is drawn.
+    """
+
+    def __init__(self, size: tuple[float, float], blend: float = 1) -> None:
+        self.size = size
+        self.blend = blend
+        """How far this frame lies from the last tick but one (0) to the last (1). Set it to 1 to draw things frozen."""
+        self.background = BLACK
+        """The colour behind everything."""
+        self.text_lines: list[str] = []
+        """Every line of text that is not blank, in call order."""
+        self.drawings: list[Drawing] = []
+        self._clip: Rect | None = None
+        self._anchor: Anchor | None = None
+        self.begin_scene()
+
+    def begin_scene(self, view: View | None = None) -> None:
+        """Draw what follows over all that came before. With no view, the field is the whole screen."""
+        self.drawings.append(Drawing(view or View(Rect(0, 0, *self.size))))
+
+    @property
+    def view(self) -> View:
+        """The current scene's view. Setting it also moves what the scene has drawn so far."""
+        return self.drawings[-1].view
+
+    @view.setter
+    def view(self, view: View) -> None:
+        self.drawings[-1].view = view
+
+    def move_view(self, view: View, pan: Pan) -> None:
+        """Set the view of a camera that may be moving."""
+        self.drawings[-1].view, self.drawings[-1].pan = view, pan
+
+    @contextmanager
+    def following(
+        self, entity: Values, x: Values, y: Values, moved_x: Values = 0, moved_y: Values = 0
+    ) -> Iterator[None]:
+        """Round what the block draws in the field to pixels as one with a point of an entity, given with its id.
+
+        Arrays, with a value for each sprite of every call, serve for `sprites` and `lines` alone.
+        """
+        outer, self._anchor = self._anchor, self._anchor_at(entity, x, y, moved_x, moved_y)
+        try:
+            yield
+        finally:
+            self._anchor = outer
+
+    def following_each(self, *columns: NDArray[Any]) -> Iterator[None]:
+        """`following` for each row of its five arguments in turn, which costs far less than a block for each."""
+        outer, (entity, (x, y), moved) = self._anchor, self._anchor_at(*columns)
+        places, moves = (zip(np.asarray(a).tolist(), np.asarray(b).tolist(), strict=True) for a, b in ((x, y), moved))
+        try:
+            for self._anchor in map(Anchor, np.asarray(entity).tolist(), places, moves):
+                yield
+        finally:
+            self._anchor = outer
+
+    def _anchor_at(self, entity: Values, x: Values, y: Values, moved_x: Values, moved_y: Values) -> Anchor:
+        back = 1 - self.blend
+        return Anchor(entity, (x - moved_x * back, y - moved_y * back), (moved_x, moved_y))
+
+    @contextmanager
+    def clip(self, left: float, top: float, width: float, height: float) -> Iterator[None]:
+        """Keep what the block draws inside a rectangle of the screen."""
+        outer, self._clip = self._clip, Rect(left, top, width, height).within(self._clip)
+        try:
+            yield
+        finally:
+            self._clip = outer
+
+    def sprites(
+        self,
+        x: Values,
+        y: Values,
+        width: Values = NATURAL,
+        height: Values = NATURAL,
+        *,
+        image: str | NDArray[Any] = "",
+        names: Sequence[str] = (),
+        columns: Values = 1,
+        rows: Values = 1,
+        frame: Values = 0,
+        circle: Values = False,
+        outline: Values = 0,
+        radius: Values = 0,
+        color: Values = WHITE,
+        opacity: Values = 1,
+        angle: Values = 0,
+        scale: Values = 1,
+        flip_x: Values = False,
+        flip_y: Values = False,
+        repeat: Values = False,
+        smooth: Values = True,
+        layer: Values = 0,
+        moved_x: Values = 0,
+        moved_y: Values = 0,
+        entity: Values = 0,
+        with_view: tuple[bool, bool] = (False, False),
+        order: NDArray[Any] | None = None,
+        offset: tuple[float, float] = (0, 0),
+        additive: Values = False,
+        cells: Cells | None = None,
+        keep: Hashable = None,
+        screen: bool = False,
+    ) -> None:
+        """Draw any number of images and shapes, centred at `x`, `y`.
+
+        Args:
+            image: An asset's name, or an array of indexes into `names`. The empty name draws a plain shape.
+            columns, rows, frame: The image is a sheet. Frames count from 0, row by row, and wrap around.
+            circle: An ellipse that fills the size, in place of a box. It crops an image too, as `radius` does.
+            outline: Draw only a rim this thick, inside the shape's edge.
+            radius: Rounds the corners of a box.
+            color: A shape's colour, or an image's tint.
+            angle: Degrees, clockwise.
+            scale: Multiplies the width and height.
+            repeat: Tile the image at its own size (times `scale`), from the top left, in place of stretching it.
+            smooth: False keeps an enlarged image's pixels square.
+            moved_x, moved_y: The last tick's displacement. A sprite shows at `position - moved * (1 - blend)`.
+            entity: The id of the entity that it shows, so that one which the camera follows is held steady.
+            with_view: For each axis, whether the position is worked out from the view's, as for parallax.
+            order: The indexes to draw, bottom first. By default all, as they come.
+            offset: Added to every position.
+            additive: Add light to what lies beneath, in place of covering it.
+            cells: For a sheet with gaps, or with a colour that stands for transparent.
+            keep: A key for content that stands still, such as a tilemap. While each frame gives an equal key, the
+                arrays are not read again; only `offset` and the view may change.
+        """
+        if isinstance(image, str):
+            names = (image,)
+        values = {
+            "x": x, "y": y, "width": width, "height": height, "image": 0 if isinstance(image, str) else image,
+            "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
+            "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
+            "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,
+            "additive": additive, "entity": entity,
+        }  # fmt: skip
+        self._add(
+            Sprites(values, names, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen
+        )
+
+    def lines(
+        self,
+        x1: Values,
+        y1: Values,
+        x2: Values,
+        y2: Values,
+        *,
+        color: Values = WHITE,
+        width: Values = 1,
+        opacity: Values = 1,
+        layer: Values = 0,
+        additive: bool = False,
+        screen: bool = False,
+    ) -> None:
+        """Draw any number of straight lines."""
+        across, down = np.subtract(x2, x1, dtype=np.float32), np.subtract(y2, y1, dtype=np.float32)
+        self.sprites(
+            (x1 + x2) / 2,
+            (y1 + y2) / 2,
+            np.sqrt(across * across + down * down),
+            width,
+            angle=np.degrees(np.arctan2(down, across)),
+            color=color,
+            opacity=opacity,
+            layer=layer,
+            additive=additive,
+            screen=screen,
+        )
+
+    def panel(
+        self,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        *,
+        color: int = 0x000000A0,
+        radius: float = 0,
+        border: float = 0,
+        border_color: int = WHITE,
+        opacity: float = 1,
+        layer: float = 0,
+        screen: bool = False,
+    ) -> None:
+        """Draw a box from its top left corner, with a border inside its edge."""
+        box = left + width / 2, top + height / 2, width, height
+        if color & 0xFF:
+            self.sprites(*box, color=color, radius=radius, opacity=opacity, layer=layer, screen=screen)
+        if border > 0:
+            self.sprites(
+                *box, color=border_color, outline=border, radius=radius, opacity=opacity, layer=layer, screen=screen
+            )
+
+    def text(
+        self,
+        text: str | Sequence[str],
+        x: float,
+        y: float,
+        *,
+        font: str = "regular",
+        size: float = 20,
+        color: int = WHITE,
+        align: Literal["left", "center", "right"] = "left",
+        valign: Literal["top", "center", "bottom"] = "top",
+        opacity: float = 1,
+        shadow: int = 0,
+        outline: float = 0,
+        outline_color: int = BLACK,
+        layer: float = 0,
+        screen: bool = False,
+    ) -> None:
+        """Draw a text, which may hold line breaks, or a list of lines. `fonts` measures and wraps it.
+
+        Args:
+            align, valign: Which side of each line is at `x`, and which side of the whole is at `y`.
+            shadow: The colour of a drop shadow.
+            outline: The thickness of a rim around each letter.
+        """
+        lines = text.split("\n") if isinstance(text, str) else list(text)
+        self.text_lines += filter(str.strip, lines)
+        top = y - _SHARES[valign] * len(lines) * fonts.line_height(size)
+        looks = font, size, color, _SHARES[align], opacity, shadow, outline, outline_color
+        self._add(Text(lines, x, top, *looks, layer, self._clip, self._anchor), screen)
+
+    def _add(self, item: Sprites | Text, screen: bool) -> None:
+        drawing = self.drawings[-1]
+        (drawing.on_screen if screen else drawing.in_field).append(item)

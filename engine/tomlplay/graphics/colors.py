@@ -1,0 +1,44 @@
+"""Colours, packed as 0xRRGGBBAA."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from tomlplay.base.faults import Fault, suggest
+
+_HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+
+
+@lru_cache(maxsize=4096)
+def parse_color(text: str) -> int:
+    """Read `#rgb`, `#rgba`, `#rrggbb`, `#rrggbbaa` or a CSS colour name, in any letter case."""
+    word = re.sub(r"[\s_-]", "", text.lower())
+    if match := _HEX.fullmatch(word):
+        digits = match[1] if len(match[1]) > 4 else "".join(2 * digit for digit in match[1])
+        return int(digits.ljust(8, "f"), 16)
+    if word == "transparent":
+        return 0
+    from PIL import ImageColor
+
+    if word in ImageColor.colormap:
+        red, green, blue = ImageColor.getrgb(word)[:3]
+        return red << 24 | green << 16 | blue << 8 | 0xFF
+    hint = f'write "#{word}"' if _HEX.fullmatch(f"#{word}") else suggest(word, ImageColor.colormap)
+    raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
+
+
+def mix_colors(start: Any, end: Any, share: Any) -> Any:
+    """Packed colours, each `share` of the way from `start` to `end`."""
+    start, end = np.asarray(start, np.uint32), np.asarray(end, np.uint32)
+    mixed = np.zeros(np.shape(share), np.uint32)
+    for shift in (0, 8, 16, 24):
+        low, high = ((color >> shift & 255).astype(float) for color in (start, end))
+        channel = low + (high - low) * share
+        mixed |= np.floor(channel.clip(0, 255) + 0.5).astype(np.uint32) << shift
+    return mixed
+
+
+def color_text(packed: int) -> str:
+    return f"#{packed:08x}".removesuffix("ff")

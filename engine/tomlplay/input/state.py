@@ -1,0 +1,83 @@
+"""The player's input: what is held now, and the queue that gives each tick at most one press."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal
+
+CLICK_KEY = "mouse-left"
+
+
+@dataclass(frozen=True)
+class InputEvent:
+    kind: Literal["press", "release", "text", "point", "axis"]
+    key: str = ""
+    """A key's name; for "text", the text itself."""
+    point: tuple[float, float] | None = None
+    """Where the pointer is. A mouse press without one happens where the pointer last was."""
+    on_screen: bool = False
+    """Whether `point` is on the screen (of `game.size`) rather than in the field."""
+    amount: float = 0.0
+    """For "axis": how far a stick or trigger is pushed in the direction `key`, from 0 to 1."""
+
+
+class Input:
+    def __init__(self, bindings: dict[str, tuple[str, ...]]) -> None:
+        self.bindings = bindings
+        """The keys of each action."""
+        self.down: set[str] = set()
+        self.axes: dict[str, float] = {}
+        self.pointer = InputEvent("point", point=(0.0, 0.0))
+        """The event that last placed the pointer. In the tick that delivers a click, it is that click."""
+        self.latest_pointer = self.pointer
+        self.waiting: deque[InputEvent] = deque()
+        self.events: list[InputEvent] = []
+        """The presses, releases and text of this tick. A system that removes one hides it from the rules."""
+        self.muted = False
+        """While a system sets this each tick, as a focused text field does, no action is held."""
+        self.received = False
+        """Whether any event has been sent to it. This is no part of the game's state."""
+
+    def send(self, event: InputEvent) -> None:
+        self.received = True
+        if event.point is not None:
+            self.latest_pointer = event
+        elif event.key.startswith("mouse-") and event.kind != "text":
+            event = InputEvent(event.kind, event.key, self.latest_pointer.point, self.latest_pointer.on_screen)
+        if event.kind == "axis":
+            self.axes[event.key] = event.amount
+        elif event.kind == "press":
+            self.down.add(event.key)
+            self.waiting.append(event)
+        elif event.kind == "text" or (event.kind == "release" and event.key in self.down):
+            if event.kind == "release":
+                self.down.remove(event.key)
+            self.waiting.append(event)
+
+    def deliver(self) -> None:
+        """Start a tick: take everything that waits, up to the second press."""
+        self.events = []
+        self.pointer = self.latest_pointer
+        self.muted = pressed = False
+        while self.waiting and not (pressed and self.waiting[0].kind == "press"):
+            event = self.waiting.popleft()
+            self.events.append(event)
+            if event.kind == "press":
+                pressed = True
+                self.pointer = event if event.point is not None else self.pointer
+
+    def held(self, action: str) -> bool:
+        return not self.muted and not self.down.isdisjoint(self.bindings.get(action, ()))
+
+    def strength(self, action: str) -> float:
+        """From 0 to 1: a held key gives 1, and a stick or trigger as much as it is pushed."""
+        keys = () if self.muted else self.bindings.get(action, ())
+        if not self.axes:
+            return 0.0 if self.down.isdisjoint(keys) else 1.0
+        return max(map(self._push, keys), default=0.0)
+
+    def _push(self, key: str) -> float:
+        return self.axes.get(key, float(key in self.down))
+
+    def count(self, kind: str, action: str) -> int:
+        """How many of this tick's presses or releases belong to an action."""
+        return sum(event.kind == kind and event.key in self.bindings.get(action, ()) for event in self.events)

@@ -1,0 +1,1 @@
+"""Reads picture and sound files, within the limits on their size."""

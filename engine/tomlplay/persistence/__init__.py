@@ -1,0 +1,1 @@
+"""A running game as data: snapshots, hashes, saves and replays."""

@@ -1,0 +1,49 @@
+"""Where the player's scores, saves and settings for a game are, and putting them aside."""
+
+import itertools
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from tomlplay.base.faults import Fault, cause_of
+from tomlplay.base.limits import Limits
+from tomlplay.loading.files.folders import bundled_games
+from tomlplay.loading.merging.mods import Merged, read_tree
+from tomlplay.userdata import PlayerSettings, Register, game_folder
+
+_RECORDS = ("scores.spare", "scores.toml", "saves")
+
+
+def key_of(merged: Merged, settings: PlayerSettings) -> str:
+    """What the game's files and settings are stored under. Any trouble goes to the settings' notices."""
+    register, game = Register(), merged.identity
+    for name, main in bundled_games().items():  # these come first to their names, and to what is stored under them
+        if name not in register and (name == game.name or game_folder(name).is_dir()):
+            with suppress(Fault):
+                register.key_of(read_tree(main, (), (), Limits()).identity)
+    key = register.key_of(game)
+    settings.notices += register.notices
+    return key
+
+
+def records_folder(merged: Merged, key: str) -> Path:
+    """A game with mods or `--set` has scores and saves of its own."""
+    return game_folder(key, [*(mod.name for mod in merged.mods), *merged.sets])
+
+
+def has_records(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _RECORDS)
+
+
+def reset_records(folder: Path) -> Path:
+    """Move the scores, stored vars and saves to a new folder, which is given. Moving them back undoes it."""
+    names = (f"reset-{date.today()}{f'-{number}' * (number > 1)}" for number in itertools.count(1))
+    aside = next(folder / name for name in names if not (folder / name).exists())
+    try:
+        aside.mkdir()
+        for name in _RECORDS:
+            with suppress(FileNotFoundError):
+                (folder / name).rename(aside / name)
+    except OSError as error:
+        raise Fault(f"the records in {folder} could not be reset: {cause_of(error)}") from None
+    return aside

@@ -1,0 +1,180 @@
+"""Plays a script, replay or game test in a game of its own."""
+
+from __future__ import annotations
+
+import base64
+from contextlib import closing, suppress
+from typing import Any
+
+from tomlplay.base.faults import Fault
+from tomlplay.persistence.saves.files import Save
+from tomlplay.persistence.saves.packing import decompress, largest_state
+from tomlplay.persistence.saves.slots import Slots
+from tomlplay.persistence.snapshots.restoring import carry_over, reading_untrusted, rehearse
+from tomlplay.persistence.state import hash_of
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.scripts.player import ScriptPlayer
+from tomlplay.runtime.scripts.reading import SEEDS, Script, Step
+from tomlplay.userdata import Store
+
+_GLANCE_TICKS = 30
+
+
+class Playback:
+    """It touches none of the player's files, unless it is given their `store` and `slots`. A replay ignores both."""
+
+    def __init__(
+        self,
+        loaded: Loaded,
+        script: Script,
+        *,
+        seed: int | None = None,
+        ticks: int | None = None,
+        save: Save | None = None,
+        store: Store | None = None,
+        slots: Slots | None = None,
+        observer: Any = None,
+        checkpoints: bool = True,
+    ) -> None:
+        """`seed` takes the place of the script's. `ticks` counts from where the run starts."""
+        header = script.header
+        self.script = script
+        self.differences: list[str] = []
+        """Where the game is not as it was when `save` was made."""
+        if "stored" in header:
+            store, slots = self._from_header("stored", lambda: Store.from_data(header["stored"])), None
+        self.store = store or (save.stored if save else Store())
+        self._slots = slots or Slots()
+        self.notices = self._slots.notices
+        """Trouble with the saves and loads that the game asked for."""
+        if "stored" not in header:
+            self._slots.review(loaded, self.store)
+        self._seed = (header.get("seed", 0) if seed is None else seed) % SEEDS
+        self._agreed: int | None = None
+        """The last tick at which the run is known to be as recorded."""
+        self._comparing = checkpoints
+        self.game = self._open(loaded, save, observer)
+        self._player = ScriptPlayer(self.game, script, self._compare, resumed=save is not None)
+        self.last_tick = max(script.last_tick, self.tick) if ticks is None else self.tick + ticks
+        self.failures = self._player.failures
+        """Expectations that failed, and the first difference from a recording."""
+        self._player.begin()
+        self._end_tick()
+
+    @property
+    def tick(self) -> int:
+        return self._player.tick
+
+    @property
+    def done(self) -> bool:
+        return self._player.tick >= self.last_tick or self.game.run.finished
+
+    def step(self) -> None:
+        self._player.step()
+        self._end_tick()
+
+    def glance(self) -> None:
+        """Paint now and then, since a fault in something that is only shown would go unnoticed otherwise."""
+        if self.tick % _GLANCE_TICKS == 0 or self.done:
+            self.game.paint()
+
+    def finish(self) -> None:
+        while not self.done:
+            self.step()
+            self.glance()
+
+    def close(self) -> None:
+        self.game.close()
+
+    def _open(self, loaded: Loaded, save: Save | None, observer: Any) -> Game:
+        header, store = self.script.header, self.store
+        started = save.started if save else header.get("started")
+        game = Game(
+            loaded, self._seed, open_store=lambda: store, bindings=header.get("bindings"), started=started, enter=False
+        )
+        game.run.observer = observer
+        if save:
+            save.check_owner(loaded)
+            self.differences = save.resume(game)
+            if store is save.stored:  # in format 1, these could lag a tick behind the save's vars
+                game.commit()
+            game.resume()
+        elif "snapshot" in header:
+            self._from_header("snapshot", lambda: self._start_from_snapshot(game))
+        else:
+            game.enter(loaded.plan.start)
+        return game
+
+    def _start_from_snapshot(self, game: Game) -> None:
+        snapshot = self._unpacked("snapshot", largest_state(game.plan.limits))
+        rehearse(game.loaded, snapshot)
+        carry_over(game, snapshot)
+
+    def _from_header(self, key: str, read: Any) -> Any:
+        try:
+            return read()
+        except Fault as fault:
+            if fault.place is None:
+                fault.message, fault.place = f"'{key}' cannot be used: {fault.message}", self.script.place(key)
+            raise
+
+    def _unpacked(self, key: str, most_bytes: int) -> Any:
+        with reading_untrusted():
+            return decompress(base64.b64decode(self.script.header[key]), most_bytes)
+
+    def _end_tick(self) -> None:
+        run = self.game.run
+        if run.outputs:
+            self._slots.serve(self.game)
+        if run.finished:
+            for step in self._player.unreached(self.last_tick)[:1]:
+                self._player.fail(step, f"the game quit at tick {self.tick}, so this could not be tested", [])
+            for step in [step for step in self.script.steps if step.kind == "hash" and step.tick > self.tick][:1]:
+                self._compare(step)
+
+    def _compare(self, checkpoint: Step) -> None:
+        if not self._comparing:
+            return
+        if checkpoint.tick == self.tick and hash_of(self.game) == checkpoint.value:
+            self._agreed = self.tick
+            return
+        self._comparing = False
+        first = self.tick if self._agreed is None else self._agreed + 1
+        when = f"at tick {self.tick}" if first >= self.tick else f"between ticks {first} and {self.tick}"
+        notes = [f"the hash is now {hash_of(self.game)}"]
+        if "rules" in self.script.header:
+            notes.append("the cause may be an edited map or plugin, an edited replay, or another version of tomlplay")
+        with suppress(Fault):  # the recorded game may need an asset or a plugin that is gone
+            if exact := self._first_difference(first, checkpoint.tick):
+                when, notes = f"at tick {exact[0]}", exact[1]
+        self._player.fail(checkpoint, f"the run first differs from the recording {when}", notes, self._mods_hint())
+
+    def _first_difference(self, first: int, last: int) -> tuple[int, list[str]] | None:
+        """Play the game as it was recorded beside the game as it is."""
+        from tomlplay.persistence.replays.differences import differences
+        from tomlplay.persistence.saves.rules import game_with_rules
+
+        if "rules" not in self.script.header:
+            return None
+        loaded, script = self.game.loaded, self.script
+        with reading_untrusted():
+            recorded = game_with_rules(loaded, self._unpacked("rules", loaded.plan.limits.total_bytes))
+        with (
+            closing(Playback(recorded, script, checkpoints=False)) as then,
+            closing(Playback(loaded, script, seed=self._seed, checkpoints=False)) as now,
+        ):
+            while now.tick < first or hash_of(then.game) == hash_of(now.game):
+                if now.tick >= last or now.done:
+                    return None
+                then.step()
+                now.step()
+            return now.tick, differences(then.game, now.game)
+
+    def _mods_hint(self) -> str:
+        header, merged = self.script.header, self.game.loaded.merged
+        if header.get("game", merged.name) != merged.name:
+            return f"it was recorded in the game '{header['game']}'"
+        if (mods := header.get("mods", [])) != [mod.name for mod in merged.mods] and "rules" in header:
+            return f"it was recorded with {' '.join(f'--mod {name}' for name in mods) or 'no mods'}"
+        return ""

@@ -1,0 +1,89 @@
+"""Writes what a player did as a script."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from tomlplay.input.state import InputEvent
+from tomlplay.loading.merging.mods import Merged
+from tomlplay.persistence.outputs import storable
+from tomlplay.persistence.saves.packing import compress
+from tomlplay.persistence.saves.rules import rules_of
+from tomlplay.persistence.snapshots.taking import Snapshot, digest, rebound_keys
+from tomlplay.runtime.scripts.reading import FORMAT
+
+if TYPE_CHECKING:
+    from tomlplay.runtime.game import Game
+
+_TOML_INTEGERS = 1 << 63
+
+
+class Recorder:
+    def __init__(self, game: Game, start: Snapshot, *, from_snapshot: bool) -> None:
+        """`start` is the game's present state. Unless `from_snapshot`, the seed alone leads to it."""
+        run = game.run
+        self.tick = self._checked = run.tick
+        self._loaded = game.loaded
+        self._start = start
+        self._from_snapshot = from_snapshot
+        self._surroundings = {
+            "started": run.started,
+            "bindings": rebound_keys(game),
+            "stored": run.open_store().export(),
+        }
+        self._entries: list[tuple[int, InputEvent | str]] = []
+
+    def advance(self, events: Iterable[InputEvent]) -> None:
+        """The next tick is about to be played with this input."""
+        self.tick += 1
+        self._entries += [(self.tick, event) for event in events]
+
+    def checkpoint(self, snapshot: Snapshot) -> None:
+        if self.tick > self._checked:
+            self._checked = self.tick
+            self._entries.append((self.tick, digest(snapshot)))
+
+    def to_bytes(self) -> bytes:
+        start, merged = self._start, self._loaded.merged
+        entries = [(start["tick"], digest(start)), *self._entries]
+        header = {
+            **game_and_mods(merged),
+            "seed": start["seed"],
+            "ticks": self.tick,
+            **self._surroundings,
+            "rules": _as_text(rules_of(self._loaded)),
+            "snapshot": _as_text(start) if self._from_snapshot else "",
+        }
+        return script_bytes(header, [step_of(tick, entry) for tick, entry in entries])
+
+
+def game_and_mods(merged: Merged) -> dict[str, Any]:
+    """The keys of a script's header that say what it was played in."""
+    return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods], "set": [*merged.sets]}
+
+
+def step_of(tick: int, entry: InputEvent | str) -> dict[str, Any]:
+    """The step for an input event, or for a checkpoint's hash."""
+    if isinstance(entry, str):
+        return {"tick": tick, "hash": entry}
+    if entry.kind == "point":
+        return {"tick": tick, "point": list(entry.point or ())} | ({"screen": True} if entry.on_screen else {})
+    if entry.kind == "axis":
+        return {"tick": tick, "axis": entry.key, "amount": entry.amount}
+    return {"tick": tick, "type" if entry.kind == "text" else entry.kind: entry.key}
+
+
+def script_bytes(header: dict[str, Any], steps: list[dict[str, Any]]) -> bytes:
+    """Empty values are left out, and the long ones come after the steps."""
+    import tomli_w
+
+    header = {key: value for key, value in header.items() if value or value == 0}
+    header["seed"] = (header["seed"] + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
+    packed: dict[str, Any] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
+    return tomli_w.dumps({"format": FORMAT, **header, "steps": steps, **packed}).encode(errors="replace")
+
+
+def _as_text(data: Any) -> str:
+    return base64.b64encode(compress(data)).decode()

@@ -1,0 +1,162 @@
+"""A game that is being played: recorded as it goes, and able to go back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import reporting_memory
+from tomlplay.input.state import InputEvent
+from tomlplay.persistence.outputs import REPLAY, storable, write_file, write_output
+from tomlplay.persistence.replays.recorder import Recorder
+from tomlplay.persistence.replays.rewind import History
+from tomlplay.persistence.saves.slots import Slots
+from tomlplay.persistence.snapshots.restoring import carry_over
+from tomlplay.persistence.snapshots.taking import Snapshot, take
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+
+LAST_RUN = "last-run.toml"
+
+_SNAPSHOT_TICKS = 30
+_SNAPSHOTS_PER_CHECKPOINT = 2
+_CROWD = 10_000  # for each of this many entities, snapshots come that much further apart
+_POINT_DIGITS = 2
+
+
+class Timeline:
+    def __init__(
+        self,
+        game: Game,
+        slots: Slots | None = None,
+        across_edits: Callable[[Game, Snapshot, Loaded], object] | None = None,
+    ) -> None:
+        """`across_edits(game, snapshot, old)` restores a state from before a reload, and brings the edits along."""
+        self.game = game
+        self.slots = slots or Slots()
+        self.history = History()
+        self.practice = False
+        """Whether the run has been edited by hand, and so is kept out of the player's records."""
+        self._tick_undone = False
+        self._across_edits = across_edits
+        self._waiting: list[InputEvent] = []
+        # A replay gets the stored values as they are now, which is too late if entering the game has changed them.
+        self._restart(from_snapshot=self.slots.serve(game) or game.run.tick > 0 or game.run.open_store().dirty)
+
+    @property
+    def reach(self) -> int:
+        """How many ticks can be rewound."""
+        return self.history.reach
+
+    def send(self, event: InputEvent) -> None:
+        """Input for the next tick. It is first put in the form that a script can give."""
+        if event.point is not None:
+            x, y = (round(float(part), _POINT_DIGITS) for part in event.point)
+            if self._waiting and self._waiting[-1].kind == "point":
+                self._waiting.pop()
+            self._waiting.append(InputEvent("point", point=(x, y), on_screen=event.on_screen))
+        if event.kind == "text":
+            self._waiting.append(InputEvent("text", storable(event.key)[: self.game.plan.limits.typed_text]))
+        elif event.kind != "point":
+            self._waiting.append(replace(event, point=None, on_screen=False))
+
+    def step(self) -> None:
+        game, events, self._waiting = self.game, self._waiting, []
+        if game.run.finished:
+            return
+        self._recorder.advance(events)
+        for event in events:
+            game.send(event)
+        self._mid_tick = True
+        game.step()
+        self._mid_tick = self._tick_undone = False
+        self.history.advance(events)
+        self._ticks_to_snapshot -= 1
+        if game.run.outputs and self.slots.serve(game):
+            self.changed()
+        elif self._ticks_to_snapshot <= 0:
+            self._take_snapshot()
+
+    def changed(self, game: Game | None = None) -> None:
+        """The state has changed by other means than input, or `game` has taken the place of the old one."""
+        self.game = game or self.game
+        self._restart(from_snapshot=True)
+
+    def edited(self) -> None:
+        """The state has been changed by hand. From here on, scores and saves last only as long as the run."""
+        self.practice = True
+        self.game.run.open_store().detach()
+        self.slots.detach()
+        self.changed()
+
+    @reporting_memory
+    def rewind(self, ticks: int) -> int:
+        """Go back, and give how many ticks that was. After a fault, 0 gives the state before the faulty tick."""
+        age, game, self._tick_undone = self.history.age, self.game, not ticks
+        if (found := self.history.go_back(ticks)) is not None:
+            snapshot, loaded = found
+            if loaded is not game.loaded and self._across_edits:
+                self._across_edits(game, snapshot, loaded)
+            else:
+                carry_over(game, snapshot, keep_input=True)
+            if self.history.age < age:  # a faulty tick is undone whole, stored vars too, since it is to be played again
+                game.resume()
+            self.changed()
+        return age - self.history.age
+
+    def save(self, slot: str) -> None:
+        if self._mid_tick:
+            raise Fault("a game that has stopped at a fault cannot be saved")
+        self.slots.save(self.game, slot)
+
+    def load(self, slot: str | Path) -> None:
+        self.slots.load(self.game, slot)
+        self.changed()
+
+    def end(self) -> None:
+        """The player leaves. The game has its last word, and any save that it then asks for is made."""
+        game = self.game
+        if game.run.finished:
+            return
+        if self._tick_undone:  # what that tick earned before its fault is kept
+            game.resume()
+        try:
+            game.exit()
+        finally:
+            self.slots.serve(game)
+
+    def write(self, path: Path) -> None:
+        """Write the replay of all since the start, or since the last change. After a fault, it leads to the fault."""
+        write_output(path, self._replay(), REPLAY)
+
+    def keep_last(self, folder: Path) -> Path:
+        write_file(folder / LAST_RUN, self._replay(), REPLAY.name)
+        return folder / LAST_RUN
+
+    @reporting_memory
+    def _replay(self) -> bytes:
+        if not self._mid_tick:
+            with suppress(Fault):  # a state that cannot be saved has no hash either
+                self._recorder.checkpoint(take(self.game))
+        return self._recorder.to_bytes()
+
+    @reporting_memory
+    def _restart(self, *, from_snapshot: bool) -> None:
+        snapshot = take(self.game)
+        self._recorder = Recorder(self.game, snapshot, from_snapshot=from_snapshot)
+        self.history.mark(self.game, snapshot, follows=False)
+        self._mid_tick, self._snapshots, self._ticks_to_snapshot = False, 0, self._spacing()
+
+    @reporting_memory
+    def _take_snapshot(self) -> None:
+        snapshot = take(self.game)
+        self.history.mark(self.game, snapshot, follows=True)
+        self._snapshots, self._ticks_to_snapshot = self._snapshots + 1, self._spacing()
+        if self._snapshots % _SNAPSHOTS_PER_CHECKPOINT == 0:
+            self._recorder.checkpoint(snapshot)
+
+    def _spacing(self) -> int:
+        return _SNAPSHOT_TICKS * (1 + self.game.run.living // _CROWD)

@@ -1,0 +1,32 @@
+"""Compressed plain data, as saves and replays hold it."""
+
+import zlib
+from typing import Any
+
+from tomlplay.base.limits import Limits
+from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
+from tomlplay.persistence.snapshots.restoring import Damaged, reading_untrusted
+from tomlplay.persistence.snapshots.sizing import COPIES
+
+_BYTES_PER_ENTITY = 512
+
+
+def compress(data: Any) -> bytes:
+    return zlib.compress(to_bytes(data), 1)
+
+
+def decompress(packed: bytes, most_bytes: int) -> Any:
+    unpacker = zlib.decompressobj()
+    try:
+        data = unpacker.decompress(packed, most_bytes)
+    except zlib.error:
+        raise Damaged from None
+    if not unpacker.eof:
+        raise Damaged
+    with reading_untrusted():
+        return from_bytes(data)
+
+
+def largest_state(limits: Limits) -> int:
+    """In bytes, unpacked."""
+    return limits.total_bytes + max(limits.entities * _BYTES_PER_ENTITY, limits.memory // COPIES)

@@ -1,0 +1,163 @@
+"""Plain data: what JSON holds, and arrays without objects. Snapshots are made of it, so reading one runs no code."""
+
+import dataclasses
+import json
+import math
+import sys
+from collections import ChainMap, deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from tomlplay import api
+from tomlplay.schema.kinds import with_article
+
+_COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_ARRAY = "(array)"
+_DEEPEST = 100  # whatever reads plain data recurses, by up to six frames a level
+_MOST_BITS = 14_000  # Python writes no number of more than 4,300 digits
+
+
+def freeze(value: Any, depth: int = 0) -> Any:
+    """A copy of a plugin's value as plain data. Whatever is not a list becomes a table that names its type.
+
+    Raises TypeError for what has no such form.
+    """
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+        raise TypeError(f"a number is past the limit of {_MOST_BITS:,} bits")
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if (depth := depth + 1) > _DEEPEST:
+        raise TypeError(f"something holds itself, or is nested past the limit of {_DEEPEST} levels")
+    if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
+        return {"objects": freeze(value.tolist(), depth)} if value.dtype.kind in "OTU" else _array_copy(value)
+    if dataclasses.is_dataclass(type(value)) or (isinstance(value, tuple) and hasattr(value, "_fields")):
+        names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
+        fields = {name: freeze(getattr(value, name, None), depth) for name in names if not name.startswith("_")}
+        return {"class": type(value).__name__, "fields": fields}
+    if isinstance(value, dict):
+        return {"dict": [[freeze(key, depth), freeze(item, depth)] for key, item in value.items()]}
+    if not isinstance(value, list | tuple | set | frozenset | deque):
+        raise TypeError(f"{with_article(type(value).__name__)} is not plain data or an array")
+    items = [freeze(item, depth) for item in value]
+    if isinstance(value, set | frozenset):
+        return {"set" if isinstance(value, set) else "frozenset": sorted(items, key=repr)}
+    if isinstance(value, deque):
+        return {"deque": items, "longest": value.maxlen}
+    return items if isinstance(value, list) else {"tuple": items}
+
+
+def _array_copy(array: Any) -> Any:
+    if not array.dtype.names:
+        return array.copy()
+    try:
+        dtype = descr_to_dtype(array.dtype.descr)
+    except ValueError:  # its fields are out of order, as in a view of some of them
+        from numpy.lib.recfunctions import repack_fields
+
+        dtype = repack_fields(array.dtype, recurse=True)
+    copied = np.zeros(array.shape, dtype)  # so that the bytes between fields are the same in every run
+    for name in array.dtype.names:
+        copied[name] = array[name]
+    return copied
+
+
+def classes_near(owner: type) -> Mapping[str, Any]:
+    """The names among which `thaw` looks for the classes of what a plugin's class holds."""
+    return ChainMap(vars(sys.modules[owner.__module__]) if owner.__module__ in sys.modules else {}, vars(api))
+
+
+def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
+    """The inverse of `freeze`. The only classes that it makes are the dataclasses and named tuples in `classes`."""
+    match data:
+        case np.ndarray():
+            return data.copy()
+        case list():
+            return [thaw(item, classes) for item in data]
+        case {"dict": pairs}:
+            return {thaw(key, classes): thaw(item, classes) for key, item in pairs}
+        case {"deque": items, "longest": longest}:
+            return deque(thaw(items, classes), longest)
+        case {"objects": items}:
+            return np.array(thaw(items, classes), object)
+        case {"class": name, "fields": fields}:
+            return _instance(classes[name], {key: thaw(item, classes) for key, item in fields.items()})
+        case dict():
+            ((name, items),) = data.items()
+            return _COLLECTIONS[name](thaw(items, classes))
+    return data
+
+
+def _instance(made: Any, fields: dict[str, Any]) -> Any:
+    if issubclass(made, tuple):
+        return made._make(fields[name] for name in made._fields)
+    instance = object.__new__(made)
+    for field in dataclasses.fields(made):
+        if field.name.startswith("_"):
+            value = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        else:
+            value = fields[field.name]
+        object.__setattr__(instance, field.name, value)
+    return instance
+
+
+def canonical(data: Any) -> Any:
+    """Plain data without the differences that mean nothing: the sign of zero, and the order of keys."""
+    if isinstance(data, dict):
+        if data.keys() == {"dict"}:
+            return {"dict": sorted(canonical(data["dict"]), key=lambda pair: repr(pair[0]))}
+        return {key: canonical(data[key]) for key in sorted(data)}
+    if isinstance(data, list):
+        return [canonical(item) for item in data]
+    if isinstance(data, float) or (isinstance(data, np.ndarray) and data.dtype.kind == "f"):
+        return data + 0.0
+    return data
+
+
+def to_bytes(data: Any) -> bytes:
+    """A line of JSON, and then the bytes of each array that it mentions."""
+    return b"".join(byte_parts(data))
+
+
+def byte_parts(data: Any) -> list[Any]:
+    """Buffers that add up to `to_bytes`. The arrays are not copied."""
+    arrays = []
+
+    def mention(array: Any) -> Any:
+        array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+        arrays.append(array.reshape(-1).view(np.uint8))
+        return {_ARRAY: dtype_to_descr(array.dtype), "shape": array.shape}
+
+    line = json.dumps(data, default=mention, separators=(",", ":"), check_circular=False)
+    return [line.encode(), b"\n", *arrays]
+
+
+def _with_titles(descr: Any) -> Any:
+    """A field with a title is named by a tuple, which JSON has turned into a list."""
+    if isinstance(descr, str):
+        return descr
+    return [
+        (name if isinstance(name, str) else tuple(name), _with_titles(inner), *shape) for name, inner, *shape in descr
+    ]
+
+
+def from_bytes(stored: bytes) -> Any:
+    """The inverse of `to_bytes`. Its arrays are read-only."""
+    offset = line_end = stored.index(b"\n") + 1
+
+    def read_array(table: dict[str, Any]) -> Any:
+        nonlocal offset
+        if _ARRAY not in table:
+            return table
+        dtype, shape = descr_to_dtype(_with_titles(table[_ARRAY])), table["shape"]
+        if dtype.hasobject or not all(type(side) is int and side >= 0 for side in shape):
+            raise ValueError("this is not an array of plain values")
+        array = np.frombuffer(stored, dtype, math.prod(shape), offset).reshape(shape)
+        offset += array.nbytes
+        return array
+
+    return json.loads(stored[:line_end], object_hook=read_array)

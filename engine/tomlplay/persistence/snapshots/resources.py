@@ -1,0 +1,102 @@
+"""Resources as plain data, and back."""
+
+import copy
+import inspect
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum
+from functools import cache
+from types import MemberDescriptorType
+from typing import Any
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.resources import ClassDefault, Resource
+from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw, to_bytes
+
+_CONTAINERS = (list, dict, set, deque)
+_CONTENTS = "(contents)"  # of a resource that is itself a container
+
+
+def pack_resources(plan: GamePlan, held: Mapping[type, object]) -> dict[str, Any]:
+    """Resources are made when first asked for, by painters too, so one that is as new counts as absent."""
+    found: dict[str, Any] = {"resources": {}, "cosmetic": {}}
+    for made, instance in held.items():
+        resource = plan.app.resources[made]
+        if resource.before_save:
+            resource.before_save(instance)
+        attributes = _attributes(instance, resource.name, resource.plugin)
+        if to_bytes(attributes) != _as_new(made, resource.name, resource.plugin):
+            found["cosmetic" if resource.cosmetic else "resources"][resource.name] = attributes
+    return found
+
+
+def unpack_resource(resource: Resource, attributes: Mapping[str, Any]) -> Any:
+    """A new instance, with the attributes that were saved."""
+    instance, classes = resource.make(), classes_near(resource.make)
+    for name, data in attributes.items():
+        value = thaw(data, classes)
+        if name.startswith("_"):
+            raise ValueError("a cache is never saved")
+        if name == _CONTENTS:
+            _refill(instance, value)
+        else:
+            object.__setattr__(instance, name, _of_type(getattr(instance, name, None), value))
+    return instance
+
+
+def _of_type(new: object, saved: Any) -> object:
+    """Plain data does not tell a Counter from a dict, or an IntEnum from an int, but a new instance does."""
+    if isinstance(new, Enum):
+        return next((member for member in type(new) if member == saved), saved)
+    if type(saved) in _CONTAINERS and type(new) is not type(saved) and isinstance(new, type(saved)):
+        return _refill(copy.copy(new), saved)
+    return saved
+
+
+def _refill(container: Any, contents: Any) -> object:
+    container.clear()
+    (container.update if isinstance(container, dict | set) else container.extend)(contents)
+    return container
+
+
+def _attributes(instance: object, resource: str, plugin: str) -> dict[str, Any]:
+    held = getattr(instance, "__dict__", {}) | {
+        name: getattr(instance, name) for name in _slots(type(instance).__mro__) if hasattr(instance, name)
+    }
+    if isinstance(instance, _CONTAINERS):
+        held[_CONTENTS] = dict(instance) if isinstance(instance, dict) else list(instance)
+    attributes = {}
+    for name, value in held.items():
+        if name.startswith("_") or _is_class_default(instance, name, value):
+            continue
+        try:
+            attributes[name] = freeze(value)
+        except TypeError as error:
+            message = f"the resource {resource} of the plugin '{plugin}' cannot be saved: in its '{name}', {error}"
+            raise Fault(message, hint="start an attribute's name with _ if it is only a cache") from None
+    return attributes
+
+
+def _is_class_default(instance: object, name: str, value: object) -> bool:
+    """Whether an attribute is as the class declares it. Reading such a one changes no state, and an edit applies."""
+    default = inspect.getattr_static(type(instance), name, None)
+    if not isinstance(default, ClassDefault):
+        return False
+    with suppress(TypeError):
+        return to_bytes(freeze(value)) == to_bytes(freeze(default.value))
+    with suppress(ValueError, RecursionError):  # it is not plain data, as a table of functions is not
+        return bool(value == default.value)
+    return False
+
+
+@cache
+def _slots(classes: tuple[type, ...]) -> list[str]:
+    members = (member for owner in classes if "__slots__" in vars(owner) for member in vars(owner).values())
+    return [member.__name__ for member in members if isinstance(member, MemberDescriptorType)]
+
+
+@cache
+def _as_new(made: type, resource: str, plugin: str) -> bytes:
+    return to_bytes(_attributes(made(), resource, plugin))

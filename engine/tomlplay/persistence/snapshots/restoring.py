@@ -1,0 +1,241 @@
+"""From a snapshot back to a running game: exactly, or as far as an edited game allows."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import DESTROYED, Var
+from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Rect, View
+from tomlplay.input.state import InputEvent
+from tomlplay.persistence.snapshots.resources import unpack_resource
+from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields, restore_rows, whole
+from tomlplay.persistence.snapshots.taking import Snapshot, mailboxes, take
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+from tomlplay.schema import kinds
+
+
+class Misfit(Fault):
+    """A snapshot of a game whose scenes, prefabs or vars are not this one's."""
+
+    def __init__(self, differences: list[str]) -> None:
+        super().__init__("it does not fit this game")
+        self.notes = differences[:8]
+
+
+class Damaged(Fault):
+    def __init__(self) -> None:
+        super().__init__("it is damaged")
+
+
+def restore(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> None:
+    """Put the game in the snapshot's state. On a `Misfit` or `Damaged` it is left as it was.
+
+    With `keep_input`, what the player holds down and their choice of keys stay as they are.
+    """
+    with _Restoration(game, snapshot).built() as restoration:
+        if restoration.differences:
+            raise Misfit(restoration.differences)
+    restoration.install(keep_input)
+
+
+def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> list[str]:
+    """Restore what still matches by name and type, and give the rest its starting values. Says what did not match."""
+    with _Restoration(game, snapshot).built() as restoration:
+        pass
+    restoration.install(keep_input)
+    game.guarded(restoration.fill_gaps)
+    return restoration.differences
+
+
+def rehearse(loaded: Loaded, snapshot: Snapshot) -> None:
+    """Raise `Damaged` unless a game can play on from a snapshot. Only a system knows what its resource may hold."""
+    with Game(loaded, enter=False) as double:
+        carry_over(double, snapshot)
+        with reading_untrusted(), suppress(Fault):  # the game's own faults are for the real run to show
+            double.paint()
+            double.step()
+            take(double)
+
+
+@contextmanager
+def reading_untrusted() -> Iterator[None]:
+    """Data of the wrong shape shows as one of Python's own errors, which the block turns into `Damaged`."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, SyntaxError) as error:
+        raise Damaged from error
+
+
+class _Restoration:
+    """Builds everything aside first, so that a snapshot which is refused changes nothing."""
+
+    def __init__(self, game: Game, snapshot: Snapshot) -> None:
+        self.game, self.plan, self.snapshot = game, game.plan, snapshot
+        self.worlds: list[World] = []
+        self.gaps: list[Any] = []
+
+    @contextmanager
+    def built(self) -> Iterator[_Restoration]:
+        try:
+            with reading_untrusted():
+                self._build(self.snapshot)
+            yield self
+        except Fault:
+            for world in self.worlds:
+                world.esper.close()
+            raise
+
+    @property
+    def differences(self) -> list[str]:
+        return list(self.unpacker.differences)
+
+    def install(self, keep_input: bool) -> None:
+        run = self.game.run
+        for world in run.scenes:
+            world.esper.close()
+        for name, value in self.counters.items():
+            setattr(run, name, value)
+        run.scenes[:] = self.worlds
+        run.vars, run.resources = self.vars, self.resources
+        run.request, run.outputs = None, []
+        if not keep_input:
+            vars(run.input).update(self.input)
+        for world in self.worlds:
+            world.reseed()
+
+    def fill_gaps(self) -> None:
+        game, run = self.game, self.game.run
+        first = self.worlds[0] if self.worlds else game.open_world(self.plan.scenes[self.plan.start], 0)
+        holders = [(first, self.plan.vars, run.vars), *((world, world.scene.vars, world.vars) for world in self.worlds)]
+        for world, declared, values in holders:
+            for name, var in declared.items():
+                if name not in values:
+                    values[name] = var.start(world)
+        for gap in self.gaps:
+            fill_fields(game.loaded, *gap)
+        if not self.worlds:
+            run.scenes.pop().esper.close()
+            game.enter(self.plan.start)
+
+    def _build(self, snapshot: Snapshot) -> None:
+        self.unpacker = Unpacker(self.plan, float(snapshot["tick_rate"]), whole(snapshot["next_id"], 1))
+        self.counters = {name: whole(snapshot[name]) for name in ("tick", "next_id", "entries")}
+        self.counters |= {"seed": whole(snapshot["seed"], 0, 1 << 64), "finished": bool(snapshot["finished"])}
+        self.vars = self._vars(snapshot["vars"], self.plan.vars)
+        self.resources = self._resources(snapshot, "game")
+        self.input = self._input(snapshot["input"], snapshot["bindings"])
+        self.plan.called |= self.plan.app.functions.keys() & snapshot["called"]
+        scenes = snapshot["scenes"]
+        if not scenes:
+            raise ValueError("a game has a scene")
+        self.plan.limits.check("scenes", len(scenes), "open scenes")
+        total = sum(whole(table["count"]) for scene in scenes for table in scene["tables"] if not table["buried"])
+        self.plan.limits.check("entities", total, "entities")
+        for scene in scenes:
+            if scene["name"] in self.plan.scenes:
+                self._scene(scene)
+            else:
+                self.unpacker.differ(f"there is no longer a scene '{scene['name']}'")
+
+    def _scene(self, saved: Snapshot) -> None:
+        world = self.game.open_world(self.plan.scenes[saved["name"]], whole(saved["serial"]))
+        self.worlds.append(self.game.run.scenes.pop())
+        world.ticks = round(whole(saved["ticks"]) * self.unpacker.pace)
+        *area, left, top, zoom = _numbers(saved["view"], 7)
+        if zoom <= 0:
+            raise ValueError("a view has a zoom")
+        if tuple(saved["area"]) == world.scene.area:
+            world.view = View(Rect(*area), (left, top), zoom)
+        world.vars.update(self._vars(saved["vars"], world.scene.vars))
+        world.resources.update(self._resources(saved, "scene"))
+        self.gaps += restore_rows(world, saved, self.unpacker)
+        declared = mailboxes(world)
+        for box, mail in saved["mail"].items():
+            if box in declared:
+                self._mail(world, box, declared[box], mail)
+        world.rows.release_buried(world.awaited_ids())
+
+    def _mail(self, world: World, box: str, declared: Mapping[str, kinds.Kind], mail: Snapshot) -> None:
+        count, fields = whole(mail["count"], 1), {}
+        self.plan.limits.check("events", count, "waiting events")
+        for name, kind in declared.items():
+            if (columns := self.unpacker.unpack(mail["fields"].get(name), kind, count)) is not None:
+                columns = [np.array(np.broadcast_to(column, count), kind.dtype) for column in columns]
+                fields[name] = tuple(columns) if kind.paired else columns[0]
+        if family := world.scene.notes.get(DESTROYED, {}).get(box):
+            ids = fields.get("id", np.empty(0, np.int64))
+            slots = world.rows.index.find(ids)
+            ids = ids[slots >= 0][family.mask[world.columns["prefab"][slots[slots >= 0]]]]
+            count, fields = len(ids), {"id": ids}
+        if count:
+            world.mail.post(box, (count, fields))
+
+    def _vars(self, saved: Snapshot, declared: Mapping[str, Var]) -> dict[str, Any]:
+        values = {}
+        for name in saved.keys() - declared.keys():
+            self.unpacker.differ(f"there is no longer a var '{name}'")
+        for name, var in declared.items():
+            if name not in saved:
+                self.unpacker.differ(f"the var '{name}' is new")
+                continue
+            if (value := self.unpacker.unpack_var(saved[name], var.kind)) is None:
+                self.unpacker.differ(f"the var '{name}' holds something else now")
+            else:
+                values[name] = value
+        return values
+
+    def _resources(self, saved: Snapshot, scope: str) -> dict[type, Any]:
+        known = {resource.name: resource for resource in self.plan.app.resources.values() if resource.scope == scope}
+        restored = {}
+        for name, attributes in (saved["resources"] | saved["cosmetic"]).items():
+            if name not in known:
+                self.unpacker.differ(f"no plugin keeps the resource {name} any longer")
+                continue
+            resource = known[name]
+            instance = restored[resource.make] = unpack_resource(resource, attributes)
+            if resource.plugin in self.plan.app.built_in:  # others may turn a 0 into an array, say
+                new = resource.make()
+                if not all(_same_sort(getattr(new, key, None), getattr(instance, key)) for key in attributes):
+                    raise ValueError(f"{name} cannot hold this")
+        return restored
+
+    def _input(self, saved: Snapshot, rebound: Mapping[str, Any]) -> dict[str, Any]:
+        def event(kind: Any, key: Any, point: Any, on_screen: Any) -> InputEvent:
+            x, y = _numbers(point or (0, 0), 2)
+            return InputEvent(kind, str(key), (x, y) if point else None, bool(on_screen))
+
+        own = self.plan.bindings
+        return {
+            "bindings": {action: tuple(map(str, rebound.get(action, keys))) for action, keys in own.items()},
+            "down": set(map(str, saved["down"])),
+            "axes": {key: _numbers([amount], 1)[0] for key, amount in saved["axes"].items()},
+            "pointer": event("point", "", *saved["pointer"]),
+            "latest_pointer": event("point", "", *saved["latest_pointer"]),
+            "waiting": deque(event(*fields) for fields in saved["waiting"]),
+            "events": [],
+            "muted": bool(saved["muted"]),
+        }
+
+
+def _numbers(values: Any, count: int) -> list[float]:
+    numbers = np.asarray(values, np.float64).reshape(count)
+    if not np.isfinite(numbers).all():
+        raise ValueError("these are not all numbers")
+    return numbers.tolist()
+
+
+def _same_sort(new: Any, saved: Any) -> bool:
+    """Whether a saved value can stand where a new resource has `new`."""
+    if new is None or saved is None:
+        return True
+    if isinstance(new, int | float | np.generic):
+        return isinstance(saved, int | float)
+    return isinstance(new, type(saved)) or isinstance(saved, type(new))

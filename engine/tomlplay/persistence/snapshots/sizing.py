@@ -1,0 +1,52 @@
+"""Whether the copies that a snapshot needs fit within the limit `memory`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.run import Run
+
+COPIES = 3
+"""Of a snapshot at one time in a window: itself, its bytes, and the one that the replay starts from."""
+_WIDEST_ESCAPE = 6  # bytes of JSON for one byte of text
+
+
+def check_snapshot_fits(run: Run, copies: int) -> None:
+    _check(run, "the copies that a hash, a save or rewinding needs", worlds=1, copies=copies)
+
+
+def check_slot_fits(run: Run) -> None:
+    """Only a save that can be loaded is written, and a slot's game is built beside the one that is running."""
+    _check(run, "the copies that loading this save would need", worlds=2, copies=COPIES)
+
+
+def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
+    limits = run.game.limits
+    mailboxes = sum(len(world.mail.boxes) for world in run.scenes)  # each gets its own copy of an event
+    if run.memory.at_most * (worlds + copies * max(_WIDEST_ESCAPE, mailboxes)) > limits.memory:
+        held = run.memory.check(what)
+        needed = worlds * held + copies * sum(map(_packed_bytes, _columns(run)))
+        limits.check("memory", needed, f"bytes of memory, with {what},")
+
+
+def _columns(run: Run) -> Iterator[Any]:
+    for world in run.scenes:
+        for table in world.rows.tables:
+            yield from (world.columns[name][table.span] for name in table.layout.dtypes if table.count)
+        for event, boxes in world.scene.listeners.items():
+            for batches in filter(None, map(world.mail.boxes.get, boxes)):
+                for values in join_fields(batches, run.game.events[event]).values():
+                    yield from values if type(values) is tuple else [values]
+
+
+def _packed_bytes(column: Any) -> int:
+    """A snapshot holds one value for a column that is all alike, and each distinct text once, as JSON."""
+    if column.dtype != object:
+        return int(column.nbytes) if np.count_nonzero(column != column[0]) else 0
+    texts = {text for text in column.tolist() if type(text) is str}
+    return 4 * len(column) + sum(len(json.encoder.encode_basestring_ascii(text)) for text in texts)

@@ -1,0 +1,256 @@
+"""The inspector's state and controls. Its pages are drawn by `pages`."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from tomlplay.base.faults import Fault
+from tomlplay.graphics.canvas import Canvas, Rect
+from tomlplay.input.state import CLICK_KEY
+from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GROUND, TEXT, Action, Pane
+from tomlplay.player.inspector import outlines, pages
+from tomlplay.player.inspector.observing import Watching
+from tomlplay.player.inspector.tweaks import Tweaks
+from tomlplay.player.inspector.values import Value, as_text, find_entity
+from tomlplay.player.session.reloading import spread_change
+from tomlplay.player.session.runs import Running
+from tomlplay.player.session.slow_saves import forget_cut
+from tomlplay.runtime.game import Game
+from tomlplay.schema import kinds
+
+_WIDTH, _MARGIN = 380, 14
+_LEAST_HEIGHT, _UNSCALED_HEIGHT = 600, 720  # of the screen
+_REWIND_KEY, _PAUSE_KEY, _STEP_KEY = "f6", "f7", "f8"
+_REWIND_SPEED = 2  # ticks back for each tick that passes
+_TYPED_DIGITS = 6
+
+
+class Inspector:
+    running: Running
+
+    def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
+        """`changed` is called after the game's state has been edited or rewound."""
+        self.open = self.paused = False
+        self.pane, self.watching, self.tweaks = Pane(), Watching(), Tweaks()
+        self.page = next(iter(pages.PAGES))
+        self.entity = 0
+        """The id of the one that is picked."""
+        self.editing: Value | None = None
+        self.typed = ""
+        self.untouched = True
+        """While this holds, typing replaces the whole text."""
+        self._notify, self._changed = notify, changed
+        self._outlines = True
+        self._steps = self._owed_back = self._first_row = 0
+        self._rewinding_with = ""  # the key that is held for it
+
+    @property
+    def game(self) -> Game:
+        return self.running.game
+
+    def toggle(self, running: Running) -> None:
+        self.open, self.paused, self.editing, self._rewinding_with = not self.open, False, None, ""
+        self.watching.stop()
+        if self.open:
+            self._follow(running)
+
+    def _follow(self, running: Running) -> None:
+        self.running = running
+        if not (self._rewinding_with or self._owed_back):
+            self.watching.follow(running)
+
+    def widened(self, size: tuple[float, float]) -> tuple[float, float]:
+        """The screen's size with the panel beside the game."""
+        return size[0] + round(_WIDTH * _zoom(size)), max(size[1], _LEAST_HEIGHT)
+
+    def lets_tick(self, running: Running) -> bool:
+        """A tick's time has passed. Says whether the game is to run that tick."""
+        self._follow(running)
+        if self._rewinding_with:
+            self._owed_back += _REWIND_SPEED
+            return False
+        stepping, self._steps = self._steps > 0, max(self._steps - 1, 0)
+        return stepping or not (self.paused or self.editing)
+
+    def rewind(self) -> None:
+        """Go back by what is owed. That replays ticks, so it is done once a frame."""
+        ticks, self._owed_back = self._owed_back, 0
+        if ticks:
+            self._rewind(ticks)
+
+    def press(self, key: str, down: Collection[str], tools_keys: bool) -> bool:
+        """Act on a key, and say whether it was the inspector's rather than the game's."""
+        controls: dict[str, Action] = {
+            _REWIND_KEY: partial(self._start_rewinding, key),
+            _PAUSE_KEY: self._pause,
+            _STEP_KEY: self._step,
+        }
+        over_panel = self.pane.points_at(Rect(0, 0, _WIDTH, float("inf")))
+        if key in controls and tools_keys:
+            controls[key]()
+        elif key == CLICK_KEY:
+            self.editing = None
+            return self.pane.click() or over_panel or ("ctrl" not in down and self._pick())
+        elif key.startswith("wheel-") and over_panel:
+            self._first_row += 3 if key == "wheel-down" else -3
+        elif self.editing:
+            self._edit_with(key, self.editing)
+        else:
+            return False
+        return True
+
+    def release(self, key: str) -> None:
+        if key == self._rewinding_with:
+            self._rewinding_with = ""
+
+    def text(self, text: str) -> None:
+        self.typed = (("" if self.untouched else self.typed) + text)[: self.game.plan.limits.typed_text]
+        self.untouched = False
+
+    def edit(self, value: Value) -> None:
+        if value.kind is kinds.BOOL:
+            self._set(value, not value.read(self.game))
+        else:
+            self.editing, self.typed, self.untouched = value, as_text(value.read(self.game), _TYPED_DIGITS), True
+
+    def show(self, page: str) -> None:
+        self.page, self._first_row = page, 0
+
+    def select(self, entity: int) -> None:
+        self.entity = entity
+        self.show("Entities")
+
+    def explain(self, subject: str) -> None:
+        self.watching.explain("" if subject == self.watching.subject else subject)
+
+    def _edit_with(self, key: str, value: Value) -> None:
+        if key == "enter":
+            self._set(value, value.parse(self.typed))
+        elif key in ("backspace", "delete"):
+            self.typed = "" if self.untouched else self.typed[:-1]
+        self.untouched &= key not in ("backspace", "delete", "left", "right", "end")
+        self.editing = None if key in ("enter", "escape") else value
+
+    def _set(self, value: Value, plain: object) -> None:
+        timeline = self.running.timeline
+        value.write(self.game, plain)
+        try:
+            if not self.tweaks.note(self.game, value):
+                self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
+            if not value.entity:
+                spread_change(self.game, value.scene, value.label)
+        finally:
+            forget_cut(self.game)
+            timeline.edited()
+            self._changed()
+
+    def _pick(self) -> bool:
+        entity = outlines.entity_at(self.game.world, self.pane.pointer)
+        if entity:
+            self.select(entity)
+        return bool(entity)
+
+    def _pause(self) -> None:
+        self.paused = not self.paused
+
+    def _step(self) -> None:
+        self.paused, self._steps = True, self._steps + 1
+
+    def _start_rewinding(self, key: str) -> None:
+        self._rewind(1)
+        self.paused, self.editing, self._rewinding_with = True, None, key
+
+    def _rewind(self, ticks: int) -> None:
+        self.watching.stop()
+        if self.running.timeline.rewind(ticks):
+            self._changed()
+        else:
+            self._notify("This is as far back as it goes")
+
+    def _toggle_outlines(self) -> None:
+        self._outlines = not self._outlines
+
+    def _save_mod(self) -> None:
+        if not self.tweaks.changes:
+            raise Fault("nothing has been changed yet: click a value, type another and press Enter")
+        file = self.tweaks.save(self.game.loaded)
+        options = " ".join(f"--mod {name}" for name in (*(mod.name for mod in self.game.loaded.merged.mods), file.stem))
+        self._notify(f"Saved as {file}. Switch it on in the launcher, or play with {options}")
+
+    def paint(self, canvas: Canvas, running: Running) -> None:
+        self._follow(running)
+        game, pane = self.game, self.pane
+        size = game.plan.size
+        if self._outlines:
+            outlines.paint_colliders(game.world, canvas)
+        if found := find_entity(game, self.entity):
+            outlines.paint_selection(*found, canvas)
+        width, height = self.widened(size)
+        canvas.begin_scene()
+        canvas.panel(0, size[1], size[0], height - size[1], color=GROUND)
+        pane.begin(canvas, Rect(size[0], 0, width - size[0], height), _zoom(size))
+        pane.box(Rect(0, 0, pane.width, pane.height), CARD, 0)
+        inner = _WIDTH - 2 * _MARGIN
+        self._paint_controls(inner)
+        foot = pane.height - 54
+        changes = len(self.tweaks.changes)
+        text = f"Save {changes} change{'s' * (changes > 1)} as a mod" if changes else "Save changes as a mod"
+        unsaved = bool(changes) and not self.tweaks.saved
+        pane.button(
+            "Saved as a mod" if self.tweaks.saved else text,
+            Rect(_MARGIN, foot + 8, inner, 34),
+            self._save_mod,
+            lit=unsaved,
+        )
+        if explanation := self.watching.explanation():
+            foot -= pages.WHY_HEIGHT
+            pages.paint_why(self, explanation, Rect(_MARGIN, foot + 6, inner, pages.WHY_HEIGHT - 6))
+        self._paint_page(Rect(_MARGIN, 138, inner, foot - 138))
+
+    def _paint_controls(self, inner: float) -> None:
+        pane = self.pane
+        pane.label("Inspector", _MARGIN, 26, size=22, font="display")
+        state = "Rewinding" if self._rewinding_with else "Paused" if self.paused or self.editing else ""
+        pane.label(f"Tick {self.game.run.tick:,}", _MARGIN + inner, 27, size=15, color=DIM, align="right")
+        pane.label(state, _MARGIN + 124, 27, size=15, font="bold", color=ACCENT)
+        buttons: tuple[tuple[str, Action, bool], ...] = (
+            ("F6 Rewind", partial(self._start_rewinding, CLICK_KEY), bool(self._rewinding_with)),
+            ("F7 Play" if self.paused else "F7 Pause", self._pause, self.paused and not self._rewinding_with),
+            ("F8 Step", self._step, False),
+            ("Outlines", self._toggle_outlines, self._outlines),
+        )
+        step = (inner + 6) / len(buttons)
+        for number, (text, action, lit) in enumerate(buttons):
+            pane.button(text, Rect(_MARGIN + number * step, 52, step - 6, 32), action, lit=lit, size=14)
+        pane.box(Rect(_MARGIN, 129, inner, 1), EDGE, 0)
+        step = inner / len(pages.PAGES)
+        for number, page in enumerate(pages.PAGES):
+            tab = Rect(_MARGIN + number * step, 96, step, 34)
+            color = ACCENT if page == self.page else TEXT if pane.points_at(tab) else DIM
+            pane.spot(tab, partial(self.show, page))
+            pane.label(page, tab.left + step / 2, 112, font="bold", color=color, align="center")
+            if page == self.page:
+                pane.box(Rect(tab.left, 127, step, 3), ACCENT, 1.5)
+
+    def _paint_page(self, area: Rect) -> None:
+        rows, hint = pages.PAGES[self.page](self)
+        shown = int((area.height - 24) // pages.ROW)
+        self._first_row = max(min(self._first_row, len(rows) - shown), 0)
+        for number, row in enumerate(rows[self._first_row :][:shown]):
+            row(Rect(area.left, area.top + number * pages.ROW, area.width, pages.ROW))
+        self.pane.scrollbar(
+            Rect(area.left + area.width + 5, area.top, 4, shown * pages.ROW), self._first_row, shown, len(rows)
+        )
+        hint = "Enter applies it, and Esc leaves it as it was." if self.editing else hint
+        self.pane.label(
+            hint,
+            area.left + area.width / 2,
+            area.top + area.height - 10,
+            area.width,
+            size=13,
+            color=FAINT,
+            align="center",
+        )
+
+
+def _zoom(size: tuple[float, float]) -> float:
+    return max(size[1] / _UNSCALED_HEIGHT, 1)

@@ -1,0 +1,147 @@
+"""What has been changed by hand, and the mod that it becomes."""
+
+import itertools
+from functools import reduce
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from tomlplay.base.faults import Fault, Faults
+from tomlplay.base.paths import user_folder
+from tomlplay.graphics.colors import parse_color
+from tomlplay.language.spawning import GIVEN, given_keys, spawn_key
+from tomlplay.loading.files.tree import KeyPath
+from tomlplay.loading.merging.merge import merge
+from tomlplay.loading.merging.mods import Merged, read_tree
+from tomlplay.loading.merging.overrides import parse_override
+from tomlplay.persistence.outputs import write_file
+from tomlplay.player.inspector.values import Value
+from tomlplay.player.session.overlays import errors_in
+from tomlplay.runtime.fields import var_table, written_fields
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded, check_merged
+from tomlplay.schema import kinds
+
+
+class Tweaks:
+    """An entity's field counts for its whole prefab, or for the scene's spawn that gave it its value."""
+
+    def __init__(self) -> None:
+        self.changes: dict[KeyPath, tuple[Value, Any]] = {}
+        """By where the mod has them, with the plain value."""
+        self.saved = False
+        self._file: Path | None = None
+
+    def has(self, value: Value) -> bool:
+        return any(changed.path == value.path for changed, _ in self.changes.values())
+
+    def note(self, game: Game, value: Value) -> bool:
+        """Note what a value is now. False if no mod can say it, as of a component that was added while running."""
+        path = _spawn_path(game, value) or value.path
+        if can_be_written := _is_declared(game.loaded, path, value):
+            self.changes[path], self.saved = (value, value.read(game)), False
+        return can_be_written
+
+    def save(self, loaded: Loaded) -> Path:
+        """Write the changes as a mod in the user's folder. One from an earlier run is never replaced."""
+        merged = loaded.merged
+        names = (f"tweaks-{number}" for number in itertools.count(1))
+        taken = {mod.name for mod in merged.mods}
+        files = (user_folder() / "mods" / merged.name / f"{name}.toml" for name in names if name not in taken)
+        self._file = file = self._file or next(file for file in files if not file.exists())
+        values = {
+            path: _as_written(value, plain)
+            for path, (value, plain) in self.changes.items()
+            if _is_declared(loaded, path, value) and (not _is_cleared(value, plain) or merged.root.find(*path))
+        }
+        # Other mods' `multiply` acts on these values as well, so that is allowed for.
+        multiplied = _tried(file, loaded, values).root
+        for path, wanted in values.items():
+            if not isinstance(wanted, str | bool) and (node := multiplied.find(*path)) and node.edit_place:
+                factor = np.array(node.plain(), float) / np.where(np.equal(wanted, 0), 1, wanted)
+                values[path] = (wanted / np.where(factor == 0, 1, factor)).tolist()
+        write_file(file, _mod_text(file, loaded, values), "mod")
+        self.saved = True
+        return file
+
+
+def _spawn_path(game: Game, value: Value) -> KeyPath | None:
+    """Where a scene's `spawn` gave an entity this field, if one did."""
+    if value.field:
+        world, slot = value.row(game)
+        given, table = given_keys(world.columns[GIVEN.key][slot]), ("scenes", world.scene.name, "spawn")
+        for name, entry in game.loaded.merged.root.entries(*table).items():
+            overrides = entry.find(*value.path[2:]) or not _is_declared(game.loaded, value.path, value)
+            if overrides and spawn_key(name) in given:
+                return (*table, name, *value.path[2:])
+    return None
+
+
+def _is_declared(loaded: Loaded, path: KeyPath, value: Value) -> bool:
+    """Whether the files, which may have been edited since, have a place for the value at this path."""
+    plan, root = loaded.plan, loaded.merged.root
+    if not value.field:
+        owner = plan.scenes.get(value.scene) if value.scene else plan
+        var = owner.vars.get(path[-1]) if owner else None
+        return var is not None and (var.kind, var_table(var.kind)) == (value.kind, path[-2])
+    if path[0] == "scenes":
+        return bool(root.find(*path[:5]))
+    if (prefab := plan.prefabs.get(path[1])) is None:
+        return False
+    field = written_fields(plan, prefab.components.values(), prefab.vars.values()).get(path[2:])
+    return field is not None and field.kind == value.kind
+
+
+def _is_cleared(value: Value, plain: Any) -> bool:
+    return isinstance(value.kind, kinds.Symbol) and not plain
+
+
+def _as_written(value: Value, plain: Any) -> Any:
+    if _is_cleared(value, plain):
+        return False
+    if value.kind == kinds.PREFAB:
+        return f"{{{plain}}}"
+    if value.kind is kinds.COLOR and value.path[-2] == "vars":  # a var has its value's type, and "#ff0000" is text
+        red, green, blue, alpha = parse_color(plain).to_bytes(4)
+        return f"{{rgba({red}, {green}, {blue}, {round(alpha / 255, 4)})}}"
+    if plain is False and value.field and len(value.path) == 3:  # `false` would remove the component
+        return "{false}"
+    return plain.replace("{", "{{").replace("}", "}}") if isinstance(plain, str) else plain
+
+
+def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, Any]) -> Merged:
+    """The game with the mod on, which must have no fault."""
+    merged = loaded.merged
+    with TemporaryDirectory() as folder:
+        draft = Path(folder, file.name)
+        write_file(draft, _mod_text(file, loaded, values), "mod")
+        try:
+            tree = read_tree(merged.main, [*(mod.path for mod in merged.mods), draft], (), loaded.plan.limits)
+            return check_merged(tree, loaded.plan).merged
+        except Faults as found:
+            cause = errors_in(found)[0]
+            raise Fault(f"these changes would not load as a mod: {cause.message}", hint=cause.hint) from None
+
+
+def _mod_text(file: Path, loaded: Loaded, values: dict[KeyPath, Any]) -> bytes:
+    """The mod builds on the mods that are on, and holds what `--set` gave, so that it gives the game as it was."""
+    import tomli_w
+
+    merged = loaded.merged
+    sets = [parse_override(line, merged.root) for line in merged.sets]
+    tree: dict[str, Any] = {"mod": {}} | (reduce(merge, sets).plain() if sets else {})
+    tree["mod"] |= {
+        "title": file.stem.replace("-", " ").capitalize(),
+        "description": f"From the inspector: {', '.join(dict.fromkeys(path[-1] for path in values))}.",
+        "game": merged.name,
+    } | ({"needs": [mod.name for mod in merged.mods]} if merged.mods else {})
+    for path, plain in values.items():
+        table = tree
+        for key in path[:-1]:
+            if not isinstance(table.get(key), dict):
+                table[key] = {}
+            table = table[key]
+        table[path[-1]] = plain
+    return tomli_w.dumps(tree).encode(errors="replace")

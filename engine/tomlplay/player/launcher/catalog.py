@@ -1,0 +1,144 @@
+"""The installed games and their mods, as a person chooses among them."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from tomlplay.base.faults import Fault, Report
+from tomlplay.base.limits import Limits
+from tomlplay.language.numbers import number_text
+from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
+from tomlplay.media.images import AssetBudget, image_size
+from tomlplay.persistence.records import has_records, key_of, reset_records
+from tomlplay.systems.scoring import stored_best
+from tomlplay.userdata import PlayerSettings, Store, game_folder
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: Path
+    size: tuple[int, int]
+
+
+class Entry:
+    """One game. Making it only reads the game's TOML; `check` does the rest."""
+
+    def __init__(self, name: str, path: Path, settings: PlayerSettings, limits: Limits) -> None:
+        self.name, self.path = name, path
+        self._settings, self._limits = settings, limits
+        self.title, self.description = name, ""
+        self.fault: Fault | None = None
+        self.checked = False
+        """Whether `fault` holds for the mods that are on."""
+        self.best: float | None = None
+        self.picture: Picture | None = None
+        self._key = ""  # what its scores and settings are stored under, if its files can be read
+        try:
+            merged = load_tree(path, (), (), limits, Report())
+            self._key = key_of(merged, settings)
+            about = {key: node.value for key, node in merged.root.entries("game").items() if type(node.value) is str}
+            self.title, self.description = about.get("title") or name, about.get("description", "")
+            if "image" in about:
+                file = merged.folders.find_asset(about["image"])
+                self.picture = Picture(file, image_size(file, AssetBudget(limits)))
+        except Fault as fault:
+            self.fault = fault
+        self._read_best()
+
+    @cached_property
+    def available(self) -> dict[str, ModInfo]:
+        """Each mod by name. One that cannot be read is here too, so that switching it on shows its fault."""
+        found = {}
+        with suppress(Fault):
+            main = find_game(self.path, self._limits)
+            for name, path in installed_mods(main).items():
+                found[name] = ModInfo(name_of(path), name, path)
+                with suppress(Fault):
+                    found[name] = replace(read_mod_info(path, main, self._limits), path=path)  # a zip stays one
+        return found
+
+    @property
+    def enabled(self) -> list[str]:
+        """The mods that are on, in the order in which they apply."""
+        return [name for name in self._settings.mods(self._key or self.name) if name in self.available]
+
+    @cached_property
+    def mods(self) -> list[str]:
+        """Every mod, in the order shown, which is also the order in which those that are on apply."""
+        return list(dict.fromkeys([*self.enabled, *self.available]))
+
+    def toggle(self, mod: str) -> None:
+        """Switch a mod off, or on together with the mods that it needs."""
+        if mod in self.enabled:
+            self._enable(set(self.enabled) - {mod})
+            return
+        wanted = [mod]
+        for name in wanted:
+            needs = self.available[name].needs
+            for need in [each for each in self.mods if any(same_name(each, need) for need in needs)]:
+                wanted += [need] * (need not in wanted)
+                if self.mods.index(need) > self.mods.index(name):
+                    self._place(need, self.mods.index(name))
+        self._enable({*self.enabled, *wanted})
+
+    def move(self, mod: str, by: int) -> None:
+        """Move a mod that is on past the one before it (-1) or after it (1)."""
+        enabled = self.enabled
+        if mod in enabled and 0 <= (place := enabled.index(mod) + by) < len(enabled):
+            self._place(mod, self.mods.index(enabled[place]))
+            self._enable(set(enabled))
+
+    def _place(self, mod: str, row: int) -> None:
+        self.mods.insert(row, self.mods.pop(self.mods.index(mod)))
+
+    def _enable(self, mods: set[str]) -> None:
+        self._settings.set_mods(self._key or self.name, [mod for mod in self.mods if mod in mods])
+        self.checked = False
+        self._read_best()
+
+    def reset(self) -> Path:
+        """Put aside the scores and saves of the game with the mods that are on, and give where they went."""
+        assert self._folder
+        aside = reset_records(self._folder)
+        self._read_best()
+        return aside
+
+    def _read_best(self) -> None:
+        self._folder = (
+            game_folder(self._key, [self.available[name].name for name in self.enabled]) if self._key else None
+        )
+        self.has_records = bool(self._folder and has_records(self._folder))
+        store = Store(self._folder)
+        self.best = stored_best(store)
+        self._settings.notices += store.notices
+
+    def check(self) -> None:
+        """Load the game with its mods to see whether it has a fault. None of its own Python is run."""
+        from tomlplay.runtime.load import load_game
+
+        python_files: list[Path] = []
+
+        def refuse(path: Path, digest: str) -> bool:
+            python_files.append(path)
+            return False
+
+        self.checked, self.fault = True, None
+        try:
+            load_game(self.path, self.enabled_files, limits=self._limits, consent=refuse)
+        except Fault as fault:
+            self.fault = None if python_files else fault
+
+    @property
+    def enabled_files(self) -> list[Path]:
+        return [self.available[name].path for name in self.enabled]
+
+
+def read_catalog(settings: PlayerSettings, limits: Limits) -> list[Entry]:
+    """The bundled games, and then the user's."""
+    return [Entry(name, path, settings, limits) for name, path in installed_games().items()]
+
+
+def score_text(score: float) -> str:
+    return number_text(score, ",", decimals=2)

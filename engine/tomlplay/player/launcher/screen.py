@@ -1,0 +1,291 @@
+"""The launcher: games down the left, and the chosen one with its mods on the right."""
+
+import time
+import zlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tomlplay.base.faults import Fault, printable
+from tomlplay.base.paths import BUNDLED, user_folder
+from tomlplay.frontends.stage import Sound, Stage
+from tomlplay.graphics.canvas import Canvas, Rect
+from tomlplay.input.state import CLICK_KEY
+from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
+from tomlplay.player.launcher.catalog import Entry, read_catalog, score_text
+from tomlplay.player.session.game_stage import GameStage
+from tomlplay.player.session.overlays import FaultView, Notices, errors_in
+from tomlplay.player.session.sources import Order
+from tomlplay.userdata import PlayerSettings
+
+_SIZE = (1100.0, 700.0)
+_GAMES = Rect(24, 84, 316, 560)
+_GAME_ROW, _MOD_ROW = 80, 50
+_ABOUT = Rect(364, 84, 712, 330)
+_MODS = Rect(364, 430, 712, 206)
+_GAMES_SHOWN, _MODS_SHOWN = 7, 3
+_IDLE_SECONDS = 0.15
+_COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
+
+
+class Launcher(Stage):
+    def __init__(self, order: Order, settings: PlayerSettings) -> None:
+        """`order` says how to play whichever game is chosen, and which has the focus at first."""
+        self.settings, self.limits = settings, order.limits
+        self.entries = read_catalog(settings, order.limits)
+        self._order = order
+        self._index = next((number for number, entry in enumerate(self.entries) if entry.path == order.game), 0)
+        self._mod: str | None = None  # the one with the focus
+        self._first_game = self._first_mod = 0  # how far the lists are scrolled
+        self._pane, self._notices = Pane(), Notices()
+        self._sounds: list[Sound] = []
+        self._shifted = self._with_pad = False
+        self._last_input = 0.0
+        self._next: Stage | None = self
+        self._scroll_to_focus()
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return _SIZE
+
+    @property
+    def title(self) -> str:
+        return "tomlplay"
+
+    @property
+    def chosen(self) -> Entry:
+        return self.entries[self._index]
+
+    def find_asset(self, name: str) -> Path:
+        return BUNDLED / "assets" / name  # a game's picture is named by its whole path, which replaces the rest
+
+    def begin_frame(self) -> None:
+        idle = time.monotonic() - self._last_input > _IDLE_SECONDS  # a check holds up a few frames
+        if idle and (entry := next((entry for entry in (self.chosen, *self.entries) if not entry.checked), None)):
+            entry.check()
+        while self.settings.notices:
+            self._notices.add(self.settings.notices.pop())
+
+    def report(self, fault: Fault) -> None:
+        self._notices.add(fault.message)
+
+    def take_sounds(self) -> list[Sound]:
+        sounds, self._sounds = self._sounds, []
+        return sounds
+
+    def successor(self) -> Stage | None:
+        return self._next
+
+    def point(self, x: float, y: float) -> None:
+        self._pane.pointer, self._last_input = (x, y), time.monotonic()
+
+    def release(self, key: str) -> None:
+        self._shifted &= key != "shift"
+
+    def repeat(self, key: str) -> None:
+        if key != "delete":  # or holding it would answer its own question
+            self.press(key)
+
+    def press(self, key: str) -> None:
+        self._shifted |= key == "shift"
+        self._last_input, self._with_pad = time.monotonic(), key.startswith("pad-")
+        match meaning(key):
+            case "up" | "down" as way if self._mod and self._shifted:
+                self._move(self._mod, 1 if way == "down" else -1)
+            case "page-up" | "page-down" | "pad-lb" | "pad-rb" if self._mod:
+                self._move(self._mod, 1 if key in ("page-down", "pad-rb") else -1)
+            case "up" | "down" as way:
+                self._step_focus(1 if way == "down" else -1)
+            case "left" | "back" | "tab" if self._mod:
+                self._focus(self._index, None)
+            case "right" | "tab" if not self._mod and self.chosen.mods:
+                self._focus(self._index, self.chosen.mods[0])
+            case "accept" if self._mod and key != "pad-start":
+                self._toggle(self._mod)
+            case "accept":
+                self._play()
+            case "delete" | "pad-y" if not self._mod:
+                self._reset()
+            case "back" if key == "escape":
+                self._next = None
+            case "wheel-up" | "wheel-down":
+                self._scroll(1 if key == "wheel-down" else -1)
+            case _ if key == CLICK_KEY:
+                self._pane.click()
+
+    def _step_focus(self, by: int) -> None:
+        if self._mod:
+            mods = self.chosen.mods
+            self._focus(self._index, mods[(mods.index(self._mod) + by) % len(mods)])
+        else:
+            self._focus((self._index + by) % len(self.entries), None)
+
+    def _focus(self, index: int, mod: str | None, sound: str = "move") -> None:
+        self._first_mod *= index == self._index
+        self._index, self._mod = index, mod
+        self._sounds.append(Sound(f"ui/{sound}.wav"))
+        self._scroll_to_focus()
+
+    def _scroll_to_focus(self) -> None:
+        self._first_game = min(max(self._first_game, self._index - _GAMES_SHOWN + 1), self._index)
+        if self._mod:
+            row = self.chosen.mods.index(self._mod)
+            self._first_mod = min(max(self._first_mod, row - _MODS_SHOWN + 1), row)
+
+    def _scroll(self, by: int) -> None:
+        if self._pane.points_at(_MODS):
+            self._first_mod = max(min(self._first_mod + by, len(self.chosen.mods) - _MODS_SHOWN), 0)
+        else:
+            self._first_game = max(min(self._first_game + by, len(self.entries) - _GAMES_SHOWN), 0)
+
+    def _toggle(self, mod: str) -> None:
+        self.chosen.toggle(mod)
+        self._focus(self._index, mod, "click")
+
+    def _move(self, mod: str, by: int) -> None:
+        self.chosen.move(mod, by)
+        self._focus(self._index, mod)
+
+    def _reset(self) -> None:
+        entry = self.chosen
+        mods = " with these mods" * bool(entry.enabled)
+        question = f"Press {'Y' if self._with_pad else 'Delete'} again to reset your scores and saves of "
+        question += f"{self._label(entry)}{mods}"
+        if not entry.has_records:
+            self._notices.add(f"There are no scores or saves of {self._label(entry)}{mods} to reset")
+        elif not self._notices.withdraw(question):
+            self._notices.add(question)
+        else:
+            try:
+                self._notices.add(f"Reset. The old scores and saves are in {entry.reset()}")
+            except Fault as fault:
+                self.report(fault)
+
+    def _label(self, entry: Entry) -> str:
+        """Its title, with its name too if an earlier game has the same."""
+        first = next(other for other in self.entries if other.title == entry.title)
+        return entry.title if first is entry else f"{entry.title} ({entry.name})"
+
+    def _choose(self, index: int) -> None:
+        if index == self._index and not self._mod:
+            self._play()
+        else:
+            self._focus(index, None)
+
+    def _play(self) -> None:
+        if self._next is self:
+            order = replace(self._order, game=self.chosen.path, mods=self.chosen.enabled_files)
+            self._sounds.append(Sound("ui/confirm.wav"))
+            self._next = GameStage(order, self.settings, after=partial(Launcher, order, self.settings))
+
+    def paint(self, canvas: Canvas) -> None:
+        pane = self._pane
+        canvas.background = GROUND
+        pane.begin(canvas, Rect(0, 0, *_SIZE))
+        canvas.sprites(46, 43, 44, 44, image="ui/icon.png")
+        pane.label(
+            "play", 80 + pane.label("toml", 80, 42, size=32, font="display"), 42, size=32, font="display", color=ACCENT
+        )
+        where = printable(f"Your own games and mods go in {user_folder()}")
+        pane.label(where, _ABOUT.left + _ABOUT.width, 46, _ABOUT.width, size=15, color=FAINT, align="right")
+        for row, index in enumerate(range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]):
+            self._paint_game(index, Rect(_GAMES.left, _GAMES.top + row * _GAME_ROW, _GAMES.width, _GAME_ROW - 8))
+        track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height - 8)
+        pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
+        self._paint_about(self.chosen)
+        self._paint_mods(self.chosen)
+        accept, earlier, later = ("A", "LB", "RB") if self._with_pad else ("Enter", "Page Up", "Page Down")
+        if self._mod:
+            hints = [(accept, "Switch on or off"), (earlier, "Earlier"), (later, "Later"), ("Left", "Games")]
+        else:
+            hints = [(accept, "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
+            hints += [("Y" if self._with_pad else "Delete", "Reset scores")] * self.chosen.has_records
+        pane.key_hints(hints, _GAMES.left, 668)
+        in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
+        pane.label(in_game, _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
+        self._notices.paint(pane)
+
+    def _paint_game(self, index: int, row: Rect) -> None:
+        pane, entry, chosen = self._pane, self.entries[index], index == self._index
+        hovered = pane.spot(row, partial(self._choose, index))
+        pane.box(row, RAISED if chosen or hovered else CARD, 12, (EDGE if self._mod else ACCENT) if chosen else 0)
+        self._paint_picture(entry, Rect(row.left + 8, row.top + 8, 76, 56), 7)
+        pane.label(self._label(entry), row.left + 98, row.top + 25, row.width - 108, size=20, font="bold")
+        notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
+        notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
+        note, color = (
+            ("Has a fault", BAD) if entry.fault else ("  ·  ".join(notes), FAINT if entry.best is None else DIM)
+        )
+        pane.label(note, row.left + 98, row.top + 49, row.width - 108, size=15, color=color)
+
+    def _paint_picture(self, entry: Entry, frame: Rect, radius: float) -> None:
+        pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
+        if picture := entry.picture:
+            scale = min(frame.width / picture.size[0], frame.height / picture.size[1])
+            size = picture.size[0] * scale, picture.size[1] * scale
+            pane.canvas.sprites(*middle, *size, image=str(picture.path), radius=radius)
+        else:
+            pane.box(frame, _COVERS[zlib.crc32(ascii(entry.name).encode()) % len(_COVERS)], radius)
+            pane.label(entry.title.strip()[:1].upper(), *middle, size=frame.height / 2, font="display", align="center")
+
+    def _paint_about(self, entry: Entry) -> None:
+        pane = self._pane
+        pane.box(_ABOUT, CARD, 16)
+        left, right, foot = _ABOUT.left + 412, _ABOUT.left + _ABOUT.width - 20, _ABOUT.top + _ABOUT.height - 20
+        play = Rect(left, foot - 52, right - left, 52)
+        if entry.fault:
+            left, errors = _ABOUT.left + 20, errors_in(entry.fault)
+            pane.label(entry.title, left, _ABOUT.top + 38, right - left, size=30, font="display")
+            with pane.clipped(Rect(left, _ABOUT.top, right - left, play.top - 4 - _ABOUT.top)):
+                FaultView(errors[0], right - left, most_notes=2).paint(pane, left, _ABOUT.top + 72)
+            count = "a fault" if len(errors) == 1 else f"{len(errors)} faults"
+            count += " with these mods" * bool(entry.enabled)
+            advice = f"This game has {count}. Open it, and it starts as soon as its files are mended."
+            pane.paragraph(advice, Rect(left, play.top + 6, 370, 44), color=BAD)
+            pane.button("Open", play, self._play, size=22)
+            return
+        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290), 10)
+        y = pane.paragraph(
+            entry.title, Rect(left, _ABOUT.top + 18, right - left, 76), size=30, font="display", color=TEXT
+        )
+        pane.paragraph(entry.description, Rect(left, y + 8, right - left, play.top - y - 50), size=17)
+        if entry.best is not None:
+            pane.label("Best with these mods" if entry.enabled else "Best score", left, play.top - 24, color=DIM)
+            pane.label(
+                score_text(entry.best), right, play.top - 24, 130, size=24, font="display", color=ACCENT, align="right"
+            )
+        pane.button("Play", play, self._play, lit=True, size=22)
+
+    def _paint_mods(self, entry: Entry) -> None:
+        pane, left, width = self._pane, _MODS.left + 20, _MODS.width - 40
+        pane.box(_MODS, CARD, 16)
+        pane.label("Mods", left, _MODS.top + 26, size=20, font="display")
+        if not entry.mods:
+            advice = printable(
+                f"This game has no mods yet. To start one, type:  tomlplay new my-mod --mod-of {entry.name}"
+            )
+            pane.label(advice, left + width / 2, _MODS.top + 112, width, color=FAINT, align="center")
+            return
+        note = "They apply from the top down. Each set of mods has its own scores."
+        pane.label(note, left + width, _MODS.top + 27, size=14, color=FAINT, align="right")
+        for row, mod in enumerate(entry.mods[self._first_mod :][:_MODS_SHOWN]):
+            self._paint_mod(entry, mod, Rect(left - 8, _MODS.top + 48 + row * _MOD_ROW, width + 16, _MOD_ROW - 2))
+        track = Rect(left + width + 11, _MODS.top + 48, 5, _MODS_SHOWN * _MOD_ROW - 2)
+        pane.scrollbar(track, self._first_mod, _MODS_SHOWN, len(entry.mods))
+
+    def _paint_mod(self, entry: Entry, mod: str, row: Rect) -> None:
+        pane, info, enabled, middle = self._pane, entry.available[mod], entry.enabled, row.top + row.height / 2
+        if pane.spot(row, partial(self._toggle, mod)) or mod == self._mod:
+            pane.box(row, RAISED, 10, ACCENT if mod == self._mod else 0)
+        on = mod in enabled
+        pane.box(Rect(row.left + 12, middle - 11, 40, 22), GOOD if on else EDGE, 11)
+        pane.canvas.sprites(row.left + (41 if on else 23), middle, 16, 16, circle=True, color=GROUND if on else DIM)
+        pane.label(
+            info.title, row.left + 66, middle - 10 * bool(info.description), row.width - 160, size=17, font="bold"
+        )
+        pane.label(info.description, row.left + 66, middle + 11, row.width - 160, size=14, color=DIM)
+        for by, inset in ((-1, 76), (1, 40)):
+            if on and 0 <= enabled.index(mod) + by < len(enabled):
+                button = Rect(row.left + row.width - inset, middle - 15, 30, 30)
+                pane.box(button, FAINT if pane.spot(button, partial(self._move, mod, by)) else EDGE, 8)
+                pane.arrow(button.left + 15, middle, by)

@@ -1,0 +1,167 @@
+"""Brings the values in a running game up to date with its files.
+
+A value whose definition was edited is worked out again, unless the shelf has what it was under that very definition.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tomlplay.base import symbols
+from tomlplay.ecs.plan import Var
+from tomlplay.ecs.views import Columns
+from tomlplay.ecs.world import World
+from tomlplay.language.spawning import GIVEN, given_keys
+from tomlplay.loading.checking.checker import empty_world
+from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields
+from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
+from tomlplay.player.session.definitions import Definition, Definitions
+from tomlplay.player.session.shelf import SceneShelf, Values, by_prefab, ids_in, rows_of
+from tomlplay.runtime.game import Game
+from tomlplay.schema import kinds
+from tomlplay.schema.declarations import Field
+
+Tables = Iterable[tuple[Snapshot, Definitions]]
+
+
+class Refresh:
+    """Of one scene, or of the game's own vars."""
+
+    def __init__(self, game: Game, world: World | None, files: Definitions, shelf: SceneShelf) -> None:
+        self._game, self._files, self._shelf = game, files, shelf
+        self._world = world or empty_world(game.run)
+        self._scene = world.scene.name if world else ""
+        self._declared: Mapping[str, Var] = (world.scene if world else game.plan).vars
+        self._values = (world or game.run).vars
+
+    def follow_edits(self, saved_vars: Snapshot, before: Definitions, tables: Tables = ()) -> None:
+        """`saved_vars` and `tables` are the state that was carried over, with the files under which it arose."""
+        rate, stale = before.plan.tick_rate, set()
+        for name, saved in saved_vars.items():
+            then, var = before.of_var(self._scene, name), self._declared.get(name)
+            if then == self._files.of_var(self._scene, name) and var and self._unpack_var(saved, rate, var) is not None:
+                continue
+            stale.add(name)
+            self._shelf.put("", name, Values(then, saved, rate))
+        for name, var in self._declared.items():
+            if name in stale or name not in saved_vars:
+                self._values[name] = var.start(self._world)
+            self._revive_var(var)
+        edited: dict[str, dict[str, list[Any]]] = {}
+        for table, files in tables:
+            for prefab, key, ids in self._shelve_fields(table, files):
+                edited.setdefault(prefab, {}).setdefault(key, []).append(ids)
+        self._refresh_fields(lambda prefab, field: edited.get(prefab, {}).get(field.key, []))
+
+    def follow_var(self, changed: Definition) -> None:
+        """Work out again what reads a var that was set by hand. `changed` is the var's own definition."""
+        path = next(iter(changed))
+        for name, var in self._declared.items():
+            if path in (definition := self._files.of_var(self._scene, name)) and definition != changed:
+                self._values[name] = var.start(self._world)
+
+        def readers(prefab: str, field: Field) -> list[Any]:
+            reads = path in self._files.of_field(self._scene, prefab, field.key)
+            return [self._world.columns["id"][self._members(prefab)]] if reads else []
+
+        self._refresh_fields(readers)
+
+    def _unpacker(self, tick_rate: float) -> Unpacker:
+        return Unpacker(self._game.plan, tick_rate, self._game.run.next_id)
+
+    def _unpack_var(self, saved: Snapshot, tick_rate: float, var: Var) -> Any:
+        return self._unpacker(tick_rate).unpack_var(saved, var.kind)
+
+    def _take(self, prefab: str, key: str, definition: Definition, unpack: Callable[[Values], Any]) -> Iterator[Any]:
+        """Take from the shelf the values that hold under a definition and suit the game. The oldest comes last."""
+        for values in self._shelf.values.pop((prefab, key), [])[::-1]:
+            if values.definition in (None, definition) and (stored := unpack(values)) is not None:
+                yield values.ids, stored
+            else:
+                self._shelf.values.setdefault((prefab, key), []).insert(0, values)
+
+    def _revive_var(self, var: Var) -> None:
+        definition = self._files.of_var(self._scene, var.name)
+        for _, stored in self._take(
+            "", var.name, definition, lambda it: self._unpack_var(it.packed, it.tick_rate, var)
+        ):
+            if self._scene or var.name not in self._world.store:  # the store has the latest of a stored var
+                self._values[var.name] = stored
+
+    def _shelve_fields(self, table: Snapshot, before: Definitions) -> Iterator[tuple[str, str, Any]]:
+        """Shelve the values that were dropped or are to be set anew. Gives the prefab, key and ids of the stale."""
+        world, rate = self._world, before.plan.tick_rate
+        unpacker, identity = self._unpacker(rate), {field.key for field in IDENTITY}
+        for prefab, rows in by_prefab(table):
+            if prefab not in world.game.prefabs:
+                continue
+            ids = ids_in(table)[rows]
+            slots = world.rows.find(ids)
+            numbers = np.bincount(world.columns["layout"][slots]).nonzero()[0]
+            fields = {key: field for number in numbers for key, field in world.rows.layouts[number].fields.items()}
+            for key in sorted((table["fields"].keys() | fields.keys()) - identity):
+                then, packed = before.of_field(self._scene, prefab, key), table["fields"].get(key)
+                kept = packed and key in fields and _suits(packed, fields[key].kind, unpacker)
+                if kept and then == self._files.of_field(self._scene, prefab, key):
+                    continue
+                given = _were_given(world, slots, key)
+                yield prefab, key, ids[~given] if kept else ids
+                for definition, chosen in ((then, ~given), (None, given & (not kept))):
+                    if packed and chosen.any():
+                        self._shelf.put(
+                            prefab, key, Values(definition, rows_of(packed, rows[chosen]), rate, ids[chosen])
+                        )
+
+    def _members(self, prefab: str) -> Any:
+        return self._world.rows.members(self._game.plan.family_of(frozenset([prefab]), prefab))
+
+    def _refresh_fields(self, stale: Callable[[str, Field], list[Any]]) -> None:
+        """`stale` gives arrays of the ids whose field is to be worked out again."""
+        world = self._world
+        living = [symbols.NAMES[code] for code, count in world.rows.population.items() if count and self._scene]
+        for prefab in sorted(living):
+            numbers = np.bincount(world.columns["layout"][self._members(prefab)]).nonzero()[0]
+            fields = {field: None for number in numbers for field in world.rows.layouts[number].fields.values()}
+            for field in self._in_order(prefab, fields):
+                if parts := stale(prefab, field):
+                    slots = self._holders(np.concatenate(parts), field)[0]
+                    ids = world.columns["id"][slots[~_were_given(world, slots, field.key)]]
+                    fill_fields(self._game.loaded, world, prefab, ids, [field])
+                self._revive_field(prefab, field)
+        world.rows.changed()
+
+    def _in_order(self, prefab: str, fields: Iterable[Field]) -> list[Field]:
+        """Those that read others come after them, and hidden ones last, since assigning a field can reset them."""
+        template = self._game.loaded.level(self._scene).template(prefab, frozenset())
+        late = {field: number for number, (field, _) in enumerate(template.late)}
+        return sorted(fields, key=lambda field: (field.hidden, late.get(field, -1)))
+
+    def _holders(self, ids: Any, field: Field) -> tuple[Any, Any]:
+        """The slots of those that are alive and have the field, and a mask of them among the ids."""
+        slots = self._world.rows.find(ids)
+        found = (slots >= 0) & self._world.rows.have(np.maximum(slots, 0), field.key)
+        return slots[found], found
+
+    def _revive_field(self, prefab: str, field: Field) -> None:
+        def unpack(values: Values) -> Any:
+            return self._unpacker(values.tick_rate).unpack(values.packed, field.kind, len(values.ids))
+
+        for ids, columns in self._take(prefab, field.key, self._files.of_field(self._scene, prefab, field.key), unpack):
+            slots, found = self._holders(ids, field)
+            parts = tuple(part[found] if np.ndim(part) else part for part in columns)
+            Columns(self._world, slots).store(field, parts if field.kind.paired else parts[0])
+
+
+def _suits(packed: Snapshot, kind: kinds.Kind, unpacker: Unpacker) -> bool:
+    """Whether a field was carried over. One is not if it names something, such as a scene, that has gone."""
+    if packed["kind"] != kind.name:
+        return False
+    return (
+        type(kind) not in (kinds.Symbol, kinds.Choice) or unpacker.unpack(packed | {"values": [0]}, kind, 1) is not None
+    )
+
+
+def _were_given(world: World, slots: Any, key: str) -> Any:
+    codes = world.columns[GIVEN.key][slots]
+    return np.isin(codes, [code for code in np.bincount(codes).nonzero()[0].tolist() if key in given_keys(code)])

@@ -1,0 +1,242 @@
+"""The two ways in which a game runs in a window: played by a person, or played back from a replay."""
+
+import random
+import sys
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tomlplay.base.faults import Fault, printable
+from tomlplay.base.limits import reporting_memory
+from tomlplay.frontends.stage import Sound
+from tomlplay.input.state import InputEvent
+from tomlplay.persistence.records import key_of, records_folder
+from tomlplay.persistence.replays.timeline import Timeline
+from tomlplay.persistence.saves.slots import Slots
+from tomlplay.player.session.reloading import continue_in, rewind_across_edits
+from tomlplay.player.session.sources import Order
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.scripts.reading import SEEDS, read_script
+from tomlplay.systems.ui import Preferences
+from tomlplay.userdata import CHANNELS, PlayerSettings, Store
+
+_MOST_SOUNDS = 256  # waiting for the next frame
+
+
+class Running(ABC):
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.sounds: dict[Sound, None] = {}
+        self.notices: list[str] = []
+
+    @property
+    @abstractmethod
+    def game(self) -> Game: ...
+
+    @property
+    @abstractmethod
+    def timeline(self) -> Timeline:
+        """For whatever changes the course of the run."""
+
+    @property
+    def status(self) -> str:
+        """A few words to keep on screen."""
+        return ""
+
+    @abstractmethod
+    def send(self, event: InputEvent) -> None: ...
+
+    @abstractmethod
+    def step(self) -> None: ...
+
+    @abstractmethod
+    def reload(self, loaded: Loaded) -> None:
+        """Go on with an edited game. After a fault, the old one is still running."""
+
+    @abstractmethod
+    def recover(self) -> str:
+        """Undo the tick that had a fault, and say what else the player should know."""
+
+    @abstractmethod
+    def tend(self) -> None:
+        """Do what is due once a frame."""
+
+    def show_again(self, observer: object, ticks: int) -> int:
+        """Play about the last `ticks` ticks aside for an observer, and give how many that was."""
+        return 0
+
+    def close(self) -> None:
+        self.game.close()
+
+    def _serve_outputs(self) -> None:
+        for kind, value in self.game.run.outputs:
+            if kind == "sound" and len(self.sounds) < _MOST_SOUNDS:
+                self.sounds[Sound(*value)] = None
+            elif kind == "print":
+                with suppress(OSError):  # nobody is reading
+                    print(*map(printable, value.split("\n")), sep="\n", flush=True)
+
+
+class Playing(Running):
+    def __init__(self, loaded: Loaded, order: Order, settings: PlayerSettings) -> None:
+        super().__init__(loaded)
+        self._order, self._settings = order, settings
+        self._key = key_of(loaded.merged, settings)
+        self._folder = records_folder(loaded.merged, self._key)
+        self._store, self._slots = Store(self._folder), Slots(self._folder)
+        self._replay_kept = False
+        seed = random.SystemRandom().randrange(1 << 31) if order.seed is None else order.seed % SEEDS
+        self._timeline = Timeline(self._new_game(loaded, seed), self._slots, rewind_across_edits)
+        self._serve_outputs()
+
+    @property
+    def game(self) -> Game:
+        return self._timeline.game
+
+    @property
+    def timeline(self) -> Timeline:
+        return self._timeline
+
+    @property
+    def status(self) -> str:
+        return "Edited by hand: this run's scores and saves are not kept" if self._timeline.practice else ""
+
+    def send(self, event: InputEvent) -> None:
+        self._timeline.send(event)
+
+    def step(self) -> None:
+        self._replay_kept = False
+        self._timeline.step()
+        self._serve_outputs()
+
+    @reporting_memory
+    def reload(self, loaded: Loaded) -> None:
+        old = self.game
+        new, notes = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old))
+        self.loaded = loaded
+        self.notices += notes
+        self._timeline.changed(new)
+        old.close()
+
+    def recover(self) -> str:
+        kept = self._keep_replay()
+        self._replay_kept = True  # the one that starts now has nothing to show until a tick has run
+        with suppress(Fault):  # the game then stays as the fault left it
+            self._timeline.rewind(0)
+        return f"A replay that leads to this fault is in {kept}" if kept else ""
+
+    def tend(self) -> None:
+        if Preferences in self.game.plan.app.resources:
+            shown = self.game.world.resource(Preferences)
+            shown.master, shown.music, shown.effects = map(self._settings.volume, CHANNELS)
+            shown.muted, shown.fullscreen = self._settings.muted, self._settings.fullscreen
+        self._store.autosave()
+        self._gather_notices()
+
+    def show_again(self, observer: object, ticks: int) -> int:
+        return self._timeline.history.show_again(observer, ticks)
+
+    def close(self) -> None:
+        with self._store:  # whatever goes wrong here, the scores are written
+            if not self._replay_kept:
+                self._keep_replay()
+            self.game.run.outputs = []
+            try:
+                self._timeline.end()
+            except Fault as fault:
+                print(fault, file=sys.stderr)
+            self._serve_outputs()
+        self._gather_notices()
+        super().close()
+
+    def _gather_notices(self) -> None:
+        self.notices += [*self._store.notices, *(fault.message for fault in self._slots.notices)]
+        self._store.notices.clear()
+        self._slots.notices.clear()
+
+    def _new_game(self, loaded: Loaded, seed: int, continues: Game | None = None) -> Game:
+        if "saved" in loaded.plan.called:
+            self._slots.review(loaded, self._store)
+        bindings = self._settings.bindings(self._key)
+        started = continues.run.started if continues else None
+        return Game(
+            loaded, seed, open_store=lambda: self._store, bindings=bindings, started=started, enter=not continues
+        )
+
+    def _serve_outputs(self) -> None:
+        super()._serve_outputs()
+        for kind, value in self.game.run.outputs:
+            if kind == "setting":
+                self._change_setting(*value)
+
+    def _change_setting(self, name: str, value: Any) -> None:
+        if name in CHANNELS:
+            self._settings.set_volume(name, value)
+        elif name == "keys":
+            self._settings.rebind(self._key, *value)
+        elif name in ("muted", "fullscreen"):
+            setattr(self._settings, name, value)
+
+    def _keep_replay(self) -> Path | None:
+        kept = None
+        try:
+            kept = self._timeline.keep_last(self._folder)
+        except Fault as fault:
+            self.notices.append(fault.message)
+        try:
+            if self._order.record:
+                self._timeline.write(self._order.record)
+        except Fault as fault:
+            self.notices.append(fault.message)
+        return kept
+
+
+class Replaying(Running):
+    def __init__(self, loaded: Loaded, replay: Path) -> None:
+        super().__init__(loaded)
+        self._replay = replay
+        self.failed = False
+        self._start(loaded)
+
+    def _start(self, loaded: Loaded) -> None:
+        from tomlplay.persistence.replays.playback import Playback
+
+        self._playback = Playback(loaded, read_script(self._replay, loaded.plan.limits))
+        self.loaded, self._told = loaded, 0
+
+    @property
+    def game(self) -> Game:
+        return self._playback.game
+
+    @property
+    def timeline(self) -> Timeline:
+        raise Fault("a replay can be watched, but not changed")
+
+    @property
+    def status(self) -> str:
+        playback = self._playback
+        return "The replay has ended" if playback.done else f"Replay: tick {playback.tick:,} of {playback.last_tick:,}"
+
+    def send(self, event: InputEvent) -> None:
+        """The replay has its own input."""
+
+    def step(self) -> None:
+        if not self._playback.done:
+            self._playback.step()
+            self._serve_outputs()
+
+    def reload(self, loaded: Loaded) -> None:
+        old = self.game
+        self._start(loaded)
+        old.close()
+
+    def recover(self) -> str:
+        return ""
+
+    def tend(self) -> None:
+        for failure in self._playback.failures[self._told :]:
+            print(failure, file=sys.stderr)
+            self.notices.append(failure.message)
+            self._told, self.failed = self._told + 1, True

@@ -1,0 +1,1 @@
+"""The types of values, and the classes that declare tables of TOML."""

@@ -1,0 +1,339 @@
+"""Classes that declare a table of TOML: its keys, their types, defaults and descriptions."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import itertools
+import textwrap
+import types
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
+
+from tomlplay.base.faults import Fault, Place
+from tomlplay.schema import kinds
+from tomlplay.schema.containers import read_only
+from tomlplay.schema.kinds import Kind
+
+if TYPE_CHECKING:
+    from tomlplay.ecs.plan import GamePlan
+
+# A field holds one value or a whole column, depending on the view, so to a type checker these are Any.
+Number = Annotated[Any, kinds.NUMBER]
+Flag = Annotated[Any, kinds.BOOL]
+Text = Annotated[Any, kinds.TEXT]
+Vector = Annotated[Any, kinds.VECTOR]
+Size = Annotated[Any, kinds.SIZE]
+Color = Annotated[Any, kinds.COLOR]
+Timer = Annotated[Any, kinds.TIMER]
+Image = Annotated[Any, kinds.Symbol("image")]
+Sound = Annotated[Any, kinds.Symbol("sound")]
+File = Annotated[Any, kinds.Symbol("file")]
+ActionName = Annotated[Any, kinds.Symbol("action")]
+SceneName = Annotated[Any, kinds.Symbol("scene")]
+PrefabName = Annotated[Any, kinds.PREFAB]
+Value = Annotated[Any, kinds.ANY]
+Condition = Annotated[Any, kinds.CONDITION]
+Actions = Annotated[Any, kinds.ACTIONS]
+Each = Annotated[Any, kinds.EACH]
+Variable = Annotated[Any, kinds.VARIABLE]
+
+HIDDEN = "hidden"
+"""`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
+
+REQUIRED: Any = object()
+
+R = typing.TypeVar("R")
+
+
+def _per_class(function: Callable[[Any], R]) -> Callable[[type[Declaration]], R]:
+    """`functools.cache`, whose own types do not admit a class as the key."""
+    return typing.cast(Callable[[Any], R], cache(function))
+
+
+class Entity(int):
+    """The id of a game entity. Ids count up from 1 and are never reused."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Between:
+    """`Annotated[Number, Between(0, 1)]` refuses other numbers where they are written in a file."""
+
+    low: float
+    high: float = float("inf")
+
+
+@dataclass(eq=False, frozen=True)
+class Field:
+    """One key of a declaration, or one var of a prefab."""
+
+    name: str
+    key: str
+    """Unique among fields. It names the field's columns."""
+    kind: Kind
+    default: Any = REQUIRED
+    hidden: bool = False
+    bounds: Between | None = None
+    resets: tuple[str, ...] = ()
+    """Columns that go to zero when the field is assigned."""
+
+    @property
+    def required(self) -> bool:
+        return self.default is REQUIRED
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return (f"{self.key}.x", f"{self.key}.y") if self.kind.paired else (self.key,)
+
+
+@cache
+def var_field(name: str, kind: Kind) -> Field:
+    """The field for a prefab's var or timer. Prefabs whose vars agree in name and type share columns."""
+    return Field(name, f"{kind.name}:{name}", kind)
+
+
+_PLAIN: dict[Any, Kind] = {
+    float: kinds.NUMBER,
+    int: kinds.NUMBER,
+    bool: kinds.BOOL,
+    str: kinds.TEXT,
+    Entity: kinds.ENTITY,
+    type(None): kinds.NOTHING,
+    None: kinds.NOTHING,
+}
+
+
+def _unwrap(annotation: Any) -> tuple[Any, list[Any]]:
+    """The type inside `X | None` and `Annotated`, and the metadata."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is Annotated:
+        inner, metadata = _unwrap(arguments[0])
+        return inner, [*metadata, *arguments[1:]]
+    if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
+        return _unwrap(next(argument for argument in arguments if argument is not type(None)))
+    return annotation, []
+
+
+def kind_of(annotation: Any) -> Kind:
+    inner, metadata = _unwrap(annotation)
+    origin, arguments = typing.get_origin(inner), typing.get_args(inner)
+    for item in reversed(metadata):
+        if isinstance(item, Kind):
+            return item
+    if origin is Literal:
+        return kinds.Choice("choice", choices=arguments)
+    if origin is list:
+        return kinds.ListOf(item=kind_of(arguments[0]))
+    if origin is dict:
+        return kinds.MapOf(item=kind_of(arguments[1]))
+    if isinstance(inner, type) and issubclass(inner, Declaration):
+        return kinds.TableOf(declaration=inner)
+    if inner in _PLAIN:
+        return _PLAIN[inner]
+    raise TypeError(
+        f"{getattr(annotation, '__name__', annotation)} is not a type that games can use: "
+        "choose float, bool, str, Vector, Size, Color, Image, Sound, Entity, a Literal, or a list or dict of them"
+    )
+
+
+class FieldSource(Protocol):
+    """Where an instance of a declaration reads and writes its fields."""
+
+    def get(self, field: Field) -> Any: ...
+    def set(self, field: Field, value: Any) -> None: ...
+
+
+class Declaration:
+    """Annotated class attributes declare the keys; a string below one describes it."""
+
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _source: Any
+
+    def __init__(self, source: FieldSource) -> None:
+        self.__dict__["_source"] = source
+
+    def __init_subclass__(cls) -> None:
+        cls._defaults = dict(cls._defaults)
+        for name, annotation in inspect.get_annotations(cls).items():
+            if not name.startswith("_") and "ClassVar" not in str(annotation):
+                cls._defaults[name] = cls.__dict__.get(name, REQUIRED)
+                setattr(cls, name, _FieldAccess(name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not hasattr(type(self), name):
+            raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
+        object.__setattr__(self, name, value)
+
+
+class _FieldAccess:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, view: Declaration | None, owner: type[Declaration]) -> Any:
+        return self if view is None else view._source.get(fields_of(owner)[self.name])
+
+    def __set__(self, view: Declaration, value: Any) -> None:
+        view._source.set(fields_of(type(view))[self.name], value)
+
+
+class Component(Declaration):
+    """Data that entities can have. Each field is stored as a column.
+
+    A component whose only visible field is called `value` is written bare, as in `edges = "wrap"`.
+    Systems get instances from `world.query` and `world.entities`.
+    """
+
+    requires: ClassVar[tuple[type[Component], ...]] = ()
+    """Components that an entity gets, with their defaults, along with this one."""
+    resets: ClassVar[dict[str, str]] = {}
+    """For a field, a vector field that goes to zero whenever it is assigned."""
+
+    @classmethod
+    def check(cls, given: dict[str, Any]) -> None:
+        """Raise a Fault if keys do not fit together. `given` has the keys written; an expression shows as None."""
+
+
+class Settings(Declaration):
+    """A table of the game or of a scene. Its `{...}` values are worked out each time they are read."""
+
+    provides: ClassVar[dict[str, Any]] = {}
+    """Names, with their types, that its expressions can read and that the system passes to `bind`."""
+
+    @classmethod
+    def default_of(cls, name: str) -> Any:
+        """A key's default, as it is declared."""
+        return read_only(cls._defaults[name])
+
+    def has(self, name: str) -> bool:
+        """Whether the key is written, rather than left to its default."""
+        return bool(self._source.has(name))
+
+    def varies(self, name: str) -> bool:
+        """Whether the key holds an expression whose value can change."""
+        return bool(self._source.varies(name))
+
+    def place_of(self, name: str = "") -> Place:
+        """Where a key, or the table itself, is written."""
+        place: Place = self._source.place_of(name)
+        return place
+
+    def bind(self, **values: Any) -> Self:
+        """A view with values for the names in `provides`: single values, or arrays and Groups of one length."""
+        return type(self)(self._source.bind(values))
+
+    def for_each(self) -> Self:
+        """A view over every match of the table's `each`. Its values are arrays, or single where all matches agree."""
+        return type(self)(self._source.for_each())
+
+    def where(self, chosen: Any) -> Self:
+        """A view over some of the matches: a mask or an array of indices, or one index for single values."""
+        return type(self)(self._source.where(chosen))
+
+    @property
+    def game(self) -> GamePlan:
+        """The game that the table belongs to."""
+        game: GamePlan = self._source.record.bindings.scope.game
+        return game
+
+    @property
+    def match_count(self) -> int:
+        return int(self._source.match_count)
+
+    @property
+    def bound(self) -> list[Any]:
+        """What `each` has bound: a Group, or one Entity, for each of its names."""
+        return list(self._source.bound)
+
+    def type_of(self, name: str) -> str:
+        """The type of the var that a Variable names: "number", "bool", "text" or "vector"."""
+        return str(self._source.record.assignable[name].kind.name)
+
+    def require_fixed(self, *names: str) -> None:
+        """Raise a fault if one of these keys varies."""
+        for name in filter(self.varies, names):
+            raise self.fault(f"{name} cannot depend on the game's state: write the value itself", name)
+
+    def validate(self) -> None:
+        """Called once on loading; raise a Fault if keys do not fit together. Only keys that do not vary can be read."""
+
+    def fault(self, message: str, name: str = "", hint: str = "") -> Fault:
+        """A fault that points at a key."""
+        return Fault(message, self.place_of(name), hint)
+
+
+def check_declaration(declared: Any, base: type[Declaration]) -> None:
+    """Refuse a class that looks like a declaration but would not work as one."""
+    name = getattr(declared, "__name__", type(declared).__name__)
+    if not (isinstance(declared, type) and issubclass(declared, base)):
+        raise Fault(f"{name} must be a class that extends {base.__name__}", hint=f"write class {name}({base.__name__})")
+    if is_dataclass(declared) or "__init__" in vars(declared):
+        hint = "take out @dataclass or __init__: the annotations are enough"
+        raise Fault(f"{name} only declares fields, and the engine makes its instances", hint=hint)
+    annotated = inspect.get_annotations(declared)
+    for key, value in vars(declared).items():
+        is_own = key not in annotated and not hasattr(base, key) and key.islower() and not key.startswith("_")
+        if is_own and isinstance(value, int | float | str):
+            hint = f"write {key}: {type(value).__name__} = {value!r}"
+            raise Fault(f"{name}.{key} needs a type to be a field", hint=hint)
+
+
+@_per_class
+def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
+    hints = typing.get_type_hints(declaration, localns={declaration.__name__: declaration}, include_extras=True)
+    stored = issubclass(declaration, Component)
+    fields = {}
+    for name, default in declaration._defaults.items():
+        kind, metadata = kind_of(hints[name]), _unwrap(hints[name])[1]
+        if stored and isinstance(kind, kinds.TableOf | kinds.MapOf | kinds.ListOf):
+            built_in = declaration.__module__.startswith("tomlplay.")
+            kind = (
+                kinds.Fixed("table", shape=kind)
+                if built_in
+                else kinds.Owned("table", shape=kind, component=declaration)
+            )
+        if stored and kind.zero is None:
+            raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {kind}")
+        reset = getattr(declaration, "resets", {}).get(name)
+        fields[name] = Field(
+            name,
+            f"{declaration.__name__}.{name}",
+            kind,
+            default,
+            hidden=HIDDEN in metadata,
+            bounds=next((item for item in metadata if isinstance(item, Between)), None),
+            resets=tuple(f"{declaration.__name__}.{reset}.{axis}" for axis in "xy") if reset else (),
+        )
+    return fields
+
+
+@_per_class
+def visible_fields(declaration: type[Declaration]) -> dict[str, Field]:
+    return {name: field for name, field in fields_of(declaration).items() if not field.hidden}
+
+
+@_per_class
+def bare_field(declaration: type[Declaration]) -> Field | None:
+    """The field of a declaration that is written as a bare value."""
+    fields = visible_fields(declaration)
+    return fields["value"] if list(fields) == ["value"] else None
+
+
+@_per_class
+def descriptions(declaration: type[Declaration]) -> dict[str, str]:
+    """The string below each field. Python keeps none of them, so they are read from the source."""
+    found: dict[str, str] = {}
+    for owner in reversed(declaration.__mro__[:-1]):
+        try:
+            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
+        except (OSError, TypeError):  # a frozen program has no source
+            continue
+        for first, second in itertools.pairwise(definition.body):
+            match first, second:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return found

@@ -1,0 +1,252 @@
+"""The types of values.
+
+A value is one Python object or an array with an item for each match. A vector is a pair of such values.
+A *coded* kind is written and read as its `base` kind but stored in another form.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, suggest
+from tomlplay.graphics.colors import color_text, parse_color
+from tomlplay.schema.containers import CopyOnRead, peek, read_only
+
+if TYPE_CHECKING:
+    from tomlplay.ecs.plan import GamePlan
+
+
+def with_article(noun: object) -> str:
+    return f"{'an' if str(noun).startswith(tuple('aeio')) else 'a'} {noun}"
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    dtype: Any = field(default=object, compare=False)
+    zero: Any = field(default=None, compare=False)
+    base: Kind | None = field(default=None, compare=False)
+
+    @property
+    def plain(self) -> Kind:
+        """The kind that expressions see."""
+        return self.base or self
+
+    @property
+    def paired(self) -> bool:
+        return type(self.zero) is tuple
+
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        """From a value of the base kind to the stored form."""
+        return value
+
+    def decode(self, stored: Any, game: GamePlan) -> Any:
+        return stored
+
+    def __str__(self) -> str:
+        if self.name in ("text", "nothing"):
+            return self.name
+        return with_article(self.name)
+
+
+NUMBER = Kind("number", np.float64, 0.0)
+BOOL = Kind("bool", np.bool_, False)
+TEXT = Kind("text", object, "")
+VECTOR = Kind("vector", np.float64, (0.0, 0.0))
+NOTHING = Kind("nothing")
+"""What an action gives."""
+
+
+def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
+    """Convert a value, or each distinct item of an array once."""
+    if type(value) is not np.ndarray:
+        return convert(value)
+    items = value.tolist()
+    converted = {item: convert(item) for item in dict.fromkeys(items)}
+    return np.fromiter(map(converted.__getitem__, items), dtype, len(items))
+
+
+class _Size(Kind):
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        negative = (value[0] < 0) | (value[1] < 0)
+        if negative if type(negative) is bool else negative.any():
+            raise Fault("a size cannot be negative")
+        return value
+
+
+class _Timer(Kind):
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        ticks = value * game.tick_rate - 1e-6
+        if type(ticks) is np.ndarray:
+            return np.ceil(ticks.clip(0, 2.0**53)) + 0.0
+        return float(math.ceil(min(max(ticks, 0), 2.0**53)))
+
+    def decode(self, stored: Any, game: GamePlan) -> Any:
+        return stored / game.tick_rate
+
+
+class _Color(Kind):
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        return map_distinct(parse_color, value, self.dtype)
+
+    def decode(self, stored: Any, game: GamePlan) -> Any:
+        return map_distinct(color_text, stored, object)
+
+
+SIZE = _Size("size", np.float64, (0.0, 0.0), VECTOR)
+TIMER = _Timer("timer", np.float64, 0.0, NUMBER)
+"""Stored as whole ticks, read as seconds."""
+COLOR = _Color("colour", np.uint32, 0, TEXT)
+
+
+@dataclass(frozen=True)
+class Symbol(Kind):
+    """A name stored as its code. `name` is the category that the game looks it up in, such as "image" or "scene"."""
+
+    dtype: Any = field(default=np.int32, compare=False)
+    zero: Any = field(default=0, compare=False)
+    base: Kind | None = field(default=TEXT, compare=False)
+
+    def resolve(self, text: str, game: GamePlan) -> str:
+        return game.resolve(self.name, text)
+
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        return map_distinct(lambda text: symbols.code_of(self.resolve(text, game)), value, self.dtype)
+
+    def decode(self, stored: Any, game: GamePlan) -> Any:
+        return map_distinct(symbols.NAMES.__getitem__, stored, object)
+
+    def value_of(self, code: int) -> Any:
+        """What a system sees for a code."""
+        return symbols.NAMES[code]
+
+
+@dataclass(frozen=True)
+class Choice(Symbol):
+    """One of a few fixed words."""
+
+    choices: tuple[str, ...] = ()
+
+    def resolve(self, text: str, game: GamePlan) -> str:
+        word = text.strip().lower().replace("_", "-").replace(" ", "-")
+        for candidate in (text, word):
+            if candidate in self.choices:
+                return candidate
+        raise Fault(f"{text!r:.60} is not one of the choices here", hint=suggest(text, self.choices))
+
+    def __str__(self) -> str:
+        return "one of " + ", ".join(f'"{choice}"' for choice in self.choices)
+
+
+@dataclass(frozen=True)
+class Fixed(Symbol):
+    """A table or list in a built-in component. It holds no expressions, and rows share it by the code of its JSON."""
+
+    shape: Kind = NOTHING
+
+    def resolve(self, text: str, game: GamePlan) -> str:
+        return text
+
+    def value_of(self, code: int) -> Any:
+        return _parse_fixed(code)
+
+
+@cache
+def _parse_fixed(code: int) -> Any:
+    return read_only(json.loads(symbols.NAMES[code] or "null"))
+
+
+@dataclass(frozen=True)
+class Owned(Fixed):
+    """A table or list in a plugin's component. Each row holds an object of its own, which systems may change."""
+
+    dtype: Any = field(default=object, compare=False)
+    zero: Any = field(default=CopyOnRead(None), compare=False)
+    component: type = field(default=object, compare=False)
+
+    def encode(self, value: Any, game: GamePlan) -> Any:
+        """From the JSON of what is written."""
+        return CopyOnRead(json.loads(value))
+
+    def value_of(self, code: Any) -> Any:
+        return peek(code)
+
+
+PREFAB = Symbol("prefab")
+
+
+class Family:
+    """A set of prefabs, such as one prefab and all that extend it. Ask the game's plan for one."""
+
+    def __init__(self, label: str, names: frozenset[str]) -> None:
+        self.label = label
+        self.names = names
+        self.codes = frozenset(map(symbols.code_of, names))
+
+    @cached_property
+    def mask(self) -> Any:
+        """Indexed by a prefab's code."""
+        mask = np.zeros(len(symbols.NAMES), bool)
+        mask[list(self.codes)] = True
+        return mask
+
+    def __repr__(self) -> str:
+        return self.label
+
+
+@dataclass(frozen=True)
+class EntityKind(Kind):
+    """In an expression an entity is its slot, or -1 for none. In a var it is its id, or 0."""
+
+    name: str = "entity"
+    dtype: Any = field(default=np.int64, compare=False)
+    zero: Any = field(default=-1, compare=False)
+    family: Family | None = field(default=None, compare=False)
+    """The prefabs that it can be; None for any."""
+
+
+ENTITY = EntityKind()
+
+
+@dataclass(frozen=True)
+class TableOf(Kind):
+    """A table with the keys of a declaration."""
+
+    name: str = "table"
+    declaration: Any = None
+
+
+@dataclass(frozen=True)
+class MapOf(Kind):
+    """A table whose keys are the author's own names."""
+
+    name: str = "table"
+    item: Kind = NOTHING
+
+
+@dataclass(frozen=True)
+class ListOf(Kind):
+    """A list. One item alone serves as a list of one."""
+
+    name: str = "list"
+    item: Kind = NOTHING
+
+
+CONDITION = Kind("condition")
+"""Code: one condition, or a list that must all hold."""
+ACTIONS = Kind("list of actions")
+"""Code, as in a rule's `do`."""
+EACH = Kind("list of prefabs")
+"""Code, as in a rule's `each`. It binds entities for the other keys of its table."""
+VARIABLE = Kind("var's name")
+"""Code: something that can be read and assigned."""
+ANY = Kind("value")
+"""A number, bool, text or vector, whichever is written."""

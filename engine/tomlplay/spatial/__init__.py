@@ -1,0 +1,13 @@
+"""Which shapes overlap, and which points are near one another.
+
+A search tells `count_candidates` of the pairs that it is about to hold or test, in as many calls as it needs. The
+caller adds them up, and raises to stop a search that has grown too large.
+"""
+
+from tomlplay.spatial.bodies import Bodies
+from tomlplay.spatial.boxes import overlapping_boxes
+from tomlplay.spatial.closest import nearest
+from tomlplay.spatial.glance import Glance
+from tomlplay.spatial.shapes import contacts, within
+
+__all__ = ["Bodies", "Glance", "contacts", "nearest", "overlapping_boxes", "within"]

@@ -1,0 +1,58 @@
+"""What the searches take and give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy import ndarray
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Pairs: TypeAlias = tuple[Indices, Indices]
+Counter: TypeAlias = Callable[[int], None]
+
+
+@dataclass(eq=False, slots=True)
+class Bodies:
+    """Boxes and circles, by their centres. A search never writes to these arrays."""
+
+    x: Floats
+    y: Floats
+    width: Floats | float
+    height: Floats | float
+    circle: Mask | bool = False
+    """A circle's diameter is its width; its height is not read."""
+    moved_x: Floats | None = None
+    """The last displacement, which ended at `x`."""
+    moved_y: Floats | None = None
+
+    def boxes(self, rows: Indices) -> "Bodies":
+        """The bounding boxes of some rows."""
+        return Bodies(self.x.take(rows), self.y.take(rows), pick(self.width, rows), pick(self.height, rows))
+
+
+def pick(column: Any, rows: Any) -> Any:
+    """Some rows of a column, which may be one value that stands for every row."""
+    return column[rows] if isinstance(column, ndarray) else column
+
+
+def boxes_overlap(a: Bodies, i: Any, b: Bodies, j: Any) -> Mask:
+    """Whether the boxes `a[i]` and `b[j]` overlap. Meeting at an edge is not enough."""
+    overlap: Mask = abs(a.x[i] - b.x[j]) < (pick(a.width, i) + pick(b.width, j)) * 0.5
+    overlap &= abs(a.y[i] - b.y[j]) < (pick(a.height, i) + pick(b.height, j)) * 0.5
+    return overlap
+
+
+def kept(i: Indices, j: Indices, keep: Mask) -> Pairs:
+    rows = keep.nonzero()[0]
+    return (i, j) if len(rows) == len(i) else (i.take(rows), j.take(rows))
+
+
+def joined(parts: list[Pairs]) -> Pairs:
+    if len(parts) == 1:
+        return parts[0]
+    none = np.empty(0, np.intp)
+    return np.concatenate([none, *(i for i, _ in parts)]), np.concatenate([none, *(j for _, j in parts)])

@@ -1,1 +1,0 @@
-"""Tools around a running game: reloading, replays, tests and export."""

@@ -1,7 +1,0 @@
-"""`python -m tomlplay.tools.reference` writes docs/reference.md and data/schema.json in a checkout."""
-
-from tomlplay.tools.reference.page import generated_files
-
-for path, text in generated_files().items():
-    path.write_text(text, "utf-8", newline="\n")
-    print(f"Wrote {path}")

@@ -1,0 +1,105 @@
+"""The player's own choices, shared by every game."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tomlplay.userdata.entries import Entries, Key
+from tomlplay.userdata.stored import Stored
+
+CHANNELS = ("master", "music", "effects")
+
+_MUTED = ("sound", "muted")
+_FULLSCREEN = ("window", "fullscreen")
+
+
+class PlayerSettings(Stored):
+    """The settings in `folder` (the user's folder) or, without one, in memory only.
+
+    A change is saved at once, but for a volume: a slider changes that every frame, so it waits for `autosave`
+    or `flush`. Only changed settings are written, so two running games do not undo each other's.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        super().__init__(folder / "settings.toml" if folder else None, "settings")
+        self._changes: Entries = {}  # None removes an entry
+        self._entries = self._load()
+
+    def volume(self, channel: str) -> float:
+        """From 0 to 1, for one of `CHANNELS`."""
+        return float(self._entries.get(("volumes", channel), 1.0))
+
+    def set_volume(self, channel: str, volume: float) -> None:
+        volume = min(1.0, max(0.0, float(volume)))
+        if volume != self.volume(channel):
+            self._change(("volumes", channel), volume)
+
+    @property
+    def muted(self) -> bool:
+        return bool(self._entries.get(_MUTED))
+
+    @muted.setter
+    def muted(self, muted: bool) -> None:
+        self._save_change(_MUTED, bool(muted))
+
+    @property
+    def fullscreen(self) -> bool:
+        return bool(self._entries.get(_FULLSCREEN))
+
+    @fullscreen.setter
+    def fullscreen(self, fullscreen: bool) -> None:
+        self._save_change(_FULLSCREEN, bool(fullscreen))
+
+    def bindings(self, game: str) -> dict[str, list[str]]:
+        """The keys of each action that the player has rebound."""
+        return {key[2]: list(keys) for key, keys in self._entries.items() if key[:2] == ("bindings", game)}
+
+    def rebind(self, game: str, action: str, keys: Iterable[str] | None) -> None:
+        """Give an action other keys or, with None, the game's own again."""
+        self._save_change(("bindings", game, action), None if keys is None else list(keys))
+
+    def mods(self, game: str) -> list[str]:
+        """The enabled mods, in the order in which they apply."""
+        return list(self._entries.get(("mods", game), ()))
+
+    def set_mods(self, game: str, mods: Iterable[str]) -> None:
+        self._save_change(("mods", game), list(mods) or None)
+
+    def has_consent(self, plugin: Path, digest: str) -> bool:
+        """Whether the player agreed to run this file, with the very content that has this digest."""
+        return self._entries.get(_consent_key(plugin)) == digest
+
+    def set_consent(self, plugin: Path, digest: str | None) -> None:
+        """Remember consent or, with None, withdraw it."""
+        self._save_change(_consent_key(plugin), digest)
+
+    def _change(self, key: Key, value: Any) -> None:
+        self._changes[key] = value
+        self._entries = self._with_changes(self._entries)
+        self.dirty = True
+
+    def _save_change(self, key: Key, value: Any) -> None:
+        if value != self._entries.get(key):
+            self._change(key, value)
+            self.flush()
+
+    @staticmethod
+    def _is_valid(key: Key, value: object) -> bool:
+        match key:
+            case ("volumes", _):
+                return isinstance(value, int | float) and 0 <= value <= 1
+            case ("bindings", _, _) | ("mods", _):
+                return isinstance(value, list) and all(isinstance(item, str) for item in value)
+            case ("plugins", _):
+                return isinstance(value, str)
+        return key in (_MUTED, _FULLSCREEN) and isinstance(value, bool)
+
+    def _with_changes(self, entries: Entries) -> Entries:
+        return {key: value for key, value in (entries | self._changes).items() if value is not None}
+
+    def _forget_changes(self) -> None:
+        self._changes.clear()
+
+
+def _consent_key(plugin: Path) -> Key:
+    return "plugins", str(plugin.resolve())

@@ -1,0 +1,149 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from support import Window
+from support.processes import PATIENCE, environment
+from support.window import SCREEN
+
+TOY = [sys.executable, Path(__file__).with_name("toy_stage.py")]
+BLUE, WHITE, BLACK = (0, 0, 255), (255, 255, 255), (0, 0, 0)
+
+
+@pytest.fixture
+def window(display):
+    with Window(display, command=TOY) as window:
+        window.wait_until(lambda: window.pixel(20, 100) == WHITE, "the first frame")
+        yield window
+
+
+def heard(window, last):
+    """The lines printed, once `last` is among them."""
+    window.wait_until(lambda: last in window.output.splitlines(), last)
+    return window.output.splitlines()
+
+
+def test_keys_move_things_and_only_the_stage_closes_the_window(window):
+    assert window.title == "Toy stage"
+    window.tap("Escape")
+    window.press("Right")
+    window.wait_until(lambda: window.pixel(100, 100) == WHITE)
+    window.tap("q")
+    assert window.wait_for_exit() == 0
+    assert window.output.startswith("press escape\nrelease escape\npress right\n")
+
+
+def test_a_key_comes_up_as_it_went_down_whatever_shift_does(window):
+    window.press("shift", "10")  # the code of the key with 1 and !
+    window.release("shift", "10")
+    window.tap("Return")
+    assert heard(window, "release enter") == [
+        "press shift", "press 1", "text '!'", "release shift", "release 1", "press enter", "release enter",
+    ]  # fmt: skip
+
+
+def test_typing_gives_other_scripts_and_held_backspace_repeats(window):
+    window.type("éЖ")
+    window.tap("BackSpace")
+    lines = heard(window, "release backspace")
+    assert [line for line in lines if line.startswith(("text", "repeat"))] == [r"text '\xe9'", r"text '\u0416'"]
+    window.press("BackSpace")
+    heard(window, "repeat backspace")
+
+
+def test_losing_the_focus_releases_keys_and_they_work_again_afterwards(window):
+    window.press("Up")
+    heard(window, "press up")
+    window.unfocus()
+    heard(window, "release up")
+    window.release("Up")
+    window.focus()
+    window.tap("Up", "End")
+    assert heard(window, "release end").count("press up") == 2
+
+
+def test_a_resized_window_has_bars_that_take_no_clicks(window):
+    window.resize(1000, 600)
+    window.wait_until(
+        lambda: [window.pixel(x, 200) for x in (99, 100, 140, 899, 900)] == [BLACK, BLUE, WHITE, BLUE, BLACK]
+    )
+    window.click(50, 300)
+    window.click(300, 100, button=3)
+    assert heard(window, "release mouse-right") == ["press mouse-right (100, 50)", "release mouse-right"]
+
+
+def test_f11_fills_the_screen_and_comes_back(window):
+    for size in (SCREEN, (400, 300)):
+        old = window.id
+        window.tap("F11")
+        search = ("search", "--onlyvisible", "--name", "Toy")
+        window.wait_until(lambda: window.xdotool(*search, check=False) not in {"", old})  # noqa: B023
+        window.attach()
+        assert window.size == size
+        window.wait_until(lambda: window.pixel(window.size[0] // 2, 200) == BLUE)
+    assert window.output == ""
+
+
+def test_the_next_stage_brings_its_size_and_title(window):
+    window.press("n")
+    window.wait_until(lambda: window.size == (200, 320) and window.pixel(199, 319) == BLUE)
+    assert window.title == "Zweite Bühne"
+    assert "release n" in window.output
+
+
+def test_a_missing_image_is_reported_once_and_the_game_goes_on(window):
+    window.press("m", "Right")
+    window.wait_until(lambda: window.pixel(100, 100) == WHITE)
+    assert window.output.count("fault cannot read the image 'missing.png'") == 1
+
+
+@pytest.mark.parametrize("drivers", [None, "null"])
+def test_sound_and_muting_print_nothing_with_or_without_a_device(display, tmp_path, drivers):
+    soundfile.write(tmp_path / "hush.ogg", np.zeros(2000), 22050)
+    with Window(display, tmp_path / "hush.ogg", command=TOY, env={"ALSOFT_DRIVERS": drivers}) as window:
+        window.tap("Home", "F10")
+        window.wait_until(lambda: window.pixel(200, 14) != BLUE and window.pixel(20, 100) == WHITE, "the notice")
+        window.tap("q")
+        assert window.wait_for_exit() == 0
+        assert {line.split()[0] for line in window.output.splitlines()} <= {"press", "release", "text"}
+
+
+@pytest.mark.parametrize("way", ["_made_together", "_made_in_turn"], ids=["as on X11", "as elsewhere"])
+def test_the_very_first_frame_is_whole(display, way):
+    stall = (
+        "from tomlplay.frontends.stage import Stage; import runpy, time; Stage.begin_frame = lambda _: time.sleep(600)"
+    )
+    stall += f"; from tomlplay.frontends.desktop import opening; opening._made_together = opening.{way}"
+    command = [sys.executable, "-c", f"{stall}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
+    with Window(display, command=command) as window:
+        window.wait_until(lambda: (window.pixel(20, 100), window.pixel(399, 299)) == (WHITE, BLUE), "the first frame")
+        window.process.kill()
+
+
+def test_a_dense_monitor_gets_more_pixels(window, display):
+    window.close()
+    dense = "from pyglet.display.xlib import XlibScreen as S; S.get_scale = lambda _: 2; import runpy"
+    with Window(
+        display, command=[sys.executable, "-c", f"{dense}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
+    ) as large:
+        assert large.size == (800, 600)
+        large.click(400, 100)
+        heard(large, "press mouse-left (200, 50)")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_no_display_is_one_line():
+    done = subprocess.run(
+        TOY, env=environment({"DISPLAY": None}), capture_output=True, text=True, timeout=PATIENCE, check=False
+    )
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "no display" in done.stderr
+
+
+def test_old_opengl_is_one_line(display):
+    old = environment({"DISPLAY": display, "MESA_GL_VERSION_OVERRIDE": "2.1"})
+    done = subprocess.run(TOY, env=old, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "OpenGL 3.3" in done.stderr

@@ -1,0 +1,78 @@
+import random
+import struct
+
+import pytest
+from PIL import Image
+
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
+from tomlplay.media.images import AssetBudget, image_size, load_image
+
+
+@pytest.fixture
+def budget():
+    return AssetBudget(Limits())
+
+
+@pytest.mark.parametrize(("mode", "grey"), [("L", 128), ("LA", (128, 255)), ("RGB", (128,) * 3), ("I;16", 128 * 256)])
+def test_any_kind_of_png_becomes_rgba(tmp_path, budget, mode, grey):
+    Image.new(mode, (3, 2), grey).save(tmp_path / "é.png")
+    assert image_size(tmp_path / "é.png", budget) == (3, 2)
+    assert load_image(tmp_path / "é.png", budget).getpixel((0, 0)) == (128, 128, 128, 255)
+
+
+def test_a_photo_stands_as_its_camera_held_it(tmp_path, budget):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=exif)
+    assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == (20, 30)
+
+
+def test_limits_count_each_file_once(tmp_path):
+    budget = AssetBudget(Limits(image_side=10, asset_bytes=500))
+    for name, size in (("a.png", (10, 10)), ("b.png", (10, 10)), ("wide.png", (11, 1))):
+        Image.new("RGB", size).save(tmp_path / name)
+    image_size(tmp_path / "a.png", budget)
+    load_image(tmp_path / "a.png", budget)
+    with pytest.raises(Fault, match="800 bytes of decoded"):
+        image_size(tmp_path / "b.png", budget)
+    with pytest.raises(Fault, match="11 pixels along a side"):
+        image_size(tmp_path / "wide.png", budget)
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "gif", "bmp", "webp"])
+def test_a_damaged_file_gives_an_image_or_a_fault(tmp_path, suffix):
+    path, chance, faults = tmp_path / f"a.{suffix}", random.Random(1), []
+    Image.radial_gradient("L").resize((20, 20)).convert("RGB").save(path)
+    whole = path.read_bytes()
+    for _ in range(150):
+        damaged = bytearray(whole[: chance.choice([len(whole), chance.randrange(1, len(whole))])])
+        damaged[chance.randrange(min(len(damaged), 80))] = chance.randrange(256)
+        path.write_bytes(damaged)
+        try:
+            assert load_image(path, AssetBudget(Limits(image_side=500))).mode == "RGBA"
+        except Fault as fault:
+            faults.append(fault.message)
+    assert faults and all(path.name in message for message in faults)
+
+
+def test_a_photo_that_holds_a_second_picture_stands_upright_too(tmp_path, budget):
+    exif, photo = Image.Exif(), Image.new("RGB", (30, 20))
+    exif[0x0112] = 6
+    photo.save(tmp_path / "a.jpg", "MPO", exif=exif, save_all=True, append_images=[photo])
+    assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == (20, 30)
+
+
+TURNED, TEXT = (0x0112, 3, 1, b"\6"), (2, 3, b"72")
+
+
+@pytest.mark.parametrize(
+    ("tags", "size"),
+    [([TURNED, (0x011B, *TEXT)], (20, 30)), ([(0x0112, *TEXT)], (30, 20)), ([(0x0112, 3, 1, b"\x09")], (30, 20))],
+    ids=["resolution as text", "orientation as text", "unknown orientation"],
+)
+def test_a_camera_s_odd_notes_do_no_harm(tmp_path, budget, tags, size):
+    entries = b"".join(struct.pack("<HHI4s", *tag) for tag in tags)
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
+    Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=exif)
+    assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == size

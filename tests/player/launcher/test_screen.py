@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from support import cli
+from support.stages import BOX, Desk, edit
+from tomlplay.player.launcher.screen import Launcher
+from tomlplay.player.session.sources import Order
+from tomlplay.userdata import PlayerSettings
+
+MODS = {
+    "double": '[mod]\ntitle = "Double"\n[scenes.play.rules.count]\ndo = "score += 2"',
+    "triple": '[mod]\ntitle = "Triple"\n[scenes.play.rules.count]\ndo = "score += 3"',
+    "wants": '[mod]\ntitle = "Wants"\nneeds = ["triple"]',
+}
+
+
+@pytest.fixture
+def main(home, monkeypatch):
+    """The last of the user's two games, which has mods. No bundled game is listed, since checking them takes time."""
+    monkeypatch.setattr("tomlplay.loading.files.folders.BUNDLED", home / "none")
+    for folder in ("games", "mods/box"):
+        (home / folder).mkdir(parents=True)
+    (home / "games" / "another.toml").write_text("[scenes.only]")
+    for name, text in MODS.items():
+        (home / "mods" / "box" / f"{name}.toml").write_text(text)
+    path = home / "games" / "box.toml"
+    path.write_text(BOX.replace("[game]", '[scoring]\n[game]\ndescription = "Push a box."'))
+    return path
+
+
+def launcher(home):
+    return Desk(Launcher(Order(""), PlayerSettings(home)))
+
+
+@pytest.mark.parametrize(
+    ("down", "accept"), [("down", "enter"), ("pad-down", "pad-a"), ("pad-stick-down", "pad-start")]
+)
+def test_leaving_a_game_comes_back_with_its_best_score(main, home, down, accept):
+    with launcher(home) as desk:
+        desk.tap(down)
+        assert "Push a box." in desk.text
+        desk.tap(accept, "space", "space")
+        assert desk.stage.title == "Box"
+        desk.tap("q")
+        desk.frames()
+        assert "Push a box." in desk.text and "Best 2" in desk.text
+        desk.tap("escape")
+        assert desk.stage is None
+
+
+def test_mods_are_switched_on_ordered_and_remembered_and_keep_their_own_scores(main, home):
+    with launcher(home) as desk:
+        for text in ("Box", "Double", "Triple", "Play"):
+            desk.click(text)
+        desk.tap("space", "f4", "f4", "right")
+        assert "Best 3" in desk.text
+        desk.tap("page-down")
+    with launcher(home) as desk:
+        desk.tap("down", "enter", "space")
+        assert desk["score"] == 2
+        desk.tap("f4", "f4", "right", "enter", "down", "enter")
+        assert not desk.stage.chosen.enabled and "Best" not in desk.text
+
+
+def test_a_mod_brings_those_that_it_needs(main, home):
+    with launcher(home) as desk:
+        desk.click("Box")
+        desk.click("Wants")
+        assert PlayerSettings(home).mods("box") == ["triple", "wants"]
+        desk.until(lambda: desk.stage.chosen.checked)
+        assert "fault" not in desk.text
+
+
+@pytest.mark.parametrize(("good", "bad"), [("score += 1", "scor += 1"), ("[vars]", "[vars")])
+def test_a_broken_game_shows_its_fault_and_starts_once_mended(main, home, good, bad):
+    edit(main, good, bad)
+    with launcher(home) as desk:
+        desk.tap("down")
+        desk.until_shown("Has a fault")
+        assert "box.toml:" in desk.text
+        desk.click("Open")
+        edit(main, bad, good)
+        desk.until_shown("Score: 0")
+
+
+def test_list_gives_bundled_and_own_games_as_plain_text(main):
+    edit(main, 'title = "Box"', r'title = "Box\u001b[2J"')
+    listed = cli("list").stdout
+    assert "pixel-run" in listed and "Mods: double, triple, wants" in listed and "\x1b" not in listed
+    assert json.loads(cli("list", "--json").stdout)[-1]["description"] == "Push a box."
