@@ -1,6 +1,5 @@
 """Everything that `from tomlplay import ...` gives: all that a plugin, or a built-in system, imports."""
 
-from tomlplay import spatial
 from tomlplay.base import exact, randomness, sets
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
 from tomlplay.ecs.app import App, Uses
@@ -117,6 +116,5 @@ __all__ = [
     "randomness",
     "sets",
     "simplified",
-    "spatial",
     "suggest",
 ]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tomlplay import spatial
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
@@ -16,6 +15,7 @@ from tomlplay.ecs.tables import Layout, Slots, as_slots
 from tomlplay.schema import kinds
 from tomlplay.schema.containers import CopyOnRead, own_value
 from tomlplay.schema.declarations import Component, Entity, Field
+from tomlplay.spatial import nearest, within
 
 if TYPE_CHECKING:
     from tomlplay.ecs.world import World
@@ -319,23 +319,21 @@ class Group:
     def within(self, point: Any, radius: float) -> Group:
         """Those whose centre is less than `radius` from a point, oldest first."""
         x, y = (np.array([part], np.float64) for part in point)
-        return self[spatial.within(*self._centres(), x, y, radius, self._columns.world.run.count_pairs)[1]].by_id()
+        return self[within(*self._centres(), x, y, radius, self._columns.world.run.count_pairs)[1]].by_id()
 
     def nearest(self, x: Any, y: Any) -> Group:
         """For each point, the member whose centre is nearest; the oldest, in a tie. The group must not be empty."""
         if not len(self):
             raise ValueError("an empty group has no nearest member: test it first with len(...)")
         ordered, points = self.by_id(), (np.array(part, np.float64, copy=None, ndmin=1) for part in (x, y))
-        return ordered[
-            spatial.nearest(*ordered._centres(), next(points), next(points), self._columns.world.run.count_pairs)
-        ]
+        return ordered[nearest(*ordered._centres(), next(points), next(points), self._columns.world.run.count_pairs)]
 
     def pairs(self, radius: float, other: Group | None = None) -> tuple[Slots, Slots]:
         """Indices into this group and the other of the pairs less than `radius` apart. Alone, each pair comes once."""
         count = self._columns.world.run.count_pairs
         if other is None:
-            return spatial.within(*self._centres(), None, None, radius, count)
-        return spatial.within(*other._centres(), *self._centres(), radius, count)
+            return within(*self._centres(), None, None, radius, count)
+        return within(*other._centres(), *self._centres(), radius, count)
 
     def _centres(self) -> tuple[Any, Any]:
         position = self.view(Position)

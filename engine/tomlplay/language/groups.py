@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import spatial
 from tomlplay.ecs.components import Position
 from tomlplay.language import data, expressions, maths, operators
 from tomlplay.language.builtins import fraction, whole_below
@@ -22,6 +21,7 @@ from tomlplay.language.streams import Summary, entities_of, formula_stream, redu
 from tomlplay.schema import kinds
 from tomlplay.schema.declarations import fields_of
 from tomlplay.schema.kinds import BOOL, NUMBER, VECTOR, Kind
+from tomlplay.spatial import nearest
 
 _POSITION = fields_of(Position)["value"]
 
@@ -141,7 +141,7 @@ def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         count_combinations = frame.world.run.count_combinations
         count_combinations(len(slots))
         target_x, target_y = spread(target, count, np.float64)
-        found = slots[spatial.nearest(x, y, target_x, target_y, count_combinations)]
+        found = slots[nearest(x, y, target_x, target_y, count_combinations)]
         return found.item(0) if count == 1 else found
 
     return Expr(element.kind, blamed(run, scope.place(call)), among=element.among)

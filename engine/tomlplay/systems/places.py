@@ -19,6 +19,7 @@ from tomlplay import (
     Uses,
     Vector,
     World,
+    randomness,
     sets,
 )
 from tomlplay.systems.collider import Collider, bodies
