@@ -20,6 +20,12 @@ class Edges(Component):
     velocity turns inward. `destroy`: it is gone once wholly beyond an edge and not heading in."""
 
 
+def with_mode(group: Group, mode: str) -> Any:
+    """A mask of those whose `edges` are so."""
+    chosen: Any = group.view(Edges).value == mode
+    return chosen & group.has(Edges) if np.count_nonzero(chosen) else chosen
+
+
 class _Axis(NamedTuple):
     """One axis of one table. The arrays are the columns themselves."""
 

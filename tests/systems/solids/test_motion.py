@@ -60,6 +60,34 @@ def test_a_body_does_not_wrap_round_into_a_wall():
     assert game.do("destroy(first(wall))").step(2)["first(mover).position"] == pytest.approx((10, 99))
 
 
+SEAMLESS = """
+[prefabs.roamer]
+extends = "walker"
+edges = "seamless"
+[prefabs.raft]
+extends = "lift"
+edges = "seamless"
+"""
+
+
+def test_a_seamless_body_is_stopped_by_a_wall_across_the_edge():
+    game = started("spawn(wall, position=[15, 99])\nspawn(roamer, position=[780, 9], velocity=[300, 0])", SEAMLESS)
+    assert (game.step(9)["first(mover).position.x"], game["hits"]) == (795, 1)
+
+
+@pytest.mark.parametrize("rider", [-90, 0, 90])
+def test_a_seamless_lift_takes_its_rider_across_the_edge(rider):
+    start = f"spawn(raft, position=[650, 99])\nspawn(roamer, position=[{650 + rider}, 84])"
+    game = started(start, SEAMLESS).step().do("first(raft).velocity.x = 300")
+    assert (places(game.step(60)), game["hits"]) == ([(150 + rider, 84)], 1)
+
+
+@pytest.mark.parametrize(("prefab", "code"), [("box", "b.position.x += 32"), ("pawn", "turn(b, 'right')")])
+def test_a_crate_that_a_rule_or_a_grid_moves_carries_its_riders(prefab, code):
+    game = started(f"spawn({prefab}, position=[16, 80])\nspawn(crate, position=[16, 60])", GRID).step()
+    assert places(game.do(f"b = first({prefab})\n{code}").step()) == [(48, 80), (48, 60)]
+
+
 def test_an_edge_does_not_put_a_body_into_a_solid():
     more = '[prefabs.kept]\nextends = "mover"\nedges = "clamp"'
     assert places(started("spawn(wall, position=[15, 99])\nspawn(kept, position=[-9, 99])", more).step()) == [(-5, 99)]

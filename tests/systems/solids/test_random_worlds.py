@@ -13,12 +13,13 @@ from tomlplay import Position, Velocity
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.forces import Acceleration
 from tomlplay.systems.solids import Body, OneWay, Solid
-from tomlplay.systems.tilemap.model import SOLID
+from tomlplay.systems.tilemap.model import ONE_WAY
 from tomlplay.systems.tilemap.state import grid_of
 from tomlplay.testing import load, play
 
 SEEDS = range(int(os.environ.get("TOMLPLAY_RANDOM_WORLDS", "6")))
 TOLERANCE = 1e-5  # pixels
+WAYS = ["left", "right", "up", "down"]
 COLUMNS, ROWS, CELL = 14, 11, 32
 ROOM = "\n".join(["#" * COLUMNS, *["#" + "." * (COLUMNS - 2) + "#"] * (ROWS - 2), "#" * COLUMNS])
 GAME = """
@@ -31,6 +32,8 @@ stepper = { extends = "lift", grid = { speed = 9 } }
 hook = { vars.serial = 0 }
 hung = { extends = "lift", attach = {} }
 mover = { body = {}, collider.size = 20, acceleration = [0, 0] }
+towed = { body = {}, solid = true, collider.size = 20, acceleration = [0, 300] }
+pawn = { extends = "mover", grid = { speed = 9 } }
 crate = { extends = "mover", solid = true }
 [scenes.play.rules.swing]
 on = "tick"
@@ -70,20 +73,39 @@ def boxes(group):
 
 
 def obstacles(world):
-    """What is solid on all sides, as `boxes` gives it. A tile's id is negative."""
+    """The solids and tiles as `boxes` gives them, and which are one-way. A tile's id is negative."""
     solids, grid = world.group(Solid).by_id(), grid_of(world)
-    solids = solids[solids.view(Solid).value & ~(solids.has(OneWay) & solids.view(OneWay).value)]
-    cells = (grid.blocks == SOLID).ravel().nonzero()[0]
-    tiles = -1 - cells, grid.centers(cells).T, np.full((len(cells), 2), CELL / 2)
-    return [np.concatenate(parts) for parts in zip(boxes(solids), tiles, strict=True)]
+    solids = solids[solids.view(Solid).value]
+    entities = *boxes(solids), solids.has(OneWay) & solids.view(OneWay).value
+    cells = grid.blocks.ravel().nonzero()[0]
+    tiles = -1 - cells, grid.centers(cells).T, np.full((len(cells), 2), CELL / 2), grid.blocks.take(cells) == ONE_WAY
+    return [np.concatenate(parts) for parts in zip(entities, tiles, strict=True)]
 
 
-def relations(game):
-    """The pairs of a body's and an obstacle's ids, the vectors between them, and their lengths when they meet."""
-    (ids, center, half), (others, places, halves) = boxes(game.world.group(Body).by_id()), obstacles(game.world)
-    pairs = np.stack(np.broadcast_arrays(ids[:, None], others), axis=-1)
-    distinct = pairs[..., 0] != pairs[..., 1]
-    return pairs[distinct], (places - center[:, None])[distinct], (halves + half[:, None])[distinct]
+class Relations:
+    """Every pair of a body and an obstacle."""
+
+    def __init__(self, game):
+        ids, center, half = boxes(game.world.group(Body).by_id())
+        others, places, halves, one_way = obstacles(game.world)
+        distinct = ids[:, None] != others
+        self.ids = np.stack(np.broadcast_arrays(ids[:, None], others), axis=-1)[distinct]
+        self.one_way = np.broadcast_to(one_way, distinct.shape)[distinct]
+        self.gap = (places - center[:, None])[distinct]
+        self.depth = (halves + half[:, None])[distinct] - abs(self.gap)
+        steps = abs(np.array(tuple(game.world.group(Body).by_id().view(Velocity).value))).T / 60
+        self.step = np.broadcast_to(steps[:, None], (*distinct.shape, 2))[distinct]
+        self.above = (self.gap[:, 1] > 0) & (self.depth[:, 1] <= TOLERANCE)
+
+    def overlaps(self):
+        return self.ids[(self.depth.min(axis=1) > TOLERANCE) & ~self.one_way].tolist()
+
+    def crossings(self, before):
+        """The pairs that were face to face throughout, and have changed sides."""
+        level = np.minimum(before.depth, self.depth) > abs(self.gap - before.gap) + before.step + 1
+        through = (level[:, ::-1] & (before.gap * self.gap < 0) & ~level).any(axis=1)
+        sunk = level[:, 0] & before.above & ~self.above
+        return self.ids[np.where(self.one_way, sunk, through)].tolist()
 
 
 def point(chance):
@@ -104,7 +126,7 @@ def a_lift(chance, kind=None, at=None, extent=None, most=100):
     at = at or point(chance)
     one_way = chance.choice(["true", "false", "false"])
     box = f"position={at}, collider={{size: {extent or size(chance, 100)}}}, one_way={one_way}"
-    way, swing = chance.choice(["left", "right", "up", "down"]), [amount(chance, most), amount(chance, most)]
+    way, swing = chance.choice(WAYS), [amount(chance, most), amount(chance, most)]
     return LIFTS[kind or chance.choice(list(LIFTS))].format(at=at, box=box, swing=swing, way=way)
 
 
@@ -123,6 +145,11 @@ def a_row_of_crates(chance):
     return f"spawn(crate, count=4, position={place}, collider={{size: 16}}, acceleration=[0, 1500])"
 
 
+def a_body_on_a_hook(chance):
+    hook = f"h = spawn(hook, position={point(chance)})\ntween(h, position={point(chance)}, duration=0.5, end='yoyo')"
+    return f"{hook}\nattach(spawn(towed, solid={chance.choice(['true', 'false'])}, position=h.position), h)"
+
+
 FIXTURES = [
     lambda chance: f"set_tile({point(chance)}, '{chance.choice(['rock', 'ledge'])}')",
     lambda chance: f"spawn(wall, position={point(chance)}, collider={{size: {size(chance, 120)}}})",
@@ -131,6 +158,8 @@ FIXTURES = [
     a_body,
     a_body,
     a_row_of_crates,
+    a_body_on_a_hook,
+    lambda chance: f"turn(spawn(pawn, position={point(chance)}), '{chance.choice(WAYS)}')",
 ]
 
 
@@ -154,27 +183,16 @@ def furnished(room, chance):
     return game.step()
 
 
-def assert_no_overlap(pairs, gap, reach):
-    assert not pairs[(reach - abs(gap)).min(axis=1) > TOLERANCE].tolist()
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_body_enters_or_crosses_a_solid(room, seed):
     chance = random.Random(seed)
     game = furnished(room, chance)
-    pairs, gap, reach = relations(game)
     for _ in range(70):
+        before = Relations(game)
         if chance.random() < 0.3:
             game.do(a_change(chance))
-        bodies = game.world.group(Body)
-        speeds = np.array(tuple(bodies.view(Velocity).value))
-        swift = bodies.ids[abs(speeds).min(axis=0) > 100]  # these can go round a corner and back within a tick
-        _, new_gap, new_reach = now = relations(game.step())
-        assert_no_overlap(*now)
-        level = (reach - abs(gap) > 1) & (new_reach - abs(new_gap) > 1)
-        crossed = (level[:, ::-1] & (gap * new_gap < 0) & ~level).any(axis=1) & ~np.isin(pairs, swift).any(axis=1)
-        assert not pairs[crossed].tolist()
-        gap, reach = new_gap, new_reach
+        before.step, now = Relations(game).step, Relations(game.step())
+        assert (now.overlaps(), now.crossings(before)) == ([], [])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -192,7 +210,7 @@ def test_no_body_is_left_inside_what_appears(room, seed):
             f"{wall}.solid = not {wall}.solid",
             f"set_tile({mover}.position, 'rock')",
         ]
-        assert_no_overlap(*relations(game.do("\n".join(chance.sample(upsets, 2))).step()))
+        assert not Relations(game.do("\n".join(chance.sample(upsets, 2))).step()).overlaps()
 
 
 @pytest.mark.parametrize("kind", LIFTS)

@@ -75,6 +75,23 @@ def test_crates_spawned_on_one_spot_spread_out_within_the_room():
     assert all(max(abs(x - i), abs(y - j)) >= 20 for n, (x, y) in enumerate(found) for i, j in found[:n])
 
 
+def test_a_crowd_of_crates_finds_the_last_gaps_in_a_room():
+    game = started("spawn(box, count=300, position=[random(33, 223), random(33, 127)], collider={size: 5})", ROOM)
+    assert all(32 < x < 224 and 32 < y < 128 for x, y in places(game.step()))
+
+
+def test_a_body_that_is_partly_in_a_wall_stays_on_its_side_though_that_is_further():
+    game = started("spawn(wall, collider={size: [2, 900]})\nspawn(wall, position=[52, 0], collider={size: [100, 900]})")
+    assert places(game.do("spawn(mover, position=[5, 0])").step()) == [(112, 0)]
+
+
+def test_crates_do_not_leave_a_room_by_the_corner_where_two_walls_end():
+    walls = "spawn(wall, count=2, position=[100 * index, 50], collider={size: [2, 102]})\n"
+    walls += "spawn(wall, count=2, position=[50, 100 * index], collider={size: [102, 2]})\n"
+    found = places(started(walls + "spawn(box, count=12, position=[89, 89])").step())
+    assert all(11 <= x <= 89 and 11 <= y <= 89 for x, y in found)
+
+
 def test_short_steps_by_a_rule_do_not_cross_a_thin_wall_and_a_jump_does():
     wall = "spawn(wall, position=[51, 0], collider={size: [2, 200]})\nspawn(mover)"
     game = started(wall, every_tick("mover", "mover.position.x += 15")).step(9)

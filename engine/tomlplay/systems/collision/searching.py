@@ -8,7 +8,7 @@ import numpy as np
 
 from tomlplay import Family, Group, TriggerCall, Velocity, World, sets, spatial
 from tomlplay.systems.collider import Collider, bodies
-from tomlplay.systems.edges import Edges
+from tomlplay.systems.edges import with_mode
 
 _ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
 LAST_ID = (1 << _ID_BITS) - 1
@@ -114,8 +114,8 @@ def search(world: World, watch: Watch) -> dict[Watch, Found]:
 
 def _seamless(group: Group) -> Any:
     """A mask of those whose edges are seamless, or None if there are none."""
-    seamless: Any = group.view(Edges).value == "seamless"
-    return seamless & group.has(Edges) if np.count_nonzero(seamless) else None
+    seamless = with_mode(group, "seamless")
+    return seamless if np.count_nonzero(seamless) else None
 
 
 def _with_unbroken_paths(world: World, group: Group, seamless: Any) -> spatial.Bodies:

@@ -3,6 +3,7 @@
 Vectors in this package are arrays of two rows, x and y, with a column for each thing.
 """
 
+import itertools
 from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from tomlplay import Group, Names, Position, Velocity, World, spatial
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.edges import with_mode
 from tomlplay.systems.solids.components import Body, OneWay, Solid
 from tomlplay.systems.tilemap.model import ONE_WAY
 from tomlplay.systems.tilemap.state import grid_of, half_sizes
@@ -75,7 +77,7 @@ class Near(NamedTuple):
 
     body: Rows
     row: Rows
-    """The obstacle's, or -1 for a tile."""
+    """The obstacle's. It is -1 for a tile and for a mirror image, which nothing can push or hold back."""
     solid: Ints
     """Its id, or for a tile -1 minus its cell's number."""
     center: Floats
@@ -106,6 +108,11 @@ class Roster:
         self.by_id = self.ids.argsort()
         group = Group(world, self.slots)
         self.has_solid, self.has_one_way = group.has(Solid), group.has(OneWay)
+        self.seamless, self.fenced = (
+            with_mode(group, "seamless"),
+            with_mode(group, "clamp") | with_mode(group, "bounce"),
+        )
+        self.has_seams = bool(self.seamless.any())
         self.attachable = self.slots[group.has(Attach)]
 
 
@@ -170,13 +177,42 @@ class Boxes:
         """
         if not len(rows):
             return _NOTHING
-        solids = self._near_solids(rows, low, high, paths, riding) if len(self.solids) else _NOTHING
-        tiles = self._near_tiles(rows, low, high)
-        if len(solids.body) and len(tiles.body):
-            return Near(*[np.concatenate(pair, axis=-1) for pair in zip(solids, tiles, strict=True)])
-        return solids if len(solids.body) else tiles
+        parts = [self._near_solids(rows, low, high, paths, riding), self._near_tiles(rows, low, high)]
+        if self.roster.has_seams:
+            parts += self._near_mirrors(rows, low, high, paths, riding)
+        if len(parts := [part for part in parts if len(part.body)]) > 1:
+            return Near(*[np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)])
+        return parts[0] if parts else _NOTHING
+
+    def _near_mirrors(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> list[Near]:
+        """What lies across an edge of the field, where the body or the solid is seamless and straddles it."""
+        seamless, field = self.roster.seamless, np.array([[self.world.width], [self.world.height]], float)
+        end, shift, _ = paths or Paths(self.center, np.zeros(self.center.shape))
+        extent = self.half + abs(shift)
+        straddles = ((end < extent) | (end > field - extent))[:, seamless & self.solid].any(axis=1)
+        straddles |= ((low < 0) | (high > field))[:, seamless[rows]].any(axis=1)
+        parts = []
+        for laps in itertools.product(*((0, -1, 1) if crossed else (0,) for crossed in straddles)):
+            if any(laps):
+                offset = field * np.array(laps)[:, None]
+                bounds = low - offset, high - offset
+                for near in self._near_solids(rows, *bounds, paths, riding), self._near_tiles(rows, *bounds):
+                    # Only what is within the field shows at the other side, unless it is seamless itself.
+                    whole = (near.row >= 0) & seamless[near.row]
+                    first, last = near.center - near.half, near.center + near.half
+                    cut = (offset != 0) & ~whole & ((first < 0) | (last > field))
+                    first, last = first.clip(0, field), last.clip(0, field)
+                    center = np.where(cut, (first + last) / 2, near.center) + offset
+                    half = np.where(cut, (last - first) / 2, near.half)
+                    if paths and paths.loose is not None:
+                        near = near._replace(shift=near.shift * ~(paths.loose[near.row] & (near.row >= 0)))
+                    image = near._replace(row=np.full(len(whole), -1), center=center, half=half)
+                    parts.append(image.only((whole | seamless[near.body]) & (half > 0).all(axis=0)))
+        return parts
 
     def _near_solids(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> Near:
+        if not len(self.solids):
+            return _NOTHING
         end, shift, loose = paths or Paths(self.center, np.zeros(self.center.shape))
         back = shift if loose is None else np.where(loose, -shift, shift)
         middle, extent = (end - back / 2).take(self.solids, 1), (2 * self.half + abs(shift)).take(self.solids, 1)

@@ -65,6 +65,15 @@ def solid_paths(boxes: Boxes, last: LastBoxes) -> Paths:
     return Paths(end, shift)
 
 
+def carriers_steps(boxes: Boxes, last: LastBoxes) -> Floats:
+    """The short step by which a rule or a grid has moved each solid body from under a rider, and 0 for other bodies."""
+    step = boxes.center - last.center
+    under = boxes.rows_of(boxes.ground[~nonzero(step)[boxes.bodies]])
+    carries = np.zeros(len(boxes.ids), bool)
+    carries[under[under >= 0]] = True
+    return (step * (carries & (is_short(step, boxes) | is_short(step - last.lag, boxes))))[:, boxes.bodies]
+
+
 def steady_gain(boxes: Boxes, last: LastBoxes, velocity: Floats) -> Floats:
     """The velocity that each body has gained alike in two ticks running, as from gravity that a rule gives."""
     bodies = slice(len(boxes.bodies))

@@ -2,13 +2,25 @@
 
 import numpy as np
 
-from tomlplay import Group, Position, Velocity, World
+from tomlplay import Group, Position, Velocity, World, sets
 from tomlplay.systems.attach import place_children
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.forces import Acceleration
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Paths, Roster, assign, nonzero, vectors
+from tomlplay.systems.solids.boxes import (
+    SLACK,
+    Boxes,
+    Floats,
+    Mask,
+    Paths,
+    Roster,
+    Rows,
+    assign,
+    nonzero,
+    overlapping,
+    vectors,
+)
 from tomlplay.systems.solids.components import Body, Solid
-from tomlplay.systems.solids.history import LastBoxes, is_short, last_boxes, solid_paths, steady_gain
+from tomlplay.systems.solids.history import LastBoxes, carriers_steps, is_short, last_boxes, solid_paths, steady_gain
 from tomlplay.systems.solids.hits import clear_hits, record_contacts
 from tomlplay.systems.solids.response import Response, Springs
 from tomlplay.systems.solids.solver import Move
@@ -45,14 +57,17 @@ def move_bodies(world: World) -> None:
     last, body = last_boxes(boxes), boxes.body_group.view(Body)
     paths, velocity = solid_paths(boxes, last), vectors(boxes.body_group.view(Velocity).value)
     note_solids(world)
-    if len(boxes.crates):
-        boxes.group[boxes.crates].view(Solid).seen = False
     start, last.pressed[:, :count] = vectors(body.start), vectors(body.pressing)
     boxes.center = paths.end - paths.shift
-    boxes.center[:, :count] = start
+    boxes.center[:, :count], step = start, velocity / world.game.tick_rate
+    if len(boxes.crates):
+        boxes.group[boxes.crates].view(Solid).seen = False
+        placed = carriers_steps(boxes, last)
+        np.copyto(boxes.center[:, :count], last.center[:, :count], where=placed != 0)
+        step += placed
 
     springs = _springs(boxes, last, velocity) if np.count_nonzero(body.bounce) else None
-    move = Move(boxes, paths, velocity / world.game.tick_rate, boxes.ground, world.dt)
+    move = Move(boxes, paths, step, boxes.ground, world.dt)
     response = move.solve(last, Response(boxes, velocity, np.zeros(count, np.int64), springs))
     end, position = boxes.center[:, :count], boxes.body_group.view(Position)
     assign(position.value, end)
@@ -110,7 +125,10 @@ def review_attached(world: World) -> None:
     last = last_boxes(boxes)
     step = boxes.center - last.center
     step[:, boxes.bodies] = boxes.center[:, boxes.bodies] - vectors(boxes.body_group.view(Body).start)
-    if _review(boxes, is_short(step, boxes) | is_short(step - last.lag - boxes.moved, boxes), replacing=True):
+    goal = boxes.center.copy()
+    _review(boxes, is_short(step, boxes) | is_short(step - last.lag - boxes.moved, boxes), replacing=True)
+    last.lag[:, boxes.bodies] = (goal - boxes.center)[:, boxes.bodies]
+    if np.count_nonzero(goal != boxes.center):
         place_children(world, apart_from=boxes.ids)
 
 
@@ -123,8 +141,27 @@ def _displaced(world: World) -> Boxes | None:
     return None if last.ids is roster.ids and not np.count_nonzero(center != last.center) else Boxes(world)
 
 
-def _review(boxes: Boxes, travels: Mask, *, replacing: bool) -> bool:
-    """Make again the moves since the last, and give whether anything ends elsewhere than it was put.
+def _take_back(boxes: Boxes, rows: Rows, origin: Floats) -> None:
+    """Return these bodies to where they began the tick, if nothing has come in between."""
+    center, half = boxes.center, boxes.half
+    if not len(rows := rows[nonzero(origin[:, rows] - center[:, rows])]):
+        return
+    middle, extent = center.copy(), half.copy()
+    middle[:, rows] = (center[:, rows] + origin[:, rows]) / 2
+    extent[:, rows] += abs(center[:, rows] - origin[:, rows]) / 2
+    boxes.center, boxes.half = middle, extent
+    near = boxes.around(boxes.bodies)
+    near = near.only(overlapping(*boxes.apart(near)))
+    boxes.center, boxes.half = center, half
+    entity = near.row >= 0
+    near.center[:, entity], near.half[:, entity] = center[:, near.row[entity]], half[:, near.row[entity]]
+    between = near.only(~near.one_way | boxes.beneath(near))
+    rows = rows[~sets.among(rows, np.concatenate((between.body, between.row)))]
+    center[:, rows] = origin[:, rows]
+
+
+def _review(boxes: Boxes, travels: Mask, *, replacing: bool) -> None:
+    """Make again the moves since the last. Those that are not among the `travels` are jumps.
 
     A `replacing` move takes the place of the one that a body made by its velocity, and does not follow on from it.
     """
@@ -133,10 +170,7 @@ def _review(boxes: Boxes, travels: Mask, *, replacing: bool) -> bool:
     displaced = nonzero(goal - last.center)
     boxes.center = np.where(travels, last.center, goal)
     if replacing:
-        rows = ((displaced & travels)[:count] & nonzero(origin - last.center[:, :count])).nonzero()[0]
-        boxes.center[:, rows] = origin[:, rows]
-        taken = boxes.inside(rows).body
-        boxes.center[:, taken] = np.where(travels, last.center, goal)[:, taken]
+        _take_back(boxes, (displaced & travels)[:count].nonzero()[0], origin)
     step, shift = (goal - boxes.center)[:, :count], (goal - boxes.center) * boxes.solid
     shift[:, :count] = 0
 
@@ -144,9 +178,7 @@ def _review(boxes: Boxes, travels: Mask, *, replacing: bool) -> bool:
     response = move.solve(last, Response(boxes, vectors(boxes.body_group.view(Velocity).value), boxes.ground, None))
     diverted = nonzero(abs(boxes.center - goal) > SLACK / 1000)
     boxes.center = np.where(diverted, boxes.center, goal)
-    np.copyto(last.lag, goal - boxes.center, where=displaced)
     if len(rows := diverted[:count].nonzero()[0]):
         end, position = boxes.center[:, rows], boxes.group[rows].view(Position)
         position.value, position.moved = tuple(end), tuple((end - origin[:, rows]) * travels[rows])
     _finish(move, last, response, vectors(body.blocked), vectors(body.pressing))
-    return bool(diverted.any())

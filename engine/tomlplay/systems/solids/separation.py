@@ -4,11 +4,12 @@ import numpy as np
 
 from tomlplay import sets
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, first_of_each, flush, overlapping
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short
 from tomlplay.systems.solids.shoving import Lanes
 
-_LINES = 128  # the most coordinates on an axis that one search for a free place tries
+_LINES = 128  # the most coordinates on an axis that a search for a free place tries at first
+_ALL_LINES = 1024  # and before it gives up on a room
 
 
 def separate(boxes: Boxes, last: LastBoxes) -> None:
@@ -25,8 +26,10 @@ def separate(boxes: Boxes, last: LastBoxes) -> None:
     for bodies in boxes.crates, boxes.bodies[~boxes.solid[boxes.bodies]]:  # the first may come to lie on the others
         if len((inside := boxes.inside(bodies)).body):
             _push_out(boxes, inside, origin)
+            lines = _ALL_LINES
             for body in sets.distinct(boxes.inside(bodies).body)[::-1].tolist():
-                _move_to_free_place(boxes, body, origin[:, body, None])
+                if not _move_to_free_place(boxes, body, origin[:, body, None], lines):
+                    lines = _LINES  # to search a full room closely for each of a crowd would take minutes
     if np.count_nonzero(boxes.half < wanted):
         for axis in 0, 1:
             _regrow(boxes, axis, wanted[axis])
@@ -36,15 +39,17 @@ def separate(boxes: Boxes, last: LastBoxes) -> None:
 
 def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
     """Push each body the shortest way out of what it overlaps most, if that frees it and takes it through nothing."""
-    gap, reach = boxes.apart(inside)
-    depth = reach - abs(gap)
-    pair = first_of_each(np.lexsort((inside.solid, -depth[0] * depth[1], inside.body)), inside.body)
-    body, axis = inside.body[pair], (depth[1, pair] <= depth[0, pair]).astype(np.intp)
-    outward = np.where(gap[axis, pair] < 0, 1.0, -1.0)
-    start, end = boxes.center, boxes.center.copy()
-    end[axis, body] += depth[axis, pair] * outward
+    start, end, body = boxes.center, boxes.center.copy(), sets.distinct(inside.body)
     refused = np.zeros(len(boxes.ids), bool)
-    refused[body] = (inside.center[axis, pair] - origin[axis, body]) * outward >= reach[axis, pair] - SLACK
+    for _ in range(2):  # in a corner it takes two pushes
+        gap, reach = inside.center - end[:, inside.body], boxes.apart(inside)[1]
+        depth = reach - abs(gap)
+        order = np.lexsort((inside.solid, -depth[0] * depth[1], inside.body))
+        pair = first_of_each(order[overlapping(gap, reach)[order]], inside.body)
+        rows, axis = inside.body[pair], (depth[1, pair] <= depth[0, pair]).astype(np.intp)
+        outward = np.where(gap[axis, pair] < 0, 1.0, -1.0)
+        end[axis, rows] += depth[axis, pair] * outward
+        refused[rows] |= (inside.center[axis, pair] - origin[axis, rows]) * outward >= inside.half[axis, pair]
 
     middle, extent = (start + end) / 2, boxes.half + abs(end - start) / 2
     near = boxes.near(body, (middle - extent)[:, body], (middle + extent)[:, body])
@@ -57,35 +62,52 @@ def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
     boxes.center = np.where(refused, start, end)
 
 
-def _move_to_free_place(boxes: Boxes, body: int, origin: Floats) -> None:
-    """Take the nearest free place that no wall hides from `origin`. If walls hide them all, the nearest beyond."""
-    center, radius = boxes.center[:, body, None], 2 * boxes.half[:, body].max()
+def _move_to_free_place(boxes: Boxes, body: int, origin: Floats, most_lines: int) -> bool:
+    """Take the nearest free place that no wall hides from `origin`. Gives False if it had to go beyond the walls."""
+    center, radius, lines = boxes.center[:, body, None], 2 * boxes.half[:, body].max(), _LINES
     while np.isfinite(radius * radius):
         near = boxes.around(np.array([body]), radius)
         near = near.only(~near.one_way | boxes.beneath(near))
         reach = boxes.apart(near)[1]
         # The body's centre must stay out of these boxes, so the nearest place has a coordinate of theirs or its own.
         low, high = flush(near.center, reach, 1.0), flush(near.center, reach, -1.0)
-        x, y = (_lines(low[axis], high[axis], center.item(axis), radius) for axis in (0, 1))
+        x, y = (_lines(low[axis], high[axis], center.item(axis), radius, lines) for axis in (0, 1))
         distance = (x - center[0]) ** 2 + (y[:, None] - center[1]) ** 2
         distance[_covered(x, y, low, high)] = np.inf
-        wall = ((near.row < 0) | (near.row >= len(boxes.bodies))) & ~overlapping(near.center - origin, reach)
-        shadows = np.where(high <= origin + SLACK, -np.inf, low), np.where(low >= origin - SLACK, np.inf, high)
-        hidden = _covered(x, y, shadows[0][:, wall], shadows[1][:, wall])
+        walls = near.only((near.row < 0) | (near.row >= len(boxes.bodies)))
+        hidden = _covered(x, y, *_shadows(walls, boxes.apart(walls)[1], origin))
+        hidden |= hidden[y.searchsorted(center[1])] & hidden[:, x.searchsorted(center[0])]  # beyond a corner of two
         enclosed = hidden[[0, -1]].all() and hidden[:, [0, -1]].all()
         in_sight = np.where(hidden, np.inf, distance)
-        for choices, furthest in (in_sight, 2 if enclosed else 1), (distance, 1 if enclosed else -1):
-            row, column = divmod(int(choices.argmin()), len(x))
-            if choices[row, column] <= furthest * radius * radius:
-                boxes.center[:, body] = x[column], y[row]
-                return
+        escaping = enclosed and in_sight.min() == np.inf
+        if escaping and lines < most_lines:
+            lines = most_lines
+            continue
+        choices = distance if escaping else in_sight
+        row, column = divmod(int(choices.argmin()), len(x))
+        if choices[row, column] <= radius * radius:
+            boxes.center[:, body] = x[column], y[row]
+            return not escaping
         radius *= 2
+    return False
 
 
-def _lines(low: Floats, high: Floats, center: float, radius: float) -> Floats:
+def _shadows(walls: Near, reach: Floats, origin: Floats) -> tuple[Floats, Floats]:
+    """The low and the high corner of the places that lie beyond each wall, for a body at `origin`."""
+    gap = walls.center - origin
+    inside = overlapping(gap, reach)
+    # A body that is partly in a wall is on the side of its centre, and only what is past the far face is beyond.
+    beside = abs(gap) >= np.where(inside, walls.half, reach) - SLACK
+    low, high = walls.center - reach, walls.center + reach
+    first = np.where(beside & (gap < 0), -np.inf, np.where(beside & inside, high - 2 * SLACK, low))
+    last = np.where(beside & (gap > 0), np.inf, np.where(beside & inside, low + 2 * SLACK, high))
+    return first[:, nonzero(beside)], last[:, nonzero(beside)]
+
+
+def _lines(low: Floats, high: Floats, center: float, radius: float, most: int) -> Floats:
     edges = np.concatenate((low, high))
     edges = sets.distinct(edges[abs(edges - center) < radius])
-    lines: Floats = np.concatenate((edges[:: len(edges) // _LINES + 1], [center - radius, center, center + radius]))
+    lines: Floats = np.concatenate((edges[:: len(edges) // most + 1], [center - radius, center, center + radius]))
     return np.sort(lines)
 
 

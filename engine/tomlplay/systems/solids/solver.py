@@ -10,7 +10,6 @@ from functools import cached_property
 
 import numpy as np
 
-from tomlplay.systems.edges import Edges
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Ints, Mask, Paths, Rows, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes
 from tomlplay.systems.solids.response import Response
@@ -77,9 +76,7 @@ class Move:
     def bounds(self) -> tuple[Floats, Floats]:
         """The least and the most that a solid may push each body's centre to: the field, where `edges` keeps it in."""
         boxes, world = self.boxes, self.boxes.world
-        modes = boxes.body_group.view(Edges).value
-        kept_in = boxes.body_group.has(Edges) & ((modes == "clamp") | (modes == "bounce"))
-        inset = np.where(kept_in, boxes.half[:, boxes.bodies], -np.inf)
+        inset = np.where(boxes.roster.fenced, boxes.half, -np.inf)[:, boxes.bodies]
         return inset, np.array([[world.width], [world.height]]) - inset
 
 
@@ -141,8 +138,9 @@ class _Attempt:
         center, half = self.center.take(boxes.crates, 1), boxes.half.take(boxes.crates, 1)
         near = boxes.near(boxes.crates, center - half, center + half, Paths(self.center, np.zeros(shift.shape)))
         near = near.only((near.row >= 0) & (near.row < len(boxes.bodies)))
-        gap, reach = boxes.center[:, near.row] - boxes.center[:, near.body], boxes.apart(near)[1]
-        stops = np.where(near.one_way, (gap[1] >= reach[1] - SLACK) & ~boxes.drops[near.body], ~overlapping(gap, reach))
+        before = near._replace(center=boxes.center[:, near.row])
+        gap, reach = boxes.apart(before)
+        stops = np.where(near.one_way, boxes.beneath(before), ~overlapping(gap, reach))
         entered = stops & overlapping(near.center - self.center[:, near.body], reach)
         conflicts[near.row[entered]] = conflicts[near.body[entered]] = True
         conflicts &= ~self.deferred
@@ -152,8 +150,6 @@ class _Attempt:
         """Defer the moving solids whose paths touch these bodies, which will not get out of the way."""
         if len(bodies) and np.count_nonzero(self.shift):
             center, half = self.center.take(bodies, 1), self.boxes.half.take(bodies, 1)
-            rows = self.boxes.near(
-                bodies, center - half, center + half, Paths(self.center, self.shift), riding=True
-            ).row
-            rows = rows[rows >= 0]
+            near = self.boxes.near(bodies, center - half, center + half, Paths(self.center, self.shift), riding=True)
+            rows = near.row[near.row >= 0]
             self.conflicts[rows[nonzero(self.shift[:, rows])]] = True

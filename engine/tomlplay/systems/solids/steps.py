@@ -28,7 +28,8 @@ def refused_steps(world: World, movers: Group, goals: Floats, jumps: Mask) -> Ma
     middle, extent = (start + end) / 2, boxes.half + abs(end - start) / 2
     bounds = (middle - extent)[:, bodies], (middle + extent)[:, bodies]
     near = boxes.near(bodies, *bounds, solid_paths(boxes, last))
-    near = near.only((~near.one_way | boxes.beneath(near)) & ~overlapping(*boxes.apart(near)))
+    before = near._replace(center=near.center - near.shift)
+    near = near.only((~near.one_way | boxes.beneath(before)) & ~overlapping(*boxes.apart(before)))
     gap = near.center - near.shift / 2 - middle[:, near.body]
     stopped = np.zeros(len(boxes.ids), bool)
     stopped[near.body[overlapping(gap, near.half + abs(near.shift) / 2 + extent[:, near.body])]] = True
