@@ -97,6 +97,22 @@ def test_any_view_of_records_comes_back(view):
     assert (back.dtype.names, back.tolist(), hash_of(played.game)) == (array.dtype.names, array.tolist(), before)
 
 
+def test_an_array_of_lists_and_a_nested_class_come_back():
+    class Map:
+        @dataclasses.dataclass
+        class Door:
+            open: bool
+
+        def __init__(self):
+            self.cells = np.fromiter([[], []], object)
+
+    played = holding(Map)
+    for cell in played.world.resource(Map).cells:
+        cell.append(Map.Door(open=True))
+    cells = saved_and_loaded(played, Map).cells
+    assert cells.shape == (2,) and cells[1] == [Map.Door(open=True)]
+
+
 def test_a_mutable_class_attribute_is_each_instances_own_and_is_saved():
     class Log:
         lines = [["first"]]

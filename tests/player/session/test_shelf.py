@@ -147,6 +147,36 @@ def test_a_scene_that_the_player_has_left_stays_closed():
     assert reloaded(played.do("goto(title)"), WHOLE).scenes == ["title"]
 
 
+PLUGIN = """
+from tomlplay import Component, Entity, World
+class Bag(Component):
+    items: list[str] = []
+class Log:
+    lines = []
+def stow(world: World, entity: Entity) -> None:
+    world.add_component(entity, Bag, items=["gem"])
+    world.resource(Log).lines.append("stowed")
+def plugin(app):
+    app.add_action("stow", stow)
+    app.add_component("bag", Bag)
+    app.add_resource(Log)
+"""
+
+
+def test_what_half_a_plugin_drops_comes_back():
+    text = "game.plugins = ['bag.py']\nprefabs.mule = {}\nscenes.play.spawn.mule = 2"
+    played = play(text, files={"bag.py": PLUGIN}).do("stow(first(mule))")
+    before = hash_of(played.game)
+    half = reloaded(played, text, files={"bag.py": PLUGIN[: PLUGIN.index("    app.add_component")]})
+    assert hash_of(half.game) != before == hash_of(reloaded(half, text, files={"bag.py": PLUGIN}).game)
+
+
+def test_a_players_choice_of_keys_comes_back_with_its_action():
+    played = under_way()
+    played.game.run.input.bindings["pause"] = ("q",)
+    assert reloaded(played, without('input.pause = ["p"]'), WHOLE).game.run.input.bindings == {"pause": ("q",)}
+
+
 def test_a_stored_var_is_never_set_back():
     text = "stored.vars = ['best']\nvars.best = {}\nscenes.play = {{}}"
     played = play(text.format(10)).do("best = 500")

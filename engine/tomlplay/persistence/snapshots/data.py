@@ -6,6 +6,7 @@ import math
 import sys
 from collections import ChainMap, deque
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def freeze(value: Any, depth: int = 0) -> Any:
     if (depth := depth + 1) > _DEEPEST:
         raise TypeError(f"something holds itself, or is nested past the limit of {_DEEPEST} levels")
     if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
-        return {"objects": freeze(value.tolist(), depth)} if value.dtype.kind in "OTU" else _array_copy(value)
+        return _frozen_objects(value, depth) if value.dtype.kind in "OTU" else _array_copy(value)
     if dataclasses.is_dataclass(type(value)) or (isinstance(value, tuple) and hasattr(value, "_fields")):
         names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
         fields = {name: freeze(getattr(value, name, None), depth) for name in names if not name.startswith("_")}
@@ -49,6 +50,14 @@ def freeze(value: Any, depth: int = 0) -> Any:
     if isinstance(value, deque):
         return {"deque": items, "longest": value.maxlen}
     return items if isinstance(value, list) else {"tuple": items}
+
+
+def _frozen_objects(array: Any, depth: int) -> dict[str, Any]:
+    items = array.tolist()
+    with suppress(ValueError):
+        if np.array(items, object).shape == array.shape:
+            return {"objects": freeze(items, depth)}
+    return {"items": freeze(array.ravel().tolist(), depth), "shape": list(array.shape)}  # its lists are no dimension
 
 
 def _array_copy(array: Any) -> Any:
@@ -68,7 +77,10 @@ def _array_copy(array: Any) -> Any:
 
 def classes_near(owner: type) -> Mapping[str, Any]:
     """The names among which `thaw` looks for the classes of what a plugin's class holds."""
-    return ChainMap(vars(sys.modules[owner.__module__]) if owner.__module__ in sys.modules else {}, vars(api))
+    package = owner.__module__.partition(".")[0]
+    siblings = [] if package == "tomlplay" else [name for name in sys.modules if name.partition(".")[0] == package]
+    modules = [vars(sys.modules[name]) for name in (owner.__module__, *sorted(siblings)) if name in sys.modules]
+    return ChainMap(*modules, dict(vars(owner)), vars(api))
 
 
 def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
@@ -84,6 +96,8 @@ def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
             return deque(thaw(items, classes), longest)
         case {"objects": items}:
             return np.array(thaw(items, classes), object)
+        case {"items": items, "shape": shape}:
+            return np.fromiter(thaw(items, classes), object).reshape(shape)
         case {"class": name, "fields": fields}:
             return _instance(classes[name], {key: thaw(item, classes) for key, item in fields.items()})
         case dict():
