@@ -43,9 +43,9 @@ def found(text, **options):
         'scenes.play.tilemap = { rows = "#", legend."#".frame = 1, image = "odd.png", sheet = [5, 3] }',
     ],
 )
-def test_a_sheet_that_does_not_divide_its_picture_is_a_warning(text):
+def test_a_sheet_that_does_not_divide_its_picture_is_an_error(text):
     [fault] = found(text)
-    assert fault.severity == "warning"
+    assert fault.severity == "error"
     assert fault.message == "'odd.png' is 48 by 30 pixels, which sheet = [5, 3] does not divide"
     assert pointed_at(fault).lstrip("\"'").startswith("[5, 3]" if "tilemap" in text else "odd.png")
     assert not found(text.replace("odd.png", "even.png"))

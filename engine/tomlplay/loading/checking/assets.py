@@ -1,4 +1,4 @@
-"""Whether pictures fit the sheets that cut them, and all assets the limit. A game runs regardless, so these warn."""
+"""Whether pictures fit the sheets that cut them, and all assets the limit."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -29,7 +29,7 @@ class AssetUses:
             hint = (
                 f"its frames would be {width / columns:.4g} by {height / rows:.4g}, so they are cut in the wrong places"
             )
-            self._report.warn(message, place, hint)
+            self._report.error(message, place, hint)
 
     def play(self, sound: str) -> None:
         """Take in that a sound is played as an effect, and so is held decoded."""
