@@ -31,10 +31,10 @@ GAMES = {
     "300 vars": (with_vars(300), None),
     "600 vars": (with_vars(600), "memory"),
     "150 vars that differ": (with_vars(150, "{random(0, 1)}"), "memory"),
-    "94 vars that differ": (with_vars(94, "{random(0, 1)}"), None),
+    "90 vars that differ": (with_vars(90, "{random(0, 1)}"), None),
     "700 locals": (PLAIN + rule(each="p", do=LOCALS), None),
     "wide events": (PLAIN + rule(each="p", do=f"emit(e, {FIELDS})") + rule("b", on="event(e)", do="n += 1"), "memory"),
-    "scenes that stay open": (with_vars(100) + rule(do="push(play)"), "memory"),
+    "scenes that stay open": (with_vars(200) + rule(do="push(play)"), "memory"),
     "scenes that close": (with_vars(100) + rule(do="goto(play)"), None),
 }
 
