@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tomlplay import Fault
-from tomlplay.testing import faults, play
+from tomlplay.testing import faults, load, play
 
 
 def ids(game, prefab=None):
@@ -31,9 +31,9 @@ def only_error(text):
 
 def fault_within(text, ticks, **options):
     """The fault that a game, which must load, has on entry or in its first ticks."""
-    assert not [fault for fault in faults(text) if fault.severity == "error"]
+    loaded = load(text, **options)
     with pytest.raises(Fault) as caught:
-        play(text, **options).step(ticks)
+        play(loaded).step(ticks)
     return caught.value
 
 
