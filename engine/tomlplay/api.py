@@ -23,6 +23,7 @@ from tomlplay.schema.declarations import (
     HIDDEN,
     ActionName,
     Actions,
+    AnyValue,
     Between,
     Color,
     Component,
@@ -40,11 +41,10 @@ from tomlplay.schema.declarations import (
     Sound,
     Text,
     Timer,
-    Value,
     Variable,
     Vector,
 )
-from tomlplay.schema.kinds import Family, Symbol
+from tomlplay.schema.types import Family, Symbol
 from tomlplay.userdata import Ranking, Store
 
 __all__ = [
@@ -55,6 +55,7 @@ __all__ = [
     "WHITE",
     "ActionName",
     "Actions",
+    "AnyValue",
     "App",
     "Audit",
     "Between",
@@ -99,7 +100,6 @@ __all__ = [
     "Timer",
     "TriggerCall",
     "Uses",
-    "Value",
     "Variable",
     "Vector",
     "Velocity",

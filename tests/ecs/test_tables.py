@@ -45,7 +45,7 @@ def test_rows_follow_their_ids(seed):
         assert rows.view(Position).x.tolist() == columns[1]
         assert sum(len(table) for table in world.tables(Velocity)) == sum(columns[2])
         assert world.find(np.arange(world.run.next_id + 2))[1].sum() == len(model)
-        for table in world.rows.tables:
+        for table in world.storage.tables:
             assert not table.in_id_order or (np.diff(world.columns["id"][table.span]) > 0).all()
 
 
@@ -55,10 +55,10 @@ def test_what_is_cached_for_some_entities_outlasts_only_changes_to_others(seed):
     family = world.game.family("d")  # which shares its table with a
 
     def of_component(world):
-        return [(table.slots.tolist(), table.ids) for table in world.tables(Velocity)]
+        return [(table.rows.tolist(), table.ids) for table in world.tables(Velocity)]
 
     def of_family(world):
-        return [(world.group(family).slots.tolist(), world.group(family).ids)]
+        return [(world.group(family).rows.tolist(), world.group(family).ids)]
 
     kept, last = 0, {}
     for _ in range(600):

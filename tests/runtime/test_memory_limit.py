@@ -90,7 +90,7 @@ def test_a_large_scene_frees_the_closed_ones_before_it_is_built(monkeypatch):
     game = play(cells(500) + rule(do="goto(play)"))
     gc.disable()
     try:
-        first = weakref.ref(game.world.rows)
+        first = weakref.ref(game.world.storage)
         game.step(3)
         assert first() is None
     finally:

@@ -15,14 +15,14 @@ from tomlplay.ecs.changed_settings import ChangedSettings
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.resources import Resource, ShelfName, unshare_defaults
 from tomlplay.ecs.schedule import Phase, PhaseEntry, System, in_order
-from tomlplay.schema.declarations import Component, Settings, check_declaration, fields_of, kind_of
+from tomlplay.schema.declarations import Component, Settings, check_declaration, fields_of, value_type_of
 
 if TYPE_CHECKING:
     from tomlplay.ecs.world import World
     from tomlplay.graphics.canvas import Canvas
 
 T = TypeVar("T")
-Scope = Literal["scene", "game"]
+Lifetime = Literal["scene", "game"]
 Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 """One system or several, each by its name or as its function."""
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
@@ -71,7 +71,7 @@ class Section:
     name: str
     plugin: str
     declaration: type[Settings]
-    scope: Scope
+    scope: Lifetime
     named: bool
 
 
@@ -88,8 +88,8 @@ class App:
         self.modules: dict[str, str] = {}
         """The module of each plugin that does not."""
         self.components: dict[str, type[Component]] = {}
-        self.sections: dict[tuple[Scope, str], Section] = {}
-        self.changed_settings: dict[tuple[Scope, type], type[ChangedSettings]] = {}
+        self.sections: dict[tuple[Lifetime, str], Section] = {}
+        self.changed_settings: dict[tuple[Lifetime, type], type[ChangedSettings]] = {}
         """The resource that keeps what a plugin changes in each class of its settings."""
         self.resources: dict[type, Resource] = {}
         self.functions: dict[str, Function] = {}
@@ -140,7 +140,9 @@ class App:
         self._check_fields(component)
         self.components[name] = component
 
-    def add_settings(self, name: str, settings: type[Settings], *, scope: Scope = "scene", named: bool = False) -> None:
+    def add_settings(
+        self, name: str, settings: type[Settings], *, scope: Lifetime = "scene", named: bool = False
+    ) -> None:
         """Let scenes, or the file's top level, have the key `name`: one table, or if `named` a table of them."""
         check_declaration(settings, Settings)
         self._check_fields(settings)
@@ -155,7 +157,7 @@ class App:
         self,
         resource: type[T],
         *,
-        scope: Scope = "scene",
+        scope: Lifetime = "scene",
         cosmetic: bool = False,
         before_save: Callable[[T], object] | None = None,
         on_destroy: Callable[[T, Any], object] | None = None,
@@ -265,7 +267,7 @@ class App:
         """Declare an event that this plugin sends with `world.emit`, and the types of its fields."""
         self._claim("event", name)
         for annotation in fields.values():
-            kind_of(annotation)  # so that a wrong type is reported at the plugin's own line
+            value_type_of(annotation)  # so that a wrong type is reported at the plugin's own line
         self.events[name] = fields
 
     def add_check(self, check: Callable[..., None]) -> None:

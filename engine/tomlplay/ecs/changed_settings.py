@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from typing import Any
 
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.containers import read_only
 from tomlplay.schema.declarations import Field, Settings
 
@@ -64,10 +64,12 @@ class _Source:
 
     def _is_changeable(self, field: Field) -> bool:
         """Whether it is a list or dict of plain values. One that holds code is worked out whenever it is read."""
-        kind = field.kind
-        while isinstance(kind, kinds.ListOf | kinds.MapOf):
-            kind = kind.item
-        return kind is not field.kind and not isinstance(kind, kinds.TableOf) and not self.varies(field.name)
+        value_type = field.type
+        while isinstance(value_type, types.ListOf | types.MapOf):
+            value_type = value_type.item
+        return (
+            value_type is not field.type and not isinstance(value_type, types.TableOf) and not self.varies(field.name)
+        )
 
     def bind(self, values: dict[str, Any]) -> _Source:
         return _Source(self._written.bind(values), self._changes, self._path)

@@ -46,7 +46,7 @@ class IdIndex:
             self._ids[: len(kept)] = self._ids[kept]
             self._slots[: len(kept)] = self._slots[kept]
 
-    def slots_from(self, first_id: int = 1) -> Any:
+    def rows_from(self, first_id: int = 1) -> Any:
         """The slots of the rows with this id or a later one, oldest first. Destroyed rows can be among them."""
         slots = self._slots[self._ids[: self._count].searchsorted(first_id) : self._count]
         return slots[slots >= 0]

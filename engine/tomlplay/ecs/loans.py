@@ -56,7 +56,7 @@ class Loans:
                 raise Fault(f"it left NaN or infinity in {column.replace('.value', '')}", hint=hint)
 
     def detach_kept(self) -> None:
-        """Rows move between systems, so a column that was kept would come to show, and change, other entities.
+        """Storage move between systems, so a column that was kept would come to show, and change, other entities.
 
         It becomes a read-only record of this moment: the world goes on with a copy.
         """
@@ -66,4 +66,4 @@ class Loans:
                 kept.flags.writeable = False
                 if np.may_share_memory(kept, columns[column]):
                     columns[column] = columns[column].copy()
-                    self._world.rows.changed()
+                    self._world.storage.changed()

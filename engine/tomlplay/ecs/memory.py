@@ -16,11 +16,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.ecs.mail import batch_bytes
+from tomlplay.ecs.events import batch_bytes
 
 if TYPE_CHECKING:
     from tomlplay.ecs.run import Run
-    from tomlplay.ecs.tables import Rows
+    from tomlplay.ecs.tables import Storage
 
 TEXT_OVERHEAD = 56  # bytes of a string object apart from its characters
 _OUTPUT_OVERHEAD = 128
@@ -57,12 +57,12 @@ class Memory:
         if self.at_most > self._next_measurement:
             self.check(what, size)
 
-    def claim_rows(self, rows: Rows, size: int) -> None:
+    def claim_rows(self, rows: Storage, size: int) -> None:
         """Before the columns of a scene, which need not be open yet, grow to `size` bytes."""
         growth = size - rows.size
         self.at_most += growth
         if growth > _LARGE or self.at_most > self._next_measurement:
-            is_open = any(world.rows is rows for world in self._run.scenes)
+            is_open = any(world.storage is rows for world in self._run.scenes)
             self.check("entities and their vars", growth if is_open else size)
 
     def claim_text(self, size: int) -> None:
@@ -81,7 +81,11 @@ class Memory:
         if self.at_most > _LARGE:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
         text = more_text + _held_text(run, self._working.values())
-        total = more + text + sum(world.rows.size + sum(map(batch_bytes, world.mail.batches())) for world in run.scenes)
+        total = (
+            more
+            + text
+            + sum(world.storage.size + sum(map(batch_bytes, world.events.batches())) for world in run.scenes)
+        )
         limits.check("total_text", text, "bytes of text")
         limits.check("memory", total, f"bytes of memory, with {what},")
         room = min(limits.total_text - text, limits.memory - total)
@@ -106,8 +110,8 @@ def _text_arrays(run: Run) -> Iterator[NDArray[np.object_]]:
     values = list(run.vars.values())
     for world in run.scenes:
         values += world.vars.values()
-        values += (value for _, fields in world.mail.batches() for value in fields.values())
-        values += (world.columns[key][table.span] for table in world.rows.tables for key in table.layout.objects)
+        values += (value for _, fields in world.events.batches() for value in fields.values())
+        values += (world.columns[key][table.span] for table in world.storage.tables for key in table.layout.objects)
     yield np.array([value for value in values if type(value) is str], object)
     yield from (value for value in values if type(value) is np.ndarray and value.dtype == object)
 

@@ -12,7 +12,7 @@ from tomlplay.base.faults import Fault, GiveUp, Place, suggest
 from tomlplay.base.limits import Limits
 from tomlplay.media import images
 from tomlplay.schema.declarations import Component, Field
-from tomlplay.schema.kinds import Family, Kind
+from tomlplay.schema.types import Family, ValueType
 
 if TYPE_CHECKING:
     from tomlplay.ecs.app import App
@@ -27,7 +27,7 @@ class Var:
     """A var or timer of the game or of a scene."""
 
     name: str
-    kind: Kind
+    type: ValueType
     place: Place
     start: Callable[[World], Any]
     """Gives its first value, in stored form."""
@@ -39,12 +39,12 @@ class Prefab:
     place: Place
     ancestors: frozenset[str]
     """Itself and everything that it extends."""
-    heirs: list[str] = field(default_factory=list)
+    descendants: list[str] = field(default_factory=list)
     """Everything that extends it."""
     components: dict[str, type[Component]] = field(default_factory=dict)
     vars: dict[str, Field] = field(default_factory=dict)
     """Its vars and timers."""
-    var_kinds: dict[str, Kind] = field(default_factory=dict)
+    var_types: dict[str, ValueType] = field(default_factory=dict)
     """Their types. Unlike a shared Field, these say which prefab an entity var holds."""
 
 
@@ -106,7 +106,7 @@ class GamePlan(_HasSettings):
     prefabs: dict[str, Prefab] = field(default_factory=dict)
     scenes: dict[str, ScenePlan] = field(default_factory=dict)
     settings: dict[type, Callable[[World], Any]] = field(default_factory=dict)
-    events: dict[str, dict[str, Kind]] = field(default_factory=dict)
+    events: dict[str, dict[str, ValueType]] = field(default_factory=dict)
     assets: dict[tuple[str, str], Path] = field(default_factory=dict)
     """Each (category, name) of a file that the game has named so far."""
     resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
@@ -154,7 +154,7 @@ class GamePlan(_HasSettings):
             symbols.code_of(name)
         for prefab in self.prefabs.values():
             for ancestor in prefab.ancestors - {prefab.name}:
-                self.prefabs[ancestor].heirs.append(prefab.name)
+                self.prefabs[ancestor].descendants.append(prefab.name)
 
     def family(self, prefab: str | Family) -> Family:
         """A prefab and everything that extends it."""
@@ -162,7 +162,7 @@ class GamePlan(_HasSettings):
             return prefab
         if prefab not in self._families:
             known(prefab, self.prefabs, "prefab")
-            members = frozenset([prefab, *self.prefabs[prefab].heirs])
+            members = frozenset([prefab, *self.prefabs[prefab].descendants])
             self._families[prefab] = Family(prefab, members)
         return self._families[prefab]
 

@@ -45,9 +45,9 @@ class _Idle(esper.Processor):
         self.components = {system.component for system in systems}
 
     def process(self, world: World) -> None:
-        if not self.components.isdisjoint(world.rows.components):
+        if not self.components.isdisjoint(world.storage.components):
             for system in self.systems:
-                if system.component in world.rows.components:
+                if system.component in world.storage.components:
                     run_system(system, world)
 
 
@@ -59,7 +59,7 @@ def run_system(system: System, world: World) -> None:
     else:
         run.observer.system(system, world)
     world.epoch += 1
-    if world.rows.unsettled:
+    if world.storage.unsettled:
         world.settle()
 
 
@@ -77,7 +77,7 @@ class EsperWorld:
     def activate(self) -> None:
         if esper.current_world != self._name:
             esper.switch_world(self._name)
-        if self._table_version != self._world.rows.table_version:
+        if self._table_version != self._world.storage.table_version:
             self._mirror_tables()
 
     def set_processors(self, systems: list[System]) -> None:
@@ -88,7 +88,7 @@ class EsperWorld:
         if not self._installed:  # esper cannot remove processors that share a class, so it starts afresh
             self.close()
             self.activate()
-            present = {None, *self._world.rows.components}
+            present = {None, *self._world.storage.components}
             for busy, systems in itertools.groupby(self._systems, lambda system: system.component in present):
                 for processor in map(_Step, systems) if busy else [_Idle(list(systems))]:
                     esper.add_processor(processor)
@@ -98,7 +98,7 @@ class EsperWorld:
 
     def tables(self, components: tuple[type[Component], ...]) -> list[Table]:
         """The tables that have all the components, in storage order, the empty ones included."""
-        if self._table_version != self._world.rows.table_version or components not in self._queries:
+        if self._table_version != self._world.storage.table_version or components not in self._queries:
             self.activate()
             found: list[Any] = esper.get_components(Table, *components)  # type: ignore[call-overload, unused-ignore]
             self._queries[components] = sorted((parts[0] for _, parts in found), key=lambda table: table.start)
@@ -113,12 +113,12 @@ class EsperWorld:
             esper.delete_world(self._name)
 
     def _mirror_tables(self) -> None:
-        self._table_version = self._world.rows.table_version
+        self._table_version = self._world.storage.table_version
         self._queries.clear()
         esper.clear_database()
         # Tables count down from -1, so that a game id handed to esper by mistake is never taken for a table.
         esper._entity_count = itertools.count(-1, -1)
-        for table in self._world.rows.tables:
-            if not table.layout.buried:
+        for table in self._world.storage.tables:
+            if not table.layout.destroyed:
                 columns = _TableColumns(self._world, table)
                 esper.create_entity(table, *(component(columns) for component in table.layout.components))

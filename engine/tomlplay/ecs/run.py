@@ -65,7 +65,7 @@ class Run:
     @property
     def living(self) -> int:
         """How many entities the open scenes have."""
-        return sum(world.rows.living for world in self.scenes)
+        return sum(world.storage.living for world in self.scenes)
 
     def count_pairs(self, amount: int) -> None:
         self.pairs += amount

@@ -2,7 +2,7 @@
 
 Each field is one numpy column for the whole scene, and each table owns a range of its rows. So an entity is one
 index, its *slot*, whatever its table, and a table is a slice. Pages of a column that no table uses are never touched.
-Slots hold until `settle`, which runs between systems.
+Rows hold until `settle`, which runs between systems.
 """
 
 from __future__ import annotations
@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 from tomlplay.base.sets import among, distinct
 from tomlplay.ecs.ids import IdIndex
 from tomlplay.schema.declarations import Component, Field, fields_of
-from tomlplay.schema.kinds import TIMER, Family
+from tomlplay.schema.types import TIMER, Family
 
-Slots = NDArray[np.intp]
-NO_SLOTS: Slots = np.empty(0, np.intp)
+Rows = NDArray[np.intp]
+NO_ROWS: Rows = np.empty(0, np.intp)
 
 _OWN_COLUMNS = {"id": np.int64, "birth": np.uint64, "prefab": np.int32, "layout": np.int32, "alive": np.bool_}
 _OWN_COLUMNS |= {"given": np.int32}  # the code of the keys, joined by spaces, of the fields that its spawn set
@@ -35,7 +35,7 @@ class Layout:
 
     components: frozenset[type[Component]]
     vars: frozenset[Field]
-    buried: bool = False
+    destroyed: bool = False
     """Holds destroyed entities that a rule has yet to see."""
 
     @cached_property
@@ -45,11 +45,11 @@ class Layout:
 
     @cached_property
     def timers(self) -> list[str]:
-        return [key for key, field in self.fields.items() if field.kind is TIMER and not self.buried]
+        return [key for key, field in self.fields.items() if field.type is TIMER and not self.destroyed]
 
     @cached_property
     def dtypes(self) -> dict[str, Any]:
-        return _OWN_COLUMNS | {name: field.kind.dtype for field in self.fields.values() for name in field.columns}
+        return _OWN_COLUMNS | {name: field.type.dtype for field in self.fields.values() for name in field.columns}
 
     @cached_property
     def objects(self) -> list[str]:
@@ -84,8 +84,8 @@ class Table:
         return slice(self.start, self.start + self.count)
 
 
-class Rows:
-    def __init__(self, claim: Callable[[Rows, int], None] = lambda rows, size: None) -> None:
+class Storage:
+    def __init__(self, claim: Callable[[Storage, int], None] = lambda rows, size: None) -> None:
         """`claim` is told the size that the columns are about to have, and may refuse it with a fault."""
         self._claim = claim
         self.columns: dict[str, Any] = {name: np.zeros(0, dtype) for name, dtype in _OWN_COLUMNS.items()}
@@ -109,7 +109,7 @@ class Rows:
         self._row_bytes = _row_bytes(_OWN_COLUMNS.values())
         self._sparse = False
         self._dying: list[Any] = []
-        self._moves: list[tuple[Slots, type[Component], bool, dict[str, Any]]] = []
+        self._moves: list[tuple[Rows, type[Component], bool, dict[str, Any]]] = []
         self._selections: dict[Any, Any] = {}
         self.derived: dict[Any, tuple[Any, Any]] = {}
         """What `World.cached` keeps, each with the component or family that it depends on, or None for any."""
@@ -146,7 +146,7 @@ class Rows:
         self._changed_among(layout, [prefab])
         return start
 
-    def renumber(self, slots: Slots) -> None:
+    def renumber(self, slots: Rows) -> None:
         """Deal the ids of the newest rows out again, in the order of `slots`."""
         ids = self.columns["id"][slots]
         if np.count_nonzero(ids[1:] < ids[:-1]):
@@ -175,7 +175,7 @@ class Rows:
         self._dying.append(slots)
         self.unsettled = True
 
-    def reshape(self, slots: Slots, component: type[Component], present: bool, values: dict[str, Any]) -> None:
+    def reshape(self, slots: Rows, component: type[Component], present: bool, values: dict[str, Any]) -> None:
         """Add or remove a component at the next `settle`. `values` holds its columns' new contents."""
         self._moves.append((self.columns["id"][slots], component, present, values))
         self.stripped |= not present
@@ -189,13 +189,17 @@ class Rows:
     def count(self, family: Family) -> int:
         return sum([self.population.get(code, 0) for code in family.codes])
 
-    def select(self, family: Family | None, component: type[Component] | None = None) -> slice | Slots:
+    def select(self, family: Family | None, component: type[Component] | None = None) -> slice | Rows:
         """The living members of a family that have a component, in storage order: a slice where one will do."""
         found = self._selections.get((family, component))
         if found is None:
             parts: list[Any] = []
             for table in self.tables:
-                if not table.count or table.layout.buried or (component and component not in table.layout.components):
+                if (
+                    not table.count
+                    or table.layout.destroyed
+                    or (component and component not in table.layout.components)
+                ):
                     continue
                 mask = self.columns["alive"][table.span] if self._dying else None
                 if family and not table.prefabs <= family.codes:
@@ -209,19 +213,19 @@ class Rows:
                     parts.append(slice(table.start + first, table.start + first + count))
                 elif len(rows):
                     parts.append(rows + table.start)
-            found = parts[0] if len(parts) == 1 else np.concatenate([NO_SLOTS, *map(as_slots, parts)])
+            found = parts[0] if len(parts) == 1 else np.concatenate([NO_ROWS, *map(as_rows, parts)])
             self._selections[family, component] = found
         return found
 
-    def members(self, family: Family | None, *, by_id: bool = False) -> Slots:
+    def members(self, family: Family | None, *, by_id: bool = False) -> Rows:
         """The slots of a family's living members. The array is shared: do not change it."""
         found = self._selections.get((family, by_id))
         if found is None:
-            found = self.by_id(self.members(family)) if by_id else as_slots(self.select(family))
+            found = self.by_id(self.members(family)) if by_id else as_rows(self.select(family))
             self._selections[family, by_id] = found
         return found
 
-    def by_id(self, slots: Slots) -> Slots:
+    def by_id(self, slots: Rows) -> Rows:
         ids = self.columns["id"][slots]
         return slots[ids.argsort()] if len(ids) > 1 and np.count_nonzero(ids[1:] < ids[:-1]) else slots
 
@@ -252,7 +256,7 @@ class Rows:
         return mask
 
     def settle(self, awaited: NDArray[np.int64] | None = None) -> None:
-        """Remove destroyed rows and move those whose components changed. Rows with `awaited` ids are kept, buried."""
+        """Remove destroyed rows and move those whose components changed. Rows with `awaited` ids are kept."""
         if self._dying:
             singles = [slots for slots in self._dying if type(slots) is int]
             arrays = [slots for slots in self._dying if type(slots) is not int]
@@ -260,7 +264,7 @@ class Rows:
             self._dying = []
             kept = among(self.columns["id"][dead], awaited) if awaited is not None else None
             if kept is not None and np.count_nonzero(kept):
-                self._copy_out(dead[kept], lambda layout: replace(layout, buried=True))
+                self._copy_out(dead[kept], lambda layout: replace(layout, destroyed=True))
             self.index.forget(self.columns["id"][dead if kept is None else dead[~kept]])
             self._remove(dead)
         for ids, component, present, values in self._moves:
@@ -271,11 +275,11 @@ class Rows:
             self._repack()
         self.unsettled = False
 
-    def release_buried(self, awaited: NDArray[np.int64] | None) -> None:
+    def release_destroyed(self, awaited: NDArray[np.int64] | None) -> None:
         """Drop the buried rows that no rule waits for any longer."""
         for table in self.tables:
-            if table.count and table.layout.buried:
-                slots = as_slots(table.span)
+            if table.count and table.layout.destroyed:
+                slots = as_rows(table.span)
                 if awaited is not None:
                     slots = slots[~among(self.columns["id"][slots], awaited)]
                 self.index.forget(self.columns["id"][slots])
@@ -360,9 +364,9 @@ class Rows:
         for table in joined:
             ids = self.columns["id"][table.span]
             table.in_id_order = bool((ids[1:] > ids[:-1]).all())
-            self.index.move(ids, as_slots(table.span))
+            self.index.move(ids, as_rows(table.span))
 
-    def _remove(self, slots: Slots) -> None:
+    def _remove(self, slots: Rows) -> None:
         """Fill the sorted `slots` with the last rows of their tables."""
         if not len(slots):
             return
@@ -370,7 +374,7 @@ class Rows:
         for table, first, last in zip(self.tables, bounds, [*bounds[1:], len(slots)], strict=True):
             if first == last:
                 continue
-            if not table.layout.buried:
+            if not table.layout.destroyed:
                 self._changed_among(table.layout, table.prefabs)
             gone = slots[first:last]
             table.count -= len(gone)
@@ -389,7 +393,7 @@ class Rows:
                 self.columns[name][end : end + len(gone)] = ""
             table.in_id_order = table.count < 2 or (table.in_id_order and not len(holes))
 
-    def _copy_out(self, slots: Slots, change: Any) -> None:
+    def _copy_out(self, slots: Rows, change: Any) -> None:
         """Copy rows into the tables for their changed layouts, and point their ids there."""
         numbers = self.columns["layout"][slots]
         for old_number in sorted(set(numbers.tolist())):
@@ -401,9 +405,9 @@ class Rows:
             self.columns["layout"][span] = number
             table.prefabs.update(self.columns["prefab"][span].tolist())
             table.in_id_order = False
-            self.index.move(self.columns["id"][span], as_slots(span))
+            self.index.move(self.columns["id"][span], as_rows(span))
 
-    def _apply_move(self, slots: Slots, component: type[Component], present: bool, values: dict[str, Any]) -> None:
+    def _apply_move(self, slots: Rows, component: type[Component], present: bool, values: dict[str, Any]) -> None:
         living = slots >= 0
         ids = self.columns["id"][slots[living]]
         moving = distinct(slots[living])
@@ -415,5 +419,5 @@ class Rows:
                 self.columns[name][self.index.find(ids)] = value[living] if type(value) is np.ndarray else value
 
 
-def as_slots(selection: slice | Slots) -> Slots:
+def as_rows(selection: slice | Rows) -> Rows:
     return np.arange(selection.start, selection.stop) if isinstance(selection, slice) else selection

@@ -11,8 +11,8 @@ import numpy as np
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
-from tomlplay.ecs.tables import Layout, Slots, as_slots
-from tomlplay.schema import kinds
+from tomlplay.ecs.tables import Layout, Rows, as_rows
+from tomlplay.schema import types
 from tomlplay.schema.containers import CopyOnRead, own_value
 from tomlplay.schema.declarations import Component, Entity, Field
 from tomlplay.spatial import nearest, within
@@ -41,9 +41,9 @@ class StaleView(RuntimeError):
 class Names:
     """A column of names, such as images or choices. Compare it with a string to get a mask."""
 
-    def __init__(self, codes: Any, kind: kinds.Symbol) -> None:
+    def __init__(self, codes: Any, value_type: types.Symbol) -> None:
         self.codes = codes
-        self._kind = kind
+        self._kind = value_type
 
     table = symbols.NAMES
     """The name of each code."""
@@ -75,7 +75,7 @@ class Objects:
 
     def __init__(self, columns: Columns, field: Field) -> None:
         self._columns, self._field = columns, field
-        self._slots = as_slots(columns.where)
+        self._slots = as_rows(columns.where)
 
     def _part(self, chosen: Any) -> Columns:
         if self._columns.epoch != self._columns.world.epoch:
@@ -96,17 +96,17 @@ class Objects:
         return map(self.__getitem__, range(len(self)))
 
 
-def _has_shape(value: object, shape: kinds.Kind) -> bool:
+def _has_shape(value: object, shape: types.ValueType) -> bool:
     """Whether the lists in a value are nested no deeper than a kind's, going by the first item of each."""
     if not isinstance(value, list):
-        return not isinstance(value, dict) or isinstance(shape, kinds.MapOf | kinds.TableOf)
-    if isinstance(shape, kinds.ListOf):
+        return not isinstance(value, dict) or isinstance(shape, types.MapOf | types.TableOf)
+    if isinstance(shape, types.ListOf):
         return not value or _has_shape(value[0], shape.item)
-    return shape.paired or shape is kinds.ANY
+    return shape.paired or shape is types.ANY
 
 
-def _cell(kind: kinds.Owned, value: object) -> CopyOnRead:
-    is_list = isinstance(kind.shape, kinds.ListOf)
+def _cell(value_type: types.Owned, value: object) -> CopyOnRead:
+    is_list = isinstance(value_type.shape, types.ListOf)
     if is_list and isinstance(value, tuple | np.ndarray):
         value = value.tolist() if isinstance(value, np.ndarray) else list(value)
     if value is not None and not isinstance(value, list if is_list else dict):
@@ -114,40 +114,42 @@ def _cell(kind: kinds.Owned, value: object) -> CopyOnRead:
     return CopyOnRead(copy.deepcopy(value))
 
 
-def _cells(kind: kinds.Owned, value: Any) -> Any:
+def _cells(value_type: types.Owned, value: Any) -> Any:
     """A copy of one value for all rows, or an array with a copy for each."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if isinstance(value, Objects) or (isinstance(value, list) and not _has_shape(value, kind.shape)):
-        return np.array([_cell(kind, item) for item in value], object)
-    return _cell(kind, value)
+    if isinstance(value, Objects) or (isinstance(value, list) and not _has_shape(value, value_type.shape)):
+        return np.array([_cell(value_type, item) for item in value], object)
+    return _cell(value_type, value)
 
 
-def shown(kind: kinds.Kind, stored: Any) -> Any:
+def shown(value_type: types.ValueType, stored: Any) -> Any:
     """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
-    if isinstance(kind, kinds.Symbol):
-        return Names(stored, kind) if type(stored) is np.ndarray else kind.value_of(stored)
+    if isinstance(value_type, types.Symbol):
+        return Names(stored, value_type) if type(stored) is np.ndarray else value_type.value_of(stored)
     return Point(*stored) if type(stored) is tuple else stored
 
 
-def storable(kind: kinds.Kind, value: Any, world: World) -> Any:
+def storable(value_type: types.ValueType, value: Any, world: World) -> Any:
     """The stored form of a value that a system gives."""
-    if type(kind) is kinds.Owned:
-        return _cells(kind, value)
-    if kind.paired:
-        x, y = (value, value) if kind is kinds.SIZE and not isinstance(value, tuple | list | Pair) else value
-        return storable(kinds.NUMBER, x, world), storable(kinds.NUMBER, y, world)
+    if type(value_type) is types.Owned:
+        return _cells(value_type, value)
+    if value_type.paired:
+        x, y = (value, value) if value_type is types.SIZE and not isinstance(value, tuple | list | Pair) else value
+        return storable(types.NUMBER, x, world), storable(types.NUMBER, y, world)
     if isinstance(value, Names):
         return value.codes
     if isinstance(value, Group):
         return value.ids
     if isinstance(value, list):
-        value = np.array(value, object if kind.plain is kinds.TEXT else kind.dtype)
-    if kind.base is kinds.TEXT and (isinstance(value, str) or getattr(value, "dtype", np.dtype(int)).kind in "OU"):
-        return kind.encode(value, world.game)
+        value = np.array(value, object if value_type.plain is types.TEXT else value_type.dtype)
+    if value_type.base is types.TEXT and (
+        isinstance(value, str) or getattr(value, "dtype", np.dtype(int)).kind in "OU"
+    ):
+        return value_type.encode(value, world.game)
     if type(value) is np.ndarray:
-        return value.astype(kind.dtype, copy=False)
-    return type(kind.zero)(0 if value is None else value)
+        return value.astype(value_type.dtype, copy=False)
+    return type(value_type.zero)(0 if value is None else value)
 
 
 class Columns:
@@ -182,27 +184,27 @@ class Columns:
     def get(self, field: Field) -> Any:
         if len(field.columns) == 2:
             return Pair(self, field)
-        if type(field.kind) is kinds.Owned:
+        if type(field.type) is types.Owned:
             if type(self.where) is not int:
                 return Objects(self, field)
             self.read(field.key)  # which refuses a stale view
             return own_value(self.world.columns[field.key], self.where)
-        return shown(field.kind, self.read(field.key)) if isinstance(field.kind, kinds.Symbol) else self.read(field.key)
+        return shown(field.type, self.read(field.key)) if isinstance(field.type, types.Symbol) else self.read(field.key)
 
     def set(self, field: Field, value: Any) -> None:
         """Assign a value as a system gives it."""
-        if type(field.kind) is not kinds.Owned or type(self.where) is not int:
-            self.store(field, storable(field.kind, value, self.world))
+        if type(field.type) is not types.Owned or type(self.where) is not int:
+            self.store(field, storable(field.type, value, self.world))
         elif value is not self.get(field):  # as it is after `+=`
-            self.store(field, _cell(field.kind, value))
+            self.store(field, _cell(field.type, value))
 
     def store(self, field: Field, stored: Any) -> None:
         """Write a field in its stored form, and clear what depends on it. Systems and tools all write through this."""
-        if isinstance(field.kind, kinds.Choice) or type(field.kind) is kinds.Fixed:
-            self.world.rows.derived.clear()
-        if field.kind.paired:
+        if isinstance(field.type, types.Choice) or type(field.type) is types.Fixed:
+            self.world.storage.derived.clear()
+        if field.type.paired:
             stored = stored[0], np.array(stored[1])  # y may be a view of the x that is written first
-        for column, part in zip(field.columns, stored if field.kind.paired else (stored,), strict=True):
+        for column, part in zip(field.columns, stored if field.type.paired else (stored,), strict=True):
             self.write(column, part, field.resets)
 
 
@@ -248,7 +250,7 @@ class Group:
 
     __slots__ = ("_columns",)
 
-    def __init__(self, world: World, where: slice | Slots) -> None:
+    def __init__(self, world: World, where: slice | Rows) -> None:
         self._columns = Columns(world, where)
 
     @staticmethod
@@ -258,12 +260,15 @@ class Group:
         return Group(view._source.world, np.array([where]) if type(where) is int else where)
 
     @property
-    def slots(self) -> Slots:
+    def rows(self) -> Rows:
         """Row numbers, unique in the scene, for use as indices during this system."""
         columns = self._columns
         if columns.epoch != columns.world.epoch:
             raise StaleView
-        return as_slots(columns.where)
+        return as_rows(columns.where)
+
+    slots = rows
+    """The name of `rows` in version 0.1."""
 
     @property
     def is_table(self) -> bool:
@@ -280,27 +285,27 @@ class Group:
 
     @property
     def prefabs(self) -> Names:
-        return Names(self._columns.read("prefab"), kinds.PREFAB)
+        return Names(self._columns.read("prefab"), types.PREFAB)
 
     def view(self, component: type[C]) -> C:
         """A component of these entities, which must all have it."""
-        rows = self._columns.world.rows
+        rows = self._columns.world.storage
         if component not in rows.components:  # so that an empty group reads as empty columns
             rows.add_columns(Layout(frozenset([component]), frozenset()))
         return component(self._columns)
 
     def has(self, component: type[Component]) -> Any:
         """A mask of those that have the component."""
-        return self._columns.world.rows.layouts_with(component).take(self._columns.read("layout"))
+        return self._columns.world.storage.layouts_with(component).take(self._columns.read("layout"))
 
     def all_have(self, component: type[Component]) -> bool:
         columns = self._columns
         if type(columns.where) is slice and len(self):  # a slice never spans two tables
-            layout = columns.world.rows.layouts[columns.world.columns["layout"].item(columns.where.start)]
+            layout = columns.world.storage.layouts[columns.world.columns["layout"].item(columns.where.start)]
             return component in layout.components
         return bool(np.count_nonzero(self.has(component)) == len(self))
 
-    def is_a(self, prefab: str | kinds.Family) -> Any:
+    def is_a(self, prefab: str | types.Family) -> Any:
         """A mask of those that are the prefab or extend it."""
         return self._columns.world.game.family(prefab).mask[self._columns.read("prefab")]
 
@@ -314,7 +319,7 @@ class Group:
 
     def by_id(self) -> Group:
         """The same entities, oldest first."""
-        return Group(self._columns.world, self._columns.world.rows.by_id(self.slots))
+        return Group(self._columns.world, self._columns.world.storage.by_id(self.rows))
 
     def within(self, point: Any, radius: float) -> Group:
         """Those whose centre is less than `radius` from a point, oldest first."""
@@ -328,7 +333,7 @@ class Group:
         ordered, points = self.by_id(), (np.array(part, np.float64, copy=None, ndmin=1) for part in (x, y))
         return ordered[nearest(*ordered._centres(), next(points), next(points), self._columns.world.run.count_pairs)]
 
-    def pairs(self, radius: float, other: Group | None = None) -> tuple[Slots, Slots]:
+    def pairs(self, radius: float, other: Group | None = None) -> tuple[Rows, Rows]:
         """Indices into this group and the other of the pairs less than `radius` apart. Alone, each pair comes once."""
         count = self._columns.world.run.count_pairs
         if other is None:
@@ -340,7 +345,7 @@ class Group:
         return position.x, position.y
 
     def _var(self, name: str) -> Field:
-        layouts = self._columns.world.rows.layouts
+        layouts = self._columns.world.storage.layouts
         held = [layouts[number].vars for number in np.bincount(self._columns.read("layout")).nonzero()[0]]
         shared = {field.name: field for field in frozenset.intersection(*held)}
         if name not in shared:
@@ -355,12 +360,12 @@ class Group:
         """Those picked by a mask, a slice or an array of indices."""
         where = self._columns.where
         if type(chosen) is slice:
-            return self if chosen == slice(None) else Group(self._columns.world, self.slots[chosen])
+            return self if chosen == slice(None) else Group(self._columns.world, self.rows[chosen])
         # This short cut checks no bounds and takes no negative index, so it is not for a plugin's system.
         if type(where) is slice and type(chosen) is np.ndarray and self._columns.world.lent is None:
             slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
         else:
-            slots = self.slots[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen]
+            slots = self.rows[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen]
         return Group(self._columns.world, slots)
 
     def __iter__(self) -> Iterator[Entity]:

@@ -10,19 +10,19 @@ import numpy as np
 from tomlplay.base import randomness, sets
 from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.components import Position, Velocity
+from tomlplay.ecs.events import EventQueues, batch_bytes, join
 from tomlplay.ecs.loans import Loans
-from tomlplay.ecs.mail import Mail, batch_bytes, join
 from tomlplay.ecs.plan import DESTROYED, ScenePlan, Var, known
 from tomlplay.ecs.processors import EsperWorld
 from tomlplay.ecs.run import Output, Run, SceneRequest
-from tomlplay.ecs.tables import Rows
+from tomlplay.ecs.tables import Storage
 from tomlplay.ecs.views import Columns, Group, Point, StaleView, shown, storable
 from tomlplay.graphics.canvas import Rect, View
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Entity, Settings
 
 if TYPE_CHECKING:
-    from tomlplay.ecs.app import Scope
+    from tomlplay.ecs.app import Lifetime
     from tomlplay.userdata import Store
 
 A = TypeVar("A", bound=Component)
@@ -49,9 +49,9 @@ class World:
         """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
         self.vars: dict[str, Any] = {}
         """The scene's vars and timers, in stored form. Systems use `get` and `set`."""
-        self.rows = Rows(run.memory.claim_rows)
-        self.columns = self.rows.columns
-        self.mail = Mail()
+        self.storage = Storage(run.memory.claim_rows)
+        self.columns = self.storage.columns
+        self.events = EventQueues()
         self.resources: dict[type, Any] = {}
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""
@@ -127,39 +127,39 @@ class World:
     def entities(self, *components: type[Component]) -> Iterator[tuple[Entity, Any]]:
         """Each living entity that has the components, oldest first, with views whose fields are single values."""
         group = self.group(None, *components).by_id()
-        for slot, entity in zip(group.slots.tolist(), group, strict=True):
+        for slot, entity in zip(group.rows.tolist(), group, strict=True):
             if self.columns["alive"].item(slot):
                 columns = Columns(self, slot)
                 yield entity, tuple([component(columns) for component in components])
 
-    def group(self, prefab: str | kinds.Family | type[Component] | None = None, *components: type[Component]) -> Group:
+    def group(self, prefab: str | types.Family | type[Component] | None = None, *components: type[Component]) -> Group:
         """The living entities of a prefab and its descendants that have the components. The prefab is optional."""
         if isinstance(prefab, type):
             return self.group(None, prefab, *components)
         family = None if prefab is None else self.game.family(prefab)
-        group = Group(self, self.rows.select(family, components[0] if components else None))
+        group = Group(self, self.storage.select(family, components[0] if components else None))
         for component in components[1:]:
             if not group.all_have(component):
                 group = group[group.has(component)]
         return group if self.lent is None else self.lent.watch([group], components)[0]
 
-    def cached(self, build: Callable[[World], R], of: type[Component] | kinds.Family | None = None) -> R:
+    def cached(self, build: Callable[[World], R], of: type[Component] | types.Family | None = None) -> R:
         """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
 
         This saves a small game from fetching columns each tick. Keep whole tables' arrays and slots, never views.
         `of` promises that only entities with that component, or of that family, matter, so it is kept for longer.
         """
         try:
-            return self.rows.derived[build][0]  # type: ignore[no-any-return]
+            return self.storage.derived[build][0]  # type: ignore[no-any-return]
         except KeyError:
             lent, self.lent = self.lent, None
             found = build(self)
-            self.rows.derived[build], self.lent = (found, of), lent
+            self.storage.derived[build], self.lent = (found, of), lent
             return found
 
     def oldest_first(self, since: int = 1) -> Group:
         """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
-        slots = self.rows.index.slots_from(since)
+        slots = self.storage.index.rows_from(since)
         return Group(self, slots[self.columns["alive"][slots]])
 
     def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Any]:
@@ -167,24 +167,24 @@ class World:
 
         With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.
         """
-        slots = self.rows.index.find(np.array(ids, np.int64, copy=None, ndmin=1))
+        slots = self.storage.index.find(np.array(ids, np.int64, copy=None, ndmin=1))
         found = slots >= 0
-        if not destroyed and self.rows.has_dead:
+        if not destroyed and self.storage.has_dead:
             found &= self.columns["alive"].take(slots)
         return Group(self, slots if np.count_nonzero(found) == len(found) else slots[found]), found
 
     def component(self, entity: int, component: type[A]) -> A:
         """A view of one entity's component."""
-        slot = self.rows.find(int(entity))
-        if slot < 0 or component not in self.rows.layouts[self.columns["layout"][slot]].components:
+        slot = self.storage.find(int(entity))
+        if slot < 0 or component not in self.storage.layouts[self.columns["layout"][slot]].components:
             raise LookupError(f"entity {entity} {'is gone' if slot < 0 else f'has no {component.__name__}'}")
         return component(Columns(self, slot))
 
     def alive(self, entity: int) -> bool:
-        return bool(self.rows.find(int(entity)) >= 0)
+        return bool(self.storage.find(int(entity)) >= 0)
 
-    def count(self, prefab: str | kinds.Family) -> int:
-        return self.rows.count(self.game.family(prefab))
+    def count(self, prefab: str | types.Family) -> int:
+        return self.storage.count(self.game.family(prefab))
 
     def spawn(self, prefab: str, count: int = 1, **values: Any) -> Group:
         """Make entities. Each keyword names a component, var or timer, and gives one value for all or an array.
@@ -198,24 +198,26 @@ class World:
         if isinstance(entities, int):
             if entities < 0:
                 raise Fault("this is esper's id of a whole table", hint="take entities from world.entities(...)")
-            self.destroy_slots(self.rows.find(int(entities)))
+            self.destroy_rows(self.storage.find(int(entities)))
         else:
-            self.destroy_slots(self._as_group(entities).slots)
+            self.destroy_rows(self._as_group(entities).rows)
 
-    def destroy_slots(self, slots: Any) -> None:
+    def destroy_rows(self, slots: Any) -> None:
         alive = self.columns["alive"]
         if type(slots) is int:
             if slots < 0 or not alive.item(slots):
                 return
         elif not len(slots := sets.distinct(slots[alive[slots]])):
             return
-        self.rows.kill(slots)
-        self.tell_resources_of_destroyed(self.rows.ids_of(slots))
+        self.storage.kill(slots)
+        self.tell_resources_of_destroyed(self.storage.ids_of(slots))
         for box, family in self.scene.notes.get(DESTROYED, {}).items():
             mourned = family.mask[self.columns["prefab"][slots]]
             if count := int(np.count_nonzero(mourned)):
                 self.run.memory.claim(batch_bytes((count, {"id": 0})), "the destroyed entities that rules wait for")
-                self.mail.post(box, (count, {"id": self.rows.ids_of(slots if type(slots) is int else slots[mourned])}))
+                self.events.post(
+                    box, (count, {"id": self.storage.ids_of(slots if type(slots) is int else slots[mourned])})
+                )
 
     def tell_resources_of_destroyed(self, ids: Any) -> None:
         declared = self.game.app.resources
@@ -230,7 +232,7 @@ class World:
         for required in component.requires:
             if (lacking := ~group.has(required)).any():
                 self.add_component(group[lacking], required)
-        self.rows.reshape(group.slots, component, True, self.scene.defaults(self, component, values))
+        self.storage.reshape(group.rows, component, True, self.scene.defaults(self, component, values))
 
     def remove_component(self, entities: int | Group | Any, component: type[Component]) -> None:
         """Take a component from entities when this system returns."""
@@ -239,13 +241,13 @@ class World:
         group = self._as_group(entities)
         if component is Velocity:
             group.view(Position).moved = (0, 0)
-        self.rows.reshape(group.slots, component, False, {})
+        self.storage.reshape(group.rows, component, False, {})
 
     def timer_columns(self) -> list[tuple[str, Group, Any]]:
         """Each table's timers: a key for the timer, the entities, and the column of ticks left."""
         return [
             (key, Group(self, table.span), self.columns[key][table.span])
-            for table in self.rows.tables
+            for table in self.storage.tables
             if table.count
             for key in table.layout.timers
         ]
@@ -253,14 +255,14 @@ class World:
     def get(self, name: str) -> Any:
         """A var of the scene or the game, or a timer in seconds."""
         var, values = self._var(name)
-        return var.kind.decode(values[name], self.game) if var.kind is kinds.TIMER else shown(var.kind, values[name])
+        return var.type.decode(values[name], self.game) if var.type is types.TIMER else shown(var.type, values[name])
 
     def set(self, name: str, value: Any) -> None:
         var, values = self._var(name)
-        stored = storable(var.kind, value, self)
-        if var.kind.dtype is np.float64 and not np.isfinite(stored).all():
+        stored = storable(var.type, value, self)
+        if var.type.dtype is np.float64 and not np.isfinite(stored).all():
             raise Fault(f"'{name}' cannot be set to {value}")
-        values[name] = var.kind.encode(stored, self.game) if var.kind is kinds.TIMER else stored
+        values[name] = var.type.encode(stored, self.game) if var.type is types.TIMER else stored
 
     def resource(self, resource: type[R]) -> R:
         """The instance of a class given to `app.add_resource`."""
@@ -281,7 +283,7 @@ class World:
         """The tables given to `app.add_settings` with `named=True`: the game's, then the scene's."""
         return {**(self._settings(settings, "game") or {}), **(self._settings(settings, "scene") or {})}
 
-    def _settings(self, settings: type[Settings], scope: Scope) -> Any:
+    def _settings(self, settings: type[Settings], scope: Lifetime) -> Any:
         make = (self.scene if scope == "scene" else self.game).settings.get(settings)
         if make is None:
             return None
@@ -306,8 +308,8 @@ class World:
         self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
         for world in self.run.scenes:
             for box in world.scene.listeners.get(event, ()):
-                self.game.limits.check("events", world.mail.counts.get(box, 0) + count, "waiting events")
-                world.mail.post(box, (count, stored))
+                self.game.limits.check("events", world.events.counts.get(box, 0) + count, "waiting events")
+                world.events.post(box, (count, stored))
 
     def random(self, purpose: str, entities: Group | int | None = None) -> Any:
         """Seeded numbers from 0 up to 1: one, an array of a given length, or one for each entity of a Group.
@@ -316,7 +318,7 @@ class World:
         """
         key = randomness.mix(self.key, randomness.key_of(purpose))
         if isinstance(entities, Group):
-            return randomness.fraction(randomness.mix(key, self.columns["birth"][entities.slots]))
+            return randomness.fraction(randomness.mix(key, self.columns["birth"][entities.rows]))
         return randomness.fraction(
             key if entities is None else randomness.mix(key, np.arange(entities, dtype=np.uint64))
         )
@@ -337,13 +339,13 @@ class World:
     def settle(self) -> None:
         """End a system: views go stale, and rows may move."""
         self.epoch += 1
-        if self.rows.unsettled:
-            self.rows.settle(self.awaited_ids())
+        if self.storage.unsettled:
+            self.storage.settle(self.awaited_ids())
 
     def awaited_ids(self) -> Any:
         """The ids of destroyed entities that a rule has yet to see, or None."""
         boxes = self.scene.notes.get(DESTROYED, ())
-        parts = [(count, fields["id"]) for box in boxes for count, fields in self.mail.boxes.get(box, ())]
+        parts = [(count, fields["id"]) for box in boxes for count, fields in self.events.queues.get(box, ())]
         return join(parts, np.int64) if parts else None
 
     def _as_group(self, entities: Any) -> Group:

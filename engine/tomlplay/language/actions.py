@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.world import World
 from tomlplay.language import data, expressions
 from tomlplay.language.coercion import blamed, coerce
@@ -13,23 +13,23 @@ from tomlplay.language.forms import arguments, form, keywords, written_name
 from tomlplay.language.frames import Frame, Part, rank_order, take
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.targets import to_id
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import ENTITY, NOTHING, EntityKind, Kind
+from tomlplay.schema import types
+from tomlplay.schema.types import ENTITY, NOTHING, EntityType, ValueType
 
 
-def storage_kind(kind: Kind) -> Kind:
+def storage_kind(kind: ValueType) -> ValueType:
     """The type that a var or an event's field takes from its first value."""
     if isinstance(kind, data.Rows):
         raise Fault(f"{kind} from `data` cannot be stored", hint="store an index or a key, and look it up")
-    return kind if kind in (kinds.PREFAB, kinds.COLOR) else kind.plain
+    return kind if kind in (types.PREFAB, types.COLOR) else kind.plain
 
 
 @form("destroy(entity)", action=True)
-def _destroy(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _destroy(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Removes the entity. Does nothing if it is none or already gone."""
     entity = expressions.compile_as(scope, arguments(scope, call, ["entity"])["entity"], ENTITY, "what is destroyed")
     scope.unit.accesses.append(Access(ALIVE, "write", entity.subject, entity.family))
-    return Expr(NOTHING, lambda frame: frame.world.destroy_slots(entity.run(frame)))
+    return Expr(NOTHING, lambda frame: frame.world.destroy_rows(entity.run(frame)))
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class _Events:
 
 
 @form("emit(event, field=value, ...)", action=True)
-def _emit(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _emit(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Sends an event to the `event(...)` rules of every open scene."""
     if len(call.args) != 1:
         raise scope.fault(call, "emit(...) takes the event's name, and then only named values, as in amount=5")
@@ -64,8 +64,8 @@ def _emit(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
             kind = declared.setdefault(field, storage_kind(value.kind))
         except Fault as fault:
             raise fault.at(at) from None
-        if isinstance(kind, EntityKind) and isinstance(value.kind, EntityKind):
-            kind = declared[field] = EntityKind(family=scope.game.union(kind.family, value.kind.family))
+        if isinstance(kind, EntityType) and isinstance(value.kind, EntityType):
+            kind = declared[field] = EntityType(family=scope.game.union(kind.family, value.kind.family))
         value = coerce(scope, value, kind, at, f"'{field}', as elsewhere in the event '{name}',")
         scope.flows.write((name, field), value.flow)
         runs[field] = to_id(value)

@@ -12,7 +12,7 @@ from tomlplay.language.coercion import apply, coerce, with_names
 from tomlplay.language.flow import Computed
 from tomlplay.language.forms import FORMS, arguments, name_of
 from tomlplay.language.scope import Expr, Formula, Scope
-from tomlplay.schema.kinds import VECTOR, EntityKind, Kind
+from tomlplay.schema.types import VECTOR, EntityType, ValueType
 
 _OTHER_SPELLINGS = {
     "wait": "a rule on timeout(timer), and start the timer here",
@@ -63,7 +63,7 @@ def _unknown(scope: Scope, call: ast.Call) -> Fault:
     return scope.fault(call, f"there is no function or action called '{shown}'", hint)
 
 
-def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def compile_call(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """`want` is NOTHING where the call stands alone as an action."""
     name = name_of(call)
     if formula := _formula(scope, name):
@@ -90,10 +90,12 @@ def compile_call(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 def parameter(scope: Scope, node: ast.expr) -> Expr:
     """What a formula is given."""
     value = expressions.compile_value(scope, node)
-    return replace(value, reference=narrowing.reference(scope, node)) if isinstance(value.kind, EntityKind) else value
+    return replace(value, reference=narrowing.reference(scope, node)) if isinstance(value.kind, EntityType) else value
 
 
-def _formula_call(scope: Scope, call: ast.Call, formula: Formula, given: dict[str, Expr], want: Kind | None) -> Expr:
+def _formula_call(
+    scope: Scope, call: ast.Call, formula: Formula, given: dict[str, Expr], want: ValueType | None
+) -> Expr:
     for name, node in arguments(scope, call, formula.takes).items():
         given[name] = parameter(scope, node)
 

@@ -11,13 +11,13 @@ from tomlplay.base.faults import Fault, Place
 from tomlplay.language.flow import Computed, Failing, Flow, OneOf, Use
 from tomlplay.language.frames import Frame, Run, refuse, switch
 from tomlplay.language.scope import Expr, Scope, constant, slot_reader
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import EntityKind, Kind, with_article
+from tomlplay.schema import types
+from tomlplay.schema.types import EntityType, ValueType, with_article
 
 
-def apply(kind: Kind, function: Callable[..., Any], arguments: list[Expr], place: Place) -> Expr:
+def apply(kind: ValueType, function: Callable[..., Any], arguments: list[Expr], place: Place) -> Expr:
     """A pure function of the arguments' values, worked out now if they are constant."""
-    followed = kind is not kinds.BOOL and not kind.paired  # no name is made of those
+    followed = kind is not types.BOOL and not kind.paired  # no name is made of those
     origin: Flow | None = Computed(function, tuple(argument.flow for argument in arguments)) if followed else None
     if all(argument.constant for argument in arguments):
         try:
@@ -109,17 +109,17 @@ def choose(scope: Scope, chosen: Run, branches: list[Expr], node: ast.AST) -> Ex
     )
 
 
-def common_kind(scope: Scope, values: list[Expr], place: Place) -> Kind:
+def common_kind(scope: Scope, values: list[Expr], place: Place) -> ValueType:
     kind = values[0].kind
     for other in (value.kind for value in values[1:]):
-        if isinstance(kind, EntityKind) and isinstance(other, EntityKind):
-            kind = EntityKind(family=scope.game.union(kind.family, other.family))
-        elif {kind.plain, other.plain} == {kinds.NUMBER, kinds.BOOL}:
-            kind = kinds.NUMBER
+        if isinstance(kind, EntityType) and isinstance(other, EntityType):
+            kind = EntityType(family=scope.game.union(kind.family, other.family))
+        elif {kind.plain, other.plain} == {types.NUMBER, types.BOOL}:
+            kind = types.NUMBER
         elif kind.plain != other.plain:
             raise Fault(f"these must have one type, but one is {kind.plain} and another is {other.plain}", place)
         elif kind != other:
-            kind = kinds.COLOR if kinds.COLOR in (kind, other) else kind.plain
+            kind = types.COLOR if types.COLOR in (kind, other) else kind.plain
     return kind
 
 
@@ -135,63 +135,63 @@ def _as_number(flag: Any) -> Any:
     return flag.astype(np.float64) if type(flag) is ndarray else float(flag)
 
 
-def coerce(scope: Scope, value: Expr, want: Kind, place: Place, what: str = "this") -> Expr:
+def coerce(scope: Scope, value: Expr, want: ValueType, place: Place, what: str = "this") -> Expr:
     """`value` as the kind `want`. A bool serves as a number, and a number as a size."""
-    if isinstance(want, EntityKind) and isinstance(value.kind, EntityKind):
+    if isinstance(want, EntityType) and isinstance(value.kind, EntityType):
         return _narrow_entity(value, want, place, what)
-    if value.kind == want or want is kinds.ANY:
+    if value.kind == want or want is types.ANY:
         return value
     found, value = value.kind, plain(scope, value, place)
-    if value.kind is kinds.BOOL and want.plain is kinds.NUMBER:
-        value = apply(kinds.NUMBER, _as_number, [value], place)
-    if value.kind is kinds.NUMBER and want is kinds.SIZE:
-        value = apply(kinds.VECTOR, lambda side: (side, side), [value], place)
+    if value.kind is types.BOOL and want.plain is types.NUMBER:
+        value = apply(types.NUMBER, _as_number, [value], place)
+    if value.kind is types.NUMBER and want is types.SIZE:
+        value = apply(types.VECTOR, lambda side: (side, side), [value], place)
     if value.kind != want.plain:
         raise mismatch(want, found, place, what)
     if want.base is None:
         return value
     game = scope.game
-    if isinstance(want, kinds.Symbol):
+    if isinstance(want, types.Symbol):
         scope.mention(want.name, value.value if value.constant else "")
 
     def encode(given: Any) -> Any:
         return want.encode(given, game)
 
-    if want.base is kinds.TEXT:
+    if want.base is types.TEXT:
         scope.flows.uses.append(Use(scope.site(place), value.flow, encode, want))
     if not value.constant:
         return apply(want, encode, [value], place)
     try:
-        options = frozenset([value.value]) if want == kinds.PREFAB else None
+        options = frozenset([value.value]) if want == types.PREFAB else None
         return constant(want, encode(value.value), options, Computed(encode, (value.flow,)))
     except Fault as fault:
         raise fault.at(place) from None
 
 
-def mismatch(want: Kind, found: Kind, place: Place, what: str) -> Fault:
+def mismatch(want: ValueType, found: ValueType, place: Place, what: str) -> Fault:
     hint = ""
-    if found == kinds.PREFAB and isinstance(want, EntityKind):
+    if found == types.PREFAB and isinstance(want, EntityType):
         hint = "bind an entity of that prefab with `each` or in `on`, or take one with first(...) or nearest(...)"
-    elif want is kinds.BOOL:
+    elif want is types.BOOL:
         hints = {
             "number": "write true or false, or compare it, as in x != 0",
             "entity": "write alive(...)",
             "text": "compare it with ==",
         }
-        hint = "write count(...) > 0" if found == kinds.PREFAB else hints.get(found.plain.name, "")
-    elif want is kinds.VECTOR and found is kinds.NUMBER:
+        hint = "write count(...) > 0" if found == types.PREFAB else hints.get(found.plain.name, "")
+    elif want is types.VECTOR and found is types.NUMBER:
         hint = "write both parts, as in [x, y]"
-    elif want is kinds.VECTOR and isinstance(found, EntityKind):
+    elif want is types.VECTOR and isinstance(found, EntityType):
         hint = "take its .position"
-    elif want is kinds.NUMBER and found.paired:
+    elif want is types.NUMBER and found.paired:
         hint = "take its .x, its .y or its length(...)"
-    elif want is kinds.TEXT:
+    elif want is types.TEXT:
         hint = "to fill a value into text, write f'{value}'"
-    shown = found if found == kinds.PREFAB or found is kinds.COLOR else found.plain
-    return Fault(f"{what} must be {kinds.NUMBER if want is kinds.TIMER else want}, but it is {shown}", place, hint)
+    shown = found if found == types.PREFAB or found is types.COLOR else found.plain
+    return Fault(f"{what} must be {types.NUMBER if want is types.TIMER else want}, but it is {shown}", place, hint)
 
 
-def _narrow_entity(value: Expr, want: EntityKind, place: Place, what: str) -> Expr:
+def _narrow_entity(value: Expr, want: EntityType, place: Place, what: str) -> Expr:
     have, family = value.family, want.family
     if family is None or (have is not None and have.codes <= family.codes):
         return value
@@ -200,7 +200,7 @@ def _narrow_entity(value: Expr, want: EntityKind, place: Place, what: str) -> Ex
 
     def checked(frame: Frame) -> Any:
         slots = value.run(frame)
-        if frame.world.rows.tables:
+        if frame.world.storage.tables:
             stranger = ~family.mask[frame.world.columns["prefab"][slots]] & (slots >= 0)
             refuse(stranger, f"{what} must be {with_article(family)}, but this entity is not")
         return slots

@@ -17,12 +17,12 @@ from tomlplay.language.coercion import apply, coerce
 from tomlplay.language.flow import Computed, Flow, Narrowest, Use
 from tomlplay.language.frames import finite, item, items, lane_count, look_up, refuse, rows_of
 from tomlplay.language.scope import Expr, Scope, constant
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import NUMBER, Kind
+from tomlplay.schema import types
+from tomlplay.schema.types import NUMBER, ValueType
 
 
 @dataclass(eq=False, frozen=True)
-class Rows(Kind):
+class Rows(ValueType):
     dtype: Any = np.intp
     zero: Any = 0
 
@@ -35,7 +35,7 @@ class Sequence(Rows):
     """Lists, or tables whose values all have one type, laid end to end."""
 
     name: str = "list"
-    item_kind: Kind = NUMBER
+    item_kind: ValueType = NUMBER
     values: Any = None
     starts: Any = None
     lengths: Any = None
@@ -46,7 +46,7 @@ class Record(Rows):
     """Tables that all have the same keys."""
 
     name: str = "table"
-    fields: dict[str, tuple[Kind, Any]] = field(default_factory=dict)
+    fields: dict[str, tuple[ValueType, Any]] = field(default_factory=dict)
     """The kind and column of each key."""
     as_sequence: Sequence | None = None
     """The same values in the keys' order, if they have one type."""
@@ -57,7 +57,7 @@ def field_of(table: Expr, kind: Record, name: str, place: Place) -> Expr:
         raise Fault(f"this table has no key {name!r:.60}", place, suggest(name, kind.fields))
     field_kind, column = kind.fields[name]
     found = apply(field_kind, lambda rows: look_up(column, rows), [table], place)
-    if isinstance(found.origin, Computed) and any(other is kinds.BOOL for other, _ in kind.fields.values()):
+    if isinstance(found.origin, Computed) and any(other is types.BOOL for other, _ in kind.fields.values()):
         return replace(found, origin=replace(found.origin, conditional=True))  # such as `has_music` beside `music`
     return found
 
@@ -104,13 +104,13 @@ def subscript(scope: Scope, value: Expr, key: Expr, place: Place) -> Expr:
 
         return apply(NUMBER, part, [value, coerce(scope, key, NUMBER, place, "an index")], place)
     if isinstance(value.kind, Record):
-        key = coerce(scope, key, kinds.TEXT, place, "a table's key")
+        key = coerce(scope, key, types.TEXT, place, "a table's key")
         if key.constant:
             return field_of(value, value.kind, key.value, place)
         numbers = {name: float(number) for number, name in enumerate(value.kind.fields)}
 
         def number_of(names: Any) -> Any:
-            return kinds.map_distinct(lambda name: numbers[known(name, numbers, "key")], names, np.float64)
+            return types.map_distinct(lambda name: numbers[known(name, numbers, "key")], names, np.float64)
 
         scope.flows.uses.append(Use(scope.site(place), key.flow, number_of, value.kind))
         key = apply(NUMBER, number_of, [key], place)
@@ -137,21 +137,21 @@ def contains(scope: Scope, whole: Expr, part: Expr, place: Place) -> Expr:
         wanted, test = kind.item_kind, lambda row, value: value in sets[row]
         scope.flows.compare(scope.site(place), part.flow, _any_item(scope, whole, kind))
     elif isinstance(kind, Record):
-        wanted, test = kinds.TEXT, lambda row, key: key in kind.fields
+        wanted, test = types.TEXT, lambda row, key: key in kind.fields
         scope.flows.compare(scope.site(place), part.flow, _any_key(whole, kind.fields))
     elif kind.paired:
         wanted = NUMBER
-    elif kind is kinds.TEXT:
-        wanted = kinds.TEXT
+    elif kind is types.TEXT:
+        wanted = types.TEXT
     else:
-        hint = "to ask for an entity's prefab, write is_a(...)" if kind == kinds.PREFAB else ""
+        hint = "to ask for an entity's prefab, write is_a(...)" if kind == types.PREFAB else ""
         raise Fault(f"'in' needs a list of values, a table or a text after it, but this is {kind}", place, hint)
 
     def run(*values: Any) -> Any:
         count = lane_count(*values)
         return test(*values) if count is None else np.fromiter(starmap(test, rows_of(values, count)), bool, count)
 
-    return apply(kinds.BOOL, run, [whole, coerce(scope, part, wanted, place, "what comes before 'in'")], place)
+    return apply(types.BOOL, run, [whole, coerce(scope, part, wanted, place, "what comes before 'in'")], place)
 
 
 def _any_key(table: Expr, keys: Iterable[str]) -> Flow:
@@ -191,5 +191,5 @@ def weighted(value: Expr, fraction: Expr, place: Place) -> Expr:
     def possible(row: int) -> list[Any]:
         return list(results[np.diff(totals[row], prepend=0).nonzero()[0]].tolist())
 
-    drawn = apply(kinds.TEXT if keyed else NUMBER, draw, [value, fraction], place)
+    drawn = apply(types.TEXT if keyed else NUMBER, draw, [value, fraction], place)
     return replace(drawn, origin=Computed(possible, (value.flow,), many=True))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from tomlplay.schema.kinds import Family
+from tomlplay.schema.types import Family
 
 ANYTHING = "anything"
 ALIVE = "which entities are alive"

@@ -18,8 +18,8 @@ from tomlplay.language.frames import Frame, Run
 from tomlplay.language.scope import Expr, Formula, Scope, constant
 from tomlplay.language.syntax import Code, Parsed, parse_expression, split_template
 from tomlplay.language.targets import Target
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, VECTOR, Kind
+from tomlplay.schema import types
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
 
 _REFUSED: dict[type, tuple[str, str]] = {
     ast.GeneratorExp: ("a group cannot stand alone", GROUP_HINT),
@@ -36,13 +36,13 @@ def begin(scope: Scope, parsed: Parsed) -> Scope:
     return scope.but(parsed=parsed)
 
 
-def compile_code(scope: Scope, code: Code, want: Kind | None = None, what: str = "this") -> Expr:
+def compile_code(scope: Scope, code: Code, want: ValueType | None = None, what: str = "this") -> Expr:
     parsed = parse_expression(code)
     scope = begin(scope, parsed)
     return compile_as(scope, parsed.body, want, what) if want else compile_value(scope, parsed.body)
 
 
-def compile_template(scope: Scope, code: Code, hint: Kind | None = None) -> Expr:
+def compile_template(scope: Scope, code: Code, hint: ValueType | None = None) -> Expr:
     """A string of a game file: one `{...}` has its expression's type, and anything else is text."""
     pieces = split_template(code)
     if len(pieces) == 1 and isinstance(pieces[0], tuple) and pieces[0][1] is None:
@@ -60,13 +60,13 @@ def compile_template(scope: Scope, code: Code, hint: Kind | None = None) -> Expr
     return text.concatenate(scope, parts, place)
 
 
-def compile_as(scope: Scope, node: ast.expr, want: Kind, what: str = "this") -> Expr:
+def compile_as(scope: Scope, node: ast.expr, want: ValueType, what: str = "this") -> Expr:
     return coerce(scope, compile_value(scope, node, want), want, scope.place(node), what)
 
 
-def compile_value(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
+def compile_value(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Expr:
     value = compile_node(scope, node, want)
-    if value.kind is kinds.NOTHING:
+    if value.kind is types.NOTHING:
         raise scope.fault(node, f"{scope.source(node)} is an action, and gives no value")
     return value
 
@@ -74,9 +74,9 @@ def compile_value(scope: Scope, node: ast.expr, want: Kind | None = None) -> Exp
 def compile_action(scope: Scope, node: ast.expr) -> Expr:
     """An action standing alone, or a choice between such."""
     chooses = isinstance(node, ast.IfExp) or (isinstance(node, ast.Call) and name_of(node) == "choice")
-    run = compile_node(scope, node, kinds.NOTHING).run
+    run = compile_node(scope, node, types.NOTHING).run
     if chooses or calls.is_action(scope, node):
-        return Expr(kinds.NOTHING, run)
+        return Expr(types.NOTHING, run)
     hint = "to assign, write = in place of ==" if isinstance(node, ast.Compare) else ""
     raise scope.fault(node, f"{scope.source(node)} is worked out, but nothing is done with it", hint)
 
@@ -97,7 +97,7 @@ def deeper(scope: Scope, node: ast.AST) -> Scope:
     return scope.but(depth=scope.depth + 1)
 
 
-def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr:
+def compile_node(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Expr:
     """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
     if isinstance(node, ast.Name | ast.Attribute):
         found = names.resolve(scope, node, want)
@@ -112,7 +112,7 @@ def compile_node(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr
     return value
 
 
-def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
+def _compile(scope: Scope, node: ast.expr, want: ValueType | None) -> Expr:
     match node:
         case ast.Constant(value):
             return literal(scope, value, scope.place(node))
@@ -154,8 +154,8 @@ def _compile(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
     raise scope.fault(node, *_REFUSED.get(type(node), (f"{scope.source(node)} is not part of the language", "")))
 
 
-def compile_branch(scope: Scope, node: ast.expr, want: Kind | None) -> Expr:
-    if want is kinds.NOTHING:
+def compile_branch(scope: Scope, node: ast.expr, want: ValueType | None) -> Expr:
+    if want is types.NOTHING:
         return compile_action(scope, node)
     return compile_as(scope, node, want) if want and want.base else compile_value(scope, node)
 
@@ -223,7 +223,7 @@ def _chain(runs: list[Run], stop_at: bool) -> Expr:
 
 
 def _comparison(scope: Scope, left: Expr, ops: list[ast.cmpop], rights: list[ast.expr], node: ast.AST) -> Expr:
-    right = compile_value(scope, rights[0], left.kind if left.kind == kinds.PREFAB else None)
+    right = compile_value(scope, rights[0], left.kind if left.kind == types.PREFAB else None)
     place = scope.place(rights[0])
     if isinstance(ops[0], ast.Eq | ast.NotEq):
         scope.flows.compare(scope.site(place), left.flow, right.flow)
@@ -273,7 +273,9 @@ def formula_scope(scope: Scope, formula: Formula, given: dict[str, Expr], node: 
     return inner.but(parsed=formula.parsed, formulas=(*scope.formulas, formula), origin=origin)
 
 
-def expand_formula(scope: Scope, formula: Formula, given: dict[str, Expr], node: ast.AST, want: Kind | None) -> Expr:
+def expand_formula(
+    scope: Scope, formula: Formula, given: dict[str, Expr], node: ast.AST, want: ValueType | None
+) -> Expr:
     inner, start = formula_scope(scope, formula, given, node), scope.unit.nodes
     if isinstance(formula.parsed.body, ast.GeneratorExp):
         raise scope.fault(node, f"the formula '{formula.name}' is a group, which cannot stand alone", GROUP_HINT)
@@ -283,7 +285,7 @@ def expand_formula(scope: Scope, formula: Formula, given: dict[str, Expr], node:
         _check_size(inner, start + least_sizes[key], node)
     try:
         value = compile_value(
-            inner, formula.parsed.body, want if formula.factor == 1 and want is not kinds.NOTHING else None
+            inner, formula.parsed.body, want if formula.factor == 1 and want is not types.NOTHING else None
         )
     except Fault as fault:
         if formula.takes and not scope.formulas:

@@ -16,7 +16,7 @@ from typing import Any
 
 from tomlplay.base.faults import Fault, Place
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.kinds import Family
+from tomlplay.schema.types import Family
 
 MOST_VALUES = 10_000
 """That are followed for one expression."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tomlplay.base.faults import suggest
 from tomlplay.language.scope import Expr, Scope
-from tomlplay.schema.kinds import Family, Kind
+from tomlplay.schema.types import Family, ValueType
 
-Compile = Callable[[Scope, ast.Call, Kind | None], Expr]
+Compile = Callable[[Scope, ast.Call, ValueType | None], Expr]
 
 
 class Form(NamedTuple):

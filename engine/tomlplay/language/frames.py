@@ -9,9 +9,9 @@ import numpy as np
 from numpy import ndarray
 
 from tomlplay.base.faults import Fault, Place
-from tomlplay.ecs.mail import join
+from tomlplay.ecs.events import join
 from tomlplay.ecs.world import World
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 Run = Callable[["Frame"], Any]
 Part = tuple[int, Any, Any]
@@ -172,28 +172,28 @@ def spread(value: Any, count: int, dtype: Any) -> Any:
     return repeated
 
 
-def gather(kind: Kind, values: list[Any]) -> Any:
+def gather(kind: ValueType, values: list[Any]) -> Any:
     """The inverse of `items`."""
     if kind.paired:
         return tuple(np.array([value[axis] for value in values], kind.dtype) for axis in (0, 1))
     return np.fromiter(values, kind.dtype, len(values))
 
 
-def scatter(kind: Kind, size: int, pieces: list[tuple[Any, Any]]) -> Any:
+def scatter(kind: ValueType, size: int, pieces: list[tuple[Any, Any]]) -> Any:
     """One value from (lanes, value) pieces. Later pieces win."""
     if kind.paired:
         return tuple(_scatter(kind, size, [(lanes, value[axis]) for lanes, value in pieces]) for axis in (0, 1))
     return _scatter(kind, size, pieces)
 
 
-def _scatter(kind: Kind, size: int, pieces: list[tuple[Any, Any]]) -> Any:
+def _scatter(kind: ValueType, size: int, pieces: list[tuple[Any, Any]]) -> Any:
     merged = np.zeros(size, kind.dtype)
     for lanes, value in pieces:
         merged[lanes] = value
     return merged
 
 
-def switch(frame: Frame, chosen: Any, branches: list[Run], kind: Kind) -> Any:
+def switch(frame: Frame, chosen: Any, branches: list[Run], kind: ValueType) -> Any:
     """Run, for each lane, only the branch whose number (or bool) is in `chosen`."""
     if type(chosen) is not ndarray:
         return branches[chosen](frame)

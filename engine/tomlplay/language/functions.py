@@ -14,7 +14,7 @@ import numpy as np
 
 from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.app import Function, Uses
-from tomlplay.ecs.mail import join
+from tomlplay.ecs.events import join
 from tomlplay.ecs.views import Group, shown, storable
 from tomlplay.ecs.world import World
 from tomlplay.language import expressions
@@ -37,11 +37,11 @@ from tomlplay.language.frames import (
     take,
 )
 from tomlplay.language.scope import Expr, Scope, constant
-from tomlplay.schema import kinds
-from tomlplay.schema.declarations import Component, Entity, fields_of, kind_of
-from tomlplay.schema.kinds import EntityKind, Family, Kind
+from tomlplay.schema import types
+from tomlplay.schema.declarations import Component, Entity, fields_of, value_type_of
+from tomlplay.schema.types import EntityType, Family, ValueType
 
-_DRAW = Kind("key of chance", np.uint64, 0)
+_DRAW = ValueType("key of chance", np.uint64, 0)
 Draw = Annotated[Any, _DRAW]
 """A parameter that callers do not write. It gets a fresh key for `chance.mix` and `chance.fraction` for each call."""
 
@@ -56,21 +56,21 @@ class Members(NamedTuple):
 
 class Parameter(NamedTuple):
     name: str
-    kind: Kind
+    kind: ValueType
     default: Any
 
 
 class Signature(NamedTuple):
     takes_world: bool
     parameters: list[Parameter]
-    result: Kind | None
+    result: ValueType | None
     """None for Members."""
     draws: list[str]
     """The names of the Draw parameters, which are not among `parameters`."""
 
 
-def _kind(annotation: Any) -> Kind:
-    return kinds.ENTITY if annotation is Group else kind_of(annotation)
+def _kind(annotation: Any) -> ValueType:
+    return types.ENTITY if annotation is Group else value_type_of(annotation)
 
 
 @cache
@@ -87,18 +87,18 @@ def signature_of(function: Callable[..., Any]) -> Signature:
     return Signature(takes_world, [each for each in parameters if each.kind is not _DRAW], result, draws)
 
 
-def compile_argument(scope: Scope, node: ast.expr, kind: Kind, what: str) -> Expr:
+def compile_argument(scope: Scope, node: ast.expr, kind: ValueType, what: str) -> Expr:
     """An action, scene or the like can be written bare. Those are named apart from vars, so they come first."""
     place = scope.place(node)
-    if isinstance(node, ast.Name) and isinstance(kind, kinds.Symbol) and kind != kinds.PREFAB:
+    if isinstance(node, ast.Name) and isinstance(kind, types.Symbol) and kind != types.PREFAB:
         try:
-            return coerce(scope, constant(kinds.TEXT, node.id), kind, place, what)
+            return coerce(scope, constant(types.TEXT, node.id), kind, place, what)
         except Fault:
             if node.id not in scope.names and node.id not in scope.level.names():
                 raise
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and isinstance(kind, kinds.Symbol):
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and isinstance(kind, types.Symbol):
         written_name(scope, node, str(kind))  # gives the fault about a name with a dash
-    if kind is kinds.ANY:
+    if kind is types.ANY:
         return plain(scope, expressions.compile_value(scope, node), place)
     return expressions.compile_as(scope, node, kind, what)
 
@@ -146,7 +146,7 @@ class _Call:
     def evaluate(self, frame: Frame) -> list[Any]:
         values = [argument.run(frame) for argument in self.given.values()]
         for (name, argument), value in zip(self.given.items(), values, strict=True):
-            if isinstance(argument.kind, EntityKind) and not argument.present:
+            if isinstance(argument.kind, EntityType) and not argument.present:
                 message = f"the '{name}' of {self.function.name}(...) is none, or is gone"
                 refuse(value < 0, message, "test it first with alive(...)")
         return values
@@ -157,8 +157,8 @@ class _Call:
         for (name, argument), value in zip(self.given.items(), values, strict=True):
             kind = argument.kind
             value = value if count is None else spread(value, count, kind.dtype)
-            if isinstance(kind, EntityKind):
-                keywords[name] = Entity(world.rows.ids_of(value)) if count is None else Group(world, value)
+            if isinstance(kind, EntityType):
+                keywords[name] = Entity(world.storage.ids_of(value)) if count is None else Group(world, value)
             else:
                 keywords[name] = shown(kind, value)
         world.place = self.place
@@ -166,10 +166,10 @@ class _Call:
 
     def result(self, world: World, returned: Any) -> Any:
         kind = self.signature.result
-        if kind is kinds.NOTHING or kind is None:
+        if kind is types.NOTHING or kind is None:
             return None
-        if isinstance(kind, EntityKind):
-            return returned.slots if isinstance(returned, Group) else world.rows.find(storable(kind, returned, world))
+        if isinstance(kind, EntityType):
+            return returned.rows if isinstance(returned, Group) else world.storage.find(storable(kind, returned, world))
         stored = storable(kind, returned, world)
         return finite(stored) if kind.dtype is np.float64 else stored
 
@@ -185,7 +185,7 @@ class _Call:
             return self.result(world, self.invoke(world, values, None))
         results = [self.result(world, self.invoke(world, list(row), None)) for row in rows_of(values, count)]
         kind = self.signature.result
-        return None if kind is kinds.NOTHING or kind is None else gather(kind, results)
+        return None if kind is types.NOTHING or kind is None else gather(kind, results)
 
 
 def _commit_calls(world: World, parts: list[Part]) -> None:
@@ -219,7 +219,7 @@ def _prepare(scope: Scope, call: ast.Call, function: Function) -> _Call:
     noted = Call(scope.site(call), {name: value.flow for name, value in given.items()})
     scope.flows.calls.setdefault(function.name, []).append(noted)
     given |= {name: Expr(_DRAW, scope.draw()) for name in signature.draws}
-    _record_uses(scope, function, signature, [value for value in given.values() if isinstance(value.kind, EntityKind)])
+    _record_uses(scope, function, signature, [value for value in given.values() if isinstance(value.kind, EntityType)])
     return _Call(function, signature, given, scope.place(call))
 
 
@@ -227,7 +227,7 @@ def _with_constants(call: _Call) -> Run:
     """A quicker way to the number or bool of a call such as `held(left)`, which small games make many times a tick."""
     function, takes_world, place = call.function.run, call.signature.takes_world, call.place
     keywords = {name: shown(value.kind, value.value) for name, value in call.given.items()}
-    is_bool = call.signature.result is kinds.BOOL
+    is_bool = call.signature.result is types.BOOL
 
     def run(frame: Frame) -> Any:
         frame.world.place = place
@@ -245,10 +245,10 @@ def compile_function(scope: Scope, call: ast.Call, function: Function) -> Expr:
     if prepared.signature.result is None:
         raise scope.fault(call, f"{function.name}(...) is a group: use it in count(...), sum(...) or the like")
     simple = not (function.ordered or function.vectorized or function.action) and prepared.signature.result in (
-        kinds.NUMBER,
-        kinds.BOOL,
+        types.NUMBER,
+        types.BOOL,
     )
-    if simple and all(value.constant and value.kind != kinds.ENTITY for value in prepared.given.values()):
+    if simple and all(value.constant and value.kind != types.ENTITY for value in prepared.given.values()):
         return Expr(prepared.signature.result, _with_constants(prepared))
     return Expr(prepared.signature.result, blamed(prepared.run, prepared.place), origin=Unknown(function.name))
 
@@ -266,6 +266,6 @@ def compile_members(scope: Scope, call: ast.Call) -> Callable[[Frame], tuple[Any
         owners, entities = prepared.invoke(frame.world, prepared.evaluate(frame), frame.size or 1)
         frame.world.run.count_combinations(len(owners))
         order = (owners * frame.world.run.next_id + entities.ids).argsort()
-        return owners[order], entities.slots[order]
+        return owners[order], entities.rows[order]
 
     return blamed(find, prepared.place)

@@ -18,9 +18,9 @@ from tomlplay.language.forms import arguments, form, name_of
 from tomlplay.language.frames import Frame, finite, refuse, spread
 from tomlplay.language.scope import Expr, Formula, Scope
 from tomlplay.language.streams import Summary, entities_of, formula_stream, reduced, shared_members, summarize
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import fields_of
-from tomlplay.schema.kinds import BOOL, NUMBER, VECTOR, Kind
+from tomlplay.schema.types import BOOL, NUMBER, VECTOR, ValueType
 from tomlplay.spatial import nearest
 
 _POSITION = fields_of(Position)["value"]
@@ -50,12 +50,12 @@ def _group(scope: Scope, call: ast.Call) -> ast.expr:
 
 
 @form("count(group)")
-def _count(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _count(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """How many entities are in the group."""
     summary = summarize(scope, _group(scope, call))
     family = summary.stream.family
     if summary.stream.plain and family:
-        return Expr(NUMBER, lambda frame: float(frame.world.rows.count(family)))
+        return Expr(NUMBER, lambda frame: float(frame.world.storage.count(family)))
 
     def fold(frame: Frame, values: Any, owners: Any, count: int) -> Any:
         return np.bincount(owners, minlength=count).astype(np.float64)
@@ -70,7 +70,7 @@ def _entities_only(scope: Scope, summary: Summary, call: ast.Call) -> Expr:
 
 
 @form("first(group)")
-def _first(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _first(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """The oldest entity of the group, or none."""
     summary = entities_of(scope, _group(scope, call), call)
     element = summary.stream.element
@@ -83,7 +83,7 @@ def _first(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 
 
 @form("pick(group)")
-def _pick(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _pick(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """An entity of the group at even odds, or none. Also an item of a list in `data`."""
     node, drawn = _group(scope, call), fraction(scope)
     if isinstance(node, ast.Attribute | ast.Subscript) or (isinstance(node, ast.Name) and scope.level.data(node.id)):
@@ -111,7 +111,7 @@ def _pick(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 
 
 @form("nearest(group, point)")
-def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _nearest(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """The entity of the group whose centre is nearest to the point (the oldest, in a tie), or none."""
     given = arguments(scope, call, ["group", "point"])
     summary = entities_of(scope, given["group"], call)
@@ -148,7 +148,7 @@ def _nearest(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
 
 
 @form("sum(value for s in group)")
-def _sum(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _sum(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """The total of numbers or vectors, added oldest first."""
     summary, place = summarize(scope, _group(scope, call)), scope.place(call)
     element = operators.numeric(scope, summary.stream.element, place)
@@ -184,20 +184,20 @@ def _extreme(scope: Scope, call: ast.Call, ufunc: np.ufunc, pairwise: Callable[[
 
 
 @form("min(a, b, ...)")
-def _min(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _min(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """The least of the values, or of `value for s in group`."""
     return _extreme(scope, call, np.minimum, maths.minimum)
 
 
 @form("max(a, b, ...)")
-def _max(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _max(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """The greatest of the values, or of `value for s in group`."""
     return _extreme(scope, call, np.maximum, maths.maximum)
 
 
 def _quantified(scope: Scope, call: ast.Call, sought: bool) -> Expr:
     summary = summarize(scope, _group(scope, call))
-    element = coerce(scope, summary.stream.element, kinds.BOOL, scope.place(call), f"what {name_of(call)}() tests")
+    element = coerce(scope, summary.stream.element, types.BOOL, scope.place(call), f"what {name_of(call)}() tests")
 
     def fold(frame: Frame, values: Any, owners: Any, count: int) -> Any:
         return (np.bincount(owners[values == sought], minlength=count) > 0) == sought
@@ -206,12 +206,12 @@ def _quantified(scope: Scope, call: ast.Call, sought: bool) -> Expr:
 
 
 @form("any(condition for s in group)")
-def _any(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _any(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Whether the condition holds for some member."""
     return _quantified(scope, call, True)
 
 
 @form("all(condition for s in group)")
-def _all(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _all(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Whether the condition holds for every member. True for an empty group."""
     return _quantified(scope, call, False)

@@ -34,7 +34,7 @@ def _frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size
     # Matches that bind no entity are told apart by their number, so that they draw different chance.
     values[KEY_SLOT] = 0 if matches.entities or matches.count == 1 else np.arange(matches.count, dtype=np.uint64)
     for slot, group in zip(bindings.entities, matches.entities, strict=False):
-        values[slot] = group.slots
+        values[slot] = group.rows
     for name, slot in bindings.values.items():
         value = matches.values[name]
         values[slot] = tuple(value) if isinstance(value, tuple) else value
@@ -43,14 +43,14 @@ def _frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size
         return
     each_slots = bindings.entities[-len(bindings.each) :]
     if matches.count == 1 and len(bindings.entities) == 1:  # ids serve as ranks, which saves sorting
-        members = values[each_slots[0]] = world.rows.members(bindings.each[0])
-        if type(span := world.rows.select(bindings.each[0])) is slice:
+        members = values[each_slots[0]] = world.storage.members(bindings.each[0])
+        if type(span := world.storage.select(bindings.each[0])) is slice:
             turn.span = members, span
         for slot in bindings.values.values():
             values[slot] = take(values[slot], np.zeros(len(members), np.intp))
         yield Frame(world, turn, values, len(members), world.columns["id"][turn.where(members)])
         return
-    groups = [world.rows.members(family, by_id=True) for family in bindings.each]
+    groups = [world.storage.members(family, by_id=True) for family in bindings.each]
     total = math.prod(map(len, groups), start=matches.count)
     world.run.count_combinations(total)
     triggered = Frame(world, turn, values, matches.count)

@@ -9,12 +9,12 @@ from numpy import ndarray
 
 from tomlplay.base import exact
 from tomlplay.language.frames import finite, refuse
-from tomlplay.schema.kinds import BOOL, COLOR, NUMBER, VECTOR, Kind
+from tomlplay.schema.types import BOOL, COLOR, NUMBER, VECTOR, ValueType
 
 
 class Pure(NamedTuple):
-    parameters: dict[str, Kind]
-    result: Kind
+    parameters: dict[str, ValueType]
+    result: ValueType
     run: Callable[..., Any]
     description: str
     on_vectors: bool = False

@@ -19,13 +19,13 @@ from tomlplay.language.flow import Stored
 from tomlplay.language.frames import Frame, look_up, refuse
 from tomlplay.language.scope import Expr, Formula, Local, Scope, constant, is_switch
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.schema.kinds import NUMBER, VECTOR, EntityKind, Family, Kind
+from tomlplay.schema.types import NUMBER, VECTOR, EntityType, Family, ValueType
 
 _ENGINE_NAMES = {
-    "true": constant(kinds.BOOL, True),
-    "false": constant(kinds.BOOL, False),
+    "true": constant(types.BOOL, True),
+    "false": constant(types.BOOL, False),
     "width": Expr(NUMBER, lambda frame: frame.world.width),
     "height": Expr(NUMBER, lambda frame: frame.world.height),
     "dt": Expr(NUMBER, lambda frame: frame.world.dt),
@@ -60,7 +60,7 @@ class _ComponentOf:
     certain: bool
 
 
-def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target:
+def resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Expr | Target:
     found = _resolve(scope, node, want)
     if isinstance(found, _ComponentOf):
         fields = ", ".join(visible_fields(found.component))
@@ -70,7 +70,7 @@ def resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Ta
     return found
 
 
-def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | Target | _ComponentOf:
+def _resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Expr | Target | _ComponentOf:
     if isinstance(node, ast.Name):
         return _name(expressions.deeper(scope, node), node, want)
     if isinstance(node, ast.Attribute):
@@ -78,11 +78,11 @@ def _resolve(scope: Scope, node: ast.expr, want: Kind | None = None) -> Expr | T
     return expressions.compile_node(scope, node)
 
 
-def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
+def _name(scope: Scope, node: ast.Name, want: ValueType | None) -> Expr | Target:
     name, level = node.id, scope.level
-    if name in scope.game.prefabs and (want == kinds.PREFAB or name not in scope.names):
+    if name in scope.game.prefabs and (want == types.PREFAB or name not in scope.names):
         scope.mention("prefab", name)
-        return constant(kinds.PREFAB, symbols.code_of(name), frozenset([name]))
+        return constant(types.PREFAB, symbols.code_of(name), frozenset([name]))
     bound = scope.names.get(name)
     if isinstance(bound, Local):
         return LocalTarget(bound, scope.place(node))
@@ -90,7 +90,7 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
         scope.unit.slots_read += bound.inputs
         return bound
     if found := level.var(name):
-        if found[0].kind is kinds.TEXT:
+        if found[0].type is types.TEXT:
             level.usage.text_reads[scope.place(node)] = name
         return VarTarget(*found, scope.place(node))
     if formula := level.formula(name):
@@ -103,9 +103,9 @@ def _name(scope: Scope, node: ast.Name, want: Kind | None) -> Expr | Target:
     if name in scope.unset:
         raise Reported() if scope.unset[name] else scope.fault(node, f"'{name}' may have no value here", _UNSET_HINT)
     hint = spelling_hint(scope, name) or f"if it is text, put it in quotes: '{name:.60}'"
-    if want and want.base is kinds.TEXT:
+    if want and want.base is types.TEXT:
         with suppress(Fault):
-            word = coerce(scope, constant(kinds.TEXT, name), want, scope.place(node))
+            word = coerce(scope, constant(types.TEXT, name), want, scope.place(node))
             if want.name in ("scene", "action"):
                 return word
             hint = f"put it in quotes: '{name}'"
@@ -117,7 +117,7 @@ def spelling_hint(scope: Scope, name: str) -> str:
     if hint := _MISPLACED.get(name) or scope.level.elsewhere(name):
         return hint
     for owner, bound in scope.names.items():
-        if isinstance(bound.kind, EntityKind) and bound.kind.family and name in _field_names(scope, bound.kind.family):
+        if isinstance(bound.kind, EntityType) and bound.kind.family and name in _field_names(scope, bound.kind.family):
             return f"did you mean '{owner}.{name}'?"
     for event, binding in scope.events.items():
         if name in binding.fields:
@@ -156,7 +156,7 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr | Target | _ComponentO
         vector, axis = plain(scope, owner, place).run, "xy".index(name)
         return constant(NUMBER, owner.value[axis]) if owner.constant else Expr(NUMBER, lambda f: vector(f)[axis])
     value = owner.read(scope) if isinstance(owner, Target) else owner
-    if isinstance(value.kind, EntityKind):
+    if isinstance(value.kind, EntityType):
         return _entity_field(scope, value, node)
     if isinstance(value.kind, data.Record):
         return data.field_of(value, value.kind, name, place)
@@ -181,9 +181,9 @@ def _holders(scope: Scope, prefabs: list[str], field: str) -> list[str]:
 def _column(
     scope: Scope, owner: Expr, family: Family | None, field: Field, certain: bool, node: ast.Attribute
 ) -> Target:
-    if isinstance(field.kind, kinds.Fixed):
+    if isinstance(field.type, types.Fixed):
         raise scope.fault(node, f"{scope.source(node)} is a table or list, which expressions cannot reach")
-    return ColumnTarget(owner, family, field, field.columns, field.kind, scope.place(node), scope.source(node), certain)
+    return ColumnTarget(owner, family, field, field.columns, field.type, scope.place(node), scope.source(node), certain)
 
 
 def _meanings(scope: Scope, owner: Expr, name: str) -> dict[Any, list[str]]:
@@ -202,7 +202,7 @@ def _meanings(scope: Scope, owner: Expr, name: str) -> dict[Any, list[str]]:
 def _own_formulas(scope: Scope, node: ast.Attribute) -> tuple[Expr, dict[Any, list[str]], list[str]] | None:
     """If `a.name` is a formula: the entity, what the name means in each prefab, and the prefabs that lack it."""
     owner = expressions.compile_value(scope, _bound_owner(scope, node))
-    meanings = _meanings(scope, owner, node.attr) if isinstance(owner.kind, EntityKind) else {}
+    meanings = _meanings(scope, owner, node.attr) if isinstance(owner.kind, EntityType) else {}
     if not any(isinstance(meaning, Formula) for meaning in meanings):
         return None
     if (lacking := meanings.pop(None, [])) and owner.family:
@@ -235,7 +235,7 @@ def own_group(scope: Scope, node: ast.Attribute) -> tuple[Expr, Formula] | None:
         raise scope.fault(node, message, "test first with is_a(...)")
     itself = _slots(scope, owner, node)
     if lacking or len(meanings) > 1:
-        holder = EntityKind(family=scope.game.family_of(frozenset(having), " or ".join(having[:3])))
+        holder = EntityType(family=scope.game.family_of(frozenset(having), " or ".join(having[:3])))
         itself = coerce(scope, itself, holder, scope.place(node), f"what has '{node.attr}'")
     return replace(itself, reference=narrowing.reference(scope, node.value)), formula
 
@@ -267,7 +267,7 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
         else:
             hint = did_you_mean(closest(name, _field_names(scope, family)))
             hint = hint or f"to give it a var, write vars.{name:.60} = ... in the prefab"
-        raise Fault(f"{kinds.with_article(family or 'entity')} has no '{name}'", place, hint)
+        raise Fault(f"{types.with_article(family or 'entity')} has no '{name}'", place, hint)
     if lacking and family:
         narrowing.refuse_lacking(scope, node, owner, lacking)
     owner = narrowing.narrowed(scope, node.value, owner)
@@ -282,10 +282,10 @@ def _entity_field(scope: Scope, owner: Expr, node: ast.Attribute) -> Expr | Targ
     if field is None:
         return _ComponentOf(owner, family, meaning, not lacking)
     target = _column(scope, owner, family, field, not lacking, node)
-    if field.kind is kinds.TEXT:
+    if field.type is types.TEXT:
         scope.level.usage.text_reads[place] = name
     if field is meaning:  # a var, which can hold whatever entities any of these prefabs' can
-        held = [Expr(game.prefabs[prefab].var_kinds[name], owner.run) for prefab in having]
+        held = [Expr(game.prefabs[prefab].var_types[name], owner.run) for prefab in having]
         target.kind = common_kind(scope, held, place)
     return target
 
@@ -307,7 +307,7 @@ def _id_of(scope: Scope, owner: Expr, family: Family | None, node: ast.AST) -> E
     if owner.subject is None or owner is scope.names.get("self"):
         scope.unit.accesses.append(Access(BORN, "read", None, family, "the ids of new entities"))
     slots = _slots(scope, owner, node).run
-    return Expr(NUMBER, lambda frame: frame.world.rows.ids_of(slots(frame)) * 1.0)
+    return Expr(NUMBER, lambda frame: frame.world.storage.ids_of(slots(frame)) * 1.0)
 
 
 def _by_prefab(
@@ -320,7 +320,7 @@ def _by_prefab(
         branch_of[[symbols.code_of(prefab) for prefab in prefabs]] = len(branches)
         family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))
         itself = narrowing.reference(scope, node.value)
-        narrowed = replace(owner, kind=EntityKind(family=family), present=True, reference=itself)
+        narrowed = replace(owner, kind=EntityType(family=family), present=True, reference=itself)
         if isinstance(meaning, Formula):
             branches.append(expand(meaning, narrowed))
         elif isinstance(meaning, Field):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from tomlplay.base.faults import Fault, Reported
 from tomlplay.language.forms import arguments, family_named
 from tomlplay.language.scope import Expr, Facts, Local, Scope
-from tomlplay.schema.kinds import EntityKind
+from tomlplay.schema.types import EntityType
 
 
 def reference(scope: Scope, node: ast.expr) -> Hashable:
@@ -33,7 +33,7 @@ def possible_prefabs(scope: Scope, node: ast.expr, entity: Expr) -> frozenset[st
 
 def narrowed(scope: Scope, node: ast.expr, value: Expr) -> Expr:
     """A value that takes along what is known of it here, to where that would not be known."""
-    known = scope.facts and isinstance(value.kind, EntityKind)
+    known = scope.facts and isinstance(value.kind, EntityType)
     return replace(value, among=possible_prefabs(scope, node, value)) if known else value
 
 
@@ -81,7 +81,7 @@ def refuse_lacking(scope: Scope, node: ast.Attribute, owner: Expr, lacking: list
     """
     possible, prefabs = possible_prefabs(scope, node.value, owner), scope.game.prefabs
     # A parent that serves only as a tag need not have what all its children have.
-    childless = [prefab for prefab in lacking if prefab in possible and not prefabs[prefab].heirs]
+    childless = [prefab for prefab in lacking if prefab in possible and not prefabs[prefab].descendants]
     if not childless:
         return
     message = f"not every {owner.family} has '{node.attr}': {childless[0]} does not"

@@ -13,8 +13,8 @@ from tomlplay.language.coercion import apply, coerce, plain
 from tomlplay.language.frames import finite, refuse
 from tomlplay.language.scope import Expr, Scope
 from tomlplay.language.text import concatenate
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, VECTOR, EntityKind
+from tomlplay.schema import types
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType
 
 Operation = Callable[[Any, Any], Any]
 
@@ -80,7 +80,7 @@ def numeric(scope: Scope, value: Expr, place: Place) -> Expr:
 def _operands(scope: Scope, left: Expr, right: Expr, place: Place) -> list[Expr]:
     """Beside a size, one number stands for both sides."""
     sides = [numeric(scope, side, place) for side in (left, right)]
-    if kinds.SIZE not in (left.kind, right.kind):
+    if types.SIZE not in (left.kind, right.kind):
         return sides
     return [apply(VECTOR, lambda n: (n, n), [side], place) if side.kind is NUMBER else side for side in sides]
 
@@ -100,7 +100,7 @@ def arithmetic(scope: Scope, op: ast.operator, left: Expr, right: Expr, node: as
     if type(op) not in ARITHMETIC:
         raise scope.fault(node, "this operator is not part of the language", _MEANT.get(type(op), ""))
     (sign, operation), place = ARITHMETIC[type(op)], scope.place(node)
-    if kinds.PREFAB in (left.kind, right.kind):
+    if types.PREFAB in (left.kind, right.kind):
         raise scope.fault(node, f"{sign} cannot be used on a prefab", "to count its entities, write count(...)")
     left, right = _operands(scope, left, right, place)
     both = left.kind, right.kind
@@ -133,10 +133,10 @@ def compare(scope: Scope, op: ast.cmpop, left: Expr, right: Expr, node: ast.AST,
     if not (equality and left.kind == right.kind):
         left, right = _operands(scope, left, right, place)
     kind = left.kind
-    comparable = kind.plain in (NUMBER, TEXT, BOOL, VECTOR) or isinstance(kind, EntityKind)
+    comparable = kind.plain in (NUMBER, TEXT, BOOL, VECTOR) or isinstance(kind, EntityType)
     if kind != right.kind or not comparable or not (equality or kind in (NUMBER, TEXT)):
         hint = "compare length(...) or the .x and .y parts" if kind is VECTOR else ""
-        hint = "to ask for its prefab, write is_a(...)" if isinstance(kind, EntityKind) else hint
+        hint = "to ask for its prefab, write is_a(...)" if isinstance(kind, EntityType) else hint
         raise scope.fault(node, f"{kind.plain} cannot be compared with {right.kind.plain} in this way", hint)
     if kind.paired:
         join = operator.and_ if isinstance(op, ast.Eq) else operator.or_

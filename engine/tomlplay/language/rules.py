@@ -22,7 +22,7 @@ from tomlplay.language.statements import run_lanes
 from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.text import value_text
 from tomlplay.language.triggers import ONCE, Bindings, Find
-from tomlplay.schema.kinds import BOOL, NUMBER, TEXT
+from tomlplay.schema.types import BOOL, NUMBER, TEXT
 
 ARRAYS_FROM = 12
 """Fewer matches than this are quicker one at a time."""
@@ -109,8 +109,8 @@ class Rule:
                         return 0
                 self.body(frame)
                 return 1
-            if matches is ONCE and self._lone and len(members := world.rows.members(self._lone)) < ARRAYS_FROM:
-                ordered = world.rows.members(self._lone, by_id=True) if len(members) > 1 else members
+            if matches is ONCE and self._lone and len(members := world.storage.members(self._lone)) < ARRAYS_FROM:
+                ordered = world.storage.members(self._lone, by_id=True) if len(members) > 1 else members
                 return self._one_by_one(world, turn, [(0, (0, slot)) for slot in ordered.tolist()], 0, trace)
             each_once = matches.count == 1 and self._lone is not None
             ran = 0

@@ -16,7 +16,7 @@ from tomlplay.language.flow import UNKNOWN, Flow, Flows, Literal, Site
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
 from tomlplay.schema.declarations import Component, Field, bare_field
-from tomlplay.schema.kinds import BOOL, EntityKind, Family, Kind
+from tomlplay.schema.types import BOOL, EntityType, Family, ValueType
 
 if TYPE_CHECKING:
     from tomlplay.language.spawning import Template
@@ -35,7 +35,7 @@ NO_FACTS: tuple[Facts, Facts] = ({}, {})
 class Expr:
     """A compiled expression."""
 
-    kind: Kind
+    kind: ValueType
     run: Run
     slot: int | None = None
     """The frame's slot, if it does nothing but read one."""
@@ -67,7 +67,7 @@ class Expr:
     @property
     def family(self) -> Family | None:
         """The prefabs that an entity can be; None for any."""
-        assert isinstance(self.kind, EntityKind)
+        assert isinstance(self.kind, EntityType)
         return self.kind.family
 
     @property
@@ -83,18 +83,18 @@ class Expr:
 def is_switch(component: type[Component] | None) -> bool:
     """Whether the component is written as one bool."""
     bare = bare_field(component) if component else None
-    return bare is not None and bare.kind is BOOL
+    return bare is not None and bare.type is BOOL
 
 
 def kept_name(name: str, place: Place) -> Fault:
     return Fault(f"'{name}' is a name that the engine keeps for itself", place, "choose another name")
 
 
-def constant(kind: Kind, value: Any, options: frozenset[str] | None = None, origin: Flow | None = None) -> Expr:
+def constant(kind: ValueType, value: Any, options: frozenset[str] | None = None, origin: Flow | None = None) -> Expr:
     return Expr(kind, Constant(value), options=options, origin=origin)
 
 
-def slot_reader(kind: Kind, slot: int, *, bound: bool = False, present: bool = False) -> Expr:
+def slot_reader(kind: ValueType, slot: int, *, bound: bool = False, present: bool = False) -> Expr:
     return Expr(kind, lambda frame: frame.values[slot], slot, slot if bound else None, present or bound, inputs=(slot,))
 
 
@@ -114,7 +114,7 @@ class Formula:
 class Local:
     name: str
     slot: int
-    kind: Kind
+    kind: ValueType
     place: Place
     read: bool = False
 

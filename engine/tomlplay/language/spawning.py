@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from tomlplay.base import randomness, sets, symbols
 from tomlplay.base.faults import Fault, Place, suggest
-from tomlplay.ecs.mail import join
+from tomlplay.ecs.events import join
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.tables import Layout
 from tomlplay.ecs.world import World
@@ -24,15 +24,15 @@ from tomlplay.language.forms import family_named, form, keywords, name_of, writt
 from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order, refuse, switch, take
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
 from tomlplay.language.targets import to_id
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
-from tomlplay.schema.kinds import NUMBER, EntityKind, Kind, with_article
+from tomlplay.schema.types import NUMBER, EntityType, ValueType, with_article
 
 INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
 """In the frame of a prefab's values, whose key slot holds the birth key."""
 ARRAYS_FROM = 4
 """Fewer entities than this are quicker made one by one."""
-GIVEN = Field("given", "given", kinds.Fixed("fields"))
+GIVEN = Field("given", "given", types.Fixed("fields"))
 """Names the fields of an entity that its spawn set in place of its prefab. No hash covers it."""
 
 
@@ -75,9 +75,9 @@ class Template:
             frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count, rank)
             values = {field: run(frame) for field, run in self.early if field not in given} | given
         total, run_state = count or 1, world.run
-        start = world.rows.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
+        start = world.storage.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
         run_state.next_id += total
-        world.rows.stripped |= self.stripped
+        world.storage.stripped |= self.stripped
         columns, where = world.columns, start if count is None else slice(start, start + count)
         columns["birth"][where] = births
         columns[GIVEN.key][where] = self._given_code(tuple(given))
@@ -119,13 +119,13 @@ def _initialize(columns: dict[str, Any], field: Field, where: Any, value: Any) -
 
 def check_room(world: World, count: float) -> None:
     for scene in world.run.scenes:
-        count += scene.rows.living
+        count += scene.storage.living
     if count > world.game.limits.entities:
         world.game.limits.check("entities", count, "entities")
 
 
 def _renumber(world: World, parts: list[Part]) -> None:
-    world.rows.renumber(join([(count, slots) for count, _, slots in parts], np.intp)[rank_order(parts)])
+    world.storage.renumber(join([(count, slots) for count, _, slots in parts], np.intp)[rank_order(parts)])
 
 
 def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
@@ -225,7 +225,7 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
             for key, value in zip(keyword.value.keys, keyword.value.values, strict=True):
                 assert key is not None
                 name = written_name(scope, key, "a field")
-                if name not in fields or isinstance(fields[name].kind, kinds.Fixed):
+                if name not in fields or isinstance(fields[name].type, types.Fixed):
                     raise scope.fault(key, f"{keyword.arg} has no field '{name}' to set", suggest(name, fields))
                 nodes[fields[name]] = value
     return nodes, components
@@ -235,7 +235,7 @@ def _maker_of(scope: Scope, call: ast.Call, prefab: str) -> Run:
     nodes, components = _given_nodes(scope, prefab, call)
     plan, given = scope.game.prefabs[prefab], {}
     for each, node in nodes.items():
-        kind = plan.var_kinds[each.name] if plan.vars.get(each.name) is each else each.kind
+        kind = plan.var_types[each.name] if plan.vars.get(each.name) is each else each.type
         label = each.key.rpartition(":")[2].removesuffix(".value").lower()
         given[each] = expressions.compile_as(scope, node, kind, f"the {label} of {with_article(prefab)}")
     return _maker(scope, scope.level.template(prefab, frozenset(components)), given)
@@ -261,7 +261,7 @@ def _makers(scope: Scope, call: ast.Call, prefab: Expr) -> dict[str, Run]:
 
 
 @form("spawn(prefab, count=1, field=value, ...)", action=True)
-def _spawn(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
+def _spawn(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Makes entities, and gives the last. Keywords set components, vars and timers.
 
     They, and the prefab, are worked out afresh for each entity, and can read `index`.
@@ -272,14 +272,14 @@ def _spawn(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
     node = call.args[0]
     if isinstance(node, ast.Name) and not scope.knows(node.id):
         family_named(scope, node)
-    if want is not kinds.NOTHING:  # ids are dealt out at the end of a turn that runs as arrays
+    if want is not types.NOTHING:  # ids are dealt out at the end of a turn that runs as arrays
         scope.unit.accesses.append(Access(ANYTHING, "write", label="using the entity that spawn(...) gives"))
     counts = [keyword.value for keyword in call.keywords if keyword.arg == "count"]
     count = expressions.compile_as(scope, counts[0], NUMBER, "the count").run if counts else None
     makers: dict[str, Run] = {}
 
     def compile_maker(inner: Scope) -> Run:
-        prefab = expressions.compile_as(inner, node, kinds.PREFAB, "what is spawned")
+        prefab = expressions.compile_as(inner, node, types.PREFAB, "what is spawned")
         makers.update(_makers(inner, call, prefab))
         branches, branch_of = list(makers.values()), np.full(len(symbols.NAMES), -1)
         branch_of[[symbols.code_of(name) for name in makers]] = np.arange(len(makers))
@@ -287,10 +287,10 @@ def _spawn(scope: Scope, call: ast.Call, want: Kind | None) -> Expr:
         def make(frame: Frame) -> Any:
             chosen = look_up(branch_of, prefab.run(frame))
             refuse(chosen < 0, "this prefab cannot be spawned here with these values")
-            return switch(frame, chosen, branches, kinds.ENTITY)
+            return switch(frame, chosen, branches, types.ENTITY)
 
         return branches[0] if prefab.constant else blamed(make, inner.place(call))
 
     run = blamed(_repeated(scope, count, compile_maker), scope.place(call))
     family = scope.game.family_of(frozenset(makers), " or ".join(list(makers)[:3]) or "prefab")
-    return Expr(EntityKind(family=family), run)
+    return Expr(EntityType(family=family), run)

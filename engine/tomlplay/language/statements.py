@@ -19,8 +19,8 @@ from tomlplay.language.scope import NO_FACTS, Expr, Local, Scope
 from tomlplay.language.slips import TOO_DEEP, names_in
 from tomlplay.language.syntax import Code, parse_statements
 from tomlplay.language.targets import Axis, LocalTarget, Target
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import BOOL, NUMBER, EntityKind
+from tomlplay.schema import types
+from tomlplay.schema.types import BOOL, NUMBER, EntityType
 
 _ALWAYS: Run = Constant(True)
 _REFUSED: dict[type, str] = {
@@ -115,7 +115,7 @@ class _Body:
     def new_local(self, target: ast.Name, value: ast.expr) -> Run:
         scope, name = self.scope, target.id
         given = narrowing.narrowed(scope, value, expressions.compile_value(scope, value))
-        kind = given.kind if given.kind in (kinds.PREFAB, kinds.COLOR) else given.kind.plain
+        kind = given.kind if given.kind in (types.PREFAB, types.COLOR) else given.kind.plain
         local = scope.names[name] = self.locals.setdefault(
             name, Local(name, scope.unit.new_slot(), kind, scope.place(target))
         )
@@ -178,8 +178,8 @@ def _joined(values: list[Expr]) -> Expr:
 
 
 def _store(scope: Scope, target: Target, value: Expr, place: Place, what: str) -> Run:
-    if isinstance(target, LocalTarget) and isinstance(target.kind, EntityKind) and isinstance(value.kind, EntityKind):
-        target.kind = target.local.kind = EntityKind(family=scope.game.union(target.kind.family, value.family))
+    if isinstance(target, LocalTarget) and isinstance(target.kind, EntityType) and isinstance(value.kind, EntityType):
+        target.kind = target.local.kind = EntityType(family=scope.game.union(target.kind.family, value.family))
     return target.assign(scope, coerce(scope, value, target.kind, place, what))
 
 

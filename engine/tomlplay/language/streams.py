@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.mail import join
+from tomlplay.ecs.events import join
 from tomlplay.language import calls, expressions, functions, names, narrowing
 from tomlplay.language.coercion import blamed, named
 from tomlplay.language.effects import ALIVE, BORN, Access
 from tomlplay.language.forms import arguments, family_named, name_of
 from tomlplay.language.frames import Frame, Run, item, narrow, spread
 from tomlplay.language.scope import Expr, Formula, Scope, slot_reader
-from tomlplay.schema.kinds import BOOL, EntityKind, Family, Kind
+from tomlplay.schema.types import BOOL, EntityType, Family, ValueType
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of a group that is gone through for each of many matches
 
@@ -75,7 +75,7 @@ def _stream(scope: Scope, node: ast.expr) -> Stream:
     family = family_named(scope, node)
 
     def everyone(frame: Frame) -> tuple[Any, Any]:
-        slots, count = frame.world.rows.members(family, by_id=True), frame.size or 1
+        slots, count = frame.world.storage.members(family, by_id=True), frame.size or 1
         frame.world.run.count_combinations(len(slots) * count)
         return np.repeat(np.arange(count), len(slots)), slots if count == 1 else np.tile(slots, count)
 
@@ -106,7 +106,7 @@ def _members(scope: Scope, family: Family | None, find: Callable[[Frame], tuple[
         inner.values[slot] = slots
         return inner, owners
 
-    return Stream(open_stream, slot_reader(EntityKind(family=family), slot, present=True), family, family is not None)
+    return Stream(open_stream, slot_reader(EntityType(family=family), slot, present=True), family, family is not None)
 
 
 def _filtered(scope: Scope, node: ast.GeneratorExp) -> Stream:
@@ -114,7 +114,7 @@ def _filtered(scope: Scope, node: ast.GeneratorExp) -> Stream:
     if len(node.generators) > 1 or clause.is_async or not isinstance(clause.target, ast.Name):
         raise scope.fault(node, "write a group as: VALUE for NAME in GROUP if CONDITION")
     source, name = _stream(scope, clause.iter), clause.target.id
-    if source.element.slot is None or not isinstance(source.element.kind, EntityKind):
+    if source.element.slot is None or not isinstance(source.element.kind, EntityType):
         raise scope.fault(clause.iter, "what follows 'in' must be a group of entities")
     scope.check_new_name(name, scope.place(clause.target), hides=name)
     inner = scope.but(names={**scope.names, name: source.element}, identity=(*scope.identity, source.element.slot))
@@ -145,7 +145,7 @@ def summarize(scope: Scope, node: ast.expr) -> Summary:
 def entities_of(scope: Scope, node: ast.expr, call: ast.Call) -> Summary:
     summary = summarize(scope, node)
     element = summary.stream.element
-    if not isinstance(element.kind, EntityKind) or not element.present:
+    if not isinstance(element.kind, EntityType) or not element.present:
         raise scope.fault(node, f"{name_of(call)}(...) needs a group of entities, as in: s for s in GROUP if CONDITION")
     return summary
 
@@ -170,7 +170,7 @@ def reduced(
     scope: Scope,
     summary: Summary,
     element: Expr,
-    kind: Kind,
+    kind: ValueType,
     fold: Reduce,
     call: ast.Call,
     decisive: bool | None = None,
@@ -180,7 +180,7 @@ def reduced(
     def run(frame: Frame) -> Any:
         if frame.size is None:
             return item(fold(frame, *_values(stream, element, frame, decisive), 1), 0)
-        width = frame.world.rows.count(stream.family) if stream.family else 1
+        width = frame.world.storage.count(stream.family) if stream.family else 1
         step = max(1, _LANES_AT_ONCE // max(1, width))
         if step >= frame.size:
             return fold(frame, *_values(stream, element, frame, decisive), frame.size)
@@ -197,7 +197,7 @@ def shared_members(scope: Scope, summary: Summary, call: ast.Call) -> Run:
     stream = summary.stream
 
     def everyone(frame: Frame) -> Any:
-        slots, memo = frame.world.rows.members(stream.family, by_id=True), frame.turn.memo
+        slots, memo = frame.world.storage.members(stream.family, by_id=True), frame.turn.memo
         if memo.setdefault(everyone, slots) is not slots:  # listed anew, since this rule spawns or destroys
             memo[everyone] = slots
             frame.world.run.count_combinations(len(slots))

@@ -10,7 +10,7 @@ import numpy as np
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault, Place
-from tomlplay.ecs.mail import join
+from tomlplay.ecs.events import join
 from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
@@ -18,13 +18,13 @@ from tomlplay.language.effects import ALIVE, Access, var_resource
 from tomlplay.language.flow import UNKNOWN, Flow, Stored
 from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, var_field
-from tomlplay.schema.kinds import EntityKind, Family, Kind
+from tomlplay.schema.types import EntityType, Family, ValueType
 
 
 class Target:
-    kind: Kind
+    kind: ValueType
     place: Place
 
     def read(self, scope: Scope) -> Expr:
@@ -50,17 +50,17 @@ class Target:
         return body(self)
 
 
-def from_id(scope: Scope, kind: Kind, stored: Run, origin: Flow | None = None) -> Expr:
+def from_id(scope: Scope, kind: ValueType, stored: Run, origin: Flow | None = None) -> Expr:
     """An expression for a stored value. A stored entity is an id, which finds nothing once the entity is gone."""
-    if not isinstance(kind, EntityKind):
+    if not isinstance(kind, EntityType):
         return Expr(kind, stored, origin=origin)
     scope.unit.accesses.append(Access(ALIVE, "read", None, kind.family))
-    return Expr(kind, lambda frame: frame.world.rows.find(stored(frame)))
+    return Expr(kind, lambda frame: frame.world.storage.find(stored(frame)))
 
 
 def to_id(value: Expr) -> Run:
     run = value.run
-    return (lambda frame: frame.world.rows.ids_of(run(frame))) if isinstance(value.kind, EntityKind) else run
+    return (lambda frame: frame.world.storage.ids_of(run(frame))) if isinstance(value.kind, EntityType) else run
 
 
 @dataclass(eq=False)
@@ -68,17 +68,17 @@ class Axis(Target):
     whole: Target
     number: int
     place: Place
-    kind: Kind = kinds.NUMBER
+    kind: ValueType = types.NUMBER
 
     def read(self, scope: Scope) -> Expr:
         vector, number = self.whole.read(scope).run, self.number
-        return Expr(kinds.NUMBER, lambda frame: vector(frame)[number])
+        return Expr(types.NUMBER, lambda frame: vector(frame)[number])
 
     def assign(self, scope: Scope, value: Expr) -> Run:
         def swap(new: Any, old: Any) -> Any:
             return (old[0], new) if self.number else (new, old[1])
 
-        vector = apply(kinds.VECTOR, swap, [value, plain(scope, self.whole.peek(scope), self.place)], self.place)
+        vector = apply(types.VECTOR, swap, [value, plain(scope, self.whole.peek(scope), self.place)], self.place)
         return self.whole.assign(scope, coerce(scope, vector, self.whole.kind, self.place))
 
     def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
@@ -114,7 +114,7 @@ class _VarChanges:
 
     name: str
     in_scene: bool
-    kind: Kind
+    kind: ValueType
 
     def __call__(self, world: World, parts: list[Part]) -> None:
         values, order = (world.vars if self.in_scene else world.run.vars), rank_order(parts)
@@ -140,7 +140,7 @@ def _finite_at(value: Any, place: Place) -> Any:
 
 class VarTarget(Target):
     def __init__(self, var: Var, in_scene: bool, place: Place) -> None:
-        self.var, self.in_scene, self.kind, self.place = var, in_scene, var.kind, place
+        self.var, self.in_scene, self.kind, self.place = var, in_scene, var.type, place
 
     def _access(self, scope: Scope, mode: Literal["read", "set", "add"]) -> Access:
         scope.unit.accesses.append(Access(var_resource(self.var.name), mode))
@@ -202,7 +202,7 @@ class ColumnTarget(Target):
     family: Family | None
     field: Field
     columns: tuple[str, ...]
-    kind: Kind
+    kind: ValueType
     place: Place
     label: str
     """As written, such as `a.position`."""
@@ -210,13 +210,13 @@ class ColumnTarget(Target):
     """Whether every prefab of the family has the field."""
 
     def axis(self, number: int) -> Target:
-        if self.kind is not kinds.VECTOR:
+        if self.kind is not types.VECTOR:
             return super().axis(number)
-        return replace(self, columns=(self.columns[number],), kind=kinds.NUMBER)
+        return replace(self, columns=(self.columns[number],), kind=types.NUMBER)
 
     def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
         def compiled(owners: list[Expr]) -> Expr:
-            return Expr(kinds.NOTHING, body(replace(self, owner=owners[0])))
+            return Expr(types.NOTHING, body(replace(self, owner=owners[0])))
 
         return with_names(scope, [self.owner], compiled).run
 
@@ -233,7 +233,7 @@ class ColumnTarget(Target):
         key, label, place = self.field.key, self.label, self.place
 
         def checked(frame: Frame) -> Any:
-            slots, rows = run(frame), frame.world.rows
+            slots, rows = run(frame), frame.world.storage
             try:
                 if not present:
                     hint = "test it first with alive(...)"
@@ -259,19 +259,19 @@ class ColumnTarget(Target):
 
         def one(frame: Frame) -> Any:
             world = frame.world
-            slots = frame.values[slot] if slot and not world.rows.stripped else locate(frame)
+            slots = frame.values[slot] if slot and not world.storage.stripped else locate(frame)
             column = world.columns[first]
             return column.item(slots) if type(slots) is int else frame.turn.read(column, slots)
 
         def two(frame: Frame) -> Any:
             columns = frame.world.columns
-            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
+            slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
             if type(slots) is int:
                 return columns[first].item(slots), columns[last].item(slots)
             return frame.turn.read(columns[first], slots), frame.turn.read(columns[last], slots)
 
         # Systems change components, but leave vars to the rules.
-        is_var = self.field is var_field(self.field.name, self.field.kind) and not self.field.kind.paired
+        is_var = self.field is var_field(self.field.name, self.field.type) and not self.field.type.paired
         is_new = scope.starting == "entity" and self.owner.subject is not None
         origin = Stored(self.field, self._holders(scope), is_new) if is_var else None
         return from_id(scope, self.kind, two if self.kind.paired else one, origin)
@@ -281,11 +281,11 @@ class ColumnTarget(Target):
         scope.flows.write(self.field, value.flow, self._holders(scope), site=scope.site(self.place))
         locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
         slot, first, last = self._bound_slot(), self.columns[0], self.columns[-1]
-        is_choice = isinstance(self.kind, kinds.Choice)
+        is_choice = isinstance(self.kind, types.Choice)
 
         def store(frame: Frame) -> None:
             given, columns = run(frame), frame.world.columns
-            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
+            slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
             slots = slots if type(slots) is int else frame.turn.where(slots)
             if paired:
                 columns[first][slots], columns[last][slots] = given
@@ -294,7 +294,7 @@ class ColumnTarget(Target):
             for name in resets:
                 columns[name][slots] = 0
             if is_choice:  # systems keep what they derive from such columns
-                frame.world.rows.derived.clear()
+                frame.world.storage.derived.clear()
 
         return store
 
@@ -306,7 +306,7 @@ class ColumnTarget(Target):
 
         def increase(frame: Frame) -> None:
             turn, columns = frame.turn, frame.world.columns
-            slots = frame.values[slot] if slot and not frame.world.rows.stripped else locate(frame)
+            slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
             given = run(frame)
             if turn.log is not None and access in unit.strategy.put_off:
                 frame.put_off(commit, (slots, given, place))

@@ -15,39 +15,39 @@ from tomlplay.language.flow import Computed
 from tomlplay.language.frames import Frame, items, lane_count, rows_of
 from tomlplay.language.numbers import FORMAT, number_formatter, number_text
 from tomlplay.language.scope import Expr, Scope, constant
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import TEXT, EntityKind, Kind
+from tomlplay.schema import types
+from tomlplay.schema.types import TEXT, EntityType, ValueType
 
 _TEXTS_PER_CLAIM = 512
 _PIECE_BYTES = 16  # for each lane: a reference in an array, and one in a list
 
 
-def value_text(kind: Kind, value: Any, world: World | None) -> str:
+def value_text(kind: ValueType, value: Any, world: World | None) -> str:
     """How a single value of an expression is shown."""
     if kind.base is not None and world is not None:
         kind, value = kind.base, kind.decode(value, world.game)
-    if isinstance(kind, EntityKind) and world is not None:
+    if isinstance(kind, EntityType) and world is not None:
         columns = world.columns
         return f"{symbols.NAMES[columns['prefab'][value]]} {columns['id'][value]}" if value >= 0 else "none"
-    if kind is kinds.BOOL:
+    if kind is types.BOOL:
         return "true" if value else "false"
-    if kind is kinds.VECTOR:
+    if kind is types.VECTOR:
         return f"[{number_text(value[0])}, {number_text(value[1])}]"
-    return number_text(value) if kind is kinds.NUMBER else str(value)
+    return number_text(value) if kind is types.NUMBER else str(value)
 
 
-def plain_value(kind: Kind, value: Any, world: World) -> Any:
+def plain_value(kind: ValueType, value: Any, world: World) -> Any:
     """A single value of an expression as ordinary Python: an entity is its id, or None."""
-    return (world.rows.ids_of(value) or None) if isinstance(kind, EntityKind) else kind.decode(value, world.game)
+    return (world.storage.ids_of(value) or None) if isinstance(kind, EntityType) else kind.decode(value, world.game)
 
 
-def _formatter(scope: Scope, kind: Kind, spec: str, place: Place) -> Callable[[Any], str]:
+def _formatter(scope: Scope, kind: ValueType, spec: str, place: Place) -> Callable[[Any], str]:
     parts = FORMAT.fullmatch(spec)
     if parts is None:
         raise Fault(f"{spec!r:.40} is not a format", place, "examples: .0f, .2f, 05d, >8, ',' and .0%")
     for digits in (parts["width"], parts["precision"]):
         scope.game.limits.check("format_width", float(digits or 0), "characters in a format", place)
-    if kind in (kinds.NUMBER, kinds.VECTOR):
+    if kind in (types.NUMBER, types.VECTOR):
         one = number_formatter(spec)
         show: Callable[[Any], str] = (lambda pair: f"[{one(pair[0])}, {one(pair[1])}]") if kind.paired else one
     else:
@@ -90,13 +90,13 @@ def _text_of(frame: Frame, make: Callable[[Any], str], value: Any, keys: Callabl
 def as_text(scope: Scope, value: Expr, spec: str, place: Place) -> Expr:
     value = plain(scope, value, place)
     kind, run = value.kind, value.run
-    if isinstance(kind, EntityKind):
+    if isinstance(kind, EntityType):
 
         def name(frame: Frame) -> Any:
             return _text_of(frame, lambda slot: value_text(kind, slot, frame.world), run(frame), items)
 
         return as_text(scope, Expr(TEXT, blamed(name, place)), spec, place)
-    if kind not in (TEXT, kinds.NUMBER, kinds.BOOL, kinds.VECTOR):
+    if kind not in (TEXT, types.NUMBER, types.BOOL, types.VECTOR):
         raise Fault(f"{kind} cannot be shown as text", place)
     if kind is TEXT and not spec:
         return value

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tomlplay.base.faults import Fault, Place, suggest
-from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.plan import DESTROYED, ScenePlan
 from tomlplay.ecs.views import Group, shown
 from tomlplay.ecs.world import World
@@ -21,9 +21,9 @@ from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.scope import EventBinding, Scope, slot_reader
 from tomlplay.language.syntax import Code, parse_expression
 from tomlplay.language.targets import ColumnTarget, VarTarget, from_id
-from tomlplay.schema import kinds
-from tomlplay.schema.declarations import Component, Field, kind_of
-from tomlplay.schema.kinds import EntityKind, Family
+from tomlplay.schema import types
+from tomlplay.schema.declarations import Component, Field, value_type_of
+from tomlplay.schema.types import EntityType, Family
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Bindings:
             self.guarded.append(slot)
             unit.accesses.append(Access(ALIVE, "read", slot, family))
         self.needed.append((family.label, scope.site(place)))
-        bound = slot_reader(EntityKind(family=family), slot, bound=True)
+        bound = slot_reader(EntityType(family=family), slot, bound=True)
         self.scope = self.scope.but(names={**self.scope.names, name: bound}, identity=(*self.scope.identity, slot))
         return family
 
@@ -128,7 +128,7 @@ class TriggerCall:
         if not any(name in self.game.prefabs[prefab].components for prefab in family.names):
             self._scope.level.usage.components.update((prefab, name) for prefab in family.names)
             raise self.fault(
-                f"{kinds.with_article(family)} has no {name}, which this needs",
+                f"{types.with_article(family)} has no {name}, which this needs",
                 f"give the prefab one: {name} = ...",
                 argument,
             )
@@ -137,7 +137,7 @@ class TriggerCall:
     def name(self, argument: int, category: str) -> str:
         """An argument that names an "action", "scene" or "prefab"."""
         node = self._arguments[argument][1]
-        name = written_name(self._scope, node, str(kinds.Symbol(category)))
+        name = written_name(self._scope, node, str(types.Symbol(category)))
         self._scope.mention(category, name)
         try:
             return self.game.resolve(category, name)
@@ -146,7 +146,7 @@ class TriggerCall:
 
     def value(self, argument: int, annotation: Any) -> Callable[[World], Any]:
         """An argument that is an expression of the given type, to be worked out when the trigger wants it."""
-        kind, unit = kind_of(annotation), self._scope.unit
+        kind, unit = value_type_of(annotation), self._scope.unit
         first_access = len(unit.accesses)
         run = expressions.compile_as(self._scope.but(names={}, identity=()), self._arguments[argument][1], kind).run
         del unit.accesses[first_access:]  # it is read before any match runs
@@ -163,7 +163,7 @@ class TriggerCall:
             scope = self._scope.but(facts={self._bindings.entities[-1]: having})  # no other can match
             self._bindings.scope = scope
         found = names.resolve(scope, node)
-        if found.kind is not kinds.TIMER or not isinstance(found, VarTarget | ColumnTarget):
+        if found.kind is not types.TIMER or not isinstance(found, VarTarget | ColumnTarget):
             raise self.fault("a timer is needed here", "declare it under `timers` in the scene or the prefab", argument)
         timer: Any = found.var if isinstance(found, VarTarget) else found.field
         self._scope.level.usage.read.add(timer)
@@ -171,11 +171,11 @@ class TriggerCall:
 
     def provide(self, name: str, annotation: Any) -> None:
         """Let the rule read `name`, unless the game uses that name itself. `Matches.values` must have it."""
-        scope, kind = self._scope, kind_of(annotation)
+        scope, kind = self._scope, value_type_of(annotation)
         slot = self._bindings.values[name] = scope.unit.new_slot()
         if name not in (*scope.names, *scope.level.names(), *self.game.prefabs):
             value = replace(slot_reader(kind, slot), origin=Unknown(name))
-            value = replace(from_id(scope, kind, value.run), inputs=(slot,)) if isinstance(kind, EntityKind) else value
+            value = replace(from_id(scope, kind, value.run), inputs=(slot,)) if isinstance(kind, EntityType) else value
             self._bindings.scope = scope.but(names={**scope.names, name: value})
 
     def event(self, argument: int) -> Find:
@@ -192,7 +192,7 @@ class TriggerCall:
             self.scene.listeners[name].append(box)
 
         def find(world: World) -> Matches | None:
-            batches = world.mail.take(box)
+            batches = world.events.take(box)
             return Matches(sum(count for count, _ in batches), (), join_fields(batches, declared)) if batches else None
 
         return find
@@ -203,11 +203,11 @@ class TriggerCall:
         self.scene.notes.setdefault(DESTROYED, {})[box] = self.entity(argument, may_be_gone=True)
 
         def find(world: World) -> Matches | None:
-            if not (batches := world.mail.take(box)):
+            if not (batches := world.events.take(box)):
                 return None
-            ids = join_fields(batches, {"id": kinds.ENTITY})["id"]
+            ids = join_fields(batches, {"id": types.ENTITY})["id"]
             ids.sort()
-            return Matches(len(ids), [Group(world, world.rows.index.find(ids))])
+            return Matches(len(ids), [Group(world, world.storage.index.find(ids))])
 
         return find
 

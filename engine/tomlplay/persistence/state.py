@@ -12,14 +12,14 @@ import numpy as np
 from tomlplay.base import symbols
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.plan import GamePlan, Var
-from tomlplay.ecs.tables import Slots, Table, as_slots
+from tomlplay.ecs.tables import Rows, Table, as_rows
 from tomlplay.ecs.world import World
 from tomlplay.language.numbers import number_text
 from tomlplay.persistence.snapshots.taking import digest, take
 from tomlplay.runtime.fields import written_fields
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, fields_of
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -79,7 +79,7 @@ def vars_of(game: Game) -> dict[str, Any]:
 
 def entity_fields(world: World, slot: int) -> dict[str, Any]:
     """Everything that an expression can read of one entity, by its name there, such as `collider.size`."""
-    layout, span = world.rows.layouts[world.columns["layout"][slot]], slice(slot, slot + 1)
+    layout, span = world.storage.layouts[world.columns["layout"][slot]], slice(slot, slot + 1)
     fields = {".".join(path): field for path, field in written_fields(world.game, layout.components, ()).items()}
     fields |= {field.name: field for field in sorted(layout.vars, key=lambda field: field.name)}
     return {name: _column(world, field, span)[0] for name, field in fields.items()}
@@ -89,10 +89,10 @@ def prefab_of(world: World, slot: int) -> str:
     return symbols.NAMES[int(world.columns["prefab"][slot])]
 
 
-def shown_value(plan: GamePlan, kind: Kind, stored: Any) -> Any:
+def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Any:
     """One stored value as JSON shows it."""
-    parts = stored if kind.paired else (stored,)
-    return _shown(plan, kind, [np.array([part], kind.dtype) for part in parts])[0]
+    parts = stored if value_type.paired else (stored,)
+    return _shown(plan, value_type, [np.array([part], value_type.dtype) for part in parts])[0]
 
 
 def readable(value: Any) -> str:
@@ -103,17 +103,17 @@ def readable(value: Any) -> str:
 
 
 def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: shown_value(plan, var.kind, values[name]) for name, var in declared.items() if name in values}
+    return {name: shown_value(plan, var.type, values[name]) for name, var in declared.items() if name in values}
 
 
 def _living_tables(world: World) -> list[Table]:
-    return [table for table in world.rows.tables if table.count and not table.layout.buried]
+    return [table for table in world.storage.tables if table.count and not table.layout.destroyed]
 
 
 def _json_bytes(world: World, table: Table) -> int:
     """At least this many: a number counts as one digit."""
     fields = table.layout.vars
-    texts = sum(sum(map(len, world.columns[field.key][table.span])) for field in fields if field.kind is kinds.TEXT)
+    texts = sum(sum(map(len, world.columns[field.key][table.span])) for field in fields if field.type is types.TEXT)
     return texts + table.count * (_LEAST_JSON + sum(len(f'"{field.name}": 0, ') for field in fields))
 
 
@@ -123,7 +123,7 @@ def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
     if not tables:
         return
     order = np.concatenate([world.columns["id"][table.span] for world, table in tables]).argsort()
-    slots = np.concatenate([as_slots(table.span) for _, table in tables])[order]
+    slots = np.concatenate([as_rows(table.span) for _, table in tables])[order]
     owners = np.repeat(np.arange(len(tables)), [table.count for _, table in tables])[order]
     for start in range(0, len(order), _BATCH):
         some, of = slots[start : start + _BATCH], owners[start : start + _BATCH]
@@ -134,7 +134,7 @@ def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
         yield sorted(found, key=itemgetter("id"))
 
 
-def _entities(world: World, table: Table, span: Slots) -> list[dict[str, Any]]:
+def _entities(world: World, table: Table, span: Rows) -> list[dict[str, Any]]:
     layout = table.layout
     ids, prefabs = world.columns["id"][span].tolist(), world.columns["prefab"][span].tolist()
     positions = _column(world, fields_of(Position)["value"], span)
@@ -151,16 +151,16 @@ def _entities(world: World, table: Table, span: Slots) -> list[dict[str, Any]]:
     return entities
 
 
-def _column(world: World, field: Field, span: slice | Slots) -> list[Any]:
-    return _shown(world.game, field.kind, [world.columns[name][span] for name in field.columns])
+def _column(world: World, field: Field, span: slice | Rows) -> list[Any]:
+    return _shown(world.game, field.type, [world.columns[name][span] for name in field.columns])
 
 
-def _shown(plan: GamePlan, kind: Kind, columns: list[Any]) -> list[Any]:
-    if isinstance(kind, kinds.EntityKind):
+def _shown(plan: GamePlan, value_type: ValueType, columns: list[Any]) -> list[Any]:
+    if isinstance(value_type, types.EntityType):
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
-    if isinstance(kind, kinds.Fixed):
-        return [kind.value_of(code) for code in columns[0].tolist()]
-    values = np.stack(columns, axis=1) if kind.paired else kind.decode(columns[0], plan)
+    if isinstance(value_type, types.Fixed):
+        return [value_type.value_of(code) for code in columns[0].tolist()]
+    values = np.stack(columns, axis=1) if value_type.paired else value_type.decode(columns[0], plan)
     if values.dtype == np.float64 and (whole := (values == np.floor(values)) & (abs(values) < _EXACT_INTEGERS)).any():
         numbers, values = values, values.astype(object)
         values[whole] = numbers[whole].astype(np.int64)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.loading.files.tree import KeyPath
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
 
 
@@ -13,7 +13,7 @@ def written_fields(
 ) -> dict[KeyPath, Field]:
     """Each field by its keys, such as `("vars", "hp")`, `("velocity",)` or `("sprite", "color")`."""
     fields: dict[KeyPath, Field] = {
-        (var_table(field.kind), field.name): field for field in sorted(variables, key=lambda field: field.name)
+        (var_table(field.type), field.name): field for field in sorted(variables, key=lambda field: field.name)
     }
     for name, component in plan.app.components.items():
         for field in visible_fields(component).values():
@@ -22,5 +22,5 @@ def written_fields(
     return fields
 
 
-def var_table(kind: kinds.Kind) -> str:
-    return "timers" if kind is kinds.TIMER else "vars"
+def var_table(value_type: types.ValueType) -> str:
+    return "timers" if value_type is types.TIMER else "vars"

@@ -43,7 +43,7 @@ def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
             else:
                 observer.rule(rule, world)
         if DESTROYED in world.scene.notes:
-            world.rows.release_buried(world.awaited_ids())
+            world.storage.release_destroyed(world.awaited_ids())
 
     return System(name, "core", Phase.RULES, run_rules)
 
@@ -177,7 +177,9 @@ class Game:
         return needs is None or system.component is not None or any(needs in offered for offered in offers)
 
     def _runs_now(self, system: System, world: World) -> bool:
-        return system.component in world.rows.components if system.component else self._is_needed(system, world.scene)
+        return (
+            system.component in world.storage.components if system.component else self._is_needed(system, world.scene)
+        )
 
     def _change_scenes(self, changes: int = 0) -> None:
         run, limits = self.run, self.plan.limits

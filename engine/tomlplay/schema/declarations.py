@@ -6,40 +6,40 @@ import ast
 import inspect
 import itertools
 import textwrap
-import types
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import cache, cached_property
+from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
 
 from tomlplay.base.faults import Fault, Place
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.containers import read_only
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
     from tomlplay.ecs.plan import GamePlan
 
 # A field holds one value or a whole column, depending on the view, so to a type checker these are Any.
-Number = Annotated[Any, kinds.NUMBER]
-Flag = Annotated[Any, kinds.BOOL]
-Text = Annotated[Any, kinds.TEXT]
-Vector = Annotated[Any, kinds.VECTOR]
-Size = Annotated[Any, kinds.SIZE]
-Color = Annotated[Any, kinds.COLOR]
-Timer = Annotated[Any, kinds.TIMER]
-Image = Annotated[Any, kinds.Symbol("image")]
-Sound = Annotated[Any, kinds.Symbol("sound")]
-File = Annotated[Any, kinds.Symbol("file")]
-ActionName = Annotated[Any, kinds.Symbol("action")]
-SceneName = Annotated[Any, kinds.Symbol("scene")]
-PrefabName = Annotated[Any, kinds.PREFAB]
-Value = Annotated[Any, kinds.ANY]
-Condition = Annotated[Any, kinds.CONDITION]
-Actions = Annotated[Any, kinds.ACTIONS]
-Each = Annotated[Any, kinds.EACH]
-Variable = Annotated[Any, kinds.VARIABLE]
+Number = Annotated[Any, types.NUMBER]
+Flag = Annotated[Any, types.BOOL]
+Text = Annotated[Any, types.TEXT]
+Vector = Annotated[Any, types.VECTOR]
+Size = Annotated[Any, types.SIZE]
+Color = Annotated[Any, types.COLOR]
+Timer = Annotated[Any, types.TIMER]
+Image = Annotated[Any, types.Symbol("image")]
+Sound = Annotated[Any, types.Symbol("sound")]
+File = Annotated[Any, types.Symbol("file")]
+ActionName = Annotated[Any, types.Symbol("action")]
+SceneName = Annotated[Any, types.Symbol("scene")]
+PrefabName = Annotated[Any, types.PREFAB]
+AnyValue = Annotated[Any, types.ANY]
+Condition = Annotated[Any, types.CONDITION]
+Actions = Annotated[Any, types.ACTIONS]
+Each = Annotated[Any, types.EACH]
+Variable = Annotated[Any, types.VARIABLE]
 
 HIDDEN = "hidden"
 """`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
@@ -75,7 +75,7 @@ class Field:
     name: str
     key: str
     """Unique among fields. It names the field's columns."""
-    kind: Kind
+    type: ValueType
     default: Any = REQUIRED
     hidden: bool = False
     bounds: Between | None = None
@@ -88,23 +88,23 @@ class Field:
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        return (f"{self.key}.x", f"{self.key}.y") if self.kind.paired else (self.key,)
+        return (f"{self.key}.x", f"{self.key}.y") if self.type.paired else (self.key,)
 
 
 @cache
-def var_field(name: str, kind: Kind) -> Field:
+def var_field(name: str, value_type: ValueType) -> Field:
     """The field for a prefab's var or timer. Prefabs whose vars agree in name and type share columns."""
-    return Field(name, f"{kind.name}:{name}", kind)
+    return Field(name, f"{value_type.name}:{name}", value_type)
 
 
-_PLAIN: dict[Any, Kind] = {
-    float: kinds.NUMBER,
-    int: kinds.NUMBER,
-    bool: kinds.BOOL,
-    str: kinds.TEXT,
-    Entity: kinds.ENTITY,
-    type(None): kinds.NOTHING,
-    None: kinds.NOTHING,
+_PLAIN: dict[Any, ValueType] = {
+    float: types.NUMBER,
+    int: types.NUMBER,
+    bool: types.BOOL,
+    str: types.TEXT,
+    Entity: types.ENTITY,
+    type(None): types.NOTHING,
+    None: types.NOTHING,
 }
 
 
@@ -114,25 +114,25 @@ def _unwrap(annotation: Any) -> tuple[Any, list[Any]]:
     if origin is Annotated:
         inner, metadata = _unwrap(arguments[0])
         return inner, [*metadata, *arguments[1:]]
-    if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
+    if origin in (typing.Union, UnionType) and len(arguments) == 2 and type(None) in arguments:
         return _unwrap(next(argument for argument in arguments if argument is not type(None)))
     return annotation, []
 
 
-def kind_of(annotation: Any) -> Kind:
+def value_type_of(annotation: Any) -> ValueType:
     inner, metadata = _unwrap(annotation)
     origin, arguments = typing.get_origin(inner), typing.get_args(inner)
     for item in reversed(metadata):
-        if isinstance(item, Kind):
+        if isinstance(item, ValueType):
             return item
     if origin is Literal:
-        return kinds.Choice("choice", choices=arguments)
+        return types.Choice("choice", choices=arguments)
     if origin is list:
-        return kinds.ListOf(item=kind_of(arguments[0]))
+        return types.ListOf(item=value_type_of(arguments[0]))
     if origin is dict:
-        return kinds.MapOf(item=kind_of(arguments[1]))
+        return types.MapOf(item=value_type_of(arguments[1]))
     if isinstance(inner, type) and issubclass(inner, Declaration):
-        return kinds.TableOf(declaration=inner)
+        return types.TableOf(declaration=inner)
     if inner in _PLAIN:
         return _PLAIN[inner]
     raise TypeError(
@@ -288,21 +288,21 @@ def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
     stored = issubclass(declaration, Component)
     fields = {}
     for name, default in declaration._defaults.items():
-        kind, metadata = kind_of(hints[name]), _unwrap(hints[name])[1]
-        if stored and isinstance(kind, kinds.TableOf | kinds.MapOf | kinds.ListOf):
+        value_type, metadata = value_type_of(hints[name]), _unwrap(hints[name])[1]
+        if stored and isinstance(value_type, types.TableOf | types.MapOf | types.ListOf):
             built_in = declaration.__module__.startswith("tomlplay.")
-            kind = (
-                kinds.Fixed("table", shape=kind)
+            value_type = (
+                types.Fixed("table", shape=value_type)
                 if built_in
-                else kinds.Owned("table", shape=kind, component=declaration)
+                else types.Owned("table", shape=value_type, component=declaration)
             )
-        if stored and kind.zero is None:
-            raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {kind}")
+        if stored and value_type.zero is None:
+            raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {value_type}")
         reset = getattr(declaration, "resets", {}).get(name)
         fields[name] = Field(
             name,
             f"{declaration.__name__}.{name}",
-            kind,
+            value_type,
             default,
             hidden=HIDDEN in metadata,
             bounds=next((item for item in metadata if isinstance(item, Between)), None),

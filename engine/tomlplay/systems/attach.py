@@ -117,9 +117,9 @@ def _bereave(world: World, orphans: Group) -> None:
 
 def _rows_of(wanted: Group, among: Group) -> Any:
     """The row in `among` of each wanted entity, or -1."""
-    slots, order = among.slots, among.slots.argsort(kind="stable")
-    rows = order.take(slots.searchsorted(wanted.slots, sorter=order), mode="clip")
-    return np.where(slots[rows] == wanted.slots, rows, -1)
+    slots, order = among.rows, among.rows.argsort(kind="stable")
+    rows = order.take(slots.searchsorted(wanted.rows, sorter=order), mode="clip")
+    return np.where(slots[rows] == wanted.rows, rows, -1)
 
 
 def _angles(entities: Group) -> Any:

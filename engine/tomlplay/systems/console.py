@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from tomlplay import App, Entity, Value, World, number_text, printable
+from tomlplay import AnyValue, App, Entity, World, number_text, printable
 
 
-def print_line(world: World, value: Value, second: Value = None, third: Value = None, fourth: Value = None) -> None:
+def print_line(
+    world: World, value: AnyValue, second: AnyValue = None, third: AnyValue = None, fourth: AnyValue = None
+) -> None:
     """Print up to four values on one line of the console, with spaces between them."""
     words = (_text(world, each) for each in (value, second, third, fourth) if each is not None)
     world.output("print", printable(" ".join(words)))

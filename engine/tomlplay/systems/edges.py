@@ -49,7 +49,7 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
         paths, lengths = tuple(position.moved), (world.width, world.height)
         axes = list(zip(position.value, (paths, paths[::-1]), speeds, extents(table), lengths, strict=True))
         for mode, chosen in modes.distinct():  # type: ignore[union-attr]
-            mask, slots = None if type(chosen) is slice else chosen, table.slots if mode == "destroy" else None
+            mask, slots = None if type(chosen) is slice else chosen, table.rows if mode == "destroy" else None
             found.setdefault(mode, []).extend(_Axis(*axis, mask, slots) for axis in axes)
     return found
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from tomlplay import (
+    AnyValue,
     App,
     Between,
     Component,
@@ -24,7 +25,6 @@ from tomlplay import (
     Store,
     Symbol,
     Uses,
-    Value,
     World,
     suggest,
 )
@@ -58,7 +58,7 @@ class Worth(Component):
 class Column(Settings):
     """A column of a score table."""
 
-    value: Value
+    value: AnyValue
     """A number, bool or text, worked out as a row is stored."""
 
 
@@ -134,7 +134,7 @@ def _needed_score(world: World) -> float:
     return score
 
 
-def award(world: World, points: Value) -> None:
+def award(world: World, points: AnyValue) -> None:
     """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
     if isinstance(points, Group):
         if not points.all_have(Worth):
@@ -259,8 +259,8 @@ def check_score_var(game: GamePlan, report: Report) -> None:
         hint = suggest(scoring.var, [var.name for var in every_var]) or "add it under [vars]"
         report.add(scoring.fault(f"there is no var '{scoring.var}' to hold the score", "var", hint))
     for var in found:
-        if var.kind.name != "number":
-            report.error(f"'{var.name}' holds the score, so it must be a number, but it is {var.kind}", var.place)
+        if var.type.name != "number":
+            report.error(f"'{var.name}' holds the score, so it must be a number, but it is {var.type}", var.place)
 
 
 def plugin(app: App) -> None:

@@ -28,8 +28,8 @@ def start_from_store(game: GamePlan, report: Report) -> None:
             report.add(
                 stored.fault(f"the game's [vars] has no {name!r:.80} to store", "vars", suggest(name, game.vars))
             )
-        elif var.kind.name not in _STORABLE:
-            report.add(stored.fault(f"'{name}' holds {var.kind}, which cannot be stored", "vars"))
+        elif var.type.name not in _STORABLE:
+            report.add(stored.fault(f"'{name}' holds {var.type}, which cannot be stored", "vars"))
         else:
             var.start = partial(_recall, name, var.start)
 

@@ -78,7 +78,7 @@ def test_the_hash_ignores_the_order_of_rows_and_tables(tmp_path):
 
 def test_the_hash_ignores_the_sign_of_zero_and_sees_the_last_bit(tmp_path):
     game = start(tmp_path)
-    column, slot = game.world.columns["Position.value.x"], game.world.group("moth").slots[3]
+    column, slot = game.world.columns["Position.value.x"], game.world.group("moth").rows[3]
     hashes = []
     for value in (0.0, -0.0, 5e-324):
         column[slot] = game.run.vars["score"] = value

@@ -12,7 +12,7 @@ from tomlplay.persistence.state import hash_of
 from tomlplay.player.inspector.values import entity_values, find_entity, game_values
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.testing import load, play
 
 EVERYTHING = """
@@ -70,10 +70,10 @@ def values_in(game):
 
 def others(value, now):
     """What to type into a field, to try each sort of value that it can have."""
-    if isinstance(value.kind, kinds.Choice):
-        return [choice for choice in value.kind.choices if choice != now]
+    if isinstance(value.value_type, types.Choice):
+        return [choice for choice in value.value_type.choices if choice != now]
     texts = {"colour": ["#12345678"], "text": ["run"], "action": ["stop", ""], "prefab": ["wall", ""], "image": []}
-    return texts.get(value.kind.name, ["0", "3"] if not value.kind.paired else ["0, 0", "3, 3"])
+    return texts.get(value.value_type.name, ["0", "3"] if not value.value_type.paired else ["0, 0", "3, 3"])
 
 
 def set_by_hand(desk, path, typed, entity=0):
@@ -93,7 +93,7 @@ def test_every_field_of_every_built_in_component_plays_on_as_a_restored_game_wou
     applied = 0
     for value in values:
         now = value.read(play(loaded).game)
-        for plain in [not now] if value.kind is kinds.BOOL else map(value.parse, others(value, now)):
+        for plain in [not now] if value.value_type is types.BOOL else map(value.parse, others(value, now)):
             edited = play(loaded).press("d").step(3)
             try:
                 value.write(edited.game, plain)
@@ -123,7 +123,7 @@ def test_a_mod_of_every_field_loads_and_gives_those_values(main):
         desk.tap("f1", "f7")
         edited, overruled = {}, [("animation", "play"), ("hat", "position")]  # by systems, as the scene starts
         for value in (value for value in values_in(desk.game) if value.path[-2:] not in overruled):
-            typed = [""] if value.kind is kinds.BOOL else others(value, value.read(desk.game)) * value.editable
+            typed = [""] if value.value_type is types.BOOL else others(value, value.read(desk.game)) * value.editable
             for text in sorted(typed):
                 try:
                     edited[set_by_hand(desk, value.path, text)] = value.read(desk.game)

@@ -127,7 +127,7 @@ def _check_vars(names: list[str], plan: GamePlan) -> None:
     from tomlplay.devtools.sim.runs import NUMERIC
 
     owners = (plan.vars, *(scene.vars for scene in plan.scenes.values()))
-    known = [name for owned in owners for name, var in owned.items() if var.kind in NUMERIC]
+    known = [name for owned in owners for name, var in owned.items() if var.type in NUMERIC]
     for name in names:
         if name not in known:
             raise Fault(f"there is no var called '{name}' that holds a number", hint=suggest(name, known))

@@ -21,7 +21,7 @@ from tomlplay.language.scope import Expr
 from tomlplay.language.text import value_text
 from tomlplay.persistence.state import prefab_of, readable, shown_value
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.kinds import EntityKind, Family
+from tomlplay.schema.types import EntityType, Family
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -181,7 +181,7 @@ class _RuleStory:
     def run(self, rule: Rule, world: World, tick: int, follow: bool) -> int:
         if follow and (self.tick != tick or self.rule is not rule):
             self.rule, self.tick, self.outcomes, self.examples = rule, tick, Counter(), {}
-            families = dict.fromkeys(cast(EntityKind, bound.kind).family for bound in self._bound().values())
+            families = dict.fromkeys(cast(EntityType, bound.kind).family for bound in self._bound().values())
             self.present = [f"{world.count(family)} {family}" for family in families if family]
             self.lacking = next((family for family in rule.bindings.each if not world.count(family)), None)
         ran = rule.run(world, self._trace if follow else None)
@@ -270,7 +270,7 @@ class _VarStory:
         if self.scene and self.serial != world.serial:
             self.serial, self.seen = world.serial, None
         if value is not None and value != self.seen:
-            before, self.now = self.now, readable(shown_value(world.game, var.kind, value))
+            before, self.now = self.now, readable(shown_value(world.game, var.type, value))
             if self.seen is not None:
                 self.log.add(author, tick, change=f"{before} -> {self.now}")
             self.seen = value
@@ -301,8 +301,8 @@ class _EntityVarStory(_VarStory):
     def look(self, world: World, author: Author, tick: int) -> None:
         if self.prefab not in world.game.prefabs:
             return
-        slots = world.rows.members(world.game.family(self.prefab), by_id=True)
-        slots = slots[world.rows.have(slots, self.var.key)] if len(slots) else slots
+        slots = world.storage.members(world.game.family(self.prefab), by_id=True)
+        slots = slots[world.storage.have(slots, self.var.key)] if len(slots) else slots
         if not len(slots):
             return
         ids, columns = world.columns["id"][slots], [world.columns[name][slots] for name in self.var.columns]
@@ -319,7 +319,7 @@ class _EntityVarStory(_VarStory):
 
     def _value(self, world: World, columns: list[Any], row: int) -> str:
         parts = tuple(column[row] for column in columns)
-        return readable(shown_value(world.game, self.var.kind, parts if self.var.kind.paired else parts[0]))
+        return readable(shown_value(world.game, self.var.type, parts if self.var.type.paired else parts[0]))
 
     def _headline(self, tick: int) -> str:
         return f"the var '{self.name}' of each {self.prefab}, up to tick {tick}"

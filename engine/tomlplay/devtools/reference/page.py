@@ -8,7 +8,7 @@ from typing import Any
 from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, schema_json, summary
 from tomlplay.devtools.show import literal
-from tomlplay.ecs.app import App, Function, Scope
+from tomlplay.ecs.app import App, Function, Lifetime
 from tomlplay.input import keys
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
@@ -16,9 +16,17 @@ from tomlplay.language.functions import signature_of
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 from tomlplay.runtime.plugins.finding import build_app
-from tomlplay.schema import kinds
-from tomlplay.schema.declarations import REQUIRED, Declaration, Field, bare_field, descriptions, kind_of, visible_fields
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema import types
+from tomlplay.schema.declarations import (
+    REQUIRED,
+    Declaration,
+    Field,
+    bare_field,
+    descriptions,
+    value_type_of,
+    visible_fields,
+)
+from tomlplay.schema.types import ValueType
 
 _OPENING = """\
 # Reference
@@ -32,12 +40,12 @@ expression in `{braces}`, and one item may stand for a list of one.
 This page is generated from the engine's docstrings by `python -m tomlplay.devtools.reference`.
 `tomlplay schema GAME --reference` prints it with a game's plugins added."""
 _TYPE_NAMES = {
-    kinds.TIMER: "seconds",
-    kinds.CONDITION: "code: conditions",
-    kinds.ACTIONS: "code: actions",
-    kinds.EACH: "code: prefabs",
-    kinds.VARIABLE: "code: a var",
-    kinds.ANY: "any value",
+    types.TIMER: "seconds",
+    types.CONDITION: "code: conditions",
+    types.ACTIONS: "code: actions",
+    types.EACH: "code: prefabs",
+    types.VARIABLE: "code: a var",
+    types.ANY: "any value",
 }
 
 
@@ -76,7 +84,7 @@ def _call(function: Function) -> tuple[str, str]:
     signature = signature_of(function.run)
     arguments = ", ".join(_argument(each.name, each.default) for each in signature.parameters)
     result = "group" if signature.result is None else signature.result.name
-    return f"{function.name}({arguments})", "" if signature.result is kinds.NOTHING else result
+    return f"{function.name}({arguments})", "" if signature.result is types.NOTHING else result
 
 
 def _trigger_row(name: str, text: str) -> tuple[str, str]:
@@ -120,7 +128,7 @@ class _Page:
         }
         yield _grid(("Device", "Keys"), ((device, " ".join(names)) for device, names in spelled.items()))
 
-    def _sections(self, scope: Scope) -> Iterator[str]:
+    def _sections(self, scope: Lifetime) -> Iterator[str]:
         for (own_scope, name), section in sorted(self._app.sections.items()):
             title = f"{name}.NAME" if section.named else name
             if own_scope == scope and section.declaration in self._titles:
@@ -134,7 +142,7 @@ class _Page:
         yield f"{'#' * depth} `{title}`"
         yield summary(declaration)
         if field := bare_field(declaration):
-            rows = [(f"`{title}`", self._type(field.kind, title, inner), _default(field), texts.get("value", ""))]
+            rows = [(f"`{title}`", self._type(field.type, title, inner), _default(field), texts.get("value", ""))]
         else:
             rows = [
                 (f"`{name}`", self._bounded(field, f"{title}.{name}", inner), _default(field), texts.get(name, ""))
@@ -148,27 +156,27 @@ class _Page:
                 yield from self._declaration(path, table, 4)
 
     def _bounded(self, field: Field, path: str, inner: dict[type[Declaration], str]) -> str:
-        name = self._type(field.kind, path, inner)
+        name = self._type(field.type, path, inner)
         if not field.bounds:
             return name
         low, high = field.bounds.low, field.bounds.high
         return f"{name}, from {low:,g}" + (f" to {high:,g}" if high != float("inf") else "")
 
-    def _type(self, kind: Kind, path: str, inner: dict[type[Declaration], str]) -> str:
+    def _type(self, value_type: ValueType, path: str, inner: dict[type[Declaration], str]) -> str:
         """Tables that are yet to be described are added to `inner`."""
-        match kind:
-            case kinds.Fixed(shape=shape):
+        match value_type:
+            case types.Fixed(shape=shape):
                 return self._type(shape, path, inner)
-            case kinds.TableOf(declaration=declaration):
+            case types.TableOf(declaration=declaration):
                 known = self._titles.get(declaration) or inner.setdefault(declaration, path)
                 return "table" if known == path else f"table like `{known}`"
-            case kinds.MapOf(item=item):
+            case types.MapOf(item=item):
                 return f"named, each: {self._type(item, f'{path}.NAME', inner)}"
-            case kinds.ListOf(item=item):
+            case types.ListOf(item=item):
                 return f"list, each: {self._type(item, path, inner)}"
-            case kinds.Choice(choices=choices):
+            case types.Choice(choices=choices):
                 return ", ".join(f"`{literal(choice)}`" for choice in choices)
-        return _TYPE_NAMES.get(kind, kind.name)
+        return _TYPE_NAMES.get(value_type, value_type.name)
 
     def _triggers(self) -> str:
         triggers = sorted(self._app.triggers.items())
@@ -176,7 +184,7 @@ class _Page:
 
     def _events(self) -> str:
         rows = (
-            (f"`{name}`", ", ".join(f"`{field}` ({kind_of(hint).name})" for field, hint in fields.items()))
+            (f"`{name}`", ", ".join(f"`{field}` ({value_type_of(hint).name})" for field, hint in fields.items()))
             for name, fields in sorted(self._app.events.items())
         )
         return _grid(("Event that a system sends", "Fields"), rows)

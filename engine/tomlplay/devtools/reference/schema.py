@@ -8,13 +8,13 @@ import json
 import re
 from typing import Any
 
-from tomlplay.ecs.app import App, Scope
+from tomlplay.ecs.app import App, Lifetime
 from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import REQUIRED, Declaration, Field, bare_field, descriptions, visible_fields
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 Schema = dict[str, Any]
 
@@ -79,15 +79,15 @@ _SHARED: dict[str, Schema] = {
     "names": _one_or_list(_TEXT),
 }
 _SHARED_BY_KIND = {
-    kinds.NUMBER: "number",
-    kinds.TIMER: "number",
-    kinds.BOOL: "bool",
-    kinds.VECTOR: "vector",
-    kinds.SIZE: "size",
-    kinds.ANY: "value",
-    kinds.CONDITION: "code",
-    kinds.ACTIONS: "code",
-    kinds.EACH: "names",
+    types.NUMBER: "number",
+    types.TIMER: "number",
+    types.BOOL: "bool",
+    types.VECTOR: "vector",
+    types.SIZE: "size",
+    types.ANY: "value",
+    types.CONDITION: "code",
+    types.ACTIONS: "code",
+    types.EACH: "names",
 }
 
 
@@ -135,7 +135,7 @@ class _Builder:
             "definitions": self._definitions,
         }
 
-    def _sections(self, scope: Scope) -> dict[str, Schema]:
+    def _sections(self, scope: Lifetime) -> dict[str, Schema]:
         found = {}
         for (own_scope, name), section in sorted(self._app.sections.items()):
             if own_scope == scope:
@@ -149,12 +149,15 @@ class _Builder:
 
     def _declaration(self, declaration: type[Declaration]) -> Schema:
         if field := bare_field(declaration):
-            return self._kind(field.kind)
+            return self._kind(field.type)
         if declaration not in self._names:
             name = declaration.__name__.lstrip("_")
             while name in self._definitions:
                 name += "_"
-            self._names[declaration], self._definitions[name] = name, {}  # first, since a table may hold its own kind
+            self._names[declaration], self._definitions[name] = (
+                name,
+                {},
+            )  # first, since a table may hold its own value_type
             texts = descriptions(declaration)
             fields = {key: self._field(each, texts.get(key, "")) for key, each in visible_fields(declaration).items()}
             self._definitions[name] = _table(fields)
@@ -165,21 +168,21 @@ class _Builder:
         schema = {"description": flowed(text)} if text else {}
         default = {} if field.default is REQUIRED or field.default is None else {"default": field.default}
         if not field.bounds:
-            return schema | default | self._kind(field.kind)
+            return schema | default | self._kind(field.type)
         high = {} if field.bounds.high == float("inf") else {"maximum": field.bounds.high}
-        return schema | default | {"allOf": [self._kind(field.kind)], "minimum": field.bounds.low} | high
+        return schema | default | {"allOf": [self._kind(field.type)], "minimum": field.bounds.low} | high
 
-    def _kind(self, kind: Kind) -> Schema:
-        match kind:
-            case kinds.Fixed(shape=shape):
+    def _kind(self, value_type: ValueType) -> Schema:
+        match value_type:
+            case types.Fixed(shape=shape):
                 return self._kind(shape)
-            case kinds.TableOf(declaration=declaration):
+            case types.TableOf(declaration=declaration):
                 return self._declaration(declaration)
-            case kinds.MapOf(item=item):
+            case types.MapOf(item=item):
                 return _named(self._kind(item))
-            case kinds.ListOf(item=item):
+            case types.ListOf(item=item):
                 return _one_or_list(self._kind(item))
-            case kinds.Choice(choices=choices):
+            case types.Choice(choices=choices):
                 loosely = {"type": "string", "pattern": rf"\{{|^({'|'.join(map(_any_case, choices))})$"}
                 return {"anyOf": [{"enum": list(choices)}, loosely, _FALSE]}
-        return _ref(_SHARED_BY_KIND.get(kind, "text"))
+        return _ref(_SHARED_BY_KIND.get(value_type, "text"))

@@ -27,9 +27,9 @@ from tomlplay.persistence.replays.recorder import game_and_mods, script_bytes, s
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import Script, read_script
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 
-NUMERIC = (kinds.NUMBER, kinds.BOOL, kinds.TIMER)
+NUMERIC = (types.NUMBER, types.BOOL, types.TIMER)
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ class Runner:
         for scene, own in tally.scene_vars.items():
             values = tally.game_vars | own
             for name, var in (plan.vars | plan.scenes[scene].vars).items():
-                if var.kind in NUMERIC and name in values:
-                    outcome.values[name] = float(var.kind.decode(values[name], plan))
+                if var.type in NUMERIC and name in values:
+                    outcome.values[name] = float(var.type.decode(values[name], plan))
         return outcome
 
     def _play(self, show: Playback, outcome: Outcome, tally: _Tally, steps: list[dict[str, Any]]) -> None:

@@ -15,7 +15,7 @@ from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.records import flow_of, pinned
 from tomlplay.media import images, sounds
 from tomlplay.schema.declarations import Component, Settings, fields_of
-from tomlplay.schema.kinds import Family, Symbol
+from tomlplay.schema.types import Family, Symbol
 
 S = TypeVar("S", bound=Settings)
 
@@ -65,8 +65,8 @@ class Audit:
     def tables(self, component: type[Component], name: str, prefabs: Family | None) -> list[Any]:
         """The tables or lists that entities of these prefabs are spawned with in a field."""
         field = fields_of(component)[name]
-        assert isinstance(field.kind, Symbol)
-        return [field.kind.value_of(found.value) for found in self.values(Stored(field, prefabs, initial=True))]
+        assert isinstance(field.type, Symbol)
+        return [field.type.value_of(found.value) for found in self.values(Stored(field, prefabs, initial=True))]
 
     def values(self, flow: Flow) -> list[Known]:
         return list(self._solver.values(flow).known.values())

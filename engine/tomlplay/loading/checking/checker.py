@@ -28,7 +28,7 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
-from tomlplay.schema.declarations import Settings, fields_of, kind_of
+from tomlplay.schema.declarations import Settings, fields_of, value_type_of
 from tomlplay.userdata import Store
 
 _SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
@@ -70,7 +70,7 @@ class Checker:
         self.merged, self.app, self.report = merged, app, report
         self.game = GamePlan(merged.name, app, limits, merged.folders.find_asset)
         self.game.events = {
-            name: {key: kind_of(hint) for key, hint in fields.items()} for name, fields in app.events.items()
+            name: {key: value_type_of(hint) for key, hint in fields.items()} for name, fields in app.events.items()
         }
         sections = [name for scope, name in app.sections if scope == "game"]
         keys = [*shapes.TOP_KEYS, *sections, "include"]
@@ -285,7 +285,7 @@ class Checker:
         for name in top.declared:
             self._check_formula(top, name, self.report)
         for name, declared in prefabs.declared.items():
-            is_parent = bool(self.game.prefabs[name].heirs)
+            is_parent = bool(self.game.prefabs[name].descendants)
             try:
                 if name not in top.usage.spawned:
                     in_some_level(top, partial(prefabs.template, prefab=name))

@@ -25,9 +25,9 @@ from tomlplay.loading.checking.reader import QUOTED_NUMBER, code_of, entries, fi
 from tomlplay.loading.checking.tables import is_removed, read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
     from tomlplay.loading.checking.prefabs import Prefabs
@@ -73,11 +73,11 @@ def read_formula(name: str, node: Node, report: Report) -> Formula:
     return Formula(name, code_of(written["gives"], "a formula"), tuple(takes), written["gives"].factor)
 
 
-def read_start_value(scope: Scope, node: Node, name: str, kind: Kind | None) -> Expr:
+def read_start_value(scope: Scope, node: Node, name: str, kind: ValueType | None) -> Expr:
     """The first value of a var, or with a `kind`, of a timer."""
     replaces_number = node.earlier is not None and type(node.earlier.value) in (int, float)
     if replaces_number and isinstance(node.value, str) and QUOTED_NUMBER.fullmatch(node.value):
-        kind = kinds.NUMBER  # to get the fault about quotes
+        kind = types.NUMBER  # to get the fault about quotes
     value = read_value(scope, node, kind, f"'{name}'")
     try:
         return value if kind else coerce(scope, value, storage_kind(value.kind), node.place)
@@ -172,7 +172,7 @@ class Level:
     def _compile_var(self, name: str, node: Node) -> tuple[Var, bool]:
         section = self.declared[name][0]
         scope = self.scope(f"{section}.{name}").but(starting="scene" if self.scene else "game")
-        value = read_start_value(scope, node, name, kinds.TIMER if section == "timers" else None)
+        value = read_start_value(scope, node, name, types.TIMER if section == "timers" else None)
         scope.unit.finish()
         run = to_id(value)
 

@@ -18,9 +18,9 @@ from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
 from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field
 from tomlplay.loading.files.tree import Node
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
-from tomlplay.schema.kinds import NUMBER, EntityKind
+from tomlplay.schema.types import NUMBER, EntityType
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:
@@ -100,7 +100,7 @@ class Prefabs:
     def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
         scope = level.scope(path, report)
         scope.unit.size = SELF_SLOT + 1
-        itself = EntityKind(family=self.game.family_of(frozenset([prefab]), prefab))
+        itself = EntityType(family=self.game.family_of(frozenset([prefab]), prefab))
         names = {"index": slot_reader(NUMBER, INDEX_SLOT), "self": slot_reader(itself, SELF_SLOT, bound=True)}
         return scope.but(names=names, starting="entity")
 
@@ -112,10 +112,10 @@ class Prefabs:
         def typed() -> Field | Formula:
             if section == "formulas":
                 return read_formula(name, node, self.top.report)
-            kind = kinds.TIMER if section == "timers" else in_some_level(self.top, first_value).kind
-            self.game.prefabs[prefab].var_kinds[name] = kind
+            kind = types.TIMER if section == "timers" else in_some_level(self.top, first_value).kind
+            self.game.prefabs[prefab].var_types[name] = kind
             field = self.game.prefabs[prefab].vars[name] = var_field(
-                name, kinds.ENTITY if kind == kinds.ENTITY else kind
+                name, types.ENTITY if kind == types.ENTITY else kind
             )
             return field
 
@@ -140,7 +140,7 @@ class Prefabs:
         def keep(field: Field, value: Expr, first_access: int, first_read: int) -> None:
             reads = scope.unit.accesses[first_access:]
             if SELF_SLOT in scope.unit.slots_read[first_read:]:
-                reads.append(Access(BORN if isinstance(value.kind, EntityKind) else "self", "read", SELF_SLOT))
+                reads.append(Access(BORN if isinstance(value.kind, EntityType) else "self", "read", SELF_SLOT))
             values[field] = value, reads
 
         for component in filter(self._names.__contains__, components):
@@ -182,7 +182,7 @@ class Prefabs:
             with report.catching():
                 marks, kind = (
                     (len(scope.unit.accesses), len(scope.unit.slots_read)),
-                    self.game.prefabs[prefab].var_kinds[name],
+                    self.game.prefabs[prefab].var_types[name],
                 )
                 keep(member, read_field(scope, entry, member, kind, f"'{name}'"), *marks)
         report.raise_if_failed()
@@ -198,7 +198,7 @@ class Prefabs:
         scope.flows.first_values[template] = {
             field: value.flow
             for field, (value, _) in values.items()
-            if field in own or field.kind is kinds.TEXT or isinstance(field.kind, kinds.Symbol)
+            if field in own or field.type is types.TEXT or isinstance(field.type, types.Symbol)
         }
         return template
 
@@ -215,7 +215,7 @@ def _members(table: dict[str, Node], report: Report) -> dict[str, tuple[str, Nod
 def _written(value: Expr) -> Any:
     if not value.constant:
         return None
-    return value.kind.value_of(value.value) if isinstance(value.kind, kinds.Symbol) else value.value
+    return value.kind.value_of(value.value) if isinstance(value.kind, types.Symbol) else value.value
 
 
 def _field_value(scope: Scope, field: Field, written: Node | None, what: str, owner: Node, added: bool) -> Expr:
@@ -223,7 +223,7 @@ def _field_value(scope: Scope, field: Field, written: Node | None, what: str, ow
     if written is None and not (added and field.required):
         written = default_node(field, what.partition(".")[0], owner.key_place)
         what = f"the default of {field.key}"
-    return read_field(scope, written, field, field.kind, what) if written else constant(field.kind, field.kind.zero)
+    return read_field(scope, written, field, field.type, what) if written else constant(field.type, field.type.zero)
 
 
 def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access]]], node: Node) -> None:
@@ -248,7 +248,7 @@ def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access
             read._replace(subject=None) for read in reads if read.subject is None or read.resource == BORN
         ]
         if value.constant:
-            stored: Any = max(value.value, 0) if isinstance(value.kind, EntityKind) else value.value
-            template.constants += zip(field.columns, stored if field.kind.paired else (stored,), strict=True)
+            stored: Any = max(value.value, 0) if isinstance(value.kind, EntityType) else value.value
+            template.constants += zip(field.columns, stored if field.type.paired else (stored,), strict=True)
         elif field.key not in late:
             template.early.append((field, to_id(value)))

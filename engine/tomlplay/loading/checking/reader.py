@@ -13,9 +13,9 @@ from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.language.syntax import Code
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
-from tomlplay.schema.kinds import BOOL, NUMBER, TEXT, Kind
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
 TABLE_NODES = 10  # what compiling a rule, a spawn or a table of settings costs, in parts of code
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
@@ -99,7 +99,7 @@ def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict
 @cache
 def _flags(declaration: Any) -> set[str]:
     fields = visible_fields(declaration)
-    return {name for name, field in fields.items() if field.kind in (BOOL, kinds.ANY, kinds.CONDITION)}
+    return {name for name, field in fields.items() if field.type in (BOOL, types.ANY, types.CONDITION)}
 
 
 def code_of(node: Node, what: str) -> Code:
@@ -131,11 +131,11 @@ def default_node(field: Field, what: str, place: Place) -> Node | None:
     """None where the default is "nothing"."""
     if field.default is REQUIRED:
         raise Missing(f"{what} needs a value for '{field.name}'", place)
-    nothing = field.default is None or (field.default == "" and isinstance(field.kind, kinds.Symbol))
+    nothing = field.default is None or (field.default == "" and isinstance(field.type, types.Symbol))
     return None if nothing else node_of(field.default, place)
 
 
-def read_value(scope: Scope, node: Node, kind: Kind | None, what: str) -> Expr:
+def read_value(scope: Scope, node: Node, kind: ValueType | None, what: str) -> Expr:
     """A value in which `{...}` holds an expression. With no `kind`, it has whichever type is written."""
     value, place = node.value, node.place
     if isinstance(value, str):
@@ -157,14 +157,14 @@ def read_value(scope: Scope, node: Node, kind: Kind | None, what: str) -> Expr:
     else:
         wanted = _spoken(kind) if kind else "a number, a bool, a text or a vector"
         hint = "lookup tables go under [data]" if kind is None and isinstance(value, dict) else ""
-        if kind is kinds.COLOR and isinstance(value, list):
+        if kind is types.COLOR and isinstance(value, list):
             hint = 'write a name, "#ff8800" or "{rgb(255, 136, 0)}"'
         raise Fault(f"{what} must be {wanted}, but it is {describe(node)}", place, hint)
     return coerce(scope, found, kind, place, what) if kind else found
 
 
-def _spoken(kind: Kind) -> str:
-    return {kinds.TIMER: "a number of seconds", BOOL: "true or false"}.get(kind, str(kind))
+def _spoken(kind: ValueType) -> str:
+    return {types.TIMER: "a number of seconds", BOOL: "true or false"}.get(kind, str(kind))
 
 
 def _unquoting_hint(value: str) -> str:
@@ -176,11 +176,11 @@ def _unquoting_hint(value: str) -> str:
     return f'an expression goes in braces: "{{{value:.80}}}"'
 
 
-def read_field(scope: Scope, node: Node, field: Field, kind: Kind, what: str) -> Expr:
-    if isinstance(kind, kinds.Fixed):
+def read_field(scope: Scope, node: Node, field: Field, kind: ValueType, what: str) -> Expr:
+    if isinstance(kind, types.Fixed):
         fixed = json.dumps(read_fixed(scope, node, kind.shape, what))
         return constant(kind, kind.encode(fixed, scope.game))
-    value = read_value(scope, node, None if kind is kinds.ANY else kind, what)
+    value = read_value(scope, node, None if kind is types.ANY else kind, what)
     if field.bounds and value.constant:
         low, high = field.bounds.low, field.bounds.high
         if not all(low <= part <= high for part in (value.value if kind.paired else [value.value])):
@@ -189,26 +189,26 @@ def read_field(scope: Scope, node: Node, field: Field, kind: Kind, what: str) ->
     return value
 
 
-def read_fixed(scope: Scope, node: Node, kind: Kind, what: str) -> Any:
+def read_fixed(scope: Scope, node: Node, kind: ValueType, what: str) -> Any:
     """A value that cannot change, as plain data."""
     report = scope.unit.report
-    if isinstance(kind, kinds.ListOf):
+    if isinstance(kind, types.ListOf):
         return [read_fixed(scope, item, kind.item, f"each item of {what}") for item in list_items(node, kind)]
-    if isinstance(kind, kinds.MapOf):
+    if isinstance(kind, types.MapOf):
         table = entries(node, what, report, flags=table_of(node, what) if kind.item is BOOL else ())
         return {key: read_fixed(scope, entry, kind.item, f"{what}.{key}") for key, entry in table.items()}
-    if isinstance(kind, kinds.TableOf):
+    if isinstance(kind, types.TableOf):
         written, result = field_nodes(kind.declaration, node, what, report), {}
         for name, field in visible_fields(kind.declaration).items():
             entry = written.get(name) or default_node(field, what, node.key_place)
-            result[name] = entry and read_fixed(scope, entry, field.kind, f"{what}.{name}")
+            result[name] = entry and read_fixed(scope, entry, field.type, f"{what}.{name}")
         return result
-    value = read_value(scope, node, None if kind is kinds.ANY else kind, what)
+    value = read_value(scope, node, None if kind is types.ANY else kind, what)
     if not value.constant:
         raise Fault(f"{what} cannot depend on the game's state: write the value itself", node.place)
-    return value.kind.value_of(value.value) if isinstance(value.kind, kinds.Symbol) else value.value
+    return value.kind.value_of(value.value) if isinstance(value.kind, types.Symbol) else value.value
 
 
-def list_items(node: Node, kind: kinds.ListOf) -> list[Node]:
+def list_items(node: Node, kind: types.ListOf) -> list[Node]:
     lone_vector = kind.item.paired and isinstance(node.value, list) and len(node.value) == 2
     return [node] if lone_vector and all(isinstance(part.value, int | float) for part in node.value) else items(node)

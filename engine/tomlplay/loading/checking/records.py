@@ -33,15 +33,15 @@ from tomlplay.loading.checking.reader import (
     read_field,
 )
 from tomlplay.loading.files.tree import Node
-from tomlplay.schema import kinds
-from tomlplay.schema.declarations import Entity, Field, Settings, fields_of, kind_of
-from tomlplay.schema.kinds import BOOL, EntityKind, Kind
+from tomlplay.schema import types
+from tomlplay.schema.declarations import Entity, Field, Settings, fields_of, value_type_of
+from tomlplay.schema.types import BOOL, EntityType, ValueType
 
 Getter = Callable[[Frame], Any]
 
 
 class _Assignable(NamedTuple):
-    kind: Kind
+    kind: ValueType
     slot: int
     store: Run
 
@@ -52,7 +52,7 @@ class Record:
     node: Node
     written: dict[str, Node]
     bindings: Bindings
-    provided: dict[str, tuple[int, Kind]] = field(default_factory=dict)
+    provided: dict[str, tuple[int, ValueType]] = field(default_factory=dict)
     getters: dict[str, Getter] = field(default_factory=dict)
     constants: dict[str, Any] = field(default_factory=dict)
     varying: set[str] = field(default_factory=set)
@@ -102,8 +102,8 @@ class _Source:
         slots = list(old.values)
         for name, value in values.items():
             slot, kind = self.record.provided[name]
-            if isinstance(kind, EntityKind):
-                slots[slot] = value.slots if isinstance(value, Group) else old.world.rows.find(int(value))
+            if isinstance(kind, EntityType):
+                slots[slot] = value.rows if isinstance(value, Group) else old.world.storage.find(int(value))
             else:
                 slots[slot] = storable(kind, value, old.world)
             sample = slots[slot][0] if kind.paired else slots[slot]
@@ -114,7 +114,7 @@ class _Source:
         bindings, world = self.record.bindings, self.frame.world
         if not bindings.each:
             return self
-        groups = [world.rows.members(family, by_id=True) for family in bindings.each]
+        groups = [world.storage.members(family, by_id=True) for family in bindings.each]
         total = math.prod(map(len, groups))
         if len(groups) > 1:
             world.run.count_combinations(total)
@@ -141,11 +141,11 @@ class _Source:
     @property
     def bound(self) -> list[Any]:
         world, values = self.frame.world, [self.frame.values[slot] for slot in self.record.bindings.entities]
-        return [Entity(world.rows.ids_of(slots)) if type(slots) is int else Group(world, slots) for slots in values]
+        return [Entity(world.storage.ids_of(slots)) if type(slots) is int else Group(world, slots) for slots in values]
 
 
 def _getter(scope: Scope, value: Expr, place: Place) -> Getter:
-    if value.kind is kinds.TIMER:
+    if value.kind is types.TIMER:
         value = plain(scope, value, place)
     kind, run = value.kind, value.run
 
@@ -153,7 +153,7 @@ def _getter(scope: Scope, value: Expr, place: Place) -> Getter:
         if frame.size == 0:
             return shown(kind, spread(kind.zero, 0, kind.dtype))
         result = run(frame)
-        return frame.world.rows.ids_of(result) if isinstance(kind, EntityKind) else shown(kind, result)
+        return frame.world.storage.ids_of(result) if isinstance(kind, EntityType) else shown(kind, result)
 
     return get
 
@@ -205,7 +205,7 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
     parsed = parse_expression(code_of(node, name))
     scope = expressions.begin(scope, parsed)
     target = names.resolve(scope, parsed.body)
-    if not isinstance(target, Target) or isinstance(target.kind, EntityKind):
+    if not isinstance(target, Target) or isinstance(target.kind, EntityType):
         raise Fault(f"{name} must name a var that can be assigned", node.place)
     slot, kind = scope.unit.new_slot(), target.kind.plain
     store = target.assign(scope, coerce(scope, slot_reader(kind, slot), target.kind, node.place))
@@ -213,25 +213,25 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
     return _getter(scope, plain(scope, target.read(scope), node.place), node.place)
 
 
-def _compile(scope: Scope, node: Node, record: Record, owner: Field, kind: Kind, what: str) -> Getter | Expr:
+def _compile(scope: Scope, node: Node, record: Record, owner: Field, kind: ValueType, what: str) -> Getter | Expr:
     report = scope.unit.report
-    if isinstance(kind, kinds.TableOf):
+    if isinstance(kind, types.TableOf):
         inner = compile_record(scope, node, kind.declaration, what)
         record.varying.update([owner.name] if inner.varying else [])
         return inner.view
-    if kind in (kinds.CONDITION, kinds.ACTIONS):
+    if kind in (types.CONDITION, types.ACTIONS):
         record.varying.add(owner.name)
-        return (_conditions if kind is kinds.CONDITION else _actions)(scope, node, what)
-    if not isinstance(kind, kinds.MapOf | kinds.ListOf):
+        return (_conditions if kind is types.CONDITION else _actions)(scope, node, what)
+    if not isinstance(kind, types.MapOf | types.ListOf):
         value = read_field(scope, node, owner, kind, what)
         record.varying.update([] if value.constant else [owner.name])
-        return plain(scope, value, node.place) if kind is kinds.ANY else value
-    keyed = isinstance(kind, kinds.MapOf)
+        return plain(scope, value, node.place) if kind is types.ANY else value
+    keyed = isinstance(kind, types.MapOf)
     nodes: dict[Any, Node]
-    if isinstance(kind, kinds.ListOf):
+    if isinstance(kind, types.ListOf):
         nodes = dict(enumerate(list_items(node, kind)))
     else:
-        flags = node.value if kind.item in (BOOL, kinds.ANY) and isinstance(node.value, dict) else ()
+        flags = node.value if kind.item in (BOOL, types.ANY) and isinstance(node.value, dict) else ()
         nodes = entries(node, what, report, flags=flags)
     parts = {}
     for key, entry in nodes.items():
@@ -253,19 +253,19 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
     faults_before = report.count
     record = Record(declaration, node, field_nodes(declaration, node, what, report), Bindings(scope))
     for name, annotation in declaration.provides.items():
-        slot, kind = record.provided[name] = scope.unit.new_slot(), kind_of(annotation)
+        slot, kind = record.provided[name] = scope.unit.new_slot(), value_type_of(annotation)
         if name not in scope.level.names() and name not in scope.game.prefabs:
-            entity = isinstance(kind, EntityKind)
+            entity = isinstance(kind, EntityType)
             scope = scope.but(names={**scope.names, name: slot_reader(kind, slot, bound=entity)})
             scope = scope.but(identity=(*scope.identity, slot)) if entity else scope
     record.bindings.scope = scope
     for name, each in fields.items():
-        if each.kind is kinds.EACH:
+        if each.type is types.EACH:
             record.constants[name] = name in record.written
             for code in codes_of(record.written.get(name), name, report):
                 record.bindings.bind_each(code)
     outer = inner = record.bindings.scope
-    if "when" in record.written and fields["when"].kind is kinds.CONDITION:
+    if "when" in record.written and fields["when"].type is types.CONDITION:
         inner = _where_it_holds(outer, record.written["when"])
     for name, each in fields.items():
         scope = outer if name == "when" else inner
@@ -274,14 +274,14 @@ def compile_record(scope: Scope, node: Node, declaration: type[Settings], what: 
             continue
         with report.catching(node.key_place):
             entry = record.written.get(name) or default_node(each, what, node.key_place)
-            if entry is None or each.kind is kinds.EACH:
+            if entry is None or each.type is types.EACH:
                 record.constants.setdefault(name, None)
-            elif each.kind is kinds.VARIABLE:
+            elif each.type is types.VARIABLE:
                 record.varying.add(name)
                 record.getters[name] = _variable(scope, entry, record, name)
             else:
                 _keep(
-                    scope, record, name, _compile(scope, entry, record, each, each.kind, f"{what}.{name}"), entry.place
+                    scope, record, name, _compile(scope, entry, record, each, each.type, f"{what}.{name}"), entry.place
                 )
             if name in record.constants and name not in record.written:
                 scope.game.defaults[each] = record.constants[name]
@@ -297,7 +297,7 @@ def _keep(scope: Scope, record: Record, name: str, value: Getter | Expr, place: 
         record.getters[name] = value
         return
     record.flows[name] = plain(scope, value, place).flow
-    if value.constant and value.kind is not kinds.TIMER:
+    if value.constant and value.kind is not types.TIMER:
         record.constants[name] = shown(value.kind, value.value)
     else:
         record.getters[name] = _getter(scope, value, place)
@@ -318,8 +318,8 @@ def pinned(settings: Settings, sample: Callable[[Flow], list[Known]], given: dic
     for name in record.varying - given.keys():
         each = fields_of(record.declaration)[name]
         if name in record.flows:
-            constants[name] = shown(each.kind, _sampled(settings, each, sample(record.flows[name])))
-        elif isinstance(each.kind, kinds.MapOf) and isinstance(each.kind.item, kinds.TableOf):
+            constants[name] = shown(each.type, _sampled(settings, each, sample(record.flows[name])))
+        elif isinstance(each.type, types.MapOf) and isinstance(each.type.item, types.TableOf):
             constants[name] = {key: pinned(inner, sample, {}) for key, inner in getattr(settings, name).items()}
         else:
             constants[name] = each.default
@@ -329,7 +329,7 @@ def pinned(settings: Settings, sample: Callable[[Flow], list[Known]], given: dic
 def _sampled(settings: Settings, field: Field, found: list[Known]) -> Any:
     for value in [*(each.value for each in found), field.default]:
         with suppress(Fault):
-            return field.kind.encode(value, settings.game)
+            return field.type.encode(value, settings.game)
     raise Reported
 
 

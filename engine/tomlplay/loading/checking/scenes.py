@@ -30,7 +30,7 @@ from tomlplay.loading.checking.reader import (
 )
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import merge, without
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, visible_fields
 
 
@@ -51,7 +51,7 @@ def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callab
         count_node = node
     if prefab not in game.prefabs:
         raise Fault(f"there is no prefab called {prefab!r:.80}", place, suggest(prefab, game.prefabs))
-    count = read_value(scope, count_node, kinds.NUMBER, "a count").run if count_node else None
+    count = read_value(scope, count_node, types.NUMBER, "a count").run if count_node else None
     if overrides and overrides.value:
         merged = merge(level.prefabs.nodes[prefab], overrides, inheriting=True)
         entries(merged, "a spawn", report, flags=level.prefabs.switched_off(prefab, merged))
@@ -127,9 +127,9 @@ def rule_order(nodes: dict[str, Node], report: Report) -> list[str]:
 
 
 def _stored(field: Field, value: Any, world: World) -> Any:
-    stored = storable(field.kind, value, world)
-    stored = finite(stored) if field.kind.dtype is np.float64 else stored
-    return field.kind.encode(stored, world.game) if field.kind is kinds.TIMER else stored
+    stored = storable(field.type, value, world)
+    stored = finite(stored) if field.type.dtype is np.float64 else stored
+    return field.type.encode(stored, world.game) if field.type is types.TIMER else stored
 
 
 def _component_values(component: type[Component], given: dict[str, Any], world: World) -> dict[Field, Any]:
@@ -172,7 +172,7 @@ def system_defaults(level: Level) -> Callable[..., dict[str, Any]]:
             if field not in given and field not in defaults:
                 node = default_node(field, component.__name__, world.scene.place)
                 defaults[field] = (
-                    read_field(level.scope("defaults"), node, field, field.kind, field.name).value if node else 0
+                    read_field(level.scope("defaults"), node, field, field.type, field.name).value if node else 0
                 )
             value = given[field] if field in given else defaults[field]
             found |= zip(field.columns, value if type(value) is tuple else (value,) * len(field.columns), strict=True)

@@ -9,8 +9,8 @@ from tomlplay.language.frames import gather, item
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.loading.checking.reader import describe, read_value
 from tomlplay.loading.files.tree import Node
-from tomlplay.schema import kinds
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema import types
+from tomlplay.schema.types import ValueType
 
 
 def read_data(scope: Scope, node: Node) -> Expr:
@@ -22,10 +22,10 @@ def _is_vector(node: Node) -> bool:
     return isinstance(node.value, list) and [type(part.value) in (int, float) for part in node.value] == [True, True]
 
 
-def _column(scope: Scope, nodes: list[Node]) -> tuple[Kind, object]:
+def _column(scope: Scope, nodes: list[Node]) -> tuple[ValueType, object]:
     """The one type of values that stand side by side, and the values."""
     if not nodes:
-        return kinds.NUMBER, np.empty(0)
+        return types.NUMBER, np.empty(0)
     shapes = [type(node.value) if isinstance(node.value, dict | list) else None for node in nodes]
     for node, shape in zip(nodes, shapes, strict=True):
         if shape is not shapes[0]:
@@ -37,7 +37,7 @@ def _column(scope: Scope, nodes: list[Node]) -> tuple[Kind, object]:
     values = [read_value(scope, node, None, "a value in data") for node in nodes]
     kind = values[0].kind
     for node, value in zip(nodes, values, strict=True):
-        if not value.constant or isinstance(value.kind, kinds.EntityKind):
+        if not value.constant or isinstance(value.kind, types.EntityType):
             raise Fault("a value in data cannot depend on the game's state", node.place, "use a formula for that")
         if value.kind != kind:
             kind = common_kind(scope, [constant(kind, kind.zero), value], node.place)

@@ -51,16 +51,16 @@ def _visible(then: Game, now: Game, old: Snapshot, new: Snapshot) -> Iterator[st
 
 
 def _entities(then: World, now: World) -> Iterator[str]:
-    old_ids, new_ids = (world.columns["id"][world.rows.members(None, by_id=True)] for world in (then, now))
+    old_ids, new_ids = (world.columns["id"][world.storage.members(None, by_id=True)] for world in (then, now))
     shared = np.intersect1d(old_ids, new_ids, assume_unique=True)
-    old_slots, new_slots = then.rows.find(shared), now.rows.find(shared)
+    old_slots, new_slots = then.storage.find(shared), now.storage.find(shared)
     suspect = np.zeros(len(shared), bool)
     for name in then.columns.keys() & now.columns.keys():
         suspect |= then.columns[name][old_slots] != now.columns[name][new_slots]
     for entity in np.setdiff1d(old_ids, new_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(then, then.rows.find(entity))} was there, and is not now"
+        yield f"{_name(then, then.storage.find(entity))} was there, and is not now"
     for entity in np.setdiff1d(new_ids, old_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(now, now.rows.find(entity))} is there now, and was not"
+        yield f"{_name(now, now.storage.find(entity))} is there now, and was not"
     # One of each prefab is compared in any case, since a new component or var shows in no shared column.
     suspect[np.unique(now.columns["prefab"][new_slots], return_index=True)[1]] = True
     for old_slot, new_slot in zip(old_slots[suspect].tolist(), new_slots[suspect].tolist(), strict=True):

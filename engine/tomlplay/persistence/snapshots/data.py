@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from tomlplay import api
-from tomlplay.schema.kinds import with_article
+from tomlplay.schema.types import with_article
 
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _ARRAY = "(array)"

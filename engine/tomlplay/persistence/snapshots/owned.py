@@ -5,7 +5,7 @@ from typing import Any
 
 from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw
 from tomlplay.schema.containers import CopyOnRead, peek
-from tomlplay.schema.kinds import Owned
+from tomlplay.schema.types import Owned
 
 _FROZEN = "!"  # starts the text of a value that JSON alone would not give back, such as a set
 
@@ -16,9 +16,9 @@ def texts_of(cells: list[object]) -> list[str]:
     return [texts[id(cell)] for cell in cells]
 
 
-def cell_of(text: str, kind: Owned) -> CopyOnRead:
+def cell_of(text: str, value_type: Owned) -> CopyOnRead:
     if text.startswith(_FROZEN):
-        return CopyOnRead(thaw(json.loads(text.removeprefix(_FROZEN)), classes_near(kind.component)))
+        return CopyOnRead(thaw(json.loads(text.removeprefix(_FROZEN)), classes_near(value_type.component)))
     return CopyOnRead(json.loads(text or "null"))
 
 

@@ -16,10 +16,10 @@ from tomlplay.graphics.canvas import Rect, View
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.snapshots.resources import unpack_resource
 from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields, restore_rows, whole
-from tomlplay.persistence.snapshots.taking import Snapshot, mailboxes, take
+from tomlplay.persistence.snapshots.taking import Snapshot, event_queues, take
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 
 
 class Misfit(Fault):
@@ -157,26 +157,26 @@ class _Restoration:
         world.vars.update(self._vars(saved["vars"], world.scene.vars))
         world.resources.update(self._resources(saved, "scene"))
         self.gaps += restore_rows(world, saved, self.unpacker)
-        declared = mailboxes(world)
+        declared = event_queues(world)
         for box, mail in saved["mail"].items():
             if box in declared:
                 self._mail(world, box, declared[box], mail)
-        world.rows.release_buried(world.awaited_ids())
+        world.storage.release_destroyed(world.awaited_ids())
 
-    def _mail(self, world: World, box: str, declared: Mapping[str, kinds.Kind], mail: Snapshot) -> None:
+    def _mail(self, world: World, box: str, declared: Mapping[str, types.ValueType], mail: Snapshot) -> None:
         count, fields = whole(mail["count"], 1), {}
         self.plan.limits.check("events", count, "waiting events")
-        for name, kind in declared.items():
-            if (columns := self.unpacker.unpack(mail["fields"].get(name), kind, count)) is not None:
-                columns = [np.array(np.broadcast_to(column, count), kind.dtype) for column in columns]
-                fields[name] = tuple(columns) if kind.paired else columns[0]
+        for name, value_type in declared.items():
+            if (columns := self.unpacker.unpack(mail["fields"].get(name), value_type, count)) is not None:
+                columns = [np.array(np.broadcast_to(column, count), value_type.dtype) for column in columns]
+                fields[name] = tuple(columns) if value_type.paired else columns[0]
         if family := world.scene.notes.get(DESTROYED, {}).get(box):
             ids = fields.get("id", np.empty(0, np.int64))
-            slots = world.rows.index.find(ids)
+            slots = world.storage.index.find(ids)
             ids = ids[slots >= 0][family.mask[world.columns["prefab"][slots[slots >= 0]]]]
             count, fields = len(ids), {"id": ids}
         if count:
-            world.mail.post(box, (count, fields))
+            world.events.post(box, (count, fields))
 
     def _vars(self, saved: Snapshot, declared: Mapping[str, Var]) -> dict[str, Any]:
         values = {}
@@ -186,7 +186,7 @@ class _Restoration:
             if name not in saved:
                 self.unpacker.differ(f"the var '{name}' is new")
                 continue
-            if (value := self.unpacker.unpack_var(saved[name], var.kind)) is None:
+            if (value := self.unpacker.unpack_var(saved[name], var.type)) is None:
                 self.unpacker.differ(f"the var '{name}' holds something else now")
             else:
                 values[name] = value
@@ -208,9 +208,9 @@ class _Restoration:
         return restored
 
     def _input(self, saved: Snapshot, rebound: Mapping[str, Any]) -> dict[str, Any]:
-        def event(kind: Any, key: Any, point: Any, on_screen: Any) -> InputEvent:
+        def event(value_type: Any, key: Any, point: Any, on_screen: Any) -> InputEvent:
             x, y = _numbers(point or (0, 0), 2)
-            return InputEvent(kind, str(key), (x, y) if point else None, bool(on_screen))
+            return InputEvent(value_type, str(key), (x, y) if point else None, bool(on_screen))
 
         own = self.plan.bindings
         return {

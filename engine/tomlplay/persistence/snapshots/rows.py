@@ -11,16 +11,16 @@ from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.tables import Layout, as_slots
+from tomlplay.ecs.tables import Layout, as_rows
 from tomlplay.ecs.views import Columns
 from tomlplay.ecs.world import World
 from tomlplay.language.frames import Frame, Turn
 from tomlplay.language.spawning import GIVEN, SELF_SLOT
 from tomlplay.persistence.snapshots.owned import cell_of
 from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Field
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
     from tomlplay.runtime.load import Loaded
@@ -54,45 +54,47 @@ class Unpacker:
     def differ(self, message: str) -> None:
         self.differences[message] = None
 
-    def unpack(self, packed: Snapshot | None, kind: Kind, count: int) -> list[Any] | None:
+    def unpack(self, packed: Snapshot | None, value_type: ValueType, count: int) -> list[Any] | None:
         """For each of a field's columns, one value or an array. None if what was saved does not suit the kind."""
-        if packed is None or packed["kind"] != kind.name:
+        if packed is None or packed["kind"] != value_type.name:
             return None
-        coded = kind.dtype is object or isinstance(kind, kinds.Symbol)
-        columns = [_checked(values, np.int32 if coded else kind.dtype, count) for values in packed["values"]]
-        if len(columns) != 1 + kind.paired:
+        coded = value_type.dtype is object or isinstance(value_type, types.Symbol)
+        columns = [_checked(values, np.int32 if coded else value_type.dtype, count) for values in packed["values"]]
+        if len(columns) != 1 + value_type.paired:
             raise ValueError("a vector has two columns, and all else one")
-        if kind is kinds.TIMER and self.pace != 1:
+        if value_type is types.TIMER and self.pace != 1:
             return [np.ceil(columns[0] * self.pace)]
         if not coded:
             return columns
         if not all(type(name) is str for name in packed["names"]):
             raise ValueError("names are text")
         try:
-            return [np.array([self._stored(kind, name) for name in packed["names"]], kind.dtype)[columns[0]]]
+            return [
+                np.array([self._stored(value_type, name) for name in packed["names"]], value_type.dtype)[columns[0]]
+            ]
         except Fault:
             return None
 
-    def unpack_var(self, saved: Snapshot, kind: Kind) -> Any:
+    def unpack_var(self, saved: Snapshot, value_type: ValueType) -> Any:
         """A var in stored form. None if what was saved does not suit the kind."""
         value = saved["value"]
         packed = {"kind": saved["kind"], "values": value if isinstance(value, list) else [value]}
         if isinstance(value, str):
             packed |= {"names": [value], "values": [0]}
-        if (columns := self.unpack(packed, kind, 1)) is None:
+        if (columns := self.unpack(packed, value_type, 1)) is None:
             return None
-        parts = tuple(np.asarray(part, kind.dtype).item() for part in columns)
-        return parts if kind.paired else parts[0]
+        parts = tuple(np.asarray(part, value_type.dtype).item() for part in columns)
+        return parts if value_type.paired else parts[0]
 
-    def _stored(self, kind: Kind, name: str) -> Any:
-        if isinstance(kind, kinds.Owned):
-            return cell_of(name, kind)
-        if kind.dtype is object:
+    def _stored(self, value_type: ValueType, name: str) -> Any:
+        if isinstance(value_type, types.Owned):
+            return cell_of(name, value_type)
+        if value_type.dtype is object:
             self.plan.limits.check("text", len(name), "characters in one text")
             return name
-        if isinstance(kind, kinds.Fixed) and name:
+        if isinstance(value_type, types.Fixed) and name:
             json.loads(name)
-        return kind.encode(name, self.plan) if name else 0
+        return value_type.encode(name, self.plan) if name else 0
 
 
 def _checked(values: Any, dtype: Any, count: int) -> Any:
@@ -107,11 +109,11 @@ def _checked(values: Any, dtype: Any, count: int) -> Any:
 
 
 def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]:
-    """Rows keep their order, so that even a system that depends on it carries on as it would have."""
-    rows, gaps = world.rows, []
+    """Storage keep their order, so that even a system that depends on it carries on as it would have."""
+    rows, gaps = world.storage, []
     for table in saved["tables"]:
         gaps += _restore_table(world, table, saved, unpacker)
-    slots = np.concatenate([np.empty(0, np.intp), *(as_slots(table.span) for table in rows.tables)])
+    slots = np.concatenate([np.empty(0, np.intp), *(as_rows(table.span) for table in rows.tables)])
     slots = slots[world.columns["id"][slots].argsort(kind="stable")]
     ids = world.columns["id"][slots]
     if len(ids) and (ids[0] < 1 or ids[-1] >= unpacker.next_id or (ids[1:] == ids[:-1]).any()):
@@ -151,15 +153,15 @@ def _restore_table(world: World, table: Snapshot, scene: Snapshot, unpacker: Unp
         span = _add_rows(world, layout, codes[chosen])
         missing = []
         for field in (*IDENTITY[:2], *layout.fields.values()):
-            columns = unpacker.unpack(fields.get(field.key), field.kind, count)
+            columns = unpacker.unpack(fields.get(field.key), field.type, count)
             if columns is None:
                 missing.append(field)
             for column, values in zip(field.columns, columns or (), strict=False):
                 world.columns[column][span] = values[chosen] if np.ndim(values) else values
-        (given,) = unpacker.unpack(table.get("given"), GIVEN.kind, count) or [0]
+        (given,) = unpacker.unpack(table.get("given"), GIVEN.type, count) or [0]
         world.columns[GIVEN.key][span] = given[chosen] if np.ndim(given) else given
         ids = world.columns["id"][span]
-        holder = next(held for held in world.rows.tables if held.start <= span.start < held.start + held.capacity)
+        holder = next(held for held in world.storage.tables if held.start <= span.start < held.start + held.capacity)
         holder.in_id_order = bool(holder.start == span.start and (ids[1:] > ids[:-1]).all())
         for name in [names[index] for index in members] if missing else ():
             unpacker.differ(f"the prefab '{name}' has new or changed fields")
@@ -168,15 +170,15 @@ def _restore_table(world: World, table: Snapshot, scene: Snapshot, unpacker: Unp
 
 
 def _add_rows(world: World, layout: Layout, codes: Any) -> slice:
-    rows = world.rows
+    rows = world.storage
     table, start, number = rows.extend(layout, len(codes))
     span = slice(start, start + len(codes))
-    for column, values in (("prefab", codes), ("layout", number), ("alive", not layout.buried)):
+    for column, values in (("prefab", codes), ("layout", number), ("alive", not layout.destroyed)):
         world.columns[column][span] = values
     counts = np.bincount(codes)
     for code in counts.nonzero()[0].tolist():
         table.prefabs.add(code)
-        if not layout.buried:
+        if not layout.destroyed:
             rows.population[code] = rows.population.get(code, 0) + counts.item(code)
             rows.living += counts.item(code)
     return span
@@ -193,7 +195,7 @@ def _keep_place(world: World, table: Snapshot) -> None:
     fields = {field.key: field for prefab in world.game.prefabs.values() for field in prefab.vars.values()}
     if components.keys() >= set(table["components"]) and fields.keys() >= set(table["vars"]):
         parts = frozenset(components[name] for name in table["components"])
-        world.rows.extend(Layout(parts, frozenset(fields[key] for key in table["vars"]), bool(table["buried"])), 0)
+        world.storage.extend(Layout(parts, frozenset(fields[key] for key in table["vars"]), bool(table["buried"])), 0)
 
 
 def _layout(plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, unpacker: Unpacker) -> Layout:
@@ -210,17 +212,17 @@ def _layout(plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, unpacke
 
 def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Any, fields: list[Field]) -> None:
     """Give fields of a prefab's entities the values that they would get on spawning. `index` counts them by age."""
-    slots = world.rows.index.find(np.sort(ids))
+    slots = world.storage.index.find(np.sort(ids))
     if not len(slots := slots[slots >= 0]):
         return
     numbers = world.columns["layout"][slots]
-    layouts = [world.rows.layouts[number] for number in np.bincount(numbers).nonzero()[0]]
+    layouts = [world.storage.layouts[number] for number in np.bincount(numbers).nonzero()[0]]
     template = loaded.level(world.scene.name).template(prefab, frozenset().union(*(it.components for it in layouts)))
     columns, constants = Columns(world, slots), dict(template.constants)
     for field in fields:
         if field.columns[0] in constants:
             columns.store(
-                field, tuple(map(constants.get, field.columns)) if field.kind.paired else constants[field.key]
+                field, tuple(map(constants.get, field.columns)) if field.type.paired else constants[field.key]
             )
     values = [world.columns["birth"][slots], np.arange(len(slots), dtype=float), slots]
     frame = Frame(world, Turn(), values + [None] * (template.slots - SELF_SLOT - 1), len(slots))

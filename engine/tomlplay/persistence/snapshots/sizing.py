@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.run import Run
 
 COPIES = 3
@@ -27,7 +27,7 @@ def check_slot_fits(run: Run) -> None:
 
 def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
     limits = run.game.limits
-    mailboxes = sum(len(world.mail.boxes) for world in run.scenes)  # each gets its own copy of an event
+    mailboxes = sum(len(world.events.queues) for world in run.scenes)  # each gets its own copy of an event
     if run.memory.at_most * (worlds + copies * max(_WIDEST_ESCAPE, mailboxes)) > limits.memory:
         held = run.memory.check(what)
         needed = worlds * held + copies * sum(map(_packed_bytes, _columns(run)))
@@ -36,10 +36,10 @@ def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
 
 def _columns(run: Run) -> Iterator[Any]:
     for world in run.scenes:
-        for table in world.rows.tables:
+        for table in world.storage.tables:
             yield from (world.columns[name][table.span] for name in table.layout.dtypes if table.count)
         for event, boxes in world.scene.listeners.items():
-            for batches in filter(None, map(world.mail.boxes.get, boxes)):
+            for batches in filter(None, map(world.events.queues.get, boxes)):
                 for values in join_fields(batches, run.game.events[event]).values():
                     yield from values if type(values) is tuple else [values]
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.mail import join_fields
+from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.plan import DESTROYED, Var
-from tomlplay.ecs.tables import Slots, Table
+from tomlplay.ecs.tables import Rows, Table
 from tomlplay.ecs.world import World
 from tomlplay.input.state import Input, InputEvent
 from tomlplay.language.spawning import GIVEN
@@ -20,9 +20,9 @@ from tomlplay.persistence.snapshots.data import byte_parts, canonical
 from tomlplay.persistence.snapshots.owned import texts_of
 from tomlplay.persistence.snapshots.resources import pack_resources
 from tomlplay.persistence.snapshots.sizing import COPIES, check_snapshot_fits
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 Snapshot = dict[str, Any]
 
 IDENTITY = [
-    Field("id", "id", Kind("id", np.int64, 0)),
-    Field("birth", "birth", Kind("birth", np.uint64, 0)),
-    Field("prefab", "prefab", kinds.PREFAB),
+    Field("id", "id", ValueType("id", np.int64, 0)),
+    Field("birth", "birth", ValueType("birth", np.uint64, 0)),
+    Field("prefab", "prefab", types.PREFAB),
 ]
 """The columns that every entity has apart from its components."""
 
@@ -81,9 +81,9 @@ def digest(snapshot: Snapshot) -> str:
     return hashed.hexdigest()[:32]
 
 
-def mailboxes(world: World) -> dict[str, dict[str, Kind]]:
+def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
     """The fields of what can wait in each of a scene's mailboxes."""
-    boxes: dict[str, dict[str, Kind]] = {box: {"id": kinds.ENTITY} for box in world.scene.notes.get(DESTROYED, ())}
+    boxes: dict[str, dict[str, ValueType]] = {box: {"id": types.ENTITY} for box in world.scene.notes.get(DESTROYED, ())}
     for event, listeners in world.scene.listeners.items():
         boxes |= dict.fromkeys(listeners, world.game.events.get(event, {}))
     return boxes
@@ -110,7 +110,7 @@ def _by_id(table: Snapshot) -> Snapshot:
 
 def _scene(world: World) -> Snapshot:
     plan, view = world.game, world.view
-    tables = [_table(world, table) for table in world.rows.tables]
+    tables = [_table(world, table) for table in world.storage.tables]
     living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"]]
     return {
         "name": world.scene.name,
@@ -120,7 +120,7 @@ def _scene(world: World) -> Snapshot:
         "vars": _vars(world.scene.vars, world.vars),
         "mail": _mail(world),
         **pack_resources(plan, world.resources),
-        "stripped": world.rows.stripped,
+        "stripped": world.storage.stripped,
         # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
         "prefabs": {name: sorted(part.__name__ for part in plan.prefabs[name].components.values()) for name in living},
@@ -135,43 +135,43 @@ def _table(world: World, table: Table) -> Snapshot:
     return {
         "components": sorted(component.__name__ for component in layout.components),
         "vars": sorted(field.key for field in layout.vars),
-        "buried": layout.buried,
+        "buried": layout.destroyed,
         "count": table.count,
         "fields": {field.key: pack_field(world, field, table.span) for field in fields},
         "given": pack_field(world, GIVEN, table.span) if table.count else None,
     }
 
 
-def pack_field(world: World, field: Field, where: slice | Slots) -> Snapshot:
+def pack_field(world: World, field: Field, where: slice | Rows) -> Snapshot:
     columns = [world.columns[name][where] for name in field.columns]
-    if not isinstance(field.kind, kinds.Owned):
-        return _packed(field.kind, columns)
+    if not isinstance(field.type, types.Owned):
+        return _packed(field.type, columns)
     try:
-        return _packed(field.kind, [np.array(texts_of(columns[0].tolist()), object)])
+        return _packed(field.type, [np.array(texts_of(columns[0].tolist()), object)])
     except TypeError as error:
         app = world.game.app
-        name = next(name for name, component in app.components.items() if component is field.kind.component)
+        name = next(name for name, component in app.components.items() if component is field.type.component)
         plugin = app.owners["component", name]
         raise Fault(
             f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its '{field.name}', {error}"
         ) from None
 
 
-def _packed(kind: Kind, columns: list[Any]) -> Snapshot:
+def _packed(value_type: ValueType, columns: list[Any]) -> Snapshot:
     """A field of many rows. Texts and names become indexes into a sorted list of them."""
-    if kind.dtype is object:
+    if value_type.dtype is object:
         names = sorted(set(columns[0].tolist()))
-        indexes = kinds.map_distinct(dict(zip(names, range(len(names)), strict=True)).get, columns[0], np.int32)
-        return {"kind": kind.name, "names": names, "values": [_shrunk(indexes)]}
+        indexes = types.map_distinct(dict(zip(names, range(len(names)), strict=True)).get, columns[0], np.int32)
+        return {"kind": value_type.name, "names": names, "values": [_shrunk(indexes)]}
     values = [_shrunk(column) for column in columns]
-    if not isinstance(kind, kinds.Symbol):
-        return {"kind": kind.name, "values": values}
+    if not isinstance(value_type, types.Symbol):
+        return {"kind": value_type.name, "values": values}
     if type(values[0]) is int:
-        return {"kind": kind.name, "names": [symbols.NAMES[values[0]]], "values": [0]}
+        return {"kind": value_type.name, "names": [symbols.NAMES[values[0]]], "values": [0]}
     codes = sorted(np.bincount(values[0]).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
     index_of = np.zeros(max(codes) + 1, np.int32)
     index_of[codes] = np.arange(len(codes))
-    return {"kind": kind.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
+    return {"kind": value_type.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
 
 
 def _shrunk(column: Any, *, copy: bool = True) -> Any:
@@ -184,27 +184,27 @@ def _shrunk(column: Any, *, copy: bool = True) -> Any:
 
 
 def _mail(world: World) -> Snapshot:
-    declared, mail = mailboxes(world) if world.mail.boxes else {}, {}
-    for box, batches in world.mail.boxes.items():
+    declared, mail = event_queues(world) if world.events.queues else {}, {}
+    for box, batches in world.events.queues.items():
         joined = join_fields(batches, declared[box])
         if box in world.scene.notes.get(DESTROYED, ()):
             joined["id"].sort()
         fields = {
-            name: _packed(kind, list(joined[name]) if kind.paired else [joined[name]])
-            for name, kind in declared[box].items()
+            name: _packed(value_type, list(joined[name]) if value_type.paired else [joined[name]])
+            for name, value_type in declared[box].items()
         }
-        mail[box] = {"count": int(world.mail.counts[box]), "fields": fields}
+        mail[box] = {"count": int(world.events.counts[box]), "fields": fields}
     return mail
 
 
 def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> Snapshot:
-    def plain(kind: Kind, value: Any) -> Any:
-        if isinstance(kind, kinds.Symbol):
+    def plain(value_type: ValueType, value: Any) -> Any:
+        if isinstance(value_type, types.Symbol):
             return symbols.NAMES[value]
-        return [float(value[0]), float(value[1])] if kind.paired else type(kind.zero)(value)
+        return [float(value[0]), float(value[1])] if value_type.paired else type(value_type.zero)(value)
 
     return {
-        name: {"kind": var.kind.name, "value": plain(var.kind, values[name])}
+        name: {"kind": var.type.name, "value": plain(var.type, values[name])}
         for name, var in declared.items()
         if name in values
     }

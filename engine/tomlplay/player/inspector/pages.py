@@ -17,8 +17,8 @@ from tomlplay.graphics.canvas import Rect
 from tomlplay.graphics.colors import parse_color
 from tomlplay.persistence.state import prefab_of
 from tomlplay.player.immediate_ui import ACCENT, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
-from tomlplay.player.inspector.values import Value, as_text, entity_values, find_entity, game_values
-from tomlplay.schema import kinds
+from tomlplay.player.inspector.values import Inspected, as_text, entity_values, find_entity, game_values
+from tomlplay.schema import types
 
 if TYPE_CHECKING:
     from tomlplay.player.inspector.panel import Inspector
@@ -51,7 +51,7 @@ def _choice(pane: Pane, row: Rect, action: Callable[[], None], chosen: bool = Fa
         pane.box(row, RAISED, 6, ACCENT if chosen else 0, 1)
 
 
-def _value(inspector: Inspector, value: Value, subject: str, row: Rect) -> None:
+def _value(inspector: Inspector, value: Inspected, subject: str, row: Rect) -> None:
     """`subject` is the name by which `why` knows it, if it does."""
     pane, plain = inspector.pane, value.read(inspector.game)
     name = Rect(row.left, row.top + 1, row.width * 0.48, row.height - 2)
@@ -64,10 +64,10 @@ def _value(inspector: Inspector, value: Value, subject: str, row: Rect) -> None:
         return
     if value.editable:
         pane.box(box, RAISED if pane.spot(box, partial(inspector.edit, value)) else GROUND, 5)
-    elif isinstance(value.kind, kinds.EntityKind) and (found := plain and find_entity(inspector.game, plain)):
+    elif isinstance(value.value_type, types.EntityType) and (found := plain and find_entity(inspector.game, plain)):
         _choice(pane, box, partial(inspector.select, plain))
         plain = f"{prefab_of(*found)} {plain}"
-    if value.kind is kinds.COLOR:
+    if value.value_type is types.COLOR:
         pane.box(Rect(box.left + box.width - 22, box.top + 4, 16, 16), parse_color(plain), 4, EDGE, 1)
     color = ACCENT if inspector.tweaks.has(value) else TEXT if value.editable else DIM
     pane.label(printable(as_text(plain)), box.left + 8, _middle(row), box.width - 14, size=15, color=color)
@@ -107,8 +107,8 @@ def _entities_page(inspector: Inspector) -> Page:
         return rows, "A change is for this entity now, and for its prefab in a mod."
     rows += [partial(_nothing, pane, f"Entity {inspector.entity} is gone.")] * bool(inspector.entity)
     for world in reversed(inspector.game.run.scenes):
-        rows.append(partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.rows.living:,} alive"))
-        counts = {symbols.NAMES[code]: count for code, count in world.rows.population.items() if count}
+        rows.append(partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.storage.living:,} alive"))
+        counts = {symbols.NAMES[code]: count for code, count in world.storage.population.items() if count}
         rows += [partial(_prefab, inspector, world, name, counts[name]) for name in sorted(counts)]
     return rows, "Click an entity in the game. Ctrl-click plays as usual."
 

@@ -10,12 +10,12 @@ from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GROUND,
 from tomlplay.player.inspector import outlines, pages
 from tomlplay.player.inspector.observing import Watching
 from tomlplay.player.inspector.tweaks import Tweaks
-from tomlplay.player.inspector.values import Value, as_text, find_entity
+from tomlplay.player.inspector.values import Inspected, as_text, find_entity
 from tomlplay.player.session.reloading import spread_change
 from tomlplay.player.session.runs import Running
 from tomlplay.player.session.slow_saves import forget_cut
 from tomlplay.runtime.game import Game
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 
 _WIDTH, _MARGIN = 380, 14
 _LEAST_HEIGHT, _UNSCALED_HEIGHT = 600, 720  # of the screen
@@ -34,7 +34,7 @@ class Inspector:
         self.page = next(iter(pages.PAGES))
         self.entity = 0
         """The id of the one that is picked."""
-        self.editing: Value | None = None
+        self.editing: Inspected | None = None
         self.typed = ""
         self.untouched = True
         """While this holds, typing replaces the whole text."""
@@ -106,8 +106,8 @@ class Inspector:
         self.typed = (("" if self.untouched else self.typed) + text)[: self.game.plan.limits.typed_text]
         self.untouched = False
 
-    def edit(self, value: Value) -> None:
-        if value.kind is kinds.BOOL:
+    def edit(self, value: Inspected) -> None:
+        if value.value_type is types.BOOL:
             self._set(value, not value.read(self.game))
         else:
             self.editing, self.typed, self.untouched = value, as_text(value.read(self.game), _TYPED_DIGITS), True
@@ -122,7 +122,7 @@ class Inspector:
     def explain(self, subject: str) -> None:
         self.watching.explain("" if subject == self.watching.subject else subject)
 
-    def _edit_with(self, key: str, value: Value) -> None:
+    def _edit_with(self, key: str, value: Inspected) -> None:
         if key == "enter":
             self._set(value, value.parse(self.typed))
         elif key in ("backspace", "delete"):
@@ -130,7 +130,7 @@ class Inspector:
         self.untouched &= key not in ("backspace", "delete", "left", "right", "end")
         self.editing = None if key in ("enter", "escape") else value
 
-    def _set(self, value: Value, plain: object) -> None:
+    def _set(self, value: Inspected, plain: object) -> None:
         timeline = self.running.timeline
         value.write(self.game, plain)
         try:

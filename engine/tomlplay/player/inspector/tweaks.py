@@ -17,27 +17,27 @@ from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged, read_tree
 from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.persistence.outputs import write_file
-from tomlplay.player.inspector.values import Value
+from tomlplay.player.inspector.values import Inspected
 from tomlplay.player.session.overlays import errors_in
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, check_merged
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 
 
 class Tweaks:
     """An entity's field counts for its whole prefab, or for the scene's spawn that gave it its value."""
 
     def __init__(self) -> None:
-        self.changes: dict[KeyPath, tuple[Value, Any]] = {}
+        self.changes: dict[KeyPath, tuple[Inspected, Any]] = {}
         """By where the mod has them, with the plain value."""
         self.saved = False
         self._file: Path | None = None
 
-    def has(self, value: Value) -> bool:
+    def has(self, value: Inspected) -> bool:
         return any(changed.path == value.path for changed, _ in self.changes.values())
 
-    def note(self, game: Game, value: Value) -> bool:
+    def note(self, game: Game, value: Inspected) -> bool:
         """Note what a value is now. False if no mod can say it, as of a component that was added while running."""
         path = _spawn_path(game, value) or value.path
         if can_be_written := _is_declared(game.loaded, path, value):
@@ -67,7 +67,7 @@ class Tweaks:
         return file
 
 
-def _spawn_path(game: Game, value: Value) -> KeyPath | None:
+def _spawn_path(game: Game, value: Inspected) -> KeyPath | None:
     """Where a scene's `spawn` gave an entity this field, if one did."""
     if value.field:
         world, slot = value.row(game)
@@ -79,31 +79,33 @@ def _spawn_path(game: Game, value: Value) -> KeyPath | None:
     return None
 
 
-def _is_declared(loaded: Loaded, path: KeyPath, value: Value) -> bool:
+def _is_declared(loaded: Loaded, path: KeyPath, value: Inspected) -> bool:
     """Whether the files, which may have been edited since, have a place for the value at this path."""
     plan, root = loaded.plan, loaded.merged.root
     if not value.field:
         owner = plan.scenes.get(value.scene) if value.scene else plan
         var = owner.vars.get(path[-1]) if owner else None
-        return var is not None and (var.kind, var_table(var.kind)) == (value.kind, path[-2])
+        return var is not None and (var.type, var_table(var.type)) == (value.value_type, path[-2])
     if path[0] == "scenes":
         return bool(root.find(*path[:5]))
     if (prefab := plan.prefabs.get(path[1])) is None:
         return False
     field = written_fields(plan, prefab.components.values(), prefab.vars.values()).get(path[2:])
-    return field is not None and field.kind == value.kind
+    return field is not None and field.type == value.value_type
 
 
-def _is_cleared(value: Value, plain: Any) -> bool:
-    return isinstance(value.kind, kinds.Symbol) and not plain
+def _is_cleared(value: Inspected, plain: Any) -> bool:
+    return isinstance(value.value_type, types.Symbol) and not plain
 
 
-def _as_written(value: Value, plain: Any) -> Any:
+def _as_written(value: Inspected, plain: Any) -> Any:
     if _is_cleared(value, plain):
         return False
-    if value.kind == kinds.PREFAB:
+    if value.value_type == types.PREFAB:
         return f"{{{plain}}}"
-    if value.kind is kinds.COLOR and value.path[-2] == "vars":  # a var has its value's type, and "#ff0000" is text
+    if (
+        value.value_type is types.COLOR and value.path[-2] == "vars"
+    ):  # a var has its value's type, and "#ff0000" is text
         red, green, blue, alpha = parse_color(plain).to_bytes(4)
         return f"{{rgba({red}, {green}, {blue}, {round(alpha / 255, 4)})}}"
     if plain is False and value.field and len(value.path) == 3:  # `false` would remove the component

@@ -12,25 +12,25 @@ from tomlplay.loading.files.tree import KeyPath
 from tomlplay.persistence.state import prefab_of, shown_value
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Between, Field, visible_fields
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 
 @dataclass(frozen=True)
-class Value:
+class Inspected:
     """A var, or a field of an entity. It holds no state, so it stays good through reloads and rewinding."""
 
     label: str
     path: KeyPath
     """Where a mod would write it."""
-    kind: Kind
+    value_type: ValueType
     entity: int = 0
     field: Field | None = None
 
     @property
     def editable(self) -> bool:
-        return not isinstance(self.kind, kinds.EntityKind | kinds.Fixed)
+        return not isinstance(self.value_type, types.EntityType | types.Fixed)
 
     @property
     def scene(self) -> str:
@@ -40,19 +40,19 @@ class Value:
     def read(self, game: Game) -> Any:
         """As plain data."""
         if not self.field:
-            return shown_value(game.plan, self.kind, self._vars(game)[self.path[-1]])
+            return shown_value(game.plan, self.value_type, self._vars(game)[self.path[-1]])
         return _shown_field(*self.row(game), self.field)
 
     def write(self, game: Game, plain: Any) -> None:
         bounds = (self.field and self.field.bounds) or Between(-math.inf)
-        numbers = plain if self.kind.paired else [plain] * (type(plain) is float)
+        numbers = plain if self.value_type.paired else [plain] * (type(plain) is float)
         if not all(bounds.low <= number <= bounds.high for number in numbers):
             raise Fault(
                 f"{self.label} must be from {bounds.low:g} "
                 + (f"to {bounds.high:g}" if bounds.high < math.inf else "up")
             )
         is_optional = self.field is not None and self.field.default in (None, "")
-        stored = self.kind.zero if is_optional and plain == "" else self.kind.encode(plain, game.plan)
+        stored = self.value_type.zero if is_optional and plain == "" else self.value_type.encode(plain, game.plan)
         if not self.field:
             self._vars(game)[self.path[-1]] = stored
             return
@@ -74,66 +74,67 @@ class Value:
             check(present)
         except Fault:  # the game's own rules have made it so
             return
-        written = self.kind.decode(self.kind.encode(plain, world.game), world.game) if plain != "" else plain
+        written = (
+            self.value_type.decode(self.value_type.encode(plain, world.game), world.game) if plain != "" else plain
+        )
         check(present | {self.field.name: written})
 
     def parse(self, text: str) -> Any:
         """The plain value that typed text stands for."""
-        if self.kind.plain is kinds.TEXT:
+        if self.value_type.plain is types.TEXT:
             return text
         try:
             numbers = [float(part) for part in text.strip("[]() ").replace(",", " ").split()]
         except ValueError:
             numbers = []
-        numbers *= 2 if self.kind is kinds.SIZE and len(numbers) == 1 else 1
-        if len(numbers) != 1 + self.kind.paired or not all(map(math.isfinite, numbers)):
-            raise Fault(
-                f"{self.label} takes {'two numbers, as in 10, 2.5' if self.kind.paired else 'a number, as in 2.5'}"
-            )
-        return tuple(numbers) if self.kind.paired else numbers[0]
+        numbers *= 2 if self.value_type is types.SIZE and len(numbers) == 1 else 1
+        if len(numbers) != 1 + self.value_type.paired or not all(map(math.isfinite, numbers)):
+            wanted = "two numbers, as in 10, 2.5" if self.value_type.paired else "a number, as in 2.5"
+            raise Fault(f"{self.label} takes {wanted}")
+        return tuple(numbers) if self.value_type.paired else numbers[0]
 
     def _vars(self, game: Game) -> dict[str, Any]:
         scenes = [world for world in game.run.scenes if self.path[:2] == ("scenes", world.scene.name)]
         declared, values = (scenes[-1].scene.vars, scenes[-1].vars) if scenes else (game.plan.vars, game.run.vars)
-        if getattr(declared.get(self.path[-1]), "kind", None) != self.kind:
+        if getattr(declared.get(self.path[-1]), "type", None) != self.value_type:
             raise Fault(f"{self.label} is gone")
         return values
 
     def row(self, game: Game) -> tuple[World, int]:
         """The scene and slot of its entity."""
         found = find_entity(game, self.entity)
-        if not (found and self.field and found[0].rows.have(found[1], self.field.key)):
+        if not (found and self.field and found[0].storage.have(found[1], self.field.key)):
             raise Fault("that entity is gone")
         return found
 
 
 def _shown_field(world: World, slot: int, field: Field) -> Any:
     parts = tuple(world.columns[column][slot] for column in field.columns)
-    return shown_value(world.game, field.kind, parts if field.kind.paired else parts[0])
+    return shown_value(world.game, field.type, parts if field.type.paired else parts[0])
 
 
 def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
     """A living entity's scene and slot."""
-    return next(((world, slot) for world in game.run.scenes if (slot := world.rows.find(entity)) >= 0), None)
+    return next(((world, slot) for world in game.run.scenes if (slot := world.storage.find(entity)) >= 0), None)
 
 
-def game_values(game: Game) -> dict[str, list[Value]]:
+def game_values(game: Game) -> dict[str, list[Inspected]]:
     """The vars and timers of the game and of its open scenes, under headings."""
     owners: dict[str, tuple[KeyPath, Any]] = {"Game": ((), game.plan.vars)}
     owners |= {f"Scene {w.scene.name}": (("scenes", w.scene.name), w.scene.vars) for w in game.run.scenes}
     return {
-        heading: [Value(name, (*owner, var_table(var.kind), name), var.kind) for name, var in declared.items()]
+        heading: [Inspected(name, (*owner, var_table(var.type), name), var.type) for name, var in declared.items()]
         for heading, (owner, declared) in owners.items()
         if declared
     }
 
 
-def entity_values(world: World, slot: int) -> list[Value]:
-    layout, entity = world.rows.layouts[world.columns["layout"][slot]], world.rows.ids_of(slot)
+def entity_values(world: World, slot: int) -> list[Inspected]:
+    layout, entity = world.storage.layouts[world.columns["layout"][slot]], world.storage.ids_of(slot)
     owner = "prefabs", prefab_of(world, slot)
     fields = written_fields(world.game, layout.components, layout.vars).items()
     return [
-        Value(field.name if field in layout.vars else ".".join(path), (*owner, *path), field.kind, entity, field)
+        Inspected(field.name if field in layout.vars else ".".join(path), (*owner, *path), field.type, entity, field)
         for path, field in sorted(fields, key=lambda item: item[0][0] == "sprite")  # its many rows would hide the rest
     ]
 

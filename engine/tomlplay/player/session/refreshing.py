@@ -19,7 +19,7 @@ from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
 from tomlplay.player.session.definitions import Definition, Definitions
 from tomlplay.player.session.shelf import SceneShelf, Values, by_prefab, ids_in, rows_of
 from tomlplay.runtime.game import Game
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import Field
 
 Tables = Iterable[tuple[Snapshot, Definitions]]
@@ -71,7 +71,7 @@ class Refresh:
         return Unpacker(self._game.plan, tick_rate, self._game.run.next_id)
 
     def _unpack_var(self, saved: Snapshot, tick_rate: float, var: Var) -> Any:
-        return self._unpacker(tick_rate).unpack_var(saved, var.kind)
+        return self._unpacker(tick_rate).unpack_var(saved, var.type)
 
     def _take(self, prefab: str, key: str, definition: Definition, unpack: Callable[[Values], Any]) -> Iterator[Any]:
         """Take from the shelf the values that hold under a definition and suit the game. The oldest comes last."""
@@ -97,12 +97,12 @@ class Refresh:
             if prefab not in world.game.prefabs:
                 continue
             ids = ids_in(table)[rows]
-            slots = world.rows.find(ids)
+            slots = world.storage.find(ids)
             numbers = np.bincount(world.columns["layout"][slots]).nonzero()[0]
-            fields = {key: field for number in numbers for key, field in world.rows.layouts[number].fields.items()}
+            fields = {key: field for number in numbers for key, field in world.storage.layouts[number].fields.items()}
             for key in sorted((table["fields"].keys() | fields.keys()) - identity):
                 then, packed = before.of_field(self._scene, prefab, key), table["fields"].get(key)
-                kept = packed and key in fields and _suits(packed, fields[key].kind, unpacker)
+                kept = packed and key in fields and _suits(packed, fields[key].type, unpacker)
                 if kept and then == self._files.of_field(self._scene, prefab, key):
                     continue
                 given = _were_given(world, slots, key)
@@ -114,22 +114,22 @@ class Refresh:
                         )
 
     def _members(self, prefab: str) -> Any:
-        return self._world.rows.members(self._game.plan.family_of(frozenset([prefab]), prefab))
+        return self._world.storage.members(self._game.plan.family_of(frozenset([prefab]), prefab))
 
     def _refresh_fields(self, stale: Callable[[str, Field], list[Any]]) -> None:
         """`stale` gives arrays of the ids whose field is to be worked out again."""
         world = self._world
-        living = [symbols.NAMES[code] for code, count in world.rows.population.items() if count and self._scene]
+        living = [symbols.NAMES[code] for code, count in world.storage.population.items() if count and self._scene]
         for prefab in sorted(living):
             numbers = np.bincount(world.columns["layout"][self._members(prefab)]).nonzero()[0]
-            fields = {field: None for number in numbers for field in world.rows.layouts[number].fields.values()}
+            fields = {field: None for number in numbers for field in world.storage.layouts[number].fields.values()}
             for field in self._in_order(prefab, fields):
                 if parts := stale(prefab, field):
                     slots = self._holders(np.concatenate(parts), field)[0]
                     ids = world.columns["id"][slots[~_were_given(world, slots, field.key)]]
                     fill_fields(self._game.loaded, world, prefab, ids, [field])
                 self._revive_field(prefab, field)
-        world.rows.changed()
+        world.storage.changed()
 
     def _in_order(self, prefab: str, fields: Iterable[Field]) -> list[Field]:
         """Those that read others come after them, and hidden ones last, since assigning a field can reset them."""
@@ -139,26 +139,27 @@ class Refresh:
 
     def _holders(self, ids: Any, field: Field) -> tuple[Any, Any]:
         """The slots of those that are alive and have the field, and a mask of them among the ids."""
-        slots = self._world.rows.find(ids)
-        found = (slots >= 0) & self._world.rows.have(np.maximum(slots, 0), field.key)
+        slots = self._world.storage.find(ids)
+        found = (slots >= 0) & self._world.storage.have(np.maximum(slots, 0), field.key)
         return slots[found], found
 
     def _revive_field(self, prefab: str, field: Field) -> None:
         def unpack(values: Values) -> Any:
-            return self._unpacker(values.tick_rate).unpack(values.packed, field.kind, len(values.ids))
+            return self._unpacker(values.tick_rate).unpack(values.packed, field.type, len(values.ids))
 
         for ids, columns in self._take(prefab, field.key, self._files.of_field(self._scene, prefab, field.key), unpack):
             slots, found = self._holders(ids, field)
             parts = tuple(part[found] if np.ndim(part) else part for part in columns)
-            Columns(self._world, slots).store(field, parts if field.kind.paired else parts[0])
+            Columns(self._world, slots).store(field, parts if field.type.paired else parts[0])
 
 
-def _suits(packed: Snapshot, kind: kinds.Kind, unpacker: Unpacker) -> bool:
+def _suits(packed: Snapshot, value_type: types.ValueType, unpacker: Unpacker) -> bool:
     """Whether a field was carried over. One is not if it names something, such as a scene, that has gone."""
-    if packed["kind"] != kind.name:
+    if packed["kind"] != value_type.name:
         return False
     return (
-        type(kind) not in (kinds.Symbol, kinds.Choice) or unpacker.unpack(packed | {"values": [0]}, kind, 1) is not None
+        type(value_type) not in (types.Symbol, types.Choice)
+        or unpacker.unpack(packed | {"values": [0]}, value_type, 1) is not None
     )
 
 

@@ -24,7 +24,7 @@ from tomlplay.player.session.shelf import (
     part_of,
 )
 from tomlplay.runtime.game import Game
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 from tomlplay.schema.declarations import fields_of
 
 
@@ -83,7 +83,7 @@ class ReturningScene:
                     if resource.on_destroy and len(gone):
                         resource.on_destroy(earlier, gone)
                     resource.on_revive(world.resource(resource.make), earlier, ids)
-        world.rows.changed()
+        world.storage.changed()
 
     def _revive_components(self, game: Game, world: World) -> None:
         classes, waiting, self.shelf.memberships = component_classes(game.plan), self.shelf.memberships, []
@@ -95,7 +95,7 @@ class ReturningScene:
             group = world.find(each.ids)[0]
             if len(group := group[group.has(component) != each.present]):
                 ids = group.ids
-                world.rows.reshape(group.slots, component, each.present, {})
+                world.storage.reshape(group.rows, component, each.present, {})
                 world.settle()
                 if each.present:
                     fill_fields(game.loaded, world, each.prefab, ids, list(fields_of(component).values()))
@@ -164,10 +164,10 @@ def _with_entries(saved: Snapshot, shelf: SceneShelf, known: dict[str, Container
 
 def _paced(table: Snapshot, pace: float) -> Snapshot:
     """A table for another tick rate, which has `pace` ticks for each of its own."""
-    timers = {key: packed for key, packed in table["fields"].items() if packed["kind"] == kinds.TIMER.name}
+    timers = {key: packed for key, packed in table["fields"].items() if packed["kind"] == types.TIMER.name}
     paced = {key: packed | {"values": [np.ceil(packed["values"][0] * pace)]} for key, packed in timers.items()}
     return table | {"fields": table["fields"] | paced}
 
 
 def _paced_var(var: Snapshot, pace: float) -> Snapshot:
-    return var | {"value": np.ceil(var["value"] * pace)} if var["kind"] == kinds.TIMER.name else var
+    return var | {"value": np.ceil(var["value"] * pace)} if var["kind"] == types.TIMER.name else var

@@ -14,7 +14,7 @@ from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
 from tomlplay.language.functions import signature_of
 from tomlplay.runtime.plugins.guards import GameIdInEsper, definition_of, plugin_fault
-from tomlplay.schema import kinds
+from tomlplay.schema import types
 
 
 class _Tables(dict[int, Any]):
@@ -82,12 +82,12 @@ def _watched_function(function: Function) -> Callable[..., Any]:
     return run
 
 
-def _fits(result: Any, kind: kinds.Kind) -> bool:
+def _fits(result: Any, kind: types.ValueType) -> bool:
     if kind.paired:
         return hasattr(result, "__iter__") and len(parts := list(result)) == 2 and all(map(_is_numeric, parts))
-    if kind in (kinds.NUMBER, kinds.BOOL):
+    if kind in (types.NUMBER, types.BOOL):
         return _is_numeric(result)
-    return kind is not kinds.TEXT or isinstance(result, str | list) or hasattr(result, "dtype")
+    return kind is not types.TEXT or isinstance(result, str | list) or hasattr(result, "dtype")
 
 
 def _is_numeric(value: Any) -> bool:

@@ -140,7 +140,7 @@ def _step(world: World, movers: Group) -> None:
 
 def _columns(world: World) -> list[tuple[Any, ...]]:
     return [
-        (Group.of(grid).slots, grid.speed, grid.progress, grid.stepped, grid.blocked) for (grid,) in world.query(Grid)
+        (Group.of(grid).rows, grid.speed, grid.progress, grid.stepped, grid.blocked) for (grid,) in world.query(Grid)
     ]
 
 

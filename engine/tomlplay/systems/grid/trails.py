@@ -97,7 +97,7 @@ def _tallies(world: World) -> tuple[Any, list[tuple[Any, Any, Any]]]:
     """The parts whose leaders are gone, and for each table its slots and its trails' wanted and present lengths."""
     record, tables = world.resource(TrailParts), world.tables(Trail)
     orphans = record.parts[~world.find(record.leaders)[1]]
-    return orphans, [(table.slots, table.view(Trail).length, lengths(world, table)) for table in tables]
+    return orphans, [(table.rows, table.view(Trail).length, lengths(world, table)) for table in tables]
 
 
 def tend_trails(world: World) -> None:

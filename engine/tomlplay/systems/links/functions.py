@@ -108,7 +108,7 @@ def link_ends(world: World) -> tuple[Group, Group]:
     pairs, found = world.resource(LinkGraph).pairs(), world.cached(_found_ends)
     if found.get("pairs") is not pairs:
         (older, has_older), (newer, has_newer) = map(world.find, pairs)  # a reload can take a prefab's entities away
-        found.update(pairs=pairs, slots=(older.slots[has_newer[has_older]], newer.slots[has_older[has_newer]]))
+        found.update(pairs=pairs, slots=(older.rows[has_newer[has_older]], newer.rows[has_older[has_newer]]))
     return Group(world, found["slots"][0]), Group(world, found["slots"][1])
 
 

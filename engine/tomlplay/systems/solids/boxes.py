@@ -101,7 +101,7 @@ class Roster:
     def __init__(self, world: World) -> None:
         bodies, solids = world.group(None, Body, Velocity, Collider), world.group(None, Solid, Collider)
         others = solids[~(solids.has(Body) & solids.has(Velocity))]
-        self.slots = np.concatenate((bodies.by_id().slots, others.by_id().slots))
+        self.slots = np.concatenate((bodies.by_id().rows, others.by_id().rows))
         self.bodies = len(bodies)
         """How many rows are bodies."""
         self.ids: Ints = Group(world, self.slots).ids

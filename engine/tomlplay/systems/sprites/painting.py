@@ -18,7 +18,7 @@ _LARGE = 1024  # rows, from which a table is worth a part of its own
 def paint_sprites(world: World, canvas: Canvas) -> None:
     tables = world.tables(Sprite)
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
-    if small := [table.slots for table in tables if len(table) < _LARGE]:
+    if small := [table.rows for table in tables if len(table) < _LARGE]:
         parts.append(Appearance(world, Group(world, np.concatenate(small))))
     for mingled in (run for meeting in _by_meeting_layers(parts) for run in _by_mingling_ids(meeting)):
         values, order = _joined(mingled), id_order(world, [part.entities for part in mingled])

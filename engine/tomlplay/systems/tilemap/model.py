@@ -109,7 +109,7 @@ def read_text(game: GamePlan, name: str) -> str:
 
 def var_values(game: GamePlan, prefab: str, given: dict[str, Any]) -> dict[str, Any]:
     """Values for a prefab's vars and timers, checked against their types. A vector may be written as "x, y"."""
-    kinds, values = game.prefabs[prefab].var_kinds, {}
+    kinds, values = game.prefabs[prefab].var_types, {}
     for name, value in given.items():
         if name not in kinds:
             hint = suggest(name, kinds) or f"add it to prefabs.{prefab}.vars"

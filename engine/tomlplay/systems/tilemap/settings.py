@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from tomlplay import (
+    AnyValue,
     Between,
     Color,
     Fault,
@@ -23,7 +24,6 @@ from tomlplay import (
     Settings,
     Size,
     Text,
-    Value,
     Vector,
     suggest,
 )
@@ -64,7 +64,7 @@ class LegendEntry(Settings):
     """What `tile_at` and `hit` call it. By default, its key."""
     spawn: PrefabName = ""
     """Makes an entity of this prefab at the centre of the cell."""
-    vars: dict[str, Value] = {}
+    vars: dict[str, AnyValue] = {}
     """Values for that entity's vars and timers."""
 
     def applied_to(self, tile: Tile, cell: tuple[float, float], sheet: Look | None = None) -> Tile:

@@ -227,7 +227,7 @@ class _Converter:
             if prefab not in self.game.prefabs:
                 raise Fault(f"there is no prefab called {key!r:.60}", hint=suggest(key, self.game.prefabs))
             of_tile = self._properties_of(gid) if gid else {}  # which may have others besides vars, such as `solid`
-            properties = {name: of_tile[name] for name in self.game.prefabs[prefab].var_kinds if name in of_tile}
+            properties = {name: of_tile[name] for name in self.game.prefabs[prefab].var_types if name in of_tile}
             given = {name: _plain(value) for name, value in (properties | thing.properties).items()}
             values = (entry.spawned_values(self.game) if entry else {}) | var_values(self.game, prefab, given)
         except Fault as fault:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.schema.kinds import Kind
+from tomlplay.schema.types import ValueType
 
 Batch = tuple[int, dict[str, Any]]
 """A number of events, and for each field one value for them all or an array."""
@@ -18,22 +18,22 @@ def batch_bytes(batch: Batch) -> int:
     return _BATCH_OVERHEAD + len(batch[1]) * (_FIELD_OVERHEAD + _VALUE_BYTES * batch[0])
 
 
-class Mail:
+class EventQueues:
     def __init__(self) -> None:
-        self.boxes: dict[str, list[Batch]] = {}
+        self.queues: dict[str, list[Batch]] = {}
         self.counts: dict[str, int] = {}
 
     def post(self, box: str, batch: Batch) -> None:
-        self.boxes.setdefault(box, []).append(batch)
+        self.queues.setdefault(box, []).append(batch)
         self.counts[box] = self.counts.get(box, 0) + batch[0]
 
     def batches(self) -> Iterable[Batch]:
         """All that wait. One that was posted to several boxes comes once."""
-        return {id(batch[1]): batch for batches in self.boxes.values() for batch in batches}.values()
+        return {id(batch[1]): batch for batches in self.queues.values() for batch in batches}.values()
 
     def take(self, box: str) -> list[Batch]:
         self.counts.pop(box, None)
-        return self.boxes.pop(box, [])
+        return self.queues.pop(box, [])
 
 
 def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
@@ -47,9 +47,9 @@ def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
     return joined
 
 
-def join_fields(batches: list[Batch], fields: dict[str, Kind]) -> dict[str, Any]:
+def join_fields(batches: list[Batch], fields: dict[str, ValueType]) -> dict[str, Any]:
     """An array for each field. An event that lacks one has its kind's zero."""
     return {
-        name: join([(count, values.get(name, kind.zero)) for count, values in batches], kind.dtype)
-        for name, kind in fields.items()
+        name: join([(count, values.get(name, value_type.zero)) for count, values in batches], value_type.dtype)
+        for name, value_type in fields.items()
     }

@@ -1,7 +1,7 @@
 """The types of values.
 
 A value is one Python object or an array with an item for each match. A vector is a pair of such values.
-A *coded* kind is written and read as its `base` kind but stored in another form.
+A *coded* value_type is written and read as its `base` kind but stored in another form.
 """
 
 from __future__ import annotations
@@ -29,14 +29,14 @@ def with_article(noun: object) -> str:
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueType:
     name: str
     dtype: Any = field(default=object, compare=False)
     zero: Any = field(default=None, compare=False)
-    base: Kind | None = field(default=None, compare=False)
+    base: ValueType | None = field(default=None, compare=False)
 
     @property
-    def plain(self) -> Kind:
+    def plain(self) -> ValueType:
         """The kind that expressions see."""
         return self.base or self
 
@@ -57,11 +57,11 @@ class Kind:
         return with_article(self.name)
 
 
-NUMBER = Kind("number", np.float64, 0.0)
-BOOL = Kind("bool", np.bool_, False)
-TEXT = Kind("text", object, "")
-VECTOR = Kind("vector", np.float64, (0.0, 0.0))
-NOTHING = Kind("nothing")
+NUMBER = ValueType("number", np.float64, 0.0)
+BOOL = ValueType("bool", np.bool_, False)
+TEXT = ValueType("text", object, "")
+VECTOR = ValueType("vector", np.float64, (0.0, 0.0))
+NOTHING = ValueType("nothing")
 """What an action gives."""
 
 
@@ -74,7 +74,7 @@ def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
     return np.fromiter(map(converted.__getitem__, items), dtype, len(items))
 
 
-class _Size(Kind):
+class _Size(ValueType):
     def encode(self, value: Any, game: GamePlan) -> Any:
         negative = (value[0] < 0) | (value[1] < 0)
         if negative if type(negative) is bool else negative.any():
@@ -82,7 +82,7 @@ class _Size(Kind):
         return value
 
 
-class _Timer(Kind):
+class _Timer(ValueType):
     def encode(self, value: Any, game: GamePlan) -> Any:
         ticks = value * game.tick_rate - 1e-6
         if type(ticks) is np.ndarray:
@@ -93,7 +93,7 @@ class _Timer(Kind):
         return stored / game.tick_rate
 
 
-class _Color(Kind):
+class _Color(ValueType):
     def encode(self, value: Any, game: GamePlan) -> Any:
         return map_distinct(parse_color, value, self.dtype)
 
@@ -108,12 +108,12 @@ COLOR = _Color("colour", np.uint32, 0, TEXT)
 
 
 @dataclass(frozen=True)
-class Symbol(Kind):
+class Symbol(ValueType):
     """A name stored as its code. `name` is the category that the game looks it up in, such as "image" or "scene"."""
 
     dtype: Any = field(default=np.int32, compare=False)
     zero: Any = field(default=0, compare=False)
-    base: Kind | None = field(default=TEXT, compare=False)
+    base: ValueType | None = field(default=TEXT, compare=False)
 
     def resolve(self, text: str, game: GamePlan) -> str:
         return game.resolve(self.name, text)
@@ -150,7 +150,7 @@ class Choice(Symbol):
 class Fixed(Symbol):
     """A table or list in a built-in component. It holds no expressions, and rows share it by the code of its JSON."""
 
-    shape: Kind = NOTHING
+    shape: ValueType = NOTHING
 
     def resolve(self, text: str, game: GamePlan) -> str:
         return text
@@ -203,7 +203,7 @@ class Family:
 
 
 @dataclass(frozen=True)
-class EntityKind(Kind):
+class EntityType(ValueType):
     """In an expression an entity is its slot, or -1 for none. In a var it is its id, or 0."""
 
     name: str = "entity"
@@ -213,11 +213,11 @@ class EntityKind(Kind):
     """The prefabs that it can be; None for any."""
 
 
-ENTITY = EntityKind()
+ENTITY = EntityType()
 
 
 @dataclass(frozen=True)
-class TableOf(Kind):
+class TableOf(ValueType):
     """A table with the keys of a declaration."""
 
     name: str = "table"
@@ -225,28 +225,28 @@ class TableOf(Kind):
 
 
 @dataclass(frozen=True)
-class MapOf(Kind):
+class MapOf(ValueType):
     """A table whose keys are the author's own names."""
 
     name: str = "table"
-    item: Kind = NOTHING
+    item: ValueType = NOTHING
 
 
 @dataclass(frozen=True)
-class ListOf(Kind):
+class ListOf(ValueType):
     """A list. One item alone serves as a list of one."""
 
     name: str = "list"
-    item: Kind = NOTHING
+    item: ValueType = NOTHING
 
 
-CONDITION = Kind("condition")
+CONDITION = ValueType("condition")
 """Code: one condition, or a list that must all hold."""
-ACTIONS = Kind("list of actions")
+ACTIONS = ValueType("list of actions")
 """Code, as in a rule's `do`."""
-EACH = Kind("list of prefabs")
+EACH = ValueType("list of prefabs")
 """Code, as in a rule's `each`. It binds entities for the other keys of its table."""
-VARIABLE = Kind("var's name")
+VARIABLE = ValueType("var's name")
 """Code: something that can be read and assigned."""
-ANY = Kind("value")
+ANY = ValueType("value")
 """A number, bool, text or vector, whichever is written."""
