@@ -1,6 +1,6 @@
 """tomlplay's public API, which `tomlplay.api` lists.
 
-It is loaded on first use, so that the command line can start the graphics driver before it waits for numpy.
+It is loaded on first use, so that `tomlplay --help` and a mistyped command need not wait for the whole engine.
 """
 
 import importlib

@@ -1,6 +1,7 @@
 """Everything that `from tomlplay import ...` gives: all that a plugin, or a built-in system, imports."""
 
 from tomlplay.base import exact, randomness, sets
+from tomlplay.base.arrays import Array, Floats, Indices, Ints, Mask, Selector, concat_ranges
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
 from tomlplay.ecs.app import App, Uses
 from tomlplay.ecs.components import Position, Velocity
@@ -57,6 +58,7 @@ __all__ = [
     "Actions",
     "AnyValue",
     "App",
+    "Array",
     "Audit",
     "Between",
     "Canvas",
@@ -72,10 +74,14 @@ __all__ = [
     "File",
     "Find",
     "Flag",
+    "Floats",
     "GamePlan",
     "Group",
     "Image",
+    "Indices",
     "InputEvent",
+    "Ints",
+    "Mask",
     "Matches",
     "Members",
     "Names",
@@ -91,6 +97,7 @@ __all__ = [
     "Report",
     "SceneName",
     "SceneRequest",
+    "Selector",
     "Settings",
     "Size",
     "Sound",
@@ -105,6 +112,7 @@ __all__ = [
     "Velocity",
     "View",
     "World",
+    "concat_ranges",
     "exact",
     "fonts",
     "id_order",

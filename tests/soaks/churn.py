@@ -65,4 +65,4 @@ class Churning(GameStage):
 
 
 if __name__ == "__main__":
-    play(lambda: Churning(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])))
+    play(Churning(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])))

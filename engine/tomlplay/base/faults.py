@@ -94,7 +94,7 @@ class Fault(Exception):
 
 
 class Reported(Fault):
-    """Gives up on something whose cause has been reported already, so that one slip gives one message."""
+    """Gives up on something whose cause has been reported already, so that one mistake gives one message."""
 
     def __init__(self) -> None:
         super().__init__("this depends on something that has a fault")

@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tomlplay.base.arrays import Array, Indices
 from tomlplay.graphics import fonts
 
-Values: TypeAlias = float | NDArray[Any]
+PerItem: TypeAlias = float | Array
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
 
 WHITE = 0xFFFFFFFF
@@ -20,7 +20,7 @@ NATURAL = -1.0
 """As a sprite's width or height: that of one frame of its image."""
 
 
-def simplified(value: Any) -> Any:
+def simplified(value: PerItem | np.generic) -> PerItem:
     """An array's one value, if it holds no other. Anything else is given back as a plain number or as it is."""
     if isinstance(value, np.ndarray) and value.ndim:
         first = value[0]
@@ -98,19 +98,19 @@ class Pan(NamedTuple):
 class Anchor(NamedTuple):
     """One call of `Canvas.following`. `place` is for this frame."""
 
-    entity: Values
-    place: tuple[Values, Values]
-    moved: tuple[Values, Values]
+    entity: PerItem
+    place: tuple[PerItem, PerItem]
+    moved: tuple[PerItem, PerItem]
 
 
 @dataclass(eq=False, slots=True)
 class Sprites:
     """One call of `Canvas.sprites`."""
 
-    values: dict[str, Any]
+    values: dict[str, PerItem]
     """The arguments that may be arrays, by name."""
     names: Sequence[str]
-    order: NDArray[Any] | None
+    order: Indices | None
     blend: float
     offset: tuple[float, float]
     cells: Cells | None
@@ -194,7 +194,7 @@ class Canvas:
 
     @contextmanager
     def following(
-        self, entity: Values, x: Values, y: Values, moved_x: Values = 0, moved_y: Values = 0
+        self, entity: PerItem, x: PerItem, y: PerItem, moved_x: PerItem = 0, moved_y: PerItem = 0
     ) -> Iterator[None]:
         """Round what the block draws in the field to pixels as one with a point of an entity, given with its id.
 
@@ -206,7 +206,7 @@ class Canvas:
         finally:
             self._anchor = outer
 
-    def following_each(self, *columns: NDArray[Any]) -> Iterator[None]:
+    def following_each(self, *columns: Array) -> Iterator[None]:
         """`following` for each row of its five arguments in turn, which costs far less than a block for each."""
         outer, (entity, (x, y), moved) = self._anchor, self._anchor_at(*columns)
         places, moves = (zip(np.asarray(a).tolist(), np.asarray(b).tolist(), strict=True) for a, b in ((x, y), moved))
@@ -216,7 +216,7 @@ class Canvas:
         finally:
             self._anchor = outer
 
-    def _anchor_at(self, entity: Values, x: Values, y: Values, moved_x: Values, moved_y: Values) -> Anchor:
+    def _anchor_at(self, entity: PerItem, x: PerItem, y: PerItem, moved_x: PerItem, moved_y: PerItem) -> Anchor:
         back = 1 - self.blend
         return Anchor(entity, (x - moved_x * back, y - moved_y * back), (moved_x, moved_y))
 
@@ -231,35 +231,35 @@ class Canvas:
 
     def sprites(
         self,
-        x: Values,
-        y: Values,
-        width: Values = NATURAL,
-        height: Values = NATURAL,
+        x: PerItem,
+        y: PerItem,
+        width: PerItem = NATURAL,
+        height: PerItem = NATURAL,
         *,
-        image: str | NDArray[Any] = "",
+        image: str | Array = "",
         names: Sequence[str] = (),
-        columns: Values = 1,
-        rows: Values = 1,
-        frame: Values = 0,
-        circle: Values = False,
-        outline: Values = 0,
-        radius: Values = 0,
-        color: Values = WHITE,
-        opacity: Values = 1,
-        angle: Values = 0,
-        scale: Values = 1,
-        flip_x: Values = False,
-        flip_y: Values = False,
-        repeat: Values = False,
-        smooth: Values = True,
-        layer: Values = 0,
-        moved_x: Values = 0,
-        moved_y: Values = 0,
-        entity: Values = 0,
+        columns: PerItem = 1,
+        rows: PerItem = 1,
+        frame: PerItem = 0,
+        circle: PerItem = False,
+        outline: PerItem = 0,
+        radius: PerItem = 0,
+        color: PerItem = WHITE,
+        opacity: PerItem = 1,
+        angle: PerItem = 0,
+        scale: PerItem = 1,
+        flip_x: PerItem = False,
+        flip_y: PerItem = False,
+        repeat: PerItem = False,
+        smooth: PerItem = True,
+        layer: PerItem = 0,
+        moved_x: PerItem = 0,
+        moved_y: PerItem = 0,
+        entity: PerItem = 0,
         with_view: tuple[bool, bool] = (False, False),
-        order: NDArray[Any] | None = None,
+        order: Indices | None = None,
         offset: tuple[float, float] = (0, 0),
-        additive: Values = False,
+        additive: PerItem = False,
         cells: Cells | None = None,
         keep: Hashable = None,
         screen: bool = False,
@@ -302,15 +302,15 @@ class Canvas:
 
     def lines(
         self,
-        x1: Values,
-        y1: Values,
-        x2: Values,
-        y2: Values,
+        x1: PerItem,
+        y1: PerItem,
+        x2: PerItem,
+        y2: PerItem,
         *,
-        color: Values = WHITE,
-        width: Values = 1,
-        opacity: Values = 1,
-        layer: Values = 0,
+        color: PerItem = WHITE,
+        width: PerItem = 1,
+        opacity: PerItem = 1,
+        layer: PerItem = 0,
         additive: bool = False,
         screen: bool = False,
     ) -> None:

@@ -2,10 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from tomlplay.base.arrays import Floats
 from tomlplay.base.faults import Fault, suggest
 
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
@@ -29,7 +30,7 @@ def parse_color(text: str) -> int:
     raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
 
 
-def mix_colors(start: Any, end: Any, share: Any) -> Any:
+def mix_colors(start: ArrayLike, end: ArrayLike, share: Floats | float) -> NDArray[np.uint32]:
     """Packed colours, each `share` of the way from `start` to `end`."""
     start, end = np.asarray(start, np.uint32), np.asarray(end, np.uint32)
     mixed = np.zeros(np.shape(share), np.uint32)

@@ -1,6 +1,5 @@
 """Reads image files, within the limits."""
 
-import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,19 +25,16 @@ class AssetBudget:
         self.limits = limits
         self._sizes: dict[Path, int] = {}
         self._total = 0
-        self._lock = threading.Lock()
 
     def claim(self, path: Path, size: int) -> None:
         """Raise a fault if `size` bytes for `path` would pass the limit. Its largest claim is the one that stands."""
-        with self._lock:  # images are decoded on several threads
-            if (more := size - self._sizes.get(path, 0)) > 0:
-                what = f"bytes of decoded images and sounds (with '{path.name}')"
-                self.limits.check("asset_bytes", self._total + more, what)
-                self._sizes[path], self._total = size, self._total + more
+        if (more := size - self._sizes.get(path, 0)) > 0:
+            what = f"bytes of decoded images and sounds (with '{path.name}')"
+            self.limits.check("asset_bytes", self._total + more, what)
+            self._sizes[path], self._total = size, self._total + more
 
     def release(self, paths: Iterable[Path]) -> None:
-        with self._lock:
-            self._total -= sum(self._sizes.pop(path, 0) for path in paths)
+        self._total -= sum(self._sizes.pop(path, 0) for path in paths)
 
 
 def sheet_bytes(size: tuple[int, int], columns: int, rows: int) -> int:

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,13 @@ def test_keys_move_things_and_only_the_stage_closes_the_window(window):
     window.tap("q")
     assert window.wait_for_exit() == 0
     assert window.output.startswith("press escape\nrelease escape\npress right\n")
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_closes_the_stage_cleanly(window, name):
+    window.process.send_signal(getattr(signal, name))
+    assert window.wait_for_exit() == 0
+    assert window.output == "closed unasked\n"
 
 
 def test_a_key_comes_up_as_it_went_down_whatever_shift_does(window):
@@ -112,12 +120,10 @@ def test_sound_and_muting_print_nothing_with_or_without_a_device(display, tmp_pa
         assert {line.split()[0] for line in window.output.splitlines()} <= {"press", "release", "text"}
 
 
-@pytest.mark.parametrize("way", ["_made_together", "_made_in_turn"], ids=["as on X11", "as elsewhere"])
-def test_the_very_first_frame_is_whole(display, way):
+def test_the_very_first_frame_is_whole(display):
     stall = (
         "from tomlplay.frontends.stage import Stage; import runpy, time; Stage.begin_frame = lambda _: time.sleep(600)"
     )
-    stall += f"; from tomlplay.frontends.desktop import opening; opening._made_together = opening.{way}"
     command = [sys.executable, "-c", f"{stall}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
     with Window(display, command=command) as window:
         window.wait_until(lambda: (window.pixel(20, 100), window.pixel(399, 299)) == (WHITE, BLUE), "the first frame")

@@ -58,12 +58,16 @@ class Toy(Stage):
     def report(self, fault):
         print("fault", fault.message)
 
+    def close(self):
+        if self.next is self:
+            print("closed unasked")
+
     def successor(self):
         return self.next
 
 
 if __name__ == "__main__":
     try:
-        play(lambda: Toy((400, 300), "Toy\x1b\n\u202estage"))
+        play(Toy((400, 300), "Toy\x1b\n\u202estage"))
     except Fault as fault:
         sys.exit(str(fault))

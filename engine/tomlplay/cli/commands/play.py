@@ -38,7 +38,9 @@ def run(options: Namespace) -> int:
 
     from tomlplay.frontends.desktop.opening import play
 
-    return int(play(lambda: _first_stage(options)).failed)
+    stage = _first_stage(options)
+    play(stage)
+    return int(stage.failed)
 
 
 def _first_stage(options: Namespace) -> "Stage":

@@ -82,7 +82,7 @@ class Atlas:
         self._used, self._uploaded = 2, 0
 
     def block(self, image: Image.Image, columns: int = 1, rows: int = 1) -> Block:
-        """Ready an image with premultiplied alpha, as a sheet of frames. Any thread may call this."""
+        """Ready an image with premultiplied alpha, as a sheet of frames."""
         columns, rows = min(columns, image.width), min(rows, image.height)
         width, height = image.width // columns, image.height // rows
         if image.size != (width * columns, height * rows):

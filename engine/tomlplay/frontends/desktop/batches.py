@@ -1,19 +1,21 @@
-"""A run of sprites in a pyglet batch, filled straight from columns."""
+"""One draw call's sprites in a pyglet batch, filled straight from columns."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from pyglet import gl
 from pyglet.graphics import Batch, Group
+from pyglet.graphics.vertexbuffer import AttributeBufferObject
 
+from tomlplay.base.arrays import Array
 from tomlplay.frontends.desktop.quads import Quads
 from tomlplay.frontends.desktop.shaders import ATTRIBUTES
+from tomlplay.graphics.canvas import PerItem
 
 # Spelled out, not read from a program: a driver may drop an attribute that one variant does not use.
 _LAYOUT = {
-    name: {"location": location, "count": 1, "format": kind, "instance": False}
-    for location, (name, kind) in enumerate(ATTRIBUTES.items())
+    name: {"location": location, "count": 1, "format": code, "instance": False}
+    for location, (name, code) in enumerate(ATTRIBUTES.items())
 }
 
 
@@ -24,8 +26,10 @@ class SpriteBatch:
         self._batch = Batch()
         self._domain = self._batch.get_domain(False, False, gl.GL_POINTS, Group(), _LAYOUT)
         self._vertices = self._domain.create(1)
-        self._buffers: dict[str, Any] = self._domain.attrib_name_buffers
-        self._constants: dict[str, tuple[Any, int]] = {}  # the one value that an attribute holds, and how many times
+        self._buffers: dict[str, AttributeBufferObject] = self._domain.attrib_name_buffers
+        self._constants: dict[
+            str, tuple[PerItem, int]
+        ] = {}  # the one value that an attribute holds, and how many times
 
     def fill(self, parts: Sequence[Quads]) -> None:
         count = sum(part.count for part in parts)
@@ -40,10 +44,10 @@ class SpriteBatch:
                 if held == first and times >= count:
                     continue
                 self._constants[name] = first, count
-                np.frombuffer(buffer.data, ATTRIBUTES[name], count)[:] = first
+                _contents(buffer, name, count)[:] = first
             else:
                 self._constants.pop(name, None)
-                column, start = np.frombuffer(buffer.data, ATTRIBUTES[name], count), 0
+                column, start = _contents(buffer, name, count), 0
                 for part, value in zip(parts, values, strict=True):
                     column[start : start + part.count] = value
                     start += part.count
@@ -56,3 +60,8 @@ class SpriteBatch:
         for buffer in self._buffers.values():
             buffer.delete()
         self._domain.vao.delete()
+
+
+def _contents(buffer: AttributeBufferObject, name: str, count: int) -> Array:
+    contents: Array = np.frombuffer(buffer.data, ATTRIBUTES[name], count)  # type: ignore[call-overload]
+    return contents

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyglet.window import key, mouse
 
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.stage import Stage
 from tomlplay.input import keys
+
+if TYPE_CHECKING:
+    from pyglet.input import Controller
 
 _DEAD_ZONE = 0.2  # of a stick's travel; a worn one rests this far off centre
 _PRESS_AT, _RELEASE_AT = 0.5, 0.4  # apart, so that a stick held at the threshold does not chatter
@@ -86,7 +89,7 @@ class Gamepads:
 
     def __init__(self, held: HeldKeys) -> None:
         self._held = held
-        self._open: set[Any] = set()
+        self._open: set[Controller] = set()
 
     def start(self) -> None:
         import pyglet.input
@@ -101,14 +104,14 @@ class Gamepads:
         for pad in list(self._open):
             self._let_go(pad)
 
-    def _let_go(self, pad: Any) -> None:
+    def _let_go(self, pad: "Controller") -> None:
         if pad in self._open:
             self._open.remove(pad)
             pad.remove_handlers(self)
             with suppress(OSError):
                 pad.close()
 
-    def on_connect(self, pad: Any) -> None:
+    def on_connect(self, pad: "Controller") -> None:
         from pyglet.input import DeviceException
 
         self._let_go(pad)
@@ -117,35 +120,35 @@ class Gamepads:
             pad.push_handlers(self)
             self._open.add(pad)
 
-    def on_disconnect(self, pad: Any) -> None:
+    def on_disconnect(self, pad: "Controller") -> None:
         self._let_go(pad)
         for name in keys.PAD_AXES:
             self._held.tilt(pad, name, 0)
         for name in keys.PAD:
             self._held.release((pad, name))
 
-    def on_button_press(self, pad: Any, button: str) -> None:
+    def on_button_press(self, pad: "Controller", button: str) -> None:
         if name := _PAD_BUTTONS.get(button):
             self._held.press((pad, name), name)
 
-    def on_button_release(self, pad: Any, button: str) -> None:
+    def on_button_release(self, pad: "Controller", button: str) -> None:
         self._held.release((pad, _PAD_BUTTONS.get(button)))
 
-    def on_dpad_motion(self, pad: Any, vector: tuple[float, float]) -> None:
+    def on_dpad_motion(self, pad: "Controller", vector: tuple[float, float]) -> None:
         for way, amount in _ways(*vector):
             if amount:
                 self._held.press((pad, f"pad-{way}"), f"pad-{way}")
             else:
                 self._held.release((pad, f"pad-{way}"))
 
-    def on_stick_motion(self, pad: Any, stick: str, vector: tuple[float, float]) -> None:
+    def on_stick_motion(self, pad: "Controller", stick: str, vector: tuple[float, float]) -> None:
         length = math.hypot(*vector)
         gain = _past_dead_zone(length) / length if length else 0
         prefix = "pad-stick" if stick == "leftstick" else "pad-right-stick"
         for way, amount in _ways(*vector):
             self._held.tilt(pad, f"{prefix}-{way}", round(amount * gain, 2))
 
-    def on_trigger_motion(self, pad: Any, trigger: str, amount: float) -> None:
+    def on_trigger_motion(self, pad: "Controller", trigger: str, amount: float) -> None:
         self._held.tilt(pad, "pad-lt" if trigger == "lefttrigger" else "pad-rt", round(_past_dead_zone(amount), 2))
 
 

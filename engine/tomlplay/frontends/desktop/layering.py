@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay.base import sets
+from tomlplay.base.arrays import Array
 from tomlplay.frontends.desktop.atlas import ANY_PAGE
 from tomlplay.frontends.desktop.quads import Quads, joined
 
@@ -21,7 +19,8 @@ def in_order(calls: list[Quads]) -> list[Quads]:
     }
     if not mixed:
         return sorted(calls, key=_lowest_layer)
-    levels = {index: _distinct(quads.columns["layer"]) for index, quads in mixed.items()}
+    sorted_layers = {index: np.asarray(quads.columns["layer"]) for index, quads in mixed.items()}
+    levels = {index: _distinct(layers) for index, layers in sorted_layers.items()}
     # Calls with a layer for each sprite, as in sorting by y, would cut each other to shreds, so they become one.
     deep = [index for index in mixed if len(levels[index]) > _MANY_LAYERS and calls[index].clip is None]
     if len(deep) > 1:
@@ -36,8 +35,8 @@ def in_order(calls: list[Quads]) -> list[Quads]:
             continue
         own = [levels[index]] if len(levels[index]) <= _MANY_LAYERS else []  # apart, each gets the cheapest shader
         cuts = np.concatenate([plain, *own, *(levels[other] for other in levels if other != index)])
-        layers = mixed[index].columns["layer"]
-        ends = sets.distinct([0, len(layers), *layers.searchsorted(cuts, "left"), *layers.searchsorted(cuts, "right")])
+        layers = sorted_layers[index]
+        ends = np.unique([0, len(layers), *layers.searchsorted(cuts, "left"), *layers.searchsorted(cuts, "right")])
         pieces += [mixed[index].take(slice(start, stop)) for start, stop in pairwise(ends.tolist())]
     return sorted(pieces, key=_lowest_layer)
 
@@ -74,7 +73,7 @@ def by_page(quads: Quads) -> Iterator[Quads]:
         yield piece
 
 
-def _distinct(ascending: NDArray[Any]) -> NDArray[Any]:
+def _distinct(ascending: Array) -> Array:
     return np.append(ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]])
 
 

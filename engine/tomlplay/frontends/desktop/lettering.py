@@ -3,18 +3,17 @@
 import math
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from tomlplay.base.arrays import Floats
 from tomlplay.frontends.desktop.atlas import Atlas, plain_block
 from tomlplay.frontends.desktop.quads import Quads
 from tomlplay.frontends.desktop.shaders import FILTER, PICTURE
 from tomlplay.frontends.desktop.snapping import HALF, PixelGrid
 from tomlplay.graphics import fonts
-from tomlplay.graphics.canvas import NATURAL, Rect, Text, simplified
+from tomlplay.graphics.canvas import NATURAL, PerItem, Rect, Text, simplified
 
 _LARGEST = 256  # pixels for an em; larger letters are stretched from these
 _SMALL = 40  # pixels for an em, under which letters are placed to a fraction of a pixel
@@ -65,7 +64,7 @@ class Lettering:
         for text in texts:
             if not (shown := _lines_in_view(text, visible)):
                 continue
-            origin: list[Any] = [grid.origin_at(text.anchor, axis) for axis in (0, 1)]
+            origin = [float(grid.origin_at(text.anchor, axis)) for axis in (0, 1)]
             for color, stroke, drop in coats:
                 for line, left, baseline in shown:
                     lines.append(self._line(line, style.font, size, em / stretch, stroke))
@@ -78,7 +77,7 @@ class Lettering:
             np.array(looks, np.float64).reshape(-1, 5).T.repeat(lengths, axis=1)
         )
         scale = stretch / pixels
-        columns = {
+        columns: dict[str, PerItem] = {
             **_UNCHANGING,
             "x": x * scale + (np.floor(lefts + HALF) + drops) / pixels,
             "y": y * scale + (np.floor(baselines + HALF) + drops) / pixels,
@@ -91,7 +90,7 @@ class Lettering:
         }
         return Quads(count, columns, style.clip, PICTURE if stretch == 1 else PICTURE | FILTER)
 
-    def _set_line(self, line: str, font: str, size: float, em: float, stroke: float) -> NDArray[np.float64]:
+    def _set_line(self, line: str, font: str, size: float, em: float, stroke: float) -> Floats:
         """For each letter: the x and y of its centre in texels from the baseline's start, its picture and its page."""
         letters, pen, fractions = [], 0.0, _FRACTIONS if size < _SMALL else 1
         for character in fonts.composed(line):

@@ -1,24 +1,18 @@
 """Finds, decodes and remembers a game's images."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.desktop.atlas import NO_PICTURE, Atlas, Block
-from tomlplay.graphics.canvas import Cells, simplified
+from tomlplay.graphics.canvas import Cells, PerItem, simplified
 from tomlplay.media.images import AssetBudget, image_size, load_image, sheet_bytes
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
-_DECODERS = 2  # threads; the C library keeps a few pictures' worth of freed memory for each
-_AHEAD_BYTES = 64 << 20  # of pictures decoded side by side; any more wait their turn, so that few are held at once
 _KEPT_BYTES = 128 << 20  # of pictures, up to which decoded images are kept for another cut or a reload
 _Key = tuple[str, int, int, Cells | None]  # an image's name, and how it is cut into frames
 
@@ -32,12 +26,9 @@ class Pictures:
         self._budget = budget
         self._report = report
         self._numbers: dict[_Key, int] = {}
-        self._awaited: dict[_Key, Callable[[], Block]] = {}
-        self._awaited_bytes = self._claimed_bytes = 0
+        self._claimed_bytes = 0
         self._claimed: Counter[Path] = Counter()  # bytes, for all the ways in which an image is cut
         self._decoded: dict[Path, Image.Image] = {}
-        self._decoding: dict[Path, threading.Lock] = {}
-        self._decoders = ThreadPoolExecutor(_DECODERS)
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
@@ -45,72 +36,54 @@ class Pictures:
         self._claimed.clear()
         self._claimed_bytes = 0
         self._numbers.clear()
-        self._awaited.clear()
         for path in changed:
             self._decoded.pop(path.resolve(), None)
 
-    def numbers(self, names: Sequence[str], image: Any, columns: Any, rows: Any, cells: Cells | None) -> Any:
-        """The atlas's number for each sprite. `image`, `columns`, `rows` and the result are arrays or one value.
-
-        A new image starts to be decoded, and stands as NO_PICTURE until `take_in`.
-        """
+    def numbers(
+        self, names: Sequence[str], image: PerItem, columns: PerItem, rows: PerItem, cells: Cells | None
+    ) -> PerItem:
+        """The atlas's number for each sprite."""
         if not any(isinstance(value, np.ndarray) for value in (image, columns, rows)):
             return self._number(names[int(image)], int(columns), int(rows), cells)
         image, columns, rows = np.broadcast_arrays(np.asarray(image, np.intp), columns, rows)
         # An image is nearly always cut in one way, so any one of its sprites can stand for the rest, with no sorting.
         example = np.full(len(names), -1)
         example[image] = np.arange(len(image))
-        kinds = image
+        variants = image
         if any(cut.strides[0] and (cut[example].take(image) != cut).any() for cut in (columns, rows)):
             across, down = (cut.clip(1, _SHEET_SIDE - 1).astype(np.int64) for cut in (columns, rows))
             cuts = (image * _SHEET_SIDE + across) * _SHEET_SIDE + down
-            _, example, kinds = np.unique(cuts, return_index=True, return_inverse=True)
+            _, example, variants = np.unique(cuts, return_index=True, return_inverse=True)
         numbers = np.zeros(len(example), np.int32)
-        for kind in np.flatnonzero(example >= 0):
-            row = example[kind]
-            numbers[kind] = self._number(names[image[row]], int(columns[row]), int(rows[row]), cells)
-        return simplified(numbers.take(kinds))
+        for variant in np.flatnonzero(example >= 0):
+            row = example[variant]
+            numbers[variant] = self._number(names[image[row]], int(columns[row]), int(rows[row]), cells)
+        return simplified(numbers.take(variants))
 
     def _number(self, name: str, columns: int, rows: int, cells: Cells | None) -> int:
         if not name:
             return NO_PICTURE
         key = name, columns, rows, cells
-        if key not in self._numbers and key not in self._awaited:
-            self._awaited[key] = self._ordered(name, max(columns, 1), max(rows, 1), cells)
-        return self._numbers.get(key, NO_PICTURE)
-
-    def _ordered(self, name: str, columns: int, rows: int, cells: Cells | None) -> Callable[[], Block]:
-        """Gives what waits for a picture. The limits are checked now, before any time goes on decoding."""
-        try:
-            path = self._find_asset(name).resolve()
-            size = sheet_bytes(image_size(path, self._budget), columns, rows)
-            self._budget.claim(path, self._claimed[path] + size)
-        except Fault as fault:
-            stand_in = self._stand_in(fault)
-            return lambda: stand_in
-        self._claimed[path] += size
-        self._claimed_bytes += size
-        self._awaited_bytes += size
-        work = partial(self._block, path, columns, rows, cells)
-        return self._decoders.submit(work).result if self._awaited_bytes <= _AHEAD_BYTES else work
-
-    def _block(self, path: Path, columns: int, rows: int, cells: Cells | None) -> Block:
-        with self._decoding.setdefault(path, threading.Lock()):
-            image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
-            if self._claimed_bytes <= _KEPT_BYTES:
-                self._decoded[path] = image
-        image = _cut_out(image, columns, rows, cells) if cells else image
-        return self._atlas.block(image, columns, rows)
-
-    def take_in(self) -> bool:
-        """Wait for the images that `numbers` has met and not had, and say whether there were any."""
-        awaited, self._awaited, self._awaited_bytes = self._awaited, {}, 0
-        for key, block in awaited.items():
+        if key not in self._numbers:
             try:
-                self._numbers[key] = self._atlas.add(block())
+                block = self._block(name, max(columns, 1), max(rows, 1), cells)
+                self._numbers[key] = self._atlas.add(block)
             except Fault as fault:
                 self._numbers[key] = self._atlas.add(self._stand_in(fault))
-        return bool(awaited)
+        return self._numbers[key]
+
+    def _block(self, name: str, columns: int, rows: int, cells: Cells | None) -> Block:
+        """The limits are checked first, before any time goes on decoding."""
+        path = self._find_asset(name).resolve()
+        size = sheet_bytes(image_size(path, self._budget), columns, rows)
+        self._budget.claim(path, self._claimed[path] + size)
+        self._claimed[path] += size
+        self._claimed_bytes += size
+        image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
+        if self._claimed_bytes <= _KEPT_BYTES:
+            self._decoded[path] = image
+        image = _cut_out(image, columns, rows, cells) if cells else image
+        return self._atlas.block(image, columns, rows)
 
     def _stand_in(self, fault: Fault) -> Block:
         """A chequered square, for an image that cannot be read."""

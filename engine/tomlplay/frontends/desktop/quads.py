@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay.graphics.canvas import Rect, simplified
+from tomlplay.base.arrays import Indices
+from tomlplay.graphics.canvas import PerItem, Rect, simplified
 
 # The bits of the `flags` column.
 CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE = 1, 2, 4, 8, 16, 32
@@ -16,18 +15,18 @@ CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE = 1, 2, 4, 8, 16, 32
 @dataclass(eq=False, slots=True)
 class Quads:
     count: int
-    columns: dict[str, Any]
+    columns: dict[str, PerItem]
     """The shaders' attributes, with `layer` and the atlas's `page`."""
     clip: Rect | None
     needs: int | None = None
     """What the fragment shader must do for these, if that is known already."""
 
-    def take(self, rows: slice | NDArray[Any]) -> "Quads":
+    def take(self, rows: slice | Indices) -> "Quads":
         count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
         return Quads(count, taken(self.columns, rows), self.clip, self.needs)
 
 
-def taken(columns: dict[str, Any], rows: slice | NDArray[Any]) -> dict[str, Any]:
+def taken(columns: dict[str, PerItem], rows: slice | Indices) -> dict[str, PerItem]:
     """Some rows, at least one, of each column."""
     return {
         name: simplified(column[rows]) if isinstance(column, np.ndarray) else column for name, column in columns.items()
@@ -43,11 +42,11 @@ def joined(parts: Sequence[Quads]) -> Quads:
     return Quads(sum(part.count for part in parts), columns, parts[0].clip)
 
 
-def anywhere(value: Any) -> bool:
+def anywhere(value: PerItem) -> bool:
     """Whether a value, or any in an array, is true."""
     return bool(value.any() if isinstance(value, np.ndarray) else value)
 
 
-def greatest(value: Any) -> float:
+def greatest(value: PerItem) -> float:
     """The largest magnitude of a value, or of any in an array."""
     return float(max(value.max(), -float(value.min())) if isinstance(value, np.ndarray) else abs(value))

@@ -1,13 +1,12 @@
 """Draws a canvas with OpenGL."""
 
 import itertools
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from PIL import Image
 from pyglet import gl
 from pyglet.graphics.shader import ShaderProgram
 
@@ -35,7 +34,7 @@ class _Placing(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class _Run:
+class _DrawCall:
     """Quads for one draw call."""
 
     placing: _Placing
@@ -62,7 +61,7 @@ class _Chunk:
 class _Placed(Quads):
     """Stands for a chunk while a frame is put in order."""
 
-    run: _Run | None = None
+    call: _DrawCall | None = None
 
 
 class Renderer:
@@ -75,16 +74,7 @@ class Renderer:
         self._batches: list[SpriteBatch] = []
         self._kept: dict[Hashable, list[_Chunk]] = {}
         self._wanted: set[Hashable] = set()
-        self._runs: list[_Run] = []
-
-    def warm_up(self, until: Callable[[], bool]) -> None:
-        """Have the driver compile the shaders ahead of need. Most drivers finish that only on drawing with one."""
-        picture = self._atlas.add(self._atlas.block(Image.new("RGBa", (1, 1))))
-        batch, pixel = SpriteBatch(), Rect(0, 0, 1, 1)
-        batch.fill([Quads(1, dict.fromkeys(shaders.ATTRIBUTES, 1) | {"picture": picture}, None)])
-        self._batches.append(batch)
-        for needs in itertools.takewhile(lambda _: not until(), shaders.VARIANTS):
-            self._draw_runs([_Run(_Placing(0, 0, 1), pixel, 0, needs, batch=batch)], (1, 1))
+        self._draw_calls: list[_DrawCall] = []
 
     def use(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
         """Take images from another game. `report` is told of those that cannot be read."""
@@ -110,43 +100,35 @@ class Renderer:
         red, green, blue, _ = int(canvas.background).to_bytes(4)
         gl.glClearColor(red / 255, green / 255, blue / 255, 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        self._draw_runs(self._runs, surface)
-
-    def _draw_runs(self, runs: list[_Run], surface: tuple[int, int]) -> None:
-        gl.glEnable(gl.GL_SCISSOR_TEST)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        for run in runs:
-            if run.needs not in self._programs:
-                self._programs[run.needs] = shaders.compile_variant(run.needs)
-            program = self._programs[run.needs]
+        for call in self._draw_calls:
+            if call.needs not in self._programs:
+                self._programs[call.needs] = shaders.compile_variant(call.needs)
+            program = self._programs[call.needs]
             program.use()
-            program["placing"], program["surface"] = run.placing, surface
-            self._atlas.bind(run.page)
-            _scissor(run.clip, surface)
-            assert run.batch
-            run.batch.draw()
+            program["placing"], program["surface"] = call.placing, surface
+            self._atlas.bind(call.page)
+            _scissor(call.clip, surface)
+            assert call.batch
+            call.batch.draw()
         gl.glDisable(gl.GL_SCISSOR_TEST)
 
     def submit(self, canvas: Canvas, area: Rect) -> None:
         """The first half of `draw`: fill the batches."""
         if self._lettering.crowded:
             self.reload()
-        kept_before = set(self._kept)
         with np.errstate(all="ignore"):  # a sprite too far off for float32 is simply not seen
-            self._make_runs(canvas, area)
-            if self._pictures.take_in():  # they were decoded side by side, while that pass drew any new letters
-                self._drop_kept(self._kept.keys() - kept_before)
-                self._make_runs(canvas, area)
-            fresh = [run for run in self._runs if not run.batch]
+            self._make_draw_calls(canvas, area)
+            fresh = [call for call in self._draw_calls if not call.batch]
             self._batches += [SpriteBatch() for _ in range(len(fresh) - len(self._batches))]
-            for run, batch in zip(fresh, self._batches, strict=False):
-                batch.fill(run.parts)
-                run.batch, run.parts = batch, []
+            for call, batch in zip(fresh, self._batches, strict=False):
+                batch.fill(call.parts)
+                call.batch, call.parts = batch, []
         self._drop_kept(self._kept.keys() - self._wanted)
 
-    def _make_runs(self, canvas: Canvas, area: Rect) -> None:
-        self._runs, self._wanted = [], set()
+    def _make_draw_calls(self, canvas: Canvas, area: Rect) -> None:
+        self._draw_calls, self._wanted = [], set()
         screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
         whole = View(Rect(0, 0, *canvas.size))
         for drawing in canvas.drawings:
@@ -161,21 +143,20 @@ class Renderer:
         clips = {
             clip: _in_pixels(view.area.within(clip), screen).within(area) for clip in {item.clip for item in items}
         }
-        calls: list[Quads] = []
-        for style, row in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
-            alike: list[Any] = list(row)
+        all_quads: list[Quads] = []
+        for style, alike in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
             if style:
-                if quads := self._lettering.to_quads(alike, grid, visible):
-                    calls.append(quads)
+                if quads := self._lettering.to_quads(list(cast(Iterator[Text], alike)), grid, visible):
+                    all_quads.append(quads)
                 continue
-            for item in alike:
+            for item in cast(Iterator[Sprites], alike):
                 if item.keep is not None:
-                    calls += self._kept_in_view(item, grid, visible, clips[item.clip])
+                    all_quads += self._kept_in_view(item, grid, visible, clips[item.clip])
                 elif quads := sprites.to_quads(item, self._pictures, self._atlas, grid):
-                    calls.append(quads)
-        for quads in layering.in_order(calls):
-            if isinstance(quads, _Placed) and quads.run:
-                self._runs.append(quads.run)
+                    all_quads.append(quads)
+        for quads in layering.in_order(all_quads):
+            if isinstance(quads, _Placed) and quads.call:
+                self._draw_calls.append(quads.call)
             else:
                 for piece in layering.by_page(quads):
                     self._add_piece(piece, _Placing(0, 0, pixels), clips[piece.clip])
@@ -187,20 +168,20 @@ class Renderer:
             is_text or sprites.reach(quads.columns, self._atlas) * placing.pixels < (_SMALL_AREA / quads.count) ** 0.5
         )
         needs = sprites.needs(quads, self._atlas, placing.pixels) if quads.needs is None else quads.needs
-        run = self._runs[-1] if self._runs else None
+        call = self._draw_calls[-1] if self._draw_calls else None
         if (
-            run is None
-            or run.batch
-            or (run.placing, run.clip) != (placing, clip)
-            or (page != run.page and ANY_PAGE not in (page, run.page))
+            call is None
+            or call.batch
+            or (call.placing, call.clip) != (placing, clip)
+            or (page != call.page and ANY_PAGE not in (page, call.page))
             # Sharing a draw call may make only small things pay for a costlier shader.
-            or (needs & ~run.needs and not run.small)
-            or (run.needs & ~needs and not small)
+            or (needs & ~call.needs and not call.small)
+            or (call.needs & ~needs and not small)
         ):
-            run = _Run(placing, clip, page, needs, small)
-            self._runs.append(run)
-        run.parts.append(quads)
-        run.page, run.needs, run.small = max(run.page, page), run.needs | needs, run.small and small
+            call = _DrawCall(placing, clip, page, needs, small)
+            self._draw_calls.append(call)
+        call.parts.append(quads)
+        call.page, call.needs, call.small = max(call.page, page), call.needs | needs, call.small and small
 
     def _kept_in_view(self, item: Sprites, grid: PixelGrid, visible: Rect, clip: Rect) -> list[Quads]:
         self._wanted.add(item.keep)
@@ -215,8 +196,8 @@ class Renderer:
                 quads = chunk.quads
                 if quads.needs is None or chunk.pixels != pixels:
                     quads.needs, chunk.pixels = sprites.needs(quads, self._atlas, pixels), pixels
-                run = _Run(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
-                shown.append(_Placed(quads.count, quads.columns, item.clip, run=run))
+                call = _DrawCall(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
+                shown.append(_Placed(quads.count, quads.columns, item.clip, call=call))
         return shown
 
     def _chunks(self, item: Sprites) -> list[_Chunk]:

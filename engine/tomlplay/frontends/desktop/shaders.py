@@ -1,7 +1,7 @@
 """The shaders. A sprite is one vertex, which the geometry shader makes a quad, or drops if it is out of view.
 
 Under software OpenGL nearly all of a frame goes on fragments, so the fragment shader comes in variants that do only
-what a run of sprites needs. All variants draw a given sprite alike.
+what a draw call's sprites need. All variants draw a given sprite alike.
 """
 
 from pyglet.graphics.shader import Shader, ShaderProgram
@@ -11,8 +11,6 @@ from tomlplay.frontends.desktop.snapping import HALF
 
 PICTURE, FILTER, SHAPE = 1, 2, 4
 EVERYTHING = PICTURE | FILTER | SHAPE
-VARIANTS = PICTURE, PICTURE | SHAPE, PICTURE | FILTER, SHAPE, EVERYTHING, 0
-"""The commonest first."""
 SAME_SIZE = 0.01
 """Pixels. A picture that shows this near to its own size is put on whole pixels: sharper, and with no filtering."""
 
@@ -23,8 +21,8 @@ ATTRIBUTES = {
 """Each attribute's type, as pyglet and numpy both spell it."""
 
 _INPUTS = "\n".join(
-    f"layout(location = {location}) in {dict(f='float', I='uint', i='int')[kind]} {name};"  # noqa: C408
-    for location, (name, kind) in enumerate(ATTRIBUTES.items())
+    f"layout(location = {location}) in {dict(f='float', I='uint', i='int')[code]} {name};"  # noqa: C408
+    for location, (name, code) in enumerate(ATTRIBUTES.items())
 )
 _SPRITE = """Sprite {
     vec4 box;    // centre and half size, in pixels

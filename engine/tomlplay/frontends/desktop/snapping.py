@@ -5,12 +5,12 @@ pace with the camera would wobble by that rounding, so it is drawn from the came
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay.base import sets
-from tomlplay.graphics.canvas import Anchor, Pan, Rect, Sprites, Values
+from tomlplay.base.arrays import Mask
+from tomlplay.graphics.canvas import Anchor, Pan, PerItem, Rect, Sprites
 
 HALF = 0.501
 """Added before rounding down: a little over a half, so that rounding noise cannot tip an exact half either way."""
@@ -31,7 +31,7 @@ class PixelGrid(NamedTuple):
         """For what stands still. Nothing does while the zoom changes, and rounding would only shake it."""
         return self.true_origin[axis] if self.pan.zooming else _whole(self.true_origin[axis])
 
-    def origin_of_sprites(self, item: Sprites, axis: int) -> Values:
+    def origin_of_sprites(self, item: Sprites, axis: int) -> PerItem:
         if item.anchor:
             return self.origin_at(item.anchor, axis)
         if item.with_view[axis]:
@@ -45,20 +45,20 @@ class PixelGrid(NamedTuple):
             return _whole(self.true_origin[axis] + offset)
         return self.origin(axis) + offset
 
-    def origin_at(self, anchor: Anchor | None, axis: int) -> Values:
+    def origin_at(self, anchor: Anchor | None, axis: int) -> PerItem:
         """For what follows an anchor: it puts that point on a whole pixel, so the rest is always rounded alike."""
         if anchor is None:
             return self.origin(axis)
         place = anchor.place[axis] * self.pixels
         return np.floor(place + self._origin_of_movers(anchor.entity, anchor.moved[axis], axis) + HALF) - place
 
-    def _origin_of_movers(self, entity: Any, moved: Values, axis: int) -> Values:
+    def _origin_of_movers(self, entity: PerItem, moved: PerItem, axis: int) -> PerItem:
         true, rounded, panned = self.true_origin[axis], self.origin(axis), self.pan.moved[axis]
         if true == rounded:
             return rounded
-        in_pace: Any = moved > panned / 2 if panned > 0 else moved < panned / 2 if panned else False
+        in_pace: Mask | bool = moved > panned / 2 if panned > 0 else moved < panned / 2 if panned else False
         if len(followed := self.pan.followed[axis]):
-            in_pace = in_pace | (entity == followed[0] if len(followed) == 1 else sets.among(entity, followed))
+            in_pace = in_pace | (entity == followed[0] if len(followed) == 1 else np.isin(entity, followed))
         return np.where(in_pace, true, rounded) if np.ndim(in_pace) else true if in_pace else rounded
 
 

@@ -1,9 +1,10 @@
 """Turns the canvas's sprites into quads, and works out the cheapest shader that draws them right."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from tomlplay.base.arrays import Ints, Mask
 from tomlplay.frontends.desktop.atlas import ANY_PAGE, NO_PICTURE, Atlas
 from tomlplay.frontends.desktop.pictures import Pictures
 from tomlplay.frontends.desktop.quads import (
@@ -20,12 +21,11 @@ from tomlplay.frontends.desktop.quads import (
 )  # fmt: skip
 from tomlplay.frontends.desktop.shaders import EVERYTHING, FILTER, PICTURE, SAME_SIZE, SHAPE
 from tomlplay.frontends.desktop.snapping import PixelGrid
-from tomlplay.graphics.canvas import Rect, Sprites, simplified
+from tomlplay.graphics.canvas import PerItem, Rect, Sprites, simplified
 
 _CULL_FROM = 512  # sprites; the geometry shader drops fewer as quickly
 _SAMPLE = 64  # sprites looked at to guess whether most are out of view
 _FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT, "additive": ADDITIVE}
-_PLAIN = {int, float, bool}
 
 
 def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid | None) -> Quads | None:
@@ -35,7 +35,7 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid
     """
     columns, count = {name: value for name, value in sprites.values.items() if name != "entity"}, 1
     for name, value in columns.items():
-        if type(value) not in _PLAIN:
+        if isinstance(value, np.ndarray | np.generic):
             if np.ndim(value) and not (count := len(value)):
                 return None
             columns[name] = simplified(value)
@@ -52,7 +52,7 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid
         sprites.names, columns.pop("image"), columns.pop("columns"), columns.pop("rows"), sprites.cells
     )
     columns["picture"] = picture
-    columns["page"] = simplified(atlas.table[:, 3][picture])
+    columns["page"] = simplified(atlas.table[:, 3][np.asarray(picture)])
     flags = (columns.pop("smooth") == 0) * PIXELATED
     for name, bit in _FLAGS.items():
         flags = flags + (columns.pop(name) != 0) * bit
@@ -70,15 +70,15 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid
     return quads.take(rows) if len(rows) else None
 
 
-def reach(columns: dict[str, Any], atlas: Atlas) -> float:
+def reach(columns: dict[str, PerItem], atlas: Atlas) -> float:
     """A distance from its centre that no sprite passes, at any angle."""
     side = max(greatest(columns["width"]), greatest(columns["height"]))
     if anywhere(columns["width"] < 0) or anywhere(columns["height"] < 0):
-        side = max(side, greatest(atlas.table[columns["picture"] + 1, 2:]))
+        side = max(side, greatest(atlas.table[np.asarray(columns["picture"]) + 1, 2:]))
     return side * greatest(columns["scale"]) * 0.71 + 1
 
 
-def _within(columns: dict[str, Any], visible: Rect, atlas: Atlas) -> Any:
+def _within(columns: dict[str, PerItem], visible: Rect, atlas: Atlas) -> Mask | bool:
     margin, x, y = reach(columns, atlas), columns["x"], columns["y"]
     across = (x >= visible.left - margin) & (x <= visible.left + visible.width + margin)
     return across & (y >= visible.top - margin) & (y <= visible.top + visible.height + margin)
@@ -87,7 +87,7 @@ def _within(columns: dict[str, Any], visible: Rect, atlas: Atlas) -> Any:
 def needs(quads: Quads, atlas: Atlas, pixels: float) -> int:
     """What the fragment shader must do, where one unit of the quads is `pixels` wide."""
     columns = quads.columns
-    flags, picture, angle = columns["flags"], columns["picture"], columns["angle"]
+    flags, picture, angle = cast(int | Ints, columns["flags"]), columns["picture"], columns["angle"]
     turned = anywhere(angle)
     curved = anywhere(flags & (CIRCLE | REPEAT)) or anywhere(columns["outline"]) or anywhere(columns["radius"])
     if not anywhere(columns["page"] != ANY_PAGE):
@@ -99,11 +99,11 @@ def needs(quads: Quads, atlas: Atlas, pixels: float) -> int:
     return PICTURE | FILTER
 
 
-def _texel_for_pixel(columns: dict[str, Any], atlas: Atlas, pixels: float) -> bool:
+def _texel_for_pixel(columns: dict[str, PerItem], atlas: Atlas, pixels: float) -> bool:
     """Whether every picture shows at just the size of one of its levels."""
     sizes = {name: columns[name] for name in ("picture", "width", "height", "scale")}
     for some in (taken(sizes, slice(1)), sizes):  # the first sprite usually settles it
-        picture, table = some["picture"], atlas.table
+        picture, table = np.asarray(some["picture"]), atlas.table
         width, height = (
             np.where(some[side] < 0, table[picture + 1, index], some[side]) * np.abs(some["scale"]) * pixels
             for index, side in ((2, "width"), (3, "height"))

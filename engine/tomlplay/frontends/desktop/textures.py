@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from pyglet import gl
 
+from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 
 
@@ -46,7 +46,7 @@ class Texture:
         if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
             raise Fault(f"there is not enough graphics memory for a picture of {width:,} by {height:,} pixels")
 
-    def write(self, left: int, top: int, texels: NDArray[Any]) -> None:
+    def write(self, left: int, top: int, texels: Array) -> None:
         texels = np.ascontiguousarray(texels)
         height, width = texels.shape[:2]
         self.bind()

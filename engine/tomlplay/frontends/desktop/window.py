@@ -3,10 +3,11 @@
 import signal
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pyglet
 import pyglet.window
+from pyglet.display.base import Screen
 from pyglet.window import key
 
 from tomlplay.base.limits import Limits
@@ -19,6 +20,9 @@ from tomlplay.frontends.stage import Stage
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.media.images import AssetBudget, load_image
+
+if TYPE_CHECKING:
+    from pyglet.libs.x11.xlib import XEvent
 
 _SCREEN_SHARE = 0.9  # the most of the monitor that a new window takes
 _SOFTWARE_RATE, _FASTEST_RATE = 60, 250  # frames a second where nothing waits for the monitor
@@ -41,38 +45,34 @@ def letterbox(size: tuple[float, float], surface: tuple[int, int]) -> Rect:
 class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     """The methods named `on_...` take pyglet's events."""
 
-    def __init__(self, size: tuple[float, float], config: pyglet.gl.Config) -> None:
-        """It stays hidden until `open`, so that it can be made while the first stage loads."""
+    def __init__(self, stage: Stage, config: pyglet.gl.Config) -> None:
+        self._stage = stage
         self._audio = Audio()
+        self._held = HeldKeys(stage)
+        self._gamepads = Gamepads(self._held)
         self._symbols: dict[int, int] = {}  # by X11's code, for the keys that are down
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
-        self._devices_open = self._closing = False
-        self._shown_size, self._shown_title = size, ""
-        size = _fitted_size(size, pyglet.display.get_display().get_default_screen())
-        super().__init__(*size, _caption(self._shown_title), resizable=True, visible=False, config=config)
+        self._closing = False
+        self._shown_size, self._shown_title = stage.size, stage.title
+        size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
+        super().__init__(*size, _caption(stage.title), resizable=True, config=config)
         self.renderer = Renderer()
 
-    def open(self, stage: Stage) -> None:
-        """Show the window, with the stage's first frame."""
-        self._held = HeldKeys(stage)
-        self._gamepads = Gamepads(self._held)
-        self._stage = stage
-        self._follow_title_and_size()
-        self.set_visible()
-        self.activate()
-        if not self.context.canvas:  # only now, or the driver would draw the first frame at the size before
-            self.context.attach(self.canvas)
-            self.set_vsync(self.vsync)
-        self._take_up(stage)
-        self._show(1)
-
     def run(self, frame_rate: float | None) -> None:
+        """Show the stage and its successors, and then close."""
         software = "llvmpipe" in self.context.get_info().get_renderer()
         pyglet.clock.schedule_interval(self._frame, 1 / (frame_rate or (_SOFTWARE_RATE if software else _FASTEST_RATE)))
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._close_soon)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(signal.SIGHUP, self._close_soon)
         try:
+            self._take_up(self._stage)
+            self._show(1)
+            self._set_own_icon()
+            self._gamepads.start()
+            self._audio.start()
             pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._frame)
@@ -86,8 +86,9 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self.set_icon(pyglet.image.ImageData(*icon.size, "RGBA", icon.tobytes(), -4 * _ICON_SIDE))
 
     def _close_soon(self, number: int, frame: object) -> None:
-        """End between frames, so that scores and the replay are whole. A second signal does not wait."""
-        signal.signal(number, signal.SIG_DFL)
+        """End between frames, so that scores and the replay are whole. A second request does not wait."""
+        if number in (signal.SIGINT, signal.SIGTERM):  # a terminal that closes can hang up twice
+            signal.signal(number, signal.SIG_DFL)
         self._closing = True
 
     def _take_up(self, stage: Stage) -> None:
@@ -98,11 +99,6 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._pacer = Pacer()
 
     def _frame(self, _seconds: float) -> None:
-        if not self._devices_open:  # they are slow to open, so they wait until there is something to look at
-            self._devices_open = True
-            self._gamepads.start()
-            self._audio.start()
-            self._set_own_icon()
         self._stage.begin_frame()
         for _ in self._pacer.ticks(self._stage.tick_rate):
             self._stage.tick()
@@ -226,7 +222,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._stage.point(min(max(across, 0), size[0]), min(max(down, 0), size[1]))
         return 0 <= across < size[0] and 0 <= down < size[1]
 
-    def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
+    def _event_text_symbol(self, event: "XEvent") -> tuple[str | None, int]:
         """X11 only. Its symbols depend on shift, so pyglet would see `!` go down and `1` come up."""
         from pyglet.libs.x11 import xlib
 
@@ -241,21 +237,12 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             symbol = printed[1] if key._0 <= printed[1] <= key._9 else next(named, symbol)
         return text, self._symbols.setdefault(code, symbol)
 
-    def _create_projection(self) -> None:
-        """The renderer has its own, so pyglet need not compile a shader for one."""
-
-    def _on_internal_resize(self, width: int, height: int) -> None:
-        """Every frame reads the size afresh."""
-
-    def _on_internal_scale(self, scale: float, dpi: int) -> None:
-        """Every frame reads the size afresh."""
-
 
 def _caption(title: str) -> str:
     return fonts.one_line(title[:_LONGEST_TITLE]).strip() or "tomlplay"
 
 
-def _fitted_size(size: tuple[float, float], screen: Any, scale: float | None = None) -> tuple[int, int]:
+def _fitted_size(size: tuple[float, float], screen: Screen, scale: float | None = None) -> tuple[int, int]:
     """A window's size at `scale`, by default the monitor's own, or as near to it as the monitor has room for."""
     density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
     scale = min(scale or density, _SCREEN_SHARE * screen.width / size[0], _SCREEN_SHARE * screen.height / size[1])

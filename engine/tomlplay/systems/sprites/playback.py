@@ -1,10 +1,10 @@
 """Runs through the frames of a sprite's sheet. The frame is worked out when it is drawn."""
 
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
-from tomlplay import Fault, Group, Names, World, simplified
+from tomlplay import Fault, Group, Mask, Names, World, simplified
 from tomlplay.systems.sprites.animation import Animation, Direction, clip_named
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone
@@ -84,7 +84,7 @@ def frames_shown(world: World, entities: Group, columns: Any, motion: Any) -> An
     """Each entity's frame of its sheet. `motion` tells how they move, if that is asked."""
     animation: Any = entities.view(Animation)
     shown, length = _progress(world, entities, columns)
-    np.minimum(shown, length - 1, out=shown, where=simplified(animation.end != "loop"))
+    np.minimum(shown, length - 1, out=shown, where=cast(Mask | bool, simplified(animation.end != "loop")))
     shown -= np.floor(shown / length) * length
     if np.count_nonzero(animation.moving):
         shown[animation.moving & ~motion.moving()] = 0
