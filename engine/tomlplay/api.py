@@ -3,6 +3,7 @@
 from tomlplay.base import exact, randomness, sets
 from tomlplay.base.arrays import Array, Floats, Indices, Ints, Mask, Selector, concat_ranges
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
+from tomlplay.ecs import hooks
 from tomlplay.ecs.app import App, Uses
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.ordering import id_order
@@ -115,6 +116,7 @@ __all__ = [
     "concat_ranges",
     "exact",
     "fonts",
+    "hooks",
     "id_order",
     "key_name",
     "mix_colors",

@@ -14,6 +14,7 @@ from typing import Any, Self
 from tomlplay.base.faults import Fault, Faults
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
+from tomlplay.ecs.hooks import find_button
 from tomlplay.ecs.run import Output
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
@@ -111,8 +112,6 @@ class Played:
     def point(self, point: Sequence[float] | str) -> Self:
         """Move the pointer to a point of the field, or onto the button with this text."""
         if isinstance(point, str):
-            from tomlplay.systems.ui import find_button
-
             x, y = find_button(self.world, point)
             return self.send(InputEvent("point", point=(x, y), on_screen=True))
         return self.send(InputEvent("point", point=(float(point[0]), float(point[1]))))

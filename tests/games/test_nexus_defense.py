@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from tomlplay import parse_color
-from tomlplay.systems.ui import window_title
+from tomlplay.ecs.hooks import window_title
 from tomlplay.testing import load, play
 
 

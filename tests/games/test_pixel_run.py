@@ -1,7 +1,7 @@
 import pytest
 
 from support.drawn import sprites
-from tomlplay.systems.sound import wanted_music
+from tomlplay.ecs.hooks import wanted_music
 from tomlplay.testing import load, play
 
 EMPTY = ["vars.most_stars=0", "vars.most_bananas=0"]

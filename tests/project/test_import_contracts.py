@@ -9,14 +9,14 @@ from support.processes import environment
 
 PACKAGES = [
     *(path.parent.name for path in ROOT.glob("engine/tomlplay/*/__init__.py")),
-    *("testing", "api", "frontends/desktop"),
+    *("testing", "api", "frontends/desktop", "runtime/plugins"),
 ]
 ALLOWED = {
     "__init__": "tomlplay.loading.part",
     "cli/part": "tomlplay.frontends.desktop.part",
     "frontends/desktop/part": "pyglet.gl",
     "loading/part": "tomlplay.ecs.part",
-    "runtime/part": "tomlplay.systems.part",
+    "runtime/plugins/finding": "tomlplay.systems.part",
     "systems/part": "tomlplay",
     "systems/other": "tomlplay.systems.part",
 }
@@ -55,6 +55,7 @@ def test_imports_that_point_down_pass(tmp_path):
         ("__init__", "tomlplay.systems.part", "nothing above it"),
         ("language/new", "tomlplay", "Nothing below"),
         ("systems/new", "tomlplay.ecs.part", "as plugins do"),
+        ("player/new", "tomlplay.systems.part", "Only the loader"),
         ("cli/new", "pyglet.window", "imports pyglet"),
     ],
 )

@@ -1,4 +1,4 @@
-from tomlplay.systems.sound import wanted_music
+from tomlplay.ecs.hooks import wanted_music
 from tomlplay.testing import faults, play
 
 

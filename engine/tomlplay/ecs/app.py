@@ -6,7 +6,7 @@ import inspect
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import esper
 
@@ -18,9 +18,11 @@ from tomlplay.ecs.schedule import Phase, PhaseEntry, System, in_order
 from tomlplay.schema.declarations import Component, Settings, check_declaration, fields_of, value_type_of
 
 if TYPE_CHECKING:
+    from tomlplay.ecs.hooks import Hook
     from tomlplay.ecs.world import World
     from tomlplay.graphics.canvas import Canvas
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Lifetime = Literal["scene", "game"]
 Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
@@ -99,6 +101,8 @@ class App:
         self.painters: list[System] = []
         self.checks: list[Callable[..., None]] = []
         self.reporters: dict[str, Callable[[World], list[Any]]] = {}
+        self.hooks: dict[str, Callable[..., Any]] = {}
+        """What replaces the default of each hook, by its name."""
         self.owners: dict[tuple[str, str], str] = {}
         """The plugin behind each (category, name)."""
         self._phases = [PhaseEntry(Phase.ENTER)]
@@ -278,6 +282,10 @@ class App:
         """Add a list to what `run --json` prints. The lists of the open scenes are joined."""
         self._claim("report", key)
         self.reporters[key] = reporter
+
+    def add_hook(self, hook: Hook[P, T], function: Callable[Concatenate[World, P], T]) -> None:
+        """Have `function` called in place of a hook, such as `hooks.window_title`. It takes the same arguments."""
+        self.hooks[self._claim("hook", hook.name)] = function
 
     def check_added(self, component: Any) -> None:
         if not isinstance(component, type):

@@ -8,6 +8,7 @@ from tomlplay.spatial.bodies import Bodies
 from tomlplay.spatial.boxes import overlapping_boxes
 from tomlplay.spatial.closest import nearest
 from tomlplay.spatial.glance import Glance
+from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
 from tomlplay.spatial.shapes import contacts, within
 
-__all__ = ["Bodies", "Glance", "contacts", "nearest", "overlapping_boxes", "within"]
+__all__ = ["NO_OUTLINES", "Bodies", "Glance", "Outlines", "contacts", "nearest", "overlapping_boxes", "within"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from tomlplay import CLICK_KEY, App, Find, Group, Matches, Phase, TriggerCall, World
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites import Sprite, collider_shapes, sprite_shapes
+from tomlplay.systems.sprites import Sprite, collider_outlines, sprite_outlines
 
 _CLICKABLE = "clickable"  # the key of a scene's note: every prefab that its click rules name
 
@@ -27,7 +27,7 @@ def _in_view(world: World) -> bool:
 
 def _topmost(world: World, group: Group) -> int:
     """The id of the highest, then newest, entity under the pointer; 0 if there is none."""
-    shapes = collider_shapes(world, group), sprite_shapes(world, group[~group.has(Collider)])
+    shapes = collider_outlines(world, group), sprite_outlines(world, group[~group.has(Collider)])
     under = world.find(np.concatenate([each.at(world.pointer).entity for each in shapes]))[0]
     layers = np.where(under.has(Sprite), under.view(Sprite).layer, 0)
     return int(under.ids[np.lexsort((under.ids, layers))[-1]]) if len(under) else 0

@@ -29,7 +29,6 @@ from tomlplay import (
     suggest,
 )
 
-_BEST = "best score"  # no var's name has a space, so a stored var cannot take its place
 _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")
 _READING_THE_SCORE = ("award", "record_score", "best_score", "new_best", "makes_table")
@@ -106,7 +105,7 @@ class Records:
 
 def stored_best(store: Store) -> float | None:
     """A game's best score, if it has one. The game need not be loaded."""
-    return store.get(_BEST, 0.0) if _BEST in store else None
+    return store.best_score
 
 
 def _score_var(world: World) -> str:
@@ -162,20 +161,20 @@ def keep_best(world: World) -> None:
     score = world.vars.get(name, world.run.vars.get(name))
     if score == records._seen or (score := _score(world)) is None:
         return
-    records._seen, best = score, stored_best(world.store) or 0.0
+    records._seen, best = score, world.store.best_score or 0.0
     records.is_new_best = score > best or (records.is_new_best and score == best)
     if score > best:
-        world.store.keep_highest(_BEST, score)
+        world.store.keep_best_score(score)
 
 
 def best_score(world: World) -> float:
     """The highest that the score has been, in this run or an earlier one."""
-    return max(stored_best(world.store) or 0.0, _score(world) or 0.0)
+    return max(world.store.best_score or 0.0, _score(world) or 0.0)
 
 
 def new_best(world: World) -> bool:
     """Whether the present score has beaten every earlier one."""
-    score, best = _score(world) or 0.0, stored_best(world.store) or 0.0
+    score, best = _score(world) or 0.0, world.store.best_score or 0.0
     return score > best or (score == best and world.resource(Records).is_new_best)
 
 
@@ -218,7 +217,7 @@ def record_score(
     """
     keep_best(world)
     if _score(world) == 0:  # a score is 0 before any play too, so only a finished game makes that the best
-        world.store.keep_highest(_BEST, 0.0)
+        world.store.keep_best_score(0.0)
     rank = world.store.add_row(ranking_of(world.game, table), _row(world, table, name, score, duration))
     world.resource(Records).latest[table] = rank
     return rank

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import App, Audit, Between, GamePlan, Names, Number, Report, Settings, Sound, Uses, World
+from tomlplay import App, Audit, Between, GamePlan, Names, Number, Report, Settings, Sound, Uses, World, hooks
 
 
 class Music(Settings):
@@ -17,7 +17,6 @@ class Music(Settings):
 
 
 def wanted_music(world: World) -> tuple[str, float] | None:
-    """The track that should be looping now and its volume, given the top scene."""
     owner = next((scene for scene in reversed(world.run.scenes) if Music in scene.scene.settings), world)
     music = owner.settings(Music)
     return (music.track, float(music.volume)) if music and music.track else None
@@ -51,3 +50,4 @@ def plugin(app: App) -> None:
     app.add_settings("music", Music, scope="game")
     app.add_settings("music", Music)
     app.add_action("sound", sound, vectorized=True, uses=Uses())
+    app.add_hook(hooks.wanted_music, wanted_music)

@@ -20,6 +20,10 @@ _Tables = dict[str, list[Row]]
 _Better = Callable[[float, float], float]
 _V = TypeVar("_V", bound=Value)
 
+# No var's name has a space, so a stored var cannot take the place of these values.
+_BEST_SCORE = "best score"
+_SAVED = "saved "
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -99,6 +103,29 @@ class Store(Stored):
     def keep_lowest(self, name: str, value: float) -> float:
         """As `keep_highest`, for such things as a best time."""
         return self._keep(name, value, min)
+
+    @property
+    def best_score(self) -> float | None:
+        """The score that the launcher shows, if there is one."""
+        return self.get(_BEST_SCORE, 0.0) if _BEST_SCORE in self else None
+
+    def keep_best_score(self, score: float) -> None:
+        """Make this the best score, unless that is higher."""
+        self.keep_highest(_BEST_SCORE, score)
+
+    def noted_slots(self) -> list[str]:
+        """Every slot that the game has asked to save in. Replays carry these, so that no rule depends on the disk."""
+        return [name.removeprefix(_SAVED) for name in self if name.startswith(_SAVED)]
+
+    def is_saved(self, slot: str) -> bool:
+        """Whether a slot is noted as holding a save that will load."""
+        return self.get(_SAVED + slot, False)
+
+    def note_slot(self, slot: str, loadable: bool) -> bool:
+        """Set what `is_saved` gives for a slot, and say whether that has changed."""
+        if changed := self.is_saved(slot) != loadable:
+            self.set(_SAVED + slot, loadable)
+        return changed
 
     def rows(self, ranking: Ranking) -> list[Row]:
         """The table's rows, best first. One stored before a game was edited may lack a column."""

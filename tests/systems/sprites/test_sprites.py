@@ -5,7 +5,7 @@ import pytest
 
 from support.drawn import sprites
 from tomlplay import Fault
-from tomlplay.systems.sprites import sprite_shapes
+from tomlplay.systems.sprites import sprite_outlines
 from tomlplay.testing import faults, play
 
 HERO = 'image = "platformer/hero.png", sheet = [6, 3]'
@@ -43,7 +43,7 @@ def test_a_size_left_out_is_the_frames_or_the_colliders(prefab, size):
     game = one(prefab)
     (sprite,) = sprites(game.canvas())
     assert (sprite["width"], sprite["height"]) == size
-    shapes = sprite_shapes(game.world, game.world.group())
+    shapes = sprite_outlines(game.world, game.world.group())
     assert (shapes.width.item(), shapes.height.item()) == size
 
 
@@ -51,7 +51,7 @@ def test_shapes_are_scaled_and_only_for_what_shows():
     game = play("""
         prefabs = { a.sprite = { size = 10, scale = -2, layer = 4 }, b = {}, c.sprite = { size = 10, visible = false } }
         scenes.play.spawn = { a = 1, b = 1, c = 1 }""")
-    shapes = sprite_shapes(game.world, game.world.group())
+    shapes = sprite_outlines(game.world, game.world.group())
     assert (shapes.entity.tolist(), shapes.width.tolist()) == ([1], [20])
 
 

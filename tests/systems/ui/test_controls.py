@@ -3,7 +3,7 @@
 import pytest
 
 from tomlplay import InputEvent
-from tomlplay.systems.ui import find_button
+from tomlplay.ecs.hooks import find_button
 from tomlplay.testing import play
 
 MENU = """

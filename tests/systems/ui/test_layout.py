@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tomlplay import Fault
+from tomlplay.ecs.hooks import find_button, window_title
 from tomlplay.graphics.canvas import Sprites, Text
 from tomlplay.persistence.state import hash_of
-from tomlplay.systems.ui import find_button, window_title
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.testing import faults, play
 

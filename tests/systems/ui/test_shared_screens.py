@@ -2,8 +2,8 @@
 
 import pytest
 
+from tomlplay.ecs.hooks import Preferences
 from tomlplay.persistence.state import hash_of
-from tomlplay.systems.ui import Preferences
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.testing import faults, play
 

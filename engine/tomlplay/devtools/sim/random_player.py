@@ -7,10 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from tomlplay.ecs import hooks
 from tomlplay.input.state import InputEvent
 from tomlplay.runtime.scripts.reading import click_at
-from tomlplay.systems.ui.screen import Screen
-from tomlplay.systems.ui.tree import Box
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -68,15 +67,11 @@ class RandomPlayer:
             slot = members[self._pick(range(len(members)))]
             x, y, on_screen = world.columns["Position.value.x"][slot], world.columns["Position.value.y"][slot], False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
-        under = Screen(world).under(point if on_screen else world.view.to_screen(*point))
-        return [] if under and under.kind == "button" and _is_exit(under) else click_at(point, on_screen)
+        button = hooks.button_at(world, point if on_screen else world.view.to_screen(*point))
+        return [] if button and _LEAVING.search(button.text) else click_at(point, on_screen)
 
     def _use_menu(self, game: Game) -> list[InputEvent]:
-        controls = [box for box in Screen(game.world).controls if not _is_exit(box)]
+        controls = [each for each in hooks.usable_controls(game.world) if not _LEAVING.search(each.text)]
         if len(game.run.scenes) > 1 and self._draw() < 0.25:  # or a long list of settings would swallow the run
             return self._hold("escape", game)
         return click_at(self._pick(controls).center, on_screen=True) if controls else []
-
-
-def _is_exit(box: Box) -> bool:
-    return any(_LEAVING.search(part.look.text) for part in box.walk())

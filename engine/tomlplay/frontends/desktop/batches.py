@@ -27,9 +27,7 @@ class SpriteBatch:
         self._domain = self._batch.get_domain(False, False, gl.GL_POINTS, Group(), _LAYOUT)
         self._vertices = self._domain.create(1)
         self._buffers: dict[str, AttributeBufferObject] = self._domain.attrib_name_buffers
-        self._constants: dict[
-            str, tuple[PerItem, int]
-        ] = {}  # the one value that an attribute holds, and how many times
+        self._constants: dict[str, tuple[PerItem, int]] = {}  # an attribute's one value, and how many hold it
 
     def fill(self, parts: Sequence[Quads]) -> None:
         count = sum(part.count for part in parts)

@@ -12,7 +12,6 @@ from tomlplay.persistence.saves.files import Save, read_save, save_bytes
 from tomlplay.persistence.saves.rules import rules_digest
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.systems.saving import note_slot, noted_slots
 from tomlplay.userdata import Store, safe_name
 
 MOST_SLOTS = 200  # or a game that makes up names could fill the disk
@@ -79,7 +78,7 @@ class Slots:
                 (self.save if kind == "save" else self.load)(game, slot)
             except Fault as fault:
                 self.notices.append(fault)
-                changed |= note_slot(game.run.open_store(), slot, self._will_load(game.loaded, slot))
+                changed |= game.run.open_store().note_slot(slot, self._will_load(game.loaded, slot))
             else:
                 if kind == "load":
                     return True
@@ -87,8 +86,8 @@ class Slots:
 
     def review(self, loaded: Loaded, store: Store) -> None:
         """Make `saved` true for just the slots that this game can load."""
-        for slot in noted_slots(store):
-            note_slot(store, slot, self._will_load(loaded, slot))
+        for slot in store.noted_slots():
+            store.note_slot(slot, self._will_load(loaded, slot))
 
     def _will_load(self, loaded: Loaded, slot: str) -> bool:
         app = loaded.plan.app

@@ -3,12 +3,12 @@
 import numpy as np
 
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.hooks import collider_outlines, sprite_outlines
 from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.player.immediate_ui import ACCENT
-from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites import Shapes, collider_shapes, sprite_shapes
+from tomlplay.spatial import Outlines
 
 _COLLIDER_COLOR = 0xFF3CE6FF
 _SMALLEST = 12  # pixels on the screen, so that a tiny or invisible entity can still be picked
@@ -16,14 +16,14 @@ _SMALLEST = 12  # pixels on the screen, so that a tiny or invisible entity can s
 
 def paint_colliders(world: World, canvas: Canvas) -> None:
     canvas.begin_scene(world.view)
-    if len((shapes := collider_shapes(world, world.group(Collider))).entity):
+    if len((shapes := collider_outlines(world, world.group())).entity):
         box, rim = (shapes.x, shapes.y, shapes.width, shapes.height), 2 / world.view.zoom
         canvas.sprites(*box, circle=shapes.circle, outline=rim, color=_COLLIDER_COLOR)
 
 
 def paint_selection(world: World, slot: int, canvas: Canvas) -> None:
     canvas.begin_scene(world.view)
-    shapes, pixel = _shapes(world, Group(world, np.array([slot]))), 1 / world.view.zoom
+    shapes, pixel = _outlines(world, Group(world, np.array([slot]))), 1 / world.view.zoom
     for margin, rim, color in ((12, 5, 0x000000A0), (9, 2, ACCENT)):
         box = shapes.x, shapes.y, shapes.width + margin * pixel, shapes.height + margin * pixel
         radius = shapes.radius + margin * pixel / 2
@@ -32,15 +32,15 @@ def paint_selection(world: World, slot: int, canvas: Canvas) -> None:
 
 def entity_at(world: World, point: tuple[float, float]) -> int:
     """The id of the smallest, and then the newest, entity at a point of the screen, or 0."""
-    hits = _shapes(world, world.group()).at(world.view.to_field(*point))
+    hits = _outlines(world, world.group()).at(world.view.to_field(*point))
     return int(hits.entity[np.lexsort((-hits.entity, hits.width * hits.height))[0]]) if len(hits.entity) else 0
 
 
-def _shapes(world: World, group: Group) -> Shapes:
+def _outlines(world: World, group: Group) -> Outlines:
     """Those of both sprites and colliders, and a dot for each entity that has neither."""
-    found = sprite_shapes(world, group), collider_shapes(world, group)
+    found = sprite_outlines(world, group), collider_outlines(world, group)
     bare = group[~np.isin(group.ids, np.concatenate([shapes.entity for shapes in found]))]
     position, zeros = bare.view(Position), np.zeros(len(bare))
-    dots = Shapes(bare.ids, position.x, position.y, zeros, zeros, zeros, zeros != 0, zeros)
-    shapes, least = Shapes._make(map(np.concatenate, zip(*found, dots, strict=True))), _SMALLEST / world.view.zoom
+    dots = Outlines(bare.ids, position.x, position.y, zeros, zeros, zeros, zeros != 0, zeros)
+    shapes, least = Outlines._make(map(np.concatenate, zip(*found, dots, strict=True))), _SMALLEST / world.view.zoom
     return shapes._replace(width=np.maximum(shapes.width, least), height=np.maximum(shapes.height, least))

@@ -12,7 +12,6 @@ from tomlplay.loading.files.folders import find_game, installed_games, installed
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
 from tomlplay.persistence.records import has_records, key_of, reset_records
-from tomlplay.systems.scoring import stored_best
 from tomlplay.userdata import PlayerSettings, Store, game_folder
 
 
@@ -111,7 +110,7 @@ class Entry:
         )
         self.has_records = bool(self._folder and has_records(self._folder))
         store = Store(self._folder)
-        self.best = stored_best(store)
+        self.best = store.best_score
         self._settings.notices += store.notices
 
     def check(self) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
+from tomlplay.ecs.hooks import wanted_music, window_title
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY, InputEvent
@@ -16,8 +17,6 @@ from tomlplay.player.session.runs import Playing, Replaying, Running
 from tomlplay.player.session.save_list import SaveList
 from tomlplay.player.session.sources import Order, Sources
 from tomlplay.runtime.load import Loaded
-from tomlplay.systems.sound import wanted_music
-from tomlplay.systems.ui import window_title
 from tomlplay.userdata import PlayerSettings
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from typing import Any
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.limits import reporting_memory
+from tomlplay.ecs.hooks import Preferences, show_preferences
 from tomlplay.frontends.stage import Sound
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.records import key_of, records_folder
@@ -19,7 +20,6 @@ from tomlplay.player.session.sources import Order
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
-from tomlplay.systems.ui import Preferences
 from tomlplay.userdata import CHANNELS, PlayerSettings, Store
 
 _MOST_SOUNDS = 256  # waiting for the next frame
@@ -128,10 +128,9 @@ class Playing(Running):
         return f"A replay that leads to this fault is in {kept}" if kept else ""
 
     def tend(self) -> None:
-        if Preferences in self.game.plan.app.resources:
-            shown = self.game.world.resource(Preferences)
-            shown.master, shown.music, shown.effects = map(self._settings.volume, CHANNELS)
-            shown.muted, shown.fullscreen = self._settings.muted, self._settings.fullscreen
+        master, music, effects = map(self._settings.volume, CHANNELS)
+        preferences = Preferences(master, music, effects, self._settings.muted, self._settings.fullscreen)
+        show_preferences(self.game.world, preferences)
         self._store.autosave()
         self._gather_notices()
 

@@ -133,6 +133,9 @@ def _install(app: App, name: str, find: Callable[[], Any]) -> None:
             hint = "add `def plugin(app):`, and in it calls such as app.add_system(...)"
             raise Fault(f"the plugin '{name}' has no function plugin(app)", hint=hint)
         app.install(name, plugin)
+    for hook, function in app.hooks.items():
+        if app.owners["hook", hook] == name:
+            app.hooks[hook] = guarding(app, f"answering the hook '{hook}'", name)(function)
 
 
 def _install_entry_point(app: App, name: str, needed_by: str) -> None:

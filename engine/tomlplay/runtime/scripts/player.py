@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tomlplay.base.faults import Fault, suggest
+from tomlplay.ecs.hooks import find_button, is_overlay
 from tomlplay.input.state import InputEvent
 from tomlplay.language.syntax import Code
 from tomlplay.runtime.scripts.reading import Script, Step, click_at
@@ -136,15 +137,11 @@ def _among(text: str, lines: list[str]) -> bool:
 
 
 def _button_click(game: Game, text: str) -> list[InputEvent]:
-    from tomlplay.systems.ui import find_button
-
     return click_at(find_button(game.world, text), on_screen=True)
 
 
 def _overlays(game: Game) -> int:
     """How many of the scenes on top are only popups or dialogs."""
-    from tomlplay.systems.ui import is_overlay
-
     return sum(1 for _ in itertools.takewhile(is_overlay, game.run.scenes[:0:-1]))
 
 

@@ -1,25 +1,24 @@
 """Sprites: how entities look, and how their pictures move."""
 
-from tomlplay import App, Phase
+from tomlplay import App, Phase, hooks
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.appearance import snapping_points
 from tomlplay.systems.sprites.audit import add_audit
+from tomlplay.systems.sprites.outlines import collider_outlines, sprite_outlines
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.playback import animate
-from tomlplay.systems.sprites.shapes import Shapes, collider_shapes, sprite_shapes
 from tomlplay.systems.sprites.sprite import Facing, Sprite, face, plain_size
 from tomlplay.systems.sprites.timing import CarriedFrames, SeenAnimations
 
 __all__ = [
     "Animation",
     "Facing",
-    "Shapes",
     "Sprite",
-    "collider_shapes",
+    "collider_outlines",
     "plain_size",
     "plugin",
     "snapping_points",
-    "sprite_shapes",
+    "sprite_outlines",
 ]
 
 
@@ -34,3 +33,5 @@ def plugin(app: App) -> None:
     app.add_system(Phase.STARTED, animate, name="start_animations", needs=Animation)
     app.add_system(Phase.LATE, animate, needs=Animation)
     app.add_painter(paint_sprites, needs=Sprite)
+    app.add_hook(hooks.sprite_outlines, sprite_outlines)
+    app.add_hook(hooks.collider_outlines, collider_outlines)

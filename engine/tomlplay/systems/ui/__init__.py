@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tomlplay import App, Canvas, Phase, World
+from tomlplay import App, Canvas, Phase, World, hooks
 from tomlplay.systems.ui.checks import check_widgets
 from tomlplay.systems.ui.crowds import paint_crowd
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
@@ -10,15 +10,12 @@ from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
-from tomlplay.systems.ui.screen import find_button
-from tomlplay.systems.ui.state import Preferences, WidgetState
+from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
+from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.tree import Tree
-
-__all__ = ["Preferences", "find_button", "is_overlay", "plugin", "window_title"]
 
 
 def window_title(world: World) -> str:
-    """The title that the window should have while `world` is the top scene."""
     titles = (window.title for window in _windows(world) if window.has("title"))
     return next(titles, None) or world.game.live_title(world)
 
@@ -42,6 +39,10 @@ def is_overlay(world: World) -> bool:
     return not world.tables() and (Popup in world.scene.settings or shows_dialog(world))
 
 
+def show_preferences(world: World, preferences: hooks.Preferences) -> None:
+    vars(world.resource(hooks.Preferences)).update(vars(preferences))
+
+
 def prepare_widgets(world: World) -> None:
     """Painting must not be what adds the resource to the state."""
     world.resource(WidgetState)
@@ -61,7 +62,7 @@ def plugin(app: App) -> None:
     app.add_settings("window", WindowSettings)
     app.add_settings("window", WindowSettings, scope="game")
     app.add_resource(WidgetState)
-    app.add_resource(Preferences, scope="game", cosmetic=True)
+    app.add_resource(hooks.Preferences, scope="game", cosmetic=True)
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)
     app.add_system(Phase.EXIT, close_window)
@@ -71,3 +72,9 @@ def plugin(app: App) -> None:
     app.add_action("reset_keys", reset_keys)
     app.add_check(check_widgets)
     app.add_check(claim_popups)
+    app.add_hook(hooks.window_title, window_title)
+    app.add_hook(hooks.show_preferences, show_preferences)
+    app.add_hook(hooks.find_button, find_button)
+    app.add_hook(hooks.button_at, button_at)
+    app.add_hook(hooks.usable_controls, usable_controls)
+    app.add_hook(hooks.is_overlay, is_overlay)

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from tomlplay import World, fonts
+from tomlplay import World, fonts, hooks
 from tomlplay.systems.ui.layout import field_well, slider_track
-from tomlplay.systems.ui.state import Preferences, WidgetState
+from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.tree import Box
 
 _STEPS = 20
@@ -15,7 +15,7 @@ _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
 def value_of(world: World, control: Box) -> Any:
     assert control.node is not None
     if control.look.setting:
-        return getattr(world.resource(Preferences), control.look.setting)
+        return getattr(world.resource(hooks.Preferences), control.look.setting)
     return control.node.table.var
 
 
@@ -24,7 +24,7 @@ def change(world: World, control: Box, value: Any) -> None:
     if not control.look.setting:
         control.node.table.var = value
     elif value != value_of(world, control):
-        setattr(world.resource(Preferences), control.look.setting, value)
+        setattr(world.resource(hooks.Preferences), control.look.setting, value)
         world.output("setting", (control.look.setting, value))
 
 

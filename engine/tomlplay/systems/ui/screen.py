@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tomlplay import Fault, World, suggest
+from tomlplay import Fault, World, hooks, suggest
 from tomlplay.systems.ui.controls import value_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out
@@ -87,6 +87,19 @@ class Screen:
             if axis == 1 or not apart:
                 ranked.append((ahead < 0, round(ahead + _SIDEWAYS_COST * apart), round(drift), number))
         return self.controls[min(ranked)[-1]] if ranked else control
+
+
+def _target(control: Box) -> hooks.Target:
+    return hooks.Target(control.center, "\n".join(part.look.text for part in control.walk() if part.look.text))
+
+
+def usable_controls(world: World) -> list[hooks.Target]:
+    return list(map(_target, Screen(world).controls))
+
+
+def button_at(world: World, point: tuple[float, float]) -> hooks.Target | None:
+    box = Screen(world).under(point)
+    return _target(box) if box and box.kind == "button" else None
 
 
 def find_button(world: World, text: str) -> tuple[float, float]:

@@ -30,17 +30,3 @@ class WidgetState:
     repeats_at: float = 0
     """In the scene's time."""
     _tree: Any = field(default=None, init=False, repr=False, compare=False)
-
-
-@dataclass
-class Preferences:
-    """The player's own settings, for widgets to show. Whoever runs the game keeps them up to date.
-
-    No expression can read them, so a replay is the same whatever they are.
-    """
-
-    master: float = 1.0
-    music: float = 1.0
-    effects: float = 1.0
-    muted: bool = False
-    fullscreen: bool = False

@@ -1,0 +1,99 @@
+"""Hooks: what the window, the inspector and scripts ask of a game's plugins. Each function here is the default."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.views import Group
+from tomlplay.ecs.world import World
+from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Hook(Generic[P, R]):
+    """Decorates a function of the world, so that a plugin can replace it with `App.add_hook`."""
+
+    def __init__(self, default: Callable[Concatenate[World, P], R]) -> None:
+        self.name, self.__doc__ = default.__name__, default.__doc__
+        self._default = default
+
+    def __call__(self, world: World, /, *arguments: P.args, **keywords: P.kwargs) -> R:
+        function: Callable[Concatenate[World, P], R] = world.game.app.hooks.get(self.name, self._default)
+        return function(world, *arguments, **keywords)
+
+
+@dataclass
+class Preferences:
+    """The player's own settings. Volumes are from 0 to 1.
+
+    No expression can read them, so a replay is the same whatever they are.
+    """
+
+    master: float = 1.0
+    music: float = 1.0
+    effects: float = 1.0
+    muted: bool = False
+    fullscreen: bool = False
+
+
+class Target(NamedTuple):
+    """Something on the screen that a click works, such as a button."""
+
+    center: tuple[float, float]
+    text: str
+
+
+@Hook
+def window_title(world: World) -> str:
+    """The title that the window should have while `world` is the top scene."""
+    return world.game.live_title(world)
+
+
+@Hook
+def wanted_music(world: World) -> tuple[str, float] | None:
+    """The track that should be looping while `world` is the top scene, and its volume from 0 to 1."""
+    return None
+
+
+@Hook
+def show_preferences(world: World, preferences: Preferences) -> None:
+    """Called before each frame in a window, for widgets that show the player's settings."""
+
+
+@Hook
+def find_button(world: World, text: str) -> tuple[float, float]:
+    """The point of the screen at the centre of the button that shows `text`. It is a fault if there is none."""
+    raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}")
+
+
+@Hook
+def button_at(world: World, point: tuple[float, float]) -> Target | None:
+    """The button at a point of the screen."""
+    return None
+
+
+@Hook
+def usable_controls(world: World) -> list[Target]:
+    """The controls that can be used now, in reading order."""
+    return []
+
+
+@Hook
+def is_overlay(world: World) -> bool:
+    """Whether a scene is only a popup or a dialog, so that a script's code is meant for the scene below."""
+    return False
+
+
+@Hook
+def sprite_outlines(world: World, entities: Group) -> Outlines:
+    """The parts of the field that the entities' pictures cover."""
+    return NO_OUTLINES
+
+
+@Hook
+def collider_outlines(world: World, entities: Group) -> Outlines:
+    """The parts of the field that the entities' colliders cover."""
+    return NO_OUTLINES
