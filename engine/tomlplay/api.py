@@ -1,6 +1,6 @@
 """Everything that `from tomlplay import ...` gives: all that a plugin, or a built-in system, imports."""
 
-from tomlplay.base import exact, randomness, sets
+from tomlplay.base import exact, randomness
 from tomlplay.base.arrays import Array, Floats, Indices, Ints, Mask, Selector, concat_ranges
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
 from tomlplay.ecs import hooks
@@ -124,7 +124,6 @@ __all__ = [
     "parse_color",
     "printable",
     "randomness",
-    "sets",
     "simplified",
     "suggest",
 ]

@@ -7,7 +7,7 @@ import pytest
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.spatial import Bodies, contacts, nearest, strips, within
+from tomlplay.spatial import Shapes, contacts, nearest, strips, within
 
 
 class Tally:
@@ -18,9 +18,9 @@ class Tally:
         Limits().check("pairs", self.total, "candidate pairs")
 
 
-def row(bodies, index):
+def row(shapes, index):
     """One body, in exact fractions."""
-    columns = (bodies.x, bodies.y, bodies.width, bodies.height, bodies.circle, bodies.moved_x, bodies.moved_y)
+    columns = (shapes.x, shapes.y, shapes.width, shapes.height, shapes.circle, shapes.moved_x, shapes.moved_y)
     values = [float(column[index] if np.ndim(column) else column or 0) for column in columns]
     x, y, width, height, circle, moved_x, moved_y = map(Fraction, values)
     return (x, y), (width, width if circle else height), circle, (moved_x, moved_y)
@@ -55,9 +55,9 @@ def time_of_contact(first, second):
 def roughly_near(a, b):
     """A table of the pairs that are worth the slow test."""
 
-    def reach(bodies, moved):
-        longest = np.maximum(bodies.width, bodies.height) / 2 + (0 if moved is None else abs(moved))
-        return np.broadcast_to(longest, bodies.x.shape) * 1.001
+    def reach(shapes, moved):
+        longest = np.maximum(shapes.width, shapes.height) / 2 + (0 if moved is None else abs(moved))
+        return np.broadcast_to(longest, shapes.x.shape) * 1.001
 
     across = abs(a.x[:, None] - b.x) <= reach(a, a.moved_x)[:, None] + reach(b, b.moved_x)
     return across & (abs(a.y[:, None] - b.y) <= reach(a, a.moved_y)[:, None] + reach(b, b.moved_y))
@@ -101,13 +101,13 @@ def scene(rng, layout, count):
         3: rng.choice([0.0, 0.25, 1.0, 200.0], (2, count), p=[0.3, 0.3, 0.36, 0.04]),
         4: rng.choice([6.0, 3e3, 4e12], (2, count), p=[0.994, 0.003, 0.003]),
     }[rng.integers(5)]
-    bodies = Bodies(x, y, width, height, [False, True, rng.random(count) < 0.5][rng.integers(3)])
+    shapes = Shapes(x, y, width, height, [False, True, rng.random(count) < 0.5][rng.integers(3)])
     if rng.random() < 0.5:
-        bodies.moved_x, bodies.moved_y = rng.integers(-3, 4, (2, count)) * rng.choice([0.0, 1, 1, 1, 1, 8], count)
-    for column in x, y, width, height, bodies.moved_x, bodies.moved_y:
+        shapes.moved_x, shapes.moved_y = rng.integers(-3, 4, (2, count)) * rng.choice([0.0, 1, 1, 1, 1, 8], count)
+    for column in x, y, width, height, shapes.moved_x, shapes.moved_y:
         if isinstance(column, np.ndarray):
             column.flags.writeable = False
-    return bodies
+    return shapes
 
 
 LAYOUTS = ["field", "fractions", "row", "column", "grid", "clumps", "clusters", "past precision", "vast"]
@@ -135,16 +135,16 @@ def assert_boxes_as_table(a, b):
 @pytest.mark.parametrize("spread", [0, 1, 3, 30])
 def test_boxes_of_any_density_and_any_mixture_of_sizes(side, spread):
     rng = np.random.default_rng([side, spread])
-    a, b = (Bodies(*rng.uniform(0, side, (2, n)), *8 * rng.lognormal(0, spread, (2, n))) for n in (900, 700))
+    a, b = (Shapes(*rng.uniform(0, side, (2, n)), *8 * rng.lognormal(0, spread, (2, n))) for n in (900, 700))
     assert_boxes_as_table(a, None)
     assert_boxes_as_table(a, b)
-    assert_boxes_as_table(b.boxes(np.arange(8)), Bodies(*rng.uniform(0, side, (2, 5000)), 2.0, 2.0))
+    assert_boxes_as_table(b.boxes(np.arange(8)), Shapes(*rng.uniform(0, side, (2, 5000)), 2.0, 2.0))
 
 
 def test_a_few_in_one_corner_of_many():
     random = np.random.default_rng(1)
     few, many = (
-        Bodies(*random.uniform(0, side, (2, count)), *random.uniform(1, 30, (2, count)))
+        Shapes(*random.uniform(0, side, (2, count)), *random.uniform(1, 30, (2, count)))
         for side, count in ((150, 20), (1000, 3000))
     )
     assert_as_brute_force(few, many)
@@ -155,14 +155,14 @@ def test_a_few_in_one_corner_of_many():
 def test_boxes_astride_the_end_of_the_circle(side):
     rng = np.random.default_rng(side)
     seam = 2**31 * 8 / strips._STEPS_PER_WIDTH
-    a, b = (Bodies(seam + rng.uniform(-side, side, 400), rng.uniform(0, 20, 400), 8.0, 8.0) for _ in "ab")
+    a, b = (Shapes(seam + rng.uniform(-side, side, 400), rng.uniform(0, 20, 400), 8.0, 8.0) for _ in "ab")
     a.x[0] = seam - 1
     assert_boxes_as_table(a, None)
     assert_boxes_as_table(a, b)
 
 
 def one(x, y, size, circle=False, moved=(0, 0)):
-    return Bodies(np.array([x], float), np.array([y], float), size, size, circle, *np.array(moved, float)[:, None])
+    return Shapes(np.array([x], float), np.array([y], float), size, size, circle, *np.array(moved, float)[:, None])
 
 
 @pytest.mark.parametrize(
@@ -194,13 +194,13 @@ def test_there_are_no_times_unless_something_is_fast():
 def test_a_sparse_scene_counts_few_candidates(layout):
     count, tally = 100_000, Tally()
     side = 2 * count if layout in ("row", "column") else int(math.sqrt(count * 128))
-    i, _, _ = contacts(Bodies(*places(np.random.default_rng(1), layout, count, side), 8.0, 8.0), None, tally)
+    i, _, _ = contacts(Shapes(*places(np.random.default_rng(1), layout, count, side), 8.0, 8.0), None, tally)
     assert count / 50 < len(i) <= tally.total < count
 
 
 def test_a_clump_in_one_group_is_not_searched_against_itself():
     rng, tally = np.random.default_rng(2), Tally()
-    clump, others = Bodies(*rng.random((2, 50_000)), 8.0, 8.0), Bodies(*rng.uniform(50, 900, (2, 5000)), 4.0, 4.0)
+    clump, others = Shapes(*rng.random((2, 50_000)), 8.0, 8.0), Shapes(*rng.uniform(50, 900, (2, 5000)), 4.0, 4.0)
     others.x[7] = others.y[7] = 0
     i, j, _ = contacts(others, clump, tally)
     assert set(i.tolist()) == {7}
@@ -208,7 +208,7 @@ def test_a_clump_in_one_group_is_not_searched_against_itself():
 
 
 def test_a_pile_is_refused_before_the_memory_is_taken():
-    pile = Bodies(np.zeros(100_000), np.zeros(100_000), 8.0, 8.0)
+    pile = Shapes(np.zeros(100_000), np.zeros(100_000), 8.0, 8.0)
     tracemalloc.start()
     try:
         with pytest.raises(Fault, match="candidate pairs"):

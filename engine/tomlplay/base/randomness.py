@@ -23,7 +23,7 @@ def mix(key: Any, salt: Any) -> Any:
 
 def as_salt(whole: Any) -> Any:
     """A whole number that is not negative, or an array of them, in the form that `mix` takes."""
-    return whole.astype(np.uint64) if type(whole) is np.ndarray else int(whole)
+    return whole.astype(np.uint64) if isinstance(whole, np.ndarray) else int(whole)
 
 
 def fraction(key: Any) -> Any:

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.base.sets import among, distinct
 from tomlplay.ecs.ids import IdIndex
 from tomlplay.schema.declarations import Component, Field, fields_of
 from tomlplay.schema.types import TIMER, Family
@@ -262,7 +261,7 @@ class Storage:
             arrays = [slots for slots in self._dying if type(slots) is not int]
             dead = np.sort(np.concatenate([np.array(singles, np.intp), *arrays]))
             self._dying = []
-            kept = among(self.columns["id"][dead], awaited) if awaited is not None else None
+            kept = np.isin(self.columns["id"][dead], awaited) if awaited is not None else None
             if kept is not None and np.count_nonzero(kept):
                 self._copy_out(dead[kept], lambda layout: replace(layout, destroyed=True))
             self.index.forget(self.columns["id"][dead if kept is None else dead[~kept]])
@@ -281,7 +280,7 @@ class Storage:
             if table.count and table.layout.destroyed:
                 slots = as_rows(table.span)
                 if awaited is not None:
-                    slots = slots[~among(self.columns["id"][slots], awaited)]
+                    slots = slots[~np.isin(self.columns["id"][slots], awaited)]
                 self.index.forget(self.columns["id"][slots])
                 self._remove(slots)
 
@@ -410,7 +409,7 @@ class Storage:
     def _apply_move(self, slots: Rows, component: type[Component], present: bool, values: dict[str, Any]) -> None:
         living = slots >= 0
         ids = self.columns["id"][slots[living]]
-        moving = distinct(slots[living])
+        moving = np.unique(slots[living], return_counts=True)[0]
         moving = moving[self.layouts_with(component)[self.columns["layout"][moving]] != present]
         self._copy_out(moving, lambda layout: replace(layout, components=layout.components ^ {component}))
         self._remove(moving)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
-from tomlplay.base import randomness, sets
+from tomlplay.base import randomness
 from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.events import EventQueues, batch_bytes, join
@@ -207,7 +207,7 @@ class World:
         if type(slots) is int:
             if slots < 0 or not alive.item(slots):
                 return
-        elif not len(slots := sets.distinct(slots[alive[slots]])):
+        elif not len(slots := np.unique(slots[alive[slots]], return_counts=True)[0]):
             return
         self.storage.kill(slots)
         self.tell_resources_of_destroyed(self.storage.ids_of(slots))

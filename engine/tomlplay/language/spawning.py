@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from tomlplay.base import randomness, sets, symbols
+from tomlplay.base import randomness, symbols
+from tomlplay.base.arrays import concat_ranges
 from tomlplay.base.faults import Fault, Place, suggest
 from tomlplay.ecs.events import join
 from tomlplay.ecs.plan import GamePlan
@@ -183,7 +184,7 @@ def _repeated(scope: Scope, count: Run | None, compile_maker: Callable[[Scope], 
                 frame.world.run.memory.claim(int(total) * 8 * len(frame.values), "the locals of this rule")
             each = np.broadcast_to(counts, frame.size or 1).astype(np.intp)
             owners = np.repeat(np.arange(len(each)), each)
-            last = make(frame.subset(owners), take(root, owners), sets.runs(0, each)).item(-1)
+            last = make(frame.subset(owners), take(root, owners), concat_ranges(0, each)).item(-1)
         return last
 
     return run

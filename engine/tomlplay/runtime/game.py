@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tomlplay.base.allocator import reuse_freed_memory
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.plan import DESTROYED, ScenePlan
@@ -71,6 +72,7 @@ class Game:
         started: str | None = None,
         enter: bool = True,
     ) -> None:
+        reuse_freed_memory()
         self.loaded, self.plan = loaded, loaded.plan
         rebound = {action: tuple(keys) for action, keys in (bindings or {}).items() if action in self.plan.bindings}
         started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")

@@ -4,11 +4,10 @@ A search tells `count_candidates` of the pairs that it is about to hold or test,
 caller adds them up, and raises to stop a search that has grown too large.
 """
 
-from tomlplay.spatial.bodies import Bodies
-from tomlplay.spatial.boxes import overlapping_boxes
+from tomlplay.spatial.broad_phase import overlapping_boxes
 from tomlplay.spatial.closest import nearest
-from tomlplay.spatial.glance import Glance
+from tomlplay.spatial.narrow_phase import contacts, within
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
-from tomlplay.spatial.shapes import contacts, within
+from tomlplay.spatial.shapes import Shapes
 
-__all__ = ["NO_OUTLINES", "Bodies", "Glance", "Outlines", "contacts", "nearest", "overlapping_boxes", "within"]
+__all__ = ["NO_OUTLINES", "Outlines", "Shapes", "contacts", "nearest", "overlapping_boxes", "within"]

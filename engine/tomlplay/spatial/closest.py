@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from tomlplay.spatial.bodies import Counter, Floats, Indices, kept
+from tomlplay.base.arrays import Array, Floats, Indices
+from tomlplay.spatial.shapes import CandidateCounter, kept
 
 _FEW = 48  # with this few points or queries, measuring every distance is quicker than building a tree
 _BATCH = 1 << 16  # distances measured at a time
 _LEAF = 8  # the most points in a leaf
 
 
-def nearest(x: Floats, y: Floats, query_x: Floats, query_y: Floats, count_candidates: Counter) -> Indices:
+def nearest(x: Floats, y: Floats, query_x: Floats, query_y: Floats, count_candidates: CandidateCounter) -> Indices:
     """For each query, the row of the nearest point, the lowest among equals. There must be a point."""
     points, queries = len(x), len(query_x)
     found = np.zeros(queries, np.intp)
@@ -42,15 +43,15 @@ class _Tree:
     def __init__(self, x: Floats, y: Floats) -> None:
         rows: Indices = np.unique(x + 1j * y, return_index=True)[1]  # of points on one spot, only the first can win
         self._depth = depth = ((len(rows) - 1) // _LEAF).bit_length()
-        slots = -(-len(rows) >> depth) << depth
-        rows = rows[np.arange(slots) * len(rows) // slots]  # some points twice, to fill the leaves evenly
+        total = -(-len(rows) >> depth) << depth
+        rows = rows[np.arange(total) * len(rows) // total]  # some points twice, to fill the leaves evenly
         for level in range(depth):
             rows = rows.reshape(1 << level, -1)
             across, down = x[rows], y[rows]
             sample = slice(None, None, rows.shape[1] // 64 + 1)
             wide = _spread(across[:, sample]) >= _spread(down[:, sample])
             order = np.where(wide[:, None], across, down).argsort(axis=1, kind="stable")
-            order += np.arange(0, slots, rows.shape[1])[:, None]
+            order += np.arange(0, total, rows.shape[1])[:, None]
             rows = rows.take(order)
         self._rows = np.ascontiguousarray(rows.reshape(1 << depth, -1).T)
         self._x, self._y = x[self._rows], y[self._rows]
@@ -58,7 +59,7 @@ class _Tree:
         self._top, self._bottom = _per_node(np.minimum, self._y), _per_node(np.maximum, self._y)
         self._lowest_row = _per_node(np.minimum, self._rows)
 
-    def search(self, x: Floats, y: Floats, count_candidates: Counter) -> Indices:
+    def search(self, x: Floats, y: Floats, count_candidates: CandidateCounter) -> Indices:
         # Going down to the nearer child each time finds a good point, which rules out most of the tree.
         nodes = np.ones(len(x), np.intp)
         for _ in range(self._depth):
@@ -111,7 +112,7 @@ def _spread(values: Floats) -> Floats:
     return spread
 
 
-def _per_node(combine: np.ufunc, leaves: np.ndarray) -> np.ndarray:
+def _per_node(combine: np.ufunc, leaves: Array) -> Array:
     """The least or greatest value under each node, from the columns that hold each leaf's values."""
     levels = [combine.reduce(leaves, axis=0)]
     while len(levels[-1]) > 1:

@@ -3,18 +3,17 @@
 The plane is cut into horizontal strips. A box has an entry in the strip of its top edge, and a ghost entry in each
 further strip that it touches. The strips are wound round a circle of 2**32 steps, each starting a golden section of
 the circle after the last. So the field needs no bounds, and empty space between far clusters costs nothing. Distant
-boxes that land together by chance are only candidates, which the exact test drops.
+boxes that land together by accident are only candidates, which the exact test drops.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy import ndarray
 from numpy.typing import NDArray
 
-from tomlplay.base.sets import runs
-from tomlplay.spatial.bodies import Bodies, Floats, Mask, pick
+from tomlplay.base.arrays import Floats, Indices, Ints, Mask, concat_ranges
+from tomlplay.spatial.shapes import Shapes, pick
 
 PADDING = 36
 """Entries past the last, at the circle's last step, so that looking ahead needs no test for the end."""
@@ -23,7 +22,7 @@ GHOST, FIRST_GROUP, SECOND_GROUP = 1, 2, 4
 
 _STRIP_HEIGHT = 4.0  # in typical box heights
 _STEPS_PER_WIDTH = 16.180339  # not round, so that boxes on a regular grid do not land together
-_STRIP_STRIDE = np.array(0x9E3779B9)  # steps: the golden section of the circle
+_STRIP_STRIDE = 0x9E3779B9  # steps: the golden section of the circle
 # Within these, two strips of boxes that overlap never land near each other, which would give their pair twice.
 _MOST_STRIPS, _MOST_STEPS = 1 << 10, 1 << 18
 _GHOSTS_PER_BOX = 3  # on average; past this, the tall boxes are searched apart
@@ -32,14 +31,8 @@ _SAMPLE = 15  # boxes read to find a typical size
 _LINEAR = 2.0**61  # steps
 _BATCH = 1 << 14  # boxes worked on at a time: few enough to stay in the processor's cache
 _GHOST_BIT = 1 << 31
-_KEY_STRIDE = (int(_STRIP_STRIDE) - (1 << 32)) << 32
-# These are arrays because numpy would convert a plain number at every call.
-_KEY_SHIFT, _ROW_BITS, _ZERO = np.array(32), np.array(_GHOST_BIT - 1), np.array(0, np.int32)
+_KEY_STRIDE = (_STRIP_STRIDE - (1 << 32)) << 32
 _PADDING_KEYS = np.full(PADDING, (_GHOST_BIT - 1) << 32)
-
-# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it hands each temporary array
-# back to the system, and the page faults double a large search. The block is never touched, so it takes no memory.
-np.empty(31 << 20, np.uint8)
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +40,7 @@ class Entries:
     """In order round the circle, and followed by padding."""
 
     count: int
-    box: NDArray[np.intp]
+    box: Indices
     """Rows of the first group, and after them those of the second."""
     start: NDArray[np.int32]
     length: NDArray[np.uint32]
@@ -59,7 +52,7 @@ class Entries:
 class Strips:
     """The steps and strips that each box covers. Rounding only ever makes boxes meet, so no pair is missed."""
 
-    def __init__(self, a: Bodies, b: Bodies | None) -> None:
+    def __init__(self, a: Shapes, b: Shapes | None) -> None:
         self._groups = groups = [a] if b is None else [a, b]
         width = max(_typical(a.width) / 2 + _typical(groups[-1].width) / 2, _SMALLEST)
         height = max(_typical(a.height) / 2 + _typical(groups[-1].height) / 2, _SMALLEST)
@@ -78,7 +71,7 @@ class Strips:
                 corner, further[:, rows] = _cover(edges, scales)
                 step = corner[1] * _STRIP_STRIDE
                 step += corner[0]
-                step <<= _KEY_SHIFT
+                step <<= 32
                 self._keys[rows] += step
         self._most_ghosts = self._ghosts.item(self._ghosts.argmax())
 
@@ -96,18 +89,18 @@ class Strips:
 
     def entries(self) -> Entries:
         crossing = self._ghosts.astype(bool).nonzero()[0]
-        further: Any = 1
+        further: Indices | int = 1
         if self._most_ghosts > 1:
             counts = self._ghosts[crossing].astype(np.intp)
-            crossing, further = crossing.repeat(counts), runs(1, counts)
+            crossing, further = crossing.repeat(counts), concat_ranges(1, counts)
         ghosts = self._keys.take(crossing) + (further * _KEY_STRIDE + _GHOST_BIT)
         keys = np.concatenate((self._keys, ghosts, _PADDING_KEYS))
         count = len(keys) - PADDING
         keys[:count].sort()
 
-        start = (keys >> _KEY_SHIFT).astype(np.int32)
-        marks = (keys.astype(np.int32) < _ZERO).view(np.uint8)
-        box = np.bitwise_and(keys, _ROW_BITS, keys)
+        start = (keys >> 32).astype(np.int32)
+        marks = (keys.astype(np.int32) < 0).view(np.uint8)
+        box = np.bitwise_and(keys, _GHOST_BIT - 1, keys)
         if len(self._groups) > 1:
             marks += (box >= len(self._groups[0].x)).view(np.uint8) * (SECOND_GROUP - FIRST_GROUP) + FIRST_GROUP
         top, bottom = self._top.take(box, mode="wrap"), self._bottom.take(box, mode="wrap")
@@ -122,21 +115,21 @@ def _typical(sizes: Floats | float) -> float:
     return sample[len(sample) // 2]
 
 
-def _edges(boxes: Bodies, rows: slice) -> Floats:
+def _edges(boxes: Shapes, rows: slice) -> Floats:
     """The low edges and the high edges, each as a row for x and a row for y."""
     x, y = boxes.x[rows], boxes.y[rows]
     edges = np.empty((2, 2, len(x)))
     for axis, (centres, sizes) in enumerate(((x, boxes.width), (y, boxes.height))):
-        half = np.asarray(abs(pick(sizes, rows)) * 0.5)
+        half = np.abs(pick(sizes, rows)) * 0.5
         np.subtract(centres, half, edges[0, axis])
         np.add(centres, half, edges[1, axis])
     return edges
 
 
-def _cover(edges: Floats, scales: tuple[float, float]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _cover(edges: Floats, scales: tuple[float, float]) -> tuple[Ints, Ints]:
     """On each axis, the first cell of each box, and how many more it covers or else too many. This uses up `edges`."""
     low, high = edges[0], edges[1]
-    for axis, scale in enumerate(map(np.array, scales)):
+    for axis, scale in enumerate(scales):
         for row in low[axis], high[axis]:  # numpy is far quicker along one row than across several
             row *= scale
     if low.item(low.argmin()) > -_LINEAR and high.item(high.argmax()) < _LINEAR:

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.base.sets import runs
-from tomlplay.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept
+from tomlplay.base.arrays import Array, Indices, Mask, concat_ranges
+from tomlplay.spatial.shapes import CandidateCounter, Pairs, Shapes, boxes_overlap, joined, kept
 from tomlplay.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entries
 
 _WINDOWS = (6, 10, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
 _LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
 _BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
-_NO_MARK, _TWO, _THREE = np.array(0, np.uint8), np.array(2), np.array(3)  # plain numbers would be converted each time
 
 
-def sweep(entries: Entries, a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
+def sweep(entries: Entries, a: Shapes, b: Shapes | None, count_candidates: CandidateCounter) -> Pairs:
     """The rows of `a` and `b` whose boxes overlap. With no `b`, pairs of `a`, lower row first."""
     window, long = _cheapest_window(entries, b is None)
     end = entries.start + entries.length.view(np.int32)
@@ -74,11 +72,10 @@ def _in_window(entries: Entries, end: NDArray[np.int32], skipped: Indices, windo
         near: Mask = _ahead(entries.start, first, shape) <= end[rows]
         near &= _ahead(entries.top, first, shape) <= entries.bottom[rows]
         near &= _ahead(entries.bottom, first, shape) >= own_top[rows]
-        near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == _NO_MARK
+        near &= (_ahead(entries.marks, first, shape) & entries.marks[rows]) == 0
         cells = _true_cells(near.ravel())
-        width = np.array(size)
-        skip = cells // width
-        cells -= skip * width
+        skip = cells // size
+        cells -= skip * size
         skip += cells
         yield cells + first if first else cells, skip + (first + 1)
 
@@ -88,18 +85,18 @@ def _true_cells(mask: Mask) -> Indices:
     words = mask.view(np.uint32)
     used = words.astype(bool).nonzero()[0]
     cells = words.take(used).view(np.bool_).nonzero()[0]
-    found: Indices = (used.take(cells >> _TWO) << _TWO) + (cells & _THREE)
+    found: Indices = (used.take(cells >> 2) << 2) + (cells & 3)
     return found
 
 
-def _ahead(column: NDArray[Any], first: int, shape: tuple[int, int]) -> NDArray[Any]:
+def _ahead(column: Array, first: int, shape: tuple[int, int]) -> Array:
     """A view whose row k is the column from `first + k + 1` on."""
     step = column.itemsize
     return np.ndarray(shape, column.dtype, column, (first + 1) * step, (step, step))
 
 
 def _past_window(
-    entries: Entries, long: Indices, end: NDArray[np.int32], one_group: bool, count_candidates: Counter
+    entries: Entries, long: Indices, end: NDArray[np.int32], one_group: bool, count_candidates: CandidateCounter
 ) -> Iterator[Pairs]:
     """All the candidates of entries that reach past the window, or past the circle's last step."""
     count, marks = entries.count, entries.marks
@@ -109,7 +106,7 @@ def _past_window(
     lengths = stop - long - 1
     if (total := int(lengths.sum())) <= count:
         count_candidates(total)
-        first, second = long.repeat(lengths), runs(long + 1, lengths) % count
+        first, second = long.repeat(lengths), concat_ranges(long + 1, lengths) % count
         yield _level(entries, *kept(first, second, marks[first] & marks[second] == 0))
         return
 
@@ -127,7 +124,7 @@ def _past_window(
     for sources, targets, lowest, lengths in plans:
         cuts = (np.diff(lengths.cumsum() // _BATCH).nonzero()[0] + 1).tolist()
         for low, high in pairwise([0, *cuts, len(sources)]):
-            second = targets.take(runs(lowest[low:high], lengths[low:high]), mode="wrap")
+            second = targets.take(concat_ranges(lowest[low:high], lengths[low:high]), mode="wrap")
             yield _level(entries, sources[low:high].repeat(lengths[low:high]), second)
 
 

@@ -20,7 +20,6 @@ from tomlplay import (
     Velocity,
     World,
     exact,
-    sets,
 )
 from tomlplay.systems.sprites import Sprite
 
@@ -63,7 +62,7 @@ def follow_parents(world: World) -> None:
 def place_children(world: World, apart_from: Any) -> None:
     """Put children at their parents again, now that those have been moved. The ids in `apart_from` stay put."""
     children = world.group(None, Attach)
-    children = children[~sets.among(children.ids, apart_from)]
+    children = children[~np.isin(children.ids, apart_from)]
     parents, found = world.find(children.view(Attach).to)
     if found.any():
         _place(children[found], parents)
@@ -108,7 +107,7 @@ def _bereave(world: World, orphans: Group) -> None:
     parents, found = world.find(settings.to)
     above = np.full(len(children), -1)
     above[found] = _rows_of(parents, children)
-    lost, fragile = sets.among(children.ids, orphans.ids), settings.orphan == "destroy"
+    lost, fragile = np.isin(children.ids, orphans.ids), settings.orphan == "destroy"
     top, _ = _sum_along_chains(children, np.where(fragile, above, -1))
     doomed = (lost & fragile)[top]
     settings.to = np.where(~doomed & (lost | (doomed[above] & (above >= 0))), 0, settings.to)

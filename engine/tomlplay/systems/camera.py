@@ -23,7 +23,6 @@ from tomlplay import (
     View,
     World,
     exact,
-    sets,
 )
 from tomlplay.systems.attach import Attach
 
@@ -136,8 +135,8 @@ def _with_attached(world: World, entity: int) -> list[int]:
     """The entity's id, and those of all that is fixed to it."""
     if not len(children := world.group(Attach)):
         return [entity]
-    found, parents = np.array([entity]), children.view(Attach).to
-    while len(wider := sets.distinct(np.append(children.ids[sets.among(parents, found)], entity))) > len(found):
+    found, parents = np.array([entity]), np.asarray(children.view(Attach).to)
+    while len(wider := np.unique(np.append(children.ids[np.isin(parents, found)], entity))) > len(found):
         found = wider
     return list(found.tolist())
 

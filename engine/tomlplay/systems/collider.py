@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import App, Component, Fault, Group, Position, Size, spatial
+from tomlplay import App, Component, Fault, Floats, Group, Position, Size, spatial
 
 
 class Collider(Component):
@@ -21,7 +21,7 @@ class Collider(Component):
             raise Fault("a circle has one size, its diameter, but this has two that differ")
 
 
-def extents(group: Group) -> tuple[Any, Any]:
+def extents(group: Group) -> tuple[Floats | float, Floats | float]:
     """The width and height of each entity's collider, and 0 for those that have none."""
     size = group.view(Collider).size
     if group.all_have(Collider):
@@ -32,14 +32,14 @@ def extents(group: Group) -> tuple[Any, Any]:
     return np.where(present, size.x, 0), np.where(present, size.y, 0)
 
 
-def bodies(group: Group) -> spatial.Bodies:
+def shapes_of(group: Group) -> spatial.Shapes:
     """The shapes of entities that all have a collider, for `spatial.contacts`."""
     position, collider = group.view(Position), group.view(Collider)
     size, moved = collider.size, position.moved
     circle: Any = collider.shape == "circle"
     circles = np.count_nonzero(circle)
     circle = bool(circles) if circles in (0, len(circle)) else circle
-    return spatial.Bodies(position.x, position.y, size.x, size.y, circle, moved.x, moved.y)
+    return spatial.Shapes(position.x, position.y, size.x, size.y, circle, moved.x, moved.y)
 
 
 def plugin(app: App) -> None:

@@ -1,16 +1,29 @@
 """Moves entities by keyboard or gamepad."""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay import ActionName, App, Between, Component, Fault, Flag, Names, Number, Phase, Velocity, World
+from tomlplay import (
+    ActionName,
+    App,
+    Between,
+    Component,
+    Fault,
+    Flag,
+    Floats,
+    Indices,
+    Mask,
+    Names,
+    Number,
+    Phase,
+    Velocity,
+    World,
+)
 
 _WAYS = ("left", "right", "up", "down")
 _WORDS = (*_WAYS, "diagonal")
-_ARRAYS_FROM = 5  # fewer entities than this are quicker one by one
 
 
 class Control(Component):
@@ -51,59 +64,55 @@ def _push(world: World, left: str, right: str, up: str, down: str, diagonal: str
     return (x / length, y / length) if length > 1 and diagonal == "same-speed" else (x, y)
 
 
-def _approach(present: Any, wanted: Any, most: Any) -> Any:
-    """`present` changed by no more than `most` towards `wanted`, or all the way where `most` is 0."""
-    change = wanted - present
-    if type(change) is float:
-        return wanted if most == 0 or abs(change) <= most else present + math.copysign(most, change)
-    return np.where((most == 0) | (abs(change) <= most), wanted, present + np.copysign(most, change))
+class _Table(NamedTuple):
+    """One table's columns."""
+
+    words: list[Names]
+    enabled: Mask
+    speed: Floats
+    acceleration: Floats
+    x: Floats
+    y: Floats
 
 
-def _columns(world: World) -> list[tuple[Any, ...]]:
-    """For each table, its columns of words and its others. Short ones are read as plain values."""
-    tables = []
-    for control, velocity in world.query(Control, Velocity):
-        words: list[Any] = [getattr(control, name) for name in _WORDS]
-        others: list[Any] = [control.enabled, control.speed, control.acceleration, *velocity.value]
-        if len(others[0]) < _ARRAYS_FROM:
-            words, others = [column.codes.data for column in words], [column.data for column in others]
-        tables.append((words, *others))
-    return tables
-
-
-def _alike(words: list[Names], rows: Any) -> list[tuple[Any, list[str]]]:
-    """Split rows into those that agree on each of these columns, with their values."""
-    if not words:
-        return [(rows, [])]
+def _tables(world: World) -> list[_Table]:
     return [
-        (part, [word, *rest])
-        for word, chosen in words[0][rows].distinct()
-        for part, rest in _alike(words[1:], rows[chosen])
+        _Table([getattr(own, name) for name in _WORDS], own.enabled, own.speed, own.acceleration, *velocity.value)
+        for own, velocity in world.query(Control, Velocity)
     ]
 
 
-def _steer(world: World, rows: Any, words: Sequence[str], speed: Any, acceleration: Any, x: Any, y: Any) -> None:
-    """Steer one row, or an array of rows that have the same words."""
-    left, right, up, down, diagonal = words
-    across, downward = _push(world, left, right, up, down, diagonal)
-    speed, most = speed[rows], acceleration[rows] * world.dt
-    if left or right:
-        x[rows] = _approach(x[rows], across * speed, most)
-    if up or down:
-        y[rows] = _approach(y[rows], downward * speed, most)
+def _alike(words: list[Names], rows: Indices) -> list[tuple[Indices, list[str]]]:
+    """Split rows into groups that agree on every column, and give each group with its words."""
+    groups: list[tuple[Indices, list[str]]] = [(rows, [])]
+    for column in words:
+        if len(values := column.distinct()) == 1:
+            for _, shared in groups:
+                shared.append(values[0][0])
+        else:
+            groups = [
+                (part[chosen], [*shared, word]) for part, shared in groups for word, chosen in column[part].distinct()
+            ]
+    return groups
+
+
+def _approach(present: Floats, wanted: Floats, most: Floats) -> Floats:
+    """`present` changed by no more than `most` towards `wanted`, or all the way where `most` is 0."""
+    if not np.count_nonzero(most):
+        return wanted
+    change = wanted - present
+    return np.where((most == 0) | (abs(change) <= most), wanted, present + np.copysign(most, change))
 
 
 def steer_by_input(world: World) -> None:
-    for words, enabled, speed, acceleration, x, y in world.cached(_columns, Control):
-        if type(enabled) is memoryview:
-            (left, right, up, down, diagonal), name = words, Names.table
-            for row, on in enumerate(enabled):
-                if on:
-                    own = name[left[row]], name[right[row]], name[up[row]], name[down[row]], name[diagonal[row]]
-                    _steer(world, row, own, speed, acceleration, x, y)
-        else:
-            for rows, shared in _alike(words, enabled.nonzero()[0]):
-                _steer(world, rows, shared, speed, acceleration, x, y)
+    for words, enabled, speeds, accelerations, x, y in world.cached(_tables, Control):
+        for rows, (left, right, up, down, diagonal) in _alike(words, enabled.nonzero()[0]):
+            across, downward = _push(world, left, right, up, down, diagonal)
+            speed, most = speeds[rows], accelerations[rows] * world.dt
+            if left or right:
+                x[rows] = _approach(x[rows], across * speed, most)
+            if up or down:
+                y[rows] = _approach(y[rows], downward * speed, most)
 
 
 def plugin(app: App) -> None:

@@ -1,14 +1,14 @@
 """What happens at the edges of the field."""
 
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay import App, Component, Group, Phase, Position, Velocity, World
+from tomlplay import App, Component, Floats, Group, Indices, Mask, Phase, Position, Velocity, World
 from tomlplay.systems.collider import extents
 
-_FEW = 50  # among so few entities, most ticks see none cross an edge, and that is quick to find out
-_ZERO = np.array(0.0)  # numpy would convert a plain number at every call
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class Edges(Component):
@@ -29,16 +29,17 @@ def with_mode(group: Group, mode: str) -> Any:
 class _Axis(NamedTuple):
     """One axis of one table. The arrays are the columns themselves."""
 
-    place: Any
-    paths: tuple[Any, Any]
+    place: Floats
+    paths: tuple[Floats, ...]
     """The last displacement along this axis, and along the other."""
-    speed: Any
+    speed: Floats | None
     """None if the table has no velocity."""
-    size: Any
+    size: Floats | float
     length: float
-    chosen: Any
+    chosen: Mask | None
     """A mask of the rows that have the mode; None for all."""
-    slots: Any
+    rows: Indices
+    """Those of the table, for the mode that destroys; otherwise none."""
 
 
 def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
@@ -49,50 +50,46 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
         paths, lengths = tuple(position.moved), (world.width, world.height)
         axes = list(zip(position.value, (paths, paths[::-1]), speeds, extents(table), lengths, strict=True))
         for mode, chosen in modes.distinct():  # type: ignore[union-attr]
-            mask, slots = None if type(chosen) is slice else chosen, table.rows if mode == "destroy" else None
-            found.setdefault(mode, []).extend(_Axis(*axis, mask, slots) for axis in axes)
+            mask, rows = None if isinstance(chosen, slice) else chosen, table.rows if mode == "destroy" else _NO_ROWS
+            found.setdefault(mode, []).extend(_Axis(*axis, mask, rows) for axis in axes)
     return found
 
 
-def _keeping(world: World) -> tuple[list[tuple[Any, int, _Axis]], list[tuple[_Axis, bool]]]:
-    """The axes that wrap, with the bits of their places and length; and the walled ones, with whether they bounce.
+@cache
+def _bits(length: float) -> int:
+    return int(np.float64(length).view(np.uint64))
 
-    A few bits are read as plain values.
+
+def _outside(places: Floats, length: float) -> Mask:
+    """Which are negative, -0.0 included, or have reached `length`.
+
+    Read as unsigned integers, floats keep their order and the negative ones come last, so one pass finds both kinds.
+    Two comparisons would add a quarter to a tick that moves and wraps 100,000 entities.
     """
-    modes, found = world.cached(_axes_by_mode, Edges), []
-    for axis in modes.get("wrap", []) + modes.get("seamless", []):
-        bits = _bits(axis.place)
-        found.append((bits.data if len(bits) < _FEW else bits, _bits(np.array(axis.length, float)).item(), axis))
-    return found, [(axis, mode == "bounce") for mode in ("clamp", "bounce") for axis in modes.get(mode, ())]
+    outside: Mask = places.view(np.uint64) >= _bits(length)
+    return outside
 
 
-def _bits(numbers: Any) -> Any:
-    """Read as whole numbers, floats keep their order and the negative ones come last: one test finds both edges."""
-    return numbers.view(np.uint64)
-
-
-def _rows(mask: Any, chosen: Any) -> Any:
+def _indices(mask: Mask, chosen: Mask | None) -> Indices:
     return (mask if chosen is None else mask & chosen).nonzero()[0]
 
 
-def _wrap(axis: _Axis, bits: Any, end: Any) -> None:
-    place, paths, _, _, length, chosen, _ = axis
-    if not len(rows := _rows(bits >= end, chosen)):
-        return
-    outside = place[rows]
-    if np.count_nonzero(outside) < len(rows):  # -0.0 has the bits of a negative number, but lies inside
-        rows, outside = rows[outside != 0], outside[outside != 0]
-    outside -= np.floor(outside / length) * length
-    outside[_bits(outside) >= end] = _ZERO  # rounding can land on the far edge, or just outside
-    place[rows] = outside
-    paths[0][rows] = paths[1][rows] = _ZERO
+def _wrap(axis: _Axis) -> None:
+    place, length = axis.place, axis.length
+    if len(crossed := _indices(_outside(place, length), axis.chosen)):
+        crossed = crossed[place[crossed] != 0]  # -0.0 lies inside
+        wrapped = place[crossed] - np.floor(place[crossed] / length) * length
+        wrapped[_outside(wrapped, length)] = 0.0  # rounding can land on the far edge, or just outside
+        place[crossed] = wrapped
+        for path in axis.paths:
+            path[crossed] = 0.0
 
 
 def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
     place, (path, _), speed, size, length, chosen, _ = axis
     low = np.minimum(size, length) / 2
     inside = np.minimum(np.maximum(place, low), length - low)
-    if len(rows := _rows(place != inside, chosen)):
+    if len(rows := _indices(place != inside, chosen)):
         push = inside[rows] - place[rows]
         if bounce and speed is not None:
             speed[rows] = np.copysign(speed[rows], push)
@@ -102,20 +99,20 @@ def _keep_inside(axis: _Axis, *, bounce: bool) -> None:
 
 
 def keep_in_field(world: World) -> None:
-    wrapping, walled = world.cached(_keeping, Edges)
-    for bits, end, axis in wrapping:
-        if type(bits) is not memoryview or max(bits) >= end:
-            _wrap(axis, np.asarray(bits), np.array(end, np.uint64))
-    for axis, bounce in walled:
-        _keep_inside(axis, bounce=bounce)
+    for mode, axes in world.cached(_axes_by_mode, Edges).items():
+        for axis in axes:
+            if mode in ("wrap", "seamless"):
+                _wrap(axis)
+            elif mode != "destroy":
+                _keep_inside(axis, bounce=mode == "bounce")
 
 
 def destroy_beyond_edges(world: World) -> None:
-    for place, _, speed, size, length, chosen, slots in world.cached(_axes_by_mode, Edges).get("destroy", ()):
+    for place, _, speed, size, length, chosen, rows in world.cached(_axes_by_mode, Edges).get("destroy", ()):
         half, heading = size / 2, 0.0 if speed is None else speed
-        rows = _rows(((place < -half) & (heading <= 0)) | ((place > length + half) & (heading >= 0)), chosen)
-        if len(rows):
-            world.destroy(Group(world, slots[rows]))
+        gone = _indices(((place < -half) & (heading <= 0)) | ((place > length + half) & (heading >= 0)), chosen)
+        if len(gone):
+            world.destroy(Group(world, rows[gone]))
 
 
 def plugin(app: App) -> None:

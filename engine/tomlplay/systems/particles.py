@@ -24,8 +24,8 @@ from tomlplay import (
     Uses,
     Vector,
     World,
+    concat_ranges,
     mix_colors,
-    sets,
 )
 
 MOST_PARTICLES = 20_000
@@ -172,7 +172,7 @@ def paint_particles(world: World, canvas: Canvas) -> None:
         bursts = np.concatenate(batches, axis=1)
         counts = bursts[3].astype(np.intp)
         tick, x, y, _, angle, color, seed = bursts.repeat(counts, axis=1)
-        within = sets.runs(0, counts)
+        within = concat_ranges(0, counts)
         life, speed, size, side, across, down, spin = _draws(seed.astype(np.int64) * 7919 + within, 7)
         age = np.maximum(world.ticks - tick + canvas.blend - 1, 0).astype(np.float32) * world.dt
         done = age / np.maximum(_between(kind.duration, life), 1e-6)

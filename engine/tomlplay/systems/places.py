@@ -20,9 +20,8 @@ from tomlplay import (
     Vector,
     World,
     randomness,
-    sets,
 )
-from tomlplay.systems.collider import Collider, bodies
+from tomlplay.systems.collider import Collider, shapes_of
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
 _MOST_LINES = 512  # the search tries this many places along each axis at most
@@ -49,7 +48,7 @@ def _obstacles(world: World) -> Any:
 def _boxes(group: Group) -> Any:
     if not len(group):
         return np.empty((4, 0))
-    found = bodies(group)
+    found = shapes_of(group)
     return np.array(
         np.broadcast_arrays(found.x, found.y, found.width, np.where(found.circle, found.width, found.height))
     )
@@ -70,7 +69,7 @@ def _free(boxes: Any, xs: Any, ys: Any, width: float, height: float) -> Any:
 
 def _lines(centres: Any, extents: Any, size: float, field: float) -> Any:
     """Where a box's centre is worth trying on one axis: a box that fits anywhere can slide back to one of these."""
-    lines = sets.distinct(np.append(centres + (extents + size) / 2, size / 2))
+    lines = np.unique(np.append(centres + (extents + size) / 2, size / 2))
     lines = lines[(lines >= size / 2) & (lines <= field - size / 2)]
     return lines[:: len(lines) // _MOST_LINES + 1]
 

@@ -32,7 +32,7 @@ def rise(
     """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
     size = np.full(len(text), font_size).clip(0, _LARGEST)
     values = world.ticks, text, *position, WHITE if color is None else color, size, duration
-    newest = (each[-MOST_LABELS:].tolist() if type(each) is np.ndarray else repeat(each) for each in values)
+    newest = (each[-MOST_LABELS:].tolist() if isinstance(each, np.ndarray) else repeat(each) for each in values)
     labels = world.resource(RisingLabels).labels
     labels += map(list, zip(*newest, strict=False))
     del labels[:-MOST_LABELS]

@@ -123,7 +123,7 @@ def _find(world: World, name: str) -> Any:
 
 def _score(world: World) -> float | None:
     score = _find(world, _score_var(world))
-    return score if type(score) is float else None
+    return score if isinstance(score, float) else None
 
 
 def _needed_score(world: World) -> float:

@@ -22,7 +22,6 @@ from tomlplay import (
     Velocity,
     World,
     exact,
-    sets,
     spatial,
 )
 
@@ -38,8 +37,7 @@ _PLAIN_FIELDS = (
     "spacing",
     "enabled",
 )
-_ZERO = np.array(0.0)  # numpy would convert a plain number at every call
-_TINY = np.array(1e-12)  # stands in for a length of zero, so that there is no dividing by it
+_TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
 _CROWD_PUSH = 0.6  # of its speed, for each entity more on one side of it than on the other
 
@@ -111,7 +109,7 @@ def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> Non
     if _any(table.range):
         steering &= (table.range <= 0) | (distance <= table.range)
 
-    speed = np.minimum(np.maximum((distance - table.stop) / world.dt, _ZERO), table.speed)  # never past the target
+    speed = np.minimum(np.maximum((distance - table.stop) / world.dt, 0.0), table.speed)  # never past the target
     if np.count_nonzero(table.away.codes):
         fleeing = table.away != ""
         speed = np.where(fleeing, -table.speed, speed)
@@ -124,10 +122,10 @@ def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> Non
         across += lean_x * table.speed
         down += lean_y * table.speed
         _shorten(across, down, table.speed)
-    if len(rows := (table.turn_rate > _ZERO).nonzero()[0]):
+    if len(rows := (table.turn_rate > 0.0).nonzero()[0]):
         limit = table.turn_rate[rows] * world.dt
         across[rows], down[rows] = _turned(now_x[rows], now_y[rows], across[rows], down[rows], limit)
-    if np.count_nonzero(gradual := table.acceleration > _ZERO):
+    if np.count_nonzero(gradual := table.acceleration > 0.0):
         change_x, change_y = across - now_x, down - now_y
         _shorten(change_x, change_y, table.acceleration * world.dt)
         np.putmask(across, gradual, now_x + change_x)
@@ -137,7 +135,7 @@ def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> Non
 
 
 def _any(numbers: Any) -> bool:
-    return bool(np.count_nonzero(numbers != _ZERO))
+    return bool(np.count_nonzero(numbers != 0.0))
 
 
 def _to_targets(world: World, table: SimpleNamespace) -> tuple[Any, Any, Any]:
@@ -219,10 +217,10 @@ class _Crowds:
         if side not in self._grids:
             squares, counted = {}, []
             for table in self._tables:
-                if count := np.count_nonzero(spaced := table.spacing > _ZERO):
+                if count := np.count_nonzero(spaced := table.spacing > 0.0):
                     x, y = table.position
-                    column = np.floor(x / side + self._shift[0, ...]).astype(np.int64)
-                    row = np.floor(y / side + self._shift[1, ...]).astype(np.int64)
+                    column = np.floor(x / side + self._shift[0]).astype(np.int64)
+                    row = np.floor(y / side + self._shift[1]).astype(np.int64)
                     own = squares[id(table)] = row * _CROWD_SIDE + column & _CROWD_SIDE**2 - 1
                     counted.append(own if count == len(own) else own[spaced])
             self._grids[side] = np.bincount(np.concatenate(counted), minlength=_CROWD_SIDE**2), squares
@@ -231,13 +229,13 @@ class _Crowds:
 
 def _by_square_size(spacing: Any) -> list[tuple[float, Any]]:
     """The rows for each size of square. Spacings are rounded to four sizes an octave, so that there are few grids."""
-    alike = not np.count_nonzero(spacing != spacing[0, ...])
+    alike = not np.count_nonzero(spacing != spacing[0])
     bits = np.minimum(np.maximum(spacing[:1] if alike else spacing, 1.0), 4096.0).view(np.int64)
     sides = ((bits + (bits >> 50 & 1) + (1 << 49) - 1) >> 50 << 50).view(np.float64)  # keeps two bits of the fraction
     if alike:
         return [(sides.item(), slice(None))] if spacing[0] > 0 else []
-    sides *= spacing > _ZERO
-    return [(side, (sides == side).nonzero()[0]) for side in sets.distinct(sides).tolist() if side]
+    sides *= spacing > 0.0
+    return [(side, (sides == side).nonzero()[0]) for side in np.unique(sides).tolist() if side]
 
 
 def _turned(now_x: Any, now_y: Any, x: Any, y: Any, limit: Any) -> tuple[Any, Any]:

@@ -20,7 +20,6 @@ from tomlplay import (
     World,
     exact,
     mix_colors,
-    sets,
 )
 from tomlplay.systems.sprites import Sprite, plain_size
 
@@ -62,7 +61,7 @@ def _numbered(names: Any, choices: Any) -> Any:
 
 def _eased(shares: Any, easings: Any) -> Any:
     shares, curves = np.minimum(np.maximum(shares, 0.0), 1.0), [_CURVES[name] for name in get_args(Easing)]
-    used = sets.distinct(easings).astype(int).tolist()
+    used = np.unique(easings).astype(int).tolist()
     for number in used:
         rows = slice(None) if len(used) == 1 else easings == number
         shares[rows] = curves[number](shares[rows])

@@ -96,32 +96,32 @@ def test_clusters_split_when_a_member_goes():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_clusters_equal_a_flood_fill(seed):
-    chance = random.Random(seed)
-    edges = [sorted(chance.sample(range(1, 80), 2)) for _ in range(seed * 10)]
+    picker = random.Random(seed)
+    edges = [sorted(picker.sample(range(1, 80), 2)) for _ in range(seed * 10)]
     sets = {one: {one} for one in range(1, 80)}
     for first, second in edges:
         joined = sets[first] | sets[second]
         sets.update(dict.fromkeys(joined, joined))
     found, ids = Clusters(*np.array(edges, np.int64).reshape(-1, 2).T), np.arange(1, 80)
-    assert found.names(ids).tolist() == [min(sets[one]) for one in sets]
+    assert found.find(ids)[0].tolist() == [min(sets[one]) for one in sets]
     assert found.members(ids).tolist() == [member for one in sets for member in sorted(sets[one])]
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_any_mix_of_single_and_array_changes_equals_a_set(seed):
-    chance, graph, model, ids = random.Random(seed), LinkGraph(), set(), range(1, 60)
+def test_any_mix_of_small_and_large_changes_equals_a_set(seed):
+    picker, graph, model, ids = random.Random(seed), LinkGraph(), set(), range(1, 60)
     for _ in range(300):
-        one, other = sorted(chance.sample(ids, 2))
-        many = [tuple(sorted(chance.sample(ids, 2))) for _ in range(chance.choice([1, 200]))]
-        match chance.choices(["flip", "add", "discard", "forget", "forget many"], [30, 2, 1, 3, 1])[0]:
+        one, other = sorted(picker.sample(ids, 2))
+        many = [tuple(sorted(picker.sample(ids, 2))) for _ in range(picker.choice([1, 200]))]
+        match picker.choices(["flip", "add", "discard", "forget", "forget many"], [30, 2, 1, 3, 1])[0]:
             case "flip":
-                graph.flip(one, other, (one, other) not in model)
+                (graph.unlink if (one, other) in model else graph.link)(np.array([one]), np.array([other]))
                 model ^= {(one, other)}
             case "add":
-                graph.insert(graph.missing(*np.array(many).T))
+                graph.link(*np.array(many).T)
                 model |= set(many)
             case "discard":
-                graph.discard(*np.array(many).T)
+                graph.unlink(*np.array(many).T)
                 model -= set(many)
             case "forget":
                 graph.forget(one)
@@ -130,8 +130,10 @@ def test_any_mix_of_single_and_array_changes_equals_a_set(seed):
                 graph.forget(np.array([one, other]))
                 model = {pair for pair in model if one not in pair and other not in pair}
         around = sorted(sum(pair) - one for pair in model if one in pair)
-        assert (graph.count, graph.degree(one), sorted(graph.around(one))) == (len(model), len(around), around)
-        assert graph.has(other, one) == ((one, other) in model)
+        twice = np.array([one, one])
+        assert (graph.count, graph.degrees(twice).tolist()) == (len(model), [len(around)] * 2)
+        assert graph.neighbors(twice).tolist() == around * 2
+        assert graph.linked(np.array([other]), np.array([one])).item() == ((one, other) in model)
     assert list(zip(*graph.pairs(), strict=True)) == sorted(model)
 
 
@@ -154,7 +156,7 @@ BODIES = {
     "toggled": ("if linked(a, b):\n    unlink(a, b)\nelse:\n    link(b, a)\ntotal += links(a)", True),
     "counted": ("link(a, b)\na.seen += count(neighbors(b))", True),
     "culled": ("if linked(a, b) and chance(0.1):\n    destroy(a)\nlink(a, b)", True),
-    "mourned": ("total += links(b)\nif links(a) > 2:\n    destroy(a)", False),
+    "pruned": ("total += links(b)\nif links(a) > 2:\n    destroy(a)", False),
     "second-hand": ("if all(links(s) < 3 for s in neighbors(a)):\n    link(a, b)", False),
     "forest": ("if not connected(a, b):\n    link(a, b)", False),
     "budding": ("if chance(0.05):\n    link(a, spawn(node))", False),
@@ -178,9 +180,7 @@ def test_waves_equal_one_match_at_a_time(name, count, side, monkeypatch):
     assert quick["links"]
 
 
-def test_a_hundred_thousand_links_are_made_read_drawn_and_ended_as_arrays(monkeypatch):
-    for single in ("flip", "has", "degree", "around"):
-        monkeypatch.delattr(LinkGraph, single)
+def test_a_hundred_thousand_links_are_made_read_drawn_and_ended():
     game = play("""
 prefabs.node = { position = ["{index // 2 % 400 * 20}", "{index // 800 * 20}"], collider.size = 8, vars.seen = 0 }
 scenes.play.spawn.node = 200000
@@ -195,8 +195,7 @@ scenes.play.rules.cull = { on = "tick", each = "node", when = ["time > dt", "nod
     assert len(link_ends(game.world)[0]) == 50_000
 
 
-def test_links_that_share_their_ends_are_made_as_arrays_too(monkeypatch):
-    monkeypatch.delattr(LinkGraph, "flip")
+def test_links_that_share_their_ends_are_made_together():
     assert pairs(chain(500)) == [[number, number + 1] for number in range(1, 500)]
 
 
@@ -239,8 +238,8 @@ def test_a_snapshot_holds_links_made_one_at_a_time():
 def test_clusters_that_take_in_links_equal_those_made_afresh():
     edges = np.random.default_rng(1).integers(1, 60, (50, 2))
     grown, afresh, ids = Clusters(*edges[:15].T), Clusters(*edges.T), np.arange(1, 65)
-    for first, second in edges[15:].tolist():
-        grown.join(first, second)
-    names, sizes = np.array([grown.one(entity) for entity in ids.tolist()]).T
-    assert np.array_equal(sizes, afresh.sizes(ids))
-    assert np.array_equal(names == names[:, None], afresh.names(ids) == afresh.names(ids)[:, None])
+    for batch in np.split(edges[15:], [1, 2, 20]):
+        grown.merge(*batch.T)
+    (names, sizes), (fresh_names, fresh_sizes) = grown.find(ids), afresh.find(ids)
+    assert np.array_equal(sizes, fresh_sizes)
+    assert np.array_equal(names == names[:, None], fresh_names == fresh_names[:, None])

@@ -1,30 +1,18 @@
 """Finds the pairs that rules ask about, and gives the `touch`, `overlap` and `separate` triggers."""
 
-from typing import Any
-
 import numpy as np
 
-from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World
+from tomlplay import App, Fault, Find, Floats, Ints, Matches, Phase, TriggerCall, World
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.collision.searching import (
-    FIRST_SHIFT,
-    ID_MASK,
-    LAST_ID,
-    NO_PAIRS,
-    ONE,
-    Found,
-    Pool,
-    Watch,
-    search,
-)
+from tomlplay.systems.collision.searching import LAST_ID, NO_PAIRS, Found, PairQuery, Pool, search, unpacked
 
 
 class Contacts:
     def __init__(self) -> None:
-        self.pairs: dict[str, Any] = {}
+        self.pairs: dict[str, Ints] = {}
         """For each two prefabs that rules ask about, the pairs that overlap, sorted."""
-        self._before: dict[str, Any] = {}
-        self._times: dict[str, Any] = {}
+        self._before: dict[str, Ints] = {}
+        self._times: dict[str, Floats | None] = {}
         """When along its path each pair met, where any was swept."""
 
 
@@ -33,36 +21,33 @@ def find_contacts(world: World) -> None:
         raise Fault(f"this run has spawned the limit of {LAST_ID:,} entities in all")
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
-    found: dict[Watch, Found] = {}
-    for name, watch in world.scene.notes[Contacts].items():
-        if (glance := world.cached(watch, watch.either)) and not glance.may_touch():
-            contacts.pairs[name] = NO_PAIRS
-            continue
+    found: dict[PairQuery, Found] = {}
+    for name, query in world.scene.notes[Contacts].items():
         try:
-            if watch not in found:
-                found |= search(world, watch)
+            if query not in found:
+                found |= search(world, query)
         except Fault as fault:
-            raise fault.at(watch.call.fault("").place) from None
-        contacts.pairs[name], contacts._times[name] = found[watch]
+            raise fault.at(query.call.fault("").place) from None
+        contacts.pairs[name], contacts._times[name] = found[query]
 
 
-def _absent(pairs: Any, others: Any) -> Any:
+def _absent(pairs: Ints, others: Ints) -> Ints:
     """The pairs that are not among the others, sorted. Sorting both together beats searching for each."""
-    merged = np.concatenate((others, pairs + ONE))
+    merged = np.concatenate((others, pairs + 1))
     merged.sort()
-    new = (merged & ONE).astype(bool)
-    new[1:] &= merged[1:] - merged[:-1] != ONE
-    return merged.take(new.nonzero()[0]) - ONE
+    new = (merged & 1).astype(bool)
+    new[1:] &= merged[1:] - merged[:-1] != 1
+    return merged.take(new.nonzero()[0]) - 1
 
 
 def _contact_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("a", "b")
     first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
     name, parting = f"{first.label}, {second.label}", kind == "separate"
-    if name not in (watches := call.scene.notes.setdefault(Contacts, {})):
-        watches[name] = Watch(first, second, call)
+    if name not in (queries := call.scene.notes.setdefault(Contacts, {})):
+        queries[name] = PairQuery(first, second, call)
         for shared, other in ((first, second), (second, first)) if first is not second else ():
-            call.scene.notes.setdefault(Pool, {}).setdefault(shared, Pool(shared)).add(watches[name], other)
+            call.scene.notes.setdefault(Pool, {}).setdefault(shared, Pool(shared)).add(queries[name], other)
 
     def find(world: World) -> Matches | None:
         contacts = world.resource(Contacts)
@@ -76,7 +61,7 @@ def _contact_trigger(call: TriggerCall, kind: str) -> Find:
             pairs, times = new, None if times is None else times[pairs.searchsorted(new)]
         if times is not None:
             pairs = pairs[times.argsort(kind="stable")]
-        count, ids = len(pairs), np.concatenate((pairs >> FIRST_SHIFT, pairs >> ONE & ID_MASK))
+        count, ids = len(pairs), np.concatenate(unpacked(pairs))
         both, alive = world.find(ids)
         if len(both) < len(ids):
             both = world.find(ids[np.tile(alive[:count] & alive[count:], 2)])[0]

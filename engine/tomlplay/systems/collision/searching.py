@@ -2,30 +2,36 @@
 
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay import Family, Group, TriggerCall, Velocity, World, sets, spatial
-from tomlplay.systems.collider import Collider, bodies
+from tomlplay import Family, Floats, Group, Ints, Mask, TriggerCall, Velocity, World, spatial
+from tomlplay.systems.collider import Collider, shapes_of
 from tomlplay.systems.edges import with_mode
 
-_ID_BITS = 31  # a pair is one number: the first id, then the second, then a spare bit
-LAST_ID = (1 << _ID_BITS) - 1
+LAST_ID = (1 << 31) - 1
 NO_PAIRS = np.empty(0, np.int64)
-# These are arrays because numpy would convert a plain number at every call.
-ONE, ID_MASK, FIRST_SHIFT = np.array(1), np.array(LAST_ID), np.array(_ID_BITS + 1)
 _POOL_FROM = 200  # entities; fewer cost next to nothing to search again
 
-Found = tuple[Any, Any]
+Found = tuple[Ints, Floats | None]
 """Sorted pairs, and their times of contact or None."""
 
 
+def _packed(first: Ints, second: Ints) -> Ints:
+    """A pair is one number: the first id, then the second, then a spare bit."""
+    return first << 32 | second << 1
+
+
+def unpacked(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs >> 1 & LAST_ID
+
+
 class _Hits(NamedTuple):
-    left: Any
-    right: Any
+    left: Ints
+    right: Ints
     """Ids."""
-    times: Any
+    times: Floats | None
     mirrored: bool
 
 
@@ -35,7 +41,7 @@ class _Side:
     def __init__(self, family: Family) -> None:
         self.family = family
 
-    def __call__(self, world: World) -> tuple[spatial.Bodies, Any, bool]:
+    def __call__(self, world: World) -> tuple[spatial.Shapes, Ints, bool]:
         """Also says whether there are mirror images among them."""
         if (kept := world.cached(self.columns, self.family)) is not None:
             return kept
@@ -43,84 +49,75 @@ class _Side:
         found, ids = _with_mirrors(world, group)
         return found, ids, len(ids) > len(group)
 
-    def columns(self, world: World) -> tuple[spatial.Bodies, Any, bool] | None:
-        """Where the bodies are the columns themselves, they stay up to date."""
+    def columns(self, world: World) -> tuple[spatial.Shapes, Ints, bool] | None:
+        """Where the shapes are the columns themselves, they stay up to date."""
         group = world.group(self.family, Collider)
         if (group.is_table or not len(group)) and _seamless(group) is None:
-            return bodies(group), group.ids, False
+            return shapes_of(group), group.ids, False
         return None
 
 
-class Watch:
+class PairQuery:
     """Two prefabs that rules ask about."""
 
     def __init__(self, first: Family, second: Family, call: TriggerCall) -> None:
         self.first, self.second, self.call = _Side(first), _Side(second), call
-        self.either = Family(first.label, first.names | second.names)
         self.pools: list[Pool] = []
-
-    def __call__(self, world: World) -> spatial.Glance | None:
-        """A quick way to rule contacts out, where there are few entities and their bodies stay up to date."""
-        first, second = self.first.family, self.second.family
-        if first is second or not 0 < world.count(first) * world.count(second) <= spatial.Glance.MOST_PAIRS:
-            return None
-        a, b = world.cached(self.first.columns, first), world.cached(self.second.columns, second)
-        return spatial.Glance(a[0], b[0]) if a and b and len(a[1]) and len(b[1]) else None
 
 
 class Pool:
-    """The watches that have one prefab in common. Searching it once, against all their others, serves them all."""
+    """The queries that have one prefab in common. Searching it once, against all their others, serves them all."""
 
     def __init__(self, shared: Family) -> None:
         self.shared = _Side(shared)
-        self.watches: dict[Watch, Family] = {}
+        self.queries: dict[PairQuery, Family] = {}
         """With the other prefab of each."""
 
-    def add(self, watch: Watch, other: Family) -> None:
-        self.watches[watch] = other
-        watch.pools.append(self)
+    def add(self, query: PairQuery, other: Family) -> None:
+        self.queries[query] = other
+        query.pools.append(self)
 
     @cached_property
     def others(self) -> _Side:
-        return _Side(Family("", frozenset().union(*(other.names for other in self.watches.values()))))
+        return _Side(Family("", frozenset().union(*(other.names for other in self.queries.values()))))
 
     def pays(self, world: World) -> bool:
         """Whether the searches of the shared prefab that it saves outweigh gathering the others."""
-        repeats = len(self.watches) - 1
+        repeats = len(self.queries) - 1
         if not repeats or (shared := world.count(self.shared.family)) < _POOL_FROM:
             return False
         return repeats * shared >= world.count(self.others.family)
 
-    def search(self, world: World) -> dict[Watch, Found]:
+    def search(self, world: World) -> dict[PairQuery, Found]:
         if (hits := _hits(world, self.shared, self.others)) is None:
-            return dict.fromkeys(self.watches, (NO_PAIRS, None))
+            return dict.fromkeys(self.queries, (NO_PAIRS, None))
         found, met = {}, world.find(hits.right)[0].prefabs.codes.astype(np.intp)
-        for watch, other in self.watches.items():
+        for query, other in self.queries.items():
             rows = other.mask.take(met).nonzero()[0]
-            left, right = (hits.left[rows], hits.right[rows])[:: 1 if watch.second.family is other else -1]
+            left, right = (hits.left[rows], hits.right[rows])[:: 1 if query.second.family is other else -1]
             times = None if hits.times is None else hits.times[rows]
-            found[watch] = _pairs(world, watch, _Hits(left, right, times, hits.mirrored))
+            found[query] = _pairs(world, query, _Hits(left, right, times, hits.mirrored))
         return found
 
 
-def search(world: World, watch: Watch) -> dict[Watch, Found]:
-    """What a watch finds, and what any others do that the same search serves."""
-    for pool in watch.pools:
+def search(world: World, query: PairQuery) -> dict[PairQuery, Found]:
+    """What a query finds, and what any others do that the same search serves."""
+    for pool in query.pools:
         if pool.pays(world):
             return pool.search(world)
-    alone = watch.first.family is watch.second.family
-    return {watch: _pairs(world, watch, _hits(world, watch.first, None if alone else watch.second))}
+    alone = query.first.family is query.second.family
+    return {query: _pairs(world, query, _hits(world, query.first, None if alone else query.second))}
 
 
-def _seamless(group: Group) -> Any:
+def _seamless(group: Group) -> Mask | None:
     """A mask of those whose edges are seamless, or None if there are none."""
     seamless = with_mode(group, "seamless")
     return seamless if np.count_nonzero(seamless) else None
 
 
-def _with_unbroken_paths(world: World, group: Group, seamless: Any) -> spatial.Bodies:
-    """The group's bodies. Wrapping round clears a path, so one that has just crossed gets it from its velocity."""
-    found = bodies(group)
+def _with_unbroken_paths(world: World, group: Group, seamless: Mask) -> spatial.Shapes:
+    """The group's shapes. Wrapping round clears a path, so one that has just crossed gets it from its velocity."""
+    found = shapes_of(group)
     moved = np.array((found.moved_x, found.moved_y))
     rows = (seamless & ~moved.any(axis=0) & group.has(Velocity)).nonzero()[0]
     if not len(rows) or world.ticks == 1:  # nothing has moved before the first tick
@@ -131,10 +128,10 @@ def _with_unbroken_paths(world: World, group: Group, seamless: Any) -> spatial.B
     return replace(found, moved_x=moved[0], moved_y=moved[1])
 
 
-def _with_mirrors(world: World, group: Group) -> tuple[spatial.Bodies, Any]:
-    """The group's bodies and ids, with a copy on the far side of each whose last move straddled a seamless edge."""
+def _with_mirrors(world: World, group: Group) -> tuple[spatial.Shapes, Ints]:
+    """The group's shapes and ids, with a copy on the far side of each whose last move straddled a seamless edge."""
     if (seamless := _seamless(group)) is None:
-        return bodies(group), group.ids
+        return shapes_of(group), group.ids
     found, ids = _with_unbroken_paths(world, group, seamless), group.ids
     for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
         end, half = getattr(found, axis), getattr(found, extent) / 2
@@ -161,10 +158,10 @@ def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
     return _Hits(a_ids.take(i), b_ids.take(j), times, a_mirrored or b_mirrored) if len(i) else None
 
 
-def _pairs(world: World, watch: Watch, hits: _Hits | None) -> Found:
+def _pairs(world: World, query: PairQuery, hits: _Hits | None) -> Found:
     if hits is None or not len(hits.left):
         return NO_PAIRS, None
-    first, second, (left, right, times, mirrored) = watch.first.family, watch.second.family, hits
+    first, second, (left, right, times, mirrored) = query.first.family, query.second.family, hits
     if first is second:
         left, right = np.minimum(left, right), np.maximum(left, right)
     if mirrored or (first is not second and not first.codes.isdisjoint(second.codes)):
@@ -172,10 +169,9 @@ def _pairs(world: World, watch: Watch, hits: _Hits | None) -> Found:
         either = world.find(left)[0].is_a(second) & world.find(right)[0].is_a(first)
         kept = (left < right) | ~either
         left, right, times = left[kept], right[kept], None if times is None else times[kept]
-    pairs = left << FIRST_SHIFT | right << ONE
+    pairs = _packed(left, right)
     if times is None:
-        pairs.sort()
-        return sets.distinct(pairs) if mirrored else pairs, None
+        return np.unique(pairs) if mirrored else np.sort(pairs), None
     order = np.lexsort((times, pairs)) if mirrored else pairs.argsort()
     pairs, times = pairs[order], times[order]
     distinct = np.concatenate(([True], pairs[1:] != pairs[:-1]))[: len(pairs)]

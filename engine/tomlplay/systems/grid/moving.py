@@ -19,7 +19,6 @@ from tomlplay import (
     PrefabName,
     TriggerCall,
     World,
-    sets,
 )
 from tomlplay.systems.grid import trails
 from tomlplay.systems.grid.trails import Trail
@@ -111,9 +110,9 @@ def _walled(world: World, grid: Grid, column: Any, row: Any) -> Any:
     for prefab, rows in grid.walls.distinct():
         if prefab:
             walls = world.group(prefab).view(Position)
-            for size in sets.distinct(grid.cell[rows]).tolist():
+            for size in np.unique(grid.cell[rows]).tolist():
                 cells = np.floor(walls.x / size) + 1j * np.floor(walls.y / size)
-                walled |= (grid.walls == prefab) & (grid.cell == size) & sets.among(column + 1j * row, cells)
+                walled |= (grid.walls == prefab) & (grid.cell == size) & np.isin(column + 1j * row, cells)
     return walled
 
 

@@ -4,7 +4,19 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tomlplay import HIDDEN, Between, Component, Flag, Group, Number, Position, PrefabName, Vector, World, sets
+from tomlplay import (
+    HIDDEN,
+    Between,
+    Component,
+    Flag,
+    Group,
+    Number,
+    Position,
+    PrefabName,
+    Vector,
+    World,
+    concat_ranges,
+)
 
 
 class Trail(Component):
@@ -32,15 +44,15 @@ class TrailParts:
 
     def before(self, ends: Any, counts: Any) -> Any:
         """The ids of so many parts before each of these places in the record."""
-        return self.parts[sets.runs(ends - counts, counts)]
+        return self.parts[concat_ranges(ends - counts, counts)]
 
     def forget(self, entities: Any) -> None:
-        kept = ~sets.among(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
+        kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
 
     def rejoin(self, earlier: "TrailParts", revived: Any) -> None:
         """Put parts that have come back behind their leaders again."""
-        back = sets.among(earlier.parts, revived)
+        back = np.isin(earlier.parts, revived)
         at = self.span(earlier.leaders[back])[1]
         self.parts = np.insert(self.parts, at, earlier.parts[back])
         self.leaders = np.insert(self.leaders, at, earlier.leaders[back])

@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from tomlplay import Between, Canvas, Color, Condition, Entity, Group, Number, Position, Settings, World
+from tomlplay import Between, Canvas, Color, Condition, Entity, Floats, Group, Number, Position, Settings, World
 from tomlplay.systems.links.functions import link_ends
 
 
@@ -25,7 +25,7 @@ class LinkLines(Settings):
     provides: ClassVar[dict[str, Any]] = {"a": Entity, "b": Entity}
 
 
-def _shown_at(ends: Group, blend: float) -> tuple[Any, Any]:
+def _shown_at(ends: Group, blend: float) -> tuple[Floats, Floats]:
     position = ends.view(Position)
     if blend == 1:
         return position.x, position.y

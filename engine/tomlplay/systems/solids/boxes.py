@@ -217,8 +217,8 @@ class Boxes:
         back = shift if loose is None else np.where(loose, -shift, shift)
         middle, extent = (end - back / 2).take(self.solids, 1), (2 * self.half + abs(shift)).take(self.solids, 1)
         center, size = (low + high) / 2, (high - low) * (1 + 1e-12) + 4 * SLACK
-        searchers = spatial.Bodies(center[0], center[1], size[0], size[1])
-        found = spatial.Bodies(middle[0], middle[1], extent[0], extent[1])
+        searchers = spatial.Shapes(center[0], center[1], size[0], size[1])
+        found = spatial.Shapes(middle[0], middle[1], extent[0], extent[1])
         body, row = spatial.overlapping_boxes(searchers, found, self.world.run.count_pairs)
         if not len(body):
             return _NOTHING

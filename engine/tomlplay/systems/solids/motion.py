@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Group, Position, Velocity, World, sets
+from tomlplay import Group, Position, Velocity, World
 from tomlplay.systems.attach import place_children
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.forces import Acceleration
@@ -156,7 +156,7 @@ def _take_back(boxes: Boxes, rows: Rows, origin: Floats) -> None:
     entity = near.row >= 0
     near.center[:, entity], near.half[:, entity] = center[:, near.row[entity]], half[:, near.row[entity]]
     between = near.only(~near.one_way | boxes.beneath(near))
-    rows = rows[~sets.among(rows, np.concatenate((between.body, between.row)))]
+    rows = rows[~np.isin(rows, np.concatenate((between.body, between.row)))]
     center[:, rows] = origin[:, rows]
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tomlplay import sets
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short
@@ -27,7 +26,7 @@ def separate(boxes: Boxes, last: LastBoxes) -> None:
         if len((inside := boxes.inside(bodies)).body):
             _push_out(boxes, inside, origin)
             lines = _ALL_LINES
-            for body in sets.distinct(boxes.inside(bodies).body)[::-1].tolist():
+            for body in np.unique(boxes.inside(bodies).body)[::-1].tolist():
                 if not _move_to_free_place(boxes, body, origin[:, body, None], lines):
                     lines = _LINES  # to search a full room closely for each of a crowd would take minutes
     if np.count_nonzero(boxes.half < wanted):
@@ -39,7 +38,7 @@ def separate(boxes: Boxes, last: LastBoxes) -> None:
 
 def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
     """Push each body the shortest way out of what it overlaps most, if that frees it and takes it through nothing."""
-    start, end, body = boxes.center, boxes.center.copy(), sets.distinct(inside.body)
+    start, end, body = boxes.center, boxes.center.copy(), np.unique(inside.body)
     refused = np.zeros(len(boxes.ids), bool)
     for _ in range(2):  # in a corner it takes two pushes
         gap, reach = inside.center - end[:, inside.body], boxes.apart(inside)[1]
@@ -106,7 +105,7 @@ def _shadows(walls: Near, reach: Floats, origin: Floats) -> tuple[Floats, Floats
 
 def _lines(low: Floats, high: Floats, center: float, radius: float, most: int) -> Floats:
     edges = np.concatenate((low, high))
-    edges = sets.distinct(edges[abs(edges - center) < radius])
+    edges = np.unique(edges[abs(edges - center) < radius])
     lines: Floats = np.concatenate((edges[:: len(edges) // most + 1], [center - radius, center, center + radius]))
     return np.sort(lines)
 

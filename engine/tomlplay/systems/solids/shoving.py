@@ -6,7 +6,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from tomlplay import sets
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, Rows, first_of_each, flush
 from tomlplay.systems.solids.response import Contacts, Response
 
@@ -79,7 +78,7 @@ class Lanes:
         fixed = (ahead.row < 0) | ~movable[ahead.row]
         walls, ahead = ahead.only(fixed), ahead.only(~fixed)
         np.minimum.at(furthest, walls.body, flush(walls.center[self.axis] * self.side, self.reach(walls), 1.0))
-        listed = sets.among(behind.row * total + behind.body, ahead.body * total + ahead.row)
+        listed = np.isin(behind.row * total + behind.body, ahead.body * total + ahead.row)
         behind = behind.only(movable[behind.row] & ~listed)
         box, other = np.concatenate((ahead.body, behind.row)), np.concatenate((ahead.row, behind.body))
         reach, stops = np.concatenate((self.reach(ahead), self.reach(behind))), np.arange(len(box)) < len(ahead.body)
@@ -162,7 +161,7 @@ def _shove_along(lanes: Lanes, goal: Floats, bound: Floats, response: Response) 
     stopped = short[ahead.body] | leaning
     walled = ~stopped & moved[ahead.body] & ((ahead.row < 0) | (~moved[ahead.row] & (ahead.row >= len(boxes.bodies))))
     # A solid body is stopped by a body that it cannot push away, though that one is no solid to it.
-    propped = (behind.row < len(boxes.bodies)) & short[behind.row] & ~sets.among(behind.row, ahead.body[stopped])
+    propped = (behind.row < len(boxes.bodies)) & short[behind.row] & ~np.isin(behind.row, ahead.body[stopped])
     for respond, near, facing in (
         (response.deflect, ahead.only(stopped), side),
         (response.deflect, lanes.turned_round(behind.only(propped)), side),

@@ -34,7 +34,7 @@ class Appearance:
 
     def changed(self, values: Any, rows: Any, new: Any) -> Any:
         """A copy of a column, or of one value for all, with new values in some rows."""
-        if type(rows) is slice:
+        if isinstance(rows, slice):
             return new
         values = np.full(len(self.entities), values, np.result_type(values, new))
         values[rows] = new
@@ -102,7 +102,7 @@ class Appearance:
         if np.count_nonzero(flipping := sprite.turn == "flip"):
             values["flip_x"] = values["flip_x"] ^ (flipping & self.leftward())
         if (rows := self.having(Animation)) is not None:
-            animated = self if type(rows) is slice else Appearance(self.world, self.entities[rows])
+            animated = self if isinstance(rows, slice) else Appearance(self.world, self.entities[rows])
             columns = values["columns"][rows] if np.ndim(values["columns"]) else values["columns"]
             frames = frames_shown(self.world, animated.entities, columns, animated)
             values["frame"] = values["frame"] + self.changed(0, rows, frames)

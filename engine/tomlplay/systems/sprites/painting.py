@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Canvas, Group, Names, World, id_order, sets
+from tomlplay import Canvas, Group, Names, World, id_order
 from tomlplay.systems.sprites.appearance import Appearance, Columns, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 
@@ -34,9 +34,9 @@ def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:
     """Two parts meet if they have a layer in common."""
     meetings: list[tuple[list[Appearance], Any]] = []
     for part in parts:
-        members, layers = [part], sets.distinct(part.arguments["layer"]) if len(parts) > 1 else ()
+        members, layers = [part], np.unique(part.arguments["layer"]) if len(parts) > 1 else ()
         for index in reversed(range(len(meetings))):
-            if sets.among(layers, meetings[index][1]).any():
+            if np.isin(layers, meetings[index][1]).any():
                 others, theirs = meetings.pop(index)
                 members, layers = others + members, np.concatenate((layers, theirs))
         meetings.append((members, layers))

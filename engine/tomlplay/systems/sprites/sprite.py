@@ -11,6 +11,7 @@ from tomlplay import (
     Component,
     Fault,
     Flag,
+    Floats,
     Group,
     Image,
     Number,
@@ -87,21 +88,19 @@ class Facing(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Velocity,)
 
 
-def _facing_columns(world: World) -> list[tuple[Any, ...]]:
+def _facing_columns(world: World) -> list[tuple[Floats, ...]]:
     return [(*velocity.value, *facing.value, facing.side) for facing, velocity in world.query(Facing, Velocity)]
 
 
 def face(world: World) -> None:
     for x, y, last_x, last_y, side in world.cached(_facing_columns, Facing):
-        if x.tobytes() == last_x.tobytes() == side.tobytes() and y.tobytes() == last_y.tobytes():
-            continue  # all go on as they were, which bytes show far quicker than arithmetic
         if np.count_nonzero(moving := np.logical_or(x, y)):
-            np.putmask(side, last_x, last_x)
+            np.putmask(side, last_x != 0, last_x)
             np.putmask(last_x, moving, x)
             np.putmask(last_y, moving, y)
 
 
-def pair_column(lists: Any, absent: float) -> tuple[Any, Any]:
+def pair_column(lists: Any, absent: float) -> tuple[Floats | float, Floats | float]:
     """A column of [x, y] lists as two columns, or as two numbers where all rows agree."""
     distinct = lists.distinct()
     if len(distinct) == 1:
@@ -113,7 +112,7 @@ def pair_column(lists: Any, absent: float) -> tuple[Any, Any]:
     return pairs[0], pairs[1]
 
 
-def plain_size(world: World, entities: Group) -> tuple[Any, Any]:
+def plain_size(world: World, entities: Group) -> tuple[Floats, Floats]:
     """The width and height of entities that have sprites, before `scale`, with sizes left at 0 worked out."""
     sprite = entities.view(Sprite)
     width, height = np.array(tuple(sprite.size))

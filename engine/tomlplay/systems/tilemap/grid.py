@@ -52,11 +52,7 @@ class Grid:
 
     def at(self, table: Any, x: Any, y: Any) -> Any:
         """A table's value at each point, and 0 off the map."""
-        if len(x) != 1:
-            return self.lookup(table, *self.locate(x, y))
-        (width, height), (rows, columns) = self.map.cell, self.map.shape  # rules often ask of one point at a time
-        column, row = (x.item() - self.corner.item(0)) / width, (y.item() - self.corner.item(1)) / height
-        return np.array([table.item(int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else 0])
+        return self.lookup(table, *self.locate(x, y))
 
     def lookup(self, table: Any, column: Any, row: Any) -> Any:
         """A table's value for each cell, and 0 off the map."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import WHITE, Canvas, World, sets
+from tomlplay import WHITE, Canvas, World
 from tomlplay.systems.tilemap.grid import CHUNK, Grid
 from tomlplay.systems.tilemap.model import Layer, Look
 from tomlplay.systems.tilemap.state import grid_of
@@ -59,12 +59,12 @@ def _batches(grid: Grid, layer: Layer, chunk_row: int, chunk_column: int) -> lis
     top, left = chunk_row * CHUNK, chunk_column * CHUNK
     cells = layer.cells[top : top + CHUNK, left : left + CHUNK]
     groups: dict[Any, dict[int, Look]] = {}
-    for number in sets.distinct(cells).tolist():
+    for number in np.unique(cells).tolist():
         if look := grid.map.tiles[number].look:
             groups.setdefault((look.animation, look.cells), {})[number] = look
     batches = []
     for (animation, spacing), looks in groups.items():
-        row, column = sets.among(cells, list(looks)).nonzero()
+        row, column = np.isin(cells, list(looks)).nonzero()
         names = list(dict.fromkeys(look.image for look in looks.values()))
         table = [_columns(look, layer, names) for look in looks.values()]
         which = np.searchsorted(list(looks), cells[row, column])

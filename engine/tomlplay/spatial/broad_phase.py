@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay.spatial.bodies import Bodies, Counter, Indices, Mask, Pairs, boxes_overlap, joined, kept
+from tomlplay.base.arrays import Indices, Mask
+from tomlplay.spatial.shapes import CandidateCounter, Pairs, Shapes, boxes_overlap, joined, kept
 from tomlplay.spatial.strips import Strips
 from tomlplay.spatial.sweep import sweep
 
@@ -12,7 +13,7 @@ _LOPSIDED = 16  # a group that is this many times the smaller may well cover les
 _EVERY = slice(None)
 
 
-def overlapping_boxes(a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
+def overlapping_boxes(a: Shapes, b: Shapes | None, count_candidates: CandidateCounter) -> Pairs:
     """The rows of `a` and `b` whose boxes overlap. With no `b`, pairs of `a`, lower row first."""
     count_a = len(a.x)
     count_b = count_a if b is None else len(b.x)
@@ -38,7 +39,7 @@ def overlapping_boxes(a: Bodies, b: Bodies | None, count_candidates: Counter) ->
         return _by_size(a, b, outsized, count_candidates)
 
 
-def _around(few: Bodies, many: Bodies) -> Indices | None:
+def _around(few: Shapes, many: Shapes) -> Indices | None:
     """The rows of `many` that reach the box around all of `few`, or None if that would not leave out enough."""
     near = np.ones(len(many.x), bool)
     for centres, sizes, others, other_sizes in (
@@ -50,7 +51,7 @@ def _around(few: Bodies, many: Bodies) -> Indices | None:
     return near.nonzero()[0] if np.count_nonzero(near) < 0.75 * len(near) else None
 
 
-def _by_table(a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
+def _by_table(a: Shapes, b: Shapes | None, count_candidates: CandidateCounter) -> Pairs:
     other = a if b is None else b
     count_a, count_b = len(a.x), len(other.x)
     if count_a > count_b:  # numpy is quickest along long rows
@@ -74,7 +75,7 @@ def _by_table(a: Bodies, b: Bodies | None, count_candidates: Counter) -> Pairs:
     return joined(parts)
 
 
-def _by_size(a: Bodies, b: Bodies | None, outsized: Mask, count_candidates: Counter) -> Pairs:
+def _by_size(a: Shapes, b: Shapes | None, outsized: Mask, count_candidates: CandidateCounter) -> Pairs:
     """Search the ordinary and the outsized boxes apart, so that each search has strips of a height that suits it."""
     sides = [(a, outsized)] if b is None else [(a, outsized[: len(a.x)]), (b, outsized[len(a.x) :])]
     classes = [
