@@ -4,10 +4,11 @@ from tomlplay.base import exact, randomness
 from tomlplay.base.arrays import Array, Floats, Indices, Ints, Mask, Selector, concat_ranges
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
 from tomlplay.ecs import hooks
-from tomlplay.ecs.app import App, Uses
+from tomlplay.ecs.app import App
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.ordering import id_order
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.registry import Uses
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import Phase
 from tomlplay.ecs.views import Group, Names, Point
@@ -46,7 +47,7 @@ from tomlplay.schema.declarations import (
     Variable,
     Vector,
 )
-from tomlplay.schema.types import Family, Symbol
+from tomlplay.schema.types import Family, Symbol, Vocabulary
 from tomlplay.userdata import Ranking, Store
 
 __all__ = [
@@ -112,6 +113,7 @@ __all__ = [
     "Vector",
     "Velocity",
     "View",
+    "Vocabulary",
     "World",
     "concat_ranges",
     "exact",

@@ -37,7 +37,7 @@ def exhausted(*arguments, **keywords):
 def test_a_save_is_written_only_if_it_will_load(game):
     game.write_text(CELLS)
     save = game.with_name("cells.save")
-    refused = cli("run", game, "--ticks=0", "--save", save, "--limit=memory=1800000")
+    refused = cli("run", game, "--ticks=0", "--save", save, "--limit=memory=1600000")
     assert refused.returncode == 1 and "--limit memory=" in refused.stderr and not save.exists()
     enough = ["--ticks=0", "--limit=memory=3000000", "--limit=entities=1000", "--limit=total-bytes=100000"]
     saved = cli("run", game, *enough, "--save", save)

@@ -46,7 +46,7 @@ def test_rows_follow_their_ids(seed):
         assert sum(len(table) for table in world.tables(Velocity)) == sum(columns[2])
         assert world.find(np.arange(world.run.next_id + 2))[1].sum() == len(model)
         for table in world.storage.tables:
-            assert not table.in_id_order or (np.diff(world.columns["id"][table.span]) > 0).all()
+            assert not table.in_id_order or (np.diff(world.storage.ids[table.span]) > 0).all()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -89,7 +89,7 @@ def test_waves_of_different_prefabs_reuse_the_room_of_those_gone():
         world.settle()
         world.destroy(wave)
         world.settle()
-    assert len(world.columns["id"]) < 4 * 50_000
+    assert len(world.storage.ids) < 4 * 50_000
     assert [entity["vars"] for entity in game.state["entities"]] == [{"v0": 7}]
 
 
@@ -98,4 +98,4 @@ def test_a_destroyed_entity_lets_go_of_its_text():
     made = world.spawn("c", 3, name=np.array(["one", "two", "three"], object)).ids
     world.destroy(made[1:])
     world.settle()
-    assert not {"two", "three"} & {value for column in world.columns.values() for value in column.tolist()}
+    assert {"one", "two", "three"} & {text for texts in world.storage.texts() for text in texts.tolist()} == {"one"}

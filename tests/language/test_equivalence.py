@@ -8,7 +8,7 @@ import pytest
 from support import generated
 from support.naive import Broken, Naive, Thing, TooBusy
 from tomlplay import Fault
-from tomlplay.ecs.tables import Storage
+from tomlplay.ecs.storage import Storage
 from tomlplay.language import rules, spawning, targets
 from tomlplay.testing import play
 
@@ -111,9 +111,7 @@ def reached(monkeypatch):
     watch(rules.Rule, "_in_order", "a tail after waves", lambda rule, frame, *_: frame.turn.log)
     watch(targets._VarChanges, "__call__", "a var put off", lambda _, world, parts: len(parts) > 1)
     watch(targets._ColumnSums, "__call__", "a sum put off", lambda _, world, parts: parts[0][0] > 1)
-    watch(
-        Storage, "renumber", "ids dealt again", lambda rows, slots: sorted(ids := [*rows.columns["id"][slots]]) != ids
-    )
+    watch(Storage, "renumber", "ids dealt again", lambda rows, slots: sorted(ids := [*rows.ids[slots]]) != ids)
     return counts
 
 

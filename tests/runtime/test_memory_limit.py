@@ -34,12 +34,11 @@ def cells(count, value=0, table="vars"):
         (cells(30) + rule(each="cell", do="spawn(cell)"), "spawn("),
         (cells(30) + rule(each="cell", do=["n = n + 1", "spawn(cell)"]), "spawn("),
         (cells(500) + rule(do="push(play)"), "spawn.cell"),
-        ("".join(f"prefabs.p{n}.vars.v{n} = 0\nscenes.play.spawn.p{n} = 1\n" for n in range(100)), "spawn.p"),
         (cells(1200) + rule(each="cell", do=f"emit(e, {FIELDS})") + rule("b", on="event(e)", do="n += e.f0"), "emit("),
         (cells(1000) + MOURNERS + rule(each="cell", do="destroy(cell)"), "rules.rule"),
         (cells(20) + "prefabs.dot = {}" + rule(each="cell", do=[*LOCALS, "spawn(dot, count=200)"]), "spawn("),
     ],
-    ids=["vars", "timers", "worked-out", "growing", "singly", "scenes", "prefabs", "events", "mourned", "locals"],
+    ids=["vars", "timers", "worked-out", "growing", "singly", "scenes", "events", "mourned", "locals"],
 )
 def test_too_much_is_refused_at_its_line(text, line):
     fault = fault_within(text, 7, limits=LIMITS)
@@ -48,11 +47,17 @@ def test_too_much_is_refused_at_its_line(text, line):
     play(text).step(7)
 
 
+def test_vars_take_memory_only_for_the_entities_that_have_them():
+    own = "".join(f"prefabs.p{n}.vars.v{n} = 0\nscenes.play.spawn.p{n} = 1\n" for n in range(300))
+    world = play(cells(10) + own + "prefabs.dot = {}\nscenes.play.spawn.dot = 10_000", limits=LIMITS).world
+    assert len(world.tables()) == 1 and world.storage.size < 100 * world.storage.living
+
+
 def test_a_refused_spawn_leaves_the_scene_whole():
     game = play(cells(1500) + "prefabs.dot.vars.v = 1", limits=LIMITS)
     before = game.state
     with pytest.raises(Fault, match="bytes of memory"):
-        game.world.spawn("dot", 1500)
+        game.world.spawn("dot", 15_000)
     assert game.state == before
     assert len(game.world.spawn("dot", 10)) == 10
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tomlplay import Fault
+from tomlplay import Fault, Position
 from tomlplay.testing import play
 
 
@@ -56,4 +56,4 @@ def test_moving_to_infinity_is_a_fault():
 
 def test_minus_zero_lies_inside_and_keeps_its_path():
     game = play("prefabs.dot = { velocity = [-0.0, 60], position = [-0.0, 5], edges = 'wrap' }\nscenes.s.spawn.dot = 1")
-    assert game.step().world.columns["Position.moved.y"][0] == 1
+    assert game.step().world.component(1, Position).moved.y == 1

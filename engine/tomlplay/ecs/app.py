@@ -1,116 +1,52 @@
-"""The registry: everything that plugins, the built-in ones included, add to the engine."""
+"""How plugins, the built-in ones included, add to the engine."""
 
 from __future__ import annotations
 
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
+from dataclasses import replace
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import esper
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault
 from tomlplay.ecs.changed_settings import ChangedSettings
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.hooks import Hook
+from tomlplay.ecs.objects import collecting_handlers
+from tomlplay.ecs.registry import Function, Lifetime, Registry, Section, Trigger, Uses
 from tomlplay.ecs.resources import Resource, ShelfName, unshare_defaults
-from tomlplay.ecs.schedule import Phase, PhaseEntry, System, in_order
-from tomlplay.schema.declarations import Component, Settings, check_declaration, fields_of, value_type_of
-
-if TYPE_CHECKING:
-    from tomlplay.ecs.hooks import Hook
-    from tomlplay.ecs.world import World
-    from tomlplay.graphics.canvas import Canvas
+from tomlplay.ecs.schedule import Phase, PhaseEntry, System
+from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Canvas
+from tomlplay.schema.declarations import (
+    Component,
+    Settings,
+    check_declaration,
+    fields_of,
+    is_object_component,
+    value_type_of,
+)
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Lifetime = Literal["scene", "game"]
 Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 """One system or several, each by its name or as its function."""
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 
 
-@dataclass(frozen=True)
-class Uses:
-    """What a function or action touches, so that rules which call it can still run as arrays.
-
-    Each entry is a component or resource class, or `Entity` for which entities exist. The `own_` lists say that only
-    the part belonging to the entities passed as arguments is touched.
-    """
-
-    reads: Sequence[type] = ()
-    writes: Sequence[type] = ()
-    own_reads: Sequence[type] = ()
-    own_writes: Sequence[type] = ()
-    commutes: bool = False
-    """Calls of the action give the same result in any order, so they do not keep each other's matches apart."""
-    changes_var: Callable[[Any], str] | None = None
-    """For an `ordered` action that changes one var: given the game's plan, the var's name, or "" if it cannot tell."""
-
-
-@dataclass(eq=False, frozen=True)
-class Function:
-    name: str
-    plugin: str
-    run: Callable[..., Any]
-    action: bool
-    vectorized: bool
-    uses: Uses | None
-    ordered: bool = False
-
-
-@dataclass(eq=False, frozen=True)
-class Trigger:
-    name: str
-    plugin: str
-    build: Callable[[Any], Any]
-
-
-@dataclass(eq=False, frozen=True)
-class Section:
-    """A key of a scene, or a top-level table, that a plugin reads."""
-
-    name: str
-    plugin: str
-    declaration: type[Settings]
-    scope: Lifetime
-    named: bool
-
-
-class App:
+class App(Registry):
     """What a plugin's `plugin(app)` function registers with."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.plugin = "core"
         """The plugin that is registering now."""
-        self.plugins: dict[str, list[str]] = {}
-        """Each plugin, in the order installed, with those that it needs."""
-        self.built_in: frozenset[str] = frozenset()
-        """The plugins that come with the engine."""
-        self.modules: dict[str, str] = {}
-        """The module of each plugin that does not."""
-        self.components: dict[str, type[Component]] = {}
-        self.sections: dict[tuple[Lifetime, str], Section] = {}
-        self.changed_settings: dict[tuple[Lifetime, type], type[ChangedSettings]] = {}
-        """The resource that keeps what a plugin changes in each class of its settings."""
-        self.resources: dict[type, Resource] = {}
-        self.functions: dict[str, Function] = {}
-        self.triggers: dict[str, Trigger] = {}
-        self.events: dict[str, dict[str, Any]] = {}
-        self.systems: list[System] = []
-        self.painters: list[System] = []
-        self.checks: list[Callable[..., None]] = []
-        self.reporters: dict[str, Callable[[World], list[Any]]] = {}
-        self.hooks: dict[str, Callable[..., Any]] = {}
-        """What replaces the default of each hook, by its name."""
-        self.owners: dict[tuple[str, str], str] = {}
-        """The plugin behind each (category, name)."""
-        self._phases = [PhaseEntry(Phase.ENTER)]
-        self._phases += [PhaseEntry(later, after=(earlier,)) for earlier, later in itertools.pairwise(Phase)]
         self.reserve("phase", Phase)
         self.reserve("system", ["rules", "script"])
         self.add_component("position", Position)
-        self.add_resource(ShelfName, scope="game", cosmetic=True)
+        self.add_resource(ShelfName, name="shelf_name", scope="game", cosmetic=True)
 
     def install(self, name: str, plugin: Callable[[App], None]) -> None:
         """Run a plugin's registration under its name."""
@@ -119,7 +55,8 @@ class App:
         if self.built_in:
             self.modules[name] = plugin.__module__
         try:
-            plugin(self)
+            with collecting_handlers(self.esper_handlers):
+                plugin(self)
         finally:
             self.plugin = outer
         if name in self.modules:
@@ -134,14 +71,15 @@ class App:
         """Say that this plugin needs others."""
         self.plugins[self.plugin] += plugins
 
-    def add_component(self, name: str, component: type[Component]) -> None:
-        """Let prefabs have `name`."""
+    def add_component(self, name: str, component: type) -> None:
+        """Let prefabs have `name`. A `Component` is held in columns, and any other class as objects in esper."""
         self._claim("component", name)
-        check_declaration(component, Component)
+        if not is_object_component(component):
+            check_declaration(component, Component)
         if component in self.components.values():
             raise Fault(f"the class {component.__name__} is a component already", hint="make a subclass of it")
-        component.__name__ = self._free_name("class", component.__name__, "_")  # it names the columns
         self._check_fields(component)
+        self._store_as(component, name)
         self.components[name] = component
 
     def add_settings(
@@ -155,12 +93,13 @@ class App:
         if self.plugin in self.modules:
             changes = type(f"{settings.__name__}_changes", (ChangedSettings,), {"__module__": settings.__module__})
             self.changed_settings[scope, settings] = changes
-            self.add_resource(changes, scope=scope, before_save=ChangedSettings.collect)
+            self.add_resource(changes, name=f"{name}_changes", scope=scope, before_save=ChangedSettings.collect)
 
     def add_resource(
         self,
         resource: type[T],
         *,
+        name: str = "",
         scope: Lifetime = "scene",
         cosmetic: bool = False,
         before_save: Callable[[T], object] | None = None,
@@ -169,6 +108,7 @@ class App:
     ) -> None:
         """Keep one `resource()` for each scene, or for the whole run.
 
+        Saves and hashes know it by `name`, or by the name of the class if it has none.
         Its attributes are saved in snapshots, so they must be plain data or numpy arrays. Those that start with an
         underscore are caches and are left out. A `cosmetic` resource is left out of the state's hash.
 
@@ -182,7 +122,7 @@ class App:
         if scope == "game" and (on_destroy or on_revive):
             raise Fault("entities belong to a scene, so only a scene's resource can have on_destroy or on_revive")
         unshare_defaults(resource)
-        name = self._free_name("class", resource.__name__, "_")
+        name = self._store_as(resource, self._claim("resource", name) if name else "")
         self.resources[resource] = Resource(
             name, self.plugin, resource, scope, cosmetic, before_save, on_destroy, on_revive
         )
@@ -214,11 +154,12 @@ class App:
             raise Fault("add_system takes the phase first", hint="write app.add_system(Phase.LATE, my_system)")
         if inspect.isclass(system):
             raise Fault(f"{_name_of(system)} is a class, and no system", hint=f"pass an instance: {_name_of(system)}()")
-        run = system.process if isinstance(system, esper.Processor) else system
+        run = _as_system(system) if isinstance(system, esper.Processor) else system
         if not _callable_with(run, 1):
             hint = "write def my_system(world), or def process(self, world); a tick lasts world.dt seconds"
             raise Fault(f"the system '{_name_of(system)}' must take one argument, the world", hint=hint)
         name = self._claim("system", name) if name else self._free_name("system", _name_of(system))
+        self.processors += [system] if isinstance(system, esper.Processor) else []
         self.systems.append(self._entry(phase, run, name, before, after, needs))
 
     def add_painter(
@@ -287,36 +228,15 @@ class App:
         """Have `function` called in place of a hook, such as `hooks.window_title`. It takes the same arguments."""
         self.hooks[self._claim("hook", hook.name)] = function
 
-    def check_added(self, component: Any) -> None:
-        if not isinstance(component, type):
-            raise Fault(f"a component is given as its class, but this is {component!r:.80}")
-        if component not in self.components.values():
-            name = component.__name__
-            raise Fault(f"no plugin has added the component {name}", hint=f'call app.add_component("name", {name})')
-
-    def optional_names(self, entries: Sequence[System]) -> list[str]:
-        """What built-in entries order themselves by. It is no fault if those are switched off."""
-        return [name for entry in entries if entry.plugin in self.built_in for name in (*entry.before, *entry.after)]
-
-    def schedule(self, first: Sequence[System] = (), last: Sequence[System] = ()) -> list[System]:
-        """Every system, in the order of running. The runtime adds its own, `first` or `last` in their phases."""
-        systems = [*first, *self.systems, *last]
-        phases = [phase.name for phase in in_order(self._phases, "phase")]
-        for system in self.systems:
-            if system.phase not in phases:
-                message = f"the system '{system.name}' of the plugin '{system.plugin}' names an unknown phase"
-                raise Fault(f"{message} '{system.phase}'", hint=suggest(system.phase, phases))
-        _check_across_phases(systems, phases)
-        names = ["rules", *(system.name for system in systems), *self.optional_names(systems)]
-        return [
-            system
-            for phase in phases
-            for system in in_order([system for system in systems if system.phase == phase], "system", names)
-        ]
-
-    def _check_fields(self, declaration: type[Component | Settings]) -> None:
+    def _check_fields(self, declaration: type) -> None:
         if self.plugin in self.modules:  # a built-in one waits until a game uses it, which shortens the start
             fields_of(declaration)
+
+    def _store_as(self, added: type, name: str) -> str:
+        """`top_speed` is stored as `TopSpeed`."""
+        stored = "".join(word[:1].upper() + word[1:] for word in name.split("_")) or added.__name__
+        self.stored_names[added] = self._free_name("stored name", stored, "_")
+        return self.stored_names[added]
 
     def _entry(
         self, phase: str, run: Callable[..., Any], name: str, before: Systems, after: Systems, needs: type | str | None
@@ -359,18 +279,19 @@ class App:
         return name
 
 
-def _check_across_phases(systems: Sequence[System], phases: list[str]) -> None:
-    """`before` and `after` cannot take a system out of its phase."""
-    by_name = {system.name: system for system in systems}
-    for system in (system for system in systems if not system.built_in):
-        for word, names, sign in ("before", system.before, -1), ("after", system.after, 1):
-            for other in (by_name[name] for name in names if name in by_name):
-                if sign * (phases.index(other.phase) - phases.index(system.phase)) > 0:
-                    raise Fault(
-                        f"the system '{system.name}' of the plugin '{system.plugin}' is in the phase '{system.phase}', "
-                        f"so it cannot run {word} '{other.name}'",
-                        hint=f"put it in that system's phase, '{other.phase}'",
-                    )
+def _as_system(processor: esper.Processor) -> Callable[..., object]:
+    """`process` gets the world, unless it takes nothing, or takes `dt`."""
+    match list(inspect.signature(processor.process).parameters):
+        case []:
+            return _named_after(processor, lambda world: processor.process())
+        case ["dt"]:
+            return _named_after(processor, lambda world: processor.process(world.dt))
+    return processor.process
+
+
+def _named_after(processor: esper.Processor, run: Callable[[World], None]) -> Callable[[World], None]:
+    run.__module__ = processor.process.__module__
+    return run
 
 
 def _callable_with(function: Any, count: int) -> bool:

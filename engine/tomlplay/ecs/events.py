@@ -1,4 +1,4 @@
-"""Events on their way to rules. Each rule has its own mailbox, so each sees every event once, in order."""
+"""Events on their way to rules. Each rule has its own queue, so each sees every event once, in order."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,22 +23,22 @@ class EventQueues:
         self.queues: dict[str, list[Batch]] = {}
         self.counts: dict[str, int] = {}
 
-    def post(self, box: str, batch: Batch) -> None:
-        self.queues.setdefault(box, []).append(batch)
-        self.counts[box] = self.counts.get(box, 0) + batch[0]
+    def post(self, queue: str, batch: Batch) -> None:
+        self.queues.setdefault(queue, []).append(batch)
+        self.counts[queue] = self.counts.get(queue, 0) + batch[0]
 
     def batches(self) -> Iterable[Batch]:
-        """All that wait. One that was posted to several boxes comes once."""
+        """All that wait. One that was posted to several queues comes once."""
         return {id(batch[1]): batch for batches in self.queues.values() for batch in batches}.values()
 
-    def take(self, box: str) -> list[Batch]:
-        self.counts.pop(box, None)
-        return self.queues.pop(box, [])
+    def take(self, queue: str) -> list[Batch]:
+        self.counts.pop(queue, None)
+        return self.queues.pop(queue, [])
 
 
-def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
+def join(parts: list[tuple[int, Any]], dtype: type[Any]) -> Any:
     """One array from (count, value or array) parts; a pair of arrays for vectors."""
-    if type(parts[0][1]) is tuple:
+    if isinstance(parts[0][1], tuple):
         return tuple(join([(count, value[axis]) for count, value in parts], dtype) for axis in (0, 1))
     joined, start = np.empty(parts[0][0] if len(parts) == 1 else sum(count for count, _ in parts), dtype), 0
     for count, value in parts:
@@ -48,7 +48,7 @@ def join(parts: list[tuple[int, Any]], dtype: Any) -> Any:
 
 
 def join_fields(batches: list[Batch], fields: dict[str, ValueType]) -> dict[str, Any]:
-    """An array for each field. An event that lacks one has its kind's zero."""
+    """An array for each field. An event that lacks one has its type's zero."""
     return {
         name: join([(count, values.get(name, value_type.zero)) for count, values in batches], value_type.dtype)
         for name, value_type in fields.items()

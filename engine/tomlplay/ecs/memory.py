@@ -8,19 +8,17 @@ room that was left, what the run still holds is measured afresh.
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, filterfalse
-from typing import TYPE_CHECKING
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.ecs.events import batch_bytes
-
-if TYPE_CHECKING:
-    from tomlplay.ecs.run import Run
-    from tomlplay.ecs.tables import Storage
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.events import EventQueues, batch_bytes
+from tomlplay.ecs.storage import Storage
 
 TEXT_OVERHEAD = 56  # bytes of a string object apart from its characters
 _OUTPUT_OVERHEAD = 128
@@ -33,12 +31,38 @@ def text_bytes(texts: Sequence[str]) -> int:
     return TEXT_OVERHEAD * len(texts) + sum(map(len, texts)) + 3 * sum(map(len, filterfalse(str.isascii, texts)))
 
 
+class _Scene(Protocol):
+    storage: Storage
+    events: EventQueues
+
+    @property
+    def vars(self) -> Mapping[str, object]: ...
+
+
+class _Output(Protocol):
+    @property
+    def value(self) -> object: ...
+
+
+class _Run(Protocol):
+    """What is measured."""
+
+    @property
+    def limits(self) -> Limits: ...
+    @property
+    def vars(self) -> Mapping[str, object]: ...
+    @property
+    def scenes(self) -> Sequence[_Scene]: ...
+    @property
+    def outputs(self) -> Sequence[_Output]: ...
+
+
 class Texts(list[str]):
     """A list that can be referred to weakly."""
 
 
 class Memory:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: _Run) -> None:
         self._run = run
         self.at_most = 0
         """Bytes: the last measurement, with all that has been claimed since."""
@@ -57,13 +81,12 @@ class Memory:
         if self.at_most > self._next_measurement:
             self.check(what, size)
 
-    def claim_rows(self, rows: Storage, size: int) -> None:
-        """Before the columns of a scene, which need not be open yet, grow to `size` bytes."""
-        growth = size - rows.size
+    def claim_storage(self, storage: Storage, growth: int) -> None:
+        """Before the entities of a scene, which need not be open yet, take `growth` more bytes."""
         self.at_most += growth
         if growth > _LARGE or self.at_most > self._next_measurement:
-            is_open = any(world.storage is rows for world in self._run.scenes)
-            self.check("entities and their vars", growth if is_open else size)
+            is_open = any(world.storage is storage for world in self._run.scenes)
+            self.check("entities and their vars", growth if is_open else growth + storage.size)
 
     def claim_text(self, size: int) -> None:
         """Before keeping `size` bytes of new text."""
@@ -77,15 +100,12 @@ class Memory:
 
     def check(self, what: str, more: int = 0, more_text: int = 0) -> int:
         """Raise a fault unless that many more bytes fit beside what the run holds. Gives the total."""
-        run, limits = self._run, self._run.game.limits
+        run, limits = self._run, self._run.limits
         if self.at_most > _LARGE:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
         text = more_text + _held_text(run, self._working.values())
-        total = (
-            more
-            + text
-            + sum(world.storage.size + sum(map(batch_bytes, world.events.batches())) for world in run.scenes)
-        )
+        total = more + text
+        total += sum(world.storage.size + sum(map(batch_bytes, world.events.batches())) for world in run.scenes)
         limits.check("total_text", text, "bytes of text")
         limits.check("memory", total, f"bytes of memory, with {what},")
         room = min(limits.total_text - text, limits.memory - total)
@@ -98,22 +118,22 @@ def _output_bytes(value: object) -> int:
     return _OUTPUT_OVERHEAD + (text_bytes([value]) if isinstance(value, str) else 0)
 
 
-def _held_text(run: Run, working: Iterable[Texts]) -> int:
+def _held_text(run: _Run, working: Iterable[Texts]) -> int:
     """A string that many entities share counts once, but each printed line counts."""
     arrays = chain((np.fromiter(texts, object, len(texts)) for texts in working), _text_arrays(run))
     parts = list(map(_distinct_objects, arrays))
-    texts = [text for text in _distinct_objects(np.concatenate(parts)).tolist() if type(text) is str]
+    texts = [text for text in _distinct_objects(np.concatenate(parts)).tolist() if isinstance(text, str)]
     return text_bytes(texts) + sum(_output_bytes(output.value) for output in run.outputs)
 
 
-def _text_arrays(run: Run) -> Iterator[NDArray[np.object_]]:
+def _text_arrays(run: _Run) -> Iterator[NDArray[np.object_]]:
     values = list(run.vars.values())
     for world in run.scenes:
         values += world.vars.values()
         values += (value for _, fields in world.events.batches() for value in fields.values())
-        values += (world.columns[key][table.span] for table in world.storage.tables for key in table.layout.objects)
-    yield np.array([value for value in values if type(value) is str], object)
-    yield from (value for value in values if type(value) is np.ndarray and value.dtype == object)
+        values += world.storage.texts()
+    yield np.array([value for value in values if isinstance(value, str)], object)
+    yield from (value for value in values if isinstance(value, np.ndarray) and value.dtype == object)
 
 
 def _distinct_objects(objects: NDArray[np.object_]) -> NDArray[np.object_]:

@@ -1,124 +1,140 @@
-"""esper's side of a scene. Its state is module globals, so the engine keeps its tables and processors here."""
+"""Lets a plugin's code use esper in the ordinary way.
 
-from __future__ import annotations
+Before it runs, each entity gets a view of each of its column components in esper, beside its objects. Afterwards, what
+it has made, deleted, added and removed there is done to the scene. Only esper's public functions are used.
+"""
 
-import itertools
-from types import MethodType
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 import esper
 
-from tomlplay.ecs.schedule import System
-from tomlplay.ecs.tables import Table
-from tomlplay.ecs.views import Columns
-from tomlplay.schema.declarations import Component
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.components import Position
+from tomlplay.ecs.object_fields import Collections
+from tomlplay.ecs.views import EntityFields
+from tomlplay.ecs.world import World
+from tomlplay.schema.declarations import Component, attach, values_of
 
-if TYPE_CHECKING:
-    from tomlplay.ecs.world import World
-
-_serials = itertools.count(1)
-
-
-class _TableColumns(Columns):
-    """The columns behind esper's own components. They follow their table, so they never go stale."""
-
-    __slots__ = ("table",)
-
-    def __init__(self, world: World, table: Table) -> None:
-        self.world = world
-        self.table = table
-
-    where = property(lambda self: self.table.span)
-    epoch = property(lambda self: self.world.epoch)
+_FEW_IDS = 4096
 
 
-class _Step(esper.Processor):
-    def __init__(self, system: System) -> None:
-        self.process = MethodType(run_system, system)  # type: ignore[method-assign]
+@contextmanager
+def sharing_with_esper(world: World) -> Iterator[None]:
+    objects = world.storage.objects
+    if objects.view_of:
+        yield
+        return
+    _show(world)
+    objects.view_of = partial(_view, world)
+    objects.watch()
+    try:
+        yield
+        may_have_created = objects.has_changed()
+        esper.clear_dead_entities()
+        changed = objects.has_changed()
+        if may_have_created:
+            world.adopt_from_esper()
+        objects.view_of = None
+        if changed:
+            _collect(world)
+    except BaseException:  # a game that has stopped at a fault is still shown, so esper is put in step with it
+        objects.view_of, objects.shown = None, dict.fromkeys(objects.shown)
+        world.storage.open_esper()
+        raise
+    if may_have_created:
+        _take_back_id(world)
 
 
-class _Idle(esper.Processor):
-    """Systems in a row whose components the scene has lacked so far. One test passes over them all."""
-
-    def __init__(self, systems: list[System]) -> None:
-        self.systems = systems
-        self.components = {system.component for system in systems}
-
-    def process(self, world: World) -> None:
-        if not self.components.isdisjoint(world.storage.components):
-            for system in self.systems:
-                if system.component in world.storage.components:
-                    run_system(system, world)
+def _view(world: World, component: type, entity: int) -> object:
+    assert issubclass(component, Component)
+    return component.view_of(EntityFields(world, entity))
 
 
-def run_system(system: System, world: World) -> None:
-    run = world.run
-    run.system = system
-    if run.observer is None:
-        system.run(world)
+def _show(world: World) -> None:
+    storage, objects = world.storage, world.storage.objects
+    if not objects.is_open:
+        storage.open_esper()
+    objects.create(world.run.next_id, 0)
+    if not objects.shown:
+        objects.remember_all()
+        for processor in world.game.app.processors:
+            esper.add_processor(processor, processor.priority)
+        for event, handler in world.game.app.esper_handlers:
+            esper.set_handler(event, handler)
+    for component in (Position, *storage.components, *objects.shown):
+        selection = storage.select(None, component)
+        if objects.shown.get(component) is not selection:
+            objects.shown[component] = selection
+            _line_up(world, component, sorted(storage.ids[selection].tolist()))
+
+
+def _line_up(world: World, component: type, entities: list[int]) -> None:
+    """The order of esper's queries depends on all that was ever added and removed, which a save does not hold.
+
+    So a component is taken from all entities and given to them again, oldest first.
+    """
+    known, held = (
+        world.storage.objects.known.setdefault(component, {}),
+        dict[int, object](esper.get_component(component)),
+    )
+    for entity in held:
+        esper.remove_component(entity, component)
+    if issubclass(component, Component):
+        known.clear()
+    for entity in entities:
+        known[entity] = instance = held[entity] if entity in held else _view(world, component, entity)
+        esper.add_component(entity, instance, component)
+
+
+def _collect(world: World) -> None:
+    storage, objects = world.storage, world.storage.objects
+    living, existing = set(storage.ids[storage.members(None)].tolist()), set(esper.get_entities())
+    world.destroy(sorted(living - existing))
+    living &= existing
+    _refuse_strangers(world, existing)
+    for component in world.game.app.components.values():
+        held, known = dict[int, object](esper.get_component(component)), objects.known.setdefault(component, {})
+        if removed := sorted((known.keys() - held.keys()) & living):
+            world.remove_component(removed, component)
+        for entity in sorted(entity for entity in held.keys() & living if known.get(entity) is not held[entity]):
+            _accept(world, entity, component, held[entity])
+    objects.shown = dict.fromkeys(objects.shown)
+
+
+def _accept(world: World, entity: int, component: type, instance: object) -> None:
+    """Give an entity the component that a plugin has given it in esper."""
+    if isinstance(instance, Component):
+        world.add_component(entity, component, **values_of(instance))
+        if not attach(instance, EntityFields(world, entity)):
+            world.storage.objects.put(entity, component, _view(world, component, entity))
+        return
+    if instance.__class__ is not component:
+        name = instance.__class__.__name__
+        raise Fault(f"a {name} cannot be saved as a {component.__name__}", hint="add it as a component of its own")
+    world.storage.objects.known[component][entity] = instance
+    world.storage.reshape(world.find(entity)[0].rows, component, True, {})
+
+
+def _refuse_strangers(world: World, entities: set[int]) -> None:
+    """A component that no plugin has added would be missing from saves."""
+    app = world.game.app
+    added = {Collections, *app.components.values()}
+    parts: Iterator[object] = chain.from_iterable(map(esper.components_for_entity, entities))
+    for held_as in sorted(set(map(type, parts)) - added, key=str):
+        app.check_added(held_as)
+
+
+def _take_back_id(world: World) -> None:
+    """Reading esper's counter has used an id up. The counter starts again where that is quick, and else it is skipped.
+
+    Either way the next id follows from the state alone, and so is the same after a load.
+    """
+    objects, run = world.storage.objects, world.run
+    esper.delete_entity(run.next_id, immediate=True)
+    if run.next_id < _FEW_IDS + 2 * world.storage.living:
+        objects.open(sorted(esper.get_entities()))
     else:
-        run.observer.system(system, world)
-    world.epoch += 1
-    if world.storage.unsettled:
-        world.settle()
-
-
-class EsperWorld:
-    """One esper world: an esper entity for each table, and a processor for each system."""
-
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._name = f"tomlplay-{next(_serials)}"
-        self._table_version = -1
-        self._systems: list[System] = []
-        self._installed = False
-        self._queries: dict[tuple[type[Component], ...], list[Table]] = {}
-
-    def activate(self) -> None:
-        if esper.current_world != self._name:
-            esper.switch_world(self._name)
-        if self._table_version != self._world.storage.table_version:
-            self._mirror_tables()
-
-    def set_processors(self, systems: list[System]) -> None:
-        """Choose the systems to run from the next `process` on."""
-        self._systems, self._installed = systems, False
-
-    def process(self) -> None:
-        if not self._installed:  # esper cannot remove processors that share a class, so it starts afresh
-            self.close()
-            self.activate()
-            present = {None, *self._world.storage.components}
-            for busy, systems in itertools.groupby(self._systems, lambda system: system.component in present):
-                for processor in map(_Step, systems) if busy else [_Idle(list(systems))]:
-                    esper.add_processor(processor)
-            self._installed = True
-        self.activate()
-        esper.process(self._world)
-
-    def tables(self, components: tuple[type[Component], ...]) -> list[Table]:
-        """The tables that have all the components, in storage order, the empty ones included."""
-        if self._table_version != self._world.storage.table_version or components not in self._queries:
-            self.activate()
-            found: list[Any] = esper.get_components(Table, *components)  # type: ignore[call-overload, unused-ignore]
-            self._queries[components] = sorted((parts[0] for _, parts in found), key=lambda table: table.start)
-        return self._queries[components]
-
-    def close(self) -> None:
-        """Remove the esper world. Using this object again makes a new one."""
-        self._table_version, self._installed = -1, False
-        if esper.current_world == self._name:
-            esper.switch_world("default")
-        if self._name in esper.list_worlds():
-            esper.delete_world(self._name)
-
-    def _mirror_tables(self) -> None:
-        self._table_version = self._world.storage.table_version
-        self._queries.clear()
-        esper.clear_database()
-        # Tables count down from -1, so that a game id handed to esper by mistake is never taken for a table.
-        esper._entity_count = itertools.count(-1, -1)
-        for table in self._world.storage.tables:
-            if not table.layout.destroyed:
-                columns = _TableColumns(self._world, table)
-                esper.create_entity(table, *(component(columns) for component in table.layout.components))
+        run.next_id += 1

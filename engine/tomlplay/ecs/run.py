@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from tomlplay.base.faults import Place
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.events import EventQueues
+from tomlplay.ecs.generic_plan import GamePlanOf
 from tomlplay.ecs.memory import Memory
-from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.schedule import System
+from tomlplay.ecs.storage import Storage
 from tomlplay.input.state import Input
+from tomlplay.userdata import Store
 
-if TYPE_CHECKING:
-    from tomlplay.ecs.world import World
-    from tomlplay.userdata import Store
+
+class _Scene(Protocol):
+    storage: Storage
+    events: EventQueues
+    vars: dict[str, Any]
+
+
+W = TypeVar("W", bound=_Scene)
 
 
 class SceneRequest(NamedTuple):
@@ -31,8 +40,10 @@ class Output(NamedTuple):
 
 
 @dataclass(eq=False)
-class Run:
-    game: GamePlan
+class RunOf(Generic[W]):
+    """`W` is the World, which holds its run. `ecs.world.Run` fills it in."""
+
+    game: GamePlanOf[W]
     seed: int
     input: Input
     open_store: Callable[[], Store]
@@ -45,7 +56,7 @@ class Run:
     """How many scenes have been entered."""
     vars: dict[str, Any] = field(default_factory=dict)
     resources: dict[type, Any] = field(default_factory=dict)
-    scenes: list[World] = field(default_factory=list)
+    scenes: list[W] = field(default_factory=list)
     request: SceneRequest | None = None
     finished: bool = False
     outputs: list[Output] = field(default_factory=list)
@@ -61,6 +72,10 @@ class Run:
 
     def __post_init__(self) -> None:
         self.memory = Memory(self)
+
+    @property
+    def limits(self) -> Limits:
+        return self.game.limits
 
     @property
     def living(self) -> int:

@@ -4,11 +4,9 @@ import graphlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from tomlplay.base.faults import Fault, suggest
-from tomlplay.schema.declarations import Component
 
 
 class Phase(StrEnum):
@@ -51,17 +49,12 @@ class System:
     name: str
     plugin: str
     phase: str
-    run: Callable[..., Any]
+    run: Callable[..., object]
     before: Sequence[str] = ()
     after: Sequence[str] = ()
     needs: type | str | None = None
     """What a scene must have for the system to run: see `App.add_system`."""
     built_in: bool = True
-
-    @cached_property
-    def component(self) -> type | None:
-        """`needs`, if it is a component. Those can be added while a scene runs."""
-        return self.needs if isinstance(self.needs, type) and issubclass(self.needs, Component) else None
 
 
 @dataclass(eq=False, frozen=True)

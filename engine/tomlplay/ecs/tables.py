@@ -1,67 +1,51 @@
-"""Storage for one scene's entities.
+"""A scene's columns, and the tables that share their rows out.
 
-Each field is one numpy column for the whole scene, and each table owns a range of its rows. So an entity is one
-index, its *slot*, whatever its table, and a table is a slice. Pages of a column that no table uses are never touched.
-Rows hold until `settle`, which runs between systems.
+Each field is one numpy column for the whole scene, and entities with the same components share a table, which owns a
+range of the rows. So an entity is one index whatever its table, and a table is a slice. Pages of a column that no table
+uses are never touched.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tomlplay.base.arrays import Array
 from tomlplay.ecs.ids import IdIndex
-from tomlplay.schema.declarations import Component, Field, fields_of
-from tomlplay.schema.types import TIMER, Family
+from tomlplay.ecs.layout import ID, OWN_COLUMNS, PREFAB, Layout
+from tomlplay.schema.declarations import Field
 
 Rows = NDArray[np.intp]
+Selection = slice | Rows
+"""Some rows. A slice never spans two tables."""
 NO_ROWS: Rows = np.empty(0, np.intp)
 
-_OWN_COLUMNS = {"id": np.int64, "birth": np.uint64, "prefab": np.int32, "layout": np.int32, "alive": np.bool_}
-_OWN_COLUMNS |= {"given": np.int32}  # the code of the keys, joined by spaces, of the fields that its spawn set
 _SPARE_ROWS = 32
 _IDLE_ROWS = 1 << 16  # unused rows that are not worth repacking for
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The components and vars that the entities of a table share."""
-
-    components: frozenset[type[Component]]
-    vars: frozenset[Field]
-    destroyed: bool = False
-    """Holds destroyed entities that a rule has yet to see."""
-
-    @cached_property
-    def fields(self) -> dict[str, Field]:
-        found = [*self.vars, *(field for component in self.components for field in fields_of(component).values())]
-        return {field.key: field for field in sorted(found, key=lambda field: field.key)}
-
-    @cached_property
-    def timers(self) -> list[str]:
-        return [key for key, field in self.fields.items() if field.type is TIMER and not self.destroyed]
-
-    @cached_property
-    def dtypes(self) -> dict[str, Any]:
-        return _OWN_COLUMNS | {name: field.type.dtype for field in self.fields.values() for name in field.columns}
-
-    @cached_property
-    def objects(self) -> list[str]:
-        """The columns that hold Python objects, such as texts."""
-        return [name for name, dtype in self.dtypes.items() if dtype is object]
-
-    @cached_property
-    def row_bytes(self) -> int:
-        return _row_bytes(self.dtypes.values())
+def as_rows(selection: Selection) -> Rows:
+    return np.arange(selection.start, selection.stop) if isinstance(selection, slice) else selection
 
 
-def _row_bytes(dtypes: Iterable[Any]) -> int:
-    return sum(8 if dtype is object else np.dtype(dtype).itemsize for dtype in dtypes)  # also where pointers take 4
+def row_count(selection: Selection) -> int:
+    return int(selection.stop - selection.start) if isinstance(selection, slice) else len(selection)
+
+
+def distinct_codes(codes: NDArray[np.int32]) -> list[int]:
+    """Each of some small numbers once, in order, with no sorting."""
+    found: list[int] = np.bincount(codes).nonzero()[0].tolist()
+    return found
+
+
+def grouped(codes: NDArray[np.int32] | Rows) -> Iterator[tuple[int, Rows]]:
+    """Each of some small numbers, with the indexes at which it occurs."""
+    counts = np.bincount(codes)
+    present = counts.nonzero()[0]
+    order = codes.argsort(kind="stable") if len(present) > 1 else np.arange(len(codes))
+    for code, end in zip(present.tolist(), counts.cumsum()[present].tolist(), strict=True):
+        yield code, order[end - counts.item(code) : end]
 
 
 def _padded(rows: int) -> int:
@@ -70,10 +54,14 @@ def _padded(rows: int) -> int:
 
 @dataclass(eq=False)
 class Table:
-    layout: Layout
+    components: frozenset[type]
+    destroyed: bool
+    """Holds destroyed entities that a rule has yet to see."""
     start: int
     capacity: int
     count: int = 0
+    columns: set[Field] = field(default_factory=set)
+    """Those that its rows have values in."""
     prefabs: set[int] = field(default_factory=set)
     """The code of every prefab that it has held."""
     in_id_order: bool = True
@@ -83,340 +71,147 @@ class Table:
         return slice(self.start, self.start + self.count)
 
 
-class Storage:
-    def __init__(self, claim: Callable[[Storage, int], None] = lambda rows, size: None) -> None:
-        """`claim` is told the size that the columns are about to have, and may refuse it with a fault."""
-        self._claim = claim
-        self.columns: dict[str, Any] = {name: np.zeros(0, dtype) for name, dtype in _OWN_COLUMNS.items()}
-        self.tables: list[Table] = []
-        self.layouts: list[Layout] = []
-        """What the numbers in the `layout` column stand for."""
-        self.components: set[type] = set()
-        """Every component that some table has."""
+class Tables:
+    def __init__(self, claim: Callable[[int], None], on_reallocate: Callable[[], None]) -> None:
+        """`claim` is told how many more bytes are needed, and may refuse them with a fault."""
+        self._claim, self._on_reallocate = claim, on_reallocate
+        self.all: list[Table] = []
+        """In the order of their rows."""
         self.index = IdIndex()
-        self.population: dict[int, int] = {}
-        """Living entities by prefab code."""
-        self.living = 0
-        self.table_version = 0
-        """Changes whenever the list of tables does."""
-        self.unsettled = False
-        self.stripped = False
-        """Whether a component was ever removed, after which a prefab no longer tells what its entities have."""
-        self._open: dict[Layout, tuple[Table, int]] = {}
-        self._layouts_with: dict[type[Component], Any] = {}
-        self._length = 0
-        self._row_bytes = _row_bytes(_OWN_COLUMNS.values())
-        self._sparse = False
-        self._dying: list[Any] = []
-        self._moves: list[tuple[Rows, type[Component], bool, dict[str, Any]]] = []
-        self._selections: dict[Any, Any] = {}
-        self.derived: dict[Any, tuple[Any, Any]] = {}
-        """What `World.cached` keeps, each with the component or family that it depends on, or None for any."""
+        self.length = 0
+        self.columns: dict[Field, list[Array]] = {}
+        """An array for each of a field's axes."""
+        self.needs_repacking = False
+        self._open: dict[tuple[frozenset[type], bool], Table] = {}
+        self._row_bytes = 0
+        for own in OWN_COLUMNS:
+            self.columns[own] = [np.zeros(0, own.type.dtype)]
+            self._row_bytes += own.type.size
 
     @property
     def size(self) -> int:
         """Bytes of address space that the columns take, spare rows included."""
-        return self._length * self._row_bytes
+        return self.length * self._row_bytes
 
-    def changed(self) -> None:
-        self._selections.clear()
-        self.derived.clear()
+    def column(self, held: Field) -> list[Array]:
+        """Made on first use, so that an empty group reads as empty columns."""
+        if held not in self.columns:
+            self._make_room([held], 0, 0)
+        return self.columns[held]
 
-    def _changed_among(self, layout: Layout, prefabs: Iterable[int]) -> None:
-        """Only rows of this layout and these prefabs have come, gone or moved."""
-        self._selections.clear()
-        for build, (_, of) in list(self.derived.items()):
-            if of is None or (not of.codes.isdisjoint(prefabs) if type(of) is Family else of in layout.components):
-                del self.derived[build]
+    def extend(self, layouts: Sequence[Layout], count: int) -> tuple[Table, slice]:
+        """Make room, without moving any rows, in the table of some layouts that differ only in their vars.
 
-    def add(self, layout: Layout, prefab: int, first_id: int, count: int) -> int:
-        """Make living rows with consecutive ids, and give the first slot. The caller fills in the fields."""
-        table, start, number = self.extend(layout, count)
-        columns, where = self.columns, start if count == 1 else slice(start, start + count)
-        ids = first_id if count == 1 else np.arange(first_id, first_id + count)
-        columns["id"][where] = ids
-        columns["prefab"][where] = prefab
-        columns["layout"][where] = number
-        columns["alive"][where] = True
-        self.index.append(ids, start, count)
-        table.prefabs.add(prefab)
-        self.population[prefab] = self.population.get(prefab, 0) + count
-        self.living += count
-        self._changed_among(layout, [prefab])
-        return start
-
-    def renumber(self, slots: Rows) -> None:
-        """Deal the ids of the newest rows out again, in the order of `slots`."""
-        ids = self.columns["id"][slots]
-        if np.count_nonzero(ids[1:] < ids[:-1]):
-            ids.sort()
-            self.columns["id"][slots] = ids
-            self.index.move(ids, slots)
-            for table in self.tables:
-                held = self.columns["id"][table.span][-len(slots) :]
-                table.in_id_order = table.in_id_order and bool((held[1:] > held[:-1]).all())
-            self.changed()
-
-    def kill(self, slots: Any) -> None:
-        """Mark living rows, each given once, as destroyed."""
-        prefabs = self.columns["prefab"]
-        if type(slots) is int:
-            self.population[prefabs.item(slots)] -= 1
-            self.living -= 1
-            self._changed_among(self.layouts[self.columns["layout"].item(slots)], [prefabs.item(slots)])
-        else:
-            counts = np.bincount(prefabs[slots])
-            for prefab in counts.nonzero()[0].tolist():
-                self.population[prefab] -= counts.item(prefab)
-            self.living -= len(slots)
-            self.changed()
-        self.columns["alive"][slots] = False
-        self._dying.append(slots)
-        self.unsettled = True
-
-    def reshape(self, slots: Rows, component: type[Component], present: bool, values: dict[str, Any]) -> None:
-        """Add or remove a component at the next `settle`. `values` holds its columns' new contents."""
-        self._moves.append((self.columns["id"][slots], component, present, values))
-        self.stripped |= not present
-        self.unsettled = True
-
-    @property
-    def has_dead(self) -> bool:
-        """Whether the index may still lead to a destroyed row."""
-        return len(self.index) > self.living
-
-    def count(self, family: Family) -> int:
-        return sum([self.population.get(code, 0) for code in family.codes])
-
-    def select(self, family: Family | None, component: type[Component] | None = None) -> slice | Rows:
-        """The living members of a family that have a component, in storage order: a slice where one will do."""
-        found = self._selections.get((family, component))
-        if found is None:
-            parts: list[Any] = []
-            for table in self.tables:
-                if (
-                    not table.count
-                    or table.layout.destroyed
-                    or (component and component not in table.layout.components)
-                ):
-                    continue
-                mask = self.columns["alive"][table.span] if self._dying else None
-                if family and not table.prefabs <= family.codes:
-                    if table.prefabs.isdisjoint(family.codes):
-                        continue
-                    member = family.mask.take(self.columns["prefab"][table.span])
-                    mask = member if mask is None else member & mask
-                rows = None if mask is None else mask.nonzero()[0]
-                if rows is None or (len(rows) and rows[-1] - rows[0] + 1 == len(rows)):  # no gaps, so a slice will do
-                    first, count = (0, table.count) if rows is None else (rows.item(0), len(rows))
-                    parts.append(slice(table.start + first, table.start + first + count))
-                elif len(rows):
-                    parts.append(rows + table.start)
-            found = parts[0] if len(parts) == 1 else np.concatenate([NO_ROWS, *map(as_rows, parts)])
-            self._selections[family, component] = found
-        return found
-
-    def members(self, family: Family | None, *, by_id: bool = False) -> Rows:
-        """The slots of a family's living members. The array is shared: do not change it."""
-        found = self._selections.get((family, by_id))
-        if found is None:
-            found = self.by_id(self.members(family)) if by_id else as_rows(self.select(family))
-            self._selections[family, by_id] = found
-        return found
-
-    def by_id(self, slots: Rows) -> Rows:
-        ids = self.columns["id"][slots]
-        return slots[ids.argsort()] if len(ids) > 1 and np.count_nonzero(ids[1:] < ids[:-1]) else slots
-
-    def find(self, ids: Any) -> Any:
-        """The slot of each id, or -1 where the entity is not alive in this scene."""
-        slots = self.index.find(ids)
-        if type(slots) is int:
-            return slots if slots >= 0 and self.columns["alive"].item(slots) else -1
-        return np.where(self.columns["alive"].take(slots), slots, -1) if self.has_dead else slots
-
-    def ids_of(self, slots: Any) -> Any:
-        """The id at each slot, and 0 for -1."""
-        if type(slots) is int:
-            return self.columns["id"].item(slots) if slots >= 0 else 0
-        return np.where(slots >= 0, self.columns["id"][slots], 0) if self._length else np.zeros_like(slots)
-
-    def have(self, slots: Any, key: str) -> Any:
-        """Whether each row has the field with this key."""
-        if type(slots) is int:
-            return key in self.layouts[self.columns["layout"].item(slots)].fields
-        return np.array([key in layout.fields for layout in self.layouts])[self.columns["layout"][slots]]
-
-    def layouts_with(self, component: type[Component]) -> Any:
-        """A mask of the layouts that have a component."""
-        mask = self._layouts_with.get(component)
-        if mask is None or len(mask) != len(self.layouts):
-            mask = self._layouts_with[component] = np.array([component in it.components for it in self.layouts], bool)
-        return mask
-
-    def settle(self, awaited: NDArray[np.int64] | None = None) -> None:
-        """Remove destroyed rows and move those whose components changed. Rows with `awaited` ids are kept."""
-        if self._dying:
-            singles = [slots for slots in self._dying if type(slots) is int]
-            arrays = [slots for slots in self._dying if type(slots) is not int]
-            dead = np.sort(np.concatenate([np.array(singles, np.intp), *arrays]))
-            self._dying = []
-            kept = np.isin(self.columns["id"][dead], awaited) if awaited is not None else None
-            if kept is not None and np.count_nonzero(kept):
-                self._copy_out(dead[kept], lambda layout: replace(layout, destroyed=True))
-            self.index.forget(self.columns["id"][dead if kept is None else dead[~kept]])
-            self._remove(dead)
-        for ids, component, present, values in self._moves:
-            self._apply_move(self.find(ids), component, present, values)
-            self.changed()
-        self._moves.clear()
-        if self._sparse or len(self.tables) > len(self._open):
-            self._repack()
-        self.unsettled = False
-
-    def release_destroyed(self, awaited: NDArray[np.int64] | None) -> None:
-        """Drop the buried rows that no rule waits for any longer."""
-        for table in self.tables:
-            if table.count and table.layout.destroyed:
-                slots = as_rows(table.span)
-                if awaited is not None:
-                    slots = slots[~np.isin(self.columns["id"][slots], awaited)]
-                self.index.forget(self.columns["id"][slots])
-                self._remove(slots)
-
-    def extend(self, layout: Layout, count: int) -> tuple[Table, int, int]:
-        """Make room for rows without moving any. Gives their table, their first slot and the layout's number."""
-        table, number = self._open.get(layout) or (None, len(self.layouts))
+        A full table gets a second range, which `repack` joins to the first.
+        """
+        first, *others = layouts
+        columns = first.columns.union(*(layout.columns for layout in others)) if others else first.columns
+        table = self._open.get((first.components, first.destroyed))
         if table is None or table.count + count > table.capacity:
-            held = table.count if table else 0
-            spare = held // 2 + count // 16 + _SPARE_ROWS
-            end = self.tables[-1].start + self.tables[-1].capacity if self.tables else 0
-            last = table if self.tables and table is self.tables[-1] else None
-            self._make_room(layout, (last.start + held if last else end) + count + spare, count)
-            if last:
-                last.capacity = held + count + spare
-            else:
-                if table is None:
-                    self.layouts.append(layout)
-                    self.components |= layout.components
-                else:
-                    self.unsettled = True  # the layout now has two tables, which `settle` joins
-                table = Table(layout, end, count + spare)
-                self.tables.append(table)
-                self._open[layout] = table, number
-                self.table_version += 1
-        assert table is not None
+            table = self._enlarged(table, first, columns, count)
+        if not table.columns.issuperset(columns):
+            self._make_room(columns, 0, 0)
+            table.columns.update(columns)
         table.count += count
-        return table, table.start + table.count - count, number
+        return table, slice(table.start + table.count - count, table.start + table.count)
 
-    def add_columns(self, layout: Layout) -> None:
-        self._make_room(layout, 0, 0)
+    def split(self, rows: Rows) -> Iterator[tuple[Table, Rows]]:
+        """Sorted rows by their tables."""
+        bounds = [*rows.searchsorted([table.start for table in self.all]).tolist(), len(rows)]
+        for table, first, last in zip(self.all[:], bounds, bounds[1:], strict=False):
+            if first < last:
+                yield table, rows[first:last]
 
-    def _make_room(self, layout: Layout, needed: int, coming: int) -> None:
-        """Have the layout's columns, and `needed` rows, of which `coming` are about to be filled."""
-        new = {name: dtype for name, dtype in layout.dtypes.items() if name not in self.columns}
-        length = _padded(needed) if needed > self._length else self._length
-        row_bytes = self._row_bytes + _row_bytes(new.values())
-        if length * row_bytes > self.size:
-            self._claim(self, length * row_bytes)
-        if length > self._length:
-            self._reallocate(length, [(table, table.start) for table in self.tables])
-            # Tables keep the ranges of entities that are long gone, until they cost more than the living do.
-            kept = sum(2 * table.count + _SPARE_ROWS for table in self.tables)
-            if needed > kept + coming + coming // 2 + _IDLE_ROWS:
-                self._sparse = self.unsettled = True
-        self.columns |= {name: np.zeros(length, dtype) for name, dtype in new.items()}
-        self._row_bytes = row_bytes
+    def copy(self, table: Table, rows: Rows, target: Table, span: slice) -> None:
+        """Copy rows of one table to new rows of another, and point their ids there."""
+        for held in target.columns:
+            for column in self.columns[held]:
+                column[span] = column[rows] if held in table.columns else 0
+        target.prefabs.update(distinct_codes(self.columns[PREFAB][0][span]))
+        target.in_id_order = False
+        self.index.move(self.columns[ID][0][span], as_rows(span))
 
-    def _reallocate(self, length: int, targets: list[tuple[Table, int]]) -> None:
-        self.changed()
-        self._length = length
-        users: dict[str, list[tuple[Table, int]]] = {}
-        for target in targets:
-            for name in target[0].layout.dtypes if target[0].count else ():
-                users.setdefault(name, []).append(target)
-        for name, old in self.columns.items():
-            new = np.zeros(length, old.dtype)
-            for table, start in users.get(name, ()):
-                new[start : start + table.count] = old[table.span]
-            self.columns[name] = new
+    def remove(self, table: Table, gone: Rows) -> Rows:
+        """Fill sorted rows with the last ones of their table. Gives the rows that now hold other entities."""
+        table.count -= len(gone)
+        end = table.start + table.count
+        holes = gone[: gone.searchsorted(end)]
+        if len(holes):
+            staying = np.ones(len(gone), bool)
+            staying[gone[len(holes) :] - end] = False
+            movers = staying.nonzero()[0] + end
+            for held in table.columns:
+                for column in self.columns[held]:
+                    column[holes] = column[movers]
+            self.index.move(self.columns[ID][0][holes], holes)
+        for held in table.columns:
+            if held.type.dtype is object:  # or the unused rows would keep their texts alive
+                self.columns[held][0][end : end + len(gone)] = ""
+        table.in_id_order = table.count < 2 or (table.in_id_order and not len(holes))
+        return holes
 
-    def _repack(self) -> None:
-        parts: dict[Layout, list[Table]] = {layout: [] for layout in self.layouts}
-        for table in self.tables:
-            parts[table.layout].append(table)
-        joined, targets, end = [], [], 0
-        for layout, tables in parts.items():
-            whole = Table(layout, end, 0)
+    def repack(self) -> None:
+        """Join the ranges of each table, and give up most of the room that is not in use."""
+        parts: dict[tuple[frozenset[type], bool], list[Table]] = {key: [] for key in self._open}
+        for table in self.all:
+            parts[table.components, table.destroyed].append(table)
+        targets, end = [], 0
+        for key, tables in parts.items():
+            whole = self._open[key] = Table(*key, start=end, capacity=0)
             for part in tables:
                 targets.append((part, end + whole.count))
                 whole.count += part.count
                 whole.capacity += part.capacity
+                whole.columns |= part.columns
                 whole.prefabs |= part.prefabs
             whole.capacity = min(whole.capacity, 2 * whole.count + _SPARE_ROWS)
             end += whole.capacity
-            joined.append(whole)
-        self._reallocate(min(_padded(end), self._length), targets)
-        self.tables, self._sparse = joined, False
-        self._open = {table.layout: (table, number) for number, table in enumerate(joined)}
-        self.table_version += 1
-        for table in joined:
-            ids = self.columns["id"][table.span]
-            table.in_id_order = bool((ids[1:] > ids[:-1]).all())
-            self.index.move(ids, as_rows(table.span))
+        self._reallocate(min(_padded(end), self.length), targets)
+        self.all, self.needs_repacking = list(self._open.values()), False
+        for table in self.all:
+            self.check_order(table)
+            self.index.move(self.columns[ID][0][table.span], as_rows(table.span))
 
-    def _remove(self, slots: Rows) -> None:
-        """Fill the sorted `slots` with the last rows of their tables."""
-        if not len(slots):
-            return
-        bounds = slots.searchsorted([table.start for table in self.tables]).tolist()
-        for table, first, last in zip(self.tables, bounds, [*bounds[1:], len(slots)], strict=True):
-            if first == last:
-                continue
-            if not table.layout.destroyed:
-                self._changed_among(table.layout, table.prefabs)
-            gone = slots[first:last]
-            table.count -= len(gone)
-            end = table.start + table.count
-            holes = gone[: gone.searchsorted(end)]
-            if len(holes):
-                staying = np.ones(len(gone), bool)
-                staying[gone[len(holes) :] - end] = False
-                movers = staying.nonzero()[0] + end
-                source, target = (movers.item(), holes.item()) if len(holes) == 1 else (movers, holes)
-                for name in table.layout.dtypes:
-                    column = self.columns[name]
-                    column[target] = column[source]
-                self.index.move(self.columns["id"][holes], holes)
-            for name in table.layout.objects:  # or the unused rows would keep their texts alive
-                self.columns[name][end : end + len(gone)] = ""
-            table.in_id_order = table.count < 2 or (table.in_id_order and not len(holes))
+    def check_order(self, table: Table) -> None:
+        ids = self.columns[ID][0][table.span]
+        table.in_id_order = bool((ids[1:] > ids[:-1]).all())
 
-    def _copy_out(self, slots: Rows, change: Any) -> None:
-        """Copy rows into the tables for their changed layouts, and point their ids there."""
-        numbers = self.columns["layout"][slots]
-        for old_number in sorted(set(numbers.tolist())):
-            sources, old = slots[numbers == old_number], self.layouts[old_number]
-            table, start, number = self.extend(change(old), len(sources))
-            span = slice(start, start + len(sources))
-            for name in table.layout.dtypes:
-                self.columns[name][span] = self.columns[name][sources] if name in old.dtypes else 0
-            self.columns["layout"][span] = number
-            table.prefabs.update(self.columns["prefab"][span].tolist())
-            table.in_id_order = False
-            self.index.move(self.columns["id"][span], as_rows(span))
+    def _enlarged(self, table: Table | None, layout: Layout, columns: Collection[Field], count: int) -> Table:
+        held = table.count if table else 0
+        room = count + held // 2 + count // 16 + _SPARE_ROWS
+        if table and table is self.all[-1]:
+            self._make_room(columns, table.start + held + room, count)
+            table.capacity = held + room
+            return table
+        end = self.all[-1].start + self.all[-1].capacity if self.all else 0
+        self._make_room(columns, end + room, count)
+        self.needs_repacking |= table is not None
+        table = self._open[layout.components, layout.destroyed] = Table(layout.components, layout.destroyed, end, room)
+        self.all.append(table)
+        return table
 
-    def _apply_move(self, slots: Rows, component: type[Component], present: bool, values: dict[str, Any]) -> None:
-        living = slots >= 0
-        ids = self.columns["id"][slots[living]]
-        moving = np.unique(slots[living], return_counts=True)[0]
-        moving = moving[self.layouts_with(component)[self.columns["layout"][moving]] != present]
-        self._copy_out(moving, lambda layout: replace(layout, components=layout.components ^ {component}))
-        self._remove(moving)
-        if len(ids):
-            for name, value in values.items():
-                self.columns[name][self.index.find(ids)] = value[living] if type(value) is np.ndarray else value
+    def _make_room(self, columns: Collection[Field], needed: int, coming: int) -> None:
+        """Have these columns, and `needed` rows, of which `coming` are about to be filled."""
+        new = [held for held in columns if held not in self.columns]
+        length = _padded(needed) if needed > self.length else self.length
+        row_bytes = self._row_bytes + sum(held.type.size for held in new)
+        if length * row_bytes > self.size:
+            self._claim(length * row_bytes - self.size)
+        if length > self.length:
+            self._reallocate(length, [(table, table.start) for table in self.all])
+            # Tables keep the ranges of entities that are long gone, until they cost more than the living do.
+            kept = sum(2 * table.count + _SPARE_ROWS for table in self.all)
+            self.needs_repacking |= needed > kept + coming + coming // 2 + _IDLE_ROWS
+        for held in new:
+            self.columns[held] = [np.zeros(length, held.type.dtype) for _ in held.type.axes]
+        self._row_bytes = row_bytes
 
-
-def as_rows(selection: slice | Rows) -> Rows:
-    return np.arange(selection.start, selection.stop) if isinstance(selection, slice) else selection
+    def _reallocate(self, length: int, targets: list[tuple[Table, int]]) -> None:
+        self.length = length
+        for held, arrays in self.columns.items():
+            for axis, old in enumerate(arrays):
+                new = arrays[axis] = np.zeros(length, old.dtype)
+                for table, start in targets:
+                    if held in table.columns:
+                        new[start : start + table.count] = old[table.span]
+        self._on_reallocate()

@@ -1,26 +1,54 @@
-"""What systems see of the columns."""
+"""What systems see of the entities' fields."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.base.arrays import Array, Mask
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
-from tomlplay.ecs.tables import Layout, Rows, as_rows
+from tomlplay.ecs.ids import Ids
+from tomlplay.ecs.layout import ALIVE, ID, PREFAB
+from tomlplay.ecs.loans import Loans, column_name
+from tomlplay.ecs.schedule import System
+from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.tables import Rows, Selection, as_rows, distinct_codes, row_count
 from tomlplay.schema import types
-from tomlplay.schema.containers import CopyOnRead, own_value
+from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Component, Entity, Field
+from tomlplay.schema.types import Family, Stored, ValueType
 from tomlplay.spatial import nearest, within
 
-if TYPE_CHECKING:
-    from tomlplay.ecs.world import World
-
 C = TypeVar("C", bound=Component)
+
+
+class _Game(types.Vocabulary, Protocol):
+    def family(self, prefab: str | Family) -> Family: ...
+
+
+class _Run(Protocol):
+    system: System | None
+
+    def count_pairs(self, amount: int) -> None: ...
+
+
+class Scene(Protocol):
+    """What views need of a World."""
+
+    storage: Storage
+    epoch: int
+    lent: Loans | None
+
+    @property
+    def game(self) -> _Game: ...
+    @property
+    def run(self) -> _Run: ...
 
 
 class Point(NamedTuple):
@@ -41,9 +69,9 @@ class StaleView(RuntimeError):
 class Names:
     """A column of names, such as images or choices. Compare it with a string to get a mask."""
 
-    def __init__(self, codes: Any, value_type: types.Symbol) -> None:
+    def __init__(self, codes: Array, value_type: types.Symbol) -> None:
         self.codes = codes
-        self._kind = value_type
+        self._type = value_type
 
     table = symbols.NAMES
     """The name of each code."""
@@ -57,7 +85,7 @@ class Names:
     __hash__ = None  # type: ignore[assignment]
 
     def __getitem__(self, chosen: Any) -> Any:
-        return shown(self._kind, self.codes[chosen])
+        return shown(self._type, self.codes[chosen])
 
     def distinct(self) -> list[tuple[Any, Any]]:
         """Each value in the column, with what selects its rows: a mask, or `slice(None)` for all."""
@@ -65,9 +93,9 @@ class Names:
         if not len(codes):
             return []
         if len(codes) == 1 or not np.count_nonzero(codes != codes[0, ...]):
-            return [(self._kind.value_of(codes.item(0)), slice(None))]
-        present = sorted(np.bincount(codes).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
-        return [(self._kind.value_of(code), codes == code) for code in present]
+            return [(self._type.value_of(codes.item(0)), slice(None))]
+        present = sorted(distinct_codes(codes), key=symbols.NAMES.__getitem__)
+        return [(self._type.value_of(code), codes == code) for code in present]
 
 
 class Objects:
@@ -75,29 +103,29 @@ class Objects:
 
     def __init__(self, columns: Columns, field: Field) -> None:
         self._columns, self._field = columns, field
-        self._slots = as_rows(columns.where)
 
-    def _part(self, chosen: Any) -> Columns:
-        if self._columns.epoch != self._columns.world.epoch:
-            raise StaleView
-        slots = self._slots[chosen]
-        return Columns(self._columns.world, slots if np.ndim(slots) else int(slots))
+    def _part(self, chosen: Any) -> Fields:
+        world, rows = self._columns.world, self._columns.where
+        if isinstance(chosen, int | np.integer):
+            row = range(rows.start, rows.stop)[chosen] if isinstance(rows, slice) else rows.item(chosen)
+            return EntityFields(world, world.storage.id_of(row))
+        return Columns(world, as_rows(rows)[chosen])
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return row_count(self._columns.selection)
 
     def __getitem__(self, chosen: Any) -> Any:
         return self._part(chosen).get(self._field)
 
-    def __setitem__(self, chosen: Any, value: Any) -> None:
+    def __setitem__(self, chosen: Any, value: object) -> None:
         self._part(chosen).set(self._field, value)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
 
-def _has_shape(value: object, shape: types.ValueType) -> bool:
-    """Whether the lists in a value are nested no deeper than a kind's, going by the first item of each."""
+def _has_shape(value: object, shape: ValueType) -> bool:
+    """Whether the lists in a value are nested no deeper than a type's, going by the first item of each."""
     if not isinstance(value, list):
         return not isinstance(value, dict) or isinstance(shape, types.MapOf | types.TableOf)
     if isinstance(shape, types.ListOf):
@@ -114,7 +142,7 @@ def _cell(value_type: types.Owned, value: object) -> CopyOnRead:
     return CopyOnRead(copy.deepcopy(value))
 
 
-def _cells(value_type: types.Owned, value: Any) -> Any:
+def _cells(value_type: types.Owned, value: object) -> CopyOnRead | Array:
     """A copy of one value for all rows, or an array with a copy for each."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
@@ -123,19 +151,20 @@ def _cells(value_type: types.Owned, value: Any) -> Any:
     return _cell(value_type, value)
 
 
-def shown(value_type: types.ValueType, stored: Any) -> Any:
+def shown(value_type: ValueType, stored: Any) -> Any:
     """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
     if isinstance(value_type, types.Symbol):
-        return Names(stored, value_type) if type(stored) is np.ndarray else value_type.value_of(stored)
-    return Point(*stored) if type(stored) is tuple else stored
+        return Names(stored, value_type) if isinstance(stored, np.ndarray) else value_type.value_of(stored)
+    return Point(*stored) if isinstance(stored, tuple) else stored
 
 
-def storable(value_type: types.ValueType, value: Any, world: World) -> Any:
+def storable(value_type: ValueType, value: Any, world: Scene) -> Any:
     """The stored form of a value that a system gives."""
-    if type(value_type) is types.Owned:
+    if isinstance(value_type, types.Owned):
         return _cells(value_type, value)
     if value_type.paired:
-        x, y = (value, value) if value_type is types.SIZE and not isinstance(value, tuple | list | Pair) else value
+        is_one_side = value_type is types.SIZE and (isinstance(value, np.ndarray) or not isinstance(value, Iterable))
+        x, y = (value, value) if is_one_side else value
         return storable(types.NUMBER, x, world), storable(types.NUMBER, y, world)
     if isinstance(value, Names):
         return value.codes
@@ -143,99 +172,145 @@ def storable(value_type: types.ValueType, value: Any, world: World) -> Any:
         return value.ids
     if isinstance(value, list):
         value = np.array(value, object if value_type.plain is types.TEXT else value_type.dtype)
-    if value_type.base is types.TEXT and (
-        isinstance(value, str) or getattr(value, "dtype", np.dtype(int)).kind in "OU"
-    ):
+    is_text = isinstance(value, str) or (isinstance(value, np.ndarray) and value.dtype.kind in "OU")
+    if value_type.base is types.TEXT and is_text:
         return value_type.encode(value, world.game)
-    if type(value) is np.ndarray:
+    if isinstance(value, np.ndarray):
         return value.astype(value_type.dtype, copy=False)
-    return type(value_type.zero)(0 if value is None else value)
+    return value_type.zero.__class__(0 if value is None else value)
 
 
-class Columns:
-    """The fields of one slot, of a slice of slots, or of an array of them."""
+class Fields:
+    """Where a view of a component reads and writes."""
 
-    __slots__ = ("epoch", "where", "world")
+    __slots__ = ("world",)
+    world: Scene
 
-    def __init__(self, world: World, where: Any) -> None:
-        self.world = world
-        self.where = where
-        self.epoch = world.epoch
+    def read(self, field: Field, axis: int = 0) -> Any:
+        raise NotImplementedError
 
-    def read(self, column: str) -> Any:
-        where, world = self.where, self.world
-        if self.epoch != world.epoch:
-            raise StaleView
-        values = world.columns[column]
-        return (
-            values[where] if type(where) is slice else values.item(where) if type(where) is int else values.take(where)
-        )
-
-    def write(self, column: str, value: Any, resets: tuple[str, ...]) -> None:
-        if self.epoch != self.world.epoch:
-            raise StaleView
-        columns, system = self.world.columns, self.world.run.system
-        if system and not system.built_in and columns[column].dtype.kind == "f" and not np.isfinite(value).all():
-            raise FloatingPointError(f"{column.replace('.value', '')} cannot be set to NaN or infinity")
-        columns[column][self.where] = value
-        for name in resets:
-            columns[name][self.where] = 0
+    def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
+        raise NotImplementedError
 
     def get(self, field: Field) -> Any:
-        if len(field.columns) == 2:
-            return Pair(self, field)
-        if type(field.type) is types.Owned:
-            if type(self.where) is not int:
-                return Objects(self, field)
-            self.read(field.key)  # which refuses a stale view
-            return own_value(self.world.columns[field.key], self.where)
-        return shown(field.type, self.read(field.key)) if isinstance(field.type, types.Symbol) else self.read(field.key)
-
-    def set(self, field: Field, value: Any) -> None:
-        """Assign a value as a system gives it."""
-        if type(field.type) is not types.Owned or type(self.where) is not int:
-            self.store(field, storable(field.type, value, self.world))
-        elif value is not self.get(field):  # as it is after `+=`
-            self.store(field, _cell(field.type, value))
-
-    def store(self, field: Field, stored: Any) -> None:
-        """Write a field in its stored form, and clear what depends on it. Systems and tools all write through this."""
-        if isinstance(field.type, types.Choice) or type(field.type) is types.Fixed:
-            self.world.storage.derived.clear()
         if field.type.paired:
-            stored = stored[0], np.array(stored[1])  # y may be a view of the x that is written first
-        for column, part in zip(field.columns, stored if field.type.paired else (stored,), strict=True):
-            self.write(column, part, field.resets)
+            return Pair(self, field)
+        return shown(field.type, self.read(field)) if isinstance(field.type, types.Symbol) else self.read(field)
+
+    def set(self, field: Field, value: object) -> None:
+        """Assign a value as a system gives it."""
+        self.write(field, storable(field.type, value, self.world))
+
+    def _refuse_unless_finite(self, field: Field, stored: Stored, axis: int | None) -> None:
+        system = self.world.run.system
+        if field.type.dtype is np.float64 and system and not system.built_in:
+            parts: Iterable[tuple[int, Any]] = enumerate(stored) if isinstance(stored, tuple) else [(axis or 0, stored)]
+            for number, part in parts:
+                if not (math.isfinite(part) if isinstance(part, float) else np.isfinite(part).all()):
+                    raise FloatingPointError(f"{column_name(field, number)} cannot be set to NaN or infinity")
+
+
+class Columns(Fields):
+    """The fields of some rows, as arrays. It is good until the system that got it returns."""
+
+    __slots__ = ("epoch", "loans", "selection")
+
+    def __init__(self, world: Scene, selection: Selection) -> None:
+        self.world, self.selection, self.epoch = world, selection, world.epoch
+        self.loans: Loans | None = None
+        """Set where a plugin's system has asked for a whole table."""
+
+    @property
+    def where(self) -> Selection:
+        if self.epoch != self.world.epoch:
+            raise StaleView
+        return self.selection
+
+    def read(self, field: Field, axis: int = 0) -> Array:
+        values = self.world.storage.read(field, where := self.where, axis)
+        if self.loans and self.world.lent and isinstance(where, slice):
+            self.loans.lend(field, axis, where, values)
+        return values
+
+    def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
+        where = self.where
+        self._refuse_unless_finite(field, stored, axis)
+        self.world.storage.write(field, where, stored, axis)
+        if self.loans and isinstance(where, slice):
+            for part in field.type.axes if axis is None else [axis]:
+                self.loans.assigned(field, part, where)
+
+    def get(self, field: Field) -> Any:
+        return Objects(self, field) if isinstance(field.type, types.Owned) else super().get(field)
+
+
+class EntityFields(Fields):
+    """The fields of one entity, as plain values. It follows the entity from row to row."""
+
+    __slots__ = ("_epoch", "_row", "entity")
+
+    def __init__(self, world: Scene, entity: int, row: int = -1) -> None:
+        self.world, self.entity = world, entity
+        self._row, self._epoch = row, world.epoch
+
+    @property
+    def row(self) -> int:
+        if self._epoch != self.world.epoch or self._row < 0:
+            self._row, self._epoch = self.world.storage.index.find_one(self.entity), self.world.epoch
+            if self._row < 0:
+                raise LookupError(f"entity {self.entity} is gone")
+        return self._row
+
+    def read(self, field: Field, axis: int = 0) -> Any:
+        return self.world.storage.read_one(field, self.row, axis)
+
+    def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
+        self._refuse_unless_finite(field, stored, axis)
+        self.world.storage.write(field, self.row, stored, axis)
+
+    def plain(self, field: Field) -> object:
+        """A value as `World.add_component` takes it."""
+        value = self.get(field)
+        if field.type is types.TIMER:
+            return field.type.decode(value, self.world.game)
+        return (
+            self.read(field) if isinstance(field.type, types.Symbol) else tuple(value) if field.type.paired else value
+        )
+
+    def set(self, field: Field, value: object) -> None:
+        if not isinstance(field.type, types.Owned):
+            super().set(field, value)
+        elif value is not self.read(field):  # as it is after `+=`
+            self.write(field, _cell(field.type, value))
 
 
 class Pair:
     """A vector field. `x` and `y` can be read and assigned."""
 
-    __slots__ = ("_columns", "_field")
+    __slots__ = ("_field", "_fields")
 
-    def __init__(self, columns: Columns, field: Field) -> None:
-        self._columns = columns
+    def __init__(self, fields: Fields, field: Field) -> None:
+        self._fields = fields
         self._field = field
 
     @property
     def x(self) -> Any:
-        return self._columns.read(self._field.columns[0])
+        return self._fields.read(self._field, 0)
 
     @x.setter
     def x(self, value: Any) -> None:
-        self._columns.write(self._field.columns[0], value, self._field.resets)
+        self._fields.write(self._field, value, 0)
 
     @property
     def y(self) -> Any:
-        return self._columns.read(self._field.columns[1])
+        return self._fields.read(self._field, 1)
 
     @y.setter
     def y(self, value: Any) -> None:
-        self._columns.write(self._field.columns[1], value, self._field.resets)
+        self._fields.write(self._field, value, 1)
 
     def __iter__(self) -> Iterator[Any]:
-        read, (x, y) = self._columns.read, self._field.columns
-        return iter((read(x), read(y)))
+        return iter((self.x, self.y))
 
     def __repr__(self) -> str:
         return f"[{self.x}, {self.y}]"
@@ -244,28 +319,25 @@ class Pair:
 class Group:
     """Some entities of a scene, in a fixed order. It is good until the system that got it returns.
 
-    Where it is a whole table, its fields are the columns themselves. Otherwise reading a field gives a copy, so
-    assign the whole field back.
+    Where it is a whole table, its components' fields are the columns themselves. Otherwise reading a field gives a
+    copy, so assign the whole field back.
     """
 
     __slots__ = ("_columns",)
 
-    def __init__(self, world: World, where: slice | Rows) -> None:
+    def __init__(self, world: Scene, where: Selection) -> None:
         self._columns = Columns(world, where)
 
     @staticmethod
     def of(view: Component) -> Group:
         """The entities behind a view from `world.query`."""
-        where = view._source.where
-        return Group(view._source.world, np.array([where]) if type(where) is int else where)
+        source = view._source
+        return Group(source.world, np.array([source.row]) if isinstance(source, EntityFields) else source.where)
 
     @property
     def rows(self) -> Rows:
         """Row numbers, unique in the scene, for use as indices during this system."""
-        columns = self._columns
-        if columns.epoch != columns.world.epoch:
-            raise StaleView
-        return as_rows(columns.where)
+        return as_rows(self._columns.where)
 
     slots = rows
     """The name of `rows` in version 0.1."""
@@ -273,47 +345,46 @@ class Group:
     @property
     def is_table(self) -> bool:
         """Whether its fields are the columns themselves, rather than copies."""
-        return type(self._columns.where) is slice
+        return isinstance(self._columns.selection, slice)
 
     @property
-    def ids(self) -> Any:
-        return self._columns.read("id")
+    def ids(self) -> Ids:
+        return self._columns.read(ID)
 
     @property
-    def alive(self) -> Any:
-        return self._columns.read("alive")
+    def alive(self) -> Mask:
+        return self._columns.read(ALIVE)
 
     @property
     def prefabs(self) -> Names:
-        return Names(self._columns.read("prefab"), types.PREFAB)
+        return Names(self._columns.read(PREFAB), types.PREFAB)
 
     def view(self, component: type[C]) -> C:
         """A component of these entities, which must all have it."""
-        rows = self._columns.world.storage
-        if component not in rows.components:  # so that an empty group reads as empty columns
-            rows.add_columns(Layout(frozenset([component]), frozenset()))
-        return component(self._columns)
+        if not issubclass(component, Component):
+            hint = f"take one entity at a time with world.entities({component.__name__})"
+            raise Fault(f"{component.__name__} is held as objects, and has no columns", hint=hint)
+        return component.view_of(self._columns)
 
-    def has(self, component: type[Component]) -> Any:
+    def has(self, component: type) -> Mask:
         """A mask of those that have the component."""
-        return self._columns.world.storage.layouts_with(component).take(self._columns.read("layout"))
+        return self._columns.world.storage.has(component, self._columns.where)
 
-    def all_have(self, component: type[Component]) -> bool:
-        columns = self._columns
-        if type(columns.where) is slice and len(self):  # a slice never spans two tables
-            layout = columns.world.storage.layouts[columns.world.columns["layout"].item(columns.where.start)]
-            return component in layout.components
+    def all_have(self, component: type) -> bool:
+        where = self._columns.where
+        if isinstance(where, slice) and len(self):
+            return component in self._columns.world.storage.layout_of(where.start).components
         return bool(np.count_nonzero(self.has(component)) == len(self))
 
-    def is_a(self, prefab: str | types.Family) -> Any:
+    def is_a(self, prefab: str | Family) -> Mask:
         """A mask of those that are the prefab or extend it."""
-        return self._columns.world.game.family(prefab).mask[self._columns.read("prefab")]
+        return self._columns.world.game.family(prefab).mask.take(self._columns.read(PREFAB))
 
     def var(self, name: str) -> Any:
         """A per-entity var, or a timer in ticks."""
         return self._columns.get(self._var(name)) if len(self) else np.empty(0)
 
-    def set_var(self, name: str, value: Any) -> None:
+    def set_var(self, name: str, value: object) -> None:
         if len(self):
             self._columns.set(self._var(name), value)
 
@@ -340,33 +411,29 @@ class Group:
             return within(*self._centres(), None, None, radius, count)
         return within(*other._centres(), *self._centres(), radius, count)
 
-    def _centres(self) -> tuple[Any, Any]:
+    def _centres(self) -> tuple[Array, Array]:
         position = self.view(Position)
         return position.x, position.y
 
     def _var(self, name: str) -> Field:
-        layouts = self._columns.world.storage.layouts
-        held = [layouts[number].vars for number in np.bincount(self._columns.read("layout")).nonzero()[0]]
+        held = [layout.vars for layout in self._columns.world.storage.layouts_among(self._columns.where)]
         shared = {field.name: field for field in frozenset.intersection(*held)}
         if name not in shared:
             raise Fault(f"not all of these entities have a var '{name}'", hint=suggest(name, sorted(shared)))
         return shared[name]
 
     def __len__(self) -> int:
-        where = self._columns.where
-        return int(where.stop - where.start) if type(where) is slice else len(where)
+        return row_count(self._columns.selection)
 
     def __getitem__(self, chosen: Any) -> Group:
         """Those picked by a mask, a slice or an array of indices."""
-        where = self._columns.where
-        if type(chosen) is slice:
-            return self if chosen == slice(None) else Group(self._columns.world, self.rows[chosen])
+        world, where = self._columns.world, self._columns.where
+        if isinstance(chosen, slice):
+            return self if chosen == slice(None) else Group(world, self.rows[chosen])
         # This short cut checks no bounds and takes no negative index, so it is not for a plugin's system.
-        if type(where) is slice and type(chosen) is np.ndarray and self._columns.world.lent is None:
-            slots = (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start
-        else:
-            slots = self.rows[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen]
-        return Group(self._columns.world, slots)
+        if isinstance(where, slice) and isinstance(chosen, np.ndarray) and world.lent is None:
+            return Group(world, (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start)
+        return Group(world, self.rows[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen])
 
     def __iter__(self) -> Iterator[Entity]:
         return map(Entity, self.ids.tolist())

@@ -2,40 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tomlplay.base import randomness
+from tomlplay.base import randomness, symbols
+from tomlplay.base.arrays import Mask
 from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.events import EventQueues, batch_bytes, join
+from tomlplay.ecs.generic_plan import DESTROYED, GamePlanOf, ScenePlanOf, VarOf, known
+from tomlplay.ecs.ids import Ids
+from tomlplay.ecs.layout import BIRTH, GIVEN, Layout
 from tomlplay.ecs.loans import Loans
-from tomlplay.ecs.plan import DESTROYED, ScenePlan, Var, known
-from tomlplay.ecs.processors import EsperWorld
-from tomlplay.ecs.run import Output, Run, SceneRequest
-from tomlplay.ecs.tables import Storage
-from tomlplay.ecs.views import Columns, Group, Point, StaleView, shown, storable
+from tomlplay.ecs.registry import Lifetime
+from tomlplay.ecs.run import Output, RunOf, SceneRequest
+from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.tables import Rows
+from tomlplay.ecs.views import EntityFields, Group, Point, shown, storable
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Entity, Settings
-
-if TYPE_CHECKING:
-    from tomlplay.ecs.app import Lifetime
-    from tomlplay.userdata import Store
+from tomlplay.schema.declarations import Component, Entity, Field, Settings, fields_of, requirements
+from tomlplay.schema.types import Stored
+from tomlplay.userdata import Store
 
 A = TypeVar("A", bound=Component)
 B = TypeVar("B", bound=Component)
 C = TypeVar("C", bound=Component)
 S = TypeVar("S", bound=Settings)
 R = TypeVar("R")
+T = TypeVar("T")
+
+_BARE = Layout(frozenset([Position]), frozenset())
 
 
 class World:
-    def __init__(self, run: Run, scene: ScenePlan, serial: int) -> None:
-        self.run = run
-        self.game = run.game
+    def __init__(self, run: Run, scene: ScenePlanOf[World], serial: int) -> None:
+        self.run: Run = run
+        self.game: GamePlanOf[World] = run.game
         self.scene = scene
         self.serial = serial
         """1 for the run's first scene, 2 for the next one entered, and so on."""
@@ -49,8 +55,7 @@ class World:
         """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
         self.vars: dict[str, Any] = {}
         """The scene's vars and timers, in stored form. Systems use `get` and `set`."""
-        self.storage = Storage(run.memory.claim_rows)
-        self.columns = self.storage.columns
+        self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
         self.events = EventQueues()
         self.resources: dict[type, Any] = {}
         self.epoch = 0
@@ -58,12 +63,11 @@ class World:
         self.lent: Loans | None = None
         """While a system that is not built in runs, the whole columns that it has been given."""
         self.draws = 0
-        """Counts this tick's spawns by systems and runs of settings' actions, so that each draws its own chance."""
+        """Counts this tick's spawns by systems and runs of settings' actions, to vary their random numbers."""
         self._key: int | None = None
         self._turn = 0
         self.place: Place | None = None
         """Where the game's code calls the function or action that is running."""
-        self.esper = EsperWorld(self)
 
     @property
     def time(self) -> float:
@@ -77,7 +81,7 @@ class World:
 
     @property
     def key(self) -> int:
-        """The root of this tick's chance."""
+        """The random key of this tick."""
         if self._key is None:
             root = randomness.mix(randomness.key_of(str(self.run.seed)), self.run.tick)
             self._key = randomness.mix(randomness.mix(root, self.serial), self._turn)
@@ -113,26 +117,26 @@ class World:
         """For each table that has the components, a view of each. A view's fields are whole columns."""
         return [tuple(map(group.view, components)) for group in self.tables(*components)]
 
-    def tables(self, *components: type[Component]) -> list[Group]:
+    def tables(self, *components: type) -> list[Group]:
         """The tables that have the components. What this system destroys stays in them until it returns."""
-        groups = [Group(self, table.span) for table in self.esper.tables(components) if table.count]
-        return groups if self.lent is None else self.lent.watch(groups, components)
+        tables = (table for table in self.storage.tables if table.count and not table.destroyed)
+        return self._lend([Group(self, it.span) for it in tables if it.components.issuperset(components)], components)
 
     @overload
-    def entities(self, first: type[A], /) -> Iterator[tuple[Entity, tuple[A]]]: ...
+    def entities(self, first: type[T], /) -> Iterator[tuple[Entity, tuple[T]]]: ...
     @overload
-    def entities(self, first: type[A], second: type[B], /) -> Iterator[tuple[Entity, tuple[A, B]]]: ...
+    def entities(self, first: type[T], second: type[R], /) -> Iterator[tuple[Entity, tuple[T, R]]]: ...
     @overload
-    def entities(self, *components: type[Component]) -> Iterator[tuple[Entity, tuple[Any, ...]]]: ...
-    def entities(self, *components: type[Component]) -> Iterator[tuple[Entity, Any]]:
-        """Each living entity that has the components, oldest first, with views whose fields are single values."""
+    def entities(self, *components: type) -> Iterator[tuple[Entity, tuple[Any, ...]]]: ...
+    def entities(self, *components: type) -> Iterator[tuple[Entity, Any]]:
+        """Each living entity that has the components, oldest first: its objects, and views of single values."""
         group = self.group(None, *components).by_id()
-        for slot, entity in zip(group.rows.tolist(), group, strict=True):
-            if self.columns["alive"].item(slot):
-                columns = Columns(self, slot)
-                yield entity, tuple([component(columns) for component in components])
+        for row, entity in zip(group.rows.tolist(), group, strict=True):
+            if self.storage.alive.item(row):
+                fields = EntityFields(self, entity, row)
+                yield entity, tuple([self._instance(component, fields) for component in components])
 
-    def group(self, prefab: str | types.Family | type[Component] | None = None, *components: type[Component]) -> Group:
+    def group(self, prefab: str | types.Family | type | None = None, *components: type) -> Group:
         """The living entities of a prefab and its descendants that have the components. The prefab is optional."""
         if isinstance(prefab, type):
             return self.group(None, prefab, *components)
@@ -141,47 +145,46 @@ class World:
         for component in components[1:]:
             if not group.all_have(component):
                 group = group[group.has(component)]
-        return group if self.lent is None else self.lent.watch([group], components)[0]
+        return self._lend([group], components)[0]
 
-    def cached(self, build: Callable[[World], R], of: type[Component] | types.Family | None = None) -> R:
+    def cached(self, build: Callable[[World], R], of: type | types.Family | None = None) -> R:
         """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
 
-        This saves a small game from fetching columns each tick. Keep whole tables' arrays and slots, never views.
+        This saves a small game from fetching columns each tick. Keep whole tables' arrays and rows, never views.
         `of` promises that only entities with that component, or of that family, matter, so it is kept for longer.
         """
-        try:
-            return self.storage.derived[build][0]  # type: ignore[no-any-return]
-        except KeyError:
+        cache = self.storage.derived
+        if build not in cache.values:
             lent, self.lent = self.lent, None
-            found = build(self)
-            self.storage.derived[build], self.lent = (found, of), lent
-            return found
+            cache.put(build, build(self), of)
+            self.lent = lent
+        found: R = cache.values[build]
+        return found
 
     def oldest_first(self, since: int = 1) -> Group:
         """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
-        slots = self.storage.index.rows_from(since)
-        return Group(self, slots[self.columns["alive"][slots]])
+        rows = self.storage.index.rows_from(since)
+        return Group(self, rows[self.storage.alive[rows]])
 
-    def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Any]:
+    def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Mask]:
         """The living entities among one id or many, and a mask of the ids that were found.
 
         With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.
         """
-        slots = self.storage.index.find(np.array(ids, np.int64, copy=None, ndmin=1))
-        found = slots >= 0
-        if not destroyed and self.storage.has_dead:
-            found &= self.columns["alive"].take(slots)
-        return Group(self, slots if np.count_nonzero(found) == len(found) else slots[found]), found
+        rows = (self.storage.index if destroyed else self.storage).find(np.array(ids, np.int64, copy=None, ndmin=1))
+        found = rows >= 0
+        return Group(self, rows if np.count_nonzero(found) == len(found) else rows[found]), found
 
-    def component(self, entity: int, component: type[A]) -> A:
-        """A view of one entity's component."""
-        slot = self.storage.find(int(entity))
-        if slot < 0 or component not in self.storage.layouts[self.columns["layout"][slot]].components:
-            raise LookupError(f"entity {entity} {'is gone' if slot < 0 else f'has no {component.__name__}'}")
-        return component(Columns(self, slot))
+    def component(self, entity: int, component: type[T]) -> T:
+        """One entity's component: a view of it, or the object."""
+        row = self.storage.find_one(int(entity))
+        if row < 0 or component not in self.storage.layout_of(row).components:
+            raise LookupError(f"entity {entity} {'is gone' if row < 0 else f'has no {component.__name__}'}")
+        found: T = self._instance(component, EntityFields(self, int(entity), row))
+        return found
 
     def alive(self, entity: int) -> bool:
-        return bool(self.storage.find(int(entity)) >= 0)
+        return self.storage.find_one(int(entity)) >= 0
 
     def count(self, prefab: str | types.Family) -> int:
         return self.storage.count(self.game.family(prefab))
@@ -193,48 +196,75 @@ class World:
         """
         return Group(self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values))
 
+    def add_entities(
+        self,
+        prefab: str,
+        layout: Layout,
+        count: int,
+        births: int | NDArray[np.uint64],
+        values: Mapping[Field, Stored],
+        given: int = 0,
+    ) -> int:
+        """What stands behind every spawn. Gives the first of the new rows, which are consecutive."""
+        if self.storage.objects.view_of and self.storage.objects.has_changed():
+            self.adopt_from_esper()
+        declared = self.game.prefabs[prefab]
+        if len(layout.vars) < len(declared.vars) or not layout.components.issuperset(declared.components.values()):
+            self.storage.stripped = True
+        return self._add(layout, symbols.code_of(prefab), count, {**values, BIRTH: births, GIVEN: given})
+
+    def adopt_from_esper(self) -> None:
+        """Give rows to the entities that a plugin made in esper. An empty one, with the next id, is left there."""
+        ids = np.arange(self.run.next_id, self.storage.objects.take_id(), dtype=np.uint64)
+        if len(ids):
+            self.game.limits.check("entities", self.run.living + len(ids), "entities")
+            self.storage.stripped = True
+            origin: dict[Field, Stored] = dict.fromkeys(fields_of(Position).values(), (0.0, 0.0))
+            self._add(_BARE, 0, len(ids), {**origin, BIRTH: randomness.mix(self.key, ids), GIVEN: 0})
+
     def destroy(self, entities: int | Group | Any) -> None:
         """Destroy a Group, an id or an array of ids. Those already gone are passed over."""
         if isinstance(entities, int):
-            if entities < 0:
-                raise Fault("this is esper's id of a whole table", hint="take entities from world.entities(...)")
-            self.destroy_rows(self.storage.find(int(entities)))
+            self.destroy_row(self.storage.find_one(int(entities)))
         else:
             self.destroy_rows(self._as_group(entities).rows)
 
-    def destroy_rows(self, slots: Any) -> None:
-        alive = self.columns["alive"]
-        if type(slots) is int:
-            if slots < 0 or not alive.item(slots):
-                return
-        elif not len(slots := np.unique(slots[alive[slots]], return_counts=True)[0]):
-            return
-        self.storage.kill(slots)
-        self.tell_resources_of_destroyed(self.storage.ids_of(slots))
-        for box, family in self.scene.notes.get(DESTROYED, {}).items():
-            mourned = family.mask[self.columns["prefab"][slots]]
-            if count := int(np.count_nonzero(mourned)):
-                self.run.memory.claim(batch_bytes((count, {"id": 0})), "the destroyed entities that rules wait for")
-                self.events.post(
-                    box, (count, {"id": self.storage.ids_of(slots if type(slots) is int else slots[mourned])})
-                )
+    def destroy_row(self, row: int) -> None:
+        if row >= 0 and self.storage.alive.item(row):
+            entity, prefab = self.storage.id_of(row), self.storage.prefabs.item(row)
+            self.storage.destroy_one(row)
+            self.tell_resources_of_destroyed(entity)
+            for queue, family in self.scene.notes.get(DESTROYED, {}).items():
+                if prefab in family.codes:
+                    self._post_destroyed(queue, 1, entity)
 
-    def tell_resources_of_destroyed(self, ids: Any) -> None:
+    def destroy_rows(self, rows: Rows) -> None:
+        storage = self.storage
+        if not len(rows := np.unique(rows[storage.alive[rows]])):
+            return
+        ids, prefabs = storage.ids[rows], storage.prefabs[rows]
+        storage.destroy(rows)
+        self.tell_resources_of_destroyed(ids)
+        for queue, family in self.scene.notes.get(DESTROYED, {}).items():
+            if len(heard := ids[family.mask[prefabs]]):
+                self._post_destroyed(queue, len(heard), heard)
+
+    def tell_resources_of_destroyed(self, ids: int | Ids) -> None:
         declared = self.game.app.resources
         for made, instance in self.resources.items():
             if on_destroy := declared[made].on_destroy:
                 on_destroy(instance, ids)
 
-    def add_component(self, entities: int | Group | Any, component: type[Component], **values: Any) -> None:
+    def add_component(self, entities: int | Group | Any, component: type, **values: Any) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""
         self.game.app.check_added(component)
         group = self._as_group(entities)
-        for required in component.requires:
+        for required in requirements(component):
             if (lacking := ~group.has(required)).any():
                 self.add_component(group[lacking], required)
         self.storage.reshape(group.rows, component, True, self.scene.defaults(self, component, values))
 
-    def remove_component(self, entities: int | Group | Any, component: type[Component]) -> None:
+    def remove_component(self, entities: int | Group | Any, component: type) -> None:
         """Take a component from entities when this system returns."""
         if component is Position:
             raise ValueError("every entity has a Position, so it cannot be removed")
@@ -243,14 +273,12 @@ class World:
             group.view(Position).moved = (0, 0)
         self.storage.reshape(group.rows, component, False, {})
 
-    def timer_columns(self) -> list[tuple[str, Group, Any]]:
-        """Each table's timers: a key for the timer, the entities, and the column of ticks left."""
-        return [
-            (key, Group(self, table.span), self.columns[key][table.span])
-            for table in self.storage.tables
-            if table.count
-            for key in table.layout.timers
-        ]
+    def count_down_timers(self) -> dict[Field, Ids]:
+        """Take a tick off the entities' timers. Gives each that ends, with the ids of its entities in no order."""
+        ended: dict[Field, list[Ids]] = {}
+        for timer, ids in self.storage.count_down_timers():
+            ended.setdefault(timer, []).append(ids)
+        return {timer: np.concatenate(parts) for timer, parts in ended.items()}
 
     def get(self, name: str) -> Any:
         """A var of the scene or the game, or a timer in seconds."""
@@ -307,9 +335,9 @@ class World:
         """Deliver events, in stored form, to the rules of every open scene."""
         self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
         for world in self.run.scenes:
-            for box in world.scene.listeners.get(event, ()):
-                self.game.limits.check("events", world.events.counts.get(box, 0) + count, "waiting events")
-                world.events.post(box, (count, stored))
+            for queue in world.scene.listeners.get(event, ()):
+                self.game.limits.check("events", world.events.counts.get(queue, 0) + count, "waiting events")
+                world.events.post(queue, (count, stored))
 
     def random(self, purpose: str, entities: Group | int | None = None) -> Any:
         """Seeded numbers from 0 up to 1: one, an array of a given length, or one for each entity of a Group.
@@ -318,7 +346,7 @@ class World:
         """
         key = randomness.mix(self.key, randomness.key_of(purpose))
         if isinstance(entities, Group):
-            return randomness.fraction(randomness.mix(key, self.columns["birth"][entities.rows]))
+            return randomness.fraction(randomness.mix(key, self.storage.births[entities.rows]))
         return randomness.fraction(
             key if entities is None else randomness.mix(key, np.arange(entities, dtype=np.uint64))
         )
@@ -333,7 +361,7 @@ class World:
         self.run.outputs.append(Output(kind, value))
 
     def reseed(self, turn: int = 0) -> None:
-        """Start a tick's chance. `turn` tells apart further rounds of rules within one tick."""
+        """Start a tick's random numbers. `turn` tells apart further rounds of rules within one tick."""
         self._key, self._turn, self.draws = None, turn, 0
 
     def settle(self) -> None:
@@ -342,22 +370,53 @@ class World:
         if self.storage.unsettled:
             self.storage.settle(self.awaited_ids())
 
-    def awaited_ids(self) -> Any:
+    def awaited_ids(self) -> Ids | None:
         """The ids of destroyed entities that a rule has yet to see, or None."""
-        boxes = self.scene.notes.get(DESTROYED, ())
-        parts = [(count, fields["id"]) for box in boxes for count, fields in self.events.queues.get(box, ())]
+        queues = self.scene.notes.get(DESTROYED, ())
+        parts = [(count, fields["id"]) for queue in queues for count, fields in self.events.queues.get(queue, ())]
         return join(parts, np.int64) if parts else None
 
-    def _as_group(self, entities: Any) -> Group:
-        if not isinstance(entities, Group):
-            return self.find(entities)[0]
-        if entities._columns.epoch != self.epoch:
-            raise StaleView
-        return entities
+    def close(self) -> None:
+        """Let go of the scene's esper world, which esper would hold on to."""
+        self.storage.objects.close()
 
-    def _var(self, name: str) -> tuple[Var, dict[str, Any]]:
+    def _claim(self, size: int) -> None:
+        self.run.memory.claim_storage(self.storage, size)
+
+    def _add(self, layout: Layout, prefab: int, count: int, values: Mapping[Field, Stored]) -> int:
+        first = self.storage.add(layout, prefab, self.run.next_id, count, values)
+        self.run.next_id += count
+        return first
+
+    def _post_destroyed(self, queue: str, count: int, ids: int | Ids) -> None:
+        batch = count, {"id": ids}
+        self.run.memory.claim(batch_bytes(batch), "the destroyed entities that rules wait for")
+        self.events.post(queue, batch)
+
+    def _lend(self, groups: list[Group], components: Iterable[type]) -> list[Group]:
+        """A plugin's system is held to more checks than a built-in one."""
+        if self.lent:
+            for component in components:
+                self.game.app.check_added(component)
+            for group in groups:
+                group._columns.loans = self.lent
+        return groups
+
+    def _instance(self, component: type, fields: EntityFields) -> Any:
+        if issubclass(component, Component):
+            return component.view_of(fields)
+        return self.storage.objects.get(fields.entity, component)
+
+    def _as_group(self, entities: Any) -> Group:
+        return entities if isinstance(entities, Group) else self.find(entities)[0]
+
+    def _var(self, name: str) -> tuple[VarOf[World], dict[str, Any]]:
         if name in self.scene.vars:
             return self.scene.vars[name], self.vars
         if name not in self.game.vars:
             known(name, [*self.scene.vars, *self.game.vars], "var")
         return self.game.vars[name], self.run.vars
+
+
+Run = RunOf[World]
+"""What the scenes of one running game share."""

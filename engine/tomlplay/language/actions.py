@@ -29,7 +29,15 @@ def _destroy(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     """Removes the entity. Does nothing if it is none or already gone."""
     entity = expressions.compile_as(scope, arguments(scope, call, ["entity"])["entity"], ENTITY, "what is destroyed")
     scope.unit.accesses.append(Access(ALIVE, "write", entity.subject, entity.family))
-    return Expr(NOTHING, lambda frame: frame.world.destroy_rows(entity.run(frame)))
+
+    def run(frame: Frame) -> None:
+        rows = entity.run(frame)
+        if type(rows) is int:
+            frame.world.destroy_row(rows)
+        else:
+            frame.world.destroy_rows(rows[rows >= 0])
+
+    return Expr(NOTHING, run)
 
 
 @dataclass(frozen=True)

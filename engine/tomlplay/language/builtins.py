@@ -79,7 +79,7 @@ def _alive(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     scope.unit.accesses.append(Access(ALIVE, "read", entity.subject, entity.family))
 
     def run(frame: Frame) -> Any:
-        slots, alive = entity.run(frame), frame.world.columns["alive"]
+        slots, alive = entity.run(frame), frame.world.storage.alive
         if type(slots) is int:
             return slots >= 0 and alive.item(slots)
         return (slots >= 0) & alive[slots] if len(alive) else slots >= 0
@@ -95,7 +95,7 @@ def _is_a(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
     mask = family_named(scope, given["prefab"]).mask
 
     def run(frame: Frame) -> Any:
-        slots, prefabs = entity.run(frame), frame.world.columns["prefab"]
+        slots, prefabs = entity.run(frame), frame.world.storage.prefabs
         if type(slots) is int:
             return slots >= 0 and mask.item(prefabs.item(slots))
         return (slots >= 0) & mask[prefabs[slots]] if len(prefabs) else slots >= 0

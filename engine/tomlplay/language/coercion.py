@@ -201,7 +201,7 @@ def _narrow_entity(value: Expr, want: EntityType, place: Place, what: str) -> Ex
     def checked(frame: Frame) -> Any:
         slots = value.run(frame)
         if frame.world.storage.tables:
-            stranger = ~family.mask[frame.world.columns["prefab"][slots]] & (slots >= 0)
+            stranger = ~family.mask[frame.world.storage.prefabs[slots]] & (slots >= 0)
             refuse(stranger, f"{what} must be {with_article(family)}, but this entity is not")
         return slots
 

@@ -36,10 +36,6 @@ class Turn:
     def where(self, slots: Any) -> Any:
         return self.span[1] if slots is self.span[0] else slots
 
-    def read(self, column: Any, slots: Any) -> Any:
-        """A copy of a column's values at an array of slots."""
-        return column[self.span[1]].copy() if slots is self.span[0] else column.take(slots)
-
     def commit(self, world: World) -> None:
         log, self.log = self.log or {}, None
         for commit, parts in log.items():
@@ -121,6 +117,15 @@ def finite(value: Any) -> Any:
         return value
     refuse(value != value, "this gives NaN, which is not a number")
     raise LaneFault("this number is too large: it overflows to infinity", value - value != 0)
+
+
+def rows_with(world: World, ids: Any) -> Any:
+    """The row of one id or of many, or -1."""
+    return world.storage.find(ids) if type(ids) is ndarray else world.storage.find_one(int(ids))
+
+
+def ids_at(world: World, rows: Any) -> Any:
+    return world.storage.ids_of(rows) if type(rows) is ndarray else world.storage.id_of(rows)
 
 
 def take(value: Any, lanes: Any) -> Any:

@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 
 from tomlplay.base.faults import Fault, Place
-from tomlplay.ecs.app import Function, Uses
 from tomlplay.ecs.events import join
+from tomlplay.ecs.registry import Function, Uses
 from tomlplay.ecs.views import Group, shown, storable
 from tomlplay.ecs.world import World
 from tomlplay.language import expressions
@@ -33,12 +33,13 @@ from tomlplay.language.frames import (
     rank_order,
     refuse,
     rows_of,
+    rows_with,
     spread,
     take,
 )
 from tomlplay.language.scope import Expr, Scope, constant
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Entity, fields_of, value_type_of
+from tomlplay.schema.declarations import Entity, fields_of, value_type_of
 from tomlplay.schema.types import EntityType, Family, ValueType
 
 _DRAW = ValueType("key of chance", np.uint64, 0)
@@ -119,7 +120,7 @@ def _record_uses(scope: Scope, function: Function, signature: Signature, entitie
     def record(mode: Literal["read", "write"], touched: Sequence[type], subjects: list[Any]) -> None:
         for thing in touched:
             resources = [ALIVE, BORN] if thing is Entity else [thing.__name__]
-            if issubclass(thing, Component):
+            if thing in scope.game.app.components.values():
                 resources = [field.key for field in fields_of(thing).values()]
             described = "" if thing is Entity else f"{thing.__name__}, through {label}"
             accesses.extend(
@@ -158,7 +159,7 @@ class _Call:
             kind = argument.kind
             value = value if count is None else spread(value, count, kind.dtype)
             if isinstance(kind, EntityType):
-                keywords[name] = Entity(world.storage.ids_of(value)) if count is None else Group(world, value)
+                keywords[name] = Entity(world.storage.id_of(value)) if count is None else Group(world, value)
             else:
                 keywords[name] = shown(kind, value)
         world.place = self.place
@@ -169,7 +170,7 @@ class _Call:
         if kind is types.NOTHING or kind is None:
             return None
         if isinstance(kind, EntityType):
-            return returned.rows if isinstance(returned, Group) else world.storage.find(storable(kind, returned, world))
+            return returned.rows if isinstance(returned, Group) else rows_with(world, storable(kind, returned, world))
         stored = storable(kind, returned, world)
         return finite(stored) if kind.dtype is np.float64 else stored
 

@@ -120,8 +120,10 @@ def _nearest(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
 
     def fold(frame: Frame, slots: Any, owners: Any, count: int) -> Any:
         offsets = [
-            frame.world.columns[column][slots] - spread(part, count, np.float64)[owners] if len(slots) else slots
-            for column, part in zip(_POSITION.columns, point(frame), strict=True)
+            frame.world.storage.read(_POSITION, slots, axis) - spread(part, count, np.float64)[owners]
+            if len(slots)
+            else slots
+            for axis, part in enumerate(point(frame))
         ]
         squares, least = offsets[0] * offsets[0] + offsets[1] * offsets[1], np.full(count, np.inf)
         np.minimum.at(least, owners, squares)
@@ -137,7 +139,7 @@ def _nearest(scope: Scope, call: ast.Call, want: ValueType | None) -> Expr:
         if len(slots) < 2:
             return slots.item(0) if len(slots) else -1
         count = max(np.size(target[0]), np.size(target[1]))
-        x, y = (frame.world.columns[column][slots] for column in _POSITION.columns)
+        x, y = (frame.world.storage.read(_POSITION, slots, axis) for axis in (0, 1))
         count_combinations = frame.world.run.count_combinations
         count_combinations(len(slots))
         target_x, target_y = spread(target, count, np.float64)

@@ -48,7 +48,7 @@ def _frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size
             turn.span = members, span
         for slot in bindings.values.values():
             values[slot] = take(values[slot], np.zeros(len(members), np.intp))
-        yield Frame(world, turn, values, len(members), world.columns["id"][turn.where(members)])
+        yield Frame(world, turn, values, len(members), world.storage.ids[turn.where(members)])
         return
     groups = [world.storage.members(family, by_id=True) for family in bindings.each]
     total = math.prod(map(len, groups), start=matches.count)
@@ -70,7 +70,7 @@ def living(frame: Frame, slots: list[int]) -> Frame:
     """The lanes whose entities in these slots are all alive."""
     if not slots or not frame.size:
         return frame
-    alive = frame.world.columns["alive"]
+    alive = frame.world.storage.alive
     mask = alive[frame.values[slots[0]]]
     for slot in slots[1:]:
         mask &= alive[frame.values[slot]]

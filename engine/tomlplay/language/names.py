@@ -16,11 +16,11 @@ from tomlplay.language import calls, data, expressions, narrowing
 from tomlplay.language.coercion import blamed, choose, coerce, common_kind, plain, with_names
 from tomlplay.language.effects import BORN, Access
 from tomlplay.language.flow import Stored
-from tomlplay.language.frames import Frame, look_up, refuse
+from tomlplay.language.frames import Frame, ids_at, look_up, refuse
 from tomlplay.language.scope import Expr, Formula, Local, Scope, constant, is_switch
 from tomlplay.language.targets import ColumnTarget, LocalTarget, Target, VarTarget, from_id
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, visible_fields
 from tomlplay.schema.types import NUMBER, VECTOR, EntityType, Family, ValueType
 
 _ENGINE_NAMES = {
@@ -56,7 +56,7 @@ class _ComponentOf:
 
     owner: Expr
     family: Family | None
-    component: type[Component]
+    component: type
     certain: bool
 
 
@@ -183,7 +183,7 @@ def _column(
 ) -> Target:
     if isinstance(field.type, types.Fixed):
         raise scope.fault(node, f"{scope.source(node)} is a table or list, which expressions cannot reach")
-    return ColumnTarget(owner, family, field, field.columns, field.type, scope.place(node), scope.source(node), certain)
+    return ColumnTarget(owner, family, field, None, field.type, scope.place(node), scope.source(node), certain)
 
 
 def _meanings(scope: Scope, owner: Expr, name: str) -> dict[Any, list[str]]:
@@ -307,7 +307,7 @@ def _id_of(scope: Scope, owner: Expr, family: Family | None, node: ast.AST) -> E
     if owner.subject is None or owner is scope.names.get("self"):
         scope.unit.accesses.append(Access(BORN, "read", None, family, "the ids of new entities"))
     slots = _slots(scope, owner, node).run
-    return Expr(NUMBER, lambda frame: frame.world.storage.ids_of(slots(frame)) * 1.0)
+    return Expr(NUMBER, lambda frame: ids_at(frame.world, slots(frame)) * 1.0)
 
 
 def _by_prefab(
@@ -334,7 +334,7 @@ def _by_prefab(
     slots, label = _slots(scope, owner, node).run, scope.source(node)
 
     def chosen(frame: Frame) -> Any:
-        numbers = look_up(branch_of, look_up(frame.world.columns["prefab"], slots(frame)))
+        numbers = look_up(branch_of, look_up(frame.world.storage.prefabs, slots(frame)))
         refuse(numbers < 0, f"{label} cannot be reached: this entity's prefab does not have it")
         return numbers
 

@@ -151,7 +151,7 @@ class Rule:
     def _waves(self, frame: Frame, tested: int) -> int:
         """Again and again, run every match that is the first one left for all the entities that it conflicts on."""
         ran, turn = 0, frame.turn
-        first = np.empty(len(frame.world.columns["alive"]), np.int64)
+        first = np.empty(len(frame.world.storage.alive), np.int64)
         while frame.size:
             columns = [frame.values[slot] for slot in self.strategy.conflicts]
             for slots in columns:
@@ -183,11 +183,11 @@ class Rule:
     def _one_by_one(self, world: World, turn: Turn, rows: Any, tested: int, trace: Trace | None) -> int:
         """Each row is a match's rank, and the first values of its frame."""
         values: list[Any] = [None] * self.unit.size
-        frame, columns, body, inputs = Frame(world, turn, values), world.columns, self.body, self._inputs
+        frame, storage, body, inputs = Frame(world, turn, values), world.storage, self.body, self._inputs
         guarded, conditions, ran = self.bindings.guarded, self.conditions[tested:], 0
         for frame.rank, values[:inputs] in rows:
             for slot in guarded:
-                if not columns["alive"].item(values[slot]):
+                if not storage.alive.item(values[slot]):
                     break
             else:
                 for condition in conditions:

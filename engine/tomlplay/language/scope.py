@@ -15,7 +15,7 @@ from tomlplay.language.effects import Access, Accesses, Strategy, plan_strategy
 from tomlplay.language.flow import UNKNOWN, Flow, Flows, Literal, Site
 from tomlplay.language.frames import Constant, Frame, Run
 from tomlplay.language.syntax import Code, Parsed, parse_expression
-from tomlplay.schema.declarations import Component, Field, bare_field
+from tomlplay.schema.declarations import Field, bare_field
 from tomlplay.schema.types import BOOL, EntityType, Family, ValueType
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Expr:
         return self.run.value
 
 
-def is_switch(component: type[Component] | None) -> bool:
+def is_switch(component: type | None) -> bool:
     """Whether the component is written as one bool."""
     bare = bare_field(component) if component else None
     return bare is not None and bare.type is BOOL
@@ -176,7 +176,7 @@ class Level(Protocol):
         """A prefab's var, timer or formula."""
 
     def members(self, prefab: str) -> Iterable[str]: ...
-    def template(self, prefab: str, added: frozenset[type[Component]]) -> Template: ...
+    def template(self, prefab: str, added: frozenset[type]) -> Template: ...
 
 
 class Unit:
@@ -322,7 +322,7 @@ class Scope:
             result = mix(world.key ^ site, values[key_slot])
             for slot in identity:
                 rows = values[slot]
-                births = world.columns["birth"]
+                births = world.storage.births
                 result = mix(result, births.item(rows) if type(rows) is int else births[rows])
             return result
 

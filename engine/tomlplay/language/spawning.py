@@ -15,8 +15,8 @@ from tomlplay.base import randomness, symbols
 from tomlplay.base.arrays import concat_ranges
 from tomlplay.base.faults import Fault, Place, suggest
 from tomlplay.ecs.events import join
+from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.tables import Layout
 from tomlplay.ecs.world import World
 from tomlplay.language import expressions, maths
 from tomlplay.language.coercion import blamed
@@ -26,15 +26,13 @@ from tomlplay.language.frames import Frame, Part, Run, Turn, look_up, rank_order
 from tomlplay.language.scope import KEY_SLOT, Expr, Scope, slot_reader
 from tomlplay.language.targets import to_id
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, visible_fields
 from tomlplay.schema.types import NUMBER, EntityType, ValueType, with_article
 
 INDEX_SLOT, SELF_SLOT = KEY_SLOT + 1, KEY_SLOT + 2
 """In the frame of a prefab's values, whose key slot holds the birth key."""
 ARRAYS_FROM = 4
 """Fewer entities than this are quicker made one by one."""
-GIVEN = Field("given", "given", types.Fixed("fields"))
-"""Names the fields of an entity that its spawn set in place of its prefab. No hash covers it."""
 
 
 @dataclass(eq=False)
@@ -43,15 +41,12 @@ class Template:
 
     prefab: str
     layout: Layout
-    constants: list[tuple[str, Any]] = field(default_factory=list)
-    """By column."""
+    constants: dict[Field, Any] = field(default_factory=dict)
     early: list[tuple[Field, Run]] = field(default_factory=list)
     late: list[tuple[Field, Run]] = field(default_factory=list)
     """Values that read `self`, in an order that works."""
     slots: int = SELF_SLOT + 1
     reads: list[Access] = field(default_factory=list)
-    stripped: bool = False
-    """Lacks a component that its prefab has."""
     overridden: frozenset[str] = frozenset()
     """The keys of the fields whose values are a scene's, and not the prefab's, with the `spawn_key`."""
 
@@ -65,7 +60,7 @@ class Template:
             if component := game.app.components.get(name):
                 names = ["value"] if bare_field(component) else value if isinstance(value, dict) else ()
                 fields += [each for each in visible_fields(component).values() if each.name in names]
-        self.overridden = frozenset([spawn_key(entry), *(each.key for each in fields)])
+        self.overridden = frozenset([spawn_key(entry), *map(game.app.stored_key, fields)])
 
     def make(
         self, world: World, births: Any, index: Any, count: int | None, given: dict[Field, Any], rank: Any = 0
@@ -75,27 +70,28 @@ class Template:
         if self.early or self.late:
             frame = Frame(world, Turn(), [births, index, *[None] * (self.slots - SELF_SLOT)], count, rank)
             values = {field: run(frame) for field, run in self.early if field not in given} | given
-        total, run_state = count or 1, world.run
-        start = world.storage.add(self.layout, symbols.code_of(self.prefab), run_state.next_id, total)
-        run_state.next_id += total
-        world.storage.stripped |= self.stripped
-        columns, where = world.columns, start if count is None else slice(start, start + count)
-        columns["birth"][where] = births
-        columns[GIVEN.key][where] = self._given_code(tuple(given))
-        for column, value in self.constants:
-            columns[column][where] = value
-        for each, value in values.items():
-            _initialize(columns, each, where, value)
+        code = self._given_code(world.game, tuple(given))
+        start = world.add_entities(self.prefab, self.layout, count or 1, births, self.constants | values, code)
         if self.late:
-            frame.values[SELF_SLOT] = start if count is None else np.arange(start, start + count)
+            where = frame.values[SELF_SLOT] = start if count is None else np.arange(start, start + count)
             for each, run in self.late:
                 if each not in given:
-                    _initialize(columns, each, where, run(frame))
+                    world.storage.write(each, where, run(frame), initial=True)
         return start
 
-    def _given_code(self, given: tuple[Field, ...]) -> int:
+    def fill(self, world: World, rows: Any, fields: list[Field]) -> None:
+        """Write the values that some fields would get on spawning. `index` counts along the rows."""
+        for each in filter(self.constants.__contains__, fields):
+            world.storage.write(each, rows, self.constants[each], initial=True)
+        values = [world.storage.births[rows], np.arange(len(rows), dtype=float), rows]
+        frame = Frame(world, Turn(), values + [None] * (self.slots - SELF_SLOT - 1), len(rows))
+        for each, run in (*self.early, *self.late):
+            if each in fields:
+                world.storage.write(each, rows, run(frame), initial=True)
+
+    def _given_code(self, game: GamePlan, given: tuple[Field, ...]) -> int:
         if given not in self._given_codes:
-            keys = sorted(self.overridden.union(each.key for each in given))
+            keys = sorted(self.overridden.union(map(game.app.stored_key, given)))
             self._given_codes[given] = symbols.code_of(json.dumps(keys) if keys else "")
         return self._given_codes[given]
 
@@ -108,14 +104,6 @@ def spawn_key(entry: str) -> str:
 def given_keys(code: int) -> list[str]:
     """The keys of the fields that a value of the `GIVEN` column stands for."""
     return json.loads(symbols.NAMES[code] or "[]")  # type: ignore[no-any-return]
-
-
-def _initialize(columns: dict[str, Any], field: Field, where: Any, value: Any) -> None:
-    """Write a field of new rows, from which nothing has been derived yet."""
-    if type(value) is tuple:
-        columns[field.columns[0]][where], columns[field.columns[1]][where] = value
-    else:
-        columns[field.key][where] = value
 
 
 def check_room(world: World, count: float) -> None:
@@ -140,7 +128,7 @@ def _maker(scope: Scope, template: Template, given: dict[Field, Expr]) -> Run:
     scope.flows.spawn(template, family, {field: value.flow for field, value in given.items()})
 
     computed = {*given, *(field for field, _ in template.early)}  # these are all held until the rows exist
-    entity_bytes = template.layout.row_bytes + 8 * sum(len(field.columns) for field in computed)
+    entity_bytes = template.layout.row_bytes + 8 * sum(len(field.type.axes) for field in computed)
 
     def make(frame: Frame) -> Any:
         if frame.size:
@@ -195,7 +183,7 @@ def spawner(scope: Scope, template: Template, count: Run | None) -> Run:
     return _repeated(scope, count, lambda inner: _maker(inner, template, {}))
 
 
-def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | type[Component]:
+def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | type:
     """What a keyword of `spawn` names: a var, a timer or a component."""
     found = scope.level.member(prefab, name)
     if isinstance(found, Field):
@@ -206,7 +194,7 @@ def spawn_field(scope: Scope, prefab: str, name: str, place: Place) -> Field | t
     raise Fault(f"{with_article(prefab)} has no var, timer or component '{name}' to set", place, suggest(name, known))
 
 
-def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field, ast.expr], set[type[Component]]]:
+def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field, ast.expr], set[type]]:
     nodes, components = {}, set()
     for given, keyword in keywords(scope, call).items():
         if given == "count":

@@ -16,7 +16,7 @@ from tomlplay.ecs.world import World
 from tomlplay.language.coercion import apply, coerce, plain, with_names
 from tomlplay.language.effects import ALIVE, Access, var_resource
 from tomlplay.language.flow import UNKNOWN, Flow, Stored
-from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, rank_order, refuse
+from tomlplay.language.frames import Frame, LaneFault, Part, Run, finite, ids_at, rank_order, refuse, rows_with
 from tomlplay.language.scope import Expr, Local, Scope, slot_reader
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, var_field
@@ -55,12 +55,12 @@ def from_id(scope: Scope, kind: ValueType, stored: Run, origin: Flow | None = No
     if not isinstance(kind, EntityType):
         return Expr(kind, stored, origin=origin)
     scope.unit.accesses.append(Access(ALIVE, "read", None, kind.family))
-    return Expr(kind, lambda frame: frame.world.storage.find(stored(frame)))
+    return Expr(kind, lambda frame: rows_with(frame.world, stored(frame)))
 
 
 def to_id(value: Expr) -> Run:
     run = value.run
-    return (lambda frame: frame.world.storage.ids_of(run(frame))) if isinstance(value.kind, EntityType) else run
+    return (lambda frame: ids_at(frame.world, run(frame))) if isinstance(value.kind, EntityType) else run
 
 
 @dataclass(eq=False)
@@ -183,17 +183,15 @@ class VarTarget(Target):
 class _ColumnSums:
     """Commits, in order, additions to a column that their rule never reads."""
 
-    column: str
-    resets: tuple[str, ...]
+    field: Field
+    axis: int
 
     def __call__(self, world: World, parts: list[Part]) -> None:
         order = rank_order(parts)
         slots = join([(count, slots) for count, _, (slots, _, _) in parts], np.intp)[order]
         amounts = join([(count, amounts) for count, _, (_, amounts, _) in parts], np.float64)[order]
-        np.add.at(world.columns[self.column], slots, amounts)
-        _finite_at(world.columns[self.column][slots], parts[-1][2][2])
-        for name in self.resets:
-            world.columns[name][slots] = 0
+        world.storage.accumulate(self.field, slots, amounts, self.axis)
+        _finite_at(world.storage.read(self.field, slots, self.axis), parts[-1][2][2])
 
 
 @dataclass(eq=False)
@@ -201,7 +199,7 @@ class ColumnTarget(Target):
     owner: Expr
     family: Family | None
     field: Field
-    columns: tuple[str, ...]
+    part: int | None
     kind: ValueType
     place: Place
     label: str
@@ -212,7 +210,7 @@ class ColumnTarget(Target):
     def axis(self, number: int) -> Target:
         if self.kind is not types.VECTOR:
             return super().axis(number)
-        return replace(self, columns=(self.columns[number],), kind=types.NUMBER)
+        return replace(self, part=number, kind=types.NUMBER)
 
     def pinned(self, scope: Scope, body: Callable[[Target], Run]) -> Run:
         def compiled(owners: list[Expr]) -> Expr:
@@ -230,7 +228,7 @@ class ColumnTarget(Target):
     def _locator(self) -> Run:
         """Gives the owner's slots, having made sure that it has the field."""
         run, present, certain = self.owner.run, self.owner.present, self.certain
-        key, label, place = self.field.key, self.label, self.place
+        field, label, place = self.field, self.label, self.place
 
         def checked(frame: Frame) -> Any:
             slots, rows = run(frame), frame.world.storage
@@ -238,9 +236,11 @@ class ColumnTarget(Target):
                 if not present:
                     hint = "test it first with alive(...)"
                     refuse(slots < 0, f"{label} cannot be reached: its entity is none, or is gone", hint)
-                if (rows.stripped or not certain) and not np.all(have := rows.have(slots, key)):
+                if (rows.stripped or not certain) and not np.all(
+                    have := rows.has_one(field, slots) if type(slots) is int else rows.has(field, slots)
+                ):
                     lacking = slots if type(slots) is int else slots[~have][0]
-                    prefab = symbols.NAMES[rows.columns["prefab"][lacking]]
+                    prefab = symbols.NAMES[rows.prefabs[lacking]]
                     raise LaneFault(f"{label} cannot be reached: this {prefab} does not have it", np.logical_not(have))
             except Fault as fault:
                 raise frame.blame(fault, place) from None
@@ -255,20 +255,22 @@ class ColumnTarget(Target):
     def read(self, scope: Scope) -> Expr:
         self._access(scope, "read")
         scope.level.usage.read.add(self.field)
-        locate, slot, first, last = self._locator(), self._bound_slot(), self.columns[0], self.columns[-1]
+        locate, slot, field, axis = self._locator(), self._bound_slot(), self.field, self.part or 0
 
         def one(frame: Frame) -> Any:
-            world = frame.world
-            slots = frame.values[slot] if slot and not world.storage.stripped else locate(frame)
-            column = world.columns[first]
-            return column.item(slots) if type(slots) is int else frame.turn.read(column, slots)
+            storage = frame.world.storage
+            slots = frame.values[slot] if slot and not storage.stripped else locate(frame)
+            if type(slots) is int:
+                return storage.read_one(field, slots, axis)
+            return storage.read(field, frame.turn.where(slots), axis, copy=True)
 
         def two(frame: Frame) -> Any:
-            columns = frame.world.columns
-            slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
+            storage = frame.world.storage
+            slots = frame.values[slot] if slot and not storage.stripped else locate(frame)
             if type(slots) is int:
-                return columns[first].item(slots), columns[last].item(slots)
-            return frame.turn.read(columns[first], slots), frame.turn.read(columns[last], slots)
+                return storage.read_one(field, slots, 0), storage.read_one(field, slots, 1)
+            where = frame.turn.where(slots)
+            return storage.read(field, where, 0, copy=True), storage.read(field, where, 1, copy=True)
 
         # Systems change components, but leave vars to the rules.
         is_var = self.field is var_field(self.field.name, self.field.type) and not self.field.type.paired
@@ -279,48 +281,33 @@ class ColumnTarget(Target):
     def assign(self, scope: Scope, value: Expr) -> Run:
         self._access(scope, "write")
         scope.flows.write(self.field, value.flow, self._holders(scope), site=scope.site(self.place))
-        locate, run, resets, paired = self._locator(), to_id(value), self.field.resets, self.kind.paired
-        slot, first, last = self._bound_slot(), self.columns[0], self.columns[-1]
-        is_choice = isinstance(self.kind, types.Choice)
+        locate, run, slot, field, axis = self._locator(), to_id(value), self._bound_slot(), self.field, self.part
 
         def store(frame: Frame) -> None:
-            given, columns = run(frame), frame.world.columns
-            slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
-            slots = slots if type(slots) is int else frame.turn.where(slots)
-            if paired:
-                columns[first][slots], columns[last][slots] = given
-            else:
-                columns[first][slots] = given
-            for name in resets:
-                columns[name][slots] = 0
-            if is_choice:  # systems keep what they derive from such columns
-                frame.world.storage.derived.clear()
+            given, storage = run(frame), frame.world.storage
+            slots = frame.values[slot] if slot and not storage.stripped else locate(frame)
+            storage.write(field, frame.turn.where(slots), given, axis)
 
         return store
 
     def add(self, scope: Scope, amount: Expr) -> Run | None:
         access, unit = self._access(scope, "add"), scope.unit
         scope.flows.write(self.field, UNKNOWN, self.family)
-        locate, run, name, place = self._locator(), amount.run, self.columns[0], self.place
-        slot, commit = self._bound_slot(), _ColumnSums(name, self.field.resets)
+        locate, run, field, axis, place = self._locator(), amount.run, self.field, self.part or 0, self.place
+        slot, commit = self._bound_slot(), _ColumnSums(field, axis)
 
         def increase(frame: Frame) -> None:
-            turn, columns = frame.turn, frame.world.columns
+            turn, storage = frame.turn, frame.world.storage
             slots = frame.values[slot] if slot and not frame.world.storage.stripped else locate(frame)
             given = run(frame)
             if turn.log is not None and access in unit.strategy.put_off:
                 frame.put_off(commit, (slots, given, place))
                 return
-            column = columns[name]
+            slots = turn.where(slots)
+            old = storage.read_one(field, slots, axis) if type(slots) is int else storage.read(field, slots, axis)
             try:
-                if type(slots) is int:
-                    column[slots] = finite(column.item(slots) + given)
-                else:
-                    slots = turn.where(slots)
-                    column[slots] = finite(column[slots] + given)
+                storage.write(field, slots, finite(old + given), axis)
             except Fault as fault:
                 raise frame.blame(fault, place) from None
-            for reset in commit.resets:
-                columns[reset][slots] = 0
 
         return increase

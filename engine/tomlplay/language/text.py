@@ -27,8 +27,7 @@ def value_text(kind: ValueType, value: Any, world: World | None) -> str:
     if kind.base is not None and world is not None:
         kind, value = kind.base, kind.decode(value, world.game)
     if isinstance(kind, EntityType) and world is not None:
-        columns = world.columns
-        return f"{symbols.NAMES[columns['prefab'][value]]} {columns['id'][value]}" if value >= 0 else "none"
+        return f"{symbols.NAMES[world.storage.prefabs[value]]} {world.storage.ids[value]}" if value >= 0 else "none"
     if kind is types.BOOL:
         return "true" if value else "false"
     if kind is types.VECTOR:
@@ -38,7 +37,7 @@ def value_text(kind: ValueType, value: Any, world: World | None) -> str:
 
 def plain_value(kind: ValueType, value: Any, world: World) -> Any:
     """A single value of an expression as ordinary Python: an entity is its id, or None."""
-    return (world.storage.ids_of(value) or None) if isinstance(kind, EntityType) else kind.decode(value, world.game)
+    return (world.storage.id_of(value) or None) if isinstance(kind, EntityType) else kind.decode(value, world.game)
 
 
 def _formatter(scope: Scope, kind: ValueType, spec: str, place: Place) -> Callable[[Any], str]:

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import json
+import math
+from collections import deque
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.base.arrays import Array
 from tomlplay.ecs.components import Position, Velocity
+from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Var
-from tomlplay.ecs.tables import Rows, Table, as_rows
+from tomlplay.ecs.tables import Rows, Selection, as_rows, grouped, row_count
 from tomlplay.ecs.world import World
 from tomlplay.language.numbers import number_text
 from tomlplay.persistence.snapshots.taking import digest, take
 from tomlplay.runtime.fields import written_fields
+from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, fields_of
+from tomlplay.schema.containers import attributes_of
+from tomlplay.schema.declarations import Field, Home, fields_of, visible_fields
 from tomlplay.schema.types import ValueType
 
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
-
 _EXACT_INTEGERS = 2.0**53
+_DEEPEST = 8  # levels of a plugin's lists and dicts
 _BATCH = 2048  # entities
 _LEAST_JSON = 80  # bytes for an entity with no vars
 
@@ -41,7 +45,7 @@ def state_of(game: Game) -> dict[str, Any]:
 
 def state_as_json(game: Game) -> Iterator[str]:
     """`state_of` as JSON, in pieces, so that a large game's is never all in memory. A fault comes before any piece."""
-    size = sum(_json_bytes(world, table) for world in game.run.scenes for table in _living_tables(world))
+    size = sum(_json_bytes(*part) for part in _living(game))
     game.plan.limits.check("total_text", size, "bytes of JSON")
     encode = json.JSONEncoder(check_circular=False).encode
     yield encode(_overview(game) | {"entities": []}).removesuffix("]}")
@@ -77,16 +81,22 @@ def vars_of(game: Game) -> dict[str, Any]:
     return found
 
 
-def entity_fields(world: World, slot: int) -> dict[str, Any]:
+def entity_fields(world: World, row: int) -> dict[str, Any]:
     """Everything that an expression can read of one entity, by its name there, such as `collider.size`."""
-    layout, span = world.storage.layouts[world.columns["layout"][slot]], slice(slot, slot + 1)
+    layout = world.storage.layout_of(row)
     fields = {".".join(path): field for path, field in written_fields(world.game, layout.components, ()).items()}
     fields |= {field.name: field for field in sorted(layout.vars, key=lambda field: field.name)}
-    return {name: _column(world, field, span)[0] for name, field in fields.items()}
+    return {name: shown_field(world, row, field) for name, field in fields.items()}
 
 
-def prefab_of(world: World, slot: int) -> str:
-    return symbols.NAMES[int(world.columns["prefab"][slot])]
+def shown_field(world: World, row: int, field: Field) -> Any:
+    """One entity's field as JSON shows it."""
+    return _column(world, field, slice(row, row + 1))[0]
+
+
+def prefab_of(world: World, row: int) -> str:
+    """An entity that esper made has none, and is called "entity"."""
+    return symbols.NAMES[world.storage.prefabs.item(row)] or "entity"
 
 
 def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Any:
@@ -106,56 +116,80 @@ def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]
     return {name: shown_value(plan, var.type, values[name]) for name, var in declared.items() if name in values}
 
 
-def _living_tables(world: World) -> list[Table]:
-    return [table for table in world.storage.tables if table.count and not table.layout.destroyed]
+def _living(game: Game) -> list[tuple[World, Layout, Selection]]:
+    parts = ((world, *part) for world in game.run.scenes for part in world.storage.by_layout())
+    return [(world, layout, rows) for world, layout, rows in parts if not layout.destroyed]
 
 
-def _json_bytes(world: World, table: Table) -> int:
+def _json_bytes(world: World, layout: Layout, rows: Selection) -> int:
     """At least this many: a number counts as one digit."""
-    fields = table.layout.vars
-    texts = sum(sum(map(len, world.columns[field.key][table.span])) for field in fields if field.type is types.TEXT)
-    return texts + table.count * (_LEAST_JSON + sum(len(f'"{field.name}": 0, ') for field in fields))
+    texts = sum(sum(map(len, world.storage.read(var, rows))) for var in layout.vars if var.type is types.TEXT)
+    return texts + row_count(rows) * (_LEAST_JSON + sum(len(f'"{var.name}": 0, ') for var in layout.vars))
 
 
 def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
     """The entities of all open scenes, oldest first."""
-    tables = [(world, table) for world in game.run.scenes for table in _living_tables(world)]
-    if not tables:
+    if not (parts := _living(game)):
         return
-    order = np.concatenate([world.columns["id"][table.span] for world, table in tables]).argsort()
-    slots = np.concatenate([as_rows(table.span) for _, table in tables])[order]
-    owners = np.repeat(np.arange(len(tables)), [table.count for _, table in tables])[order]
+    order = np.concatenate([world.storage.ids[rows] for world, _, rows in parts]).argsort()
+    all_rows = np.concatenate([as_rows(rows) for _, _, rows in parts])[order]
+    owners = np.repeat(np.arange(len(parts)), [row_count(rows) for _, _, rows in parts])[order]
     for start in range(0, len(order), _BATCH):
-        some, of = slots[start : start + _BATCH], owners[start : start + _BATCH]
-        found = []
-        for owner in set(of.tolist()):
-            world, table = tables[owner]
-            found += _entities(world, table, some[of == owner])
+        some, found = all_rows[start : start + _BATCH], []
+        for owner, chosen in grouped(owners[start : start + _BATCH]):
+            world, layout, _ = parts[owner]
+            found += _entities(world, layout, some[chosen])
         yield sorted(found, key=itemgetter("id"))
 
 
-def _entities(world: World, table: Table, span: Rows) -> list[dict[str, Any]]:
-    layout = table.layout
-    ids, prefabs = world.columns["id"][span].tolist(), world.columns["prefab"][span].tolist()
-    positions = _column(world, fields_of(Position)["value"], span)
+def _entities(world: World, layout: Layout, rows: Rows) -> list[dict[str, Any]]:
+    ids, codes = world.storage.ids[rows].tolist(), world.storage.prefabs[rows].tolist()
+    positions = _column(world, fields_of(Position)["value"], rows)
     entities: list[dict[str, Any]] = [
-        {"id": entity, "prefab": symbols.NAMES[prefab], "position": position, "velocity": [0, 0], "vars": {}}
-        for entity, prefab, position in zip(ids, prefabs, positions, strict=True)
+        {"id": entity, "prefab": symbols.NAMES[code] or None, "position": position, "velocity": [0, 0], "vars": {}}
+        for entity, code, position in zip(ids, codes, positions, strict=True)
     ]
     if Velocity in layout.components:
-        for entity, value in zip(entities, _column(world, fields_of(Velocity)["value"], span), strict=True):
+        for entity, value in zip(entities, _column(world, fields_of(Velocity)["value"], rows), strict=True):
             entity["velocity"] = value
     for field in sorted(layout.vars, key=lambda field: field.name):
-        for entity, value in zip(entities, _column(world, field, span), strict=True):
+        for entity, value in zip(entities, _column(world, field, rows), strict=True):
             entity["vars"][field.name] = value
+    for name, component in world.game.app.components.items() if layout.object_components else ():
+        if component in layout.object_components:
+            columns = {key: _column(world, field, rows) for key, field in visible_fields(component).items()}
+            for number, entity in enumerate(entities):
+                entity.setdefault("components", {})[name] = {key: column[number] for key, column in columns.items()}
     return entities
 
 
-def _column(world: World, field: Field, span: slice | Rows) -> list[Any]:
-    return _shown(world.game, field.type, [world.columns[name][span] for name in field.columns])
+def _column(world: World, field: Field, rows: Selection) -> list[Any]:
+    if field.home is Home.OBJECT:
+        return list(map(_shown_object, world.storage.peek_objects(field, rows)))
+    return _shown(world.game, field.type, [world.storage.read(field, rows, axis) for axis in field.type.axes])
 
 
-def _shown(plan: GamePlan, value_type: ValueType, columns: list[Any]) -> list[Any]:
+def _shown_object(value: object, depth: int = 0) -> Any:
+    """What a plugin has put in an object, as near as JSON can show it."""
+    match value.tolist() if isinstance(value, np.ndarray | np.generic) else value:
+        case float(number):
+            return types.as_number(number, whole=abs(number) < _EXACT_INTEGERS) if math.isfinite(number) else None
+        case None | int() | str() as plain:
+            return plain
+        case _ if depth == _DEEPEST:
+            return None
+        case dict(table):
+            return {str(key): _shown_object(item, depth + 1) for key, item in table.items()}
+        case list(items) | tuple(items):
+            return [_shown_object(item, depth + 1) for item in items]
+        case set() | frozenset() as members:
+            return _shown_object(sorted(members, key=repr), depth)
+        case deque() as queue:
+            return _shown_object(list(queue), depth)
+    return _shown_object(attributes_of(value), depth)
+
+
+def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[Any]:
     if isinstance(value_type, types.EntityType):
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
     if isinstance(value_type, types.Fixed):

@@ -5,12 +5,10 @@ from collections.abc import Collection, Iterable
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, visible_fields
 
 
-def written_fields(
-    plan: GamePlan, components: Collection[type[Component]], variables: Iterable[Field]
-) -> dict[KeyPath, Field]:
+def written_fields(plan: GamePlan, components: Collection[type], variables: Iterable[Field]) -> dict[KeyPath, Field]:
     """Each field by its keys, such as `("vars", "hp")`, `("velocity",)` or `("sprite", "color")`."""
     fields: dict[KeyPath, Field] = {
         (var_table(field.type), field.name): field for field in sorted(variables, key=lambda field: field.name)

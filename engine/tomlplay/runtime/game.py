@@ -1,7 +1,7 @@
 """A running game: its stack of scenes, and the tick."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import Context, copy_context
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from functools import cache
 from typing import Any, Self
@@ -12,10 +12,10 @@ from tomlplay.base.allocator import reuse_freed_memory
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.plan import DESTROYED, ScenePlan
-from tomlplay.ecs.processors import run_system
-from tomlplay.ecs.run import Run, SceneRequest
+from tomlplay.ecs.processors import sharing_with_esper
+from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
-from tomlplay.ecs.world import World
+from tomlplay.ecs.world import Run, World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input, InputEvent
 from tomlplay.language import expressions, rules, statements
@@ -25,6 +25,7 @@ from tomlplay.language.syntax import Code
 from tomlplay.language.text import plain_value
 from tomlplay.loading.checking.checker import start_vars
 from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
 from tomlplay.userdata import Store
 
@@ -78,16 +79,13 @@ class Game:
         started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")
         self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
         self._after_timers: Callable[[], None] | None = None
-        self._scripted = False
-        self._context: Context | None = copy_context()
-        """Where numpy is silent, as the language checks its own results. `np.errstate` would slow a small tick."""
-        self._context.run(np.seterr, all="ignore")
         self._start_rules = _rule_system("start rules", lambda trigger: trigger == "start")
         self._last_rules = _rule_system("last turn", lambda trigger: trigger in ("event", "destroyed"))
         app = self.plan.app
         own = [_rule_system("rules", lambda trigger: trigger != "start")]
-        self._script = System("script", "core", Phase.TIMERS, self._run_script)
-        self._systems = app.schedule(own, last=[self._script])
+        self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
+        self._components = set(app.components.values())
+        self._ticking: dict[tuple[ScenePlan, int], list[System]] = {}
         self._hooks = {phase: [system for system in self._systems if system.phase == phase] for phase in BETWEEN_TICKS}
         self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
         if enter:
@@ -115,9 +113,6 @@ class Game:
     def step(self, after_timers: Callable[[], None] | None = None) -> None:
         """Run one tick, unless the game has quit. `after_timers` is a script's `do`."""
         if not self.run.finished:
-            if after_timers and not self._scripted:
-                self._scripted = True
-                self._choose_systems()
             self._after_timers = after_timers
             self.guarded(self._tick)
 
@@ -130,7 +125,10 @@ class Game:
         run.input.deliver()
         world.ticks += 1
         world.reseed()
-        world.esper.process()
+        components = world.storage.components
+        for system in self._systems_of(world.scene):
+            if system.needs in components or system.needs not in self._components:
+                self._run_system(system, world)
         self._run_phase(Phase.COMMIT, world)
         if run.request is not None:
             self._change_scenes()
@@ -141,9 +139,9 @@ class Game:
 
     def guarded(self, work: Callable[[], Any]) -> Any:
         """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
-        context, self._context = self._context, None
         try:
-            return work() if context is None else context.run(work)
+            with np.errstate(all="ignore"):  # the language checks its own results
+                return work()
         except (Fault, MemoryError) as error:
             fault = error if isinstance(error, Fault) else out_of_memory()
             note = f"at tick {self.run.tick}"
@@ -154,34 +152,42 @@ class Game:
             doing = f"running tick {self.run.tick}"
             raise plugin_fault(error, self.plan.app, doing, system=self.run.system) or error from None
         finally:
-            self.run.system, self._context = None, context
+            self.run.system = None
 
     def open_world(self, scene: ScenePlan, serial: int) -> World:
         """Put an empty world for the scene on top of the stack."""
         world = World(self.run, scene, serial)
-        self._add_systems(world)
         self.run.scenes.append(world)
         return world
 
-    def _add_systems(self, world: World) -> None:
-        ticking = (system for system in self._systems if system.phase not in BETWEEN_TICKS)
-        world.esper.set_processors([system for system in ticking if self._is_needed(system, world.scene)])
+    def _systems_of(self, scene: ScenePlan) -> list[System]:
+        """Those of a tick that a scene may need. A script's code can call for more than the game's own does."""
+        key = scene, len(self.plan.called)
+        if key not in self._ticking:
+            ticking = (system for system in self._systems if system.phase not in BETWEEN_TICKS)
+            self._ticking[key] = [it for it in ticking if it.needs in self._components or self._offers(scene, it.needs)]
+        return self._ticking[key]
 
-    def _choose_systems(self) -> None:
-        for world in self.run.scenes:
-            self._add_systems(world)
-
-    def _is_needed(self, system: System, scene: ScenePlan) -> bool:
-        if system is self._script:
-            return self._scripted
-        needs = system.needs
+    def _offers(self, scene: ScenePlan, needs: type | str | None) -> bool:
         offers = (scene.settings, self.plan.settings, scene.notes, self.plan.called)
-        return needs is None or system.component is not None or any(needs in offered for offered in offers)
+        return needs is None or any(needs in offered for offered in offers)
 
     def _runs_now(self, system: System, world: World) -> bool:
-        return (
-            system.component in world.storage.components if system.component else self._is_needed(system, world.scene)
-        )
+        return system.needs in world.storage.components or self._offers(world.scene, system.needs)
+
+    def _run_system(self, system: System, world: World) -> None:
+        self.run.system = system
+        if self.plan.app.esper_in_code:
+            system = with_esper(system)
+        if self.run.observer is None:
+            system.run(world)
+        else:
+            self.run.observer.system(system, world)
+        world.settle()
+
+    def _in_scene(self, world: World) -> AbstractContextManager[None]:
+        """Around the game's code where no system runs it."""
+        return sharing_with_esper(world) if self.plan.app.esper_in_code else nullcontext()
 
     def _change_scenes(self, changes: int = 0) -> None:
         run, limits = self.run, self.plan.limits
@@ -191,14 +197,14 @@ class Game:
             dropped = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
             for world in reversed(dropped):
                 world.reseed(turn=changes + 1)
-                run_system(self._last_rules, world)
+                self._run_system(self._last_rules, world)
                 self._run_phase(Phase.COMMIT, world)
             run.request = None
             if request.change == "quit" or (request.change == "pop" and len(run.scenes) == 1):
                 run.finished = True
                 return
             for _ in dropped:
-                run.scenes.pop().esper.close()
+                run.scenes.pop().close()
             if request.change != "pop":
                 limits.check("scenes", len(run.scenes) + 1, "open scenes", request.place)
                 self._enter(self.plan.scenes[request.scene])
@@ -206,17 +212,16 @@ class Game:
     def _enter(self, scene: ScenePlan) -> None:
         self.run.entries += 1
         world = self.open_world(scene, self.run.entries)
-        run_system(_SETTING_UP, world)
-        world.settle()
+        self._run_system(_SETTING_UP, world)
         self._run_phase(Phase.ENTER, world)
-        run_system(self._start_rules, world)
+        self._run_system(self._start_rules, world)
         self._run_phase(Phase.STARTED, world)
         self._run_phase(Phase.COMMIT, world)
 
     def _run_phase(self, phase: Phase, world: World) -> None:
         for system in self._hooks[phase]:
             if self._runs_now(system, world):
-                run_system(system, world)
+                self._run_system(system, world)
 
     def paint(self, blend: float = 1) -> Canvas:
         """What is on screen. `blend` is how far the frame lies from the last tick but one (0) to the last (1)."""
@@ -233,7 +238,8 @@ class Game:
             for painter in self._painters:
                 if self._runs_now(painter, world):
                     self.run.system = painter
-                    painter.run(world, canvas)
+                    with self._in_scene(world):
+                        painter.run(world, canvas)
 
     def _compile(self, build: Callable[[Scope], Any], depth: int = 0) -> tuple[Any, Callable[[], Frame]]:
         report, world = Report(), self.run.scenes[-1 - depth]
@@ -245,7 +251,7 @@ class Game:
         def frame() -> Frame:
             self.world.draws += 1
             world = self.run.scenes[-1 - depth]
-            if depth:  # a frozen scene has no ticks of its own to renew its chance
+            if depth:  # a frozen scene has no ticks of its own to renew its random numbers
                 world.reseed(turn=(self.run.tick << 20) + self.world.draws)
             return Frame(world, Turn(), [self.world.draws] * scope.unit.size)
 
@@ -254,13 +260,12 @@ class Game:
     def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
         """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
         codes = [code] if isinstance(code, Code) else list(code)
-        called = len(self.plan.called)
         body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes), depth)
-        if len(self.plan.called) > called:  # the script may need systems that the game itself does not
-            self._choose_systems()
 
         def run() -> None:
-            body(acting := frame())
+            acting = frame()
+            with self._in_scene(acting.world):
+                body(acting)
             acting.world.settle()
 
         return run
@@ -295,19 +300,25 @@ class Game:
 
         def test() -> list[str] | None:
             frame = make_frame()
-            return None if condition.run(frame) else list(condition.explain(frame))
+            with self._in_scene(frame.world):
+                return None if condition.run(frame) else list(condition.explain(frame))
 
         return lambda: self.guarded(test)
 
     def evaluate(self, code: Code) -> Any:
         """An expression's value now: a float, bool, str or (x, y), or an entity's id or None."""
         value, frame = self._compile(lambda scope: expressions.compile_code(scope, code))
-        return self.guarded(lambda: plain_value(value.kind, value.run(frame()), self.world))
+
+        def read() -> Any:
+            with self._in_scene(self.world):
+                return plain_value(value.kind, value.run(frame()), self.world)
+
+        return self.guarded(read)
 
     def close(self) -> None:
         """Let go of the scenes. esper holds on to them otherwise."""
         for world in self.run.scenes:
-            world.esper.close()
+            world.close()
 
     def __enter__(self) -> Self:
         return self

@@ -10,6 +10,7 @@ from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
 from tomlplay.ecs.plan import GamePlan, RulePlan
+from tomlplay.ecs.registry import Registry
 from tomlplay.language.scope import Usage
 from tomlplay.loading.checking.causes import blame_quotes
 from tomlplay.loading.checking.checker import Checker
@@ -84,7 +85,7 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _run_checker(merged: Merged, app: App, limits: Limits, report: Report) -> Checker:
+def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
     """Only compiling shows which components the code uses, so a game with such a `false` is checked again."""
     switched = frozenset[tuple[str, str]]()
     while True:
@@ -96,7 +97,7 @@ def _run_checker(merged: Merged, app: App, limits: Limits, report: Report) -> Ch
 
 
 @_without_collecting()
-def _checked(merged: Merged, app: App, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
+def _checked(merged: Merged, app: Registry, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
         try:
             checker = _run_checker(merged, app, limits, report)

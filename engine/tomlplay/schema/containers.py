@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
+from collections import deque
+from collections.abc import Iterable
+from enum import Enum
+from functools import cache
+from types import MemberDescriptorType
 from typing import Any, NoReturn
+
+CONTAINERS = (list, dict, set, deque)
 
 
 class _ReadOnly:
@@ -32,7 +40,7 @@ def read_only(value: Any) -> Any:
 
 
 class CopyOnRead:
-    """Stands in a column for a value that many rows may start with. A row gets its own copy when it is first read."""
+    """Stands for a value that many entities may start with. Each gets its own copy when it is first read."""
 
     __slots__ = ("value",)
 
@@ -40,14 +48,47 @@ class CopyOnRead:
         self.value = value
 
 
-def own_value(column: Any, slot: int) -> Any:
-    """The object that a row holds, and no other row does."""
-    cell = column[slot]
-    if type(cell) is CopyOnRead:
-        cell = column[slot] = copy.deepcopy(cell.value)
-    return peek(cell)
-
-
 def peek(cell: object) -> Any:
-    """The value of a cell, for reading only. A cell that was never written holds 0."""
-    return cell.value if type(cell) is CopyOnRead else None if type(cell) is int else cell
+    """The value of a cell, for reading only."""
+    return cell.value if isinstance(cell, CopyOnRead) else cell
+
+
+def attributes_of(instance: object) -> dict[str, object]:
+    """All that an instance holds, in its `__dict__` or its `__slots__`."""
+    slots = [name for name in _slots(instance.__class__.__mro__) if hasattr(instance, name)]
+    return getattr(instance, "__dict__", {}) | {name: getattr(instance, name) for name in slots}
+
+
+@cache
+def _slots(classes: tuple[type, ...]) -> list[str]:
+    members = (member for owner in classes if "__slots__" in vars(owner) for member in vars(owner).values())
+    return [member.__name__ for member in members if isinstance(member, MemberDescriptorType)]
+
+
+def default_of(field: dataclasses.Field[object]) -> object:
+    """`dataclasses.MISSING` if it has none."""
+    return field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+
+
+def blank(made: type) -> object:
+    """An instance whose `__init__` has not run, with the defaults that a dataclass declares."""
+    instance: object = (dict if issubclass(made, dict) else object).__new__(made)
+    for field in dataclasses.fields(made) if dataclasses.is_dataclass(made) else ():
+        if (default := default_of(field)) is not dataclasses.MISSING:
+            object.__setattr__(instance, field.name, default)
+    return instance
+
+
+def retyped(new: object, saved: Any) -> object:
+    """Plain data does not tell a Counter from a dict, or an IntEnum from an int, but a new instance does."""
+    if isinstance(new, Enum):
+        return next((member for member in new.__class__ if member == saved), saved)
+    if saved.__class__ in CONTAINERS and new.__class__ not in CONTAINERS and isinstance(new, saved.__class__):
+        return refilled(copy.copy(new), saved)
+    return saved
+
+
+def refilled(container: Any, contents: Iterable[Any]) -> object:
+    container.clear()
+    (container.update if isinstance(container, dict | set) else container.extend)(contents)
+    return container

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import copy
+import dataclasses
 import inspect
 import itertools
+import math
 import textwrap
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, is_dataclass
+from enum import Enum, auto
 from functools import cache, cached_property
 from types import UnionType
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
+from typing import Annotated, Any, ClassVar, Literal, Protocol, Self
+
+import numpy as np
 
 from tomlplay.base.faults import Fault, Place
 from tomlplay.schema import types
-from tomlplay.schema.containers import read_only
+from tomlplay.schema.containers import default_of, read_only
 from tomlplay.schema.types import ValueType
-
-if TYPE_CHECKING:
-    from tomlplay.ecs.plan import GamePlan
 
 # A field holds one value or a whole column, depending on the view, so to a type checker these are Any.
 Number = Annotated[Any, types.NUMBER]
@@ -46,10 +50,13 @@ HIDDEN = "hidden"
 
 REQUIRED: Any = object()
 
+OTHER_ATTRIBUTES = "(attributes)"
+"""The name of an object component's hidden field, a dict of the attributes that games cannot reach."""
+
 R = typing.TypeVar("R")
 
 
-def _per_class(function: Callable[[Any], R]) -> Callable[[type[Declaration]], R]:
+def _per_class(function: Callable[[Any], R]) -> Callable[[type], R]:
     """`functools.cache`, whose own types do not admit a class as the key."""
     return typing.cast(Callable[[Any], R], cache(function))
 
@@ -68,33 +75,62 @@ class Between:
     high: float = float("inf")
 
 
+class Home(Enum):
+    """Where an entity's field is kept."""
+
+    COLUMN = auto()
+    VAR = auto()
+    OBJECT = auto()
+
+
 @dataclass(eq=False, frozen=True)
 class Field:
-    """One key of a declaration, or one var of a prefab."""
+    """One key of a declaration, one attribute of an object component, or one var of a prefab."""
 
     name: str
-    key: str
-    """Unique among fields. It names the field's columns."""
     type: ValueType
+    home: Home = Home.COLUMN
+    component: builtins.type | None = None
+    """The class that declares it."""
     default: Any = REQUIRED
     hidden: bool = False
     bounds: Between | None = None
-    resets: tuple[str, ...] = ()
-    """Columns that go to zero when the field is assigned."""
+    whole: bool = False
+    """It is an object's attribute that is declared as `int`."""
 
     @property
     def required(self) -> bool:
         return self.default is REQUIRED
 
     @cached_property
-    def columns(self) -> tuple[str, ...]:
-        return (f"{self.key}.x", f"{self.key}.y") if self.type.paired else (self.key,)
+    def key(self) -> str:
+        """For messages and for sorting. Two plugins' classes can share a name, and so their fields a key."""
+        if self.component:
+            return f"{self.component.__name__}.{self.name}"
+        return f"{self.type.name}:{self.name}" if self.home is Home.VAR else self.name
+
+    @cached_property
+    def resets(self) -> Field | None:
+        """What goes to zero whenever this is assigned."""
+        if self.component and issubclass(self.component, Component) and self.name in self.component.resets:
+            return fields_of(self.component)[self.component.resets[self.name]]
+        return None
+
+    @cached_property
+    def invalidates(self) -> bool:
+        """Whether systems may keep what they derive from it, so that a write has to drop that."""
+        return self.home is Home.COLUMN and isinstance(self.type, types.Choice | types.Fixed)
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether it is a cell of an array, and nothing follows from writing it."""
+        return not (self.home is Home.OBJECT or self.resets or self.invalidates)
 
 
 @cache
 def var_field(name: str, value_type: ValueType) -> Field:
-    """The field for a prefab's var or timer. Prefabs whose vars agree in name and type share columns."""
-    return Field(name, f"{value_type.name}:{name}", value_type)
+    """The field for a prefab's var or timer. Prefabs whose vars agree in name and type share it."""
+    return Field(name, value_type, Home.VAR)
 
 
 _PLAIN: dict[Any, ValueType] = {
@@ -154,9 +190,6 @@ class Declaration:
     _defaults: ClassVar[dict[str, Any]] = {}
     _source: Any
 
-    def __init__(self, source: FieldSource) -> None:
-        self.__dict__["_source"] = source
-
     def __init_subclass__(cls) -> None:
         cls._defaults = dict(cls._defaults)
         for name, annotation in inspect.get_annotations(cls).items():
@@ -193,9 +226,84 @@ class Component(Declaration):
     resets: ClassVar[dict[str, str]] = {}
     """For a field, a vector field that goes to zero whenever it is assigned."""
 
+    def __init__(self, *values: Any, **named: Any) -> None:
+        """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""
+        object.__setattr__(self, "_source", _Unattached())
+        fields = list(visible_fields(type(self)).values())
+        if len(values) == 2 and len(fields) == 1 and fields[0].type.paired:
+            values = (values,)
+        if len(values) > len(fields):
+            raise TypeError(f"{type(self).__name__} has {len(fields)} fields, but was given {len(values)} values")
+        for name, value in (*zip((field.name for field in fields), values, strict=False), *named.items()):
+            setattr(self, name, value)
+
+    @classmethod
+    def view_of(cls, source: FieldSource) -> Self:
+        view = object.__new__(cls)
+        object.__setattr__(view, "_source", source)
+        return view
+
     @classmethod
     def check(cls, given: dict[str, Any]) -> None:
         """Raise a Fault if keys do not fit together. `given` has the keys written; an expression shows as None."""
+
+
+@dataclass
+class _Vector:
+    x: float
+    y: float
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y))
+
+
+class _Unattached:
+    """The fields of a component that no entity has yet."""
+
+    def __init__(self) -> None:
+        self.values: dict[Field, object] = {}
+
+    def get(self, field: Field) -> Any:
+        if field not in self.values:
+            if field.required:
+                raise AttributeError(f"{field.key} has not been given a value")
+            self.set(field, copy.deepcopy(field.default))
+        return self.values[field]
+
+    def set(self, field: Field, value: Any) -> None:
+        if field.type.paired and value is not None:
+            value = _Vector(value, value) if isinstance(value, int | float) else _Vector(*value)
+        self.values[field] = value
+
+
+def values_of(instance: Component) -> dict[str, object]:
+    """What `World.add_component` needs to give an entity a copy of one entity's component, or of a new one."""
+    if isinstance(source := instance._source, _Unattached):
+        return {field.name: value for field, value in source.values.items() if value is not None}
+    return {name: source.plain(field) for name, field in fields_of(type(instance)).items()}
+
+
+def attach(instance: Component, source: FieldSource) -> bool:
+    """Make a new instance an entity's view. False if it is a view already."""
+    if is_new := isinstance(instance._source, _Unattached):
+        object.__setattr__(instance, "_source", source)
+    return is_new
+
+
+def requirements(component: type) -> tuple[type, ...]:
+    return component.requires if issubclass(component, Component) else ()
+
+
+def check_given(component: type, given: dict[str, Any]) -> None:
+    """Raise a Fault unless a prefab can have a component with these keys. An expression shows as None."""
+    if issubclass(component, Component):
+        component.check(given)
+        return
+    try:
+        inspect.signature(component).bind(**visible_fields(component))
+    except TypeError as error:
+        hint = "give that a default in the plugin"
+        raise Fault(f"a prefab cannot make a {component.__name__}: {error}", hint=hint) from None
 
 
 class Settings(Declaration):
@@ -203,6 +311,9 @@ class Settings(Declaration):
 
     provides: ClassVar[dict[str, Any]] = {}
     """Names, with their types, that its expressions can read and that the system passes to `bind`."""
+
+    def __init__(self, source: FieldSource) -> None:
+        object.__setattr__(self, "_source", source)
 
     @classmethod
     def default_of(cls, name: str) -> Any:
@@ -235,10 +346,9 @@ class Settings(Declaration):
         return type(self)(self._source.where(chosen))
 
     @property
-    def game(self) -> GamePlan:
-        """The game that the table belongs to."""
-        game: GamePlan = self._source.record.bindings.scope.game
-        return game
+    def game(self) -> Any:
+        """The `GamePlan` that the table belongs to."""
+        return self._source.record.bindings.scope.game
 
     @property
     def match_count(self) -> int:
@@ -282,49 +392,85 @@ def check_declaration(declared: Any, base: type[Declaration]) -> None:
             raise Fault(f"{name}.{key} needs a type to be a field", hint=hint)
 
 
+def is_object_component(declared: object) -> bool:
+    """Whether a class makes its own instances. One that only has annotations was meant to extend Component."""
+    if not isinstance(declared, type) or issubclass(declared, Declaration) or declared.__module__ == "builtins":
+        return False
+    return is_dataclass(declared) or inspect.isfunction(declared.__init__) or not inspect.get_annotations(declared)
+
+
+_CONTAINER_TYPES = (types.TableOf, types.MapOf, types.ListOf)
+
+
 @_per_class
-def fields_of(declaration: type[Declaration]) -> dict[str, Field]:
+def fields_of(declaration: type) -> dict[str, Field]:
+    """Of a Component, Settings or object component."""
     hints = typing.get_type_hints(declaration, localns={declaration.__name__: declaration}, include_extras=True)
-    stored = issubclass(declaration, Component)
-    fields = {}
-    for name, default in declaration._defaults.items():
-        value_type, metadata = value_type_of(hints[name]), _unwrap(hints[name])[1]
-        if stored and isinstance(value_type, types.TableOf | types.MapOf | types.ListOf):
-            built_in = declaration.__module__.startswith("tomlplay.")
-            value_type = (
-                types.Fixed("table", shape=value_type)
-                if built_in
-                else types.Owned("table", shape=value_type, component=declaration)
-            )
-        if stored and value_type.zero is None:
+    if issubclass(declaration, Declaration):
+        return {name: _declared_field(declaration, name, hints[name]) for name in declaration._defaults}
+    attributes = dataclasses.fields(declaration) if is_dataclass(declaration) else ()
+    fields = [field for each in attributes if (field := _attribute_field(declaration, each, hints[each.name]))]
+    others = Field(OTHER_ATTRIBUTES, types.Owned("table", shape=types.ANY), Home.OBJECT, declaration, None, hidden=True)
+    return {field.name: field for field in (*fields, others)}
+
+
+def _declared_field(declaration: type[Declaration], name: str, annotation: Any) -> Field:
+    value_type, metadata, home = value_type_of(annotation), _unwrap(annotation)[1], Home.COLUMN
+    if issubclass(declaration, Component):
+        if isinstance(value_type, _CONTAINER_TYPES) and declaration.__module__.startswith("tomlplay."):
+            value_type = types.Fixed("table", shape=value_type)
+        elif isinstance(value_type, _CONTAINER_TYPES):
+            value_type, home = types.Owned("table", shape=value_type), Home.OBJECT
+        if value_type.zero is None:
             raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {value_type}")
-        reset = getattr(declaration, "resets", {}).get(name)
-        fields[name] = Field(
-            name,
-            f"{declaration.__name__}.{name}",
-            value_type,
-            default,
-            hidden=HIDDEN in metadata,
-            bounds=next((item for item in metadata if isinstance(item, Between)), None),
-            resets=tuple(f"{declaration.__name__}.{reset}.{axis}" for axis in "xy") if reset else (),
-        )
-    return fields
+    return Field(
+        name, value_type, home, declaration, declaration._defaults[name], HIDDEN in metadata, _bounds(metadata)
+    )
+
+
+def _attribute_field(component: type, attribute: dataclasses.Field[object], annotation: Any) -> Field | None:
+    """None for an attribute that is the plugin's own affair, since games have no way to say its values."""
+    try:
+        value_type, (inner, metadata) = value_type_of(annotation), _unwrap(annotation)
+    except (TypeError, IndexError):
+        return None
+    default = default_of(attribute)
+    while typing.get_origin(inner) in (list, dict):
+        inner = _unwrap(typing.get_args(inner)[-1])[0]
+    if isinstance(value_type, _CONTAINER_TYPES):
+        value_type = types.Owned("table", shape=value_type, whole=inner is int)
+    is_usable = (
+        attribute.init
+        and not (attribute.name.startswith("_") or HIDDEN in metadata)
+        and value_type.zero is not None
+        and value_type not in (types.TIMER, types.COLOR)
+        and not (default is None and value_type.dtype in (np.float64, np.bool_))  # no number stands for None
+        and not (isinstance(value_type, types.EntityType) and isinstance(default, int))
+        and not (isinstance(default, float) and not math.isfinite(default))
+    )
+    default = REQUIRED if default is dataclasses.MISSING else default
+    field = Field(attribute.name, value_type, Home.OBJECT, component, default, False, _bounds(metadata), inner is int)
+    return field if is_usable else None
+
+
+def _bounds(metadata: list[Any]) -> Between | None:
+    return next((item for item in metadata if isinstance(item, Between)), None)
 
 
 @_per_class
-def visible_fields(declaration: type[Declaration]) -> dict[str, Field]:
+def visible_fields(declaration: type) -> dict[str, Field]:
     return {name: field for name, field in fields_of(declaration).items() if not field.hidden}
 
 
 @_per_class
-def bare_field(declaration: type[Declaration]) -> Field | None:
+def bare_field(declaration: type) -> Field | None:
     """The field of a declaration that is written as a bare value."""
     fields = visible_fields(declaration)
     return fields["value"] if list(fields) == ["value"] else None
 
 
 @_per_class
-def descriptions(declaration: type[Declaration]) -> dict[str, str]:
+def descriptions(declaration: type) -> dict[str, str]:
     """The string below each field. Python keeps none of them, so they are read from the source."""
     found: dict[str, str] = {}
     for owner in reversed(declaration.__mro__[:-1]):

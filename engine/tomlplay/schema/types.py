@@ -1,7 +1,7 @@
 """The types of values.
 
 A value is one Python object or an array with an item for each match. A vector is a pair of such values.
-A *coded* value_type is written and read as its `base` kind but stored in another form.
+A *coded* type is written and read as its `base` type but stored in another form.
 """
 
 from __future__ import annotations
@@ -11,17 +11,29 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.base.arrays import Array, Mask
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.graphics.colors import color_text, parse_color
 from tomlplay.schema.containers import CopyOnRead, peek, read_only
 
-if TYPE_CHECKING:
-    from tomlplay.ecs.plan import GamePlan
+Scalar = float | int | bool | str
+Part = Scalar | CopyOnRead | Array
+Stored = Part | tuple[Part, Part]
+"""A field's value for some rows, as columns hold it: one for all, or an array; for a vector, a pair of those."""
+
+
+class Vocabulary(Protocol):
+    """What encoding needs of a game."""
+
+    tick_rate: float
+
+    def resolve(self, category: str, name: str) -> str: ...
+    def fixed(self, settings: type) -> Any: ...
 
 
 def with_article(noun: object) -> str:
@@ -31,24 +43,33 @@ def with_article(noun: object) -> str:
 @dataclass(frozen=True)
 class ValueType:
     name: str
-    dtype: Any = field(default=object, compare=False)
+    dtype: type[Any] = field(default=object, compare=False)
     zero: Any = field(default=None, compare=False)
     base: ValueType | None = field(default=None, compare=False)
 
     @property
     def plain(self) -> ValueType:
-        """The kind that expressions see."""
+        """The type that expressions see."""
         return self.base or self
 
-    @property
+    @cached_property
     def paired(self) -> bool:
-        return type(self.zero) is tuple
+        return isinstance(self.zero, tuple)
 
-    def encode(self, value: Any, game: GamePlan) -> Any:
-        """From a value of the base kind to the stored form."""
+    @cached_property
+    def axes(self) -> range:
+        return range(1 + self.paired)
+
+    @cached_property
+    def size(self) -> int:
+        """Bytes of one stored value. A reference counts as 8, also where it takes 4."""
+        return len(self.axes) * (8 if self.dtype is object else int(np.dtype(self.dtype).itemsize))
+
+    def encode(self, value: Any, game: Vocabulary) -> Any:
+        """From a value of the base type to the stored form."""
         return value
 
-    def decode(self, stored: Any, game: GamePlan) -> Any:
+    def decode(self, stored: Any, game: Vocabulary) -> Any:
         return stored
 
     def __str__(self) -> str:
@@ -65,9 +86,13 @@ NOTHING = ValueType("nothing")
 """What an action gives."""
 
 
+def as_number(number: float, *, whole: bool) -> float:
+    return int(number) if whole and number.is_integer() else number
+
+
 def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
     """Convert a value, or each distinct item of an array once."""
-    if type(value) is not np.ndarray:
+    if not isinstance(value, np.ndarray):
         return convert(value)
     items = value.tolist()
     converted = {item: convert(item) for item in dict.fromkeys(items)}
@@ -75,29 +100,29 @@ def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
 
 
 class _Size(ValueType):
-    def encode(self, value: Any, game: GamePlan) -> Any:
+    def encode(self, value: Any, game: Vocabulary) -> Any:
         negative = (value[0] < 0) | (value[1] < 0)
-        if negative if type(negative) is bool else negative.any():
+        if np.count_nonzero(negative):
             raise Fault("a size cannot be negative")
         return value
 
 
 class _Timer(ValueType):
-    def encode(self, value: Any, game: GamePlan) -> Any:
+    def encode(self, value: Any, game: Vocabulary) -> Any:
         ticks = value * game.tick_rate - 1e-6
-        if type(ticks) is np.ndarray:
+        if isinstance(ticks, np.ndarray):
             return np.ceil(ticks.clip(0, 2.0**53)) + 0.0
         return float(math.ceil(min(max(ticks, 0), 2.0**53)))
 
-    def decode(self, stored: Any, game: GamePlan) -> Any:
+    def decode(self, stored: Any, game: Vocabulary) -> Any:
         return stored / game.tick_rate
 
 
 class _Color(ValueType):
-    def encode(self, value: Any, game: GamePlan) -> Any:
+    def encode(self, value: Any, game: Vocabulary) -> Any:
         return map_distinct(parse_color, value, self.dtype)
 
-    def decode(self, stored: Any, game: GamePlan) -> Any:
+    def decode(self, stored: Any, game: Vocabulary) -> Any:
         return map_distinct(color_text, stored, object)
 
 
@@ -111,17 +136,17 @@ COLOR = _Color("colour", np.uint32, 0, TEXT)
 class Symbol(ValueType):
     """A name stored as its code. `name` is the category that the game looks it up in, such as "image" or "scene"."""
 
-    dtype: Any = field(default=np.int32, compare=False)
+    dtype: type[Any] = field(default=np.int32, compare=False)
     zero: Any = field(default=0, compare=False)
     base: ValueType | None = field(default=TEXT, compare=False)
 
-    def resolve(self, text: str, game: GamePlan) -> str:
+    def resolve(self, text: str, game: Vocabulary) -> str:
         return game.resolve(self.name, text)
 
-    def encode(self, value: Any, game: GamePlan) -> Any:
+    def encode(self, value: Any, game: Vocabulary) -> Any:
         return map_distinct(lambda text: symbols.code_of(self.resolve(text, game)), value, self.dtype)
 
-    def decode(self, stored: Any, game: GamePlan) -> Any:
+    def decode(self, stored: Any, game: Vocabulary) -> Any:
         return map_distinct(symbols.NAMES.__getitem__, stored, object)
 
     def value_of(self, code: int) -> Any:
@@ -135,7 +160,7 @@ class Choice(Symbol):
 
     choices: tuple[str, ...] = ()
 
-    def resolve(self, text: str, game: GamePlan) -> str:
+    def resolve(self, text: str, game: Vocabulary) -> str:
         word = text.strip().lower().replace("_", "-").replace(" ", "-")
         for candidate in (text, word):
             if candidate in self.choices:
@@ -152,7 +177,7 @@ class Fixed(Symbol):
 
     shape: ValueType = NOTHING
 
-    def resolve(self, text: str, game: GamePlan) -> str:
+    def resolve(self, text: str, game: Vocabulary) -> str:
         return text
 
     def value_of(self, code: int) -> Any:
@@ -166,15 +191,16 @@ def _parse_fixed(code: int) -> Any:
 
 @dataclass(frozen=True)
 class Owned(Fixed):
-    """A table or list in a plugin's component. Each row holds an object of its own, which systems may change."""
+    """A table or list in a plugin's component. Each entity holds an object of its own, which systems may change."""
 
-    dtype: Any = field(default=object, compare=False)
+    dtype: type[Any] = field(default=object, compare=False)
     zero: Any = field(default=CopyOnRead(None), compare=False)
-    component: type = field(default=object, compare=False)
+    whole: bool = field(default=False, compare=False)
+    """Its numbers are declared as `int`."""
 
-    def encode(self, value: Any, game: GamePlan) -> Any:
+    def encode(self, value: Any, game: Vocabulary) -> Any:
         """From the JSON of what is written."""
-        return CopyOnRead(json.loads(value))
+        return CopyOnRead(json.loads(value, parse_float=lambda text: as_number(float(text), whole=self.whole)))
 
     def value_of(self, code: Any) -> Any:
         return peek(code)
@@ -192,7 +218,7 @@ class Family:
         self.codes = frozenset(map(symbols.code_of, names))
 
     @cached_property
-    def mask(self) -> Any:
+    def mask(self) -> Mask:
         """Indexed by a prefab's code."""
         mask = np.zeros(len(symbols.NAMES), bool)
         mask[list(self.codes)] = True
@@ -204,10 +230,10 @@ class Family:
 
 @dataclass(frozen=True)
 class EntityType(ValueType):
-    """In an expression an entity is its slot, or -1 for none. In a var it is its id, or 0."""
+    """In an expression an entity is its row, or -1 for none. In a var it is its id, or 0."""
 
     name: str = "entity"
-    dtype: Any = field(default=np.int64, compare=False)
+    dtype: type[Any] = field(default=np.int64, compare=False)
     zero: Any = field(default=-1, compare=False)
     family: Family | None = field(default=None, compare=False)
     """The prefabs that it can be; None for any."""

@@ -188,8 +188,8 @@ def in_view(world: World, point: Vector, margin: Number = 0.0) -> Flag:
 
 def plugin(app: App) -> None:
     app.add_settings("camera", Camera)
-    app.add_resource(CameraTrail, cosmetic=True)
-    app.add_resource(Shake, cosmetic=True)
+    app.add_resource(CameraTrail, name="camera_trail", cosmetic=True)
+    app.add_resource(Shake, name="shake", cosmetic=True)
     app.add_phase("camera", after=Phase.LATE)
     app.add_system(Phase.ENTER, move_camera, name="place_camera", needs=Camera)
     app.add_system(Phase.STARTED, move_camera, name="settle_camera", needs=Camera)

@@ -201,7 +201,7 @@ def paint_particles(world: World, canvas: Canvas) -> None:
 def plugin(app: App) -> None:
     app.add_settings("particles", Particles, scope="game", named=True)
     app.add_settings("emitters", Emitter, named=True)
-    app.add_resource(Bursts, cosmetic=True)
+    app.add_resource(Bursts, name="bursts", cosmetic=True)
     app.add_action("burst", burst, vectorized=True, uses=Uses())
     app.add_system(Phase.LATE, emit_particles, needs=Emitter)
     app.add_painter(paint_particles, needs=Particles)

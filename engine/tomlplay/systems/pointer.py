@@ -61,6 +61,6 @@ def click(call: TriggerCall) -> Find:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(Clicked)
+    app.add_resource(Clicked, name="clicked")
     app.add_trigger("click", click)
     app.add_system(Phase.COLLISION, pick_clicked, needs=_CLICKABLE)

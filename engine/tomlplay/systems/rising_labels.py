@@ -59,6 +59,6 @@ def paint_rising_labels(world: World, canvas: Canvas) -> None:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(RisingLabels, cosmetic=True)
+    app.add_resource(RisingLabels, name="rising_labels", cosmetic=True)
     app.add_action("rise", rise, vectorized=True, uses=Uses())
     app.add_painter(paint_rising_labels)

@@ -25,6 +25,7 @@ from tomlplay import (
     Store,
     Symbol,
     Uses,
+    Vocabulary,
     World,
     suggest,
 )
@@ -36,7 +37,7 @@ _COLUMNS = ("name", "score", "duration", "date")
 
 
 class _TableName(Symbol):
-    def resolve(self, text: str, game: GamePlan) -> str:
+    def resolve(self, text: str, game: Vocabulary) -> str:
         names = [*_tables_in(game.fixed(Scoring)), _USUAL_TABLE]
         if text not in names:
             hint = suggest(text, names) + "; to add one, write [scoring.tables.NAME]" * (len(names) == 1)
@@ -265,7 +266,9 @@ def check_score_var(game: GamePlan, report: Report) -> None:
 def plugin(app: App) -> None:
     app.add_component("worth", Worth)
     app.add_settings("scoring", Scoring, scope="game")
-    app.add_resource(Records, scope="game", cosmetic=True)  # it follows from the store, which the hash leaves out
+    app.add_resource(
+        Records, name="records", scope="game", cosmetic=True
+    )  # it follows from the store, which the hash leaves out
     app.add_system(Phase.COMMIT, keep_best, needs=Records)
     app.add_check(choose_scenes)
     app.add_check(claim_vars)

@@ -64,7 +64,7 @@ def recall_vars(world: World) -> None:
 
 def plugin(app: App) -> None:
     app.add_settings("stored", StoredVars, scope="game")
-    app.add_resource(LastStored, scope="game", cosmetic=True)
+    app.add_resource(LastStored, name="last_stored", scope="game", cosmetic=True)
     app.add_check(start_from_store)
     app.add_system(Phase.COMMIT, store_vars, needs=StoredVars)
     app.add_system(Phase.RESTORE, recall_vars, needs=StoredVars)

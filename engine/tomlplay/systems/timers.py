@@ -13,10 +13,6 @@ class Timeouts:
         """For each timer that ran out in this tick, the ids of the entities whose it is."""
 
 
-def _timer_columns(world: World) -> list[tuple[str, Any, Any]]:
-    return [(key, group.ids, ticks) for key, group, ticks in world.timer_columns()]
-
-
 def count_down(world: World) -> None:
     ended: dict[str, list[Any]] = {}
     for name in world.scene.timers:
@@ -24,12 +20,7 @@ def count_down(world: World) -> None:
             world.vars[name] = left - 1
             if left == 1:
                 ended[name] = []
-    for key, ids, ticks in world.cached(_timer_columns):
-        if running := np.count_nonzero(ticks):
-            ending = (ticks == 1).nonzero()[0]
-            ticks -= 1 if running == len(ticks) else ticks > 0
-            if len(ending):
-                ended.setdefault(key, []).append(ids[ending])
+    ended |= {timer.key: [ids] for timer, ids in world.count_down_timers().items()}
     if Timeouts in world.scene.notes:
         world.resource(Timeouts)._ended = ended
 
@@ -52,6 +43,6 @@ def timeout(call: TriggerCall) -> Find:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(Timeouts)
+    app.add_resource(Timeouts, name="timeouts")
     app.add_system(Phase.TIMERS, count_down)
     app.add_trigger("timeout", timeout)

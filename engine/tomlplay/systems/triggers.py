@@ -106,7 +106,7 @@ def strength(world: World, action: ActionName) -> float:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(RuleProgress)
+    app.add_resource(RuleProgress, name="rule_progress")
     for trigger in (start, tick, every, press, release, spawned, destroyed, event):
         app.add_trigger(trigger.__name__, trigger)
     app.add_function("held", held, uses=Uses())

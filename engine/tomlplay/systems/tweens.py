@@ -188,7 +188,7 @@ def run_tweens(world: World) -> None:
 
 
 def plugin(app: App) -> None:
-    app.add_resource(Tweens, on_revive=Tweens.resume)
+    app.add_resource(Tweens, name="tweens", on_revive=Tweens.resume)
     uses = Uses(own_reads=[Position, Sprite], own_writes=[Tweens])
     app.add_action("tween", tween, vectorized=True, uses=uses)
     app.add_function("ease", ease, vectorized=True)

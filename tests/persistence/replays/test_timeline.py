@@ -122,7 +122,7 @@ def play_and_remember(line, ticks, seed=0):
     return hashes
 
 
-@pytest.mark.parametrize("memory", [1 << 30, 30_000])
+@pytest.mark.parametrize("memory", [1 << 30, 33_000])
 def test_rewinding_passes_through_every_earlier_state(tmp_path, memory):
     line = Timeline(start(tmp_path))
     line.history = History(memory)

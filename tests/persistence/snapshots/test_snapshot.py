@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from support import cli
 from support.sample import SAMPLE, play_randomly, start, with_rows_reversed, write_game
-from tomlplay import Fault, Phase, Point
+from tomlplay import Fault, Phase, Point, Position
 from tomlplay.persistence.snapshots.data import freeze, from_bytes, thaw, to_bytes
 from tomlplay.persistence.snapshots.restoring import carry_over, restore
 from tomlplay.persistence.snapshots.taking import digest, take
@@ -78,7 +78,7 @@ def test_the_hash_ignores_the_order_of_rows_and_tables(tmp_path):
 
 def test_the_hash_ignores_the_sign_of_zero_and_sees_the_last_bit(tmp_path):
     game = start(tmp_path)
-    column, slot = game.world.columns["Position.value.x"], game.world.group("moth").rows[3]
+    column, slot = game.world.query(Position)[0][0].x.base, game.world.group("moth").rows[3]
     hashes = []
     for value in (0.0, -0.0, 5e-324):
         column[slot] = game.run.vars["score"] = value

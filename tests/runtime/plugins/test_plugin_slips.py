@@ -28,7 +28,10 @@ class Other(Component):
     size: float = 1
 
 class Cull(esper.Processor):
-    def process(self): pass
+    def process(self, world, dt): pass
+
+class Loose:
+    size: float = 1
 
 kept = []
 
@@ -55,10 +58,7 @@ def line_of(fault):
     [
         ("kept.append(world.query(Velocity)[0][0].x); kept[0] += 1", "or keep a .copy()"),
         ("kept.append(world.group('leaf')); world.destroy(kept[0] if kept[1:] else [])", "kept past the system"),
-        ("esper.delete_entity(1); esper.delete_entity(2)", "world.destroy(id)"),
-        ("esper.try_component(1, Wind)", "world.component(id, Type)"),
-        ("esper.entity_exists(1)", "world.alive(id)"),
-        ("world.destroy(esper.get_component(Wind)[0][0])", "world.entities(...)"),
+        ("esper.component_for_entity(99, Wind)", "KeyError: 99"),
         ("for wind in world.query(Wind): wind.push", "for (a,) in world.query(A)"),
         ("for velocity, wind in world.query(Velocity, Wind): velocity += wind.push", "one part at a time"),
         ("world.query(Wind)[0][0].psh", "did you mean 'push'?"),
@@ -91,7 +91,7 @@ def test_a_slip_in_a_system_is_shown_at_its_line(system, advice):
         ("app.add_component('wind', Other)", "adds the component 'wind' twice"),
         ("app.add_component('gust', Wind)", "is a component already"),
         ("app.add_component('my thing', Other)", "letters, digits and _"),
-        ("app.add_component('other', Cull)", "write class Cull(Component)"),
+        ("app.add_component('other', Loose)", "write class Loose(Component)"),
         ("app.add_component('other', dataclass(Other))", "take out @dataclass"),
         ("app.add_component('other', type('Bare', (Component,), {'mass': 1.5}))", "write mass: float = 1.5"),
         ("app.add_resource(Cull())", "takes a class"),

@@ -91,7 +91,7 @@ def test_an_esper_processor_takes_one_entity_at_a_time():
     assert [dot["id"] for dot in with_system(Cull()).step().entities()] == [1, 2]
 
 
-def test_esper_itself_yields_whole_tables():
+def test_a_function_can_use_esper_too():
     def speed_up(world):
         for _, (position, velocity) in esper.get_components(Position, Velocity):
             velocity.y += position.x
@@ -250,14 +250,6 @@ def keeps_a_view(world):
     KEPT[0][0].x += 1
 
 
-def deletes_through_esper(world):
-    esper.delete_entity(1)
-
-
-def asks_esper(world):
-    esper.component_for_entity(1, Position)
-
-
 def misspells_a_field(world):
     world.query(Position)[0][0].z = 1
 
@@ -271,8 +263,6 @@ def divides_by_zero(world):
     [
         (branches_on_a_column, "world.entities(...)"),
         (keeps_a_view, "call world.query or world.entities again"),
-        (deletes_through_esper, "world.destroy(id)"),
-        (asks_esper, "world.component(id, Type)"),
         (misspells_a_field, "has no field 'z'"),
         (divides_by_zero, "NaN or infinity"),
     ],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.drawn import sprites
-from tomlplay import Fault
+from tomlplay import Fault, Position
 from tomlplay.systems.sprites import sprite_outlines
 from tomlplay.testing import faults, play
 
@@ -84,7 +84,7 @@ def test_a_large_table_is_drawn_straight_from_its_columns():
     game = play('prefabs.dot = { position = "{random_point()}", sprite.size = 4 }\nscenes.play.spawn.dot = 2000')
     (call,) = game.canvas().drawings[-1].in_field
     assert call.order is None
-    assert np.shares_memory(call.values["x"], game.world.columns["Position.value.x"])
+    assert np.shares_memory(call.values["x"], game.world.query(Position)[0][0].x)
 
 
 def test_a_frame_between_ticks_lies_along_the_path():

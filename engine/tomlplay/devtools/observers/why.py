@@ -12,9 +12,9 @@ import numpy as np
 from tomlplay.base.faults import Fault, Place, suggest
 from tomlplay.devtools.observers.observer import Observer
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.run import Output, Run
+from tomlplay.ecs.run import Output
 from tomlplay.ecs.schedule import System
-from tomlplay.ecs.world import World
+from tomlplay.ecs.world import Run, World
 from tomlplay.language.frames import Frame
 from tomlplay.language.rules import Condition, Rule
 from tomlplay.language.scope import Expr
@@ -302,10 +302,13 @@ class _EntityVarStory(_VarStory):
         if self.prefab not in world.game.prefabs:
             return
         slots = world.storage.members(world.game.family(self.prefab), by_id=True)
-        slots = slots[world.storage.have(slots, self.var.key)] if len(slots) else slots
+        slots = slots[world.storage.has(self.var, slots)] if len(slots) else slots
         if not len(slots):
             return
-        ids, columns = world.columns["id"][slots], [world.columns[name][slots] for name in self.var.columns]
+        ids, columns = (
+            world.storage.ids[slots],
+            [world.storage.read(self.var, slots, axis) for axis in self.var.type.axes],
+        )
         seen, self.seen = self.seen, (ids, columns)
         if seen is None:
             return
@@ -313,7 +316,7 @@ class _EntityVarStory(_VarStory):
         differs = np.logical_or.reduce([old[then] != new[now] for old, new in zip(seen[1], columns, strict=True)])
         if count := np.count_nonzero(differs):
             then, now = then[differs][0], now[differs][0]
-            who = f"{prefab_of(world, slots[now])} {ids[now]}"
+            who = f"{prefab_of(world, int(slots[now]))} {ids[now]}"
             change = f"{self._value(world, seen[1], then)} -> {self._value(world, columns, now)} for {who}"
             self.log.add(author, tick, change=change + (f" (and {count - 1:,} more)" if count > 1 else ""))
 

@@ -8,7 +8,7 @@ from typing import Any
 from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, schema_json, summary
 from tomlplay.devtools.show import literal
-from tomlplay.ecs.app import App, Function, Lifetime
+from tomlplay.ecs.registry import Function, Lifetime, Registry
 from tomlplay.input import keys
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
@@ -19,7 +19,6 @@ from tomlplay.runtime.plugins.finding import build_app
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (
     REQUIRED,
-    Declaration,
     Field,
     bare_field,
     descriptions,
@@ -49,7 +48,7 @@ _TYPE_NAMES = {
 }
 
 
-def reference(app: App) -> str:
+def reference(app: Registry) -> str:
     return "\n\n".join(filter(None, _Page(app).parts())) + "\n"
 
 
@@ -96,7 +95,7 @@ def _trigger_row(name: str, text: str) -> tuple[str, str]:
 
 
 class _Page:
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: Registry) -> None:
         self._app = app
         self._titles: dict[type, str] = {}
         """Where each table has been described. One that appears again is only pointed to."""
@@ -136,9 +135,9 @@ class _Page:
             elif own_scope == scope:
                 yield from self._declaration(title, section.declaration)
 
-    def _declaration(self, title: str, declaration: type[Declaration], depth: int = 3) -> Iterator[str]:
+    def _declaration(self, title: str, declaration: type, depth: int = 3) -> Iterator[str]:
         self._titles[declaration] = title
-        texts, inner = descriptions(declaration), dict[type[Declaration], str]()
+        texts, inner = descriptions(declaration), dict[type, str]()
         yield f"{'#' * depth} `{title}`"
         yield summary(declaration)
         if field := bare_field(declaration):
@@ -155,14 +154,14 @@ class _Page:
             if table not in self._titles:
                 yield from self._declaration(path, table, 4)
 
-    def _bounded(self, field: Field, path: str, inner: dict[type[Declaration], str]) -> str:
+    def _bounded(self, field: Field, path: str, inner: dict[type, str]) -> str:
         name = self._type(field.type, path, inner)
         if not field.bounds:
             return name
         low, high = field.bounds.low, field.bounds.high
         return f"{name}, from {low:,g}" + (f" to {high:,g}" if high != float("inf") else "")
 
-    def _type(self, value_type: ValueType, path: str, inner: dict[type[Declaration], str]) -> str:
+    def _type(self, value_type: ValueType, path: str, inner: dict[type, str]) -> str:
         """Tables that are yet to be described are added to `inner`."""
         match value_type:
             case types.Fixed(shape=shape):

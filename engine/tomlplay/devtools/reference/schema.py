@@ -8,12 +8,12 @@ import json
 import re
 from typing import Any
 
-from tomlplay.ecs.app import App, Lifetime
+from tomlplay.ecs.registry import Lifetime, Registry
 from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 from tomlplay.schema import types
-from tomlplay.schema.declarations import REQUIRED, Declaration, Field, bare_field, descriptions, visible_fields
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, descriptions, visible_fields
 from tomlplay.schema.types import ValueType
 
 Schema = dict[str, Any]
@@ -26,7 +26,7 @@ _FALSE = {"const": False}
 _TEXT = {"type": "string"}
 
 
-def schema_json(app: App) -> str:
+def schema_json(app: Registry) -> str:
     return json.dumps(_Builder(app).file(), indent=1) + "\n"
 
 
@@ -92,7 +92,7 @@ _SHARED_BY_KIND = {
 
 
 class _Builder:
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: Registry) -> None:
         self._app = app
         self._definitions: dict[str, Schema] = dict(_SHARED)
         self._names: dict[type, str] = {}
@@ -143,21 +143,18 @@ class _Builder:
                 found[name] = {"description": entry["description"]} | _named(entry) if section.named else entry
         return found
 
-    def _entry(self, declaration: type[Declaration]) -> Schema:
+    def _entry(self, declaration: type) -> Schema:
         bare = descriptions(declaration).get("value", "") if bare_field(declaration) else ""
         return {"description": f"{summary(declaration)} {flowed(bare)}".strip()} | self._declaration(declaration)
 
-    def _declaration(self, declaration: type[Declaration]) -> Schema:
+    def _declaration(self, declaration: type) -> Schema:
         if field := bare_field(declaration):
             return self._kind(field.type)
         if declaration not in self._names:
             name = declaration.__name__.lstrip("_")
             while name in self._definitions:
                 name += "_"
-            self._names[declaration], self._definitions[name] = (
-                name,
-                {},
-            )  # first, since a table may hold its own value_type
+            self._names[declaration], self._definitions[name] = name, {}  # first, since a table may hold its like
             texts = descriptions(declaration)
             fields = {key: self._field(each, texts.get(key, "")) for key, each in visible_fields(declaration).items()}
             self._definitions[name] = _table(fields)

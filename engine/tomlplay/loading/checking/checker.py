@@ -10,10 +10,9 @@ import numpy as np
 
 from tomlplay.base.faults import Fault, Faults, Report, Reported
 from tomlplay.base.limits import Limits
-from tomlplay.ecs.app import App
 from tomlplay.ecs.plan import GamePlan, ScenePlan, known
-from tomlplay.ecs.run import Run
-from tomlplay.ecs.world import World
+from tomlplay.ecs.registry import Registry
+from tomlplay.ecs.world import Run, World
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import Input
 from tomlplay.language import groups
@@ -47,7 +46,7 @@ def empty_world(run: Run) -> World:
     return World(run, ScenePlan("", None, game.size, (0, 0, *game.size)), 0)  # type: ignore[arg-type]
 
 
-def _home_of_top_key(app: App, key: str) -> str:
+def _home_of_top_key(app: Registry, key: str) -> str:
     if key in fields_of(shapes.GameTable):
         return f"write game.{key}"
     of_a_scene = key in shapes.SCENE_KEYS or ("scene", key) in app.sections
@@ -65,7 +64,7 @@ class _Scene:
 
 class Checker:
     def __init__(
-        self, merged: Merged, app: App, limits: Limits, report: Report, switched: frozenset[tuple[str, str]]
+        self, merged: Merged, app: Registry, limits: Limits, report: Report, switched: frozenset[tuple[str, str]]
     ) -> None:
         self.merged, self.app, self.report = merged, app, report
         self.game = GamePlan(merged.name, app, limits, merged.folders.find_asset)

@@ -26,7 +26,7 @@ from tomlplay.loading.checking.tables import is_removed, read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field
+from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import ValueType
 
 if TYPE_CHECKING:
@@ -206,7 +206,7 @@ class Level:
     def members(self, prefab: str) -> Iterable[str]:
         return self.prefabs.declared[prefab]
 
-    def template(self, prefab: str, added: frozenset[type[Component]]) -> Template:
+    def template(self, prefab: str, added: frozenset[type]) -> Template:
         key = prefab, added.difference(self.game.prefabs[prefab].components.values())
         if key not in self._templates:
             self._templates[key] = self.prefabs.template(self, prefab, added=key[1])

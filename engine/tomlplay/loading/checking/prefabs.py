@@ -8,8 +8,8 @@ from typing import Any
 
 from tomlplay.base.faults import Fault, Report, Reported, closest, suggest
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Prefab
-from tomlplay.ecs.tables import Layout
 from tomlplay.language.effects import BORN, Access
 from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, is_switch, kept_name, slot_reader
 from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
@@ -19,7 +19,15 @@ from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_som
 from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, var_field, visible_fields
+from tomlplay.schema.declarations import (
+    Field,
+    bare_field,
+    check_given,
+    fields_of,
+    requirements,
+    var_field,
+    visible_fields,
+)
 from tomlplay.schema.types import NUMBER, EntityType
 
 
@@ -38,10 +46,10 @@ def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None
             report.add(kept_name(name, node.key_place))
 
 
-def _with_required(components: list[type[Component]]) -> list[type[Component]]:
-    found: list[type[Component]] = list(dict.fromkeys([Position, *components]))
+def _with_required(components: list[type]) -> list[type]:
+    found: list[type] = list(dict.fromkeys([Position, *components]))
     for component in found:
-        found += [required for required in component.requires if required not in found]
+        found += [required for required in requirements(component) if required not in found]
     return found
 
 
@@ -125,7 +133,7 @@ class Prefabs:
         return self._lazy.get(f"{prefab}.{name}", node.place, typed)  # type: ignore[no-any-return]
 
     def template(
-        self, level: Level, prefab: str, *, added: frozenset[type[Component]] = frozenset(), node: Node | None = None
+        self, level: Level, prefab: str, *, added: frozenset[type] = frozenset(), node: Node | None = None
     ) -> Template:
         """`node` is the prefab with a scene's overrides merged in. Raises all the faults in its values."""
         report, known, node = Report(), self.game.app.components, node or self.nodes[prefab]
@@ -162,7 +170,7 @@ class Prefabs:
                             *marks,
                         )
                 if not report.count:
-                    component.check({key: _written(values[fields_of(component)[key]][0]) for key in written})
+                    check_given(component, {key: _written(values[fields_of(component)[key]][0]) for key in written})
         own = []
         for name, (section, entry) in _members(table, Report()).items():
             try:
@@ -189,11 +197,7 @@ class Prefabs:
         if report.count:
             raise Reported
         scope.unit.finish()
-        plan = self.game.prefabs[prefab]
-        stripped = not set(plan.components.values()) <= set(components) or len(own) < len(plan.vars)
-        template = Template(
-            prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size, stripped=stripped
-        )
+        template = Template(prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size)
         _sort_values(template, values, node)
         scope.flows.first_values[template] = {
             field: value.flow
@@ -249,6 +253,6 @@ def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access
         ]
         if value.constant:
             stored: Any = max(value.value, 0) if isinstance(value.kind, EntityType) else value.value
-            template.constants += zip(field.columns, stored if field.type.paired else (stored,), strict=True)
+            template.constants[field] = stored
         elif field.key not in late:
             template.early.append((field, to_id(value)))

@@ -16,7 +16,7 @@ from tomlplay.ecs.world import World
 from tomlplay.language import expressions, names, narrowing
 from tomlplay.language.coercion import coerce, plain
 from tomlplay.language.flow import Flow, Known, Literal, OneOf
-from tomlplay.language.frames import Frame, Run, Turn, narrow, spread
+from tomlplay.language.frames import Frame, Run, Turn, ids_at, narrow, spread
 from tomlplay.language.scope import Expr, Level, Scope, Unit, slot_reader
 from tomlplay.language.statements import compile_actions
 from tomlplay.language.syntax import parse_expression
@@ -103,7 +103,7 @@ class _Source:
         for name, value in values.items():
             slot, kind = self.record.provided[name]
             if isinstance(kind, EntityType):
-                slots[slot] = value.rows if isinstance(value, Group) else old.world.storage.find(int(value))
+                slots[slot] = value.rows if isinstance(value, Group) else old.world.storage.find_one(int(value))
             else:
                 slots[slot] = storable(kind, value, old.world)
             sample = slots[slot][0] if kind.paired else slots[slot]
@@ -141,7 +141,7 @@ class _Source:
     @property
     def bound(self) -> list[Any]:
         world, values = self.frame.world, [self.frame.values[slot] for slot in self.record.bindings.entities]
-        return [Entity(world.storage.ids_of(slots)) if type(slots) is int else Group(world, slots) for slots in values]
+        return [Entity(world.storage.id_of(slots)) if type(slots) is int else Group(world, slots) for slots in values]
 
 
 def _getter(scope: Scope, value: Expr, place: Place) -> Getter:
@@ -153,7 +153,7 @@ def _getter(scope: Scope, value: Expr, place: Place) -> Getter:
         if frame.size == 0:
             return shown(kind, spread(kind.zero, 0, kind.dtype))
         result = run(frame)
-        return frame.world.storage.ids_of(result) if isinstance(kind, EntityType) else shown(kind, result)
+        return ids_at(frame.world, result) if isinstance(kind, EntityType) else shown(kind, result)
 
     return get
 

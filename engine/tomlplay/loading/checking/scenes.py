@@ -1,5 +1,6 @@
 """Compiles a scene's spawns and rules."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -31,7 +32,7 @@ from tomlplay.loading.checking.reader import (
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import merge, without
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field, bare_field, fields_of, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, fields_of, visible_fields
 
 
 def compile_spawn(level: Level, name: str, node: Node, report: Report) -> Callable[[World], Any]:
@@ -132,7 +133,7 @@ def _stored(field: Field, value: Any, world: World) -> Any:
     return field.type.encode(stored, world.game) if field.type is types.TIMER else stored
 
 
-def _component_values(component: type[Component], given: dict[str, Any], world: World) -> dict[Field, Any]:
+def _component_values(component: type, given: dict[str, Any], world: World) -> dict[Field, Any]:
     fields = fields_of(component)
     what = f"field of {component.__name__}"
     return {fields[known(name, fields, what)]: _stored(fields[name], value, world) for name, value in given.items()}
@@ -162,20 +163,19 @@ def system_spawner(level: Level) -> Callable[..., slice]:
     return spawn
 
 
-def system_defaults(level: Level) -> Callable[..., dict[str, Any]]:
+def system_defaults(level: Level) -> Callable[..., dict[Field, Any]]:
     """What stands behind `World.add_component`."""
     defaults: dict[Field, Any] = {}
 
-    def columns(world: World, component: type[Component], values: dict[str, Any]) -> dict[str, Any]:
-        given, found = _component_values(component, values, world), dict[str, Any]()
+    def columns(world: World, component: type, values: dict[str, Any]) -> dict[Field, Any]:
+        given, found = _component_values(component, values, world), dict[Field, Any]()
         for field in fields_of(component).values():
             if field not in given and field not in defaults:
                 node = default_node(field, component.__name__, world.scene.place)
                 defaults[field] = (
                     read_field(level.scope("defaults"), node, field, field.type, field.name).value if node else 0
                 )
-            value = given[field] if field in given else defaults[field]
-            found |= zip(field.columns, value if type(value) is tuple else (value,) * len(field.columns), strict=True)
-        return {name: np.copy(value) if isinstance(value, np.ndarray) else value for name, value in found.items()}
+            found[field] = copy.deepcopy(given[field]) if field in given else defaults[field]
+        return found
 
     return columns

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tomlplay.base.arrays import Mask
+from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
 from tomlplay.persistence.snapshots.data import to_bytes
 from tomlplay.persistence.snapshots.taking import Snapshot, essence, take
 from tomlplay.persistence.state import entity_fields, prefab_of, vars_of
+from tomlplay.schema.declarations import Field, Home
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -51,27 +54,43 @@ def _visible(then: Game, now: Game, old: Snapshot, new: Snapshot) -> Iterator[st
 
 
 def _entities(then: World, now: World) -> Iterator[str]:
-    old_ids, new_ids = (world.columns["id"][world.storage.members(None, by_id=True)] for world in (then, now))
+    old_ids, new_ids = (world.storage.ids[world.storage.members(None, by_id=True)] for world in (then, now))
     shared = np.intersect1d(old_ids, new_ids, assume_unique=True)
-    old_slots, new_slots = then.storage.find(shared), now.storage.find(shared)
-    suspect = np.zeros(len(shared), bool)
-    for name in then.columns.keys() & now.columns.keys():
-        suspect |= then.columns[name][old_slots] != now.columns[name][new_slots]
+    old_rows, new_rows = then.storage.find(shared), now.storage.find(shared)
+    suspect = then.storage.prefabs[old_rows] != now.storage.prefabs[new_rows]
+    for field in _fields(then) & _fields(now):
+        held = then.storage.has(field, old_rows)
+        suspect |= held != now.storage.has(field, new_rows)
+        held &= ~suspect
+        suspect[held] = _differs(field, then, old_rows[held], now, new_rows[held])
     for entity in np.setdiff1d(old_ids, new_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(then, then.storage.find(entity))} was there, and is not now"
+        yield f"{_name(then, then.storage.find_one(entity))} was there, and is not now"
     for entity in np.setdiff1d(new_ids, old_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(now, now.storage.find(entity))} is there now, and was not"
+        yield f"{_name(now, now.storage.find_one(entity))} is there now, and was not"
     # One of each prefab is compared in any case, since a new component or var shows in no shared column.
-    suspect[np.unique(now.columns["prefab"][new_slots], return_index=True)[1]] = True
-    for old_slot, new_slot in zip(old_slots[suspect].tolist(), new_slots[suspect].tolist(), strict=True):
-        if (name := _name(then, old_slot)) != _name(now, new_slot):
-            yield f"{name} is now {_name(now, new_slot)}"
+    suspect[np.unique(now.storage.prefabs[new_rows], return_index=True)[1]] = True
+    for old_row, new_row in zip(old_rows[suspect].tolist(), new_rows[suspect].tolist(), strict=True):
+        if (name := _name(then, old_row)) != _name(now, new_row):
+            yield f"{name} is now {_name(now, new_row)}"
         else:
-            yield from _compare(f"{name}: ", entity_fields(then, old_slot), entity_fields(now, new_slot))
+            yield from _compare(f"{name}: ", entity_fields(then, old_row), entity_fields(now, new_row))
 
 
-def _name(world: World, slot: int) -> str:
-    return f"{prefab_of(world, slot)} {world.columns['id'][slot]}"
+def _fields(world: World) -> set[Field]:
+    return {field for layout in world.storage.layouts for field in layout.fields}
+
+
+def _differs(field: Field, then: World, old_rows: Rows, now: World, new_rows: Rows) -> Mask | bool:
+    if field.home is Home.OBJECT:  # those are compared as they are shown
+        return True
+    axes = [
+        then.storage.read(field, old_rows, axis) != now.storage.read(field, new_rows, axis) for axis in field.type.axes
+    ]
+    return np.asarray(np.any(axes, axis=0))
+
+
+def _name(world: World, row: int) -> str:
+    return f"{prefab_of(world, row)} {world.storage.id_of(row)}"
 
 
 def _compare(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

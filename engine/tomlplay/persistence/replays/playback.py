@@ -11,6 +11,8 @@ from tomlplay.persistence.saves.files import Save
 from tomlplay.persistence.saves.packing import decompress, largest_state
 from tomlplay.persistence.saves.slots import Slots
 from tomlplay.persistence.snapshots.restoring import carry_over, reading_untrusted, rehearse
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.snapshots.upgrading import has_digest
 from tomlplay.persistence.state import hash_of
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
@@ -136,7 +138,8 @@ class Playback:
     def _compare(self, checkpoint: Step) -> None:
         if not self._comparing:
             return
-        if checkpoint.tick == self.tick and hash_of(self.game) == checkpoint.value:
+        game = self.game
+        if checkpoint.tick == self.tick and has_digest(take(game, copies=2), game.plan.app, checkpoint.value):
             self._agreed = self.tick
             return
         self._comparing = False

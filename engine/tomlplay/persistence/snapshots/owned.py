@@ -1,35 +1,36 @@
-"""The list and dict fields of plugins' components as text, which is how a snapshot holds every such table."""
+"""The fields that live in Python objects as text, which is how a snapshot holds them."""
 
 import json
 from typing import Any
 
-from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw
-from tomlplay.schema.containers import CopyOnRead, peek
-from tomlplay.schema.types import Owned
+import numpy as np
 
-_FROZEN = "!"  # starts the text of a value that JSON alone would not give back, such as a set
+from tomlplay.persistence.snapshots.data import classes_near, freeze, from_bytes, thaw, to_bytes
+from tomlplay.schema.containers import CopyOnRead
+
+_FROZEN = "!"  # starts the text of a value that JSON alone would not give back, such as a set or an array
 
 
-def texts_of(cells: list[object]) -> list[str]:
+def texts_of(values: list[object]) -> list[str]:
     """Raises TypeError for a value that cannot be saved."""
-    texts = {key: _text(peek(cell)) for key, cell in {id(cell): cell for cell in cells}.items()}
-    return [texts[id(cell)] for cell in cells]
+    texts = {key: _text(value) for key, value in {id(value): value for value in values}.items()}
+    return [texts[id(value)] for value in values]
 
 
-def cell_of(text: str, value_type: Owned) -> CopyOnRead:
+def cell_of(text: str, component: type) -> CopyOnRead:
     if text.startswith(_FROZEN):
-        return CopyOnRead(thaw(json.loads(text.removeprefix(_FROZEN)), classes_near(value_type.component)))
+        return CopyOnRead(thaw(from_bytes(text.removeprefix(_FROZEN).encode("latin-1")), classes_near(component)))
     return CopyOnRead(json.loads(text or "null"))
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if value is None:
         return ""
     frozen = freeze(value)
     try:
         return json.dumps(_as_json(frozen))
     except ValueError:
-        return _FROZEN + json.dumps(frozen)
+        return _FROZEN + to_bytes(frozen).decode("latin-1")
 
 
 def _as_json(frozen: Any) -> Any:
@@ -39,6 +40,6 @@ def _as_json(frozen: Any) -> Any:
             return list(map(_as_json, frozen))
         case {"dict": pairs} if all(isinstance(key, str) for key, _ in pairs):
             return {key: _as_json(item) for key, item in pairs}
-        case dict():
+        case dict() | np.ndarray():
             raise ValueError
     return frozen

@@ -1,21 +1,17 @@
 """Resources as plain data, and back."""
 
-import copy
 import inspect
-from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from enum import Enum
 from functools import cache
-from types import MemberDescriptorType
 from typing import Any
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.resources import ClassDefault, Resource
 from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw, to_bytes
+from tomlplay.schema.containers import CONTAINERS, attributes_of, refilled, retyped
 
-_CONTAINERS = (list, dict, set, deque)
 _CONTENTS = "(contents)"  # of a resource that is itself a container
 
 
@@ -40,32 +36,15 @@ def unpack_resource(resource: Resource, attributes: Mapping[str, Any]) -> Any:
         if name.startswith("_"):
             raise ValueError("a cache is never saved")
         if name == _CONTENTS:
-            _refill(instance, value)
+            refilled(instance, value)
         else:
-            object.__setattr__(instance, name, _of_type(getattr(instance, name, None), value))
+            object.__setattr__(instance, name, retyped(getattr(instance, name, None), value))
     return instance
 
 
-def _of_type(new: object, saved: Any) -> object:
-    """Plain data does not tell a Counter from a dict, or an IntEnum from an int, but a new instance does."""
-    if isinstance(new, Enum):
-        return next((member for member in type(new) if member == saved), saved)
-    if type(saved) in _CONTAINERS and type(new) is not type(saved) and isinstance(new, type(saved)):
-        return _refill(copy.copy(new), saved)
-    return saved
-
-
-def _refill(container: Any, contents: Any) -> object:
-    container.clear()
-    (container.update if isinstance(container, dict | set) else container.extend)(contents)
-    return container
-
-
 def _attributes(instance: object, resource: str, plugin: str) -> dict[str, Any]:
-    held = getattr(instance, "__dict__", {}) | {
-        name: getattr(instance, name) for name in _slots(type(instance).__mro__) if hasattr(instance, name)
-    }
-    if isinstance(instance, _CONTAINERS):
+    held = attributes_of(instance)
+    if isinstance(instance, CONTAINERS):
         held[_CONTENTS] = dict(instance) if isinstance(instance, dict) else list(instance)
     attributes = {}
     for name, value in held.items():
@@ -89,12 +68,6 @@ def _is_class_default(instance: object, name: str, value: object) -> bool:
     with suppress(ValueError, RecursionError):  # it is not plain data, as a table of functions is not
         return bool(value == default.value)
     return False
-
-
-@cache
-def _slots(classes: tuple[type, ...]) -> list[str]:
-    members = (member for owner in classes if "__slots__" in vars(owner) for member in vars(owner).values())
-    return [member.__name__ for member in members if isinstance(member, MemberDescriptorType)]
 
 
 @cache

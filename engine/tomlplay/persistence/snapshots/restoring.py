@@ -15,8 +15,9 @@ from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.snapshots.resources import unpack_resource
-from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields, restore_rows, whole
+from tomlplay.persistence.snapshots.rows import Gap, Unpacker, fill_fields, restore_rows, whole
 from tomlplay.persistence.snapshots.taking import Snapshot, event_queues, take
+from tomlplay.persistence.snapshots.upgrading import upgraded
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
@@ -80,17 +81,17 @@ class _Restoration:
     def __init__(self, game: Game, snapshot: Snapshot) -> None:
         self.game, self.plan, self.snapshot = game, game.plan, snapshot
         self.worlds: list[World] = []
-        self.gaps: list[Any] = []
+        self.gaps: list[Gap] = []
 
     @contextmanager
     def built(self) -> Iterator[_Restoration]:
         try:
             with reading_untrusted():
-                self._build(self.snapshot)
+                self._build(upgraded(self.snapshot, self.plan.app))
             yield self
         except Fault:
             for world in self.worlds:
-                world.esper.close()
+                world.close()
             raise
 
     @property
@@ -100,7 +101,7 @@ class _Restoration:
     def install(self, keep_input: bool) -> None:
         run = self.game.run
         for world in run.scenes:
-            world.esper.close()
+            world.close()
         for name, value in self.counters.items():
             setattr(run, name, value)
         run.scenes[:] = self.worlds
@@ -122,7 +123,7 @@ class _Restoration:
         for gap in self.gaps:
             fill_fields(game.loaded, *gap)
         if not self.worlds:
-            run.scenes.pop().esper.close()
+            run.scenes.pop().close()
             game.enter(self.plan.start)
 
     def _build(self, snapshot: Snapshot) -> None:
@@ -158,25 +159,25 @@ class _Restoration:
         world.resources.update(self._resources(saved, "scene"))
         self.gaps += restore_rows(world, saved, self.unpacker)
         declared = event_queues(world)
-        for box, mail in saved["mail"].items():
-            if box in declared:
-                self._mail(world, box, declared[box], mail)
+        for queue, waiting in saved["mail"].items():
+            if queue in declared:
+                self._events(world, queue, declared[queue], waiting)
         world.storage.release_destroyed(world.awaited_ids())
 
-    def _mail(self, world: World, box: str, declared: Mapping[str, types.ValueType], mail: Snapshot) -> None:
-        count, fields = whole(mail["count"], 1), {}
+    def _events(self, world: World, queue: str, declared: Mapping[str, types.ValueType], waiting: Snapshot) -> None:
+        count, fields = whole(waiting["count"], 1), {}
         self.plan.limits.check("events", count, "waiting events")
         for name, value_type in declared.items():
-            if (columns := self.unpacker.unpack(mail["fields"].get(name), value_type, count)) is not None:
+            if (columns := self.unpacker.unpack(waiting["fields"].get(name), value_type, count)) is not None:
                 columns = [np.array(np.broadcast_to(column, count), value_type.dtype) for column in columns]
                 fields[name] = tuple(columns) if value_type.paired else columns[0]
-        if family := world.scene.notes.get(DESTROYED, {}).get(box):
-            ids = fields.get("id", np.empty(0, np.int64))
-            slots = world.storage.index.find(ids)
-            ids = ids[slots >= 0][family.mask[world.columns["prefab"][slots[slots >= 0]]]]
+        if family := world.scene.notes.get(DESTROYED, {}).get(queue):
+            ids = np.asarray(fields.get("id", ()), np.int64)
+            rows = world.storage.index.find(ids)
+            ids = ids[rows >= 0][family.mask[world.storage.prefabs[rows[rows >= 0]]]]
             count, fields = len(ids), {"id": ids}
         if count:
-            world.events.post(box, (count, fields))
+            world.events.post(queue, (count, fields))
 
     def _vars(self, saved: Snapshot, declared: Mapping[str, Var]) -> dict[str, Any]:
         values = {}

@@ -1,29 +1,28 @@
 """Rebuilds a scene's entities from a snapshot, checking every value on the way in."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.ids import Ids
+from tomlplay.ecs.layout import BIRTH, GIVEN, ID, Layout
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.tables import Layout, as_rows
-from tomlplay.ecs.views import Columns
+from tomlplay.ecs.storage import Batch
+from tomlplay.ecs.tables import NO_ROWS, Rows, Selection
 from tomlplay.ecs.world import World
-from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.spawning import GIVEN, SELF_SLOT
 from tomlplay.persistence.snapshots.owned import cell_of
-from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
+from tomlplay.persistence.snapshots.taking import Snapshot
+from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Field
-from tomlplay.schema.types import ValueType
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.load import Loaded
+from tomlplay.schema.declarations import Field, Home
+from tomlplay.schema.types import Stored, ValueType
 
 
 class Gap(NamedTuple):
@@ -31,14 +30,28 @@ class Gap(NamedTuple):
 
     world: World
     prefab: str
-    ids: Any
+    ids: Ids
     fields: list[Field]
 
 
-def whole(value: Any, low: int = 0, high: int = 1 << 62) -> int:
-    if type(value) is not int or not low <= value < high:
+class _Part(NamedTuple):
+    """Those of a saved table's entities that have one layout now."""
+
+    table: Snapshot
+    chosen: slice | Rows
+    batch: Batch
+
+
+def whole(value: object, low: int = 0, high: int = 1 << 62) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or not low <= value < high:
         raise ValueError("this is not a whole number in range")
     return value
+
+
+def picked(columns: list[Array], chosen: slice | Array) -> Stored:
+    """Some rows of an unpacked field."""
+    parts = [column[chosen] if np.ndim(column) else column for column in columns]
+    return (parts[0], parts[1]) if len(parts) == 2 else parts[0]
 
 
 class Unpacker:
@@ -55,28 +68,30 @@ class Unpacker:
         self.differences[message] = None
 
     def unpack(self, packed: Snapshot | None, value_type: ValueType, count: int) -> list[Any] | None:
-        """For each of a field's columns, one value or an array. None if what was saved does not suit the kind."""
-        if packed is None or packed["kind"] != value_type.name:
+        """For each axis, one value or an array. None if what was saved does not suit the type."""
+        if packed is None or packed["kind"] != value_type.name or "objects" in packed:
             return None
-        coded = value_type.dtype is object or isinstance(value_type, types.Symbol)
-        columns = [_checked(values, np.int32 if coded else value_type.dtype, count) for values in packed["values"]]
-        if len(columns) != 1 + value_type.paired:
+        if value_type.dtype is object or isinstance(value_type, types.Symbol):
+            names, indexes = _names(packed, count)
+            try:
+                return [np.array([self._stored(value_type, name) for name in names], value_type.dtype)[indexes]]
+            except Fault:
+                return None
+        columns = [_checked(values, value_type.dtype, count) for values in packed["values"]]
+        if len(columns) != len(value_type.axes):
             raise ValueError("a vector has two columns, and all else one")
-        if value_type is types.TIMER and self.pace != 1:
-            return [np.ceil(columns[0] * self.pace)]
-        if not coded:
-            return columns
-        if not all(type(name) is str for name in packed["names"]):
-            raise ValueError("names are text")
-        try:
-            return [
-                np.array([self._stored(value_type, name) for name in packed["names"]], value_type.dtype)[columns[0]]
-            ]
-        except Fault:
-            return None
+        return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else columns
+
+    def unpack_field(self, packed: Snapshot | None, field: Field, count: int) -> list[Any] | None:
+        """The same for a field of entities, which may live in objects."""
+        is_text = packed and ("objects" in packed or isinstance(field.type, types.Owned))
+        if not (packed and is_text and packed["kind"] == field.type.name and field.home is Home.OBJECT):
+            return self.unpack(packed, field.type, count)
+        names, indexes = _names(packed, count)
+        return [np.array([cell_of(name, field.component or object) for name in names], object)[indexes]]
 
     def unpack_var(self, saved: Snapshot, value_type: ValueType) -> Any:
-        """A var in stored form. None if what was saved does not suit the kind."""
+        """A var in stored form. None if what was saved does not suit the type."""
         value = saved["value"]
         packed = {"kind": saved["kind"], "values": value if isinstance(value, list) else [value]}
         if isinstance(value, str):
@@ -86,9 +101,7 @@ class Unpacker:
         parts = tuple(np.asarray(part, value_type.dtype).item() for part in columns)
         return parts if value_type.paired else parts[0]
 
-    def _stored(self, value_type: ValueType, name: str) -> Any:
-        if isinstance(value_type, types.Owned):
-            return cell_of(name, value_type)
+    def _stored(self, value_type: ValueType, name: str) -> object:
         if value_type.dtype is object:
             self.plan.limits.check("text", len(name), "characters in one text")
             return name
@@ -97,8 +110,15 @@ class Unpacker:
         return value_type.encode(name, self.plan) if name else 0
 
 
-def _checked(values: Any, dtype: Any, count: int) -> Any:
-    if type(values) is np.ndarray:
+def _names(packed: Snapshot, count: int) -> tuple[list[str], Any]:
+    (indexes,) = packed["values"]
+    if not all(isinstance(name, str) for name in packed["names"]):
+        raise ValueError("names are text")
+    return packed["names"], _checked(indexes, np.int32, count)
+
+
+def _checked(values: Any, dtype: type, count: int) -> Any:
+    if isinstance(values, np.ndarray):
         if values.dtype != dtype or values.shape != (count,):
             raise ValueError("a column has one value of its type for each row")
     else:
@@ -109,123 +129,102 @@ def _checked(values: Any, dtype: Any, count: int) -> Any:
 
 
 def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]:
-    """Storage keep their order, so that even a system that depends on it carries on as it would have."""
-    rows, gaps = world.storage, []
-    for table in saved["tables"]:
-        gaps += _restore_table(world, table, saved, unpacker)
-    slots = np.concatenate([np.empty(0, np.intp), *(as_rows(table.span) for table in rows.tables)])
-    slots = slots[world.columns["id"][slots].argsort(kind="stable")]
-    ids = world.columns["id"][slots]
+    """Rows keep their order, so that even a system that depends on it carries on as it would have."""
+    classes = component_classes(world.game)
+    parts = [part for table in saved["tables"] for part in _parts(world, table, saved, classes, unpacker)]
+    ids = np.sort(np.concatenate([np.empty(0, np.int64), *(part.batch.ids for part in parts)]))
     if len(ids) and (ids[0] < 1 or ids[-1] >= unpacker.next_id or (ids[1:] == ids[:-1]).any()):
         raise ValueError("each entity has an id of its own")
-    rows.index.append(ids, slots, len(ids))
-    rows.stripped = bool(saved["stripped"])
-    if rows.unsettled:
-        rows.settle()
-    rows.changed()
-    return gaps
+    placed = zip(parts, world.storage.load([part.batch for part in parts]), strict=True)
+    world.storage.stripped = bool(saved["stripped"])
+    return [gap for part, rows in placed if len(part.batch.ids) for gap in _write(world, part, rows, unpacker)]
 
 
-def _restore_table(world: World, table: Snapshot, scene: Snapshot, unpacker: Unpacker) -> list[Gap]:
-    count, fields = whole(table["count"]), table["fields"]
-    if not count:
-        _keep_place(world, table)
-        return []
-    if count > 1 and type(fields["id"]["values"][0]) is not np.ndarray:
+def component_classes(plan: GamePlan) -> dict[str, type]:
+    """By the names that snapshots use."""
+    return {plan.app.stored_names[component]: component for component in plan.app.components.values()}
+
+
+def _parts(
+    world: World, table: Snapshot, scene: Snapshot, classes: dict[str, type], unpacker: Unpacker
+) -> Iterator[_Part]:
+    count, fields, plan = whole(table["count"]), table["fields"], world.game
+    if not count:  # an empty table still decides where its future rows come among the others
+        if classes.keys() >= set(table["components"]):
+            layout = Layout(
+                frozenset(classes[name] for name in table["components"]), frozenset(), bool(table["buried"])
+            )
+            yield _Part(table, NO_ROWS, Batch(layout, np.empty(0, np.int64), np.empty(0, np.int32), NO_ROWS))
+        return
+    if count > 1 and not isinstance(fields[ID.key]["values"][0], np.ndarray):
         raise ValueError("each entity has an id of its own")
-    names = fields["prefab"]["names"]
-    indexes = np.broadcast_to(_checked(fields["prefab"]["values"][0], np.int32, count), count)
+    ids = np.broadcast_to(_checked(fields[ID.key]["values"][0], np.int64, count), count)
+    places = np.broadcast_to(_checked(table.get("places", 0), np.int64, count), count)
+    names, indexes = _names(fields["prefab"], count)
+    indexes = np.broadcast_to(indexes, count)
     if indexes.min() < 0 or indexes.max() >= len(names):
         raise ValueError("each entity has a prefab")
     by_layout: dict[Layout, list[int]] = {}
+    codes = np.full(len(names), -1, np.int32)
     for index, name in enumerate(names):
-        if name in world.game.prefabs:
-            by_layout.setdefault(_layout(world.game, name, table, scene, unpacker), []).append(index)
+        if name in plan.prefabs or not name:
+            by_layout.setdefault(_layout(plan, name, table, scene, classes, unpacker), []).append(index)
+            codes[index] = symbols.code_of(name)
         else:
             unpacker.differ(f"there is no longer a prefab '{name}'")
-    codes = np.array([symbols.code_of(name) if name in world.game.prefabs else 0 for name in names], np.int32)[indexes]
-    if not table["buried"] and not codes.all():
-        ids = np.broadcast_to(_checked(fields["id"]["values"][0], np.int64, count), count)
-        world.tell_resources_of_destroyed(np.sort(ids[codes == 0]))
-    gaps = []
+    prefabs = codes[indexes]
+    if not table["buried"] and codes.min() < 0:
+        world.tell_resources_of_destroyed(np.sort(ids[prefabs < 0]))
     for layout, members in by_layout.items():
-        chosen = slice(None) if len(members) == len(names) else np.isin(indexes, members)
-        span = _add_rows(world, layout, codes[chosen])
-        missing = []
-        for field in (*IDENTITY[:2], *layout.fields.values()):
-            columns = unpacker.unpack(fields.get(field.key), field.type, count)
-            if columns is None:
-                missing.append(field)
-            for column, values in zip(field.columns, columns or (), strict=False):
-                world.columns[column][span] = values[chosen] if np.ndim(values) else values
-        (given,) = unpacker.unpack(table.get("given"), GIVEN.type, count) or [0]
-        world.columns[GIVEN.key][span] = given[chosen] if np.ndim(given) else given
-        ids = world.columns["id"][span]
-        holder = next(held for held in world.storage.tables if held.start <= span.start < held.start + held.capacity)
-        holder.in_id_order = bool(holder.start == span.start and (ids[1:] > ids[:-1]).all())
-        for name in [names[index] for index in members] if missing else ():
-            unpacker.differ(f"the prefab '{name}' has new or changed fields")
-            gaps.append(Gap(world, name, ids[codes[chosen] == symbols.code_of(name)], missing))
-    return gaps
+        chosen = slice(None) if len(members) == len(names) else np.isin(indexes, members).nonzero()[0]
+        yield _Part(table, chosen, Batch(layout, ids[chosen], prefabs[chosen], places[chosen]))
 
 
-def _add_rows(world: World, layout: Layout, codes: Any) -> slice:
-    rows = world.storage
-    table, start, number = rows.extend(layout, len(codes))
-    span = slice(start, start + len(codes))
-    for column, values in (("prefab", codes), ("layout", number), ("alive", not layout.destroyed)):
-        world.columns[column][span] = values
-    counts = np.bincount(codes)
-    for code in counts.nonzero()[0].tolist():
-        table.prefabs.add(code)
-        if not layout.destroyed:
-            rows.population[code] = rows.population.get(code, 0) + counts.item(code)
-            rows.living += counts.item(code)
-    return span
-
-
-def component_classes(plan: GamePlan) -> dict[str, type[Component]]:
-    """By the names that snapshots use."""
-    return {component.__name__: component for component in plan.app.components.values()}
-
-
-def _keep_place(world: World, table: Snapshot) -> None:
-    """An empty table still decides where its future rows come among the others."""
-    components = component_classes(world.game)
-    fields = {field.key: field for prefab in world.game.prefabs.values() for field in prefab.vars.values()}
-    if components.keys() >= set(table["components"]) and fields.keys() >= set(table["vars"]):
-        parts = frozenset(components[name] for name in table["components"])
-        world.storage.extend(Layout(parts, frozenset(fields[key] for key in table["vars"]), bool(table["buried"])), 0)
-
-
-def _layout(plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, unpacker: Unpacker) -> Layout:
+def _layout(
+    plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, classes: dict[str, type], unpacker: Unpacker
+) -> Layout:
     """What the prefab has now, with whatever was added or removed while the game ran."""
-    prefab, components, had = plan.prefabs[name], component_classes(plan), set(table["components"])
-    then, now = set(scene["prefabs"][name]), {component.__name__ for component in prefab.components.values()}
-    names = ((had - (then - now)) | (now - then) | {Position.__name__}) & components.keys()
+    had, prefab = set(table["components"]), plan.prefabs.get(name)
+    then = set(scene["prefabs"][name] if prefab else ())
+    now = {plan.app.stored_names[component] for component in (prefab.components.values() if prefab else ())}
+    names = ((had - (then - now)) | (now - then) | {plan.app.stored_names[Position]}) & classes.keys()
     left_out = set(scene.get("prefab_vars", {}).get(name, ())) - set(table["vars"])  # by a scene's spawn
-    own = frozenset(field for field in prefab.vars.values() if field.key not in left_out)
+    own = frozenset(field for field in (prefab.vars.values() if prefab else ()) if field.key not in left_out)
     if names != had or {field.key for field in own} != set(table["vars"]):
-        unpacker.differ(f"the prefab '{name}' has other components or vars now")
-    return Layout(frozenset(map(components.__getitem__, names)), own, bool(table["buried"]))
+        unpacker.differ(f"{_holder(name)} has other components or vars now")
+    return Layout(frozenset(map(classes.__getitem__, names)), own, bool(table["buried"]))
 
 
-def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Any, fields: list[Field]) -> None:
+def _holder(prefab: str) -> str:
+    return f"the prefab '{prefab}'" if prefab else "an entity that a plugin made"
+
+
+def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> Iterator[Gap]:
+    table, chosen, (layout, ids, prefabs, _) = part
+    missing = []
+    for field in (GIVEN, BIRTH, *layout.fields):
+        packed = table.get("given") if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
+        if (columns := unpacker.unpack_field(packed, field, table["count"])) is not None:
+            world.storage.write(field, rows, picked(columns, chosen), initial=True)
+        elif field is not GIVEN:
+            missing.append(field)
+    for name in sorted(symbols.NAMES[code] for code in set(prefabs.tolist())) if missing else ():
+        unpacker.differ(f"{_holder(name)} has new or changed fields")
+        yield Gap(world, name, ids[prefabs == symbols.code_of(name)], missing)
+
+
+def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Ids, fields: list[Field]) -> None:
     """Give fields of a prefab's entities the values that they would get on spawning. `index` counts them by age."""
-    slots = world.storage.index.find(np.sort(ids))
-    if not len(slots := slots[slots >= 0]):
+    rows = world.storage.index.find(np.sort(ids))
+    if not len(rows := rows[rows >= 0]):
         return
-    numbers = world.columns["layout"][slots]
-    layouts = [world.storage.layouts[number] for number in np.bincount(numbers).nonzero()[0]]
-    template = loaded.level(world.scene.name).template(prefab, frozenset().union(*(it.components for it in layouts)))
-    columns, constants = Columns(world, slots), dict(template.constants)
+    if prefab:
+        components = frozenset[type]().union(*(layout.components for layout in world.storage.layouts_among(rows)))
+        loaded.level(world.scene.name).template(prefab, components).fill(world, rows, fields)
+        for reset in filter(None, (field.resets for field in fields)):
+            world.storage.write(reset, rows, reset.type.zero)
+        return
     for field in fields:
-        if field.columns[0] in constants:
-            columns.store(
-                field, tuple(map(constants.get, field.columns)) if field.type.paired else constants[field.key]
-            )
-    values = [world.columns["birth"][slots], np.arange(len(slots), dtype=float), slots]
-    frame = Frame(world, Turn(), values + [None] * (template.slots - SELF_SLOT - 1), len(slots))
-    for field, run in (*template.early, *template.late):
-        if field in fields:
-            columns.store(field, run(frame))
+        with suppress(Fault):  # one with no default stays at zero
+            if field.component:
+                world.storage.write(field, rows, world.scene.defaults(world, field.component, {})[field])

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from tomlplay.base.arrays import Array
 from tomlplay.ecs.events import join_fields
-from tomlplay.ecs.run import Run
+from tomlplay.ecs.layout import OWN_COLUMNS
+from tomlplay.ecs.object_fields import value_bytes
+from tomlplay.ecs.world import Run
+from tomlplay.schema.declarations import Home
 
 COPIES = 3
 """Of a snapshot at one time in a window: itself, its bytes, and the one that the replay starts from."""
@@ -27,26 +30,32 @@ def check_slot_fits(run: Run) -> None:
 
 def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
     limits = run.game.limits
-    mailboxes = sum(len(world.events.queues) for world in run.scenes)  # each gets its own copy of an event
-    if run.memory.at_most * (worlds + copies * max(_WIDEST_ESCAPE, mailboxes)) > limits.memory:
+    queues = sum(len(world.events.queues) for world in run.scenes)  # each gets its own copy of an event
+    if run.memory.at_most * (worlds + copies * max(_WIDEST_ESCAPE, queues)) > limits.memory:
         held = run.memory.check(what)
         needed = worlds * held + copies * sum(map(_packed_bytes, _columns(run)))
         limits.check("memory", needed, f"bytes of memory, with {what},")
 
 
-def _columns(run: Run) -> Iterator[Any]:
+def _columns(run: Run) -> Iterator[Array]:
     for world in run.scenes:
-        for table in world.storage.tables:
-            yield from (world.columns[name][table.span] for name in table.layout.dtypes if table.count)
-        for event, boxes in world.scene.listeners.items():
-            for batches in filter(None, map(world.events.queues.get, boxes)):
+        for layout, rows in world.storage.by_layout():
+            for field in (*OWN_COLUMNS, *layout.fields):
+                if field.home is Home.OBJECT:
+                    yield np.fromiter(world.storage.peek_objects(field, rows), object)
+                else:
+                    yield from (world.storage.read(field, rows, axis) for axis in field.type.axes)
+        for event, listening in world.scene.listeners.items():
+            for batches in filter(None, map(world.events.queues.get, listening)):
                 for values in join_fields(batches, run.game.events[event]).values():
-                    yield from values if type(values) is tuple else [values]
+                    yield from values if isinstance(values, tuple) else [values]
 
 
-def _packed_bytes(column: Any) -> int:
+def _packed_bytes(column: Array) -> int:
     """A snapshot holds one value for a column that is all alike, and each distinct text once, as JSON."""
     if column.dtype != object:
         return int(column.nbytes) if np.count_nonzero(column != column[0]) else 0
-    texts = {text for text in column.tolist() if type(text) is str}
-    return 4 * len(column) + sum(len(json.encoder.encode_basestring_ascii(text)) for text in texts)
+    values = {id(value): value for value in column.tolist()}.values()
+    texts = {value for value in values if isinstance(value, str)}
+    escaped = sum(len(json.encoder.encode_basestring_ascii(text)) for text in texts)
+    return 4 * len(column) + escaped + sum(value_bytes(value) for value in values if not isinstance(value, str))

@@ -1,42 +1,41 @@
-"""The whole state of a running game as plain data. It holds names, never codes or slots, so any process can read it."""
+"""The whole state of a running game as plain data. It holds names, never codes or rows, so any process can read it."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join_fields
+from tomlplay.ecs.layout import BIRTH, GIVEN, ID, PREFAB, Layout
 from tomlplay.ecs.plan import DESTROYED, Var
-from tomlplay.ecs.tables import Rows, Table
+from tomlplay.ecs.tables import Selection, Table, as_rows, distinct_codes, row_count
 from tomlplay.ecs.world import World
 from tomlplay.input.state import Input, InputEvent
-from tomlplay.language.spawning import GIVEN
 from tomlplay.persistence.snapshots.data import byte_parts, canonical
 from tomlplay.persistence.snapshots.owned import texts_of
 from tomlplay.persistence.snapshots.resources import pack_resources
 from tomlplay.persistence.snapshots.sizing import COPIES, check_snapshot_fits
+from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import ValueType
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
 
 Snapshot = dict[str, Any]
 
-IDENTITY = [
-    Field("id", "id", ValueType("id", np.int64, 0)),
-    Field("birth", "birth", ValueType("birth", np.uint64, 0)),
-    Field("prefab", "prefab", types.PREFAB),
-]
-"""The columns that every entity has apart from its components."""
+VERSION = 2
+IDENTITY = (ID, BIRTH, PREFAB)
+"""What is hashed of every entity apart from its components and vars."""
 
-_NOT_STATE = ("area", "bindings", "called", "cosmetic", "given", "prefab_vars", "prefabs", "stripped")
+_NOT_STATE = {
+    *("area", "bindings", "called", "cosmetic", "given", "places"),
+    *("prefab_vars", "prefabs", "stripped", "version"),
+}
 
 
 def take(game: Game, *, copies: int = COPIES) -> Snapshot:
@@ -44,6 +43,7 @@ def take(game: Game, *, copies: int = COPIES) -> Snapshot:
     run, plan = game.run, game.plan
     check_snapshot_fits(run, copies)
     return {
+        "version": VERSION,
         "tick": run.tick,
         "seed": run.seed,
         "tick_rate": float(plan.tick_rate),
@@ -82,11 +82,13 @@ def digest(snapshot: Snapshot) -> str:
 
 
 def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
-    """The fields of what can wait in each of a scene's mailboxes."""
-    boxes: dict[str, dict[str, ValueType]] = {box: {"id": types.ENTITY} for box in world.scene.notes.get(DESTROYED, ())}
+    """The fields of what can wait in each of a scene's event queues."""
+    queues: dict[str, dict[str, ValueType]] = {
+        queue: {"id": types.ENTITY} for queue in world.scene.notes.get(DESTROYED, ())
+    }
     for event, listeners in world.scene.listeners.items():
-        boxes |= dict.fromkeys(listeners, world.game.events.get(event, {}))
-    return boxes
+        queues |= dict.fromkeys(listeners, world.game.events.get(event, {}))
+    return queues
 
 
 def _state_only(part: Snapshot) -> Snapshot:
@@ -99,65 +101,71 @@ def _layout_key(table: Snapshot) -> Any:
 
 def _by_id(table: Snapshot) -> Snapshot:
     (ids,) = table["fields"]["id"]["values"]
-    order = ids.argsort(kind="stable") if type(ids) is np.ndarray and (ids[1:] < ids[:-1]).any() else slice(None)
+    order = ids.argsort(kind="stable") if isinstance(ids, np.ndarray) and (ids[1:] < ids[:-1]).any() else slice(None)
 
     def plain(values: Any) -> Any:
-        return _shrunk(canonical(values[order]), copy=False) if type(values) is np.ndarray else canonical(values)
+        return _shrunk(canonical(values[order]), copy=False) if isinstance(values, np.ndarray) else canonical(values)
 
     fields = {key: field | {"values": list(map(plain, field["values"]))} for key, field in table["fields"].items()}
     return _state_only(table) | {"fields": fields}
 
 
 def _scene(world: World) -> Snapshot:
-    plan, view = world.game, world.view
-    tables = [_table(world, table) for table in world.storage.tables]
-    living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"]]
+    plan, view, stored_names = world.game, world.view, world.game.app.stored_names
+    tables = [saved for table in world.storage.tables for saved in _tables(world, table)]
+    living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"] if name]
     return {
         "name": world.scene.name,
         "serial": world.serial,
         "ticks": world.ticks,
         "view": [float(number) for number in (*view.area, *view.corner, view.zoom)],
         "vars": _vars(world.scene.vars, world.vars),
-        "mail": _mail(world),
+        "mail": _events(world),
         **pack_resources(plan, world.resources),
         "stripped": world.storage.stripped,
         # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
-        "prefabs": {name: sorted(part.__name__ for part in plan.prefabs[name].components.values()) for name in living},
+        "prefabs": {
+            name: sorted(map(stored_names.__getitem__, plan.prefabs[name].components.values())) for name in living
+        },
         "prefab_vars": {name: sorted(field.key for field in plan.prefabs[name].vars.values()) for name in living},
         "tables": tables,
     }
 
 
-def _table(world: World, table: Table) -> Snapshot:
-    layout = table.layout
-    fields = (*IDENTITY, *layout.fields.values()) if table.count else ()
-    return {
-        "components": sorted(component.__name__ for component in layout.components),
-        "vars": sorted(field.key for field in layout.vars),
-        "buried": layout.destroyed,
-        "count": table.count,
-        "fields": {field.key: pack_field(world, field, table.span) for field in fields},
-        "given": pack_field(world, GIVEN, table.span) if table.count else None,
-    }
+def _tables(world: World, table: Table) -> Iterator[Snapshot]:
+    """A snapshot has a table for each layout. Where several share their rows, `places` says how they mingle."""
+    app, parts = world.game.app, list(world.storage.by_layout(table))
+    for layout, rows in parts or [(Layout(table.components, frozenset(), table.destroyed), table.span)]:
+        fields = (*IDENTITY, *sorted(layout.fields, key=app.stored_key)) if parts else ()
+        yield {
+            "components": sorted(app.stored_names[component] for component in layout.components),
+            "vars": sorted(field.key for field in layout.vars),
+            "buried": layout.destroyed,
+            "count": row_count(rows),
+            "fields": {app.stored_key(field): _packed_field(world, field, rows) for field in fields},
+            "given": _packed_field(world, GIVEN, rows) if parts else None,
+            "places": (as_rows(rows) - table.start).astype(np.int64) if len(parts) > 1 else 0,
+        }
 
 
-def pack_field(world: World, field: Field, where: slice | Rows) -> Snapshot:
-    columns = [world.columns[name][where] for name in field.columns]
-    if not isinstance(field.type, types.Owned):
-        return _packed(field.type, columns)
+def _packed_field(world: World, field: Field, rows: Selection) -> Snapshot:
+    if field.home is not Home.OBJECT:
+        return _packed(field.type, [world.storage.read(field, rows, axis) for axis in field.type.axes])
     try:
-        return _packed(field.type, [np.array(texts_of(columns[0].tolist()), object)])
+        texts = np.array(texts_of(world.storage.peek_objects(field, rows)), object)
     except TypeError as error:
         app = world.game.app
-        name = next(name for name, component in app.components.items() if component is field.type.component)
-        plugin = app.owners["component", name]
+        name = next(name for name, component in app.components.items() if component is field.component)
+        plugin, part = app.owners["component", name], "attributes" if field.hidden else f"'{field.name}'"
         raise Fault(
-            f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its '{field.name}', {error}"
+            f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its {part}, {error}"
         ) from None
+    packed = _packed(types.TEXT, [texts]) | {"kind": field.type.name}
+    return packed if isinstance(field.type, types.Owned) else packed | {"objects": True}
 
 
-def _packed(value_type: ValueType, columns: list[Any]) -> Snapshot:
+def _packed(value_type: ValueType, columns: list[Array]) -> Snapshot:
     """A field of many rows. Texts and names become indexes into a sorted list of them."""
     if value_type.dtype is object:
         names = sorted(set(columns[0].tolist()))
@@ -166,15 +174,15 @@ def _packed(value_type: ValueType, columns: list[Any]) -> Snapshot:
     values = [_shrunk(column) for column in columns]
     if not isinstance(value_type, types.Symbol):
         return {"kind": value_type.name, "values": values}
-    if type(values[0]) is int:
+    if isinstance(values[0], int):
         return {"kind": value_type.name, "names": [symbols.NAMES[values[0]]], "values": [0]}
-    codes = sorted(np.bincount(values[0]).nonzero()[0].tolist(), key=symbols.NAMES.__getitem__)
+    codes = sorted(distinct_codes(values[0]), key=symbols.NAMES.__getitem__)
     index_of = np.zeros(max(codes) + 1, np.int32)
     index_of[codes] = np.arange(len(codes))
     return {"kind": value_type.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
 
 
-def _shrunk(column: Any, *, copy: bool = True) -> Any:
+def _shrunk(column: Array, *, copy: bool = True) -> Any:
     """One value where every row has the same bits, as most do."""
     if len(column) > 1:
         bits = column.view(f"u{column.itemsize}")
@@ -183,25 +191,25 @@ def _shrunk(column: Any, *, copy: bool = True) -> Any:
     return column.item(0)
 
 
-def _mail(world: World) -> Snapshot:
-    declared, mail = event_queues(world) if world.events.queues else {}, {}
-    for box, batches in world.events.queues.items():
-        joined = join_fields(batches, declared[box])
-        if box in world.scene.notes.get(DESTROYED, ()):
+def _events(world: World) -> Snapshot:
+    declared, saved = event_queues(world) if world.events.queues else {}, {}
+    for queue, batches in world.events.queues.items():
+        joined = join_fields(batches, declared[queue])
+        if queue in world.scene.notes.get(DESTROYED, ()):
             joined["id"].sort()
         fields = {
             name: _packed(value_type, list(joined[name]) if value_type.paired else [joined[name]])
-            for name, value_type in declared[box].items()
+            for name, value_type in declared[queue].items()
         }
-        mail[box] = {"count": int(world.events.counts[box]), "fields": fields}
-    return mail
+        saved[queue] = {"count": int(world.events.counts[queue]), "fields": fields}
+    return saved
 
 
 def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> Snapshot:
     def plain(value_type: ValueType, value: Any) -> Any:
         if isinstance(value_type, types.Symbol):
             return symbols.NAMES[value]
-        return [float(value[0]), float(value[1])] if value_type.paired else type(value_type.zero)(value)
+        return [float(value[0]), float(value[1])] if value_type.paired else value_type.zero.__class__(value)
 
     return {
         name: {"kind": var.type.name, "value": plain(var.type, values[name])}

@@ -108,7 +108,7 @@ def _entities_page(inspector: Inspector) -> Page:
     rows += [partial(_nothing, pane, f"Entity {inspector.entity} is gone.")] * bool(inspector.entity)
     for world in reversed(inspector.game.run.scenes):
         rows.append(partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.storage.living:,} alive"))
-        counts = {symbols.NAMES[code]: count for code, count in world.storage.population.items() if count}
+        counts = {symbols.NAMES[code]: count for code, count in world.storage.population.items() if count and code}
         rows += [partial(_prefab, inspector, world, name, counts[name]) for name in sorted(counts)]
     return rows, "Click an entity in the game. Ctrl-click plays as usual."
 

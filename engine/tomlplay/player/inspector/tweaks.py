@@ -10,8 +10,9 @@ import numpy as np
 
 from tomlplay.base.faults import Fault, Faults
 from tomlplay.base.paths import user_folder
+from tomlplay.ecs.layout import GIVEN
 from tomlplay.graphics.colors import parse_color
-from tomlplay.language.spawning import GIVEN, given_keys, spawn_key
+from tomlplay.language.spawning import given_keys, spawn_key
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged, read_tree
@@ -70,8 +71,8 @@ class Tweaks:
 def _spawn_path(game: Game, value: Inspected) -> KeyPath | None:
     """Where a scene's `spawn` gave an entity this field, if one did."""
     if value.field:
-        world, slot = value.row(game)
-        given, table = given_keys(world.columns[GIVEN.key][slot]), ("scenes", world.scene.name, "spawn")
+        world, row = value.row(game)
+        given, table = given_keys(world.storage.read_one(GIVEN, row)), ("scenes", world.scene.name, "spawn")
         for name, entry in game.loaded.merged.root.entries(*table).items():
             overrides = entry.find(*value.path[2:]) or not _is_declared(game.loaded, value.path, value)
             if overrides and spawn_key(name) in given:
@@ -103,9 +104,7 @@ def _as_written(value: Inspected, plain: Any) -> Any:
         return False
     if value.value_type == types.PREFAB:
         return f"{{{plain}}}"
-    if (
-        value.value_type is types.COLOR and value.path[-2] == "vars"
-    ):  # a var has its value's type, and "#ff0000" is text
+    if value.value_type is types.COLOR and value.path[-2] == "vars":  # there, "#ff0000" would be text
         red, green, blue, alpha = parse_color(plain).to_bytes(4)
         return f"{{rgba({red}, {green}, {blue}, {round(alpha / 255, 4)})}}"
     if plain is False and value.field and len(value.path) == 3:  # `false` would remove the component

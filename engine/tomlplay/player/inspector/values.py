@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.views import Columns
 from tomlplay.ecs.world import World
 from tomlplay.language.numbers import number_text
 from tomlplay.loading.files.tree import KeyPath
-from tomlplay.persistence.state import prefab_of, shown_value
+from tomlplay.persistence.state import prefab_of, shown_field, shown_value
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Between, Field, visible_fields
+from tomlplay.schema.declarations import Between, Field, check_given, visible_fields
 from tomlplay.schema.types import ValueType
 
 
@@ -41,11 +40,11 @@ class Inspected:
         """As plain data."""
         if not self.field:
             return shown_value(game.plan, self.value_type, self._vars(game)[self.path[-1]])
-        return _shown_field(*self.row(game), self.field)
+        return shown_field(*self.row(game), self.field)
 
     def write(self, game: Game, plain: Any) -> None:
         bounds = (self.field and self.field.bounds) or Between(-math.inf)
-        numbers = plain if self.value_type.paired else [plain] * (type(plain) is float)
+        numbers = plain if self.value_type.paired else [plain] * isinstance(plain, float)
         if not all(bounds.low <= number <= bounds.high for number in numbers):
             raise Fault(
                 f"{self.label} must be from {bounds.low:g} "
@@ -56,20 +55,20 @@ class Inspected:
         if not self.field:
             self._vars(game)[self.path[-1]] = stored
             return
-        world, slot = self.row(game)
-        self._check_fit(world, slot, plain)
-        Columns(world, slot).store(self.field, stored)
+        world, row = self.row(game)
+        self._check_fit(world, row, plain)
+        world.storage.write(self.field, row, stored)
 
-    def _check_fit(self, world: World, slot: int, plain: Any) -> None:
+    def _check_fit(self, world: World, row: int, plain: Any) -> None:
         """Refuse what a file could not say either, such as two sizes for a circle."""
         if (component := world.game.app.components.get(self.path[2])) is None:
             return
         assert self.field
 
         def check(fields: dict[str, Any]) -> None:
-            component.check({name: value for name, value in fields.items() if value not in (None, "")})
+            check_given(component, {name: value for name, value in fields.items() if value not in (None, "")})
 
-        present = {name: _shown_field(world, slot, field) for name, field in visible_fields(component).items()}
+        present = {name: shown_field(world, row, field) for name, field in visible_fields(component).items()}
         try:
             check(present)
         except Fault:  # the game's own rules have made it so
@@ -101,21 +100,16 @@ class Inspected:
         return values
 
     def row(self, game: Game) -> tuple[World, int]:
-        """The scene and slot of its entity."""
+        """The scene and row of its entity."""
         found = find_entity(game, self.entity)
-        if not (found and self.field and found[0].storage.have(found[1], self.field.key)):
+        if not (found and self.field and found[0].storage.has_one(self.field, found[1])):
             raise Fault("that entity is gone")
         return found
 
 
-def _shown_field(world: World, slot: int, field: Field) -> Any:
-    parts = tuple(world.columns[column][slot] for column in field.columns)
-    return shown_value(world.game, field.type, parts if field.type.paired else parts[0])
-
-
 def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
-    """A living entity's scene and slot."""
-    return next(((world, slot) for world in game.run.scenes if (slot := world.storage.find(entity)) >= 0), None)
+    """A living entity's scene and row."""
+    return next(((world, row) for world in game.run.scenes if (row := world.storage.find_one(entity)) >= 0), None)
 
 
 def game_values(game: Game) -> dict[str, list[Inspected]]:
@@ -129,9 +123,9 @@ def game_values(game: Game) -> dict[str, list[Inspected]]:
     }
 
 
-def entity_values(world: World, slot: int) -> list[Inspected]:
-    layout, entity = world.storage.layouts[world.columns["layout"][slot]], world.storage.ids_of(slot)
-    owner = "prefabs", prefab_of(world, slot)
+def entity_values(world: World, row: int) -> list[Inspected]:
+    layout, entity = world.storage.layout_of(row), world.storage.id_of(row)
+    owner = "prefabs", prefab_of(world, row)
     fields = written_fields(world.game, layout.components, layout.vars).items()
     return [
         Inspected(field.name if field in layout.vars else ".".join(path), (*owner, *path), field.type, entity, field)

@@ -32,7 +32,9 @@ class Definitions:
         if prefab not in self._paths:
             plan = self.plan.prefabs[prefab]
             fields = written_fields(self.plan, plan.components.values(), plan.vars.values())
-            self._paths[prefab] = {field.key: ("prefabs", prefab, *path) for path, field in fields.items()}
+            self._paths[prefab] = {
+                self.plan.app.stored_key(field): ("prefabs", prefab, *path) for path, field in fields.items()
+            }
         return self._of(self._paths[prefab].get(key), scene)
 
     def of_beginning(self, scene: str) -> Definition:

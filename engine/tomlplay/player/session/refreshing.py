@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from tomlplay.base import symbols
+from tomlplay.ecs.layout import GIVEN
 from tomlplay.ecs.plan import Var
-from tomlplay.ecs.views import Columns
+from tomlplay.ecs.tables import distinct_codes
 from tomlplay.ecs.world import World
-from tomlplay.language.spawning import GIVEN, given_keys
+from tomlplay.language.spawning import given_keys
 from tomlplay.loading.checking.checker import empty_world
-from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields
+from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields, picked
 from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
 from tomlplay.player.session.definitions import Definition, Definitions
 from tomlplay.player.session.shelf import SceneShelf, Values, by_prefab, ids_in, rows_of
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, Home
 
 Tables = Iterable[tuple[Snapshot, Definitions]]
 
@@ -34,6 +35,7 @@ class Refresh:
         self._scene = world.scene.name if world else ""
         self._declared: Mapping[str, Var] = (world.scene if world else game.plan).vars
         self._values = (world or game.run).vars
+        self._key = game.plan.app.stored_key
 
     def follow_edits(self, saved_vars: Snapshot, before: Definitions, tables: Tables = ()) -> None:
         """`saved_vars` and `tables` are the state that was carried over, with the files under which it arose."""
@@ -52,7 +54,7 @@ class Refresh:
         for table, files in tables:
             for prefab, key, ids in self._shelve_fields(table, files):
                 edited.setdefault(prefab, {}).setdefault(key, []).append(ids)
-        self._refresh_fields(lambda prefab, field: edited.get(prefab, {}).get(field.key, []))
+        self._refresh_fields(lambda prefab, field: edited.get(prefab, {}).get(self._key(field), []))
 
     def follow_var(self, changed: Definition) -> None:
         """Work out again what reads a var that was set by hand. `changed` is the var's own definition."""
@@ -62,8 +64,8 @@ class Refresh:
                 self._values[name] = var.start(self._world)
 
         def readers(prefab: str, field: Field) -> list[Any]:
-            reads = path in self._files.of_field(self._scene, prefab, field.key)
-            return [self._world.columns["id"][self._members(prefab)]] if reads else []
+            reads = path in self._files.of_field(self._scene, prefab, self._key(field))
+            return [self._world.storage.ids[self._members(prefab)]] if reads else []
 
         self._refresh_fields(readers)
 
@@ -97,15 +99,14 @@ class Refresh:
             if prefab not in world.game.prefabs:
                 continue
             ids = ids_in(table)[rows]
-            slots = world.storage.find(ids)
-            numbers = np.bincount(world.columns["layout"][slots]).nonzero()[0]
-            fields = {key: field for number in numbers for key, field in world.storage.layouts[number].fields.items()}
+            holders = world.storage.find(ids)
+            fields = {self._key(field): field for it in world.storage.layouts_among(holders) for field in it.fields}
             for key in sorted((table["fields"].keys() | fields.keys()) - identity):
                 then, packed = before.of_field(self._scene, prefab, key), table["fields"].get(key)
-                kept = packed and key in fields and _suits(packed, fields[key].type, unpacker)
+                kept = packed and key in fields and _suits(packed, fields[key], unpacker)
                 if kept and then == self._files.of_field(self._scene, prefab, key):
                     continue
-                given = _were_given(world, slots, key)
+                given = _were_given(world, holders, key)
                 yield prefab, key, ids[~given] if kept else ids
                 for definition, chosen in ((then, ~given), (None, given & (not kept))):
                     if packed and chosen.any():
@@ -120,16 +121,14 @@ class Refresh:
         """`stale` gives arrays of the ids whose field is to be worked out again."""
         world = self._world
         living = [symbols.NAMES[code] for code, count in world.storage.population.items() if count and self._scene]
-        for prefab in sorted(living):
-            numbers = np.bincount(world.columns["layout"][self._members(prefab)]).nonzero()[0]
-            fields = {field: None for number in numbers for field in world.storage.layouts[number].fields.values()}
+        for prefab in sorted(filter(None, living)):
+            fields = {field: None for it in world.storage.layouts_among(self._members(prefab)) for field in it.fields}
             for field in self._in_order(prefab, fields):
                 if parts := stale(prefab, field):
-                    slots = self._holders(np.concatenate(parts), field)[0]
-                    ids = world.columns["id"][slots[~_were_given(world, slots, field.key)]]
+                    holders = self._holders(np.concatenate(parts), field)[0]
+                    ids = world.storage.ids[holders[~_were_given(world, holders, self._key(field))]]
                     fill_fields(self._game.loaded, world, prefab, ids, [field])
                 self._revive_field(prefab, field)
-        world.storage.changed()
 
     def _in_order(self, prefab: str, fields: Iterable[Field]) -> list[Field]:
         """Those that read others come after them, and hidden ones last, since assigning a field can reset them."""
@@ -138,31 +137,30 @@ class Refresh:
         return sorted(fields, key=lambda field: (field.hidden, late.get(field, -1)))
 
     def _holders(self, ids: Any, field: Field) -> tuple[Any, Any]:
-        """The slots of those that are alive and have the field, and a mask of them among the ids."""
-        slots = self._world.storage.find(ids)
-        found = (slots >= 0) & self._world.storage.have(np.maximum(slots, 0), field.key)
-        return slots[found], found
+        """The rows of those that are alive and have the field, and a mask of them among the ids."""
+        holders = self._world.storage.find(ids)
+        found = (holders >= 0) & self._world.storage.has(field, np.maximum(holders, 0))
+        return holders[found], found
 
     def _revive_field(self, prefab: str, field: Field) -> None:
         def unpack(values: Values) -> Any:
-            return self._unpacker(values.tick_rate).unpack(values.packed, field.type, len(values.ids))
+            return self._unpacker(values.tick_rate).unpack_field(values.packed, field, len(values.ids))
 
-        for ids, columns in self._take(prefab, field.key, self._files.of_field(self._scene, prefab, field.key), unpack):
-            slots, found = self._holders(ids, field)
-            parts = tuple(part[found] if np.ndim(part) else part for part in columns)
-            Columns(self._world, slots).store(field, parts if field.type.paired else parts[0])
+        for ids, columns in self._take(
+            prefab, self._key(field), self._files.of_field(self._scene, prefab, self._key(field)), unpack
+        ):
+            holders, found = self._holders(ids, field)
+            self._world.storage.write(field, holders, picked(columns, found))
 
 
-def _suits(packed: Snapshot, value_type: types.ValueType, unpacker: Unpacker) -> bool:
+def _suits(packed: Snapshot, field: Field, unpacker: Unpacker) -> bool:
     """Whether a field was carried over. One is not if it names something, such as a scene, that has gone."""
-    if packed["kind"] != value_type.name:
+    if packed["kind"] != field.type.name or ("objects" in packed and field.home is not Home.OBJECT):
         return False
-    return (
-        type(value_type) not in (types.Symbol, types.Choice)
-        or unpacker.unpack(packed | {"values": [0]}, value_type, 1) is not None
-    )
+    is_name = isinstance(field.type, types.Symbol) and not isinstance(field.type, types.Fixed)
+    return not is_name or unpacker.unpack_field(packed | {"values": [0]}, field, 1) is not None
 
 
-def _were_given(world: World, slots: Any, key: str) -> Any:
-    codes = world.columns[GIVEN.key][slots]
-    return np.isin(codes, [code for code in np.bincount(codes).nonzero()[0].tolist() if key in given_keys(code)])
+def _were_given(world: World, holders: Any, key: str) -> Any:
+    codes = world.storage.read(GIVEN, holders)
+    return np.isin(codes, [code for code in distinct_codes(codes) if key in given_keys(code)])

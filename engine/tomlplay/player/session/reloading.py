@@ -63,7 +63,7 @@ def spread_change(game: Game, scene: str, var: str) -> None:
 
 
 def _shelf_name(snapshot: Snapshot) -> str:
-    return str(snapshot["cosmetic"].get(ShelfName.__name__, {}).get("name", ""))
+    return str(snapshot["cosmetic"].get("ShelfName", {}).get("name", ""))
 
 
 def _version(game: Game, snapshot: Snapshot, loaded: Loaded) -> Version:

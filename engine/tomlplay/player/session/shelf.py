@@ -125,4 +125,5 @@ def by_prefab(table: Snapshot) -> Iterator[tuple[str, Any]]:
 
 def part_of(table: Snapshot, rows: Any) -> Snapshot:
     fields = {key: rows_of(packed, rows) for key, packed in table["fields"].items()}
-    return table | {"count": len(rows), "fields": fields, "given": rows_of(table["given"], rows)}
+    places = np.broadcast_to(table["places"], table["count"])[rows]
+    return table | {"count": len(rows), "fields": fields, "places": places, "given": rows_of(table["given"], rows)}

@@ -64,7 +64,7 @@ class ReturningScene:
         dropped: dict[str, list[Snapshot]] = {}
         for table in living_tables(saved):
             for name, rows in by_prefab(table):
-                if name not in plan.prefabs:
+                if name and name not in plan.prefabs:
                     dropped.setdefault(name, []).append(part_of(table, rows))
         if dropped:
             living = np.concatenate([ids_in(table) for table, _ in self.tables])
@@ -83,7 +83,6 @@ class ReturningScene:
                     if resource.on_destroy and len(gone):
                         resource.on_destroy(earlier, gone)
                     resource.on_revive(world.resource(resource.make), earlier, ids)
-        world.storage.changed()
 
     def _revive_components(self, game: Game, world: World) -> None:
         classes, waiting, self.shelf.memberships = component_classes(game.plan), self.shelf.memberships, []
@@ -106,7 +105,7 @@ class ReturningScene:
             for name, rows in by_prefab(table):
                 if name in plan.prefabs:
                     then, had = set(self.saved["prefabs"][name]), set(table["components"])
-                    now = {component.__name__ for component in plan.prefabs[name].components.values()}
+                    now = {plan.app.stored_names[component] for component in plan.prefabs[name].components.values()}
                     self.shelf.memberships += [
                         Membership(name, component, component in then, component in had, ids_in(table)[rows])
                         for component in sorted((then - now) | (had - known.keys()))

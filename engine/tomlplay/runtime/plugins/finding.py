@@ -17,6 +17,7 @@ from tomlplay import systems
 from tomlplay.base.faults import Fault, Report, suggest
 from tomlplay.base.paths import user_folder
 from tomlplay.ecs.app import App
+from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import in_order
 from tomlplay.language import maths
 from tomlplay.language.forms import FORMS
@@ -105,7 +106,7 @@ def build_app(
     return app, files
 
 
-def blame_unnamed_plugins(merged: Merged, app: App, report: Report) -> None:
+def blame_unnamed_plugins(merged: Merged, app: Registry, report: Report) -> None:
     """Where an unknown key has the name of a plugin that the game has not turned on, say so."""
     unknown = [(fault, hit[1]) for fault in report.faults if (hit := re.search(r"has no key '(\w+)'$", fault.message))]
     if unknown:

@@ -15,7 +15,7 @@ import numpy as np
 
 import tomlplay
 from tomlplay.base.faults import Fault, Place, Source, suggest
-from tomlplay.ecs.app import App
+from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import System
 
 _LIBRARIES = (*(str(Path(inspect.getfile(library)).parent) for library in (tomlplay, esper, np)), "<")
@@ -26,8 +26,6 @@ _ADVICE = {
     "np.where(column > 0, a, b), or take one entity at a time with world.entities(...)",
     "arrays can be converted to Python scalars": "a field from world.query is a whole column: use numpy's functions "
     "on it, or world.entities(...)",
-    "^GameIdInEsper": "esper's entities are whole tables, so it does not know a game id: write world.destroy(id), "
-    "world.component(id, Type), world.add_component(id, Type) or world.alive(id)",
     "(array|destination) is read-only": "a column must not be kept past the system that asked for it, since rows move "
     "between systems: call world.query again each tick, or keep a .copy()",
     "'tuple' object has no attribute|unpack non-iterable|values to unpack|'Entity' object has no attribute": "if this "
@@ -37,13 +35,8 @@ _ADVICE = {
     "'NoneType' object has no attribute": "world.settings(Type) gives None where the game lacks that table; a system "
     "added with needs=Type is skipped there",
     "^ModuleNotFoundError": "install it; a game's own Python files cannot import each other",
-    r"Declaration\.__init__": "the engine makes the instances: write world.add_component(id, Type, field=value)",
     "^SystemExit": "to end the game, write world.request(SceneRequest('quit'))",
 }
-
-
-class GameIdInEsper(KeyError):
-    pass
 
 
 def _is_authors(frame: traceback.FrameSummary) -> bool:
@@ -73,7 +66,7 @@ def _place(filename: str, line: int, column: int) -> Place | None:
 
 
 def plugin_fault(
-    error: BaseException, app: App, doing: str, plugin: str = "", system: System | None = None
+    error: BaseException, app: Registry, doing: str, plugin: str = "", system: System | None = None
 ) -> Fault | None:
     """None if no plugin had a hand in it, which makes it a bug in the engine."""
     own = list(filter(_is_authors, traceback.extract_tb(error.__traceback__)))
@@ -105,7 +98,7 @@ def _holds(module: str, filename: str) -> bool:
 
 
 @contextmanager
-def guarding(app: App, doing: str, plugin: str = "") -> Iterator[None]:
+def guarding(app: Registry, doing: str, plugin: str = "") -> Iterator[None]:
     try:
         yield
     except Fault as fault:

@@ -1,41 +1,28 @@
-"""Checks around the code of plugins that do not come with the engine, to catch slips that would pass in silence."""
+"""Checks around the code of plugins that do not come with the engine, to catch mistakes that would pass in silence."""
 
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NoReturn
-
-import esper
+from typing import Any
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.app import App, Function
+from tomlplay.ecs.app import App
 from tomlplay.ecs.loans import Loans
+from tomlplay.ecs.registry import Function
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
 from tomlplay.language.functions import signature_of
-from tomlplay.runtime.plugins.guards import GameIdInEsper, definition_of, plugin_fault
+from tomlplay.runtime.plugins.esper_use import plugins_that_call_esper, with_esper
+from tomlplay.runtime.plugins.guards import definition_of, plugin_fault
 from tomlplay.schema import types
 
 
-class _Tables(dict[int, Any]):
-    """esper's entities. Tables have negative ids, so any other is a game's."""
-
-    def __missing__(self, entity: int) -> NoReturn:
-        raise GameIdInEsper(entity)
-
-    def __contains__(self, entity: Any) -> bool:
-        return self.get(entity) is not None
-
-    def get(self, entity: int, default: Any = None) -> Any:
-        return super().get(entity, default) if entity < 0 else self[entity]
-
-
-class _NoDeletions(set[int]):
-    def add(self, entity: int) -> NoReturn:
-        raise GameIdInEsper(entity)
-
-
 def watch_plugins(app: App) -> None:
+    callers = plugins_that_call_esper(app)
+    in_code = {it.plugin for it in app.functions.values()} | {it.plugin for it in app.triggers.values()}
+    app.esper_in_code = not callers.isdisjoint(in_code)
+    app.systems = [with_esper(each) if each.plugin in callers else each for each in app.systems]
+    app.painters = [with_esper(each) if each.plugin in callers else each for each in app.painters]
     app.systems = [each if each.built_in else _watched_system(each, app, lends=True) for each in app.systems]
     app.painters = [each if each.built_in else _watched_system(each, app, lends=False) for each in app.painters]
     for name, function in app.functions.items():
@@ -45,13 +32,11 @@ def watch_plugins(app: App) -> None:
 
 def _watched_system(system: System, app: App, *, lends: bool) -> System:
     def run(world: World, *more: Any) -> None:
-        if not isinstance(esper._entities, _Tables):  # esper keeps these apart for each scene
-            esper._entities, esper._dead_entities = _Tables(esper._entities), _NoDeletions()
-        loans = Loans(world)
+        loans = Loans(world.storage)
         world.lent = loans if lends else None
         try:
             system.run(world, *more)
-            loans.check_finite()
+            loans.take_back()
         except (Fault, SystemExit) as error:
             if isinstance(error, Fault) and error.place:
                 raise

@@ -88,7 +88,7 @@ def separate(call: TriggerCall) -> Find:
 
 def plugin(app: App) -> None:
     app.require("collider")
-    app.add_resource(Contacts)
+    app.add_resource(Contacts, name="contacts")
     app.add_system(Phase.COLLISION, find_contacts, needs=Contacts)
     for trigger in (touch, overlap, separate):
         app.add_trigger(trigger.__name__, trigger)

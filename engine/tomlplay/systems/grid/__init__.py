@@ -8,7 +8,7 @@ from tomlplay.systems.grid.trails import Trail, TrailParts, tend_trails
 def plugin(app: App) -> None:
     app.add_component("grid", Grid)
     app.add_component("trail", Trail)
-    app.add_resource(TrailParts, on_destroy=TrailParts.forget, on_revive=TrailParts.rejoin)
+    app.add_resource(TrailParts, name="trail_parts", on_destroy=TrailParts.forget, on_revive=TrailParts.rejoin)
     app.add_action("turn", turn, vectorized=True, uses=Uses(reads=[Entity], own_writes=[Grid]))
     app.add_action("grow", grow)
     app.add_trigger("step", step)

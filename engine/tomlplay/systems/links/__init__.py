@@ -10,7 +10,13 @@ __all__ = ["link_ends", "plugin"]
 
 
 def plugin(app: App) -> None:
-    app.add_resource(LinkGraph, before_save=LinkGraph.settle, on_destroy=LinkGraph.forget, on_revive=LinkGraph.relink)
+    app.add_resource(
+        LinkGraph,
+        name="link_graph",
+        before_save=LinkGraph.settle,
+        on_destroy=LinkGraph.forget,
+        on_revive=LinkGraph.relink,
+    )
     joining = Uses(own_reads=[Entity], own_writes=[LinkGraph], commutes=True)
     app.add_action("link", functions.link, vectorized=True, uses=joining)
     app.add_action("unlink", functions.unlink, vectorized=True, uses=joining)

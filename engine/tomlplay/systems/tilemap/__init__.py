@@ -13,7 +13,7 @@ __all__ = ["Tilemap", "plugin"]
 def plugin(app: App) -> None:
     app.require("collider", "camera", "sprites")
     app.add_settings("tilemap", Tilemap)
-    app.add_resource(Tiles)
+    app.add_resource(Tiles, name="tiles")
     app.add_check(add_audit)
     app.add_system(Phase.ENTER, lay_tiles, before=["place_camera", "start_animations"], needs=Tilemap)
     app.add_painter(paint_tiles, after=["paint_camera"], before=["paint_sprites"], needs=Tilemap)

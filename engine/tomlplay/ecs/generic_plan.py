@@ -1,0 +1,196 @@
+"""A checked and compiled game. Loading makes it, and any number of runs can share it.
+
+Its code takes a world, and a world holds its plan, so here the world is a type parameter. `ecs.plan` fills that in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, GiveUp, Place, suggest
+from tomlplay.base.limits import Limits
+from tomlplay.ecs.heaps import assign_offsets
+from tomlplay.ecs.registry import Registry
+from tomlplay.media import images
+from tomlplay.schema.declarations import Field
+from tomlplay.schema.types import Family, Stored, ValueType
+
+W = TypeVar("W")
+W_contra = TypeVar("W_contra", contravariant=True)
+
+DESTROYED = "(destroyed)"
+"""The topic under which the ids of destroyed entities are posted."""
+
+
+@dataclass(eq=False)
+class VarOf(Generic[W]):
+    """A var or timer of the game or of a scene."""
+
+    name: str
+    type: ValueType
+    place: Place
+    start: Callable[[W], Any]
+    """Gives its first value, in stored form."""
+
+
+@dataclass(eq=False)
+class Prefab:
+    name: str
+    place: Place
+    ancestors: frozenset[str]
+    """Itself and everything that it extends."""
+    descendants: list[str] = field(default_factory=list)
+    """Everything that extends it."""
+    components: dict[str, type] = field(default_factory=dict)
+    vars: dict[str, Field] = field(default_factory=dict)
+    """Its vars and timers."""
+    var_types: dict[str, ValueType] = field(default_factory=dict)
+    """Their types. Unlike a shared Field, these say which prefab an entity var holds."""
+
+
+class RulePlanOf(Protocol[W_contra]):
+    name: str
+    place: Place
+    trigger: str
+
+    def run(self, world: W_contra) -> int: ...
+
+
+class _HasSettings(Generic[W]):
+    settings: dict[type, Callable[[W], Any]]
+
+    def fixed(self, settings: type) -> Any:
+        """A table of settings with no world behind it, or None. Only keys that do not vary can be read."""
+        return self.settings[settings](None) if settings in self.settings else None  # type: ignore[arg-type]
+
+
+@dataclass(eq=False)
+class ScenePlanOf(_HasSettings[W]):
+    name: str
+    place: Place
+    size: tuple[float, float]
+    area: tuple[float, float, float, float]
+    """The part of the screen that shows the field: left, top, width, height."""
+    abstract: bool = False
+    """Others extend it, and nothing names it as a scene to open."""
+    vars: dict[str, VarOf[W]] = field(default_factory=dict)
+    timers: list[str] = field(default_factory=list)
+    """Which of the vars are timers."""
+    spawns: list[Callable[[W], Any]] = field(default_factory=list)
+    rules: list[RulePlanOf[W]] = field(default_factory=list)
+    settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
+    listeners: dict[str, list[str]] = field(default_factory=dict)
+    """For each event, the queues of the rules that wait for it."""
+    notes: dict[Any, Any] = field(default_factory=dict)
+    """What triggers have left for their systems, by a key of their own."""
+    spawn: Callable[[W, str, int, dict[str, Any]], slice] = field(init=False)
+    """Spawns on behalf of a system: see `World.spawn`."""
+    defaults: Callable[[W, type, dict[str, Any]], dict[Field, Stored]] = field(init=False)
+    """Gives a component's fields their values: see `World.add_component`."""
+
+
+@dataclass(eq=False)
+class GamePlanOf(_HasSettings[W]):
+    name: str
+    app: Registry
+    limits: Limits
+    find_asset: Callable[[str], Path]
+    title: str = ""
+    description: str = ""
+    pixelated: bool = False
+    size: tuple[float, float] = (800.0, 600.0)
+    tick_rate: float = 60.0
+    start: str = ""
+    bindings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    vars: dict[str, VarOf[W]] = field(default_factory=dict)
+    prefabs: dict[str, Prefab] = field(default_factory=dict)
+    scenes: dict[str, ScenePlanOf[W]] = field(default_factory=dict)
+    settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
+    events: dict[str, dict[str, ValueType]] = field(default_factory=dict)
+    assets: dict[tuple[str, str], Path] = field(default_factory=dict)
+    """Each (category, name) of a file that the game has named so far."""
+    resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
+    """For each category of names, a function that checks one and gives its proper spelling."""
+    nodes: int | None = 0
+    """How much code has been compiled while loading; None once the game has loaded."""
+    defaults: dict[Field, Any] = field(default_factory=dict)
+    """The constant defaults of settings, each compiled once."""
+    called: set[str] = field(default_factory=set)
+    """The plugins' functions and actions that the game's code calls."""
+    audits: list[Callable[[Any], None]] = field(default_factory=list)
+    """Checks that read whole files or follow values, which `check` and `pack` call with an Audit. A check adds them."""
+    live_title: Callable[[W], str] = field(init=False)
+    """`game.title` with its `{...}` worked out now."""
+    _families: dict[Any, Family] = field(default_factory=dict)
+    _image_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    @cached_property
+    def var_offsets(self) -> dict[Field, int]:
+        """Where each var lies among an entity's. Ask for it only once the game has loaded."""
+        return assign_offsets([prefab.vars.values() for prefab in self.prefabs.values()])
+
+    def resolve(self, category: str, name: str) -> str:
+        return self.resolvers[category](name)
+
+    def image_size(self, name: str) -> tuple[int, int]:
+        """A picture's width and height, in pixels."""
+        if name not in self._image_sizes:
+            self._image_sizes[name] = images.image_size(self.find_asset(name), images.AssetBudget(self.limits))
+        return self._image_sizes[name]
+
+    def expect_nodes(self, amount: int) -> None:
+        """Refuse now what is sure to pass the limit, since compiling up to it takes seconds."""
+        self.count_node(amount)
+        self.count_node(-amount)
+
+    def count_node(self, amount: int = 1) -> None:
+        """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""
+        if self.nodes is not None:
+            self.nodes += amount
+            if self.nodes > self.limits.total_nodes:
+                try:
+                    self.limits.check("total_nodes", self.nodes, "parts of code, with formulas and heirs written out,")
+                except Fault as fault:
+                    raise GiveUp([fault]) from None
+
+    def add_prefabs(self, prefabs: Iterable[Prefab]) -> None:
+        self.prefabs = {prefab.name: prefab for prefab in prefabs}
+        for name in self.prefabs:  # before any family is made, so that each mask covers them all
+            symbols.code_of(name)
+        for prefab in self.prefabs.values():
+            for ancestor in prefab.ancestors - {prefab.name}:
+                self.prefabs[ancestor].descendants.append(prefab.name)
+
+    def family(self, prefab: str | Family) -> Family:
+        """A prefab and everything that extends it."""
+        if isinstance(prefab, Family):
+            return prefab
+        if prefab not in self._families:
+            known(prefab, self.prefabs, "prefab")
+            members = frozenset([prefab, *self.prefabs[prefab].descendants])
+            self._families[prefab] = Family(prefab, members)
+        return self._families[prefab]
+
+    def union(self, first: Family | None, second: Family | None) -> Family | None:
+        if first is None or second is None:
+            return None
+        if first.names >= second.names or second.names >= first.names:
+            return first if first.names >= second.names else second
+        return self.family_of(first.names | second.names, f"{first.label} or {second.label}")
+
+    def family_of(self, names: frozenset[str], label: str) -> Family:
+        if names not in self._families:
+            self._families[names] = Family(label, names)
+        return self._families[names]
+
+
+def known(name: str, names: Iterable[str], what: str) -> str:
+    """`name` if it is among `names`, else a fault with the nearest spelling."""
+    if name not in names:
+        raise Fault(f"there is no {what} called {name!r:.80}", hint=suggest(name, names))
+    return name
