@@ -52,8 +52,8 @@ ROWS = [
     Row("submit", "submit", 100_000, (ARCADE,), 50),
     Row("frame", "frame", 10_000, (ARCADE,), 1.5, variables={"LIBGL_ALWAYS_SOFTWARE": "1"}),
     Row("capacity", "capacity", 500, (ARCADE,), 20, "capacity"),
-    Row("pixel-run", "pixel_run", 1, (BY_HAND,), 0.2),
-    Row("start", "start", 1, (EMPTY_ARCADE,), 1, "start"),
+    Row("pixel-run", "pixel_run", 1, (BY_HAND,), 0.1),
+    Row("start", "start", 1, (EMPTY_ARCADE,), 1 / 1.4, "start"),
     *(
         Row(variant, "collide", 100_000, (PLAIN,), 1 / 3, variant=variant)
         for variant in ("prefabs", "mixed-sizes", "huge-box", "row", "column", "far-clusters", "swept")

@@ -6,13 +6,16 @@ series is written once and runs on either kind of value. What is undefined or to
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy import ndarray
 
-Numbers: TypeAlias = Any
-"""A float, or an array of float64. A result is a float only if every argument is."""
+from tomlplay.base.arrays import Floats
+
+Numbers: TypeAlias = float | Floats
+N = TypeVar("N", float, Floats)
+"""A result is a float only if every argument is."""
 
 _RADIAN = 0.017453292519943295  # radians in a degree
 _DEGREE = 57.29577951308232  # degrees in a radian
@@ -28,15 +31,15 @@ _EXP_LIMIT = 800.0  # past this either way, the result is infinity or 0
 _EXPONENT_LIMIT = 1e30  # an even number, past which a power is infinity, 0 or 1
 
 
-def sin(degrees: Numbers) -> Numbers:
+def sin(degrees: N) -> N:
     return sincos(degrees)[0] if isinstance(degrees, ndarray) else _sine_after_turns(degrees, 0)
 
 
-def cos(degrees: Numbers) -> Numbers:
+def cos(degrees: N) -> N:
     return sincos(degrees)[1] if isinstance(degrees, ndarray) else _sine_after_turns(degrees, 1)
 
 
-def sincos(degrees: Numbers) -> tuple[Numbers, Numbers]:
+def sincos(degrees: N) -> tuple[N, N]:
     """The sine and the cosine. For an array, both cost no more than one."""
     if not isinstance(degrees, ndarray):
         return _sine_after_turns(degrees, 0), _sine_after_turns(degrees, 1)
@@ -63,7 +66,7 @@ def _sine_after_turns(degrees: float, more_turns: int) -> float:
     return 0.0 - value if turns & 2 else value + 0.0  # never -0.0
 
 
-def _small_sine(degrees: Numbers) -> Numbers:
+def _small_sine(degrees: N) -> N:
     """Within 45 degrees of 0. The angle in radians is kept in two parts, which makes sin(30) exactly a half."""
     high, low = degrees * (1 / 64), degrees * 0.0018282925199432957
     x = high + low
@@ -72,23 +75,23 @@ def _small_sine(degrees: Numbers) -> Numbers:
     return high + (low + x * z * (-1 / 6 + z * (1 / 120 + z * (-1 / 5040 + z * late))))
 
 
-def _small_cosine(degrees: Numbers) -> Numbers:
+def _small_cosine(degrees: N) -> N:
     z = degrees * degrees * (_RADIAN * _RADIAN)
     late = 1 / 40320 + z * (-1 / 3628800 + z * (1 / 479001600 + z * (-1 / 87178291200 + z / 20922789888000)))
     return 1.0 + z * (-1 / 2 + z * (1 / 24 + z * (-1 / 720 + z * late)))
 
 
+@overload
+def atan2(y: float, x: float) -> float: ...
+@overload
+def atan2(y: Floats, x: Numbers) -> Floats: ...
+@overload
+def atan2(y: Numbers, x: Floats) -> Floats: ...
 def atan2(y: Numbers, x: Numbers) -> Numbers:
     """The direction of a vector, in degrees above -180 and up to 180. The zero vector has 0."""
-    across, down = abs(x), abs(y)
     if isinstance(y, ndarray) or isinstance(x, ndarray):
-        longer = np.maximum(across, down)
-        slope = np.minimum(across, down) / np.where(longer == 0.0, 1.0, longer)
-        eighths = np.floor(slope * 8.0 + 0.5)
-        angle = np.take(_EIGHTHS, eighths.astype(np.intp), mode="clip") + _angle_between(slope, eighths / 8.0)
-        angle = np.where(down > across, 90.0 - angle, angle)
-        angle = np.where(x < 0.0, 180.0 - angle, angle)
-        return np.where((y < 0.0) & (angle < 180.0), 0.0 - angle, angle)
+        return _array_atan2(y, x)
+    across, down = abs(x), abs(y)
     slope = across / down if down > across else down / across if across else down
     if slope != slope:
         return math.nan
@@ -99,18 +102,30 @@ def atan2(y: Numbers, x: Numbers) -> Numbers:
     return 0.0 - angle if y < 0.0 and angle < 180.0 else angle
 
 
-def _angle_between(slope: Numbers, near: Numbers) -> Numbers:
+def _array_atan2(y: Numbers, x: Numbers) -> Floats:
+    across, down = np.abs(x), np.abs(y)
+    longer = np.maximum(across, down)
+    slope = np.minimum(across, down) / np.where(longer == 0.0, 1.0, longer)
+    eighths = np.floor(slope * 8.0 + 0.5)
+    angle = np.take(_EIGHTHS, eighths.astype(np.intp), mode="clip") + _angle_between(slope, eighths / 8.0)
+    angle = np.where(down > across, 90.0 - angle, angle)
+    angle = np.where(x < 0.0, 180.0 - angle, angle)
+    signed: Floats = np.where((y < 0.0) & (angle < 180.0), 0.0 - angle, angle)
+    return signed
+
+
+def _angle_between(slope: N, near: N) -> N:
     """In degrees, for slopes that differ by a sixteenth at most."""
     t = (slope - near) / (1.0 + slope * near)
     z = t * t
     return _DEGREE * (t + t * z * (-1 / 3 + z * (1 / 5 + z * (-1 / 7 + z * (1 / 9 + z * (-1 / 11 + z / 13))))))
 
 
-def exp(x: Numbers) -> Numbers:
+def exp(x: N) -> N:
     return _exp(x, 0.0)
 
 
-def _exp(high: Numbers, low: Numbers) -> Numbers:
+def _exp(high: N, low: N | float) -> N:
     """e to the power of `high + low`, where `low` is far the smaller."""
     if isinstance(high, ndarray):
         low = np.where(abs(high) < _EXP_LIMIT, low, 0.0)
@@ -126,7 +141,7 @@ def _exp(high: Numbers, low: Numbers) -> Numbers:
         return math.inf
 
 
-def _exp_halved(high: Numbers, low: Numbers, halvings: Numbers) -> Numbers:
+def _exp_halved(high: N, low: N, halvings: N) -> N:
     high = high - halvings * _LOG2_HIGH
     low = low - halvings * _LOG2_LOW
     r = high + low
@@ -137,12 +152,12 @@ def _exp_halved(high: Numbers, low: Numbers, halvings: Numbers) -> Numbers:
     return start + (((1.0 - start) + r) + low * start + r * r * (1 / 2 + r * late))
 
 
-def log(x: Numbers) -> Numbers:
+def log(x: N) -> N:
     """The natural logarithm."""
     return _log(x)[0]
 
 
-def _log(x: Numbers) -> tuple[Numbers, Numbers]:
+def _log(x: N) -> tuple[N, N]:
     """The logarithm, and what rounding it lost."""
     if isinstance(x, ndarray):
         fraction, doublings = np.frexp(x)
@@ -158,7 +173,7 @@ def _log(x: Numbers) -> tuple[Numbers, Numbers]:
     return _log_doubled(part + part, shift - 1.0) if part < _SQRT_HALF else _log_doubled(part, shift + 0.0)
 
 
-def _log_doubled(near_one: Numbers, doublings: Numbers) -> tuple[Numbers, Numbers]:
+def _log_doubled(near_one: N, doublings: N) -> tuple[N, N]:
     above, below = near_one - 1.0, near_one + 1.0
     s = above / below
     product, lost = _product(s, below)
@@ -173,7 +188,7 @@ def _log_doubled(near_one: Numbers, doublings: Numbers) -> tuple[Numbers, Number
     return total, (high - total) + low
 
 
-def _product(a: Numbers, b: Numbers) -> tuple[Numbers, Numbers]:
+def _product(a: N, b: N) -> tuple[N, N]:
     """The product, and what rounding it lost, found by cutting each factor into halves of 26 bits."""
     a_high, b_high = a * 134217729.0, b * 134217729.0
     a_high, b_high = a_high - (a_high - a), b_high - (b_high - b)
@@ -193,6 +208,12 @@ _SHORT_POWERS: dict[float, Callable[[Numbers], Numbers]] = {
 }
 
 
+@overload
+def power(base: float, exponent: float) -> float: ...
+@overload
+def power(base: Floats, exponent: Numbers) -> Floats: ...
+@overload
+def power(base: Numbers, exponent: Floats) -> Floats: ...
 def power(base: Numbers, exponent: Numbers) -> Numbers:
     """`base ** exponent`. It is worked out in extra precision, so a result that a float can hold is exact."""
     if isinstance(exponent, ndarray):
@@ -216,8 +237,8 @@ def power(base: Numbers, exponent: Numbers) -> Numbers:
     return size
 
 
-def _array_power(base: Numbers, exponent: Numbers) -> Numbers:
-    exponent = np.clip(exponent, -_EXPONENT_LIMIT, _EXPONENT_LIMIT)
+def _array_power(base: Floats, exponent: Numbers) -> Floats:
+    exponent = np.asarray(np.clip(exponent, -_EXPONENT_LIMIT, _EXPONENT_LIMIT))
     result = _positive_power(abs(base), exponent)
     if (negative := base < 0.0).any():
         odd = abs(np.fmod(exponent, 2.0))
@@ -225,7 +246,7 @@ def _array_power(base: Numbers, exponent: Numbers) -> Numbers:
     return np.where(exponent == 0.0, 1.0, result)
 
 
-def _positive_power(base: Numbers, exponent: Numbers) -> Numbers:
+def _positive_power(base: N, exponent: N) -> N:
     high, low = _log(base)
     product, lost = _product(high, exponent)
     return _exp(product, lost + low * exponent)

@@ -11,7 +11,10 @@ from tomlplay import (
     Entity,
     Fault,
     Flag,
+    Floats,
     Group,
+    Indices,
+    Ints,
     Number,
     Phase,
     Position,
@@ -53,13 +56,13 @@ def follow_parents(world: World) -> None:
         return
     parents, found = world.find(children.view(Attach).to)
     if not found.all():
-        _bereave(world, children[~found])
+        _release_orphans(world, children[~found])
         follow_parents(world)
         return
     _place(children, parents)
 
 
-def place_children(world: World, apart_from: Any) -> None:
+def place_children(world: World, apart_from: Ints) -> None:
     """Put children at their parents again, now that those have been moved. The ids in `apart_from` stay put."""
     children = world.group(None, Attach)
     children = children[~np.isin(children.ids, apart_from)]
@@ -68,20 +71,20 @@ def place_children(world: World, apart_from: Any) -> None:
         _place(children[found], parents)
 
 
-def root_ids(world: World, entities: Group) -> Any:
+def root_ids(world: World, entities: Group) -> Ints:
     """For each entity, the id of the one at the top of its chain of parents: its own, if it is free."""
     children = world.group(None, Attach)
     parents, found = world.find(children.view(Attach).to)
     if not len(children := children[found]):
         return entities.ids
-    top, _ = _sum_along_chains(children, _rows_of(parents, children))
-    rows = _rows_of(entities, children)
+    top, _ = _sum_along_chains(children, _indices_of(parents, children))
+    rows = _indices_of(entities, children)
     return np.where(rows < 0, entities.ids, parents.ids[top[rows]])
 
 
 def _place(children: Group, parents: Group) -> None:
     settings = children.view(Attach)
-    above = _rows_of(parents, children)
+    above = _indices_of(parents, children)
     x, y = (np.array(part) for part in settings.offset)
     if (turns := settings.turns).any():
         angle = _angles(parents)
@@ -100,13 +103,13 @@ def _place(children: Group, parents: Group) -> None:
     position.moved = tuple(anchor.moved)
 
 
-def _bereave(world: World, orphans: Group) -> None:
+def _release_orphans(world: World, orphans: Group) -> None:
     """Free or destroy entities whose parent is gone, along with whatever that orphans in turn."""
     children = world.group(None, Attach)
     settings: Any = children.view(Attach)
     parents, found = world.find(settings.to)
     above = np.full(len(children), -1)
-    above[found] = _rows_of(parents, children)
+    above[found] = _indices_of(parents, children)
     lost, fragile = np.isin(children.ids, orphans.ids), settings.orphan == "destroy"
     top, _ = _sum_along_chains(children, np.where(fragile, above, -1))
     doomed = (lost & fragile)[top]
@@ -114,21 +117,21 @@ def _bereave(world: World, orphans: Group) -> None:
     world.destroy(children[doomed])
 
 
-def _rows_of(wanted: Group, among: Group) -> Any:
-    """The row in `among` of each wanted entity, or -1."""
-    slots, order = among.rows, among.rows.argsort(kind="stable")
-    rows = order.take(slots.searchsorted(wanted.rows, sorter=order), mode="clip")
-    return np.where(slots[rows] == wanted.rows, rows, -1)
+def _indices_of(wanted: Group, among: Group) -> Indices:
+    """The index in `among` of each wanted entity, or -1."""
+    rows, order = among.rows, among.rows.argsort(kind="stable")
+    at = order.take(rows.searchsorted(wanted.rows, sorter=order), mode="clip")
+    return np.where(rows[at] == wanted.rows, at, -1)
 
 
-def _angles(entities: Group) -> Any:
+def _angles(entities: Group) -> Floats:
     angles, shown = np.zeros(len(entities)), entities.has(Sprite)
     if shown.any():
         angles[shown] = entities[shown].view(Sprite).angle
     return angles
 
 
-def _sum_along_chains(children: Group, above: Any, *values: Any) -> tuple[Any, list[Any]]:
+def _sum_along_chains(children: Group, above: Indices, *values: Floats) -> tuple[Indices, list[Floats]]:
     """For each row, the row at the top of its chain, and the sums of the values from it up to there.
 
     Each round doubles how far a row has looked, so even a very long chain takes few.

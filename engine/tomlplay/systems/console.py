@@ -1,7 +1,5 @@
 """Lets a game print a line to the console."""
 
-from typing import Any
-
 from tomlplay import AnyValue, App, Entity, World, number_text, printable
 
 
@@ -13,7 +11,7 @@ def print_line(
     world.output("print", printable(" ".join(words)))
 
 
-def _text(world: World, value: Any) -> str:
+def _text(world: World, value: Entity | bool | float | str | tuple[float, float]) -> str:
     if isinstance(value, Entity):
         return f"{world.find(value, destroyed=True)[0].prefabs[0]} {value}"
     if isinstance(value, bool):

@@ -3,19 +3,23 @@
 So they cost a tick next to nothing, and the game cannot tell that they exist.
 """
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from tomlplay import (
     App,
+    Array,
     Between,
     Canvas,
     Color,
     Condition,
     Each,
     Flag,
+    Floats,
     Image,
+    Ints,
     Number,
     Phase,
     Settings,
@@ -31,6 +35,7 @@ from tomlplay import (
 MOST_PARTICLES = 20_000
 """Of one kind in a scene. The oldest bursts make room for new ones."""
 _OWN = -1.0  # in place of a burst's colour: that of its kind
+_Numbers = Array | float
 ParticlesName = Annotated[Any, Symbol("particles")]
 Share = Annotated[Number, Between(0, 1)]
 
@@ -99,13 +104,22 @@ class Emitter(Settings):
 
 class Bursts:
     def __init__(self) -> None:
-        self.batches: dict[str, list[Any]] = {}
+        self.batches: dict[str, list[Floats]] = {}
         """For each kind, arrays of bursts, oldest first. Their rows are tick, x, y, count, angle, colour and seed."""
         self.totals: dict[str, float] = {}
         """The particles in each kind's batches."""
         self.made = 0
 
-    def add(self, world: World, name: str, bursts: int, point: Any, count: Any, angle: Any, color: Any) -> None:
+    def add(
+        self,
+        world: World,
+        name: str,
+        bursts: int,
+        point: tuple[_Numbers, _Numbers],
+        count: _Numbers | None,
+        angle: _Numbers | None,
+        color: _Numbers | None,
+    ) -> None:
         kind, batch = world.named_settings(Particles)[name], np.empty((7, bursts))
         batch[0], (batch[1], batch[2]) = world.ticks, point
         batch[3] = np.floor(np.minimum(np.maximum(kind.count if count is None else count, 0), MOST_PARTICLES))
@@ -149,7 +163,7 @@ def emit_particles(world: World) -> None:
             world.resource(Bursts).add(world, table.particles, emitter.match_count, *values)
 
 
-def _draws(seeds: Any, count: int) -> Any:
+def _random_numbers(seeds: Ints, count: int) -> Array:
     """`count` rows of numbers from 0 to 1, which depend on the seeds alone."""
     keys = (seeds.astype(np.uint32) * np.uint32(8) + np.arange(count, dtype=np.uint32)[:, None]) * np.uint32(0x9E3779B1)
     for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):  # MurmurHash3's last step
@@ -158,7 +172,7 @@ def _draws(seeds: Any, count: int) -> Any:
     return keys.astype(np.float32) * 2**-32
 
 
-def _between(ends: Any, share: Any) -> Any:
+def _between(ends: Iterable[float], share: Array) -> Array:
     low, high = ends
     return low + (high - low) * share
 
@@ -173,7 +187,7 @@ def paint_particles(world: World, canvas: Canvas) -> None:
         counts = bursts[3].astype(np.intp)
         tick, x, y, _, angle, color, seed = bursts.repeat(counts, axis=1)
         within = concat_ranges(0, counts)
-        life, speed, size, side, across, down, spin = _draws(seed.astype(np.int64) * 7919 + within, 7)
+        life, speed, size, side, across, down, spin = _random_numbers(seed.astype(np.int64) * 7919 + within, 7)
         age = np.maximum(world.ticks - tick + canvas.blend - 1, 0).astype(np.float32) * world.dt
         done = age / np.maximum(_between(kind.duration, life), 1e-6)
         heading = np.radians(angle.astype(np.float32) + (side - 0.5) * kind.spread)

@@ -1,6 +1,6 @@
 """Finds places and cells of the field that no collider covers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +11,10 @@ from tomlplay import (
     Entity,
     Fault,
     Flag,
+    Floats,
     Group,
+    Indices,
+    Ints,
     Number,
     Point,
     Position,
@@ -31,21 +34,21 @@ class _Full(NamedTuple):
     """Colliders that leave no room for a box of some size."""
 
     size: tuple[float, ...]
-    ids: Any
-    boxes: Any
+    ids: Ints
+    boxes: Floats
 
 
 _FULL: WeakKeyDictionary[World, _Full] = WeakKeyDictionary()  # saves time, and never changes a result
 
 
-def _obstacles(world: World) -> Any:
+def _obstacles(world: World) -> Floats:
     """The bounding box of every collider, as four rows: x, y, width, height."""
     group = world.group(None, Collider)
     world.run.count_pairs(len(group))
     return _boxes(group)
 
 
-def _boxes(group: Group) -> Any:
+def _boxes(group: Group) -> Floats:
     if not len(group):
         return np.empty((4, 0))
     found = shapes_of(group)
@@ -54,7 +57,7 @@ def _boxes(group: Group) -> Any:
     )
 
 
-def _free(boxes: Any, xs: Any, ys: Any, width: float, height: float) -> Any:
+def _free(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -> Indices:
     """Where a box overlaps none of `boxes`, among the centres on a grid of sorted lines: flat indices, row by row."""
     reach_x, reach_y = (boxes[2] + width) / 2, (boxes[3] + height) / 2
     left, right = xs.searchsorted(boxes[0] - reach_x, "right"), xs.searchsorted(boxes[0] + reach_x)
@@ -67,14 +70,14 @@ def _free(boxes: Any, xs: Any, ys: Any, width: float, height: float) -> Any:
     return np.flatnonzero(cover[:-1, :-1] == 0)
 
 
-def _lines(centres: Any, extents: Any, size: float, field: float) -> Any:
+def _lines(centres: Floats, extents: Floats, size: float, field: float) -> Floats:
     """Where a box's centre is worth trying on one axis: a box that fits anywhere can slide back to one of these."""
     lines = np.unique(np.append(centres + (extents + size) / 2, size / 2))
     lines = lines[(lines >= size / 2) & (lines <= field - size / 2)]
     return lines[:: len(lines) // _MOST_LINES + 1]
 
 
-def _gaps(world: World, boxes: Any, width: float, height: float) -> tuple[Any, Any]:
+def _gaps(world: World, boxes: Floats, width: float, height: float) -> tuple[Floats, Floats]:
     """Centres at which a box is clear of the others and inside the field. There is one if it fits anywhere."""
     xs, ys = _lines(boxes[0], boxes[2], width, world.width), _lines(boxes[1], boxes[3], height, world.height)
     row, column = np.divmod(_free(boxes, xs, ys, width, height), max(len(xs), 1))
@@ -89,17 +92,17 @@ def _still_full(world: World, size: Size) -> bool:
     return bool(group.has(Collider).all()) and np.array_equal(_boxes(group), full.boxes)
 
 
-def _one_of(count: int, draw: int) -> int:
-    return int(randomness.fraction(draw) * count)
+def _one_of(count: int, key: int) -> int:
+    return int(randomness.fraction(key) * count)
 
 
-def free_place(world: World, draw: Draw, size: Size) -> Vector:
+def free_place(world: World, key: Draw, size: Size) -> Vector:
     """A random place where a box of this size is inside the field and clear of every collider.
 
     If there is no such place it gives any place; `has_free_place` tells beforehand.
     """
     width, height = size
-    shares = randomness.fraction(randomness.mix(draw, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
+    shares = randomness.fraction(randomness.mix(key, np.arange(2 * _GUESSES, dtype=np.uint64))) - 0.5
     xs = world.width / 2 + shares[:_GUESSES] * max(world.width - width, 0)
     ys = world.height / 2 + shares[_GUESSES:] * max(world.height - height, 0)
     if _still_full(world, size):
@@ -114,7 +117,7 @@ def free_place(world: World, draw: Draw, size: Size) -> Vector:
         if boxes.shape[1] < _MOST_LINES - 1:  # with more, the search may have missed a gap
             _FULL[world] = _Full((width, height), world.group(None, Collider).ids.copy(), boxes)
         return Point(x, y)
-    chosen = _one_of(len(gap_x), draw)
+    chosen = _one_of(len(gap_x), key)
     return Point(gap_x.item(chosen), gap_y.item(chosen))
 
 
@@ -123,7 +126,7 @@ def has_free_place(world: World, size: Size) -> Flag:
     return len(_gaps(world, _obstacles(world), *size)[0]) > 0
 
 
-def _cells(world: World, size: float) -> tuple[Any, int, int]:
+def _cells(world: World, size: float) -> tuple[Indices, int, int]:
     """The free cells, numbered row by row, and how many columns and rows the field has."""
     if size < 1:
         raise Fault("a cell must be at least 1 pixel wide")
@@ -133,13 +136,13 @@ def _cells(world: World, size: float) -> tuple[Any, int, int]:
     return _free(_obstacles(world), xs, ys, size, size), columns, rows
 
 
-def free_cell(world: World, draw: Draw, size: Number) -> Vector:
+def free_cell(world: World, key: Draw, size: Number) -> Vector:
     """The centre of a random cell that no collider covers, on a grid of squares of this size.
 
     If there is no such cell it gives any cell; `free_cells` tells beforehand.
     """
     free, columns, rows = _cells(world, size)
-    row, column = divmod(free.item(_one_of(len(free), draw)) if len(free) else _one_of(columns * rows, draw), columns)
+    row, column = divmod(free.item(_one_of(len(free), key)) if len(free) else _one_of(columns * rows, key), columns)
     return Point((column + 0.5) * size, (row + 0.5) * size)
 
 

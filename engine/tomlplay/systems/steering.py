@@ -1,8 +1,7 @@
 """Heading for a target, or away from it."""
 
 from functools import cached_property
-from types import SimpleNamespace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +12,17 @@ from tomlplay import (
     Entity,
     Fault,
     Flag,
+    Floats,
     Group,
+    Indices,
+    Ints,
+    Mask,
+    Names,
     Number,
     Phase,
     Position,
     PrefabName,
+    Selector,
     Vector,
     Velocity,
     World,
@@ -25,18 +30,6 @@ from tomlplay import (
     spatial,
 )
 
-_PLAIN_FIELDS = (
-    "toward",
-    "away",
-    "target",
-    "speed",
-    "acceleration",
-    "turn_rate",
-    "range",
-    "stop",
-    "spacing",
-    "enabled",
-)
 _TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
 _CROWD_PUSH = 0.6  # of its speed, for each entity more on one side of it than on the other
@@ -79,6 +72,25 @@ class Steer(Component):
             raise Fault("`steer` takes `toward` or `away`, not both", hint="a rule can switch from one to the other")
 
 
+class _Table(NamedTuple):
+    """One table's columns. From `point` on, they are Steer's."""
+
+    ids: Ints
+    position: tuple[Floats, ...]
+    velocity: tuple[Floats, ...]
+    point: tuple[Floats, ...]
+    toward: Names
+    away: Names
+    target: Ints
+    speed: Floats
+    acceleration: Floats
+    turn_rate: Floats
+    range: Floats
+    stop: Floats
+    spacing: Floats
+    enabled: Mask
+
+
 def steer(world: World) -> None:
     tables = world.cached(_tables, Steer)
     crowds = _Crowds(world, tables)
@@ -86,21 +98,20 @@ def steer(world: World) -> None:
         _steer_table(world, table, crowds)
 
 
-def _tables(world: World) -> list[SimpleNamespace]:
-    """Each table's columns, under the names of Steer's fields."""
+def _tables(world: World) -> list[_Table]:
     return [
-        SimpleNamespace(
-            **{name: getattr(settings, name) for name in _PLAIN_FIELDS},
-            point=tuple(settings.point),
-            position=tuple(position.value),
-            velocity=tuple(velocity.value),
-            ids=Group.of(settings).ids,
+        _Table(
+            Group.of(settings).ids,
+            tuple(position.value),
+            tuple(velocity.value),
+            tuple(settings.point),
+            *(getattr(settings, name) for name in _Table._fields[4:]),
         )
         for settings, position, velocity in world.query(Steer, Position, Velocity)
     ]
 
 
-def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> None:
+def _steer_table(world: World, table: _Table, crowds: "_Crowds") -> None:
     if not np.count_nonzero(table.enabled):
         return
     now_x, now_y = table.velocity
@@ -134,11 +145,11 @@ def _steer_table(world: World, table: SimpleNamespace, crowds: "_Crowds") -> Non
     np.putmask(now_y, steering, down)
 
 
-def _any(numbers: Any) -> bool:
+def _any(numbers: Floats) -> bool:
     return bool(np.count_nonzero(numbers != 0.0))
 
 
-def _to_targets(world: World, table: SimpleNamespace) -> tuple[Any, Any, Any]:
+def _to_targets(world: World, table: _Table) -> tuple[Floats, Floats, Mask]:
     """The way from each entity to its target, and a mask of those that have one."""
     x, y = table.position
     goal_x, goal_y, found = table.point[0].copy(), table.point[1].copy(), np.logical_not(table.target)
@@ -157,7 +168,9 @@ def _to_targets(world: World, table: SimpleNamespace) -> tuple[Any, Any, Any]:
     return goal_x, goal_y, found & table.enabled
 
 
-def _nearest(world: World, own_x: Any, own_y: Any, own_ids: Any, prefab: str) -> tuple[Any, Any, Any]:
+def _nearest(
+    world: World, own_x: Floats, own_y: Floats, own_ids: Ints, prefab: str
+) -> tuple[Floats | float, Floats | float, Mask | bool]:
     """For each seeker, where the nearest other entity of a prefab is, and whether there is one."""
     targets = world.group(prefab)
     if not len(targets):
@@ -172,10 +185,10 @@ def _nearest(world: World, own_x: Any, own_y: Any, own_ids: Any, prefab: str) ->
     return x[rows], y[rows], True
 
 
-def _nearest_other(world: World, x: Any, y: Any, rows: Any) -> Any:
+def _nearest_other(world: World, x: Floats, y: Floats, rows: Indices) -> Indices:
     """The nearest other point to some of the points.
 
-    Any other row differs from a row in some binary digit, so for each digit the two halves search one another.
+    Floats other row differs from a row in some binary digit, so for each digit the two halves search one another.
     """
     best, least, every = rows.copy(), np.full(len(rows), np.inf), np.arange(len(x))
     for digit in range((len(x) - 1).bit_length()):
@@ -192,16 +205,17 @@ def _nearest_other(world: World, x: Any, y: Any, rows: Any) -> Any:
 class _Crowds:
     """How many of the entities that keep their distance are in each square of a grid, for each spacing."""
 
-    def __init__(self, world: World, tables: list[SimpleNamespace]) -> None:
+    def __init__(self, world: World, tables: list[_Table]) -> None:
         self._world = world
         self._tables = tables
-        self._grids: dict[float, tuple[Any, dict[int, Any]]] = {}
+        self._grids: dict[float, tuple[Indices, dict[int, Ints]]] = {}
 
     @cached_property
-    def _shift(self) -> Any:
-        return self._world.random("crowd", 2)  # a grid that stood still would show in the crowd's shape
+    def _shift(self) -> Floats:
+        shift: Floats = self._world.random("crowd", 2)  # a grid that stood still would show in the crowd's shape
+        return shift
 
-    def lean(self, table: SimpleNamespace) -> Any:
+    def lean(self, table: _Table) -> Floats:
         """A push away from the more crowded side, as a row for x and a row for y."""
         leans = np.zeros((2, len(table.ids)))
         for side, rows in _by_square_size(table.spacing):
@@ -212,7 +226,7 @@ class _Crowds:
                 leans[axis][rows] = more * _CROWD_PUSH
         return leans
 
-    def _grid(self, side: float) -> tuple[Any, dict[int, Any]]:
+    def _grid(self, side: float) -> tuple[Indices, dict[int, Ints]]:
         """The count in each square, and the squares of each table's entities."""
         if side not in self._grids:
             squares, counted = {}, []
@@ -227,7 +241,7 @@ class _Crowds:
         return self._grids[side]
 
 
-def _by_square_size(spacing: Any) -> list[tuple[float, Any]]:
+def _by_square_size(spacing: Floats) -> list[tuple[float, Selector]]:
     """The rows for each size of square. Spacings are rounded to four sizes an octave, so that there are few grids."""
     alike = not np.count_nonzero(spacing != spacing[0])
     bits = np.minimum(np.maximum(spacing[:1] if alike else spacing, 1.0), 4096.0).view(np.int64)
@@ -238,7 +252,7 @@ def _by_square_size(spacing: Any) -> list[tuple[float, Any]]:
     return [(side, (sides == side).nonzero()[0]) for side in np.unique(sides).tolist() if side]
 
 
-def _turned(now_x: Any, now_y: Any, x: Any, y: Any, limit: Any) -> tuple[Any, Any]:
+def _turned(now_x: Floats, now_y: Floats, x: Floats, y: Floats, limit: Floats) -> tuple[Floats, Floats]:
     """Vectors as long as (x, y), and as near its direction as turning by `limit` degrees from `now` allows."""
     sine, cosine = exact.sincos(np.minimum(limit, 180))
     now, wanted = _length(now_x, now_y), _length(x, y)
@@ -249,13 +263,13 @@ def _turned(now_x: Any, now_y: Any, x: Any, y: Any, limit: Any) -> tuple[Any, An
     return np.where(too_far, turned_x, x), np.where(too_far, turned_y, y)
 
 
-def _length(x: Any, y: Any) -> Any:
+def _length(x: Floats, y: Floats) -> Floats:
     squared = x * x
     squared += y * y
     return np.maximum(np.sqrt(squared, out=squared), _TINY, out=squared)
 
 
-def _shorten(x: Any, y: Any, limit: Any) -> None:
+def _shorten(x: Floats, y: Floats, limit: Floats) -> None:
     share = np.minimum(limit / _length(x, y), 1)
     x *= share
     y *= share

@@ -1,15 +1,20 @@
 """Tweens: an entity's position or look changes smoothly over time."""
 
 from collections.abc import Callable
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from tomlplay import (
     App,
+    Array,
     Color,
     Fault,
+    Floats,
     Group,
+    Ints,
+    Mask,
+    Names,
     Number,
     Phase,
     Position,
@@ -30,14 +35,15 @@ _ID, _START, _LENGTH, _EASING, _END, _FROM, _TO = *range(5), slice(5, 7), slice(
 _TINY = 1e-9  # pixels; a size of 0 would mean the picture's own
 
 
-def _bounce(t: Any) -> Any:
+def _bounce(t: Floats) -> Floats:
     """Four parabolas, each touching 1 at its ends."""
     t = t * 2.75
     arcs = ((0.0, 0.0), (1.5, 0.75), (2.25, 0.9375), (2.625, 0.984375))
-    return np.minimum.reduce([(t - middle) * (t - middle) + low for middle, low in arcs])
+    lowest: Floats = np.minimum.reduce([(t - middle) * (t - middle) + low for middle, low in arcs])
+    return lowest
 
 
-_CURVES: dict[str, Callable[[Any], Any]] = {
+_CURVES: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda t: t,
     "in": lambda t: t * t,
     "out": lambda t: t * (2 - t),
@@ -48,7 +54,7 @@ _CURVES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _numbered(names: Any, choices: Any) -> Any:
+def _numbered(names: Names | str, choices: object) -> Floats | int:
     """Each name's place among the choices."""
     words = get_args(choices)
     if isinstance(names, str):
@@ -59,7 +65,7 @@ def _numbered(names: Any, choices: Any) -> Any:
     return numbers
 
 
-def _eased(shares: Any, easings: Any) -> Any:
+def _eased(shares: Floats, easings: Floats | int) -> Floats:
     shares, curves = np.minimum(np.maximum(shares, 0.0), 1.0), [_CURVES[name] for name in get_args(Easing)]
     used = np.unique(easings).astype(int).tolist()
     for number in used:
@@ -68,11 +74,11 @@ def _eased(shares: Any, easings: Any) -> Any:
     return shares
 
 
-def _ticks(world: World, seconds: Any) -> Any:
+def _ticks(world: World, seconds: Floats | float) -> Floats | float:
     return np.minimum(np.maximum(seconds, 0.0), 1e9) * world.game.tick_rate
 
 
-def _only(tweens: Any, mask: Any) -> Any:
+def _only(tweens: Floats, mask: Mask) -> Floats:
     return tweens if np.count_nonzero(mask) == len(mask) else tweens.take(mask.nonzero()[0], 1)
 
 
@@ -83,24 +89,24 @@ def ease(share: Number, curve: Easing = "in-out") -> Number:
 
 class Tweens:
     def __init__(self) -> None:
-        self.running: dict[str, Any] = {}
+        self.running: dict[str, Floats] = {}
         """For each property, a column for each tween, in order of id."""
-        self.fresh: dict[str, list[Any]] = {}
+        self.fresh: dict[str, list[Floats]] = {}
         """Those begun in this tick."""
 
-    def resume(self, earlier: "Tweens", revived: Any) -> None:
+    def resume(self, earlier: "Tweens", revived: Ints) -> None:
         """Give entities that have come back the tweens that they had."""
         for name, tweens in earlier.running.items():
             if (theirs := np.isin(tweens[_ID], revived)).any():
                 self.fresh.setdefault(name, []).append(_only(tweens, theirs))
 
 
-def _read(world: World, entities: Group, name: str) -> Any:
+def _read(world: World, entities: Group, name: str) -> Array | tuple[Floats, ...]:
     if name == "position":
         return tuple(entities.view(Position).value)
     if not entities.all_have(Sprite):
         raise Fault(f"only an entity with a sprite can have its {name} tweened")
-    return plain_size(world, entities) if name == "size" else getattr(entities.view(Sprite), name)
+    return plain_size(world, entities) if name == "size" else np.asarray(getattr(entities.view(Sprite), name))
 
 
 def tween(
@@ -135,19 +141,20 @@ def tween(
             world.resource(Tweens).fresh.setdefault(name, []).append(begun)
 
 
-def _merged(batches: list[Any]) -> Any:
+def _merged(batches: list[Floats]) -> Floats:
     """The last tween of each entity. One that returns goes back to where the tween that it cut short was bound."""
     tweens = np.concatenate(batches, axis=1)
     order = tweens[_ID].argsort(kind="stable")
     ids = tweens[_ID].take(order)
     bounds = np.concatenate(([True], ids[1:] != ids[:-1], [True]))
-    first, kept = order[bounds[:-1]], tweens.take(order[bounds[1:]], 1)
+    first = order[bounds[:-1]]
+    kept: Floats = tweens.take(order[bounds[1:]], 1)
     if len(again := ((kept[_END] == _RETURN) & (tweens[_END].take(first) == _RETURN)).nonzero()[0]):
         kept[_FROM, again] = tweens[_FROM, first[again]]
     return kept
 
 
-def _write(entities: Group, name: str, tweens: Any, shares: Any, over: Any, restarted: Any) -> None:
+def _write(entities: Group, name: str, tweens: Floats, shares: Floats, over: Mask, restarted: Mask) -> None:
     start, goal = tweens[_FROM], tweens[_TO]
     values = np.where(shares == 1, goal, start + (goal - start) * shares)
     if np.count_nonzero(np.isfinite(values)) < values.size:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tomlplay.systems.collider import bodies
+from tomlplay.systems.collider import shapes_of
 from tomlplay.testing import faults, play
 
 GAME = """
@@ -125,7 +125,7 @@ def test_bodies_in_a_random_maze_never_overlap_it(build, seed):
             f"spawn({prefab}, position={[x * 32 + 16, y * 32 + 16]}, velocity={velocity}, collider={{size: {size}}})"
         )
     for _ in range(60):
-        found = bodies(game.step().world.group("mover"))
+        found = shapes_of(game.step().world.group("mover"))
         for x, y, reach in zip(found.x, found.y, found.width / 2 - 1e-5, strict=True):
             assert {rows[int((y + j) // 32)][int((x + i) // 32)] for i in (-reach, reach) for j in (-reach, reach)} == {
                 "."

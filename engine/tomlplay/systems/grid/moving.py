@@ -12,7 +12,10 @@ from tomlplay import (
     Fault,
     Find,
     Flag,
+    Floats,
     Group,
+    Indices,
+    Mask,
     Matches,
     Number,
     Position,
@@ -58,8 +61,8 @@ class Grid(Component):
     blocked: Annotated[Flag, HIDDEN] = False
 
 
-def _indices(directions: Any) -> Any:
-    return sum(index * (directions == name) for index, name in enumerate(_NAMES.tolist()))
+def _indices(directions: Any) -> Indices:
+    return np.asarray(sum(index * (directions == name) for index, name in enumerate(_NAMES.tolist())))
 
 
 def _needing(entities: Group, component: type[Component], name: str) -> None:
@@ -91,7 +94,7 @@ def grow(world: World, entity: Entity, count: Number = 1) -> None:
         trails.fit(world, leader)
 
 
-def _take_turns(world: World, movers: Group) -> Any:
+def _take_turns(world: World, movers: Group) -> Indices:
     """Give each one's direction for this step, as an index."""
     grid = movers.view(Grid)
     heading = _indices(grid.direction)
@@ -101,11 +104,11 @@ def _take_turns(world: World, movers: Group) -> Any:
         # It may have grown, or stopped, since the turn was queued.
         reverses = (wanted == _OPPOSITE[grid.last_step.astype(np.intp)]) & (trails.lengths(world, movers) > 0)
         heading = np.where((wanted < 0) | reverses, heading, wanted)
-        grid.direction = _NAMES[heading]
+        grid.direction = _NAMES[heading]  # type: ignore[assignment]
     return heading
 
 
-def _walled(world: World, grid: Grid, column: Any, row: Any) -> Any:
+def _walled(world: World, grid: Grid, column: Floats, row: Floats) -> Mask:
     walled = np.zeros(len(column), bool)
     for prefab, rows in grid.walls.distinct():
         if prefab:
@@ -137,20 +140,20 @@ def _step(world: World, movers: Group) -> None:
         movers[faces].view(Facing).value = _ACROSS[heading[faces]], _DOWN[heading[faces]]
 
 
-def _columns(world: World) -> list[tuple[Any, ...]]:
+def _columns(world: World) -> list[tuple[Indices, Floats, Floats, Mask, Mask]]:
     return [
         (Group.of(grid).rows, grid.speed, grid.progress, grid.stepped, grid.blocked) for (grid,) in world.query(Grid)
     ]
 
 
 def move_on_grid(world: World) -> None:
-    for slots, speed, progress, *flags in world.cached(_columns, Grid):
+    for rows, speed, progress, *flags in world.cached(_columns, Grid):
         for flag in flags:
             flag.fill(False)
         progress += np.minimum(np.maximum(speed * world.dt, 0), 1)
         if np.count_nonzero(due := progress >= 1 - _TOLERANCE):
             progress -= due
-            _step(world, Group(world, slots[due]))
+            _step(world, Group(world, rows[due]))
 
 
 def _trigger(call: TriggerCall, flag: str) -> Find:

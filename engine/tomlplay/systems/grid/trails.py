@@ -1,6 +1,6 @@
 """Bodies that trail behind an entity on a grid, each part stepping into the cell of the one before."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from tomlplay import (
     Between,
     Component,
     Flag,
+    Floats,
     Group,
+    Indices,
+    Ints,
     Number,
     Position,
     PrefabName,
@@ -36,21 +39,21 @@ class TrailParts:
     """Every part's id and that of its leader, sorted by leader and then from front to back."""
 
     def __init__(self) -> None:
-        self.parts: Any = np.empty(0, np.int64)
-        self.leaders: Any = np.empty(0, np.int64)
+        self.parts: Ints = np.empty(0, np.int64)
+        self.leaders: Ints = np.empty(0, np.int64)
 
-    def span(self, leaders: Any) -> tuple[Any, Any]:
+    def span(self, leaders: Ints) -> tuple[Indices, Indices]:
         return self.leaders.searchsorted(leaders), self.leaders.searchsorted(leaders, "right")
 
-    def before(self, ends: Any, counts: Any) -> Any:
+    def before(self, ends: Indices, counts: Indices) -> Ints:
         """The ids of so many parts before each of these places in the record."""
         return self.parts[concat_ranges(ends - counts, counts)]
 
-    def forget(self, entities: Any) -> None:
+    def forget(self, entities: Ints | int) -> None:
         kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
 
-    def rejoin(self, earlier: "TrailParts", revived: Any) -> None:
+    def rejoin(self, earlier: "TrailParts", revived: Ints) -> None:
         """Put parts that have come back behind their leaders again."""
         back = np.isin(earlier.parts, revived)
         at = self.span(earlier.leaders[back])[1]
@@ -58,13 +61,13 @@ class TrailParts:
         self.leaders = np.insert(self.leaders, at, earlier.leaders[back])
 
 
-def lengths(world: World, leaders: Group) -> Any:
+def lengths(world: World, leaders: Group) -> Indices:
     """How many parts follow each entity."""
     start, end = world.resource(TrailParts).span(leaders.ids)
     return end - start
 
 
-def follow(world: World, leaders: Group, to_x: Any, to_y: Any) -> None:
+def follow(world: World, leaders: Group, to_x: Floats, to_y: Floats) -> None:
     """Bring the parts along behind entities that are about to step to these places."""
     record = world.resource(TrailParts)
     start, end = record.span(leaders.ids)
@@ -105,8 +108,8 @@ def fit(world: World, leaders: Group) -> None:
         record.leaders = np.insert(record.leaders, at, ids)
 
 
-def _tallies(world: World) -> tuple[Any, list[tuple[Any, Any, Any]]]:
-    """The parts whose leaders are gone, and for each table its slots and its trails' wanted and present lengths."""
+def _tallies(world: World) -> tuple[Ints, list[tuple[Indices, Floats, Indices]]]:
+    """The parts whose leaders are gone, and for each table its rows and its trails' wanted and present lengths."""
     record, tables = world.resource(TrailParts), world.tables(Trail)
     orphans = record.parts[~world.find(record.leaders)[1]]
     return orphans, [(table.rows, table.view(Trail).length, lengths(world, table)) for table in tables]
@@ -116,6 +119,6 @@ def tend_trails(world: World) -> None:
     orphans, tables = world.cached(_tallies)
     if len(orphans):
         world.destroy(orphans)
-    for slots in [slots[wanted != present] for slots, wanted, present in tables]:
-        if len(slots):
-            fit(world, Group(world, slots))
+    for rows in [rows[wanted != present] for rows, wanted, present in tables]:
+        if len(rows):
+            fit(world, Group(world, rows))

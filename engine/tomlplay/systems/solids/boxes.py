@@ -4,23 +4,17 @@ Vectors in this package are arrays of two rows, x and y, with a column for each 
 """
 
 import itertools
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay import Group, Names, Position, Velocity, World, spatial
+from tomlplay import Array, Floats, Group, Indices, Ints, Mask, Names, Position, Velocity, World, spatial
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import with_mode
 from tomlplay.systems.solids.components import Body, OneWay, Solid
 from tomlplay.systems.tilemap.model import ONE_WAY
 from tomlplay.systems.tilemap.state import grid_of, half_sizes
-
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Rows: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
 
 SLACK = 1e-6
 """Pixels. Boxes that overlap by less than this only meet: it absorbs rounding."""
@@ -48,7 +42,7 @@ def flush(center: Floats, reach: Floats, side: Floats | float) -> Floats:
     return np.where(abs(center - place) < reach, np.nextafter(place, -side * np.inf), place)
 
 
-def first_of_each(order: Rows, body: Rows) -> Rows:
+def first_of_each(order: Indices, body: Indices) -> Indices:
     """From an order that keeps each body's pairs together, the first of each body."""
     bodies = body.take(order)
     leads = np.ones(len(order), bool)
@@ -75,8 +69,8 @@ class Paths(NamedTuple):
 class Near(NamedTuple):
     """Pairs of a body and an obstacle."""
 
-    body: Rows
-    row: Rows
+    body: Indices
+    row: Indices
     """The obstacle's. It is -1 for a tile and for a mirror image, which nothing can push or hold back."""
     solid: Ints
     """Its id, or for a tile -1 minus its cell's number."""
@@ -87,7 +81,7 @@ class Near(NamedTuple):
     one_way: Mask
 
     def only(self, kept: Mask) -> "Near":
-        pairs, parts = kept.nonzero()[0], cast(tuple[Any, ...], self)
+        pairs, parts = kept.nonzero()[0], cast(tuple[Array, ...], self)
         return self if len(pairs) == len(kept) else Near(*[part.take(pairs, -1) for part in parts])
 
 
@@ -101,22 +95,22 @@ class Roster:
     def __init__(self, world: World) -> None:
         bodies, solids = world.group(None, Body, Velocity, Collider), world.group(None, Solid, Collider)
         others = solids[~(solids.has(Body) & solids.has(Velocity))]
-        self.slots = np.concatenate((bodies.by_id().rows, others.by_id().rows))
+        self.rows = np.concatenate((bodies.by_id().rows, others.by_id().rows))
         self.bodies = len(bodies)
         """How many rows are bodies."""
-        self.ids: Ints = Group(world, self.slots).ids
+        self.ids: Ints = Group(world, self.rows).ids
         self.by_id = self.ids.argsort()
-        group = Group(world, self.slots)
+        group = Group(world, self.rows)
         self.has_solid, self.has_one_way = group.has(Solid), group.has(OneWay)
         self.seamless, self.fenced = (
             with_mode(group, "seamless"),
             with_mode(group, "clamp") | with_mode(group, "bounce"),
         )
         self.has_seams = bool(self.seamless.any())
-        self.attachable = self.slots[group.has(Attach)]
+        self.attachable = self.rows[group.has(Attach)]
 
 
-def rows_among(ids: Ints, by_id: Rows, wanted: Ints) -> Rows:
+def rows_among(ids: Ints, by_id: Indices, wanted: Ints) -> Indices:
     """Where each wanted id is among `ids`, which `by_id` sorts, or -1."""
     rows = by_id.take(ids.searchsorted(wanted, sorter=by_id), mode="clip")
     return np.where(ids.take(rows) == wanted, rows, -1)
@@ -129,7 +123,7 @@ class Boxes:
         self.world, self.grid = world, grid_of(world)
         self.roster = roster = world.cached(Roster)
         self.ids, self.bodies = roster.ids, np.arange(roster.bodies)
-        self.group, self.body_group = Group(world, roster.slots), Group(world, roster.slots[: roster.bodies])
+        self.group, self.body_group = Group(world, roster.rows), Group(world, roster.rows[: roster.bodies])
         position, body = self.group.view(Position), self.body_group.view(Body)
         self.center, self.moved, self.half = vectors(position.value), vectors(position.moved), half_sizes(self.group)
         self.drops: Mask = body.drops
@@ -145,12 +139,12 @@ class Boxes:
         if len(roster.attachable) and np.count_nonzero(cast(Ints, Group(world, roster.attachable).view(Attach).to)):
             self._roots = root_ids(world, self.group)
 
-    def rows_of(self, ids: Ints) -> Rows:
+    def rows_of(self, ids: Ints) -> Indices:
         """The row of each id that is a solid and switched on, or -1."""
         rows = rows_among(self.ids, self.roster.by_id, ids)
         return np.where(self.solid.take(rows), rows, -1)
 
-    def around(self, rows: Rows, margin: Floats | float = 0.0) -> Near:
+    def around(self, rows: Indices, margin: Floats | float = 0.0) -> Near:
         """What may lie within a margin of some bodies."""
         center, reach = self.center.take(rows, 1), self.half.take(rows, 1) + margin
         return self.near(rows, center - reach, center + reach)
@@ -165,12 +159,14 @@ class Boxes:
         below: Mask = (gap[1] >= reach[1] - SLACK) & ~self.drops.take(near.body)
         return below
 
-    def inside(self, rows: Rows) -> Near:
+    def inside(self, rows: Indices) -> Near:
         """The solids, other than one-way ones, that these bodies overlap."""
         near = self.around(rows)
         return near.only(overlapping(*self.apart(near)) & ~near.one_way)
 
-    def near(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None = None, *, riding: bool = False) -> Near:
+    def near(
+        self, rows: Indices, low: Floats, high: Floats, paths: Paths | None = None, *, riding: bool = False
+    ) -> Near:
         """What could stop these bodies, and may come within their bounds. With no `paths`, the solids stand still.
 
         Entities that are attached together do not stop one another, except that a `riding` child meets the others.
@@ -184,7 +180,7 @@ class Boxes:
             return Near(*[np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)])
         return parts[0] if parts else _NOTHING
 
-    def _near_mirrors(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> list[Near]:
+    def _near_mirrors(self, rows: Indices, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> list[Near]:
         """What lies across an edge of the field, where the body or the solid is seamless and straddles it."""
         seamless, field = self.roster.seamless, np.array([[self.world.width], [self.world.height]], float)
         end, shift, _ = paths or Paths(self.center, np.zeros(self.center.shape))
@@ -210,7 +206,7 @@ class Boxes:
                     parts.append(image.only((whole | seamless[near.body]) & (half > 0).all(axis=0)))
         return parts
 
-    def _near_solids(self, rows: Rows, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> Near:
+    def _near_solids(self, rows: Indices, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> Near:
         if not len(self.solids):
             return _NOTHING
         end, shift, loose = paths or Paths(self.center, np.zeros(self.center.shape))
@@ -233,7 +229,7 @@ class Boxes:
             body, row, self.ids[row], end.take(row, 1), self.half.take(row, 1), shift.take(row, 1), self.one_way[row]
         )
 
-    def _near_tiles(self, rows: Rows, low: Floats, high: Floats) -> Near:
+    def _near_tiles(self, rows: Indices, low: Floats, high: Floats) -> Near:
         if (grid := self.grid) is None:
             return _NOTHING
         body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self.world.run.count_pairs)

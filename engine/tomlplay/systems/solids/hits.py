@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Family, Find, Matches, TriggerCall, Vector, World
-from tomlplay.systems.solids.boxes import Floats, Rows, assign
+from tomlplay import Array, Family, Find, Floats, Indices, Matches, TriggerCall, Vector, World
+from tomlplay.systems.solids.boxes import assign
 from tomlplay.systems.solids.components import Body, Solid
 from tomlplay.systems.solids.response import Response
 
@@ -14,7 +14,7 @@ class Hits:
     """What bodies ran into during the last move, in order of time and then of id."""
 
     def __init__(self) -> None:
-        self.columns: dict[str, Any] = {}
+        self.columns: dict[str, Array] = {}
         """Arrays: body and solid (ids; 0 for a tile), normal_x, normal_y, impact and tile (its name)."""
 
 
@@ -65,7 +65,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
         world.resource(Crushes).pressed_by |= {ids(body): ids(row) for body, row in response.crushed.items()}
 
 
-def _append(hits: Hits, columns: dict[str, Any]) -> None:
+def _append(hits: Hits, columns: dict[str, Array]) -> None:
     order = np.lexsort((columns["body"], -columns.pop("left")))
     earlier = hits.columns or {name: column[:0] for name, column in columns.items()}
     hits.columns = {name: np.concatenate((earlier[name], column[order])) for name, column in columns.items()}
@@ -80,7 +80,7 @@ def _sides(call: TriggerCall) -> dict[str, Family]:
     return sides
 
 
-def _matching(world: World, sides: dict[str, Family], columns: dict[str, Any]) -> Rows:
+def _matching(world: World, sides: dict[str, Family], columns: dict[str, Array]) -> Indices:
     """The rows whose entities are alive and of the right prefabs."""
     rows = np.arange(len(columns["body"]))
     for side, family in sides.items():
@@ -97,15 +97,15 @@ def hit(call: TriggerCall) -> Find:
     per second) and `tile` (the tile's name, else ""). The body has already slid or bounced.
     """
     sides = _sides(call)
-    for name, kind in ("normal", Vector), ("impact", float), ("tile", str):
-        call.provide(name, kind)
+    for name, annotation in ("normal", Vector), ("impact", float), ("tile", str):
+        call.provide(name, annotation)
     call.scene.notes[Hits] = True
 
     def find(world: World) -> Matches | None:
         if not (hits := world.resource(Hits).columns) or not len(rows := _matching(world, sides, hits)):
             return None
-        values = {name: hits[name][rows] for name in ("impact", "tile")}
-        values["normal"] = hits["normal_x"][rows], hits["normal_y"][rows]
+        normal = hits["normal_x"][rows], hits["normal_y"][rows]
+        values = {"impact": hits["impact"][rows], "tile": hits["tile"][rows], "normal": normal}
         return Matches(len(rows), [world.find(hits[side][rows])[0] for side in sides], values)
 
     return find

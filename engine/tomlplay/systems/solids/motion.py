@@ -2,23 +2,11 @@
 
 import numpy as np
 
-from tomlplay import Group, Position, Velocity, World
+from tomlplay import Floats, Group, Indices, Mask, Position, Velocity, World
 from tomlplay.systems.attach import place_children
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.forces import Acceleration
-from tomlplay.systems.solids.boxes import (
-    SLACK,
-    Boxes,
-    Floats,
-    Mask,
-    Paths,
-    Roster,
-    Rows,
-    assign,
-    nonzero,
-    overlapping,
-    vectors,
-)
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, Roster, assign, nonzero, overlapping, vectors
 from tomlplay.systems.solids.components import Body, Solid
 from tomlplay.systems.solids.history import LastBoxes, carriers_steps, is_short, last_boxes, solid_paths, steady_gain
 from tomlplay.systems.solids.hits import clear_hits, record_contacts
@@ -137,11 +125,11 @@ def _displaced(world: World) -> Boxes | None:
     roster, last = world.cached(Roster), world.resource(LastBoxes)
     if not roster.bodies:
         return None
-    center = vectors(Group(world, roster.slots).view(Position).value)
+    center = vectors(Group(world, roster.rows).view(Position).value)
     return None if last.ids is roster.ids and not np.count_nonzero(center != last.center) else Boxes(world)
 
 
-def _take_back(boxes: Boxes, rows: Rows, origin: Floats) -> None:
+def _take_back(boxes: Boxes, rows: Indices, origin: Floats) -> None:
     """Return these bodies to where they began the tick, if nothing has come in between."""
     center, half = boxes.center, boxes.half
     if not len(rows := rows[nonzero(origin[:, rows] - center[:, rows])]):

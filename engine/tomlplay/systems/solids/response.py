@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay.systems.solids.boxes import Boxes, Floats, Ints, Mask, Rows
+from tomlplay import Floats, Indices, Ints, Mask
+from tomlplay.systems.solids.boxes import Boxes
 
 _WEAKEST_REBOUND = 2  # ticks' worth of pull; a weaker one would not lift the body clear, so it comes to rest
 
 
-class Contacts(NamedTuple):
+class Impacts(NamedTuple):
     """At most one for each body."""
 
-    body: Rows
-    axis: Rows
+    body: Indices
+    axis: Indices
     side: Floats
     """1 where the surface lies right of the body or below it, else -1."""
-    row: Rows
+    row: Indices
     solid: Ints
     """As in `Near`."""
     shift: Floats
@@ -27,7 +28,7 @@ class Contacts(NamedTuple):
 
 
 class Met(NamedTuple):
-    contacts: Contacts
+    contacts: Impacts
     inward: Floats
     """Each body's speed toward the surface, before."""
     bounced: Mask
@@ -53,7 +54,7 @@ class Response:
     def restarted(self) -> "Response":
         return Response(self.boxes, self.velocity.copy(), self.ground.copy(), self.springs)
 
-    def deflect(self, contacts: Contacts) -> tuple[Floats, Mask]:
+    def deflect(self, contacts: Impacts) -> tuple[Floats, Mask]:
         """Stop or bounce the bodies. Gives their speeds away from the surfaces, and which go free of them."""
         body, axis, side = contacts[:3]
         inward = self.velocity[axis, body] * side
@@ -68,11 +69,11 @@ class Response:
         self.log.append(Met(contacts, inward, bounced))
         return outward, free
 
-    def strike(self, contacts: Contacts) -> None:
+    def strike(self, contacts: Impacts) -> None:
         inward = self.velocity[contacts.axis, contacts.body] * contacts.side
         self.log.append(Met(contacts, inward, np.zeros(len(inward), bool), pinned=True))
 
-    def _rebound(self, springs: Springs, contacts: Contacts, inward: Floats) -> tuple[Floats, Mask]:
+    def _rebound(self, springs: Springs, contacts: Impacts, inward: Floats) -> tuple[Floats, Mask]:
         body, axis, side, row, _, shift, elapsed, left = contacts
         bounce, pull = springs.bounce[body], springs.pull[axis, body] * side
         if not np.count_nonzero(pull):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from tomlplay import Floats, Mask
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, first_of_each, flush, nonzero, overlapping
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short
 from tomlplay.systems.solids.shoving import Lanes
 

@@ -6,8 +6,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, Rows, first_of_each, flush
-from tomlplay.systems.solids.response import Contacts, Response
+from tomlplay import Floats, Indices, Mask
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush
+from tomlplay.systems.solids.response import Impacts, Response
 
 
 def _clear_of(place: float, reach: float) -> float:
@@ -50,7 +51,7 @@ class Lanes:
         gap: Floats = abs(obstacle - place[near.body]) - self.reach(near)
         return gap
 
-    def solve(self, goal: Floats, growth: Floats, carrier: Rows, bound: Floats) -> tuple[Floats, Floats, Floats]:
+    def solve(self, goal: Floats, growth: Floats, carrier: Indices, bound: Floats) -> tuple[Floats, Floats, Floats]:
         """Give each box's new place, how far its front has grown, and the furthest that it could have been forced.
 
         A body heads for its `goal` until a solid stops it. Any other box, and any that grows, pushes the bodies ahead.
@@ -85,7 +86,7 @@ class Lanes:
         order = (-self.start[box]).argsort(kind="stable")
         self._edges = list(zip(*(part[order].tolist() for part in (box, other, reach, stops)), strict=True))
 
-    def _hand_on(self, places: Floats, growth: Floats, furthest: Floats, carrier: Rows) -> Floats:
+    def _hand_on(self, places: Floats, growth: Floats, furthest: Floats, carrier: Indices) -> Floats:
         start, place, grow, limit = (part.tolist() for part in (self.start, places, growth, furthest))
         pushed: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
         for box, other, reach, _ in self._edges:
@@ -127,14 +128,14 @@ class Lanes:
             near.row, rows, boxes.ids[rows], boxes.center[:, rows], boxes.half[:, rows], near.shift, near.one_way
         )
 
-    def contacts(self, near: Near, side: float, travel: Floats, elapsed: Floats) -> Contacts:
+    def contacts(self, near: Near, side: float, travel: Floats, elapsed: Floats) -> Impacts:
         """The pair of each body that shares the most of its side. `travel` is each box's, in pixels."""
         gap, reach = self.boxes.apart(near)
         pair = first_of_each(np.lexsort((near.solid, (abs(gap) - reach)[1 - self.axis], near.body)), near.body)
         body, row, count = near.body[pair], near.row[pair], len(pair)
         shift = np.where(row < 0, 0, travel[row] * self.side)
         axis, sides = np.full(count, self.axis), np.full(count, side)
-        return Contacts(body, axis, sides, row, near.solid[pair], shift, elapsed[body], np.zeros(count))
+        return Impacts(body, axis, sides, row, near.solid[pair], shift, elapsed[body], np.zeros(count))
 
 
 def shove(boxes: Boxes, axis: int, goals: Floats, bounds: tuple[Floats, Floats], response: Response) -> None:

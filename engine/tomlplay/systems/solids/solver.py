@@ -10,7 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Ints, Mask, Paths, Rows, nonzero, overlapping
+from tomlplay import Floats, Indices, Ints, Mask
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes
 from tomlplay.systems.solids.response import Response
 from tomlplay.systems.solids.separation import separate
@@ -98,7 +99,7 @@ class _Attempt:
         if len(others) and not np.count_nonzero(self.conflicts):
             self._defer_threats(self._sweep(others, Paths(self.center, self.shift)))
 
-    def _sweep(self, rows: Rows, paths: Paths) -> Rows:
+    def _sweep(self, rows: Indices, paths: Paths) -> Indices:
         """Gives the bodies that a moving solid may have run into."""
         move, carrier = self.move, self.carrier
         step = move.step + (0.0 if carrier is None else self.shift.take(carrier, 1) * (carrier >= 0))
@@ -112,7 +113,7 @@ class _Attempt:
             sweep.stalled |= nonzero(sweep.shoved * outside)
         return sweep.stalled.nonzero()[0]
 
-    def _sweep_crates(self, crates: Rows) -> None:
+    def _sweep_crates(self, crates: Indices) -> None:
         boxes, conflicts = self.boxes, self.conflicts
         loose, heading = np.zeros(len(conflicts), bool), self.shift.copy()
         loose[crates], heading[:, crates] = True, self.move.step[:, crates]
@@ -146,7 +147,7 @@ class _Attempt:
         conflicts &= ~self.deferred
         self.center[:, conflicts] = boxes.center[:, conflicts]
 
-    def _defer_threats(self, bodies: Rows) -> None:
+    def _defer_threats(self, bodies: Indices) -> None:
         """Defer the moving solids whose paths touch these bodies, which will not get out of the way."""
         if len(bodies) and np.count_nonzero(self.shift):
             center, half = self.center.take(bodies, 1), self.boxes.half.take(bodies, 1)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Floats, Mask, Near, Paths, Rows, first_of_each, flush
-from tomlplay.systems.solids.response import Contacts, Response
+from tomlplay import Floats, Indices, Mask
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, Paths, first_of_each, flush
+from tomlplay.systems.solids.response import Impacts, Response
 
 _BOUNCES = 12  # after this many contacts in one move, a body slides along what it meets until the next
 _CONTACTS = 16  # and after this many it waits
@@ -14,7 +15,7 @@ _STRIDE_COST = 2_000  # the pairs that a round of strides counts as, so that end
 class Sweep:
     """One move of some bodies, among solids that keep to their paths."""
 
-    def __init__(self, boxes: Boxes, paths: Paths, rows: Rows, step: Floats, seconds: float) -> None:
+    def __init__(self, boxes: Boxes, paths: Paths, rows: Indices, step: Floats, seconds: float) -> None:
         """`step` is how far each body would go. One that bounces flies on for what is left of `seconds`."""
         count = len(boxes.bodies)
         self.boxes, self.paths, self.step, self.seconds = boxes, paths, step, seconds
@@ -82,7 +83,7 @@ class Sweep:
         self._met[body] = met = self._met[body] + 1
         left, lively = self.left[body], met < _BOUNCES
         outward, free = response.deflect(
-            Contacts(body, axis, side, near.row[pair], near.solid[pair], shift, 1 - left, left * lively)
+            Impacts(body, axis, side, near.row[pair], near.solid[pair], shift, 1 - left, left * lively)
         )
 
         # A solid shoves a body along for as long as it moves, but gives it no speed to keep.
@@ -99,7 +100,7 @@ class Sweep:
 
     def _first_contacts(
         self, near: Near, gap: Floats, reach: Floats, closing: Floats, span: Floats
-    ) -> tuple[Rows, Rows, Floats, Floats] | None:
+    ) -> tuple[Indices, Indices, Floats, Floats] | None:
         """For each body that meets something within its span: the pair, the axis, the side and the time."""
         side = np.copysign(1.0, np.where(closing, closing, gap))
         ahead, speed = gap * side, abs(closing)

@@ -6,13 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Component, Group, Point, Position, Velocity, World, simplified
+from tomlplay import (
+    Component,
+    Floats,
+    Group,
+    Indices,
+    Mask,
+    Point,
+    Position,
+    Selector,
+    Velocity,
+    World,
+    simplified,
+)
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.playback import frames_shown
 from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_size
 
-Columns = dict[str, Any]
+SpriteArguments = dict[str, Any]
 """By the names of the arguments of `Canvas.sprites`. One value stands for a column in which all rows agree."""
 
 
@@ -24,7 +36,7 @@ class Appearance:
         self.entities = entities
         self.alike = alike
 
-    def having(self, component: type[Component]) -> Any:
+    def having(self, component: type[Component]) -> Selector | None:
         """What selects those with a component, or None if there are none."""
         if self.alike:
             return slice(None) if self.entities.all_have(component) else None
@@ -32,7 +44,7 @@ class Appearance:
         count = np.count_nonzero(present)
         return slice(None) if count == len(present) else present if count else None
 
-    def changed(self, values: Any, rows: Any, new: Any) -> Any:
+    def changed(self, values: Any, rows: Selector, new: Any) -> Any:
         """A copy of a column, or of one value for all, with new values in some rows."""
         if isinstance(rows, slice):
             return new
@@ -40,40 +52,41 @@ class Appearance:
         values[rows] = new
         return values
 
-    def _pair(self, component: Any, otherwise: tuple[Any, Any]) -> tuple[Any, Any]:
+    def _pair(self, component: Any, otherwise: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         if (rows := self.having(component)) is None:
             return otherwise
         x, y = self.entities[rows].view(component).value
         return self.changed(otherwise[0], rows, x), self.changed(otherwise[1], rows, y)
 
     @cached_property
-    def _velocity(self) -> tuple[Any, Any]:
+    def _velocity(self) -> tuple[Floats, Floats]:
         x, y = self.entities.view(Position).moved
         return self._pair(Velocity, (x, y))
 
-    def moving(self) -> Any:
+    def moving(self) -> Mask:
         return np.logical_or(*self._velocity)
 
-    def heading(self) -> tuple[Any, Any]:
+    def heading(self) -> tuple[Floats, Floats]:
         return self._pair(Facing, self._velocity)
 
-    def leftward(self) -> Any:
+    def leftward(self) -> Mask:
         x, rows = self.heading()[0], self.having(Facing)
         if rows is not None:
             x = self.changed(x, rows, np.where(x[rows], x[rows], self.entities[rows].view(Facing).side))
         return x < 0
 
-    def location(self) -> Columns:
+    def location(self) -> SpriteArguments:
         """Where the entities are. This alone needs no sprite."""
         position, rows = self.entities.view(Position), self.having(Edges)
         (x, y), (moved_x, moved_y) = position.value, position.moved
-        seamless = rows is not None and simplified(self.entities[rows].view(Edges).value == "seamless")
-        seamless = seamless is not False and self.changed(False, rows, seamless)
+        seamless = False
+        if rows is not None and (own := simplified(self.entities[rows].view(Edges).value == "seamless")) is not False:
+            seamless = self.changed(False, rows, own)
         return {
             "entity": self.entities.ids, "x": x, "y": y, "moved_x": moved_x, "moved_y": moved_y, "seamless": seamless
         }  # fmt: skip
 
-    def geometry(self, atan2: Callable[[Any, Any], Any]) -> Columns:
+    def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteArguments:
         """The part of the field that each sprite covers. `atan2` gives degrees."""
         sprite: Any = self.entities.view(Sprite)
         values = self.location() | _stored(sprite, "layer", "angle", "scale", "radius")
@@ -91,7 +104,7 @@ class Appearance:
         return values
 
     @cached_property
-    def arguments(self) -> Columns:
+    def arguments(self) -> SpriteArguments:
         """All that drawing needs."""
         sprite: Any = self.entities.view(Sprite)
         values = self.geometry(_quick_atan2)
@@ -109,7 +122,7 @@ class Appearance:
         return values
 
 
-def _quick_atan2(y: Any, x: Any) -> Any:
+def _quick_atan2(y: Floats, x: Floats) -> Floats:
     """Its last bits differ between processors, so it is only for the eye."""
     return np.degrees(np.arctan2(y, x))
 
@@ -128,14 +141,14 @@ def snapping_points(world: World, entities: Group) -> Point:
     return points
 
 
-def _stored(sprite: Sprite, *names: str) -> Columns:
+def _stored(sprite: Sprite, *names: str) -> SpriteArguments:
     return {name: simplified(getattr(sprite, name)) for name in names}
 
 
-def with_seamless_copies(world: World, values: Columns, order: Any = None) -> Columns:
+def with_seamless_copies(world: World, values: SpriteArguments, order: Indices | None = None) -> SpriteArguments:
     """The rows in order, each seamless one followed by a copy across every edge that it may straddle."""
     rows = np.arange(len(values["x"])) if order is None else order
-    shifts: dict[str, Any] = {}
+    shifts: dict[str, Floats] = {}
     width, height = values["width"], values["height"]
     reach = np.sqrt(width * width + height * height) * np.abs(values["scale"]) / 2
     for axis, side in (("x", world.width), ("y", world.height)):

@@ -5,7 +5,7 @@ import numpy as np
 from tomlplay import Group, World, exact
 from tomlplay.spatial import NO_OUTLINES, Outlines
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites.appearance import Appearance, Columns, with_seamless_copies
+from tomlplay.systems.sprites.appearance import Appearance, SpriteArguments, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 
 
@@ -25,7 +25,7 @@ def collider_outlines(world: World, entities: Group) -> Outlines:
     return _outlines(world, Appearance(world, entities).location() | size | {"angle": 0.0, "scale": 1.0, "radius": 0.0})
 
 
-def _outlines(world: World, values: Columns) -> Outlines:
+def _outlines(world: World, values: SpriteArguments) -> Outlines:
     values = with_seamless_copies(world, values)
     values |= {name: values[name] * np.abs(values["scale"]) for name in ("width", "height", "radius")}
     return Outlines._make(np.broadcast_arrays(*(values[name] for name in Outlines._fields)))

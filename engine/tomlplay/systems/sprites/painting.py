@@ -4,12 +4,10 @@ A large table is passed as slices of its columns. All the small ones are gathere
 only where their layers meet and their ids mingle, since only then must one be drawn amid another.
 """
 
-from typing import Any
-
 import numpy as np
 
-from tomlplay import Canvas, Group, Names, World, id_order
-from tomlplay.systems.sprites.appearance import Appearance, Columns, with_seamless_copies
+from tomlplay import Array, Canvas, Group, Names, World, id_order
+from tomlplay.systems.sprites.appearance import Appearance, SpriteArguments, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 
 _LARGE = 1024  # rows, from which a table is worth a part of its own
@@ -20,7 +18,7 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
     if small := [table.rows for table in tables if len(table) < _LARGE]:
         parts.append(Appearance(world, Group(world, np.concatenate(small))))
-    for mingled in (run for meeting in _by_meeting_layers(parts) for run in _by_mingling_ids(meeting)):
+    for mingled in (batch for meeting in _by_meeting_layers(parts) for batch in _by_mingling_ids(meeting)):
         values, order = _joined(mingled), id_order(world, [part.entities for part in mingled])
         if np.count_nonzero(values["seamless"]):
             values, order = with_seamless_copies(world, values, order), None
@@ -32,9 +30,9 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
 
 def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:
     """Two parts meet if they have a layer in common."""
-    meetings: list[tuple[list[Appearance], Any]] = []
+    meetings: list[tuple[list[Appearance], Array]] = []
     for part in parts:
-        members, layers = [part], np.unique(part.arguments["layer"]) if len(parts) > 1 else ()
+        members, layers = [part], np.unique(part.arguments["layer"]) if len(parts) > 1 else np.empty(0)
         for index in reversed(range(len(meetings))):
             if np.isin(layers, meetings[index][1]).any():
                 others, theirs = meetings.pop(index)
@@ -44,20 +42,20 @@ def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:
 
 
 def _by_mingling_ids(parts: list[Appearance]) -> list[list[Appearance]]:
-    """Oldest first. A part whose entities are all newer than those before it starts a run of its own."""
+    """Oldest first. A part whose entities are all newer than those before it starts a batch of its own."""
     if len(parts) == 1:
         return [parts]
-    runs: list[list[Appearance]] = []
+    batches: list[list[Appearance]] = []
     newest = 0
     for oldest, part in sorted((part.entities.ids.min(), part) for part in parts):
         if oldest > newest:
-            runs.append([])
-        runs[-1].append(part)
+            batches.append([])
+        batches[-1].append(part)
         newest = max(newest, part.entities.ids.max())
-    return runs
+    return batches
 
 
-def _joined(parts: list[Appearance]) -> Columns:
+def _joined(parts: list[Appearance]) -> SpriteArguments:
     values = parts[0].arguments
     for name in values if len(parts) > 1 else ():
         columns = [part.arguments[name] for part in parts]

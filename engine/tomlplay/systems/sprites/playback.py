@@ -1,13 +1,21 @@
 """Runs through the frames of a sprite's sheet. The frame is worked out when it is drawn."""
 
-from typing import Any, cast, get_args
+from typing import Any, Protocol, cast, get_args
 
 import numpy as np
 
-from tomlplay import Fault, Group, Mask, Names, World, simplified
+from tomlplay import Fault, Floats, Group, Mask, Names, World, simplified
 from tomlplay.systems.sprites.animation import Animation, Direction, clip_named
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone
+
+
+class Motion(Protocol):
+    """Tells how some entities move, if that is asked."""
+
+    def moving(self) -> Mask: ...
+
+    def heading(self) -> tuple[Floats, Floats]: ...
 
 
 def _start_new(world: World) -> tuple[list[int], list[int]]:
@@ -72,7 +80,7 @@ def _take_up_clips(world: World, entities: Group) -> None:
             animation.end, animation.playing = clip.get("end", "loop"), name
 
 
-def _progress(world: World, entities: Group, columns: Any) -> tuple[Any, Any]:
+def _progress(world: World, entities: Group, columns: Floats | float) -> tuple[Floats, Floats]:
     """How many whole frames have gone by, as an array, and how many the animation has."""
     animation, shown = entities.view(Animation), frames_gone(world, entities)
     frames, first = simplified(animation.frames), simplified(animation.first)
@@ -80,8 +88,8 @@ def _progress(world: World, entities: Group, columns: Any) -> tuple[Any, Any]:
     return np.floor(shown, out=shown), np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
 
 
-def frames_shown(world: World, entities: Group, columns: Any, motion: Any) -> Any:
-    """Each entity's frame of its sheet. `motion` tells how they move, if that is asked."""
+def frames_shown(world: World, entities: Group, columns: Floats | float, motion: Motion) -> Floats:
+    """Each entity's frame of its sheet."""
     animation: Any = entities.view(Animation)
     shown, length = _progress(world, entities, columns)
     np.minimum(shown, length - 1, out=shown, where=cast(Mask | bool, simplified(animation.end != "loop")))

@@ -1,9 +1,8 @@
 """How far each animation has got: the ticks since `started` at its present fps, plus the frames gone before that."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay import Group, World
+from tomlplay import Floats, Group, Ints, World
 from tomlplay.systems.sprites.animation import Animation
 
 _MOST_FRAMES = 2.0**53  # keeps the count finite under an absurd fps
@@ -17,7 +16,7 @@ class SeenAnimations:
         self.fps = np.empty(0)
         self.tick_rate = 0.0
         self.clips: list[str] = []
-        self._columns: list[NDArray[np.float64]] | None = None
+        self._columns: list[Floats] | None = None
         self._contents: list[bytes] = []
 
     def is_current(self, world: World) -> bool:
@@ -40,24 +39,22 @@ class CarriedFrames:
         self.frames = np.empty(0)
 
 
-def _look_up(
-    keys: NDArray[np.int64], values: NDArray[np.float64], ids: NDArray[np.int64], otherwise: NDArray[np.float64] | float
-) -> NDArray[np.float64]:
+def _look_up(keys: Ints, values: Floats, ids: Ints, otherwise: Floats | float) -> Floats:
     """The value of each id among ascending keys, of which there is at least one."""
     at = np.minimum(keys.searchsorted(ids), len(keys) - 1)
     return np.where(keys[at] == ids, values[at], otherwise)
 
 
-def _fps(entities: Group) -> NDArray[np.float64]:
+def _fps(entities: Group) -> Floats:
     animation = entities.view(Animation)
     return np.asarray(np.where(animation.clip_fps, animation.clip_fps, animation.fps), np.float64)
 
 
-def _fps_columns(world: World) -> list[NDArray[np.float64]]:
+def _fps_columns(world: World) -> list[Floats]:
     return [column for (animation,) in world.query(Animation) for column in (animation.fps, animation.clip_fps)]
 
 
-def _changes(world: World) -> tuple[Group, NDArray[np.float64]]:
+def _changes(world: World) -> tuple[Group, Floats]:
     """The animations whose fps is not as last seen, oldest first, and what it was."""
     seen = world.resource(SeenAnimations)
     entities, found = world.find(seen.ids)
@@ -68,9 +65,9 @@ def _changes(world: World) -> tuple[Group, NDArray[np.float64]]:
     return entities[rows], before[rows]
 
 
-def _gone(world: World, entities: Group, tick: int, fps: NDArray[np.float64]) -> NDArray[np.float64]:
+def _gone(world: World, entities: Group, tick: int, fps: Floats) -> Floats:
     started, carried = entities.view(Animation).started, world.resource(CarriedFrames)
-    gone: NDArray[np.float64] = tick - started
+    gone: Floats = tick - started
     gone[started < 0] = 0
     gone *= fps / world.game.tick_rate
     if len(carried.ids):
@@ -78,7 +75,7 @@ def _gone(world: World, entities: Group, tick: int, fps: NDArray[np.float64]) ->
     return gone
 
 
-def frames_gone(world: World, entities: Group) -> NDArray[np.float64]:
+def frames_gone(world: World, entities: Group) -> Floats:
     """With fractions. An fps that was changed since the last tick takes effect from the next."""
     fps = _fps(entities)
     if not world.resource(SeenAnimations).is_current(world):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tomlplay import Audit, Fault, GamePlan, Place, Report
+from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import Map, Spawn, unknown_tile
-from tomlplay.systems.tilemap.settings import LegendEntry, Tilemap
+from tomlplay.systems.tilemap.settings import Tilemap
 
 _CALLS = ("tile_at", "solid_at", "touches_tile", "set_tile")
 

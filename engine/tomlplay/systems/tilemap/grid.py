@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from tomlplay import Fault, suggest
+from tomlplay import Array, Fault, Floats, Indices, suggest
 from tomlplay.systems.tilemap.model import Map
 
 CHUNK = 64
 """Cells along the side of the squares in which a map is drawn."""
 
 
-class Grid:
+class TileGrid:
     """Vectors are arrays of two rows, x and y. A cell's number counts row by row."""
 
     def __init__(self, source: Map, position: tuple[float, float]) -> None:
@@ -46,21 +47,22 @@ class Grid:
         self._combine(slice(row, row + 1), slice(column, column + 1))
         self.drawn.pop((row // CHUNK, column // CHUNK), None)
 
-    def locate(self, x: Any, y: Any) -> Any:
+    def locate(self, x: ArrayLike, y: ArrayLike) -> Indices:
         """The column and the row of each point. Those off the map are just off it."""
-        return np.floor((np.array((x, y)) - self.corner) / self.cell).clip(-1, self.extent).astype(np.intp)
+        cells: Indices = np.floor((np.array((x, y)) - self.corner) / self.cell).clip(-1, self.extent).astype(np.intp)
+        return cells
 
-    def at(self, table: Any, x: Any, y: Any) -> Any:
+    def at(self, table: Array, x: Floats, y: Floats) -> Array:
         """A table's value at each point, and 0 off the map."""
         return self.lookup(table, *self.locate(x, y))
 
-    def lookup(self, table: Any, column: Any, row: Any) -> Any:
+    def lookup(self, table: Array, column: Indices, row: Indices) -> Array:
         """A table's value for each cell, and 0 off the map."""
         rows, columns = self.map.shape
         inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
         return table.take(row * columns + column, mode="clip") * inside
 
-    def cells_under(self, low: Any, high: Any, count: Callable[[int], None]) -> tuple[Any, Any]:
+    def cells_under(self, low: Floats, high: Floats, count: Callable[[int], None]) -> tuple[Indices, Indices]:
         """Each pair of a box and a cell that it overlaps: the box's index and the cell's number."""
         bounds = (np.array((low, high)) - self.corner) / self.cell
         np.ceil(bounds[1], bounds[1])
@@ -74,8 +76,9 @@ class Grid:
         row, columns = (nth / across).astype(np.intp), self.map.shape[1]  # floats divide far quicker
         return box, (first[1] * columns + first[0]).take(box) + row * (columns - across) + nth
 
-    def centers(self, cells: Any) -> Any:
-        return (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner
+    def centers(self, cells: Indices) -> Floats:
+        centers: Floats = (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner
+        return centers
 
     def _combine(self, *where: slice) -> None:
         blocks, blocker_names, top_names = self.blocks[where], self.blocker_names[where], self.top_names[where]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tomlplay import WHITE, Cells, Fault, GamePlan, suggest
+from tomlplay import WHITE, Array, Cells, Fault, Floats, GamePlan, Indices, suggest
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
 
@@ -41,7 +42,7 @@ class Tile:
 
 @dataclass
 class Layer:
-    cells: Any
+    cells: NDArray[np.int32]
     """Rows of indexes into the map's tiles."""
     layer: float
     opacity: float = 1
@@ -55,8 +56,8 @@ class Spawn:
     """Entities of one prefab."""
 
     prefab: str
-    x: Any
-    y: Any
+    x: Floats
+    y: Floats
     """Arrays, from the map's top left."""
     values: dict[str, Any]
 
@@ -88,7 +89,7 @@ def unknown_tile(name: str, names: Iterable[str]) -> Fault:
     return Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, sorted(filter(None, names))))
 
 
-def cells_by_value(grid: Any) -> dict[int, Any]:
+def cells_by_value(grid: Array) -> dict[int, Indices]:
     """The numbers of the cells that hold each value, counted row by row."""
     order = grid.argsort(axis=None, kind="stable")
     values, starts = np.unique(grid.take(order), return_index=True)
@@ -109,32 +110,32 @@ def read_text(game: GamePlan, name: str) -> str:
 
 def var_values(game: GamePlan, prefab: str, given: dict[str, Any]) -> dict[str, Any]:
     """Values for a prefab's vars and timers, checked against their types. A vector may be written as "x, y"."""
-    kinds, values = game.prefabs[prefab].var_types, {}
+    var_types, values = game.prefabs[prefab].var_types, {}
     for name, value in given.items():
-        if name not in kinds:
-            hint = suggest(name, kinds) or f"add it to prefabs.{prefab}.vars"
+        if name not in var_types:
+            hint = suggest(name, var_types) or f"add it to prefabs.{prefab}.vars"
             raise Fault(f"a {prefab} has no var or timer {name!r:.60}", hint=hint)
-        kind = kinds[name].plain
-        values[name] = _as_kind(value, kind.name)
+        wanted = var_types[name].plain
+        values[name] = _as_type(value, wanted.name)
         if values[name] is None:
-            raise Fault(f"the '{name}' of a {prefab} is {kind}, so it cannot be {value!r:.60}")
-        if kind.name == "text":
-            kinds[name].encode(value, game)
+            raise Fault(f"the '{name}' of a {prefab} is {wanted}, so it cannot be {value!r:.60}")
+        if wanted.name == "text":
+            var_types[name].encode(value, game)
     return values
 
 
-def _as_kind(value: Any, kind: str) -> Any:
-    match kind, value:
+def _as_type(value: object, wanted: str) -> object:
+    match wanted, value:
         case ("bool", bool()) | ("text", str()):
             return value
         case "number", int() | float() if not isinstance(value, bool) and abs(value) < 1e300:
             return float(value)
         case "vector", (x, y):
-            pair = _as_kind(x, "number"), _as_kind(y, "number")
+            pair = _as_type(x, "number"), _as_type(y, "number")
             return None if None in pair else pair
         case "vector", str():
             try:
-                return _as_kind([float(part) for part in value.strip("[]() ").split(",")], kind)
+                return _as_type([float(part) for part in value.strip("[]() ").split(",")], wanted)
             except ValueError:
                 return None
     return None

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import WHITE, Canvas, World
-from tomlplay.systems.tilemap.grid import CHUNK, Grid
+from tomlplay import WHITE, Canvas, Cells, World
+from tomlplay.systems.tilemap.grid import CHUNK, TileGrid
 from tomlplay.systems.tilemap.model import Layer, Look
 from tomlplay.systems.tilemap.state import grid_of
 
@@ -45,7 +45,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
                 canvas.sprites(**batch.values | frame | placing, smooth=smooth, keep=keep)
 
 
-def _in_view(grid: Grid, canvas: Canvas, offset: list[float]) -> list[tuple[int, int]]:
+def _in_view(grid: TileGrid, canvas: Canvas, offset: list[float]) -> list[tuple[int, int]]:
     view, spans = canvas.view, []
     for axis, extent in enumerate((view.area.width, view.area.height)):
         side, overhang = grid.map.cell[axis] * CHUNK, grid.overhang
@@ -55,10 +55,10 @@ def _in_view(grid: Grid, canvas: Canvas, offset: list[float]) -> list[tuple[int,
     return list(itertools.product(spans[1], spans[0]))
 
 
-def _batches(grid: Grid, layer: Layer, chunk_row: int, chunk_column: int) -> list[_Batch]:
+def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) -> list[_Batch]:
     top, left = chunk_row * CHUNK, chunk_column * CHUNK
     cells = layer.cells[top : top + CHUNK, left : left + CHUNK]
-    groups: dict[Any, dict[int, Look]] = {}
+    groups: dict[tuple[tuple[tuple[int, float], ...], Cells | None], dict[int, Look]] = {}
     for number in np.unique(cells).tolist():
         if look := grid.map.tiles[number].look:
             groups.setdefault((look.animation, look.cells), {})[number] = look

@@ -2,35 +2,24 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Annotated, Any
 
 import numpy as np
 
 from tomlplay import (
-    AnyValue,
-    Between,
-    Color,
     Fault,
     File,
-    Flag,
     GamePlan,
     Image,
     Number,
     Place,
-    PrefabName,
     Settings,
     Size,
     Text,
     Vector,
     suggest,
 )
+from tomlplay.systems.tilemap.legend import LegendEntry, placed
 from tomlplay.systems.tilemap.model import (
-    ONE_WAY,
-    OPEN,
-    SOLID,
     Layer,
     Look,
     Map,
@@ -38,61 +27,10 @@ from tomlplay.systems.tilemap.model import (
     Tile,
     cells_by_value,
     read_text,
-    var_values,
 )
 
 _EMPTY = " ."
 _LEAST_CELL = 0.01  # pixels
-
-
-class LegendEntry(Settings):
-    """What a letter stands for. In a map from Tiled, it adds to the tiles and objects whose class is its key."""
-
-    frame: Annotated[Number, Between(0)] = 0
-    """Draws this frame of the map's `image`. Frames count from 0, row by row."""
-    image: Image = ""
-    """Draws this whole image, stretched over the cell."""
-    color: Color = "white"
-    """Tints the picture, or without one fills the cell."""
-    layer: Number = 0
-    """The layer that it is drawn in, if not the map's."""
-    solid: Flag = False
-    """Stops bodies."""
-    one_way: Flag = False
-    """Stops only bodies that come down on its top."""
-    name: Text = ""
-    """What `tile_at` and `hit` call it. By default, its key."""
-    spawn: PrefabName = ""
-    """Makes an entity of this prefab at the centre of the cell."""
-    vars: dict[str, AnyValue] = {}
-    """Values for that entity's vars and timers."""
-
-    def applied_to(self, tile: Tile, cell: tuple[float, float], sheet: Look | None = None) -> Tile:
-        """A tile, changed by the keys that are written."""
-        look = tile.look
-        if self.has("image"):
-            look = Look(cell, self.image)
-        elif self.has("frame"):
-            base = sheet or look
-            if base is None:
-                raise self.fault("`frame` picks from the map's `image`, and it has none", "frame")
-            if self.frame >= (frames := base.sheet[0] * base.sheet[1]):
-                raise self.fault(f"the sheet's frames count from 0 to {frames - 1}", "frame")
-            look = replace(base, frame=int(self.frame), animation=())
-        if self.has("color"):
-            look = replace(look or Look(cell), color=self.color)
-        if look and self.has("layer"):
-            look = replace(look, layer=self.layer)
-        blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else tile.blocks
-        return Tile(self.name or tile.name, blocks, look)
-
-    def spawned_values(self, game: GamePlan) -> dict[str, Any]:
-        if not self.spawn:
-            if self.has("vars"):
-                raise self.fault("`vars` are for what is spawned, so this needs `spawn` too", "vars")
-            return {}
-        with placed(self, "vars"):
-            return var_values(game, self.spawn, dict(self.vars))
 
 
 class Tilemap(Settings):
@@ -145,9 +83,9 @@ class Tilemap(Settings):
                 return self._read_letters(game, read_text(game, source))
             for key in filter(self.has, ("cell", "sheet")):
                 raise self.fault(f"a map from Tiled has its own `{key}`, so this would do nothing", key)
-            from tomlplay.systems.tilemap.tiled import read_tiled
+            from tomlplay.systems.tilemap.tiled import read_tiled  # its parsers are slow to import
 
-            return read_tiled(game, source, self)
+            return read_tiled(game, source, self.legend, self.image, self.layer)
 
     def _read_letters(self, game: GamePlan, text: str) -> Map:
         cell = (self.cell.x, self.cell.y)
@@ -166,8 +104,8 @@ class Tilemap(Settings):
             tile, values = entry.applied_to(Tile(key), cell, sheet), entry.spawned_values(game)
             here = unexplained.pop(ord(letter), np.empty(0, np.intp))
             if entry.spawn:
-                row, column = np.divmod(here, shape[1])
-                result.spawns.append(Spawn(entry.spawn, (column + 0.5) * cell[0], (row + 0.5) * cell[1], values))
+                down, across = np.divmod(here, shape[1])
+                result.spawns.append(Spawn(entry.spawn, (across + 0.5) * cell[0], (down + 0.5) * cell[1], values))
             if tile.look or tile.blocks or entry.name or not entry.spawn:
                 cells.flat[here] = result.add(tile, tile.name, key)
         if strays := [here.item(0) for code, here in unexplained.items() if chr(code) not in _EMPTY]:
@@ -194,12 +132,3 @@ class Tilemap(Settings):
 
 def _is_tiled(file: str) -> bool:
     return not file.lower().endswith(".txt")
-
-
-@contextmanager
-def placed(settings: Settings, key: str) -> Iterator[None]:
-    """Point faults that have no place yet at a key."""
-    try:
-        yield
-    except Fault as fault:
-        raise fault.at(settings.place_of(key)) from None

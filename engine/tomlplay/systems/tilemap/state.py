@@ -1,14 +1,13 @@
 """A running scene's tiles, and what rules can ask of them."""
 
-from typing import Any
-
 import numpy as np
 
-from tomlplay import Fault, Group, Position, Vector, World, suggest
+from tomlplay import Fault, Floats, Group, Position, Vector, World, suggest
 from tomlplay.systems.collider import extents
-from tomlplay.systems.tilemap.grid import Grid
+from tomlplay.systems.tilemap.grid import TileGrid
+from tomlplay.systems.tilemap.legend import placed
 from tomlplay.systems.tilemap.model import Map
-from tomlplay.systems.tilemap.settings import Tilemap, placed
+from tomlplay.systems.tilemap.settings import Tilemap
 
 
 class Tiles:
@@ -19,10 +18,10 @@ class Tiles:
         self.position = (0.0, 0.0)
         self.changes: dict[int, str] = {}
         """The name of the tile that was set in a cell, by the cell's number."""
-        self._grid: Grid | None = None
+        self._grid: TileGrid | None = None
 
 
-def grid_of(world: World) -> Grid | None:
+def grid_of(world: World) -> TileGrid | None:
     """The scene's grid, if it has a map."""
     tiles = world.resource(Tiles)
     if tiles._grid is None and (settings := world.settings(Tilemap)):
@@ -32,7 +31,7 @@ def grid_of(world: World) -> Grid | None:
         source = world.scene.notes.get(Map) or settings.read(world.game, tiles.source)
         if settings.is_fixed():
             world.scene.notes[Map] = source  # so that starting again or rewinding reads no file
-        grid = tiles._grid = Grid(source, tiles.position)
+        grid = tiles._grid = TileGrid(source, tiles.position)
         for cell, name in tiles.changes.items():
             if cell < grid.blocks.size and name in grid.map.by_name:
                 grid.lay(*divmod(cell, grid.map.shape[1]), name)
@@ -49,7 +48,7 @@ def lay_tiles(world: World) -> None:
                     world.spawn(spawn.prefab, len(spawn.x), position=(spawn.x + left, spawn.y + top), **spawn.values)
 
 
-def _needed_grid(world: World) -> Grid:
+def _needed_grid(world: World) -> TileGrid:
     if grid := grid_of(world):
         return grid
     raise Fault("this needs a `tilemap`, and the scene has none")
@@ -58,13 +57,13 @@ def _needed_grid(world: World) -> Grid:
 def tile_at(world: World, point: Vector) -> str:
     """The name of the tile at a point, or "" where there is none. Of several, the topmost that has a name."""
     grid = _needed_grid(world)
-    return grid.names[grid.at(grid.top_names, *point)]  # type: ignore[no-any-return]
+    return grid.names[grid.at(grid.top_names, *point)]  # type: ignore[return-value]
 
 
 def solid_at(world: World, point: Vector) -> bool:
     """Whether there is a solid or one-way tile at a point."""
     grid = _needed_grid(world)
-    return grid.at(grid.blocks, *point) > 0  # type: ignore[no-any-return]
+    return grid.at(grid.blocks, *point) > 0  # type: ignore[return-value]
 
 
 def touches_tile(world: World, entity: Group, name: str) -> bool:
@@ -93,7 +92,7 @@ def set_tile(world: World, point: Vector, name: str) -> None:
         world.resource(Tiles).changes[row * columns + column] = name
 
 
-def half_sizes(group: Group) -> Any:
+def half_sizes(group: Group) -> Floats:
     """Half the width and half the height of the box around each collider, as two rows."""
     half = np.empty((2, len(group)))
     half[0], half[1] = extents(group)

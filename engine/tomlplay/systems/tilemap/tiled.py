@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pytiled_parser as tiled
@@ -12,6 +12,7 @@ from pytiled_parser import tiled_object
 
 from tomlplay import WHITE, Cells, Fault, GamePlan, exact, suggest
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import (
     ONE_WAY,
     OPEN,
@@ -25,9 +26,6 @@ from tomlplay.systems.tilemap.model import (
     var_values,
 )
 from tomlplay.systems.tilemap.tiled_files import beside, read_files, reading
-
-if TYPE_CHECKING:
-    from tomlplay.systems.tilemap.settings import Tilemap
 
 _FLIP_X, _FLIP_Y, _DIAGONAL, _NUMBER = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1  # the parts of a cell's value
 _ANCHORS = {"left": 0.0, "right": 1.0, "top": 0.0, "bottom": 1.0}
@@ -57,23 +55,24 @@ class _Inherited:
         )
 
 
-def read_tiled(game: GamePlan, name: str, settings: "Tilemap") -> Map:
-    converter = _Converter(game, name, settings)
+def read_tiled(game: GamePlan, name: str, legend: dict[str, LegendEntry], image: str, layer: float) -> Map:
+    """`image`, unless it is empty, replaces the picture of the first tileset."""
+    converter = _Converter(game, name, legend, image)
     with reading(name):
-        return converter.convert()
+        return converter.convert(layer)
 
 
 class _Converter:
-    def __init__(self, game: GamePlan, name: str, settings: "Tilemap") -> None:
-        self.game, self.name, self.settings, self.legend = game, name, settings, settings.legend
+    def __init__(self, game: GamePlan, name: str, legend: dict[str, LegendEntry], image: str) -> None:
+        self.game, self.name, self.legend, self.image = game, name, legend, image
         self.files = read_files(game, name)
         self.map = Map(self.files.cell, self.files.shape)
         self._tilesets = sorted(self.files.tilesets, key=lambda pair: pair[0].firstgid)
         self._numbers: dict[tuple[int, int], int] = {}
         self._classes: set[str] = set()
 
-    def convert(self) -> Map:
-        layers = list(_flattened(self.files.layers, _Inherited(self.settings.layer)))
+    def convert(self, base_layer: float) -> Map:
+        layers = list(_flattened(self.files.layers, _Inherited(base_layer)))
         tile_layers = [layer for layer, _ in layers if isinstance(layer, tiled.TileLayer)]
         origin = (0, 0) if self.map.shape[0] else self._fit(tile_layers)
         cells = self.map.shape[0] * self.map.shape[1] * max(len(tile_layers), 1)
@@ -188,8 +187,8 @@ class _Converter:
                 hint = "set its Image Rect again in Tiled"
                 raise Fault(f"tile {own} of the tileset {tileset.name!r:.60} does not lie within '{name}'", hint=hint)
             return self._fitted(Look(part[:2], name, cells=part, offset=offset), tileset)
-        replaced = self.settings.image and tileset is self._tilesets[0][0]
-        name = self.settings.image if replaced else beside(file, tileset.image)
+        replaced = self.image and tileset is self._tilesets[0][0]
+        name = self.image if replaced else beside(file, tileset.image)
         size, columns = (int(_finite(tileset.tile_width)), int(_finite(tileset.tile_height))), int(tileset.columns)
         sheet, (width, height) = (columns, -(-int(tileset.tile_count) // columns)), self._picture(name)
         margin, spacing = gaps = int(_finite(tileset.margin)), int(_finite(tileset.spacing))
@@ -279,7 +278,7 @@ def _blocks(properties: dict[str, Any]) -> int:
     return ONE_WAY if "one_way" in on else SOLID if "solid" in on else OPEN
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, tiled.Color):
         return "#" + bytes(value).hex()
     return value.as_posix() if hasattr(value, "as_posix") else value

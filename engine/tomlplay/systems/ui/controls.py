@@ -47,7 +47,7 @@ def slide(world: World, slider: Box, *, steps: int = 0, to_x: float | None = Non
     wanted = old + steps * step
     if to_x is not None:
         left, length = slider_track(slider)
-        share = ((to_x - slider.frame.left) / slider.frame.scale - left) / length
+        share = ((to_x - slider.placement.left) / slider.placement.scale - left) / length
         wanted = look.max if share >= 1 else look.min + share * (look.max - look.min)
     new = look.max if wanted >= look.max else round(look.min + math.floor((wanted - look.min) / step + 0.5) * step, 9)
     change(world, slider, float(min(max(new, look.min), look.max)))
@@ -126,7 +126,7 @@ class Editor:
 
     def click(self, screen_x: float) -> None:
         field = self._field
-        x = (screen_x - field.frame.left) / field.frame.scale - field_well(field).left - field.look.padding[0]
+        x = (screen_x - field.placement.left) / field.placement.scale - field_well(field).left - field.look.padding[0]
         x += self.scroll
         self._draft(self.text, min(range(len(self.text) + 1), key=lambda index: abs(self.width_up_to(index) - x)))
 

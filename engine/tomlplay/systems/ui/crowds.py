@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import Canvas, Fault, Names, Point, Position, World
+from tomlplay import Canvas, Fault, Floats, Indices, Names, Point, Position, Selector, World
 from tomlplay.systems.ui.controls import share_of
-from tomlplay.systems.ui.declarations import LARGEST_FONT
+from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
 from tomlplay.systems.ui.following import Anchors, anchors_of
 from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
-from tomlplay.systems.ui.tree import Box, Frame, Node, Tree, side_of
+from tomlplay.systems.ui.tree import Box, Node, Placement, Tree, side_of
 
 _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
@@ -55,18 +55,18 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), anchors, canvas)
 
 
-def _distinct(name: Any) -> list[tuple[str, Any]]:
+def _distinct(name: Names | str) -> list[tuple[str, Selector]]:
     return name.distinct() if isinstance(name, Names) else [(name, slice(None))]
 
 
-def _centers(look: Any, at: Point, width: Any, height: Any) -> Point:
+def _centers(look: SimpleNamespace, at: Point, width: Floats | float, height: Floats | float) -> Point:
     across, down = np.empty(len(at.x)), np.empty(len(at.x))
     for anchor, chosen in _distinct(look.anchor):
         across[chosen], down[chosen] = anchor_shares(anchor)
     return Point(at.x + (0.5 - across) * width, at.y + (0.5 - down) * height)
 
 
-def _paint_bars(look: Any, at: Point, moved: tuple[Any, ...], canvas: Canvas) -> None:
+def _paint_bars(look: SimpleNamespace, at: Point, moved: tuple[Floats, Floats], canvas: Canvas) -> None:
     width, height = (
         (side + (side == 0) * usual) * look.scale for side, usual in zip((look.width, look.height), _BAR, strict=True)
     )
@@ -82,7 +82,7 @@ def _paint_bars(look: Any, at: Point, moved: tuple[Any, ...], canvas: Canvas) ->
         canvas.sprites(x, y, width, height, color=look.border_color, outline=look.border, radius=radius, **shared)
 
 
-def _paint_images(tree: Tree, look: Any, at: Point, moved: tuple[Any, ...], canvas: Canvas) -> None:
+def _paint_images(tree: Tree, look: SimpleNamespace, at: Point, moved: tuple[Floats, Floats], canvas: Canvas) -> None:
     for image, chosen in _distinct(look.image):
         if image:
             width, height = (side * look.scale for side in picture_size(tree, image, look.width, look.height))
@@ -101,7 +101,9 @@ def _paint_images(tree: Tree, look: Any, at: Point, moved: tuple[Any, ...], canv
             )
 
 
-def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, anchors: Anchors, canvas: Canvas) -> None:
+def _paint_labels(
+    tree: Tree, node: Node, look: SimpleNamespace, words: Widget | None, at: Point, anchors: Anchors, canvas: Canvas
+) -> None:
     painter, shared = Painter(tree), vars(look)
     if node.kind == "bar":
         shared |= {"background": 0, "border": 0}
@@ -122,10 +124,10 @@ def _paint_labels(tree: Tree, node: Node, look: Any, words: Any, at: Point, anch
             box.look.align = side_of(box.look.anchor)
         measure(tree, box)
         (across, down), scale = anchor_shares(box.look.anchor), box.look.scale
-        frame = Frame(
+        placement = Placement(
             at.x.item(index) - across * box.width * scale, at.y.item(index) - down * box.height * scale, scale
         )
-        painter.paint(Pen(canvas, frame, box.look.layer, smooth=True, screen=False), box)
+        painter.paint(Pen(canvas, placement, box.look.layer, smooth=True, screen=False), box)
 
 
 def _check_room(world: World, node: Node, texts: list[str], canvas: Canvas) -> None:
@@ -146,7 +148,7 @@ def _blaming(node: Node) -> Iterator[None]:
         raise node.table.fault(fault.message, "each", fault.hint) from None
 
 
-def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:
+def _is_plain(look: SimpleNamespace, columns: dict[str, list[Any]]) -> bool:
     """Whether the labels are bare words that can be placed without being measured."""
     if not columns.keys() <= {"text", "color", "opacity", *_NOT_FOR_LABELS}:
         return False
@@ -155,7 +157,7 @@ def _is_plain(look: Any, columns: dict[str, list[Any]]) -> bool:
 
 
 def _paint_words(
-    look: Any,
+    look: SimpleNamespace,
     columns: dict[str, list[Any]],
     xs: list[float],
     ys: list[float],
@@ -184,7 +186,7 @@ def _paint_words(
         )
 
 
-def _in_view(world: World, at: Point) -> Any:
+def _in_view(world: World, at: Point) -> Indices:
     """The indices of the matches that can be seen."""
     area, (left, top), zoom = world.view
     near_x = (at.x > left - _REACH) & (at.x < left + area.width / zoom + _REACH)
@@ -192,11 +194,11 @@ def _in_view(world: World, at: Point) -> Any:
     return np.flatnonzero(near_x & near_y)
 
 
-def _differs(value: Any) -> bool:
+def _differs(value: object) -> bool:
     return any(map(_differs, value)) if isinstance(value, Point) else isinstance(value, np.ndarray | Names)
 
 
-def _listed(value: Any, indices: Any) -> list[Any]:
+def _listed(value: object, indices: Indices) -> list[Any]:
     if isinstance(value, Point):
         return list(map(Point, _listed(value.x, indices), _listed(value.y, indices)))
     if isinstance(value, Names):

@@ -28,7 +28,7 @@ LARGEST_FONT = 1000
 Font = Literal["regular", "bold", "display"]
 Length = Annotated[float, Between(0)]
 FontSize = Annotated[float, Between(1, LARGEST_FONT)]
-Kind = Literal[
+WidgetType = Literal[
     "label", "image", "panel", "row", "column", "dialog", "button", "toggle", "slider", "field", "bar", "table", "keys"
 ]
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
@@ -110,7 +110,7 @@ class Look(Settings):
 class Widget(Look):
     """Something on the screen: a label, a button, a bar, or a row or column of others."""
 
-    type: Kind | None = None
+    type: WidgetType | None = None
     """What it is. Left out, `do` makes a button, `items` a column, `value` a bar, `rows` or `scores` a table,
     `image` an image and `text` a label. With none of them it is a spacer, or a plain box."""
     text: str = ""

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay import Point, Position, World
+from tomlplay import Floats, Ints, Mask, Point, Position, World
 from tomlplay.systems.sprites import snapping_points
 from tomlplay.systems.ui.declarations import Widget
 
@@ -13,11 +12,11 @@ from tomlplay.systems.ui.declarations import Widget
 class Anchors(NamedTuple):
     """The arguments of `Canvas.following`, with a row for each match."""
 
-    entity: NDArray[np.int64]
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
-    moved_x: NDArray[np.float64]
-    moved_y: NDArray[np.float64]
+    entity: Ints
+    x: Floats
+    y: Floats
+    moved_x: Floats
+    moved_y: Floats
 
 
 def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchors:
@@ -31,7 +30,7 @@ def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchor
     return Anchors(entities.ids * (tied[0] | tied[1]), next(places), next(places), moved.x * tied[0], moved.y * tied[1])
 
 
-def _tied(matches: Widget, own_place: Point) -> list[NDArray[np.bool_]]:
+def _tied(matches: Widget, own_place: Point) -> list[Mask]:
     """For each axis, whether `position` moves with the entity. Nudging the entities and reading it again tells."""
     position, nudged = matches.bound[0].view(Position), own_place
     if matches.varies("position"):

@@ -28,7 +28,7 @@ def use_widgets(world: World) -> None:
         return
     state = world.resource(WidgetState)
     if given.events or state.kept or Tree.of(world).may_take_all_keys():
-        _Turn(world, state).play()
+        _TickInput(world, state).play()
 
 
 def _open_popup(world: World, press: InputEvent, in_menu: bool) -> bool:
@@ -52,7 +52,7 @@ def _forget(world: World, key: str) -> None:
     world.input.down.discard(key)
 
 
-class _Turn:
+class _TickInput:
     """One tick's input."""
 
     def __init__(self, world: World, state: WidgetState) -> None:
@@ -167,7 +167,7 @@ class _Turn:
         # A click on a button in the middle of play must leave Enter and Space to the game.
         self._move_focus(box if screen.is_menu or box.kind == "field" else None)
         if box.kind == "slider":
-            if (x - box.frame.left) / box.frame.scale >= slider_track(box)[0] - box.look.font_size:
+            if (x - box.placement.left) / box.placement.scale >= slider_track(box)[0] - box.look.font_size:
                 self._move_focus(box)
                 self._hold(key)
                 slide(self.world, box, to_x=x)
@@ -261,7 +261,7 @@ class _Turn:
         self._sound(self.screen.tree.palette.click_sound)
         if control.kind == "toggle":
             change(self.world, control, not value_of(self.world, control))
-        if isinstance(control.content, rebinding.Slot):
+        if isinstance(control.content, rebinding.Binding):
             self.state.rebinding = control.path
         elif control.kind != "slider":
             run_actions(control)

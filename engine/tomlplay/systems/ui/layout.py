@@ -5,7 +5,7 @@ from typing import Any
 
 from tomlplay import Rect, fonts
 from tomlplay.systems.ui import rebinding, tables
-from tomlplay.systems.ui.tree import Box, Frame, Tree, side_of
+from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
 
 SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
 """How much of the spare room lies before a thing."""
@@ -25,7 +25,7 @@ def lay_out(tree: Tree) -> list[Box]:
     roots = [box for box in map(tree.show, tree.roots) if box]
     for root in roots:
         measure(tree, root)
-        _place(root, _frame(root, tree.world.game.size), 0, 0)
+        _place(root, _placement(root, tree.world.game.size), 0, 0)
     return sorted(roots, key=lambda root: root.look.layer)
 
 
@@ -33,7 +33,7 @@ def anchor_shares(anchor: str) -> tuple[float, float]:
     return SHARES[side_of(anchor)], 0.0 if anchor.startswith("top") else 1.0 if anchor.startswith("bottom") else 0.5
 
 
-def _frame(root: Box, screen: tuple[float, float]) -> Frame:
+def _placement(root: Box, screen: tuple[float, float]) -> Placement:
     look, (across, down) = root.look, anchor_shares(root.look.anchor)
     scale, margin = max(look.scale, 0.01), look.margin
     if root.kind == "dialog":
@@ -49,7 +49,7 @@ def _frame(root: Box, screen: tuple[float, float]) -> Frame:
         sides[0] + across * (screen[0] - 2 * sides[0]),
         sides[1] + down * (screen[1] - 2 * sides[1]),
     )
-    return Frame(
+    return Placement(
         x - across * root.width * scale + look.offset[0], y - down * root.height * scale + look.offset[1], scale
     )
 
@@ -145,8 +145,8 @@ def _image_size(tree: Tree, box: Box) -> tuple[float, float]:
     return max(copies * (width + look.gap) - look.gap, 0), height
 
 
-def _place(box: Box, frame: Frame, left: float, top: float) -> None:
-    box.frame, box.left, box.top = frame, left, top
+def _place(box: Box, placement: Placement, left: float, top: float) -> None:
+    box.placement, box.left, box.top = placement, left, top
     if not box.items:
         return
     look, share, in_row = box.look, SHARES[box.look.align], _is_row(box)
@@ -168,7 +168,7 @@ def _place(box: Box, frame: Frame, left: float, top: float) -> None:
             if not item.look.width and item.kind != "image":
                 item.width = width
             spot = x + (width - item.width) * share, y + along
-        _place(item, frame, spot[0] + item.look.offset[0], spot[1] + item.look.offset[1])
+        _place(item, placement, spot[0] + item.look.offset[0], spot[1] + item.look.offset[1])
         along += (item.width if in_row else item.height) + look.gap
 
 

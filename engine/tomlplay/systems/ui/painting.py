@@ -30,7 +30,7 @@ def paint_screen(world: World, canvas: Canvas) -> None:
                 continue  # one dialog at a time: a pile of them is hard to read
             backdrop, look = screen.tree.palette.backdrop, root.look
             canvas.panel(0, 0, *canvas.size, color=backdrop, opacity=look.opacity, layer=look.layer, screen=True)
-        painter.paint(Pen(canvas, root.frame, root.look.layer, smooth=not world.game.pixelated), root)
+        painter.paint(Pen(canvas, root.placement, root.look.layer, smooth=not world.game.pixelated), root)
 
 
 def shows_dialog(world: World) -> bool:
@@ -158,7 +158,7 @@ class Painter:
     def _table(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
         look, em, area = box.look, box.look.font_size, inside(box)
-        cells: tables.Cells = box.content
+        cells: tables.TableContent = box.content
         if not cells.rows:
             centre = area.left + area.width / 2, area.top + area.height / 2
             pen.text(box, look.placeholder, *centre, "center", color=faded(look.color, 0.7))
@@ -177,7 +177,7 @@ class Painter:
             strip = strip._replace(top=strip.top + strip.height)
 
     def _cells(self, pen: Pen, box: Box, row: list[str], strip: Rect, **lettering: object) -> None:
-        cells: tables.Cells = box.content
+        cells: tables.TableContent = box.content
         indent = tables.INDENT * box.look.font_size
         gap = (strip.width - 2 * indent - sum(cells.widths)) / max(len(cells.widths) - 1, 1)
         left, middle = strip.left + indent, strip.top + strip.height / 2

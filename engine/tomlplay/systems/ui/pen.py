@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Literal
 
 from tomlplay import Canvas, Rect
 from tomlplay.systems.ui.declarations import LARGEST_FONT
-from tomlplay.systems.ui.tree import Box, Frame
+from tomlplay.systems.ui.tree import Box, Placement
 
 
 class Pen:
-    def __init__(self, canvas: Canvas, frame: Frame, layer: float, *, smooth: bool, screen: bool = True) -> None:
+    def __init__(
+        self, canvas: Canvas, placement: Placement, layer: float, *, smooth: bool, screen: bool = True
+    ) -> None:
         self.opacity = 1.0
         self._canvas = canvas
-        self._left, self._top, self._scale = frame
+        self._left, self._top, self._scale = placement
         self._layer = layer
         self._smooth = smooth
         self._screen = screen
@@ -41,7 +43,15 @@ class Pen:
             left + width / 2, top + height / 2, width, height, image=name, color=tint, smooth=self._smooth, **shared
         )
 
-    def text(self, box: Box, text: str | Sequence[str], x: float, middle: float, align: Any, **other: Any) -> None:
+    def text(
+        self,
+        box: Box,
+        text: str | Sequence[str],
+        x: float,
+        middle: float,
+        align: Literal["left", "center", "right"],
+        **other: Any,
+    ) -> None:
         """Draw in the box's lettering, but for any `font`, `size` or `color` given."""
         look, scale = box.look, self._scale
         self._canvas.text(

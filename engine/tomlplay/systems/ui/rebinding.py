@@ -14,7 +14,7 @@ _SHORT_NAMES = {"lb": "LB", "rb": "RB", "lt": "LT", "rt": "RT"}
 _DIRECTIONS = ("left", "right", "up", "down")
 
 
-class Slot(NamedTuple):
+class Binding(NamedTuple):
     """The keys that one kind of device has for an action."""
 
     action: str
@@ -28,23 +28,23 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
     actions = [action for action in world.game.bindings if action not in (look.without or ())]
     if not actions:
         return []
-    slots = {Slot(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
-    texts = {slot: ", ".join(map(key_text, _keys(world, slot))) or "–" for slot in slots}
+    paths = {Binding(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
+    texts = {binding: ", ".join(map(key_text, _keys(world, binding))) or "–" for binding in paths}
     widths = {
         pad: max(
-            _BUTTON_WIDTH * em, *(fonts.text_width(texts[Slot(each, pad)], look.font, em) + em for each in actions)
+            _BUTTON_WIDTH * em, *(fonts.text_width(texts[Binding(each, pad)], look.font, em) + em for each in actions)
         )
         for pad in (False, True)
     }
     lettering = {"font": look.font, "font_size": em}
     quiet = {**lettering, "font_size": 0.85 * em, "color": faded(look.color, 0.7)}
 
-    def button(slot: Slot) -> Box:
-        waiting = state.rebinding == slots[slot]
-        text = ("Press a button" if slot.pad else "Press a key") if waiting else texts[slot]
-        shape = {"width": widths[slot.pad], "padding": (0.4 * em, 0.25 * em), "radius": 0.7 * look.radius}
-        made = tree.part("button", slots[slot], text=text, selected=waiting, **lettering, **shape)
-        made.content = slot
+    def button(binding: Binding) -> Box:
+        waiting = state.rebinding == paths[binding]
+        text = ("Press a button" if binding.pad else "Press a key") if waiting else texts[binding]
+        shape = {"width": widths[binding.pad], "padding": (0.4 * em, 0.25 * em), "radius": 0.7 * look.radius}
+        made = tree.part("button", paths[binding], text=text, selected=waiting, **lettering, **shape)
+        made.content = binding
         return made
 
     def group(kind: str, items: list[Box], gap: float) -> Box:
@@ -54,7 +54,7 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
 
     def row(action: str) -> Box:
         name = tree.part("label", "", text=_words(action), align="left", grow=True, color=look.color, **lettering)
-        return group("row", [name, button(Slot(action, False)), button(Slot(action, True))], 0.5 * em)
+        return group("row", [name, button(Binding(action, False)), button(Binding(action, True))], 0.5 * em)
 
     def column(some: list[str]) -> Box:
         titles = [
@@ -69,16 +69,16 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
     return [group("row", columns, 2 * em), tree.part("label", "", text=note, **quiet)]
 
 
-def rebind(world: World, slot: Slot, key: str) -> bool:
+def rebind(world: World, binding: Binding, key: str) -> bool:
     """Answer the button that waits for a key. False if it should wait on."""
-    state, action = world.resource(WidgetState), slot.action
-    if key.startswith("pad-") != slot.pad or key == "escape":
+    state, action = world.resource(WidgetState), binding.action
+    if key.startswith("pad-") != binding.pad or key == "escape":
         return key in ("escape", "pad-b", "mouse-left")
     if key in popup_keys(world) and key not in world.game.bindings[action]:
         state.note = f"{key_text(key)} is kept for opening a menu"
         return True
-    others = [other for other in world.input.bindings[action] if other not in _keys(world, slot)]
-    _bind(world, action, (*others, key) if slot.pad else (key, *others))
+    others = [other for other in world.input.bindings[action] if other not in _keys(world, binding)]
+    _bind(world, action, (*others, key) if binding.pad else (key, *others))
     sharing = [_words(name) for name, keys in world.input.bindings.items() if key in keys and name != action]
     state.note = f"{key_text(key)} is also used for: {', '.join(sharing)}" if sharing else ""
     return True
@@ -107,8 +107,8 @@ def _bind(world: World, action: str, keys: tuple[str, ...]) -> None:
         world.output("setting", ("keys", (action, None if keys == world.game.bindings[action] else keys)))
 
 
-def _keys(world: World, slot: Slot) -> list[str]:
-    return [key for key in world.input.bindings[slot.action] if key.startswith("pad-") == slot.pad]
+def _keys(world: World, binding: Binding) -> list[str]:
+    return [key for key in world.input.bindings[binding.action] if key.startswith("pad-") == binding.pad]
 
 
 def _words(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tomlplay import World, fonts, number_text
 from tomlplay.systems import scoring
@@ -19,7 +19,7 @@ _NUMERIC = re.compile(r"[-+]?[0-9][0-9.,:]*%?")
 _EMPTY_ROWS = 3
 
 
-class Cells(NamedTuple):
+class TableContent(NamedTuple):
     headings: list[str]
     rows: list[list[str]]
     widths: list[float]
@@ -36,7 +36,7 @@ def measure(world: World, box: Box) -> tuple[float, float]:
     else:
         headings, rows, lit = list((look.columns or {}).values()), look.rows or [], 0
     if not rows:
-        box.content = Cells([], [], [], [], 0)
+        box.content = TableContent([], [], [], [], 0)
         width, height = fonts.measure(look.placeholder, look.font, em)
         return width, max(height, _EMPTY_ROWS * ROW_HEIGHT * em) if look.placeholder else 0
     columns = list(itertools.zip_longest(headings, *rows, fillvalue=""))
@@ -45,7 +45,7 @@ def measure(world: World, box: Box) -> tuple[float, float]:
         for heading, *cells in columns
     ]
     numeric = [all(_NUMERIC.fullmatch(cell) for cell in cells if cell) for _, *cells in columns]
-    box.content = Cells(headings, rows, widths, numeric, lit)
+    box.content = TableContent(headings, rows, widths, numeric, lit)
     width = sum(widths) + look.gap * (len(widths) - 1) + 2 * INDENT * em
     return width, (len(rows) + any(headings)) * ROW_HEIGHT * em
 
@@ -61,7 +61,7 @@ def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
     return list(columns.values()), cells, world.resource(scoring.Records).latest.get(ranking.name, 0)
 
 
-def _cell_text(column: str, cell: Any) -> str:
+def _cell_text(column: str, cell: float | str | bool) -> str:
     if isinstance(cell, str):
         return fonts.one_line(cell)
     if isinstance(cell, bool):

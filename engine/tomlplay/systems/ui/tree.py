@@ -23,7 +23,7 @@ _CONDITIONS = ("enabled", "selected")
 _INHERITED = ("font", "font_size", "color", "align")
 
 
-class Frame(NamedTuple):
+class Placement(NamedTuple):
     """Where a top-level widget's own units lie on the screen."""
 
     left: float
@@ -32,7 +32,7 @@ class Frame(NamedTuple):
 
 
 class Box:
-    """A widget as it shows now. Its lengths are in the units of its `frame`."""
+    """A widget as it shows now. Its lengths are in the units of its `placement`."""
 
     def __init__(self, kind: str, path: str, values: dict[str, Any], node: Node | None = None) -> None:
         self.kind = kind
@@ -45,12 +45,12 @@ class Box:
         self.content: Any = None
         """What measuring has found out for painting, by kind."""
         self.left = self.top = self.width = self.height = 0.0
-        self.frame = Frame(0, 0, 1)
+        self.placement = Placement(0, 0, 1)
 
     @property
     def area(self) -> Rect:
         """On the screen."""
-        left, top, scale = self.frame
+        left, top, scale = self.placement
         return Rect(left + self.left * scale, top + self.top * scale, self.width * scale, self.height * scale)
 
     @property
