@@ -18,8 +18,8 @@ from tomlplay.graphics.canvas import BLACK, WHITE, Canvas, Cells, Pan, Rect, Vie
 from tomlplay.graphics.colors import mix_colors, parse_color
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
-from tomlplay.language.functions import Draw, Members
-from tomlplay.language.numbers import number_text
+from tomlplay.language.library.numbers import number_text
+from tomlplay.language.library.signatures import Draw, Members
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
 from tomlplay.loading.checking.audit import Audit
 from tomlplay.schema.declarations import (

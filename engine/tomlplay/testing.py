@@ -20,7 +20,7 @@ from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.runtime.audit import audit
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, load_game

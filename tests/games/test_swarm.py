@@ -19,7 +19,7 @@ def test_it_loads_without_a_warning_and_its_crowded_rules_run_as_arrays(swarm):
     assert swarm.warnings == []
     rules = {rule.name: rule for rule in swarm.plan.scenes["play"].rules}
     crowded = ("strike", "slain", "fizzle", "throw_back", "attract", "fade", "take_gem")
-    assert [name for name in crowded if rules[name].strategy.one_by_one] == []
+    assert [name for name in crowded if rules[name].code.strategy.one_by_one] == []
 
 
 def test_monsters_arrive_out_of_sight_and_home_in(game):

@@ -1,15 +1,17 @@
-"""Compiled rules, which mostly run as arrays, give what running the matches one at a time gives."""
+"""Each path through the back ends gives what the naive interpreter does."""
 
-import math
 from collections import Counter
 
 import pytest
 
 from support import generated
+from support.backends import PATHS, force
 from support.naive import Broken, Naive, Thing, TooBusy
+from support.toys import toy_plugin
 from tomlplay import Fault
 from tomlplay.ecs.storage import Storage
-from tomlplay.language import rules, spawning, targets
+from tomlplay.language import loops, rules
+from tomlplay.language.backends import turns
 from tomlplay.testing import play
 
 TICKS = 5
@@ -64,8 +66,8 @@ def expect_fault(game, code):
 
 def compare_with_naive(text, budget=80_000):
     """Gives how the comparison ended."""
-    game = play(text)
-    naive = Naive(text, budget)
+    notes = []
+    game, naive = play(text, plugins=[toy_plugin(notes)]), Naive(text, budget)
     for _ in range(TICKS):
         try:
             naive.step()
@@ -76,13 +78,12 @@ def compare_with_naive(text, budget=80_000):
             return "faulted"
         game.step()
         assert spelled(forget_the_gone(engine_state(game))) == spelled(forget_the_gone(naive_state(naive)))
+        assert spelled(notes) == spelled(naive.notes)
     return "finished"
 
 
-def history(text, monkeypatch, arrays_from):
-    monkeypatch.setattr(rules, "ARRAYS_FROM", arrays_from)
-    monkeypatch.setattr(spawning, "ARRAYS_FROM", arrays_from)
-    game, states = play(text, seed=5), []
+def history(text):
+    game, states = play(text, seed=5, plugins=[toy_plugin([])]), []
     try:
         while len(states) < TICKS and game["count(base)"] < 300:
             game.step()
@@ -107,33 +108,43 @@ def reached(monkeypatch):
 
         monkeypatch.setattr(owner, name, watched)
 
-    watch(rules.Rule, "_wave", "a later wave", lambda rule, frame, _: rule.strategy.conflicts and frame.rank.min() > 20)
-    watch(rules.Rule, "_in_order", "a tail after waves", lambda rule, frame, *_: frame.turn.log)
-    watch(targets._VarChanges, "__call__", "a var put off", lambda _, world, parts: len(parts) > 1)
-    watch(targets._ColumnSums, "__call__", "a sum put off", lambda _, world, parts: parts[0][0] > 1)
+    code = rules.RuleCode
+    watch(code, "_wave", "a later wave", lambda rule, frame, _: rule.strategy.conflicts and frame.ranks.min() > 20)
+    watch(code, "_in_order", "a tail after waves", lambda rule, frame, *_: frame.turn.log)
+    watch(turns, "_commit_var", "a deferred var", lambda world, changes: len(changes) > 1)
+    watch(turns, "_commit_sums", "a deferred sum", lambda world, changes: changes[0].size > 1)
+    watch(turns, "_commit_calls", "deferred calls", lambda world, changes: changes[0].size > 1)
+    watch(loops.Loops, "_hoist", "a split", lambda _, split, frame: split.before and split.sunk.after)
     watch(Storage, "renumber", "ids dealt again", lambda rows, slots: sorted(ids := [*rows.ids[slots]]) != ids)
     return counts
 
 
-@pytest.mark.parametrize("arrays_from", [rules.ARRAYS_FROM, 1])
-def test_few_matches_agree_with_the_naive_interpreter(arrays_from, monkeypatch):
-    monkeypatch.setattr(rules, "ARRAYS_FROM", arrays_from)
-    endings = Counter(compare_with_naive(generated.game(seed + 100 * arrays_from, many=False)) for seed in range(20))
-    assert endings["finished"] >= 15
+@pytest.mark.parametrize("path", PATHS)
+def test_each_path_agrees_with_the_naive_interpreter(path, monkeypatch):
+    force(monkeypatch, path)
+    first = 100 * PATHS.index(path)
+    endings = Counter(compare_with_naive(generated.game(first + seed, many=seed % 5 == 0)) for seed in range(20))
+    assert endings["finished"] >= 14
 
 
 def test_many_matches_agree_with_the_naive_interpreter(reached):
     endings = Counter(compare_with_naive(generated.game(seed, many=True)) for seed in range(24))
     assert endings["finished"] >= 8
-    assert [count >= 2 for count in reached.values()] == [True] * 5, reached
+    assert [count >= 2 for count in reached.values()] == [True] * 7, reached
 
 
-def test_a_fault_comes_in_the_same_tick_and_line_as_in_the_naive_interpreter():
-    endings = Counter(compare_with_naive(generated.game(seed, many=True, faulty=True), 30_000) for seed in range(16))
-    assert endings["faulted"] >= 5
+@pytest.mark.parametrize("path", PATHS)
+def test_a_fault_comes_in_the_same_tick_and_line_as_in_the_naive_interpreter(path, monkeypatch):
+    force(monkeypatch, path)
+    games = (generated.game(seed, many=seed % 2 == 0, faulty=True) for seed in range(16))
+    assert Counter(compare_with_naive(text, 30_000) for text in games)["faulted"] >= 5
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_chance_does_not_depend_on_how_matches_are_cut(seed, monkeypatch):
-    text = generated.game(seed, many=seed % 3 == 0, chance=True)
-    assert history(text, monkeypatch, 2) == history(text, monkeypatch, math.inf)
+def test_random_numbers_are_the_same_on_each_path(seed):
+    text, histories = generated.game(seed, many=seed % 3 == 0, chance=True), []
+    for path in PATHS:
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            force(monkeypatch, path)
+            histories.append(history(text))
+    assert histories == histories[:1] * len(PATHS)

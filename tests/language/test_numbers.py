@@ -7,7 +7,7 @@ import pytest
 
 from support.games import rule
 from tomlplay import number_text
-from tomlplay.language.maths import round_half_up
+from tomlplay.language.library.maths import FUNCTIONS
 from tomlplay.testing import play
 
 
@@ -80,7 +80,9 @@ def test_every_precision_rounds_the_written_decimal_half_up():
 
 @pytest.mark.parametrize("number", [0.49999999999999994, 1.4999999999999998, -1.5000000000000002, 1e15 + 0.5, -7.5])
 def test_a_whole_format_agrees_with_round(number):
-    assert float(number_text(number, ".0f")) == float(number_text(number, "d")) == round_half_up(number)
+    assert (
+        float(number_text(number, ".0f")) == float(number_text(number, "d")) == FUNCTIONS["round"].operation.run(number)
+    )
 
 
 def test_a_game_shows_numbers_in_one_way_and_keeps_them_exact():

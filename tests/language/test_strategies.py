@@ -30,8 +30,8 @@ prefabs.wall = { collider = { size = 9 }, vars = { hp = 3 } }
 )
 def test_a_rule_runs_one_match_at_a_time_only_for_a_reason(keys, reason):
     [compiled] = play(GAME + rule(**keys)).world.scene.rules
-    assert bool(compiled.strategy.one_by_one) == bool(reason)
-    assert reason in compiled.strategy.one_by_one
+    assert bool(compiled.code.strategy.one_by_one) == bool(reason)
+    assert reason in compiled.code.strategy.one_by_one
 
 
 def test_combinations_that_are_cut_into_batches_keep_their_order(monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 
 from support import generated
 from support.games import rule
+from support.toys import toy_plugin
 from tomlplay import Fault
 from tomlplay.language import matching
 from tomlplay.testing import play
@@ -28,7 +29,7 @@ def test_what_a_turn_holds_is_bounded(do, monkeypatch):
 
 def ending(text):
     try:
-        return play(text).step(3).state
+        return play(text, plugins=[toy_plugin([])]).step(3).state
     except Fault as fault:
         return fault.message, fault.place.offset
 

@@ -3,7 +3,7 @@
 import pytest
 
 from support.games import column, ids, only_error, rule, said
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.testing import play
 
 GAME = """

@@ -1,6 +1,7 @@
 """Seeded games whose rules are made to tell any wrong order of matches from the right one.
 
 Positions and speeds are whole and ticks are an eighth of a second, so movement and overlap never round.
+They need the plugin of support/toys.py.
 """
 
 import json
@@ -11,6 +12,7 @@ BODIES = ["red", "blue", "navy", "body"]
 PREFABS = [*BODIES, "spark"]
 HEAD = """\
 game = { tick_rate = 8 }
+%(scoring)s
 formulas.bonus = "level * 2 + 1"
 formulas.strong = "s for s in blue if s.a > 2"
 [vars]
@@ -23,6 +25,7 @@ boss = "{none(blue)}"
 [prefabs.base]
 position = ["{index * %(across)d %% %(side)d}", "{index * index * 7 %% %(side)d}"]
 velocity = ["{index * 13 %% 9 * 8 - 32}", "{index * 5 %% 7 * 8 - 24}"]
+worth = 2
 timers.fuse = "{index %% 4 / 8}"
 formulas.power = "self.a * 2 + level"
 [prefabs.base.vars]
@@ -44,6 +47,7 @@ extends = "body"
 position = ["{index * 29 %% %(side)d}", "{index * 11 %% %(side)d}"]
 [prefabs.navy]
 extends = "blue"
+worth = 0.7
 vars = { a = 5, depth = "{index + 1}" }
 formulas.power = "self.depth - self.b"
 [prefabs.spark]
@@ -63,6 +67,7 @@ def game(seed, *, many, chance=False, faulty=False):
         prefab: dice.randint(14, 40) if many else dice.randint(0, 4) for prefab in ("red", "blue", "navy", "spark")
     }
     text = HEAD % {
+        "scoring": dice.choice(["", "scoring.floor = -3"]),
         "across": dice.choice([17, 23, 37]),
         "side": dice.choice([90, 150, 250]) if many else 50,
         "spark": "{random(0, 9)}" if chance else dice.choice(["{index}", "{index}", "{index}", "{count(spark)}"]),
@@ -158,6 +163,7 @@ class _Rule:
             self.changed_local,
             self.spawns,
             self.emit,
+            *[self.call] * 2,
             self.bound and self.destruction,
             *[len(self.bound) > 1 and self.link] * 2,
             *[self.wild() and self.far_change] * 8,
@@ -240,6 +246,16 @@ class _Rule:
             lambda: [f"{name} = {self.friend()}", f"if alive({name}):", f"    {self.own_change(name)}"],
             lambda: [f"if {self.rarely()}:", f"    {name} = spawn(spark)", f"    {self.own_change(name)}"],
             lambda: [f"if {self.rarely()}:", f"    destroy({self.friend()})"],
+        )
+
+    def call(self):
+        """An action of a built-in system or of the plugin."""
+        bulk = self.pick("_all", " ").strip()
+        return self.pick(
+            lambda: f"award({self.pick(self.bound and self.entity(), f'{self.number(1)} % 9 - 5')})",
+            lambda: f"note{bulk}({self.number(1)})",
+            self.bound and (lambda: f"nudge{bulk}({self.entity()}, {self.number(1)})"),
+            *[self.wild() and (lambda: f"stir{bulk}({self.number(1)})")] * 4,
         )
 
     def rarely(self):
@@ -326,7 +342,8 @@ class _Rule:
             *[self.event and self.pick("ping.n", "ping.at.x")] * 3,
             self.bound and self.dice.random() < 0.5 and f"links({self.entity()})",
             *[self.chance and self.pick("random(0, 9)", "random_int(0, 6)", "random_point().x")] * 2,
-            *[self.wild() and self.pick("score", "tally", "trail", "clock", "spot.x")] * 5,
+            *[self.wild() and self.pick("score", "tally", "trail", "clock", "spot.x", "peek()")] * 5,
+            self.bound and self.dice.random() < 0.3 and f"pace({self.entity()})",
         )
 
     def compound_number(self, depth):
@@ -337,7 +354,7 @@ class _Rule:
             f"({left} % 9 * {right})",
             f"({left} {self.pick('/', '//', '%')} {right} if abs({right}) > 0.01 else -{left})",
             f"{self.pick('min', 'max')}({left}, {right})",
-            f"{self.pick('abs', 'floor', 'ceil', 'round', 'sign')}({left})",
+            f"{self.pick('abs', 'floor', 'ceil', 'round', 'sign', 'halve')}({left})",
             lambda: self.pick(f"clamp({left}, -2, 6)", f"sqrt(abs({left}))", f"length({self.vector(0)})"),
             lambda: f"({left} if {self.bool(depth)} else {right})",
             lambda: f"({self.bool(depth)} * {left})",

@@ -1,6 +1,7 @@
 """The format's meaning, spelled out one match at a time in plain Python. It shares no code with the engine.
 
-It covers one scene with box colliders and slow movers, and has no chance and no type checks.
+It covers one scene with box colliders and slow movers, and has no random numbers and no type checks.
+It knows what the functions and actions of support/toys.py do.
 """
 
 import ast
@@ -41,6 +42,8 @@ FUNCTIONS = {
     "max": lambda *values: max(values) if len(values) > 1 else max(values[0]) + 0.0,
     "any": any,
     "all": all,
+    "halve": lambda x: x / 2,
+    "pace": lambda entity: entity.fields["velocity"][0] + 1,
     "count": lambda group: float(len(group)),
     "first": lambda group: group[0] if group else None,
     "alive": lambda entity: entity is not None and entity.alive,
@@ -119,6 +122,7 @@ class Naive:
         self.rate, self.budget = self.game["game"]["tick_rate"], budget
         self.tick, self.made, self.things, self.vars, self.timers = 0, 0, [], {}, {}
         self.touching, self.touched, self.rang = set(), set(), []
+        self.notes = []
         self.rules = list(self.scene["rules"].values())
         for rule in self.rules:
             on = parse(rule["on"])
@@ -391,6 +395,22 @@ class Naive:
                 return group[squares.index(min(squares))] if group else None
             case "destroy", [thing]:
                 return self.destroy(thing)
+            case "award", [points]:
+                points = points.definition["worth"] if isinstance(points, Thing) else points
+                score, floor = self.vars["score"], self.game.get("scoring", {}).get("floor", -math.inf)
+                self.vars["score"] = float(max(score + points, min(floor, score)))
+                return None
+            case "note" | "note_all", [x]:
+                return self.notes.append(x)
+            case "nudge" | "nudge_all", [thing, by]:
+                x, y = thing.fields["velocity"]
+                thing.fields["velocity"] = (x * 3 + math.floor(by % 5) * 8) % 72, y
+                return None
+            case "stir" | "stir_all", [x]:
+                self.vars["trail"] = (self.vars["trail"] * 3 + x) % 1009
+                return None
+            case "peek", []:
+                return self.vars["tally"]
             case "link", [one, other]:
                 if one is not other and one.alive and other.alive:
                     one.links.add(other)

@@ -4,7 +4,7 @@ from support.processes import wait_until
 from tomlplay.base.paths import user_folder
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Text
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.player.session.game_stage import GameStage
 from tomlplay.player.session.sources import Order
 from tomlplay.userdata import PlayerSettings

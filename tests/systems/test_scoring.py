@@ -48,8 +48,8 @@ def test_many_awards_equal_one_at_a_time(floor, more):
 
     together, singly = played("true"), played("score > -1000")
     assert together["score"] == singly["score"]
-    assert singly.world.scene.rules[0].strategy.one_by_one
-    assert not (floor == "0" and more in ("", "award(0.1)") and together.world.scene.rules[0].strategy.one_by_one)
+    assert singly.world.scene.rules[0].code.strategy.one_by_one
+    assert not (floor == "0" and more in ("", "award(0.1)") and together.world.scene.rules[0].code.strategy.one_by_one)
 
 
 @pytest.mark.parametrize(

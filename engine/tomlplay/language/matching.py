@@ -2,76 +2,94 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 import numpy as np
 
-from tomlplay.ecs.world import World
-from tomlplay.language.frames import Frame, Turn, take
-from tomlplay.language.scope import KEY_SLOT
-from tomlplay.language.triggers import Bindings, Matches
+from tomlplay.base.arrays import Ints
+from tomlplay.language.backends.array import fields
+from tomlplay.language.backends.array.frames import Frame
+from tomlplay.language.backends.turns import Turn
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.library.values import Value, item
+from tomlplay.language.triggers import Matches
 
 _LANES_AT_ONCE = 1 << 17  # bounds the memory of an `each` with many combinations
 _VALUES_AT_ONCE = 1 << 26  # lanes times the arrays that a rule may hold, of 8 bytes each
 
 
-def frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size: int) -> Iterator[Frame]:
-    """Array frames that hold all the matches. Every rank of one frame comes before those of the next."""
-    unit = bindings.scope.unit
-    most = _VALUES_AT_ONCE // (
-        size + len(unit.accesses)
-    )  # a local, and each value that is read or put off, is an array
-    for frame in _frames(world, turn, bindings, matches, size):
-        if (frame.size or 0) <= most:
+def triggered(inputs: ir.Inputs, matches: Matches) -> dict[ir.Variable, Value]:
+    """What the trigger gives each of its matches."""
+    # Matches that bind no entity are told apart by their number, so that they get different random numbers.
+    values: dict[ir.Variable, Value] = {
+        ir.MATCH_KEY: 0 if matches.entities or matches.count == 1 else np.arange(matches.count, dtype=np.uint64)
+    }
+    for binding, group in zip(inputs.entities, matches.entities, strict=False):
+        values[binding.variable] = group.rows
+    for name, variable in inputs.values.items():
+        value = matches.values[name]
+        values[variable] = (value[0], value[1]) if isinstance(value, tuple) else value
+    return values
+
+
+def is_exclusive(inputs: ir.Inputs, matches: Matches) -> bool:
+    """Whether the matches are the entities of one prefab, each once."""
+    return matches.count == len(inputs.entities) == len(inputs.each) == 1
+
+
+def frames(turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_order: bool) -> Iterator[Frame]:
+    """Every rank of one frame comes before those of the next. `width` is how many arrays the rule may hold."""
+    most = _VALUES_AT_ONCE // width
+    for frame in _frames(turn, inputs, matches, in_order):
+        if frame.size <= most:
             yield frame
         else:
-            order = frame.rank.argsort()
+            order = cast(Ints, frame.ranks).argsort()
             yield from (frame.subset(order[start : start + most]) for start in range(0, len(order), most))
 
 
-def _frames(world: World, turn: Turn, bindings: Bindings, matches: Matches, size: int) -> Iterator[Frame]:
-    values: list[Any] = [None] * size
-    # Matches that bind no entity are told apart by their number, so that they draw different chance.
-    values[KEY_SLOT] = 0 if matches.entities or matches.count == 1 else np.arange(matches.count, dtype=np.uint64)
-    for slot, group in zip(bindings.entities, matches.entities, strict=False):
-        values[slot] = group.rows
-    for name, slot in bindings.values.items():
-        value = matches.values[name]
-        values[slot] = tuple(value) if isinstance(value, tuple) else value
-    if not bindings.each:
-        yield Frame(world, turn, values, matches.count, np.arange(matches.count))
-        return
-    each_slots = bindings.entities[-len(bindings.each) :]
-    if matches.count == 1 and len(bindings.entities) == 1:  # ids serve as ranks, which saves sorting
-        members = values[each_slots[0]] = world.storage.members(bindings.each[0])
-        if type(span := world.storage.select(bindings.each[0])) is slice:
-            turn.span = members, span
-        for slot in bindings.values.values():
-            values[slot] = take(values[slot], np.zeros(len(members), np.intp))
-        yield Frame(world, turn, values, len(members), world.storage.ids[turn.where(members)])
-        return
-    groups = [world.storage.members(family, by_id=True) for family in bindings.each]
-    total = math.prod(map(len, groups), start=matches.count)
-    world.run.count_combinations(total)
-    triggered = Frame(world, turn, values, matches.count)
-    for start in range(0, total, _LANES_AT_ONCE):
-        rank = np.arange(start, min(start + _LANES_AT_ONCE, total))
-        outer, *picks = np.unravel_index(rank, (matches.count, *map(len, groups)))
-        frame = triggered.subset(outer)
-        frame.rank, different = rank, np.ones(len(rank), bool)
-        for slot, members, pick in zip(each_slots, groups, picks, strict=True):
-            frame.values[slot] = members[pick]
-            for other in bindings.entities[: bindings.entities.index(slot)]:
-                different &= frame.values[slot] != frame.values[other]
+def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> Iterator[Frame]:
+    values, storage = triggered(inputs, matches), turn.world.storage
+    if not inputs.each:
+        yield Frame(turn, values, matches.count, np.arange(matches.count))
+    elif is_exclusive(inputs, matches):  # ids serve as ranks, which saves sorting
+        variable, family, _, _ = inputs.each[0]
+        members = storage.members(family, by_id=in_order)
+        if isinstance(span := storage.select(family), slice):
+            turn.span = storage.members(family), span
+        frame = Frame(
+            turn, {each: item(value, 0) for each, value in values.items()} | {variable: members}, len(members)
+        )
+        frame.ranks = storage.ids[fields.selection(frame, members)].copy()
+        yield frame
+    else:
+        yield from combinations(Frame(turn, values, matches.count), inputs, _LANES_AT_ONCE)
+
+
+def combinations(outer: Frame, inputs: ir.Inputs, most: int) -> Iterator[Frame]:
+    """Each lane of a frame with every combination of different entities from `each`, at most so many at once."""
+    groups = [outer.world.storage.members(binding.family, by_id=True) for binding in inputs.each]
+    total = math.prod(map(len, groups), start=outer.size)
+    outer.world.run.count_combinations(total)
+    for start in range(0, total, most):
+        ranks = np.arange(start, min(start + most, total))
+        lanes, *picks = np.unravel_index(ranks, (outer.size, *map(len, groups)))
+        frame = outer.subset(lanes)
+        frame.ranks, different = ranks, np.ones(len(ranks), bool)
+        for binding, members, pick in zip(inputs.each, groups, picks, strict=True):
+            rows = frame.values[binding.variable] = members[pick]
+            for other in inputs.entities[: inputs.entities.index(binding)]:
+                different &= rows != frame.values[other.variable]
         yield frame if different.all() else frame.subset(different.nonzero()[0])
 
 
-def living(frame: Frame, slots: list[int]) -> Frame:
-    """The lanes whose entities in these slots are all alive."""
-    if not slots or not frame.size:
+def living(frame: Frame, inputs: ir.Inputs) -> Frame:
+    """The lanes whose entities are all alive, as far as they must be."""
+    guarded = [frame.rows(binding.variable) for binding in inputs.entities if binding.guarded]
+    if not guarded or not frame.size:
         return frame
     alive = frame.world.storage.alive
-    mask = alive[frame.values[slots[0]]]
-    for slot in slots[1:]:
-        mask &= alive[frame.values[slot]]
+    mask = alive[guarded[0]]
+    for rows in guarded[1:]:
+        mask &= alive[rows]
     return frame if np.count_nonzero(mask) == len(mask) else frame.subset(mask.nonzero()[0])

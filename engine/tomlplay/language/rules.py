@@ -1,203 +1,183 @@
-"""A compiled rule. Its meaning is "one match at a time"; where that cannot be told apart, it runs as arrays."""
+"""A rule at run time. Its meaning is "one match at a time"; where that cannot be told apart, it runs as arrays."""
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
+from tomlplay.base.arrays import Ints
 from tomlplay.base.faults import Fault, Place
 from tomlplay.base.limits import out_of_memory
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.world import World
-from tomlplay.language import expressions, matching
-from tomlplay.language.effects import Access
-from tomlplay.language.frames import Frame, Run, Turn, items, narrow, rows_of
-from tomlplay.language.numbers import hidden_difference
-from tomlplay.language.scope import Expr, Scope
-from tomlplay.language.statements import run_lanes
-from tomlplay.language.syntax import Code, parse_expression
-from tomlplay.language.text import value_text
-from tomlplay.language.triggers import ONCE, Bindings, Find
-from tomlplay.schema.types import BOOL, NUMBER, TEXT
+from tomlplay.language import matching
+from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.strategy import Strategy, plan_strategy
+from tomlplay.language.backends.array.compiler import ArrayCompiler
+from tomlplay.language.backends.array.frames import Frame, Step, Test, narrow, run_lanes
+from tomlplay.language.backends.scalar.compiler import Column, Loop, LoopOptions, Variables
+from tomlplay.language.backends.turns import Turn
+from tomlplay.language.evaluation import Explainer
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import walk
+from tomlplay.language.library.values import item
+from tomlplay.language.loops import Loops, by_rank
+from tomlplay.language.triggers import ONCE, Find, Matches
 
 ARRAYS_FROM = 12
 """Fewer matches than this are quicker one at a time."""
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
+_ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
 
-
-@dataclass(eq=False)
-class Condition:
-    text: str
-    place: Place
-    value: Expr
-    operands: list[tuple[str, Expr]]
-    reads: list[Access]
-
-    def __post_init__(self) -> None:
-        self.run = self.value.run
-
-    def explain(self, frame: Frame) -> list[str]:
-        """The value of each operand in one match, as `name = value`."""
-        lines = []
-        for text, operand in dict(self.operands).items():
-            try:
-                shown = value_text(operand.kind, value := operand.run(frame), frame.world)
-            except Fault:  # it is in a branch that was not taken
-                continue
-            shown += hidden_difference(value) if operand.kind is NUMBER else ""
-            lines.append(f"{text} = {shown!r}" if operand.kind.plain is TEXT else f"{text} = {shown}")
-        return lines
-
-
-def compile_condition(scope: Scope, code: Code) -> Condition:
-    first_access, operands = len(scope.unit.accesses), list[tuple[str, Expr]]()
-    scope = expressions.begin(scope.but(operands=operands), parse_expression(code))
-    value = expressions.compile_as(scope, scope.parsed.body, BOOL, "a condition")
-    place = code.locate(len(code.text) - len(code.text.lstrip()))
-    if value.constant and not value.value and not _is_plain_false(scope.parsed.body):
-        scope.level.usage.never.append(place)
-    return Condition(" ".join(code.text.split()), place, value, operands, scope.unit.accesses[first_access:])
-
-
-def _is_plain_false(node: ast.expr) -> bool:
-    """That is how a rule is switched off on purpose."""
-    return (isinstance(node, ast.Name) and node.id == "false") or isinstance(node, ast.Constant)
-
-
-Trace = Callable[[Frame, Condition | None], None]
-"""Told of each match before it runs (None) or is turned away (the condition that was false)."""
+Tracer = Callable[[Variables, int | None], None]
+"""Told the variables of each match, and the number of the condition that turns it away, or None before it runs."""
 
 
 class Rule:
-    def __init__(
-        self,
-        name: str,
-        place: Place,
-        trigger: str,
-        find: Find,
-        bindings: Bindings,
-        conditions: list[Condition],
-        body: Run,
-    ) -> None:
-        self.name, self.place, self.trigger = name, place, trigger
-        self.find, self.bindings, self.conditions, self.body = find, bindings, conditions, body
-        self.unit = bindings.scope.unit
-        accesses = self.unit.finish(len(bindings.entities))
-        self.strategy = self.unit.strategy
-        self._tests = [condition.run for condition in conditions]
-        changeable = (not accesses.leave_alone(condition.reads) for condition in conditions)
-        self._steady = next((number for number, found in enumerate(changeable) if found), len(conditions))
-        """How many of the first conditions no match can affect. They are tested for all matches at once."""
-        self._inputs = 1 + len(bindings.entities) + len(bindings.values)
-        self._lone = bindings.each[0] if len(bindings.each) == 1 and self._inputs == 2 else None
+    """A rule of one scene."""
 
-    def run(self, world: World, trace: Trace | None = None) -> int:
+    def __init__(self, name: str, place: Place, trigger: str, build_find: Callable[[], Find], code: RuleCode) -> None:
+        self.name, self.place, self.trigger, self.code = name, place, trigger, code
+        self._build_find = build_find
+
+    @cached_property
+    def _find(self) -> Find:
+        return self._build_find()
+
+    def run(self, world: World, tracer: Tracer | None = None) -> int:
         """Take a turn, and give the number of matches that ran."""
         try:
-            matches = self.find(world)
-            if matches is None or not matches.count:
-                return 0
-            turn = Turn()
-            if matches is ONCE and self._inputs == 1 and trace is None:  # the commonest case by far
-                frame = Frame(world, turn, [0] * self.unit.size)
-                for test in self._tests:
-                    if not test(frame):
-                        return 0
-                self.body(frame)
-                return 1
-            if matches is ONCE and self._lone and len(members := world.storage.members(self._lone)) < ARRAYS_FROM:
-                ordered = world.storage.members(self._lone, by_id=True) if len(members) > 1 else members
-                return self._one_by_one(world, turn, [(0, (0, slot)) for slot in ordered.tolist()], 0, trace)
-            each_once = matches.count == 1 and self._lone is not None
-            ran = 0
-            for frame in matching.frames(world, turn, self.bindings, matches, self.unit.size):
-                ran += self._run_frame(frame, each_once, trace)
-            return ran
+            matches = self._find(world)
+            return self.code.run(Turn(world), matches, tracer) if matches and matches.count else 0
         except Fault as fault:
             raise fault.at(self.place) from None
         except MemoryError:
             raise out_of_memory().at(self.place) from None
 
-    def _run_frame(self, frame: Frame, each_once: bool, trace: Trace | None) -> int:
+
+class RuleCode:
+    """What the scenes that inherit a rule share. Each form of it is compiled when it is first needed."""
+
+    def __init__(self, game: GamePlan, node: ir.MatchLoop) -> None:
+        self.node, self.inputs = node, node.inputs
+        self.effects = Effects(game, node)
+        self._binds_nothing = not (self.inputs.entities or self.inputs.values)
+        self._lone = self.inputs.each[0] if len(self.inputs.each) == len(self.inputs.entities) == 1 else None
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        return plan_strategy(self.node, self.effects)
+
+    @cached_property
+    def explainers(self) -> list[Explainer]:
+        return [Explainer(self.effects.game, condition) for condition in self.node.conditions]
+
+    @cached_property
+    def loops(self) -> Loops:
+        return Loops(self.node, self.effects, lambda: self.strategy.deferred)
+
+    @cached_property
+    def _short_loop(self) -> Loop:
+        return cast(Loop, self.loops.generated(LoopOptions()).function)
+
+    @cached_property
+    def _arrays(self) -> ArrayCompiler:
+        return ArrayCompiler(self.effects, self.strategy.deferred)
+
+    @cached_property
+    def _tests(self) -> list[Test]:
+        return [cast(Test, self._arrays.kernel(condition.value)) for condition in self.node.conditions]
+
+    @cached_property
+    def _body(self) -> Step:
+        return self._arrays.step(self.node.body)
+
+    @cached_property
+    def _width(self) -> int:
+        """Each variable is an array, and so is each value that is read or deferred."""
+        held = ir.Assign | ir.ReadField | ir.ReadVar | ir.SetVar | ir.AddToVar | ir.AddToField | ir.Argument
+        return (
+            1 + len(self.inputs.entities) + len(self.inputs.values) + sum(isinstance(n, held) for n in walk(self.node))
+        )
+
+    def run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
+        if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
+            if self._binds_nothing and ARRAYS_FROM > 1:
+                return self._short_loop(turn, _ONLY_MATCH, 1, None)
+            if self._lone and (count := len(turn.world.storage.members(self._lone.family))) < ARRAYS_FROM:
+                rows = turn.world.storage.members(self._lone.family, by_id=count > 1).tolist()
+                columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
+                return self._short_loop(turn, columns, count, None) if count else 0
+        exclusive = matching.is_exclusive(self.inputs, matches)
+        in_order = exclusive and bool(self.strategy.one_by_one)
+        frames = matching.frames(turn, self.inputs, matches, width=self._width, in_order=in_order)
+        return sum([self._traced(frame, tracer) if tracer else self._run_frame(frame, exclusive) for frame in frames])
+
+    def _traced(self, frame: Frame, tracer: Tracer) -> int:
+        ordered = by_rank(frame)
+
+        def trace(match: int, condition: int | None) -> None:
+            tracer({variable: item(value, match) for variable, value in ordered.values.items()}, condition)
+
+        return self.loops.run(ordered, LoopOptions(tracing=True), trace)
+
+    def _run_frame(self, frame: Frame, exclusive: bool) -> int:
         tested, turn = 0, frame.turn
-        if (frame.size or 0) >= ARRAYS_FROM and trace is None:
-            frame = frame if each_once else matching.living(frame, self.bindings.guarded)
+        if frame.size >= ARRAYS_FROM:
+            frame, steady = frame if exclusive else matching.living(frame, self.inputs), self.strategy.steady_conditions
             with suppress(Fault):  # the match that has it may never get its turn
-                frame, tested = narrow(frame, self._tests[: self._steady]), self._steady
-        if (frame.size or 0) < ARRAYS_FROM or self.strategy.one_by_one or trace:
-            return self._in_order(frame, tested, trace)
+                frame, tested = narrow(frame, self._tests[:steady]), steady
+        if frame.size < ARRAYS_FROM or self.strategy.one_by_one:
+            return self._in_order(frame, tested, exclusive)
         turn.log = {}
         try:
-            ran = self._wave(frame, tested) if each_once or not self.strategy.conflicts else self._waves(frame, tested)
+            ran = self._wave(frame, tested) if exclusive or not self.strategy.conflicts else self._waves(frame, tested)
         finally:
-            turn.commit(frame.world)
+            turn.commit()
         if turn.fault is not None:
             raise turn.fault
         return ran
+
+    def _in_order(self, frame: Frame, tested: int, exclusive: bool) -> int:
+        frame = by_rank(frame) if exclusive else frame  # such frames may be in storage order
+        if frame.size >= ARRAYS_FROM:
+            return self.loops.run_many(frame, tested, exclusive=exclusive)
+        return self.loops.run(frame, LoopOptions(tested, deferring=frame.turn.log is not None)) if frame.size else 0
 
     def _wave(self, frame: Frame, tested: int) -> int:
         """Run matches that cannot affect each other."""
         if tests := self._tests[tested:]:
             frame = run_lanes(frame, lambda lanes: narrow(lanes, tests)) or frame
-        ran = frame.size or 0
-        if ran:
-            self.body(frame)
+        if ran := frame.size:
+            self._body(frame)
         return ran
 
     def _waves(self, frame: Frame, tested: int) -> int:
         """Again and again, run every match that is the first one left for all the entities that it conflicts on."""
         ran, turn = 0, frame.turn
-        first = np.empty(len(frame.world.storage.alive), np.int64)
+        first = np.empty(len(frame.world.storage.ids), np.int64)
         while frame.size:
-            columns = [frame.values[slot] for slot in self.strategy.conflicts]
-            for slots in columns:
-                first[slots] = frame.rank
-            for slots in columns:
-                np.minimum.at(first, slots, frame.rank)
-            ready = first[columns[0]] == frame.rank
-            for slots in columns[1:]:
-                ready &= first[slots] == frame.rank
+            columns, ranks = [frame.rows(variable) for variable in self.strategy.conflicts], cast(Ints, frame.ranks)
+            for rows in columns:
+                first[rows] = ranks
+            for rows in columns:
+                np.minimum.at(first, rows, ranks)
+            ready = first[columns[0]] == ranks
+            for rows in columns[1:]:
+                ready &= first[rows] == ranks
             wave = ready.nonzero()[0]
             if len(wave) == frame.size >= ARRAYS_FROM:
                 return ran + self._wave(frame, tested)
             if len(wave) < max(ARRAYS_FROM, frame.size * _NARROWEST_WAVE):
-                return ran + self._in_order(frame, tested, None)
+                if not turn.log and turn.fault is None:  # nothing waits for the rest to be ordered with
+                    turn.log = None
+                return ran + self._in_order(frame, tested, False)
             ran += self._wave(frame.subset(wave), tested)
-            frame = matching.living(frame.subset((~ready).nonzero()[0]), self.bindings.guarded)
+            frame = matching.living(frame.subset((~ready).nonzero()[0]), self.inputs)
             if turn.fault is not None:
                 frame.keep_before(turn.fault.rank)
-        return ran
-
-    def _in_order(self, frame: Frame, tested: int, trace: Trace | None) -> int:
-        if len(self.bindings.entities) == len(self.bindings.each) == 1:  # such frames may be in storage order
-            frame = frame.subset(frame.rank.argsort())
-        rows = zip(
-            items(frame.rank, frame.size or 0), rows_of(frame.values[: self._inputs], frame.size or 0), strict=True
-        )
-        return self._one_by_one(frame.world, frame.turn, rows, tested, trace)
-
-    def _one_by_one(self, world: World, turn: Turn, rows: Any, tested: int, trace: Trace | None) -> int:
-        """Each row is a match's rank, and the first values of its frame."""
-        values: list[Any] = [None] * self.unit.size
-        frame, storage, body, inputs = Frame(world, turn, values), world.storage, self.body, self._inputs
-        guarded, conditions, ran = self.bindings.guarded, self.conditions[tested:], 0
-        for frame.rank, values[:inputs] in rows:
-            for slot in guarded:
-                if not storage.alive.item(values[slot]):
-                    break
-            else:
-                for condition in conditions:
-                    if not condition.run(frame):
-                        if trace:
-                            trace(frame, condition)
-                        break
-                else:
-                    if trace:
-                        trace(frame, None)
-                    body(frame)
-                    ran += 1
         return ran

@@ -18,7 +18,7 @@ from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Var
 from tomlplay.ecs.tables import Rows, Selection, as_rows, grouped, row_count
 from tomlplay.ecs.world import World
-from tomlplay.language.numbers import number_text
+from tomlplay.language.library.numbers import number_text
 from tomlplay.persistence.snapshots.taking import digest, take
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.game import Game

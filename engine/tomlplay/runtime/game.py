@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -18,16 +18,20 @@ from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
 from tomlplay.ecs.world import Run, World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input, InputEvent
-from tomlplay.language import expressions, rules, statements
-from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.scope import Scope
-from tomlplay.language.syntax import Code
-from tomlplay.language.text import plain_value
+from tomlplay.language.backends.scalar.compiler import Variables
+from tomlplay.language.checking.expressions import check_code, check_condition
+from tomlplay.language.checking.scope import Scope
+from tomlplay.language.checking.statements import check_actions
+from tomlplay.language.evaluation import Evaluator, Explainer, Procedure
+from tomlplay.language.ir.nodes import MATCH_KEY
+from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.checker import start_vars
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
 from tomlplay.userdata import Store
+
+T = TypeVar("T")
 
 
 def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
@@ -241,32 +245,30 @@ class Game:
                     with self._in_scene(world):
                         painter.run(world, canvas)
 
-    def _compile(self, build: Callable[[Scope], Any], depth: int = 0) -> tuple[Any, Callable[[], Frame]]:
-        report, world = Report(), self.run.scenes[-1 - depth]
-        scope = self.loaded.level(world.scene.name).scope("script", report)
-        result = build(scope)
+    def _checked(self, check: Callable[[Scope], T], depth: int = 0) -> T:
+        report = Report()
+        result = check(self.loaded.level(self.run.scenes[-1 - depth].scene.name).scope("script", report))
         report.raise_if_failed()
-        scope.unit.finish()
+        return result
 
-        def frame() -> Frame:
-            self.world.draws += 1
-            world = self.run.scenes[-1 - depth]
-            if depth:  # a frozen scene has no ticks of its own to renew its random numbers
-                world.reseed(turn=(self.run.tick << 20) + self.world.draws)
-            return Frame(world, Turn(), [self.world.draws] * scope.unit.size)
-
-        return result, frame
+    def _script_match(self, depth: int = 0) -> tuple[World, Variables]:
+        self.world.draws += 1
+        world = self.run.scenes[-1 - depth]
+        if depth:  # a frozen scene has no ticks of its own to renew its random numbers
+            world.reseed(turn=(self.run.tick << 20) + self.world.draws)
+        return world, {MATCH_KEY: self.world.draws}
 
     def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
         """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
         codes = [code] if isinstance(code, Code) else list(code)
-        body, frame = self._compile(lambda scope: statements.compile_actions(scope, codes), depth)
+        body = self._checked(lambda scope: check_actions(scope, codes), depth)
+        actions = Procedure(self.plan, Span.at(self.run.scenes[-1 - depth].scene.place), body)
 
         def run() -> None:
-            acting = frame()
-            with self._in_scene(acting.world):
-                body(acting)
-            acting.world.settle()
+            world, variables = self._script_match(depth)
+            with self._in_scene(world):
+                actions(world, variables)
+            world.settle()
 
         return run
 
@@ -296,22 +298,23 @@ class Game:
 
     def compile_condition(self, code: Code, depth: int = 0) -> Callable[[], list[str] | None]:
         """Compile a condition in the same way. The result gives None if it holds, else its operands' values."""
-        condition, make_frame = self._compile(lambda scope: rules.compile_condition(scope, code), depth)
+        condition, _ = self._checked(lambda scope: check_condition(scope, code), depth)
+        holds, explain = Evaluator(self.plan, condition.value), Explainer(self.plan, condition)
 
         def test() -> list[str] | None:
-            frame = make_frame()
-            with self._in_scene(frame.world):
-                return None if condition.run(frame) else list(condition.explain(frame))
+            world, variables = self._script_match(depth)
+            with self._in_scene(world):
+                return None if holds(world, variables) else explain(world, variables)
 
         return lambda: self.guarded(test)
 
     def evaluate(self, code: Code) -> Any:
         """An expression's value now: a float, bool, str or (x, y), or an entity's id or None."""
-        value, frame = self._compile(lambda scope: expressions.compile_code(scope, code))
+        value = Evaluator(self.plan, self._checked(lambda scope: check_code(scope, code)).node)
 
         def read() -> Any:
             with self._in_scene(self.world):
-                return plain_value(value.kind, value.run(frame()), self.world)
+                return value.plain(*self._script_match())
 
         return self.guarded(read)
 

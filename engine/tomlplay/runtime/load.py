@@ -11,7 +11,7 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
 from tomlplay.ecs.plan import GamePlan, RulePlan
 from tomlplay.ecs.registry import Registry
-from tomlplay.language.scope import Usage
+from tomlplay.language.analysis.uses import Usage
 from tomlplay.loading.checking.causes import blame_quotes
 from tomlplay.loading.checking.checker import Checker
 from tomlplay.loading.checking.levels import Level
@@ -34,11 +34,11 @@ class Loaded:
 
     @property
     def usage(self) -> Usage:
-        return self.top.usage
+        return self.top.program.usage
 
     def level(self, scene: str) -> Level:
         """The names that code in a scene sees."""
-        return self.top.scenes[scene]
+        return self.top.program.scenes[scene]
 
     def trigger_text(self, scene: str, rule: RulePlan) -> str:
         """A rule's `on`, as it is written."""
@@ -86,7 +86,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
-    """Only compiling shows which components the code uses, so a game with such a `false` is checked again."""
+    """Only checking shows which components the code uses, so a game with such a `false` is checked again."""
     switched = frozenset[tuple[str, str]]()
     while True:
         checker = Checker(merged, app, limits, report.copy(), switched)
@@ -104,8 +104,8 @@ def _checked(merged: Merged, app: Registry, limits: Limits, report: Report, plug
         except GiveUp as stop:
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
     report = checker.report
-    blame_quotes(merged.root, checker.top.usage, report)
+    blame_quotes(merged.root, checker.program.usage, report)
     blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()
-    warn(checker.game, merged, checker.top.usage, report)
+    warn(checker.game, merged, checker.program.usage, report)
     return Loaded(checker.game, merged, report.faults, checker.top, plugin_files)

@@ -348,7 +348,7 @@ class Settings(Declaration):
     @property
     def game(self) -> Any:
         """The `GamePlan` that the table belongs to."""
-        return self._source.record.bindings.scope.game
+        return self._source.game
 
     @property
     def match_count(self) -> int:
@@ -361,7 +361,7 @@ class Settings(Declaration):
 
     def type_of(self, name: str) -> str:
         """The type of the var that a Variable names: "number", "bool", "text" or "vector"."""
-        return str(self._source.record.assignable[name].kind.name)
+        return str(self._source.type_of(name))
 
     def require_fixed(self, *names: str) -> None:
         """Raise a fault if one of these keys varies."""

@@ -5,7 +5,7 @@ import pytest
 from support.processes import cli_here, final_vars
 from support.sample import write_game
 from support.stages import Desk, edit
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.persistence.saves.earlier import MOST_EARLIER
 from tomlplay.systems.scoring import stored_best
 from tomlplay.userdata import Store, game_folder

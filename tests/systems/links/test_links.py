@@ -171,7 +171,7 @@ def test_waves_equal_one_match_at_a_time(name, count, side, monkeypatch):
     def outcome():
         game = play(CROWD.format(count=count, side=side, body=body))
         game.step(4)
-        assert bool(game.world.scene.rules[1].strategy.one_by_one) != in_waves
+        assert bool(game.world.scene.rules[1].code.strategy.one_by_one) != in_waves
         return state_of(game.game)
 
     quick = outcome()

@@ -51,7 +51,7 @@ class Profiler(Observer):
     def rule(self, rule: Rule, world: World) -> int:
         row = self._rows.get(rule)
         if row is None:
-            row = self._rows[rule] = Row("rule", f"{world.scene.name}.{rule.name}", rule.strategy.one_by_one)
+            row = self._rows[rule] = Row("rule", f"{world.scene.name}.{rule.name}", rule.code.strategy.one_by_one)
         start = perf_counter()
         matches = self.inner.rule(rule, world)
         seconds = perf_counter() - start

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
@@ -15,13 +16,12 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.run import Output
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import Run, World
-from tomlplay.language.frames import Frame
-from tomlplay.language.rules import Condition, Rule
-from tomlplay.language.scope import Expr
-from tomlplay.language.text import value_text
+from tomlplay.language.backends.scalar.compiler import Variables
+from tomlplay.language.library.text import entity_text
+from tomlplay.language.rules import Rule
 from tomlplay.persistence.state import prefab_of, readable, shown_value
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import EntityType, Family
+from tomlplay.schema.types import Family
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
@@ -181,10 +181,10 @@ class _RuleStory:
     def run(self, rule: Rule, world: World, tick: int, follow: bool) -> int:
         if follow and (self.tick != tick or self.rule is not rule):
             self.rule, self.tick, self.outcomes, self.examples = rule, tick, Counter(), {}
-            families = dict.fromkeys(cast(EntityType, bound.kind).family for bound in self._bound().values())
-            self.present = [f"{world.count(family)} {family}" for family in families if family]
-            self.lacking = next((family for family in rule.bindings.each if not world.count(family)), None)
-        ran = rule.run(world, self._trace if follow else None)
+            families = dict.fromkeys(binding.family for binding in rule.code.inputs.entities)
+            self.present = [f"{world.count(family)} {family}" for family in families]
+            self.lacking = next((each.family for each in rule.code.inputs.each if not world.count(each.family)), None)
+        ran = rule.run(world, partial(self._trace, world) if follow else None)
         if ran:
             self.log.add(self.scene, tick, ran)
         return ran
@@ -222,24 +222,22 @@ class _RuleStory:
         for number, count in sorted(self.outcomes.items()):
             examples = [f"    {example}" for example in self.examples[number] if example]
             if number >= 0:
-                condition = self.rule.conditions[number]
-                lines.append(f"  {condition.place}: this condition was false {_times(count)}: {condition.text}")
+                condition = self.rule.code.node.conditions[number]
+                lines.append(
+                    f"  {condition.span.place}: this condition was false {_times(count)}: {condition.span.quote}"
+                )
             elif examples:
                 lines.append("  it ran with:")
             lines += examples + ([f"    and {count - _EXAMPLES:,} more"] if examples and count > _EXAMPLES else [])
         return lines
 
-    def _bound(self) -> dict[str, Expr]:
-        names = self.rule.bindings.scope.names
-        return {name: value for name, value in names.items() if isinstance(value, Expr) and value.subject is not None}
-
-    def _trace(self, frame: Frame, failed: Condition | None) -> None:
-        conditions = self.rule.conditions
-        number = next((number for number, condition in enumerate(conditions) if condition is failed), -1)
+    def _trace(self, world: World, variables: Variables, failed: int | None) -> None:
+        code, number = self.rule.code, -1 if failed is None else failed
         self.outcomes[number] += 1
         if self.outcomes[number] <= _EXAMPLES:
-            who = [value_text(bound.kind, bound.run(frame), frame.world) for bound in self._bound().values()]
-            values = [line for condition in ([failed] if failed else conditions) for line in condition.explain(frame)]
+            who = [entity_text(world, cast(int, variables[binding.variable])) for binding in code.inputs.entities]
+            explainers = code.explainers if failed is None else [code.explainers[failed]]
+            values = [line for explain in explainers for line in explain(world, variables)]
             parts = (" and ".join(who), ", ".join(dict.fromkeys(values)))
             self.examples.setdefault(number, []).append(": ".join(filter(None, parts)))
 

@@ -10,9 +10,9 @@ from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, schema_json
 from tomlplay.devtools.show import literal
 from tomlplay.ecs.registry import Function, Lifetime, Registry
 from tomlplay.input import keys
-from tomlplay.language import maths
-from tomlplay.language.forms import FORMS
-from tomlplay.language.functions import signature_of
+from tomlplay.language.checking.calls import FORMS
+from tomlplay.language.library import maths
+from tomlplay.language.library.signatures import signature_of
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 from tomlplay.runtime.plugins.finding import build_app
@@ -191,7 +191,7 @@ class _Page:
     def _calls(self, *, actions: bool) -> str:
         rows = [(form.signature, "", form.description) for form in FORMS.values() if form.action == actions]
         rows += [(*_call(each), summary(each.run)) for each in self._app.functions.values() if each.action == actions]
-        for name, pure in {} if actions else (maths.PURE | maths.DRAWN).items():
+        for name, pure in {} if actions else maths.FUNCTIONS.items():
             result = f"{pure.result.name}{' or vector' * pure.on_vectors}"
             rows.append((f"{name}({', '.join(pure.parameters)})", result, pure.description))
         described = (

@@ -9,7 +9,7 @@ from typing import Any
 
 from tomlplay.devtools.sim.runs import Outcome
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.language.numbers import number_text
+from tomlplay.language.library.numbers import number_text
 
 _FIGURES = ("min", "p10", "median", "mean", "p90", "max")
 _MOST_VARS = 12

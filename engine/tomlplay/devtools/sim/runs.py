@@ -21,7 +21,7 @@ from tomlplay.devtools.observers.observer import Observer
 from tomlplay.devtools.sim.random_player import RandomPlayer
 from tomlplay.ecs.world import World
 from tomlplay.language.rules import Rule
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.persistence.replays.playback import Playback
 from tomlplay.persistence.replays.recorder import game_and_mods, script_bytes, step_of
 from tomlplay.runtime.game import Game

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
-from tomlplay.language.flow import Call, Doubt, Flow, Known, Literal, Site, Solver, Stored
-from tomlplay.language.spawning import Template
+from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored
+from tomlplay.language.analysis.tracing import trace_spawn, trace_units
 from tomlplay.loading.checking.assets import AssetUses
 from tomlplay.loading.checking.levels import Level
-from tomlplay.loading.checking.records import flow_of, pinned
+from tomlplay.loading.checking.samples import flow_of_key, pinned
 from tomlplay.media import images, sounds
 from tomlplay.schema.declarations import Component, Settings, fields_of
 from tomlplay.schema.types import Family, Symbol
@@ -32,34 +32,34 @@ class Audit:
         """Those that can be entered, without the ones that only serve as parents."""
         self.assets = AssetUses(self.game, report)
         self._sound_sizes: dict[Path, int] = {}
-        self._top, self._flows = top, top.usage.flows
+        self._top, self._flows = top, trace_units(self.game, top.program.usage.scenes_of)
         self._solver = Solver(self._flows, other_writers=bool(self.game.app.modules))
         self._compared = {left.value for _, left, _ in self._flows.comparisons if isinstance(left, Literal)}
         """The constants that the game tests for, and so may treat apart."""
         self._named_at: dict[str, Place] = {}
 
-    def calls(self, function: str) -> list[Call]:
+    def calls(self, function: str) -> list[CallSite]:
         """The calls of a plugin's function or action."""
-        return [call for call in self._flows.calls.get(function, ()) if self._runs(call.site)]
+        return [call for call in self._flows.calls.get(function, ()) if self._runs(call.site.scene)]
 
     def compared_with(self, *sources: str) -> Iterator[tuple[Site, Flow]]:
         """What is tested for being equal to the result of these functions, or to a name that a trigger provides."""
         for site, left, right in self._flows.comparisons:
-            if self._runs(site) and (unknown := self._solver.values(left).unknown) and unknown <= set(sources):
+            if self._runs(site.scene) and (unknown := self._solver.values(left).unknown) and unknown <= set(sources):
                 yield site, right
 
     def assignments(self, component: type[Component], name: str) -> Iterator[tuple[Site, Flow, Family | None]]:
         """Each value that is given to a field of text, in a rule or at birth, and the prefabs that get it."""
         for write in self._flows.writes.get(fields_of(component)[name], ()):
             site = write.site or Site(self.game.prefabs[str(write.family)].place, None, guarded=False)
-            if self._runs(site):
+            if self._runs(site.scene):
                 yield site, write.flow, write.family
 
     def starting_values(self, component: type[Component], *names: str) -> Iterator[tuple[str, list[Flow]]]:
         """Each prefab with the component, and some fields' first values; again for a scene's own version of it."""
         fields = [fields_of(component)[name] for name in names]
-        for template, flows in self._flows.first_values.items():
-            if isinstance(template, Template) and component in template.layout.components:
+        for (template, _), flows in self._flows.first_values.items():
+            if component in template.layout.components:
                 yield template.prefab, [flows[field] for field in fields]
 
     def tables(self, component: type[Component], name: str, prefabs: Family | None) -> list[Any]:
@@ -85,20 +85,20 @@ class Audit:
                 if len(failed) == _MOST_TRIED:
                     break
         direct = isinstance(flow, Literal)
-        slips = (each for each in failed if direct or not self._is_meant(site, each[0], passed))
-        for found, slip in islice(slips, _MOST_PER_USE):
-            self._report(site, found, slip, sure=direct or self._is_sure(site, found))
+        mistakes = (each for each in failed if direct or not self._is_meant(site, each[0], passed))
+        for found, mistake in islice(mistakes, _MOST_PER_USE):
+            self._report(site, found, mistake, sure=direct or self._is_sure(site, found))
 
     def check_key(self, scene: str, settings: Settings, key: str, check: Callable[[Any], object]) -> None:
         """The same for the value of a key, or for each item of its list."""
-        self.check(Site(settings.place_of(key), scene, guarded=settings.has("when")), flow_of(settings, key), check)
+        self.check(Site(settings.place_of(key), scene, guarded=settings.has("when")), flow_of_key(settings, key), check)
 
     def check_each(self, scene: str, settings: S, key: str, check: Callable[[S], object]) -> bool:
         """Call `check` with the table as it is for each value of a key. Gives whether it can have no other.
 
         Its other keys that vary have some value that they can have, or else their defaults.
         """
-        flow, site = flow_of(settings, key), Site(settings.place_of(key), scene, guarded=False)
+        flow, site = flow_of_key(settings, key), Site(settings.place_of(key), scene, guarded=False)
         others = fields_of(type(settings)).keys() - {key}
 
         def check_one(value: Any) -> None:
@@ -115,23 +115,21 @@ class Audit:
 
     def spawns(self, scene: str, prefab: str, values: Mapping[str, Any], place: Place) -> None:
         """Take in that a system makes an entity, with these values for its vars."""
-        level, fields = self._top.scenes[scene], self.game.prefabs[prefab].vars
+        level, fields = self._top.program.scenes[scene], self.game.prefabs[prefab].vars
         with self.report.catching(place):
             given = {fields[name]: Literal(value, place) for name, value in values.items() if name in fields}
-            self._flows.spawn(
-                level.template(prefab, frozenset()), self.game.family_of(frozenset([prefab]), prefab), given
-            )
+            trace_spawn(self.game, self._flows, level.template(prefab, frozenset()).template, scene, given)
         self._solver.forget()
 
     def run(self) -> None:
         for audit in self.game.audits:
             with self.report.catching():
                 audit(self)
-        uses = [use for use in self._flows.uses if self._runs(use.site)]
+        uses = [use for use in self._flows.uses if self._runs(use.site.scene)]
         for use in {(use.flow, use.category, use.site.guarded): use for use in reversed(uses)}.values():
             self.check(use.site, use.flow, use.check)
-        for site, fault in self._top.usage.latent:
-            if self._runs(site):
+        for scene, fault in self._flows.latent:
+            if self._runs(scene):
                 self.report.add(fault)
         examined: set[Path] = set()
         for (category, name), path in list(self.game.assets.items()):
@@ -148,8 +146,8 @@ class Audit:
         elif category == "sound":
             self._sound_sizes[path] = sounds.check_sound(path, self.game.limits)
 
-    def _runs(self, site: Site) -> bool:
-        return site.scene is None or (site.scene in self.game.scenes and not self.game.scenes[site.scene].abstract)
+    def _runs(self, scene: str | None) -> bool:
+        return scene is None or (scene in self.game.scenes and not self.game.scenes[scene].abstract)
 
     def _is_sure(self, site: Site, found: Known) -> bool:
         tested = (part in self._compared for part in found.parts if found.doubt or isinstance(part, str))

@@ -1,10 +1,12 @@
 """Points errors at a cause that lies elsewhere in the files."""
 
 from tomlplay.base.faults import Report
-from tomlplay.language.scope import Usage
+from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.ir.units import Global, Member
 from tomlplay.loading.checking.reader import QUOTED_NUMBER
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.extends import KINDS
+from tomlplay.schema.types import TEXT
 
 
 def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
@@ -17,7 +19,11 @@ def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
         if isinstance(node.value, str)
         and (QUOTED_NUMBER.fullmatch(node.value) or node.value.lower() in ("true", "false"))
     }
-    by_line = {(place.source, place.line): name for place, name in usage.text_reads.items() if name in quoted}
+    by_line = {
+        (span.place.source, span.place.line): referent.name
+        for span, referent in (usage.references() if quoted else ())
+        if isinstance(referent, Global | Member) and referent.type is TEXT and referent.name in quoted
+    }
     for fault in report.faults if by_line else ():
         if fault.place and "text" in fault.message and (name := by_line.get((fault.place.source, fault.place.line))):
             bare = quoted[name].value.strip().lower().replace(",", ".")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,14 +15,15 @@ from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.world import Run, World
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import Input
-from tomlplay.language import groups
+from tomlplay.language.checking.expressions import check_unread_formula
+from tomlplay.language.checking.scope import Checked, Formula
 from tomlplay.language.rules import Rule
-from tomlplay.language.scope import Formula
-from tomlplay.loading.checking import events, scenes, shapes
-from tomlplay.loading.checking.levels import Level, in_some_level
+from tomlplay.loading.checking import events, shapes, spawns
+from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of
-from tomlplay.loading.checking.records import compile_settings
+from tomlplay.loading.checking.records import check_named_settings, check_settings
+from tomlplay.loading.checking.rules import Rules, rule_order
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
@@ -79,8 +80,10 @@ class Checker:
         self._add_resolvers()
         self._read_input()
         list_prefabs(self.game, prefab_nodes, report)
-        self.top = Level(self.game, None, self.table, None, report)
-        self.top.prefabs = Prefabs(self.top, prefab_nodes, switched)
+        self.program = Program(self.game)
+        self.top = Level(self.program, None, self.table, None, report)
+        self.prefabs = self.program.prefabs = Prefabs(self.top, prefab_nodes, switched)
+        self._rules = Rules()
         self.scenes: dict[str, _Scene] = {}
         self._listeners: list[events.Listener] = []
         self._broken: list[Node] = []
@@ -89,7 +92,7 @@ class Checker:
     @property
     def missed_switches(self) -> set[tuple[str, str]]:
         """Each (prefab, component) that `false` has removed, but that code uses."""
-        return self.top.prefabs.removed & self.top.usage.components
+        return {removed for removed in self.prefabs.removed if self.program.usage.has_member(*removed)}
 
     def check(self) -> None:
         try:
@@ -103,22 +106,22 @@ class Checker:
         report = self.report
         for name, node in self.scene_nodes.items():
             self._open_scene(name, node)
-        self.top.compile_vars()
+        self.top.check_vars()
         with report.catching(self.merged.root.place):
             self._read_game_table()
-        for name, declared in self.top.prefabs.declared.items():
+        for name, declared in self.prefabs.declared.items():
             for member in declared:
                 with report.catching():
-                    self.top.prefabs.member(name, member)
-        self._compile_settings(self.top, self.table, self.game.settings, report)
+                    self.prefabs.member(name, member)
+        self._check_settings(self.top, self.table, self.game.settings, report)
         rules = sum(len(node.entries("rules")) for node in self.scene_nodes.values())
         self.game.expect_nodes(rules * TABLE_NODES)
         for scene in self.scenes.values():
-            self._compile_scene(scene)
-        events.compile_listeners(self.game, self._listeners, self._broken)
+            self._check_scene(scene)
+        events.check_listeners(self.game, self._listeners, self._broken)
         self._finish_scenes()
         self._check_unused()
-        events.check_fields(self.top.usage, report)
+        events.check_fields(self.program.usage, report)
         for check in self.app.checks if not report.failed else ():
             with report.catching():
                 check(self.game, report)
@@ -151,7 +154,7 @@ class Checker:
             keys = []
             for key in items(node):
                 with self.report.catching(key.place):
-                    if type(key.value) not in (str, int):
+                    if not isinstance(key.value, str | int) or isinstance(key.value, bool):
                         raise Fault(f"a key must be its name in quotes, but this is {describe(key)}")
                     keys.append(key_name(str(key.value)))
             self.game.bindings[action] = tuple(dict.fromkeys(keys))
@@ -161,18 +164,20 @@ class Checker:
         sections = [key for scope, key in self.app.sections if scope == "scene"]
         table = entries(node, f"the scene '{name}'", self.report, [*shapes.SCENE_KEYS, *sections])
         plan = self.game.scenes[name] = ScenePlan(name, node.key_place, self.game.size, (0, 0, *self.game.size))
-        level = self.top.scenes[name] = Level(self.game, plan, table, self.top, self.report)
-        plan.spawn, plan.defaults = scenes.system_spawner(level), scenes.system_defaults(level)
+        level = self.program.scenes[name] = Level(self.program, plan, table, self.top, self.report)
+        plan.spawn, plan.defaults = partial(spawns.spawn_for_system, level), spawns.system_defaults(level)
         self.scenes[name] = _Scene(level, table, report, {})
 
     def _fixed_settings(self, node: Node, declaration: type[Settings], path: str) -> tuple[Any, Callable[[World], Any]]:
         """A table that is needed before the game runs. Its expressions see the first values of the game's vars."""
         report = Report()
-        make = compile_settings(self.top, node, declaration, path, report)
+        make = check_settings(self.top, node, declaration, path, report).view
         report.raise_if_failed()
         if report.count:  # it reads something whose fault has been reported
             raise Reported
-        if self.report.failed and len(self.game.vars) < sum(kind == "vars" for kind, _ in self.top.declared.values()):
+        if self.report.failed and len(self.game.vars) < sum(
+            section == "vars" for section, _ in self.top.declared.values()
+        ):
             raise Reported
         return make(empty_world(self._first_state)), make
 
@@ -210,35 +215,36 @@ class Checker:
         width, height = view.size if view and view.size else fitting
         plan.area = left, top, width, height
 
-    def _compile_settings(self, level: Level, table: dict[str, Node], into: dict[type, Any], report: Report) -> None:
+    def _check_settings(self, level: Level, table: dict[str, Node], into: dict[type, Any], report: Report) -> None:
         for key, node in table.items():
             if section := self.app.sections.get(("scene" if level.scene else "game", key)):
                 with self._catching(node, report):
-                    declaration, path = section.declaration, level.path + key
-                    into[declaration] = compile_settings(level, node, declaration, path, report, named=section.named)
+                    if section.named:
+                        into[section.declaration] = check_named_settings(level, node, section.declaration, key, report)
+                    else:
+                        into[section.declaration] = check_settings(level, node, section.declaration, key, report).view
 
-    def _compile_scene(self, scene: _Scene) -> None:
+    def _check_scene(self, scene: _Scene) -> None:
         level, table, report = scene.level, scene.table, scene.report
         assert level.scene is not None
         with report.catching(level.scene.place):
             self._read_field(level.scene, table)
-        level.compile_vars()
-        self._compile_settings(level, table, level.scene.settings, report)
+        level.check_vars()
+        self._check_settings(level, table, level.scene.settings, report)
         for name, node in entries(table.get("spawn"), "spawn", report).items():
             with report.catching(node.key_place):
-                level.scene.spawns.append(scenes.compile_spawn(level, name, node, report))
+                level.scene.spawns.append(spawns.check_spawn(level, self.prefabs, name, node, report))
         nodes = entries(table.get("rules"), "rules", report)
-        for name in scenes.rule_order(nodes, report):
+        for name in rule_order(nodes, report):
             scene.rules[name] = None
-            compile_rule = partial(self._compile_rule, scene, name, nodes[name])
+            check_rule = partial(self._check_rule, scene, name, nodes[name])
             with self._catching(nodes[name], report):
-                compile_rule(report, events=False)
+                check_rule(report, events=False)
                 if scene.rules[name] is None:
-                    self._listeners.append((nodes[name], report, compile_rule))
+                    self._listeners.append((nodes[name], report, check_rule))
 
-    @staticmethod
-    def _compile_rule(scene: _Scene, name: str, node: Node, report: Report, *, events: bool = True) -> None:
-        scene.rules[name] = scenes.compile_rule(scene.level, name, node, report, events=events)
+    def _check_rule(self, scene: _Scene, name: str, node: Node, report: Report, *, events: bool = True) -> None:
+        scene.rules[name] = self._rules.check(scene.level, name, node, report, events=events)
 
     @contextmanager
     def _catching(self, table: Node, report: Report) -> Iterator[None]:
@@ -251,10 +257,11 @@ class Checker:
     def _finish_scenes(self) -> None:
         extends = [node.find("extends") for node in self.scene_nodes.values()]
         parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
+        opened = self.program.usage.named_anywhere("scene")
         for name, scene in self.scenes.items():
             for formula in scene.level.declared:
                 self._check_formula(scene.level, formula, scene.report)
-            entered = name == self.game.start or ("scene", name) in self.top.usage.names
+            entered = name == self.game.start or name in opened
             self.game.scenes[name].abstract = name in parents and not entered
             if scene.report.failed and self.game.scenes[name].abstract:
                 del self.game.scenes[name]  # it leans on names that its children bring, and they are checked whole
@@ -266,27 +273,27 @@ class Checker:
     def _check_formula(self, level: Level, name: str, report: Report, prefab: str = "") -> None:
         """A formula is checked where it is read. This checks those that never are."""
         with report.catching():
-            formula = level.member(prefab, name) if prefab else level.formula(name)
-            if not isinstance(formula, Formula) or formula in level.usage.read:
+            formula, usage = level.member(prefab, name) if prefab else level.formula(name), self.program.usage
+            scene = level.scene.name if level.scene else None
+            is_read = usage.has_member(prefab, name, if_read=True) if prefab else name in usage.read[scene]
+            if not isinstance(formula, Formula) or is_read:
                 return
-            read = set(level.usage.read)
 
             def attempt(where: Level) -> None:
-                scope = where.prefabs.scope(where, prefab, name, Report()) if prefab else where.scope(name, Report())
-                given = {"self": scope.names["self"]} if prefab else {}
-                groups.check_formula(scope, formula, given)  # type: ignore[arg-type]
+                scope = self.prefabs.scope(where, prefab, name, Report()) if prefab else where.scope(name, Report())
+                check_unread_formula(scope, formula, {"self": cast(Checked, scope.names["self"])} if prefab else {})
+                scope.unit.is_read = False  # after a fault it counts, or the formulas in it would repeat the fault
 
             attempt(level) if level.scene else in_some_level(level, attempt)
-            level.usage.read.intersection_update(read)
 
     def _check_unused(self) -> None:
-        top, prefabs = self.top, self.top.prefabs
+        top, prefabs = self.top, self.prefabs
         for name in top.declared:
             self._check_formula(top, name, self.report)
         for name, declared in prefabs.declared.items():
             is_parent = bool(self.game.prefabs[name].descendants)
             try:
-                if name not in top.usage.spawned:
+                if name not in self.program.usage.spawned:
                     in_some_level(top, partial(prefabs.template, prefab=name))
             except Fault as found:
                 for fault in found.faults if isinstance(found, Faults) else [found]:

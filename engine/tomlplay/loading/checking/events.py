@@ -1,30 +1,29 @@
-"""Compiles the rules that wait for events, whose fields take their types from the `emit`s."""
+"""Checks the rules that wait for events, whose fields take their types from the `emit`s."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.language.names import UnsentField
-from tomlplay.language.scope import Usage
+from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.checking.names import UnsentField
+from tomlplay.language.syntax.recovery import lone_names_in
+from tomlplay.loading.checking.levels import type_identity
 from tomlplay.loading.files.tree import Node
 
 Listener = tuple[Node, Report, Callable[[Report], None]]
-"""A rule, where its faults go, and what compiles it."""
-
-_WORD_BEFORE_NO_DOT = re.compile(r"\w++(?!\.)")
+"""A rule, where its faults go, and what checks it."""
 
 
-def compile_listeners(game: GamePlan, listeners: list[Listener], broken: list[Node]) -> None:
-    """Some `emit`s may be in these very rules, so they are compiled until no event changes.
+def check_listeners(game: GamePlan, listeners: list[Listener], broken: list[Node]) -> None:
+    """Some `emit`s may be in these very rules, so they are checked until no event changes.
 
     `broken` are the other tables that have a fault. A field that one of those may send is not reported as missing.
     """
     for _ in range(game.limits.chain_depth):
         before, reports = _signature(game), [Report() for _ in listeners]
-        for (node, _, compile_rule), report in zip(listeners, reports, strict=True):
+        for (node, _, check_rule), report in zip(listeners, reports, strict=True):
             with report.catching(node.key_place):
-                compile_rule(report)
+                check_rule(report)
         if _signature(game) == before:
             break
     failed = [(node, into, report) for (node, into, _), report in zip(listeners, reports, strict=True) if report.count]
@@ -42,23 +41,20 @@ def compile_listeners(game: GamePlan, listeners: list[Listener], broken: list[No
 
 
 def check_fields(usage: Usage, report: Report) -> None:
-    for (event, field), place in usage.event_reads.items():
-        for emit_place, given in usage.emits.get(event, {}).items():
-            if field not in given:
-                message = f"this sends '{event}' without '{field}', which the rule at {place} reads"
-                report.error(message, emit_place, f"add {field}=...")
+    for (event, field), read in usage.event_reads.items():
+        for emit in usage.emits.get(event, ()):
+            if all(argument.name != field for argument in emit.arguments):
+                message = f"this sends '{event}' without '{field}', which the rule at {read.place} reads"
+                report.error(message, emit.span.place, f"add {field}=...")
 
 
 def _signature(game: GamePlan) -> list[object]:
-    events = game.events.items()
-    return [(name, key, getattr(kind, "family", None)) for name, fields in events for key, kind in fields.items()]
+    return [(name, key, type_identity(each)) for name, fields in game.events.items() for key, each in fields.items()]
 
 
 def _may_send(tables: Iterable[Node]) -> set[str]:
-    """Code with a fault may have no syntax tree, so its words must serve."""
-    return {
-        word for table in tables for text in table.texts(skip=("on",)) for word in _WORD_BEFORE_NO_DOT.findall(text)
-    }
+    """Code with a fault has no IR, so the names in it must serve."""
+    return {name for table in tables for text in table.texts(skip=("on",)) for name in lone_names_in(text)}
 
 
 def _all_missed_in(faults: list[Fault], events: set[str]) -> bool:

@@ -4,33 +4,31 @@ from __future__ import annotations
 
 import keyword
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar, cast
 
 from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
 from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
-from tomlplay.ecs.world import World
-from tomlplay.language.actions import storage_kind
-from tomlplay.language.coercion import coerce
-from tomlplay.language.flow import UNKNOWN, Literal
-from tomlplay.language.frames import Frame, Turn
-from tomlplay.language.scope import RESERVED, Expr, Formula, Scope, Unit, Usage, kept_name
-from tomlplay.language.spawning import Template
-from tomlplay.language.syntax import Code
-from tomlplay.language.targets import to_id
+from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.checking.conversions import coerce, stored, stored_type
+from tomlplay.language.checking.expressions import outermost_scope
+from tomlplay.language.checking.scope import RESERVED, Checked, Formula, Scope, kept_name
+from tomlplay.language.evaluation import Evaluator
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.units import Starts, TemplateUnit, Unit
+from tomlplay.language.spawning import Spawner
+from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.reader import QUOTED_NUMBER, code_of, entries, field_nodes, read_value
-from tomlplay.loading.checking.tables import is_removed, read_data
+from tomlplay.loading.checking.tables import is_number, is_removed, read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import EntityType, ValueType
 
-if TYPE_CHECKING:
-    from tomlplay.loading.checking.prefabs import Prefabs
+T = TypeVar("T")
 
 _ELSEWHERE = "it belongs to the scene"
 
@@ -57,7 +55,7 @@ def declared_names(table: dict[str, Node], report: Report) -> Iterable[tuple[str
 
 
 def read_formula(name: str, node: Node, report: Report) -> Formula:
-    if isinstance(node.value, int | float) and not isinstance(node.value, bool):
+    if is_number(node):
         return Formula(name, Code(repr(node.value), node.locate))
     if not isinstance(node.value, dict):
         return Formula(name, code_of(node, "a formula"), (), node.factor)
@@ -73,27 +71,29 @@ def read_formula(name: str, node: Node, report: Report) -> Formula:
     return Formula(name, code_of(written["gives"], "a formula"), tuple(takes), written["gives"].factor)
 
 
-def read_start_value(scope: Scope, node: Node, name: str, kind: ValueType | None) -> Expr:
-    """The first value of a var, or with a `kind`, of a timer."""
-    replaces_number = node.earlier is not None and type(node.earlier.value) in (int, float)
+def read_start_value(scope: Scope, node: Node, name: str, wanted: ValueType | None) -> Checked:
+    """The first value of a var, or with a type that is `wanted`, of a timer."""
+    replaces_number = node.earlier is not None and is_number(node.earlier)
     if replaces_number and isinstance(node.value, str) and QUOTED_NUMBER.fullmatch(node.value):
-        kind = types.NUMBER  # to get the fault about quotes
-    value = read_value(scope, node, kind, f"'{name}'")
-    try:
-        return value if kind else coerce(scope, value, storage_kind(value.kind), node.place)
-    except Fault as fault:
-        raise fault.at(node.place) from None
+        wanted = types.NUMBER  # to get the fault about quotes
+    value, span = read_value(scope, node, wanted, f"'{name}'"), Span.at(node.place)
+    return value if wanted else coerce(scope, value, stored_type(value.type, span), span)
 
 
-class Lazy:
+def type_identity(value_type: ValueType) -> Hashable:
+    """Unlike the type itself, this tells apart entities of different prefabs."""
+    return value_type, value_type.family if isinstance(value_type, EntityType) else None
+
+
+class Lazy(Generic[T]):
     """Works each thing out once, on demand, so that things may refer to each other in any order."""
 
     def __init__(self, game: GamePlan, report: Report) -> None:
         self._game, self._report = game, report
-        self._done: dict[Any, Any] = {}
-        self._open: list[Any] = []
+        self._done: dict[str, T | None] = {}
+        self._open: list[str] = []
 
-    def get(self, key: str, place: Place, make: Callable[[], Any]) -> Any:
+    def get(self, key: str, place: Place, make: Callable[[], T]) -> T:
         if key in self._open:
             chain = " -> ".join([*self._open[self._open.index(key) :], key])
             raise Fault(f"these values need each other, in a cycle: {chain}", place)
@@ -107,26 +107,54 @@ class Lazy:
                 self._report.add(fault.at(place))
             finally:
                 self._open.pop()
-        if self._done[key] is None:
+        if (done := self._done[key]) is None:
             raise Reported
-        return self._done[key]
+        return done
+
+
+class PrefabSource(Protocol):
+    @property
+    def declared(self) -> Mapping[str, Iterable[str]]: ...
+    def member(self, prefab: str, name: str) -> Field | Formula | None: ...
+    def template(self, level: Level, prefab: str, *, added: frozenset[type]) -> TemplateUnit: ...
+
+
+@dataclass(eq=False)
+class Program:
+    """What the levels of a game share."""
+
+    game: GamePlan
+    scenes: dict[str, Level] = field(default_factory=dict)
+    prefabs: PrefabSource = field(init=False)
+    _usage: Usage = field(default_factory=Usage)
+    _new_units: list[tuple[Unit, str | None]] = field(default_factory=list)
+
+    def add(self, unit: Unit, scene: ScenePlan | None) -> None:
+        if self.game.nodes is not None:  # what is checked once the game has loaded, such as a script, is no part of it
+            self._new_units.append((unit, scene.name if scene else None))
+
+    @property
+    def usage(self) -> Usage:
+        """Ask for it only while no unit is being checked."""
+        for unit, scene in self._new_units:
+            self._usage.add(unit, scene)
+        self._new_units.clear()
+        return self._usage
 
 
 class Level:
     """The game's own names (`scene` is None), or a scene's on top of them."""
 
     def __init__(
-        self, game: GamePlan, scene: ScenePlan | None, table: dict[str, Node], outer: Level | None, report: Report
+        self, program: Program, scene: ScenePlan | None, table: dict[str, Node], outer: Level | None, report: Report
     ) -> None:
-        self.game, self.scene, self.outer, self.report = game, scene, outer, report
-        self.path = f"scenes.{scene.name}." if scene else ""
-        self.usage: Usage = outer.usage if outer else Usage()
-        self.scenes: dict[str, Level] = outer.scenes if outer else {}
-        self.prefabs: Prefabs = outer.prefabs if outer else None  # type: ignore[assignment]  # set once they are read
+        self.program, self.game, self.scene, self.outer, self.report = program, program.game, scene, outer, report
         self.declared: dict[str, tuple[str, Node]] = {}
         """The section and node of each of this level's own names."""
-        self._lazy = Lazy(game, report)
-        self._templates: dict[Any, Template] = {}
+        self.least_sizes: dict[Formula, int] = {}
+        self._lazy = Lazy[Var | Formula | ir.Data](self.game, report)
+        self._templates: dict[tuple[str, frozenset[type]], TemplateUnit] = {}
+        self._spawners: dict[ir.Template, Spawner] = {}
         for section, name, node in declared_names(table, report):
             with report.catching():
                 self._declare(section, name, node)
@@ -142,82 +170,96 @@ class Level:
             self.report.error(message, node.key_place, "rename one of them")
         self.declared[name] = section, node
 
-    def scope(self, path: str, report: Report | None = None) -> Scope:
-        return Scope(Unit(self, self.path + path, report or self.report))
+    def scope(self, path: str, report: Report | None = None, starts: Starts = "") -> Scope:
+        """For a new unit."""
+        self.adopt(unit := Unit(path, self.scene is not None, starts))
+        return outermost_scope(unit, self, report or self.report)
 
-    def _find(self, name: str, sections: tuple[str, ...], make: Callable[[Level, str, Node], Any]) -> Any:
-        if name not in self.declared:
-            return self.outer._find(name, sections, make) if self.outer else None
+    def adopt(self, unit: Unit) -> None:
+        self.program.add(unit, self.scene)
+
+    def declares(self, name: str) -> bool:
+        return self.scene is not None and name in self.declared
+
+    def meanings(self, names: Iterable[str]) -> dict[str, Hashable]:
+        """Equal for two scenes if code that has only these names is the same in both."""
+        return {name: self._meaning(name) for name in names if name in self.declared}
+
+    def _meaning(self, name: str) -> Hashable:
         section, node = self.declared[name]
-        return self._lazy.get(name, node.place, lambda: make(self, name, node)) if section in sections else None
+        if section == "formulas":
+            return node
+        try:
+            return (var := self.var(name)) and type_identity(var.type)
+        except Reported:
+            return self
 
-    def var(self, name: str) -> tuple[Var, bool] | None:
-        return self._find(name, ("vars", "timers"), Level._compile_var)  # type: ignore[no-any-return]
+    def _find(self, name: str, *sections: str) -> Var | Formula | ir.Data | None:
+        if name not in self.declared:
+            return self.outer._find(name, *sections) if self.outer else None
+        section, node = self.declared[name]
+        return (
+            self._lazy.get(name, node.place, lambda: self._read(section, name, node)) if section in sections else None
+        )
+
+    def _read(self, section: str, name: str, node: Node) -> Var | Formula | ir.Data:
+        if section == "formulas":
+            return read_formula(name, node, self.report)
+        return read_data(self.scope(name), name, node) if section == "data" else self._check_var(section, name, node)
+
+    def var(self, name: str) -> Var | None:
+        return cast(Var | None, self._find(name, "vars", "timers"))
 
     def formula(self, name: str) -> Formula | None:
-        return self._find(name, ("formulas",), lambda level, name, node: read_formula(name, node, level.report))  # type: ignore[no-any-return]
+        return cast(Formula | None, self._find(name, "formulas"))
 
-    def data(self, name: str) -> Expr | None:
-        found: Expr | None = self._find(name, ("data",), Level._read_data)
-        if found:
-            self.usage.read.add(name)
-        return found
+    def data(self, name: str) -> ir.Data | None:
+        return cast(ir.Data | None, self._find(name, "data"))
 
-    def _read_data(self, name: str, node: Node) -> Expr:
-        value, inside = read_data(self.scope(name), node), list(node.walk())[::-1]
-        places = {key: entry.key_place for table in inside for key, entry in table.entries().items()}
-        places |= {text.value: text.place for text in inside if isinstance(text.value, str)}
-        return replace(value, origin=Literal(value.value, node.place, places))
-
-    def _compile_var(self, name: str, node: Node) -> tuple[Var, bool]:
-        section = self.declared[name][0]
-        scope = self.scope(f"{section}.{name}").but(starting="scene" if self.scene else "game")
-        value = read_start_value(scope, node, name, types.TIMER if section == "timers" else None)
-        scope.unit.finish()
-        run = to_id(value)
-
-        def start(world: World) -> Any:
-            return run(Frame(world, Turn(), [0] * scope.unit.size))
-
+    def _check_var(self, section: str, name: str, node: Node) -> Var:
+        scope = self.scope(f"{section}.{name}", starts="scene" if self.scene else "game")
+        value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
+        scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
         # A var is added after those that it reads, which is the order in which they start.
-        var = (self.scene or self.game).vars[name] = Var(name, value.kind, node.key_place, start)
-        scope.flows.write(var, UNKNOWN if section == "timers" else value.flow, initial=True)
+        var = (self.scene or self.game).vars[name] = Var(name, value.type, node.key_place, Evaluator(self.game, value))
         if self.scene and section == "timers":
             self.scene.timers.append(name)
-        return var, self.scene is not None
+        return var
 
-    def compile_vars(self) -> None:
-        for name, (section, node) in self.declared.items():
+    def check_vars(self) -> None:
+        for name in self.declared:
             with self.report.catching():
-                self.var(name)
-                if section == "data":
-                    self._lazy.get(name, node.place, partial(self._read_data, name, node))
+                self._find(name, "vars", "timers", "data")
 
-    def names(self) -> Iterable[str]:
+    def names(self) -> Collection[str]:
         return self._names
 
     def elsewhere(self, name: str) -> str:
-        owners = [scene for scene, level in self.scenes.items() if name in level.declared]
+        owners = [scene for scene, level in self.program.scenes.items() if name in level.declared]
         return f"{_ELSEWHERE} '{owners[0]}'; to share it, move it to the top level" if owners else ""
 
     def member(self, prefab: str, name: str) -> Field | Formula | None:
-        return self.prefabs.member(prefab, name)
+        return self.program.prefabs.member(prefab, name)
 
     def members(self, prefab: str) -> Iterable[str]:
-        return self.prefabs.declared[prefab]
+        return self.program.prefabs.declared[prefab]
 
-    def template(self, prefab: str, added: frozenset[type]) -> Template:
+    def template(self, prefab: str, added: frozenset[type]) -> TemplateUnit:
+        """A prefab's values, with the defaults of the components that are `added` to it."""
         key = prefab, added.difference(self.game.prefabs[prefab].components.values())
         if key not in self._templates:
-            self._templates[key] = self.prefabs.template(self, prefab, added=key[1])
-            self.scope("").mention("prefab", prefab)
+            self._templates[key] = self.program.prefabs.template(self, prefab, added=key[1])
         return self._templates[key]
 
+    def spawner(self, prefab: str, added: frozenset[type]) -> Spawner:
+        template = self.template(prefab, added).template
+        return self._spawners.get(template) or self._spawners.setdefault(template, Spawner(self.game, template))
 
-def in_some_level(top: Level, attempt: Callable[[Level], Any]) -> Any:
+
+def in_some_level(top: Level, attempt: Callable[[Level], T]) -> T:
     """Prefabs and formulas can read a scene's names, so they need only make sense in one scene."""
     faults = []
-    for level in (top, *top.scenes.values()):
+    for level in (top, *top.program.scenes.values()):
         try:
             return attempt(level)
         except Reported:

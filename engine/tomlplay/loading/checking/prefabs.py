@@ -1,22 +1,25 @@
-"""Reads prefabs, and compiles their values into templates."""
+"""Reads prefabs, and checks their values, which make templates."""
 
 from __future__ import annotations
 
 import graphlib
 from functools import cache, partial
-from typing import Any
+from typing import cast
 
 from tomlplay.base.faults import Fault, Report, Reported, closest, suggest
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Prefab
-from tomlplay.language.effects import BORN, Access
-from tomlplay.language.scope import KEPT, Expr, Formula, Scope, constant, is_switch, kept_name, slot_reader
-from tomlplay.language.spawning import INDEX_SLOT, SELF_SLOT, Template
-from tomlplay.language.targets import to_id
+from tomlplay.language.analysis.effects import own_fields_read
+from tomlplay.language.checking.conversions import stored
+from tomlplay.language.checking.scope import KEPT, Checked, Formula, Scope, constant, kept_name, loaded
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.units import TemplateUnit
+from tomlplay.language.library.signatures import RANDOM_KEY
+from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
-from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field
+from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field, written_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (
@@ -46,6 +49,12 @@ def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None
             report.add(kept_name(name, node.key_place))
 
 
+def _is_switch(component: type | None) -> bool:
+    """Whether the component is written as one bool."""
+    bare = bare_field(component) if component else None
+    return bare is not None and bare.type is types.BOOL
+
+
 def _with_required(components: list[type]) -> list[type]:
     found: list[type] = list(dict.fromkeys([Position, *components]))
     for component in found:
@@ -62,7 +71,7 @@ class Prefabs:
         self.removed: set[tuple[str, str]] = set()
         """Each (prefab, component) that `false` has removed, though it could have switched it off."""
         self._switched = switched
-        self._lazy = Lazy(top.game, top.report)
+        self._lazy = Lazy[Field | Formula](top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
             keys = [*shapes.PREFAB_KEYS, *self.game.app.components]
@@ -85,7 +94,7 @@ class Prefabs:
         """
         found = {}
         for name, entry in node.value.items() if isinstance(node.value, dict) else ():
-            if entry.value is False and is_switch(self.game.app.components.get(name)):
+            if entry.value is False and _is_switch(self.game.app.components.get(name)):
                 if (prefab, name) in self._switched or all(step.value is False for step in entry.history()):
                     found[name] = entry
                 else:
@@ -106,11 +115,14 @@ class Prefabs:
         return ""
 
     def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
-        scope = level.scope(path, report)
-        scope.unit.size = SELF_SLOT + 1
-        itself = EntityType(family=self.game.family_of(frozenset([prefab]), prefab))
-        names = {"index": slot_reader(NUMBER, INDEX_SLOT), "self": slot_reader(itself, SELF_SLOT, bound=True)}
-        return scope.but(names=names, starting="entity")
+        """In which `self` is a new entity of the prefab, and random numbers come from its birth key."""
+        span, family = Span.at(self.game.prefabs[prefab].place), self.game.family_of(frozenset([prefab]), prefab)
+        given = (
+            ir.Variable("index", NUMBER, ir.Role.INPUT),
+            ir.Variable("self", EntityType(family=family), ir.Role.NEWBORN),
+        )
+        names = {variable.name: loaded(variable, span) for variable in given}
+        return level.scope(path, report, "entity").but(names=names, key=ir.Variable("birth", RANDOM_KEY, ir.Role.INPUT))
 
     def member(self, prefab: str, name: str) -> Field | Formula | None:
         if name not in self.declared[prefab]:
@@ -120,21 +132,21 @@ class Prefabs:
         def typed() -> Field | Formula:
             if section == "formulas":
                 return read_formula(name, node, self.top.report)
-            kind = types.TIMER if section == "timers" else in_some_level(self.top, first_value).kind
-            self.game.prefabs[prefab].var_types[name] = kind
+            found = types.TIMER if section == "timers" else in_some_level(self.top, first_value).type
+            self.game.prefabs[prefab].var_types[name] = found
             field = self.game.prefabs[prefab].vars[name] = var_field(
-                name, types.ENTITY if kind == types.ENTITY else kind
+                name, types.ENTITY if found == types.ENTITY else found
             )
             return field
 
-        def first_value(level: Level) -> Expr:
+        def first_value(level: Level) -> Checked:
             return read_start_value(self.scope(level, prefab, name, Report()), node, name, None)
 
-        return self._lazy.get(f"{prefab}.{name}", node.place, typed)  # type: ignore[no-any-return]
+        return self._lazy.get(f"{prefab}.{name}", node.place, typed)
 
     def template(
         self, level: Level, prefab: str, *, added: frozenset[type] = frozenset(), node: Node | None = None
-    ) -> Template:
+    ) -> TemplateUnit:
         """`node` is the prefab with a scene's overrides merged in. Raises all the faults in its values."""
         report, known, node = Report(), self.game.app.components, node or self.nodes[prefab]
         table = node.entries() | self.switched_off(prefab, node)
@@ -143,68 +155,34 @@ class Prefabs:
         components = _with_required(
             [*(known[key] for key in table if key in known), *sorted(added, key=self._names.__getitem__)]
         )
-        values: dict[Field, tuple[Expr, list[Access]]] = {}
-
-        def keep(field: Field, value: Expr, first_access: int, first_read: int) -> None:
-            reads = scope.unit.accesses[first_access:]
-            if SELF_SLOT in scope.unit.slots_read[first_read:]:
-                reads.append(Access(BORN if isinstance(value.kind, EntityType) else "self", "read", SELF_SLOT))
-            values[field] = value, reads
-
+        values: dict[Field, Checked] = {}
         for component in filter(self._names.__contains__, components):
             name = self._names[component]
-            entry = table.get(name)
-            with report.catching(entry.key_place if entry else node.key_place):
-                written = field_nodes(component, entry, name, report) if entry else {}
-                for field in fields_of(component).values():
-                    marks, what = (
-                        (len(scope.unit.accesses), len(scope.unit.slots_read)),
-                        f"{name}.{field.name}".removesuffix(".value"),
-                    )
-                    with report.catching():
-                        keep(
-                            field,
-                            _field_value(
-                                scope, field, written.get(field.name), what, entry or node, component in added
-                            ),
-                            *marks,
-                        )
-                if not report.count:
-                    check_given(component, {key: _written(values[fields_of(component)[key]][0]) for key in written})
-        own = []
-        for name, (section, entry) in _members(table, Report()).items():
-            try:
-                member = self.member(prefab, name)
-            except Reported as reported:
-                report.add(reported)
-                continue
-            if section == "formulas":
-                continue
-            if not isinstance(member, Field) or section != self.declared[prefab][name][0]:
-                others = [other for other, (kind, _) in self.declared[prefab].items() if kind == section]
-                report.error(
-                    f"the prefab '{prefab}' has no '{name}' in its {section}", entry.key_place, suggest(name, others)
-                )
-                continue
-            own.append(member)
-            with report.catching():
-                marks, kind = (
-                    (len(scope.unit.accesses), len(scope.unit.slots_read)),
-                    self.game.prefabs[prefab].var_types[name],
-                )
-                keep(member, read_field(scope, entry, member, kind, f"'{name}'"), *marks)
+            with report.catching((table.get(name) or node).key_place):
+                values |= _component_values(scope, component, name, table.get(name), node, component in added)
+        own = self._var_values(scope, prefab, table)
         report.raise_if_failed()
         if report.count:
             raise Reported
-        scope.unit.finish()
-        template = Template(prefab, Layout(frozenset(components), frozenset(own)), slots=scope.unit.size)
-        _sort_values(template, values, node)
-        scope.flows.first_values[template] = {
-            field: value.flow
-            for field, (value, _) in values.items()
-            if field in own or field.type is types.TEXT or isinstance(field.type, types.Symbol)
-        }
-        return template
+        scope.keep(
+            template := _template(scope, prefab, Layout(frozenset(components), frozenset(own)), values | own, node)
+        )
+        return TemplateUnit(template, scope.unit)
+
+    def _var_values(self, scope: Scope, prefab: str, table: dict[str, Node]) -> dict[Field, Checked]:
+        values, declared = {}, self.declared[prefab]
+        for name, (section, entry) in _members(table, Report()).items():
+            with scope.report.catching():
+                member = self.member(prefab, name)
+                if section == "formulas":
+                    continue
+                if not isinstance(member, Field) or section != declared[name][0]:
+                    hint = suggest(name, [other for other, (where, _) in declared.items() if where == section])
+                    raise Fault(f"the prefab '{prefab}' has no '{name}' in its {section}", entry.key_place, hint)
+                values[member] = read_field(
+                    scope, entry, member, self.game.prefabs[prefab].var_types[name], f"'{name}'"
+                )
+        return values
 
 
 def _members(table: dict[str, Node], report: Report) -> dict[str, tuple[str, Node]]:
@@ -216,43 +194,45 @@ def _members(table: dict[str, Node], report: Report) -> dict[str, tuple[str, Nod
     return found
 
 
-def _written(value: Expr) -> Any:
-    if not value.constant:
-        return None
-    return value.kind.value_of(value.value) if isinstance(value.kind, types.Symbol) else value.value
-
-
-def _field_value(scope: Scope, field: Field, written: Node | None, what: str, owner: Node, added: bool) -> Expr:
+def _component_values(
+    scope: Scope, component: type, name: str, entry: Node | None, prefab: Node, added: bool
+) -> dict[Field, Checked]:
     """`added` says that `spawn` brings the component, and with it the values that have no default."""
-    if written is None and not (added and field.required):
-        written = default_node(field, what.partition(".")[0], owner.key_place)
-        what = f"the default of {field.key}"
-    return read_field(scope, written, field, field.type, what) if written else constant(field.type, field.type.zero)
+    report, fields, place, values = scope.report, fields_of(component), (entry or prefab).key_place, {}
+    written = field_nodes(component, entry, name, report) if entry else {}
+    for field in fields.values():
+        with report.catching():
+            node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
+            if node is None and not (added and field.required):
+                node, what = default_node(field, name, place), f"the default of {field.key}"
+            blank = constant(field.type, field.type.zero, Span.at(place))
+            values[field] = read_field(scope, node, field, field.type, what) if node else blank
+    if not report.count:
+        given = {key: values[fields[key]] for key in written}
+        check_given(
+            component, {key: written_value(value) if value.is_constant else None for key, value in given.items()}
+        )
+    return values
 
 
-def _sort_values(template: Template, values: dict[Field, tuple[Expr, list[Access]]], node: Node) -> None:
-    late = {
-        field.key: field for field, (_, reads) in values.items() if any(read.subject == SELF_SLOT for read in reads)
-    }
-    needs = {
-        key: [read.resource for read in values[field][1] if read.subject == SELF_SLOT and read.resource in late]
-        for key, field in late.items()
-    }
+def _template(scope: Scope, prefab: str, layout: Layout, values: dict[Field, Checked], node: Node) -> ir.Template:
+    index, itself = (cast(ir.Load, cast(Checked, scope.names[name]).node).variable for name in ("index", "self"))
+    constants, early, late, needs = [], [], {}, {}
+    for field, value in values.items():
+        given = ir.FieldValue(value.node.span, field, stored(value))
+        if value.is_constant:
+            constants.append(given)
+        elif (read := own_fields_read(value.node, itself)) is None:
+            early.append(given)
+        else:
+            late[field], needs[field] = given, read
     try:
-        template.late = [
-            (late[key], to_id(values[late[key]][0])) for key in graphlib.TopologicalSorter(needs).static_order()
+        order = [
+            *graphlib.TopologicalSorter({key: filter(late.get, read) for key, read in needs.items()}).static_order()
         ]
     except graphlib.CycleError as error:
-        chain = " -> ".join(key.rpartition(":")[2].removesuffix(".value").lower() for key in error.args[1])
-        raise Fault(
-            f"these values of '{template.prefab}' need each other, in a cycle: {chain}", node.key_place
-        ) from None
-    for field, (value, reads) in values.items():
-        template.reads += [
-            read._replace(subject=None) for read in reads if read.subject is None or read.resource == BORN
-        ]
-        if value.constant:
-            stored: Any = max(value.value, 0) if isinstance(value.kind, EntityType) else value.value
-            template.constants[field] = stored
-        elif field.key not in late:
-            template.early.append((field, to_id(value)))
+        chain = " -> ".join(map(ir.field_label, error.args[1]))
+        raise Fault(f"these values of '{prefab}' need each other, in a cycle: {chain}", node.key_place) from None
+    family, span = scope.game.family_of(frozenset([prefab]), prefab), Span.at(node.key_place)
+    parts = tuple(constants), tuple(early), tuple(late[field] for field in order)
+    return ir.Template(span, prefab, family, layout, scope.key, index, itself, *parts)

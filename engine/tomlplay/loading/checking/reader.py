@@ -4,20 +4,21 @@ import json
 import re
 from collections.abc import Callable, Container, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from tomlplay.base.faults import Fault, Place, Report, suggest
-from tomlplay.language import expressions, text
-from tomlplay.language.coercion import coerce
-from tomlplay.language.scope import Expr, Scope, constant
-from tomlplay.language.syntax import Code
+from tomlplay.ecs.views import shown
+from tomlplay.language.checking import expressions, operators, text
+from tomlplay.language.checking.conversions import coerce
+from tomlplay.language.checking.scope import Checked, Scope, constant
+from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
-TABLE_NODES = 10  # what compiling a rule, a spawn or a table of settings costs, in parts of code
+TABLE_NODES = 10  # what checking a rule, a spawn or a table of settings costs, in parts of code
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
 
 # Keys that people guess: the key that does the job, and how to write it.
@@ -135,36 +136,41 @@ def default_node(field: Field, what: str, place: Place) -> Node | None:
     return None if nothing else node_of(field.default, place)
 
 
-def read_value(scope: Scope, node: Node, kind: ValueType | None, what: str) -> Expr:
-    """A value in which `{...}` holds an expression. With no `kind`, it has whichever type is written."""
-    value, place = node.value, node.place
+def read_value(scope: Scope, node: Node, wanted: ValueType | None, what: str) -> Checked:
+    """A value in which `{...}` holds an expression. With no `wanted`, it has whichever type is written."""
+    scope.keep((value := _value(scope, node, wanted, what)).node)
+    return value
+
+
+def _value(scope: Scope, node: Node, wanted: ValueType | None, what: str) -> Checked:
+    value, place, span = node.value, node.place, Span.at(node.place)
     if isinstance(value, str):
-        found = expressions.compile_template(scope, Code(value, node.locate), kind)
-        if kind and found.kind is TEXT and kind.plain is not TEXT and "{" not in value:
-            raise Fault(f"{what} must be {_spoken(kind)}, but it is text", place, _unquoting_hint(value))
-        found = expressions.scaled(scope, found, node.factor, place)
-        if kind is TEXT:
-            found = text.as_text(scope, found, "", place)
-    elif isinstance(value, list) and (kind is None or kind.paired):
+        found = expressions.check_template(scope, Code(value, node.locate), wanted)
+        if wanted and found.type is TEXT and wanted.plain is not TEXT and "{" not in value:
+            raise Fault(f"{what} must be {_spoken(wanted)}, but it is text", place, _unquoting_hint(value))
+        found = operators.scaled(scope, found, node.factor, span)
+        if wanted is TEXT:
+            found = text.as_text(scope, found, "", span)
+    elif isinstance(value, list) and (wanted is None or wanted.paired):
         if len(value) != 2:
-            hint = "a decimal is written with a point, as in 1.5" if kind else "longer lists go under [data]"
+            hint = "a decimal is written with a point, as in 1.5" if wanted else "longer lists go under [data]"
             raise Fault(f"{what} must be a vector, [x, y], but this list has {len(value)} items", place, hint)
-        found = expressions.vector([read_value(scope, part, NUMBER, f"each part of {what}") for part in value], place)
-    elif isinstance(value, int | float) and (kind is None or (kind is BOOL) == isinstance(value, bool)):
-        found = expressions.literal(scope, value, place)
-        if kind and kind.plain is TEXT:
-            raise Fault(f"{what} must be {kind}, but it is a number", place, "put it in quotes")
+        found = expressions.vector([_value(scope, part, NUMBER, f"each part of {what}") for part in value], span)
+    elif isinstance(value, int | float) and (wanted is None or (wanted is BOOL) == isinstance(value, bool)):
+        found = expressions.literal(scope, value, span)
+        if wanted and wanted.plain is TEXT:
+            raise Fault(f"{what} must be {wanted}, but it is a number", place, "put it in quotes")
     else:
-        wanted = _spoken(kind) if kind else "a number, a bool, a text or a vector"
-        hint = "lookup tables go under [data]" if kind is None and isinstance(value, dict) else ""
-        if kind is types.COLOR and isinstance(value, list):
+        expected = _spoken(wanted) if wanted else "a number, a bool, a text or a vector"
+        hint = "lookup tables go under [data]" if wanted is None and isinstance(value, dict) else ""
+        if wanted is types.COLOR and isinstance(value, list):
             hint = 'write a name, "#ff8800" or "{rgb(255, 136, 0)}"'
-        raise Fault(f"{what} must be {wanted}, but it is {describe(node)}", place, hint)
-    return coerce(scope, found, kind, place, what) if kind else found
+        raise Fault(f"{what} must be {expected}, but it is {describe(node)}", place, hint)
+    return coerce(scope, found, wanted, span, what) if wanted else found
 
 
-def _spoken(kind: ValueType) -> str:
-    return {types.TIMER: "a number of seconds", BOOL: "true or false"}.get(kind, str(kind))
+def _spoken(wanted: ValueType) -> str:
+    return {types.TIMER: "a number of seconds", BOOL: "true or false"}.get(wanted, str(wanted))
 
 
 def _unquoting_hint(value: str) -> str:
@@ -176,39 +182,46 @@ def _unquoting_hint(value: str) -> str:
     return f'an expression goes in braces: "{{{value:.80}}}"'
 
 
-def read_field(scope: Scope, node: Node, field: Field, kind: ValueType, what: str) -> Expr:
-    if isinstance(kind, types.Fixed):
-        fixed = json.dumps(read_fixed(scope, node, kind.shape, what))
-        return constant(kind, kind.encode(fixed, scope.game))
-    value = read_value(scope, node, None if kind is types.ANY else kind, what)
-    if field.bounds and value.constant:
+def read_field(scope: Scope, node: Node, field: Field, wanted: ValueType, what: str) -> Checked:
+    if isinstance(wanted, types.Fixed):
+        fixed = json.dumps(read_fixed(scope, node, wanted.shape, what))
+        return constant(wanted, wanted.encode(fixed, scope.game), Span.at(node.place))
+    value = read_value(scope, node, None if wanted is types.ANY else wanted, what)
+    if field.bounds and value.is_constant:
         low, high = field.bounds.low, field.bounds.high
-        if not all(low <= part <= high for part in (value.value if kind.paired else [value.value])):
+        if not all(
+            low <= part <= high for part in cast(Iterable[float], value.value if wanted.paired else [value.value])
+        ):
             span = f"at least {low:,g}" if high == float("inf") else f"from {low:,g} up to the limit of {high:,g}"
             raise Fault(f"{what} must be {span}", node.place)
     return value
 
 
-def read_fixed(scope: Scope, node: Node, kind: ValueType, what: str) -> Any:
+def read_fixed(scope: Scope, node: Node, wanted: ValueType, what: str) -> Any:
     """A value that cannot change, as plain data."""
-    report = scope.unit.report
-    if isinstance(kind, types.ListOf):
-        return [read_fixed(scope, item, kind.item, f"each item of {what}") for item in list_items(node, kind)]
-    if isinstance(kind, types.MapOf):
-        table = entries(node, what, report, flags=table_of(node, what) if kind.item is BOOL else ())
-        return {key: read_fixed(scope, entry, kind.item, f"{what}.{key}") for key, entry in table.items()}
-    if isinstance(kind, types.TableOf):
-        written, result = field_nodes(kind.declaration, node, what, report), {}
-        for name, field in visible_fields(kind.declaration).items():
+    report = scope.report
+    if isinstance(wanted, types.ListOf):
+        return [read_fixed(scope, item, wanted.item, f"each item of {what}") for item in list_items(node, wanted)]
+    if isinstance(wanted, types.MapOf):
+        table = entries(node, what, report, flags=table_of(node, what) if wanted.item is BOOL else ())
+        return {key: read_fixed(scope, entry, wanted.item, f"{what}.{key}") for key, entry in table.items()}
+    if isinstance(wanted, types.TableOf):
+        written, result = field_nodes(wanted.declaration, node, what, report), {}
+        for name, field in visible_fields(wanted.declaration).items():
             entry = written.get(name) or default_node(field, what, node.key_place)
             result[name] = entry and read_fixed(scope, entry, field.type, f"{what}.{name}")
         return result
-    value = read_value(scope, node, None if kind is types.ANY else kind, what)
-    if not value.constant:
+    value = read_value(scope, node, None if wanted is types.ANY else wanted, what)
+    if not value.is_constant:
         raise Fault(f"{what} cannot depend on the game's state: write the value itself", node.place)
-    return value.kind.value_of(value.value) if isinstance(value.kind, types.Symbol) else value.value
+    return written_value(value)
 
 
-def list_items(node: Node, kind: types.ListOf) -> list[Node]:
-    lone_vector = kind.item.paired and isinstance(node.value, list) and len(node.value) == 2
+def written_value(constant: Checked) -> object:
+    """A constant as systems see it."""
+    return shown(constant.type, constant.value) if isinstance(constant.type, types.Symbol) else constant.value
+
+
+def list_items(node: Node, wanted: types.ListOf) -> list[Node]:
+    lone_vector = wanted.item.paired and isinstance(node.value, list) and len(node.value) == 2
     return [node] if lone_vector and all(isinstance(part.value, int | float) for part in node.value) else items(node)

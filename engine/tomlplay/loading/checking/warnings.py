@@ -1,24 +1,22 @@
-"""Warnings about a game that loads but holds what is surely a slip. Where there is doubt, there is no warning."""
+"""Warnings about a game that loads but holds what is surely a mistake. Where there is doubt, there is no warning."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
 from tomlplay.base.paths import BUNDLED
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.input import keys
-from tomlplay.language.scope import Usage
+from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.syntax.recovery import words_and_quotes_in
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
-from tomlplay.schema.declarations import Field
 
-_WORD = re.compile(r"\w+")
 _LIKENESS = 0.7
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
@@ -29,12 +27,12 @@ def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
-        own = (slip for slip in sort() if not _is_bundled(slip[1]))
-        for _, slip in zip(range(_MAX_WARNINGS), own, strict=False):
-            report.warn(*slip)
+        own = (mistake for mistake in sort() if not _is_bundled(mistake[1]))
+        for _, mistake in zip(range(_MAX_WARNINGS), own, strict=False):
+            report.warn(*mistake)
 
 
-Slips = Iterator[tuple[str, Place, str]]
+Warnings = Iterator[tuple[str, Place, str]]
 """A message, a place and a hint for each."""
 
 
@@ -46,15 +44,14 @@ class _Lint:
         self._usage = usage
         self._scenes = {name: node for name, node in merged.root.entries("scenes").items() if name in plan.scenes}
 
-    def unread_vars(self) -> Slips:
-        read = {var.name for var in self._usage.read if isinstance(var, Field)}
-        tables = [self._root.entries("vars"), *(scene.entries("vars") for scene in self._scenes.values())]
-        plans = [self._plan.vars, *(self._plan.scenes[name].vars for name in self._scenes)]
+    def unread_vars(self) -> Warnings:
+        read, owners = self._usage.entity_vars_read, [(None, self._root), *self._scenes.items()]
         # An inherited var is one var, however many prefabs or scenes have it.
         used: defaultdict[tuple[str, Place], bool] = defaultdict(bool)
-        for table, planned in zip(tables, plans, strict=True):
-            for name in planned.keys() & table.keys():
-                used[name, _origin(table[name])] |= planned[name] in self._usage.read
+        for scene, owner in owners:
+            for name, node in owner.entries("vars").items():
+                if name in (self._plan if scene is None else self._plan.scenes[scene]).vars:
+                    used[name, _origin(node)] |= name in self._usage.read[scene]
         for prefab in self._root.entries("prefabs").values():
             for name, node in prefab.entries("vars").items():
                 used[name, _origin(node)] |= name in read
@@ -64,20 +61,20 @@ class _Lint:
                 hint = hint or "use it in a rule or on the screen, or remove it"
                 yield f"the var '{name}' is never read", place, hint
 
-    def unsent_events(self) -> Slips:
+    def unsent_events(self) -> Warnings:
         sent = [*self._usage.emits, *self._plan.app.events]
         for place, name in self._usage.listeners.items():
             if name not in sent and name not in self._dropped:
                 hint = _near(name, sent) or f"send it with emit({name})"
                 yield f"the event '{name}' is never sent, so this rule cannot match", place, hint
 
-    def unreached_scenes(self) -> Slips:
-        if ("scene", "") in self._usage.names:  # a name that is worked out while running could be any
+    def unreached_scenes(self) -> Warnings:
+        if "" in self._usage.named_anywhere("scene"):  # a name that is worked out while running could be any
             return
-        reached = {self._plan.start, *self._in_use["scene"]} | self._named("scene", None)
+        reached = {self._plan.start, *self._in_use["scene"]} | self._usage.named_in(None, "scene")
         queue = list(reached)
         for name in queue:
-            found = self._named("scene", name) - reached
+            found = self._usage.named_in(name, "scene") - reached
             reached |= found
             queue += found
         for name, scene in self._scenes.items():
@@ -85,33 +82,33 @@ class _Lint:
                 hint = f"open it with goto({name}) or push({name}) from a scene that is, or make it game.start"
                 yield f"the scene '{name}' is never reached", _origin(scene), hint
 
-    def unspawned_prefabs(self) -> Slips:
-        names = self._usage.names
-        if ("prefab", "") in names or any(category == "file" for category, _ in names):  # a map can name prefabs
+    def unspawned_prefabs(self) -> Warnings:
+        if "" in self._usage.named_anywhere("prefab") or self._usage.named_anywhere("file"):  # a map can name prefabs
             return
-        anywhere = self._named("prefab", None) | self._dropped
-        made = {scene: self._named("prefab", scene) | anywhere for scene in self._scenes}
+        anywhere = self._usage.named_in(None, "prefab") | self._dropped
+        made = {scene: self._usage.named_in(scene, "prefab") | anywhere for scene in self._scenes}
         possible: defaultdict[tuple[str, Place], bool] = defaultdict(bool)
-        for name, site in self._usage.bindings:
-            if site.scene in made:
-                possible[name, site.place] |= not made[site.scene].isdisjoint(self._plan.family(name).names)
+        place_of = cache(lambda span: span.place)  # many scenes can share a rule
+        for scene, prefabs in made.items():
+            for binding in self._usage.bound[scene]:
+                possible[binding.family.label, place_of(binding.span)] |= not prefabs.isdisjoint(binding.family.names)
         for (name, place), can_match in possible.items():
             if not can_match:
                 hint = f"add it to the scene's `spawn`, or write spawn({name}) in a rule"
                 yield f"no '{name}' is ever spawned in this scene, so this rule cannot match", place, hint
 
-    def false_conditions(self) -> Slips:
+    def false_conditions(self) -> Warnings:
         for place in self._usage.never:
             yield "this condition is never true, so what it guards never happens", place, ""
 
-    def kept_keys(self) -> Slips:
+    def kept_keys(self) -> Warnings:
         for action in self._root.entries("input").values():
             for item in items(action):
                 if purpose := keys.WINDOW_KEYS.get(key := keys.key_name(str(item.value))):
                     message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
                     yield message, item.place, "choose another key"
 
-    def empty_mods(self) -> Slips:
+    def empty_mods(self) -> Warnings:
         for mod in self._mods:
             if mod.path.is_file() and not mod.path.stat().st_size:
                 yield (
@@ -119,9 +116,6 @@ class _Lint:
                     Place(Source(str(shown_path(mod.path)), "")),
                     "copy it or save it again",
                 )
-
-    def _named(self, category: str, scene: str | None) -> set[str]:
-        return {name for found, name in self._usage.names_in.get(scene, ()) if found == category}
 
     @cached_property
     def _parents(self) -> set[str]:
@@ -137,21 +131,14 @@ class _Lint:
     def _dropped(self) -> set[str]:
         """What is mentioned by values that were replaced or removed. Whoever did so meant it to go unused.
 
-        Those values are never compiled, so their words are all that there is to go by.
+        Those values are never parsed, so their words are all that there is to go by.
         """
         earlier = {step for node in self._root.walk() for step in node.history()[:-1]}
-        words = _words(text for step in earlier for text in step.texts())
+        words = words_and_quotes_in(text for step in earlier for text in step.texts())
         for spawn in filter(None, (scene.find("spawn") for scene in self._scenes.values())):
             tables = [step.value for step in spawn.history() if isinstance(step.value, dict)]
             words |= {key for table in tables for key in table} - set(spawn.entries())
         return words
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    """Names as code has them, and with the dashes or spaces that a quoted name may have."""
-    distinct = set(texts)
-    joined = "\n".join(distinct)
-    return distinct | set(_WORD.findall(joined)) | set(re.findall(r"""(?<=['"])[^'"\n]+(?=['"])""", joined))
 
 
 def _origin(node: Node) -> Place:
@@ -159,7 +146,7 @@ def _origin(node: Node) -> Place:
 
 
 def _near(word: str, choices: Iterable[str]) -> str:
-    """A name that is valid as it stands is only taken for a slip if it is very like another."""
+    """A name that is valid as it stands is only taken for a mistake if it is very like another."""
     return did_you_mean(closest(word, choices, _LIKENESS))
 
 

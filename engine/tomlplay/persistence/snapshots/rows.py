@@ -220,7 +220,7 @@ def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Ids, fields: lis
         return
     if prefab:
         components = frozenset[type]().union(*(layout.components for layout in world.storage.layouts_among(rows)))
-        loaded.level(world.scene.name).template(prefab, components).fill(world, rows, fields)
+        loaded.level(world.scene.name).spawner(prefab, components).fill(world, rows, fields)
         for reset in filter(None, (field.resets for field in fields)):
             world.storage.write(reset, rows, reset.type.zero)
         return

@@ -12,7 +12,8 @@ from tomlplay.base.faults import Fault, Faults
 from tomlplay.base.paths import user_folder
 from tomlplay.ecs.layout import GIVEN
 from tomlplay.graphics.colors import parse_color
-from tomlplay.language.spawning import given_keys, spawn_key
+from tomlplay.language.backends.spawning import given_keys
+from tomlplay.language.spawning import spawn_key
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged, read_tree

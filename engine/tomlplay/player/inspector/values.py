@@ -6,7 +6,7 @@ from typing import Any
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.world import World
-from tomlplay.language.numbers import number_text
+from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.persistence.state import prefab_of, shown_field, shown_value
 from tomlplay.runtime.fields import var_table, written_fields

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import Limits
-from tomlplay.language.numbers import number_text
+from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size

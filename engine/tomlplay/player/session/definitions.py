@@ -1,11 +1,12 @@
 """What the files say about a starting value, with all that it reads. Two versions of a game are compared by this."""
 
-import ast
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cached_property
 
-from tomlplay.base.faults import Fault
-from tomlplay.language.syntax import Code, parse_expression, parse_statements, split_template
+from tomlplay.base.faults import Source
+from tomlplay.language.ir.units import Global, Member, Referent
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.load import Loaded
@@ -62,34 +63,39 @@ class Definitions:
         return next((path for table in _NAMING_TABLES if self.root.find(*(path := (*owner, table, name)))), None)
 
     def _reads(self, path: KeyPath, value: Node, scene: str) -> Iterator[KeyPath | None]:
-        parameters = set(takes.texts()) if path[-2] == "formulas" and (takes := value.find("takes")) else set()
-        for tree in _code_in(path, value):
-            fields = {node.value: node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-            for node in ast.walk(tree):
-                match node:
-                    case ast.Attribute(value=ast.Name("self"), attr=name) if path[0] == "prefabs":
-                        component = *path[:2], name
-                        in_table = node in fields and self.root.entries(*component)
-                        yield self._declared(path[:2], name) or ((*component, fields[node]) if in_table else component)
-                    case ast.Name("width" | "height" as name):
-                        yield (name,)
-                    case ast.Name(name) if name not in parameters:
-                        yield self._declared(("scenes", scene), name) or self._declared((), name)
+        for referent in self._referents(value):
+            match referent:
+                case Member(name, own=True, field=field) if path[0] == "prefabs":
+                    component = *path[:2], name
+                    if not self.root.entries(*component):
+                        yield self._declared(path[:2], name) or component
+                    elif field:
+                        yield *component, field
+                case Global("width" | "height" as name, "engine"):
+                    yield (name,)
+                case Global(name):
+                    yield self._declared(("scenes", scene), name) or self._declared((), name)
+
+    def _referents(self, value: Node) -> Iterator[Referent]:
+        """What the names stand for that are written in a value's code."""
+        for node in value.walk():
+            if isinstance(node.value, str):
+                found = self._references[node.place.source]
+                first = bisect_left(found, node.place.offset, key=_offset)
+                last = bisect_right(found, node.locate(len(node.value)).offset, key=_offset)
+                yield from (referent for _, referent in found[first:last])
+
+    @cached_property
+    def _references(self) -> defaultdict[Source, list[tuple[int, Referent]]]:
+        """For each file, by their offsets."""
+        found = defaultdict[Source, list[tuple[int, Referent]]](list)
+        for span, referent in self.loaded.usage.references():
+            if isinstance(referent, Global | Member):
+                found[(place := span.place).source].append((place.offset, referent))
+        for references in found.values():
+            references.sort(key=_offset)
+        return found
 
 
-def _code_in(path: KeyPath, value: Node) -> list[ast.AST]:
-    trees: list[ast.AST] = []
-    with suppress(Fault):  # code that nothing uses has not been checked
-        if path[-2] == "formulas":
-            trees += [parse_expression(code).body for code in _codes(value.find("gives") or value)]
-        elif path[-2] == "rules":
-            trees += [parse_expression(code).body for code in _codes(value.find("when"))]
-            trees += [line for code in _codes(value.find("do")) for line in parse_statements(code).body]
-        else:
-            pieces = [piece for code in _codes(value) for piece in split_template(code)]
-            trees += [parse_expression(piece[0]).body for piece in pieces if isinstance(piece, tuple)]
-    return trees
-
-
-def _codes(value: Node | None) -> list[Code]:
-    return [Code(node.value, node.locate) for node in (value.walk() if value else ()) if isinstance(node.value, str)]
+def _offset(reference: tuple[int, Referent]) -> int:
+    return reference[0]

@@ -13,7 +13,7 @@ from tomlplay.ecs.layout import GIVEN
 from tomlplay.ecs.plan import Var
 from tomlplay.ecs.tables import distinct_codes
 from tomlplay.ecs.world import World
-from tomlplay.language.spawning import given_keys
+from tomlplay.language.backends.spawning import given_keys
 from tomlplay.loading.checking.checker import empty_world
 from tomlplay.persistence.snapshots.rows import Unpacker, fill_fields, picked
 from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot
@@ -132,8 +132,8 @@ class Refresh:
 
     def _in_order(self, prefab: str, fields: Iterable[Field]) -> list[Field]:
         """Those that read others come after them, and hidden ones last, since assigning a field can reset them."""
-        template = self._game.loaded.level(self._scene).template(prefab, frozenset())
-        late = {field: number for number, (field, _) in enumerate(template.late)}
+        template = self._game.loaded.level(self._scene).template(prefab, frozenset()).template
+        late = {each.field: number for number, each in enumerate(template.late)}
         return sorted(fields, key=lambda field: (field.hidden, late.get(field, -1)))
 
     def _holders(self, ids: Any, field: Field) -> tuple[Any, Any]:

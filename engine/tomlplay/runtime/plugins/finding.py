@@ -19,8 +19,7 @@ from tomlplay.base.paths import user_folder
 from tomlplay.ecs.app import App
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import in_order
-from tomlplay.language import maths
-from tomlplay.language.forms import FORMS
+from tomlplay.language.checking.calls import BUILT_IN_NAMES
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
@@ -79,7 +78,7 @@ def build_app(
         if name not in without:
             app.install(name, plugin)
     app.built_in = frozenset([*app.plugins, "core"])
-    app.reserve("function", [*maths.PURE, *maths.DRAWN, *FORMS])
+    app.reserve("function", BUILT_IN_NAMES)
     app.reserve("component", [*shapes.PREFAB_KEYS, *shapes.SPAWN_KEYS])
     app.reserve("scene key", shapes.SCENE_KEYS)
     app.reserve("game key", [*shapes.TOP_KEYS, "include", "mod"])

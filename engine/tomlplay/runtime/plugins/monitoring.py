@@ -11,7 +11,7 @@ from tomlplay.ecs.loans import Loans
 from tomlplay.ecs.registry import Function
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
-from tomlplay.language.functions import signature_of
+from tomlplay.language.library.signatures import signature_of
 from tomlplay.runtime.plugins.esper_use import plugins_that_call_esper, with_esper
 from tomlplay.runtime.plugins.guards import definition_of, plugin_fault
 from tomlplay.schema import types

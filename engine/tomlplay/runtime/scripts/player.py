@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.hooks import find_button, is_overlay
 from tomlplay.input.state import InputEvent
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.runtime.scripts.reading import Script, Step, click_at
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from tomlplay.base.faults import Fault, Place, Report, suggest
 from tomlplay.base.limits import Limits
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
-from tomlplay.language.syntax import Code
+from tomlplay.language.syntax.source import Code
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node

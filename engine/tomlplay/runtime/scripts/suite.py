@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, Place, Report
 from tomlplay.base.limits import Limits
-from tomlplay.language.syntax import parse_expression, parse_statements
+from tomlplay.language.syntax.parsing import parse_expression, parse_statements
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import MAIN_FILES
 from tomlplay.loading.files.sandbox import real_path

@@ -1,0 +1,108 @@
+"""What can be worked out once, or for all matches together, before the code that holds it runs."""
+
+from collections import Counter
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from typing import NamedTuple, TypeVar, cast
+
+from tomlplay.language.analysis.effects import Effects, accesses_of
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
+from tomlplay.schema import types
+
+N = TypeVar("N", bound=ir.Node)
+
+
+def is_shared(query: ir.Query) -> bool:
+    """Whether it is the same for every match, as long as the world does not change."""
+    return not free_variables(query)
+
+
+class Hoisted(NamedTuple):
+    assignments: tuple[ir.Assign, ...]
+    """To be run for all matches, as arrays, before the first takes its turn."""
+    rule: ir.MatchLoop
+    """Reads those variables in place of what they are assigned."""
+
+
+def hoist(rule: ir.MatchLoop, effects: Effects, *, exclusive: bool, failed: Container[ir.Expression]) -> Hoisted:
+    """Take out of a rule each expression whose value no match can affect.
+
+    `exclusive` says that each match has one entity, and no other match has it. An expression is hoisted even from a
+    branch that some matches do not take, so it may fault for them. Those that have done so are `failed`.
+    """
+    hoister = _Hoister(rule, effects, exclusive, failed)
+    remaining = replace(rule, conditions=tuple(map(hoister.rewrite, rule.conditions)), body=hoister.block(rule.body))
+    return Hoisted(tuple(hoister.assignments), remaining)
+
+
+class _Hoister:
+    def __init__(self, rule: ir.MatchLoop, effects: Effects, exclusive: bool, failed: Container[ir.Expression]) -> None:
+        nodes = walk(rule)
+        self.assignments: list[ir.Assign] = []
+        self._effects, self._exclusive, self._failed = effects, exclusive, failed
+        self._position = {node: number for number, node in enumerate(nodes)}
+        self._times_assigned = Counter(node.variable for node in nodes if isinstance(node, ir.Assign))
+        self._in_loop = defined_variables(nodes)
+        self._stuck = {node for node in nodes if not self._can_move(node)}
+
+    def block(self, statements: Iterable[N]) -> tuple[N, ...]:
+        kept = []
+        for node in statements:
+            if isinstance(node, ir.Assign) and self._times_assigned[node.variable] == 1 and self._is_free(node.value):
+                self.assignments.append(node)
+                self._in_loop.remove(node.variable)
+            else:
+                kept.append(self.rewrite(node))
+        return tuple(kept)
+
+    def rewrite(self, node: N) -> N:
+        return cast(N, self._rewritten(node))
+
+    def _rewritten(self, node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Constant() | ir.Load() | ir.ReadVar() | ir.WorldValue(type=types.NUMBER):
+                return node  # as quick to read as what would stand for it
+            case ir.Query():
+                return node
+            case ir.Expression() if self._is_free(node):
+                variable = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
+                self.assignments.append(ir.Assign(node.span, variable, node))
+                return ir.Load(node.span, node.type, variable)
+            case ir.Let():
+                assignments, body = self.block(node.assignments), self.rewrite(node.body)
+                return replace(node, assignments=assignments, body=body)
+            case ir.Arm():
+                return replace(node, test=self.rewrite(node.test), body=self.block(node.body))
+            case ir.If():
+                return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
+        return with_children(node, self._rewritten)
+
+    def _is_free(self, node: ir.Expression) -> bool:
+        return (
+            node not in self._failed
+            and self._stuck.isdisjoint(walk(node))
+            and self._in_loop.isdisjoint(free_variables(node))
+        )
+
+    def _can_move(self, node: ir.Node) -> bool:
+        match node:
+            case ir.Show() | ir.Join() | ir.Destroy() | ir.Emit() | ir.Spawn() | ir.Make():
+                return False  # arrays make text no quicker
+            case ir.Call(function=function):
+                is_one_call = function.vectorized or all(isinstance(each.value, ir.Constant) for each in node.arguments)
+                if function.action or not is_one_call:
+                    return False
+            case ir.Query() if not is_shared(node):  # its combinations count against a limit
+                return False
+        return self._sees_no_change(node)
+
+    def _sees_no_change(self, node: ir.Node) -> bool:
+        """A match may change its own entity after reading it."""
+        effects, position = self._effects, self._position
+        return all(
+            self._exclusive and read.subject and write.subject and position[effects.made_by[write][0]] > position[node]
+            for read in accesses_of(node, effects.game)
+            for write in effects.rivals(read)
+            if write.mode != "read"
+        )

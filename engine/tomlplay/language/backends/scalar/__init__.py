@@ -1,0 +1,1 @@
+"""Compiles IR to Python functions over plain values."""

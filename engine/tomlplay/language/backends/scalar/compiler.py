@@ -1,0 +1,196 @@
+"""Makes the functions: one for an expression or a block, and one for a rule, with its match loop inside."""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple, cast
+
+from tomlplay.base import randomness
+from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.strategy import must_spawn_apart
+from tomlplay.language.backends.array.compiler import ArrayCompiler
+from tomlplay.language.backends.array.frames import Frame
+from tomlplay.language.backends.array.spawning import repeater
+from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms
+from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
+from tomlplay.language.backends.scalar.generator import Generator, unpacked
+from tomlplay.language.backends.spawning import Maker, check_room
+from tomlplay.language.backends.turns import Turn, channel_of
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import deep_recursion, walk
+from tomlplay.language.library.data import INDEX
+from tomlplay.language.library.values import Single, Value, item
+from tomlplay.language.syntax.source import Span
+
+SPAWN_ARRAYS_FROM = 4
+"""Fewer entities than this are quicker made one by one."""
+RANK = ir.Variable("rank", INDEX, ir.Role.INPUT)
+
+Variables = Mapping[ir.Variable, Value]
+Function = Callable[[Turn, Variables], Single]
+Column = Sequence[object] | tuple[Sequence[object], Sequence[object]]
+"""A variable's value in each match."""
+Trace = Callable[[int, int | None], None]
+"""Told the number of each match, and that of the condition which turns it away, or None if it is about to run."""
+Loop = Callable[[Turn, Mapping[ir.Variable, Column], int, Trace | None], int]
+"""Runs so many matches, and gives how many of them passed their conditions."""
+
+
+class LoopOptions(NamedTuple):
+    tested: int = 0
+    """How many of the first conditions are known to hold."""
+    long: bool = False
+    """There are many matches, and their entities are alive at the start."""
+    stripped: bool = False
+    """For a long loop, that an entity may lack what its prefab has."""
+    deferring: bool = False
+    """The turn has a log, since other matches have run as arrays."""
+    tracing: bool = False
+
+
+class ScalarCompiler:
+    def __init__(self, effects: Effects) -> None:
+        """`effects` are those of all the code that runs in one turn."""
+        self._effects = effects
+        self._arrays = ArrayCompiler(effects)
+
+    @deep_recursion()
+    def function(self, span: Span, write: Callable[[Generator], object]) -> Generated:
+        """A `Function` that gives what `write` does."""
+        emitter = Emitter(span, ["turn", "variables"])
+
+        def given(variable: ir.Variable) -> Terms:
+            return unpacked(emitter.parameters["variables"][variable], variable.type)
+
+        return emitter.finish("evaluate", write(Generator(Addressing(emitter), self, given)))
+
+    def expression(self, node: ir.Expression) -> Function:
+        return cast(Function, self.function(node.span, lambda generator: generator.value(node)).function)
+
+    @deep_recursion()
+    def loop(self, rule: ir.MatchLoop, options: LoopOptions, deferred: Container[ir.Node] = ()) -> Generated:
+        """A `Loop`. The `deferred` statements go to the turn's log."""
+        emitter, nodes = Emitter(rule.span, ["turn", "columns", "count", "trace"]), walk(rule)
+        match, ran, dooms = (
+            emitter.variable("match"),
+            emitter.variable("ran"),
+            any(isinstance(n, ir.Doom) for n in nodes),
+        )
+        addressing = (
+            LongLoop(emitter, _own_vars(nodes), stripped=options.stripped, dooms=dooms)
+            if options.long
+            else Addressing(emitter)
+        )
+
+        def columns(variable: ir.Variable) -> tuple[Term, ...]:
+            def fetch() -> tuple[Term, ...]:
+                found = unpacked(emitter.parameters["columns"][variable], variable.type)
+                return tuple(emitter.copy(each, "column") for each in (found if isinstance(found, tuple) else [found]))
+
+            return emitter.at_start(variable, fetch)
+
+        def given(variable: ir.Variable) -> Terms:
+            first, *second = (column[match] for column in columns(variable))
+            return (first, second[0]) if second else first
+
+        def output(variable: ir.Variable, value: Terms) -> None:
+            for column, part in zip(columns(variable), value if isinstance(value, tuple) else [value], strict=True):
+                column[match] = part
+
+        def skip_unless(holds: Term, condition: int | None = None) -> None:
+            with emitter.branch(emitter.negate(holds)):
+                if options.tracing and condition is not None:
+                    emitter.call(emitter.parameters["trace"], match, condition)
+                emitter.do(ast.Continue)
+
+        generator = Generator(addressing, self, given, deferred)
+        generator.outputs = output
+        emitter.assign(ran, 0)
+        with emitter.loop(match, emitter.parameters["count"]) as ending:
+            for binding in rule.inputs.entities if not options.long or any(map(_may_destroy, nodes)) else ():
+                if binding.guarded:
+                    skip_unless(addressing.identity("alive", cast(Term, generator.load(binding.variable))))
+            if options.deferring:
+                emitter.set_attribute(emitter.parameters["turn"], "rank", generator.load(RANK))
+            for number, condition in list(enumerate(rule.conditions))[options.tested :]:
+                for part in _conjuncts(condition.value):
+                    skip_unless(generator.single(part), number)
+            if options.tracing:
+                emitter.call(emitter.parameters["trace"], match, None)
+            generator.block(rule.body)
+            emitter.assign(ran, ran + 1)
+        with emitter.finish_with(ending):
+            addressing.write_back()
+        return emitter.finish("run_matches", ran)
+
+    def reduction(self, node: ir.Reduce) -> Function:
+        """A group is gone through as arrays, also for one match."""
+        kernel = cache(lambda: self._arrays.kernel(node))
+
+        def reduce_group(turn: Turn, variables: Variables) -> Single:
+            return item(kernel()(Frame(turn, dict(variables), 1, turn.rank)), 0)
+
+        return reduce_group
+
+    def make(self, node: ir.Make) -> Function:
+        """It is compiled on first use, since a spawn can hold one for every prefab."""
+
+        @cache
+        def function() -> Function:
+            maker = Maker(self._effects.game, node.template, [each.field for each in node.given])
+            return cast(Function, self.function(node.span, lambda generator: generator.make(node, maker)).function)
+
+        def make_entity(turn: Turn, variables: Variables) -> Single:
+            return function()(turn, variables)
+
+        return make_entity
+
+    def spawn(self, node: ir.Spawn) -> object:
+        return _Spawner(node, self, self._arrays).spawn
+
+
+class _Spawner:
+    def __init__(self, node: ir.Spawn, scalars: ScalarCompiler, arrays: ArrayCompiler) -> None:
+        self._node, self._scalars, self._arrays = node, scalars, arrays
+
+    @cached_property
+    def _one(self) -> Function:
+        make = self._node.make
+        return self._scalars.make(make) if isinstance(make, ir.Make) else self._scalars.expression(make)
+
+    @cached_property
+    def _many(self) -> Callable[[Frame, float, int], object] | None:
+        return None if must_spawn_apart(self._node, self._arrays.effects) else repeater(self._arrays, self._node)
+
+    def spawn(self, turn: Turn, variables: dict[ir.Variable, Value], count: float, key: int) -> int:
+        """Gives the last entity made."""
+        node, total, last = self._node, max(math.floor(count), 0), -1
+        check_room(turn.world, float(total))
+        if total >= SPAWN_ARRAYS_FROM and self._many:
+            return cast(int, item(cast(Value, self._many(Frame(turn, variables, 1, turn.rank), total, key)), -1))
+        for index in range(total):
+            variables[node.birth], variables[node.index] = randomness.mix(key, index), float(index)
+            last = cast(int, self._one(turn, variables))
+            if turn.log is not None:
+                turn.change(channel_of(node), node, 1, turn.rank, last)
+        return last
+
+
+def _may_destroy(node: ir.Node) -> bool:
+    return isinstance(node, ir.Destroy | ir.Doom) or (isinstance(node, ir.Call) and node.function.action)
+
+
+def _conjuncts(condition: ir.Expression) -> Sequence[ir.Expression]:
+    return condition.parts if isinstance(condition, ir.Logical) and not condition.stop_at else [condition]
+
+
+def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
+    """Those that only a loop's own code touches. A plugin can reach any, also through its hook on destroying."""
+    if any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes):
+        return set()
+    in_groups = walk(*(node for node in nodes if isinstance(node, ir.Reduce)))
+    touched = {node.var for node in nodes if isinstance(node, ir.ReadVar | ir.SetVar | ir.AddToVar)}
+    return touched - {node.var for node in in_groups if isinstance(node, ir.ReadVar)}

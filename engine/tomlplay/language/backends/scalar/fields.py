@@ -1,0 +1,191 @@
+"""How generated code reaches vars, entities and their fields."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from typing import Literal
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.storage import Storage
+from tomlplay.language.backends.array.fields import lacking_message
+from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
+from tomlplay.language.backends.scalar.listing import store
+from tomlplay.language.ir import nodes as ir
+from tomlplay.schema.declarations import Home
+from tomlplay.schema.types import ValueType
+
+Identity = Literal["alive", "births", "prefabs", "ids"]
+
+
+def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
+    if not storage.has_one(place.field, row):
+        raise Fault(lacking_message(place, storage.prefabs.item(row)), place.span.place)
+
+
+class Addressing:
+    """Asks storage for each value, which costs nothing up front."""
+
+    def __init__(self, emitter: Emitter) -> None:
+        self.emitter = emitter
+
+    @property
+    def world(self) -> Term:
+        emitter = self.emitter
+        return emitter.at_start("world", lambda: emitter.copy(emitter.parameters["turn"].dot("world"), "world"))
+
+    @property
+    def storage(self) -> Term:
+        return self.emitter.at_start("storage", lambda: self.emitter.copy(self.world.dot("storage"), "storage"))
+
+    def constant_in_turn(self, key: object, make: Callable[[], Term]) -> Term:
+        return self.emitter.remember(key, make)
+
+    def _vars(self, var: ir.VarName) -> Term:
+        def holder() -> Term:
+            return self.emitter.copy((self.world if var.in_scene else self.world.dot("run")).dot("vars"), "vars")
+
+        return self.constant_in_turn(("vars", var.in_scene), holder)
+
+    def read_var(self, var: ir.VarName, value_type: ValueType) -> Terms:
+        value = self._vars(var)[var.name]
+        return (value[0], value[1]) if value_type.paired else value
+
+    def set_var(self, var: ir.VarName, value_type: ValueType, value: Terms) -> None:
+        self._vars(var)[var.name] = value
+
+    def identity(self, column: Identity, row: Term) -> Term:
+        return self.emitter.pure_call(self.storage.dot(column).dot("item"), row)
+
+    def is_alive(self, row: Term) -> Term:
+        return self.emitter.both(row >= 0, lambda: self.identity("alive", row))
+
+    def find(self, stored: Term) -> Term:
+        return self.emitter.pure_call(self.storage.dot("find_one"), stored)
+
+    def require(self, place: ir.FieldOf, row: Term) -> None:
+        """Make sure that an entity has a field."""
+        with nullcontext() if place.may_lack else self.emitter.branch(self.storage.dot("stripped")):
+            self.emitter.call(_require, self.storage, place, row)
+
+    def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
+        return self.emitter.call(self.storage.dot("read_one"), place.field, row, axis)
+
+    def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
+        self.emitter.call(self.storage.dot("write"), place.field, row, value, place.axis)
+
+    def after_growth(self) -> None:
+        """Follows a call that may have made entities."""
+
+    def write_back(self) -> None:
+        """Follows a match loop."""
+
+
+class LongLoop(Addressing):
+    """Fetches views of the columns once, and keeps vars in Python's locals."""
+
+    def __init__(self, emitter: Emitter, own_vars: Collection[ir.VarName], *, stripped: bool, dooms: bool) -> None:
+        """`own_vars` are those that nothing but the loop itself touches while it runs."""
+        super().__init__(emitter)
+        self._own_vars, self._stripped, self._dooms = own_vars, stripped, dooms
+        self._changed_vars: dict[ir.VarName, Terms] = {}
+        self._fetchers: list[Callable[[Storage], object]] = []
+        self._targets: list[ast.expr] = []
+
+    def constant_in_turn(self, key: object, make: Callable[[], Term]) -> Term:
+        return self.emitter.at_start(key, make)
+
+    def _kept(self, var: ir.VarName, value_type: ValueType) -> Terms:
+        def first_value() -> Terms:
+            kept = self.emitter.variables("var", value_type.paired)
+            self.emitter.assign(kept, Addressing.read_var(self, var, value_type))
+            return kept
+
+        return self.emitter.at_start(var, first_value)
+
+    def read_var(self, var: ir.VarName, value_type: ValueType) -> Terms:
+        if var not in self._own_vars:
+            return super().read_var(var, value_type)
+        return self.emitter.copies(self._kept(var, value_type))
+
+    def set_var(self, var: ir.VarName, value_type: ValueType, value: Terms) -> None:
+        if var not in self._own_vars:
+            super().set_var(var, value_type, value)
+        else:
+            kept = self._changed_vars[var] = self._kept(var, value_type)
+            self.emitter.assign(kept, value)
+
+    def write_back(self) -> None:
+        for var, value in self._changed_vars.items():
+            self._vars(var)[var.name] = value
+
+    def _view(self, key: object, stem: str, fetch: Callable[[Storage], object]) -> Term:
+        """Something that storage gives, and that goes stale when it grows."""
+        emitter = self.emitter
+
+        def first_fetch() -> Term:
+            view = emitter.variable(stem)
+            emitter.assign(view, emitter.pure_call(fetch, self.storage))
+            self._fetchers.append(fetch)
+            self._targets.append(store(view.register))
+            return view
+
+        return emitter.at_start(key, first_fetch)
+
+    def after_growth(self) -> None:
+        emitter, fetchers, targets = self.emitter, self._fetchers, self._targets  # which may yet get more
+        generation = self._view("generation", "generation", lambda storage: storage.generation)
+
+        def fetch_again(storage: Storage) -> list[object]:
+            return [fetch(storage) for fetch in fetchers]
+
+        with emitter.branch(self.storage.dot("generation") != generation):
+            views = emitter.pure_call(fetch_again, self.storage)
+            emitter.do(lambda fresh: ast.Assign([ast.Tuple(targets, ast.Store())], fresh), views)
+
+    def identity(self, column: Identity, row: Term) -> Term:
+        return self._identities(column)[row]
+
+    def _identities(self, column: Identity) -> Term:
+        if column == "alive" and self._dooms:  # nothing in such a loop makes entities
+            return self._view(column, column, lambda storage: storage.alive.copy().data)
+        return self._view(column, column, lambda storage: getattr(storage, column).data)
+
+    def doom(self, row: Term) -> None:
+        with self.emitter.branch(row >= 0):
+            self._identities("alive")[row] = False
+
+    def find(self, stored: Term) -> Term:
+        row = super().find(stored)
+        return self.emitter.where(self.is_alive(row), row, -1) if self._dooms else row
+
+    def require(self, place: ir.FieldOf, row: Term) -> None:
+        if place.may_lack or self._stripped:
+            self.emitter.call(_require, self.storage, place, row)
+
+    def _cell(self, place: ir.FieldOf, row: Term, axis: int) -> tuple[Term, Term]:
+        field = place.field
+        cells = self._view((field, axis), "cells", lambda storage: storage.cells(field, axis)[0])
+        if field.home is not Home.VAR:
+            return cells, row
+        index = self._view(field, "index", lambda storage: storage.cells(field, axis)[1])
+        return cells, self.emitter.remember((field, row.register), lambda: index[row])
+
+    def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
+        if place.field.home is Home.OBJECT:  # which a plugin may have filled with anything
+            return super().read(place, row, axis)
+        cells, index = self._cell(place, row, axis)
+        return cells[index]
+
+    def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
+        field, parts = place.field, value if isinstance(value, tuple) else (value,)
+        if not field.plain:
+            writer = self._view(
+                (field, "writer", place.axis), "write", lambda storage: storage.cell_writer(field, place.axis)
+            )
+            self.emitter.call(writer, row, *parts)
+            return
+        for axis, part in enumerate(parts, place.axis or 0):
+            cells, index = self._cell(place, row, axis)
+            cells[index] = part

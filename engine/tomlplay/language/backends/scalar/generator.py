@@ -1,0 +1,352 @@
+"""Writes the Python for each node."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Container, Sequence
+from contextlib import ExitStack
+from typing import Protocol, cast
+
+from tomlplay.base import randomness
+from tomlplay.ecs.views import shown
+from tomlplay.language.backends import plugins
+from tomlplay.language.backends.array.compiler import ALIVE_HINT
+from tomlplay.language.backends.array.texts import claimed
+from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
+from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
+from tomlplay.language.backends.spawning import Maker
+from tomlplay.language.backends.turns import channel_of, site_key
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import free_variables
+from tomlplay.language.library.text import entity_text
+from tomlplay.schema import types
+from tomlplay.schema.types import EntityType, ValueType
+
+_DEEPEST_ELIF = 24  # CPython nests an `elif` in the `else` before it, and its compiler recurses on that
+
+
+class Helpers(Protocol):
+    """The functions that generated code calls for what it does not do itself. They take the turn, and variables."""
+
+    def reduction(self, node: ir.Reduce) -> object: ...
+    def spawn(self, node: ir.Spawn) -> object: ...
+    def make(self, node: ir.Make) -> object: ...
+
+
+def _parts(value: Terms) -> tuple[Term, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def unpacked(term: Term, value_type: ValueType) -> Terms:
+    return (term[0], term[1]) if value_type.paired else term
+
+
+class Generator:
+    def __init__(
+        self,
+        addressing: Addressing,
+        helpers: Helpers,
+        given: Callable[[ir.Variable], Terms],
+        deferred: Container[ir.Node] = (),
+    ) -> None:
+        """`given` reads a variable that the code does not assign. `deferred` statements go to the turn's log."""
+        self.emitter: Emitter = addressing.emitter
+        self.outputs: Callable[[ir.Variable, Terms], None] | None = None
+        self._addressing, self._helpers, self._given, self._deferred = addressing, helpers, given, deferred
+        self._turn = self.emitter.parameters["turn"]
+        self._temporaries: dict[ir.Variable, Terms] = {}
+        self._locals: dict[ir.Variable, Terms] = {}
+        self._depth = 0
+
+    # Expressions
+
+    def single(self, node: ir.Expression) -> Term:
+        return cast(Term, self.value(node))
+
+    def value(self, node: ir.Expression) -> Terms:
+        outer, self.emitter.span = self.emitter.span, node.span
+        value = self._value(node)
+        for part in _parts(value):
+            part.is_finite = True  # as every value of the language is
+        self.emitter.span = outer
+        return value
+
+    def _value(self, node: ir.Expression) -> Terms:
+        emitter, addressing = self.emitter, self._addressing
+        match node:
+            case ir.Constant(value=(x, y)):
+                return emitter.term(x), emitter.term(y)
+            case ir.Constant():
+                return emitter.term(node.value)
+            case ir.Load():
+                return self.load(node.variable)
+            case ir.Apply():
+                return cast(Terms, node.operation.define(emitter, *[self.value(each) for each in node.arguments]))
+            case ir.WorldValue():
+                return unpacked(addressing.world.dot(node.name), node.type)
+            case ir.ReadVar():
+                return addressing.read_var(node.var, node.type)
+            case ir.ReadField(source=place):
+                row = self._owner(place)
+                first = addressing.read(place, row, place.axis or 0)
+                return (first, addressing.read(place, row, 1)) if node.type.paired else first
+            case ir.Axis():
+                return _parts(self.value(node.vector))[node.axis]
+            case ir.Show():
+                return emitter.call(claimed, addressing.world, self._piece(node))
+            case ir.Join():
+                pieces = tuple([self._piece(piece) for piece in node.pieces])
+                joined = emitter.compute(
+                    lambda *texts: ast.JoinedStr([ast.FormattedValue(each, -1) for each in texts]), *pieces
+                )
+                return emitter.call(claimed, addressing.world, joined)
+            case ir.RandomKey():
+                return self._random_key(node)
+            case ir.FindEntity():
+                return addressing.find(self.single(node.id))
+            case ir.EntityId() | ir.PrefabOf() | ir.Alive() | ir.IsA() | ir.Present() | ir.Narrow() | ir.Destroy():
+                return self._of_entity(node, self.single(node.entity), _is_present(node.entity))
+            case ir.Let():
+                self.block(node.assignments)
+                return self.value(node.body)
+            case ir.Logical():
+                return self._logical(node)
+            case ir.Conditional():
+                return self._choice(node, self.single(node.test), [node.otherwise, node.then])
+            case ir.Switch():
+                return self._choice(node, self.single(node.selector), node.branches)
+            case ir.Reduce(reduction="count") if family := node.query.whole_family:
+                return emitter.pure_call(addressing.storage.dot("count"), family) * 1.0
+            case ir.Reduce():
+                return unpacked(
+                    emitter.call(self._helpers.reduction(node), self._turn, self._variables(node)), node.type
+                )
+            case ir.Call() if not node.function.ordered:
+                return self._call(node)
+            case ir.Call() | ir.Emit():
+                return self._in_order(node, *[self.value(each.value) for each in node.arguments])
+            case ir.Spawn():
+                return self._spawn(node)
+            case ir.Make():
+                return emitter.call(self._helpers.make(node), self._turn, self._variables(node))
+        raise AssertionError(f"no scalar code for {node.__class__.__name__}")
+
+    def load(self, variable: ir.Variable) -> Terms:
+        if variable in self._locals:
+            return self.emitter.copies(self._locals[variable])
+        if variable in self._temporaries:
+            return self._temporaries[variable]
+        return self.emitter.remember(variable, lambda: self._given(variable))
+
+    def _variables(self, node: ir.Node, *but: ir.Variable) -> Term:
+        """A dict of those that a node reads."""
+        read = [variable for variable in free_variables(node) if variable not in but]
+        given = [part for variable in read for part in (variable, self.load(variable))]
+        return self.emitter.compute(lambda *each: ast.Dict(list(each[::2]), list(each[1::2])), *given)
+
+    def _owner(self, place: ir.FieldOf) -> Term:
+        self._addressing.require(place, row := self.single(place.owner))
+        return row
+
+    def _piece(self, node: ir.Expression) -> Term:
+        """A text that is not yet counted against the limits."""
+        if not isinstance(node, ir.Show):
+            return self.single(node)
+        if node.formatter:
+            return self.emitter.call(node.formatter, self.value(node.value))
+        return self.emitter.call(entity_text, self._addressing.world, self.single(node.value))
+
+    def _random_key(self, node: ir.RandomKey) -> Term:
+        emitter, addressing = self.emitter, self._addressing
+        key = addressing.constant_in_turn(node.site, lambda: emitter.pure_call(site_key, addressing.world, node.site))
+        for salt in (
+            self.single(node.key),
+            *(addressing.identity("births", self.single(each)) for each in node.entities),
+        ):
+            key = emitter.pure_call(randomness.mix, key, salt)
+        return key
+
+    def _of_entity(self, node: ir.Expression, row: Term, present: bool) -> Term:
+        emitter, addressing = self.emitter, self._addressing
+
+        def holds(test: Callable[[], Term]) -> Term:
+            return test() if present else emitter.both(row >= 0, test)
+
+        def is_a(family: types.Family) -> Term:
+            return emitter.look_up(family.mask, addressing.identity("prefabs", row))
+
+        match node:
+            case ir.EntityId():
+                stored = (
+                    addressing.identity("ids", row)
+                    if present
+                    else emitter.pure_call(addressing.storage.dot("id_of"), row)
+                )
+                return stored * 1.0 if node.type is types.NUMBER else stored
+            case ir.PrefabOf():
+                return addressing.identity("prefabs", row)
+            case ir.Alive():
+                return holds(lambda: addressing.identity("alive", row))
+            case ir.IsA(family=family):
+                return holds(lambda: is_a(family))
+            case ir.Present():
+                emitter.refuse(row < 0, node.refusal, ALIVE_HINT)
+            case ir.Narrow(family=family):
+                emitter.refuse(holds(lambda: emitter.negate(is_a(family))), node.refusal)
+            case _:
+                emitter.span = emitter.outermost  # a limit that it passes is the whole rule's doing
+                emitter.call(addressing.world.dot("destroy_row"), row)
+        return row
+
+    def _logical(self, node: ir.Logical) -> Term:
+        """One `if` after another, since nesting them would not do for thousands of parts."""
+        emitter = self.emitter
+        if not node.parts:
+            return emitter.term(not node.stop_at)
+        emitter.assign(result := emitter.variable("t"), self.value(node.parts[0]))
+        for part in node.parts[1:]:
+            with emitter.branch(emitter.negate(result) if node.stop_at else result):
+                emitter.assign(result, self.value(part))
+        return emitter.copy(result)
+
+    def _choice(self, node: ir.Expression, selector: Term, branches: Sequence[ir.Expression]) -> Terms:
+        """Finds the branch by halving. A bool selects as 0 or 1."""
+        emitter, result = self.emitter, self.emitter.variables("t", node.type.paired)
+
+        def among(low: int, high: int) -> None:
+            if high - low == 1:
+                value = self.value(branches[low])
+                if node.type is not types.NOTHING:
+                    emitter.assign(result, value)
+                return
+            middle = (low + high) // 2
+            with emitter.branch(selector if len(branches) == 2 else selector >= middle) as rest:
+                among(middle, high)
+            with emitter.otherwise(rest):
+                among(low, middle)
+
+        among(0, len(branches))
+        return emitter.term(None) if node.type is types.NOTHING else emitter.copies(result)
+
+    def _call(self, node: ir.Call) -> Terms:
+        emitter, world, call = self.emitter, self._addressing.world, plugins.plugin_call(node)
+        given = [self.value(each.value) for each in node.arguments]
+        if node.function.vectorized:
+            result = emitter.call(call.for_one_lane, world, *given)
+        else:
+            keywords = {
+                each.name: self._argument(each.value, value) for each, value in zip(node.arguments, given, strict=True)
+            }
+            emitter.set_attribute(world, "place", call.place)
+            result = emitter.call(node.function.run, *[world] * call.signature.takes_world, **keywords)
+            if call.signature.result is types.BOOL:
+                result = emitter.call(bool, result)
+            elif call.signature.result is not types.NOTHING:
+                result = emitter.call(call.result, world, result)
+        self._addressing.after_growth()
+        return unpacked(result, node.type)
+
+    def _argument(self, node: ir.Expression, value: Terms) -> object:
+        if node.type.paired or isinstance(node.type, EntityType | types.Symbol):
+            if isinstance(node, ir.Constant) and not isinstance(node.type, EntityType):
+                return shown(node.type, node.value)
+            return self.emitter.call(plugins.argument, self._addressing.world, node.type, value)
+        return value
+
+    def _in_order(self, node: ir.Node, *values: Terms) -> Term:
+        turn = self._turn
+        result = self.emitter.call(turn.dot("change"), channel_of(node), node, 1, turn.dot("rank"), *values)
+        if isinstance(node, ir.Call):
+            self._addressing.after_growth()
+        return result
+
+    def _spawn(self, node: ir.Spawn) -> Term:
+        count, key = self.value(node.count) if node.count else 1.0, self.value(node.key)
+        variables = self._variables(node.make, node.birth, node.index)
+        last = self.emitter.call(self._helpers.spawn(node), self._turn, variables, count, key)
+        self._addressing.after_growth()
+        return last
+
+    def make(self, node: ir.Make, maker: Maker) -> Term:
+        """The code of the function that `Helpers.make` gives."""
+        emitter, template = self.emitter, node.template
+        given, birth = [self.value(each.value) for each in node.given], self.value(node.birth)
+        self._temporaries |= {template.birth: birth, template.index: self.value(node.index)}
+        early = [self.value(each.value) for each in maker.early]
+        row = self._temporaries[template.itself] = emitter.call(
+            maker.add, self._addressing.world, 1, birth, *given, *early
+        )
+        for each in maker.late:
+            emitter.call(self._addressing.storage.dot("write"), each.field, row, self.value(each.value), initial=True)
+        return row
+
+    # Statements
+
+    def block(self, statements: Sequence[ir.Statement]) -> None:
+        for node in statements:
+            outer, self.emitter.span = self.emitter.span, node.span
+            self._statement(node)
+            self.emitter.span = outer
+
+    def _statement(self, node: ir.Statement) -> None:
+        emitter, addressing = self.emitter, self._addressing
+        match node:
+            case ir.Assign():
+                self._assign(node.variable, self.value(node.value))
+            case ir.Evaluate():
+                self.value(node.action)
+            case ir.SetVar(value=value) | ir.AddToVar(amount=value) if node in self._deferred:
+                self._in_order(node, self.value(value))
+            case ir.SetVar():
+                addressing.set_var(node.var, node.value.type, self.value(node.value))
+            case ir.AddToVar():
+                amount, old = self.single(node.amount), cast(Term, addressing.read_var(node.var, types.NUMBER))
+                addressing.set_var(node.var, types.NUMBER, emitter.finite(old + amount))
+            case ir.SetField(target=place):
+                given = self.value(node.value)
+                addressing.write(place, self._owner(place), given)
+            case ir.AddToField(target=place):
+                row, amount = self._owner(place), self.single(node.amount)
+                if node in self._deferred:
+                    self._in_order(node, row, amount)
+                else:
+                    addressing.write(place, row, emitter.finite(addressing.read(place, row, place.axis or 0) + amount))
+            case ir.Doom():
+                cast(LongLoop, addressing).doom(self.single(node.entity))
+            case ir.If():
+                self._if(node)
+
+    def _assign(self, variable: ir.Variable, value: Terms) -> None:
+        if variable.role is ir.Role.OUTPUT and self.outputs:
+            self.outputs(variable, value)
+        elif variable.role is ir.Role.LOCAL:
+            if variable not in self._locals:
+                self._locals[variable] = self.emitter.variables("local", variable.type.paired)
+            self.emitter.assign(self._locals[variable], value)
+        else:
+            self._temporaries[variable] = value
+
+    def _if(self, node: ir.If) -> None:
+        emitter, outer = self.emitter, self._depth
+        self._depth += len(node.arms)
+        if len(node.arms) == 1 or self._depth < _DEEPEST_ELIF:
+            with ExitStack() as nested:
+                for arm in node.arms:
+                    with emitter.branch(self.single(arm.test)) as rest:
+                        self.block(arm.body)
+                    nested.enter_context(emitter.otherwise(rest))
+                self.block(node.otherwise)
+        else:
+            emitter.assign(undecided := emitter.variable("undecided"), True)
+            for arm in node.arms:
+                with emitter.branch(undecided), emitter.branch(self.single(arm.test)):
+                    emitter.assign(undecided, False)
+                    self.block(arm.body)
+            with emitter.branch(undecided):
+                self.block(node.otherwise)
+        self._depth = outer
+
+
+def _is_present(entity: ir.Expression) -> bool:
+    is_bound = isinstance(entity, ir.Load) and entity.variable.role in (ir.Role.BINDING, ir.Role.NEWBORN)
+    return is_bound or isinstance(entity, ir.Present)

@@ -1,0 +1,1 @@
+"""From syntax trees to IR: resolves names, checks types and expands formulas."""

@@ -1,0 +1,67 @@
+"""Calls of the functions and actions that plugins add."""
+
+import ast
+import inspect
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.registry import Function
+from tomlplay.language.checking.conversions import check_as, coerce, hold, present
+from tomlplay.language.checking.forms import arguments, name_of, written_name
+from tomlplay.language.checking.scope import Checked, Scope, constant
+from tomlplay.language.checking.text import as_any
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.library.signatures import signature_of
+from tomlplay.schema import types
+from tomlplay.schema.types import EntityType, ValueType
+
+
+def _argument(scope: Scope, node: ast.expr, wanted: ValueType, what: str) -> Checked:
+    """An action, scene or the like can be written bare. Those are named apart from vars, so they come first."""
+    span = scope.span(node)
+    if isinstance(node, ast.Name) and isinstance(wanted, types.Symbol) and wanted != types.PREFAB:
+        try:
+            return coerce(scope, constant(types.TEXT, node.id, span), wanted, span, what)
+        except Fault:
+            if node.id not in scope.names and not scope.is_declared(node.id):
+                raise
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and isinstance(wanted, types.Symbol):
+        written_name(scope, node, str(wanted))  # gives the fault about a name with a dash
+    return as_any(scope, scope.value(node), span) if wanted is types.ANY else check_as(scope, node, wanted, what)
+
+
+def _may_be_none(value: Checked) -> bool:
+    return isinstance(value.type, EntityType) and not value.present
+
+
+def _call(scope: Scope, call: ast.Call, function: Function) -> tuple[tuple[ir.Assign, ...], ir.Call]:
+    """The call, and what must be worked out before it."""
+    signature, span = signature_of(function.run), scope.span(call)
+    scope.game.called.add(function.name)
+    declared = {parameter.name: parameter for parameter in signature.parameters}
+    optional = [name for name, parameter in declared.items() if parameter.default is not inspect.Parameter.empty]
+    nodes = arguments(scope, call, list(declared), optional)
+    what = {name: f"the '{name}' of {function.name}(...)" for name in nodes}
+    values = [_argument(scope, node, declared[name].type, what[name]) for name, node in nodes.items()]
+    # Every argument is worked out before any is refused for being none.
+    values, assignments = hold(values) if any(map(_may_be_none, values[:-1])) else (values, ())
+    given = []
+    for name, value in zip(nodes, values, strict=True):
+        value = present(value, span, f"{what[name]} is none, or is gone") if _may_be_none(value) else value
+        given.append(ir.Argument(scope.span(nodes[name]), name, value.node))
+    given += [ir.Argument(span, name, scope.random_key(span)) for name in signature.random_keys]
+    return assignments, ir.Call(span, signature.result or types.ENTITY, function, tuple(given))
+
+
+def check_function(scope: Scope, call: ast.Call, function: Function) -> Checked:
+    assignments, node = _call(scope, call, function)
+    if signature_of(function.run).result is None:
+        raise scope.fault(call, f"{function.name}(...) is a group: use it in count(...), sum(...) or the like")
+    return Checked(ir.Let(node.span, node.type, assignments, node) if assignments else node)
+
+
+def check_group_function(scope: Scope, call: ast.Call) -> tuple[tuple[ir.Assign, ...], ir.Call]:
+    function = scope.game.app.functions.get(name_of(call))
+    if function is None or signature_of(function.run).result is not None:
+        hint = "a group is a prefab, or: s for s in PREFAB if ..."
+        raise scope.fault(call, f"{scope.excerpt(call)} is not a group", hint)
+    return _call(scope, call, function)

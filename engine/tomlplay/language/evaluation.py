@@ -1,0 +1,95 @@
+"""Runs checked code that is no rule: a widget's value, a var's start, a script. Each is compiled when first used."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import cast
+
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.world import World
+from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.backends.array.compiler import ArrayCompiler
+from tomlplay.language.backends.array.frames import Frame, Kernel
+from tomlplay.language.backends.scalar.compiler import Function, ScalarCompiler, Variables
+from tomlplay.language.backends.turns import Turn
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.library.numbers import hidden_difference
+from tomlplay.language.library.text import value_text
+from tomlplay.language.library.values import Single
+from tomlplay.language.syntax.source import Span
+from tomlplay.schema.types import NUMBER, TEXT, EntityType
+
+ONLY_MATCH: Variables = {ir.MATCH_KEY: 0}
+
+
+class Evaluator:
+    """An expression."""
+
+    def __init__(self, game: GamePlan, node: ir.Expression) -> None:
+        self.node = node
+        self._game = game
+
+    @cached_property
+    def for_one(self) -> Function:
+        if isinstance(node := self.node, ir.Constant):
+            return lambda turn, variables: node.value
+        return ScalarCompiler(Effects(self._game, node)).expression(node)
+
+    @cached_property
+    def for_many(self) -> Kernel:
+        return ArrayCompiler(Effects(self._game, self.node)).kernel(self.node)
+
+    def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> Single:
+        return self.for_one(Turn(world), variables)
+
+    def plain(self, world: World, variables: Variables = ONLY_MATCH) -> object:
+        """The value as ordinary Python: an entity is its id, or None."""
+        value, value_type = self(world, variables), self.node.type
+        if isinstance(value_type, EntityType):
+            return world.storage.id_of(cast(int, value)) or None
+        return value_type.decode(value, world.game)
+
+
+class Procedure:
+    """Statements."""
+
+    def __init__(self, game: GamePlan, span: Span, body: ir.Block) -> None:
+        self._effects, self._span, self._body = Effects(game, *body), span, body
+
+    @cached_property
+    def _for_one(self) -> Function:
+        generated = ScalarCompiler(self._effects).function(self._span, lambda generator: generator.block(self._body))
+        return cast(Function, generated.function)
+
+    @cached_property
+    def _for_many(self) -> Callable[[Frame], object]:
+        return ArrayCompiler(self._effects).step(self._body)
+
+    def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> None:
+        self._for_one(Turn(world), variables)
+
+    def for_many(self, frame: Frame) -> None:
+        """For matches that cannot affect each other."""
+        turn = Turn(frame.world)
+        self._for_many(Frame(turn, dict(frame.values), frame.size))
+        if turn.fault is not None:
+            raise turn.fault
+
+
+class Explainer:
+    """Tells what a condition was made of."""
+
+    def __init__(self, game: GamePlan, condition: ir.Condition) -> None:
+        self._parts = {span.excerpt: Evaluator(game, value) for span, value in condition.shown}
+
+    def __call__(self, world: World, variables: Variables) -> list[str]:
+        """The value of each part in one match, as `name = value`."""
+        lines = []
+        for written, part in self._parts.items():
+            try:
+                shown = value_text(value_type := part.node.type, value := part(world, variables), world)
+            except Fault:  # it is in a branch that was not taken
+                continue
+            shown += hidden_difference(cast(float, value)) if value_type is NUMBER else ""
+            lines.append(f"{written} = {shown!r}" if value_type.plain is TEXT else f"{written} = {shown}")
+        return lines

@@ -1,0 +1,1 @@
+"""The typed intermediate representation, which the checker builds and everything after it reads."""

@@ -1,0 +1,87 @@
+"""A unit of checked code, with what each of its names refers to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tomlplay.base.faults import Fault
+from tomlplay.language.ir.nodes import Node, Template
+from tomlplay.language.syntax.source import Span
+from tomlplay.schema.types import ValueType
+
+Starts = Literal["", "game", "scene", "entity"]
+
+
+class Global(NamedTuple):
+    """A name of the game, of the scene that the code runs in, or of the engine."""
+
+    name: str
+    sort: Literal["var", "formula", "data", "engine"]
+    in_scene: bool = False
+    type: ValueType | None = None
+    """Of a var."""
+
+
+class Member(NamedTuple):
+    """A var, timer, formula or component of an entity, or a field of such a component."""
+
+    name: str
+    prefabs: frozenset[str]
+    """Those that the entity can be, whether or not they have it."""
+    own: bool = False
+    """The entity is `self`."""
+    field: str = ""
+    type: ValueType | None = None
+
+
+class Named(NamedTuple):
+    """A prefab, scene, action, event or file. The name is "" where it is worked out while running."""
+
+    category: str
+    name: str
+
+
+class EventField(NamedTuple):
+    event: str
+    name: str
+
+
+Referent = Global | Member | Named | EventField
+
+
+class Reference(NamedTuple):
+    span: Span
+    referent: Referent
+
+
+class Part(NamedTuple):
+    node: Node
+    guarded: bool
+    """It runs only if a condition elsewhere holds."""
+
+
+@dataclass(eq=False)
+class Unit:
+    """A rule, a prefab's values, a var's first value or a table of settings. One with faults has what was checked."""
+
+    path: str
+    """Its keys, without those of its scene."""
+    in_scene: bool
+    starts: Starts = ""
+    """What it gives first values to."""
+    is_read: bool = True
+    """False for a formula that is checked although nothing reads it."""
+    parts: list[Part] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    included: list[Unit] = field(default_factory=list)
+    """Those of the prefabs that it spawns."""
+    latent: list[Fault] = field(default_factory=list)
+    """Faults that show only once their code runs, and so do not keep the game from loading."""
+    consulted: set[str] = field(default_factory=set)
+    """The names that were looked for in its scene. It suits any scene in which they mean the same."""
+
+
+class TemplateUnit(NamedTuple):
+    template: Template
+    unit: Unit

@@ -1,0 +1,62 @@
+"""The types of the functions and actions that plugins add, read from their annotations."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlplay.ecs.views import Group
+from tomlplay.ecs.world import World
+from tomlplay.schema import types
+from tomlplay.schema.declarations import value_type_of
+from tomlplay.schema.types import ValueType
+
+RANDOM_KEY = ValueType("random key", np.uint64, 0)
+Draw = Annotated[int, RANDOM_KEY]
+"""A parameter that games do not write. Each call gets a fresh random key; a vectorized one, an array of uint64."""
+
+
+class Members(NamedTuple):
+    """What a vectorized function returns to give a group for each of its calls."""
+
+    owners: NDArray[np.intp]
+    """For each member, the index of the call that it belongs to."""
+    entities: Group
+    """The members of all the groups, in any order."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: ValueType
+    default: object
+
+
+class Signature(NamedTuple):
+    takes_world: bool
+    parameters: list[Parameter]
+    result: ValueType | None
+    """None for Members."""
+    random_keys: list[str]
+    """The names of the Draw parameters, which are not among `parameters`."""
+
+
+def _type_of(annotation: object) -> ValueType:
+    return types.ENTITY if annotation is Group else value_type_of(annotation)
+
+
+@cache
+def signature_of(function: Callable[..., object]) -> Signature:
+    hints = typing.get_type_hints(function, include_extras=True)
+    declared = list(inspect.signature(function).parameters.values())
+    for name in (*(parameter.name for parameter in declared), "return"):
+        if name not in hints:
+            raise TypeError(f"{function.__name__} needs a type annotation for '{name}', so that calls can be checked")
+    takes_world = bool(declared) and hints[declared[0].name] is World
+    parameters = [Parameter(each.name, _type_of(hints[each.name]), each.default) for each in declared[takes_world:]]
+    result = None if hints["return"] is Members else _type_of(hints["return"])
+    keys = [each.name for each in parameters if each.type is RANDOM_KEY]
+    return Signature(takes_world, [each for each in parameters if each.type is not RANDOM_KEY], result, keys)

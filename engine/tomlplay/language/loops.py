@@ -1,0 +1,132 @@
+"""Runs the matches of a rule one at a time, in a generated loop.
+
+With many matches, the loop keeps only what truly depends on their order. What no match can affect is hoisted before
+it, and what no match can see is sunk after it. Both of those run as arrays.
+"""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import cast
+
+import numpy as np
+
+from tomlplay.base.arrays import Array, Ints
+from tomlplay.ecs.world import World
+from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.hoisting import Hoisted, hoist
+from tomlplay.language.analysis.sinking import Sunk, sink
+from tomlplay.language.backends.array.compiler import ArrayCompiler
+from tomlplay.language.backends.array.frames import Frame, Kernel, Step
+from tomlplay.language.backends.scalar.compiler import RANK, Column, Loop, LoopOptions, ScalarCompiler, Trace
+from tomlplay.language.backends.scalar.emitter import Generated, cells_of
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import deep_recursion, walk
+from tomlplay.language.library.values import Value, spread
+
+_LARGEST_SPLIT = 2_000  # nodes; the analyses take time in the square of a rule's size
+
+
+@dataclass
+class Split:
+    hoisted: Hoisted
+    sunk: Sunk
+    before: list[Kernel]
+    loop: Generated
+    after: Step
+
+
+class Loops:
+    def __init__(self, rule: ir.MatchLoop, effects: Effects, deferred: Callable[[], Container[ir.Node]]) -> None:
+        self._rule, self._effects, self._deferred = rule, effects, deferred
+        self._scalars = ScalarCompiler(effects)
+        self._failed: set[ir.Expression] = set()
+        self.generated = cache(self._generate)
+        self.split = cache(self._split)
+
+    def _generate(self, options: LoopOptions) -> Generated:
+        return self._scalars.loop(self._rule, options, self._deferred() if options.deferring else ())
+
+    @deep_recursion()
+    def _split(self, tested: int, exclusive: bool) -> Split | None:
+        rule, effects, arrays = self._rule, self._effects, ArrayCompiler(self._effects)
+        if len(walk(rule)) > _LARGEST_SPLIT:
+            return None
+        untested = replace(rule, conditions=rule.conditions[tested:])
+        hoisted = hoist(untested, effects, exclusive=exclusive, failed=self._failed)
+        sunk = sink(hoisted.rule, effects.game, exclusive=exclusive)
+        before = [arrays.kernel(each.value) for each in hoisted.assignments]
+        return Split(
+            hoisted, sunk, before, self._scalars.loop(sunk.rule, LoopOptions(long=True)), arrays.step(sunk.after)
+        )
+
+    def run(self, frame: Frame, options: LoopOptions, trace: Trace | None = None) -> int:
+        """The frame's lanes are in the order of their ranks."""
+        columns = _columns(frame, {RANK: frame.ranks} if options.deferring else {})
+        return cast(Loop, self.generated(options).function)(frame.turn, columns, frame.size, trace)
+
+    def run_many(self, frame: Frame, tested: int, *, exclusive: bool) -> int:
+        """For many lanes, whose entities are alive."""
+        turn, world = frame.turn, frame.world
+        options = LoopOptions(tested, long=True, stripped=world.storage.stripped, deferring=turn.log is not None)
+        split = None if options.stripped or options.deferring else self.split(tested, exclusive)
+        if split is None or not _has_room(world, frame.size * split.sunk.headroom) or not self._hoist(split, frame):
+            return self.run(frame, options)
+        outputs = {variable: _blank(world, variable, frame.size) for variable in split.sunk.outputs}
+        try:
+            return cast(Loop, split.loop.function)(turn, _columns(frame, {}) | outputs, frame.size, None)
+        finally:  # the matches before one that faults have done all that they do, and may have an earlier fault
+            if outputs:
+                frame.values |= {variable: _filled(variable, column) for variable, column in outputs.items()}
+                turn.log = {}
+                try:
+                    split.after(frame)
+                finally:
+                    turn.commit()
+                if turn.fault is not None:
+                    raise turn.fault
+
+    def _hoist(self, split: Split, frame: Frame) -> bool:
+        """Gives whether that worked. What fails, perhaps for a match that would never get to it, stays in the loop."""
+        run = frame.world.run
+        spent = run.pairs, run.combinations
+        for assignment, kernel in zip(split.hoisted.assignments, split.before, strict=True):
+            try:
+                frame.values[assignment.variable] = kernel(frame)
+            except Exception:  # a plugin's function can raise any
+                run.pairs, run.combinations = spent
+                self._failed.add(assignment.value)
+                self.split.cache_clear()
+                return False
+        return True
+
+
+def by_rank(frame: Frame) -> Frame:
+    ranks = cast(Ints, frame.ranks)
+    return frame.subset(ranks.argsort()) if np.count_nonzero(ranks[1:] < ranks[:-1]) else frame
+
+
+def _has_room(world: World, more: float) -> bool:
+    return not more or world.run.living + more <= world.game.limits.entities
+
+
+def _cells(arrays: Array | tuple[Array, Array]) -> Column:
+    return (cells_of(arrays[0]), cells_of(arrays[1])) if isinstance(arrays, tuple) else cells_of(arrays)
+
+
+def _columns(frame: Frame, more: dict[ir.Variable, Value]) -> dict[ir.Variable, Column]:
+    return {each: _cells(spread(value, frame.size, each.type.dtype)) for each, value in (frame.values | more).items()}
+
+
+def _blank(world: World, output: ir.Variable, size: int) -> Column:
+    if output.type.dtype is not object:
+        return _cells(spread(output.type.zero, size, output.type.dtype))
+    texts = world.run.memory.working_texts()
+    texts += [""] * size
+    return texts
+
+
+def _filled(output: ir.Variable, column: Column) -> Value:
+    if isinstance(column, tuple):
+        return np.asarray(column[0]), np.asarray(column[1])
+    return np.asarray(column, output.type.dtype)

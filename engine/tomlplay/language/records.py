@@ -1,0 +1,180 @@
+"""A checked table of settings, and the views of it that work its values out on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from tomlplay.base.arrays import Indices, Mask
+from tomlplay.base.faults import Place
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.views import Group, shown, storable
+from tomlplay.ecs.world import World
+from tomlplay.language import matching
+from tomlplay.language.backends.array.frames import Frame
+from tomlplay.language.backends.plugins import argument
+from tomlplay.language.backends.turns import Turn
+from tomlplay.language.evaluation import Evaluator, Procedure
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.library.values import Value, item, lane_count, spread
+from tomlplay.schema.declarations import Entity, Field, Settings
+from tomlplay.schema.types import EntityType
+
+Getter = Callable[["RecordSource"], object]
+
+
+class Assignable(NamedTuple):
+    """A key that names a var."""
+
+    new_value: ir.Variable
+    store: Procedure
+
+
+@dataclass(eq=False)
+class Record:
+    declaration: type[Settings]
+    game: GamePlan
+    scene: str | None
+    place: Place
+    written: Mapping[str, Place]
+    """Where each key that is not left to its default is."""
+    inputs: ir.Inputs
+    getters: dict[str, Getter] = field(default_factory=dict)
+    constants: dict[str, object] = field(default_factory=dict)
+    varying: set[str] = field(default_factory=set)
+    """The keys that hold code or a changing expression, at any depth."""
+    assignable: dict[str, Assignable] = field(default_factory=dict)
+    values: dict[str, ir.Expression] = field(default_factory=dict)
+    """Of the keys that hold one value, as their base types."""
+    items: dict[str, list[ir.Expression]] = field(default_factory=dict)
+    """The same for the keys that hold a list or table of values."""
+
+    def view(self, world: World) -> Settings:
+        return self.declaration(RecordSource(self, Frame(Turn(world), {ir.MATCH_KEY: 0}, 1), single=True))
+
+    def view_within(self, outer: RecordSource) -> Settings:
+        return self.declaration(RecordSource(self, outer.frame, single=outer.single))
+
+
+class RecordSource:
+    """What stands behind a `Settings`. Unless it is `single`, it has a lane for each of many matches."""
+
+    __slots__ = ("frame", "record", "single")
+
+    def __init__(self, record: Record, frame: Frame, *, single: bool) -> None:
+        self.record, self.frame, self.single = record, frame, single
+
+    def get(self, field: Field) -> object:
+        record = self.record
+        if field.name in record.constants:
+            return record.constants[field.name]
+        self.frame.turn.memo.clear()  # the world may have changed since the last read
+        return record.getters[field.name](self)
+
+    def set(self, field: Field, value: object) -> None:
+        if field.name not in self.record.assignable:
+            raise AttributeError(f"'{field.name}' cannot be assigned: only a Variable that is written in the file can")
+        (new_value, store), frame = self.record.assignable[field.name], self.frame
+        frame.values[new_value] = storable(new_value.type, value, frame.world)
+        if self.single:
+            store(frame.world, frame.values)
+        else:
+            store.for_many(frame)
+
+    def has(self, name: str) -> bool:
+        return name in self.record.written
+
+    def varies(self, name: str) -> bool:
+        return name in self.record.varying
+
+    def place_of(self, name: str) -> Place:
+        return self.record.written.get(name, self.record.place)
+
+    def type_of(self, name: str) -> str:
+        return self.record.assignable[name].new_value.type.name
+
+    def bind(self, given: Mapping[str, object]) -> RecordSource:
+        world, bound = self.frame.world, dict[ir.Variable, Value]()
+        for name, value in given.items():
+            variable = self.record.inputs.values[name]
+            if isinstance(variable.type, EntityType):
+                bound[variable] = (
+                    value.rows if isinstance(value, Group) else world.storage.find_one(int(cast(int, value)))
+                )
+            else:
+                bound[variable] = storable(variable.type, value, world)
+        count = lane_count(*bound.values())
+        frame = Frame(self.frame.turn, self.frame.values | bound, self.frame.size if count is None else count)
+        return RecordSource(self.record, frame, single=self.single and count is None)
+
+    def for_each(self) -> RecordSource:
+        inputs, outer = self.record.inputs, Frame(self.frame.turn, self.frame.values, 1)
+        if not inputs.each:
+            return self
+        if len(inputs.each) > 1:
+            nobody = outer.subset(np.empty(0, np.intp))
+            nobody.values |= {binding.variable: np.empty(0, np.intp) for binding in inputs.each}
+            frame = next(matching.combinations(outer, inputs, self.game.limits.pairs), nobody)
+        else:
+            members = outer.world.storage.members(inputs.each[0].family, by_id=True)
+            frame = Frame(outer.turn, outer.values | {inputs.each[0].variable: members}, len(members))
+        return RecordSource(self.record, frame, single=False)
+
+    def where(self, chosen: int | Indices | Mask) -> RecordSource:
+        if isinstance(chosen, int | np.integer) and not isinstance(chosen, bool):
+            return RecordSource(self.record, Frame(self.frame.turn, self.lane(int(chosen)), 1), single=True)
+        picks = np.asarray(chosen)
+        lanes = np.broadcast_to(picks, self.match_count).nonzero()[0] if picks.dtype == bool else picks
+        return RecordSource(self.record, self.frame.subset(lanes), single=False)
+
+    def lane(self, number: int) -> dict[ir.Variable, Value]:
+        return {variable: item(value, number) for variable, value in self.frame.values.items()}
+
+    @property
+    def game(self) -> GamePlan:
+        return self.record.game
+
+    @property
+    def match_count(self) -> int:
+        return self.frame.size
+
+    @property
+    def bound(self) -> list[Entity | Group]:
+        frame, variables = self.frame, (binding.variable for binding in self.record.inputs.entities)
+        return [cast(Entity | Group, argument(frame.world, each.type, frame.values[each])) for each in variables]
+
+
+def value_getter(game: GamePlan, node: ir.Expression) -> Getter:
+    """`node` gives a value in stored form."""
+    evaluator, value_type = Evaluator(game, node), node.type
+
+    def get(source: RecordSource) -> object:
+        frame = source.frame
+        if source.single:
+            return shown(value_type, evaluator.for_one(frame.turn, frame.values))
+        return shown(
+            value_type, evaluator.for_many(frame) if frame.size else spread(value_type.zero, 0, value_type.dtype)
+        )
+
+    return get
+
+
+def condition_getter(game: GamePlan, node: ir.Expression) -> Getter:
+    """Many matches give a mask, even where they all agree."""
+    holds = value_getter(game, node)
+    return lambda source: (
+        holds(source) if source.single else spread(cast(Value, holds(source)), source.match_count, bool)
+    )
+
+
+def actions_getter(actions: Procedure) -> Getter:
+    def run(source: RecordSource) -> None:
+        world = source.frame.world
+        for lane in range(source.match_count):
+            world.draws += 1  # so that running them twice in a tick gives new random numbers
+            actions(world, source.lane(lane) | {ir.MATCH_KEY: world.draws})
+
+    return lambda source: lambda: run(source)
