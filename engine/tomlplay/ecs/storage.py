@@ -349,7 +349,7 @@ class Storage(FieldAccess):
         ids, component, present, values = change
         living = self.find(ids) >= 0
         ids, values = ids[living], {field: _picked(value, living) for field, value in values.items()}
-        moving = np.unique(self.index.find(ids))
+        moving = np.unique(self.index.find(ids), return_counts=True)[0]
         moving = moving[self.has(component, moving) != present]
         self._copy_out(moving, lambda layout: replace(layout, components=layout.components ^ {component}))
         self._remove(moving)

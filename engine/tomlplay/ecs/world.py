@@ -240,7 +240,7 @@ class World:
 
     def destroy_rows(self, rows: Rows) -> None:
         storage = self.storage
-        if not len(rows := np.unique(rows[storage.alive[rows]])):
+        if not len(rows := np.unique(rows[storage.alive[rows]], return_counts=True)[0]):
             return
         ids, prefabs = storage.ids[rows], storage.prefabs[rows]
         storage.destroy(rows)
