@@ -109,7 +109,9 @@ def test_a_view_is_assigned_and_follows_its_entity():
 
 
 def test_toml_and_rules_give_attributes_the_types_that_they_are_declared_with():
-    game = GAME.replace("satchel.items", 'satchel.sizes = [2], satchel.mood = "wild", satchel.coins = "{index}", satchel.items')
+    game = GAME.replace(
+        "satchel.items", 'satchel.sizes = [2], satchel.mood = "wild", satchel.coins = "{index}", satchel.items'
+    )
     played = playing(game=game).do("m = first(mule); m.satchel.coins += 7; m.satchel.home.y = 3; m.satchel.owner = m")
     expected = Satchel(["rope"], 7, 1, "wild", (0.0, 3.0), [2])
     assert repr(satchels(played)[1]) == repr(satchels(reloaded(played))[1]) == repr(expected)
@@ -123,7 +125,9 @@ def carry(app):
 
 
 def test_the_schema_describes_a_dataclass():
-    properties = json.loads(schema_json(play(GAME, plugins=[carry]).game.plan.app))["definitions"]["Satchel"]["properties"]
+    properties = json.loads(schema_json(play(GAME, plugins=[carry]).game.plan.app))["definitions"]["Satchel"][
+        "properties"
+    ]
     assert properties["items"]["description"] == "The names of the things in it." and "seen" not in properties
 
 
@@ -248,7 +252,9 @@ def test_each_scene_has_its_own_entities():
 def test_objects_follow_ids_that_are_reassigned():
     rule = 'on = "start", each = "rock", do = "spawn(mule, satchel={coins: rock.id}); spawn(rock)"'
     played = playing(game=GAME.replace("rock = 1", "rock = 30") + f"scenes.play.rules.twice = {{ {rule} }}")
-    assert [(entity, it.coins) for entity, it in satchels(played).items()][3:] == [(34 + 2 * n, 4 + n) for n in range(30)]
+    assert [(entity, it.coins) for entity, it in satchels(played).items()][3:] == [
+        (34 + 2 * n, 4 + n) for n in range(30)
+    ]
 
 
 def test_an_action_can_use_esper():
@@ -262,7 +268,11 @@ def test_an_action_can_use_esper():
 
     rule = 'scenes.play.rules.drop = { on = "start", each = "mule", do = "drop(mule); spawn(rock)" }'
     made = play(GAME + rule, plugins=[dropping]).state["entities"][4:]
-    assert [(it["prefab"], it["position"][0]) for it in made if not it["prefab"]] == [(None, 0), (None, 50), (None, 100)]
+    assert [(it["prefab"], it["position"][0]) for it in made if not it["prefab"]] == [
+        (None, 0),
+        (None, 50),
+        (None, 100),
+    ]
 
 
 def test_processors_find_each_other_and_hear_events():
@@ -279,7 +289,9 @@ def test_processors_find_each_other_and_hear_events():
             assert esper.get_processor(Hearing) is self
 
     made = []
-    play("scenes.play = {}", plugins=[lambda app: made.append(Hearing()) or app.add_system(Phase.LATE, made[0])]).step(2)
+    play("scenes.play = {}", plugins=[lambda app: made.append(Hearing()) or app.add_system(Phase.LATE, made[0])]).step(
+        2
+    )
     assert made[0].heard == [1, 2]
 
 

@@ -29,6 +29,8 @@ class Cache(Generic[V]):
 
     def invalidate(self, components: Iterable[type], prefabs: Iterable[int]) -> None:
         """Entities with these components, and of these prefabs, have come, gone or moved."""
+        if not self._keys:
+            return
         subjects: list[Subject] = [None, *components]
         for prefab in prefabs:
             subjects += self._families_of.get(prefab, ())

@@ -150,7 +150,7 @@ class FieldAccess:
         arrays[axis] = arrays[axis].copy()
         self._columns_replaced()
 
-    def _write_new(self, rows: slice, values: Mapping[Field, Stored], made: Container[object]) -> None:
+    def _write_new(self, rows: int | slice, values: Mapping[Field, Stored], made: Container[object]) -> None:
         """The first values of new rows, on which nothing can depend yet. The `made` objects have theirs already."""
         columns = self._tables.columns
         for field, value in values.items():

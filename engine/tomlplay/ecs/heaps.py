@@ -80,21 +80,20 @@ class Heap:
         self._lowest = np.append(self._lowest, lowest)
         self._lengths = np.append(self._lengths, max(offsets, default=-1) + 1 - lowest)
 
-    def cells_for(self, layout: int) -> int:
-        return self._lengths.item(layout)
-
-    def reserve(self, coming: int) -> None:
-        """Make room for more cells."""
+    def reserve(self, layout: int, count: int) -> None:
+        """Make room for the vars of new entities."""
+        coming = self._lengths.item(layout) * count
         if self.used + coming > len(self.arrays[0]):
             length = self.used + self.used // 2 + coming + coming // 16 + _SPARE_CELLS
             self._claim(length * self._cell_bytes() - self.size)
             self._reallocate(length, 0, slice(0, self.used))
 
-    def allocate(self, layout: int, rows: Selection) -> None:
+    def allocate(self, layout: int, rows: int | Selection, ids: int | Ids) -> None:
         """Give new rows the cells that were reserved."""
         length, first = self._lengths.item(layout), self.used - self._lowest.item(layout)
-        cells = length * row_count(rows)
-        self._tables.columns[self.pointer][0][rows] = np.arange(first, first + cells, length)
+        cells = length if isinstance(rows, int) else length * row_count(rows)
+        pointers = self._tables.columns[self.pointer][0]
+        pointers[rows] = first if isinstance(rows, int) else np.arange(first, first + cells, length)
         self.used += cells
 
     def release(self, rows: Rows) -> None:
@@ -104,7 +103,7 @@ class Heap:
 
     def compact(self) -> None:
         """Put the cells in use in the order of their rows, if the garbage is worth that work."""
-        if self._garbage < max(self.used // 4, _SPARE_CELLS):
+        if self._garbage < max(self.used // 3, _SPARE_CELLS):
             return
         tables = [table for table in self._tables.all if self.pointer in table.columns]
         if self._garbage < sum(table.count for table in tables) // 16:
@@ -112,7 +111,7 @@ class Heap:
         rows = self._rows_of(tables)
         cells, lengths = self._cells(rows)
         self.used, self._garbage = self._first_cell + len(cells), 0
-        self._reallocate(min(self.used + self.used // 2 + _SPARE_CELLS, len(self.arrays[0])), self._first_cell, cells)
+        self._reallocate(min(2 * self.used + _SPARE_CELLS, len(self.arrays[0])), self._first_cell, cells)
         starts = lengths.cumsum() - lengths + self._first_cell
         self._tables.columns[self.pointer][0][rows] = starts - self._lowest.take(self._tables.columns[LAYOUT][0][rows])
 
@@ -141,10 +140,10 @@ class Heap:
 class TimerHeap(Heap):
     """Counts all timers down in one pass. Beside its ticks, each cell notes the id of its entity."""
 
-    def allocate(self, layout: int, rows: Selection) -> None:
+    def allocate(self, layout: int, rows: int | Selection, ids: int | Ids) -> None:
         first = self.used
-        super().allocate(layout, rows)
-        self.arrays[1][first : self.used] = self._tables.columns[ID][0][rows].repeat(self._lengths.item(layout))
+        super().allocate(layout, rows, ids)
+        self.arrays[1][first : self.used] = ids if isinstance(ids, int) else ids.repeat(self._lengths.item(layout))
 
     def note_ids(self, rows: Rows) -> None:
         """After the ids of these rows were reassigned."""

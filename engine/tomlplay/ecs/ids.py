@@ -18,10 +18,10 @@ class IdIndex:
     def __len__(self) -> int:
         return self._count - 1 - self._forgotten
 
-    def append(self, ids: Ids, rows: NDArray[np.intp]) -> None:
+    def append(self, ids: Ids | int, rows: NDArray[np.intp] | int, count: int) -> None:
         """Add sorted ids that are above all earlier ones."""
         start = self._count
-        end = self._count = start + len(ids)
+        end = self._count = start + count
         if end > len(self._ids):
             self._ids = np.resize(self._ids, end + end // 2)
             self._rows = np.resize(self._rows, end + end // 2)

@@ -16,7 +16,7 @@ from tomlplay.ecs.cache import Cache
 from tomlplay.ecs.fields import FieldAccess
 from tomlplay.ecs.heaps import Heap, TimerHeap, count_down
 from tomlplay.ecs.ids import Ids
-from tomlplay.ecs.layout import Layout
+from tomlplay.ecs.layout import GIVEN, Layout
 from tomlplay.ecs.object_fields import make_objects, remove_fields, value_bytes
 from tomlplay.ecs.tables import NO_ROWS, Rows, Selection, Table, as_rows, distinct_codes, grouped
 from tomlplay.schema import types
@@ -31,6 +31,16 @@ class _Change(NamedTuple):
     component: type
     present: bool
     values: Mapping[Field, Stored]
+
+
+class Origin(NamedTuple):
+    """Where new entities come from."""
+
+    prefab: int
+    first_id: int
+    births: int | NDArray[np.uint64]
+    """An int for one entity whose values are all single ones."""
+    given: int
 
 
 class Batch(NamedTuple):
@@ -55,6 +65,7 @@ class Storage(FieldAccess):
         self.stripped = False
         """Whether an entity may lack a component or var that its prefab has."""
         self._numbers: dict[Layout, int] = {}
+        self._heaps_of: list[list[Heap]] = []  # by layout number
         self._dying: list[Rows] = []
         self._changes: list[_Change] = []
         self._timers: list[tuple[Field, type]] = []
@@ -134,21 +145,29 @@ class Storage(FieldAccess):
         row = self.index.find_one(entity)
         return row if row >= 0 and self.alive.item(row) else -1
 
-    def add(self, layout: Layout, prefab: int, first_id: int, count: int, values: Mapping[Field, Stored]) -> int:
+    def add(self, layout: Layout, origin: Origin, count: int, values: Mapping[Field, Stored]) -> int:
         """Make living entities with consecutive ids, in consecutive rows, and give the first row."""
+        prefab, first_id, births, given = origin
         made = self._make_objects(layout, values, count)
-        table, span = self._extend([(layout, count)])
-        ids = np.arange(first_id, first_id + count)
-        self._fill(span, layout, ids, prefab)
-        self.index.append(ids, as_rows(span))
+        number = self._reserve_vars(layout, count)
+        table, span = self._tables.extend([layout], count)
+        if isinstance(births, int) and count == 1:  # numpy sets one cell several times faster than a slice
+            self._fill(span.start, number, first_id, prefab)
+            self.index.append(first_id, span.start, 1)
+            rows = span.start
+        else:
+            self._fill(span, number, ids := np.arange(first_id, first_id + count), prefab)
+            self.index.append(ids, as_rows(span), count)
+            rows = span
+        self.births[rows], self._tables.columns[GIVEN][0][rows] = births, given
         table.prefabs.add(prefab)
         self.population[prefab] += count
         self.living += count
         self._invalidate(table, [prefab])
         if self.objects.is_open:
             self.objects.create(first_id, count)
-            self.objects.furnish(ids.tolist(), made, layout.components.difference(made))
-        self._write_new(span, values, made)
+            self.objects.furnish(list(range(first_id, first_id + count)), made, layout.components.difference(made))
+        self._write_new(rows, values, made)
         return int(span.start)
 
     def load(self, batches: Sequence[Batch]) -> list[Selection]:
@@ -158,19 +177,20 @@ class Storage(FieldAccess):
             shared.setdefault((batch.layout.components, batch.layout.destroyed), []).append(number)
         found: list[Selection] = [NO_ROWS] * len(batches)
         for numbers in shared.values():
-            table, span = self._extend([(batches[it].layout, len(batches[it].ids)) for it in numbers])
+            layouts = [batches[it].layout for it in numbers]
+            table, span = self._tables.extend(layouts, sum(len(batches[it].ids) for it in numbers))
             rows = as_rows(span)
             rows[np.concatenate([batches[it].places for it in numbers]).argsort(kind="stable")] = as_rows(span)
             for number in numbers:
                 layout, ids, prefabs, _ = batches[number]
                 found[number], rows = rows[: len(ids)] if len(numbers) > 1 else span, rows[len(ids) :]
-                self._fill(found[number], layout, ids, prefabs)
+                self._fill(found[number], self._reserve_vars(layout, len(ids)), ids, prefabs)
             counts = {code: len(indexes) for code, indexes in grouped(self.prefabs[span])}
             table.prefabs.update(counts)
             self.population.update({} if table.destroyed else counts)
             self._tables.check_order(table)
         rows = self.by_id(np.concatenate([NO_ROWS, *(as_rows(table.span) for table in self.tables)]))
-        self.index.append(self.ids[rows], rows)
+        self.index.append(self.ids[rows], rows, len(rows))
         self.living = self.population.total()
         if any(batch.layout.object_fields and len(batch.ids) for batch in batches):
             self.open_esper()
@@ -286,38 +306,31 @@ class Storage(FieldAccess):
             self.layouts.append(layout)
             for heap in self._heaps.values():
                 heap.add_layout(layout)
+            self._heaps_of.append([self._heap(value_type) for value_type in layout.var_types])
             new = (field for field in layout.fields if field.component not in self.components)
             self._timers += [(it, it.component) for it in new if it.component and it.type is types.TIMER]
             self.components |= layout.components
         return number
 
-    def _heaps_of(self, layout: Layout) -> list[Heap]:
-        return [self._heap(value_type) for value_type in layout.var_types]
+    def _reserve_vars(self, layout: Layout, count: int) -> int:
+        """Gives the layout's number."""
+        number = self._number_of(layout)
+        for heap in self._heaps_of[number]:
+            heap.reserve(number, count)
+        return number
 
-    def _extend(self, coming: list[tuple[Layout, int]]) -> tuple[Table, slice]:
-        """Room in the heaps, and in the table that some layouts share, for so many entities of each."""
-        cells: dict[Heap, int] = {}
-        for layout, count in coming:
-            number = self._number_of(layout)
-            for heap in self._heaps_of(layout):
-                cells[heap] = cells.get(heap, 0) + heap.cells_for(number) * count
-        for heap, amount in cells.items():
-            heap.reserve(amount)
-        return self._tables.extend([layout for layout, _ in coming], sum([count for _, count in coming]))
-
-    def _fill(self, rows: Selection, layout: Layout, ids: Ids, prefabs: int | NDArray[np.int32]) -> None:
-        number = self._numbers[layout]
+    def _fill(self, rows: int | Selection, layout: int, ids: int | Ids, prefabs: int | NDArray[np.int32]) -> None:
         self.ids[rows], self.prefabs[rows] = ids, prefabs
-        self.alive[rows], self._layout_numbers[rows] = not layout.destroyed, number
-        for heap in self._heaps_of(layout):
-            heap.allocate(number, rows)
+        self.alive[rows], self._layout_numbers[rows] = not self.layouts[layout].destroyed, layout
+        for heap in self._heaps_of[layout]:
+            heap.allocate(layout, rows, ids)
 
     def _drop(self, rows: Rows, awaited: Ids | None) -> None:
         """Remove sorted rows. Those with `awaited` ids move to tables of the destroyed, and the rest are forgotten."""
-        kept = np.zeros(len(rows), bool) if awaited is None else np.isin(self.ids[rows], awaited)
-        if np.count_nonzero(kept):
+        gone = rows
+        if awaited is not None and np.count_nonzero(kept := np.isin(self.ids[rows], awaited)):
             self._copy_out(rows[kept], lambda layout: replace(layout, destroyed=True))
-        gone = rows[~kept]
+            gone = rows[~kept]
         self.index.forget(self.ids[gone])
         for heap in self._heaps.values():
             heap.release(gone)

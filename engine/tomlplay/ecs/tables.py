@@ -109,7 +109,7 @@ class Tables:
         table = self._open.get((first.components, first.destroyed))
         if table is None or table.count + count > table.capacity:
             table = self._enlarged(table, first, columns, count)
-        if not table.columns.issuperset(columns):
+        if not columns <= table.columns:
             self._make_room(columns, 0, 0)
             table.columns.update(columns)
         table.count += count
@@ -117,6 +117,9 @@ class Tables:
 
     def split(self, rows: Rows) -> Iterator[tuple[Table, Rows]]:
         """Sorted rows by their tables."""
+        if len(self.all) == 1 and len(rows):
+            yield self.all[0], rows
+            return
         bounds = [*rows.searchsorted([table.start for table in self.all]).tolist(), len(rows)]
         for table, first, last in zip(self.all[:], bounds, bounds[1:], strict=False):
             if first < last:
@@ -137,9 +140,11 @@ class Tables:
         end = table.start + table.count
         holes = gone[: gone.searchsorted(end)]
         if len(holes):
-            staying = np.ones(len(gone), bool)
-            staying[gone[len(holes) :] - end] = False
-            movers = staying.nonzero()[0] + end
+            movers: Selection = slice(end, end + len(gone))
+            if len(holes) < len(gone):
+                staying = np.ones(len(gone), bool)
+                staying[gone[len(holes) :] - end] = False
+                movers = staying.nonzero()[0] + end
             for held in table.columns:
                 for column in self.columns[held]:
                     column[holes] = column[movers]

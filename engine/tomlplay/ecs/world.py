@@ -15,11 +15,11 @@ from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.events import EventQueues, batch_bytes, join
 from tomlplay.ecs.generic_plan import DESTROYED, GamePlanOf, ScenePlanOf, VarOf, known
 from tomlplay.ecs.ids import Ids
-from tomlplay.ecs.layout import BIRTH, GIVEN, Layout
+from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.loans import Loans
 from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
-from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.storage import Origin, Storage
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.views import EntityFields, Group, Point, shown, storable
 from tomlplay.graphics.canvas import Rect, View
@@ -211,7 +211,7 @@ class World:
         declared = self.game.prefabs[prefab]
         if len(layout.vars) < len(declared.vars) or not layout.components.issuperset(declared.components.values()):
             self.storage.stripped = True
-        return self._add(layout, symbols.code_of(prefab), count, {**values, BIRTH: births, GIVEN: given})
+        return self._add(layout, Origin(symbols.code_of(prefab), self.run.next_id, births, given), count, values)
 
     def adopt_from_esper(self) -> None:
         """Give rows to the entities that a plugin made in esper. An empty one, with the next id, is left there."""
@@ -219,8 +219,8 @@ class World:
         if len(ids):
             self.game.limits.check("entities", self.run.living + len(ids), "entities")
             self.storage.stripped = True
-            origin: dict[Field, Stored] = dict.fromkeys(fields_of(Position).values(), (0.0, 0.0))
-            self._add(_BARE, 0, len(ids), {**origin, BIRTH: randomness.mix(self.key, ids), GIVEN: 0})
+            at_zero: dict[Field, Stored] = dict.fromkeys(fields_of(Position).values(), (0.0, 0.0))
+            self._add(_BARE, Origin(0, self.run.next_id, randomness.mix(self.key, ids), 0), len(ids), at_zero)
 
     def destroy(self, entities: int | Group | Any) -> None:
         """Destroy a Group, an id or an array of ids. Those already gone are passed over."""
@@ -383,8 +383,8 @@ class World:
     def _claim(self, size: int) -> None:
         self.run.memory.claim_storage(self.storage, size)
 
-    def _add(self, layout: Layout, prefab: int, count: int, values: Mapping[Field, Stored]) -> int:
-        first = self.storage.add(layout, prefab, self.run.next_id, count, values)
+    def _add(self, layout: Layout, origin: Origin, count: int, values: Mapping[Field, Stored]) -> int:
+        first = self.storage.add(layout, origin, count, values)
         self.run.next_id += count
         return first
 

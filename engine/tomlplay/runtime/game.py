@@ -89,8 +89,7 @@ class Game:
         own = [_rule_system("rules", lambda trigger: trigger != "start")]
         self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
         self._components = set(app.components.values())
-        self._ticking: dict[tuple[ScenePlan, int], list[System]] = {}
-        self._hooks = {phase: [system for system in self._systems if system.phase == phase] for phase in BETWEEN_TICKS}
+        self._chosen: dict[tuple[ScenePlan, Phase | None, int], list[System]] = {}
         self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
         if enter:
             self.enter(self.plan.start)
@@ -129,10 +128,7 @@ class Game:
         run.input.deliver()
         world.ticks += 1
         world.reseed()
-        components = world.storage.components
-        for system in self._systems_of(world.scene):
-            if system.needs in components or system.needs not in self._components:
-                self._run_system(system, world)
+        self._run_phase(None, world)
         self._run_phase(Phase.COMMIT, world)
         if run.request is not None:
             self._change_scenes()
@@ -164,20 +160,17 @@ class Game:
         self.run.scenes.append(world)
         return world
 
-    def _systems_of(self, scene: ScenePlan) -> list[System]:
-        """Those of a tick that a scene may need. A script's code can call for more than the game's own does."""
-        key = scene, len(self.plan.called)
-        if key not in self._ticking:
-            ticking = (system for system in self._systems if system.phase not in BETWEEN_TICKS)
-            self._ticking[key] = [it for it in ticking if it.needs in self._components or self._offers(scene, it.needs)]
-        return self._ticking[key]
+    def _systems_of(self, scene: ScenePlan, phase: Phase | None = None) -> list[System]:
+        """Those of a phase, or of a tick, that a scene may need. A script can call for more than the game does."""
+        key = scene, phase, len(self.plan.called)
+        if key not in self._chosen:
+            systems = (it for it in self._systems if (it.phase == phase if phase else it.phase not in BETWEEN_TICKS))
+            self._chosen[key] = [it for it in systems if it.needs in self._components or self._offers(scene, it.needs)]
+        return self._chosen[key]
 
     def _offers(self, scene: ScenePlan, needs: type | str | None) -> bool:
         offers = (scene.settings, self.plan.settings, scene.notes, self.plan.called)
         return needs is None or any(needs in offered for offered in offers)
-
-    def _runs_now(self, system: System, world: World) -> bool:
-        return system.needs in world.storage.components or self._offers(world.scene, system.needs)
 
     def _run_system(self, system: System, world: World) -> None:
         self.run.system = system
@@ -222,9 +215,11 @@ class Game:
         self._run_phase(Phase.STARTED, world)
         self._run_phase(Phase.COMMIT, world)
 
-    def _run_phase(self, phase: Phase, world: World) -> None:
-        for system in self._hooks[phase]:
-            if self._runs_now(system, world):
+    def _run_phase(self, phase: Phase | None, world: World) -> None:
+        """None stands for all the phases of a tick. A component can arrive at any time, so that is tested last."""
+        present = world.storage.components
+        for system in self._systems_of(world.scene, phase):
+            if system.needs in present or system.needs not in self._components:
                 self._run_system(system, world)
 
     def paint(self, blend: float = 1) -> Canvas:
@@ -240,7 +235,7 @@ class Game:
             canvas.begin_scene(world.view)
             world.reseed(turn=1)  # so that a picture is the same however the state was reached
             for painter in self._painters:
-                if self._runs_now(painter, world):
+                if painter.needs in world.storage.components or self._offers(world.scene, painter.needs):
                     self.run.system = painter
                     with self._in_scene(world):
                         painter.run(world, canvas)

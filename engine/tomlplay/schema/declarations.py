@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import builtins
 import copy
 import dataclasses
 import inspect
-import itertools
 import math
-import textwrap
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, is_dataclass
@@ -467,19 +464,3 @@ def bare_field(declaration: type) -> Field | None:
     """The field of a declaration that is written as a bare value."""
     fields = visible_fields(declaration)
     return fields["value"] if list(fields) == ["value"] else None
-
-
-@_per_class
-def descriptions(declaration: type) -> dict[str, str]:
-    """The string below each field. Python keeps none of them, so they are read from the source."""
-    found: dict[str, str] = {}
-    for owner in reversed(declaration.__mro__[:-1]):
-        try:
-            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
-        except (OSError, TypeError):  # a frozen program has no source
-            continue
-        for first, second in itertools.pairwise(definition.body):
-            match first, second:
-                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    found[name] = inspect.cleandoc(text)
-    return found

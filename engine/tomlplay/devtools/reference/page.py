@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tomlplay.base.paths import BUNDLED
+from tomlplay.devtools.reference.descriptions import descriptions
 from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, schema_json, summary
 from tomlplay.devtools.show import literal
 from tomlplay.ecs.registry import Function, Lifetime, Registry
@@ -21,7 +22,6 @@ from tomlplay.schema.declarations import (
     REQUIRED,
     Field,
     bare_field,
-    descriptions,
     value_type_of,
     visible_fields,
 )

@@ -8,12 +8,13 @@ import json
 import re
 from typing import Any
 
+from tomlplay.devtools.reference.descriptions import descriptions
 from tomlplay.ecs.registry import Lifetime, Registry
 from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 from tomlplay.schema import types
-from tomlplay.schema.declarations import REQUIRED, Field, bare_field, descriptions, visible_fields
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
 from tomlplay.schema.types import ValueType
 
 Schema = dict[str, Any]
