@@ -27,10 +27,10 @@ def pull_springs(world: World) -> None:
 
     # An entity can be the end of many links, so their kicks are added up by slot first.
     movers = world.group(None, Velocity)
-    slots, size = np.concatenate((a.rows, b.rows)), movers.rows.max(initial=0) + 1
+    rows, size = np.concatenate((a.rows, b.rows)), movers.rows.max(initial=0) + 1
     velocity = movers.view(Velocity)
-    velocity.x += np.bincount(slots, np.concatenate((kick * across, -kick * across)), size)[movers.rows]
-    velocity.y += np.bincount(slots, np.concatenate((kick * down, -kick * down)), size)[movers.rows]
+    velocity.x += np.bincount(rows, np.concatenate((kick * across, -kick * across)), size)[movers.rows]
+    velocity.y += np.bincount(rows, np.concatenate((kick * down, -kick * down)), size)[movers.rows]
 
     strained = length > springs.limit
     world.emit("overstretched", int(strained.sum()), a=a[strained], b=b[strained])

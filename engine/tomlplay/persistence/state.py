@@ -27,6 +27,9 @@ from tomlplay.schema.containers import attributes_of
 from tomlplay.schema.declarations import Field, Home, fields_of, visible_fields
 from tomlplay.schema.types import ValueType
 
+NO_PREFAB = "(no prefab)"
+"""What people are shown for an entity that a plugin made through esper."""
+
 _EXACT_INTEGERS = 2.0**53
 _DEEPEST = 8  # levels of a plugin's lists and dicts
 _BATCH = 2048  # entities
@@ -95,8 +98,7 @@ def shown_field(world: World, row: int, field: Field) -> Any:
 
 
 def prefab_of(world: World, row: int) -> str:
-    """An entity that esper made has none, and is called "entity"."""
-    return symbols.NAMES[world.storage.prefabs.item(row)] or "entity"
+    return symbols.NAMES[world.storage.prefabs.item(row)] or NO_PREFAB
 
 
 def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Any:

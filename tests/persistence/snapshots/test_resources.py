@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tomlplay import Fault
-from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
+from tomlplay.persistence.snapshots.data import from_bytes, thaw, to_bytes
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of
@@ -158,3 +158,16 @@ def test_containers_and_enums_keep_their_types():
     back = saved_and_loaded(played, Tallies)
     assert (back, back.kills["rat"], back.kills["bat"], back.seen["cave"]) == ([7], 2, 0, [])
     assert back.mood is Mood.CROSS
+
+
+@dataclasses.dataclass
+class Stop:
+    place: str
+    nights: int = 1
+    sights: list = dataclasses.field(default_factory=list)
+
+
+def test_a_dataclass_that_has_gained_fields_gets_their_defaults():
+    assert thaw({"class": "Stop", "fields": {"place": "inn"}}, globals()) == Stop("inn", 1, [])
+    with pytest.raises(KeyError, match="place"):
+        thaw({"class": "Stop", "fields": {"nights": 2}}, globals())

@@ -200,3 +200,18 @@ def test_with_its_scenes_gone_a_game_starts_again_and_keeps_its_vars(tmp_path):
 def test_timers_keep_their_seconds_at_another_tick_rate(tmp_path):
     old, new, _ = edited(tmp_path, ("[vars]", "[game]\ntick_rate = 120\n[vars]"))
     assert state_of(new)["vars"]["round"] == state_of(old)["vars"]["round"]
+
+
+def test_a_new_var_of_the_game_is_worked_out_in_the_games_own_field():
+    text = "scenes.play.size = [3000, 100]\n"
+    edited = play(text + "vars.middle = '{width / 2}'")
+    carry_over(edited.game, take(play(text).game))
+    assert edited["middle"] == 400
+
+
+def test_rows_of_prefabs_that_differ_in_vars_come_back_in_their_order():
+    text = "prefabs.a.vars.x = 1\nprefabs.b.vars.y = 2\nscenes.play = {}"
+    game = play(text).do("spawn(a); spawn(b, count=2); spawn(a, count=3); spawn(b); destroy(first(b))")
+    before = game.world.group().ids.tolist()
+    restore(game.game, take(game.game))
+    assert game.world.group().ids.tolist() == before == [1, 7, 3, 4, 5, 6]

@@ -267,7 +267,7 @@ def divides_by_zero(world):
         (divides_by_zero, "NaN or infinity"),
     ],
 )
-def test_a_slip_names_plugin_system_and_tick_and_says_what_to_write(system, advice):
+def test_a_mistake_names_plugin_system_and_tick_and_says_what_to_write(system, advice):
     KEPT.clear()
     with pytest.raises(Fault) as caught:
         with_system(system).step(2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +15,8 @@ from tomlplay.ecs.world import World
 from tomlplay.persistence.snapshots.data import to_bytes
 from tomlplay.persistence.snapshots.taking import Snapshot, essence, take
 from tomlplay.persistence.state import entity_fields, prefab_of, vars_of
+from tomlplay.runtime.game import Game
 from tomlplay.schema.declarations import Field, Home
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
 
 _MOST_LINES = 8
 _INNER_PARTS = {

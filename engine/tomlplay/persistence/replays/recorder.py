@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tomlplay.input.state import InputEvent
 from tomlplay.loading.merging.mods import Merged
@@ -12,10 +12,8 @@ from tomlplay.persistence.outputs import storable
 from tomlplay.persistence.saves.packing import compress
 from tomlplay.persistence.saves.rules import rules_of
 from tomlplay.persistence.snapshots.taking import Snapshot, digest, rebound_keys
+from tomlplay.runtime.game import Game
 from tomlplay.runtime.scripts.reading import FORMAT
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
 
 _TOML_INTEGERS = 1 << 63
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tomli
 
@@ -22,11 +22,9 @@ from tomlplay.persistence.saves.rules import rules_digest
 from tomlplay.persistence.snapshots.restoring import Damaged, carry_over, reading_untrusted, rehearse
 from tomlplay.persistence.snapshots.sizing import check_slot_fits
 from tomlplay.persistence.snapshots.taking import Snapshot, take
+from tomlplay.runtime.game import Game
+from tomlplay.runtime.load import Loaded
 from tomlplay.userdata import Identity, Store
-
-if TYPE_CHECKING:
-    from tomlplay.runtime.game import Game
-    from tomlplay.runtime.load import Loaded
 
 FORMAT = 2
 _CHECKSUM_BYTES = 32

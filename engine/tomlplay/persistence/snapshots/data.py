@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from tomlplay import api
+from tomlplay.schema.containers import blank
 from tomlplay.schema.types import with_article
 
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
@@ -107,15 +108,13 @@ def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
 
 
 def _instance(made: Any, fields: dict[str, Any]) -> Any:
+    """A field that the class has gained since gets its default."""
     if issubclass(made, tuple):
-        return made._make(fields[name] for name in made._fields)
-    instance = object.__new__(made)
+        return made._make((made._field_defaults | fields)[name] for name in made._fields)
+    instance = blank(made)
     for field in dataclasses.fields(made):
-        if field.name.startswith("_"):
-            value = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-        else:
-            value = fields[field.name]
-        object.__setattr__(instance, field.name, value)
+        if not field.name.startswith("_") and (field.name in fields or not hasattr(instance, field.name)):
+            object.__setattr__(instance, field.name, fields[field.name])
     return instance
 
 

@@ -14,6 +14,7 @@ from tomlplay.ecs.plan import DESTROYED, Var
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.input.state import InputEvent
+from tomlplay.loading.checking.checker import empty_world
 from tomlplay.persistence.snapshots.resources import unpack_resource
 from tomlplay.persistence.snapshots.rows import Gap, Unpacker, fill_fields, restore_rows, whole
 from tomlplay.persistence.snapshots.taking import Snapshot, event_queues, take
@@ -114,8 +115,8 @@ class _Restoration:
 
     def fill_gaps(self) -> None:
         game, run = self.game, self.game.run
-        first = self.worlds[0] if self.worlds else game.open_world(self.plan.scenes[self.plan.start], 0)
-        holders = [(first, self.plan.vars, run.vars), *((world, world.scene.vars, world.vars) for world in self.worlds)]
+        holders = [(empty_world(run), self.plan.vars, run.vars)]
+        holders += [(world, world.scene.vars, world.vars) for world in self.worlds]
         for world, declared, values in holders:
             for name, var in declared.items():
                 if name not in values:
@@ -123,7 +124,6 @@ class _Restoration:
         for gap in self.gaps:
             fill_fields(game.loaded, *gap)
         if not self.worlds:
-            run.scenes.pop().close()
             game.enter(self.plan.start)
 
     def _build(self, snapshot: Snapshot) -> None:

@@ -21,9 +21,9 @@ def paint_colliders(world: World, canvas: Canvas) -> None:
         canvas.sprites(*box, circle=shapes.circle, outline=rim, color=_COLLIDER_COLOR)
 
 
-def paint_selection(world: World, slot: int, canvas: Canvas) -> None:
+def paint_selection(world: World, row: int, canvas: Canvas) -> None:
     canvas.begin_scene(world.view)
-    shapes, pixel = _outlines(world, Group(world, np.array([slot]))), 1 / world.view.zoom
+    shapes, pixel = _outlines(world, Group(world, np.array([row]))), 1 / world.view.zoom
     for margin, rim, color in ((12, 5, 0x000000A0), (9, 2, ACCENT)):
         box = shapes.x, shapes.y, shapes.width + margin * pixel, shapes.height + margin * pixel
         radius = shapes.radius + margin * pixel / 2

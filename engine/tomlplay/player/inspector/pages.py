@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import printable
@@ -15,13 +14,11 @@ from tomlplay.ecs.world import World
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Rect
 from tomlplay.graphics.colors import parse_color
-from tomlplay.persistence.state import prefab_of
+from tomlplay.persistence.state import NO_PREFAB, prefab_of
 from tomlplay.player.immediate_ui import ACCENT, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
+from tomlplay.player.inspector.state import InspectorState
 from tomlplay.player.inspector.values import Inspected, as_text, entity_values, find_entity, game_values
 from tomlplay.schema import types
-
-if TYPE_CHECKING:
-    from tomlplay.player.inspector.panel import Inspector
 
 ROW = 26
 WHY_HEIGHT = 190
@@ -51,7 +48,7 @@ def _choice(pane: Pane, row: Rect, action: Callable[[], None], chosen: bool = Fa
         pane.box(row, RAISED, 6, ACCENT if chosen else 0, 1)
 
 
-def _value(inspector: Inspector, value: Inspected, subject: str, row: Rect) -> None:
+def _value(inspector: InspectorState, value: Inspected, subject: str, row: Rect) -> None:
     """`subject` is the name by which `why` knows it, if it does."""
     pane, plain = inspector.pane, value.read(inspector.game)
     name = Rect(row.left, row.top + 1, row.width * 0.48, row.height - 2)
@@ -73,7 +70,7 @@ def _value(inspector: Inspector, value: Inspected, subject: str, row: Rect) -> N
     pane.label(printable(as_text(plain)), box.left + 8, _middle(row), box.width - 14, size=15, color=color)
 
 
-def _typing(inspector: Inspector, box: Rect) -> None:
+def _typing(inspector: InspectorState, box: Rect) -> None:
     pane, text = inspector.pane, inspector.typed
     while (width := fonts.text_width(text, size=15)) > box.width - 18:
         text = text[1:]
@@ -84,7 +81,7 @@ def _typing(inspector: Inspector, box: Rect) -> None:
     pane.box(Rect(box.left + 9 + width, box.top + 4, 1.5, box.height - 8), ACCENT, 0)
 
 
-def _vars_page(inspector: Inspector) -> Page:
+def _vars_page(inspector: InspectorState) -> Page:
     rows: list[Row] = []
     for heading, values in game_values(inspector.game).items():
         rows.append(partial(_heading, inspector.pane, heading))
@@ -96,7 +93,7 @@ def _vars_page(inspector: Inspector) -> Page:
     return rows, "Click a value to change it, or a name to see what changes it."
 
 
-def _entities_page(inspector: Inspector) -> Page:
+def _entities_page(inspector: InspectorState) -> Page:
     pane, rows = inspector.pane, list[Row]()
     if found := find_entity(inspector.game, inspector.entity):
         prefab = prefab_of(*found)
@@ -108,24 +105,25 @@ def _entities_page(inspector: Inspector) -> Page:
     rows += [partial(_nothing, pane, f"Entity {inspector.entity} is gone.")] * bool(inspector.entity)
     for world in reversed(inspector.game.run.scenes):
         rows.append(partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.storage.living:,} alive"))
-        counts = {symbols.NAMES[code]: count for code, count in world.storage.population.items() if count and code}
+        counts = {symbols.NAMES[code] or NO_PREFAB: count for code, count in world.storage.population.items() if count}
         rows += [partial(_prefab, inspector, world, name, counts[name]) for name in sorted(counts)]
     return rows, "Click an entity in the game. Ctrl-click plays as usual."
 
 
-def _select_next(inspector: Inspector, world: World, prefab: str, after: int) -> None:
-    ids = world.group(world.game.family_of(frozenset([prefab]), prefab)).by_id().ids
+def _select_next(inspector: InspectorState, world: World, prefab: str, after: int) -> None:
+    everyone = world.oldest_first()
+    ids = everyone.ids[everyone.prefabs == ("" if prefab == NO_PREFAB else prefab)]
     if len(ids):
         inspector.select(int(ids[ids.searchsorted(after + 1) % len(ids)]))
 
 
-def _prefab(inspector: Inspector, world: World, prefab: str, count: int, row: Rect) -> None:
+def _prefab(inspector: InspectorState, world: World, prefab: str, count: int, row: Rect) -> None:
     _choice(inspector.pane, row, partial(_select_next, inspector, world, prefab, 0))
     inspector.pane.label(prefab, row.left + 8, _middle(row), row.width - 100, size=15)
     inspector.pane.label(f"{count:,}", row.left + row.width - 8, _middle(row), size=15, color=DIM, align="right")
 
 
-def _entity_heading(inspector: Inspector, world: World, prefab: str, row: Rect) -> None:
+def _entity_heading(inspector: InspectorState, world: World, prefab: str, row: Rect) -> None:
     _heading(inspector.pane, f"{prefab} {inspector.entity}", row._replace(top=row.top - 3, width=row.width - 112))
     actions = {
         "All": partial(inspector.select, 0),
@@ -135,7 +133,7 @@ def _entity_heading(inspector: Inspector, world: World, prefab: str, row: Rect) 
         inspector.pane.button(text, Rect(row.left + row.width - 108 + 56 * number, row.top, 52, 22), action, size=13)
 
 
-def _rules_page(inspector: Inspector) -> Page:
+def _rules_page(inspector: InspectorState) -> Page:
     rows: list[Row] = []
     for world in reversed(inspector.game.run.scenes):
         rows.append(partial(_heading, inspector.pane, f"Scene {world.scene.name}"))
@@ -144,7 +142,7 @@ def _rules_page(inspector: Inspector) -> Page:
     return rows, "Click a rule to see why it fires, or does not."
 
 
-def _rule(inspector: Inspector, world: World, rule: RulePlan, row: Rect) -> None:
+def _rule(inspector: InspectorState, world: World, rule: RulePlan, row: Rect) -> None:
     pane, name, watching = inspector.pane, f"{world.scene.name}.{rule.name}", inspector.watching
     _choice(pane, row, partial(inspector.explain, name), name == watching.subject)
     lit = name in watching.fired and 0 <= world.tick - watching.fired[name] <= _LIT_SECONDS * world.game.tick_rate
@@ -156,7 +154,7 @@ def _rule(inspector: Inspector, world: World, rule: RulePlan, row: Rect) -> None
     )
 
 
-def _time_page(inspector: Inspector) -> Page:
+def _time_page(inspector: InspectorState) -> Page:
     pane, times = inspector.pane, inspector.watching.times
     if not times:
         return [partial(_nothing, pane, "No tick has been timed yet.")], ""
@@ -176,7 +174,7 @@ def _timing(pane: Pane, timing: Timing, total: float, row: Rect) -> None:
     pane.label(f"{timing.seconds * 1e6:,.1f} µs", row.left + row.width - 8, _middle(row), size=15, align="right")
 
 
-def paint_why(inspector: Inspector, explanation: list[str], area: Rect) -> None:
+def paint_why(inspector: InspectorState, explanation: list[str], area: Rect) -> None:
     pane, y = inspector.pane, area.top + 38
     pane.box(area, GROUND, 8)
     subject = inspector.watching.subject
@@ -198,7 +196,7 @@ def paint_why(inspector: Inspector, explanation: list[str], area: Rect) -> None:
             y += 17
 
 
-PAGES: dict[str, Callable[[Inspector], Page]] = {
+PAGES: dict[str, Callable[[InspectorState], Page]] = {
     "Vars": _vars_page,
     "Entities": _entities_page,
     "Rules": _rules_page,

@@ -1,4 +1,4 @@
-"""The inspector's state and controls. Its pages are drawn by `pages`."""
+"""The inspector's panel and controls. Its pages are drawn by `pages`."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -6,46 +6,25 @@ from functools import partial
 from tomlplay.base.faults import Fault
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
-from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GROUND, TEXT, Action, Pane
+from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GROUND, TEXT, Action
 from tomlplay.player.inspector import outlines, pages
-from tomlplay.player.inspector.observing import Watching
-from tomlplay.player.inspector.tweaks import Tweaks
-from tomlplay.player.inspector.values import Inspected, as_text, find_entity
-from tomlplay.player.session.reloading import spread_change
+from tomlplay.player.inspector.state import InspectorState
+from tomlplay.player.inspector.values import find_entity
 from tomlplay.player.session.runs import Running
-from tomlplay.player.session.slow_saves import forget_cut
-from tomlplay.runtime.game import Game
-from tomlplay.schema import types
 
 _WIDTH, _MARGIN = 380, 14
 _LEAST_HEIGHT, _UNSCALED_HEIGHT = 600, 720  # of the screen
 _REWIND_KEY, _PAUSE_KEY, _STEP_KEY = "f6", "f7", "f8"
 _REWIND_SPEED = 2  # ticks back for each tick that passes
-_TYPED_DIGITS = 6
 
 
-class Inspector:
-    running: Running
-
+class Inspector(InspectorState):
     def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
-        """`changed` is called after the game's state has been edited or rewound."""
+        super().__init__(notify, changed)
         self.open = self.paused = False
-        self.pane, self.watching, self.tweaks = Pane(), Watching(), Tweaks()
-        self.page = next(iter(pages.PAGES))
-        self.entity = 0
-        """The id of the one that is picked."""
-        self.editing: Inspected | None = None
-        self.typed = ""
-        self.untouched = True
-        """While this holds, typing replaces the whole text."""
-        self._notify, self._changed = notify, changed
         self._outlines = True
-        self._steps = self._owed_back = self._first_row = 0
+        self._steps = self._owed_back = 0
         self._rewinding_with = ""  # the key that is held for it
-
-    @property
-    def game(self) -> Game:
-        return self.running.game
 
     def toggle(self, running: Running) -> None:
         self.open, self.paused, self.editing, self._rewinding_with = not self.open, False, None, ""
@@ -105,43 +84,6 @@ class Inspector:
     def text(self, text: str) -> None:
         self.typed = (("" if self.untouched else self.typed) + text)[: self.game.plan.limits.typed_text]
         self.untouched = False
-
-    def edit(self, value: Inspected) -> None:
-        if value.value_type is types.BOOL:
-            self._set(value, not value.read(self.game))
-        else:
-            self.editing, self.typed, self.untouched = value, as_text(value.read(self.game), _TYPED_DIGITS), True
-
-    def show(self, page: str) -> None:
-        self.page, self._first_row = page, 0
-
-    def select(self, entity: int) -> None:
-        self.entity = entity
-        self.show("Entities")
-
-    def explain(self, subject: str) -> None:
-        self.watching.explain("" if subject == self.watching.subject else subject)
-
-    def _edit_with(self, key: str, value: Inspected) -> None:
-        if key == "enter":
-            self._set(value, value.parse(self.typed))
-        elif key in ("backspace", "delete"):
-            self.typed = "" if self.untouched else self.typed[:-1]
-        self.untouched &= key not in ("backspace", "delete", "left", "right", "end")
-        self.editing = None if key in ("enter", "escape") else value
-
-    def _set(self, value: Inspected, plain: object) -> None:
-        timeline = self.running.timeline
-        value.write(self.game, plain)
-        try:
-            if not self.tweaks.note(self.game, value):
-                self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
-            if not value.entity:
-                spread_change(self.game, value.scene, value.label)
-        finally:
-            forget_cut(self.game)
-            timeline.edited()
-            self._changed()
 
     def _pick(self) -> bool:
         entity = outlines.entity_at(self.game.world, self.pane.pointer)

@@ -1,1 +1,1 @@
-"""Finds a game's plugins, and keeps their slips from passing in silence or as tracebacks."""
+"""Finds a game's plugins, and keeps their mistakes from passing in silence or as tracebacks."""

@@ -51,7 +51,7 @@ def _watched_system(system: System, app: App, *, lends: bool) -> System:
 def _watched_function(function: Function) -> Callable[..., Any]:
     subject = f"{function.name}(...) of the plugin '{function.plugin}'"
     try:
-        kind = signature_of(function.run).result
+        result_type = signature_of(function.run).result
     except (TypeError, NameError) as error:
         hint = "annotate each parameter and the result, as in def double(x: float) -> float"
         raise Fault(f"in the plugin '{function.plugin}': {error}", definition_of(function.run), hint) from None
@@ -59,20 +59,20 @@ def _watched_function(function: Function) -> Callable[..., Any]:
     @functools.wraps(function.run)
     def run(*arguments: Any, **keywords: Any) -> Any:
         result = function.run(*arguments, **keywords)
-        if kind is not None and not _fits(result, kind):
-            message = f"{subject} must return {kind}, but returned {result!r:.80}"
+        if result_type is not None and not _fits(result, result_type):
+            message = f"{subject} must return {result_type}, but returned {result!r:.80}"
             raise Fault(message, definition_of(function.run))
         return result
 
     return run
 
 
-def _fits(result: Any, kind: types.ValueType) -> bool:
-    if kind.paired:
+def _fits(result: Any, result_type: types.ValueType) -> bool:
+    if result_type.paired:
         return hasattr(result, "__iter__") and len(parts := list(result)) == 2 and all(map(_is_numeric, parts))
-    if kind in (types.NUMBER, types.BOOL):
+    if result_type in (types.NUMBER, types.BOOL):
         return _is_numeric(result)
-    return kind is not types.TEXT or isinstance(result, str | list) or hasattr(result, "dtype")
+    return result_type is not types.TEXT or isinstance(result, str | list) or hasattr(result, "dtype")
 
 
 def _is_numeric(value: Any) -> bool:

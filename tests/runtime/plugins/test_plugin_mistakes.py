@@ -71,7 +71,7 @@ def line_of(fault):
         ("sys.exit()", "SceneRequest('quit')"),
     ],
 )
-def test_a_slip_in_a_system_is_shown_at_its_line(system, advice):
+def test_a_mistake_in_a_system_is_shown_at_its_line(system, advice):
     with pytest.raises(Fault) as caught:
         play(GAME, files={"mine.py": source(system)}).step(2)
     assert "the plugin 'mine' failed in its system 'blow' while running tick" in caught.value.message
@@ -101,7 +101,7 @@ def test_a_slip_in_a_system_is_shown_at_its_line(system, advice):
         ("app.add_event('boom', parts=tuple)", "not a type that games can use"),
     ],
 )
-def test_a_slip_in_adding_is_shown_at_its_line(adding, advice):
+def test_a_mistake_in_adding_is_shown_at_its_line(adding, advice):
     (fault,) = faults(GAME, files={"mine.py": source(adding=adding)})
     assert advice in str(fault)
     assert line_of(fault) == adding

@@ -1,0 +1,73 @@
+"""What the inspector shows, and what a click on one of its pages does."""
+
+from collections.abc import Callable
+
+from tomlplay.player.immediate_ui import Pane
+from tomlplay.player.inspector.observing import Watching
+from tomlplay.player.inspector.tweaks import Tweaks
+from tomlplay.player.inspector.values import Inspected, as_text
+from tomlplay.player.session.reloading import spread_change
+from tomlplay.player.session.runs import Running
+from tomlplay.player.session.slow_saves import forget_cut
+from tomlplay.runtime.game import Game
+from tomlplay.schema import types
+
+_TYPED_DIGITS = 6
+
+
+class InspectorState:
+    running: Running
+
+    def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
+        """`changed` is called after the game's state has been edited or rewound."""
+        self.pane, self.watching, self.tweaks = Pane(), Watching(), Tweaks()
+        self.page = "Vars"
+        self.entity = 0
+        """The id of the one that is picked."""
+        self.editing: Inspected | None = None
+        self.typed = ""
+        self.untouched = True
+        """While this holds, typing replaces the whole text."""
+        self._notify, self._changed = notify, changed
+        self._first_row = 0
+
+    @property
+    def game(self) -> Game:
+        return self.running.game
+
+    def edit(self, value: Inspected) -> None:
+        if value.value_type is types.BOOL:
+            self._set(value, not value.read(self.game))
+        else:
+            self.editing, self.typed, self.untouched = value, as_text(value.read(self.game), _TYPED_DIGITS), True
+
+    def show(self, page: str) -> None:
+        self.page, self._first_row = page, 0
+
+    def select(self, entity: int) -> None:
+        self.entity = entity
+        self.show("Entities")
+
+    def explain(self, subject: str) -> None:
+        self.watching.explain("" if subject == self.watching.subject else subject)
+
+    def _edit_with(self, key: str, value: Inspected) -> None:
+        if key == "enter":
+            self._set(value, value.parse(self.typed))
+        elif key in ("backspace", "delete"):
+            self.typed = "" if self.untouched else self.typed[:-1]
+        self.untouched &= key not in ("backspace", "delete", "left", "right", "end")
+        self.editing = None if key in ("enter", "escape") else value
+
+    def _set(self, value: Inspected, plain: object) -> None:
+        timeline = self.running.timeline
+        value.write(self.game, plain)
+        try:
+            if not self.tweaks.note(self.game, value):
+                self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
+            if not value.entity:
+                spread_change(self.game, value.scene, value.label)
+        finally:
+            forget_cut(self.game)
+            timeline.edited()
+            self._changed()
