@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -114,7 +114,7 @@ def _whole_numbers(low: float, high: float) -> Iterable[float]:
 
 MINIMUM = Operation("min", lambda p, *given: reduce(partial(_minimum, p), given))
 MAXIMUM = Operation("max", lambda p, *given: reduce(partial(_maximum, p), given))
-FRACTION = Operation("fraction", lambda p, key: randomness.fraction(key))
+FRACTION = Operation("fraction", lambda p, key: cast(Operand, randomness.fraction(key)))
 """From a random key to a number from 0 up to 1."""
 SHARE = Operation("share", lambda p, fraction, whole: fraction * whole)
 INDEX_BELOW = Operation("index_below", lambda p, fraction, count: p.whole(fraction * count))

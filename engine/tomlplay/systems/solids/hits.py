@@ -105,8 +105,10 @@ def hit(call: TriggerCall) -> Find:
         if not (hits := world.resource(Hits).columns) or not len(rows := _matching(world, sides, hits)):
             return None
         normal = hits["normal_x"][rows], hits["normal_y"][rows]
-        values = {"impact": hits["impact"][rows], "tile": hits["tile"][rows], "normal": normal}
-        return Matches(len(rows), [world.find(hits[side][rows])[0] for side in sides], values)
+        entities = [world.find(hits[side][rows])[0] for side in sides]
+        return Matches(
+            len(rows), entities, {"impact": hits["impact"][rows], "tile": hits["tile"][rows], "normal": normal}
+        )
 
     return find
 

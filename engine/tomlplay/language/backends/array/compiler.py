@@ -9,6 +9,7 @@ from numpy import ndarray
 from tomlplay.base import randomness
 from tomlplay.base.arrays import Indices
 from tomlplay.base.faults import Fault
+from tomlplay.base.randomness import Keys
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.backends.array import fields, reductions, spawning, texts
 from tomlplay.language.backends.array.frames import (
@@ -247,10 +248,10 @@ def _logical(parts: list[Test], stop_at: bool) -> Kernel:
 
 def _random_key(node: ir.RandomKey) -> Kernel:
     def key(frame: Frame) -> Value:
-        result = randomness.mix(site_key(frame.world, node.site), frame.values[node.key.variable])
+        result = randomness.mix(site_key(frame.world, node.site), cast(Keys, frame.values[node.key.variable]))
         for entity in node.entities:
-            result = randomness.mix(result, fields.births(frame, frame.rows(entity.variable)))
-        return cast(Value, result)
+            result = randomness.mix(result, cast(Keys, fields.births(frame, frame.rows(entity.variable))))
+        return result
 
     return key
 

@@ -63,7 +63,7 @@ def repeater(compiler: Compiler, node: ir.Spawn) -> Callable[[Frame, Lanes, Lane
         each = spread_lanes(counts, frame.size, np.float64).astype(np.intp)
         owners, index = np.repeat(np.arange(frame.size), each), concat_ranges(0, each)
         newborn = frame.subset(owners)
-        newborn.values[node.birth] = randomness.mix(take(keys, owners), index.astype(np.uint64))
+        newborn.values[node.birth] = randomness.mix(cast(randomness.Keys, take(keys, owners)), index.astype(np.uint64))
         newborn.values[node.index] = index * 1.0
         rows = cast(Rows, make(newborn))
         if frame.turn.log is not None or not isinstance(node.make, ir.Make):  # they are not made in their order
