@@ -77,8 +77,9 @@ def _indices(mask: Mask, chosen: Mask | None) -> Indices:
 def _wrap(axis: _Axis) -> None:
     place, length = axis.place, axis.length
     if len(crossed := _indices(_outside(place, length), axis.chosen)):
-        crossed = crossed[place[crossed] != 0]  # -0.0 lies inside
-        wrapped = place[crossed] - np.floor(place[crossed] / length) * length
+        crossed = crossed[place[crossed].nonzero()]  # -0.0 lies inside
+        wrapped = place[crossed]
+        wrapped -= np.floor(wrapped / length) * length
         wrapped[_outside(wrapped, length)] = 0.0  # rounding can land on the far edge, or just outside
         place[crossed] = wrapped
         for path in axis.paths:
