@@ -153,14 +153,14 @@ def test_the_screen_covers_the_field_and_a_later_scene_covers_both(render, canva
 @settings(max_examples=60)
 @given(st.integers(0, 1 << 30))
 def test_the_order_is_that_of_a_plain_painter(offscreen, seed):
-    chance, canvas, boxes = np.random.default_rng(seed), Canvas((40, 40)), []
-    for call in range(chance.integers(1, 6)):
-        count, spread = chance.choice([1, 20, 900]), chance.choice([40, 200])
-        x, y = chance.integers(0, spread, (2, count))
-        color = chance.integers(0, 1 << 32, count, np.uint32) | 255
-        layer = [np.full(count, 1.0), chance.integers(0, 3, count), chance.random(count) * 3][chance.integers(3)]
-        order = chance.permutation(count)[: count // 2 + 1] if chance.random() < 0.5 else None
-        keep = (seed, call) if count < 900 and chance.random() < 0.3 else None
+    rng, canvas, boxes = np.random.default_rng(seed), Canvas((40, 40)), []
+    for call in range(rng.integers(1, 6)):
+        count, spread = rng.choice([1, 20, 900]), rng.choice([40, 200])
+        x, y = rng.integers(0, spread, (2, count))
+        color = rng.integers(0, 1 << 32, count, np.uint32) | 255
+        layer = [np.full(count, 1.0), rng.integers(0, 3, count), rng.random(count) * 3][rng.integers(3)]
+        order = rng.permutation(count)[: count // 2 + 1] if rng.random() < 0.5 else None
+        keep = (seed, call) if count < 900 and rng.random() < 0.3 else None
         canvas.sprites(x, y, 10, 10, color=color, layer=layer, order=order, keep=keep)
         boxes += [(layer[row], x[row], y[row], color[row]) for row in (range(count) if order is None else order)]
     expected = Image.new("RGB", (40, 40))
@@ -180,10 +180,10 @@ def test_kept_sprites_are_read_once_and_follow_the_offset(render):
 
 @pytest.mark.parametrize("image", ["", "sheet.png"])
 def test_tiles_leave_no_seams_under_any_camera(render, image):
-    chance, (x, y) = np.random.default_rng(3), np.indices((30, 30)).reshape(2, -1) * 8.0 + 3000
+    rng, (x, y) = np.random.default_rng(3), np.indices((30, 30)).reshape(2, -1) * 8.0 + 3000
     for _ in range(100):
         canvas = Canvas((100, 100))
-        canvas.view = View(canvas.view.area, tuple(3010 + chance.random(2) * 20), chance.uniform(0.6, 3))
+        canvas.view = View(canvas.view.area, tuple(3010 + rng.random(2) * 20), rng.uniform(0.6, 3))
         canvas.sprites(x, y, 8, 8, image=image, columns=2, rows=2, frame=3, keep=("tiles", image))
         assert colors(render(canvas)) == {WHITE}
 

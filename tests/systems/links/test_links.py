@@ -96,8 +96,8 @@ def test_clusters_split_when_a_member_goes():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_clusters_equal_a_flood_fill(seed):
-    picker = random.Random(seed)
-    edges = [sorted(picker.sample(range(1, 80), 2)) for _ in range(seed * 10)]
+    rng = random.Random(seed)
+    edges = [sorted(rng.sample(range(1, 80), 2)) for _ in range(seed * 10)]
     sets = {one: {one} for one in range(1, 80)}
     for first, second in edges:
         joined = sets[first] | sets[second]
@@ -109,11 +109,11 @@ def test_clusters_equal_a_flood_fill(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_any_mix_of_small_and_large_changes_equals_a_set(seed):
-    picker, graph, model, ids = random.Random(seed), LinkGraph(), set(), range(1, 60)
+    rng, graph, model, ids = random.Random(seed), LinkGraph(), set(), range(1, 60)
     for _ in range(300):
-        one, other = sorted(picker.sample(ids, 2))
-        many = [tuple(sorted(picker.sample(ids, 2))) for _ in range(picker.choice([1, 200]))]
-        match picker.choices(["flip", "add", "discard", "forget", "forget many"], [30, 2, 1, 3, 1])[0]:
+        one, other = sorted(rng.sample(ids, 2))
+        many = [tuple(sorted(rng.sample(ids, 2))) for _ in range(rng.choice([1, 200]))]
+        match rng.choices(["flip", "add", "discard", "forget", "forget many"], [30, 2, 1, 3, 1])[0]:
             case "flip":
                 (graph.unlink if (one, other) in model else graph.link)(np.array([one]), np.array([other]))
                 model ^= {(one, other)}

@@ -108,125 +108,125 @@ class Relations:
         return self.ids[np.where(self.one_way, sunk, through)].tolist()
 
 
-def point(chance):
+def point(rng):
     """Round numbers are as likely as any, since they make things meet exactly."""
-    place = [chance.uniform(CELL + 16, (count - 1) * CELL - 16) for count in (COLUMNS, ROWS)]
-    return [round(part / 8) * 8 for part in place] if chance.random() < 0.5 else place
+    place = [rng.uniform(CELL + 16, (count - 1) * CELL - 16) for count in (COLUMNS, ROWS)]
+    return [round(part / 8) * 8 for part in place] if rng.random() < 0.5 else place
 
 
-def amount(chance, most):
-    return chance.choice([0, most // 2, -most // 2, chance.uniform(-most, most)])
+def amount(rng, most):
+    return rng.choice([0, most // 2, -most // 2, rng.uniform(-most, most)])
 
 
-def size(chance, most):
-    return [chance.choice([8, 16, 32, chance.uniform(2, most)]) for _ in "xy"]
+def size(rng, most):
+    return [rng.choice([8, 16, 32, rng.uniform(2, most)]) for _ in "xy"]
 
 
-def a_lift(chance, kind=None, at=None, extent=None, most=100):
-    at = at or point(chance)
-    one_way = chance.choice(["true", "false", "false"])
-    box = f"position={at}, collider={{size: {extent or size(chance, 100)}}}, one_way={one_way}"
-    way, swing = chance.choice(WAYS), [amount(chance, most), amount(chance, most)]
-    return LIFTS[kind or chance.choice(list(LIFTS))].format(at=at, box=box, swing=swing, way=way)
+def a_lift(rng, kind=None, at=None, extent=None, most=100):
+    at = at or point(rng)
+    one_way = rng.choice(["true", "false", "false"])
+    box = f"position={at}, collider={{size: {extent or size(rng, 100)}}}, one_way={one_way}"
+    way, swing = rng.choice(WAYS), [amount(rng, most), amount(rng, most)]
+    return LIFTS[kind or rng.choice(list(LIFTS))].format(at=at, box=box, swing=swing, way=way)
 
 
-def a_body(chance):
-    speed, bounce = chance.choice([0, 200, 200, 3000]), chance.choice([0, 0, 0, 0.7, 1])
+def a_body(rng):
+    speed, bounce = rng.choice([0, 200, 200, 3000]), rng.choice([0, 0, 0, 0.7, 1])
     return (
-        f"spawn({chance.choice(['mover', 'crate'])}, position={point(chance)}, collider={{size: {size(chance, 30)}}}, "
-        f"velocity={[amount(chance, speed), amount(chance, speed)]}, body={{bounce: {bounce}}}, "
-        f"acceleration=[0, {chance.choice([0, 1500, 1500])}])"
+        f"spawn({rng.choice(['mover', 'crate'])}, position={point(rng)}, collider={{size: {size(rng, 30)}}}, "
+        f"velocity={[amount(rng, speed), amount(rng, speed)]}, body={{bounce: {bounce}}}, "
+        f"acceleration=[0, {rng.choice([0, 1500, 1500])}])"
     )
 
 
-def a_row_of_crates(chance):
-    step = chance.choice([[16, 0], [0, -16], [0, -18]])
-    place = f"[clamp({point(chance)[0]} + {step[0]} * index, 48, 400), max({point(chance)[1]} + {step[1]} * index, 48)]"
+def a_row_of_crates(rng):
+    step = rng.choice([[16, 0], [0, -16], [0, -18]])
+    place = f"[clamp({point(rng)[0]} + {step[0]} * index, 48, 400), max({point(rng)[1]} + {step[1]} * index, 48)]"
     return f"spawn(crate, count=4, position={place}, collider={{size: 16}}, acceleration=[0, 1500])"
 
 
-def a_body_on_a_hook(chance):
-    hook = f"h = spawn(hook, position={point(chance)})\ntween(h, position={point(chance)}, duration=0.5, end='yoyo')"
-    return f"{hook}\nattach(spawn(towed, solid={chance.choice(['true', 'false'])}, position=h.position), h)"
+def a_body_on_a_hook(rng):
+    hook = f"h = spawn(hook, position={point(rng)})\ntween(h, position={point(rng)}, duration=0.5, end='yoyo')"
+    return f"{hook}\nattach(spawn(towed, solid={rng.choice(['true', 'false'])}, position=h.position), h)"
 
 
 FIXTURES = [
-    lambda chance: f"set_tile({point(chance)}, '{chance.choice(['rock', 'ledge'])}')",
-    lambda chance: f"spawn(wall, position={point(chance)}, collider={{size: {size(chance, 120)}}})",
+    lambda rng: f"set_tile({point(rng)}, '{rng.choice(['rock', 'ledge'])}')",
+    lambda rng: f"spawn(wall, position={point(rng)}, collider={{size: {size(rng, 120)}}})",
     a_lift,
     a_lift,
     a_body,
     a_body,
     a_row_of_crates,
     a_body_on_a_hook,
-    lambda chance: f"turn(spawn(pawn, position={point(chance)}), '{chance.choice(WAYS)}')",
+    lambda rng: f"turn(spawn(pawn, position={point(rng)}), '{rng.choice(WAYS)}')",
 ]
 
 
-def a_change(chance):
+def a_change(rng):
     """Code that moves or resizes something, which must take no body through a solid."""
-    body, wall = (f"nearest({prefab}, {point(chance)})" for prefab in ("mover", "wall"))
-    return chance.choice(
+    body, wall = (f"nearest({prefab}, {point(rng)})" for prefab in ("mover", "wall"))
+    return rng.choice(
         [
-            f"{body}.collider.size = {size(chance, 50)}",
-            f"{wall}.collider.size = {size(chance, 120)}",
-            f"{body}.velocity = {[amount(chance, 900), amount(chance, 900)]}",
-            f"tween({body}, position={point(chance)}, duration={chance.choice([0.1, 0.5])})",
+            f"{body}.collider.size = {size(rng, 50)}",
+            f"{wall}.collider.size = {size(rng, 120)}",
+            f"{body}.velocity = {[amount(rng, 900), amount(rng, 900)]}",
+            f"tween({body}, position={point(rng)}, duration={rng.choice([0.1, 0.5])})",
         ]
     )
 
 
-def furnished(room, chance):
+def furnished(room, rng):
     game = play(room)
-    for make in [*FIXTURES, *chance.choices(FIXTURES, k=14)]:
-        game.do(make(chance))
+    for make in [*FIXTURES, *rng.choices(FIXTURES, k=14)]:
+        game.do(make(rng))
     return game.step()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_body_enters_or_crosses_a_solid(room, seed):
-    chance = random.Random(seed)
-    game = furnished(room, chance)
+    rng = random.Random(seed)
+    game = furnished(room, rng)
     for _ in range(70):
         before = Relations(game)
-        if chance.random() < 0.3:
-            game.do(a_change(chance))
+        if rng.random() < 0.3:
+            game.do(a_change(rng))
         before.step, now = Relations(game).step, Relations(game.step())
         assert (now.overlaps(), now.crossings(before)) == ([], [])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_body_is_left_inside_what_appears(room, seed):
-    chance = random.Random(seed)
-    game = furnished(room, chance)
+    rng = random.Random(seed)
+    game = furnished(room, rng)
     for _ in range(25):
-        mover, wall = (f"nearest({prefab}, {point(chance)})" for prefab in ("mover", "wall"))
+        mover, wall = (f"nearest({prefab}, {point(rng)})" for prefab in ("mover", "wall"))
         upsets = [
-            chance.choice(FIXTURES)(chance),
-            a_change(chance),
-            f"{mover}.position = {point(chance)}",
-            f"{mover}.position += {[amount(chance, 30), amount(chance, 30)]}",
+            rng.choice(FIXTURES)(rng),
+            a_change(rng),
+            f"{mover}.position = {point(rng)}",
+            f"{mover}.position += {[amount(rng, 30), amount(rng, 30)]}",
             f"{wall}.position = {mover}.position",
             f"{wall}.solid = not {wall}.solid",
             f"set_tile({mover}.position, 'rock')",
         ]
-        assert not Relations(game.do("\n".join(chance.sample(upsets, 2))).step()).overlaps()
+        assert not Relations(game.do("\n".join(rng.sample(upsets, 2))).step()).overlaps()
 
 
 @pytest.mark.parametrize("kind", LIFTS)
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_a_heap_keeps_its_place_on_a_lift(open_air, seed, kind):
-    chance = random.Random(seed)
-    game = play(open_air).do(a_lift(chance, kind, [2000, 2000], [200, 10], most=300))
+    rng = random.Random(seed)
+    game = play(open_air).do(a_lift(rng, kind, [2000, 2000], [200, 10], most=300))
     left = 1900
-    for _ in range(chance.randint(1, 4)):
-        width, bottom = chance.choice([20, chance.uniform(8, 40)]), 1995
-        for prefab in [*["crate"] * chance.randint(0, 4), chance.choice(["crate", "mover"])]:
-            height = chance.choice([20, chance.uniform(4, 30)])
+    for _ in range(rng.randint(1, 4)):
+        width, bottom = rng.choice([20, rng.uniform(8, 40)]), 1995
+        for prefab in [*["crate"] * rng.randint(0, 4), rng.choice(["crate", "mover"])]:
+            height = rng.choice([20, rng.uniform(4, 30)])
             place = f"position={[left + width / 2, bottom - height / 2]}, collider={{size: {[width, height]}}}"
             game.do(f"spawn({prefab}, {place}, acceleration=[0, 1500], body={{ground: first(lift)}})")
             bottom -= height
-        left += width + chance.choice([0, 0, 3])
+        left += width + rng.choice([0, 0, 3])
 
     def places():
         return boxes(game.world.group(Body).by_id())[1] - game["first(lift).position"]
@@ -240,14 +240,14 @@ def test_a_heap_keeps_its_place_on_a_lift(open_air, seed, kind):
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_bounces_give_no_energy(room, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     game = play(room)
     for _ in range(6):
-        game.do(FIXTURES[0](chance)).do(FIXTURES[1](chance))
+        game.do(FIXTURES[0](rng)).do(FIXTURES[1](rng))
     for _ in range(20):
-        pull, velocity = [amount(chance, 400), chance.uniform(300, 3000)], [amount(chance, 600), amount(chance, 600)]
-        settings = f"velocity={velocity}, acceleration={pull}, body={{bounce: {chance.choice([0.5, 0.9, 1, 1])}}}"
-        game.do(f"spawn(mover, position={point(chance)}, {settings})")
+        pull, velocity = [amount(rng, 400), rng.uniform(300, 3000)], [amount(rng, 600), amount(rng, 600)]
+        settings = f"velocity={velocity}, acceleration={pull}, body={{bounce: {rng.choice([0.5, 0.9, 1, 1])}}}"
+        game.do(f"spawn(mover, position={point(rng)}, {settings})")
     pull = np.array(tuple(game.world.group(Body).by_id().view(Acceleration).value)).T
 
     def energies():

@@ -114,13 +114,13 @@ def test_a_body_from_far_off_stops_at_a_thin_wall(build, far):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_bodies_in_a_random_maze_never_overlap_it(build, seed):
-    chance = random.Random(seed)
-    rows = ["#" * 14, *("#" + "".join(chance.choices(".#", (3, 1), k=12)) + "#" for _ in range(10)), "#" * 14]
+    rng = random.Random(seed)
+    rows = ["#" * 14, *("#" + "".join(rng.choices(".#", (3, 1), k=12)) + "#" for _ in range(10)), "#" * 14]
     game = build("\n".join(rows))
     free = [(x, y) for y, row in enumerate(rows) for x, letter in enumerate(row) if letter == "."]
-    for x, y in chance.sample(free, 30):
-        velocity = [chance.choice([0, 240, -240, chance.uniform(-4000, 4000)]) for _ in "xy"]
-        prefab, size = chance.choice(["ball", "walker", "mover"]), chance.choice([2, 20, 32])
+    for x, y in rng.sample(free, 30):
+        velocity = [rng.choice([0, 240, -240, rng.uniform(-4000, 4000)]) for _ in "xy"]
+        prefab, size = rng.choice(["ball", "walker", "mover"]), rng.choice([2, 20, 32])
         game.do(
             f"spawn({prefab}, position={[x * 32 + 16, y * 32 + 16]}, velocity={velocity}, collider={{size: {size}}})"
         )

@@ -57,7 +57,7 @@ def test_shapes_are_scaled_and_only_for_what_shows():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_order_is_by_layer_and_then_by_id_whatever_the_tables(seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     game = play(
         """
         [prefabs]
@@ -73,9 +73,9 @@ def test_the_order_is_by_layer_and_then_by_id_whatever_the_tables(seed):
         seed=seed,
     )
     for _ in range(6):
-        layer = chance.choice(["0", "1", "random_int(0, 2)"])
-        game.do(f"spawn({chance.choice('abc')}, count={chance.choice([3, 1500])}, sprite={{layer: {layer}}})")
-        shown = [(sprite["layer"], sprite["x"]) for sprite in sprites(game.step(chance.randrange(2)).canvas())]
+        layer = rng.choice(["0", "1", "random_int(0, 2)"])
+        game.do(f"spawn({rng.choice('abc')}, count={rng.choice([3, 1500])}, sprite={{layer: {layer}}})")
+        shown = [(sprite["layer"], sprite["x"]) for sprite in sprites(game.step(rng.randrange(2)).canvas())]
         assert shown == sorted(set(shown))
         assert len(shown) == game["count(a)"]
 

@@ -66,16 +66,16 @@ def test_a_new_clip_starts_from_its_first_frame_after_a_change():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_frames_add_up_tick_by_tick_as_entities_come_and_go_and_the_game_is_restored(seed):
-    chance, game = random.Random(seed), play(GAME.format("fps = 15"))
+    rng, game = random.Random(seed), play(GAME.format("fps = 15"))
     gone, fps = {1: 0}, {1: 15}
     for _ in range(80):
-        chosen, deed = chance.choice(list(fps)), chance.choice(["spawn", "change", "change", "destroy", "wait"])
+        chosen, deed = rng.choice(list(fps)), rng.choice(["spawn", "change", "change", "destroy", "wait"])
         fox = f"first(f for f in fox if f.id == {chosen})"
         if deed == "spawn":
             fps[game.game.run.next_id] = 15
             game.do("spawn(fox)")
         elif deed == "change":
-            fps[chosen] = chance.choice([0, 7.5, 15, 45])
+            fps[chosen] = rng.choice([0, 7.5, 15, 45])
             game.do(f"{fox}.animation.fps = {fps[chosen]}")
         elif deed == "destroy" and len(fps) > 1:
             del fps[chosen]

@@ -222,10 +222,10 @@ def test_a_layer_that_unpacks_to_far_too_much_is_refused_before_it_does(compress
 
 @pytest.mark.parametrize("text", [TMX, TMJ], ids=["xml", "json"])
 def test_a_damaged_map_is_refused_or_plays(text):
-    chance, refused = random.Random(1), 0
+    rng, refused = random.Random(1), 0
     tokens = list(re.finditer(r'(?<=": )[^,{}\[\]]+|(?<==")[^"]*', text))
-    for token in chance.choices(tokens, k=50):
-        junk = chance.choice(["", "-1", "0", "1e999", "0.5", "[]", "{}", "null", "true", "9" * 30])
+    for token in rng.choices(tokens, k=50):
+        junk = rng.choice(["", "-1", "0", "1e999", "0.5", "[]", "{}", "null", "true", "9" * 30])
         damaged = text[: token.start()] + junk + text[token.end() :]
         if errors(damaged):
             refused += 1

@@ -41,18 +41,18 @@ OWN = {
 KEYS = ["tab", "enter", "space", "escape", "left", "right", "up", "down", "backspace", "a", "shift", "pad-a", "pad-rb"]
 
 
-def widget(chance, depth=0):
-    kind = chance.choice([*OWN, *(["row", "column"] if depth < 2 else []), *(["dialog"] * 3 if depth == 0 else [])])
-    own = OWN.get(kind) or {"items": [{f"w{n}": widget(chance, depth + 1) for n in range(chance.randrange(5))}]}
-    keys = [next(iter(own)), *(key for key in own if chance.random() < 0.5), *chance.sample(list(COMMON), 1)]
-    table = {"type": kind} | {key: chance.choice((COMMON | own)[key]) for key in keys}
-    if depth == 0 and kind in ("label", "image", "bar") and chance.random() < 0.5:
-        table |= {"each": "dot", chance.choice(["width", "scale", "font_size", "border", "layer"]): "{dot.id}"}
+def widget(rng, depth=0):
+    kind = rng.choice([*OWN, *(["row", "column"] if depth < 2 else []), *(["dialog"] * 3 if depth == 0 else [])])
+    own = OWN.get(kind) or {"items": [{f"w{n}": widget(rng, depth + 1) for n in range(rng.randrange(5))}]}
+    keys = [next(iter(own)), *(key for key in own if rng.random() < 0.5), *rng.sample(list(COMMON), 1)]
+    table = {"type": kind} | {key: rng.choice((COMMON | own)[key]) for key in keys}
+    if depth == 0 and kind in ("label", "image", "bar") and rng.random() < 0.5:
+        table |= {"each": "dot", rng.choice(["width", "scale", "font_size", "border", "layer"]): "{dot.id}"}
     return table
 
 
-def random_game(chance):
-    scene = {"spawn": {"dot": chance.choice([0, 1, 3])}, "ui": {f"w{n}": widget(chance) for n in range(2)}}
+def random_game(rng):
+    scene = {"spawn": {"dot": rng.choice([0, 1, 3])}, "ui": {f"w{n}": widget(rng) for n in range(2)}}
     return {
         "include": ["pause-menu.toml"],
         "vars": {"n": 5, "flag": True, "words": "panel"},
@@ -62,24 +62,24 @@ def random_game(chance):
     }
 
 
-def random_event(chance):
-    point = chance.choice([(chance.uniform(0, 200), chance.uniform(0, 100)), (400.0, chance.uniform(100, 500))])
-    kind = chance.choice(["press", "release"])
-    keyed, clicked = InputEvent(kind, chance.choice(KEYS)), InputEvent(kind, "mouse-left", point, on_screen=True)
-    return chance.choice([keyed, keyed, keyed, clicked, InputEvent("text", "é")])
+def random_event(rng):
+    point = rng.choice([(rng.uniform(0, 200), rng.uniform(0, 100)), (400.0, rng.uniform(100, 500))])
+    kind = rng.choice(["press", "release"])
+    keyed, clicked = InputEvent(kind, rng.choice(KEYS)), InputEvent(kind, "mouse-left", point, on_screen=True)
+    return rng.choice([keyed, keyed, keyed, clicked, InputEvent("text", "é")])
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_snapshot_carries_on_as_the_game_does(seed):
-    chance, compared = random.Random(seed), 0
+    rng, compared = random.Random(seed), 0
     for _ in range(12):
         with contextlib.suppress(Fault):
-            loaded = load(tomli_w.dumps(random_game(chance)))
+            loaded = load(tomli_w.dumps(random_game(rng)))
             watched, restored = play(loaded), play(loaded)
             for tick in range(60):
                 if tick % 20 == 0:
                     restore(restored.game, take(watched.game))
-                event = random_event(chance)
+                event = random_event(rng)
                 watched.send(event).step().canvas()
                 restored.send(event).step()
                 if tick % 20 == 19:
