@@ -314,6 +314,20 @@ def test_objects_count_against_the_memory_limit():
     game = GAME.replace('["rope"]', json.dumps(["x"] * 500)).replace("mule = 3", "mule = 5000")
     with pytest.raises(Fault, match="bytes of memory"):
         playing(game=game, limits=Limits(memory=50 << 20))
+    few = playing(game=game.replace("mule = 5000", "mule = 1"), limits=Limits(memory=5 << 20))
+    with pytest.raises(Fault, match="bytes of memory"):
+        restore(few.game, take(playing(game=game.replace("mule = 5000", "mule = 500")).game))
+
+
+def test_closing_another_game_leaves_a_running_processor_in_its_own_world():
+    other, seen = playing(), []
+
+    def close_other(self):
+        other.game.close()
+        seen.extend(esper.get_entities())
+
+    playing(close_other).step()
+    assert seen == [1, 2, 3, 4] and list(satchels(other)) == [1, 2, 3]
 
 
 def test_a_scene_with_no_objects_has_no_esper_world_and_a_closed_one_leaves_none():

@@ -11,10 +11,11 @@ from tomlplay.ecs.cache import Cache
 from tomlplay.ecs.heaps import Heap, TimerHeap
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import ALIVE, BIRTH, ID, LAYOUT, PREFAB, Layout
-from tomlplay.ecs.object_fields import ObjectCells, each_value
+from tomlplay.ecs.object_fields import ObjectCells, each_value, total_bytes
 from tomlplay.ecs.objects import ObjectStore
 from tomlplay.ecs.tables import Rows, Selection, Tables, as_rows
 from tomlplay.schema import types
+from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Stored, ValueType
 
@@ -79,7 +80,9 @@ class FieldAccess:
         if field.home is Home.OBJECT:
             listed = [rows] if isinstance(rows, int) else as_rows(rows).tolist()
             cells = ObjectCells(self.objects, self.id_of, field, axis)
-            for row, each in zip(listed, each_value(value, len(listed)), strict=True):
+            values = list(each_value(value, len(listed)))
+            self._claim(total_bytes([each for each in values if isinstance(each, CopyOnRead)]))
+            for row, each in zip(listed, values, strict=True):
                 cells[row] = each
         elif axis is None and field.type.paired:
             x, y = value if isinstance(value, tuple) else (value, value)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,12 @@ def remove_fields(objects: ObjectStore, entity: int, fields: list[Field]) -> Non
     elif collections := objects.get(entity, Collections):
         for field in fields:
             collections.pop(field, None)
+
+
+def total_bytes(values: Sequence[object]) -> int:
+    """Of a copy of each value. Many are often the same one."""
+    sizes = {key: value_bytes(value) for key, value in {id(value): value for value in values}.items()}
+    return sum(sizes[id(value)] for value in values)
 
 
 def value_bytes(value: object) -> int:

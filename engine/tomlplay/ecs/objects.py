@@ -19,7 +19,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 MOST_IDS = 100_000_000
-"""Counting up to this takes esper half a minute."""
+"""Counting up to this takes esper about a minute."""
 
 _serials = itertools.count(1)
 
@@ -92,9 +92,10 @@ class ObjectStore:
     def close(self) -> None:
         """Remove the esper world, which esper would hold on to. The objects can still be read."""
         if self.is_open:
+            outer = esper.current_world  # a garbage collection can close one game while another's processor runs
             self.remember_all()
             self.is_open, self.shown = False, {}
-            esper.switch_world("default")
+            esper.switch_world("default" if outer == self._name else outer)
             esper.delete_world(self._name)
 
     @_unwatched

@@ -17,8 +17,8 @@ from tomlplay.ecs.fields import FieldAccess
 from tomlplay.ecs.heaps import Heap, TimerHeap, count_down
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import GIVEN, Layout
-from tomlplay.ecs.object_fields import make_objects, remove_fields, value_bytes
-from tomlplay.ecs.tables import NO_ROWS, Rows, Selection, Table, as_rows, distinct_codes, grouped
+from tomlplay.ecs.object_fields import make_objects, remove_fields, total_bytes, value_bytes
+from tomlplay.ecs.tables import NO_ROWS, Rows, Selection, Table, as_rows, distinct_codes, grouped, row_count
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import Family, Stored
@@ -79,11 +79,8 @@ class Storage(FieldAccess):
         """Bytes, apart from texts. They are worked out from the state, and so are the same on every machine."""
         size = self._tables.size + sum(heap.size for heap in self._heaps.values())
         for layout, rows in self.by_layout() if self.objects.is_open else ():
-            size += len(as_rows(rows)) * self._esper_bytes(layout)
-            for field in layout.object_fields:
-                values = self.peek_objects(field, rows)
-                sizes = {key: value_bytes(value) for key, value in {id(value): value for value in values}.items()}
-                size += sum(sizes[id(value)] for value in values)
+            size += row_count(rows) * self._esper_bytes(layout)
+            size += sum(total_bytes(self.peek_objects(field, rows)) for field in layout.object_fields)
         return size
 
     def texts(self) -> Iterator[Array]:

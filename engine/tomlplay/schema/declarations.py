@@ -377,7 +377,8 @@ def check_declaration(declared: Any, base: type[Declaration]) -> None:
     """Refuse a class that looks like a declaration but would not work as one."""
     name = getattr(declared, "__name__", type(declared).__name__)
     if not (isinstance(declared, type) and issubclass(declared, base)):
-        raise Fault(f"{name} must be a class that extends {base.__name__}", hint=f"write class {name}({base.__name__})")
+        hint = f"write class {name}({base.__name__})" + ", or make it a dataclass" * (base is Component)
+        raise Fault(f"{name} must be a class that extends {base.__name__}", hint=hint)
     if is_dataclass(declared) or "__init__" in vars(declared):
         hint = "take out @dataclass or __init__: the annotations are enough"
         raise Fault(f"{name} only declares fields, and the engine makes its instances", hint=hint)
