@@ -2,7 +2,7 @@
 
 All vars of one type share a heap. An entity's vars of that type lie side by side in it, and one column points there.
 A var has the same offset from that pointer in every prefab, so `heap[pointer[rows] + offset]` reads it for any mix of
-prefabs. New entities take cells at the heap's end, and the heap is compacted when enough of it is garbage.
+prefabs. New entities take the cells of removed ones, or more at the heap's end. A heap that is half free is compacted.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -20,6 +20,7 @@ from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import ValueType
 
 _SPARE_CELLS = 256
+_FEW = 16  # where fewer than one timer in this many stands at zero, picking those out beats a pass over all
 
 
 def assign_offsets(prefabs: Iterable[Collection[Field]]) -> dict[Field, int]:
@@ -45,9 +46,16 @@ def assign_offsets(prefabs: Iterable[Collection[Field]]) -> dict[Field, int]:
 
 def count_down(ticks: NDArray[np.float64]) -> Rows:
     """Take a tick off each timer that runs. Gives the indexes of those that end."""
-    ending: Rows = (ticks == 1).nonzero()[0]
-    ticks -= 1
-    np.maximum(ticks, 0.0, out=ticks)
+    stopping = ticks <= 1
+    if np.count_nonzero(stopping) < len(ticks) // _FEW:
+        stopped = stopping.nonzero()[0]
+        ending: Rows = stopped[ticks[stopped] == 1]
+        ticks -= 1
+        ticks[stopped] = 0
+    else:
+        ending = (ticks == 1).nonzero()[0]
+        ticks -= 1
+        np.maximum(ticks, 0.0, out=ticks)
     return ending
 
 
@@ -65,7 +73,8 @@ class Heap:
         self._tables, self._claim, self._on_reallocate = tables, claim, on_reallocate
         # An entity takes cells from its lowest offset on, so the first few stay unused to keep pointers above zero.
         self._first_cell = self.used = max(self.offsets.values()) + 1
-        self._garbage = 0
+        self._free: dict[int, Rows] = {}
+        """The first cell of each run of cells that is free, by the length of the run."""
         self.arrays: list[Array] = [np.zeros(self.used, dtype) for dtype in self._dtypes()]
         """One for each axis comes first."""
         self._lowest = self._lengths = NO_ROWS  # of the cells of each layout, by its number
@@ -82,38 +91,61 @@ class Heap:
 
     def reserve(self, layout: int, count: int) -> None:
         """Make room for the vars of new entities."""
-        coming = self._lengths.item(layout) * count
+        length = self._lengths.item(layout)
+        coming = length * (count - len(self._free.get(length, ())))
         if self.used + coming > len(self.arrays[0]):
-            length = self.used + self.used // 2 + coming + coming // 16 + _SPARE_CELLS
-            self._claim(length * self._cell_bytes() - self.size)
-            self._reallocate(length, 0, slice(0, self.used))
+            capacity = self.used + self.used // 2 + coming + coming // 16 + _SPARE_CELLS
+            self._claim(capacity * self._cell_bytes() - self.size)
+            self._reallocate(capacity, 0, slice(0, self.used))
 
     def allocate(self, layout: int, rows: int | Selection, ids: int | Ids) -> None:
         """Give new rows the cells that were reserved."""
-        length, first = self._lengths.item(layout), self.used - self._lowest.item(layout)
-        cells = length if isinstance(rows, int) else length * row_count(rows)
-        pointers = self._tables.columns[self.pointer][0]
-        pointers[rows] = first if isinstance(rows, int) else np.arange(first, first + cells, length)
-        self.used += cells
+        length = self._lengths.item(layout)
+        starts = self._take_one(length) if isinstance(rows, int) else self._take(length, row_count(rows))
+        self._tables.columns[self.pointer][0][rows] = starts - self._lowest.item(layout)
+        self._note_owners(starts, length, ids)
 
     def release(self, rows: Rows) -> None:
-        self._garbage += int(self._lengths.take(self._tables.columns[LAYOUT][0][rows]).sum())
-        if self.type.dtype is object:  # or garbage would keep its texts alive
-            self.arrays[0][self._cells(rows)[0]] = ""
+        """Free cells are zero, so that they keep no text alive and no timer running."""
+        layouts = self._tables.columns[LAYOUT][0][rows]
+        for length, chosen in grouped(self._lengths.take(layouts)):
+            if length:
+                starts = self._tables.columns[self.pointer][0][rows[chosen]] + self._lowest.take(layouts[chosen])
+                for offset in range(length):
+                    self.arrays[0][offset:][starts] = 0
+                self._free[length] = np.concatenate((self._free.get(length, NO_ROWS), starts))
 
     def compact(self) -> None:
-        """Put the cells in use in the order of their rows, if the garbage is worth that work."""
-        if self._garbage < max(self.used // 3, _SPARE_CELLS):
+        """Put the cells in use in the order of their rows, if the free ones are worth that work."""
+        free = sum([length * len(starts) for length, starts in self._free.items()])
+        if free < max(self.used // 2, _SPARE_CELLS):
             return
         tables = [table for table in self._tables.all if self.pointer in table.columns]
-        if self._garbage < sum(table.count for table in tables) // 16:
+        if free < sum(table.count for table in tables) // 16:
             return
         rows = self._rows_of(tables)
         cells, lengths = self._cells(rows)
-        self.used, self._garbage = self._first_cell + len(cells), 0
+        self.used, self._free = self._first_cell + len(cells), {}
         self._reallocate(min(2 * self.used + _SPARE_CELLS, len(self.arrays[0])), self._first_cell, cells)
         starts = lengths.cumsum() - lengths + self._first_cell
         self._tables.columns[self.pointer][0][rows] = starts - self._lowest.take(self._tables.columns[LAYOUT][0][rows])
+
+    def _take(self, length: int, count: int) -> Rows:
+        """The first cells of `count` runs."""
+        free = self._free.get(length, NO_ROWS)
+        reused, self._free[length] = free[:count], free[count:]
+        first, self.used = self.used, self.used + length * (count - len(reused))
+        return reused if len(reused) == count else np.concatenate((reused, np.arange(first, self.used, length)))
+
+    def _take_one(self, length: int) -> int:
+        if len(free := self._free.get(length, NO_ROWS)):
+            self._free[length] = free[1:]
+            return free.item(0)
+        self.used += length
+        return self.used - length
+
+    def _note_owners(self, starts: int | Rows, length: int, ids: int | Ids) -> None:
+        """Only timers need to know whose they are."""
 
     def _dtypes(self) -> list[type]:
         return [self.type.dtype for _ in self.type.axes]
@@ -140,10 +172,9 @@ class Heap:
 class TimerHeap(Heap):
     """Counts all timers down in one pass. Beside its ticks, each cell notes the id of its entity."""
 
-    def allocate(self, layout: int, rows: int | Selection, ids: int | Ids) -> None:
-        first = self.used
-        super().allocate(layout, rows, ids)
-        self.arrays[1][first : self.used] = ids if isinstance(ids, int) else ids.repeat(self._lengths.item(layout))
+    def _note_owners(self, starts: int | Rows, length: int, ids: int | Ids) -> None:
+        for offset in range(length):
+            self.arrays[1][offset:][starts] = ids
 
     def note_ids(self, rows: Rows) -> None:
         """After the ids of these rows were reassigned."""
@@ -161,8 +192,10 @@ class TimerHeap(Heap):
             ticks[still] = left
         if not len(ending):
             return
+        if len(self.offsets) == 1:
+            yield next(iter(self.offsets)), owners[ending]
+            return
         rows = self._tables.index.find(owners[ending])
-        ending, rows = ending[rows >= 0], rows[rows >= 0]  # the rest is garbage
         offsets = ending - self._tables.column(self.pointer)[0][rows]
         for offset, members in grouped(offsets):
             ids, timers = owners[ending[members]], self._timers_at[offset]

@@ -329,7 +329,7 @@ class Storage(FieldAccess):
             self._copy_out(rows[kept], lambda layout: replace(layout, destroyed=True))
             gone = rows[~kept]
         self.index.forget(self.ids[gone])
-        for heap in self._heaps.values():
+        for heap in self._heaps.values() if len(gone) else ():
             heap.release(gone)
         if self.objects.known:
             self.objects.forget(self.ids[gone].tolist())
