@@ -66,6 +66,7 @@ def try_every_command(tomlplay, folder, display):
         (["sim", "mon café", "--ticks", "2", "--runs", "2", "--var", "score"], "score"),
         (["schema"], '"prefabs"'),
         (["list"], GAMES[-1]),
+        (["reset", "mon café"], "no scores"),
         (["plugins"], "collision"),
         (["export", "--help"], "PyInstaller"),
     ]
