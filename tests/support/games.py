@@ -44,3 +44,9 @@ def pointed_at(fault):
 
 def said(fault):
     return f"{fault.message} {fault.hint}"
+
+
+def code_of(text, **options):
+    """What the last rule of a game's first scene is compiled to."""
+    plan = load(text, **options).plan
+    return plan.scenes[plan.start].rules[-1].code

@@ -43,13 +43,17 @@ def dotted(path: KeyPath) -> str:
     return ".".join(tomli_w.dumps({key: 0}).removesuffix(" = 0\n") for key in path)
 
 
-def _find(root: Node, key: str) -> tuple[KeyPath, Node]:
-    """The key's node, or the `false` that removed a table which held it."""
+def key_path(key: str) -> KeyPath:
     try:
         [(path, _)] = leaves(parse_toml(Source("", f"{key} = 0")))
     except (Fault, ValueError):
         raise Fault(f"'{key}' is not a key", hint="write names with dots between them, as in vars.speed") from None
-    node = root
+    return path
+
+
+def _find(root: Node, key: str) -> tuple[KeyPath, Node]:
+    """The key's node, or the `false` that removed a table which held it."""
+    node, path = root, key_path(key)
     for depth, name in enumerate(path):
         if is_removed(node):
             return path[:depth], node

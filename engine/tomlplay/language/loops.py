@@ -53,11 +53,11 @@ class Loops:
         if len(walk(rule)) > _LARGEST_SPLIT:
             return None
         untested = replace(rule, conditions=rule.conditions[tested:])
-        hoisted = hoist(untested, effects, exclusive=exclusive, failed=self._failed)
-        sunk = sink(hoisted.rule, effects.game, exclusive=exclusive)
+        sunk = sink(untested, effects.game, exclusive=exclusive)
+        hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=self._failed)
         before = [arrays.kernel(each.value) for each in hoisted.assignments]
         return Split(
-            hoisted, sunk, before, self._scalars.loop(sunk.rule, LoopOptions(long=True)), arrays.step(sunk.after)
+            hoisted, sunk, before, self._scalars.loop(hoisted.rule, LoopOptions(long=True)), arrays.step(sunk.after)
         )
 
     def run(self, frame: Frame, options: LoopOptions, trace: Trace | None = None) -> int:
@@ -129,4 +129,4 @@ def _blank(world: World, output: ir.Variable, size: int) -> Column:
 def _filled(output: ir.Variable, column: Column) -> Value:
     if isinstance(column, tuple):
         return np.asarray(column[0]), np.asarray(column[1])
-    return np.asarray(column, output.type.dtype)
+    return np.fromiter(column, object) if isinstance(column, list) else np.asarray(column)

@@ -34,7 +34,7 @@ def triggered(inputs: ir.Inputs, matches: Matches) -> dict[ir.Variable, Value]:
 
 def is_exclusive(inputs: ir.Inputs, matches: Matches) -> bool:
     """Whether the matches are the entities of one prefab, each once."""
-    return matches.count == len(inputs.entities) == len(inputs.each) == 1
+    return matches.count == 1 and inputs.only_each is not None
 
 
 def frames(turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_order: bool) -> Iterator[Frame]:

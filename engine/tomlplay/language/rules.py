@@ -66,7 +66,7 @@ class RuleCode:
         self.node, self.inputs = node, node.inputs
         self.effects = Effects(game, node)
         self._binds_nothing = not (self.inputs.entities or self.inputs.values)
-        self._lone = self.inputs.each[0] if len(self.inputs.each) == len(self.inputs.entities) == 1 else None
+        self._lone = self.inputs.only_each
 
     @cached_property
     def strategy(self) -> Strategy:

@@ -119,7 +119,7 @@ def accesses_of(node: ir.Node, game: GamePlan) -> Sequence[Access]:
             return [Access(ALIVE, "read", None, _family_of(node))]
         case ir.Alive(entity=entity):
             return [Access(ALIVE, "read", subject_of(entity), _family_of(entity))]
-        case ir.Destroy(entity=entity):
+        case ir.Destroy(entity=entity) | ir.Doom(entity=entity):
             return [Access(ALIVE, "write", subject_of(entity), _family_of(entity))]
         case ir.EntityId(type=types.NUMBER, entity=entity):
             is_old = (subject := subject_of(entity)) and subject.role is ir.Role.BINDING

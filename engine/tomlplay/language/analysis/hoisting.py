@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, cast
 
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.effects import Effects, accesses_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
@@ -25,13 +26,13 @@ class Hoisted(NamedTuple):
     """Reads those variables in place of what they are assigned."""
 
 
-def hoist(rule: ir.MatchLoop, effects: Effects, *, exclusive: bool, failed: Container[ir.Expression]) -> Hoisted:
+def hoist(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Container[ir.Expression]) -> Hoisted:
     """Take out of a rule each expression whose value no match can affect.
 
     `exclusive` says that each match has one entity, and no other match has it. An expression is hoisted even from a
     branch that some matches do not take, so it may fault for them. Those that have done so are `failed`.
     """
-    hoister = _Hoister(rule, effects, exclusive, failed)
+    hoister = _Hoister(rule, Effects(game, rule), exclusive, failed)
     remaining = replace(rule, conditions=tuple(map(hoister.rewrite, rule.conditions)), body=hoister.block(rule.body))
     return Hoisted(tuple(hoister.assignments), remaining)
 
@@ -42,14 +43,17 @@ class _Hoister:
         self.assignments: list[ir.Assign] = []
         self._effects, self._exclusive, self._failed = effects, exclusive, failed
         self._position = {node: number for number, node in enumerate(nodes)}
-        self._times_assigned = Counter(node.variable for node in nodes if isinstance(node, ir.Assign))
+        assigned = Counter(node.variable for node in nodes if isinstance(node, ir.Assign))
+        self._assigned_once = {
+            each for each, times in assigned.items() if times == 1 and each.role is not ir.Role.OUTPUT
+        }
         self._in_loop = defined_variables(nodes)
         self._stuck = {node for node in nodes if not self._can_move(node)}
 
     def block(self, statements: Iterable[N]) -> tuple[N, ...]:
         kept = []
         for node in statements:
-            if isinstance(node, ir.Assign) and self._times_assigned[node.variable] == 1 and self._is_free(node.value):
+            if isinstance(node, ir.Assign) and node.variable in self._assigned_once and self._is_free(node.value):
                 self.assignments.append(node)
                 self._in_loop.remove(node.variable)
             else:

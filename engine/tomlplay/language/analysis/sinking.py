@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple, cast
 
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.effects import ANYTHING, Effects, accesses_of, subject_of
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import children, defined_variables, free_variables, walk, with_children
+from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
 from tomlplay.schema.types import BOOL
 
 
@@ -22,23 +23,28 @@ class Sunk(NamedTuple):
 
 
 def sink(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool) -> Sunk:
-    """Take out of a rule each change that the rest of it cannot see. `exclusive` is as for `hoist`."""
+    """Take out of a rule each change that the rest of it cannot see.
+
+    `exclusive` says that each match has one entity, and no other match has it.
+    """
     choice = _Choice(rule, game, exclusive)
     rewriter = _Rewriter(rule, choice)
     remaining = replace(rule, body=rewriter.block(rule.body))
     return Sunk(remaining, rewriter.outputs, tuple(rewriter.after), choice.headroom)
 
 
-def _change_of(statement: ir.Node) -> ir.Node | None:
-    """The node that makes a statement's change, if arrays make that change quicker."""
-    match statement:
-        case ir.SetField() | ir.AddToField():
-            return statement
-        case ir.Evaluate(action=ir.Destroy() | ir.Emit() | ir.Spawn() as action):
-            return action
-        case ir.Evaluate(action=ir.Call(function=function) as call) if function.vectorized or function.ordered:
-            return call
-    return None
+def _is_worth_sinking(node: ir.Node) -> bool:
+    """Whether it is a statement whose change arrays make quicker."""
+    match node:
+        case ir.SetField(value=ir.Show() | ir.Join()):
+            return False
+        case ir.SetField() | ir.AddToField() | ir.Evaluate(action=ir.Emit() | ir.Spawn()):
+            return True
+        case ir.Evaluate(action=ir.Destroy(entity=entity)):
+            return isinstance(entity, ir.Load)  # which the loop can doom at no risk
+        case ir.Evaluate(action=ir.Call(function=function)):
+            return function.vectorized or function.ordered
+    return False
 
 
 def _sequence_of(node: ir.Node) -> Hashable:
@@ -60,15 +66,8 @@ def _is_safe_read(node: ir.Node) -> bool:
     return isinstance(node, ir.ReadVar)
 
 
-def _left_to_spawn(node: ir.Node) -> list[ir.Node]:
-    """A new entity's values are worked out when it is made, but for the reads that the loop can do for them."""
-    if isinstance(node, ir.Query):
-        return walk(node)
-    return [] if _is_safe_read(node) else [node, *(each for child in children(node) for each in _left_to_spawn(child))]
-
-
 class _Choice:
-    """Starts from every change that could be sunk, and keeps in the loop those that something would notice."""
+    """Starts from every statement that could be sunk, and keeps in the loop those that something would notice."""
 
     def __init__(self, rule: ir.MatchLoop, game: GamePlan, exclusive: bool) -> None:
         nodes = walk(rule)
@@ -76,33 +75,38 @@ class _Choice:
         self._position = {node: number for number, node in enumerate(nodes)} | {rule: -1}
         self._sequences = {node: sequence for node in nodes if (sequence := _sequence_of(node))}
         self._destroys = any(isinstance(node, ir.Destroy) for node in nodes)
-        self.moving: dict[ir.Node, list[ir.Node]] = {}
-        """For each change that is sunk, the nodes that go with it."""
+        self._in_groups = set(walk(*(node for node in nodes if isinstance(node, ir.Query))))
+        is_opaque = any(access.resource == ANYTHING and access.mode != "read" for access in self._effects)
+        self.sunk = {node: walk(node) for node in nodes if _is_worth_sinking(node) and not is_opaque}
+        """Each statement, with its nodes."""
+        self.captured: set[ir.Node] = set()
+        """The reads in them that the loop must still do, since what they read will have changed."""
         self.dooms = False
         """Whether the loop must know what it has destroyed."""
-        if not any(access.resource == ANYTHING and access.mode != "read" for access in self._effects):
-            for change in filter(None, map(_change_of, nodes)):
-                self.moving[change] = [change, *(_left_to_spawn(change.make) if isinstance(change, ir.Spawn) else ())]
-        while noticed := self._noticed():
-            for change in noticed:
-                del self.moving[change]
+        while self._keep_what_is_noticed():
+            pass
 
     @property
     def headroom(self) -> float:
-        counts = [change.count for change in self.moving if isinstance(change, ir.Spawn) and self._destroys]
+        spawns = (node for nodes in self.sunk.values() for node in nodes if isinstance(node, ir.Spawn))
+        counts = [spawn.count for spawn in spawns if self._destroys]
         return sum(max(cast(float, count.value), 0.0) if isinstance(count, ir.Constant) else 1.0 for count in counts)
 
-    def _noticed(self) -> list[ir.Node]:
-        moved = {node for nodes in self.moving.values() for node in nodes}
+    def _keep_what_is_noticed(self) -> bool:
+        """Gives whether there was any."""
+        moved = {node for nodes in self.sunk.values() for node in nodes} - self.captured
         broken = {sequence for node, sequence in self._sequences.items() if node not in moved}
         self.dooms = False
-        return [
-            change
-            for change, nodes in self.moving.items()
-            if self._sequences.get(change) in broken
-            or (self._destroys and isinstance(change, ir.Spawn) and not isinstance(change.count, ir.Constant | None))
-            or not all(self._goes_unnoticed(node, moved) for node in nodes)
-        ]
+        noticed = {
+            node
+            for node in moved
+            if self._sequences.get(node) in broken
+            or (self._destroys and isinstance(node, ir.Spawn) and not isinstance(node.count, ir.Constant | None))
+            or not self._goes_unnoticed(node, moved)
+        }
+        self.captured |= {node for node in noticed - self._in_groups if _is_safe_read(node)}
+        self.sunk = {each: nodes for each, nodes in self.sunk.items() if (noticed - self.captured).isdisjoint(nodes)}
+        return bool(noticed)
 
     def _goes_unnoticed(self, node: ir.Node, moved: set[ir.Node]) -> bool:
         for access in accesses_of(node, self._effects.game):
@@ -127,72 +131,43 @@ class _Rewriter:
         self._choice = choice
         self._in_loop = defined_variables(walk(rule))
         self._kept: list[ir.Statement] = []
-        """What the loop does in place of the statement being sunk."""
+        """What the loop does in place of the statements being sunk."""
 
     def block(self, statements: Iterable[ir.Statement]) -> ir.Block:
         rewritten: list[ir.Statement] = []
-        follows_sunk = False
-        for statement in statements:
-            is_sunk = _change_of(statement) in self._choice.moving
-            if is_sunk:
-                rewritten += self._sink(statement, follows_sunk)
-            elif isinstance(statement, ir.If):
-                arms = tuple(replace(arm, body=self.block(arm.body)) for arm in statement.arms)
-                rewritten.append(replace(statement, arms=arms, otherwise=self.block(statement.otherwise)))
-            else:
-                rewritten.append(statement)
-            follows_sunk = is_sunk
+        for is_sunk, run in groupby(statements, self._choice.sunk.__contains__):
+            stretch = list(run)
+            rewritten += self._sink(stretch) if is_sunk else map(self._with_blocks_rewritten, stretch)
         return tuple(rewritten)
 
-    def _sink(self, statement: ir.Statement, follows_sunk: bool) -> list[ir.Statement]:
-        span, change = statement.span, _change_of(statement)
-        self._kept = []
-        moved: list[ir.Statement] = []
-        if isinstance(change, ir.Spawn):
-            count, key = change.count and self._captured(change.count), self._captured(change.key)
-            make = cast(ir.Expression, self._with_reads_captured(change.make))
-            own = {change.birth, change.index}
-            needed = [each for each in free_variables(make) if each in self._in_loop and each not in own]
-            moved += [ir.Assign(span, each, self._captured(ir.Load(span, each.type, each))) for each in needed]
-            moved.append(ir.Evaluate(span, replace(change, count=count, key=key, make=make)))
-        elif isinstance(change, ir.Destroy) and self._choice.dooms:
-            entity = ir.Variable("", change.entity.type, ir.Role.TEMPORARY)
-            doomed = ir.Load(span, entity.type, entity)
-            self._kept += [ir.Assign(span, entity, change.entity), ir.Doom(span, doomed)]
-            moved.append(ir.Evaluate(span, replace(change, entity=self._output("value", doomed))))
-        else:
-            moved.append(cast(ir.Statement, self._with_operands_captured(statement, change)))
-        kept = self._kept
-        cannot_fault = all(isinstance(each, ir.Doom | ir.Assign) and _is_plain(each) for each in kept)
-        if follows_sunk and cannot_fault:  # whichever match gets to the one gets to the other
-            [arm] = self.after[-1].arms
-            self.after[-1] = replace(self.after[-1], arms=(replace(arm, body=(*arm.body, *moved)),))
-        else:
-            reached = self._output("reached", ir.Constant(span, BOOL, True))
-            self.after.append(ir.If(span, (ir.Arm(span, reached, tuple(moved)),), ()))
-        return kept
+    def _with_blocks_rewritten(self, node: ir.Statement) -> ir.Statement:
+        if not isinstance(node, ir.If):
+            return node
+        arms = tuple(replace(arm, body=self.block(arm.body)) for arm in node.arms)
+        return replace(node, arms=arms, otherwise=self.block(node.otherwise))
 
-    def _with_operands_captured(self, node: ir.Node, change: ir.Node | None) -> ir.Node:
-        if isinstance(node, ir.Expression) and node is not change:
-            return self._captured(node)
-        return with_children(node, lambda child: self._with_operands_captured(child, change))
+    def _sink(self, stretch: list[ir.Statement]) -> list[ir.Statement]:
+        """Whichever match gets to the first of these statements gets to them all."""
+        span, self._kept = stretch[0].span, []
+        moved = [self._moved(statement) for statement in stretch]
+        needed = [ir.Load(span, each.type, each) for each in free_variables(*moved) if each in self._in_loop]
+        restored = [ir.Assign(span, load.variable, self._output("value", load)) for load in needed]
+        reached = self._output("reached", ir.Constant(span, BOOL, True))
+        self.after.append(ir.If(span, (ir.Arm(span, reached, (*restored, *moved)),), ()))
+        return self._kept
+
+    def _moved(self, statement: ir.Statement) -> ir.Statement:
+        if not (self._choice.dooms and isinstance(statement, ir.Evaluate) and isinstance(statement.action, ir.Destroy)):
+            return cast(ir.Statement, self._with_reads_captured(statement))
+        self._kept.append(ir.Doom(statement.span, statement.action.entity))
+        return statement
 
     def _with_reads_captured(self, node: ir.Node) -> ir.Node:
-        if _is_safe_read(node):
-            return self._captured(cast(ir.Expression, node))
+        if node in self._choice.captured:
+            return self._output("value", cast(ir.Expression, node))
         return node if isinstance(node, ir.Query) else with_children(node, self._with_reads_captured)
-
-    def _captured(self, value: ir.Expression) -> ir.Expression:
-        is_known = isinstance(value, ir.Constant) or (
-            isinstance(value, ir.Load) and value.variable not in self._in_loop
-        )
-        return value if is_known else self._output("value", value)
 
     def _output(self, name: str, value: ir.Expression) -> ir.Load:
         self.outputs.append(variable := ir.Variable(name, value.type, ir.Role.OUTPUT))
         self._kept.append(ir.Assign(value.span, variable, value))
         return ir.Load(value.span, value.type, variable)
-
-
-def _is_plain(statement: ir.Doom | ir.Assign) -> bool:
-    return isinstance(statement, ir.Doom) or isinstance(statement.value, ir.Load) or _is_safe_read(statement.value)

@@ -65,6 +65,8 @@ def arithmetic(scope: Scope, op: ast.operator, left: Checked, right: Checked, sp
         raise Fault(f"{sign} cannot be used on a prefab", span.place, "to count its entities, write count(...)")
     left, right = _operands(scope, left, right, span)
     both = left.type, right.type
+    if both == (NUMBER, NUMBER) and sign == "**" and right.is_constant and right.value == 2:
+        return apply(NUMBER, operators.SQUARE, [left], span)
     if both == (NUMBER, NUMBER):
         return apply(NUMBER, operation, [left, right], span)
     if sign in _ON_VECTORS.get(both, ()):

@@ -472,6 +472,11 @@ class Inputs:
     each: list[Binding] = field(default_factory=list)
     values: dict[str, Variable] = field(default_factory=dict)
 
+    @property
+    def only_each(self) -> Binding | None:
+        """The one entity of `each`, if nothing else binds one."""
+        return self.each[0] if len(self.each) == len(self.entities) == 1 else None
+
 
 @_node
 class MatchLoop(Node):

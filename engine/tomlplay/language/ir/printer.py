@@ -7,6 +7,7 @@ from tomlplay.base import symbols
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import deep_recursion
 from tomlplay.schema import types
+from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import EntityType, Family, ValueType
 
 _INDENT = "    "
@@ -27,6 +28,12 @@ class Printer:
     @deep_recursion()
     def lines(self, nodes: Iterable[ir.Node]) -> list[str]:
         return [line for node in nodes for line in self._lines(node)]
+
+    def label(self, value: object) -> str:
+        """For a variable or a field, how it is written. Anything else has none."""
+        if isinstance(value, ir.Variable):
+            return self._variable(value)
+        return f".{ir.field_label(value)}" if isinstance(value, Field) else ""
 
     def _variable(self, variable: ir.Variable) -> str:
         if variable not in self._names:

@@ -38,6 +38,8 @@ DIVIDE = _division("/", operator.truediv)
 FLOOR_DIVIDE = _division("//", operator.floordiv)
 REMAINDER = _division("%", operator.mod)
 POWER = Operation("**", _power)
+SQUARE = Operation("square", lambda p, number: p.finite(number * number))
+"""The commonest power, which needs no call."""
 NEGATIVE = Operation("negative", lambda p, number: -number)
 NOT = Operation("not", lambda p, flag: p.negate(flag))
 

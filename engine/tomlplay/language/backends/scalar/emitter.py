@@ -155,10 +155,7 @@ class Emitter:
         if value is None or value.__class__ in (float, int, bool, str):
             return Term(self, Register(constant=cast(float | str | None, value)))
         if id(value) not in self._bound:
-            is_ours = str(getattr(value, "__module__", "")).startswith(("tomlplay.", "builtins", "math"))
-            stem = (
-                str(getattr(value, "__name__", value.__class__.__name__)).strip("_<>").lower() if is_ours else "bound"
-            )
+            stem = _stem_of(value)
             self._bound[id(value)] = self._register(stem), value
         return Term(self, self._bound[id(value)][0])
 
@@ -235,6 +232,8 @@ class Emitter:
             return self.compute(lambda x, y: ast.Compare(x, [syntax], [y]), left, right)
         if function is operator.and_ and (a is False or b is False):
             return self.term(False)
+        if function is operator.or_:  # only bools have it, and for them a jump is quicker
+            return self.compute(lambda *sides: ast.BoolOp(ast.Or(), list(sides)), left, right)
         result = self.compute(lambda x, y: ast.BinOp(x, syntax, y), left, right)
         result.is_finite = left.is_finite and right.is_finite and _cannot_overflow(syntax, a, b)
         if isinstance(syntax, ast.Add | ast.Sub | ast.Mult | ast.Div):
@@ -285,7 +284,8 @@ class Emitter:
         return self.call(int, number)
 
     def look_up(self, column: values.Value, index: Term) -> Term:
-        return self.term(cells_of(cast(Array, column)))[index]
+        cells = cells_of(cast(Array, column))
+        return self.term(cells[index.constant]) if isinstance(index.constant, int) else self.term(cells)[index]
 
     # Blocks
 
@@ -371,6 +371,13 @@ class Emitter:
 def cells_of(column: Array) -> Sequence[object]:
     """A view of an array whose items are plain Python values."""
     return cast(Sequence[object], column.data if column.dtype.kind in "biuf" else column.tolist())
+
+
+def _stem_of(bound: object) -> str:
+    """The engine's own word for a bound value, to make the code readable."""
+    if not str(getattr(bound, "__module__", "")).startswith(("tomlplay.", "builtins", "math")):
+        return "bound"
+    return str(getattr(bound, "__name__", bound.__class__.__name__)).strip("_<>").lower()
 
 
 def _call(function: ast.expr, *arguments: ast.expr) -> ast.expr:

@@ -8,20 +8,48 @@ from contextlib import nullcontext
 from typing import Literal
 
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.memory import TEXT_OVERHEAD
 from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.world import World
 from tomlplay.language.backends.array.fields import lacking_message
+from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.ir import nodes as ir
-from tomlplay.schema.declarations import Home
+from tomlplay.language.library.text import check_length
+from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import ValueType
 
 Identity = Literal["alive", "births", "prefabs", "ids"]
+
+_MOST_UNCLAIMED = 1 << 14  # characters
+_WIDEST_CHARACTER = 4  # bytes
 
 
 def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
     if not storage.has_one(place.field, row):
         raise Fault(lacking_message(place, storage.prefabs.item(row)), place.span.place)
+
+
+def _claim_texts(world: World, last_length: int, size: int) -> None:
+    check_length(world.game.limits, last_length)
+    world.run.memory.claim_text(_WIDEST_CHARACTER * size)
+
+
+def _fetch_identities(storage: Storage, column: Identity) -> object:
+    return getattr(storage, column).data
+
+
+def _fetch_copy(storage: Storage, column: Identity) -> object:
+    return getattr(storage, column).copy().data
+
+
+def _fetch_cells(storage: Storage, field: Field, axis: int) -> object:
+    return storage.cells(field, axis).values
+
+
+def _fetch_index(storage: Storage, field: Field) -> object:
+    return storage.cells(field).index
 
 
 class Addressing:
@@ -70,10 +98,16 @@ class Addressing:
             self.emitter.call(_require, self.storage, place, row)
 
     def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
-        return self.emitter.call(self.storage.dot("read_one"), place.field, row, axis)
+        value = self.emitter.call(self.storage.dot("read_one"), place.field, row, axis)
+        value.is_finite = True
+        return value
 
     def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
         self.emitter.call(self.storage.dot("write"), place.field, row, value, place.axis)
+
+    def account_for(self, text: Term) -> Term:
+        """Hold a text that has just been made to the limits."""
+        return self.emitter.call(claimed, self.world, text)
 
     def after_growth(self) -> None:
         """Follows a call that may have made entities."""
@@ -120,27 +154,41 @@ class LongLoop(Addressing):
         for var, value in self._changed_vars.items():
             self._vars(var)[var.name] = value
 
-    def _view(self, key: object, stem: str, fetch: Callable[[Storage], object]) -> Term:
-        """Something that storage gives, and that goes stale when it grows."""
+    def account_for(self, text: Term) -> Term:
+        """Small texts are claimed together."""
+        emitter = self.emitter
+
+        def none_yet() -> Term:
+            emitter.assign(size := emitter.variable("unclaimed"), 0)
+            return size
+
+        longest = self.constant_in_turn("longest", lambda: self.world.dot("game").dot("limits").dot("text"))
+        unclaimed, length = emitter.at_start("unclaimed", none_yet), emitter.pure_call(len, text)
+        emitter.assign(unclaimed, unclaimed + length + TEXT_OVERHEAD)
+        with emitter.branch((unclaimed > _MOST_UNCLAIMED) | (length > longest)):
+            emitter.call(_claim_texts, self.world, length, unclaimed)
+            emitter.assign(unclaimed, 0)
+        return text
+
+    def _view(self, stem: str, fetch: Callable[..., object], *arguments: object) -> Term:
+        """`fetch(storage, *arguments)`, which goes stale when storage grows."""
         emitter = self.emitter
 
         def first_fetch() -> Term:
-            view = emitter.variable(stem)
-            emitter.assign(view, emitter.pure_call(fetch, self.storage))
-            self._fetchers.append(fetch)
+            emitter.assign(view := emitter.variable(stem), emitter.pure_call(fetch, self.storage, *arguments))
+            self._fetchers.append(lambda storage: fetch(storage, *arguments))
             self._targets.append(store(view.register))
             return view
 
-        return emitter.at_start(key, first_fetch)
+        return emitter.at_start((fetch, *arguments), first_fetch)
 
     def after_growth(self) -> None:
         emitter, fetchers, targets = self.emitter, self._fetchers, self._targets  # which may yet get more
-        generation = self._view("generation", "generation", lambda storage: storage.generation)
 
         def fetch_again(storage: Storage) -> list[object]:
             return [fetch(storage) for fetch in fetchers]
 
-        with emitter.branch(self.storage.dot("generation") != generation):
+        with emitter.branch(self.storage.dot("generation") != self._view("generation", getattr, "generation")):
             views = emitter.pure_call(fetch_again, self.storage)
             emitter.do(lambda fresh: ast.Assign([ast.Tuple(targets, ast.Store())], fresh), views)
 
@@ -148,9 +196,8 @@ class LongLoop(Addressing):
         return self._identities(column)[row]
 
     def _identities(self, column: Identity) -> Term:
-        if column == "alive" and self._dooms:  # nothing in such a loop makes entities
-            return self._view(column, column, lambda storage: storage.alive.copy().data)
-        return self._view(column, column, lambda storage: getattr(storage, column).data)
+        is_own = column == "alive" and self._dooms  # nothing in such a loop makes entities
+        return self._view(column, _fetch_copy if is_own else _fetch_identities, column)
 
     def doom(self, row: Term) -> None:
         with self.emitter.branch(row >= 0):
@@ -166,10 +213,10 @@ class LongLoop(Addressing):
 
     def _cell(self, place: ir.FieldOf, row: Term, axis: int) -> tuple[Term, Term]:
         field = place.field
-        cells = self._view((field, axis), "cells", lambda storage: storage.cells(field, axis)[0])
+        cells = self._view("cells", _fetch_cells, field, axis)
         if field.home is not Home.VAR:
             return cells, row
-        index = self._view(field, "index", lambda storage: storage.cells(field, axis)[1])
+        index = self._view("index", _fetch_index, field)
         return cells, self.emitter.remember((field, row.register), lambda: index[row])
 
     def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
@@ -181,9 +228,7 @@ class LongLoop(Addressing):
     def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
         field, parts = place.field, value if isinstance(value, tuple) else (value,)
         if not field.plain:
-            writer = self._view(
-                (field, "writer", place.axis), "write", lambda storage: storage.cell_writer(field, place.axis)
-            )
+            writer = self._view("write", Storage.cell_writer, field, place.axis)
             self.emitter.call(writer, row, *parts)
             return
         for axis, part in enumerate(parts, place.axis or 0):

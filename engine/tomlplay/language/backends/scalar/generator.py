@@ -11,7 +11,6 @@ from tomlplay.base import randomness
 from tomlplay.ecs.views import shown
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.array.compiler import ALIVE_HINT
-from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
 from tomlplay.language.backends.spawning import Maker
@@ -82,8 +81,10 @@ class Generator:
                 return self.load(node.variable)
             case ir.Apply():
                 return cast(Terms, node.operation.define(emitter, *[self.value(each) for each in node.arguments]))
-            case ir.WorldValue():
-                return unpacked(addressing.world.dot(node.name), node.type)
+            case ir.WorldValue(name="pointer"):
+                return unpacked(addressing.world.dot("pointer"), node.type)
+            case ir.WorldValue(name=name):
+                return addressing.constant_in_turn(name, lambda: addressing.world.dot(name))
             case ir.ReadVar():
                 return addressing.read_var(node.var, node.type)
             case ir.ReadField(source=place):
@@ -93,13 +94,13 @@ class Generator:
             case ir.Axis():
                 return _parts(self.value(node.vector))[node.axis]
             case ir.Show():
-                return emitter.call(claimed, addressing.world, self._piece(node))
+                return addressing.account_for(self._piece(node))
             case ir.Join():
                 pieces = tuple([self._piece(piece) for piece in node.pieces])
                 joined = emitter.compute(
                     lambda *texts: ast.JoinedStr([ast.FormattedValue(each, -1) for each in texts]), *pieces
                 )
-                return emitter.call(claimed, addressing.world, joined)
+                return addressing.account_for(joined)
             case ir.RandomKey():
                 return self._random_key(node)
             case ir.FindEntity():
