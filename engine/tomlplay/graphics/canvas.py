@@ -23,8 +23,9 @@ NATURAL = -1.0
 def simplified(value: PerItem | np.generic) -> PerItem:
     """An array's one value, if it holds no other. Anything else is given back as a plain number or as it is."""
     if isinstance(value, np.ndarray) and value.ndim:
-        first = value[0]
-        return first.item() if first == value[-1] and (not value.strides[0] or (value == first).all()) else value
+        first = value.item(0)
+        alike = first == value.item(-1) and (not value.strides[0] or not np.count_nonzero(value != value[0, ...]))
+        return first if alike else value
     return value.item() if isinstance(value, np.generic | np.ndarray) else value
 
 
