@@ -12,9 +12,6 @@ Keys: TypeAlias = NDArray[np.uint64]
 """Random keys."""
 
 _MASK = (1 << 64) - 1
-# The constants of SplitMix64.
-_INCREMENT = 0x9E3779B97F4A7C15
-_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, None))
 
 
 def key_of(text: str) -> int:
@@ -29,16 +26,17 @@ def mix(key: Keys, salt: Keys | int) -> Keys: ...
 @overload
 def mix(key: int, salt: Keys) -> Keys: ...
 def mix(key: Keys | int, salt: Keys | int) -> Keys | int:
-    """A new key from two."""
-    mixed = (key * _INCREMENT & _MASK) + salt
+    """A new key from two. The constants are those of SplitMix64."""
+    mixed = (key * 0x9E3779B97F4A7C15 & _MASK) + salt
     unbounded = isinstance(mixed, int)  # arrays wrap round by themselves
-    for shift, factor in _ROUNDS:
-        if unbounded:
-            mixed &= _MASK
-        mixed ^= mixed >> shift
-        if factor:
-            mixed *= factor
-    return mixed  # type: ignore[return-value]  # numpy's stubs take uint64 with an int for signed
+    mixed = mixed & _MASK if unbounded else mixed
+    mixed ^= mixed >> 30
+    mixed *= 0xBF58476D1CE4E5B9
+    mixed = mixed & _MASK if unbounded else mixed
+    mixed ^= mixed >> 27
+    mixed *= 0x94D049BB133111EB
+    mixed = mixed & _MASK if unbounded else mixed
+    return mixed ^ mixed >> 31  # type: ignore[return-value]  # numpy's stubs take uint64 with an int for signed
 
 
 def as_salt(whole: Array | float) -> Keys | int:
