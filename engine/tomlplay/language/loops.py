@@ -19,10 +19,11 @@ from tomlplay.language.analysis.sinking import Sunk, sink
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Kernel, Step
 from tomlplay.language.backends.scalar.compiler import RANK, Column, Loop, LoopOptions, ScalarCompiler, Trace
-from tomlplay.language.backends.scalar.emitter import Generated, cells_of
+from tomlplay.language.backends.scalar.emitter import HARMLESS, Generated, cells_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import deep_recursion, walk
 from tomlplay.language.library.values import Value, spread
+from tomlplay.schema.types import NUMBER
 
 _LARGEST_SPLIT = 2_000  # nodes; the analyses take time in the square of a rule's size
 
@@ -56,9 +57,9 @@ class Loops:
         sunk = sink(untested, effects.game, exclusive=exclusive)
         hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=self._failed)
         before = [arrays.kernel(each.value) for each in hoisted.assignments]
-        return Split(
-            hoisted, sunk, before, self._scalars.loop(hoisted.rule, LoopOptions(long=True)), arrays.step(sunk.after)
-        )
+        numbers = frozenset(each.variable for each in hoisted.assignments if each.variable.type is NUMBER)
+        loop = self._scalars.loop(hoisted.rule, LoopOptions(long=True, counting=not sunk.passed, harmless=numbers))
+        return Split(hoisted, sunk, before, loop, arrays.step(sunk.after))
 
     def run(self, frame: Frame, options: LoopOptions, trace: Trace | None = None) -> int:
         """The frame's lanes are in the order of their ranks."""
@@ -74,7 +75,8 @@ class Loops:
             return self.run(frame, options)
         outputs = {variable: _blank(world, variable, frame.size) for variable in split.sunk.outputs}
         try:
-            return cast(Loop, split.loop.function)(turn, _columns(frame, {}) | outputs, frame.size, None)
+            ran = cast(Loop, split.loop.function)(turn, _columns(frame, {}) | outputs, frame.size, None)
+            return int(np.count_nonzero(np.asarray(outputs[split.sunk.passed]))) if split.sunk.passed else ran
         finally:  # the matches before one that faults have done all that they do, and may have an earlier fault
             if outputs:
                 frame.values |= {variable: _filled(variable, column) for variable, column in outputs.items()}
@@ -92,7 +94,9 @@ class Loops:
         spent = run.pairs, run.combinations
         for assignment, kernel in zip(split.hoisted.assignments, split.before, strict=True):
             try:
-                frame.values[assignment.variable] = kernel(frame)
+                value = frame.values[assignment.variable] = kernel(frame)
+                if assignment.variable.type is NUMBER and np.abs(np.asarray(value)).max() >= HARMLESS:
+                    raise OverflowError  # the loop adds these with no check
             except Exception:  # a plugin's function can raise any
                 run.pairs, run.combinations = spent
                 self._failed.add(assignment.value)

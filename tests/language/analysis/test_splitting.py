@@ -41,6 +41,22 @@ def test_only_what_depends_on_the_order_stays_in_the_loop():
     ]
 
 
+def test_what_is_hoisted_twice_is_worked_out_once():
+    before, _, _ = parts(each="foe", when="gold > foe.hp * rate", do=["gold -= foe.hp * rate", "gold *= foe.hp * 3"])
+    assert before == ["%hoisted: number = (%foe.hp * $rate)", "%hoisted2: number = (%foe.hp * 3.0)"]
+
+
+def test_a_hoisted_number_can_still_overflow_a_sum():
+    fault = fault_within(GAME + rule(each="foe", when="gold > 0", do="gold += foe.cost * 5e307"), 1)
+    assert "too large" in fault.message and pointed_at(fault).startswith("gold +=")
+
+
+@pytest.mark.parametrize("do", ["foe.hp = 0", "if foe.hp > 3:\n  foe.hp = 0"])
+def test_a_split_loop_counts_the_matches_that_ran(do):
+    world = play(GAME + rule(each="foe", when="gold > 10", do=["gold -= 1", do])).world
+    assert world.scene.rules[-1].run(world) == 15
+
+
 @pytest.mark.parametrize(
     ("keys", "kept"),
     [

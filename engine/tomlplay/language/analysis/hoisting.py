@@ -1,7 +1,7 @@
 """What can be worked out once, or for all matches together, before the code that holds it runs."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, cast
 
@@ -9,6 +9,7 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.effects import Effects, accesses_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
+from tomlplay.language.library import operators
 from tomlplay.schema import types
 
 N = TypeVar("N", bound=ir.Node)
@@ -37,10 +38,27 @@ def hoist(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Contai
     return Hoisted(tuple(hoister.assignments), remaining)
 
 
+def _meaning(node: ir.Expression) -> Hashable:
+    """Equal for expressions that are sure to have one value, if nothing changes between them."""
+    match node:
+        case ir.Constant(value=float()):
+            return repr(node.value)  # which tells 0.0 from -0.0
+        case ir.Load():
+            return node.variable
+        case ir.ReadVar():
+            return node.var
+        case ir.ReadField(source=place):
+            return place.field, place.axis, _meaning(place.owner)
+        case ir.Apply():
+            return node.operation, *map(_meaning, node.arguments)
+    return node
+
+
 class _Hoister:
     def __init__(self, rule: ir.MatchLoop, effects: Effects, exclusive: bool, failed: Container[ir.Expression]) -> None:
         nodes = walk(rule)
         self.assignments: list[ir.Assign] = []
+        self._variables: dict[Hashable, ir.Variable] = {}
         self._effects, self._exclusive, self._failed = effects, exclusive, failed
         self._position = {node: number for number, node in enumerate(nodes)}
         assigned = Counter(node.variable for node in nodes if isinstance(node, ir.Assign))
@@ -69,10 +87,13 @@ class _Hoister:
                 return node  # as quick to read as what would stand for it
             case ir.Query():
                 return node
+            case ir.Apply(operation=operators.NEGATIVE):
+                pass  # the loop subtracts at no more cost, and may have the operand already
             case ir.Expression() if self._is_free(node):
-                variable = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
-                self.assignments.append(ir.Assign(node.span, variable, node))
-                return ir.Load(node.span, node.type, variable)
+                if (meaning := _meaning(node)) not in self._variables:
+                    self._variables[meaning] = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
+                    self.assignments.append(ir.Assign(node.span, self._variables[meaning], node))
+                return ir.Load(node.span, node.type, self._variables[meaning])
             case ir.Let():
                 assignments, body = self.block(node.assignments), self.rewrite(node.body)
                 return replace(node, assignments=assignments, body=body)

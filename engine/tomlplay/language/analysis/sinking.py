@@ -18,6 +18,8 @@ class Sunk(NamedTuple):
     outputs: list[ir.Variable]
     after: ir.Block
     """To be run for all matches, as arrays, once the last has had its turn."""
+    passed: ir.Variable | None
+    """An output that is true for just the matches that pass the conditions."""
     headroom: float
     """For each match, how many more entities may exist on the way than would in order."""
 
@@ -30,7 +32,9 @@ def sink(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool) -> Sunk:
     choice = _Choice(rule, game, exclusive)
     rewriter = _Rewriter(rule, choice)
     remaining = replace(rule, body=rewriter.block(rule.body))
-    return Sunk(remaining, rewriter.outputs, tuple(rewriter.after), choice.headroom)
+    outermost = (node.variable for node in remaining.body if isinstance(node, ir.Assign))
+    passed = next((variable for variable in outermost if variable in rewriter.marks), None)
+    return Sunk(remaining, rewriter.outputs, tuple(rewriter.after), passed, choice.headroom)
 
 
 def _is_worth_sinking(node: ir.Node) -> bool:
@@ -127,6 +131,8 @@ class _Choice:
 class _Rewriter:
     def __init__(self, rule: ir.MatchLoop, choice: _Choice) -> None:
         self.outputs: list[ir.Variable] = []
+        self.marks: set[ir.Variable] = set()
+        """The outputs which say that a match got to some place."""
         self.after: list[ir.If] = []
         self._choice = choice
         self._in_loop = defined_variables(walk(rule))
@@ -153,6 +159,7 @@ class _Rewriter:
         needed = [ir.Load(span, each.type, each) for each in free_variables(*moved) if each in self._in_loop]
         restored = [ir.Assign(span, load.variable, self._output("value", load)) for load in needed]
         reached = self._output("reached", ir.Constant(span, BOOL, True))
+        self.marks.add(reached.variable)
         self.after.append(ir.If(span, (ir.Arm(span, reached, (*restored, *moved)),), ()))
         return self._kept
 

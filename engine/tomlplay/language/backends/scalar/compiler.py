@@ -49,6 +49,10 @@ class LoopOptions(NamedTuple):
     deferring: bool = False
     """The turn has a log, since other matches have run as arrays."""
     tracing: bool = False
+    counting: bool = True
+    """Without this, the loop gives 0."""
+    harmless: frozenset[ir.Variable] = frozenset()
+    """The given numbers that are too small for adding them to overflow."""
 
 
 class ScalarCompiler:
@@ -94,6 +98,7 @@ class ScalarCompiler:
 
         def given(variable: ir.Variable) -> Terms:
             first, *second = (column[match] for column in columns(variable))
+            first.is_harmless = variable in options.harmless
             return (first, second[0]) if second else first
 
         def output(variable: ir.Variable, value: Terms) -> None:
@@ -121,7 +126,8 @@ class ScalarCompiler:
             if options.tracing:
                 emitter.call(emitter.parameters["trace"], match, None)
             generator.block(rule.body)
-            emitter.assign(ran, ran + 1)
+            if options.counting:
+                emitter.assign(ran, ran + 1)
         with emitter.finish_with(ending):
             addressing.write_back()
         return emitter.finish("run_matches", ran)

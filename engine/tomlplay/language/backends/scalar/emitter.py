@@ -25,7 +25,8 @@ from tomlplay.language.syntax.source import Span
 T = TypeVar("T")
 Build = Callable[..., ast.expr]
 
-_HARMLESS = 1e290  # adding less than this to a finite number cannot overflow
+HARMLESS = 1e290
+"""Adding less than this to a finite number cannot overflow."""
 _MOST_UNCHECKED = 16
 _SYNTAX: dict[Callable[..., object], ast.operator | ast.cmpop] = {
     operator.add: ast.Add(),
@@ -57,12 +58,13 @@ def _binary(function: Callable[..., object], *, reflected: bool = False) -> Call
 class Term:
     """A value in the generated code. Python's operators on it write the code for them."""
 
-    __slots__ = ("emitter", "is_finite", "register", "spoiled_by")
+    __slots__ = ("emitter", "is_finite", "is_harmless", "register", "spoiled_by")
 
     def __init__(self, emitter: Emitter, register: Register) -> None:
         self.emitter, self.register = emitter, register
         self.is_finite = True
         """Provided that the checks which are still to be written all pass."""
+        self.is_harmless = isinstance(register.constant, float) and abs(register.constant) < HARMLESS
         self.spoiled_by: tuple[Register, ...] = ()
         """Results such that this is not finite if one of them is not."""
 
@@ -235,7 +237,7 @@ class Emitter:
         if function is operator.or_:  # only bools have it, and for them a jump is quicker
             return self.compute(lambda *sides: ast.BoolOp(ast.Or(), list(sides)), left, right)
         result = self.compute(lambda x, y: ast.BinOp(x, syntax, y), left, right)
-        result.is_finite = left.is_finite and right.is_finite and _cannot_overflow(syntax, a, b)
+        result.is_finite = left.is_finite and right.is_finite and _cannot_overflow(syntax, left, right)
         if isinstance(syntax, ast.Add | ast.Sub | ast.Mult | ast.Div):
             sides = (left,) if isinstance(syntax, ast.Div) else (left, right)
             result.spoiled_by = tuple(register for side in sides for register in side.spoiled_by)[:_MOST_UNCHECKED]
@@ -384,16 +386,15 @@ def _call(function: ast.expr, *arguments: ast.expr) -> ast.expr:
     return ast.Call(function, list(arguments), [])
 
 
-def _cannot_overflow(syntax: ast.operator, left: float | str | None, right: float | str | None) -> bool:
-    """For finite operands, of which these are the constant ones."""
-    sizes = [abs(side) for side in (left, right) if isinstance(side, float)]
+def _cannot_overflow(syntax: ast.operator, left: Term, right: Term) -> bool:
+    """For finite operands."""
     match syntax:
         case ast.Add() | ast.Sub():
-            return any(size < _HARMLESS for size in sizes)
+            return left.is_harmless or right.is_harmless
         case ast.Mult():
-            return any(size <= 1 for size in sizes)
+            return any(isinstance(side, float) and abs(side) <= 1 for side in (left.constant, right.constant))
         case ast.Div() | ast.FloorDiv():
-            return isinstance(right, float) and abs(right) >= 1
+            return isinstance(right.constant, float) and abs(right.constant) >= 1
     return True
 
 

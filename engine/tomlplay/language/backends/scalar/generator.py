@@ -17,6 +17,7 @@ from tomlplay.language.backends.spawning import Maker
 from tomlplay.language.backends.turns import channel_of, site_key
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import free_variables
+from tomlplay.language.library import operators
 from tomlplay.language.library.text import entity_text
 from tomlplay.schema import types
 from tomlplay.schema.types import EntityType, ValueType
@@ -148,6 +149,14 @@ class Generator:
     def _owner(self, place: ir.FieldOf) -> Term:
         self._addressing.require(place, row := self.single(place.owner))
         return row
+
+    def _adder(self, amount: ir.Expression) -> Callable[[Term], Term]:
+        """Works the amount out now, and gives what adds it."""
+        if isinstance(amount, ir.Apply) and amount.operation is operators.NEGATIVE:
+            less = self.single(amount.arguments[0])
+            return lambda old: self.emitter.finite(old - less)
+        more = self.single(amount)
+        return lambda old: self.emitter.finite(old + more)
 
     def _piece(self, node: ir.Expression) -> Term:
         """A text that is not yet counted against the limits."""
@@ -290,7 +299,7 @@ class Generator:
             self.emitter.span = outer
 
     def _statement(self, node: ir.Statement) -> None:
-        emitter, addressing = self.emitter, self._addressing
+        addressing = self._addressing
         match node:
             case ir.Assign():
                 self._assign(node.variable, self.value(node.value))
@@ -301,17 +310,16 @@ class Generator:
             case ir.SetVar():
                 addressing.set_var(node.var, node.value.type, self.value(node.value))
             case ir.AddToVar():
-                amount, old = self.single(node.amount), cast(Term, addressing.read_var(node.var, types.NUMBER))
-                addressing.set_var(node.var, types.NUMBER, emitter.finite(old + amount))
+                add = self._adder(node.amount)
+                addressing.set_var(node.var, types.NUMBER, add(cast(Term, addressing.read_var(node.var, types.NUMBER))))
             case ir.SetField(target=place):
                 given = self.value(node.value)
                 addressing.write(place, self._owner(place), given)
+            case ir.AddToField(target=place) if node in self._deferred:
+                self._in_order(node, self._owner(place), self.single(node.amount))
             case ir.AddToField(target=place):
-                row, amount = self._owner(place), self.single(node.amount)
-                if node in self._deferred:
-                    self._in_order(node, row, amount)
-                else:
-                    addressing.write(place, row, emitter.finite(addressing.read(place, row, place.axis or 0) + amount))
+                row, add = self._owner(place), self._adder(node.amount)
+                addressing.write(place, row, add(addressing.read(place, row, place.axis or 0)))
             case ir.Doom():
                 cast(LongLoop, addressing).doom(self.single(node.entity))
             case ir.If():
