@@ -4,6 +4,29 @@ from tomlplay.base import exact, randomness
 from tomlplay.base.arrays import Array, Floats, Indices, Ints, Mask, Selector, concat_ranges
 from tomlplay.base.faults import Fault, Place, Report, printable, suggest
 from tomlplay.ecs import hooks
+from tomlplay.ecs.annotations import (
+    ActionName,
+    Actions,
+    AnyValue,
+    Choice,
+    Color,
+    Condition,
+    Each,
+    File,
+    Flag,
+    Image,
+    Number,
+    PrefabName,
+    Reference,
+    SceneName,
+    Shared,
+    Size,
+    Sound,
+    Text,
+    Timer,
+    Variable,
+    Vector,
+)
 from tomlplay.ecs.app import App
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.ordering import id_order
@@ -11,7 +34,8 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Uses
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import Phase
-from tomlplay.ecs.views import Group, Names, Point
+from tomlplay.ecs.values import Names, Pair, Point
+from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import BLACK, WHITE, Canvas, Cells, Pan, Rect, View, simplified
@@ -22,31 +46,7 @@ from tomlplay.language.library.numbers import number_text
 from tomlplay.language.library.signatures import Draw, Members
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
 from tomlplay.loading.checking.audit import Audit
-from tomlplay.schema.declarations import (
-    HIDDEN,
-    ActionName,
-    Actions,
-    AnyValue,
-    Between,
-    Color,
-    Component,
-    Condition,
-    Each,
-    Entity,
-    File,
-    Flag,
-    Image,
-    Number,
-    PrefabName,
-    SceneName,
-    Settings,
-    Size,
-    Sound,
-    Text,
-    Timer,
-    Variable,
-    Vector,
-)
+from tomlplay.schema.declarations import HIDDEN, Between, Component, Entity, Settings
 from tomlplay.schema.types import Family, Symbol, Vocabulary
 from tomlplay.userdata import Ranking, Store
 
@@ -65,6 +65,7 @@ __all__ = [
     "Between",
     "Canvas",
     "Cells",
+    "Choice",
     "Color",
     "Component",
     "Condition",
@@ -88,6 +89,7 @@ __all__ = [
     "Members",
     "Names",
     "Number",
+    "Pair",
     "Pan",
     "Phase",
     "Place",
@@ -96,11 +98,13 @@ __all__ = [
     "PrefabName",
     "Ranking",
     "Rect",
+    "Reference",
     "Report",
     "SceneName",
     "SceneRequest",
     "Selector",
     "Settings",
+    "Shared",
     "Size",
     "Sound",
     "Store",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import App, Component, Phase, Position, Velocity, World
+from tomlplay import App, Component, Floats, Number, Phase, Position, Velocity, World
 
 
 class Flocks(Component):
@@ -10,15 +10,15 @@ class Flocks(Component):
 
     requires = (Velocity,)
 
-    sight: float = 24
+    sight: Number = 24
     """How far it sees, in pixels."""
-    speed: float = 120
+    speed: Number = 120
     """The speed that it keeps, in pixels per second."""
-    cohesion: float = 2
+    cohesion: Number = 2
     """How hard it heads for the middle of the birds that it sees."""
-    alignment: float = 4
+    alignment: Number = 4
     """How quickly it takes on their velocity."""
-    separation: float = 900
+    separation: Number = 900
     """How hard it turns away from those that are close."""
 
 
@@ -29,7 +29,7 @@ def flock(world: World) -> None:
     position, velocity, flocks = birds.view(Position), birds.view(Velocity), birds.view(Flocks)
     one, other = birds.pairs(float(flocks.sight.max()))
 
-    def total(values: np.ndarray, sign: float) -> np.ndarray:
+    def total(values: Floats, sign: float) -> Floats:
         """For each bird, the sum over its pairs. The other bird of a pair gets the value times `sign`."""
         return np.bincount(one, values, len(birds)) + sign * np.bincount(other, values, len(birds))
 

@@ -19,13 +19,14 @@ class Springs(Settings):
 
 def pull_springs(world: World) -> None:
     springs = world.settings(Springs)
+    assert springs  # `needs` sees to that
     a, b = link_ends(world)
     start, end = a.view(Position), b.view(Position)
     across, down = end.x - start.x, end.y - start.y
     length = np.maximum(np.sqrt(across * across + down * down), 1e-9)
     kick = springs.stiffness * (1 - springs.length / length) * world.dt
 
-    # An entity can be the end of many links, so their kicks are added up by slot first.
+    # An entity can be the end of many links, so their kicks are added up by row first.
     movers = world.group(None, Velocity)
     rows, size = np.concatenate((a.rows, b.rows)), movers.rows.max(initial=0) + 1
     velocity = movers.view(Velocity)

@@ -1,15 +1,38 @@
 """The two components that most systems share."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
-from tomlplay.schema.declarations import HIDDEN, Component, Vector
+from tomlplay.base.arrays import Floats
+from tomlplay.ecs.annotations import Vector
+from tomlplay.ecs.values import Numeric
+from tomlplay.schema.declarations import HIDDEN, Component
 
 
-def _axis(name: str) -> Any:
-    return property(lambda view: getattr(view.value, name), lambda view, value: setattr(view.value, name, value))
+class _Axes(Component):
+    """Lets `position.x` stand for `position.value.x`."""
+
+    value: Vector = (0, 0)
+
+    @property
+    def x(self) -> Floats:
+        """The column of `value.x`, which can be assigned."""
+        return self.value.x
+
+    @x.setter
+    def x(self, value: Numeric) -> None:
+        self.value.x = value
+
+    @property
+    def y(self) -> Floats:
+        """The column of `value.y`, which can be assigned."""
+        return self.value.y
+
+    @y.setter
+    def y(self, value: Numeric) -> None:
+        self.value.y = value
 
 
-class Position(Component):
+class Position(_Axes):
     """Where an entity is. Every entity has one."""
 
     value: Vector = (0, 0)
@@ -18,15 +41,10 @@ class Position(Component):
     """The path that led here in the last tick, in pixels; zero after a jump. Set it after setting the position."""
 
     resets: ClassVar[dict[str, str]] = {"value": "moved"}
-    x = _axis("x")
-    y = _axis("y")
 
 
-class Velocity(Component):
+class Velocity(_Axes):
     """Moves an entity each tick."""
 
     value: Vector = (0, 0)
     """Pixels per second."""
-
-    x = _axis("x")
-    y = _axis("y")

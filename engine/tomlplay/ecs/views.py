@@ -5,11 +5,10 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from tomlplay.base import symbols
 from tomlplay.base.arrays import Array, Mask
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
@@ -18,7 +17,8 @@ from tomlplay.ecs.layout import ALIVE, ID, PREFAB
 from tomlplay.ecs.loans import Loans, column_name
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
-from tomlplay.ecs.tables import Rows, Selection, as_rows, distinct_codes, row_count
+from tomlplay.ecs.tables import Rows, Selection, as_rows, row_count
+from tomlplay.ecs.values import Names, Pair, shown
 from tomlplay.schema import types
 from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Component, Entity, Field
@@ -51,51 +51,12 @@ class Scene(Protocol):
     def run(self) -> _Run: ...
 
 
-class Point(NamedTuple):
-    """A vector's value: two numbers, or two arrays."""
-
-    x: Any
-    y: Any
-
-
 class StaleView(RuntimeError):
     def __init__(self) -> None:
         super().__init__(
             "this view was kept past the system that asked for it, and rows move between systems; "
             "call world.query or world.entities again each tick, and keep entity ids if you must keep something"
         )
-
-
-class Names:
-    """A column of names, such as images or choices. Compare it with a string to get a mask."""
-
-    def __init__(self, codes: Array, value_type: types.Symbol) -> None:
-        self.codes = codes
-        self._type = value_type
-
-    table = symbols.NAMES
-    """The name of each code."""
-
-    def __eq__(self, name: object) -> Any:
-        return self.codes == symbols.known_code(str(name))
-
-    def __ne__(self, name: object) -> Any:
-        return self.codes != symbols.known_code(str(name))
-
-    __hash__ = None  # type: ignore[assignment]
-
-    def __getitem__(self, chosen: Any) -> Any:
-        return shown(self._type, self.codes[chosen])
-
-    def distinct(self) -> list[tuple[Any, Any]]:
-        """Each value in the column, with what selects its rows: a mask, or `slice(None)` for all."""
-        codes = self.codes
-        if not len(codes):
-            return []
-        if len(codes) == 1 or not np.count_nonzero(codes != codes[0, ...]):
-            return [(self._type.value_of(codes.item(0)), slice(None))]
-        present = sorted(distinct_codes(codes), key=symbols.NAMES.__getitem__)
-        return [(self._type.value_of(code), codes == code) for code in present]
 
 
 class Objects:
@@ -149,13 +110,6 @@ def _cells(value_type: types.Owned, value: object) -> CopyOnRead | Array:
     if isinstance(value, Objects) or (isinstance(value, list) and not _has_shape(value, value_type.shape)):
         return np.array([_cell(value_type, item) for item in value], object)
     return _cell(value_type, value)
-
-
-def shown(value_type: ValueType, stored: Any) -> Any:
-    """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
-    if isinstance(value_type, types.Symbol):
-        return Names(stored, value_type) if isinstance(stored, np.ndarray) else value_type.value_of(stored)
-    return Point(*stored) if isinstance(stored, tuple) else stored
 
 
 def storable(value_type: ValueType, value: Any, world: Scene) -> Any:
@@ -282,38 +236,6 @@ class EntityFields(Fields):
             super().set(field, value)
         elif value is not self.read(field):  # as it is after `+=`
             self.write(field, _cell(field.type, value))
-
-
-class Pair:
-    """A vector field. `x` and `y` can be read and assigned."""
-
-    __slots__ = ("_field", "_fields")
-
-    def __init__(self, fields: Fields, field: Field) -> None:
-        self._fields = fields
-        self._field = field
-
-    @property
-    def x(self) -> Any:
-        return self._fields.read(self._field, 0)
-
-    @x.setter
-    def x(self, value: Any) -> None:
-        self._fields.write(self._field, value, 0)
-
-    @property
-    def y(self) -> Any:
-        return self._fields.read(self._field, 1)
-
-    @y.setter
-    def y(self, value: Any) -> None:
-        self._fields.write(self._field, value, 1)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.x, self.y))
-
-    def __repr__(self) -> str:
-        return f"[{self.x}, {self.y}]"
 
 
 class Group:

@@ -21,7 +21,8 @@ from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
 from tomlplay.ecs.storage import Origin, Storage
 from tomlplay.ecs.tables import Rows
-from tomlplay.ecs.views import EntityFields, Group, Point, shown, storable
+from tomlplay.ecs.values import Point, shown
+from tomlplay.ecs.views import EntityFields, Group, storable
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Component, Entity, Field, Settings, fields_of, requirements

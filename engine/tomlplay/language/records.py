@@ -11,7 +11,8 @@ import numpy as np
 from tomlplay.base.arrays import Indices, Mask
 from tomlplay.base.faults import Place
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.views import Group, shown, storable
+from tomlplay.ecs.values import shown
+from tomlplay.ecs.views import Group, storable
 from tomlplay.ecs.world import World
 from tomlplay.language import matching
 from tomlplay.language.backends.array.frames import Frame

@@ -11,7 +11,8 @@ from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.plan import DESTROYED, GamePlan, ScenePlan
-from tomlplay.ecs.views import Group, shown
+from tomlplay.ecs.values import shown
+from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.language.checking import names
 from tomlplay.language.checking.bindings import Binder

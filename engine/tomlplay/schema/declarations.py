@@ -8,39 +8,20 @@ import dataclasses
 import inspect
 import math
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, is_dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
 from types import UnionType
-from typing import Annotated, Any, ClassVar, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self, overload
 
 import numpy as np
 
+from tomlplay.base.arrays import Ints
 from tomlplay.base.faults import Fault, Place
 from tomlplay.schema import types
 from tomlplay.schema.containers import default_of, read_only
 from tomlplay.schema.types import ValueType
-
-# A field holds one value or a whole column, depending on the view, so to a type checker these are Any.
-Number = Annotated[Any, types.NUMBER]
-Flag = Annotated[Any, types.BOOL]
-Text = Annotated[Any, types.TEXT]
-Vector = Annotated[Any, types.VECTOR]
-Size = Annotated[Any, types.SIZE]
-Color = Annotated[Any, types.COLOR]
-Timer = Annotated[Any, types.TIMER]
-Image = Annotated[Any, types.Symbol("image")]
-Sound = Annotated[Any, types.Symbol("sound")]
-File = Annotated[Any, types.Symbol("file")]
-ActionName = Annotated[Any, types.Symbol("action")]
-SceneName = Annotated[Any, types.Symbol("scene")]
-PrefabName = Annotated[Any, types.PREFAB]
-AnyValue = Annotated[Any, types.ANY]
-Condition = Annotated[Any, types.CONDITION]
-Actions = Annotated[Any, types.ACTIONS]
-Each = Annotated[Any, types.EACH]
-Variable = Annotated[Any, types.VARIABLE]
 
 HIDDEN = "hidden"
 """`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
@@ -59,9 +40,18 @@ def _per_class(function: Callable[[Any], R]) -> Callable[[type], R]:
 
 
 class Entity(int):
-    """The id of a game entity. Ids count up from 1 and are never reused."""
+    """The id of a game entity. Ids count up from 1 and are never reused. A column of them is `Ints`."""
 
     __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, view: Component, owner: type) -> Ints: ...
+        @overload
+        def __get__(self, view: object, owner: type) -> Entity: ...
+        def __get__(self, view: object, owner: type) -> Ints | Entity: ...
+        def __set__(self, view: object, value: int | Ints | Iterable[int] | None) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -194,10 +184,12 @@ class Declaration:
                 cls._defaults[name] = cls.__dict__.get(name, REQUIRED)
                 setattr(cls, name, _FieldAccess(name))
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if not hasattr(type(self), name):
-            raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
-        object.__setattr__(self, name, value)
+    if not TYPE_CHECKING:  # which would take it to mean that any name can be assigned
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if not hasattr(type(self), name):
+                raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
+            object.__setattr__(self, name, value)
 
 
 class _FieldAccess:

@@ -1,12 +1,13 @@
 """Fixing one entity to another."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from tomlplay import (
     HIDDEN,
     App,
+    Choice,
     Component,
     Entity,
     Fault,
@@ -15,9 +16,12 @@ from tomlplay import (
     Group,
     Indices,
     Ints,
+    Mask,
     Number,
     Phase,
+    Point,
     Position,
+    Reference,
     Uses,
     Vector,
     Velocity,
@@ -30,7 +34,7 @@ from tomlplay.systems.sprites import Sprite
 class Attach(Component):
     """Keeps an entity at a fixed place on another, its parent. A parent may have a parent of its own."""
 
-    to: Entity | None = None
+    to: Reference = None
     """The parent. Without one the entity is free."""
     offset: Vector = (0, 0)
     """From the parent's centre, in pixels."""
@@ -38,7 +42,7 @@ class Attach(Component):
     """Whether the offset and the sprite turn with the parent's sprite."""
     angle: Number = 0
     """With `turns`, degrees added to the parent's angle to give the sprite's."""
-    orphan: Literal["destroy", "stay"] = "destroy"
+    orphan: Choice[Literal["destroy", "stay"]] = "destroy"
     """What becomes of the entity when its parent is destroyed."""
     carried: Annotated[Flag, HIDDEN] = False
     """Whether its last move was its parent's."""
@@ -48,7 +52,7 @@ def follow_parents(world: World) -> None:
     children = world.group(None, Attach)
     if not len(children):
         return
-    held: Any = children.view(Attach).to != 0
+    held = children.view(Attach).to != 0
     if (freed := children.view(Attach).carried & ~held).any():  # nothing else would end the path of one that now rests
         children[freed & ~children.has(Velocity)].view(Position).moved = (0, 0)
     children.view(Attach).carried = held
@@ -106,7 +110,7 @@ def _place(children: Group, parents: Group) -> None:
 def _release_orphans(world: World, orphans: Group) -> None:
     """Free or destroy entities whose parent is gone, along with whatever that orphans in turn."""
     children = world.group(None, Attach)
-    settings: Any = children.view(Attach)
+    settings = children.view(Attach)
     parents, found = world.find(settings.to)
     above = np.full(len(children), -1)
     above[found] = _indices_of(parents, children)
@@ -149,16 +153,16 @@ def _sum_along_chains(children: Group, above: Indices, *values: Floats) -> tuple
     raise Fault(message, hint="detach(...) one of them first")
 
 
-def attach(world: World, child: Group, parent: Group, offset: Vector = None) -> None:
+def attach(world: World, child: Group, parent: Group, offset: Point[Floats] | None = None) -> None:
     """Fixes an entity to a parent, at an offset from its centre. Without an offset it keeps the one it has now."""
     if (child.ids == parent.ids).any():
         raise Fault("an entity cannot be attached to itself")
     if offset is None:
         own, anchor = child.view(Position), parent.view(Position)
-        offset = own.x - anchor.x, own.y - anchor.y
+        offset = Point(own.x - anchor.x, own.y - anchor.y)
     x, y = offset
     if (ready := child.has(Attach)).any():
-        settings: Any = child[ready].view(Attach)
+        settings = child[ready].view(Attach)
         settings.to, settings.offset = parent[ready], (x[ready], y[ready])
     if not ready.all():
         world.add_component(child[~ready], Attach, to=parent.ids[~ready], offset=(x[~ready], y[~ready]))
@@ -170,12 +174,12 @@ def detach(child: Group) -> None:
         child[ready].view(Attach).to = None
 
 
-def attached(world: World, child: Group) -> bool:
+def attached(world: World, child: Group) -> Mask:
     """Whether an entity has a living parent."""
-    result: Any = child.has(Attach)
+    result = child.has(Attach)
     if result.any():
         result[result.nonzero()[0]] = world.find(child[result].view(Attach).to)[1]
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def plugin(app: App) -> None:

@@ -10,6 +10,8 @@ from tomlplay import (
     Between,
     Canvas,
     Flag,
+    Floats,
+    Mask,
     Number,
     Pan,
     Phase,
@@ -87,7 +89,7 @@ def _followed(world: World, camera: Camera) -> int:
 
 def _target(world: World, camera: Camera, followed: int) -> tuple[float, float] | None:
     if followed:
-        x, y = world.component(followed, Position).value
+        x, y = map(float, world.component(followed, Position).value)
     elif not camera.follow:
         x, y = (world.width / 2, world.height / 2) if camera.position is None else camera.position
     else:
@@ -124,7 +126,7 @@ def move_camera(world: World) -> None:
 def _trail_entity(world: World, trail: CameraTrail, entity: int, *, smoothed: bool) -> None:
     """A rule that sets a position moves the entity all at once, so between ticks the camera must not glide after it."""
     position = world.component(entity, Position)
-    for axis, (place, moved) in enumerate(zip(position.value, position.moved, strict=True)):
+    for axis, (place, moved) in enumerate(zip(map(float, position.value), map(float, position.moved), strict=True)):
         step = place - trail.followed_place[axis] if entity == trail.followed else moved
         path = world.view.corner[axis] - trail.corner[axis]
         trail.corner[axis] += min(max(step - moved, min(path, 0)), max(path, 0))
@@ -135,7 +137,7 @@ def _with_attached(world: World, entity: int) -> list[int]:
     """The entity's id, and those of all that is fixed to it."""
     if not len(children := world.group(Attach)):
         return [entity]
-    found, parents = np.array([entity]), np.asarray(children.view(Attach).to)
+    found, parents = np.array([entity]), children.view(Attach).to
     while len(wider := np.unique(np.append(children.ids[np.isin(parents, found)], entity))) > len(found):
         found = wider
     return list(found.tolist())
@@ -165,7 +167,7 @@ def paint_camera(world: World, canvas: Canvas) -> None:
     canvas.move_view(View(view.area, (left, top), zoom), _pan(world, trail))
 
 
-def shake(world: World, pixels: Number, duration: Number = 0.3) -> None:
+def shake(world: World, pixels: Floats, duration: Floats | float = 0.3) -> None:
     """Shakes the picture by up to this many pixels, dying away over `duration` seconds. The game is not affected."""
     state, strongest = world.resource(Shake), int(np.argmax(pixels))
     seconds = float(np.broadcast_to(duration, len(pixels))[strongest])
@@ -179,7 +181,7 @@ def view_center(world: World) -> Vector:
     return _middle(world.view)
 
 
-def in_view(world: World, point: Vector, margin: Number = 0.0) -> Flag:
+def in_view(world: World, point: Point[Floats], margin: Floats | float = 0.0) -> Mask:
     """Whether a point of the field is in view, or no more than `margin` pixels outside it."""
     view, middle = world.view, _middle(world.view)
     across = np.abs(point.x - middle.x) <= view.area.width / view.zoom / 2 + margin

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import App, Component, Fault, Floats, Group, Position, Size, spatial
+from tomlplay import App, Choice, Component, Fault, Floats, Group, Position, Size, spatial
 
 
 class Collider(Component):
@@ -12,7 +12,7 @@ class Collider(Component):
 
     size: Size
     """Its width and height, or one number for both. A circle's diameter."""
-    shape: Literal["box", "circle"] = "box"
+    shape: Choice[Literal["box", "circle"]] = "box"
     """A box never turns."""
 
     @classmethod
@@ -36,10 +36,10 @@ def shapes_of(group: Group) -> spatial.Shapes:
     """The shapes of entities that all have a collider, for `spatial.contacts`."""
     position, collider = group.view(Position), group.view(Collider)
     size, moved = collider.size, position.moved
-    circle: Any = collider.shape == "circle"
+    circle = collider.shape == "circle"
     circles = np.count_nonzero(circle)
-    circle = bool(circles) if circles in (0, len(circle)) else circle
-    return spatial.Shapes(position.x, position.y, size.x, size.y, circle, moved.x, moved.y)
+    which = bool(circles) if circles in (0, len(circle)) else circle
+    return spatial.Shapes(position.x, position.y, size.x, size.y, which, moved.x, moved.y)
 
 
 def plugin(app: App) -> None:

@@ -9,6 +9,7 @@ from tomlplay import (
     ActionName,
     App,
     Between,
+    Choice,
     Component,
     Fault,
     Flag,
@@ -41,7 +42,7 @@ class Control(Component):
     """Pixels per second. A stick that is pushed part of the way gives that share of it."""
     acceleration: Annotated[Number, Between(0)] = 0
     """How quickly it speeds up and stops, in pixels per second squared. 0 is at once."""
-    diagonal: Literal["same-speed", "faster", "none"] = "same-speed"
+    diagonal: Choice[Literal["same-speed", "faster", "none"]] = "same-speed"
     """With both axes held: keep the same speed, take the full speed on each, or follow only the stronger one."""
     enabled: Flag = True
     """While false, the velocity is left alone."""

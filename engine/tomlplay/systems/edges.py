@@ -1,11 +1,11 @@
 """What happens at the edges of the field."""
 
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay import App, Component, Floats, Group, Indices, Mask, Phase, Position, Velocity, World
+from tomlplay import App, Choice, Component, Floats, Group, Indices, Mask, Phase, Position, Velocity, World
 from tomlplay.systems.collider import extents
 
 _NO_ROWS = np.empty(0, np.intp)
@@ -14,15 +14,15 @@ _NO_ROWS = np.empty(0, np.intp)
 class Edges(Component):
     """What an entity does at the edges of the field."""
 
-    value: Literal["wrap", "seamless", "bounce", "clamp", "destroy"]
+    value: Choice[Literal["wrap", "seamless", "bounce", "clamp", "destroy"]]
     """`wrap`: its centre comes back in at the opposite edge. `seamless`: the same, and while it straddles an edge it
     is drawn, and collides, on both sides. `clamp`: its collider is put back inside. `bounce`: the same, and its
     velocity turns inward. `destroy`: it is gone once wholly beyond an edge and not heading in."""
 
 
-def with_mode(group: Group, mode: str) -> Any:
+def with_mode(group: Group, mode: str) -> Mask:
     """A mask of those whose `edges` are so."""
-    chosen: Any = group.view(Edges).value == mode
+    chosen = group.view(Edges).value == mode
     return chosen & group.has(Edges) if np.count_nonzero(chosen) else chosen
 
 
@@ -49,7 +49,7 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
         speeds = table.view(Velocity).value if table.all_have(Velocity) else (None, None)
         paths, lengths = tuple(position.moved), (world.width, world.height)
         axes = list(zip(position.value, (paths, paths[::-1]), speeds, extents(table), lengths, strict=True))
-        for mode, chosen in modes.distinct():  # type: ignore[union-attr]
+        for mode, chosen in modes.distinct():
             mask, rows = None if isinstance(chosen, slice) else chosen, table.rows if mode == "destroy" else _NO_ROWS
             found.setdefault(mode, []).extend(_Axis(*axis, mask, rows) for axis in axes)
     return found

@@ -4,7 +4,7 @@ So they cost a tick next to nothing, and the game cannot tell that they exist.
 """
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -20,8 +20,10 @@ from tomlplay import (
     Floats,
     Image,
     Ints,
+    Names,
     Number,
     Phase,
+    Point,
     Settings,
     Size,
     Symbol,
@@ -36,7 +38,7 @@ MOST_PARTICLES = 20_000
 """Of one kind in a scene. The oldest bursts make room for new ones."""
 _OWN = -1.0  # in place of a burst's colour: that of its kind
 _Numbers = Array | float
-ParticlesName = Annotated[Any, Symbol("particles")]
+ParticlesName = Annotated[str, Symbol("particles")]
 Share = Annotated[Number, Between(0, 1)]
 
 
@@ -137,11 +139,11 @@ class Bursts:
 
 def burst(
     world: World,
-    particles: ParticlesName,
-    position: Vector,
-    count: Number | None = None,
-    angle: Number | None = None,
-    color: Color | None = None,
+    particles: Annotated[Names, ParticlesName],
+    position: Point[Floats],
+    count: Floats | None = None,
+    angle: Floats | None = None,
+    color: Annotated[Array, Color] | None = None,
 ) -> None:
     """Throws out particles of a kind from the top-level `particles`. The other values replace the kind's own."""
     for name, rows in particles.distinct():

@@ -1,6 +1,6 @@
 """Finds places and cells of the field that no collider covers."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -84,7 +84,7 @@ def _gaps(world: World, boxes: Floats, width: float, height: float) -> tuple[Flo
     return xs[column], ys[row]
 
 
-def _still_full(world: World, size: Size) -> bool:
+def _still_full(world: World, size: Annotated[Point, Size]) -> bool:
     """Whether the colliders that last left no room are all as they were, so that no others need a look."""
     if (full := _FULL.get(world)) is None or full.size != tuple(size):
         return False
@@ -96,7 +96,7 @@ def _one_of(count: int, key: int) -> int:
     return int(randomness.fraction(key) * count)
 
 
-def free_place(world: World, key: Draw, size: Size) -> Vector:
+def free_place(world: World, key: Draw, size: Annotated[Point, Size]) -> Vector:
     """A random place where a box of this size is inside the field and clear of every collider.
 
     If there is no such place it gives any place; `has_free_place` tells beforehand.
@@ -121,7 +121,7 @@ def free_place(world: World, key: Draw, size: Size) -> Vector:
     return Point(gap_x.item(chosen), gap_y.item(chosen))
 
 
-def has_free_place(world: World, size: Size) -> Flag:
+def has_free_place(world: World, size: Annotated[Point, Size]) -> Flag:
     """Whether a box of this size fits anywhere in the field, clear of every collider."""
     return len(_gaps(world, _obstacles(world), *size)[0]) > 0
 

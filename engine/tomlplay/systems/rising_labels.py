@@ -1,11 +1,11 @@
 """Short texts that rise from a point and fade, such as the points just won."""
 
 from itertools import repeat
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from tomlplay import WHITE, App, Canvas, Color, Number, Text, Uses, Vector, World
+from tomlplay import WHITE, App, Array, Canvas, Color, Floats, Point, Uses, World
 
 MOST_LABELS = 100
 """In a scene; more could not be read anyway. The oldest make room for new ones."""
@@ -23,11 +23,11 @@ class RisingLabels:
 
 def rise(
     world: World,
-    text: Text,
-    position: Vector,
-    color: Color | None = None,
-    font_size: Number = 22.0,
-    duration: Number = 0.9,
+    text: Annotated[Array, str],
+    position: Point[Floats],
+    color: Annotated[Array, Color] | None = None,
+    font_size: Floats | float = 22.0,
+    duration: Floats | float = 0.9,
 ) -> None:
     """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
     size = np.full(len(text), font_size).clip(0, _LARGEST)

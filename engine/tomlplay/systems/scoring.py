@@ -45,7 +45,7 @@ class _TableName(Symbol):
         return text
 
 
-ScoreTableName = Annotated[Any, _TableName("score table")]
+ScoreTableName = Annotated[str, _TableName("score table")]
 
 
 class Worth(Component):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import App, Audit, Between, GamePlan, Names, Number, Report, Settings, Sound, Uses, World, hooks
+from tomlplay import App, Audit, Between, Floats, GamePlan, Names, Number, Report, Settings, Sound, Uses, World, hooks
 
 
 class Music(Settings):
@@ -22,11 +22,11 @@ def wanted_music(world: World) -> tuple[str, float] | None:
     return (music.track, float(music.volume)) if music and music.track else None
 
 
-def sound(world: World, file: Sound, volume: Number = 1.0) -> None:
+def sound(world: World, file: Annotated[Names, Sound], volume: Floats | float = 1.0) -> None:
     """Plays a sound file once, at a volume from 0 to 1. Plays of one file in a tick are heard as one."""
     outputs = world.run.outputs
     for name, rows in file.distinct():
-        loudest = min(max(float(volume[rows].max() if np.ndim(volume) else volume), 0.0), 1.0)
+        loudest = min(max(float(volume[rows].max() if isinstance(volume, np.ndarray) else volume), 0.0), 1.0)
         for index, output in enumerate(outputs):
             if output.kind == "sound" and output.value[0] == name:
                 outputs[index] = output._replace(value=(name, max(loudest, output.value[1])))

@@ -9,7 +9,6 @@ from tomlplay import (
     App,
     Between,
     Component,
-    Entity,
     Fault,
     Flag,
     Floats,
@@ -22,6 +21,7 @@ from tomlplay import (
     Phase,
     Position,
     PrefabName,
+    Reference,
     Selector,
     Vector,
     Velocity,
@@ -47,7 +47,7 @@ class Steer(Component):
     """Chases the nearest entity of this prefab."""
     away: PrefabName = ""
     """Flees from the nearest entity of this prefab."""
-    target: Entity | None = None
+    target: Reference = None
     """One entity to chase, or with `away` to flee from, for as long as it lives."""
     point: Vector = (0, 0)
     """The place to head for when `toward`, `away` and `target` name nothing."""
@@ -158,11 +158,11 @@ def _to_targets(world: World, table: _Table) -> tuple[Floats, Floats, Mask]:
             if prefab:
                 goal_x[rows], goal_y[rows], found[rows] = _nearest(world, x[rows], y[rows], table.ids[rows], prefab)
     if np.count_nonzero(table.target):
-        rows = table.target.nonzero()[0]
-        targets, alive = world.find(table.target[rows])
-        rows = rows[alive]
-        goal_x[rows], goal_y[rows] = targets.view(Position).value
-        found[rows] = True
+        aiming = table.target.nonzero()[0]
+        targets, alive = world.find(table.target[aiming])
+        aiming = aiming[alive]
+        goal_x[aiming], goal_y[aiming] = targets.view(Position).value
+        found[aiming] = True
     goal_x -= x
     goal_y -= y
     return goal_x, goal_y, found & table.enabled

@@ -1,7 +1,7 @@
 """Tweens: an entity's position or look changes smoothly over time."""
 
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 
@@ -15,12 +15,11 @@ from tomlplay import (
     Ints,
     Mask,
     Names,
-    Number,
     Phase,
+    Point,
     Position,
     Size,
     Uses,
-    Vector,
     Velocity,
     World,
     exact,
@@ -82,7 +81,7 @@ def _only(tweens: Floats, mask: Mask) -> Floats:
     return tweens if np.count_nonzero(mask) == len(mask) else tweens.take(mask.nonzero()[0], 1)
 
 
-def ease(share: Number, curve: Easing = "in-out") -> Number:
+def ease(share: Floats, curve: Annotated[Names | str, Easing] = "in-out") -> Floats:
     """Bends a share, from 0 to 1, along a curve: linear, in, out, in-out, back, bounce or elastic."""
     return _eased(share, _numbered(curve, Easing))
 
@@ -112,16 +111,16 @@ def _read(world: World, entities: Group, name: str) -> Array | tuple[Floats, ...
 def tween(
     world: World,
     entity: Group,
-    duration: Number = 0.3,
-    position: Vector | None = None,
-    size: Size | None = None,
-    scale: Number | None = None,
-    angle: Number | None = None,
-    opacity: Number | None = None,
-    color: Color | None = None,
-    ease: Easing = "out",
-    delay: Number = 0.0,
-    end: End = "hold",
+    duration: Floats | float = 0.3,
+    position: Point[Floats] | None = None,
+    size: Annotated[Point[Floats], Size] | None = None,
+    scale: Floats | None = None,
+    angle: Floats | None = None,
+    opacity: Floats | None = None,
+    color: Annotated[Array, Color] | None = None,
+    ease: Annotated[Names | str, Easing] = "out",
+    delay: Floats | float = 0.0,
+    end: Annotated[Names | str, End] = "hold",
 ) -> None:
     """Takes an entity's position, or its sprite's size, scale, angle, opacity or color, smoothly to new values.
 

@@ -9,6 +9,6 @@ scenes.play.spawn.leaf = 1
 """
 
 
-def test_a_second_of_wind_speeds_a_leaf_up():
+def test_a_second_of_wind_speeds_a_leaf_up() -> None:
     game = play(GAME, plugins=[plugin]).step(60)
     assert game["first(leaf).velocity"] == pytest.approx((30, 0))

@@ -66,7 +66,7 @@ class RandomPlayer:
         if world.storage.living and self._draw() < 0.5:
             members = world.storage.members(None, by_id=True)
             slot = members[self._pick(range(len(members)))]
-            (x, y), on_screen = world.component(world.storage.id_of(slot), Position).value, False
+            (x, y), on_screen = map(float, world.component(world.storage.id_of(slot), Position).value), False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
         button = hooks.button_at(world, point if on_screen else world.view.to_screen(*point))
         return [] if button and _LEAVING.search(button.text) else click_at(point, on_screen)

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tomlplay.ecs.tables import Rows
-from tomlplay.ecs.views import Group, shown, storable
+from tomlplay.ecs.values import shown
+from tomlplay.ecs.views import Group, storable
 from tomlplay.ecs.world import World
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.signatures import signature_of

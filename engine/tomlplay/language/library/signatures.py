@@ -4,11 +4,14 @@ import inspect
 import typing
 from collections.abc import Callable
 from functools import cache
+from types import UnionType
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tomlplay.base.arrays import Floats, Mask
+from tomlplay.ecs.values import Point
 from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.schema import types
@@ -44,8 +47,21 @@ class Signature(NamedTuple):
     """The names of the Draw parameters, which are not among `parameters`."""
 
 
+_COLUMN_TYPES = [(Group, types.ENTITY), (Floats, types.NUMBER), (Mask, types.BOOL), (Point[Floats], types.VECTOR)]
+"""What a vectorized function is really given, and so may be annotated with."""
+
+
 def _type_of(annotation: object) -> ValueType:
-    return types.ENTITY if annotation is Group else value_type_of(annotation)
+    """`Annotated[Names, Sound]` is a column of sounds, and `Floats | float` a column with one number as its default."""
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    column = arguments[0] if origin in (typing.Union, UnionType) else annotation
+    if typing.get_origin(column) is Annotated and _is_type(written := typing.get_args(column)[-1]):
+        return value_type_of(written)
+    return next((found for columns, found in _COLUMN_TYPES if columns == column), None) or value_type_of(annotation)
+
+
+def _is_type(metadata: object) -> bool:
+    return isinstance(metadata, type) or typing.get_origin(metadata) is not None
 
 
 @cache

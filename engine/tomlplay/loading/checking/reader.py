@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, cast
 
 from tomlplay.base.faults import Fault, Place, Report, suggest
-from tomlplay.ecs.views import shown
+from tomlplay.ecs.values import shown
 from tomlplay.language.checking import expressions, operators, text
 from tomlplay.language.checking.conversions import coerce
 from tomlplay.language.checking.scope import Checked, Scope, constant

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import cast
 
 from tomlplay.base.faults import Fault, Report
-from tomlplay.ecs.views import shown
+from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import World
 from tomlplay.language.checking import names, narrowing
 from tomlplay.language.checking.bindings import Binder

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault, Reported
-from tomlplay.ecs.views import shown
+from tomlplay.ecs.values import shown
 from tomlplay.language.analysis.constants import Flow, Known, Literal, OneOf
 from tomlplay.language.analysis.tracing import flow_of
 from tomlplay.language.records import RecordSource

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from tomlplay.schema.declarations import Actions, Between, Condition, Each, Image, SceneName, Settings, Size, Vector
+from tomlplay.ecs.annotations import Actions, Condition, Each, Image, SceneName, Size, Vector
+from tomlplay.schema.declarations import Between, Settings
 
 
 class GameTable(Settings):
@@ -16,7 +17,7 @@ class GameTable(Settings):
     """The name shown in the launcher and on the window. By default, the name of the game's folder."""
     description: str = ""
     """A line or two for the launcher."""
-    image: Image = None
+    image: Image | None = None
     """A picture for the launcher."""
     size: Annotated[Size, Between(1)] = (800, 600)
     """The screen's size in pixels. The window scales it to fit."""
@@ -24,7 +25,7 @@ class GameTable(Settings):
     """Keep the pixels of enlarged images square, in place of smoothing them."""
     tick_rate: Annotated[float, Between(1, 10_000)] = 60
     """Ticks a second."""
-    start: SceneName = None
+    start: SceneName | None = None
     """The first scene. By default, the first one in the main file."""
     plugins: list[str] = []
     """Installed plugins, or Python files in the game's folder."""

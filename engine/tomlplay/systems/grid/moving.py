@@ -1,12 +1,13 @@
 """Movement from cell to cell, with queued turns."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from tomlplay import (
     HIDDEN,
     Between,
+    Choice,
     Component,
     Entity,
     Fault,
@@ -17,6 +18,7 @@ from tomlplay import (
     Indices,
     Mask,
     Matches,
+    Names,
     Number,
     Position,
     PrefabName,
@@ -44,7 +46,7 @@ class Grid(Component):
     """A cell's side, in pixels."""
     speed: Annotated[Number, Between(0)] = 4
     """Cells per second. It takes at most one step a tick, so rules see it in every cell."""
-    direction: Direction = "none"
+    direction: Choice[Direction] = "none"
     """The way it is heading. Change it with `turn`."""
     wrap: Flag = False
     """Whether it comes back in at the far side of the field. Otherwise the field's edge blocks it."""
@@ -61,7 +63,7 @@ class Grid(Component):
     blocked: Annotated[Flag, HIDDEN] = False
 
 
-def _indices(directions: Any) -> Indices:
+def _indices(directions: Names) -> Indices:
     return np.asarray(sum(index * (directions == name) for index, name in enumerate(_NAMES.tolist())))
 
 
@@ -70,7 +72,7 @@ def _needing(entities: Group, component: type[Component], name: str) -> None:
         raise Fault(f"this entity has no {name}", hint=f"give its prefab one: {name} = {{ ... }}")
 
 
-def turn(world: World, entity: Group, direction: Direction) -> None:
+def turn(world: World, entity: Group, direction: Annotated[Names, Direction]) -> None:
     """Queues a turn for an entity with a `grid`; each step takes one. A turn back into its own trail is ignored."""
     movers, wanted = entity[entity.alive], _indices(direction)[entity.alive]
     if not len(movers):
@@ -85,12 +87,12 @@ def turn(world: World, entity: Group, direction: Direction) -> None:
     grid.turns += taken * (wanted + 1) * _BASE**waiting
 
 
-def grow(world: World, entity: Entity, count: Number = 1) -> None:
+def grow(world: World, entity: Entity, count: float = 1) -> None:
     """Lengthens an entity's `trail`, or shortens it if `count` is negative. The first new part appears at once."""
     if len(leader := world.find(entity)[0]):
         _needing(leader, Trail, "trail")
         trail = world.component(entity, Trail)
-        trail.length = max(trail.length + count, 0)
+        trail.length = max(float(trail.length) + count, 0)
         trails.fit(world, leader)
 
 
@@ -104,7 +106,7 @@ def _take_turns(world: World, movers: Group) -> Indices:
         # It may have grown, or stopped, since the turn was queued.
         reverses = (wanted == _OPPOSITE[grid.last_step.astype(np.intp)]) & (trails.lengths(world, movers) > 0)
         heading = np.where((wanted < 0) | reverses, heading, wanted)
-        grid.direction = _NAMES[heading]  # type: ignore[assignment]
+        grid.direction = _NAMES[heading]
     return heading
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
-from tomlplay import Flag, Group, Indices, Ints, Members, Number, World
+from tomlplay import Group, Indices, Ints, Mask, Members, World
 from tomlplay.systems.links.clusters import Clusters
 from tomlplay.systems.links.graph import LinkGraph
 
@@ -26,12 +27,12 @@ def unlink(world: World, a: Group, b: Group) -> None:
     world.resource(LinkGraph).unlink(a.ids, b.ids)
 
 
-def links(world: World, a: Group) -> Number:
+def links(world: World, a: Group) -> Annotated[Ints, float]:
     """How many links an entity has."""
     return world.resource(LinkGraph).degrees(a.ids)
 
 
-def linked(world: World, a: Group, b: Group) -> Flag:
+def linked(world: World, a: Group, b: Group) -> Mask:
     """Whether a link joins two entities."""
     return world.resource(LinkGraph).linked(a.ids, b.ids)
 
@@ -57,10 +58,10 @@ def _clusters(world: World, lookups: int | None = None) -> Clusters:
     return world.resource(LinkGraph).clusters(world.run.count_combinations, lookups)
 
 
-def connected(world: World, a: Group, b: Group) -> Flag:
+def connected(world: World, a: Group, b: Group) -> Mask:
     """Whether a chain of links, of any length, leads from one entity to the other."""
     names, _ = _clusters(world, len(a)).find(np.concatenate((a.ids, b.ids)))
-    return names[: len(a)] == names[len(a) :]
+    return np.equal(names[: len(a)], names[len(a) :])
 
 
 def cluster(world: World, a: Group) -> Members:
@@ -69,7 +70,7 @@ def cluster(world: World, a: Group) -> Members:
     return _members(world, _afford(world, found.find(a.ids)[1]), found.members(a.ids))
 
 
-def cluster_size(world: World, a: Group) -> Number:
+def cluster_size(world: World, a: Group) -> Annotated[Ints, float]:
     """How many entities `cluster(a)` holds. It stays quick however many ask."""
     return _clusters(world, len(a)).find(a.ids)[1]
 

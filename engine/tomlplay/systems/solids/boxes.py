@@ -4,11 +4,11 @@ Vectors in this package are arrays of two rows, x and y, with a column for each 
 """
 
 import itertools
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from tomlplay import Array, Floats, Group, Indices, Ints, Mask, Names, Position, Velocity, World, spatial
+from tomlplay import Array, Floats, Group, Indices, Ints, Mask, Names, Pair, Position, Velocity, World, spatial
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import with_mode
@@ -20,12 +20,12 @@ SLACK = 1e-6
 """Pixels. Boxes that overlap by less than this only meet: it absorbs rounding."""
 
 
-def vectors(field: Any) -> Floats:
+def vectors(field: Pair) -> Floats:
     """A copy of a vector field."""
     return np.array((field.x, field.y))
 
 
-def assign(field: Any, values: Floats) -> None:
+def assign(field: Pair, values: Floats) -> None:
     """Write a vector field."""
     field.x, field.y = values[0], values[1]
 
@@ -127,7 +127,7 @@ class Boxes:
         position, body = self.group.view(Position), self.body_group.view(Body)
         self.center, self.moved, self.half = vectors(position.value), vectors(position.moved), half_sizes(self.group)
         self.drops: Mask = body.drops
-        self.ground = cast(Ints, body.ground)
+        self.ground = body.ground
         self.solid: Mask = self.group.view(Solid).value & roster.has_solid
         self.one_way: Mask = self.group.view(OneWay).value & roster.has_one_way
         self.solids = self.solid.nonzero()[0]
@@ -136,7 +136,7 @@ class Boxes:
         against: Names = body.against
         self._filters = [(against == prefab, self.group.is_a(prefab)) for prefab, _ in against.distinct() if prefab]
         self._roots: Ints | None = None
-        if len(roster.attachable) and np.count_nonzero(cast(Ints, Group(world, roster.attachable).view(Attach).to)):
+        if len(roster.attachable) and np.count_nonzero(Group(world, roster.attachable).view(Attach).to):
             self._roots = root_ids(world, self.group)
 
     def rows_of(self, ids: Ints) -> Indices:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from tomlplay import HIDDEN, Between, Component, Entity, Flag, Number, PrefabName, Vector, Velocity
+from tomlplay import HIDDEN, Between, Component, Flag, Number, PrefabName, Reference, Vector, Velocity
 from tomlplay.systems.collider import Collider
 
 
@@ -21,7 +21,7 @@ class Body(Component):
     """For rules to read: whether something held it up in the last tick."""
     blocked: Vector = (0, 0)
     """For rules to read: the sides on which it was stopped in the last tick. x is -1 for left, 1 for right, else 0."""
-    ground: Entity | None = None
+    ground: Reference = None
     """For rules to read: the solid entity that it stands on and that carries it, or none."""
     start: Annotated[Vector, HIDDEN] = (0, 0)
     """Where this tick's move began."""

@@ -1,7 +1,5 @@
 """What rules learn of contacts: the `hit` and `crush` triggers, and a body's own fields."""
 
-from typing import Any
-
 import numpy as np
 
 from tomlplay import Array, Family, Find, Floats, Indices, Matches, TriggerCall, Vector, World
@@ -54,7 +52,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
                 "left": left,
             }
             found.append({name: column[new] for name, column in columns.items()})
-    settings: Any = boxes.body_group.view(Body)
+    settings = boxes.body_group.view(Body)
     assign(settings.pressing, pressing)
     assign(settings.blocked, blocked)
     settings.grounded, settings.ground = blocked[1] > 0, response.ground

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from tomlplay import HIDDEN, Between, Component, Fault, Flag, Number, Settings, Text, suggest
+from tomlplay import HIDDEN, Between, Choice, Component, Fault, Flag, Number, Settings, Shared, Text, suggest
 from tomlplay.systems.sprites.sprite import Sprite
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
@@ -36,13 +36,13 @@ class Animation(Component):
     """The first frame within that row, from 0."""
     frames: NotNegative = 0
     """How many frames, which may run on into the next rows; 0 for the rest of the row."""
-    end: End = "loop"
+    end: Choice[End] = "loop"
     """After the last frame: start again, stay on it, or destroy the entity."""
     moving: Flag = False
     """Shows the first frame whenever the entity stands still."""
-    directions: list[Direction] | None = None
+    directions: Shared[list[Direction] | None] = None
     """The direction that each row shows, from `row` down. The one nearest to the entity's own is used."""
-    clips: dict[str, Clip] | None = None
+    clips: Shared[dict[str, Clip] | None] = None
     """Named runs of frames, each of which sets `row`, `first`, `frames` and `end`."""
     play: Text = ""
     """The clip to show. It starts from its first frame whenever this changes."""

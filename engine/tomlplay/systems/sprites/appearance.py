@@ -88,7 +88,7 @@ class Appearance:
 
     def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteArguments:
         """The part of the field that each sprite covers. `atan2` gives degrees."""
-        sprite: Any = self.entities.view(Sprite)
+        sprite = self.entities.view(Sprite)
         values = self.location() | _stored(sprite, "layer", "angle", "scale", "radius")
         values["width"], values["height"] = width, height = tuple(map(simplified, sprite.size))
         if np.count_nonzero((width == 0) & (height == 0)):
@@ -106,7 +106,7 @@ class Appearance:
     @cached_property
     def arguments(self) -> SpriteArguments:
         """All that drawing needs."""
-        sprite: Any = self.entities.view(Sprite)
+        sprite = self.entities.view(Sprite)
         values = self.geometry(_quick_atan2)
         values |= _stored(sprite, "color", "opacity", "flip_x", "flip_y", "outline", "frame")
         values["columns"], values["rows"] = pair_column(sprite.sheet, 1)
@@ -127,7 +127,7 @@ def _quick_atan2(y: Floats, x: Floats) -> Floats:
     return np.degrees(np.arctan2(y, x))
 
 
-def snapping_points(world: World, entities: Group) -> Point:
+def snapping_points(world: World, entities: Group) -> Point[Floats]:
     """The point by which each entity is rounded to pixels: its sprite's corner, or with no sprite its position.
 
     A size that pulses would make that point tremble, so scales count in halves, and fractional sizes not at all.

@@ -1,6 +1,6 @@
 """Runs through the frames of a sprite's sheet. The frame is worked out when it is drawn."""
 
-from typing import Any, Protocol, cast, get_args
+from typing import Protocol, cast, get_args
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def _start_new(world: World) -> tuple[list[int], list[int]]:
     """Start the animations of new entities. Gives the numbers of the tables that have clips, and one-shots."""
     with_clips, with_one_shots, tables = [], [], world.tables(Animation, Sprite)
     for number, entities in enumerate(tables):
-        animation: Any = entities.view(Animation)
+        animation = entities.view(Animation)
         np.putmask(animation.started, animation.started < 0, world.ticks)
         with_clips += [number] if np.count_nonzero(animation.clips.codes) else []
         with_one_shots += [number] if np.count_nonzero(animation.end == "destroy") else []
@@ -54,7 +54,7 @@ def _follow_edited_clips(world: World, tables: list[Group]) -> None:
     """A reload, or a save from before an update, can change a clip while it plays."""
     seen, present = world.resource(SeenAnimations), []
     for entities in tables:
-        all_clips: Any = entities.view(Animation).clips
+        all_clips = entities.view(Animation).clips
         for clips, rows in all_clips.distinct():
             present.append(text := Names.table[all_clips.codes[rows].item(0)])
             if clips and seen.clips and text not in seen.clips:
@@ -65,7 +65,7 @@ def _follow_edited_clips(world: World, tables: list[Group]) -> None:
 
 
 def _take_up_clips(world: World, entities: Group) -> None:
-    all_clips: Any = entities.view(Animation).clips
+    all_clips = entities.view(Animation).clips
     for clips, rows in all_clips.distinct():
         some = entities[rows]
         wanted = some.view(Animation).play
@@ -90,7 +90,7 @@ def _progress(world: World, entities: Group, columns: Floats | float) -> tuple[F
 
 def frames_shown(world: World, entities: Group, columns: Floats | float, motion: Motion) -> Floats:
     """Each entity's frame of its sheet."""
-    animation: Any = entities.view(Animation)
+    animation = entities.view(Animation)
     shown, length = _progress(world, entities, columns)
     np.minimum(shown, length - 1, out=shown, where=cast(Mask | bool, simplified(animation.end != "loop")))
     shown -= np.floor(shown / length) * length

@@ -7,6 +7,7 @@ import numpy as np
 from tomlplay import (
     HIDDEN,
     Between,
+    Choice,
     Color,
     Component,
     Fault,
@@ -14,7 +15,9 @@ from tomlplay import (
     Floats,
     Group,
     Image,
+    Names,
     Number,
+    Shared,
     Size,
     Vector,
     Velocity,
@@ -30,9 +33,9 @@ _MOST_CELLS = 1024  # along one side of a sheet
 class Sprite(Component):
     """Draws an entity as a picture or a shape. Higher layers cover lower ones, and newer entities older ones."""
 
-    image: Image = None
+    image: Image = None  # type: ignore[assignment]  # systems see "" for none
     """A picture file. Without one, a plain shape is drawn."""
-    shape: Literal["box", "circle"] = "box"
+    shape: Choice[Literal["box", "circle"]] = "box"
     """The shape to draw, or to crop the picture to."""
     size: Size = (0, 0)
     """Width and height. Left at 0, it is that of one frame of the picture, or for a shape that of the collider."""
@@ -50,7 +53,7 @@ class Sprite(Component):
     """Mirrors the picture from left to right."""
     flip_y: Flag = False
     """Turns the picture upside down."""
-    turn: Literal["none", "rotate", "flip"] = "none"
+    turn: Choice[Literal["none", "rotate", "flip"]] = "none"
     """Follows the entity's direction: "rotate" points a right-facing picture along it, "flip" mirrors it leftward."""
     visible: Flag = True
     """Set it to false to hide the entity."""
@@ -60,9 +63,9 @@ class Sprite(Component):
     """Draws only the shape's rim, this many pixels thick."""
     radius: Annotated[Number, Between(0)] = 0
     """Rounds the corners of a box, in pixels."""
-    offset: list[float] | None = None
+    offset: Shared[list[float] | None] = None
     """Draws the sprite this far, [x, y], from the entity's position."""
-    sheet: list[float] | None = None
+    sheet: Shared[list[float] | None] = None
     """Cuts the picture into a grid of frames: [columns, rows]."""
     frame: Number = 0
     """The frame to show, counted row by row from 0. With an `animation`, it is added to the animation's frame."""
@@ -100,7 +103,7 @@ def face(world: World) -> None:
             np.putmask(last_y, moving, y)
 
 
-def pair_column(lists: Any, absent: float) -> tuple[Floats | float, Floats | float]:
+def pair_column(lists: Names[list[float] | None], absent: float) -> tuple[Floats | float, Floats | float]:
     """A column of [x, y] lists as two columns, or as two numbers where all rows agree."""
     distinct = lists.distinct()
     if len(distinct) == 1:

@@ -1,8 +1,10 @@
 """A running scene's tiles, and what rules can ask of them."""
 
+from typing import Annotated
+
 import numpy as np
 
-from tomlplay import Fault, Floats, Group, Position, Vector, World, suggest
+from tomlplay import Array, Fault, Floats, Group, Mask, Point, Position, Vector, World, suggest
 from tomlplay.systems.collider import extents
 from tomlplay.systems.tilemap.grid import TileGrid
 from tomlplay.systems.tilemap.legend import placed
@@ -54,21 +56,21 @@ def _needed_grid(world: World) -> TileGrid:
     raise Fault("this needs a `tilemap`, and the scene has none")
 
 
-def tile_at(world: World, point: Vector) -> str:
+def tile_at(world: World, point: Point[Floats]) -> Annotated[Array, str]:
     """The name of the tile at a point, or "" where there is none. Of several, the topmost that has a name."""
     grid = _needed_grid(world)
-    return grid.names[grid.at(grid.top_names, *point)]  # type: ignore[return-value]
+    return grid.names[grid.at(grid.top_names, *point)]
 
 
-def solid_at(world: World, point: Vector) -> bool:
+def solid_at(world: World, point: Point[Floats]) -> Mask:
     """Whether there is a solid or one-way tile at a point."""
     grid = _needed_grid(world)
-    return grid.at(grid.blocks, *point) > 0  # type: ignore[return-value]
+    return grid.at(grid.blocks, *point) > 0
 
 
-def touches_tile(world: World, entity: Group, name: str) -> bool:
+def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Mask:
     """Whether the box around an entity's collider overlaps a tile of this name. Lying against it is not enough."""
-    grid, names = _needed_grid(world), np.asarray(name, object).tolist()
+    grid, names = _needed_grid(world), name.tolist()
     names = names[:1] if names.count(names[0]) == len(names) else names
     for unknown in set(names) - grid.numbers.keys():
         raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
@@ -79,7 +81,7 @@ def touches_tile(world: World, entity: Group, name: str) -> bool:
     for layer in grid.map.layers:
         if layer.parallax == (1, 1):
             touching[box[grid.tile_names[layer.cells.take(cells)] == wanted]] = True
-    return touching  # type: ignore[return-value]
+    return touching
 
 
 def set_tile(world: World, point: Vector, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import Canvas, Fault, Floats, Indices, Names, Point, Position, Selector, World
+from tomlplay import Canvas, Fault, Floats, Indices, Mask, Names, Point, Position, World
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
 from tomlplay.systems.ui.following import Anchors, anchors_of
@@ -55,18 +55,18 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), anchors, canvas)
 
 
-def _distinct(name: Names | str) -> list[tuple[str, Selector]]:
+def _distinct(name: Names | str) -> list[tuple[str, slice | Mask]]:
     return name.distinct() if isinstance(name, Names) else [(name, slice(None))]
 
 
-def _centers(look: SimpleNamespace, at: Point, width: Floats | float, height: Floats | float) -> Point:
+def _centers(look: SimpleNamespace, at: Point[Floats], width: Floats | float, height: Floats | float) -> Point[Floats]:
     across, down = np.empty(len(at.x)), np.empty(len(at.x))
     for anchor, chosen in _distinct(look.anchor):
         across[chosen], down[chosen] = anchor_shares(anchor)
     return Point(at.x + (0.5 - across) * width, at.y + (0.5 - down) * height)
 
 
-def _paint_bars(look: SimpleNamespace, at: Point, moved: tuple[Floats, Floats], canvas: Canvas) -> None:
+def _paint_bars(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, Floats], canvas: Canvas) -> None:
     width, height = (
         (side + (side == 0) * usual) * look.scale for side, usual in zip((look.width, look.height), _BAR, strict=True)
     )
@@ -82,7 +82,9 @@ def _paint_bars(look: SimpleNamespace, at: Point, moved: tuple[Floats, Floats], 
         canvas.sprites(x, y, width, height, color=look.border_color, outline=look.border, radius=radius, **shared)
 
 
-def _paint_images(tree: Tree, look: SimpleNamespace, at: Point, moved: tuple[Floats, Floats], canvas: Canvas) -> None:
+def _paint_images(
+    tree: Tree, look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, Floats], canvas: Canvas
+) -> None:
     for image, chosen in _distinct(look.image):
         if image:
             width, height = (side * look.scale for side in picture_size(tree, image, look.width, look.height))
@@ -102,7 +104,13 @@ def _paint_images(tree: Tree, look: SimpleNamespace, at: Point, moved: tuple[Flo
 
 
 def _paint_labels(
-    tree: Tree, node: Node, look: SimpleNamespace, words: Widget | None, at: Point, anchors: Anchors, canvas: Canvas
+    tree: Tree,
+    node: Node,
+    look: SimpleNamespace,
+    words: Widget | None,
+    at: Point[Floats],
+    anchors: Anchors,
+    canvas: Canvas,
 ) -> None:
     painter, shared = Painter(tree), vars(look)
     if node.kind == "bar":
@@ -186,7 +194,7 @@ def _paint_words(
         )
 
 
-def _in_view(world: World, at: Point) -> Indices:
+def _in_view(world: World, at: Point[Floats]) -> Indices:
     """The indices of the matches that can be seen."""
     area, (left, top), zoom = world.view
     near_x = (at.x > left - _REACH) & (at.x < left + area.width / zoom + _REACH)

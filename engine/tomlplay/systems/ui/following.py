@@ -19,7 +19,7 @@ class Anchors(NamedTuple):
     moved_y: Floats
 
 
-def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchors:
+def anchors_of(world: World, matches: Widget, own_place: Point[Floats] | None) -> Anchors:
     """`own_place` is the widgets' `position`, if they have one."""
     entities = matches.bound[0]
     points, moved = snapping_points(world, entities), entities.view(Position).moved
@@ -30,7 +30,7 @@ def anchors_of(world: World, matches: Widget, own_place: Point | None) -> Anchor
     return Anchors(entities.ids * (tied[0] | tied[1]), next(places), next(places), moved.x * tied[0], moved.y * tied[1])
 
 
-def _tied(matches: Widget, own_place: Point) -> list[Mask]:
+def _tied(matches: Widget, own_place: Point[float | Floats]) -> list[Mask]:
     """For each axis, whether `position` moves with the entity. Nudging the entities and reading it again tells."""
     position, nudged = matches.bound[0].view(Position), own_place
     if matches.varies("position"):

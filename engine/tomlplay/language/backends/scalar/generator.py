@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Protocol, cast
 
 from tomlplay.base import randomness
-from tomlplay.ecs.views import shown
+from tomlplay.ecs.values import shown
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.array.compiler import ALIVE_HINT
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
