@@ -18,7 +18,7 @@ from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 
-FORMAT = 1
+FORMAT = 2
 SEEDS = 1 << 64
 _MOST_TICKS = 1 << 53
 _MOST_FAULTS = 20
