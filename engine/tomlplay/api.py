@@ -43,7 +43,7 @@ from tomlplay.graphics.colors import mix_colors, parse_color
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.language.library.numbers import number_text
-from tomlplay.language.library.signatures import Draw, Members
+from tomlplay.language.library.signatures import Members, RandomKey
 from tomlplay.language.triggers import ONCE, Find, Matches, TriggerCall
 from tomlplay.loading.checking.audit import Audit
 from tomlplay.schema.declarations import HIDDEN, Between, Component, Entity, Settings
@@ -69,7 +69,6 @@ __all__ = [
     "Color",
     "Component",
     "Condition",
-    "Draw",
     "Each",
     "Entity",
     "Family",
@@ -96,6 +95,7 @@ __all__ = [
     "Point",
     "Position",
     "PrefabName",
+    "RandomKey",
     "Ranking",
     "Rect",
     "Reference",

@@ -36,7 +36,7 @@ def test_vars_and_timers_stay_with_their_entities(seed):
         gone = chance.sample(sorted(model), len(model) // 3)
         game.world.destroy(gone)
         game.world.add_component(chance.sample(sorted(model), 1), Velocity)
-        game.world.settle()
+        game.world.internal.settle()
         model = {id_: values for id_, values in model.items() if id_ not in gone}
         for id_, values in model.items():
             timer = "bell" if "bell" in values else "horn"
@@ -44,7 +44,7 @@ def test_vars_and_timers_stay_with_their_entities(seed):
         assert game.step()["rung"] == rung
     seconds = {id_: {k: v / 60 if k in ("bell", "horn") else v for k, v in it.items()} for id_, it in model.items()}
     assert {entity["id"]: entity["vars"] for entity in game.entities()} == seconds
-    assert game.world.storage.size < 400_000
+    assert game.world.internal.storage.size < 400_000
 
 
 def test_a_childs_vars_follow_its_parents_and_strangers_share_offsets():
@@ -76,8 +76,8 @@ def test_a_plugin_can_change_a_whole_tables_var_in_place():
 
 def test_a_spawn_or_destroy_keeps_the_selections_of_other_prefabs():
     game = play("prefabs.a.vars.x = 1\nprefabs.b.vars.y = 2\nscenes.play.spawn = { a = 30, b = 30 }")
-    storage, family = game.world.storage, game.world.game.family("a")
+    storage, family = game.world.internal.storage, game.world.game.family("a")
     members = storage.members(family)
     game.do("spawn(b, count=2)").world.destroy(game.world.group("b")[5:9])
-    game.world.settle()
+    game.world.internal.settle()
     assert storage.members(family) is members and len(game.world.group(Position)) == 58

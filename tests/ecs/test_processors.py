@@ -237,7 +237,7 @@ def test_a_loaded_game_goes_on_exactly_as_one_that_was_never_saved(skipped):
     runs = [playing(shuffle_about, game=game) for _ in range(2)]
     for played in runs:
         played.world.destroy(played.world.spawn("rock", skipped))
-        played.world.settle()
+        played.world.internal.settle()
     for _ in range(20):
         assert hash_of(runs[0].step(3).game) == hash_of(reloaded(runs[1]).step(3).game)
 

@@ -37,16 +37,16 @@ def test_rows_follow_their_ids(seed):
                     for id_ in some:
                         model[id_][2] = change == "add"
             assert world.count("a") == len(world.group("a")) == len(model)
-        world.settle()
+        world.internal.settle()
         rows = world.oldest_first()
         assert rows.ids.tolist() == list(model) == world.group("a").by_id().ids.tolist()
         columns = [rows.prefabs[n] for n in range(len(rows))], rows.var("mark").tolist(), rows.has(Velocity).tolist()
         assert [list(row) for row in zip(*columns, strict=True)] == list(model.values())
         assert rows.view(Position).x.tolist() == columns[1]
         assert sum(len(table) for table in world.tables(Velocity)) == sum(columns[2])
-        assert world.find(np.arange(world.run.next_id + 2))[1].sum() == len(model)
-        for table in world.storage.tables:
-            assert not table.in_id_order or (np.diff(world.storage.ids[table.span]) > 0).all()
+        assert world.find(np.arange(world.internal.run.next_id + 2))[1].sum() == len(model)
+        for table in world.internal.storage.tables:
+            assert not table.in_id_order or (np.diff(world.internal.storage.ids[table.span]) > 0).all()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -71,7 +71,7 @@ def test_what_is_cached_for_some_entities_outlasts_only_changes_to_others(seed):
             case "add":
                 world.add_component(chance.choice(living), Velocity)
             case _:
-                world.settle()
+                world.internal.settle()
         for build, of in ((of_component, Velocity), (of_family, family)):
             found = world.cached(build, of)
             kept, last[build] = kept + (found is last.get(build)), found
@@ -86,10 +86,10 @@ def test_waves_of_different_prefabs_reuse_the_room_of_those_gone():
     world.spawn("p0", v0=7)
     for n in range(12):
         wave = world.spawn(f"p{n}", 50_000).ids
-        world.settle()
+        world.internal.settle()
         world.destroy(wave)
-        world.settle()
-    assert len(world.storage.ids) < 4 * 50_000
+        world.internal.settle()
+    assert len(world.internal.storage.ids) < 4 * 50_000
     assert [entity["vars"] for entity in game.state["entities"]] == [{"v0": 7}]
 
 
@@ -97,5 +97,7 @@ def test_a_destroyed_entity_lets_go_of_its_text():
     world = play(GAME).world
     made = world.spawn("c", 3, name=np.array(["one", "two", "three"], object)).ids
     world.destroy(made[1:])
-    world.settle()
-    assert {"one", "two", "three"} & {text for texts in world.storage.texts() for text in texts.tolist()} == {"one"}
+    world.internal.settle()
+    assert {"one", "two", "three"} & {text for texts in world.internal.storage.texts() for text in texts.tolist()} == {
+        "one"
+    }

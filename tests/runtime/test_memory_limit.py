@@ -50,7 +50,7 @@ def test_too_much_is_refused_at_its_line(text, line):
 def test_vars_take_memory_only_for_the_entities_that_have_them():
     own = "".join(f"prefabs.p{n}.vars.v{n} = 0\nscenes.play.spawn.p{n} = 1\n" for n in range(300))
     world = play(cells(10) + own + "prefabs.dot = {}\nscenes.play.spawn.dot = 10_000", limits=LIMITS).world
-    assert len(world.tables()) == 1 and world.storage.size < 100 * world.storage.living
+    assert len(world.tables()) == 1 and world.internal.storage.size < 100 * world.internal.storage.living
 
 
 def test_a_refused_spawn_leaves_the_scene_whole():
@@ -95,7 +95,7 @@ def test_a_large_scene_frees_the_closed_ones_before_it_is_built(monkeypatch):
     game = play(cells(500) + rule(do="goto(play)"))
     gc.disable()
     try:
-        first = weakref.ref(game.world.storage)
+        first = weakref.ref(game.world.internal.storage)
         game.step(3)
         assert first() is None
     finally:

@@ -77,8 +77,8 @@ def test_cells_too_small_are_a_fault(side, size, words):
 
 def test_a_full_field_is_not_searched_again_until_something_in_it_changes():
     game = field(100, "free_place(20)", 400)
-    game.world.run.pairs = 0
+    game.world.internal.run.pairs = 0
     game.do("spawn(tile, count=200)")
-    assert game.world.run.pairs == 0
+    assert game.world.internal.run.pairs == 0
     game.world.group("tile").view(Position).value = 10, 10
     assert all(max(game["free_place(20)"]) >= 30 for _ in range(100))

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import esper
 
-from tomlplay.base.faults import Fault
+from tomlplay.base.arrays import Ints
+from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.changed_settings import ChangedSettings
-from tomlplay.ecs.components import Position
 from tomlplay.ecs.hooks import Hook
-from tomlplay.ecs.objects import collecting_handlers
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Lifetime, Registry, Section, Trigger, Uses
-from tomlplay.ecs.resources import Resource, ShelfName, unshare_defaults
-from tomlplay.ecs.schedule import Phase, PhaseEntry, System
+from tomlplay.ecs.resources import Resource, unshare_defaults
+from tomlplay.ecs.schedule import PhaseEntry, System
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.schema.declarations import (
@@ -31,56 +30,31 @@ from tomlplay.schema.declarations import (
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Systems = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
+Systems = str | Callable[..., object] | Sequence[str | Callable[..., object]]
 """One system or several, each by its name or as its function."""
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 
 
-class App(Registry):
-    """What a plugin's `plugin(app)` function registers with."""
+class App:
+    """What a plugin's `plugin(app)` function registers with. That is called each time that a game is loaded."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.plugin = "core"
-        """The plugin that is registering now."""
-        self.reserve("phase", Phase)
-        self.reserve("system", ["rules", "script"])
-        self.add_component("position", Position)
-        self.add_resource(ShelfName, name="shelf_name", scope="game", cosmetic=True)
-
-    def install(self, name: str, plugin: Callable[[App], None]) -> None:
-        """Run a plugin's registration under its name."""
-        outer, self.plugin = self.plugin, name
-        self.plugins[name] = []
-        if self.built_in:
-            self.modules[name] = plugin.__module__
-        try:
-            with collecting_handlers(self.esper_handlers):
-                plugin(self)
-        finally:
-            self.plugin = outer
-        if name in self.modules:
-            self.systems = [self._preferring_own(entry, "system") for entry in self.systems]
-            self.painters = [self._preferring_own(entry, "painter") for entry in self.painters]
-
-    def reserve(self, category: str, names: Iterable[str]) -> None:
-        """Keep plugins from taking names that the core uses."""
-        self.owners = {(category, name): "core" for name in names} | self.owners
+    def __init__(self, registry: Registry, plugin: str) -> None:
+        self._registry, self._plugin = registry, plugin
 
     def require(self, *plugins: str) -> None:
         """Say that this plugin needs others."""
-        self.plugins[self.plugin] += plugins
+        self._registry.plugins[self._plugin] += plugins
 
     def add_component(self, name: str, component: type) -> None:
         """Let prefabs have `name`. A `Component` is held in columns, and any other class as objects in esper."""
         self._claim("component", name)
         if not is_object_component(component):
             check_declaration(component, Component)
-        if component in self.components.values():
+        if component in self._registry.components.values():
             raise Fault(f"the class {component.__name__} is a component already", hint="make a subclass of it")
         self._check_fields(component)
         self._store_as(component, name)
-        self.components[name] = component
+        self._registry.components[name] = component
 
     def add_settings(
         self, name: str, settings: type[Settings], *, scope: Lifetime = "scene", named: bool = False
@@ -89,10 +63,10 @@ class App(Registry):
         check_declaration(settings, Settings)
         self._check_fields(settings)
         self._claim(f"{scope} key", name)
-        self.sections[scope, name] = Section(name, self.plugin, settings, scope, named)
-        if self.plugin in self.modules:
+        self._registry.sections[scope, name] = Section(name, self._plugin, settings, scope, named)
+        if self._plugin in self._registry.modules:
             changes = type(f"{settings.__name__}_changes", (ChangedSettings,), {"__module__": settings.__module__})
-            self.changed_settings[scope, settings] = changes
+            self._registry.changed_settings[scope, settings] = changes
             self.add_resource(changes, name=f"{name}_changes", scope=scope, before_save=ChangedSettings.collect)
 
     def add_resource(
@@ -103,8 +77,10 @@ class App(Registry):
         scope: Lifetime = "scene",
         cosmetic: bool = False,
         before_save: Callable[[T], object] | None = None,
-        on_destroy: Callable[[T, Any], object] | None = None,
-        on_revive: Callable[[T, T, Any], object] | None = None,
+        on_destroy: Callable[[T, int | Ints], object] | None = None,
+        on_revive: Callable[[T, T, Ints], object] | None = None,
+        on_restore: Callable[[T, World], object] | None = None,
+        on_close: Callable[[T], object] | None = None,
     ) -> None:
         """Keep one `resource()` for each scene, or for the whole run.
 
@@ -116,6 +92,9 @@ class App(Registry):
         ids, of whatever is destroyed or dropped with its prefab. When live reload brings dropped entities back,
         `on_revive(instance, earlier, ids)` gets their ids, and the resource as it was before they went,
         less what has been destroyed since.
+
+        `on_restore(instance, world)` is called for an instance that has been made from a snapshot, once the whole state
+        is in place. `on_close(instance)` is called when an instance goes out of use, for whatever reason.
         """
         if not _callable_with(resource, 0) or not inspect.isclass(resource):
             raise Fault("add_resource takes a class that needs no arguments", hint="the engine makes the instances")
@@ -123,17 +102,17 @@ class App(Registry):
             raise Fault("entities belong to a scene, so only a scene's resource can have on_destroy or on_revive")
         unshare_defaults(resource)
         name = self._store_as(resource, self._claim("resource", name) if name else "")
-        self.resources[resource] = Resource(
-            name, self.plugin, resource, scope, cosmetic, before_save, on_destroy, on_revive
+        self._registry.resources[resource] = Resource(
+            name, self._plugin, resource, scope, cosmetic, before_save, on_destroy, on_revive, on_restore, on_close
         )
 
     def add_phase(self, name: str, *, before: str | None = None, after: str | None = None) -> None:
         """Add a phase of the tick, next to another."""
         self._claim("phase", name)
         entry = PhaseEntry(name, (before,) if before else (), (after,) if after else ())
-        names = [phase.name for phase in self._phases]
+        names = [phase.name for phase in self._registry.phases]
         at = names.index(after) + 1 if after in names else names.index(before) if before in names else len(names)
-        self._phases.insert(at, entry)
+        self._registry.phases.insert(at, entry)
 
     def add_system(
         self,
@@ -147,8 +126,8 @@ class App(Registry):
     ) -> None:
         """Run `system(world)` each tick. `before` and `after` name systems of the same phase.
 
-        It is skipped in scenes that lack what it `needs`: a component, a settings class, a key of the scene's `notes`,
-        or the name of a function or action that the game calls.
+        It is skipped in scenes that lack what it `needs`: a component, a settings class, a class given to
+        `ScenePlan.enable`, or the name of a function or action that the game calls.
         """
         if not isinstance(phase, str):
             raise Fault("add_system takes the phase first", hint="write app.add_system(Phase.LATE, my_system)")
@@ -159,8 +138,8 @@ class App(Registry):
             hint = "write def my_system(world), or def process(self, world); a tick lasts world.dt seconds"
             raise Fault(f"the system '{_name_of(system)}' must take one argument, the world", hint=hint)
         name = self._claim("system", name) if name else self._free_name("system", _name_of(system))
-        self.processors += [system] if isinstance(system, esper.Processor) else []
-        self.systems.append(self._entry(phase, run, name, before, after, needs))
+        self._registry.processors += [system] if isinstance(system, esper.Processor) else []
+        self._registry.systems.append(self._entry(phase, run, name, before, after, needs))
 
     def add_painter(
         self,
@@ -174,22 +153,22 @@ class App(Registry):
         if not _callable_with(painter, 2):
             raise Fault(f"the painter '{_name_of(painter)}' must take two arguments, the world and the canvas")
         name = self._free_name("painter", _name_of(painter))
-        self.painters.append(self._entry("paint", painter, name, before, after, needs))
+        self._registry.painters.append(self._entry("paint", painter, name, before, after, needs))
 
     def add_function(
-        self, name: str, function: Callable[..., Any], *, vectorized: bool = False, uses: Uses | None = None
+        self, name: str, function: Callable[..., object], *, vectorized: bool = False, uses: Uses | None = None
     ) -> None:
         """Let expressions call `name`. The function's annotations give the types; a first `World` is passed for it.
 
         A `vectorized` function gets an array, or a Group, for each argument and returns an array.
         """
         self._claim("function", name)
-        self.functions[name] = Function(name, self.plugin, function, False, vectorized, uses)
+        self._registry.functions[name] = Function(name, self._plugin, function, False, vectorized, uses)
 
     def add_action(
         self,
         name: str,
-        action: Callable[..., Any],
+        action: Callable[..., object],
         *,
         vectorized: bool = False,
         uses: Uses | None = None,
@@ -201,81 +180,88 @@ class App(Registry):
         off to the end of the rule's turn, and are made in the order of the matches.
         """
         self._claim("function", name)
-        self.functions[name] = Function(name, self.plugin, action, True, vectorized, uses, ordered)
+        self._registry.functions[name] = Function(name, self._plugin, action, True, vectorized, uses, ordered)
 
-    def add_trigger(self, name: str, build: Callable[[Any], Any]) -> None:
+    def add_trigger(self, name: str, build: Callable[[Any], Callable[[World], object]]) -> None:
         """Let a rule's `on` be `name(...)`. `build(call)` gets a TriggerCall and returns `find(world) -> Matches`."""
         self._claim("trigger", name)
-        self.triggers[name] = Trigger(name, self.plugin, build)
+        self._registry.triggers[name] = Trigger(name, self._plugin, build)
 
-    def add_event(self, name: str, **fields: Any) -> None:
+    def add_event(self, name: str, **fields: object) -> None:
         """Declare an event that this plugin sends with `world.emit`, and the types of its fields."""
         self._claim("event", name)
         for annotation in fields.values():
             value_type_of(annotation)  # so that a wrong type is reported at the plugin's own line
-        self.events[name] = fields
+        self._registry.events[name] = fields
 
-    def add_check(self, check: Callable[..., None]) -> None:
+    def add_check(self, check: Callable[[GamePlan, Report], None]) -> None:
         """Call `check(game, report)` once a game has loaded, to report faults that span several tables."""
-        self.checks.append(check)
+        self._registry.checks.append(check)
 
     def add_report(self, key: str, reporter: Callable[[World], list[Any]]) -> None:
         """Add a list to what `run --json` prints. The lists of the open scenes are joined."""
         self._claim("report", key)
-        self.reporters[key] = reporter
+        self._registry.reporters[key] = reporter
 
     def add_hook(self, hook: Hook[P, T], function: Callable[Concatenate[World, P], T]) -> None:
         """Have `function` called in place of a hook, such as `hooks.window_title`. It takes the same arguments."""
-        self.hooks[self._claim("hook", hook.name)] = function
+        self._registry.hooks[self._claim("hook", hook.name)] = function
 
     def _check_fields(self, declaration: type) -> None:
-        if self.plugin in self.modules:  # a built-in one waits until a game uses it, which shortens the start
+        if (
+            self._plugin in self._registry.modules
+        ):  # a built-in one waits until a game uses it, which shortens the start
             fields_of(declaration)
 
     def _store_as(self, added: type, name: str) -> str:
         """`top_speed` is stored as `TopSpeed`."""
         stored = "".join(word[:1].upper() + word[1:] for word in name.split("_")) or added.__name__
-        self.stored_names[added] = self._free_name("stored name", stored, "_")
-        return self.stored_names[added]
+        self._registry.stored_names[added] = self._free_name("stored name", stored, "_")
+        return self._registry.stored_names[added]
 
     def _entry(
-        self, phase: str, run: Callable[..., Any], name: str, before: Systems, after: Systems, needs: type | str | None
+        self,
+        phase: str,
+        run: Callable[..., object],
+        name: str,
+        before: Systems,
+        after: Systems,
+        needs: type | str | None,
     ) -> System:
         return System(
-            name, self.plugin, phase, run, _names(before), _names(after), needs, self.plugin not in self.modules
+            name,
+            self._plugin,
+            phase,
+            run,
+            _names(before),
+            _names(after),
+            needs,
+            self._plugin not in self._registry.modules,
         )
-
-    def _preferring_own(self, entry: System, category: str) -> System:
-        """Where a name in `before` or `after` is also that of one of the plugin's own, that one is meant."""
-
-        def resolved(names: Sequence[str]) -> tuple[str, ...]:
-            return tuple(own if (category, own := f"{entry.plugin}.{name}") in self.owners else name for name in names)
-
-        return entry if entry.built_in else replace(entry, before=resolved(entry.before), after=resolved(entry.after))
 
     def _free_name(self, category: str, name: str, joint: str = ".") -> str:
         """Games never write the names of Python's functions and classes, so those give way when they are taken."""
-        qualified = f"{self.plugin}{joint}{name}"
+        qualified = f"{self._plugin}{joint}{name}"
         names = itertools.chain([name, qualified], (f"{qualified}{number}" for number in itertools.count(2)))
-        free = next(each for each in names if (category, each) not in self.owners)
-        self.owners[category, free] = self.plugin
+        free = next(each for each in names if (category, each) not in self._registry.owners)
+        self._registry.owners[category, free] = self._plugin
         return free
 
     def _claim(self, category: str, name: str) -> str:
         if category in _WRITTEN_IN_CODE and not (isinstance(name, str) and name.isidentifier()):
             hint = "the first argument is a name of letters, digits and _"
             raise Fault(f"a game could not write {name!r:.80} as the name of a {category}", hint=hint)
-        owner = self.owners.get((category, name))
-        if owner == self.plugin:
+        owner = self._registry.owners.get((category, name))
+        if owner == self._plugin:
             raise Fault(f"the plugin '{owner}' adds the {category} '{name}' twice")
         if owner == "core":
-            message = f"the plugin '{self.plugin}' adds the {category} '{name}', which the engine has already"
+            message = f"the plugin '{self._plugin}' adds the {category} '{name}', which the engine has already"
             raise Fault(message, hint="choose another name")
         if owner is not None:
-            drop = f'game.without = ["{owner}"]' if owner in self.built_in else "game.plugins"
-            message = f"the plugins '{owner}' and '{self.plugin}' both add the {category} '{name}'"
+            drop = f'game.without = ["{owner}"]' if owner in self._registry.built_in else "game.plugins"
+            message = f"the plugins '{owner}' and '{self._plugin}' both add the {category} '{name}'"
             raise Fault(message, hint=f"rename one, or leave one plugin out with {drop}")
-        self.owners[category, name] = self.plugin
+        self._registry.owners[category, name] = self._plugin
         return name
 
 
@@ -294,7 +280,7 @@ def _named_after(processor: esper.Processor, run: Callable[[World], None]) -> Ca
     return run
 
 
-def _callable_with(function: Any, count: int) -> bool:
+def _callable_with(function: Callable[..., object], count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:
@@ -309,5 +295,5 @@ def _names(systems: Systems) -> tuple[str, ...]:
     return tuple(each if isinstance(each, str) else _name_of(each) for each in listed)
 
 
-def _name_of(system: Any) -> str:
+def _name_of(system: object) -> str:
     return str(getattr(system, "__name__", type(system).__name__))

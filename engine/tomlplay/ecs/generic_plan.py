@@ -20,11 +20,9 @@ from tomlplay.media import images
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import Family, Stored, ValueType
 
+T = TypeVar("T")
 W = TypeVar("W")
 W_contra = TypeVar("W_contra", contravariant=True)
-
-DESTROYED = "(destroyed)"
-"""The topic under which the ids of destroyed entities are posted."""
 
 
 @dataclass(eq=False)
@@ -86,12 +84,38 @@ class ScenePlanOf(_HasSettings[W]):
     settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
     listeners: dict[str, list[str]] = field(default_factory=dict)
     """For each event, the queues of the rules that wait for it."""
-    notes: dict[Any, Any] = field(default_factory=dict)
-    """What triggers have left for their systems, by a key of their own."""
+    destroyed_listeners: dict[str, Family] = field(default_factory=dict)
+    """The queues of the rules that wait for destroyed entities, and the prefabs of each."""
     spawn: Callable[[W, str, int, dict[str, Any]], slice] = field(init=False)
     """Spawns on behalf of a system: see `World.spawn`."""
     defaults: Callable[[W, type, dict[str, Any]], dict[Field, Stored]] = field(init=False)
     """Gives a component's fields their values: see `World.add_component`."""
+    _enabled: set[type] = field(default_factory=set)
+    _data: dict[type, Any] = field(default_factory=dict)
+
+    @property
+    def triggers(self) -> list[str]:
+        """The name of each rule's trigger, such as "tick"."""
+        return [rule.trigger for rule in self.rules]
+
+    def has(self, wanted: type) -> bool:
+        """Whether the scene itself writes these settings, or has been given this class by `enable` or `data`."""
+        return wanted in self.settings or wanted in self._enabled
+
+    def enable(self, key: type) -> None:
+        """From a trigger or a check: run in this scene the systems that were added with `needs=key`."""
+        self._enabled.add(key)
+
+    def data(self, made: type[T]) -> T:
+        """The scene's one `made()`, in which a trigger leaves what its system needs. It also does `enable(made)`.
+
+        All runs of the game share it and no save holds it, so keep in it only what follows from the files.
+        """
+        if made not in self._data:
+            self._data[made] = made()
+            self.enable(made)
+        found: T = self._data[made]
+        return found
 
 
 @dataclass(eq=False)
@@ -133,6 +157,10 @@ class GamePlanOf(_HasSettings[W]):
     def var_offsets(self) -> dict[Field, int]:
         """Where each var lies among an entity's. Ask for it only once the game has loaded."""
         return assign_offsets([prefab.vars.values() for prefab in self.prefabs.values()])
+
+    def has(self, settings: type) -> bool:
+        """Whether the top level of the game writes these settings."""
+        return settings in self.settings
 
     def resolve(self, category: str, name: str) -> str:
         return self.resolvers[category](name)

@@ -31,10 +31,14 @@ def text_bytes(texts: Sequence[str]) -> int:
     return TEXT_OVERHEAD * len(texts) + sum(map(len, texts)) + 3 * sum(map(len, filterfalse(str.isascii, texts)))
 
 
-class _Scene(Protocol):
+class _State(Protocol):
     storage: Storage
     events: EventQueues
 
+
+class _Scene(Protocol):
+    @property
+    def internal(self) -> _State: ...
     @property
     def vars(self) -> Mapping[str, object]: ...
 
@@ -85,7 +89,7 @@ class Memory:
         """Before the entities of a scene, which need not be open yet, take `growth` more bytes."""
         self.at_most += growth
         if growth > _LARGE or self.at_most > self._next_measurement:
-            is_open = any(world.storage is storage for world in self._run.scenes)
+            is_open = any(world.internal.storage is storage for world in self._run.scenes)
             self.check("entities and their vars", growth if is_open else growth + storage.size)
 
     def claim_text(self, size: int) -> None:
@@ -105,7 +109,9 @@ class Memory:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
         text = more_text + _held_text(run, self._working.values())
         total = more + text
-        total += sum(world.storage.size + sum(map(batch_bytes, world.events.batches())) for world in run.scenes)
+        total += sum(
+            world.internal.storage.size + sum(map(batch_bytes, world.internal.events.batches())) for world in run.scenes
+        )
         limits.check("total_text", text, "bytes of text")
         limits.check("memory", total, f"bytes of memory, with {what},")
         room = min(limits.total_text - text, limits.memory - total)
@@ -130,8 +136,8 @@ def _text_arrays(run: _Run) -> Iterator[NDArray[np.object_]]:
     values = list(run.vars.values())
     for world in run.scenes:
         values += world.vars.values()
-        values += (value for _, fields in world.events.batches() for value in fields.values())
-        values += world.storage.texts()
+        values += (value for _, fields in world.internal.events.batches() for value in fields.values())
+        values += world.internal.storage.texts()
     yield np.array([value for value in values if isinstance(value, str)], object)
     yield from (value for value in values if isinstance(value, np.ndarray) and value.dtype == object)
 

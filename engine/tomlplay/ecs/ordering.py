@@ -13,7 +13,7 @@ _FEW = 16  # for less than one row in this many, sorting beats going through all
 
 def id_order(world: World, groups: Sequence[Group]) -> Rows | None:
     """Indexes into the groups, laid end to end, that put their entities oldest first. None if they are so already."""
-    storage = world.storage
+    storage = world.internal.storage
     where = groups[0]._columns.where if len(groups) == 1 else None
     if isinstance(where, slice) and any(table.in_id_order and table.span == where for table in storage.tables):
         return None

@@ -1,9 +1,9 @@
 """A checked and compiled game, whose code runs in a World."""
 
-from tomlplay.ecs.generic_plan import DESTROYED, GamePlanOf, Prefab, RulePlanOf, ScenePlanOf, VarOf, known
+from tomlplay.ecs.generic_plan import GamePlanOf, Prefab, RulePlanOf, ScenePlanOf, VarOf, known
 from tomlplay.ecs.world import World
 
-__all__ = ["DESTROYED", "GamePlan", "Prefab", "RulePlan", "ScenePlan", "Var", "known"]
+__all__ = ["GamePlan", "Prefab", "RulePlan", "ScenePlan", "Var", "known"]
 
 GamePlan = GamePlanOf[World]
 ScenePlan = ScenePlanOf[World]

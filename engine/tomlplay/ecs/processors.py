@@ -23,7 +23,7 @@ _FEW_IDS = 4096
 
 @contextmanager
 def sharing_with_esper(world: World) -> Iterator[None]:
-    objects = world.storage.objects
+    objects = world.internal.storage.objects
     if objects.view_of:
         yield
         return
@@ -36,13 +36,13 @@ def sharing_with_esper(world: World) -> Iterator[None]:
         esper.clear_dead_entities()
         changed = objects.has_changed()
         if may_have_created:
-            world.adopt_from_esper()
+            world.internal.adopt_from_esper()
         objects.view_of = None
         if changed:
             _collect(world)
     except BaseException:  # a game that has stopped at a fault is still shown, so esper is put in step with it
         objects.view_of, objects.shown = None, dict.fromkeys(objects.shown)
-        world.storage.open_esper()
+        world.internal.storage.open_esper()
         raise
     if may_have_created:
         _take_back_id(world)
@@ -54,10 +54,10 @@ def _view(world: World, component: type, entity: int) -> object:
 
 
 def _show(world: World) -> None:
-    storage, objects = world.storage, world.storage.objects
+    storage, objects = world.internal.storage, world.internal.storage.objects
     if not objects.is_open:
         storage.open_esper()
-    objects.create(world.run.next_id, 0)
+    objects.create(world.internal.run.next_id, 0)
     if not objects.shown:
         objects.remember_all()
         for processor in world.game.app.processors:
@@ -77,7 +77,7 @@ def _line_up(world: World, component: type, entities: list[int]) -> None:
     So a component is taken from all entities and given to them again, oldest first.
     """
     known, held = (
-        world.storage.objects.known.setdefault(component, {}),
+        world.internal.storage.objects.known.setdefault(component, {}),
         dict[int, object](esper.get_component(component)),
     )
     for entity in held:
@@ -90,7 +90,7 @@ def _line_up(world: World, component: type, entities: list[int]) -> None:
 
 
 def _collect(world: World) -> None:
-    storage, objects = world.storage, world.storage.objects
+    storage, objects = world.internal.storage, world.internal.storage.objects
     living, existing = set(storage.ids[storage.members(None)].tolist()), set(esper.get_entities())
     world.destroy(sorted(living - existing))
     living &= existing
@@ -109,13 +109,13 @@ def _accept(world: World, entity: int, component: type, instance: object) -> Non
     if isinstance(instance, Component):
         world.add_component(entity, component, **values_of(instance))
         if not attach(instance, EntityFields(world, entity)):
-            world.storage.objects.put(entity, component, _view(world, component, entity))
+            world.internal.storage.objects.put(entity, component, _view(world, component, entity))
         return
     if instance.__class__ is not component:
         name = instance.__class__.__name__
         raise Fault(f"a {name} cannot be saved as a {component.__name__}", hint="add it as a component of its own")
-    world.storage.objects.known[component][entity] = instance
-    world.storage.reshape(world.find(entity)[0].rows, component, True, {})
+    world.internal.storage.objects.known[component][entity] = instance
+    world.internal.storage.reshape(world.find(entity)[0].rows, component, True, {})
 
 
 def _refuse_strangers(world: World, entities: set[int]) -> None:
@@ -132,9 +132,9 @@ def _take_back_id(world: World) -> None:
 
     Either way the next id follows from the state alone, and so is the same after a load.
     """
-    objects, run = world.storage.objects, world.run
+    objects, run = world.internal.storage.objects, world.internal.run
     esper.delete_entity(run.next_id, immediate=True)
-    if run.next_id < _FEW_IDS + 2 * world.storage.living:
+    if run.next_id < _FEW_IDS + 2 * world.internal.storage.living:
         objects.open(sorted(esper.get_entities()))
     else:
         run.next_id += 1

@@ -1,7 +1,7 @@
 """Everything that plugins, the built-in ones included, have added to the engine."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -96,8 +96,12 @@ class Registry:
         """Whether a game's code may call a plugin that calls esper, which then has to show the scene at all times."""
         self.owners: dict[tuple[str, str], str] = {}
         """The plugin behind each (category, name)."""
-        self._phases = [PhaseEntry(Phase.ENTER)]
-        self._phases += [PhaseEntry(later, after=(earlier,)) for earlier, later in itertools.pairwise(Phase)]
+        self.phases = [PhaseEntry(Phase.ENTER)]
+        self.phases += [PhaseEntry(later, after=(earlier,)) for earlier, later in itertools.pairwise(Phase)]
+
+    def reserve(self, category: str, names: Iterable[str]) -> None:
+        """Keep plugins from taking names that the core uses."""
+        self.owners = {(category, name): "core" for name in names} | self.owners
 
     def stored_key(self, field: Field) -> str:
         """What saves and hashes call a field."""
@@ -120,7 +124,7 @@ class Registry:
     def schedule(self, first: Sequence[System] = (), last: Sequence[System] = ()) -> list[System]:
         """Every system, in the order of running. The runtime adds its own, `first` or `last` in their phases."""
         systems = [*first, *self.systems, *last]
-        phases = [phase.name for phase in in_order(self._phases, "phase")]
+        phases = [phase.name for phase in in_order(self.phases, "phase")]
         for system in self.systems:
             if system.phase not in phases:
                 message = f"the system '{system.name}' of the plugin '{system.plugin}' names an unknown phase"

@@ -24,6 +24,8 @@ class Resource:
     before_save: Callable[[Any], object] | None = None
     on_destroy: Callable[[Any, Any], object] | None = None
     on_revive: Callable[[Any, Any, Any], object] | None = None
+    on_restore: Callable[[Any, Any], object] | None = None
+    on_close: Callable[[Any], object] | None = None
 
 
 class ShelfName:

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from tomlplay.base.faults import Place
 from tomlplay.base.limits import Limits
-from tomlplay.ecs.events import EventQueues
+from tomlplay.ecs.events import Batch, EventQueues
 from tomlplay.ecs.generic_plan import GamePlanOf
 from tomlplay.ecs.memory import Memory
 from tomlplay.ecs.schedule import System
@@ -17,26 +17,41 @@ from tomlplay.input.state import Input
 from tomlplay.userdata import Store
 
 
-class _Scene(Protocol):
+class _State(Protocol):
     storage: Storage
     events: EventQueues
+
+    def receive(self, event: str, batch: Batch) -> None: ...
+
+
+class _Scene(Protocol):
     vars: dict[str, Any]
+
+    @property
+    def internal(self) -> _State: ...
 
 
 W = TypeVar("W", bound=_Scene)
 
 
 class SceneRequest(NamedTuple):
+    """What `World.request` takes."""
+
     change: Literal["goto", "push", "pop", "quit"]
+    """As the action of that name."""
     scene: str = ""
+    """The scene to open, for "goto" and "push"."""
     place: Place | None = None
+    """What a fault points at, such as `world.place`."""
 
 
 class Output(NamedTuple):
     """Something for the world outside the simulation, such as a sound to play or a line to print."""
 
     kind: str
+    """Such as "sound" or "print"."""
     value: Any
+    """What goes with it: a name and a volume, or a text."""
 
 
 @dataclass(eq=False)
@@ -80,7 +95,7 @@ class RunOf(Generic[W]):
     @property
     def living(self) -> int:
         """How many entities the open scenes have."""
-        return sum(world.storage.living for world in self.scenes)
+        return sum(world.internal.storage.living for world in self.scenes)
 
     def count_pairs(self, amount: int) -> None:
         self.pairs += amount

@@ -14,10 +14,10 @@ from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import ALIVE, ID, PREFAB
-from tomlplay.ecs.loans import Loans, column_name
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
 from tomlplay.ecs.tables import Rows, Selection, as_rows, row_count
+from tomlplay.ecs.tracking import ColumnTracker, column_name
 from tomlplay.ecs.values import Names, Pair, shown
 from tomlplay.schema import types
 from tomlplay.schema.containers import CopyOnRead
@@ -38,17 +38,22 @@ class _Run(Protocol):
     def count_pairs(self, amount: int) -> None: ...
 
 
-class Scene(Protocol):
-    """What views need of a World."""
-
+class _State(Protocol):
     storage: Storage
     epoch: int
-    lent: Loans | None
+    tracker: ColumnTracker | None
+
+    @property
+    def run(self) -> _Run: ...
+
+
+class Scene(Protocol):
+    """What views need of a World."""
 
     @property
     def game(self) -> _Game: ...
     @property
-    def run(self) -> _Run: ...
+    def internal(self) -> _State: ...
 
 
 class StaleView(RuntimeError):
@@ -69,7 +74,7 @@ class Objects:
         world, rows = self._columns.world, self._columns.where
         if isinstance(chosen, int | np.integer):
             row = range(rows.start, rows.stop)[chosen] if isinstance(rows, slice) else rows.item(chosen)
-            return EntityFields(world, world.storage.id_of(row))
+            return EntityFields(world, world.internal.storage.id_of(row))
         return Columns(world, as_rows(rows)[chosen])
 
     def __len__(self) -> int:
@@ -156,7 +161,7 @@ class Fields:
         self.write(field, storable(field.type, value, self.world))
 
     def _refuse_unless_finite(self, field: Field, stored: Stored, axis: int | None) -> None:
-        system = self.world.run.system
+        system = self.world.internal.run.system
         if field.type.dtype is np.float64 and system and not system.built_in:
             parts: Iterable[tuple[int, Any]] = enumerate(stored) if isinstance(stored, tuple) else [(axis or 0, stored)]
             for number, part in parts:
@@ -167,32 +172,32 @@ class Fields:
 class Columns(Fields):
     """The fields of some rows, as arrays. It is good until the system that got it returns."""
 
-    __slots__ = ("epoch", "loans", "selection")
+    __slots__ = ("epoch", "selection", "tracker")
 
     def __init__(self, world: Scene, selection: Selection) -> None:
-        self.world, self.selection, self.epoch = world, selection, world.epoch
-        self.loans: Loans | None = None
+        self.world, self.selection, self.epoch = world, selection, world.internal.epoch
+        self.tracker: ColumnTracker | None = None
         """Set where a plugin's system has asked for a whole table."""
 
     @property
     def where(self) -> Selection:
-        if self.epoch != self.world.epoch:
+        if self.epoch != self.world.internal.epoch:
             raise StaleView
         return self.selection
 
     def read(self, field: Field, axis: int = 0) -> Array:
-        values = self.world.storage.read(field, where := self.where, axis)
-        if self.loans and self.world.lent and isinstance(where, slice):
-            self.loans.lend(field, axis, where, values)
+        values = self.world.internal.storage.read(field, where := self.where, axis)
+        if self.tracker and self.world.internal.tracker and isinstance(where, slice):
+            self.tracker.track(field, axis, where, values)
         return values
 
     def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
         where = self.where
         self._refuse_unless_finite(field, stored, axis)
-        self.world.storage.write(field, where, stored, axis)
-        if self.loans and isinstance(where, slice):
+        self.world.internal.storage.write(field, where, stored, axis)
+        if self.tracker and isinstance(where, slice):
             for part in field.type.axes if axis is None else [axis]:
-                self.loans.assigned(field, part, where)
+                self.tracker.assigned(field, part, where)
 
     def get(self, field: Field) -> Any:
         return Objects(self, field) if isinstance(field.type, types.Owned) else super().get(field)
@@ -205,22 +210,22 @@ class EntityFields(Fields):
 
     def __init__(self, world: Scene, entity: int, row: int = -1) -> None:
         self.world, self.entity = world, entity
-        self._row, self._epoch = row, world.epoch
+        self._row, self._epoch = row, world.internal.epoch
 
     @property
     def row(self) -> int:
-        if self._epoch != self.world.epoch or self._row < 0:
-            self._row, self._epoch = self.world.storage.index.find_one(self.entity), self.world.epoch
+        if self._epoch != self.world.internal.epoch or self._row < 0:
+            self._row, self._epoch = self.world.internal.storage.index.find_one(self.entity), self.world.internal.epoch
             if self._row < 0:
                 raise LookupError(f"entity {self.entity} is gone")
         return self._row
 
     def read(self, field: Field, axis: int = 0) -> Any:
-        return self.world.storage.read_one(field, self.row, axis)
+        return self.world.internal.storage.read_one(field, self.row, axis)
 
     def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
         self._refuse_unless_finite(field, stored, axis)
-        self.world.storage.write(field, self.row, stored, axis)
+        self.world.internal.storage.write(field, self.row, stored, axis)
 
     def plain(self, field: Field) -> object:
         """A value as `World.add_component` takes it."""
@@ -290,12 +295,12 @@ class Group:
 
     def has(self, component: type) -> Mask:
         """A mask of those that have the component."""
-        return self._columns.world.storage.has(component, self._columns.where)
+        return self._columns.world.internal.storage.has(component, self._columns.where)
 
     def all_have(self, component: type) -> bool:
         where = self._columns.where
         if isinstance(where, slice) and len(self):
-            return component in self._columns.world.storage.layout_of(where.start).components
+            return component in self._columns.world.internal.storage.layout_of(where.start).components
         return bool(np.count_nonzero(self.has(component)) == len(self))
 
     def is_a(self, prefab: str | Family) -> Mask:
@@ -312,23 +317,25 @@ class Group:
 
     def by_id(self) -> Group:
         """The same entities, oldest first."""
-        return Group(self._columns.world, self._columns.world.storage.by_id(self.rows))
+        return Group(self._columns.world, self._columns.world.internal.storage.by_id(self.rows))
 
     def within(self, point: Any, radius: float) -> Group:
         """Those whose centre is less than `radius` from a point, oldest first."""
         x, y = (np.array([part], np.float64) for part in point)
-        return self[within(*self._centres(), x, y, radius, self._columns.world.run.count_pairs)[1]].by_id()
+        return self[within(*self._centres(), x, y, radius, self._columns.world.internal.run.count_pairs)[1]].by_id()
 
     def nearest(self, x: Any, y: Any) -> Group:
         """For each point, the member whose centre is nearest; the oldest, in a tie. The group must not be empty."""
         if not len(self):
             raise ValueError("an empty group has no nearest member: test it first with len(...)")
         ordered, points = self.by_id(), (np.array(part, np.float64, copy=None, ndmin=1) for part in (x, y))
-        return ordered[nearest(*ordered._centres(), next(points), next(points), self._columns.world.run.count_pairs)]
+        return ordered[
+            nearest(*ordered._centres(), next(points), next(points), self._columns.world.internal.run.count_pairs)
+        ]
 
     def pairs(self, radius: float, other: Group | None = None) -> tuple[Rows, Rows]:
         """Indices into this group and the other of the pairs less than `radius` apart. Alone, each pair comes once."""
-        count = self._columns.world.run.count_pairs
+        count = self._columns.world.internal.run.count_pairs
         if other is None:
             return within(*self._centres(), None, None, radius, count)
         return within(*other._centres(), *self._centres(), radius, count)
@@ -338,7 +345,7 @@ class Group:
         return position.x, position.y
 
     def _var(self, name: str) -> Field:
-        held = [layout.vars for layout in self._columns.world.storage.layouts_among(self._columns.where)]
+        held = [layout.vars for layout in self._columns.world.internal.storage.layouts_among(self._columns.where)]
         shared = {field.name: field for field in frozenset.intersection(*held)}
         if name not in shared:
             raise Fault(f"not all of these entities have a var '{name}'", hint=suggest(name, sorted(shared)))
@@ -353,7 +360,7 @@ class Group:
         if isinstance(chosen, slice):
             return self if chosen == slice(None) else Group(world, self.rows[chosen])
         # This short cut checks no bounds and takes no negative index, so it is not for a plugin's system.
-        if isinstance(where, slice) and isinstance(chosen, np.ndarray) and world.lent is None:
+        if isinstance(where, slice) and isinstance(chosen, np.ndarray) and world.internal.tracker is None:
             return Group(world, (chosen.nonzero()[0] if chosen.dtype == bool else chosen) + where.start)
         return Group(world, self.rows[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen])
 

@@ -2,52 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tomlplay.base import randomness, symbols
-from tomlplay.base.arrays import Mask
+from tomlplay.base import randomness
+from tomlplay.base.arrays import Floats, Mask
 from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.components import Position, Velocity
-from tomlplay.ecs.events import EventQueues, batch_bytes, join
-from tomlplay.ecs.generic_plan import DESTROYED, GamePlanOf, ScenePlanOf, VarOf, known
+from tomlplay.ecs.events import join
+from tomlplay.ecs.generic_plan import GamePlanOf, ScenePlanOf, VarOf, known
 from tomlplay.ecs.ids import Ids
-from tomlplay.ecs.layout import Layout
-from tomlplay.ecs.loans import Loans
 from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
-from tomlplay.ecs.storage import Origin, Storage
-from tomlplay.ecs.tables import Rows
+from tomlplay.ecs.scene_state import SceneState
 from tomlplay.ecs.values import Point, shown
 from tomlplay.ecs.views import EntityFields, Group, storable
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Entity, Field, Settings, fields_of, requirements
-from tomlplay.schema.types import Stored
+from tomlplay.schema.declarations import Component, Entity, Field, Settings, requirements
 from tomlplay.userdata import Store
 
 A = TypeVar("A", bound=Component)
 B = TypeVar("B", bound=Component)
 C = TypeVar("C", bound=Component)
+D = TypeVar("D", bound=Component)
 S = TypeVar("S", bound=Settings)
+U = TypeVar("U")
 R = TypeVar("R")
 T = TypeVar("T")
 
-_BARE = Layout(frozenset([Position]), frozenset())
+Entities = int | Sequence[int] | Ids | Group
 
 
 class World:
+    """One open scene, which every system is given: its entities, vars, settings and resources, and the input.
+
+    Lengths are in pixels of the field, whose top left is (0, 0), and y points down.
+    """
+
     def __init__(self, run: Run, scene: ScenePlanOf[World], serial: int) -> None:
-        self.run: Run = run
+        self.internal: SceneState[World] = SceneState(run, scene, serial)
+        """Internal: the engine's own side of the scene."""
         self.game: GamePlanOf[World] = run.game
+        """The game as it was loaded."""
         self.scene = scene
+        """This scene as it was loaded."""
         self.serial = serial
         """1 for the run's first scene, 2 for the next one entered, and so on."""
         self.input = run.input
-        self.width, self.height = scene.size
+        """The keys, buttons and text of this tick."""
+        self.width = scene.size[0]
+        """Of the field, in pixels."""
+        self.height = scene.size[1]
+        """Of the field, in pixels."""
         self.dt = 1 / run.game.tick_rate
         """The length of a tick, in seconds."""
         self.ticks = 0
@@ -55,20 +64,34 @@ class World:
         self.view = View(Rect(*scene.area))
         """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
         self.vars: dict[str, Any] = {}
-        """The scene's vars and timers, in stored form. Systems use `get` and `set`."""
-        self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
-        self.events = EventQueues()
-        self.resources: dict[type, Any] = {}
-        self.epoch = 0
-        """Counts the systems run, to catch views that are kept too long."""
-        self.lent: Loans | None = None
-        """While a system that is not built in runs, the whole columns that it has been given."""
-        self.draws = 0
-        """Counts this tick's spawns by systems and runs of settings' actions, to vary their random numbers."""
-        self._key: int | None = None
-        self._turn = 0
+        """The scene's vars as they are stored, with timers in ticks. Unlike `set`, assigning here checks nothing."""
         self.place: Place | None = None
         """Where the game's code calls the function or action that is running."""
+
+    @property
+    def game_vars(self) -> dict[str, Any]:
+        """Like `vars`, for those of the whole game."""
+        return self.internal.run.vars
+
+    @property
+    def scenes(self) -> Sequence[World]:
+        """The open scenes, from the bottom up. Only the last one runs ticks."""
+        return self.internal.run.scenes
+
+    @property
+    def next_id(self) -> int:
+        """The id that the next new entity will get, in any scene."""
+        return self.internal.run.next_id
+
+    @property
+    def started(self) -> str:
+        """The local date and time at which the run began, in ISO form. A replay gives that of its recording."""
+        return self.internal.run.started
+
+    @property
+    def outputs(self) -> list[Output]:
+        """What `output` has been given in this tick. A system may change the list."""
+        return self.internal.run.outputs
 
     @property
     def time(self) -> float:
@@ -78,15 +101,7 @@ class World:
     @property
     def tick(self) -> int:
         """The tick of the whole run; the first is 1."""
-        return self.run.tick
-
-    @property
-    def key(self) -> int:
-        """The random key of this tick."""
-        if self._key is None:
-            root = randomness.mix(randomness.key_of(str(self.run.seed)), self.run.tick)
-            self._key = randomness.mix(randomness.mix(root, self.serial), self._turn)
-        return self._key
+        return self.internal.run.tick
 
     @property
     def pointer(self) -> Point:
@@ -97,6 +112,7 @@ class World:
 
     @property
     def screen_pointer(self) -> Point:
+        """Where the pointer is on the screen, whose size is `game.size`."""
         event = self.input.pointer
         x, y = event.point or (0.0, 0.0)
         return Point(x, y) if event.on_screen else Point(*self.view.to_screen(x, y))
@@ -104,7 +120,7 @@ class World:
     @property
     def store(self) -> Store:
         """The game's stored scores and values."""
-        return self.run.open_store()
+        return self.internal.run.open_store()
 
     @overload
     def query(self, first: type[A], /) -> list[tuple[A]]: ...
@@ -113,6 +129,8 @@ class World:
     @overload
     def query(self, first: type[A], second: type[B], third: type[C], /) -> list[tuple[A, B, C]]: ...
     @overload
+    def query(self, first: type[A], second: type[B], third: type[C], fourth: type[D], /) -> list[tuple[A, B, C, D]]: ...
+    @overload
     def query(self, *components: type[Component]) -> list[tuple[Any, ...]]: ...
     def query(self, *components: type[Component]) -> list[Any]:
         """For each table that has the components, a view of each. A view's fields are whole columns."""
@@ -120,20 +138,26 @@ class World:
 
     def tables(self, *components: type) -> list[Group]:
         """The tables that have the components. What this system destroys stays in them until it returns."""
-        tables = (table for table in self.storage.tables if table.count and not table.destroyed)
-        return self._lend([Group(self, it.span) for it in tables if it.components.issuperset(components)], components)
+        tables = (table for table in self.internal.storage.tables if table.count and not table.destroyed)
+        return self._tracked(
+            [Group(self, it.span) for it in tables if it.components.issuperset(components)], components
+        )
 
     @overload
     def entities(self, first: type[T], /) -> Iterator[tuple[Entity, tuple[T]]]: ...
     @overload
     def entities(self, first: type[T], second: type[R], /) -> Iterator[tuple[Entity, tuple[T, R]]]: ...
     @overload
+    def entities(
+        self, first: type[T], second: type[R], third: type[U], /
+    ) -> Iterator[tuple[Entity, tuple[T, R, U]]]: ...
+    @overload
     def entities(self, *components: type) -> Iterator[tuple[Entity, tuple[Any, ...]]]: ...
     def entities(self, *components: type) -> Iterator[tuple[Entity, Any]]:
         """Each living entity that has the components, oldest first: its objects, and views of single values."""
         group = self.group(None, *components).by_id()
         for row, entity in zip(group.rows.tolist(), group, strict=True):
-            if self.storage.alive.item(row):
+            if self.internal.storage.alive.item(row):
                 fields = EntityFields(self, entity, row)
                 yield entity, tuple([self._instance(component, fields) for component in components])
 
@@ -142,11 +166,11 @@ class World:
         if isinstance(prefab, type):
             return self.group(None, prefab, *components)
         family = None if prefab is None else self.game.family(prefab)
-        group = Group(self, self.storage.select(family, components[0] if components else None))
+        group = Group(self, self.internal.storage.select(family, components[0] if components else None))
         for component in components[1:]:
             if not group.all_have(component):
                 group = group[group.has(component)]
-        return self._lend([group], components)[0]
+        return self._tracked([group], components)[0]
 
     def cached(self, build: Callable[[World], R], of: type | types.Family | None = None) -> R:
         """`build(world)`, kept until an entity comes, goes or moves, or a `Literal` field is assigned.
@@ -154,139 +178,92 @@ class World:
         This saves a small game from fetching columns each tick. Keep whole tables' arrays and rows, never views.
         `of` promises that only entities with that component, or of that family, matter, so it is kept for longer.
         """
-        cache = self.storage.derived
+        cache = self.internal.storage.derived
         if build not in cache.values:
-            lent, self.lent = self.lent, None
+            tracker, self.internal.tracker = self.internal.tracker, None
             cache.put(build, build(self), of)
-            self.lent = lent
+            self.internal.tracker = tracker
         found: R = cache.values[build]
         return found
 
     def oldest_first(self, since: int = 1) -> Group:
         """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
-        rows = self.storage.index.rows_from(since)
-        return Group(self, rows[self.storage.alive[rows]])
+        rows = self.internal.storage.index.rows_from(since)
+        return Group(self, rows[self.internal.storage.alive[rows]])
 
-    def find(self, ids: Any, *, destroyed: bool = False) -> tuple[Group, Mask]:
+    def find(self, ids: int | Sequence[int] | Ids, *, destroyed: bool = False) -> tuple[Group, Mask]:
         """The living entities among one id or many, and a mask of the ids that were found.
 
         With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.
         """
-        rows = (self.storage.index if destroyed else self.storage).find(np.array(ids, np.int64, copy=None, ndmin=1))
+        rows = (self.internal.storage.index if destroyed else self.internal.storage).find(
+            np.array(ids, np.int64, copy=None, ndmin=1)
+        )
         found = rows >= 0
         return Group(self, rows if np.count_nonzero(found) == len(found) else rows[found]), found
 
     def component(self, entity: int, component: type[T]) -> T:
         """One entity's component: a view of it, or the object."""
-        row = self.storage.find_one(int(entity))
-        if row < 0 or component not in self.storage.layout_of(row).components:
+        row = self.internal.storage.find_one(int(entity))
+        if row < 0 or component not in self.internal.storage.layout_of(row).components:
             raise LookupError(f"entity {entity} {'is gone' if row < 0 else f'has no {component.__name__}'}")
         found: T = self._instance(component, EntityFields(self, int(entity), row))
         return found
 
     def alive(self, entity: int) -> bool:
-        return self.storage.find_one(int(entity)) >= 0
+        """Whether this scene has the entity. It is False from the moment that the entity is destroyed."""
+        return self.internal.storage.find_one(int(entity)) >= 0
 
     def count(self, prefab: str | types.Family) -> int:
-        return self.storage.count(self.game.family(prefab))
+        """How many living entities are the prefab or extend it."""
+        return self.internal.storage.count(self.game.family(prefab))
 
-    def spawn(self, prefab: str, count: int = 1, **values: Any) -> Group:
+    def spawn(self, prefab: str, count: int = 1, **values: object) -> Group:
         """Make entities. Each keyword names a component, var or timer, and gives one value for all or an array.
 
         A component with several fields takes a dict, as in `collider={"size": 8}`.
         """
         return Group(self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values))
 
-    def add_entities(
-        self,
-        prefab: str,
-        layout: Layout,
-        count: int,
-        births: int | NDArray[np.uint64],
-        values: Mapping[Field, Stored],
-        given: int = 0,
-    ) -> int:
-        """What stands behind every spawn. Gives the first of the new rows, which are consecutive."""
-        if self.storage.objects.view_of and self.storage.objects.has_changed():
-            self.adopt_from_esper()
-        declared = self.game.prefabs[prefab]
-        if len(layout.vars) < len(declared.vars) or not layout.components.issuperset(declared.components.values()):
-            self.storage.stripped = True
-        return self._add(layout, Origin(symbols.code_of(prefab), self.run.next_id, births, given), count, values)
-
-    def adopt_from_esper(self) -> None:
-        """Give rows to the entities that a plugin made in esper. An empty one, with the next id, is left there."""
-        ids = np.arange(self.run.next_id, self.storage.objects.take_id(), dtype=np.uint64)
-        if len(ids):
-            self.game.limits.check("entities", self.run.living + len(ids), "entities")
-            self.storage.stripped = True
-            at_zero: dict[Field, Stored] = dict.fromkeys(fields_of(Position).values(), (0.0, 0.0))
-            self._add(_BARE, Origin(0, self.run.next_id, randomness.mix(self.key, ids), 0), len(ids), at_zero)
-
-    def destroy(self, entities: int | Group | Any) -> None:
+    def destroy(self, entities: Entities) -> None:
         """Destroy a Group, an id or an array of ids. Those already gone are passed over."""
         if isinstance(entities, int):
-            self.destroy_row(self.storage.find_one(int(entities)))
+            self.internal.destroy_row(self.internal.storage.find_one(int(entities)))
         else:
-            self.destroy_rows(self._as_group(entities).rows)
+            self.internal.destroy_rows(self._as_group(entities).rows)
 
-    def destroy_row(self, row: int) -> None:
-        if row >= 0 and self.storage.alive.item(row):
-            entity, prefab = self.storage.id_of(row), self.storage.prefabs.item(row)
-            self.storage.destroy_one(row)
-            self.tell_resources_of_destroyed(entity)
-            for queue, family in self.scene.notes.get(DESTROYED, {}).items():
-                if prefab in family.codes:
-                    self._post_destroyed(queue, 1, entity)
-
-    def destroy_rows(self, rows: Rows) -> None:
-        storage = self.storage
-        if not len(rows := np.unique(rows[storage.alive[rows]], return_counts=True)[0]):
-            return
-        ids, prefabs = storage.ids[rows], storage.prefabs[rows]
-        storage.destroy(rows)
-        self.tell_resources_of_destroyed(ids)
-        for queue, family in self.scene.notes.get(DESTROYED, {}).items():
-            if len(heard := ids[family.mask[prefabs]]):
-                self._post_destroyed(queue, len(heard), heard)
-
-    def tell_resources_of_destroyed(self, ids: int | Ids) -> None:
-        declared = self.game.app.resources
-        for made, instance in self.resources.items():
-            if on_destroy := declared[made].on_destroy:
-                on_destroy(instance, ids)
-
-    def add_component(self, entities: int | Group | Any, component: type, **values: Any) -> None:
+    def add_component(self, entities: Entities, component: type, **values: object) -> None:
         """Give entities a component, or new values for one that they have, when this system returns."""
         self.game.app.check_added(component)
         group = self._as_group(entities)
         for required in requirements(component):
             if (lacking := ~group.has(required)).any():
                 self.add_component(group[lacking], required)
-        self.storage.reshape(group.rows, component, True, self.scene.defaults(self, component, values))
+        self.internal.storage.reshape(group.rows, component, True, self.scene.defaults(self, component, values))
 
-    def remove_component(self, entities: int | Group | Any, component: type) -> None:
+    def remove_component(self, entities: Entities, component: type) -> None:
         """Take a component from entities when this system returns."""
         if component is Position:
             raise ValueError("every entity has a Position, so it cannot be removed")
         group = self._as_group(entities)
         if component is Velocity:
             group.view(Position).moved = (0, 0)
-        self.storage.reshape(group.rows, component, False, {})
+        self.internal.storage.reshape(group.rows, component, False, {})
 
-    def count_down_timers(self) -> dict[Field, Ids]:
-        """Take a tick off the entities' timers. Gives each that ends, with the ids of its entities in no order."""
+    def count_down_timers(self) -> dict[str, Ids]:
+        """Take a tick off the entities' timers. Gives the ids for each that ends, by its `TriggerCall.timer` name."""
         ended: dict[Field, list[Ids]] = {}
-        for timer, ids in self.storage.count_down_timers():
+        for timer, ids in self.internal.storage.count_down_timers():
             ended.setdefault(timer, []).append(ids)
-        return {timer: np.concatenate(parts) for timer, parts in ended.items()}
+        return {timer.key: np.concatenate(parts) for timer, parts in ended.items()}
 
     def get(self, name: str) -> Any:
         """A var of the scene or the game, or a timer in seconds."""
         var, values = self._var(name)
         return var.type.decode(values[name], self.game) if var.type is types.TIMER else shown(var.type, values[name])
 
-    def set(self, name: str, value: Any) -> None:
+    def set(self, name: str, value: object) -> None:
+        """Assign a var of the scene or the game, or a timer in seconds. Rules see it at once."""
         var, values = self._var(name)
         stored = storable(var.type, value, self)
         if var.type.dtype is np.float64 and not np.isfinite(stored).all():
@@ -295,18 +272,22 @@ class World:
 
     def resource(self, resource: type[R]) -> R:
         """The instance of a class given to `app.add_resource`."""
-        found = self.resources.get(resource) or self.run.resources.get(resource)
+        found: R | None = self.internal.resources.get(resource) or self.internal.run.resources.get(resource)
         if found is None:
             if resource not in self.game.app.resources:
                 raise LookupError(f"{resource.__name__} is not a resource: call app.add_resource({resource.__name__})")
-            holder = self if self.game.app.resources[resource].scope == "scene" else self.run
+            holder = self.internal if self.game.app.resources[resource].scope == "scene" else self.internal.run
             found = holder.resources.setdefault(resource, resource())
-        return found  # type: ignore[no-any-return]
+        return found
 
-    def settings(self, settings: type[S]) -> S | None:
-        """The table given to `app.add_settings`: the scene's, else the game's, else None."""
-        tables = self._settings(settings, "scene")
-        return self._settings(settings, "game") if tables is None else tables  # type: ignore[no-any-return]
+    def has_resource(self, resource: type) -> bool:
+        """Whether a resource has been made yet, which the first call of `resource` does."""
+        return resource in self.internal.resources or resource in self.internal.run.resources
+
+    def settings(self, settings: type[S], scope: Lifetime | None = None) -> S | None:
+        """The table given to `app.add_settings`: the scene's, else the game's, else None. `scope` picks one."""
+        table: S | None = self._settings(settings, scope or "scene")
+        return self._settings(settings, "game") if table is None and scope is None else table
 
     def named_settings(self, settings: type[S]) -> dict[str, S]:
         """The tables given to `app.add_settings` with `named=True`: the game's, then the scene's."""
@@ -319,7 +300,7 @@ class World:
         changes = self.game.app.changed_settings.get((scope, settings))
         return self.resource(changes).applied(make(self)) if changes else make(self)
 
-    def emit(self, event: str, count: int = 1, **fields: Any) -> None:
+    def emit(self, event: str, count: int = 1, **fields: object) -> None:
         """Send events declared with `app.add_event`. Each field has one value for all, or an array."""
         if event not in self.game.events:
             hint = f"declare it, and its fields' types, with app.add_event({event!r}, ...)"
@@ -330,85 +311,58 @@ class World:
                 raise Fault(f"the event '{event}' needs a value for '{name}'")
         stored = {name: storable(declared[name], value, self) for name, value in fields.items()}
         if count:
-            self.post(event, count, {name: join([(count, stored[name])], declared[name].dtype) for name in stored})
+            self.internal.post(
+                event, count, {name: join([(count, stored[name])], declared[name].dtype) for name in stored}
+            )
 
-    def post(self, event: str, count: int, stored: dict[str, Any]) -> None:
-        """Deliver events, in stored form, to the rules of every open scene."""
-        self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
-        for world in self.run.scenes:
-            for queue in world.scene.listeners.get(event, ()):
-                self.game.limits.check("events", world.events.counts.get(queue, 0) + count, "waiting events")
-                world.events.post(queue, (count, stored))
-
-    def random(self, purpose: str, entities: Group | int | None = None) -> Any:
+    @overload
+    def random(self, purpose: str, entities: None = None) -> float: ...
+    @overload
+    def random(self, purpose: str, entities: Group | int) -> Floats: ...
+    def random(self, purpose: str, entities: Group | int | None = None) -> float | Floats:
         """Seeded numbers from 0 up to 1: one, an array of a given length, or one for each entity of a Group.
 
-        They depend on the tick and on `purpose`, and on nothing that was drawn before.
+        They depend on the tick and on `purpose`, and on no earlier call.
         """
-        key = randomness.mix(self.key, randomness.key_of(purpose))
+        key = randomness.mix(self.internal.key, randomness.key_of(purpose))
         if isinstance(entities, Group):
-            return randomness.fraction(randomness.mix(key, self.storage.births[entities.rows]))
+            return randomness.fraction(randomness.mix(key, self.internal.storage.births[entities.rows]))
         return randomness.fraction(
             key if entities is None else randomness.mix(key, np.arange(entities, dtype=np.uint64))
         )
 
+    def count_pairs(self, amount: int) -> None:
+        """Count pairs that a search is about to test. It is a fault once a tick's total passes the limit `pairs`."""
+        self.internal.run.count_pairs(amount)
+
+    def count_combinations(self, amount: int) -> None:
+        """The same for other work that grows faster than the number of entities, which has a total of its own."""
+        self.internal.run.count_combinations(amount)
+
     def request(self, request: SceneRequest) -> None:
         """Ask for a change of scene at the end of the tick. The first request wins."""
-        self.run.request = self.run.request or request
+        self.internal.run.request = self.internal.run.request or request
 
-    def output(self, kind: str, value: Any) -> None:
+    def output(self, kind: str, value: object) -> None:
         """Hand something to whoever runs the game, such as ("print", text)."""
-        self.run.memory.claim_output(value)
-        self.run.outputs.append(Output(kind, value))
+        self.internal.run.memory.claim_output(value)
+        self.internal.run.outputs.append(Output(kind, value))
 
-    def reseed(self, turn: int = 0) -> None:
-        """Start a tick's random numbers. `turn` tells apart further rounds of rules within one tick."""
-        self._key, self._turn, self.draws = None, turn, 0
-
-    def settle(self) -> None:
-        """End a system: views go stale, and rows may move."""
-        self.epoch += 1
-        if self.storage.unsettled:
-            self.storage.settle(self.awaited_ids())
-
-    def awaited_ids(self) -> Ids | None:
-        """The ids of destroyed entities that a rule has yet to see, or None."""
-        queues = self.scene.notes.get(DESTROYED, ())
-        parts = [(count, fields["id"]) for queue in queues for count, fields in self.events.queues.get(queue, ())]
-        return join(parts, np.int64) if parts else None
-
-    def close(self) -> None:
-        """Let go of the scene's esper world, which esper would hold on to."""
-        self.storage.objects.close()
-
-    def _claim(self, size: int) -> None:
-        self.run.memory.claim_storage(self.storage, size)
-
-    def _add(self, layout: Layout, origin: Origin, count: int, values: Mapping[Field, Stored]) -> int:
-        first = self.storage.add(layout, origin, count, values)
-        self.run.next_id += count
-        return first
-
-    def _post_destroyed(self, queue: str, count: int, ids: int | Ids) -> None:
-        batch = count, {"id": ids}
-        self.run.memory.claim(batch_bytes(batch), "the destroyed entities that rules wait for")
-        self.events.post(queue, batch)
-
-    def _lend(self, groups: list[Group], components: Iterable[type]) -> list[Group]:
+    def _tracked(self, groups: list[Group], components: Iterable[type]) -> list[Group]:
         """A plugin's system is held to more checks than a built-in one."""
-        if self.lent:
+        if self.internal.tracker:
             for component in components:
                 self.game.app.check_added(component)
             for group in groups:
-                group._columns.loans = self.lent
+                group._columns.tracker = self.internal.tracker
         return groups
 
     def _instance(self, component: type, fields: EntityFields) -> Any:
         if issubclass(component, Component):
             return component.view_of(fields)
-        return self.storage.objects.get(fields.entity, component)
+        return self.internal.storage.objects.get(fields.entity, component)
 
-    def _as_group(self, entities: Any) -> Group:
+    def _as_group(self, entities: Entities) -> Group:
         return entities if isinstance(entities, Group) else self.find(entities)[0]
 
     def _var(self, name: str) -> tuple[VarOf[World], dict[str, Any]]:
@@ -416,7 +370,7 @@ class World:
             return self.scene.vars[name], self.vars
         if name not in self.game.vars:
             known(name, [*self.scene.vars, *self.game.vars], "var")
-        return self.game.vars[name], self.run.vars
+        return self.game.vars[name], self.internal.run.vars
 
 
 Run = RunOf[World]

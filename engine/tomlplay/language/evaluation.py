@@ -46,7 +46,7 @@ class Evaluator:
         """The value as ordinary Python: an entity is its id, or None."""
         value, value_type = self(world, variables), self.node.type
         if isinstance(value_type, EntityType):
-            return world.storage.id_of(cast(int, value)) or None
+            return world.internal.storage.id_of(cast(int, value)) or None
         return value_type.decode(value, world.game)
 
 

@@ -69,7 +69,9 @@ class Loops:
     def run_many(self, frame: Frame, tested: int, *, exclusive: bool) -> int:
         """For many lanes, whose entities are alive."""
         turn, world = frame.turn, frame.world
-        options = LoopOptions(tested, long=True, stripped=world.storage.stripped, deferring=turn.log is not None)
+        options = LoopOptions(
+            tested, long=True, stripped=world.internal.storage.stripped, deferring=turn.log is not None
+        )
         split = None if options.stripped or options.deferring else self.split(tested, exclusive)
         if split is None or not _has_room(world, frame.size * split.sunk.headroom) or not self._hoist(split, frame):
             return self.run(frame, options)
@@ -90,7 +92,7 @@ class Loops:
 
     def _hoist(self, split: Split, frame: Frame) -> bool:
         """Gives whether that worked. What fails, perhaps for a match that would never get to it, stays in the loop."""
-        run = frame.world.run
+        run = frame.world.internal.run
         spent = run.pairs, run.combinations
         for assignment, kernel in zip(split.hoisted.assignments, split.before, strict=True):
             try:
@@ -111,7 +113,7 @@ def by_rank(frame: Frame) -> Frame:
 
 
 def _has_room(world: World, more: float) -> bool:
-    return not more or world.run.living + more <= world.game.limits.entities
+    return not more or world.internal.run.living + more <= world.game.limits.entities
 
 
 def _cells(arrays: Array | tuple[Array, Array]) -> Column:
@@ -125,7 +127,7 @@ def _columns(frame: Frame, more: dict[ir.Variable, Value]) -> dict[ir.Variable, 
 def _blank(world: World, output: ir.Variable, size: int) -> Column:
     if output.type.dtype is not object:
         return _cells(spread(output.type.zero, size, output.type.dtype))
-    texts = world.run.memory.working_texts()
+    texts = world.internal.run.memory.working_texts()
     texts += [""] * size
     return texts
 

@@ -49,7 +49,7 @@ def frames(turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_or
 
 
 def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> Iterator[Frame]:
-    values, storage = triggered(inputs, matches), turn.world.storage
+    values, storage = triggered(inputs, matches), turn.world.internal.storage
     if not inputs.each:
         yield Frame(turn, values, matches.count, np.arange(matches.count))
     elif is_exclusive(inputs, matches):  # ids serve as ranks, which saves sorting
@@ -68,9 +68,9 @@ def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> 
 
 def combinations(outer: Frame, inputs: ir.Inputs, most: int) -> Iterator[Frame]:
     """Each lane of a frame with every combination of different entities from `each`, at most so many at once."""
-    groups = [outer.world.storage.members(binding.family, by_id=True) for binding in inputs.each]
+    groups = [outer.world.internal.storage.members(binding.family, by_id=True) for binding in inputs.each]
     total = math.prod(map(len, groups), start=outer.size)
-    outer.world.run.count_combinations(total)
+    outer.world.internal.run.count_combinations(total)
     for start in range(0, total, most):
         ranks = np.arange(start, min(start + most, total))
         lanes, *picks = np.unravel_index(ranks, (outer.size, *map(len, groups)))
@@ -88,7 +88,7 @@ def living(frame: Frame, inputs: ir.Inputs) -> Frame:
     guarded = [frame.rows(binding.variable) for binding in inputs.entities if binding.guarded]
     if not guarded or not frame.size:
         return frame
-    alive = frame.world.storage.alive
+    alive = frame.world.internal.storage.alive
     mask = alive[guarded[0]]
     for rows in guarded[1:]:
         mask &= alive[rows]

@@ -103,7 +103,7 @@ class RecordSource:
             variable = self.record.inputs.values[name]
             if isinstance(variable.type, EntityType):
                 bound[variable] = (
-                    value.rows if isinstance(value, Group) else world.storage.find_one(int(cast(int, value)))
+                    value.rows if isinstance(value, Group) else world.internal.storage.find_one(int(cast(int, value)))
                 )
             else:
                 bound[variable] = storable(variable.type, value, world)
@@ -120,7 +120,7 @@ class RecordSource:
             nobody.values |= {binding.variable: np.empty(0, np.intp) for binding in inputs.each}
             frame = next(matching.combinations(outer, inputs, self.game.limits.pairs), nobody)
         else:
-            members = outer.world.storage.members(inputs.each[0].family, by_id=True)
+            members = outer.world.internal.storage.members(inputs.each[0].family, by_id=True)
             frame = Frame(outer.turn, outer.values | {inputs.each[0].variable: members}, len(members))
         return RecordSource(self.record, frame, single=False)
 
@@ -175,7 +175,7 @@ def actions_getter(actions: Procedure) -> Getter:
     def run(source: RecordSource) -> None:
         world = source.frame.world
         for lane in range(source.match_count):
-            world.draws += 1  # so that running them twice in a tick gives new random numbers
-            actions(world, source.lane(lane) | {ir.MATCH_KEY: world.draws})
+            world.internal.random_calls += 1  # so that running them twice in a tick gives new random numbers
+            actions(world, source.lane(lane) | {ir.MATCH_KEY: world.internal.random_calls})
 
     return lambda source: lambda: run(source)

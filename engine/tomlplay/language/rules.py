@@ -108,8 +108,8 @@ class RuleCode:
         if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
             if self._binds_nothing and ARRAYS_FROM > 1:
                 return self._short_loop(turn, _ONLY_MATCH, 1, None)
-            if self._lone and (count := len(turn.world.storage.members(self._lone.family))) < ARRAYS_FROM:
-                rows = turn.world.storage.members(self._lone.family, by_id=count > 1).tolist()
+            if self._lone and (count := len(turn.world.internal.storage.members(self._lone.family))) < ARRAYS_FROM:
+                rows = turn.world.internal.storage.members(self._lone.family, by_id=count > 1).tolist()
                 columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
                 return self._short_loop(turn, columns, count, None) if count else 0
         exclusive = matching.is_exclusive(self.inputs, matches)
@@ -159,7 +159,7 @@ class RuleCode:
     def _waves(self, frame: Frame, tested: int) -> int:
         """Again and again, run every match that is the first one left for all the entities that it conflicts on."""
         ran, turn = 0, frame.turn
-        first = np.empty(len(frame.world.storage.ids), np.int64)
+        first = np.empty(len(frame.world.internal.storage.ids), np.int64)
         while frame.size:
             columns, ranks = [frame.rows(variable) for variable in self.strategy.conflicts], cast(Ints, frame.ranks)
             for rows in columns:

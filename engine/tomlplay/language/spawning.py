@@ -35,8 +35,10 @@ class Spawner:
     def spawn(self, world: World, count: int, given: Mapping[Field, Value]) -> slice:
         """Gives the rows of the new entities, of which there must be some."""
         check_room(world, count)
-        world.draws += 1
-        births = randomness.mix(randomness.mix(world.key, world.draws), np.arange(count, dtype=np.uint64))
+        world.internal.random_calls += 1
+        births = randomness.mix(
+            randomness.mix(world.internal.key, world.internal.random_calls), np.arange(count, dtype=np.uint64)
+        )
         frame = Frame(Turn(world), {}, count)
         rows = self._kernel(tuple(given)).make(
             frame, cast(Lanes, births), np.arange(float(count)), list(given.values())
@@ -45,7 +47,7 @@ class Spawner:
 
     def fill(self, world: World, rows: Rows, fields: Collection[Field]) -> None:
         """Give fields the values that they would get on spawning. `index` counts along the rows."""
-        template, storage = self.template, world.storage
+        template, storage = self.template, world.internal.storage
         known: dict[ir.Variable, Value] = {template.birth: storage.births[rows], template.itself: rows}
         frame = Frame(Turn(world), known | {template.index: np.arange(float(len(rows)))}, len(rows))
         for each in (*template.constants, *template.early, *template.late):

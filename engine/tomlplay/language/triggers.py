@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.events import join_fields
-from tomlplay.ecs.plan import DESTROYED, GamePlan, ScenePlan
+from tomlplay.ecs.plan import GamePlan, ScenePlan
 from tomlplay.ecs.values import shown
 from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
@@ -159,7 +159,7 @@ class TriggerCall:
             self.scene.listeners[name].append(queue)
 
         def find(world: World) -> Matches | None:
-            batches = world.events.take(queue)
+            batches = world.internal.events.take(queue)
             return Matches(sum(count for count, _ in batches), (), join_fields(batches, declared)) if batches else None
 
         return find
@@ -167,14 +167,14 @@ class TriggerCall:
     def destroyed(self, argument: int) -> Find:
         """Bind a destroyed entity of the prefab that an argument names. Gives what finds the waiting ones."""
         queue = self.key
-        self.scene.notes.setdefault(DESTROYED, {})[queue] = self.entity(argument, may_be_gone=True)
+        self.scene.destroyed_listeners[queue] = self.entity(argument, may_be_gone=True)
 
         def find(world: World) -> Matches | None:
-            if not (batches := world.events.take(queue)):
+            if not (batches := world.internal.events.take(queue)):
                 return None
             ids = join_fields(batches, {"id": types.ENTITY})["id"]
             ids.sort()
-            return Matches(len(ids), [Group(world, world.storage.index.find(ids))])
+            return Matches(len(ids), [Group(world, world.internal.storage.index.find(ids))])
 
         return find
 
@@ -184,7 +184,7 @@ class BuiltTrigger:
     name: str
     find: Find
     knows_scene: bool
-    """Whether the trigger has looked at its scene, in which it may have left a note."""
+    """Whether the trigger has looked at its scene, in which it may have left data."""
 
 
 def build_trigger(binder: Binder, code: Code, key: str) -> BuiltTrigger:

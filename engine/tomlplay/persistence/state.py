@@ -86,7 +86,7 @@ def vars_of(game: Game) -> dict[str, Any]:
 
 def entity_fields(world: World, row: int) -> dict[str, Any]:
     """Everything that an expression can read of one entity, by its name there, such as `collider.size`."""
-    layout = world.storage.layout_of(row)
+    layout = world.internal.storage.layout_of(row)
     fields = {".".join(path): field for path, field in written_fields(world.game, layout.components, ()).items()}
     fields |= {field.name: field for field in sorted(layout.vars, key=lambda field: field.name)}
     return {name: shown_field(world, row, field) for name, field in fields.items()}
@@ -98,7 +98,7 @@ def shown_field(world: World, row: int, field: Field) -> Any:
 
 
 def prefab_of(world: World, row: int) -> str:
-    return symbols.NAMES[world.storage.prefabs.item(row)] or NO_PREFAB
+    return symbols.NAMES[world.internal.storage.prefabs.item(row)] or NO_PREFAB
 
 
 def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Any:
@@ -119,13 +119,13 @@ def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]
 
 
 def _living(game: Game) -> list[tuple[World, Layout, Selection]]:
-    parts = ((world, *part) for world in game.run.scenes for part in world.storage.by_layout())
+    parts = ((world, *part) for world in game.run.scenes for part in world.internal.storage.by_layout())
     return [(world, layout, rows) for world, layout, rows in parts if not layout.destroyed]
 
 
 def _json_bytes(world: World, layout: Layout, rows: Selection) -> int:
     """At least this many: a number counts as one digit."""
-    texts = sum(sum(map(len, world.storage.read(var, rows))) for var in layout.vars if var.type is types.TEXT)
+    texts = sum(sum(map(len, world.internal.storage.read(var, rows))) for var in layout.vars if var.type is types.TEXT)
     return texts + row_count(rows) * (_LEAST_JSON + sum(len(f'"{var.name}": 0, ') for var in layout.vars))
 
 
@@ -133,7 +133,7 @@ def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
     """The entities of all open scenes, oldest first."""
     if not (parts := _living(game)):
         return
-    order = np.concatenate([world.storage.ids[rows] for world, _, rows in parts]).argsort()
+    order = np.concatenate([world.internal.storage.ids[rows] for world, _, rows in parts]).argsort()
     all_rows = np.concatenate([as_rows(rows) for _, _, rows in parts])[order]
     owners = np.repeat(np.arange(len(parts)), [row_count(rows) for _, _, rows in parts])[order]
     for start in range(0, len(order), _BATCH):
@@ -145,7 +145,7 @@ def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
 
 
 def _entities(world: World, layout: Layout, rows: Rows) -> list[dict[str, Any]]:
-    ids, codes = world.storage.ids[rows].tolist(), world.storage.prefabs[rows].tolist()
+    ids, codes = world.internal.storage.ids[rows].tolist(), world.internal.storage.prefabs[rows].tolist()
     positions = _column(world, fields_of(Position)["value"], rows)
     entities: list[dict[str, Any]] = [
         {"id": entity, "prefab": symbols.NAMES[code] or None, "position": position, "velocity": [0, 0], "vars": {}}
@@ -167,8 +167,8 @@ def _entities(world: World, layout: Layout, rows: Rows) -> list[dict[str, Any]]:
 
 def _column(world: World, field: Field, rows: Selection) -> list[Any]:
     if field.home is Home.OBJECT:
-        return list(map(_shown_object, world.storage.peek_objects(field, rows)))
-    return _shown(world.game, field.type, [world.storage.read(field, rows, axis) for axis in field.type.axes])
+        return list(map(_shown_object, world.internal.storage.peek_objects(field, rows)))
+    return _shown(world.game, field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
 
 
 def _shown_object(value: object, depth: int = 0) -> Any:

@@ -1,9 +1,9 @@
 """A running game: its stack of scenes, and the tick."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from tomlplay.base.allocator import reuse_freed_memory
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import out_of_memory
-from tomlplay.ecs.plan import DESTROYED, ScenePlan
+from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
@@ -42,14 +42,14 @@ def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
         return [rule for rule in scene.rules if chosen(rule.trigger)]
 
     def run_rules(world: World) -> None:
-        observer = world.run.observer
+        observer = world.internal.run.observer
         for rule in rules_of(world.scene):
             if observer is None:
                 rule.run(world)
             else:
                 observer.rule(rule, world)
-        if DESTROYED in world.scene.notes:
-            world.storage.release_destroyed(world.awaited_ids())
+        if world.scene.destroyed_listeners:
+            world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
     return System(name, "core", Phase.RULES, run_rules)
 
@@ -82,6 +82,7 @@ class Game:
         rebound = {action: tuple(keys) for action, keys in (bindings or {}).items() if action in self.plan.bindings}
         started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")
         self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
+        self._closed = False
         self._after_timers: Callable[[], None] | None = None
         self._start_rules = _rule_system("start rules", lambda trigger: trigger == "start")
         self._last_rules = _rule_system("last turn", lambda trigger: trigger in ("event", "destroyed"))
@@ -127,7 +128,7 @@ class Game:
         run.pairs = run.combinations = 0
         run.input.deliver()
         world.ticks += 1
-        world.reseed()
+        world.internal.reseed()
         self._run_phase(None, world)
         self._run_phase(Phase.COMMIT, world)
         if run.request is not None:
@@ -169,8 +170,9 @@ class Game:
         return self._chosen[key]
 
     def _offers(self, scene: ScenePlan, needs: type | str | None) -> bool:
-        offers = (scene.settings, self.plan.settings, scene.notes, self.plan.called)
-        return needs is None or any(needs in offered for offered in offers)
+        if isinstance(needs, str):
+            return needs in self.plan.called
+        return needs is None or scene.has(needs) or self.plan.has(needs)
 
     def _run_system(self, system: System, world: World) -> None:
         self.run.system = system
@@ -180,7 +182,7 @@ class Game:
             system.run(world)
         else:
             self.run.observer.system(system, world)
-        world.settle()
+        world.internal.settle()
 
     def _in_scene(self, world: World) -> AbstractContextManager[None]:
         """Around the game's code where no system runs it."""
@@ -193,7 +195,7 @@ class Game:
             limits.check("scene_changes", changes, "changes of scene in one tick", request.place)
             dropped = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
             for world in reversed(dropped):
-                world.reseed(turn=changes + 1)
+                world.internal.reseed(turn=changes + 1)
                 self._run_system(self._last_rules, world)
                 self._run_phase(Phase.COMMIT, world)
             run.request = None
@@ -201,7 +203,7 @@ class Game:
                 run.finished = True
                 return
             for _ in dropped:
-                run.scenes.pop().close()
+                self.release([run.scenes.pop()], {})
             if request.change != "pop":
                 limits.check("scenes", len(run.scenes) + 1, "open scenes", request.place)
                 self._enter(self.plan.scenes[request.scene])
@@ -217,7 +219,7 @@ class Game:
 
     def _run_phase(self, phase: Phase | None, world: World) -> None:
         """None stands for all the phases of a tick. A component can arrive at any time, so that is tested last."""
-        present = world.storage.components
+        present = world.internal.storage.components
         for system in self._systems_of(world.scene, phase):
             if system.needs in present or system.needs not in self._components:
                 self._run_system(system, world)
@@ -233,9 +235,9 @@ class Game:
         for world in self.run.scenes:
             canvas.blend = blend if world is self.world else 1
             canvas.begin_scene(world.view)
-            world.reseed(turn=1)  # so that a picture is the same however the state was reached
+            world.internal.reseed(turn=1)  # so that a picture is the same however the state was reached
             for painter in self._painters:
-                if painter.needs in world.storage.components or self._offers(world.scene, painter.needs):
+                if painter.needs in world.internal.storage.components or self._offers(world.scene, painter.needs):
                     self.run.system = painter
                     with self._in_scene(world):
                         painter.run(world, canvas)
@@ -247,11 +249,11 @@ class Game:
         return result
 
     def _script_match(self, depth: int = 0) -> tuple[World, Variables]:
-        self.world.draws += 1
+        self.world.internal.random_calls += 1
         world = self.run.scenes[-1 - depth]
         if depth:  # a frozen scene has no ticks of its own to renew its random numbers
-            world.reseed(turn=(self.run.tick << 20) + self.world.draws)
-        return world, {MATCH_KEY: self.world.draws}
+            world.internal.reseed(turn=(self.run.tick << 20) + self.world.internal.random_calls)
+        return world, {MATCH_KEY: self.world.internal.random_calls}
 
     def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
         """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
@@ -263,7 +265,7 @@ class Game:
             world, variables = self._script_match(depth)
             with self._in_scene(world):
                 actions(world, variables)
-            world.settle()
+            world.internal.settle()
 
         return run
 
@@ -314,9 +316,30 @@ class Game:
         return self.guarded(read)
 
     def close(self) -> None:
-        """Let go of the scenes. esper holds on to them otherwise."""
-        for world in self.run.scenes:
-            world.close()
+        """Release what the game holds outside its state. The state can still be read."""
+        if not self._closed:
+            self._closed = True
+            self.release(self.run.scenes, self.run.resources)
+
+    def release(self, worlds: Sequence[World], resources: Mapping[type, object]) -> None:
+        """Close scenes, from the top down, and then some resources of the run. A fault stops none of the others."""
+        with ExitStack() as closing:
+            for held in (resources, *(world.internal.resources for world in worlds)):
+                for made, instance in held.items():
+                    if on_close := self.plan.app.resources[made].on_close:
+                        closing.callback(self.guarded, partial(on_close, instance))
+            for world in worlds:
+                world.internal.close()
+
+    def rebuild_resources(self) -> None:
+        """Tell the resources that they have been made from a snapshot."""
+        for world, held in (
+            (self.world, self.run.resources),
+            *((world, world.internal.resources) for world in self.run.scenes),
+        ):
+            for made, instance in list(held.items()):
+                if on_restore := self.plan.app.resources[made].on_restore:
+                    self.guarded(partial(on_restore, instance, world))
 
     def __enter__(self) -> Self:
         return self

@@ -46,9 +46,9 @@ class Background(Settings):
 
 
 def paint_background(world: World, canvas: Canvas) -> None:
-    pushed = any(world is scene for scene in world.run.scenes[1:])
+    pushed = any(world is scene for scene in world.scenes[1:])
     background = world.settings(Background)
-    if background is None or (pushed and Background not in world.scene.settings):
+    if background is None or (pushed and not world.scene.has(Background)):
         return
     view, smooth = canvas.view, not world.game.pixelated
     seen = view.visible

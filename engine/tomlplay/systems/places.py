@@ -7,7 +7,6 @@ import numpy as np
 
 from tomlplay import (
     App,
-    Draw,
     Entity,
     Fault,
     Flag,
@@ -18,6 +17,7 @@ from tomlplay import (
     Number,
     Point,
     Position,
+    RandomKey,
     Size,
     Uses,
     Vector,
@@ -44,7 +44,7 @@ _FULL: WeakKeyDictionary[World, _Full] = WeakKeyDictionary()  # saves time, and 
 def _obstacles(world: World) -> Floats:
     """The bounding box of every collider, as four rows: x, y, width, height."""
     group = world.group(None, Collider)
-    world.run.count_pairs(len(group))
+    world.count_pairs(len(group))
     return _boxes(group)
 
 
@@ -96,7 +96,7 @@ def _one_of(count: int, key: int) -> int:
     return int(randomness.fraction(key) * count)
 
 
-def free_place(world: World, key: Draw, size: Annotated[Point, Size]) -> Vector:
+def free_place(world: World, key: RandomKey, size: Annotated[Point, Size]) -> Vector:
     """A random place where a box of this size is inside the field and clear of every collider.
 
     If there is no such place it gives any place; `has_free_place` tells beforehand.
@@ -131,12 +131,12 @@ def _cells(world: World, size: float) -> tuple[Indices, int, int]:
     if size < 1:
         raise Fault("a cell must be at least 1 pixel wide")
     columns, rows = max(int(world.width // size), 1), max(int(world.height // size), 1)
-    world.run.count_combinations(columns * rows)
+    world.count_combinations(columns * rows)
     xs, ys = (np.arange(columns) + 0.5) * size, (np.arange(rows) + 0.5) * size
     return _free(_obstacles(world), xs, ys, size, size), columns, rows
 
 
-def free_cell(world: World, key: Draw, size: Number) -> Vector:
+def free_cell(world: World, key: RandomKey, size: Number) -> Vector:
     """The centre of a random cell that no collider covers, on a grid of squares of this size.
 
     If there is no such cell it gives any cell; `free_cells` tells beforehand.

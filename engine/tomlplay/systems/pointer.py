@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from tomlplay import CLICK_KEY, App, Find, Group, Matches, Phase, TriggerCall, World
+from tomlplay import CLICK_KEY, App, Family, Find, Group, Matches, Phase, TriggerCall, World
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.sprites import Sprite, collider_outlines, sprite_outlines
 
-_CLICKABLE = "clickable"  # the key of a scene's note: every prefab that its click rules name
+
+class Clickable:
+    """Every prefab that a scene's click rules name."""
+
+    family: Family | None = None
 
 
 class Clicked:
@@ -35,7 +39,7 @@ def _topmost(world: World, group: Group) -> int:
 
 def pick_clicked(world: World) -> None:
     if world.input.events and _clicks(world):
-        clickable = world.group(world.scene.notes[_CLICKABLE])
+        clickable = world.group(world.scene.data(Clickable).family)
         world.resource(Clicked).entity = _topmost(world, clickable) if _in_view(world) else 0
 
 
@@ -49,7 +53,8 @@ def click(call: TriggerCall) -> Find:
     prefabs = [call.game.prefabs[name] for name in family.names]
     if all({Collider, Sprite}.isdisjoint(prefab.components.values()) for prefab in prefabs):
         raise call.fault(f"a {family} has no shape to click", "give the prefab a collider or a sprite", 0)
-    call.scene.notes[_CLICKABLE] = call.game.union(call.scene.notes.get(_CLICKABLE, family), family)
+    clickable = call.scene.data(Clickable)
+    clickable.family = call.game.union(clickable.family or family, family)
 
     def find(world: World) -> Matches | None:
         if not world.input.events or not _clicks(world):
@@ -63,4 +68,4 @@ def click(call: TriggerCall) -> Find:
 def plugin(app: App) -> None:
     app.add_resource(Clicked, name="clicked")
     app.add_trigger("click", click)
-    app.add_system(Phase.COLLISION, pick_clicked, needs=_CLICKABLE)
+    app.add_system(Phase.COLLISION, pick_clicked, needs=Clickable)

@@ -116,8 +116,8 @@ def _score_var(world: World) -> str:
 
 def _find(world: World, name: str) -> Any:
     """A var of this scene or of the game, or else of a scene below, as when a dialog asks for a name. Or None."""
-    for scene in (world, *reversed(world.run.scenes)):
-        if name in scene.vars or name in world.run.vars:
+    for scene in (world, *reversed(world.scenes)):
+        if name in scene.vars or name in world.game_vars:
             return scene.get(name)
     return None
 
@@ -159,7 +159,7 @@ def _awarded_var(game: GamePlan) -> str:
 def keep_best(world: World) -> None:
     records = world.resource(Records)
     name = records._var = records._var or _score_var(world)
-    score = world.vars.get(name, world.run.vars.get(name))
+    score = world.vars.get(name, world.game_vars.get(name))
     if score == records._seen or (score := _score(world)) is None:
         return
     records._seen, best = score, world.store.best_score or 0.0
@@ -198,7 +198,7 @@ def _row(world: World, table: str, name: str | None, score: float | None, durati
         name = next((text for var in _NAME_VARS if (text := _find(world, var)) and isinstance(text, str)), "")
     if score is None:
         score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
-    now = datetime.fromisoformat(world.run.started) + timedelta(seconds=world.tick / world.game.tick_rate)
+    now = datetime.fromisoformat(world.started) + timedelta(seconds=world.tick / world.game.tick_rate)
     cells = name, score, world.time if duration is None else duration, now.isoformat(" ", "minutes")[:16]
     declared = _tables_in(world.settings(Scoring)).get(table)
     more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
@@ -239,14 +239,14 @@ def clock(seconds: float) -> str:
 
 def choose_scenes(game: GamePlan, report: Report) -> None:
     """Only a game that has a use for its best score keeps one."""
-    if Scoring in game.settings or not game.called.isdisjoint(("best_score", "new_best")):
+    if game.has(Scoring) or not game.called.isdisjoint(("best_score", "new_best")):
         for scene in game.scenes.values():
-            scene.notes[Records] = True
+            scene.enable(Records)
 
 
 def claim_vars(game: GamePlan, report: Report) -> None:
     """These are read by their names alone, with no mention in the game's code."""
-    if Scoring in game.settings or not game.called.isdisjoint(_READING_THE_SCORE):
+    if game.has(Scoring) or not game.called.isdisjoint(_READING_THE_SCORE):
         report.in_use["var"] |= {_USUAL_VAR, *_NAME_VARS}
 
 

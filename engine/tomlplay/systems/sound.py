@@ -17,14 +17,14 @@ class Music(Settings):
 
 
 def wanted_music(world: World) -> tuple[str, float] | None:
-    owner = next((scene for scene in reversed(world.run.scenes) if Music in scene.scene.settings), world)
+    owner = next((scene for scene in reversed(world.scenes) if scene.scene.has(Music)), world)
     music = owner.settings(Music)
     return (music.track, float(music.volume)) if music and music.track else None
 
 
 def sound(world: World, file: Annotated[Names, Sound], volume: Floats | float = 1.0) -> None:
     """Plays a sound file once, at a volume from 0 to 1. Plays of one file in a tick are heard as one."""
-    outputs = world.run.outputs
+    outputs = world.outputs
     for name, rows in file.distinct():
         loudest = min(max(float(volume[rows].max() if isinstance(volume, np.ndarray) else volume), 0.0), 1.0)
         for index, output in enumerate(outputs):

@@ -179,7 +179,7 @@ def _nearest(
         return *targets.view(Position).value, own_ids != targets.ids
     targets = targets.by_id()
     x, y = targets.view(Position).value
-    rows = spatial.nearest(x, y, own_x, own_y, world.run.count_pairs)
+    rows = spatial.nearest(x, y, own_x, own_y, world.count_pairs)
     if len(selves := (targets.ids[rows] == own_ids).nonzero()[0]):
         rows[selves] = _nearest_other(world, x, y, rows[selves])
     return x[rows], y[rows], True
@@ -195,7 +195,7 @@ def _nearest_other(world: World, x: Floats, y: Floats, rows: Indices) -> Indices
         for side in 0, 1:
             asking, others = (rows >> digit & 1 == side).nonzero()[0], every[every >> digit & 1 != side]
             own_x, own_y = x[rows[asking]], y[rows[asking]]
-            found = others[spatial.nearest(x[others], y[others], own_x, own_y, world.run.count_pairs)]
+            found = others[spatial.nearest(x[others], y[others], own_x, own_y, world.count_pairs)]
             distance = _length(x[found] - own_x, y[found] - own_y)
             nearer = distance < least[asking]
             best[asking[nearer]], least[asking[nearer]] = found[nearer], distance[nearer]

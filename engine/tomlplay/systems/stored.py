@@ -50,14 +50,14 @@ def store_vars(world: World) -> None:
     if last._values is None:
         last._values = dict.fromkeys(world.game.fixed(StoredVars).vars)
     for name, old in last._values.items():
-        if (value := world.run.vars[name]) is not old:
+        if (value := world.game_vars[name]) is not old:
             last._values[name] = value
             world.store.set(name, value)
 
 
 def recall_vars(world: World) -> None:
     """Stored vars belong to the player rather than to a moment of play, so going back leaves them as they were."""
-    values = world.run.vars
+    values = world.game_vars
     for name in world.game.fixed(StoredVars).vars:
         values[name] = world.store.get(name, values[name])
 

@@ -1,27 +1,25 @@
 """Counts timers down, and gives the `timeout` trigger."""
 
-from typing import Any
-
 import numpy as np
 
-from tomlplay import ONCE, App, Find, Matches, Phase, TriggerCall, World
+from tomlplay import ONCE, App, Find, Ints, Matches, Phase, TriggerCall, World
 
 
 class Timeouts:
     def __init__(self) -> None:
-        self._ended: dict[str, list[Any]] = {}
+        self._ended: dict[str, list[Ints]] = {}
         """For each timer that ran out in this tick, the ids of the entities whose it is."""
 
 
 def count_down(world: World) -> None:
-    ended: dict[str, list[Any]] = {}
+    ended: dict[str, list[Ints]] = {}
     for name in world.scene.timers:
         if left := world.vars[name]:
             world.vars[name] = left - 1
             if left == 1:
                 ended[name] = []
-    ended |= {timer.key: [ids] for timer, ids in world.count_down_timers().items()}
-    if Timeouts in world.scene.notes:
+    ended |= {timer: [ids] for timer, ids in world.count_down_timers().items()}
+    if world.scene.has(Timeouts):
         world.resource(Timeouts)._ended = ended
 
 
@@ -29,7 +27,7 @@ def timeout(call: TriggerCall) -> Find:
     """`timeout(timer)` or `timeout(prefab.timer)`: when that timer runs out."""
     call.expect("timer")
     family, key = call.timer(0)
-    call.scene.notes[Timeouts] = True
+    call.scene.enable(Timeouts)
 
     def find(world: World) -> Matches | None:
         ended = world.resource(Timeouts)._ended.get(key)

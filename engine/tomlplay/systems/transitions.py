@@ -22,8 +22,8 @@ class Transition(Settings):
 
 
 def paint_transition(world: World, canvas: Canvas) -> None:
-    transition, scenes = world.settings(Transition), world.run.scenes
-    wanted = Transition in world.scene.settings or (world.serial > 1 and len(scenes) == 1)
+    transition, scenes = world.settings(Transition), world.scenes
+    wanted = world.scene.has(Transition) or (world.serial > 1 and len(scenes) == 1)
     if transition is None or not wanted or world is not scenes[-1] or world.time >= transition.duration:
         return
     done = max(world.time - (1 - canvas.blend) * world.dt, 0) / transition.duration

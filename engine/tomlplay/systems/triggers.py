@@ -73,9 +73,9 @@ def spawned(call: TriggerCall) -> Find:
     def find(world: World) -> Matches | None:
         next_ids = world.resource(RuleProgress).next_ids
         first = next_ids.get(key, 1)
-        if first == world.run.next_id:
+        if first == world.next_id:
             return None
-        next_ids[key] = world.run.next_id
+        next_ids[key] = world.next_id
         new = world.oldest_first(since=first)
         new = new[new.is_a(family)]
         return Matches(len(new), [new])

@@ -3,7 +3,7 @@
 import pytest
 
 from support.games import column, rule
-from tomlplay import Draw, Uses, randomness
+from tomlplay import RandomKey, Uses, randomness
 from tomlplay.language import matching, rules
 from tomlplay.testing import play
 
@@ -44,7 +44,7 @@ def test_combinations_that_are_cut_into_batches_keep_their_order(monkeypatch):
 
 @pytest.mark.parametrize("vectorized", [False, True])
 def test_an_added_function_draws_the_same_however_matches_are_cut(vectorized, monkeypatch):
-    def roll(key: Draw, sides: float) -> float:
+    def roll(key: RandomKey, sides: float) -> float:
         return randomness.fraction(key) * sides
 
     def plugin(app):

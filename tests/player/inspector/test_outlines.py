@@ -38,5 +38,5 @@ def test_an_empty_scene_has_nothing_to_pick():
 
 def test_the_selection_turns_with_the_sprite():
     game, canvas = play(GAME), Canvas((800, 600))
-    paint_selection(game.world, game.world.storage.find_one(1), canvas)
+    paint_selection(game.world, game.world.internal.storage.find_one(1), canvas)
     assert [(rim["width"], rim["angle"]) for rim in sprites(canvas)] == [(212, 90), (209, 90)]

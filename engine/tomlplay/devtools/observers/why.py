@@ -78,7 +78,7 @@ class Watcher(Observer):
 
     def rule(self, rule: Rule, world: World) -> int:
         self._look(world, None)
-        story, tick = self._stories.get(("rule", world.scene.name, rule.name)), self._tick(world.run)
+        story, tick = self._stories.get(("rule", world.scene.name, rule.name)), self._tick(world.internal.run)
         ran = (
             story.run(rule, world, tick, self.only_tick in (None, tick))
             if isinstance(story, _RuleStory)
@@ -111,7 +111,7 @@ class Watcher(Observer):
         return "something outside the game, such as a script's `do`"
 
     def _look(self, world: World, author: Author | None) -> None:
-        run = world.run
+        run = world.internal.run
         for story in self._vars:
             story.look(world, author or self._outside(run), self._tick(run))
         self._seen = run.game, run.tick, run.outputs
@@ -264,7 +264,7 @@ class _VarStory:
         var = (world.scene if self.scene else world.game).vars.get(self.name)
         if var is None or self.scene not in (None, world.scene.name):
             return
-        value = (world if self.scene else world.run).vars.get(self.name)
+        value = (world if self.scene else world.internal.run).vars.get(self.name)
         if self.scene and self.serial != world.serial:
             self.serial, self.seen = world.serial, None
         if value is not None and value != self.seen:
@@ -299,13 +299,13 @@ class _EntityVarStory(_VarStory):
     def look(self, world: World, author: Author, tick: int) -> None:
         if self.prefab not in world.game.prefabs:
             return
-        slots = world.storage.members(world.game.family(self.prefab), by_id=True)
-        slots = slots[world.storage.has(self.var, slots)] if len(slots) else slots
+        slots = world.internal.storage.members(world.game.family(self.prefab), by_id=True)
+        slots = slots[world.internal.storage.has(self.var, slots)] if len(slots) else slots
         if not len(slots):
             return
         ids, columns = (
-            world.storage.ids[slots],
-            [world.storage.read(self.var, slots, axis) for axis in self.var.type.axes],
+            world.internal.storage.ids[slots],
+            [world.internal.storage.read(self.var, slots, axis) for axis in self.var.type.axes],
         )
         seen, self.seen = self.seen, (ids, columns)
         if seen is None:

@@ -39,7 +39,7 @@ class RandomPlayer:
         if self._draw() * game.plan.tick_rate >= _ACTS_PER_SECOND:
             return events
         roll, actions = self._draw(), [keys for keys in game.run.input.bindings.values() if keys]
-        in_menu = len(game.run.scenes) > 1 or not game.world.storage.living
+        in_menu = len(game.run.scenes) > 1 or not game.world.internal.storage.living
         if roll < (0.4 if in_menu else 0.02):
             return events + self._use_menu(game)
         if (roll := self._draw()) < 0.75 and actions:
@@ -63,10 +63,10 @@ class RandomPlayer:
     def _click(self, game: Game) -> list[InputEvent]:
         world = game.world
         x, y, on_screen = self._draw() * game.plan.size[0], self._draw() * game.plan.size[1], True
-        if world.storage.living and self._draw() < 0.5:
-            members = world.storage.members(None, by_id=True)
+        if world.internal.storage.living and self._draw() < 0.5:
+            members = world.internal.storage.members(None, by_id=True)
             slot = members[self._pick(range(len(members)))]
-            (x, y), on_screen = map(float, world.component(world.storage.id_of(slot), Position).value), False
+            (x, y), on_screen = map(float, world.component(world.internal.storage.id_of(slot), Position).value), False
         point = (float(round(min(max(x, -1e9), 1e9))), float(round(min(max(y, -1e9), 1e9))))
         button = hooks.button_at(world, point if on_screen else world.view.to_screen(*point))
         return [] if button and _LEAVING.search(button.text) else click_at(point, on_screen)

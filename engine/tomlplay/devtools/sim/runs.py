@@ -72,12 +72,12 @@ class _Tally(Observer):
         if ran:
             self.fired.add((world.scene.name, rule.name))
             self.scene_vars.setdefault(world.scene.name, world.vars)
-            self.game_vars = world.run.vars
+            self.game_vars = world.internal.run.vars
         return ran
 
     def visit(self, world: World) -> None:
         self.scene_vars.pop(world.scene.name, None)
-        self.scene_vars[world.scene.name], self.game_vars = world.vars, world.run.vars
+        self.scene_vars[world.scene.name], self.game_vars = world.vars, world.internal.run.vars
 
 
 class Runner:

@@ -21,7 +21,9 @@ from tomlplay.schema.types import EntityType, ValueType
 def argument(world: World, value_type: ValueType, value: Value) -> object:
     if not isinstance(value_type, EntityType):
         return shown(value_type, value)
-    return Group(world, value) if isinstance(value, np.ndarray) else Entity(world.storage.id_of(cast(int, value)))
+    return (
+        Group(world, value) if isinstance(value, np.ndarray) else Entity(world.internal.storage.id_of(cast(int, value)))
+    )
 
 
 class PluginCall:
@@ -49,7 +51,7 @@ class PluginCall:
             return returned.rows
         value = storable(wanted, returned, world)
         if isinstance(wanted, EntityType):
-            storage = world.storage
+            storage = world.internal.storage
             return (
                 storage.find(cast(Rows, value)) if isinstance(value, np.ndarray) else storage.find_one(cast(int, value))
             )

@@ -15,7 +15,7 @@ _VALUE_BYTES = 16  # a vector
 
 
 def check_room(world: World, count: float) -> None:
-    if (total := world.run.living + count) > world.game.limits.entities:
+    if (total := world.internal.run.living + count) > world.game.limits.entities:
         world.game.limits.check("entities", total, "entities")
 
 
@@ -39,9 +39,11 @@ class Maker:
     def claim(self, world: World, count: int) -> None:
         """The values are all held until the rows exist."""
         held = sum(_VALUE_BYTES if field.type.paired else _VALUE_BYTES // 2 for field in self._fields)
-        world.run.memory.claim(count * (self._template.layout.row_bytes + held), "entities and their vars")
+        world.internal.run.memory.claim(count * (self._template.layout.row_bytes + held), "entities and their vars")
 
     def add(self, world: World, count: int, births: Lanes, *values: Value) -> int:
         """`values` are the given ones, and then those of `early`. Gives the first of consecutive rows."""
         template, stored = self._template, self._constants | dict(zip(self._fields, values, strict=True))
-        return world.add_entities(template.prefab, template.layout, count, cast(int, births), stored, self._given)
+        return world.internal.add_entities(
+            template.prefab, template.layout, count, cast(int, births), stored, self._given
+        )

@@ -73,7 +73,7 @@ class Turn:
 
 def site_key(world: World, site: ir.RandomSite) -> int:
     """The root of a call's random numbers in this tick."""
-    return world.key ^ _key_of(site, world.scene.name)
+    return world.internal.key ^ _key_of(site, world.scene.name)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -116,7 +116,7 @@ def _check_finite(value: Value, changes: list[Change]) -> None:
 def _commit_var(world: World, changes: list[Change]) -> None:
     """Only the last assignment counts, and the additions after it."""
     first, order = cast(ir.SetVar | ir.AddToVar, changes[0].node), _rank_order(changes)
-    values, name = (world.vars if first.var.in_scene else world.run.vars), first.var.name
+    values, name = (world.vars if first.var.in_scene else world.internal.run.vars), first.var.name
     dtype = first.value.type.dtype if isinstance(first, ir.SetVar) else np.float64
     given, start = _joined(changes, 0, dtype, order), 0
     if any(isinstance(each.node, ir.SetVar) for each in changes):
@@ -132,8 +132,8 @@ def _commit_var(world: World, changes: list[Change]) -> None:
 def _commit_sums(world: World, changes: list[Change]) -> None:
     target, order = cast(ir.AddToField, changes[0].node).target, _rank_order(changes)
     rows, axis = _joined(changes, 0, np.intp, order), target.axis or 0
-    world.storage.accumulate(target.field, rows, _joined(changes, 1, np.float64, order), axis)
-    _check_finite(world.storage.read(target.field, rows, axis), changes)
+    world.internal.storage.accumulate(target.field, rows, _joined(changes, 1, np.float64, order), axis)
+    _check_finite(world.internal.storage.read(target.field, rows, axis), changes)
 
 
 def _commit_events(world: World, changes: list[Change]) -> None:
@@ -150,7 +150,7 @@ def _commit_events(world: World, changes: list[Change]) -> None:
         order, joined = _rank_order(changes), join_fields(batches, world.game.events[first.event])
         count, fields = len(order), {name: take(values, order) for name, values in joined.items()}
     try:
-        world.post(first.event, count, fields)
+        world.internal.post(first.event, count, fields)
     except Fault as fault:
         raise fault.at(first.span.place) from None
 
@@ -172,4 +172,4 @@ def _commit_calls(world: World, changes: list[Change]) -> None:
 
 
 def _reassign_ids(world: World, changes: list[Change]) -> None:
-    world.storage.renumber(_joined(changes, 0, np.intp, _rank_order(changes)))
+    world.internal.storage.renumber(_joined(changes, 0, np.intp, _rank_order(changes)))

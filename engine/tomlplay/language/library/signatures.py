@@ -19,7 +19,7 @@ from tomlplay.schema.declarations import value_type_of
 from tomlplay.schema.types import ValueType
 
 RANDOM_KEY = ValueType("random key", np.uint64, 0)
-Draw = Annotated[int, RANDOM_KEY]
+RandomKey = Annotated[int, RANDOM_KEY]
 """A parameter that games do not write. Each call gets a fresh random key; a vectorized one, an array of uint64."""
 
 
@@ -44,7 +44,7 @@ class Signature(NamedTuple):
     result: ValueType | None
     """None for Members."""
     random_keys: list[str]
-    """The names of the Draw parameters, which are not among `parameters`."""
+    """The names of the RandomKey parameters, which are not among `parameters`."""
 
 
 _COLUMN_TYPES = [(Group, types.ENTITY), (Floats, types.NUMBER), (Mask, types.BOOL), (Point[Floats], types.VECTOR)]

@@ -21,7 +21,7 @@ TEXT_LENGTH = calling("len", lambda text: types.map_distinct(lambda each: float(
 
 
 def entity_text(world: World, row: int) -> str:
-    storage = world.storage
+    storage = world.internal.storage
     return f"{symbols.NAMES[storage.prefabs[row]]} {storage.ids[row]}" if row >= 0 else "none"
 
 

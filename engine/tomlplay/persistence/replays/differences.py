@@ -52,21 +52,23 @@ def _visible(then: Game, now: Game, old: Snapshot, new: Snapshot) -> Iterator[st
 
 
 def _entities(then: World, now: World) -> Iterator[str]:
-    old_ids, new_ids = (world.storage.ids[world.storage.members(None, by_id=True)] for world in (then, now))
+    old_ids, new_ids = (
+        world.internal.storage.ids[world.internal.storage.members(None, by_id=True)] for world in (then, now)
+    )
     shared = np.intersect1d(old_ids, new_ids, assume_unique=True)
-    old_rows, new_rows = then.storage.find(shared), now.storage.find(shared)
-    suspect = then.storage.prefabs[old_rows] != now.storage.prefabs[new_rows]
+    old_rows, new_rows = then.internal.storage.find(shared), now.internal.storage.find(shared)
+    suspect = then.internal.storage.prefabs[old_rows] != now.internal.storage.prefabs[new_rows]
     for field in _fields(then) & _fields(now):
-        held = then.storage.has(field, old_rows)
-        suspect |= held != now.storage.has(field, new_rows)
+        held = then.internal.storage.has(field, old_rows)
+        suspect |= held != now.internal.storage.has(field, new_rows)
         held &= ~suspect
         suspect[held] = _differs(field, then, old_rows[held], now, new_rows[held])
     for entity in np.setdiff1d(old_ids, new_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(then, then.storage.find_one(entity))} was there, and is not now"
+        yield f"{_name(then, then.internal.storage.find_one(entity))} was there, and is not now"
     for entity in np.setdiff1d(new_ids, old_ids)[:_MOST_LINES].tolist():
-        yield f"{_name(now, now.storage.find_one(entity))} is there now, and was not"
+        yield f"{_name(now, now.internal.storage.find_one(entity))} is there now, and was not"
     # One of each prefab is compared in any case, since a new component or var shows in no shared column.
-    suspect[np.unique(now.storage.prefabs[new_rows], return_index=True)[1]] = True
+    suspect[np.unique(now.internal.storage.prefabs[new_rows], return_index=True)[1]] = True
     for old_row, new_row in zip(old_rows[suspect].tolist(), new_rows[suspect].tolist(), strict=True):
         if (name := _name(then, old_row)) != _name(now, new_row):
             yield f"{name} is now {_name(now, new_row)}"
@@ -75,20 +77,21 @@ def _entities(then: World, now: World) -> Iterator[str]:
 
 
 def _fields(world: World) -> set[Field]:
-    return {field for layout in world.storage.layouts for field in layout.fields}
+    return {field for layout in world.internal.storage.layouts for field in layout.fields}
 
 
 def _differs(field: Field, then: World, old_rows: Rows, now: World, new_rows: Rows) -> Mask | bool:
     if field.home is Home.OBJECT:  # those are compared as they are shown
         return True
     axes = [
-        then.storage.read(field, old_rows, axis) != now.storage.read(field, new_rows, axis) for axis in field.type.axes
+        then.internal.storage.read(field, old_rows, axis) != now.internal.storage.read(field, new_rows, axis)
+        for axis in field.type.axes
     ]
     return np.asarray(np.any(axes, axis=0))
 
 
 def _name(world: World, row: int) -> str:
-    return f"{prefab_of(world, row)} {world.storage.id_of(row)}"
+    return f"{prefab_of(world, row)} {world.internal.storage.id_of(row)}"
 
 
 def _compare(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.plan import DESTROYED, Var
+from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.input.state import InputEvent
@@ -46,14 +46,20 @@ def restore(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> None
         if restoration.differences:
             raise Misfit(restoration.differences)
     restoration.install(keep_input)
+    game.rebuild_resources()
 
 
-def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> list[str]:
-    """Restore what still matches by name and type, and give the rest its starting values. Says what did not match."""
+def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False, rebuild: bool = True) -> list[str]:
+    """Restore what still matches by name and type, and give the rest its starting values. Says what did not match.
+
+    A caller that has more to change passes `rebuild=False`, and then calls `Game.rebuild_resources`.
+    """
     with _Restoration(game, snapshot).built() as restoration:
         pass
     restoration.install(keep_input)
     game.guarded(restoration.fill_gaps)
+    if rebuild:
+        game.rebuild_resources()
     return restoration.differences
 
 
@@ -92,7 +98,7 @@ class _Restoration:
             yield self
         except Fault:
             for world in self.worlds:
-                world.close()
+                world.internal.close()
             raise
 
     @property
@@ -101,8 +107,7 @@ class _Restoration:
 
     def install(self, keep_input: bool) -> None:
         run = self.game.run
-        for world in run.scenes:
-            world.close()
+        replaced = run.scenes[:], run.resources
         for name, value in self.counters.items():
             setattr(run, name, value)
         run.scenes[:] = self.worlds
@@ -111,7 +116,8 @@ class _Restoration:
         if not keep_input:
             vars(run.input).update(self.input)
         for world in self.worlds:
-            world.reseed()
+            world.internal.reseed()
+        self.game.release(*replaced)
 
     def fill_gaps(self) -> None:
         game, run = self.game, self.game.run
@@ -156,13 +162,13 @@ class _Restoration:
         if tuple(saved["area"]) == world.scene.area:
             world.view = View(Rect(*area), (left, top), zoom)
         world.vars.update(self._vars(saved["vars"], world.scene.vars))
-        world.resources.update(self._resources(saved, "scene"))
+        world.internal.resources.update(self._resources(saved, "scene"))
         self.gaps += restore_rows(world, saved, self.unpacker)
         declared = event_queues(world)
         for queue, waiting in saved["mail"].items():
             if queue in declared:
                 self._events(world, queue, declared[queue], waiting)
-        world.storage.release_destroyed(world.awaited_ids())
+        world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
     def _events(self, world: World, queue: str, declared: Mapping[str, types.ValueType], waiting: Snapshot) -> None:
         count, fields = whole(waiting["count"], 1), {}
@@ -171,13 +177,13 @@ class _Restoration:
             if (columns := self.unpacker.unpack(waiting["fields"].get(name), value_type, count)) is not None:
                 columns = [np.array(np.broadcast_to(column, count), value_type.dtype) for column in columns]
                 fields[name] = tuple(columns) if value_type.paired else columns[0]
-        if family := world.scene.notes.get(DESTROYED, {}).get(queue):
+        if family := world.scene.destroyed_listeners.get(queue):
             ids = np.asarray(fields.get("id", ()), np.int64)
-            rows = world.storage.index.find(ids)
-            ids = ids[rows >= 0][family.mask[world.storage.prefabs[rows[rows >= 0]]]]
+            rows = world.internal.storage.index.find(ids)
+            ids = ids[rows >= 0][family.mask[world.internal.storage.prefabs[rows[rows >= 0]]]]
             count, fields = len(ids), {"id": ids}
         if count:
-            world.events.post(queue, (count, fields))
+            world.internal.events.post(queue, (count, fields))
 
     def _vars(self, saved: Snapshot, declared: Mapping[str, Var]) -> dict[str, Any]:
         values = {}

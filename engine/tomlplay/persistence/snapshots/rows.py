@@ -135,8 +135,8 @@ def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]
     ids = np.sort(np.concatenate([np.empty(0, np.int64), *(part.batch.ids for part in parts)]))
     if len(ids) and (ids[0] < 1 or ids[-1] >= unpacker.next_id or (ids[1:] == ids[:-1]).any()):
         raise ValueError("each entity has an id of its own")
-    placed = zip(parts, world.storage.load([part.batch for part in parts]), strict=True)
-    world.storage.stripped = bool(saved["stripped"])
+    placed = zip(parts, world.internal.storage.load([part.batch for part in parts]), strict=True)
+    world.internal.storage.stripped = bool(saved["stripped"])
     return [gap for part, rows in placed if len(part.batch.ids) for gap in _write(world, part, rows, unpacker)]
 
 
@@ -174,7 +174,7 @@ def _parts(
             unpacker.differ(f"there is no longer a prefab '{name}'")
     prefabs = codes[indexes]
     if not table["buried"] and codes.min() < 0:
-        world.tell_resources_of_destroyed(np.sort(ids[prefabs < 0]))
+        world.internal.tell_resources_of_destroyed(np.sort(ids[prefabs < 0]))
     for layout, members in by_layout.items():
         chosen = slice(None) if len(members) == len(names) else np.isin(indexes, members).nonzero()[0]
         yield _Part(table, chosen, Batch(layout, ids[chosen], prefabs[chosen], places[chosen]))
@@ -205,7 +205,7 @@ def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> It
     for field in (GIVEN, BIRTH, *layout.fields):
         packed = table.get("given") if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
         if (columns := unpacker.unpack_field(packed, field, table["count"])) is not None:
-            world.storage.write(field, rows, picked(columns, chosen), initial=True)
+            world.internal.storage.write(field, rows, picked(columns, chosen), initial=True)
         elif field is not GIVEN:
             missing.append(field)
     for name in sorted(symbols.NAMES[code] for code in set(prefabs.tolist())) if missing else ():
@@ -215,16 +215,18 @@ def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> It
 
 def fill_fields(loaded: Loaded, world: World, prefab: str, ids: Ids, fields: list[Field]) -> None:
     """Give fields of a prefab's entities the values that they would get on spawning. `index` counts them by age."""
-    rows = world.storage.index.find(np.sort(ids))
+    rows = world.internal.storage.index.find(np.sort(ids))
     if not len(rows := rows[rows >= 0]):
         return
     if prefab:
-        components = frozenset[type]().union(*(layout.components for layout in world.storage.layouts_among(rows)))
+        components = frozenset[type]().union(
+            *(layout.components for layout in world.internal.storage.layouts_among(rows))
+        )
         loaded.level(world.scene.name).spawner(prefab, components).fill(world, rows, fields)
         for reset in filter(None, (field.resets for field in fields)):
-            world.storage.write(reset, rows, reset.type.zero)
+            world.internal.storage.write(reset, rows, reset.type.zero)
         return
     for field in fields:
         with suppress(Fault):  # one with no default stays at zero
             if field.component:
-                world.storage.write(field, rows, world.scene.defaults(world, field.component, {})[field])
+                world.internal.storage.write(field, rows, world.scene.defaults(world, field.component, {})[field])

@@ -30,7 +30,7 @@ def check_slot_fits(run: Run) -> None:
 
 def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
     limits = run.game.limits
-    queues = sum(len(world.events.queues) for world in run.scenes)  # each gets its own copy of an event
+    queues = sum(len(world.internal.events.queues) for world in run.scenes)  # each gets its own copy of an event
     if run.memory.at_most * (worlds + copies * max(_WIDEST_ESCAPE, queues)) > limits.memory:
         held = run.memory.check(what)
         needed = worlds * held + copies * sum(map(_packed_bytes, _columns(run)))
@@ -39,14 +39,14 @@ def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
 
 def _columns(run: Run) -> Iterator[Array]:
     for world in run.scenes:
-        for layout, rows in world.storage.by_layout():
+        for layout, rows in world.internal.storage.by_layout():
             for field in (*OWN_COLUMNS, *layout.fields):
                 if field.home is Home.OBJECT:
-                    yield np.fromiter(world.storage.peek_objects(field, rows), object)
+                    yield np.fromiter(world.internal.storage.peek_objects(field, rows), object)
                 else:
-                    yield from (world.storage.read(field, rows, axis) for axis in field.type.axes)
+                    yield from (world.internal.storage.read(field, rows, axis) for axis in field.type.axes)
         for event, listening in world.scene.listeners.items():
-            for batches in filter(None, map(world.events.queues.get, listening)):
+            for batches in filter(None, map(world.internal.events.queues.get, listening)):
                 for values in join_fields(batches, run.game.events[event]).values():
                     yield from values if isinstance(values, tuple) else [values]
 

@@ -13,7 +13,7 @@ from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.layout import BIRTH, GIVEN, ID, PREFAB, Layout
-from tomlplay.ecs.plan import DESTROYED, Var
+from tomlplay.ecs.plan import Var
 from tomlplay.ecs.tables import Selection, Table, as_rows, distinct_codes, row_count
 from tomlplay.ecs.world import World
 from tomlplay.input.state import Input, InputEvent
@@ -83,9 +83,7 @@ def digest(snapshot: Snapshot) -> str:
 
 def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
     """The fields of what can wait in each of a scene's event queues."""
-    queues: dict[str, dict[str, ValueType]] = {
-        queue: {"id": types.ENTITY} for queue in world.scene.notes.get(DESTROYED, ())
-    }
+    queues: dict[str, dict[str, ValueType]] = {queue: {"id": types.ENTITY} for queue in world.scene.destroyed_listeners}
     for event, listeners in world.scene.listeners.items():
         queues |= dict.fromkeys(listeners, world.game.events.get(event, {}))
     return queues
@@ -112,7 +110,7 @@ def _by_id(table: Snapshot) -> Snapshot:
 
 def _scene(world: World) -> Snapshot:
     plan, view, stored_names = world.game, world.view, world.game.app.stored_names
-    tables = [saved for table in world.storage.tables for saved in _tables(world, table)]
+    tables = [saved for table in world.internal.storage.tables for saved in _tables(world, table)]
     living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"] if name]
     return {
         "name": world.scene.name,
@@ -121,8 +119,8 @@ def _scene(world: World) -> Snapshot:
         "view": [float(number) for number in (*view.area, *view.corner, view.zoom)],
         "vars": _vars(world.scene.vars, world.vars),
         "mail": _events(world),
-        **pack_resources(plan, world.resources),
-        "stripped": world.storage.stripped,
+        **pack_resources(plan, world.internal.resources),
+        "stripped": world.internal.storage.stripped,
         # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
         "prefabs": {
@@ -135,7 +133,7 @@ def _scene(world: World) -> Snapshot:
 
 def _tables(world: World, table: Table) -> Iterator[Snapshot]:
     """A snapshot has a table for each layout. Where several share their rows, `places` says how they mingle."""
-    app, parts = world.game.app, list(world.storage.by_layout(table))
+    app, parts = world.game.app, list(world.internal.storage.by_layout(table))
     for layout, rows in parts or [(Layout(table.components, frozenset(), table.destroyed), table.span)]:
         fields = (*IDENTITY, *sorted(layout.fields, key=app.stored_key)) if parts else ()
         yield {
@@ -151,9 +149,9 @@ def _tables(world: World, table: Table) -> Iterator[Snapshot]:
 
 def _packed_field(world: World, field: Field, rows: Selection) -> Snapshot:
     if field.home is not Home.OBJECT:
-        return _packed(field.type, [world.storage.read(field, rows, axis) for axis in field.type.axes])
+        return _packed(field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
     try:
-        texts = np.array(texts_of(world.storage.peek_objects(field, rows)), object)
+        texts = np.array(texts_of(world.internal.storage.peek_objects(field, rows)), object)
     except TypeError as error:
         app = world.game.app
         name = next(name for name, component in app.components.items() if component is field.component)
@@ -192,16 +190,16 @@ def _shrunk(column: Array, *, copy: bool = True) -> Any:
 
 
 def _events(world: World) -> Snapshot:
-    declared, saved = event_queues(world) if world.events.queues else {}, {}
-    for queue, batches in world.events.queues.items():
+    declared, saved = event_queues(world) if world.internal.events.queues else {}, {}
+    for queue, batches in world.internal.events.queues.items():
         joined = join_fields(batches, declared[queue])
-        if queue in world.scene.notes.get(DESTROYED, ()):
+        if queue in world.scene.destroyed_listeners:
             joined["id"].sort()
         fields = {
             name: _packed(value_type, list(joined[name]) if value_type.paired else [joined[name]])
             for name, value_type in declared[queue].items()
         }
-        saved[queue] = {"count": int(world.events.counts[queue]), "fields": fields}
+        saved[queue] = {"count": int(world.internal.events.counts[queue]), "fields": fields}
     return saved
 
 

@@ -104,8 +104,14 @@ def _entities_page(inspector: InspectorState) -> Page:
         return rows, "A change is for this entity now, and for its prefab in a mod."
     rows += [partial(_nothing, pane, f"Entity {inspector.entity} is gone.")] * bool(inspector.entity)
     for world in reversed(inspector.game.run.scenes):
-        rows.append(partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.storage.living:,} alive"))
-        counts = {symbols.NAMES[code] or NO_PREFAB: count for code, count in world.storage.population.items() if count}
+        rows.append(
+            partial(_heading, pane, f"Scene {world.scene.name}", aside=f"{world.internal.storage.living:,} alive")
+        )
+        counts = {
+            symbols.NAMES[code] or NO_PREFAB: count
+            for code, count in world.internal.storage.population.items()
+            if count
+        }
         rows += [partial(_prefab, inspector, world, name, counts[name]) for name in sorted(counts)]
     return rows, "Click an entity in the game. Ctrl-click plays as usual."
 

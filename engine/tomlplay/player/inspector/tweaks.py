@@ -73,7 +73,7 @@ def _spawn_path(game: Game, value: Inspected) -> KeyPath | None:
     """Where a scene's `spawn` gave an entity this field, if one did."""
     if value.field:
         world, row = value.row(game)
-        given, table = given_keys(world.storage.read_one(GIVEN, row)), ("scenes", world.scene.name, "spawn")
+        given, table = given_keys(world.internal.storage.read_one(GIVEN, row)), ("scenes", world.scene.name, "spawn")
         for name, entry in game.loaded.merged.root.entries(*table).items():
             overrides = entry.find(*value.path[2:]) or not _is_declared(game.loaded, value.path, value)
             if overrides and spawn_key(name) in given:

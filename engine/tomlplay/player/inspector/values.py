@@ -57,7 +57,7 @@ class Inspected:
             return
         world, row = self.row(game)
         self._check_fit(world, row, plain)
-        world.storage.write(self.field, row, stored)
+        world.internal.storage.write(self.field, row, stored)
 
     def _check_fit(self, world: World, row: int, plain: Any) -> None:
         """Refuse what a file could not say either, such as two sizes for a circle."""
@@ -102,14 +102,16 @@ class Inspected:
     def row(self, game: Game) -> tuple[World, int]:
         """The scene and row of its entity."""
         found = find_entity(game, self.entity)
-        if not (found and self.field and found[0].storage.has_one(self.field, found[1])):
+        if not (found and self.field and found[0].internal.storage.has_one(self.field, found[1])):
             raise Fault("that entity is gone")
         return found
 
 
 def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
     """A living entity's scene and row."""
-    return next(((world, row) for world in game.run.scenes if (row := world.storage.find_one(entity)) >= 0), None)
+    return next(
+        ((world, row) for world in game.run.scenes if (row := world.internal.storage.find_one(entity)) >= 0), None
+    )
 
 
 def game_values(game: Game) -> dict[str, list[Inspected]]:
@@ -124,7 +126,7 @@ def game_values(game: Game) -> dict[str, list[Inspected]]:
 
 
 def entity_values(world: World, row: int) -> list[Inspected]:
-    layout, entity = world.storage.layout_of(row), world.storage.id_of(row)
+    layout, entity = world.internal.storage.layout_of(row), world.internal.storage.id_of(row)
     owner = "prefabs", prefab_of(world, row)
     fields = written_fields(world.game, layout.components, layout.vars).items()
     return [

@@ -65,7 +65,7 @@ class Refresh:
 
         def readers(prefab: str, field: Field) -> list[Any]:
             reads = path in self._files.of_field(self._scene, prefab, self._key(field))
-            return [self._world.storage.ids[self._members(prefab)]] if reads else []
+            return [self._world.internal.storage.ids[self._members(prefab)]] if reads else []
 
         self._refresh_fields(readers)
 
@@ -99,8 +99,10 @@ class Refresh:
             if prefab not in world.game.prefabs:
                 continue
             ids = ids_in(table)[rows]
-            holders = world.storage.find(ids)
-            fields = {self._key(field): field for it in world.storage.layouts_among(holders) for field in it.fields}
+            holders = world.internal.storage.find(ids)
+            fields = {
+                self._key(field): field for it in world.internal.storage.layouts_among(holders) for field in it.fields
+            }
             for key in sorted((table["fields"].keys() | fields.keys()) - identity):
                 then, packed = before.of_field(self._scene, prefab, key), table["fields"].get(key)
                 kept = packed and key in fields and _suits(packed, fields[key], unpacker)
@@ -115,18 +117,22 @@ class Refresh:
                         )
 
     def _members(self, prefab: str) -> Any:
-        return self._world.storage.members(self._game.plan.family_of(frozenset([prefab]), prefab))
+        return self._world.internal.storage.members(self._game.plan.family_of(frozenset([prefab]), prefab))
 
     def _refresh_fields(self, stale: Callable[[str, Field], list[Any]]) -> None:
         """`stale` gives arrays of the ids whose field is to be worked out again."""
         world = self._world
-        living = [symbols.NAMES[code] for code, count in world.storage.population.items() if count and self._scene]
+        living = [
+            symbols.NAMES[code] for code, count in world.internal.storage.population.items() if count and self._scene
+        ]
         for prefab in sorted(filter(None, living)):
-            fields = {field: None for it in world.storage.layouts_among(self._members(prefab)) for field in it.fields}
+            fields = {
+                field: None for it in world.internal.storage.layouts_among(self._members(prefab)) for field in it.fields
+            }
             for field in self._in_order(prefab, fields):
                 if parts := stale(prefab, field):
                     holders = self._holders(np.concatenate(parts), field)[0]
-                    ids = world.storage.ids[holders[~_were_given(world, holders, self._key(field))]]
+                    ids = world.internal.storage.ids[holders[~_were_given(world, holders, self._key(field))]]
                     fill_fields(self._game.loaded, world, prefab, ids, [field])
                 self._revive_field(prefab, field)
 
@@ -138,8 +144,8 @@ class Refresh:
 
     def _holders(self, ids: Any, field: Field) -> tuple[Any, Any]:
         """The rows of those that are alive and have the field, and a mask of them among the ids."""
-        holders = self._world.storage.find(ids)
-        found = (holders >= 0) & self._world.storage.has(field, np.maximum(holders, 0))
+        holders = self._world.internal.storage.find(ids)
+        found = (holders >= 0) & self._world.internal.storage.has(field, np.maximum(holders, 0))
         return holders[found], found
 
     def _revive_field(self, prefab: str, field: Field) -> None:
@@ -150,7 +156,7 @@ class Refresh:
             prefab, self._key(field), self._files.of_field(self._scene, prefab, self._key(field)), unpack
         ):
             holders, found = self._holders(ids, field)
-            self._world.storage.write(field, holders, picked(columns, found))
+            self._world.internal.storage.write(field, holders, picked(columns, found))
 
 
 def _suits(packed: Snapshot, field: Field, unpacker: Unpacker) -> bool:
@@ -162,5 +168,5 @@ def _suits(packed: Snapshot, field: Field, unpacker: Unpacker) -> bool:
 
 
 def _were_given(world: World, holders: Any, key: str) -> Any:
-    codes = world.storage.read(GIVEN, holders)
+    codes = world.internal.storage.read(GIVEN, holders)
     return np.isin(codes, [code for code in distinct_codes(codes) if key in given_keys(code)])

@@ -74,7 +74,7 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
     present, files = _version(game, snapshot, before), Definitions(game.loaded)
     version = choose_version(present, game.plan)
     completed, scenes, shelf = complete(version, game.plan)
-    carry_over(game, completed, keep_input=keep_input)
+    carry_over(game, completed, keep_input=keep_input, rebuild=False)
     worlds = [(world, scenes[world.serial]) for world in game.run.scenes if world.serial in scenes]
 
     def bring_up_to_date() -> None:
@@ -85,6 +85,7 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
             Refresh(game, world, files, scene.shelf).follow_edits(scene.vars, scene.files, scene.tables)
 
     game.guarded(bring_up_to_date)
+    game.rebuild_resources()
     if version is not present:
         game.resume()
     game.run.resources.pop(ShelfName, None)

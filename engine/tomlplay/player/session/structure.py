@@ -94,8 +94,8 @@ class ReturningScene:
             group = world.find(each.ids)[0]
             if len(group := group[group.has(component) != each.present]):
                 ids = group.ids
-                world.storage.reshape(group.rows, component, each.present, {})
-                world.settle()
+                world.internal.storage.reshape(group.rows, component, each.present, {})
+                world.internal.settle()
                 if each.present:
                     fill_fields(game.loaded, world, each.prefab, ids, list(fields_of(component).values()))
 

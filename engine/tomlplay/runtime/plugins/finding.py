@@ -17,6 +17,7 @@ from tomlplay import systems
 from tomlplay.base.faults import Fault, Report, suggest
 from tomlplay.base.paths import user_folder
 from tomlplay.ecs.app import App
+from tomlplay.ecs.installing import core_registry, install
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import in_order
 from tomlplay.language.checking.calls import BUILT_IN_NAMES
@@ -65,9 +66,9 @@ def installed_plugins() -> dict[str, Any]:
 
 def build_app(
     merged: Merged | None = None, extra: Sequence[Plugin] = (), consent: Consent | None = None
-) -> tuple[App, list[Path]]:
+) -> tuple[Registry, list[Path]]:
     """The registry for a game (with none, the built-in one), and the game's Python files that were run."""
-    app, report, files = App(), Report(), []
+    app, report, files = core_registry(), Report(), []
     without = _listed(merged, "without")
     for name, node in without.items():
         if name not in built_in_plugins():
@@ -76,7 +77,7 @@ def build_app(
             )
     for name, plugin in built_in_plugins().items():
         if name not in without:
-            app.install(name, plugin)
+            install(app, name, plugin)
     app.built_in = frozenset([*app.plugins, "core"])
     app.reserve("function", BUILT_IN_NAMES)
     app.reserve("component", [*shapes.PREFAB_KEYS, *shapes.SPAWN_KEYS])
@@ -122,7 +123,7 @@ def _listed(merged: Merged | None, key: str) -> dict[str, Node]:
     return {item.value: item for item in (items(node) if node else ()) if isinstance(item.value, str)}
 
 
-def _install(app: App, name: str, find: Callable[[], Any]) -> None:
+def _install(app: Registry, name: str, find: Callable[[], Any]) -> None:
     if name in app.plugins:
         hint = f'to replace the built-in one, add game.without = ["{name}"]' if name in app.built_in else "rename one"
         raise Fault(f"two plugins are called '{name}'", hint=hint)
@@ -132,13 +133,13 @@ def _install(app: App, name: str, find: Callable[[], Any]) -> None:
         if not callable(plugin):
             hint = "add `def plugin(app):`, and in it calls such as app.add_system(...)"
             raise Fault(f"the plugin '{name}' has no function plugin(app)", hint=hint)
-        app.install(name, plugin)
+        install(app, name, plugin)
     for hook, function in app.hooks.items():
         if app.owners["hook", hook] == name:
             app.hooks[hook] = guarding(app, f"answering the hook '{hook}'", name)(function)
 
 
-def _install_entry_point(app: App, name: str, needed_by: str) -> None:
+def _install_entry_point(app: Registry, name: str, needed_by: str) -> None:
     points = installed_plugins()
     if name not in points:
         subject = (
@@ -151,7 +152,7 @@ def _install_entry_point(app: App, name: str, needed_by: str) -> None:
     _install(app, name, points[name].load)
 
 
-def _resolve_needs(app: App, without: dict[str, Node]) -> None:
+def _resolve_needs(app: Registry, without: dict[str, Node]) -> None:
     # Built-in plugins carry on without one that is switched off, since another may have taken its place.
     while missing := [(name, need) for name in app.modules for need in app.plugins[name] if need not in app.plugins]:
         name, need = missing[0]

@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.app import App
-from tomlplay.ecs.loans import Loans
-from tomlplay.ecs.registry import Function
+from tomlplay.ecs.registry import Function, Registry
 from tomlplay.ecs.schedule import System
+from tomlplay.ecs.tracking import ColumnTracker
 from tomlplay.ecs.world import World
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.runtime.plugins.esper_use import plugins_that_call_esper, with_esper
@@ -17,33 +16,33 @@ from tomlplay.runtime.plugins.guards import definition_of, plugin_fault
 from tomlplay.schema import types
 
 
-def watch_plugins(app: App) -> None:
+def watch_plugins(app: Registry) -> None:
     callers = plugins_that_call_esper(app)
     in_code = {it.plugin for it in app.functions.values()} | {it.plugin for it in app.triggers.values()}
     app.esper_in_code = not callers.isdisjoint(in_code)
     app.systems = [with_esper(each) if each.plugin in callers else each for each in app.systems]
     app.painters = [with_esper(each) if each.plugin in callers else each for each in app.painters]
-    app.systems = [each if each.built_in else _watched_system(each, app, lends=True) for each in app.systems]
-    app.painters = [each if each.built_in else _watched_system(each, app, lends=False) for each in app.painters]
+    app.systems = [each if each.built_in else _watched_system(each, app, tracks=True) for each in app.systems]
+    app.painters = [each if each.built_in else _watched_system(each, app, tracks=False) for each in app.painters]
     for name, function in app.functions.items():
         if function.plugin not in app.built_in:
             app.functions[name] = replace(function, run=_watched_function(function))
 
 
-def _watched_system(system: System, app: App, *, lends: bool) -> System:
+def _watched_system(system: System, app: Registry, *, tracks: bool) -> System:
     def run(world: World, *more: Any) -> None:
-        loans = Loans(world.storage)
-        world.lent = loans if lends else None
+        tracker = ColumnTracker(world.internal.storage)
+        world.internal.tracker = tracker if tracks else None
         try:
             system.run(world, *more)
-            loans.take_back()
+            tracker.commit()
         except (Fault, SystemExit) as error:
             if isinstance(error, Fault) and error.place:
                 raise
             raise plugin_fault(error, app, f"running tick {world.tick}", system=system) or error from None
         finally:
-            world.lent = None
-            loans.detach_kept()
+            world.internal.tracker = None
+            tracker.detach_kept()
 
     return replace(system, run=run)
 

@@ -2,9 +2,17 @@
 
 import numpy as np
 
-from tomlplay import App, Fault, Find, Floats, Ints, Matches, Phase, TriggerCall, World
+from tomlplay import App, Family, Fault, Find, Floats, Ints, Matches, Phase, TriggerCall, World
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.collision.searching import LAST_ID, NO_PAIRS, Found, PairQuery, Pool, search, unpacked
+
+
+class Searches:
+    """What a scene's rules ask about."""
+
+    def __init__(self) -> None:
+        self.queries: dict[str, PairQuery] = {}
+        self.pools: dict[Family, Pool] = {}
 
 
 class Contacts:
@@ -17,12 +25,12 @@ class Contacts:
 
 
 def find_contacts(world: World) -> None:
-    if world.run.next_id > LAST_ID:
+    if world.next_id > LAST_ID:
         raise Fault(f"this run has spawned the limit of {LAST_ID:,} entities in all")
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
     found: dict[PairQuery, Found] = {}
-    for name, query in world.scene.notes[Contacts].items():
+    for name, query in world.scene.data(Searches).queries.items():
         try:
             if query not in found:
                 found |= search(world, query)
@@ -44,10 +52,11 @@ def _contact_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("a", "b")
     first, second = call.entity(0, needs=Collider), call.entity(1, needs=Collider)
     name, parting = f"{first.label}, {second.label}", kind == "separate"
-    if name not in (queries := call.scene.notes.setdefault(Contacts, {})):
+    searches = call.scene.data(Searches)
+    if name not in (queries := searches.queries):
         queries[name] = PairQuery(first, second, call)
         for shared, other in ((first, second), (second, first)) if first is not second else ():
-            call.scene.notes.setdefault(Pool, {}).setdefault(shared, Pool(shared)).add(queries[name], other)
+            searches.pools.setdefault(shared, Pool(shared)).add(queries[name], other)
 
     def find(world: World) -> Matches | None:
         contacts = world.resource(Contacts)
@@ -89,6 +98,6 @@ def separate(call: TriggerCall) -> Find:
 def plugin(app: App) -> None:
     app.require("collider")
     app.add_resource(Contacts, name="contacts")
-    app.add_system(Phase.COLLISION, find_contacts, needs=Contacts)
+    app.add_system(Phase.COLLISION, find_contacts, needs=Searches)
     for trigger in (touch, overlap, separate):
         app.add_trigger(trigger.__name__, trigger)

@@ -154,7 +154,7 @@ def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
     b, b_ids, b_mirrored = second(world) if second else (None, a_ids, False)
     if not len(b_ids):
         return None
-    i, j, times = spatial.contacts(a, b, world.run.count_pairs)
+    i, j, times = spatial.contacts(a, b, world.count_pairs)
     return _Hits(a_ids.take(i), b_ids.take(j), times, a_mirrored or b_mirrored) if len(i) else None
 
 

@@ -12,7 +12,7 @@ from tomlplay.systems.links.graph import LinkGraph
 
 
 def _check_limit(world: World, added: int) -> None:
-    graphs = [scene.resources[LinkGraph] for scene in world.run.scenes if LinkGraph in scene.resources]
+    graphs = [scene.resource(LinkGraph) for scene in world.scenes if scene.has_resource(LinkGraph)]
     world.game.limits.check("links", added + sum(graph.count for graph in graphs), "links")
 
 
@@ -55,7 +55,7 @@ def neighbors(world: World, a: Group) -> Members:
 
 
 def _clusters(world: World, lookups: int | None = None) -> Clusters:
-    return world.resource(LinkGraph).clusters(world.run.count_combinations, lookups)
+    return world.resource(LinkGraph).clusters(world.count_combinations, lookups)
 
 
 def connected(world: World, a: Group, b: Group) -> Mask:

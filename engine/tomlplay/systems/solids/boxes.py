@@ -215,7 +215,7 @@ class Boxes:
         center, size = (low + high) / 2, (high - low) * (1 + 1e-12) + 4 * SLACK
         searchers = spatial.Shapes(center[0], center[1], size[0], size[1])
         found = spatial.Shapes(middle[0], middle[1], extent[0], extent[1])
-        body, row = spatial.overlapping_boxes(searchers, found, self.world.run.count_pairs)
+        body, row = spatial.overlapping_boxes(searchers, found, self.world.count_pairs)
         if not len(body):
             return _NOTHING
         body, row = rows.take(body), self.solids.take(row)
@@ -232,7 +232,7 @@ class Boxes:
     def _near_tiles(self, rows: Indices, low: Floats, high: Floats) -> Near:
         if (grid := self.grid) is None:
             return _NOTHING
-        body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self.world.run.count_pairs)
+        body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self.world.count_pairs)
         blocks = grid.blocks.take(cells)
         kept = blocks.nonzero()[0]
         cells, count = cells.take(kept), len(kept)

@@ -41,7 +41,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
         leans = blocked[axis, body] == 0 if pinned else slice(None)
         where = axis[leans], body[leans]
         blocked[where], pressing[where] = side[leans], np.where(bounced, 0, mark)[leans]
-        if Hits in world.scene.notes and np.count_nonzero(new):
+        if world.scene.has(Hits) and np.count_nonzero(new):
             columns = {
                 "body": boxes.ids[body],
                 "solid": np.maximum(solid, 0),
@@ -58,7 +58,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
     settings.grounded, settings.ground = blocked[1] > 0, response.ground
     if found:
         _append(world.resource(Hits), {name: np.concatenate([part[name] for part in found]) for name in found[0]})
-    if Crushes in world.scene.notes:
+    if world.scene.has(Crushes):
         ids = boxes.ids.item
         world.resource(Crushes).pressed_by |= {ids(body): ids(row) for body, row in response.crushed.items()}
 
@@ -97,7 +97,7 @@ def hit(call: TriggerCall) -> Find:
     sides = _sides(call)
     for name, annotation in ("normal", Vector), ("impact", float), ("tile", str):
         call.provide(name, annotation)
-    call.scene.notes[Hits] = True
+    call.scene.enable(Hits)
 
     def find(world: World) -> Matches | None:
         if not (hits := world.resource(Hits).columns) or not len(rows := _matching(world, sides, hits)):
@@ -117,7 +117,7 @@ def crush(call: TriggerCall) -> Find:
     It matches in every tick for which that lasts. In a row of bodies, the solid is the one just behind each.
     """
     sides = _sides(call)
-    call.scene.notes[Crushes] = True
+    call.scene.enable(Crushes)
 
     def find(world: World) -> Matches | None:
         if not (pressed_by := world.resource(Crushes).pressed_by):

@@ -54,7 +54,7 @@ class Sweep:
         grid, step, left = self.boxes.grid, self.step, self.left
         if grid is None or not np.count_nonzero(abs(step) > _STRIDE * grid.cell):
             return left.copy()
-        self.boxes.world.run.count_pairs(_STRIDE_COST)
+        self.boxes.world.count_pairs(_STRIDE_COST)
         one_side = (grid.corner - self.half - self.center) / step
         other_side = (grid.corner + grid.cell * grid.extent + self.half - self.center) / step
         arrives = np.maximum(np.fmin(one_side, other_side).max(axis=0), 0)

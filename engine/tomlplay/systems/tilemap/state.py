@@ -23,6 +23,12 @@ class Tiles:
         self._grid: TileGrid | None = None
 
 
+class _FixedMap:
+    """A map that cannot vary, kept so that starting again or rewinding reads no file."""
+
+    map: Map | None = None
+
+
 def grid_of(world: World) -> TileGrid | None:
     """The scene's grid, if it has a map."""
     tiles = world.resource(Tiles)
@@ -30,9 +36,10 @@ def grid_of(world: World) -> TileGrid | None:
         if tiles.source is None or not (settings.varies("rows") or settings.varies("file")):
             tiles.source = settings.source()  # a map that is written out may have been edited since
             tiles.position = (settings.position.x, settings.position.y)
-        source = world.scene.notes.get(Map) or settings.read(world.game, tiles.source)
+        fixed = world.scene.data(_FixedMap)
+        source = fixed.map or settings.read(world.game, tiles.source)
         if settings.is_fixed():
-            world.scene.notes[Map] = source  # so that starting again or rewinding reads no file
+            fixed.map = source
         grid = tiles._grid = TileGrid(source, tiles.position)
         for cell, name in tiles.changes.items():
             if cell < grid.blocks.size and name in grid.map.by_name:
@@ -75,7 +82,7 @@ def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Ma
     for unknown in set(names) - grid.numbers.keys():
         raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
     center, half = np.array(tuple(entity.view(Position).value)), half_sizes(entity)
-    box, cells = grid.cells_under(center - half, center + half, world.run.count_pairs)
+    box, cells = grid.cells_under(center - half, center + half, world.count_pairs)
     wanted = np.array([grid.numbers[each] for each in names]).take(box, mode="clip")
     touching = np.zeros(len(entity), bool)
     for layer in grid.map.layers:

@@ -29,14 +29,13 @@ def close_window(world: World) -> None:
 
 def _windows(world: World) -> Iterator[WindowSettings]:
     """The open scenes' tables from the top down, and then the game's."""
-    for scene, plan in [*((scene, scene.scene) for scene in reversed(world.run.scenes)), (world, world.game)]:
-        if make := plan.settings.get(WindowSettings):
-            yield make(scene)
+    tables = [scene.settings(WindowSettings, "scene") for scene in reversed(world.scenes)]
+    return filter(None, [*tables, world.settings(WindowSettings, "game")])
 
 
 def is_overlay(world: World) -> bool:
     """Whether a scene is a popup or a dialog, with no entities of its own."""
-    return not world.tables() and (Popup in world.scene.settings or shows_dialog(world))
+    return not world.tables() and (world.scene.has(Popup) or shows_dialog(world))
 
 
 def show_preferences(world: World, preferences: hooks.Preferences) -> None:

@@ -43,7 +43,7 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
     if node.kind != "label":
         with _blaming(node):
-            tree.world.run.count_combinations(view.match_count)
+            tree.world.count_combinations(view.match_count)
     with canvas.following(*anchors):
         if node.kind == "image":
             _paint_images(tree, look, Point(x, y), moved, canvas)

@@ -22,7 +22,7 @@ def use_widgets(world: World) -> None:
     given = world.input
     if not (given.events or given.down):
         return
-    if Widget not in world.scene.settings:
+    if not world.scene.has(Widget):
         for event in [event for event in given.events if event.kind == "press"]:
             _open_popup(world, event, in_menu=False)
         return

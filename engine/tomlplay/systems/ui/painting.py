@@ -17,7 +17,7 @@ _LIP = 3  # pixels of a button's darker lower edge
 
 def paint_screen(world: World, canvas: Canvas) -> None:
     screen = Screen(world)
-    scenes = world.run.scenes
+    scenes = world.scenes
     above = scenes[scenes.index(world) + 1 :] if world in scenes else []
     painter = Painter(screen.tree)
     if screen.controls and not above:
@@ -34,7 +34,7 @@ def paint_screen(world: World, canvas: Canvas) -> None:
 
 
 def shows_dialog(world: World) -> bool:
-    roots = Tree.of(world).roots if Widget in world.scene.settings else []
+    roots = Tree.of(world).roots if world.scene.has(Widget) else []
     return any(node.kind == "dialog" and (not node.conditional or node.table.when) for node in roots)
 
 

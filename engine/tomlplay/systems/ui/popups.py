@@ -21,7 +21,7 @@ class Popup(Settings):
 
 def claim_popups(game: GamePlan, report: Report) -> None:
     """A key opens these, though no rule leads to them."""
-    report.in_use["scene"] |= {name for name, scene in game.scenes.items() if Popup in scene.settings}
+    report.in_use["scene"] |= {name for name, scene in game.scenes.items() if scene.has(Popup)}
 
 
 def _popups(world: World) -> Iterator[tuple[str, Popup]]:
@@ -41,7 +41,7 @@ def is_bound(world: World, key: str) -> bool:
 
 def popup_request(world: World, key: str, in_menu: bool) -> SceneRequest | None:
     """The change of scene that a key asks for."""
-    alone = len(world.run.scenes) == 1
+    alone = len(world.scenes) == 1
     for name, popup in _popups(world):
         if key not in key_names(popup, "keys"):
             continue

@@ -30,7 +30,7 @@ class Screen:
             return False
         if self.dialog or any(control.look.focus for control in self.controls):
             return True
-        return not self.world.scene.rules and not self.world.tables()
+        return not self.world.scene.triggers and not self.world.tables()
 
     @property
     def takes_keyboard(self) -> bool:
@@ -67,7 +67,7 @@ class Screen:
         if box.look.background & 0xFF or box.kind in ("image", "bar", "table"):
             return True
         # Words such as "Click to start" must not be the one place where a click fails.
-        return box.kind == "label" and any(rule.trigger == "click" for rule in self.world.scene.rules)
+        return box.kind == "label" and "click" in self.world.scene.triggers
 
     def following(self, control: Box | None, step: int) -> Box:
         """The next or previous control in reading order."""

@@ -67,7 +67,7 @@ class ArrayCompiler:
             case ir.ReadVar(var=(name, True)):
                 return lambda frame: frame.world.vars[name]
             case ir.ReadVar(var=(name, False)):
-                return lambda frame: frame.world.run.vars[name]
+                return lambda frame: frame.world.internal.run.vars[name]
             case ir.ReadField():
                 return fields.reader(self, node)
             case ir.Apply():

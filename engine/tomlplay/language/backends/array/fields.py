@@ -22,39 +22,39 @@ def selection(frame: Frame, rows: Rows) -> Selection:
 
 
 def ids(frame: Frame, rows: Entities) -> int | Array:
-    storage = frame.world.storage
+    storage = frame.world.internal.storage
     return storage.ids_of(rows) if isinstance(rows, ndarray) else storage.id_of(rows)
 
 
 def find(frame: Frame, stored: Entities) -> Entities:
-    storage = frame.world.storage
+    storage = frame.world.internal.storage
     return storage.find(stored) if isinstance(stored, ndarray) else storage.find_one(stored)
 
 
 def births(frame: Frame, rows: Entities) -> Value:
-    return look_up(frame.world.storage.births, rows)
+    return look_up(frame.world.internal.storage.births, rows)
 
 
 def prefabs(frame: Frame, rows: Entities) -> Value:
-    return look_up(frame.world.storage.prefabs, rows)
+    return look_up(frame.world.internal.storage.prefabs, rows)
 
 
 def alive(frame: Frame, rows: Entities) -> Flags:
-    column = frame.world.storage.alive
+    column = frame.world.internal.storage.alive
     return (rows >= 0) & cast(Flags, look_up(column, rows)) if len(column) else rows >= 0
 
 
 def is_a(frame: Frame, rows: Entities, family: Family) -> Flags:
-    if not len(frame.world.storage.prefabs):
+    if not len(frame.world.internal.storage.prefabs):
         return rows >= 0
     return (rows >= 0) & cast(Flags, look_up(family.mask, cast(Entities, prefabs(frame, rows))))
 
 
 def destroy(frame: Frame, rows: Entities) -> Entities:
     if isinstance(rows, ndarray):
-        frame.world.destroy_rows(rows[rows >= 0])
+        frame.world.internal.destroy_rows(rows[rows >= 0])
     else:
-        frame.world.destroy_row(rows)
+        frame.world.internal.destroy_row(rows)
     return rows
 
 
@@ -67,7 +67,7 @@ def _owner(compiler: Compiler, place: ir.FieldOf) -> Callable[[Frame], Entities]
     owner, field, may_lack = compiler.entity(place.owner), place.field, place.may_lack
 
     def checked(frame: Frame) -> Entities:
-        rows, storage = owner(frame), frame.world.storage
+        rows, storage = owner(frame), frame.world.internal.storage
         if may_lack or storage.stripped:
             listed = np.atleast_1d(rows)
             if (lacking := ~storage.has(field, listed)).any():
@@ -80,12 +80,12 @@ def _owner(compiler: Compiler, place: ir.FieldOf) -> Callable[[Frame], Entities]
 
 def _read(frame: Frame, place: ir.FieldOf, rows: Entities, axis: int) -> Lanes:
     if isinstance(rows, ndarray):
-        return frame.world.storage.read(place.field, selection(frame, rows), axis, copy=True)
-    return cast(Lanes, frame.world.storage.read_one(place.field, rows, axis))
+        return frame.world.internal.storage.read(place.field, selection(frame, rows), axis, copy=True)
+    return cast(Lanes, frame.world.internal.storage.read_one(place.field, rows, axis))
 
 
 def _write(frame: Frame, place: ir.FieldOf, rows: Entities, value: Value) -> None:
-    frame.world.storage.write(
+    frame.world.internal.storage.write(
         place.field, selection(frame, rows) if isinstance(rows, ndarray) else rows, value, place.axis
     )
 

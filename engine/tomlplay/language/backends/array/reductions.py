@@ -56,8 +56,8 @@ def _source(compiler: Compiler, source: Family | ir.Call) -> Callable[[Frame], t
     if isinstance(source, Family):
 
         def everyone(frame: Frame) -> tuple[Indices, Rows]:
-            rows, count = frame.world.storage.members(source, by_id=True), frame.size
-            frame.world.run.count_combinations(len(rows) * count)
+            rows, count = frame.world.internal.storage.members(source, by_id=True), frame.size
+            frame.world.internal.run.count_combinations(len(rows) * count)
             return np.repeat(np.arange(count), len(rows)), rows if count == 1 else np.tile(rows, count)
 
         return everyone
@@ -65,8 +65,8 @@ def _source(compiler: Compiler, source: Family | ir.Call) -> Callable[[Frame], t
 
     def called(frame: Frame) -> tuple[Indices, Rows]:
         owners, entities = cast(Members, call.invoke(frame.world, [each(frame) for each in arguments], frame.size))
-        frame.world.run.count_combinations(len(owners))
-        order = (owners * frame.world.run.next_id + entities.ids).argsort()
+        frame.world.internal.run.count_combinations(len(owners))
+        order = (owners * frame.world.internal.run.next_id + entities.ids).argsort()
         return owners[order], entities.rows[order]
 
     return blamed(called, source.span)
@@ -118,7 +118,7 @@ def _nearest(frame: Frame, found: _Found, point: tuple[Lanes, Lanes]) -> Rows:
     if not len(rows):
         return _nth(found)
     x, y = (
-        frame.world.storage.read(_POSITION, rows, axis) - spread_lanes(part, count, np.float64)[owners]
+        frame.world.internal.storage.read(_POSITION, rows, axis) - spread_lanes(part, count, np.float64)[owners]
         for axis, part in enumerate(point)
     )
     squares, least = x * x + y * y, np.full(count, np.inf)
@@ -158,7 +158,7 @@ def _folded(node: ir.Reduce, frame: Frame, found: _Found, argument: Kernel | Non
 def reducer(compiler: Compiler, node: ir.Reduce) -> Kernel:
     query, argument = node.query, compiler.value(node.argument) if node.argument else None
     if node.reduction == "count" and (family := query.whole_family):
-        return lambda frame: float(frame.world.storage.count(family))
+        return lambda frame: float(frame.world.internal.storage.count(family))
     if not is_shared(query):
         return _for_each_lane(compiler, node, argument)
     if node.reduction in ("first", "pick", "nearest"):
@@ -172,11 +172,11 @@ def _for_each_lane(compiler: Compiler, node: ir.Reduce, argument: Kernel | None)
     family = node.query.source if isinstance(node.query.source, Family) else None
 
     def run(frame: Frame) -> Value:
-        width = frame.world.storage.count(family) if family and frame.size > 1 else 1
+        width = frame.world.internal.storage.count(family) if family and frame.size > 1 else 1
         step = max(1, _LANES_AT_ONCE // max(1, width))
         if step >= frame.size:
             return _folded(node, frame, search(frame), argument)
-        total = frame.world.run.combinations + width * frame.size
+        total = frame.world.internal.run.combinations + width * frame.size
         frame.world.game.limits.check("pairs", total, "combinations of entities in one tick")
         parts = (frame.subset(np.arange(start, min(start + step, frame.size))) for start in range(0, frame.size, step))
         return cast(Value, join([(part.size, placed(part)) for part in parts], node.type.dtype))
@@ -206,10 +206,10 @@ def _shared_members(compiler: Compiler, node: ir.Reduce) -> Callable[[Frame], Ro
         return cast(Callable[[Frame], Rows], _once(compiler, node, lambda frame: search(frame).values))
 
     def everyone(frame: Frame) -> Rows:
-        rows, memo = frame.world.storage.members(family, by_id=True), frame.turn.memo
+        rows, memo = frame.world.internal.storage.members(family, by_id=True), frame.turn.memo
         if memo.setdefault(node, rows) is not rows:  # listed anew, since this rule spawns or destroys
             memo[node] = rows
-            frame.world.run.count_combinations(len(rows))
+            frame.world.internal.run.count_combinations(len(rows))
         return rows
 
     return everyone
@@ -229,10 +229,12 @@ def _from_shared(node: ir.Reduce, members: Callable[[Frame], Rows], argument: Ke
         if len(rows) < 2:
             return rows.item(0) if len(rows) else -1
         count = lane_count(x, y) or 1
-        world.run.count_combinations(len(rows))
-        centres = (world.storage.read(_POSITION, rows, axis) for axis in (0, 1))
+        world.internal.run.count_combinations(len(rows))
+        centres = (world.internal.storage.read(_POSITION, rows, axis) for axis in (0, 1))
         points = (spread_lanes(part, count, np.float64) for part in (x, y))
-        found = rows[nearest(next(centres), next(centres), next(points), next(points), world.run.count_combinations)]
+        found = rows[
+            nearest(next(centres), next(centres), next(points), next(points), world.internal.run.count_combinations)
+        ]
         return cast(Value, found.item(0) if count == 1 else found)
 
     return closest if node.reduction == "nearest" else pick

@@ -39,7 +39,9 @@ class TemplateKernel:
         start = maker.add(world, frame.size, births, *given, *[kernels[each.field](frame) for each in maker.early])
         rows = frame.values[template.itself] = np.arange(start, start + frame.size)
         for each in maker.late:
-            world.storage.write(each.field, slice(start, start + frame.size), kernels[each.field](frame), initial=True)
+            world.internal.storage.write(
+                each.field, slice(start, start + frame.size), kernels[each.field](frame), initial=True
+            )
         return rows
 
 
@@ -83,7 +85,9 @@ def spawner(compiler: Compiler, node: ir.Spawn) -> Kernel:
         total = float(counts.sum() if isinstance(counts, np.ndarray) else counts * frame.size)
         check_room(frame.world, total)
         if total:  # each new entity gets a copy of its match's variables
-            frame.world.run.memory.claim(int(total) * _VARIABLE_BYTES * len(frame.values), "the locals of this rule")
+            frame.world.internal.run.memory.claim(
+                int(total) * _VARIABLE_BYTES * len(frame.values), "the locals of this rule"
+            )
             repeat(frame, counts, cast(Lanes, key(frame)))
         return -1
 

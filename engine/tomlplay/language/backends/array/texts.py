@@ -25,13 +25,13 @@ def claimed(world: World, text: str) -> str:
     """A text that has just been made, once the limits allow for it."""
     if (length := len(text)) > world.game.limits.text:
         check_length(world.game.limits, length)
-    world.run.memory.claim_text(TEXT_OVERHEAD + (length if text.isascii() else 4 * length))
+    world.internal.run.memory.claim_text(TEXT_OVERHEAD + (length if text.isascii() else 4 * length))
     return text
 
 
 def _for_each_lane(frame: Frame, make: Callable[[K], str], keys: Sequence[K]) -> Array:
     """An array of texts, in which equal keys share one string."""
-    memory, turn = frame.world.run.memory, frame.turn
+    memory, turn = frame.world.internal.run.memory, frame.turn
     held = turn.texts = memory.working_texts() if turn.texts is None else turn.texts
     distinct, first = dict.fromkeys(keys), len(held)
     texts = map(make, distinct)
@@ -67,7 +67,7 @@ def joiner(compiler: Compiler, node: ir.Join) -> Kernel:
 
     def join(frame: Frame) -> Value:
         if len(pieces) > 1:
-            frame.world.run.memory.claim(frame.size * len(pieces) * _PIECE_BYTES, "the pieces of this text")
+            frame.world.internal.run.memory.claim(frame.size * len(pieces) * _PIECE_BYTES, "the pieces of this text")
         values = [piece(frame) for piece in pieces]
         if (count := lane_count(*values)) is None:
             return claimed(frame.world, joined(cast(list[str], values)))

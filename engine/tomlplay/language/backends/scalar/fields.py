@@ -33,7 +33,7 @@ def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
 
 def _claim_texts(world: World, last_length: int, size: int) -> None:
     check_length(world.game.limits, last_length)
-    world.run.memory.claim_text(_WIDEST_CHARACTER * size)
+    world.internal.run.memory.claim_text(_WIDEST_CHARACTER * size)
 
 
 def _fetch_identities(storage: Storage, column: Identity) -> object:
@@ -65,14 +65,18 @@ class Addressing:
 
     @property
     def storage(self) -> Term:
-        return self.emitter.at_start("storage", lambda: self.emitter.copy(self.world.dot("storage"), "storage"))
+        return self.emitter.at_start(
+            "storage", lambda: self.emitter.copy(self.world.dot("internal").dot("storage"), "storage")
+        )
 
     def constant_in_turn(self, key: object, make: Callable[[], Term]) -> Term:
         return self.emitter.remember(key, make)
 
     def _vars(self, var: ir.VarName) -> Term:
         def holder() -> Term:
-            return self.emitter.copy((self.world if var.in_scene else self.world.dot("run")).dot("vars"), "vars")
+            return self.emitter.copy(
+                (self.world if var.in_scene else self.world.dot("internal").dot("run")).dot("vars"), "vars"
+            )
 
         return self.constant_in_turn(("vars", var.in_scene), holder)
 

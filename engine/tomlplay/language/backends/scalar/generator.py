@@ -205,7 +205,7 @@ class Generator:
                 emitter.refuse(holds(lambda: emitter.negate(is_a(family))), node.refusal)
             case _:
                 emitter.span = emitter.outermost  # a limit that it passes is the whole rule's doing
-                emitter.call(addressing.world.dot("destroy_row"), row)
+                emitter.call(addressing.world.dot("internal").dot("destroy_row"), row)
         return row
 
     def _logical(self, node: ir.Logical) -> Term:

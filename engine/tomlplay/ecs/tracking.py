@@ -14,14 +14,14 @@ def column_name(field: Field, axis: int) -> str:
     return field.key.removesuffix(".value") + (f".{'xy'[axis]}" if field.type.paired else "")
 
 
-class Loans:
+class ColumnTracker:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._arrays: list[tuple[Field, int, weakref.ref[Array]]] = []
         self._vars: list[tuple[Field, int, slice, Array, Array]] = []
         self._unchecked: dict[tuple[Field, int, int], slice] = {}
 
-    def lend(self, field: Field, axis: int, span: slice, values: Array) -> None:
+    def track(self, field: Field, axis: int, span: slice, values: Array) -> None:
         if field.home is Home.VAR:
             self._vars.append((field, axis, span, values, values.copy()))
         else:
@@ -32,10 +32,10 @@ class Loans:
     def assigned(self, field: Field, axis: int, span: slice) -> None:
         """An assignment checks its own value, and takes the place of earlier changes."""
         self._unchecked.pop((field, axis, span.start), None)
-        self._vars = [loan for loan in self._vars if loan[:3] != (field, axis, span)]
+        self._vars = [copy for copy in self._vars if copy[:3] != (field, axis, span)]
 
-    def take_back(self) -> None:
-        """A table's var is lent as a copy, so changes to that are written back."""
+    def commit(self) -> None:
+        """A table's var is given as a copy, so changes to that are written back."""
         for var, axis, span, values, original in self._vars:
             changed = (values != original).nonzero()[0]
             self._storage.write(var, changed + span.start, values[changed], axis)
