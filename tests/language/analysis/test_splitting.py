@@ -103,6 +103,12 @@ def test_the_earliest_fault_counts_whether_or_not_it_is_sunk(late, place):
     assert pointed_at(fault_within(GAME + rule(each="foe", do=do), 1)).startswith(place)
 
 
+def test_a_long_loop_counts_afresh_after_each_spawn_and_destroy():
+    do = "if count(coin) < 5:\n  spawn(coin)\nelif count(foe) > 12:\n  destroy(foe)"
+    game = play(GAME + rule(each="foe", do=do)).step()
+    assert (game["count(coin)"], game["count(foe)"]) == (5, 12)
+
+
 def test_spawns_that_make_their_own_room_stay_within_the_limit():
     text = GAME + rule(each="foe", do=["gold *= 1", "spawn(foe)", "destroy(foe)"])
     assert play(text, limits=Limits(entities=21)).step(2)["count(foe)"] == 20

@@ -78,16 +78,8 @@ class ScalarCompiler:
     def loop(self, rule: ir.MatchLoop, options: LoopOptions, deferred: Container[ir.Node] = ()) -> Generated:
         """A `Loop`. The `deferred` statements go to the turn's log."""
         emitter, nodes = Emitter(rule.span, ["turn", "columns", "count", "trace"]), walk(rule)
-        match, ran, dooms = (
-            emitter.variable("match"),
-            emitter.variable("ran"),
-            any(isinstance(n, ir.Doom) for n in nodes),
-        )
-        addressing = (
-            LongLoop(emitter, _own_vars(nodes), stripped=options.stripped, dooms=dooms)
-            if options.long
-            else Addressing(emitter)
-        )
+        match, ran = emitter.variable("match"), emitter.variable("ran")
+        addressing = LongLoop(emitter, nodes, stripped=options.stripped) if options.long else Addressing(emitter)
 
         def columns(variable: ir.Variable) -> tuple[Term, ...]:
             def fetch() -> tuple[Term, ...]:
@@ -191,12 +183,3 @@ def _may_destroy(node: ir.Node) -> bool:
 
 def _conjuncts(condition: ir.Expression) -> Sequence[ir.Expression]:
     return condition.parts if isinstance(condition, ir.Logical) and not condition.stop_at else [condition]
-
-
-def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
-    """Those that only a loop's own code touches. A plugin can reach any, also through its hook on destroying."""
-    if any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes):
-        return set()
-    in_groups = walk(*(node for node in nodes if isinstance(node, ir.Reduce)))
-    touched = {node.var for node in nodes if isinstance(node, ir.ReadVar | ir.SetVar | ir.AddToVar)}
-    return touched - {node.var for node in in_groups if isinstance(node, ir.ReadVar)}

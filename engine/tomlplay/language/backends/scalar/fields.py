@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import cache
 from typing import Literal
 
 from tomlplay.base.faults import Fault
@@ -16,9 +17,10 @@ from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import walk
 from tomlplay.language.library.text import check_length
 from tomlplay.schema.declarations import Field, Home
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import Family, ValueType
 
 Identity = Literal["alive", "births", "prefabs", "ids"]
 
@@ -50,6 +52,10 @@ def _fetch_cells(storage: Storage, field: Field, axis: int) -> object:
 
 def _fetch_index(storage: Storage, field: Field) -> object:
     return storage.cells(field).index
+
+
+def _counter(storage: Storage) -> Callable[[Family], float]:
+    return cache(lambda family: float(storage.count(family)))
 
 
 class Addressing:
@@ -96,6 +102,9 @@ class Addressing:
     def find(self, stored: Term) -> Term:
         return self.emitter.pure_call(self.storage.dot("find_one"), stored)
 
+    def count(self, family: Family) -> Term:
+        return self.emitter.pure_call(self.storage.dot("count"), family) * 1.0
+
     def require(self, place: ir.FieldOf, row: Term) -> None:
         """Make sure that an entity has a field."""
         with nullcontext() if place.may_lack else self.emitter.branch(self.storage.dot("stripped")):
@@ -114,19 +123,33 @@ class Addressing:
         return self.emitter.call(claimed, self.world, text)
 
     def after_growth(self) -> None:
-        """Follows a call that may have made entities."""
+        """Follows a call that may have made or destroyed entities."""
+
+    def after_loss(self) -> None:
+        """Follows a call that has only destroyed some."""
 
     def write_back(self) -> None:
         """Follows a match loop."""
 
 
+def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
+    """Those that only a loop's own code touches. A plugin can reach any, also through its hook on destroying."""
+    if any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes):
+        return set()
+    in_groups = walk(*(node for node in nodes if isinstance(node, ir.Reduce)))
+    touched = {node.var for node in nodes if isinstance(node, ir.ReadVar | ir.SetVar | ir.AddToVar)}
+    return touched - {node.var for node in in_groups if isinstance(node, ir.ReadVar)}
+
+
 class LongLoop(Addressing):
     """Fetches views of the columns once, and keeps vars in Python's locals."""
 
-    def __init__(self, emitter: Emitter, own_vars: Collection[ir.VarName], *, stripped: bool, dooms: bool) -> None:
-        """`own_vars` are those that nothing but the loop itself touches while it runs."""
+    def __init__(self, emitter: Emitter, nodes: list[ir.Node], *, stripped: bool) -> None:
+        """`nodes` are all those of the loop."""
         super().__init__(emitter)
-        self._own_vars, self._stripped, self._dooms = own_vars, stripped, dooms
+        self._own_vars, self._stripped = _own_vars(nodes), stripped
+        self._dooms = any(isinstance(node, ir.Doom) for node in nodes)
+        self._counts = any(isinstance(node, ir.Reduce) and node.reduction == "count" for node in nodes)
         self._changed_vars: dict[ir.VarName, Terms] = {}
         self._fetchers: list[Callable[[Storage], object]] = []
         self._targets: list[ast.expr] = []
@@ -186,7 +209,19 @@ class LongLoop(Addressing):
 
         return emitter.at_start((fetch, *arguments), first_fetch)
 
+    @property
+    def _count(self) -> Term:
+        return self.emitter.at_start(_counter, lambda: self.emitter.call(_counter, self.storage))
+
+    def count(self, family: Family) -> Term:
+        return self.emitter.pure_call(self._count, family)
+
+    def after_loss(self) -> None:
+        if self._counts:
+            self.emitter.call(self._count.dot("cache_clear"))
+
     def after_growth(self) -> None:
+        self.after_loss()
         emitter, fetchers, targets = self.emitter, self._fetchers, self._targets  # which may yet get more
 
         def fetch_again(storage: Storage) -> list[object]:

@@ -118,7 +118,7 @@ class Generator:
             case ir.Switch():
                 return self._choice(node, self.single(node.selector), node.branches)
             case ir.Reduce(reduction="count") if family := node.query.whole_family:
-                return emitter.pure_call(addressing.storage.dot("count"), family) * 1.0
+                return addressing.count(family)
             case ir.Reduce():
                 return unpacked(
                     emitter.call(self._helpers.reduction(node), self._turn, self._variables(node)), node.type
@@ -206,6 +206,7 @@ class Generator:
             case _:
                 emitter.span = emitter.outermost  # a limit that it passes is the whole rule's doing
                 emitter.call(addressing.world.dot("internal").dot("destroy_row"), row)
+                addressing.after_loss()
         return row
 
     def _logical(self, node: ir.Logical) -> Term:
