@@ -10,7 +10,7 @@ from tomlplay.loading.checking.tables import is_removed
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression
-from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
 
@@ -90,7 +90,7 @@ def _plain(node: Node, path: KeyPath, root: Node | None = None) -> Any:
 
 
 def _is_inherited(path: KeyPath, root: Node) -> bool:
-    extends = root.find(*path[:2], "extends") if path[0] in KINDS and len(path) > 2 else None
+    extends = root.find(*path[:2], "extends") if path[0] in EXTENDABLE and len(path) > 2 else None
     return bool(extends and any(root.find(path[0], parent.value, *path[2:]) for parent in extends.value))
 
 

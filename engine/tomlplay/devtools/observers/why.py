@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
+from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, Place, suggest
 from tomlplay.devtools.observers.observer import Observer
 from tomlplay.ecs.plan import GamePlan
@@ -299,13 +300,13 @@ class _EntityVarStory(_VarStory):
     def look(self, world: World, author: Author, tick: int) -> None:
         if self.prefab not in world.game.prefabs:
             return
-        slots = world.internal.storage.members(world.game.family(self.prefab), by_id=True)
-        slots = slots[world.internal.storage.has(self.var, slots)] if len(slots) else slots
-        if not len(slots):
+        rows = world.internal.storage.members(world.game.family(self.prefab), by_id=True)
+        rows = rows[world.internal.storage.has(self.var, rows)] if len(rows) else rows
+        if not len(rows):
             return
         ids, columns = (
-            world.internal.storage.ids[slots],
-            [world.internal.storage.read(self.var, slots, axis) for axis in self.var.type.axes],
+            world.internal.storage.ids[rows],
+            [world.internal.storage.read(self.var, rows, axis) for axis in self.var.type.axes],
         )
         seen, self.seen = self.seen, (ids, columns)
         if seen is None:
@@ -314,12 +315,12 @@ class _EntityVarStory(_VarStory):
         differs = np.logical_or.reduce([old[then] != new[now] for old, new in zip(seen[1], columns, strict=True)])
         if count := np.count_nonzero(differs):
             then, now = then[differs][0], now[differs][0]
-            who = f"{prefab_of(world, int(slots[now]))} {ids[now]}"
+            who = f"{prefab_of(world, int(rows[now]))} {ids[now]}"
             change = f"{self._value(world, seen[1], then)} -> {self._value(world, columns, now)} for {who}"
             self.log.add(author, tick, change=change + (f" (and {count - 1:,} more)" if count > 1 else ""))
 
-    def _value(self, world: World, columns: list[Any], row: int) -> str:
-        parts = tuple(column[row] for column in columns)
+    def _value(self, world: World, columns: list[Array], index: int) -> str:
+        parts = tuple(column[index] for column in columns)
         return readable(shown_value(world.game, self.var.type, parts if self.var.type.paired else parts[0]))
 
     def _headline(self, tick: int) -> str:

@@ -5,13 +5,13 @@ from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.ir.units import Global, Member
 from tomlplay.loading.checking.reader import QUOTED_NUMBER
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.schema.types import TEXT
 
 
 def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
     """A var written as "5" or "true" is text, which is no fault until it is used as a number or a bool."""
-    owners = [root, *(owner for kind in KINDS for owner in root.entries(kind).values())]
+    owners = [root, *(owner for section in EXTENDABLE for owner in root.entries(section).values())]
     quoted = {
         name: node
         for owner in owners

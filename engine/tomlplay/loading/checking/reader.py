@@ -84,7 +84,7 @@ def _other_word(key: str, allowed: Container[str]) -> str:
     return next((hint for words, (meant, hint) in _OTHER_WORDS.items() if key in words and meant in allowed), "")
 
 
-def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict[str, Node]:
+def field_nodes(declaration: type, node: Node, what: str, report: Report) -> dict[str, Node]:
     """What is written for each field of a declaration."""
     if bare_field(declaration):
         return {"value": node}
@@ -98,7 +98,7 @@ def field_nodes(declaration: Any, node: Node, what: str, report: Report) -> dict
 
 
 @cache
-def _flags(declaration: Any) -> set[str]:
+def _flags(declaration: type) -> set[str]:
     fields = visible_fields(declaration)
     return {name for name, field in fields.items() if field.type in (BOOL, types.ANY, types.CONDITION)}
 
@@ -119,7 +119,7 @@ def codes_of(node: Node | None, what: str, report: Report) -> list[Code]:
     return codes
 
 
-def node_of(value: Any, place: Place) -> Node:
+def node_of(value: object, place: Place) -> Node:
     """A Python value as if it were written at `place`."""
     if isinstance(value, dict):
         value = {key: node_of(item, place) for key, item in value.items()}

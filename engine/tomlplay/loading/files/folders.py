@@ -63,9 +63,9 @@ def same_name(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
 
 
-def _find(kind: str, given: str | Path, installed: Callable[[], dict[str, Path]], limits: Limits) -> Path:
+def _find(noun: str, given: str | Path, installed: Callable[[], dict[str, Path]], limits: Limits) -> Path:
     path = Path(os.path.expanduser(given)) if "\0" not in str(given) else Path("\0")
-    if not os.path.isfile(path) and not _main_in(path, kind):
+    if not os.path.isfile(path) and not _main_in(path, noun):
         choices = installed()
         named = choices.get(str(given)) or next((choices[n] for n in choices if same_name(n, str(given))), None)
         if named:
@@ -73,11 +73,11 @@ def _find(kind: str, given: str | Path, installed: Callable[[], dict[str, Path]]
         elif not os.path.exists(path):
             beside = [str(path.parent / name) for name in names_in(path.parent)]
             by_name = len(path.parts) <= 1 and not path.suffix
-            raise Fault(f"there is no {kind} '{given}'", hint=suggest(str(given), choices if by_name else beside))
+            raise Fault(f"there is no {noun} '{given}'", hint=suggest(str(given), choices if by_name else beside))
     if path.suffix.lower() == ".zip" and os.path.isfile(path):
-        path = _main_of_zip(path, kind, limits)
+        path = _main_of_zip(path, noun, limits)
     elif os.path.isdir(path):
-        path = _main_of_folder(path, kind)
+        path = _main_of_folder(path, noun)
     if not os.path.islink(path):
         return path
     if path.name.lower() in MAIN_FILES and not real_path(path).is_relative_to(real_path(path.parent)):
@@ -85,34 +85,34 @@ def _find(kind: str, given: str | Path, installed: Callable[[], dict[str, Path]]
     return path if path.name.lower() in MAIN_FILES else real_path(path)
 
 
-def _main_in(folder: Path, kind: str) -> Path | None:
-    names = [name for name in names_in(folder) if name.lower() == f"{kind}.toml"]
+def _main_in(folder: Path, noun: str) -> Path | None:
+    names = [name for name in names_in(folder) if name.lower() == f"{noun}.toml"]
     return folder / names[-1] if names else None
 
 
-def _main_of_folder(folder: Path, kind: str) -> Path:
-    if main := _main_in(folder, kind):
+def _main_of_folder(folder: Path, noun: str) -> Path:
+    if main := _main_in(folder, noun):
         return main
-    if kind == "game" and _main_in(folder, "mod"):
+    if noun == "game" and _main_in(folder, "mod"):
         hint = f"it is a mod: give a game, and then --mod {shown_path(folder)}"
     else:
         near = [name for name in names_in(folder) if ".toml" in name.lower()]
         hint = f"rename or name one of its files: {', '.join(near[:8])}" if near else ""
-    raise Fault(f"there is no {kind}.toml in '{shown_path(folder)}'", hint=hint)
+    raise Fault(f"there is no {noun}.toml in '{shown_path(folder)}'", hint=hint)
 
 
-def _main_of_zip(archive: Path, kind: str, limits: Limits) -> Path:
+def _main_of_zip(archive: Path, noun: str, limits: Limits) -> Path:
     folder = unpack(archive, limits)
     files = [name for name in names_in(folder) if name.lower().endswith(".toml")]
     lone = len(files) == 1 and files[0].lower() not in MAIN_FILES
-    return folder / files[0] if lone else _main_of_folder(folder, kind)
+    return folder / files[0] if lone else _main_of_folder(folder, noun)
 
 
-def _listed(folder: Path, kind: str, taken: Collection[str] = ()) -> dict[str, Path]:
+def _listed(folder: Path, noun: str, taken: Collection[str] = ()) -> dict[str, Path]:
     """Where a name is taken, a file goes by its name with the ending, and a folder by one with "my-" in front."""
     found: dict[str, Path] = {}
     for path in (folder / name for name in names_in(folder) if not name.startswith(".")):
-        main = _main_in(path, kind)
+        main = _main_in(path, noun)
         if main or (path.suffix.lower() in (".toml", ".zip") and os.path.isfile(path)):
             names = chain([] if main else [path.stem], ("my-" * times + path.name for times in count()))
             found[next(name for name in names if name not in found and name not in taken)] = main or path

@@ -8,7 +8,7 @@ from typing import Any
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.loading.files.tree import KeyPath, Node
-from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
 
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
@@ -34,7 +34,7 @@ def apply_edits(root: Node, headers: list[Node], merging: Merging) -> Node:
     return editor.rewrite(root, editor.patch, ())
 
 
-def is_expression(value: Any) -> bool:
+def is_expression(value: object) -> bool:
     return isinstance(value, str) and _EXPRESSION.fullmatch(value) is not None
 
 
@@ -43,22 +43,22 @@ class _Editor:
         self.patch = _Patch()
         self._root = root
         self._merging = merging
-        self._heirs: defaultdict[KeyPath, list[KeyPath]] = defaultdict(list)
-        for kind in KINDS:
-            for name, member in root.entries(kind).items():
+        self._children: defaultdict[KeyPath, list[KeyPath]] = defaultdict(list)
+        for section in EXTENDABLE:
+            for name, member in root.entries(section).items():
                 for parent in extends.value if (extends := member.find("extends")) else ():
-                    self._heirs[kind, parent.value].append((kind, name))
+                    self._children[section, parent.value].append((section, name))
 
     def plan(self, verb: str, path: KeyPath, edit: Node) -> None:
         if verb == "multiply" and not _is_factor(edit):
             hint = "write the number without quotes" * isinstance(edit.value, str)
             self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place, hint)
-        elif path[0] in KINDS and path[2:3] == ("extends",):
+        elif path[0] in EXTENDABLE and path[2:3] == ("extends",):
             self._merging.error(f"'{verb}' acts after 'extends'", edit.key_place, "set 'extends' to the whole list")
         elif not self._is_there(verb, path):
             self._report_missing(verb, path, edit)
         else:
-            for owner in self._with_heirs(path[:2], edit):
+            for owner in self._with_descendants(path[:2], edit):
                 target = (*owner, *path[2:])
                 if self._is_there(verb, target):
                     patch = self.patch
@@ -86,15 +86,15 @@ class _Editor:
                 self._merging.add(fault.at(edit.key_place))
         return node
 
-    def _with_heirs(self, owner: KeyPath, edit: Node) -> list[KeyPath]:
+    def _with_descendants(self, owner: KeyPath, edit: Node) -> list[KeyPath]:
         found, seen = [owner], {owner}
         for each in found:
-            heirs = self._heirs.get(each, [])
-            self._merging.count_copied(VALUE_BYTES * len(heirs), edit.place)
-            for heir in heirs:
-                if heir not in seen:
-                    seen.add(heir)
-                    found.append(heir)
+            children = self._children.get(each, [])
+            self._merging.count_copied(VALUE_BYTES * len(children), edit.place)
+            for child in children:
+                if child not in seen:
+                    seen.add(child)
+                    found.append(child)
         return found
 
     def _is_there(self, verb: str, path: KeyPath) -> bool:
@@ -126,7 +126,7 @@ def _is_in_rule(path: KeyPath, *keys: str) -> bool:
     return len(path) == 5 and path[0] == "scenes" and path[2] == "rules" and path[4] in keys
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: object) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
 

@@ -7,22 +7,23 @@ from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import Merging, merge, without
 
-KINDS = {"prefabs": "prefab", "scenes": "scene"}
+EXTENDABLE = {"prefabs": "prefab", "scenes": "scene"}
+"""The sections whose entries can have `extends`, with the word for one entry."""
 
 
 def inherit(root: Node, merging: Merging) -> Node:
-    """The tree with parents merged into their heirs. Each `extends` left is a list of parents that exist."""
+    """The tree with parents merged into their children. Each `extends` left is a list of parents that exist."""
     tables = dict(root.value)
-    for key, kind in KINDS.items():
+    for key, noun in EXTENDABLE.items():
         if members := {name: node for name, node in root.entries(key).items() if isinstance(node.value, dict)}:
-            resolved = _Family(kind, tables[key], members, merging).resolve()
+            resolved = _Hierarchy(noun, tables[key], members, merging).resolve()
             tables[key] = replace(tables[key], value=tables[key].value | resolved)
     return replace(root, value=tables)
 
 
-class _Family:
-    def __init__(self, kind: str, table: Node, members: dict[str, Node], merging: Merging) -> None:
-        self._kind = kind
+class _Hierarchy:
+    def __init__(self, noun: str, table: Node, members: dict[str, Node], merging: Merging) -> None:
+        self._noun = noun
         self._table = table
         self._members = members
         self._merging = merging
@@ -53,18 +54,18 @@ class _Family:
         return self._resolved
 
     def _visit(self, name: str) -> tuple[str, Iterator[Node], list[Node]]:
-        named = self._merging.names(self._members[name].find("extends"), f"'extends' takes a {self._kind}'s name")
+        named = self._merging.names(self._members[name].find("extends"), f"'extends' takes a {self._noun}'s name")
         return name, filter(None, (self._found(parent, name) for parent in named)), []
 
-    def _found(self, parent: Node, heir: str) -> Node | None:
-        """A misspelt parent is reported, and the one meant stands in, so that its heir gives no further faults."""
+    def _found(self, parent: Node, child: str) -> Node | None:
+        """A misspelt parent is reported, and the one meant stands in, so that its child gives no further faults."""
         if parent.value in self._members:
             return parent
         other = self._table.find(parent.value)
         if other is None or other.value is False:  # any other value is reported where it is written
-            others = [name for name in self._members if name != heir]
+            others = [name for name in self._members if name != child]
             hint = f"it is removed at {other.place}" if other else suggest(parent.value, others)
-            self._merging.missing(f"there is no {self._kind} '{parent.value}' to extend", parent.place, hint)
+            self._merging.missing(f"there is no {self._noun} '{parent.value}' to extend", parent.place, hint)
             if not other and (meant := closest(parent.value, others)):
                 return replace(parent, value=meant)
         return None

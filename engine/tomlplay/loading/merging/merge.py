@@ -14,7 +14,7 @@ _MAX_FAULTS = 100
 def merge(base: Node | None, over: Node, *, inheriting: bool = False, keep_history: bool = True) -> Node:
     """Tables merge key by key and any other value replaces, `false` too. Neither tree is changed.
 
-    A merged table is placed where it was first written or, when `inheriting`, where the heir wrote it.
+    A merged table is placed where it was first written or, when `inheriting`, where the child wrote it.
     With `keep_history`, what `over` has replaced already stays in its history, after `base`.
     """
     if base is None or base is over:

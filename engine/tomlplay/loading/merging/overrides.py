@@ -7,7 +7,7 @@ from tomlplay.base.faults import Fault, Place, Source, suggest
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression
-from tomlplay.loading.merging.extends import KINDS
+from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import Merging, leaves
 
 SOURCE_NAME = "--set"
@@ -49,7 +49,7 @@ def parse_override(line: str, root: Node) -> Node:
 def check_override(override: Node, root: Node, merging: Merging) -> None:
     """Report each var that only `--set` gives a value, in a tree that has had its `extends` worked out."""
     for path, node in leaves(override):
-        is_var = path[-2:-1] == ("vars",) and (len(path) == 2 or (len(path) == 4 and path[0] in KINDS))
+        is_var = path[-2:-1] == ("vars",) and (len(path) == 2 or (len(path) == 4 and path[0] in EXTENDABLE))
         if is_var and _is_new(root.find(*path)):
             merging.missing(f"there is no var '{'.'.join(path)}' to set", node.key_place, _hint(path, root))
 
@@ -59,7 +59,7 @@ def _is_new(node: Node | None) -> bool:
 
 
 def _hint(path: KeyPath, root: Node) -> str:
-    owners: list[KeyPath] = [(), *((kind, name) for kind in KINDS for name in root.entries(kind))]
+    owners: list[KeyPath] = [(), *((section, name) for section in EXTENDABLE for name in root.entries(section))]
     for owner in owners:
         if (node := root.find(*owner, "vars", path[-1])) and not _is_new(node):
             return f"did you mean '{'.'.join((*owner, 'vars', path[-1]))}'?"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tomlplay.base.faults import Fault
 from tomlplay.devtools.observers.observer import Observer
-from tomlplay.devtools.observers.profile import Profiler, Row
+from tomlplay.devtools.observers.profile import Profiler, Timing
 from tomlplay.devtools.observers.why import Watcher
 from tomlplay.player.session.runs import Playing, Running
 from tomlplay.runtime.game import Game
@@ -17,7 +17,7 @@ class Watching:
     def __init__(self) -> None:
         self.subject = ""
         """The rule or var that is being explained."""
-        self.times: list[Row] = []
+        self.times: list[Timing] = []
         """Slowest first, with the seconds of one tick."""
         self.fired: dict[str, int] = {}
         """For each `scene.rule`, the last tick in which it ran."""
@@ -45,7 +45,7 @@ class Watching:
         if not ticked:
             return
         self._ticks += 1
-        rows = self._profiler.rows()
+        rows = self._profiler.timings()
         for row in rows:
             if row.matches > self._matches.get(row.name, 0):
                 self.fired[row.name], self._matches[row.name] = game.run.tick, row.matches

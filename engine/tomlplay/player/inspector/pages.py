@@ -8,7 +8,7 @@ from functools import partial
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import printable
-from tomlplay.devtools.observers.profile import Row as Timing
+from tomlplay.devtools.observers.profile import Timing
 from tomlplay.ecs.plan import RulePlan
 from tomlplay.ecs.world import World
 from tomlplay.graphics import fonts

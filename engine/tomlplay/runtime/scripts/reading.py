@@ -137,7 +137,7 @@ class _Reader:
             self.text(path, value)
         self.script.header[key] = value
 
-    def read_step(self, path: KeyPath, step: Any) -> None:
+    def read_step(self, path: KeyPath, step: object) -> None:
         if not isinstance(step, dict):
             raise self.fault(path, "a step must be a table", 'write it as { tick = 1, press = "right" }')
         for key in step:
@@ -195,10 +195,10 @@ class _Reader:
                 if key != "press":
                     yield delay, InputEvent("release", name)
 
-    def keys(self, path: KeyPath, value: Any) -> list[str]:
+    def keys(self, path: KeyPath, value: object) -> list[str]:
         return [name for _, name in self.texts(path, value, key_name)]
 
-    def texts(self, path: KeyPath, value: Any, convert: Callable[[str], str] = str) -> Iterator[tuple[KeyPath, str]]:
+    def texts(self, path: KeyPath, value: object, convert: Callable[[str], str] = str) -> Iterator[tuple[KeyPath, str]]:
         """One text or a list of them, each with its path."""
         listed = [((*path, n), item) for n, item in enumerate(value)] if isinstance(value, list) else [(path, value)]
         for where, item in listed:
@@ -207,20 +207,20 @@ class _Reader:
             except Fault as fault:
                 raise fault.at(self.script.place(*where)) from None
 
-    def text(self, path: KeyPath, value: Any) -> str:
+    def text(self, path: KeyPath, value: object) -> str:
         if not isinstance(value, str):
             name = next(key for key in reversed(path) if isinstance(key, str))
             hint = f'write {name} = "{str(value).lower()}"' if isinstance(value, int | float) else ""
             raise self.fault(path, f"'{name}' takes text in quotes", hint)
         return value
 
-    def point(self, path: KeyPath, value: Any) -> tuple[float, float]:
+    def point(self, path: KeyPath, value: object) -> tuple[float, float]:
         if not (isinstance(value, list) and len(value) == 2 and all(map(_is_coordinate, value))):
             button = ", or a button's text in quotes" if path[-1] == "click" else ""
             raise self.fault(path, f"'{path[-1]}' takes two numbers, as in [400, 300]{button}")
         return float(value[0]), float(value[1])
 
-    def whole(self, path: KeyPath, value: Any, what: str, low: int = 0, high: int = _MOST_TICKS) -> int:
+    def whole(self, path: KeyPath, value: object, what: str, low: int = 0, high: int = _MOST_TICKS) -> int:
         if not (type(value) is int or (type(value) is float and value.is_integer())):
             hint = "take the quotes away" if isinstance(value, str) else ""
             raise self.fault(path, f"{what} must be a whole number", hint)
