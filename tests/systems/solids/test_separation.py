@@ -92,6 +92,16 @@ def test_crates_do_not_leave_a_room_by_the_corner_where_two_walls_end():
     assert all(11 <= x <= 89 and 11 <= y <= 89 for x, y in found)
 
 
+def test_a_small_body_that_steps_deep_into_a_tile_comes_out_where_it_went_in():
+    game = play("""
+    prefabs.hero = { body = {}, position = [26, 24], collider.size = 12 }
+    scenes.play.spawn.hero = 1
+    scenes.play.tilemap = { cell = 16, rows = "..#..\\n..#..\\n..#..", legend."#".solid = true }
+    scenes.play.rules.walk = { on = "every(0.1)", each = "hero", do = "hero.position.x += 16" }
+    """)
+    assert game.step(20)["first(hero).position"] == (26, 24)
+
+
 def test_short_steps_by_a_rule_do_not_cross_a_thin_wall_and_a_jump_does():
     wall = "spawn(wall, position=[51, 0], collider={size: [2, 200]})\nspawn(mover)"
     game = started(wall, every_tick("mover", "mover.position.x += 15")).step(9)

@@ -64,7 +64,8 @@ def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
 
 def _move_to_free_place(boxes: Boxes, body: int, origin: Floats, most_lines: int) -> bool:
     """Take the nearest free place that no wall hides from `origin`. Gives False if it had to go beyond the walls."""
-    center, radius, lines = boxes.center[:, body, None], 2 * boxes.half[:, body].max(), _LINES
+    center, lines = boxes.center[:, body, None], _LINES
+    radius = 2 * max(boxes.half[:, body].max(), abs(origin - center).max())  # so that the search takes in the origin
     while np.isfinite(radius * radius):
         near = boxes.around(np.array([body]), radius)
         near = near.only(~near.one_way | boxes.beneath(near))
