@@ -21,6 +21,7 @@ from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.language.syntax.source import Code
+from tomlplay.persistence.saves.slots import Slots
 from tomlplay.runtime.audit import audit
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, load_game
@@ -90,6 +91,8 @@ class Played:
         self.game = game
         self.outputs: list[Output] = list(game.run.outputs)
         """Every sound, printed line and other output so far."""
+        self._slots = Slots()
+        self._slots.serve(game)
         weakref.finalize(self, game.close)
 
     def step(self, ticks: int = 1) -> Self:
@@ -97,7 +100,7 @@ class Played:
             if self.finished:
                 break
             self.game.step()
-            self.outputs += self.game.run.outputs
+            self._serve_outputs()
         return self
 
     def press(self, key: str) -> Self:
@@ -130,8 +133,13 @@ class Played:
         """Run actions now, between ticks."""
         self.game.run.outputs = []
         self.game.act(self.game.compile_actions(Code.alone(code, "<test>")))
-        self.outputs += self.game.run.outputs
+        self._serve_outputs()
         return self
+
+    def _serve_outputs(self) -> None:
+        """Saves are kept in memory."""
+        self.outputs += self.game.run.outputs
+        self._slots.serve(self.game)
 
     def __getitem__(self, expression: str) -> Any:
         """An expression's value: a float, bool, str or (x, y), or an entity's id or None."""

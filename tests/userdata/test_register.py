@@ -9,7 +9,9 @@ import pytest
 from support.processes import cli_here, final_vars
 from support.sample import write_game
 from support.stages import Desk
-from tomlplay.userdata import Identity, Register, Store, game_folder
+from support.trees import write_files
+from tomlplay.testing import load
+from tomlplay.userdata import Register, Store, game_folder
 
 COUNTER = """
 vars = { runs = 0, speed = 5 }
@@ -55,6 +57,27 @@ def test_another_game_never_takes_over_from_one_that_has_moved(tmp_path, place):
     runs(tmp_path / "a/moths", COUNTER)
     os.renames(tmp_path / "a/moths", tmp_path / "far/moths")
     assert [runs(tmp_path / place, OTHER), runs(tmp_path / "far/moths"), runs(tmp_path / place)] == [1, 2, 2]
+
+
+@pytest.mark.parametrize("order", [("game", "kept"), ("kept", "game")])
+def test_a_renamed_game_keeps_its_data_from_a_small_one_that_takes_its_place(tmp_path, order):
+    runs(tmp_path / "game", COUNTER)
+    (tmp_path / "game").rename(tmp_path / "kept")
+    write_game(
+        tmp_path / "game", 'vars = { runs = 0, fuel = 1 }\nstored.vars = ["runs"]\nprefabs.car = {}\nscenes.play = {}'
+    )
+    assert {name: runs(tmp_path / name) for name in order} == {"game": 0, "kept": 2}
+
+
+def test_mods_of_one_name_are_apart_and_each_keeps_its_data_as_it_moves(tmp_path):
+    game = write_game(tmp_path / "moths", COUNTER, {"mods/hard.toml": "vars.speed = 7"})
+    first, second = (write_files(tmp_path / name, {"hard.toml": "vars.speed = 9"}) / "hard.toml" for name in "ab")
+    assert [runs(game, None, "--mod", mod) for mod in (first, first, second, "hard", first)] == [1, 2, 1, 1, 3]
+    moved = game.rename(tmp_path / "elsewhere")
+    assert [runs(moved, None, "--mod", mod) for mod in (first.parent.rename(tmp_path / "c") / "hard.toml", "hard")] == [
+        4,
+        2,
+    ]
 
 
 def test_alike_games_that_move_together_each_find_their_own(tmp_path):
@@ -140,7 +163,7 @@ def test_a_namesake_does_not_take_what_a_bundled_game_stored_in_0_1_0(tmp_path):
 
 
 def test_games_that_start_together_get_keys_of_their_own(tmp_path):
-    games = [Identity("shooter", location=str(write_game(tmp_path / str(number)))) for number in range(6)]
+    games = [load(write_game(tmp_path / str(number) / "shooter", COUNTER)).merged.identity for number in range(6)]
     registers = [Register() for _ in games]
     with ThreadPoolExecutor(6) as pool:
         keys = list(pool.map(Register.key_of, registers, games))

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, cause_of
 from tomlplay.base.limits import Limits
-from tomlplay.loading.files.folders import bundled_games
-from tomlplay.loading.merging.mods import Merged, read_tree
-from tomlplay.userdata import PlayerSettings, Register, game_folder
+from tomlplay.loading.files.folders import MAIN_FILES, bundled_games
+from tomlplay.loading.files.sandbox import real_path
+from tomlplay.loading.merging.identity import location_of
+from tomlplay.loading.merging.mods import Merged, ModInfo, read_tree
+from tomlplay.userdata import Identity, PlayerSettings, Register, game_folder, inode_at
 
 _RECORDS = ("scores.spare", "scores.toml", "saves")
 
@@ -28,7 +30,15 @@ def key_of(merged: Merged, settings: PlayerSettings) -> str:
 
 def records_folder(merged: Merged, key: str) -> Path:
     """A game with mods or `--set` has scores and saves of its own."""
-    return game_folder(key, [*(mod.name for mod in merged.mods), *merged.sets])
+    return game_folder(key, [*(mod_label(mod, key, merged.main) for mod in merged.mods), *merged.sets])
+
+
+def mod_label(mod: ModInfo, key: str, game_main: Path) -> str:
+    """Its name, with a suffix if another mod of the game has that. One in the game's folder goes with the game."""
+    name, location = f"{key}/mods/{mod.name}", location_of(mod.path)
+    inside = real_path(mod.path).is_relative_to(real_path(game_main.parent)) and game_main.name.lower() in MAIN_FILES
+    identity = Identity(name, name) if inside else Identity(name, location=location, inode=inode_at(location))
+    return mod.name + Register().key_of(identity).removeprefix(name)
 
 
 def has_records(folder: Path) -> bool:

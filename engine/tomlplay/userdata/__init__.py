@@ -2,7 +2,7 @@
 
 from tomlplay.userdata.atomic import write_atomically
 from tomlplay.userdata.folders import game_folder, safe_name
-from tomlplay.userdata.identity import Identity
+from tomlplay.userdata.identity import Identity, inode_at
 from tomlplay.userdata.register import Register
 from tomlplay.userdata.settings import CHANNELS, PlayerSettings
 from tomlplay.userdata.store import Cell, Ranking, Row, Store, Value
@@ -18,6 +18,7 @@ __all__ = [
     "Store",
     "Value",
     "game_folder",
+    "inode_at",
     "safe_name",
     "write_atomically",
 ]

@@ -1,8 +1,10 @@
 """What tells one game from another."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 _SAME_NAME_OVERLAP = 0.3  # of the smaller game's traits; unrelated games share up to a quarter, such as `score`
+_REPLACED_OVERLAP = 0.75  # the same, where one folder has taken the place or the name of another
 _OTHER_NAME_OVERLAP = 0.5  # of the traits of both together
 
 
@@ -15,6 +17,8 @@ class Identity:
     edition: str = ""
     location: str = ""
     """Its main file, or its zip."""
+    inode: str = ""
+    """Such as "folder 12" or "file 34", with the file system's number. A move keeps that, and a copy has another."""
     traits: str = ""
     """A short hash of the name of each var, prefab, scene and rule, with spaces between. Empty if they are unknown."""
     content: str = ""
@@ -29,7 +33,20 @@ class Identity:
         """Whether the two can be one game, before and after a move, a renaming or an update."""
         if self.id and other.id:
             return self.id == other.id
-        if self.name != other.name and not (self.location and self.location == other.location):
+        if self.name != other.name and not (self.traits and self.location and self.location == other.location):
             return self.likeness(other) >= _OTHER_NAME_OVERLAP
         own, others = set(self.traits.split()), set(other.traits.split())
-        return len(own & others) >= _SAME_NAME_OVERLAP * min(len(own), len(others))
+        # Editors replace files as they save them, but never folders.
+        replaced = self.inode != other.inode and all(game.inode.startswith("folder") for game in (self, other))
+        needed = _REPLACED_OVERLAP if replaced else _SAME_NAME_OVERLAP
+        return len(own & others) >= needed * min(len(own), len(others))
+
+
+def inode_at(location: str) -> str:
+    """That of the game which lies there now, or "" if there is none."""
+    path = Path(location)
+    kind, holder = ("folder", path.parent) if path.name.lower() == "game.toml" else ("file", path)
+    try:
+        return f"{kind} {holder.stat().st_ino}" if path.is_file() else ""
+    except OSError:
+        return ""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tomlplay.userdata.entries import Entries, Key
 from tomlplay.userdata.folders import game_folder, stored_folder
-from tomlplay.userdata.identity import Identity
+from tomlplay.userdata.identity import Identity, inode_at
 from tomlplay.userdata.stored import Stored
 
 _FIELDS = {field.name for field in fields(Identity)}
@@ -66,8 +66,9 @@ def _candidates(games: _Games, game: Identity) -> Iterator[str]:
     peers = {key: other for key, other in games.items() if other.edition == game.edition}
     yield from (key for key, other in peers.items() if game.id and other.id == game.id)
     alike = {key: other for key, other in peers.items() if not other.id and other.could_be(game)}
+    yield from (key for key, old in alike.items() if old.inode == game.inode != inode_at(old.location))
     yield from (key for key, other in alike.items() if other.location == game.location)
-    gone = {key: other for key, other in alike.items() if not os.path.exists(other.location)}  # noqa: PTH110
+    gone = {key: other for key, other in alike.items() if not inode_at(other.location)}
     ranks = {key: (old.content == game.content, old.likeness(game), old.name == game.name) for key, old in gone.items()}
     yield from sorted(ranks, key=ranks.__getitem__, reverse=True)
 

@@ -16,6 +16,7 @@ from tomlplay.persistence.saves.slots import Slots
 from tomlplay.persistence.state import hash_of, state_of
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
+from tomlplay.testing import play
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +119,8 @@ def test_a_game_saves_and_loads_itself(tmp_path):
     assert states == [(1, False), (2, False), (3, False), (4, True), (5, True), (3, False), (4, True)]
     assert [fault.message for fault in line.slots.notices] == ["there is no save called '../camp' yet"]
     assert [path.parent for path in tmp_path.rglob("*.save")] == [tmp_path / "stored" / "saves"]
+
+
+def test_so_does_one_under_test():
+    game = play(CHECKPOINTS).tap("k").step(5).tap("b").step()
+    assert game["n"] == 1

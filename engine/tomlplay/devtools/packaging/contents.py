@@ -62,7 +62,7 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
 
 def _edition(merged: Merged) -> str:
     """A name for the game with just these changes, which keeps its scores and saves from those of the original."""
-    names = [merged.identity.edition, *sorted(mod.name for mod in merged.mods), *sorted(merged.sets)]
+    names = [merged.identity.edition, *sorted((mod.name, mod.title) for mod in merged.mods), *sorted(merged.sets)]
     return f"changed-{zlib.crc32(ascii(names).encode()):08x}"
 
 

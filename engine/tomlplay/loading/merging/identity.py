@@ -9,7 +9,7 @@ from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.folders import name_of
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
-from tomlplay.userdata import Identity
+from tomlplay.userdata import Identity, inode_at
 
 _NAMED = ("vars", "formulas", "data", "prefabs", "scenes")
 
@@ -19,10 +19,15 @@ def identity_of(main: Path, trees: Sequence[Node]) -> Identity:
     about = {key: node.value for tree in trees for key, node in tree.entries("game").items() if type(node.value) is str}
     own = [tree for tree in trees if not Path(tree.place.source.name).is_relative_to(BUNDLED / "data")]
     traits = " ".join(sorted({_hash(name) for tree in own for name in _names_in(tree)}))
-    shown = real_path(shown_path(main))
-    location = next((parent for parent in shown.parents if parent.is_file()), shown)
     content = _hash("".join(tree.place.source.text for tree in own))
-    return Identity(name_of(main), about.get("id", ""), about.get("edition", ""), str(location), traits, content)
+    location, game_id, edition = location_of(main), about.get("id", ""), about.get("edition", "")
+    return Identity(name_of(main), game_id, edition, location, inode_at(location), traits, content)
+
+
+def location_of(main: Path) -> str:
+    """The main file of a game or mod, or the zip that it came out of."""
+    shown = real_path(shown_path(main))
+    return str(next((parent for parent in shown.parents if parent.is_file()), shown))
 
 
 def _names_in(tree: Node) -> Iterator[str]:

@@ -11,7 +11,7 @@ from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
-from tomlplay.persistence.records import has_records, key_of, reset_records
+from tomlplay.persistence.records import has_records, key_of, mod_label, reset_records
 from tomlplay.userdata import PlayerSettings, Store, game_folder
 
 
@@ -105,9 +105,8 @@ class Entry:
         return aside
 
     def _read_best(self) -> None:
-        self._folder = (
-            game_folder(self._key, [self.available[name].name for name in self.enabled]) if self._key else None
-        )
+        mods = (mod_label(self.available[name], self._key, self.path) for name in self.enabled)
+        self._folder = game_folder(self._key, mods) if self._key else None
         self.has_records = bool(self._folder and has_records(self._folder))
         store = Store(self._folder)
         self.best = store.best_score
