@@ -1,8 +1,6 @@
 """Plays a game from a test, with no window.
 
-game = play("my-game", seed=1)
-game.press("right").step(60)
-assert game["score"] == 20
+`play("my-game", seed=1).press("right").step(60)["score"]` is the score after a second of going right.
 """
 
 import tempfile
@@ -87,6 +85,8 @@ def play(game: str | Path | Loaded, *, seed: int = 0, store: Store | None = None
 class Played:
     """A running game. Input arrives at the start of the next tick. A fault in the game is raised as `Fault`."""
 
+    _internal = ("game",)
+
     def __init__(self, game: Game) -> None:
         self.game = game
         self.outputs: list[Output] = list(game.run.outputs)
@@ -96,6 +96,7 @@ class Played:
         weakref.finalize(self, game.close)
 
     def step(self, ticks: int = 1) -> Self:
+        """Run ticks, or as many of them as come before the game quits."""
         for _ in range(ticks):
             if self.finished:
                 break
@@ -103,13 +104,20 @@ class Played:
             self._serve_outputs()
         return self
 
+    def close(self) -> None:
+        """Have resources release what they hold. Otherwise that happens when this object is collected."""
+        self.game.close()
+
     def press(self, key: str) -> Self:
+        """Hold a key down."""
         return self.send(InputEvent("press", key_name(key)))
 
     def release(self, key: str) -> Self:
+        """Let a key go."""
         return self.send(InputEvent("release", key_name(key)))
 
     def tap(self, key: str) -> Self:
+        """Press a key and let it go."""
         return self.press(key).release(key)
 
     def point(self, point: Sequence[float] | str) -> Self:
@@ -120,12 +128,15 @@ class Played:
         return self.send(InputEvent("point", point=(float(point[0]), float(point[1]))))
 
     def click(self, point: Sequence[float] | str) -> Self:
+        """Click at a point of the field, or on the button with this text."""
         return self.point(point).tap(CLICK_KEY)
 
     def type(self, text: str) -> Self:
+        """Type text, as into a text field."""
         return self.send(InputEvent("text", text))
 
     def send(self, event: InputEvent) -> Self:
+        """Send any input event."""
         self.game.send(event)
         return self
 
@@ -154,6 +165,7 @@ class Played:
 
     @property
     def vars(self) -> dict[str, Any]:
+        """Those of the game and of the top scene, as `run --json` prints them."""
         return dict(self.state["vars"])
 
     def entities(self, prefab: str | None = None) -> list[dict[str, Any]]:
@@ -163,6 +175,7 @@ class Played:
 
     @property
     def scenes(self) -> list[str]:
+        """The names of the open scenes, from the bottom up."""
         return [world.scene.name for world in self.game.run.scenes]
 
     @property
@@ -171,16 +184,20 @@ class Played:
         return self.canvas().text_lines
 
     def canvas(self) -> Canvas:
+        """Paint a frame."""
         return self.game.paint()
 
     @property
     def world(self) -> World:
+        """The top scene."""
         return self.game.world
 
     @property
     def tick(self) -> int:
+        """How many ticks have run."""
         return self.game.run.tick
 
     @property
     def finished(self) -> bool:
+        """Whether the game has quit."""
         return self.game.run.finished

@@ -79,7 +79,7 @@ def off_screen(plan):
 
 def submit(count):
     """From positions that are already worked out to filled buffers, with no draw call."""
-    from tomlplay import Rect
+    from tomlplay.drawing import Rect
 
     game = started("move", count, in_view=True).game
     screen, renderer, _ = off_screen(game.plan)

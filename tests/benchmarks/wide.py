@@ -13,8 +13,8 @@ from pathlib import Path
 
 from workloads import field_side
 
-from tomlplay import Rect
 from tomlplay.cli import main as command
+from tomlplay.drawing import Rect
 from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.saves.slots import Slots

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tomlplay import parse_color
+from tomlplay.drawing import parse_color
 from tomlplay.ecs.hooks import window_title
 from tomlplay.testing import load, play
 

@@ -9,7 +9,8 @@ from support.processes import environment
 
 PACKAGES = [
     *(path.parent.name for path in ROOT.glob("engine/tomlplay/*/__init__.py")),
-    *("testing", "api", "frontends/desktop", "runtime/plugins"),
+    *(path.stem for path in ROOT.glob("engine/tomlplay/[a-z]*.py")),
+    *("frontends/desktop", "runtime/plugins"),
 ]
 ALLOWED = {
     "__init__": "tomlplay.loading.part",

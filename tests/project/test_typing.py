@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from tomlplay import Color, Component, Entity, Flag, Image, Names, Number, Point, Position, Settings, Size, Text
 from tomlplay import Timer, Vector, Velocity, World
-from tomlplay import Between, Choice, Reference
+from tomlplay.fields import Between, Choice, Reference
 
 class Magnet(Component):
     to: Vector = (400, 300)

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from support.stages import Desk
-from tomlplay import Ranking
 from tomlplay.base.limits import Limits
 from tomlplay.player.launcher.catalog import read_catalog
+from tomlplay.playing import Ranking
 from tomlplay.userdata import PlayerSettings
 
 RELEASE = Path(__file__).parent / "0.1.0"

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from tomlplay import InputEvent
+from tomlplay.playing import InputEvent
 from tomlplay.testing import faults, play
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tomlplay import Fault, Ranking, Store
+from tomlplay import Fault
+from tomlplay.playing import Ranking, Store
 from tomlplay.runtime.game import Game
 from tomlplay.systems.scoring import clock, stored_best
 from tomlplay.testing import faults, load, play

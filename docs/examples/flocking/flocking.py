@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay import App, Component, Floats, Number, Phase, Position, Velocity, World
+from tomlplay import App, Component, Number, Phase, Position, Velocity, World
+from tomlplay.arrays import Floats
 
 
 class Flocks(Component):

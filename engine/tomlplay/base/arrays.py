@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 """An array whose dtype depends on the caller."""
 Floats: TypeAlias = NDArray[np.float64]
+"""An array of float64, as a column of numbers is."""
 Ints: TypeAlias = NDArray[np.int64]
 """Entities' ids, and other whole numbers that are no indices."""
 Indices: TypeAlias = NDArray[np.intp]
+"""An array of positions in another array."""
 Mask: TypeAlias = NDArray[np.bool_]
+"""An array of bools."""
 Selector: TypeAlias = slice | Indices | Mask
 """What picks some elements of an array."""
 

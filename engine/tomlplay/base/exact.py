@@ -32,10 +32,12 @@ _EXPONENT_LIMIT = 1e30  # an even number, past which a power is infinity, 0 or 1
 
 
 def sin(degrees: N) -> N:
+    """The sine of an angle in degrees."""
     return sincos(degrees)[0] if isinstance(degrees, ndarray) else _sine_after_turns(degrees, 0)
 
 
 def cos(degrees: N) -> N:
+    """The cosine of an angle in degrees."""
     return sincos(degrees)[1] if isinstance(degrees, ndarray) else _sine_after_turns(degrees, 1)
 
 
@@ -122,6 +124,7 @@ def _angle_between(slope: N, near: N) -> N:
 
 
 def exp(x: N) -> N:
+    """e to the power of `x`."""
     return _exp(x, 0.0)
 
 

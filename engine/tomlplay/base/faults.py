@@ -32,14 +32,18 @@ class Place(NamedTuple):
     """A character of a source. Lines and columns count from 1."""
 
     source: Source
+    """The file, with its `name` and `text`."""
     offset: int = 0
+    """In characters from its start."""
 
     @property
     def line(self) -> int:
+        """Counted from 1."""
         return bisect_right(self.source.line_starts, self.offset)
 
     @property
     def column(self) -> int:
+        """Counted from 1, in characters."""
         return self.offset - self.source.line_starts[self.line - 1] + 1
 
     def excerpt(self) -> str:
@@ -62,6 +66,8 @@ class Place(NamedTuple):
 class Fault(Exception):
     """Something wrong with a user's files or input, to be shown without a traceback."""
 
+    _internal = ("rank",)
+
     def __init__(
         self,
         message: str,
@@ -72,9 +78,13 @@ class Fault(Exception):
     ) -> None:
         super().__init__(message)
         self.message = message
+        """What is wrong, in everyday words."""
         self.place = place
+        """Where, if that is known."""
         self.hint = hint
+        """What to do about it."""
         self.severity = severity
+        """"error", or "warning" for what does not stop a game from loading."""
         self.notes: list[str] = []
         """Further lines, such as the tick or the values of operands."""
         self.rank = 0
@@ -122,6 +132,8 @@ class GiveUp(Exception):
 class Report:
     """Collects faults so that all are shown at once. One reached twice, as through inheritance, counts once."""
 
+    _internal = ("count", "copy", "raise_if_failed")
+
     def __init__(self) -> None:
         self._faults: dict[tuple[Place | None, str], Fault] = {}
         self.count = 0
@@ -130,6 +142,7 @@ class Report:
         """A plugin's check adds the vars that it reads and the scenes that it opens, to spare them a warning."""
 
     def add(self, fault: Fault) -> None:
+        """Record a fault or a warning."""
         self.count += 1
         if isinstance(fault, Faults):
             for each in fault.faults:
@@ -147,9 +160,11 @@ class Report:
         return other
 
     def error(self, message: str, place: Place | None, hint: str = "") -> None:
+        """Record a fault, so that the game does not load."""
         self.add(Fault(message, place, hint))
 
     def warn(self, message: str, place: Place | None, hint: str = "") -> None:
+        """Record something that is likely to be a mistake."""
         self.add(Fault(message, place, hint, severity="warning"))
 
     @contextmanager
@@ -169,6 +184,7 @@ class Report:
 
     @property
     def failed(self) -> bool:
+        """Whether there is an error among them."""
         return any(fault.severity == "error" for fault in self._faults.values())
 
     def raise_if_failed(self) -> None:

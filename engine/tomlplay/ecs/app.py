@@ -176,8 +176,8 @@ class App:
     ) -> None:
         """Like `add_function`, for use in `do` only.
 
-        An `ordered` action changes nothing that expressions can read, except `uses.changes_var`. Its calls may be put
-        off to the end of the rule's turn, and are made in the order of the matches.
+        An `ordered` action changes nothing that expressions can read, except `uses.changes_var`. Its calls may be
+        deferred to the end of the rule's turn, and are made in the order of the matches.
         """
         self._claim("function", name)
         self._registry.functions[name] = Function(name, self._plugin, action, True, vectorized, uses, ordered)

@@ -15,22 +15,22 @@ class ChangedSettings:
 
     def __init__(self) -> None:
         self.changed: dict[str, Any] = {}
-        self._lent: dict[str, Any] = {}
+        self._given: dict[str, Any] = {}
         self._written: dict[str, Any] = {}
 
     def get(self, path: str, written: object) -> Any:
         key = f"{path} = {written!r}"
-        if key not in self._lent:
-            self._lent[key], self._written[key] = copy.deepcopy(self.changed.get(key, written)), written
-        return self._lent[key]
+        if key not in self._given:
+            self._given[key], self._written[key] = copy.deepcopy(self.changed.get(key, written)), written
+        return self._given[key]
 
     def set(self, path: str, written: object, value: object) -> None:
         if value is not self.get(path, written):
-            self._lent[f"{path} = {written!r}"] = copy.deepcopy(value)
+            self._given[f"{path} = {written!r}"] = copy.deepcopy(value)
 
     def collect(self) -> None:
         """Bring `changed` up to date. A value that is as written is no part of the state."""
-        values = self.changed | self._lent
+        values = self.changed | self._given
         self.changed = {key: value for key, value in values.items() if value != self._written.get(key, ...)}
 
     def applied(self, read: Any, path: str = "") -> Any:

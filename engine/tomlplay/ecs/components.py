@@ -41,6 +41,7 @@ class Position(_Axes):
     """The path that led here in the last tick, in pixels; zero after a jump. Set it after setting the position."""
 
     resets: ClassVar[dict[str, str]] = {"value": "moved"}
+    """Assigning a position is a jump."""
 
 
 class Velocity(_Axes):

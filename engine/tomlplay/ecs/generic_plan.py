@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault, GiveUp, Place, suggest
@@ -17,9 +17,10 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.media import images
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, Settings
 from tomlplay.schema.types import Family, Stored, ValueType
 
+S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
 W = TypeVar("W")
 W_contra = TypeVar("W_contra", contravariant=True)
@@ -30,25 +31,34 @@ class VarOf(Generic[W]):
     """A var or timer of the game or of a scene."""
 
     name: str
+    """As the game writes it."""
     type: ValueType
+    """What it holds. `type.name` is "number", "bool", "text", "vector", "timer" or "entity"."""
     place: Place
+    """Where it is written."""
     start: Callable[[W], Any]
     """Gives its first value, in stored form."""
 
 
 @dataclass(eq=False)
 class Prefab:
+    """A prefab, with all that it inherits."""
+
+    _internal = ("vars",)
     name: str
+    """Its key under `prefabs`."""
     place: Place
+    """Where it is written."""
     ancestors: frozenset[str]
     """Itself and everything that it extends."""
     descendants: list[str] = field(default_factory=list)
     """Everything that extends it."""
     components: dict[str, type] = field(default_factory=dict)
+    """The class of each, by its name."""
     vars: dict[str, Field] = field(default_factory=dict)
     """Its vars and timers."""
     var_types: dict[str, ValueType] = field(default_factory=dict)
-    """Their types. Unlike a shared Field, these say which prefab an entity var holds."""
+    """The types of its vars and timers, which say which prefab an entity var holds."""
 
 
 class RulePlanOf(Protocol[W_contra]):
@@ -62,33 +72,44 @@ class RulePlanOf(Protocol[W_contra]):
 class _HasSettings(Generic[W]):
     settings: dict[type, Callable[[W], Any]]
 
-    def fixed(self, settings: type) -> Any:
+    def fixed(self, settings: type[S]) -> S | None:
         """A table of settings with no world behind it, or None. Only keys that do not vary can be read."""
         return self.settings[settings](None) if settings in self.settings else None  # type: ignore[arg-type]
+
+    def fixed_named(self, settings: type[S]) -> dict[str, S]:
+        """The same for settings that were added with `named=True`."""
+        return cast("dict[str, S] | None", self.fixed(settings)) or {}
 
 
 @dataclass(eq=False)
 class ScenePlanOf(_HasSettings[W]):
+    """See `ecs.plan.ScenePlan`."""
+
+    _internal = ("spawns", "rules", "settings", "listeners", "destroyed_listeners", "spawn", "defaults")
     name: str
+    """Its key under `scenes`."""
     place: Place
+    """Where it is written."""
     size: tuple[float, float]
+    """The field's width and height, in pixels."""
     area: tuple[float, float, float, float]
     """The part of the screen that shows the field: left, top, width, height."""
     abstract: bool = False
     """Others extend it, and nothing names it as a scene to open."""
     vars: dict[str, VarOf[W]] = field(default_factory=dict)
+    """Its vars and timers, by name."""
     timers: list[str] = field(default_factory=list)
     """Which of the vars are timers."""
-    spawns: list[Callable[[W], Any]] = field(default_factory=list)
+    spawns: list[Callable[[W], object]] = field(default_factory=list)
     rules: list[RulePlanOf[W]] = field(default_factory=list)
     settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
     listeners: dict[str, list[str]] = field(default_factory=dict)
     """For each event, the queues of the rules that wait for it."""
     destroyed_listeners: dict[str, Family] = field(default_factory=dict)
     """The queues of the rules that wait for destroyed entities, and the prefabs of each."""
-    spawn: Callable[[W, str, int, dict[str, Any]], slice] = field(init=False)
+    spawn: Callable[[W, str, int, dict[str, object]], slice] = field(init=False)
     """Spawns on behalf of a system: see `World.spawn`."""
-    defaults: Callable[[W, type, dict[str, Any]], dict[Field, Stored]] = field(init=False)
+    defaults: Callable[[W, type, dict[str, object]], dict[Field, Stored]] = field(init=False)
     """Gives a component's fields their values: see `World.add_component`."""
     _enabled: set[type] = field(default_factory=set)
     _data: dict[type, Any] = field(default_factory=dict)
@@ -120,20 +141,49 @@ class ScenePlanOf(_HasSettings[W]):
 
 @dataclass(eq=False)
 class GamePlanOf(_HasSettings[W]):
+    """See `ecs.plan.GamePlan`."""
+
+    _internal = (
+        "app",
+        "settings",
+        "events",
+        "assets",
+        "resolvers",
+        "nodes",
+        "defaults",
+        "var_offsets",
+        "expect_nodes",
+        "count_node",
+        "add_prefabs",
+        "family_of",
+    )
     name: str
+    """That of its folder or file."""
     app: Registry
     limits: Limits
+    """How large the game may grow."""
     find_asset: Callable[[str], Path]
+    """Gives the path of a file that the game names, or raises a fault."""
     title: str = ""
+    """`game.title` as it is written."""
     description: str = ""
+    """`game.description`."""
     pixelated: bool = False
+    """Whether enlarged pictures keep their pixels square."""
     size: tuple[float, float] = (800.0, 600.0)
+    """The screen's width and height, in pixels."""
     tick_rate: float = 60.0
+    """Ticks in a second."""
     start: str = ""
+    """The first scene."""
     bindings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The keys of each action, without the player's changes."""
     vars: dict[str, VarOf[W]] = field(default_factory=dict)
+    """The vars of the whole game, by name."""
     prefabs: dict[str, Prefab] = field(default_factory=dict)
+    """By name."""
     scenes: dict[str, ScenePlanOf[W]] = field(default_factory=dict)
+    """By name."""
     settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
     events: dict[str, dict[str, ValueType]] = field(default_factory=dict)
     assets: dict[tuple[str, str], Path] = field(default_factory=dict)
@@ -150,7 +200,7 @@ class GamePlanOf(_HasSettings[W]):
     """Checks that read whole files or follow values, which `check` and `pack` call with an Audit. A check adds them."""
     live_title: Callable[[W], str] = field(init=False)
     """`game.title` with its `{...}` worked out now."""
-    _families: dict[Any, Family] = field(default_factory=dict)
+    _families: dict[str | frozenset[str], Family] = field(default_factory=dict)
     _image_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @cached_property
@@ -163,6 +213,7 @@ class GamePlanOf(_HasSettings[W]):
         return settings in self.settings
 
     def resolve(self, category: str, name: str) -> str:
+        """Check a name of a category, such as "image", "file" or "scene", and give its proper spelling."""
         return self.resolvers[category](name)
 
     def image_size(self, name: str) -> tuple[int, int]:
@@ -205,6 +256,7 @@ class GamePlanOf(_HasSettings[W]):
         return self._families[prefab]
 
     def union(self, first: Family | None, second: Family | None) -> Family | None:
+        """The prefabs of both. None stands for every prefab."""
         if first is None or second is None:
             return None
         if first.names >= second.names or second.names >= first.names:

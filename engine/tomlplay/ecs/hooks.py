@@ -16,8 +16,11 @@ R = TypeVar("R")
 class Hook(Generic[P, R]):
     """Decorates a function of the world, so that a plugin can replace it with `App.add_hook`."""
 
+    _internal = ("name",)
+
     def __init__(self, default: Callable[Concatenate[World, P], R]) -> None:
-        self.name, self.__doc__ = default.__name__, default.__doc__
+        self.name = default.__name__
+        self.__doc__ = default.__doc__
         self._default = default
 
     def __call__(self, world: World, /, *arguments: P.args, **keywords: P.kwargs) -> R:
@@ -33,17 +36,24 @@ class Preferences:
     """
 
     master: float = 1.0
+    """The volume of everything."""
     music: float = 1.0
+    """The volume of music."""
     effects: float = 1.0
+    """The volume of sound effects."""
     muted: bool = False
+    """Whether all sound is off."""
     fullscreen: bool = False
+    """Whether the window fills the display."""
 
 
 class Target(NamedTuple):
     """Something on the screen that a click works, such as a button."""
 
     center: tuple[float, float]
+    """A point of the screen, in pixels."""
     text: str
+    """What it shows."""
 
 
 @Hook

@@ -25,9 +25,13 @@ class Uses:
     """
 
     reads: Sequence[type] = ()
+    """What it reads, of any entity."""
     writes: Sequence[type] = ()
+    """What it changes, of any entity."""
     own_reads: Sequence[type] = ()
+    """What it reads of its arguments alone."""
     own_writes: Sequence[type] = ()
+    """What it changes of its arguments alone."""
     commutes: bool = False
     """Calls of the action give the same result in any order, so they do not keep each other's matches apart."""
     changes_var: Callable[[Any], str] | None = None

@@ -10,18 +10,26 @@ from tomlplay.base.faults import Fault, suggest
 
 
 class Phase(StrEnum):
+    """When a system runs. A tick goes through `INPUT` to `LATE` in this order, in the top scene alone."""
+
     ENTER = "enter"
     """Not part of a tick: once on entering a scene, after its entities spawn and before its `start` rules."""
     STARTED = "started"
     """Not part of a tick: once on entering a scene, after its `start` rules."""
     INPUT = "input"
+    """The first of a tick, when its input has arrived."""
     TIMERS = "timers"
+    """Timers count down."""
     COLLISION = "collision"
+    """Contacts and clicks are found, for the rules."""
     RULES = "rules"
+    """The game's rules have their turns, and then the systems of this phase run."""
     FORCES = "forces"
     """After the rules, before movement."""
     MOVEMENT = "movement"
+    """Entities move by their velocity."""
     EDGES = "edges"
+    """Entities wrap, bounce or are destroyed at the field's edges."""
     LATE = "late"
     """After movement and edges."""
     COMMIT = "on commit"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from tomlplay.base.arrays import Array, Mask
+from tomlplay.base.arrays import Array, Mask, Selector
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.ids import Ids
@@ -18,7 +18,7 @@ from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
 from tomlplay.ecs.tables import Rows, Selection, as_rows, row_count
 from tomlplay.ecs.tracking import ColumnTracker, column_name
-from tomlplay.ecs.values import Names, Pair, shown
+from tomlplay.ecs.values import Names, Numeric, Pair, shown
 from tomlplay.schema import types
 from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Component, Entity, Field
@@ -70,7 +70,7 @@ class Objects:
     def __init__(self, columns: Columns, field: Field) -> None:
         self._columns, self._field = columns, field
 
-    def _part(self, chosen: Any) -> Fields:
+    def _part(self, chosen: int | np.integer | Selector) -> Fields:
         world, rows = self._columns.world, self._columns.where
         if isinstance(chosen, int | np.integer):
             row = range(rows.start, rows.stop)[chosen] if isinstance(rows, slice) else rows.item(chosen)
@@ -80,10 +80,10 @@ class Objects:
     def __len__(self) -> int:
         return row_count(self._columns.selection)
 
-    def __getitem__(self, chosen: Any) -> Any:
+    def __getitem__(self, chosen: int | np.integer | Selector) -> Any:
         return self._part(chosen).get(self._field)
 
-    def __setitem__(self, chosen: Any, value: object) -> None:
+    def __setitem__(self, chosen: int | np.integer | Selector, value: object) -> None:
         self._part(chosen).set(self._field, value)
 
     def __iter__(self) -> Iterator[Any]:
@@ -276,14 +276,17 @@ class Group:
 
     @property
     def ids(self) -> Ids:
+        """The entities' ids."""
         return self._columns.read(ID)
 
     @property
     def alive(self) -> Mask:
+        """A mask of those that have not been destroyed since the group was made."""
         return self._columns.read(ALIVE)
 
     @property
     def prefabs(self) -> Names:
+        """The name of each one's prefab."""
         return Names(self._columns.read(PREFAB), types.PREFAB)
 
     def view(self, component: type[C]) -> C:
@@ -298,6 +301,7 @@ class Group:
         return self._columns.world.internal.storage.has(component, self._columns.where)
 
     def all_have(self, component: type) -> bool:
+        """Whether every one has the component."""
         where = self._columns.where
         if isinstance(where, slice) and len(self):
             return component in self._columns.world.internal.storage.layout_of(where.start).components
@@ -312,6 +316,7 @@ class Group:
         return self._columns.get(self._var(name)) if len(self) else np.empty(0)
 
     def set_var(self, name: str, value: object) -> None:
+        """Assign a per-entity var: one value for all, or an array."""
         if len(self):
             self._columns.set(self._var(name), value)
 
@@ -319,12 +324,12 @@ class Group:
         """The same entities, oldest first."""
         return Group(self._columns.world, self._columns.world.internal.storage.by_id(self.rows))
 
-    def within(self, point: Any, radius: float) -> Group:
+    def within(self, point: Iterable[float], radius: float) -> Group:
         """Those whose centre is less than `radius` from a point, oldest first."""
         x, y = (np.array([part], np.float64) for part in point)
         return self[within(*self._centres(), x, y, radius, self._columns.world.internal.run.count_pairs)[1]].by_id()
 
-    def nearest(self, x: Any, y: Any) -> Group:
+    def nearest(self, x: Numeric, y: Numeric) -> Group:
         """For each point, the member whose centre is nearest; the oldest, in a tie. The group must not be empty."""
         if not len(self):
             raise ValueError("an empty group has no nearest member: test it first with len(...)")
@@ -352,9 +357,10 @@ class Group:
         return shared[name]
 
     def __len__(self) -> int:
+        """How many there are."""
         return row_count(self._columns.selection)
 
-    def __getitem__(self, chosen: Any) -> Group:
+    def __getitem__(self, chosen: int | np.integer | Sequence[int] | Selector) -> Group:
         """Those picked by a mask, a slice or an array of indices."""
         world, where = self._columns.world, self._columns.where
         if isinstance(chosen, slice):
@@ -365,4 +371,5 @@ class Group:
         return Group(world, self.rows[np.array([chosen]) if isinstance(chosen, int | np.integer) else chosen])
 
     def __iter__(self) -> Iterator[Entity]:
+        """Their ids."""
         return map(Entity, self.ids.tolist())

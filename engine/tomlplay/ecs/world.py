@@ -33,7 +33,7 @@ U = TypeVar("U")
 R = TypeVar("R")
 T = TypeVar("T")
 
-Entities = int | Sequence[int] | Ids | Group
+Entities = int | np.integer | Sequence[int] | Ids | Group
 
 
 class World:
@@ -42,9 +42,10 @@ class World:
     Lengths are in pixels of the field, whose top left is (0, 0), and y points down.
     """
 
+    _internal = ("internal",)
+
     def __init__(self, run: Run, scene: ScenePlanOf[World], serial: int) -> None:
         self.internal: SceneState[World] = SceneState(run, scene, serial)
-        """Internal: the engine's own side of the scene."""
         self.game: GamePlanOf[World] = run.game
         """The game as it was loaded."""
         self.scene = scene
@@ -191,7 +192,7 @@ class World:
         rows = self.internal.storage.index.rows_from(since)
         return Group(self, rows[self.internal.storage.alive[rows]])
 
-    def find(self, ids: int | Sequence[int] | Ids, *, destroyed: bool = False) -> tuple[Group, Mask]:
+    def find(self, ids: int | np.integer | Sequence[int] | Ids, *, destroyed: bool = False) -> tuple[Group, Mask]:
         """The living entities among one id or many, and a mask of the ids that were found.
 
         With `destroyed`, also those that are destroyed but can still be read, as in the rule that destroyed them.

@@ -16,6 +16,7 @@ PerItem: TypeAlias = float | Array
 WHITE = 0xFFFFFFFF
 """Colours are packed as 0xRRGGBBAA; an array of them is uint32."""
 BLACK = 0x000000FF
+"""Opaque black."""
 NATURAL = -1.0
 """As a sprite's width or height: that of one frame of its image."""
 
@@ -33,10 +34,15 @@ class Cells(NamedTuple):
     """Where the frames of a sheet lie, in pixels, if they do not fill it."""
 
     width: int
+    """Of one frame."""
     height: int
+    """Of one frame."""
     left: int = 0
+    """Of the first frame."""
     top: int = 0
+    """Of the first frame."""
     spacing: int = 0
+    """The gap between frames."""
     clear: tuple[int, ...] = ()
     """The red, green and blue of a colour that stands for transparent."""
 
@@ -45,9 +51,13 @@ class Rect(NamedTuple):
     """An upright rectangle."""
 
     left: float
+    """In pixels."""
     top: float
+    """In pixels; y points down."""
     width: float
+    """In pixels."""
     height: float
+    """In pixels."""
 
     def covers(self, point: tuple[float, float]) -> bool:
         """Whether a point is inside. Its right and bottom edges are not."""
@@ -91,9 +101,11 @@ class Pan(NamedTuple):
     """How a view moved in the last tick, from which the renderer works out how to keep the picture from wobbling."""
 
     moved: tuple[float, float] = (0, 0)
+    """In pixels of the field."""
     followed: tuple[Sequence[int], Sequence[int]] = ((), ())
     """For each axis, the ids of the entities to hold steady on the screen rather than against the field."""
     zooming: bool = False
+    """Whether its zoom changed."""
 
 
 class Anchor(NamedTuple):
@@ -163,8 +175,11 @@ class Canvas:
     layers first, and then in call order. Arrays are not copied, so leave them as they are until the frame is drawn.
     """
 
+    _internal = ("drawings", "begin_scene")
+
     def __init__(self, size: tuple[float, float], blend: float = 1) -> None:
         self.size = size
+        """The screen's width and height, in pixels."""
         self.blend = blend
         """How far this frame lies from the last tick but one (0) to the last (1). Set it to 1 to draw things frozen."""
         self.background = BLACK

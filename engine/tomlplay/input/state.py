@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 CLICK_KEY = "mouse-left"
+"""The key that clicks."""
 
 
 @dataclass(frozen=True)
 class InputEvent:
+    """One thing that the player did."""
+
     kind: Literal["press", "release", "text", "point", "axis"]
+    """What it was."""
     key: str = ""
     """A key's name; for "text", the text itself."""
     point: tuple[float, float] | None = None
@@ -21,15 +25,21 @@ class InputEvent:
 
 
 class Input:
+    """`world.input`. A tick gets at most one press, so that none is lost however quickly they come."""
+
+    _internal = ("axes", "pointer", "latest_pointer", "received", "send", "deliver")
+
     def __init__(self, bindings: dict[str, tuple[str, ...]]) -> None:
         self.bindings = bindings
         """The keys of each action."""
         self.down: set[str] = set()
+        """The keys that are held now."""
         self.axes: dict[str, float] = {}
         self.pointer = InputEvent("point", point=(0.0, 0.0))
         """The event that last placed the pointer. In the tick that delivers a click, it is that click."""
         self.latest_pointer = self.pointer
         self.waiting: deque[InputEvent] = deque()
+        """The events that later ticks will get."""
         self.events: list[InputEvent] = []
         """The presses, releases and text of this tick. A system that removes one hides it from the rules."""
         self.muted = False
@@ -66,6 +76,7 @@ class Input:
                 self.pointer = event if event.point is not None else self.pointer
 
     def held(self, action: str) -> bool:
+        """Whether any key of an action is down."""
         return not self.muted and not self.down.isdisjoint(self.bindings.get(action, ()))
 
     def strength(self, action: str) -> float:

@@ -59,7 +59,9 @@ class Between:
     """`Annotated[Number, Between(0, 1)]` refuses other numbers where they are written in a file."""
 
     low: float
+    """The least that is allowed."""
     high: float = float("inf")
+    """The most that is allowed."""
 
 
 class Home(Enum):
@@ -210,6 +212,8 @@ class Component(Declaration):
     Systems get instances from `world.query` and `world.entities`.
     """
 
+    _internal = ("view_of",)
+
     requires: ClassVar[tuple[type[Component], ...]] = ()
     """Components that an entity gets, with their defaults, along with this one."""
     resets: ClassVar[dict[str, str]] = {}
@@ -341,6 +345,7 @@ class Settings(Declaration):
 
     @property
     def match_count(self) -> int:
+        """How many matches the view has: 1, unless it comes from `bind`, `for_each` or `where`."""
         return int(self._source.match_count)
 
     @property

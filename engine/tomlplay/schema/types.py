@@ -31,9 +31,13 @@ class Vocabulary(Protocol):
     """What encoding needs of a game."""
 
     tick_rate: float
+    """Ticks in a second."""
 
-    def resolve(self, category: str, name: str) -> str: ...
-    def fixed(self, settings: type) -> Any: ...
+    def resolve(self, category: str, name: str) -> str:
+        """See `GamePlan.resolve`."""
+
+    def fixed(self, settings: type[Any]) -> Any:
+        """See `GamePlan.fixed`."""
 
 
 def with_article(noun: object) -> str:
@@ -43,6 +47,7 @@ def with_article(noun: object) -> str:
 @dataclass(frozen=True)
 class ValueType:
     name: str
+    """What messages call it."""
     dtype: type[Any] = field(default=object, compare=False)
     zero: Any = field(default=None, compare=False)
     base: ValueType | None = field(default=None, compare=False)
@@ -136,11 +141,14 @@ COLOR = _Color("colour", np.uint32, 0, TEXT)
 class Symbol(ValueType):
     """A name stored as its code. `name` is the category that the game looks it up in, such as "image" or "scene"."""
 
+    _internal = ("dtype", "zero", "base", "paired", "axes", "size", "encode", "decode", "value_of")
+
     dtype: type[Any] = field(default=np.int32, compare=False)
     zero: Any = field(default=0, compare=False)
     base: ValueType | None = field(default=TEXT, compare=False)
 
     def resolve(self, text: str, game: Vocabulary) -> str:
+        """Check a name that a game writes, and give its proper spelling. Override it for a category of your own."""
         return game.resolve(self.name, text)
 
     def encode(self, value: Any, game: Vocabulary) -> Any:
@@ -212,14 +220,18 @@ PREFAB = Symbol("prefab")
 class Family:
     """A set of prefabs, such as one prefab and all that extend it. Ask the game's plan for one."""
 
+    _internal = ("codes",)
+
     def __init__(self, label: str, names: frozenset[str]) -> None:
         self.label = label
+        """What messages call it."""
         self.names = names
+        """The prefabs in it."""
         self.codes = frozenset(map(symbols.code_of, names))
 
     @cached_property
     def mask(self) -> Mask:
-        """Indexed by a prefab's code."""
+        """Whether a prefab is in it, indexed by the `codes` of `Group.prefabs`."""
         mask = np.zeros(len(symbols.NAMES), bool)
         mask[list(self.codes)] = True
         return mask

@@ -12,11 +12,17 @@ class Outlines(NamedTuple):
     """Turned boxes and ellipses. An entity that straddles a seamless edge has one on each side."""
 
     entity: Ints
+    """The id of each one's entity."""
     x: Floats
+    """Of the centre, in pixels."""
     y: Floats
+    """Of the centre, in pixels."""
     width: Floats
+    """In pixels, before turning."""
     height: Floats
+    """In pixels, before turning."""
     angle: Floats
+    """Degrees, clockwise."""
     circle: Mask
     """An ellipse that fills the size."""
     radius: Floats
@@ -41,3 +47,4 @@ def _within(x: Floats, y: Floats, distance: Floats) -> Mask:
 
 
 NO_OUTLINES = Outlines._make([np.empty(0, np.int64)] * len(Outlines._fields))
+"""None at all."""

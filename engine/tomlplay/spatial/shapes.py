@@ -22,14 +22,19 @@ class Shapes:
     """Boxes and circles, by their centres. A search never writes to these arrays."""
 
     x: Floats
+    """In pixels."""
     y: Floats
+    """In pixels."""
     width: Floats | float
+    """In pixels; one for each, or one for all."""
     height: Floats | float
+    """In pixels; one for each, or one for all."""
     circle: Mask | bool = False
     """A circle's diameter is its width; its height is not read."""
     moved_x: Floats | None = None
     """The last displacement, which ended at `x`."""
     moved_y: Floats | None = None
+    """The last displacement, which ended at `y`."""
 
     def boxes(self, rows: Indices) -> "Shapes":
         """The bounding boxes of some rows."""

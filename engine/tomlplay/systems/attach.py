@@ -5,29 +5,24 @@ from typing import Annotated, Literal
 import numpy as np
 
 from tomlplay import (
-    HIDDEN,
     App,
-    Choice,
     Component,
     Entity,
     Fault,
     Flag,
-    Floats,
     Group,
-    Indices,
-    Ints,
-    Mask,
     Number,
     Phase,
     Point,
     Position,
-    Reference,
     Uses,
     Vector,
     Velocity,
     World,
     exact,
 )
+from tomlplay.arrays import Floats, Indices, Ints, Mask
+from tomlplay.fields import HIDDEN, Choice, Reference
 from tomlplay.systems.sprites import Sprite
 
 

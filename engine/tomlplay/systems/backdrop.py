@@ -3,7 +3,8 @@
 import math
 from typing import Annotated, Literal
 
-from tomlplay import App, Between, Canvas, Color, Image, Number, Settings, Size, Vector, World
+from tomlplay import App, Canvas, Color, Image, Number, Settings, Size, Vector, World
+from tomlplay.fields import Between
 
 _BEHIND = -math.inf
 _SHARES = {"top": 0.0, "center": 0.5, "bottom": 1.0}

@@ -7,13 +7,9 @@ import numpy as np
 
 from tomlplay import (
     App,
-    Between,
     Canvas,
     Flag,
-    Floats,
-    Mask,
     Number,
-    Pan,
     Phase,
     Point,
     Position,
@@ -22,10 +18,12 @@ from tomlplay import (
     Size,
     Uses,
     Vector,
-    View,
     World,
     exact,
 )
+from tomlplay.arrays import Floats, Mask
+from tomlplay.drawing import Pan, View
+from tomlplay.fields import Between
 from tomlplay.systems.attach import Attach
 
 _ZOOMS = 0.01, 100.0

@@ -4,7 +4,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import App, Choice, Component, Fault, Floats, Group, Position, Size, spatial
+from tomlplay import App, Component, Fault, Group, Position, Size, spatial
+from tomlplay.arrays import Floats
+from tomlplay.fields import Choice
 
 
 class Collider(Component):

@@ -1,6 +1,9 @@
 """Lets a game print a line to the console."""
 
-from tomlplay import AnyValue, App, Entity, World, number_text, printable
+from tomlplay import App, Entity, World
+from tomlplay.checks import printable
+from tomlplay.drawing import number_text
+from tomlplay.fields import AnyValue
 
 
 def print_line(

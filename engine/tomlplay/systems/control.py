@@ -5,23 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay import (
-    ActionName,
-    App,
-    Between,
-    Choice,
-    Component,
-    Fault,
-    Flag,
-    Floats,
-    Indices,
-    Mask,
-    Names,
-    Number,
-    Phase,
-    Velocity,
-    World,
-)
+from tomlplay import ActionName, App, Component, Fault, Flag, Names, Number, Phase, Velocity, World
+from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.fields import Between, Choice
 
 _WAYS = ("left", "right", "up", "down")
 _WORDS = (*_WAYS, "diagonal")

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tomlplay import App, Choice, Component, Floats, Group, Indices, Mask, Phase, Position, Velocity, World
+from tomlplay import App, Component, Group, Phase, Position, Velocity, World
+from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.fields import Choice
 from tomlplay.systems.collider import extents
 
 _NO_ROWS = np.empty(0, np.intp)

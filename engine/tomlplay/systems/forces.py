@@ -4,7 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import App, Between, Component, Number, Phase, Size, Vector, Velocity, World
+from tomlplay import App, Component, Number, Phase, Size, Vector, Velocity, World
+from tomlplay.fields import Between
 from tomlplay.systems.sprites import Sprite
 
 

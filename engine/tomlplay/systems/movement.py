@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay import App, Fault, Floats, Phase, Position, Velocity, World
+from tomlplay import App, Fault, Phase, Position, Velocity, World
+from tomlplay.arrays import Floats
 
 
 def _axes(world: World) -> list[tuple[Floats, Floats, Floats]]:

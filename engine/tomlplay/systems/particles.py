@@ -10,29 +10,25 @@ import numpy as np
 
 from tomlplay import (
     App,
-    Array,
-    Between,
     Canvas,
     Color,
     Condition,
     Each,
     Flag,
-    Floats,
     Image,
-    Ints,
     Names,
     Number,
     Phase,
     Point,
     Settings,
     Size,
-    Symbol,
     Uses,
     Vector,
     World,
-    concat_ranges,
-    mix_colors,
 )
+from tomlplay.arrays import Array, Floats, Ints, concat_ranges
+from tomlplay.drawing import mix_colors
+from tomlplay.fields import Between, Symbol
 
 MOST_PARTICLES = 20_000
 """Of one kind in a scene. The oldest bursts make room for new ones."""

@@ -5,25 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tomlplay import (
-    App,
-    Entity,
-    Fault,
-    Flag,
-    Floats,
-    Group,
-    Indices,
-    Ints,
-    Number,
-    Point,
-    Position,
-    RandomKey,
-    Size,
-    Uses,
-    Vector,
-    World,
-    randomness,
-)
+from tomlplay import App, Entity, Fault, Flag, Group, Number, Point, Position, Size, Uses, Vector, World, randomness
+from tomlplay.arrays import Floats, Indices, Ints
+from tomlplay.randomness import RandomKey
 from tomlplay.systems.collider import Collider, shapes_of
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tomlplay import CLICK_KEY, App, Family, Find, Group, Matches, Phase, TriggerCall, World
+from tomlplay import App, Find, Group, Matches, Phase, TriggerCall, World
+from tomlplay.checks import Family
+from tomlplay.playing import CLICK_KEY
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.sprites import Sprite, collider_outlines, sprite_outlines
 

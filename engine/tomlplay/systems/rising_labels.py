@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tomlplay import WHITE, App, Array, Canvas, Color, Floats, Point, Uses, World
+from tomlplay import App, Canvas, Color, Point, Uses, World
+from tomlplay.arrays import Array, Floats
+from tomlplay.drawing import WHITE
 
 MOST_LABELS = 100
 """In a scene; more could not be read anyway. The oldest make room for new ones."""

@@ -1,6 +1,7 @@
 """The actions that change scene. They take effect at the end of the tick, and the first in a tick wins."""
 
-from tomlplay import App, SceneName, SceneRequest, World
+from tomlplay import App, SceneName, World
+from tomlplay.playing import SceneRequest
 
 
 def goto(world: World, scene: SceneName) -> None:

@@ -9,26 +9,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tomlplay import (
-    AnyValue,
-    App,
-    Between,
-    Component,
-    Fault,
-    GamePlan,
-    Group,
-    Number,
-    Phase,
-    Ranking,
-    Report,
-    Settings,
-    Store,
-    Symbol,
-    Uses,
-    Vocabulary,
-    World,
-    suggest,
-)
+from tomlplay import App, Component, Fault, Group, Number, Phase, Settings, Uses, World
+from tomlplay.checks import GamePlan, Report, suggest
+from tomlplay.fields import AnyValue, Between, Symbol, Vocabulary
+from tomlplay.playing import Ranking, Store
 
 _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")

@@ -4,7 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import App, Audit, Between, Floats, GamePlan, Names, Number, Report, Settings, Sound, Uses, World, hooks
+from tomlplay import App, Audit, Names, Number, Settings, Sound, Uses, World, hooks
+from tomlplay.arrays import Floats
+from tomlplay.checks import GamePlan, Report
+from tomlplay.fields import Between
 
 
 class Music(Settings):

@@ -7,28 +7,23 @@ import numpy as np
 
 from tomlplay import (
     App,
-    Between,
     Component,
     Fault,
     Flag,
-    Floats,
     Group,
-    Indices,
-    Ints,
-    Mask,
     Names,
     Number,
     Phase,
     Position,
     PrefabName,
-    Reference,
-    Selector,
     Vector,
     Velocity,
     World,
     exact,
     spatial,
 )
+from tomlplay.arrays import Floats, Indices, Ints, Mask, Selector
+from tomlplay.fields import Between, Reference
 
 _TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares

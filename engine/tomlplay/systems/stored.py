@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from tomlplay import App, GamePlan, Phase, Report, Settings, World, suggest
+from tomlplay import App, Phase, Settings, World
+from tomlplay.checks import GamePlan, Report, suggest
 
 _STORABLE = ("number", "bool", "text", "vector")
 
@@ -45,10 +46,15 @@ class LastStored:
         self._values: dict[str, Any] | None = None
 
 
+def _names(world: World) -> list[str]:
+    stored = world.game.fixed(StoredVars)
+    return stored.vars if stored else []
+
+
 def store_vars(world: World) -> None:
     last = world.resource(LastStored)
     if last._values is None:
-        last._values = dict.fromkeys(world.game.fixed(StoredVars).vars)
+        last._values = dict.fromkeys(_names(world))
     for name, old in last._values.items():
         if (value := world.game_vars[name]) is not old:
             last._values[name] = value
@@ -58,7 +64,7 @@ def store_vars(world: World) -> None:
 def recall_vars(world: World) -> None:
     """Stored vars belong to the player rather than to a moment of play, so going back leaves them as they were."""
     values = world.game_vars
-    for name in world.game.fixed(StoredVars).vars:
+    for name in _names(world):
         values[name] = world.store.get(name, values[name])
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tomlplay import ONCE, App, Find, Ints, Matches, Phase, TriggerCall, World
+from tomlplay import App, Find, Matches, Phase, TriggerCall, World
+from tomlplay.arrays import Ints
+from tomlplay.checks import ONCE
 
 
 class Timeouts:

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from tomlplay import App, Between, Canvas, Color, Number, Settings, World
+from tomlplay import App, Canvas, Color, Number, Settings, World
+from tomlplay.fields import Between
 
 _ON_TOP = 1e30
 _SLATS = 10

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-from tomlplay import ONCE, ActionName, App, Fault, Find, Matches, TriggerCall, Uses, World
+from tomlplay import ActionName, App, Fault, Find, Matches, TriggerCall, Uses, World
+from tomlplay.checks import ONCE
 
 _TOLERANCE = 1e-9  # a count this near a whole number has reached it
 

@@ -5,26 +5,9 @@ from typing import Annotated, Literal, get_args
 
 import numpy as np
 
-from tomlplay import (
-    App,
-    Array,
-    Color,
-    Fault,
-    Floats,
-    Group,
-    Ints,
-    Mask,
-    Names,
-    Phase,
-    Point,
-    Position,
-    Size,
-    Uses,
-    Velocity,
-    World,
-    exact,
-    mix_colors,
-)
+from tomlplay import App, Color, Fault, Group, Names, Phase, Point, Position, Size, Uses, Velocity, World, exact
+from tomlplay.arrays import Array, Floats, Ints, Mask
+from tomlplay.drawing import mix_colors
 from tomlplay.systems.sprites import Sprite, plain_size
 
 Easing = Literal["linear", "in", "out", "in-out", "back", "bounce", "elastic"]

@@ -30,10 +30,13 @@ class Ranking:
     """A top-N table: its name and the order of its rows. Of equal rows, the earlier comes first."""
 
     name: str
+    """The score table's name."""
     by: str
     """The column that rows are ranked by."""
     highest_first: bool = True
+    """Whether a larger value ranks higher."""
     keep: int = 10
+    """How many rows it holds."""
 
     def sort(self, rows: Iterable[Row]) -> list[Row]:
         """Best first. Rows without the column, as from before a game was edited, go last."""
@@ -51,6 +54,8 @@ class Store(Stored):
     What it gives changes only through its own writes, so a run can be replayed from `export()` and its input.
     Other processes' writes are merged on disk, and show in the next `Store`.
     """
+
+    _internal = ("from_data", "export", "noted_slots")
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "scores.toml" if folder else None, "scores")

@@ -3,8 +3,9 @@
 import pytest
 
 from support.games import column, rule
-from tomlplay import RandomKey, Uses, randomness
+from tomlplay import Uses, randomness
 from tomlplay.language import matching, rules
+from tomlplay.randomness import RandomKey
 from tomlplay.testing import play
 
 GAME = """

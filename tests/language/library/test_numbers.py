@@ -6,7 +6,7 @@ from decimal import ROUND_FLOOR, Decimal
 import pytest
 
 from support.games import rule
-from tomlplay import number_text
+from tomlplay.drawing import number_text
 from tomlplay.language.library.maths import FUNCTIONS
 from tomlplay.testing import play
 

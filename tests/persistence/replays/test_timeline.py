@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support.sample import SAMPLE, play_randomly, start, write_game
-from tomlplay import Fault, InputEvent
+from tomlplay import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.cli import main
 from tomlplay.devtools.observers.why import Watcher
@@ -13,6 +13,7 @@ from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.snapshots.restoring import carry_over
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of, state_of
+from tomlplay.playing import InputEvent
 from tomlplay.runtime.load import load_game
 from tomlplay.runtime.scripts.reading import read_script
 from tomlplay.userdata import Store

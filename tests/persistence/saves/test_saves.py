@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.sample import SAMPLE, play_randomly, start, write_game
-from tomlplay import Fault, InputEvent
+from tomlplay import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.persistence.outputs import write_file
 from tomlplay.persistence.replays.timeline import Timeline
@@ -14,6 +14,7 @@ from tomlplay.persistence.saves.files import Save, read_save, save_bytes
 from tomlplay.persistence.saves.packing import compress, decompress
 from tomlplay.persistence.saves.slots import Slots
 from tomlplay.persistence.state import hash_of, state_of
+from tomlplay.playing import InputEvent
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import load_game
 from tomlplay.testing import play

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tomlplay import Cells, Fault
+from tomlplay import Fault
+from tomlplay.drawing import Cells
 from tomlplay.testing import faults, play
 
 GAME = """

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tomlplay import InputEvent
 from tomlplay.ecs.hooks import find_button
+from tomlplay.playing import InputEvent
 from tomlplay.testing import play
 
 MENU = """

@@ -6,10 +6,11 @@ import random
 import pytest
 import tomli_w
 
-from tomlplay import Fault, InputEvent
+from tomlplay import Fault
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of
+from tomlplay.playing import InputEvent
 from tomlplay.testing import load, play
 
 NUMBERS = [0, 1, 30, "{n}", "{-n}", "{n * 1e12}"]

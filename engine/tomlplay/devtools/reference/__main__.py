@@ -1,4 +1,4 @@
-"""`python -m tomlplay.devtools.reference` writes docs/reference.md and data/schema.json in a checkout."""
+"""`python -m tomlplay.devtools.reference` writes docs/reference.md, docs/api.md and data/schema.json in a checkout."""
 
 from tomlplay.devtools.reference.page import generated_files
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tomlplay.base.paths import BUNDLED
+from tomlplay.devtools.reference.api import api_page
 from tomlplay.devtools.reference.descriptions import descriptions
 from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, schema_json, summary
 from tomlplay.devtools.show import literal
@@ -55,7 +56,11 @@ def reference(app: Registry) -> str:
 def generated_files() -> dict[Path, str]:
     """What each generated file of a checkout should hold."""
     app, _ = build_app()
-    return {BUNDLED / "docs" / "reference.md": reference(app), BUNDLED / "data" / "schema.json": schema_json(app)}
+    return {
+        BUNDLED / "docs" / "reference.md": reference(app),
+        BUNDLED / "docs" / "api.md": api_page(),
+        BUNDLED / "data" / "schema.json": schema_json(app),
+    }
 
 
 def _grid(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

@@ -86,7 +86,9 @@ class Site:
     """A place in the code, as it runs in one scene."""
 
     place: Place
+    """Where it is written."""
     scene: str | None
+    """None for code of the whole game."""
     guarded: bool
     """It runs only if a condition holds."""
 
@@ -112,8 +114,12 @@ class Use:
 
 @dataclass(eq=False, frozen=True, slots=True)
 class CallSite:
+    """One call in the game's code."""
+
     site: Site
+    """Where it is."""
     arguments: dict[str, Flow]
+    """The flow of each, by its parameter's name, for `Audit.check` and `Audit.values`."""
 
 
 @dataclass(eq=False)
@@ -162,12 +168,17 @@ class Doubt(IntEnum):
 
 @dataclass(eq=False, frozen=True, slots=True)
 class Known:
+    """A constant that can arrive somewhere."""
+
+    _internal = ("parts", "places")
     value: Any
+    """In stored form: a name is its code in `Names.table`."""
     place: Place | None = None
     """Where it is written, or the part of it that varies."""
     parts: tuple[Any, ...] = ()
     """The value, and what it is made from that varies."""
     doubt: Doubt = Doubt.NONE
+    """True if the game may never get there with it."""
     places: Mapping[str, Place] | None = None
 
 

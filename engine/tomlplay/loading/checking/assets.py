@@ -13,6 +13,10 @@ Sheet = tuple[int, int]
 
 
 class AssetUses:
+    """`Audit.assets`."""
+
+    _internal = ("check_total",)
+
     def __init__(self, game: GamePlan, report: Report) -> None:
         self._game, self._report = game, report
         self._sheets: defaultdict[str, set[Sheet]] = defaultdict(set)

@@ -26,11 +26,17 @@ _MOST_TRIED = 200  # values of one use that fail, reported or not
 class Audit:
     """What the functions in `GamePlan.audits` are given."""
 
+    _internal = ("run",)
+
     def __init__(self, top: Level, report: Report) -> None:
-        self.game, self.report = top.game, report
+        self.game = top.game
+        """The game, which has loaded."""
+        self.report = report
+        """Takes the faults that are found."""
         self.scenes = [name for name, scene in top.game.scenes.items() if not scene.abstract]
         """Those that can be entered, without the ones that only serve as parents."""
         self.assets = AssetUses(self.game, report)
+        """Takes in how pictures and sounds are used."""
         self._sound_sizes: dict[Path, int] = {}
         self._top, self._flows = top, trace_units(self.game, top.program.usage.scenes_of)
         self._solver = Solver(self._flows, other_writers=bool(self.game.app.modules))
@@ -69,6 +75,7 @@ class Audit:
         return [field.type.value_of(found.value) for found in self.values(Stored(field, prefabs, initial=True))]
 
     def values(self, flow: Flow) -> list[Known]:
+        """The constants that can arrive by a flow, such as an argument of a call."""
         return list(self._solver.values(flow).known.values())
 
     def check(self, site: Site, flow: Flow, check: Callable[[Any], object]) -> None:

@@ -25,6 +25,14 @@ from tomlplay.userdata import CHANNELS, PlayerSettings, Store
 _MOST_SOUNDS = 256  # waiting for the next frame
 
 
+def _close(game: Game) -> None:
+    """A plugin's fault here is in a game that is over, so there is nothing to pause."""
+    try:
+        game.close()
+    except Fault as fault:
+        print(fault, file=sys.stderr)
+
+
 class Running(ABC):
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
@@ -68,7 +76,7 @@ class Running(ABC):
         return 0
 
     def close(self) -> None:
-        self.game.close()
+        _close(self.game)
 
     def _serve_outputs(self) -> None:
         for kind, value in self.game.run.outputs:
@@ -118,7 +126,7 @@ class Playing(Running):
         self.loaded = loaded
         self.notices += notes
         self._timeline.changed(new)
-        old.close()
+        _close(old)
 
     def recover(self) -> str:
         kept = self._keep_replay()
@@ -229,7 +237,7 @@ class Replaying(Running):
     def reload(self, loaded: Loaded) -> None:
         old = self.game
         self._start(loaded)
-        old.close()
+        _close(old)
 
     def recover(self) -> str:
         return ""

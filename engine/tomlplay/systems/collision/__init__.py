@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tomlplay import App, Family, Fault, Find, Floats, Ints, Matches, Phase, TriggerCall, World
+from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World
+from tomlplay.arrays import Floats, Ints
+from tomlplay.checks import Family
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.collision.searching import LAST_ID, NO_PAIRS, Found, PairQuery, Pool, search, unpacked
 

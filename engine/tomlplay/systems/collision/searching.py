@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay import Family, Floats, Group, Ints, Mask, TriggerCall, Velocity, World, spatial
+from tomlplay import Group, TriggerCall, Velocity, World, spatial
+from tomlplay.arrays import Floats, Ints, Mask
+from tomlplay.checks import Family
 from tomlplay.systems.collider import Collider, shapes_of
 from tomlplay.systems.edges import with_mode
 

@@ -5,18 +5,12 @@ from typing import Annotated, Literal
 import numpy as np
 
 from tomlplay import (
-    HIDDEN,
-    Between,
-    Choice,
     Component,
     Entity,
     Fault,
     Find,
     Flag,
-    Floats,
     Group,
-    Indices,
-    Mask,
     Matches,
     Names,
     Number,
@@ -25,6 +19,8 @@ from tomlplay import (
     TriggerCall,
     World,
 )
+from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.fields import HIDDEN, Between, Choice
 from tomlplay.systems.grid import trails
 from tomlplay.systems.grid.trails import Trail
 from tomlplay.systems.solids.steps import refused_steps

@@ -4,22 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import (
-    HIDDEN,
-    Between,
-    Component,
-    Flag,
-    Floats,
-    Group,
-    Indices,
-    Ints,
-    Number,
-    Position,
-    PrefabName,
-    Vector,
-    World,
-    concat_ranges,
-)
+from tomlplay import Component, Flag, Group, Number, Position, PrefabName, Vector, World
+from tomlplay.arrays import Floats, Indices, Ints, concat_ranges
+from tomlplay.fields import HIDDEN, Between
 
 
 class Trail(Component):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Indices, Ints, concat_ranges
+from tomlplay.arrays import Indices, Ints, concat_ranges
 
 
 class Clusters:

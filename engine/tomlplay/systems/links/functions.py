@@ -6,7 +6,9 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import Group, Indices, Ints, Mask, Members, World
+from tomlplay import Group, World
+from tomlplay.arrays import Indices, Ints, Mask
+from tomlplay.fields import Members
 from tomlplay.systems.links.clusters import Clusters
 from tomlplay.systems.links.graph import LinkGraph
 

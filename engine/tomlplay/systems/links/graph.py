@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tomlplay import Fault, Indices, Ints, Mask, concat_ranges
+from tomlplay import Fault
+from tomlplay.arrays import Indices, Ints, Mask, concat_ranges
 from tomlplay.systems.links.clusters import Clusters
 
 _BITS = 32  # a key is `id << _BITS | other id`

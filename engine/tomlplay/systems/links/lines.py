@@ -4,7 +4,9 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from tomlplay import Between, Canvas, Color, Condition, Entity, Floats, Group, Number, Position, Settings, World
+from tomlplay import Canvas, Color, Condition, Entity, Group, Number, Position, Settings, World
+from tomlplay.arrays import Floats
+from tomlplay.fields import Between
 from tomlplay.systems.links.functions import link_ends
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from tomlplay import Array, Floats, Group, Indices, Ints, Mask, Names, Pair, Position, Velocity, World, spatial
+from tomlplay import Group, Names, Position, Velocity, World, spatial
+from tomlplay.arrays import Array, Floats, Indices, Ints, Mask, Pair
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import with_mode

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from tomlplay import HIDDEN, Between, Component, Flag, Number, PrefabName, Reference, Vector, Velocity
+from tomlplay import Component, Flag, Number, PrefabName, Vector, Velocity
+from tomlplay.fields import HIDDEN, Between, Reference
 from tomlplay.systems.collider import Collider
 
 

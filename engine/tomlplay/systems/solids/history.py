@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Floats, Ints, Mask
+from tomlplay.arrays import Floats, Ints, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, rows_among, vectors
 from tomlplay.systems.solids.components import Solid
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from tomlplay import Array, Family, Find, Floats, Indices, Matches, TriggerCall, Vector, World
+from tomlplay import Find, Matches, TriggerCall, Vector, World
+from tomlplay.arrays import Array, Floats, Indices
+from tomlplay.checks import Family
 from tomlplay.systems.solids.boxes import assign
 from tomlplay.systems.solids.components import Body, Solid
 from tomlplay.systems.solids.response import Response

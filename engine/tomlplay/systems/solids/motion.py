@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay import Floats, Group, Indices, Mask, Position, Velocity, World
+from tomlplay import Group, Position, Velocity, World
+from tomlplay.arrays import Floats, Indices, Mask
 from tomlplay.systems.attach import place_children
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.forces import Acceleration

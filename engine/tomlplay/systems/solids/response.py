@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay import Floats, Indices, Ints, Mask
+from tomlplay.arrays import Floats, Indices, Ints, Mask
 from tomlplay.systems.solids.boxes import Boxes
 
 _WEAKEST_REBOUND = 2  # ticks' worth of pull; a weaker one would not lift the body clear, so it comes to rest

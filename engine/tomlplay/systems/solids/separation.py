@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Floats, Mask
+from tomlplay.arrays import Floats, Mask
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short

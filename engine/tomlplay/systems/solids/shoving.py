@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from tomlplay import Floats, Indices, Mask
+from tomlplay.arrays import Floats, Indices, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush
 from tomlplay.systems.solids.response import Impacts, Response
 

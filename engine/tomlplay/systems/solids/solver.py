@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tomlplay import Floats, Indices, Ints, Mask
+from tomlplay.arrays import Floats, Indices, Ints, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes
 from tomlplay.systems.solids.response import Response

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay import Floats, Group, Mask, World
+from tomlplay import Group, World
+from tomlplay.arrays import Floats, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, Roster, overlapping, rows_among
 from tomlplay.systems.solids.history import last_boxes, solid_paths
 

@@ -2,7 +2,9 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from tomlplay import HIDDEN, Between, Choice, Component, Fault, Flag, Number, Settings, Shared, Text, suggest
+from tomlplay import Component, Fault, Flag, Number, Settings, Text
+from tomlplay.checks import suggest
+from tomlplay.fields import HIDDEN, Between, Choice, Shared
 from tomlplay.systems.sprites.sprite import Sprite
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]

@@ -6,19 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import (
-    Component,
-    Floats,
-    Group,
-    Indices,
-    Mask,
-    Point,
-    Position,
-    Selector,
-    Velocity,
-    World,
-    simplified,
-)
+from tomlplay import Component, Group, Point, Position, Velocity, World
+from tomlplay.arrays import Floats, Indices, Mask, Selector
+from tomlplay.drawing import simplified
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.playback import frames_shown

@@ -5,7 +5,8 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from tomlplay import Audit, GamePlan, Names, Report
+from tomlplay import Audit, Names
+from tomlplay.checks import GamePlan, Report
 from tomlplay.systems.sprites.animation import Animation, clip_named
 from tomlplay.systems.sprites.sprite import Sprite
 

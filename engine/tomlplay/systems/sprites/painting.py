@@ -6,7 +6,8 @@ only where their layers meet and their ids mingle, since only then must one be d
 
 import numpy as np
 
-from tomlplay import Array, Canvas, Group, Names, World, id_order
+from tomlplay import Canvas, Group, Names, World
+from tomlplay.arrays import Array, id_order
 from tomlplay.systems.sprites.appearance import Appearance, SpriteArguments, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 

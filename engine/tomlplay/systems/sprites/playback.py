@@ -4,7 +4,9 @@ from typing import Protocol, cast, get_args
 
 import numpy as np
 
-from tomlplay import Fault, Floats, Group, Mask, Names, World, simplified
+from tomlplay import Fault, Group, Names, World
+from tomlplay.arrays import Floats, Mask
+from tomlplay.drawing import simplified
 from tomlplay.systems.sprites.animation import Animation, Direction, clip_named
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone

@@ -4,25 +4,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
-from tomlplay import (
-    HIDDEN,
-    Between,
-    Choice,
-    Color,
-    Component,
-    Fault,
-    Flag,
-    Floats,
-    Group,
-    Image,
-    Names,
-    Number,
-    Shared,
-    Size,
-    Vector,
-    Velocity,
-    World,
-)
+from tomlplay import Color, Component, Fault, Flag, Group, Image, Names, Number, Size, Vector, Velocity, World
+from tomlplay.arrays import Floats
+from tomlplay.fields import HIDDEN, Between, Choice, Shared
 from tomlplay.systems.collider import Collider
 
 PLAIN_SIDE = 32.0

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tomlplay import Floats, Group, Ints, World
+from tomlplay import Group, World
+from tomlplay.arrays import Floats, Ints
 from tomlplay.systems.sprites.animation import Animation
 
 _MOST_FRAMES = 2.0**53  # keeps the count finite under an absurd fps

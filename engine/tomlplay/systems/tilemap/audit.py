@@ -4,7 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
-from tomlplay import Audit, Fault, GamePlan, Place, Report
+from tomlplay import Audit, Fault
+from tomlplay.checks import GamePlan, Place, Report
 from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import Map, Spawn, unknown_tile
 from tomlplay.systems.tilemap.settings import Tilemap

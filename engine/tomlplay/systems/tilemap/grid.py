@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tomlplay import Array, Fault, Floats, Indices, suggest
+from tomlplay import Fault
+from tomlplay.arrays import Array, Floats, Indices
+from tomlplay.checks import suggest
 from tomlplay.systems.tilemap.model import Map
 
 CHUNK = 64

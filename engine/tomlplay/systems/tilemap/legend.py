@@ -5,19 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any
 
-from tomlplay import (
-    AnyValue,
-    Between,
-    Color,
-    Fault,
-    Flag,
-    GamePlan,
-    Image,
-    Number,
-    PrefabName,
-    Settings,
-    Text,
-)
+from tomlplay import Color, Fault, Flag, Image, Number, PrefabName, Settings, Text
+from tomlplay.checks import GamePlan
+from tomlplay.fields import AnyValue, Between
 from tomlplay.systems.tilemap.model import (
     ONE_WAY,
     OPEN,

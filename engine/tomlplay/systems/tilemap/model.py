@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay import WHITE, Array, Cells, Fault, Floats, GamePlan, Indices, suggest
+from tomlplay import Fault
+from tomlplay.arrays import Array, Floats, Indices
+from tomlplay.checks import GamePlan, suggest
+from tomlplay.drawing import WHITE, Cells
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import WHITE, Canvas, Cells, World
+from tomlplay import Canvas, World
+from tomlplay.drawing import WHITE, Cells
 from tomlplay.systems.tilemap.grid import CHUNK, TileGrid
 from tomlplay.systems.tilemap.model import Layer, Look
 from tomlplay.systems.tilemap.state import grid_of

@@ -5,19 +5,9 @@ import unicodedata
 
 import numpy as np
 
-from tomlplay import (
-    Fault,
-    File,
-    GamePlan,
-    Image,
-    Number,
-    Place,
-    Settings,
-    Size,
-    Text,
-    Vector,
-    suggest,
-)
+from tomlplay import Fault, Image, Number, Settings, Size, Text, Vector
+from tomlplay.checks import GamePlan, Place, suggest
+from tomlplay.fields import File
 from tomlplay.systems.tilemap.legend import LegendEntry, placed
 from tomlplay.systems.tilemap.model import (
     Layer,

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import Array, Fault, Floats, Group, Mask, Point, Position, Vector, World, suggest
+from tomlplay import Fault, Group, Point, Position, Vector, World
+from tomlplay.arrays import Array, Floats, Mask
+from tomlplay.checks import suggest
 from tomlplay.systems.collider import extents
 from tomlplay.systems.tilemap.grid import TileGrid
 from tomlplay.systems.tilemap.legend import placed

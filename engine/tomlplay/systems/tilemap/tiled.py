@@ -10,7 +10,9 @@ import numpy as np
 import pytiled_parser as tiled
 from pytiled_parser import tiled_object
 
-from tomlplay import WHITE, Cells, Fault, GamePlan, exact, suggest
+from tomlplay import Fault, exact
+from tomlplay.checks import GamePlan, suggest
+from tomlplay.drawing import WHITE, Cells
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import (

@@ -20,7 +20,8 @@ from pytiled_parser.parsers.json import tileset as json_tileset
 from pytiled_parser.parsers.tmx import layer as tmx_layer
 from pytiled_parser.parsers.tmx import tileset as tmx_tileset
 
-from tomlplay import Fault, GamePlan
+from tomlplay import Fault
+from tomlplay.checks import GamePlan
 from tomlplay.systems.tilemap.model import read_text
 
 _LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tomlplay import Audit, GamePlan, Report, suggest
+from tomlplay import Audit
+from tomlplay.checks import GamePlan, Report, suggest
 from tomlplay.systems import scoring
 from tomlplay.systems.ui.declarations import Theme, Widget
 from tomlplay.systems.ui.theme import built_in_styles
@@ -17,7 +18,7 @@ def check_widgets(game: GamePlan, report: Report) -> None:
     styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
     game.audits.append(partial(_audit_styles, styles))
     for scene in game.scenes.values():
-        for widget in _all(scene.fixed(Widget) or {}):
+        for widget in _all(scene.fixed_named(Widget)):
             with report.catching():
                 _check_styles(widget, styles)
             with report.catching():
@@ -45,7 +46,7 @@ def _audit_styles(styles: list[str], audit: Audit) -> None:
             raise unknown_style(widget, name, styles)
 
     for scene in audit.scenes:
-        for widget in _all(audit.game.scenes[scene].fixed(Widget) or {}):
+        for widget in _all(audit.game.scenes[scene].fixed_named(Widget)):
             if widget.varies("style"):
                 audit.check_key(scene, widget, "style", partial(check, widget))
 

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tomlplay import Canvas, Fault, Floats, Indices, Mask, Names, Point, Position, World
+from tomlplay import Canvas, Fault, Names, Point, Position, World
+from tomlplay.arrays import Floats, Indices, Mask
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
 from tomlplay.systems.ui.following import Anchors, anchors_of

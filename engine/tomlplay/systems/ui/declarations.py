@@ -4,22 +4,9 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from tomlplay import (
-    ActionName,
-    Actions,
-    Between,
-    Color,
-    Condition,
-    Each,
-    Fault,
-    Image,
-    Settings,
-    Size,
-    Sound,
-    Variable,
-    Vector,
-    key_name,
-)
+from tomlplay import ActionName, Actions, Color, Condition, Each, Fault, Image, Settings, Size, Sound, Variable, Vector
+from tomlplay.fields import Between
+from tomlplay.playing import key_name
 from tomlplay.systems.scoring import ScoreTableName
 
 LARGEST_FONT = 1000

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay import Floats, Ints, Mask, Point, Position, World
+from tomlplay import Point, Position, World
+from tomlplay.arrays import Floats, Ints, Mask
 from tomlplay.systems.sprites import snapping_points
 from tomlplay.systems.ui.declarations import Widget
 

@@ -1,6 +1,7 @@
 """Gives the player's input to the widgets first. What they take, the rules never see."""
 
-from tomlplay import CLICK_KEY, InputEvent, World
+from tomlplay import World
+from tomlplay.playing import CLICK_KEY, InputEvent
 from tomlplay.systems.ui import rebinding
 from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
 from tomlplay.systems.ui.declarations import Widget

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from tomlplay import Rect, fonts
+from tomlplay import fonts
+from tomlplay.drawing import Rect
 from tomlplay.systems.ui import rebinding, tables
 from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
 

@@ -1,6 +1,7 @@
 """Draws each kind of widget."""
 
-from tomlplay import BLACK, WHITE, Canvas, Rect, World, fonts, number_text
+from tomlplay import Canvas, World, fonts
+from tomlplay.drawing import BLACK, WHITE, Rect, number_text
 from tomlplay.systems.ui import tables
 from tomlplay.systems.ui.controls import Editor, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget

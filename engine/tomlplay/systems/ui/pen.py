@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-from tomlplay import Canvas, Rect
+from tomlplay import Canvas
+from tomlplay.drawing import Rect
 from tomlplay.systems.ui.declarations import LARGEST_FONT
 from tomlplay.systems.ui.tree import Box, Placement
 

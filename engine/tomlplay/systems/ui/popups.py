@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from tomlplay import GamePlan, Report, SceneName, SceneRequest, Settings, World
+from tomlplay import SceneName, Settings, World
+from tomlplay.checks import GamePlan, Report
+from tomlplay.playing import SceneRequest
 from tomlplay.systems.ui.declarations import key_names
 
 

@@ -1,4 +1,4 @@
-"""The list of a game's actions, with buttons that give them other keys."""
+"""The list of a game's input actions, with buttons that give them other keys."""
 
 from typing import NamedTuple
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from tomlplay import Fault, World, hooks, suggest
+from tomlplay import Fault, World, hooks
+from tomlplay.checks import suggest
 from tomlplay.systems.ui.controls import value_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out

@@ -4,7 +4,8 @@ import itertools
 import re
 from typing import NamedTuple
 
-from tomlplay import World, fonts, number_text
+from tomlplay import World, fonts
+from tomlplay.drawing import number_text
 from tomlplay.systems import scoring
 from tomlplay.systems.ui.tree import Box
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from tomlplay import BLACK, WHITE
+from tomlplay.drawing import BLACK, WHITE
 
 INK = 0x14172AFF
 """Text on a light colour."""

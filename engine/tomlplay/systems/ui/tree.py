@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from tomlplay import Fault, Rect, Settings, World, parse_color, suggest
+from tomlplay import Fault, Settings, World
+from tomlplay.checks import suggest
+from tomlplay.drawing import Rect, parse_color
 from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import Palette, base_look, built_in_styles, readable

@@ -1,0 +1,8 @@
+"""The less common types of fields and parameters."""
+
+from tomlplay.ecs.annotations import AnyValue, Choice, File, Reference, Shared
+from tomlplay.language.library.signatures import Members
+from tomlplay.schema.declarations import HIDDEN, Between
+from tomlplay.schema.types import Symbol, Vocabulary
+
+__all__ = ["HIDDEN", "AnyValue", "Between", "Choice", "File", "Members", "Reference", "Shared", "Symbol", "Vocabulary"]

@@ -1,0 +1,8 @@
+"""What passes between a running game and its player: input, outputs, changes of scene and stored scores."""
+
+from tomlplay.ecs.run import Output, SceneRequest
+from tomlplay.input.keys import key_name
+from tomlplay.input.state import CLICK_KEY, Input, InputEvent
+from tomlplay.userdata import Ranking, Store
+
+__all__ = ["CLICK_KEY", "Input", "InputEvent", "Output", "Ranking", "SceneRequest", "Store", "key_name"]
