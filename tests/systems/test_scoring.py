@@ -35,6 +35,18 @@ def test_awards_stop_at_the_floor_one_by_one():
     assert game["score"] == 15
 
 
+@pytest.mark.parametrize(("floor", "score"), [("", -40), ("scoring.floor = 0", 1)])
+def test_many_awards_in_a_rule_that_reads_the_score(floor, score):
+    game = play(f"""
+        vars.score = 0
+        {floor}
+        prefabs.coin.worth = "{{1 if index % 2 == 1 else -3}}"
+        scenes.play.spawn.coin = 40
+        scenes.play.rules.gain = {{ on = "start", each = "coin", when = "score < 9", do = "award(coin)" }}
+    """)
+    assert game.step()["score"] == score
+
+
 @pytest.mark.parametrize("floor", ["0", "'{least}'"])
 @pytest.mark.parametrize("more", ["", "award(0.1)", "score += 0.1", "coin.worth = 0", "least -= 1"])
 def test_many_awards_equal_one_at_a_time(floor, more):

@@ -36,6 +36,11 @@ class Uses:
     """Calls of the action give the same result in any order, so they do not keep each other's matches apart."""
     changes_var: Callable[[Any], str] | None = None
     """For an `ordered` action that changes one var: given the game's plan, the var's name, or "" if it cannot tell."""
+    adds: Callable[..., object] | None = None
+    """A vectorized function with that action's parameters, which gives the numbers that the calls would add to the var.
+
+    It raises if they would do more. With it, a rule that also reads the var need not make a call for each match.
+    """
 
 
 @dataclass(eq=False, frozen=True)

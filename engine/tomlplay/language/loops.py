@@ -14,7 +14,7 @@ import numpy as np
 from tomlplay.base.arrays import Array, Ints
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.analysis.hoisting import Hoisted, hoist
+from tomlplay.language.analysis.hoisting import Hoisted, hoist, open_sums
 from tomlplay.language.analysis.sinking import Sunk, sink
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Kernel, Step
@@ -54,6 +54,7 @@ class Loops:
         if len(walk(rule)) > _LARGEST_SPLIT:
             return None
         untested = replace(rule, conditions=rule.conditions[tested:])
+        untested = open_sums(untested, effects.game, exclusive=exclusive, failed=self._failed)
         sunk = sink(untested, effects.game, exclusive=exclusive)
         hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=self._failed)
         before = [arrays.kernel(each.value) for each in hoisted.assignments]

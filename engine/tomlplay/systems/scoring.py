@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from tomlplay import App, Component, Fault, Group, Number, Phase, Settings, Uses, World
+from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan, Report, suggest
 from tomlplay.fields import AnyValue, Between, Symbol, Vocabulary
 from tomlplay.playing import Ranking, Store
@@ -118,20 +119,37 @@ def _needed_score(world: World) -> float:
     return score
 
 
-def award(world: World, points: AnyValue) -> None:
-    """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
+def _amounts(points: AnyValue) -> Floats:
     if isinstance(points, Group):
         if not points.all_have(Worth):
             prefab = points[~points.has(Worth)].prefabs[0]
             raise Fault(f"the prefab '{prefab}' has no `worth`", hint="give it one, such as worth = 10")
-        points = points.view(Worth).value
-    elif not isinstance(points, np.ndarray) or points.dtype == object:
+        return points.view(Worth).value
+    if not isinstance(points, np.ndarray) or points.dtype == object:
         raise Fault("award(...) takes a number, or an entity that has a `worth`")
-    scoring, score = world.settings(Scoring), _needed_score(world)
-    floor = -math.inf if scoring is None or scoring.floor is None else scoring.floor
-    for amount in points.tolist():
-        score = max(score + amount, min(floor, score))
+    return np.asarray(points, float)
+
+
+def _floor_in_the_way(world: World, amounts: Floats) -> float | None:
+    floor = scoring.floor if (scoring := world.settings(Scoring)) else None
+    return floor if floor is not None and (amounts < 0).any() else None
+
+
+def award(world: World, points: AnyValue) -> None:
+    """Add points, or an entity's `worth`, to the score, which stops at `scoring.floor`."""
+    amounts, score = _amounts(points), _needed_score(world)
+    if (floor := _floor_in_the_way(world, amounts)) is None:
+        score = np.append(score, amounts).cumsum().item(-1)  # in order, which `sum` is not
+    else:
+        for amount in amounts.tolist():
+            score = total if (total := score + amount) >= floor else max(total, min(floor, score))
     world.set(_score_var(world), score)
+
+
+def _added_by_award(world: World, points: AnyValue) -> Number:
+    if _floor_in_the_way(world, amounts := _amounts(points)) is not None:
+        raise ValueError("the floor may stop these points")
+    return amounts
 
 
 def _awarded_var(game: GamePlan) -> str:
@@ -257,7 +275,8 @@ def plugin(app: App) -> None:
     app.add_check(choose_scenes)
     app.add_check(claim_vars)
     app.add_check(check_score_var)
-    app.add_action("award", award, vectorized=True, ordered=True, uses=Uses(reads=[Worth], changes_var=_awarded_var))
+    uses = Uses(reads=[Worth], changes_var=_awarded_var, adds=_added_by_award)
+    app.add_action("award", award, vectorized=True, ordered=True, uses=uses)
     app.add_action("record_score", record_score)
     app.add_function("best_score", best_score)
     app.add_function("new_best", new_best)

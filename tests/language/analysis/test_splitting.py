@@ -46,6 +46,14 @@ def test_what_is_hoisted_twice_is_worked_out_once():
     assert before == ["%hoisted: number = (%foe.hp * $rate)", "%hoisted2: number = (%foe.hp * 3.0)"]
 
 
+def test_an_award_is_a_sum_where_the_rule_reads_the_score():
+    assert parts(each="foe", when="score < 30", do="award(foe)") == [
+        ["%hoisted: number = award(points=%foe)"],
+        ["when ($score < 30.0)", "$score += %hoisted"],
+        [],
+    ]
+
+
 def test_a_hoisted_number_can_still_overflow_a_sum():
     fault = fault_within(GAME + rule(each="foe", when="gold > 0", do="gold += foe.cost * 5e307"), 1)
     assert "too large" in fault.message and pointed_at(fault).startswith("gold +=")
@@ -63,7 +71,7 @@ def test_a_split_loop_counts_the_matches_that_ran(do):
         ({"each": "foe", "do": ["foe.hp += 1", "gold *= foe.hp"]}, "%foe.hp += 1.0"),
         ({"each": "foe", "do": ["gold *= sum(f.hp for f in foe)", "foe.hp = 1"]}, "%foe.hp = 1.0"),
         ({"each": "foe", "do": ["gold *= count(foe)", "destroy(foe)"]}, "destroy(%foe)"),
-        ({"each": "foe", "do": ["gold *= score", "award(foe)", "print('a')"]}, "print(value='a')"),
+        ({"each": "foe", "do": ["gold *= score", "award(gold)", "print('a')"]}, "print(value='a')"),
         ({"each": "foe", "do": ["emit(paid)", "record_score()"]}, "emit[paid]()"),
         ({**PAIRS, "do": ["gold *= 2", "a.hp = b.cost"]}, "%a.hp = %hoisted"),
     ],
@@ -82,6 +90,8 @@ def test_a_pair_that_is_destroyed_after_the_loop_is_doomed_in_it():
     "keys",
     [
         {"each": "foe", "when": "gold > 0", "do": ["gold -= foe.cost", "award(foe)", "emit(paid)", "destroy(foe)"]},
+        {"each": "foe", "when": "score < 90", "do": "award(foe)\nif score % 2 == 0:\n  award(score / 4)"},
+        {"each": "foe", "when": "score < 90", "do": ["foe.worth = score + 1", "award(foe)"]},
         {"each": "foe", "do": "gold *= 1.5\nif foe.hp != 3:\n  gold += 1 / (foe.hp - 3)"},
         {"each": "foe", "do": ["left = gold % 4", "gold -= 1", "spawn(coin, count=left, n=gold + left + index)"]},
         {"each": "foe", "do": ["foe.cost = foe.hp + gold", "foe.hp = random(0, 9)", "gold += foe.hp"]},

@@ -1,11 +1,12 @@
 """What can be worked out once, or for all matches together, before the code that holds it runs."""
 
 from collections import Counter
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, cast
 
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import Effects, accesses_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
@@ -27,7 +28,7 @@ class Hoisted(NamedTuple):
     """Reads those variables in place of what they are assigned."""
 
 
-def hoist(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Container[ir.Expression]) -> Hoisted:
+def hoist(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Collection[ir.Expression]) -> Hoisted:
     """Take out of a rule each expression whose value no match can affect.
 
     `exclusive` says that each match has one entity, and no other match has it. An expression is hoisted even from a
@@ -36,6 +37,30 @@ def hoist(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Contai
     hoister = _Hoister(rule, Effects(game, rule), exclusive, failed)
     remaining = replace(rule, conditions=tuple(map(hoister.rewrite, rule.conditions)), body=hoister.block(rule.body))
     return Hoisted(tuple(hoister.assignments), remaining)
+
+
+def open_sums(
+    rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool, failed: Collection[ir.Expression]
+) -> ir.MatchLoop:
+    """Where a rule reads the var that an action only adds to, have it add amounts that can be hoisted instead."""
+    hoister, nodes = _Hoister(rule, effects := Effects(game, rule), exclusive, failed), walk(rule)
+    read = {node.var.name: node.var for node in nodes if isinstance(node, ir.ReadVar) and node.type is types.NUMBER}
+
+    def opened(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Evaluate(action=ir.Call(function=Function(uses=Uses(adds=adds, changes_var=name) as uses)) as call):
+                if not (adds and name and name(game) in read) or any(each.span is call.span for each in failed):
+                    return node
+                amounts = Function(call.function.name, call.function.plugin, adds, False, True, Uses(reads=uses.reads))
+                amount = replace(call, type=types.NUMBER, function=amounts)
+                changes = (rival for each in accesses_of(amount, game) for rival in effects.rivals(each))
+                if hoister.is_free(amount) and next(changes, None) is None:
+                    return ir.AddToVar(node.span, read[name(game)], amount)
+            case ir.MatchLoop() | ir.If() | ir.Arm():
+                return with_children(node, opened)
+        return node
+
+    return cast(ir.MatchLoop, opened(rule))
 
 
 def _meaning(node: ir.Expression) -> Hashable:
@@ -55,7 +80,9 @@ def _meaning(node: ir.Expression) -> Hashable:
 
 
 class _Hoister:
-    def __init__(self, rule: ir.MatchLoop, effects: Effects, exclusive: bool, failed: Container[ir.Expression]) -> None:
+    def __init__(
+        self, rule: ir.MatchLoop, effects: Effects, exclusive: bool, failed: Collection[ir.Expression]
+    ) -> None:
         nodes = walk(rule)
         self.assignments: list[ir.Assign] = []
         self._variables: dict[Hashable, ir.Variable] = {}
@@ -71,7 +98,7 @@ class _Hoister:
     def block(self, statements: Iterable[N]) -> tuple[N, ...]:
         kept = []
         for node in statements:
-            if isinstance(node, ir.Assign) and node.variable in self._assigned_once and self._is_free(node.value):
+            if isinstance(node, ir.Assign) and node.variable in self._assigned_once and self.is_free(node.value):
                 self.assignments.append(node)
                 self._in_loop.remove(node.variable)
             else:
@@ -89,7 +116,7 @@ class _Hoister:
                 return node
             case ir.Apply(operation=operators.NEGATIVE):
                 pass  # the loop subtracts at no more cost, and may have the operand already
-            case ir.Expression() if self._is_free(node):
+            case ir.Expression() if self.is_free(node):
                 if (meaning := _meaning(node)) not in self._variables:
                     self._variables[meaning] = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
                     self.assignments.append(ir.Assign(node.span, self._variables[meaning], node))
@@ -103,7 +130,7 @@ class _Hoister:
                 return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
         return with_children(node, self._rewritten)
 
-    def _is_free(self, node: ir.Expression) -> bool:
+    def is_free(self, node: ir.Expression) -> bool:
         return (
             node not in self._failed
             and self._stuck.isdisjoint(walk(node))
