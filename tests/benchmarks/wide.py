@@ -19,7 +19,7 @@ from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.saves.slots import Slots
 from tomlplay.persistence.state import state_of
-from tomlplay.player.session.reloading import continue_in
+from tomlplay.player.reload.reloading import continue_in
 from tomlplay.runtime.game import Game
 from tomlplay.testing import load, play
 

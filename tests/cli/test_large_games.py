@@ -50,7 +50,7 @@ def test_a_slot_is_written_only_if_it_will_load_beside_the_running_game(game):
     for memory, said in (2_200_000, "loading this save"), (3_000_000, "Loaded"):
         with Desk.playing(game, limits=Limits(memory=memory)) as desk:
             desk.tap("f5", "f9")
-            assert said in desk.text and not desk.stage.trouble
+            assert said in desk.text and not desk.stage.error
 
 
 def test_a_command_that_runs_out_of_memory_says_so(game, monkeypatch, capsys):
@@ -72,9 +72,9 @@ def test_the_window_stops_and_keeps_what_was_earned(game, monkeypatch):
         for module, name in (rewind, "to_bytes"), (rewind, "from_bytes"), (recorder, "digest"), (files, "compress"):
             patch.setattr(module, name, exhausted)
         desk.tap("f5")
-        assert "not enough memory" in desk.text and not desk.stage.trouble
+        assert "not enough memory" in desk.text and not desk.stage.error
         desk.frames(40)
-        assert "not enough memory" in desk.stage.trouble.fault.message
+        assert "not enough memory" in desk.stage.error.fault.message
     assert json.loads(cli("run", game, "--ticks=0", "--json").stdout)["vars"]["coins"] == 30
 
 

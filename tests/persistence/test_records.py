@@ -6,7 +6,7 @@ from support.processes import cli_here, final_vars
 from support.sample import write_game
 from support.stages import Desk
 from tomlplay.player.launcher.screen import Launcher
-from tomlplay.player.session.sources import Order
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings, game_folder
 
 GAME = """
@@ -39,7 +39,7 @@ def test_reset_starts_afresh_with_just_those_mods_and_can_be_undone(tmp_path):
 def test_the_launcher_shows_a_pack_named_like_a_bundled_game_and_resets_it_when_asked_twice(tmp_path, home):
     cli_here("pack", write_game(tmp_path / "snake", GAME), "-o", home / "games" / "snake.zip")
     found("snake.zip")
-    with Desk(Launcher(Order(""), PlayerSettings(home))) as desk:
+    with Desk(Launcher(PlayOptions(""), PlayerSettings(home))) as desk:
         desk.tap("up", "delete")
         assert "again to reset your scores and saves of Snake (snake.zip)" in desk.text
         assert desk.stage.chosen.best == 5

@@ -11,7 +11,7 @@ import esper
 
 from tomlplay.frontends.desktop.opening import play
 from tomlplay.player.session.game_stage import GameStage
-from tomlplay.player.session.sources import Order
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 
 _GL_NAMES = 50_000  # more than a driver hands out in a run
@@ -35,7 +35,7 @@ class Churning(GameStage):
     """`kind` is "reloads", for which the main file is saved, or "scenes", for which keys are pressed."""
 
     def __init__(self, main, kind, total):
-        super().__init__(Order(main, seed=1), PlayerSettings())
+        super().__init__(PlayOptions(main, seed=1), PlayerSettings())
         self.main, self.text, self.kind, self.total = main, main.read_text(encoding="utf-8"), kind, total
         self.asked = 0
         self.press("space")
@@ -43,7 +43,7 @@ class Churning(GameStage):
 
     def begin_frame(self):
         super().begin_frame()
-        assert not (self.trouble or self.warning)
+        assert not (self.error or self.warning)
         run = self.running.game.run
         done = run.vars["goal"] - 500 if self.kind == "reloads" else run.entries - 2
         if done != self.asked or run.tick < 2:

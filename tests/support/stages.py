@@ -6,7 +6,7 @@ from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Text
 from tomlplay.language.syntax.source import Code
 from tomlplay.player.session.game_stage import GameStage
-from tomlplay.player.session.sources import Order
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 
 BOX = """
@@ -62,7 +62,7 @@ class Desk:
 
     @classmethod
     def playing(cls, game, **order):
-        return cls(GameStage(Order(game, **{"seed": 1, **order}), PlayerSettings(user_folder())))
+        return cls(GameStage(PlayOptions(game, **{"seed": 1, **order}), PlayerSettings(user_folder())))
 
     def __enter__(self):
         return self

@@ -25,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
         super().error(printable(message))
 
 
-class _Version(argparse.Action):
+class _VersionAction(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *ignored: object) -> None:
         from importlib import metadata
 
@@ -35,7 +35,7 @@ class _Version(argparse.Action):
 
 def _parser(names: list[str]) -> argparse.ArgumentParser:
     parser = _Parser(prog="tomlplay", description=_DESCRIPTION, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in names:
         module = importlib.import_module(f"{commands.__name__}.{name}")

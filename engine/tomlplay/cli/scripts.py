@@ -63,8 +63,8 @@ def as_script_wants(script: Script, loaded: Loaded, options: Namespace) -> Loade
     return load(Namespace(**vars(options) | {"mod": list(mods.values()), "set": [*sets, *options.set]}))
 
 
-def show_failures(show: Playback) -> None:
-    for message in dict.fromkeys(fault.message for fault in show.notices):
+def show_failures(playback: Playback) -> None:
+    for message in dict.fromkeys(fault.message for fault in playback.notices):
         print(Fault(message, severity="warning"), file=sys.stderr)
-    for fault in show.failures:
+    for fault in playback.failures:
         print(fault, file=sys.stderr)

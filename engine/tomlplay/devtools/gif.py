@@ -21,7 +21,7 @@ _SAMPLED_PIXELS = 1 << 20  # of each
 _SHADE_MASK = 0xFCFCFC  # Pillow tells no finer shades apart when it maps to a palette
 
 
-class Film:
+class GifRecorder:
     """Takes frames at the game's speed, from `first_tick` on. They wait in `spool` until their colours are known."""
 
     def __init__(self, plan: GamePlan, first_tick: int, last_tick: int, scale: float, spool: IO[bytes]) -> None:

@@ -7,7 +7,7 @@ from tomlplay.ecs.app import App
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.objects import collecting_handlers
 from tomlplay.ecs.registry import Registry
-from tomlplay.ecs.resources import ShelfName
+from tomlplay.ecs.resources import StashName
 from tomlplay.ecs.schedule import Phase, System
 
 
@@ -17,7 +17,7 @@ def core_registry() -> Registry:
     registry.reserve("system", ["rules", "script"])
     app = App(registry, "core")
     app.add_component("position", Position)
-    app.add_resource(ShelfName, name="shelf_name", scope="game", cosmetic=True)
+    app.add_resource(StashName, name="shelf_name", scope="game", cosmetic=True)  # as saves have it
     return registry
 
 

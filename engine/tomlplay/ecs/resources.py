@@ -28,8 +28,8 @@ class Resource:
     on_close: Callable[[Any], object] | None = None
 
 
-class ShelfName:
-    """Names the shelf on which live reload keeps what it has taken out of this state."""
+class StashName:
+    """Names the stash in which live reload keeps what it has taken out of this state."""
 
     name = ""
 

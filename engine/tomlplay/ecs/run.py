@@ -32,6 +32,16 @@ class _Scene(Protocol):
 
 
 W = TypeVar("W", bound=_Scene)
+W_contra = TypeVar("W_contra", contravariant=True)
+
+
+class ObserverOf(Protocol[W_contra]):
+    """Is called in place of each system and rule, and runs it."""
+
+    def system(self, system: System, world: W_contra) -> None: ...
+
+    def rule(self, rule: Any, world: W_contra) -> int:
+        """`rule` is one of the scene's, whose class the compiler defines. Gives how many matches ran."""
 
 
 class SceneRequest(NamedTuple):
@@ -81,8 +91,7 @@ class RunOf(Generic[W]):
     """The work done so far in this tick, held against the limit."""
     system: System | None = None
     """The system that is running, or ran last."""
-    observer: Any = None
-    """If set, its `system(system, world)` and `rule(rule, world)` are called instead of running them directly."""
+    observer: ObserverOf[W] | None = None
     memory: Memory = field(init=False)
 
     def __post_init__(self) -> None:

@@ -7,12 +7,14 @@ from typing import Literal
 CLICK_KEY = "mouse-left"
 """The key that clicks."""
 
+InputType = Literal["press", "release", "text", "point", "axis"]
+
 
 @dataclass(frozen=True)
 class InputEvent:
     """One thing that the player did."""
 
-    kind: Literal["press", "release", "text", "point", "axis"]
+    kind: InputType
     """What it was."""
     key: str = ""
     """A key's name; for "text", the text itself."""

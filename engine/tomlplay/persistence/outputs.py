@@ -15,44 +15,44 @@ PICTURE_MARK = "Made by tomlplay run"
 _MARKED_BYTES = 1 << 16  # at each end of a file
 
 
-class FileKind(NamedTuple):
+class FileType(NamedTuple):
     name: str
     recognizes: Callable[[bytes], object]
     """Whether a file that begins and ends with these bytes is of this kind."""
 
 
-SAVE = FileKind("save", lambda data: data.startswith(SAVE_MARK))
-REPLAY = FileKind("replay", re.compile(rb'format = \d+\r?\ngame = "(?s:.*)\nstarted = "').match)
-SCREENSHOT = FileKind("screenshot", lambda data: PICTURE_MARK.encode() in data and not data.startswith(b"GIF8"))
-GIF = FileKind("GIF", lambda data: PICTURE_MARK.encode() in data and data.startswith(b"GIF8"))
-SCHEMA = FileKind("schema", re.compile(rb'\{[^{]*"title": "A tomlplay game or mod"').match)
-REFERENCE = FileKind("reference", re.compile(rb"# Reference\s+Every key, trigger, function and action").match)
+SAVE = FileType("save", lambda data: data.startswith(SAVE_MARK))
+REPLAY = FileType("replay", re.compile(rb'format = \d+\r?\ngame = "(?s:.*)\nstarted = "').match)
+SCREENSHOT = FileType("screenshot", lambda data: PICTURE_MARK.encode() in data and not data.startswith(b"GIF8"))
+GIF = FileType("GIF", lambda data: PICTURE_MARK.encode() in data and data.startswith(b"GIF8"))
+SCHEMA = FileType("schema", re.compile(rb'\{[^{]*"title": "A tomlplay game or mod"').match)
+REFERENCE = FileType("reference", re.compile(rb"# Reference\s+Every key, trigger, function and action").match)
 
 
-def may_write(path: Path, kind: FileKind) -> bool:
+def may_write(path: Path, file_type: FileType) -> bool:
     """Whether nothing would be lost but an earlier file of the same kind."""
     if not path.is_file() or not (size := path.stat().st_size):
         return not path.is_dir()
     with path.open("rb") as file:
         start = file.read(_MARKED_BYTES)
         file.seek(max(size - _MARKED_BYTES, len(start)))
-        return bool(kind.recognizes(start + file.read()))
+        return bool(file_type.recognizes(start + file.read()))
 
 
-def check_output(path: Path, kind: FileKind) -> None:
+def check_output(path: Path, file_type: FileType) -> None:
     """Raise a fault unless `may_write`. Call it before slow work too, so that none is wasted."""
     try:
-        if not may_write(path, kind):
-            found = "a folder" if path.is_dir() else f"already there, and is not a {kind.name} that tomlplay made"
-            raise Fault(f"the {kind.name} could not be written: '{path}' is {found}", hint="choose another name")
+        if not may_write(path, file_type):
+            found = "a folder" if path.is_dir() else f"already there, and is not a {file_type.name} that tomlplay made"
+            raise Fault(f"the {file_type.name} could not be written: '{path}' is {found}", hint="choose another name")
     except OSError as error:
-        raise _failure(path, kind.name, error) from None
+        raise _failure(path, file_type.name, error) from None
 
 
-def write_output(path: Path, data: bytes, kind: FileKind) -> None:
+def write_output(path: Path, data: bytes, file_type: FileType) -> None:
     """Write to a path that the user chose."""
-    check_output(path, kind)
-    write_file(path, data, kind.name)
+    check_output(path, file_type)
+    write_file(path, data, file_type.name)
 
 
 def write_file(path: Path, data: bytes, what: str) -> None:

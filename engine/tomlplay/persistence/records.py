@@ -11,20 +11,20 @@ from tomlplay.loading.files.folders import MAIN_FILES, bundled_games
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.identity import location_of
 from tomlplay.loading.merging.mods import Merged, ModInfo, read_tree
-from tomlplay.userdata import Identity, PlayerSettings, Register, game_folder, inode_at
+from tomlplay.userdata import GameIdentity, PlayerSettings, GameIndex, game_folder, inode_at
 
 _RECORDS = ("scores.spare", "scores.toml", "saves")
 
 
 def key_of(merged: Merged, settings: PlayerSettings) -> str:
-    """What the game's files and settings are stored under. Any trouble goes to the settings' notices."""
-    register, game = Register(), merged.identity
+    """What the game's files and settings are stored under. Failures go to the settings' notices."""
+    index, game = GameIndex(), merged.identity
     for name, main in bundled_games().items():  # these come first to their names, and to what is stored under them
-        if name not in register and (name == game.name or game_folder(name).is_dir()):
+        if name not in index and (name == game.name or game_folder(name).is_dir()):
             with suppress(Fault):
-                register.key_of(read_tree(main, (), (), Limits()).identity)
-    key = register.key_of(game)
-    settings.notices += register.notices
+                index.key_of(read_tree(main, (), (), Limits()).identity)
+    key = index.key_of(game)
+    settings.notices += index.notices
     return key
 
 
@@ -37,8 +37,8 @@ def mod_label(mod: ModInfo, key: str, game_main: Path) -> str:
     """Its name, with a suffix if another mod of the game has that. One in the game's folder goes with the game."""
     name, location = f"{key}/mods/{mod.name}", location_of(mod.path)
     inside = real_path(mod.path).is_relative_to(real_path(game_main.parent)) and game_main.name.lower() in MAIN_FILES
-    identity = Identity(name, name) if inside else Identity(name, location=location, inode=inode_at(location))
-    return mod.name + Register().key_of(identity).removeprefix(name)
+    identity = GameIdentity(name, name) if inside else GameIdentity(name, location=location, inode=inode_at(location))
+    return mod.name + GameIndex().key_of(identity).removeprefix(name)
 
 
 def has_records(folder: Path) -> bool:

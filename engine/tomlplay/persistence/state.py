@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from tomlplay.ecs.plan import GamePlan, Var
 from tomlplay.ecs.tables import Rows, Selection, as_rows, grouped, row_count
 from tomlplay.ecs.world import World
 from tomlplay.language.library.numbers import number_text
-from tomlplay.persistence.snapshots.taking import digest, take
+from tomlplay.persistence.snapshots.hashing import digest
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
@@ -34,6 +35,19 @@ _EXACT_INTEGERS = 2.0**53
 _DEEPEST = 8  # levels of a plugin's lists and dicts
 _BATCH = 2048  # entities
 _LEAST_JSON = 80  # bytes for an entity with no vars
+
+
+Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
+
+
+class _ShownEntity(TypedDict):
+    id: int
+    prefab: str | None
+    position: Json
+    velocity: Json
+    vars: dict[str, Json]
+    components: NotRequired[dict[str, dict[str, Json]]]
+    """Those that are Python objects."""
 
 
 def hash_of(game: Game) -> str:
@@ -57,7 +71,7 @@ def state_as_json(game: Game) -> Iterator[str]:
     yield "]}"
 
 
-def _overview(game: Game) -> dict[str, Any]:
+def _overview(game: Game) -> dict[str, object]:
     run = game.run
     reports = {
         key: [item for world in run.scenes for item in reporter(world)]
@@ -76,7 +90,7 @@ def _overview(game: Game) -> dict[str, Any]:
     }
 
 
-def vars_of(game: Game) -> dict[str, Any]:
+def vars_of(game: Game) -> dict[str, Json]:
     """The game's vars, and the vars and timers of the open scenes. Where two scenes share a name, the top one's."""
     found = _vars(game.plan, game.plan.vars, game.run.vars)
     for world in game.run.scenes:
@@ -84,7 +98,7 @@ def vars_of(game: Game) -> dict[str, Any]:
     return found
 
 
-def entity_fields(world: World, row: int) -> dict[str, Any]:
+def entity_fields(world: World, row: int) -> dict[str, Json]:
     """Everything that an expression can read of one entity, by its name there, such as `collider.size`."""
     layout = world.internal.storage.layout_of(row)
     fields = {".".join(path): field for path, field in written_fields(world.game, layout.components, ()).items()}
@@ -92,7 +106,7 @@ def entity_fields(world: World, row: int) -> dict[str, Any]:
     return {name: shown_field(world, row, field) for name, field in fields.items()}
 
 
-def shown_field(world: World, row: int, field: Field) -> Any:
+def shown_field(world: World, row: int, field: Field) -> Json:
     """One entity's field as JSON shows it."""
     return _column(world, field, slice(row, row + 1))[0]
 
@@ -101,20 +115,20 @@ def prefab_of(world: World, row: int) -> str:
     return symbols.NAMES[world.internal.storage.prefabs.item(row)] or NO_PREFAB
 
 
-def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Any:
+def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Json:
     """One stored value as JSON shows it."""
     parts = stored if value_type.paired else (stored,)
     return _shown(plan, value_type, [np.array([part], value_type.dtype) for part in parts])[0]
 
 
-def readable(value: Any) -> str:
+def readable(value: object) -> str:
     """A value that JSON would hold, as a person reads it."""
     if isinstance(value, list):
         return f"[{', '.join(map(readable, value))}]"
     return number_text(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
-def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, Any]:
+def _vars(plan: GamePlan, declared: Mapping[str, Var], values: Mapping[str, object]) -> dict[str, Json]:
     return {name: shown_value(plan, var.type, values[name]) for name, var in declared.items() if name in values}
 
 
@@ -129,7 +143,7 @@ def _json_bytes(world: World, layout: Layout, rows: Selection) -> int:
     return texts + row_count(rows) * (_LEAST_JSON + sum(len(f'"{var.name}": 0, ') for var in layout.vars))
 
 
-def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
+def _entity_batches(game: Game) -> Iterator[list[_ShownEntity]]:
     """The entities of all open scenes, oldest first."""
     if not (parts := _living(game)):
         return
@@ -144,10 +158,10 @@ def _entity_batches(game: Game) -> Iterator[list[dict[str, Any]]]:
         yield sorted(found, key=itemgetter("id"))
 
 
-def _entities(world: World, layout: Layout, rows: Rows) -> list[dict[str, Any]]:
+def _entities(world: World, layout: Layout, rows: Rows) -> list[_ShownEntity]:
     ids, codes = world.internal.storage.ids[rows].tolist(), world.internal.storage.prefabs[rows].tolist()
     positions = _column(world, fields_of(Position)["value"], rows)
-    entities: list[dict[str, Any]] = [
+    entities: list[_ShownEntity] = [
         {"id": entity, "prefab": symbols.NAMES[code] or None, "position": position, "velocity": [0, 0], "vars": {}}
         for entity, code, position in zip(ids, codes, positions, strict=True)
     ]
@@ -165,13 +179,13 @@ def _entities(world: World, layout: Layout, rows: Rows) -> list[dict[str, Any]]:
     return entities
 
 
-def _column(world: World, field: Field, rows: Selection) -> list[Any]:
+def _column(world: World, field: Field, rows: Selection) -> list[Json]:
     if field.home is Home.OBJECT:
         return list(map(_shown_object, world.internal.storage.peek_objects(field, rows)))
     return _shown(world.game, field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
 
 
-def _shown_object(value: object, depth: int = 0) -> Any:
+def _shown_object(value: object, depth: int = 0) -> Json:
     """What a plugin has put in an object, as near as JSON can show it."""
     match value.tolist() if isinstance(value, np.ndarray | np.generic) else value:
         case float(number):
@@ -191,7 +205,7 @@ def _shown_object(value: object, depth: int = 0) -> Any:
     return _shown_object(attributes_of(value), depth)
 
 
-def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[Any]:
+def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[Json]:
     if isinstance(value_type, types.EntityType):
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
     if isinstance(value_type, types.Fixed):

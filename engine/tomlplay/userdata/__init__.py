@@ -2,21 +2,19 @@
 
 from tomlplay.userdata.atomic import write_atomically
 from tomlplay.userdata.folders import game_folder, safe_name
-from tomlplay.userdata.identity import Identity, inode_at
-from tomlplay.userdata.register import Register
+from tomlplay.userdata.identity import GameIdentity, inode_at
+from tomlplay.userdata.game_index import GameIndex
 from tomlplay.userdata.settings import CHANNELS, PlayerSettings
-from tomlplay.userdata.store import Cell, Ranking, Row, Store, Value
+from tomlplay.userdata.store import Ranking, Store, StoreData
 
 __all__ = [
     "CHANNELS",
-    "Cell",
-    "Identity",
+    "GameIdentity",
+    "GameIndex",
     "PlayerSettings",
     "Ranking",
-    "Register",
-    "Row",
     "Store",
-    "Value",
+    "StoreData",
     "game_folder",
     "inode_at",
     "safe_name",

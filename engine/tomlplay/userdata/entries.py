@@ -10,8 +10,8 @@ import tomli_w
 
 FORMAT = 1
 
-Key = tuple[str, ...]
-Entries = dict[Key, Any]
+EntryKey = tuple[str, ...]
+FileEntries = dict[EntryKey, Any]
 """Every value of a file, by its whole key path."""
 
 _UNREADABLE = (ValueError, RecursionError)
@@ -23,13 +23,13 @@ _TO_ESCAPE = re.compile("[\ud800-\udfff\ufdd0]")
 _ESCAPED = re.compile("\ufdd0(d[89a-f][0-9a-f]{2}|fdd0)")
 
 
-class Reading(NamedTuple):
-    entries: Entries
+class DecodedFile(NamedTuple):
+    entries: FileEntries
     damaged: bool = False
     newer: bool = False
 
 
-def encode(entries: Entries) -> bytes:
+def encode(entries: FileEntries) -> bytes:
     tree: dict[str, Any] = {"format": FORMAT}
     for key, value in entries.items():
         table = tree
@@ -40,7 +40,7 @@ def encode(entries: Entries) -> bytes:
     return _TO_ESCAPE.sub(lambda match: f"\ufdd0{ord(match[0]):04x}", tomli_w.dumps(tree)).encode()
 
 
-def decode(data: bytes, is_valid: Callable[[Key, object], bool]) -> Reading:
+def decode(data: bytes, is_valid: Callable[[EntryKey, object], bool]) -> DecodedFile:
     """Every valid entry that can be read from `data`, whatever it holds."""
     found = _read_whole(data)
     whole = found is not None
@@ -48,12 +48,12 @@ def decode(data: bytes, is_valid: Callable[[Key, object], bool]) -> Reading:
         found = _salvage(_unescape(data.decode("utf-8-sig", "replace")))
     version = found.pop(("format",), None)
     if type(version) is int and version > FORMAT:
-        return Reading({}, newer=True)
+        return DecodedFile({}, newer=True)
     entries = {key: value for key, value in found.items() if is_valid(key, value)}
-    return Reading(entries, damaged=not whole or version != FORMAT or len(entries) < len(found))
+    return DecodedFile(entries, damaged=not whole or version != FORMAT or len(entries) < len(found))
 
 
-def _read_whole(data: bytes) -> Entries | None:
+def _read_whole(data: bytes) -> FileEntries | None:
     with suppress(*_UNREADABLE):
         tree = tomli.loads(_unescape(data.decode("utf-8-sig")))
         if "end" in tree:
@@ -61,10 +61,10 @@ def _read_whole(data: bytes) -> Entries | None:
     return None
 
 
-def _salvage(text: str) -> Entries:
+def _salvage(text: str) -> FileEntries:
     """Read each statement alone. One whose table is in doubt is left out, rather than put in the wrong table."""
-    found: Entries = {}
-    table: Key | None = ()
+    found: FileEntries = {}
+    table: EntryKey | None = ()
     for statement in _STATEMENT_END.split(text.replace("\r\n", "\n"))[:-1]:  # the last has no end, so may be cut
         if not statement:
             table = None  # a header should come next
@@ -76,14 +76,14 @@ def _salvage(text: str) -> Entries:
     return found
 
 
-def _read_statement(text: str) -> Entries:
+def _read_statement(text: str) -> FileEntries:
     try:
         return dict(_flatten(tomli.loads(text)))
     except _UNREADABLE:
         return {}
 
 
-def _flatten(table: Mapping[str, Any], path: Key = ()) -> Iterator[tuple[Key, Any]]:
+def _flatten(table: Mapping[str, Any], path: EntryKey = ()) -> Iterator[tuple[EntryKey, Any]]:
     for name, value in table.items():
         if isinstance(value, dict):
             yield from _flatten(value, (*path, name))

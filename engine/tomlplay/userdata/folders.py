@@ -22,7 +22,7 @@ def stored_folder() -> Path:
 
 
 def game_folder(key: str, mods: Iterable[str] = ()) -> Path:
-    """Where the game with this key in the `Register` has its scores and saves, under a set of mods in any order."""
+    """Where the game with this key in the `GameIndex` has its scores and saves, under a set of mods in any order."""
     folder = stored_folder() / safe_name(key)
     names = sorted(set(mods))
     return folder / "with-mods" / safe_name(" \0".join(names)) if names else folder

@@ -9,7 +9,7 @@ _OTHER_NAME_OVERLAP = 0.5  # of the traits of both together
 
 
 @dataclass(frozen=True)
-class Identity:
+class GameIdentity:
     """A game with an `id` is known by that. One without is known by its location, and by its traits once it moves."""
 
     name: str
@@ -24,12 +24,12 @@ class Identity:
     content: str = ""
     """A hash of all that its own files say."""
 
-    def likeness(self, other: "Identity") -> float:
+    def likeness(self, other: "GameIdentity") -> float:
         """The share of their traits that two games have in common."""
         own, others = set(self.traits.split()), set(other.traits.split())
         return len(own & others) / max(len(own | others), 1)
 
-    def could_be(self, other: "Identity") -> bool:
+    def could_be(self, other: "GameIdentity") -> bool:
         """Whether the two can be one game, before and after a move, a renaming or an update."""
         if self.id and other.id:
             return self.id == other.id

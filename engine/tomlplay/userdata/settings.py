@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from tomlplay.userdata.entries import Entries, Key
-from tomlplay.userdata.stored import Stored
+from tomlplay.userdata.entries import EntryKey, FileEntries
+from tomlplay.userdata.shared_file import SharedFile
 
 CHANNELS = ("master", "music", "effects")
 
@@ -13,7 +12,7 @@ _MUTED = ("sound", "muted")
 _FULLSCREEN = ("window", "fullscreen")
 
 
-class PlayerSettings(Stored):
+class PlayerSettings(SharedFile):
     """The settings in `folder` (the user's folder) or, without one, in memory only.
 
     A change is saved at once, but for a volume: a slider changes that every frame, so it waits for `autosave`
@@ -22,7 +21,7 @@ class PlayerSettings(Stored):
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "settings.toml" if folder else None, "settings")
-        self._changes: Entries = {}  # None removes an entry
+        self._changes: FileEntries = {}  # None removes an entry
         self._entries = self._load()
 
     def volume(self, channel: str) -> float:
@@ -73,18 +72,18 @@ class PlayerSettings(Stored):
         """Remember consent or, with None, withdraw it."""
         self._save_change(_consent_key(plugin), digest)
 
-    def _change(self, key: Key, value: Any) -> None:
+    def _change(self, key: EntryKey, value: object) -> None:
         self._changes[key] = value
         self._entries = self._with_changes(self._entries)
         self.dirty = True
 
-    def _save_change(self, key: Key, value: Any) -> None:
+    def _save_change(self, key: EntryKey, value: object) -> None:
         if value != self._entries.get(key):
             self._change(key, value)
             self.flush()
 
     @staticmethod
-    def _is_valid(key: Key, value: object) -> bool:
+    def _is_valid(key: EntryKey, value: object) -> bool:
         match key:
             case ("volumes", _):
                 return isinstance(value, int | float) and 0 <= value <= 1
@@ -94,12 +93,12 @@ class PlayerSettings(Stored):
                 return isinstance(value, str)
         return key in (_MUTED, _FULLSCREEN) and isinstance(value, bool)
 
-    def _with_changes(self, entries: Entries) -> Entries:
+    def _with_changes(self, entries: FileEntries) -> FileEntries:
         return {key: value for key, value in (entries | self._changes).items() if value is not None}
 
     def _forget_changes(self) -> None:
         self._changes.clear()
 
 
-def _consent_key(plugin: Path) -> Key:
+def _consent_key(plugin: Path) -> EntryKey:
     return "plugins", str(plugin.resolve())

@@ -5,24 +5,31 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeGuard, TypeVar, cast
+from typing import Any, TypedDict, TypeGuard, TypeVar, cast
 
 from tomlplay.base.faults import Fault
-from tomlplay.userdata.entries import Entries, Key
-from tomlplay.userdata.stored import Stored
+from tomlplay.userdata.entries import EntryKey, FileEntries
+from tomlplay.userdata.shared_file import SharedFile
 
-Cell = float | str | bool
-Value = Cell | tuple[float, float]
-Row = Mapping[str, Cell]
+StoredScalar = float | str | bool
+StoredValue = StoredScalar | tuple[float, float]
+RankingRow = Mapping[str, StoredScalar]
 
-_Values = dict[str, Value]
-_Tables = dict[str, list[Row]]
+_Values = dict[str, StoredValue]
+_Tables = dict[str, list[RankingRow]]
 _Better = Callable[[float, float], float]
-_V = TypeVar("_V", bound=Value)
+_V = TypeVar("_V", bound=StoredValue)
 
 # No var's name has a space, so a stored var cannot take the place of these values.
 _BEST_SCORE = "best score"
 _SAVED = "saved "
+
+
+class StoreData(TypedDict):
+    """A store's whole content, as plain data for TOML or JSON."""
+
+    values: dict[str, StoredScalar | list[float]]
+    tables: dict[str, list[RankingRow]]
 
 
 @dataclass(frozen=True)
@@ -38,17 +45,17 @@ class Ranking:
     keep: int = 10
     """How many rows it holds."""
 
-    def sort(self, rows: Iterable[Row]) -> list[Row]:
+    def sort(self, rows: Iterable[RankingRow]) -> list[RankingRow]:
         """Best first. Rows without the column, as from before a game was edited, go last."""
 
-        def key(row: Row) -> tuple[bool, bool, Cell]:
+        def key(row: RankingRow) -> tuple[bool, bool, StoredScalar]:
             cell = row.get(self.by)
             return (cell is None) != self.highest_first, isinstance(cell, str), 0.0 if cell is None else cell
 
         return sorted(rows, key=key, reverse=self.highest_first)
 
 
-class Store(Stored):
+class Store(SharedFile):
     """One game's tables and values, in `folder` (see `game_folder`) or, without one, in memory only.
 
     What it gives changes only through its own writes, so a run can be replayed from `export()` and its input.
@@ -59,8 +66,8 @@ class Store(Stored):
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "scores.toml" if folder else None, "scores")
-        self._changed_values: dict[str, tuple[Value, _Better | None]] = {}
-        self._added_rows: dict[Ranking, list[Row]] = {}
+        self._changed_values: dict[str, tuple[StoredValue, _Better | None]] = {}
+        self._added_rows: dict[Ranking, list[RankingRow]] = {}
         self._values, self._tables = _from_entries(self._load())
 
     @classmethod
@@ -76,8 +83,8 @@ class Store(Stored):
             raise Fault("stored 'values' must be a table, and stored 'tables' a table of lists of rows") from None
         return store
 
-    def export(self) -> dict[str, Any]:
-        """A copy of the whole content, as plain data for TOML or JSON."""
+    def export(self) -> StoreData:
+        """A copy of the whole content."""
         return {
             "values": {
                 name: list(value) if isinstance(value, tuple) else value for name, value in self._values.items()
@@ -88,7 +95,7 @@ class Store(Stored):
     def get(self, name: str, default: _V) -> _V:
         """The stored value, or `default` if there is none of that type."""
         value = self._values.get(name)
-        return cast(_V, value) if type(value) is type(_value(default)) else default
+        return cast(_V, value) if isinstance(value, type(_value(default))) else default
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
@@ -97,7 +104,7 @@ class Store(Stored):
         """The names of the values."""
         return iter(self._values)
 
-    def set(self, name: str, value: Value) -> None:
+    def set(self, name: str, value: StoredValue) -> None:
         """Store a value. Between processes, the last to save wins."""
         self._change(name, _value(value), None)
 
@@ -132,11 +139,11 @@ class Store(Stored):
             self.set(_SAVED + slot, loadable)
         return changed
 
-    def rows(self, ranking: Ranking) -> list[Row]:
+    def rows(self, ranking: Ranking) -> list[RankingRow]:
         """The table's rows, best first. One stored before a game was edited may lack a column."""
         return ranking.sort(self._tables.get(ranking.name, ()))[: ranking.keep]
 
-    def add_row(self, ranking: Ranking, row: Row) -> int:
+    def add_row(self, ranking: Ranking, row: RankingRow) -> int:
         """Add a row, and give its place from 1, or 0 if it is not among the best `ranking.keep`."""
         row = _row(row)
         if ranking.by not in row:
@@ -155,20 +162,20 @@ class Store(Stored):
         self._change(name, best, better if unsaved is better else None)
         return cast(float, best)
 
-    def _change(self, name: str, value: Value, better: _Better | None) -> None:
+    def _change(self, name: str, value: StoredValue, better: _Better | None) -> None:
         old = self._values.get(name)
-        if value != old or type(value) is not type(old):
+        if value != old or isinstance(value, bool) != isinstance(old, bool):  # to Python, true equals 1
             self._values[name] = value
             self._changed_values[name] = value, better
             self.dirty = True
 
     @staticmethod
-    def _is_valid(key: Key, value: object) -> bool:
+    def _is_valid(key: EntryKey, value: object) -> bool:
         if key[0] == "values" and len(key) == 2:
-            return _is_cell(value) or _is_vector(value)
-        return key[0] == "tables" and len(key) == 4 and _is_cell(value)
+            return _is_scalar(value) or _is_vector(value)
+        return key[0] == "tables" and len(key) == 4 and _is_scalar(value)
 
-    def _with_changes(self, entries: Entries) -> Entries:
+    def _with_changes(self, entries: FileEntries) -> FileEntries:
         values, tables = _from_entries(entries)
         for name, (value, better) in self._changed_values.items():
             values[name] = _best(values.get(name), value, better)
@@ -181,30 +188,30 @@ class Store(Stored):
         self._added_rows.clear()
 
 
-def _best(old: Value | None, new: Value, better: _Better | None) -> Value:
+def _best(old: StoredValue | None, new: StoredValue, better: _Better | None) -> StoredValue:
     return better(old, new) if better and isinstance(old, float) and isinstance(new, float) else new
 
 
-def _add_rows(tables: _Tables, ranking: Ranking, rows: list[Row]) -> None:
+def _add_rows(tables: _Tables, ranking: Ranking, rows: list[RankingRow]) -> None:
     """A table never gets shorter, so trying a game with a smaller `keep` costs no rows."""
     old = tables.get(ranking.name, [])
     tables[ranking.name] = ranking.sort([*old, *rows])[: max(ranking.keep, len(old))]
 
 
-def _from_entries(entries: Entries) -> tuple[_Values, _Tables]:
+def _from_entries(entries: FileEntries) -> tuple[_Values, _Tables]:
     values: _Values = {}
-    tables: dict[str, dict[str, dict[str, Cell]]] = {}
+    tables: dict[str, dict[str, dict[str, StoredScalar]]] = {}
     for key, value in entries.items():
         if key[0] == "values":
             values[key[1]] = _value(value)
         else:
             _, table, place, column = key
-            tables.setdefault(table, {}).setdefault(place, {})[column] = _cell(value)
+            tables.setdefault(table, {}).setdefault(place, {})[column] = _scalar(value)
     return values, {name: list(rows.values()) for name, rows in tables.items()}
 
 
-def _to_entries(values: _Values, tables: _Tables) -> Entries:
-    entries: Entries = {("values", name): value for name, value in values.items()}
+def _to_entries(values: _Values, tables: _Tables) -> FileEntries:
+    entries: FileEntries = {("values", name): value for name, value in values.items()}
     for name, rows in tables.items():
         for place, row in enumerate(rows, 1):
             entries |= {("tables", name, str(place), column): cell for column, cell in row.items()}
@@ -217,7 +224,7 @@ def _is_number(value: object) -> TypeGuard[float]:
     return type(value) is int and abs(value) <= sys.float_info.max
 
 
-def _is_cell(value: object) -> TypeGuard[Cell]:
+def _is_scalar(value: object) -> TypeGuard[StoredScalar]:
     return isinstance(value, str | bool) or _is_number(value)
 
 
@@ -225,17 +232,17 @@ def _is_vector(value: object) -> TypeGuard[tuple[float, float]]:
     return isinstance(value, list | tuple) and len(value) == 2 and all(map(_is_number, value))
 
 
-def _cell(value: Any) -> Cell:
+def _scalar(value: Any) -> StoredScalar:
     if getattr(value, "shape", None) == ():
         value = value.item()  # one of numpy's scalars, which tomli-w rejects
-    if not _is_cell(value):
+    if not _is_scalar(value):
         raise Fault(f"only a finite number, text, true or false can be stored here, not this {type(value).__name__}")
     return value if isinstance(value, str | bool) else float(value)
 
 
-def _value(value: object) -> Value:
-    return (float(value[0]), float(value[1])) if _is_vector(value) else _cell(value)
+def _value(value: object) -> StoredValue:
+    return (float(value[0]), float(value[1])) if _is_vector(value) else _scalar(value)
 
 
-def _row(row: Mapping[str, object]) -> Row:
-    return {column: _cell(cell) for column, cell in row.items()}
+def _row(row: Mapping[str, object]) -> RankingRow:
+    return {column: _scalar(cell) for column, cell in row.items()}

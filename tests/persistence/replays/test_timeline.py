@@ -172,5 +172,5 @@ def test_the_recent_past_can_be_shown_to_an_observer(tmp_path):
     line.changed()
     play_randomly(50, line)
     late = Watcher(line.game.plan, "pay")
-    assert line.history.show_again(late, 500) == 100 and late.report(line.game) == live.report(line.game)
-    assert 10 <= line.history.show_again(None, 10) < 50
+    assert line.history.replay_for(late, 500) == 100 and late.report(line.game) == live.report(line.game)
+    assert 10 <= line.history.replay_for(None, 10) < 50

@@ -10,8 +10,9 @@ from support import cli
 from support.sample import SAMPLE, play_randomly, start, with_rows_reversed, write_game
 from tomlplay import Fault, Phase, Point, Position
 from tomlplay.persistence.snapshots.data import freeze, from_bytes, thaw, to_bytes
+from tomlplay.persistence.snapshots.hashing import digest
 from tomlplay.persistence.snapshots.restoring import carry_over, restore
-from tomlplay.persistence.snapshots.taking import digest, take
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of, state_of
 from tomlplay.runtime.game import Game
 from tomlplay.testing import play

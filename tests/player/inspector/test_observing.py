@@ -2,7 +2,7 @@ import pytest
 
 from support.stages import BOX, Desk
 from tomlplay.input.state import InputEvent
-from tomlplay.player.inspector.observing import Watching
+from tomlplay.player.inspector.observing import Observation
 from tomlplay.runtime.load import load_game
 
 
@@ -10,30 +10,30 @@ class Session:
     """A game in a window, with the inspector following one subject."""
 
     def __init__(self, running, path, subject):
-        self.running, self.path, self.watching = running, path, Watching()
-        self.watching.follow(running)
-        self.watching.explain(subject)
+        self.running, self.path, self.observation = running, path, Observation()
+        self.observation.follow(running)
+        self.observation.explain(subject)
 
     def score(self, times):
         for _ in range(times):
             for kind in "press", "release":
                 self.running.send(InputEvent(kind, "space"))
                 self.running.step()
-                self.watching.follow(self.running)
+                self.observation.follow(self.running)
 
     def edit(self, old, new):
         self.path.write_text(self.path.read_text().replace(old, new))
         self.running.reload(load_game(self.path))
-        self.watching.follow(self.running)
+        self.observation.follow(self.running)
 
     def rewind(self, ticks):
-        self.watching.stop()
+        self.observation.stop()
         self.running.timeline.rewind(ticks)
-        self.watching.follow(self.running)
+        self.observation.follow(self.running)
 
     @property
     def said(self):
-        return "\n".join(self.watching.explanation())
+        return "\n".join(self.observation.explanation())
 
 
 @pytest.fixture
@@ -74,12 +74,12 @@ def test_an_edit_is_named_as_the_cause_of_its_change(watch):
     session.edit("hp = 3", "hp = 8")
     assert "3 -> 8 for box 1, by an edit of the game's files" in session.said
     session.edit("hp", "life")
-    assert (session.watching.subject, session.said) == ("", "")
+    assert (session.observation.subject, session.said) == ("", "")
 
 
 def test_a_new_subject_is_recalled_from_before_a_reload(watch):
     session = watch("")
     session.score(2)
     session.edit("speed = 60", "speed = 90")
-    session.watching.explain("play.count")
+    session.observation.explain("play.count")
     assert "fired twice so far, last at tick 3" in session.said

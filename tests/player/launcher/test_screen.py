@@ -5,7 +5,7 @@ import pytest
 from support import cli
 from support.stages import BOX, Desk, edit
 from tomlplay.player.launcher.screen import Launcher
-from tomlplay.player.session.sources import Order
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 
 MODS = {
@@ -30,7 +30,7 @@ def main(home, monkeypatch):
 
 
 def launcher(home):
-    return Desk(Launcher(Order(""), PlayerSettings(home)))
+    return Desk(Launcher(PlayOptions(""), PlayerSettings(home)))
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_a_faulty_tick_that_is_played_again_earns_once(tmp_path):
     )
     with Desk.playing(game, reload=False) as desk:
         desk.frames(5)
-        assert desk.stage.trouble
+        assert desk.stage.error
         edit(game / "game.toml", "/= zero", "+= zero")
         desk.stage.reload()
         desk.frames(5)
@@ -183,11 +183,11 @@ def test_a_resource_that_cannot_be_saved_stops_the_game_until_it_is_mended(tmp_p
     with Desk.playing(game, reload=False, allow_plugins=True) as desk:
         desk.frames(45)
         desk.tap("e", "f5")
-        assert "cannot be saved" in desk.text and not desk.stage.trouble
+        assert "cannot be saved" in desk.text and not desk.stage.error
         desk.frames(30)
-        assert "Hoard" in desk.stage.trouble.fault.message
+        assert "Hoard" in desk.stage.error.fault.message
         edit(game / "hoard.py", "object()", "[1]")
         desk.stage.reload()
         desk.frames(90)
-        assert not desk.stage.trouble and desk.game.run.tick > 90
+        assert not desk.stage.error and desk.game.run.tick > 90
     assert stored() == (1, 10)

@@ -4,9 +4,10 @@ from itertools import pairwise
 import pytest
 
 from support.drawn import sprites
+from tomlplay.persistence.snapshots.hashing import digest
 from tomlplay.persistence.snapshots.restoring import restore
-from tomlplay.persistence.snapshots.taking import digest, take
-from tomlplay.player.session.reloading import continue_in
+from tomlplay.persistence.snapshots.taking import take
+from tomlplay.player.reload.reloading import continue_in
 from tomlplay.runtime.game import Game
 from tomlplay.testing import load, play
 

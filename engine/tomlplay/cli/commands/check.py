@@ -6,7 +6,6 @@ Errors stop a game from loading, or are bound to stop it later. Warnings point a
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from tomlplay.base.faults import Fault, Report, printable
 from tomlplay.cli.options import add_game_options, load
@@ -38,7 +37,7 @@ def run(options: Namespace) -> int:
     return int(failed)
 
 
-def _record(fault: Fault) -> dict[str, Any]:
+def _record(fault: Fault) -> dict[str, object]:
     place = fault.place
     return {
         "path": place and place.source.name,

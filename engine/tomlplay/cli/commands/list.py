@@ -3,9 +3,12 @@
 import json
 import textwrap
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import printable
+
+if TYPE_CHECKING:
+    from tomlplay.player.launcher.catalog import CatalogEntry
 
 _WIDTH = 100  # characters
 
@@ -20,22 +23,24 @@ def run(options: Namespace) -> int:
     from tomlplay.player.launcher.catalog import read_catalog, score_text
     from tomlplay.userdata import PlayerSettings
 
-    games: list[dict[str, Any]] = []
-    for entry in read_catalog(PlayerSettings(), Limits()):  # no mod is on, as in `tomlplay play NAME`
-        about = {"name": entry.name, "title": entry.title, "description": entry.description, "path": str(entry.path)}
-        games.append(about | {"best": entry.best, "mods": entry.mods, "fault": entry.fault and entry.fault.message})
+    games = list(read_catalog(PlayerSettings(), Limits()))  # no mod is on, as in `tomlplay play NAME`
     if options.json:
-        print(json.dumps(games, indent=2))
+        print(json.dumps(list(map(_record, games)), indent=2))
         return 0
-    column = max(len(printable(game["name"])) for game in games) + 2
+    column = max(len(printable(game.name)) for game in games) + 2
     for game in games:
-        best = "" if game["best"] is None else f" (best score {score_text(game['best'])})"
-        print(f"{printable(game['name']):{column}}{printable(game['title'])}{best}")
-        fault = game["fault"] and f"It has a fault: see tomlplay check {game['name']}"
-        mods = game["mods"] and f"Mods: {', '.join(game['mods'])}"
-        for text in filter(None, (game["description"], fault, mods)):
+        best = "" if game.best is None else f" (best score {score_text(game.best)})"
+        print(f"{printable(game.name):{column}}{printable(game.title)}{best}")
+        fault = f"It has a fault: see tomlplay check {game.name}" if game.fault else ""
+        mods = f"Mods: {', '.join(game.mods)}" if game.mods else ""
+        for text in filter(None, (game.description, fault, mods)):
             lines = textwrap.wrap(text, max(_WIDTH - column, 40), break_on_hyphens=False, max_lines=4)
             print(*(" " * column + printable(line) for line in lines), sep="\n")
     print("\nPlay one with: tomlplay play NAME")
     print(printable(f"Your own games go in {user_folder() / 'games'}"))
     return 0
+
+
+def _record(game: "CatalogEntry") -> dict[str, object]:
+    about = {"name": game.name, "title": game.title, "description": game.description, "path": str(game.path)}
+    return {**about, "best": game.best, "mods": game.mods, "fault": game.fault and game.fault.message}

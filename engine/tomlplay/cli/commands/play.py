@@ -46,12 +46,12 @@ def run(options: Namespace) -> int:
 def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.base.paths import user_folder
     from tomlplay.player.session.game_stage import GameStage
-    from tomlplay.player.session.sources import Order
+    from tomlplay.player.session.sources import PlayOptions
     from tomlplay.userdata import PlayerSettings
 
     if options.replay:
         _add_replays_mods(options)
-    order = Order(
+    play_options = PlayOptions(
         options.game or "",
         options.mod,
         options.set,
@@ -63,10 +63,10 @@ def _first_stage(options: Namespace) -> "Stage":
         reload=not options.no_reload,
     )
     if options.game is not None:
-        return GameStage(order, PlayerSettings(user_folder()))
+        return GameStage(play_options, PlayerSettings(user_folder()))
     from tomlplay.player.launcher.screen import Launcher
 
-    return Launcher(order, PlayerSettings(user_folder()))
+    return Launcher(play_options, PlayerSettings(user_folder()))
 
 
 def _add_replays_mods(options: Namespace) -> None:

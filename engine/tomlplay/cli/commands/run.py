@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.paths import HOME_VARIABLE
@@ -22,7 +22,7 @@ from tomlplay.cli.scripts import add_script_options, at_least, load_with_script,
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from tomlplay.devtools.gif import Film
+    from tomlplay.devtools.gif import GifRecorder
     from tomlplay.persistence.replays.playback import Playback
     from tomlplay.runtime.game import Game
 
@@ -56,15 +56,15 @@ def run(options: Namespace) -> int:
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
         _check_outputs(options)
-        show = _start(options, stack)
+        playback = _start(options, stack)
         try:
-            _play(options, show, stack)
+            _play(options, playback, stack)
         finally:
-            show_failures(show)
-        for piece in state_as_json(show.game) if options.json else [_summary(show.game)]:
+            show_failures(playback)
+        for piece in state_as_json(playback.game) if options.json else [_summary(playback.game)]:
             print(piece, end="", file=stdout)
         print(file=stdout)
-    return int(bool(show.failures))
+    return int(bool(playback.failures))
 
 
 def _check_outputs(options: Namespace) -> None:
@@ -93,12 +93,12 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
         stack.callback(_show_notices, store.notices)
         stack.enter_context(store)
     observer = Profiler() if options.profile else None
-    show = Playback(
+    playback = Playback(
         loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots, observer=observer
     )
-    if show.differences:
-        _tell_of_update(options, show.differences)
-    return stack.enter_context(closing(show))
+    if playback.differences:
+        _tell_of_update(options, playback.differences)
+    return stack.enter_context(closing(playback))
 
 
 def _tell_of_update(options: Namespace, differences: list[str]) -> None:
@@ -111,33 +111,34 @@ def _tell_of_update(options: Namespace, differences: list[str]) -> None:
     print(warning, file=sys.stderr)
 
 
-def _play(options: Namespace, show: Playback, stack: ExitStack) -> None:
+def _play(options: Namespace, playback: Playback, stack: ExitStack) -> None:
+    from tomlplay.devtools.observers.profile import Profiler
     from tomlplay.persistence.outputs import GIF, SAVE, SCREENSHOT, write_output
     from tomlplay.persistence.saves.files import save_bytes
 
-    game, first_tick = show.game, show.tick
-    film = _film(options, show, stack) if options.gif else None
+    game, first_tick = playback.game, playback.tick
+    gif = _gif_recorder(options, playback, stack) if options.gif else None
     drawing = stack.enter_context(ExitStack())
-    draw = _camera(game, options.scale, drawing) if film or options.screenshot else None
+    draw = _renderer(game, options.scale, drawing) if gif or options.screenshot else None
     _print_outputs(game)
     while True:
-        if film and draw:
-            film.offer(show.tick, draw)
-        if show.done:
+        if gif and draw:
+            gif.offer(playback.tick, draw)
+        if playback.done:
             break
         try:
-            show.step()
+            playback.step()
         finally:
             _print_outputs(game)
     if options.save:
         write_output(options.save, save_bytes(game), SAVE)
     if options.screenshot and draw:
         write_output(options.screenshot, _encoded(draw(1), options.screenshot), SCREENSHOT)
-    if film:
+    if gif:
         drawing.close()  # the game's pictures make room for the GIF
-        write_output(options.gif, film.finish(), GIF)
-    if profiler := game.run.observer:
-        print(*map(printable, profiler.report(show.tick - first_tick)), "", sep="\n")
+        write_output(options.gif, gif.finish(), GIF)
+    if isinstance(profiler := game.run.observer, Profiler):
+        print(*map(printable, profiler.report(playback.tick - first_tick)), "", sep="\n")
 
 
 def _print_outputs(game: Game) -> None:
@@ -147,16 +148,18 @@ def _print_outputs(game: Game) -> None:
             print(*map(printable, value.split("\n")), sep="\n")
 
 
-def _film(options: Namespace, show: Playback, stack: ExitStack) -> Film:
+def _gif_recorder(options: Namespace, playback: Playback, stack: ExitStack) -> GifRecorder:
     import tempfile
 
-    from tomlplay.devtools.gif import Film
+    from tomlplay.devtools.gif import GifRecorder
 
     spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    return Film(show.game.plan, max(options.gif_from, show.tick), show.last_tick, options.scale, spool)
+    return GifRecorder(
+        playback.game.plan, max(options.gif_from, playback.tick), playback.last_tick, options.scale, spool
+    )
 
 
-def _camera(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Any]:
+def _renderer(game: Game, scale: float, stack: ExitStack) -> Callable[[float], Image]:
     from tomlplay.frontends.desktop.offscreen import Offscreen
 
     side = round(max(game.plan.size) * scale, 0)

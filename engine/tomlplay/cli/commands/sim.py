@@ -13,13 +13,14 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable, suggest
 from tomlplay.cli.options import add_game_options
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script
 
 if TYPE_CHECKING:
+    from tomlplay.devtools.sim.report import FaultSummary, Summary
     from tomlplay.devtools.sim.runs import Outcome
     from tomlplay.ecs.plan import GamePlan
     from tomlplay.runtime.load import Loaded
@@ -60,7 +61,7 @@ def run(options: Namespace) -> int:
     return int(bool([*summaries.values()][-1]["faults"]))
 
 
-def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
+def _simulate(options: Namespace) -> dict[str, Summary]:
     from tqdm import tqdm
 
     from tomlplay.devtools.sim.report import summary_of
@@ -84,7 +85,7 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
     seeds, total = range(options.seed or 0, (options.seed or 0) + options.runs), options.runs * len(titles)
     jobs = options.jobs or min(os.cpu_count() or 1, 1 + total * ticks // _TICKS_WORTH_A_PROCESS)
     outcomes: list[list[Outcome]] = [[] for _ in titles]
-    faults: list[dict[str, dict[str, Any]]] = [{} for _ in titles]
+    faults: list[dict[str, FaultSummary]] = [{} for _ in titles]
     results = simulate(load_version, runners, seeds, min(jobs, total))
     for number, outcome in tqdm(results, total=total, unit="run", leave=False, disable=None):
         if outcome.fault:
@@ -99,7 +100,7 @@ def _simulate(options: Namespace) -> dict[str, dict[str, Any]]:
             note += " with the same --mod" * bool(title == "after" and options.mod)
             print(fault["message"], printable(f"  {note}" if title == "game" else f"  {title}: {note}"), sep="\n")
     return {
-        title: summary_of(games[number].plan, outcomes[number]) | {"faults": list(faults[number].values())}
+        title: summary_of(games[number].plan, outcomes[number], list(faults[number].values()))
         for number, title in enumerate(titles)
     }
 
@@ -110,7 +111,7 @@ def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:
     return load_with_script(options)[0]
 
 
-def _note_fault(found: dict[str, dict[str, Any]], outcome: Outcome, folder: Path, title: str) -> None:
+def _note_fault(found: dict[str, FaultSummary], outcome: Outcome, folder: Path, title: str) -> None:
     """Runs that fail at the same place share the replay of the first."""
     from tomlplay.persistence.outputs import REPLAY, may_write, write_output
 

@@ -63,9 +63,9 @@ def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
     failures: list[Fault] = []
     try:
         script = read_test(path, loaded.plan.limits)
-        with closing(Playback(as_script_wants(script, loaded, options), script)) as show:
-            failures = show.failures
-            show.finish()
+        with closing(Playback(as_script_wants(script, loaded, options), script)) as playback:
+            failures = playback.failures
+            playback.finish()
     except Fault as fault:
         return [*failures, fault]
     return failures

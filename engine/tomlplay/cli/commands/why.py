@@ -40,20 +40,22 @@ def _explain(options: Namespace, loaded: "Loaded", script: "Script", tick: int |
 
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     watcher, fault = Watcher(loaded.plan, options.name, only_tick=tick or 0), None
-    with closing(Playback(loaded, script, seed=options.seed, save=save, observer=watcher, checkpoints=False)) as show:
-        tick = max(script.last_tick, show.tick + 1) if tick is None else tick
-        if tick < show.tick + bool(save or "snapshot" in script.header):
+    with closing(
+        Playback(loaded, script, seed=options.seed, save=save, observer=watcher, checkpoints=False)
+    ) as playback:
+        tick = max(script.last_tick, playback.tick + 1) if tick is None else tick
+        if tick < playback.tick + bool(save or "snapshot" in script.header):
             start = "save" if save else "replay"
-            raise Fault(f"this {start} starts after tick {show.tick}, so it cannot explain tick {tick}")
-        show.last_tick, watcher.only_tick, watcher.clock = tick, tick, lambda: show.tick
+            raise Fault(f"this {start} starts after tick {playback.tick}, so it cannot explain tick {tick}")
+        playback.last_tick, watcher.only_tick, watcher.clock = tick, tick, lambda: playback.tick
         try:
-            show.finish()
+            playback.finish()
         except Fault as raised:  # what led up to a fault is worth seeing too
             fault = raised
-        if show.tick >= tick:
-            print(*map(printable, watcher.report(show.game)), sep="\n")
-    if show.tick < tick:  # matches are followed in one tick alone, so the last one is played again
-        print(f"The game {'had a fault' if fault else 'quit'} at tick {show.tick}, before tick {tick}.")
-        _explain(options, loaded, script, show.tick)
+        if playback.tick >= tick:
+            print(*map(printable, watcher.report(playback.game)), sep="\n")
+    if playback.tick < tick:  # matches are followed in one tick alone, so the last one is played again
+        print(f"The game {'had a fault' if fault else 'quit'} at tick {playback.tick}, before tick {tick}.")
+        _explain(options, loaded, script, playback.tick)
     if fault:
         raise fault

@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from tomlplay.devtools.sim.runs import Outcome
 from tomlplay.ecs.plan import GamePlan
@@ -15,7 +15,27 @@ _FIGURES = ("min", "p10", "median", "mean", "p90", "max")
 _MOST_VARS = 12
 
 
-def summary_of(plan: GamePlan, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+class FaultSummary(TypedDict):
+    message: str
+    replay: str
+    """The path of the replay of the first run that had it."""
+    seeds: list[int]
+
+
+class Summary(TypedDict):
+    """What `sim --json` prints for one version of a game."""
+
+    runs: int
+    endings: dict[str, int]
+    scenes: dict[str, int]
+    """How many runs reached each."""
+    ticks: dict[str, float]
+    vars: dict[str, dict[str, float]]
+    never_fired: list[str]
+    faults: list[FaultSummary]
+
+
+def summary_of(plan: GamePlan, outcomes: Sequence[Outcome], faults: list[FaultSummary]) -> Summary:
     fired = set[str]().union(*(outcome.fired for outcome in outcomes))
     names = dict.fromkeys(name for outcome in outcomes for name in outcome.values)
     visits = Counter(scene for outcome in outcomes for scene in outcome.scenes)
@@ -27,18 +47,22 @@ def summary_of(plan: GamePlan, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "ticks": _spread([outcome.ticks for outcome in outcomes]),
         "vars": {name: _spread([each.values[name] for each in outcomes if name in each.values]) for name in names},
         "never_fired": [rule for rule in rules if rule not in fired],
+        "faults": faults,
     }
 
 
-def report_lines(summaries: dict[str, dict[str, Any]], chosen: Sequence[str]) -> list[str]:
+def report_lines(summaries: dict[str, Summary], chosen: Sequence[str]) -> list[str]:
     """Summaries side by side, under their titles. With no `chosen` vars, those that differ from run to run show."""
     every = list(summaries.values())
     titles = list(summaries) if len(every) > 1 else [""]
     lines = []
-    for heading, key in (("How runs ended", "endings"), ("Runs that reached each scene", "scenes")):
+    for heading, counts in (
+        ("How runs ended", [summary["endings"] for summary in every]),
+        ("Runs that reached each scene", [summary["scenes"] for summary in every]),
+    ):
         rows = [
-            [f"  {name}", *(_share(summary[key].get(name, 0), summary["runs"]) for summary in every)]
-            for name in dict.fromkeys(name for summary in every for name in summary[key])
+            [f"  {name}", *(_share(each.get(name, 0), it["runs"]) for each, it in zip(counts, every, strict=True))]
+            for name in dict.fromkeys(name for each in counts for name in each)
         ]
         lines += [*_aligned([[heading, *titles], *rows]), ""]
     rows = [["At the end", *_FIGURES]]
@@ -53,7 +77,7 @@ def report_lines(summaries: dict[str, dict[str, Any]], chosen: Sequence[str]) ->
     return lines
 
 
-def _varying(summaries: list[dict[str, Any]]) -> list[str]:
+def _varying(summaries: list[Summary]) -> list[str]:
     extremes: dict[str, set[float]] = {}
     for summary in summaries:
         for name, spread in summary["vars"].items():

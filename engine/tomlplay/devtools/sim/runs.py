@@ -14,7 +14,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from tomlplay.base.faults import Fault
 from tomlplay.devtools.observers.observer import Observer
@@ -28,6 +27,7 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import Script, read_script
 from tomlplay.schema import types
+from tomlplay.schema.types import Stored
 
 NUMERIC = (types.NUMBER, types.BOOL, types.TIMER)
 
@@ -60,12 +60,12 @@ class Outcome:
     replay: bytes = b""
 
 
-class _Tally(Observer):
+class _RunTally(Observer):
     def __init__(self) -> None:
         self.fired: set[tuple[str, str]] = set()
-        self.scene_vars: dict[str, dict[str, Any]] = {}
+        self.scene_vars: dict[str, dict[str, Stored]] = {}
         """Of the latest world of each scene, the most recently run last. The worlds themselves may be huge."""
-        self.game_vars: dict[str, Any] = {}
+        self.game_vars: dict[str, Stored] = {}
 
     def rule(self, rule: Rule, world: World) -> int:
         ran = rule.run(world)
@@ -89,17 +89,17 @@ class Runner:
         self.script.header.setdefault("started", trial.started)
 
     def play(self, seed: int) -> Outcome:
-        outcome, tally, steps = Outcome(seed), _Tally(), list[dict[str, Any]]()
+        outcome, tally, steps = Outcome(seed), _RunTally(), list[dict[str, object]]()
         try:
-            show = Playback(
+            playback = Playback(
                 self.loaded, self.script, seed=seed, ticks=self.trial.ticks, observer=tally, checkpoints=False
             )
-            with closing(show):
-                self._play(show, outcome, tally, steps)
-                if show.failures:
-                    self._blame(outcome, "a failed expectation", show.failures[0], steps)
+            with closing(playback):
+                self._play(playback, outcome, tally, steps)
+                if playback.failures:
+                    self._record_failure(outcome, "a failed expectation", playback.failures[0], steps)
         except Fault as fault:
-            self._blame(outcome, "a fault", fault, steps)
+            self._record_failure(outcome, "a fault", fault, steps)
         outcome.scenes, outcome.fired = list(tally.scene_vars), {f"{scene}.{rule}" for scene, rule in tally.fired}
         plan = self.loaded.plan
         for scene, own in tally.scene_vars.items():
@@ -109,26 +109,26 @@ class Runner:
                     outcome.values[name] = float(var.type.decode(values[name], plan))
         return outcome
 
-    def _play(self, show: Playback, outcome: Outcome, tally: _Tally, steps: list[dict[str, Any]]) -> None:
-        game, world, goals = show.game, None, dict[str, Callable[[], object]]()
+    def _play(self, playback: Playback, outcome: Outcome, tally: _RunTally, steps: list[dict[str, object]]) -> None:
+        game, world, goals = playback.game, None, dict[str, Callable[[], object]]()
         player = RandomPlayer(outcome.seed) if self.trial.random_input else None
         while True:
             if game.world is not world:
                 tally.visit(world := game.world)
                 goals = {goal: test for goal in self.trial.goals if (test := _goal_test(game, goal))}
             outcome.ending = next((f"reached {goal}" for goal, test in goals.items() if test()), "")
-            if outcome.ending or show.done:
+            if outcome.ending or playback.done:
                 cause = "quit" if game.run.finished else "out of time"
                 outcome.ending = outcome.ending or f"{cause} in '{game.world.scene.name}'"
                 return
-            outcome.ticks = show.tick + 1
+            outcome.ticks = playback.tick + 1
             for event in player.act(game) if player else ():
                 steps.append(step_of(outcome.ticks, event))
                 game.send(event)
-            show.step()
-            show.glance()
+            playback.step()
+            playback.paint_periodically()
 
-    def _blame(self, outcome: Outcome, ending: str, fault: Fault, steps: list[dict[str, Any]]) -> None:
+    def _record_failure(self, outcome: Outcome, ending: str, fault: Fault, steps: list[dict[str, object]]) -> None:
         outcome.ending, outcome.fault, outcome.where = ending, str(fault), str(fault.place or fault.message)
         written = dict(self.script.document.data) if self.script.document else {}
         scripted = [

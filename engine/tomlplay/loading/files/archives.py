@@ -1,5 +1,6 @@
 """Unpacks a zipped game or mod into a temporary folder that lasts as long as the process."""
 
+import os
 import re
 import shutil
 import stat
@@ -44,6 +45,12 @@ def shown_path(path: Path) -> Path:
         if path.is_relative_to(folder):
             return archive / path.relative_to(folder)
     return path
+
+
+def outer_file(path: Path) -> Path:
+    """The file itself, or the zip that it came out of."""
+    shown = shown_path(path)
+    return next(filter(os.path.isfile, shown.parents), shown)
 
 
 def _extract(zipped: ZipFile, archive: Path, limits: Limits) -> Path:

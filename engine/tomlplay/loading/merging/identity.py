@@ -5,29 +5,33 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tomlplay.base.paths import BUNDLED
-from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.archives import outer_file
 from tomlplay.loading.files.folders import name_of
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
-from tomlplay.userdata import Identity, inode_at
+from tomlplay.userdata import GameIdentity, inode_at
 
 _NAMED = ("vars", "formulas", "data", "prefabs", "scenes")
 
 
-def identity_of(main: Path, trees: Sequence[Node]) -> Identity:
+def identity_of(main: Path, trees: Sequence[Node]) -> GameIdentity:
     """`trees` are the game's files, in the order in which they merge."""
-    about = {key: node.value for tree in trees for key, node in tree.entries("game").items() if type(node.value) is str}
+    about = {key: text for tree in trees for key, text in game_texts(tree).items()}
     own = [tree for tree in trees if not Path(tree.place.source.name).is_relative_to(BUNDLED / "data")]
     traits = " ".join(sorted({_hash(name) for tree in own for name in _names_in(tree)}))
     content = _hash("".join(tree.place.source.text for tree in own))
     location, game_id, edition = location_of(main), about.get("id", ""), about.get("edition", "")
-    return Identity(name_of(main), game_id, edition, location, inode_at(location), traits, content)
+    return GameIdentity(name_of(main), game_id, edition, location, inode_at(location), traits, content)
 
 
 def location_of(main: Path) -> str:
     """The main file of a game or mod, or the zip that it came out of."""
-    shown = real_path(shown_path(main))
-    return str(next((parent for parent in shown.parents if parent.is_file()), shown))
+    return str(real_path(outer_file(main)))
+
+
+def game_texts(tree: Node) -> dict[str, str]:
+    """The keys of `[game]` that hold text, from a tree that is yet to be checked."""
+    return {key: node.value for key, node in tree.entries("game").items() if isinstance(node.value, str)}
 
 
 def _names_in(tree: Node) -> Iterator[str]:

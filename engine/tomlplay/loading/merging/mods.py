@@ -18,7 +18,7 @@ from tomlplay.loading.merging.identity import identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
-from tomlplay.userdata import Identity
+from tomlplay.userdata import GameIdentity
 
 MOD_KEYS = {
     "title": "The mod's name as players see it.",
@@ -61,7 +61,7 @@ class Merged:
     """False if a file was reported as missing or broken, so that a name that seems unknown may be in it."""
 
     @cached_property
-    def identity(self) -> Identity:
+    def identity(self) -> GameIdentity:
         return identity_of(self.main, self.own_trees)
 
 

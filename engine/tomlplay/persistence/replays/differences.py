@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from tomlplay.base.arrays import Mask
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
-from tomlplay.persistence.snapshots.data import to_bytes
-from tomlplay.persistence.snapshots.taking import Snapshot, essence, take
+from tomlplay.persistence.snapshots.data import canonical, to_bytes
+from tomlplay.persistence.snapshots.format import (
+    SavedResources,
+    SavedScene,
+    Snapshot,
+)
+from tomlplay.persistence.snapshots.hashing import canonical_tables
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import entity_fields, prefab_of, vars_of
 from tomlplay.runtime.game import Game
 from tomlplay.schema.declarations import Field, Home
@@ -33,7 +38,7 @@ _INNER_PARTS = {
 
 
 def differences(then: Game, now: Game) -> list[str]:
-    old, new = essence(take(then)), essence(take(now))
+    old, new = take(then), take(now)
     lines = list(islice(_visible(then, now, old, new), _MOST_LINES + 1)) or list(_inner(old, new))
     return [*lines[:_MOST_LINES], "and more"] if len(lines) > _MOST_LINES else lines
 
@@ -47,7 +52,7 @@ def _visible(then: Game, now: Game, old: Snapshot, new: Snapshot) -> Iterator[st
     for worlds, *scenes in zip(
         zip(then.run.scenes, now.run.scenes, strict=True), old["scenes"], new["scenes"], strict=True
     ):
-        if to_bytes(scenes[0]["tables"]) != to_bytes(scenes[1]["tables"]):
+        if _tables_differ(*scenes):
             yield from _entities(*worlds)
 
 
@@ -94,23 +99,38 @@ def _name(world: World, row: int) -> str:
     return f"{prefab_of(world, row)} {world.internal.storage.id_of(row)}"
 
 
-def _compare(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-    def text(values: dict[str, Any], name: str) -> str:
+def _compare(prefix: str, old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:
+    def text(values: Mapping[str, object], name: str) -> str:
         return json.dumps(values[name], ensure_ascii=False)[:200] if name in values else "absent"
 
-    for name in old | new:
+    for name in {**old, **new}:
         if (name in old, old.get(name)) != (name in new, new.get(name)):
             yield f"{prefix}{name} was {text(old, name)}, and is now {text(new, name)}"
 
 
 def _inner(old: Snapshot, new: Snapshot) -> Iterator[str]:
     """The parts of the state that no expression reads."""
-    for before, after in ((old, new), *zip(old["scenes"], new["scenes"], strict=False)):
-        for key, words in _INNER_PARTS.items():
-            if to_bytes(before.get(key)) != to_bytes(after.get(key)):
-                yield f"there is a difference in {words}"
-        for name in before["resources"] | after["resources"]:
-            if to_bytes(before["resources"].get(name)) != to_bytes(after["resources"].get(name)):
-                yield f"there is a difference in what a system keeps in {name}"
-        if to_bytes(before.get("tables")) != to_bytes(after.get("tables")):
+    yield from _inner_parts(old, new)
+    for before, after in zip(old["scenes"], new["scenes"], strict=False):
+        yield from _inner_parts(before, after)
+        if _tables_differ(before, after):
             yield "there is a difference in what systems keep with the entities, or in the chance that they draw"
+
+
+def _inner_parts(before: SavedResources, after: SavedResources) -> Iterator[str]:
+    """Of two snapshots, or of two scenes."""
+    for key, words in _INNER_PARTS.items():
+        if _data_differs(before.get(key), after.get(key)):
+            yield f"there is a difference in {words}"
+    old, new = before["resources"], after["resources"]
+    for name in dict.fromkeys([*sorted(old), *sorted(new)]):
+        if _data_differs(old.get(name), new.get(name)):
+            yield f"there is a difference in what a system keeps in {name}"
+
+
+def _data_differs(old: object, new: object) -> bool:
+    return to_bytes(canonical(old)) != to_bytes(canonical(new))
+
+
+def _tables_differ(old: SavedScene, new: SavedScene) -> bool:
+    return to_bytes(canonical_tables(old)) != to_bytes(canonical_tables(new))

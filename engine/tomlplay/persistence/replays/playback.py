@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import base64
+from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.run import ObserverOf
+from tomlplay.ecs.world import World
 from tomlplay.persistence.saves.files import Save
 from tomlplay.persistence.saves.packing import decompress, largest_state
 from tomlplay.persistence.saves.slots import Slots
-from tomlplay.persistence.snapshots.restoring import carry_over, reading_untrusted, rehearse
+from tomlplay.persistence.snapshots.format import (
+    Snapshot,
+)
+from tomlplay.persistence.snapshots.restoring import carry_over, dry_run, reading_untrusted
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.snapshots.upgrading import has_digest
 from tomlplay.persistence.state import hash_of
@@ -20,7 +26,9 @@ from tomlplay.runtime.scripts.player import ScriptPlayer
 from tomlplay.runtime.scripts.reading import SEEDS, Script, Step
 from tomlplay.userdata import Store
 
-_GLANCE_TICKS = 30
+T = TypeVar("T")
+
+_TICKS_PER_PAINT = 30
 
 
 class Playback:
@@ -36,7 +44,7 @@ class Playback:
         save: Save | None = None,
         store: Store | None = None,
         slots: Slots | None = None,
-        observer: Any = None,
+        observer: ObserverOf[World] | None = None,
         checkpoints: bool = True,
     ) -> None:
         """`seed` takes the place of the script's. `ticks` counts from where the run starts."""
@@ -49,7 +57,7 @@ class Playback:
         self.store = store or (save.stored if save else Store())
         self._slots = slots or Slots()
         self.notices = self._slots.notices
-        """Trouble with the saves and loads that the game asked for."""
+        """Failures of the saves and loads that the game asked for."""
         if "stored" not in header:
             self._slots.review(loaded, self.store)
         self._seed = (header.get("seed", 0) if seed is None else seed) % SEEDS
@@ -76,20 +84,20 @@ class Playback:
         self._player.step()
         self._end_tick()
 
-    def glance(self) -> None:
+    def paint_periodically(self) -> None:
         """Paint now and then, since a fault in something that is only shown would go unnoticed otherwise."""
-        if self.tick % _GLANCE_TICKS == 0 or self.done:
+        if self.tick % _TICKS_PER_PAINT == 0 or self.done:
             self.game.paint()
 
     def finish(self) -> None:
         while not self.done:
             self.step()
-            self.glance()
+            self.paint_periodically()
 
     def close(self) -> None:
         self.game.close()
 
-    def _open(self, loaded: Loaded, save: Save | None, observer: Any) -> Game:
+    def _open(self, loaded: Loaded, save: Save | None, observer: ObserverOf[World] | None) -> Game:
         header, store = self.script.header, self.store
         started = save.started if save else header.get("started")
         game = Game(
@@ -109,11 +117,11 @@ class Playback:
         return game
 
     def _start_from_snapshot(self, game: Game) -> None:
-        snapshot = self._unpacked("snapshot", largest_state(game.plan.limits))
-        rehearse(game.loaded, snapshot)
+        snapshot: Snapshot = self._unpacked("snapshot", largest_state(game.plan.limits))
+        dry_run(game.loaded, snapshot)
         carry_over(game, snapshot)
 
-    def _from_header(self, key: str, read: Any) -> Any:
+    def _from_header(self, key: str, read: Callable[[], T]) -> T:
         try:
             return read()
         except Fault as fault:

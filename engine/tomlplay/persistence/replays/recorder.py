@@ -11,7 +11,9 @@ from tomlplay.loading.merging.mods import Merged
 from tomlplay.persistence.outputs import storable
 from tomlplay.persistence.saves.packing import compress
 from tomlplay.persistence.saves.rules import rules_of
-from tomlplay.persistence.snapshots.taking import Snapshot, digest, rebound_keys
+from tomlplay.persistence.snapshots.format import Snapshot
+from tomlplay.persistence.snapshots.hashing import digest
+from tomlplay.persistence.snapshots.taking import rebound_keys
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.scripts.reading import FORMAT
 
@@ -57,12 +59,12 @@ class Recorder:
         return script_bytes(header, [step_of(tick, entry) for tick, entry in entries])
 
 
-def game_and_mods(merged: Merged) -> dict[str, Any]:
+def game_and_mods(merged: Merged) -> dict[str, object]:
     """The keys of a script's header that say what it was played in."""
     return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods], "set": [*merged.sets]}
 
 
-def step_of(tick: int, entry: InputEvent | str) -> dict[str, Any]:
+def step_of(tick: int, entry: InputEvent | str) -> dict[str, object]:
     """The step for an input event, or for a checkpoint's hash."""
     if isinstance(entry, str):
         return {"tick": tick, "hash": entry}
@@ -73,15 +75,15 @@ def step_of(tick: int, entry: InputEvent | str) -> dict[str, Any]:
     return {"tick": tick, "type" if entry.kind == "text" else entry.kind: entry.key}
 
 
-def script_bytes(header: dict[str, Any], steps: list[dict[str, Any]]) -> bytes:
+def script_bytes(header: dict[str, Any], steps: list[dict[str, object]]) -> bytes:
     """Empty values are left out, and the long ones come after the steps."""
     import tomli_w
 
     header = {key: value for key, value in header.items() if value or value == 0}
     header["seed"] = (header["seed"] + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
-    packed: dict[str, Any] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
+    packed: dict[str, str] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
     return tomli_w.dumps({"format": FORMAT, **header, "steps": steps, **packed}).encode(errors="replace")
 
 
-def _as_text(data: Any) -> str:
+def _as_text(data: object) -> str:
     return base64.b64encode(compress(data)).decode()

@@ -14,8 +14,9 @@ from tomlplay.persistence.outputs import REPLAY, storable, write_file, write_out
 from tomlplay.persistence.replays.recorder import Recorder
 from tomlplay.persistence.replays.rewind import History
 from tomlplay.persistence.saves.slots import Slots
+from tomlplay.persistence.snapshots.format import Snapshot
 from tomlplay.persistence.snapshots.restoring import carry_over
-from tomlplay.persistence.snapshots.taking import Snapshot, take
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 
@@ -147,13 +148,13 @@ class Timeline:
     def _restart(self, *, from_snapshot: bool) -> None:
         snapshot = take(self.game)
         self._recorder = Recorder(self.game, snapshot, from_snapshot=from_snapshot)
-        self.history.mark(self.game, snapshot, follows=False)
+        self.history.add_keyframe(self.game, snapshot, follows=False)
         self._mid_tick, self._snapshots, self._ticks_to_snapshot = False, 0, self._spacing()
 
     @reporting_memory
     def _take_snapshot(self) -> None:
         snapshot = take(self.game)
-        self.history.mark(self.game, snapshot, follows=True)
+        self.history.add_keyframe(self.game, snapshot, follows=True)
         self._snapshots, self._ticks_to_snapshot = self._snapshots + 1, self._spacing()
         if self._snapshots % _SNAPSHOTS_PER_CHECKPOINT == 0:
             self._recorder.checkpoint(snapshot)

@@ -17,14 +17,15 @@ import tomli
 from tomlplay.base.faults import Fault, Place, Source, cause_of
 from tomlplay.base.limits import Limits
 from tomlplay.persistence.outputs import SAVE_MARK, storable
-from tomlplay.persistence.saves.packing import compress, decompress, largest_state
+from tomlplay.persistence.saves.packing import RunState, compress, decompress, largest_state, run_state
 from tomlplay.persistence.saves.rules import rules_digest
-from tomlplay.persistence.snapshots.restoring import Damaged, carry_over, reading_untrusted, rehearse
+from tomlplay.persistence.snapshots.format import Snapshot
+from tomlplay.persistence.snapshots.restoring import Damaged, carry_over, dry_run, reading_untrusted
 from tomlplay.persistence.snapshots.sizing import check_slot_fits
-from tomlplay.persistence.snapshots.taking import Snapshot, take
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
-from tomlplay.userdata import Identity, Store
+from tomlplay.userdata import GameIdentity, Store
 
 FORMAT = 2
 _CHECKSUM_BYTES = 32
@@ -32,8 +33,8 @@ _NEW_IN_FORMAT_2 = {"id": "", "traits": "", "slot": "", "scene": ""}
 
 
 @dataclass(eq=False, frozen=True)
-class Header:
-    game: Identity
+class SaveHeader:
+    game: GameIdentity
     mods: list[str]
     rules: str
     """A digest of the game's files."""
@@ -66,7 +67,7 @@ class Save:
     @cached_property
     def _state(self) -> _State:
         with _refusing(self.name), reading_untrusted():
-            state = decompress(self.data[:-_CHECKSUM_BYTES].partition(b"\0")[2], largest_state(self._limits))
+            state: RunState = decompress(self.data[:-_CHECKSUM_BYTES].partition(b"\0")[2], largest_state(self._limits))
             started = datetime.fromisoformat(state["started"]).isoformat()
             return _State(state["snapshot"], started, Store.from_data(state["stored"]))
 
@@ -100,7 +101,7 @@ class Save:
             if scenes.isdisjoint(plan.scenes) and plan.vars.keys().isdisjoint(snapshot["vars"]):
                 raise Fault("this game has none of the scenes and vars that it holds")
         with _refusing(self.name):
-            rehearse(loaded, snapshot)
+            dry_run(loaded, snapshot)
 
     def resume(self, game: Game, *, keep_input: bool = False) -> list[str]:
         """Put the game in the saved state, and say where the two differ. A fault leaves the game as it is.
@@ -131,7 +132,7 @@ def save_bytes(game: Game, slot: str | None = None) -> bytes:
     if slot is not None:
         check_slot_fits(run)
     snapshot = take(game) | {"finished": run.finished and slot is None}
-    body = compress({"snapshot": snapshot, "started": run.started, "stored": run.open_store().export()})
+    body = compress(run_state(game, snapshot))
     content = SAVE_MARK + tomli_w.dumps(header).encode() + b"\0" + body
     return content + hashlib.sha256(content).digest()
 
@@ -145,7 +146,7 @@ def read_save(path: Path, limits: Limits) -> Save:
     return Save(data, str(path), limits)
 
 
-def _parse_header(text: bytes) -> Header:
+def _parse_header(text: bytes) -> SaveHeader:
     with reading_untrusted():
         table: dict[str, Any] = tomli.loads(text.decode())
         if table["format"] > FORMAT:
@@ -155,13 +156,13 @@ def _parse_header(text: bytes) -> Header:
         name, game_id, traits, rules, slot, scene = (
             str(table[key]) for key in ("game", "id", "traits", "rules", "slot", "scene")
         )
-        return Header(Identity(name, game_id, traits=traits), list(map(str, table["mods"])), rules, slot, scene)
+        return SaveHeader(GameIdentity(name, game_id, traits=traits), list(map(str, table["mods"])), rules, slot, scene)
 
 
-def _identity(loaded: Loaded) -> Identity:
+def _identity(loaded: Loaded) -> GameIdentity:
     """The game as a header names it."""
     game = loaded.merged.identity
-    return Identity(storable(game.name), game.id, traits=game.traits)
+    return GameIdentity(storable(game.name), game.id, traits=game.traits)
 
 
 @contextmanager

@@ -1,17 +1,34 @@
 """Compressed plain data, as saves and replays hold it."""
 
 import zlib
-from typing import Any
+from typing import Any, TypedDict
 
 from tomlplay.base.limits import Limits
 from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
+from tomlplay.persistence.snapshots.format import (
+    Snapshot,
+)
 from tomlplay.persistence.snapshots.restoring import Damaged, reading_untrusted
 from tomlplay.persistence.snapshots.sizing import COPIES
+from tomlplay.runtime.game import Game
+from tomlplay.userdata import StoreData
 
 _BYTES_PER_ENTITY = 512
 
 
-def compress(data: Any) -> bytes:
+class RunState(TypedDict):
+    """A snapshot, with what else its game needs to play on: the body of a save, and a keyframe of rewind."""
+
+    snapshot: Snapshot
+    started: str
+    stored: StoreData
+
+
+def run_state(game: Game, snapshot: Snapshot) -> RunState:
+    return {"snapshot": snapshot, "started": game.run.started, "stored": game.run.open_store().export()}
+
+
+def compress(data: object) -> bytes:
     return zlib.compress(to_bytes(data), 1)
 
 

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict
 
 from tomlplay.base.faults import Place, Source
 from tomlplay.loading.files.tree import Node
 from tomlplay.persistence.snapshots.data import to_bytes
+from tomlplay.persistence.snapshots.format import (
+    PlainData,
+)
 from tomlplay.runtime.load import Loaded, check_merged
 
 
-def rules_of(loaded: Loaded) -> dict[str, Any]:
+class SavedRules(TypedDict):
+    tree: PlainData
+    """Each node is `[value]`, or `[value, factor, removes]` if a mod has multiplied or removed it."""
+    first_scene: str | None
+
+
+def rules_of(loaded: Loaded) -> SavedRules:
     return {"tree": _plain(loaded.merged.root), "first_scene": loaded.merged.first_scene}
 
 
@@ -20,13 +29,13 @@ def rules_digest(loaded: Loaded) -> str:
     return hashlib.sha256(to_bytes(rules_of(loaded))).hexdigest()[:32]
 
 
-def game_with_rules(loaded: Loaded, rules: dict[str, Any]) -> Loaded:
+def game_with_rules(loaded: Loaded, rules: SavedRules) -> Loaded:
     """The game that `rules_of` described. It has the assets, plugins and limits of `loaded`, and can add none."""
     root = _node(rules["tree"], Place(Source("the recorded game", "")))
     return check_merged(replace(loaded.merged, root=root, first_scene=rules["first_scene"]), loaded.plan)
 
 
-def _plain(node: Node) -> Any:
+def _plain(node: Node) -> PlainData:
     value = node.value
     if isinstance(value, dict):
         value = {key: _plain(child) for key, child in value.items()}

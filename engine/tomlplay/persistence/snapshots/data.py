@@ -1,18 +1,23 @@
-"""Plain data: what JSON holds, and arrays without objects. Snapshots are made of it, so reading one runs no code."""
+"""Plain data: made from a plugin's values and back, put in canonical form, and written as bytes."""
 
 import dataclasses
 import json
 import math
 import sys
 from collections import ChainMap, deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from tomlplay import api
+from tomlplay.base.arrays import Array
+from tomlplay.persistence.snapshots.format import (
+    PackedColumn,
+    PlainData,
+)
 from tomlplay.schema.containers import blank
 from tomlplay.schema.types import with_article
 
@@ -22,7 +27,7 @@ _DEEPEST = 100  # whatever reads plain data recurses, by up to six frames a leve
 _MOST_BITS = 14_000  # Python writes no number of more than 4,300 digits
 
 
-def freeze(value: Any, depth: int = 0) -> Any:
+def freeze(value: object, depth: int = 0) -> PlainData:
     """A copy of a plugin's value as plain data. Whatever is not a list becomes a table that names its type.
 
     Raises TypeError for what has no such form.
@@ -37,8 +42,7 @@ def freeze(value: Any, depth: int = 0) -> Any:
         raise TypeError(f"something holds itself, or is nested past the limit of {_DEEPEST} levels")
     if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
         return _frozen_objects(value, depth) if value.dtype.kind in "OTU" else _array_copy(value)
-    if dataclasses.is_dataclass(type(value)) or (isinstance(value, tuple) and hasattr(value, "_fields")):
-        names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
+    if (names := _record_fields(value)) is not None:
         fields = {name: freeze(getattr(value, name, None), depth) for name in names if not name.startswith("_")}
         return {"class": type(value).__name__, "fields": fields}
     if isinstance(value, dict):
@@ -53,7 +57,14 @@ def freeze(value: Any, depth: int = 0) -> Any:
     return items if isinstance(value, list) else {"tuple": items}
 
 
-def _frozen_objects(array: Any, depth: int) -> dict[str, Any]:
+def _record_fields(value: object) -> Sequence[str] | None:
+    """None unless the value is a named tuple or an instance of a dataclass."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return [field.name for field in dataclasses.fields(value)]
+    return getattr(value, "_fields", None) if isinstance(value, tuple) else None
+
+
+def _frozen_objects(array: Array, depth: int) -> PlainData:
     items = array.tolist()
     with suppress(ValueError):
         if np.array(items, object).shape == array.shape:
@@ -61,11 +72,11 @@ def _frozen_objects(array: Any, depth: int) -> dict[str, Any]:
     return {"items": freeze(array.ravel().tolist(), depth), "shape": list(array.shape)}  # its lists are no dimension
 
 
-def _array_copy(array: Any) -> Any:
+def _array_copy(array: Array) -> Array:
     if not array.dtype.names:
         return array.copy()
     try:
-        dtype = descr_to_dtype(array.dtype.descr)
+        dtype = descr_to_dtype(array.dtype.descr)  # type: ignore[arg-type]
     except ValueError:  # its fields are out of order, as in a view of some of them
         from numpy.lib.recfunctions import repack_fields
 
@@ -118,31 +129,47 @@ def _instance(made: Any, fields: dict[str, Any]) -> Any:
     return instance
 
 
-def canonical(data: Any) -> Any:
+def shrunk(column: Array, *, copy: bool = True) -> PackedColumn:
+    """One value where every row has the same bits, as most do."""
+    if len(column) > 1:
+        bits = column.view(f"u{column.itemsize}")
+        if bits[0] != bits[-1] or np.count_nonzero(bits != bits[0]):
+            return column.copy() if copy else column
+    value: float = column.item(0)
+    return value
+
+
+@overload
+def canonical(data: Array) -> Array: ...
+@overload
+def canonical(data: list[Any]) -> list[Any]: ...
+@overload
+def canonical(data: object) -> object: ...
+def canonical(data: object) -> object:
     """Plain data without the differences that mean nothing: the sign of zero, and the order of keys."""
     if isinstance(data, dict):
         if data.keys() == {"dict"}:
             return {"dict": sorted(canonical(data["dict"]), key=lambda pair: repr(pair[0]))}
         return {key: canonical(data[key]) for key in sorted(data)}
-    if isinstance(data, list):
+    if isinstance(data, list | tuple):
         return [canonical(item) for item in data]
     if isinstance(data, float) or (isinstance(data, np.ndarray) and data.dtype.kind == "f"):
         return data + 0.0
     return data
 
 
-def to_bytes(data: Any) -> bytes:
+def to_bytes(data: object) -> bytes:
     """A line of JSON, and then the bytes of each array that it mentions."""
     return b"".join(byte_parts(data))
 
 
-def byte_parts(data: Any) -> list[Any]:
+def byte_parts(data: object) -> list[bytes | memoryview]:
     """Buffers that add up to `to_bytes`. The arrays are not copied."""
     arrays = []
 
-    def mention(array: Any) -> Any:
+    def mention(array: Array) -> dict[str, object]:
         array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
-        arrays.append(array.reshape(-1).view(np.uint8))
+        arrays.append(array.reshape(-1).view(np.uint8).data)
         return {_ARRAY: dtype_to_descr(array.dtype), "shape": array.shape}
 
     line = json.dumps(data, default=mention, separators=(",", ":"), check_circular=False)
@@ -159,10 +186,10 @@ def _with_titles(descr: Any) -> Any:
 
 
 def from_bytes(stored: bytes) -> Any:
-    """The inverse of `to_bytes`. Its arrays are read-only."""
+    """The inverse of `to_bytes`, with nothing checked of its shape. Its arrays are read-only."""
     offset = line_end = stored.index(b"\n") + 1
 
-    def read_array(table: dict[str, Any]) -> Any:
+    def read_array(table: dict[str, Any]) -> object:
         nonlocal offset
         if _ARRAY not in table:
             return table

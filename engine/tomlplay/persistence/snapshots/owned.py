@@ -17,7 +17,7 @@ def texts_of(values: list[object]) -> list[str]:
     return [texts[id(value)] for value in values]
 
 
-def cell_of(text: str, component: type) -> CopyOnRead:
+def object_of(text: str, component: type) -> CopyOnRead:
     if text.startswith(_FROZEN):
         return CopyOnRead(thaw(from_bytes(text.removeprefix(_FROZEN).encode("latin-1")), classes_near(component)))
     return CopyOnRead(json.loads(text or "null"))
@@ -33,7 +33,7 @@ def _text(value: object) -> str:
         return _FROZEN + to_bytes(frozen).decode("latin-1")
 
 
-def _as_json(frozen: Any) -> Any:
+def _as_json(frozen: Any) -> object:
     """The lists and dicts that frozen data stands for. Raises ValueError if it holds any other container."""
     match frozen:
         case list():

@@ -4,20 +4,23 @@ import inspect
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.resources import ClassDefault, Resource
 from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw, to_bytes
+from tomlplay.persistence.snapshots.format import (
+    SavedResource,
+    SavedResources,
+)
 from tomlplay.schema.containers import CONTAINERS, attributes_of, refilled, retyped
 
 _CONTENTS = "(contents)"  # of a resource that is itself a container
 
 
-def pack_resources(plan: GamePlan, held: Mapping[type, object]) -> dict[str, Any]:
+def pack_resources(plan: GamePlan, held: Mapping[type, object]) -> SavedResources:
     """Resources are made when first asked for, by painters too, so one that is as new counts as absent."""
-    found: dict[str, Any] = {"resources": {}, "cosmetic": {}}
+    found: SavedResources = {"resources": {}, "cosmetic": {}}
     for made, instance in held.items():
         resource = plan.app.resources[made]
         if resource.before_save:
@@ -28,7 +31,7 @@ def pack_resources(plan: GamePlan, held: Mapping[type, object]) -> dict[str, Any
     return found
 
 
-def unpack_resource(resource: Resource, attributes: Mapping[str, Any]) -> Any:
+def unpack_resource(resource: Resource, attributes: SavedResource) -> object:
     """A new instance, with the attributes that were saved."""
     instance, classes = resource.make(), classes_near(resource.make)
     for name, data in attributes.items():
@@ -42,7 +45,7 @@ def unpack_resource(resource: Resource, attributes: Mapping[str, Any]) -> Any:
     return instance
 
 
-def _attributes(instance: object, resource: str, plugin: str) -> dict[str, Any]:
+def _attributes(instance: object, resource: str, plugin: str) -> SavedResource:
     held = attributes_of(instance)
     if isinstance(instance, CONTAINERS):
         held[_CONTENTS] = dict(instance) if isinstance(instance, dict) else list(instance)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import numpy as np
 
@@ -13,18 +12,27 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Rect, View
-from tomlplay.input.state import InputEvent
+from tomlplay.input.state import InputEvent, InputType
 from tomlplay.loading.checking.checker import empty_world
+from tomlplay.persistence.snapshots.format import (
+    SavedEvents,
+    SavedInput,
+    SavedResources,
+    SavedScene,
+    SavedVar,
+    Snapshot,
+)
 from tomlplay.persistence.snapshots.resources import unpack_resource
 from tomlplay.persistence.snapshots.rows import Gap, Unpacker, fill_fields, restore_rows, whole
-from tomlplay.persistence.snapshots.taking import Snapshot, event_queues, take
+from tomlplay.persistence.snapshots.taking import event_queues, take
 from tomlplay.persistence.snapshots.upgrading import upgraded
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
+from tomlplay.schema.types import Stored
 
 
-class Misfit(Fault):
+class IncompatibleSnapshot(Fault):
     """A snapshot of a game whose scenes, prefabs or vars are not this one's."""
 
     def __init__(self, differences: list[str]) -> None:
@@ -38,13 +46,13 @@ class Damaged(Fault):
 
 
 def restore(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> None:
-    """Put the game in the snapshot's state. On a `Misfit` or `Damaged` it is left as it was.
+    """Put the game in the snapshot's state. On an `IncompatibleSnapshot` or `Damaged` it is left as it was.
 
     With `keep_input`, what the player holds down and their choice of keys stay as they are.
     """
     with _Restoration(game, snapshot).built() as restoration:
         if restoration.differences:
-            raise Misfit(restoration.differences)
+            raise IncompatibleSnapshot(restoration.differences)
     restoration.install(keep_input)
     game.rebuild_resources()
 
@@ -63,14 +71,14 @@ def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False, rebu
     return restoration.differences
 
 
-def rehearse(loaded: Loaded, snapshot: Snapshot) -> None:
+def dry_run(loaded: Loaded, snapshot: Snapshot) -> None:
     """Raise `Damaged` unless a game can play on from a snapshot. Only a system knows what its resource may hold."""
-    with Game(loaded, enter=False) as double:
-        carry_over(double, snapshot)
+    with Game(loaded, enter=False) as replica:
+        carry_over(replica, snapshot)
         with reading_untrusted(), suppress(Fault):  # the game's own faults are for the real run to show
-            double.paint()
-            double.step()
-            take(double)
+            replica.paint()
+            replica.step()
+            take(replica)
 
 
 @contextmanager
@@ -134,8 +142,13 @@ class _Restoration:
 
     def _build(self, snapshot: Snapshot) -> None:
         self.unpacker = Unpacker(self.plan, float(snapshot["tick_rate"]), whole(snapshot["next_id"], 1))
-        self.counters = {name: whole(snapshot[name]) for name in ("tick", "next_id", "entries")}
-        self.counters |= {"seed": whole(snapshot["seed"], 0, 1 << 64), "finished": bool(snapshot["finished"])}
+        self.counters = {
+            "tick": whole(snapshot["tick"]),
+            "next_id": whole(snapshot["next_id"]),
+            "entries": whole(snapshot["entries"]),
+            "seed": whole(snapshot["seed"], 0, 1 << 64),
+            "finished": bool(snapshot["finished"]),
+        }
         self.vars = self._vars(snapshot["vars"], self.plan.vars)
         self.resources = self._resources(snapshot, "game")
         self.input = self._input(snapshot["input"], snapshot["bindings"])
@@ -152,7 +165,7 @@ class _Restoration:
             else:
                 self.unpacker.differ(f"there is no longer a scene '{scene['name']}'")
 
-    def _scene(self, saved: Snapshot) -> None:
+    def _scene(self, saved: SavedScene) -> None:
         world = self.game.open_world(self.plan.scenes[saved["name"]], whole(saved["serial"]))
         self.worlds.append(self.game.run.scenes.pop())
         world.ticks = round(whole(saved["ticks"]) * self.unpacker.pace)
@@ -170,13 +183,13 @@ class _Restoration:
                 self._events(world, queue, declared[queue], waiting)
         world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
-    def _events(self, world: World, queue: str, declared: Mapping[str, types.ValueType], waiting: Snapshot) -> None:
-        count, fields = whole(waiting["count"], 1), {}
+    def _events(self, world: World, queue: str, declared: Mapping[str, types.ValueType], waiting: SavedEvents) -> None:
+        count, fields = whole(waiting["count"], 1), dict[str, Stored]()
         self.plan.limits.check("events", count, "waiting events")
         for name, value_type in declared.items():
             if (columns := self.unpacker.unpack(waiting["fields"].get(name), value_type, count)) is not None:
-                columns = [np.array(np.broadcast_to(column, count), value_type.dtype) for column in columns]
-                fields[name] = tuple(columns) if value_type.paired else columns[0]
+                arrays = [np.full(count, column, value_type.dtype) for column in columns]
+                fields[name] = (arrays[0], arrays[1]) if value_type.paired else arrays[0]
         if family := world.scene.destroyed_listeners.get(queue):
             ids = np.asarray(fields.get("id", ()), np.int64)
             rows = world.internal.storage.index.find(ids)
@@ -185,7 +198,7 @@ class _Restoration:
         if count:
             world.internal.events.post(queue, (count, fields))
 
-    def _vars(self, saved: Snapshot, declared: Mapping[str, Var]) -> dict[str, Any]:
+    def _vars(self, saved: Mapping[str, SavedVar], declared: Mapping[str, Var]) -> dict[str, Stored]:
         values = {}
         for name in saved.keys() - declared.keys():
             self.unpacker.differ(f"there is no longer a var '{name}'")
@@ -199,7 +212,7 @@ class _Restoration:
                 values[name] = value
         return values
 
-    def _resources(self, saved: Snapshot, scope: str) -> dict[type, Any]:
+    def _resources(self, saved: SavedResources, scope: str) -> dict[type, object]:
         known = {resource.name: resource for resource in self.plan.app.resources.values() if resource.scope == scope}
         restored = {}
         for name, attributes in (saved["resources"] | saved["cosmetic"]).items():
@@ -210,14 +223,14 @@ class _Restoration:
             instance = restored[resource.make] = unpack_resource(resource, attributes)
             if resource.plugin in self.plan.app.built_in:  # others may turn a 0 into an array, say
                 new = resource.make()
-                if not all(_same_sort(getattr(new, key, None), getattr(instance, key)) for key in attributes):
+                if not all(_same_type(getattr(new, key, None), getattr(instance, key)) for key in attributes):
                     raise ValueError(f"{name} cannot hold this")
         return restored
 
-    def _input(self, saved: Snapshot, rebound: Mapping[str, Any]) -> dict[str, Any]:
-        def event(value_type: Any, key: Any, point: Any, on_screen: Any) -> InputEvent:
+    def _input(self, saved: SavedInput, rebound: Mapping[str, Sequence[str]]) -> dict[str, object]:
+        def event(input_type: InputType, key: str, point: list[float] | None, on_screen: bool) -> InputEvent:
             x, y = _numbers(point or (0, 0), 2)
-            return InputEvent(value_type, str(key), (x, y) if point else None, bool(on_screen))
+            return InputEvent(input_type, str(key), (x, y) if point else None, bool(on_screen))
 
         own = self.plan.bindings
         return {
@@ -232,14 +245,14 @@ class _Restoration:
         }
 
 
-def _numbers(values: Any, count: int) -> list[float]:
+def _numbers(values: Sequence[float], count: int) -> list[float]:
     numbers = np.asarray(values, np.float64).reshape(count)
     if not np.isfinite(numbers).all():
         raise ValueError("these are not all numbers")
     return numbers.tolist()
 
 
-def _same_sort(new: Any, saved: Any) -> bool:
+def _same_type(new: object, saved: object) -> bool:
     """Whether a saved value can stand where a new resource has `new`."""
     if new is None or saved is None:
         return True

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from tomlplay.base import symbols
-from tomlplay.base.arrays import Array
+from tomlplay.base.arrays import Array, Selector
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.ids import Ids
@@ -17,12 +17,17 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.storage import Batch
 from tomlplay.ecs.tables import NO_ROWS, Rows, Selection
 from tomlplay.ecs.world import World
-from tomlplay.persistence.snapshots.owned import cell_of
-from tomlplay.persistence.snapshots.taking import Snapshot
+from tomlplay.persistence.snapshots.format import (
+    PackedField,
+    SavedScene,
+    SavedTable,
+    SavedVar,
+)
+from tomlplay.persistence.snapshots.owned import object_of
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, Home
-from tomlplay.schema.types import Stored, ValueType
+from tomlplay.schema.types import Part, Stored, ValueType
 
 
 class Gap(NamedTuple):
@@ -37,7 +42,7 @@ class Gap(NamedTuple):
 class _Part(NamedTuple):
     """Those of a saved table's entities that have one layout now."""
 
-    table: Snapshot
+    table: SavedTable
     chosen: slice | Rows
     batch: Batch
 
@@ -48,9 +53,9 @@ def whole(value: object, low: int = 0, high: int = 1 << 62) -> int:
     return value
 
 
-def picked(columns: list[Array], chosen: slice | Array) -> Stored:
+def picked(columns: list[Part], chosen: Selector) -> Stored:
     """Some rows of an unpacked field."""
-    parts = [column[chosen] if np.ndim(column) else column for column in columns]
+    parts = [column[chosen] if isinstance(column, np.ndarray) else column for column in columns]
     return (parts[0], parts[1]) if len(parts) == 2 else parts[0]
 
 
@@ -67,7 +72,7 @@ class Unpacker:
     def differ(self, message: str) -> None:
         self.differences[message] = None
 
-    def unpack(self, packed: Snapshot | None, value_type: ValueType, count: int) -> list[Any] | None:
+    def unpack(self, packed: PackedField | None, value_type: ValueType, count: int) -> list[Part] | None:
         """For each axis, one value or an array. None if what was saved does not suit the type."""
         if packed is None or packed["kind"] != value_type.name or "objects" in packed:
             return None
@@ -80,22 +85,23 @@ class Unpacker:
         columns = [_checked(values, value_type.dtype, count) for values in packed["values"]]
         if len(columns) != len(value_type.axes):
             raise ValueError("a vector has two columns, and all else one")
-        return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else columns
+        return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else [*columns]
 
-    def unpack_field(self, packed: Snapshot | None, field: Field, count: int) -> list[Any] | None:
+    def unpack_field(self, packed: PackedField | None, field: Field, count: int) -> list[Part] | None:
         """The same for a field of entities, which may live in objects."""
-        is_text = packed and ("objects" in packed or isinstance(field.type, types.Owned))
+        is_text = packed is not None and ("objects" in packed or isinstance(field.type, types.Owned))
         if not (packed and is_text and packed["kind"] == field.type.name and field.home is Home.OBJECT):
             return self.unpack(packed, field.type, count)
         names, indexes = _names(packed, count)
-        return [np.array([cell_of(name, field.component or object) for name in names], object)[indexes]]
+        return [np.array([object_of(name, field.component or object) for name in names], object)[indexes]]
 
-    def unpack_var(self, saved: Snapshot, value_type: ValueType) -> Any:
+    def unpack_var(self, saved: SavedVar, value_type: ValueType) -> Stored | None:
         """A var in stored form. None if what was saved does not suit the type."""
         value = saved["value"]
-        packed = {"kind": saved["kind"], "values": value if isinstance(value, list) else [value]}
         if isinstance(value, str):
-            packed |= {"names": [value], "values": [0]}
+            packed = PackedField(kind=saved["kind"], names=[value], values=[0])
+        else:
+            packed = PackedField(kind=saved["kind"], values=[*value] if isinstance(value, list) else [value])
         if (columns := self.unpack(packed, value_type, 1)) is None:
             return None
         parts = tuple(np.asarray(part, value_type.dtype).item() for part in columns)
@@ -110,14 +116,15 @@ class Unpacker:
         return value_type.encode(name, self.plan) if name else 0
 
 
-def _names(packed: Snapshot, count: int) -> tuple[list[str], Any]:
+def _names(packed: PackedField, count: int) -> tuple[list[str], Array]:
     (indexes,) = packed["values"]
     if not all(isinstance(name, str) for name in packed["names"]):
         raise ValueError("names are text")
     return packed["names"], _checked(indexes, np.int32, count)
 
 
-def _checked(values: Any, dtype: type, count: int) -> Any:
+def _checked(values: Any, dtype: type, count: int) -> Array:
+    """A column from untrusted data. One value for all rows becomes a numpy scalar, which serves as an array."""
     if isinstance(values, np.ndarray):
         if values.dtype != dtype or values.shape != (count,):
             raise ValueError("a column has one value of its type for each row")
@@ -125,10 +132,10 @@ def _checked(values: Any, dtype: type, count: int) -> Any:
         values = dtype(values)
     if values.ndim > (values.size == count) or (dtype is np.float64 and not np.isfinite(values).all()):
         raise ValueError("a column holds finite numbers")
-    return values
+    return cast(Array, values)
 
 
-def restore_rows(world: World, saved: Snapshot, unpacker: Unpacker) -> list[Gap]:
+def restore_rows(world: World, saved: SavedScene, unpacker: Unpacker) -> list[Gap]:
     """Rows keep their order, so that even a system that depends on it carries on as it would have."""
     classes = component_classes(world.game)
     parts = [part for table in saved["tables"] for part in _parts(world, table, saved, classes, unpacker)]
@@ -146,7 +153,7 @@ def component_classes(plan: GamePlan) -> dict[str, type]:
 
 
 def _parts(
-    world: World, table: Snapshot, scene: Snapshot, classes: dict[str, type], unpacker: Unpacker
+    world: World, table: SavedTable, scene: SavedScene, classes: dict[str, type], unpacker: Unpacker
 ) -> Iterator[_Part]:
     count, fields, plan = whole(table["count"]), table["fields"], world.game
     if not count:  # an empty table still decides where its future rows come among the others
@@ -159,7 +166,7 @@ def _parts(
     if count > 1 and not isinstance(fields[ID.key]["values"][0], np.ndarray):
         raise ValueError("each entity has an id of its own")
     ids = np.broadcast_to(_checked(fields[ID.key]["values"][0], np.int64, count), count)
-    places = np.broadcast_to(_checked(table.get("places", 0), np.int64, count), count)
+    places = np.broadcast_to(_checked(table["places"], np.int64, count), count)
     names, indexes = _names(fields["prefab"], count)
     indexes = np.broadcast_to(indexes, count)
     if indexes.min() < 0 or indexes.max() >= len(names):
@@ -181,14 +188,14 @@ def _parts(
 
 
 def _layout(
-    plan: GamePlan, name: str, table: Snapshot, scene: Snapshot, classes: dict[str, type], unpacker: Unpacker
+    plan: GamePlan, name: str, table: SavedTable, scene: SavedScene, classes: dict[str, type], unpacker: Unpacker
 ) -> Layout:
     """What the prefab has now, with whatever was added or removed while the game ran."""
     had, prefab = set(table["components"]), plan.prefabs.get(name)
     then = set(scene["prefabs"][name] if prefab else ())
     now = {plan.app.stored_names[component] for component in (prefab.components.values() if prefab else ())}
     names = ((had - (then - now)) | (now - then) | {plan.app.stored_names[Position]}) & classes.keys()
-    left_out = set(scene.get("prefab_vars", {}).get(name, ())) - set(table["vars"])  # by a scene's spawn
+    left_out = set(scene["prefab_vars"].get(name, ())) - set(table["vars"])  # by a scene's spawn
     own = frozenset(field for field in (prefab.vars.values() if prefab else ()) if field.key not in left_out)
     if names != had or {field.key for field in own} != set(table["vars"]):
         unpacker.differ(f"{_holder(name)} has other components or vars now")
@@ -203,7 +210,7 @@ def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> It
     table, chosen, (layout, ids, prefabs, _) = part
     missing = []
     for field in (GIVEN, BIRTH, *layout.fields):
-        packed = table.get("given") if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
+        packed = table["given"] if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
         if (columns := unpacker.unpack_field(packed, field, table["count"])) is not None:
             world.internal.storage.write(field, rows, picked(columns, chosen), initial=True)
         elif field is not GIVEN:

@@ -1,8 +1,7 @@
-"""The whole state of a running game as plain data. It holds names, never codes or rows, so any process can read it."""
+"""Takes the whole state of a running game as a snapshot."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,7 +16,18 @@ from tomlplay.ecs.plan import Var
 from tomlplay.ecs.tables import Selection, Table, as_rows, distinct_codes, row_count
 from tomlplay.ecs.world import World
 from tomlplay.input.state import Input, InputEvent
-from tomlplay.persistence.snapshots.data import byte_parts, canonical
+from tomlplay.persistence.snapshots.data import shrunk
+from tomlplay.persistence.snapshots.format import (
+    VERSION,
+    PackedField,
+    SavedEvents,
+    SavedInput,
+    SavedPointer,
+    SavedScene,
+    SavedTable,
+    SavedVar,
+    Snapshot,
+)
 from tomlplay.persistence.snapshots.owned import texts_of
 from tomlplay.persistence.snapshots.resources import pack_resources
 from tomlplay.persistence.snapshots.sizing import COPIES, check_snapshot_fits
@@ -26,16 +36,8 @@ from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import ValueType
 
-Snapshot = dict[str, Any]
-
-VERSION = 2
 IDENTITY = (ID, BIRTH, PREFAB)
 """What is hashed of every entity apart from its components and vars."""
-
-_NOT_STATE = {
-    *("area", "bindings", "called", "cosmetic", "given", "places"),
-    *("prefab_vars", "prefabs", "stripped", "version"),
-}
 
 
 def take(game: Game, *, copies: int = COPIES) -> Snapshot:
@@ -53,7 +55,7 @@ def take(game: Game, *, copies: int = COPIES) -> Snapshot:
         "vars": _vars(plan.vars, run.vars),
         "input": _input(run.input),
         "bindings": rebound_keys(game),
-        "called": sorted(plan.called),  # a script's `do` can have woken systems that the game itself never needs
+        "called": sorted(plan.called),
         **pack_resources(plan, run.resources),
         "scenes": [_scene(world) for world in run.scenes],
     }
@@ -65,22 +67,6 @@ def rebound_keys(game: Game) -> dict[str, list[str]]:
     return {action: list(keys) for action, keys in present.items() if tuple(keys) != game.plan.bindings.get(action)}
 
 
-def essence(snapshot: Snapshot) -> Snapshot:
-    """What decides a game's future, in the one form that all equal states share."""
-    scenes = []
-    for scene in snapshot["scenes"]:
-        tables = sorted((table for table in scene["tables"] if table["count"]), key=_layout_key)
-        scenes.append(canonical(_state_only(scene) | {"tables": []}) | {"tables": list(map(_by_id, tables))})
-    return canonical(_state_only(snapshot) | {"scenes": []}) | {"scenes": scenes}  # type: ignore[no-any-return]
-
-
-def digest(snapshot: Snapshot) -> str:
-    hashed = hashlib.sha256()
-    for part in byte_parts(essence(snapshot)):
-        hashed.update(part)
-    return hashed.hexdigest()[:32]
-
-
 def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
     """The fields of what can wait in each of a scene's event queues."""
     queues: dict[str, dict[str, ValueType]] = {queue: {"id": types.ENTITY} for queue in world.scene.destroyed_listeners}
@@ -89,26 +75,7 @@ def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
     return queues
 
 
-def _state_only(part: Snapshot) -> Snapshot:
-    return {key: value for key, value in part.items() if key not in _NOT_STATE}
-
-
-def _layout_key(table: Snapshot) -> Any:
-    return table["components"], table["vars"], table["buried"]
-
-
-def _by_id(table: Snapshot) -> Snapshot:
-    (ids,) = table["fields"]["id"]["values"]
-    order = ids.argsort(kind="stable") if isinstance(ids, np.ndarray) and (ids[1:] < ids[:-1]).any() else slice(None)
-
-    def plain(values: Any) -> Any:
-        return _shrunk(canonical(values[order]), copy=False) if isinstance(values, np.ndarray) else canonical(values)
-
-    fields = {key: field | {"values": list(map(plain, field["values"]))} for key, field in table["fields"].items()}
-    return _state_only(table) | {"fields": fields}
-
-
-def _scene(world: World) -> Snapshot:
+def _scene(world: World) -> SavedScene:
     plan, view, stored_names = world.game, world.view, world.game.app.stored_names
     tables = [saved for table in world.internal.storage.tables for saved in _tables(world, table)]
     living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"] if name]
@@ -121,7 +88,6 @@ def _scene(world: World) -> Snapshot:
         "mail": _events(world),
         **pack_resources(plan, world.internal.resources),
         "stripped": world.internal.storage.stripped,
-        # What the files gave, to tell an edit from a change that was made while running.
         "area": list(world.scene.area),
         "prefabs": {
             name: sorted(map(stored_names.__getitem__, plan.prefabs[name].components.values())) for name in living
@@ -131,7 +97,7 @@ def _scene(world: World) -> Snapshot:
     }
 
 
-def _tables(world: World, table: Table) -> Iterator[Snapshot]:
+def _tables(world: World, table: Table) -> Iterator[SavedTable]:
     """A snapshot has a table for each layout. Where several share their rows, `places` says how they mingle."""
     app, parts = world.game.app, list(world.internal.storage.by_layout(table))
     for layout, rows in parts or [(Layout(table.components, frozenset(), table.destroyed), table.span)]:
@@ -147,7 +113,7 @@ def _tables(world: World, table: Table) -> Iterator[Snapshot]:
         }
 
 
-def _packed_field(world: World, field: Field, rows: Selection) -> Snapshot:
+def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
     if field.home is not Home.OBJECT:
         return _packed(field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
     try:
@@ -163,34 +129,26 @@ def _packed_field(world: World, field: Field, rows: Selection) -> Snapshot:
     return packed if isinstance(field.type, types.Owned) else packed | {"objects": True}
 
 
-def _packed(value_type: ValueType, columns: list[Array]) -> Snapshot:
+def _packed(value_type: ValueType, columns: list[Array]) -> PackedField:
     """A field of many rows. Texts and names become indexes into a sorted list of them."""
     if value_type.dtype is object:
         names = sorted(set(columns[0].tolist()))
         indexes = types.map_distinct(dict(zip(names, range(len(names)), strict=True)).get, columns[0], np.int32)
-        return {"kind": value_type.name, "names": names, "values": [_shrunk(indexes)]}
-    values = [_shrunk(column) for column in columns]
+        return {"kind": value_type.name, "names": names, "values": [shrunk(indexes)]}
+    values = [shrunk(column) for column in columns]
     if not isinstance(value_type, types.Symbol):
         return {"kind": value_type.name, "values": values}
-    if isinstance(values[0], int):
-        return {"kind": value_type.name, "names": [symbols.NAMES[values[0]]], "values": [0]}
+    if not isinstance(values[0], np.ndarray):
+        return {"kind": value_type.name, "names": [symbols.NAMES[int(values[0])]], "values": [0]}
     codes = sorted(distinct_codes(values[0]), key=symbols.NAMES.__getitem__)
     index_of = np.zeros(max(codes) + 1, np.int32)
     index_of[codes] = np.arange(len(codes))
     return {"kind": value_type.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
 
 
-def _shrunk(column: Array, *, copy: bool = True) -> Any:
-    """One value where every row has the same bits, as most do."""
-    if len(column) > 1:
-        bits = column.view(f"u{column.itemsize}")
-        if bits[0] != bits[-1] or np.count_nonzero(bits != bits[0]):
-            return column.copy() if copy else column
-    return column.item(0)
-
-
-def _events(world: World) -> Snapshot:
-    declared, saved = event_queues(world) if world.internal.events.queues else {}, {}
+def _events(world: World) -> dict[str, SavedEvents]:
+    declared = event_queues(world) if world.internal.events.queues else {}
+    saved: dict[str, SavedEvents] = {}
     for queue, batches in world.internal.events.queues.items():
         joined = join_fields(batches, declared[queue])
         if queue in world.scene.destroyed_listeners:
@@ -203,11 +161,12 @@ def _events(world: World) -> Snapshot:
     return saved
 
 
-def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> Snapshot:
-    def plain(value_type: ValueType, value: Any) -> Any:
+def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, SavedVar]:
+    def plain(value_type: ValueType, value: Any) -> float | str | list[float]:
         if isinstance(value_type, types.Symbol):
             return symbols.NAMES[value]
-        return [float(value[0]), float(value[1])] if value_type.paired else value_type.zero.__class__(value)
+        as_python: type[float | str] = type(value_type.zero)
+        return [float(value[0]), float(value[1])] if value_type.paired else as_python(value)
 
     return {
         name: {"kind": var.type.name, "value": plain(var.type, values[name])}
@@ -216,15 +175,15 @@ def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> Snapshot:
     }
 
 
-def _input(state: Input) -> Snapshot:
-    def place(event: InputEvent) -> list[Any]:
-        return [event.point and [float(part) for part in event.point], event.on_screen]
+def _input(state: Input) -> SavedInput:
+    def place(event: InputEvent) -> SavedPointer:
+        return [float(part) for part in event.point] if event.point else None, event.on_screen
 
     return {
         "down": sorted(state.down),
         "axes": {key: float(amount) for key, amount in state.axes.items()},
         "pointer": place(state.pointer),
         "latest_pointer": place(state.latest_pointer),
-        "waiting": [[event.kind, event.key, *place(event)] for event in state.waiting],
+        "waiting": [(event.kind, event.key, *place(event)) for event in state.waiting],
         "muted": bool(state.muted),
     }

@@ -4,12 +4,22 @@ import itertools
 from collections.abc import Mapping
 
 from tomlplay.ecs.registry import Registry
-from tomlplay.persistence.snapshots.taking import IDENTITY, Snapshot, digest
+from tomlplay.persistence.snapshots.format import (
+    SavedResource,
+    SavedResources,
+    SavedScene,
+    SavedTable,
+    Snapshot,
+)
+from tomlplay.persistence.snapshots.hashing import digest
+from tomlplay.persistence.snapshots.taking import IDENTITY
 
 
 def upgraded(snapshot: Snapshot, app: Registry) -> Snapshot:
     if snapshot.get("version", 1) == 1:
-        snapshot = _renamed(snapshot, {old: stored for stored, old in _class_names(app).items()})
+        snapshot = _renamed(
+            _with_keys_of_version_2(snapshot), {old: stored for stored, old in _class_names(app).items()}
+        )
     return snapshot
 
 
@@ -19,6 +29,14 @@ def has_digest(snapshot: Snapshot, app: Registry, expected: str) -> bool:
         return True
     names = _class_names(app)
     return bool(names) and digest(_renamed(snapshot, names)) == expected
+
+
+def _with_keys_of_version_2(snapshot: Snapshot) -> Snapshot:
+    def scene(saved: SavedScene) -> SavedScene:
+        tables = [table | {"given": None, "places": 0} for table in saved["tables"]]
+        return saved | {"prefab_vars": {}, "tables": tables}
+
+    return snapshot | {"scenes": list(map(scene, snapshot["scenes"]))}
 
 
 def _class_names(app: Registry) -> dict[str, str]:
@@ -44,16 +62,19 @@ def _renamed(snapshot: Snapshot, names: Mapping[str, str]) -> Snapshot:
         component, dot, field = old.partition(".")
         return name(component) + dot + field if dot else old
 
-    def resources(holder: Snapshot) -> Snapshot:
-        return {part: {name(old): held for old, held in holder[part].items()} for part in ("resources", "cosmetic")}
+    def by_name(held: dict[str, SavedResource]) -> dict[str, SavedResource]:
+        return {name(old): resource for old, resource in held.items()}
 
-    def table(saved: Snapshot) -> Snapshot:
+    def resources(holder: SavedResources) -> SavedResources:
+        return {"resources": by_name(holder["resources"]), "cosmetic": by_name(holder["cosmetic"])}
+
+    def table(saved: SavedTable) -> SavedTable:
         fields = [(key(old), packed) for old, packed in saved["fields"].items()]
         in_order = [*fields[: len(IDENTITY)], *sorted(fields[len(IDENTITY) :], key=lambda field: field[0])]
         return saved | {"components": sorted(map(name, saved["components"])), "fields": dict(in_order)}
 
-    def scene(saved: Snapshot) -> Snapshot:
+    def scene(saved: SavedScene) -> SavedScene:
         prefabs = {prefab: sorted(map(name, components)) for prefab, components in saved["prefabs"].items()}
-        return saved | resources(saved) | {"prefabs": prefabs, "tables": list(map(table, saved["tables"]))}
+        return {**saved, **resources(saved), "prefabs": prefabs, "tables": list(map(table, saved["tables"]))}
 
-    return snapshot | resources(snapshot) | {"scenes": list(map(scene, snapshot["scenes"]))} if names else snapshot
+    return {**snapshot, **resources(snapshot), "scenes": list(map(scene, snapshot["scenes"]))} if names else snapshot

@@ -13,7 +13,7 @@ _RECALLED_TICKS, _RECALLED_WORK = 600, 100_000  # played again for a new subject
 _SPAN = 30  # ticks over which times are averaged
 
 
-class Watching:
+class Observation:
     def __init__(self) -> None:
         self.subject = ""
         """The rule or var that is being explained."""
@@ -68,7 +68,7 @@ class Watching:
         if self._watcher and self._running:
             run = self._running.game.run
             ticks = min(_RECALLED_TICKS, _RECALLED_WORK // (1 + run.living) + 1)
-            self.since = max(run.tick - self._running.show_again(self._watcher, ticks), 0)
+            self.since = max(run.tick - self._running.replay_for(self._watcher, ticks), 0)
 
     def explanation(self) -> list[str]:
         if not (self._watcher and self._game and self.since < self._game.run.tick):
@@ -86,7 +86,7 @@ class Watching:
             return False
         if rewound:
             self._watcher.go_back(game.run.tick)
-            running.show_again(again := Watcher(game.plan, self.subject), 1)
+            running.replay_for(again := Watcher(game.plan, self.subject), 1)
             self._watcher.adopt_last_turns(again)
         return self.since < game.run.tick or not rewound
 

@@ -23,8 +23,8 @@ from tomlplay.schema import types
 ROW = 26
 WHY_HEIGHT = 190
 
-Row = Callable[[Rect], None]
-Page = tuple[list[Row], str]
+RowPainter = Callable[[Rect], None]
+Page = tuple[list[RowPainter], str]
 
 _LIT_SECONDS = 0.3  # for which a rule's lamp stays on
 _FOLDERS = re.compile(r"(?:^|(?<=\())[^(]*[/\\](?=[^/\\]+:\d+:\d+)")
@@ -54,14 +54,18 @@ def _value(inspector: InspectorState, value: Inspected, subject: str, row: Rect)
     name = Rect(row.left, row.top + 1, row.width * 0.48, row.height - 2)
     box = Rect(name.left + name.width + 4, name.top, row.width - name.width - 4, name.height)
     if subject:
-        _choice(pane, name, partial(inspector.explain, subject), subject == inspector.watching.subject)
+        _choice(pane, name, partial(inspector.explain, subject), subject == inspector.observation.subject)
     pane.label(value.label, name.left + 8, _middle(row), name.width - 10, size=15, color=DIM)
     if value == inspector.editing:
         _typing(inspector, box)
         return
     if value.editable:
         pane.box(box, RAISED if pane.spot(box, partial(inspector.edit, value)) else GROUND, 5)
-    elif isinstance(value.value_type, types.EntityType) and (found := plain and find_entity(inspector.game, plain)):
+    elif (
+        isinstance(value.value_type, types.EntityType)
+        and isinstance(plain, int)
+        and (found := find_entity(inspector.game, plain))
+    ):
         _choice(pane, box, partial(inspector.select, plain))
         plain = f"{prefab_of(*found)} {plain}"
     if value.value_type is types.COLOR:
@@ -82,7 +86,7 @@ def _typing(inspector: InspectorState, box: Rect) -> None:
 
 
 def _vars_page(inspector: InspectorState) -> Page:
-    rows: list[Row] = []
+    rows: list[RowPainter] = []
     for heading, values in game_values(inspector.game).items():
         rows.append(partial(_heading, inspector.pane, heading))
         for value in values:
@@ -94,7 +98,7 @@ def _vars_page(inspector: InspectorState) -> Page:
 
 
 def _entities_page(inspector: InspectorState) -> Page:
-    pane, rows = inspector.pane, list[Row]()
+    pane, rows = inspector.pane, list[RowPainter]()
     if found := find_entity(inspector.game, inspector.entity):
         prefab = prefab_of(*found)
         rows.append(partial(_entity_heading, inspector, found[0], prefab))
@@ -140,7 +144,7 @@ def _entity_heading(inspector: InspectorState, world: World, prefab: str, row: R
 
 
 def _rules_page(inspector: InspectorState) -> Page:
-    rows: list[Row] = []
+    rows: list[RowPainter] = []
     for world in reversed(inspector.game.run.scenes):
         rows.append(partial(_heading, inspector.pane, f"Scene {world.scene.name}"))
         rules = [partial(_rule, inspector, world, rule) for rule in world.scene.rules]
@@ -149,9 +153,9 @@ def _rules_page(inspector: InspectorState) -> Page:
 
 
 def _rule(inspector: InspectorState, world: World, rule: RulePlan, row: Rect) -> None:
-    pane, name, watching = inspector.pane, f"{world.scene.name}.{rule.name}", inspector.watching
-    _choice(pane, row, partial(inspector.explain, name), name == watching.subject)
-    lit = name in watching.fired and 0 <= world.tick - watching.fired[name] <= _LIT_SECONDS * world.game.tick_rate
+    pane, name, observation = inspector.pane, f"{world.scene.name}.{rule.name}", inspector.observation
+    _choice(pane, row, partial(inspector.explain, name), name == observation.subject)
+    lit = name in observation.fired and 0 <= world.tick - observation.fired[name] <= _LIT_SECONDS * world.game.tick_rate
     pane.canvas.sprites(row.left + 12, _middle(row), 9, 9, circle=True, color=GOOD if lit else EDGE)
     taken = pane.label(rule.name, row.left + 24, _middle(row), row.width * 0.55, size=15)
     trigger = inspector.game.loaded.trigger_text(world.scene.name, rule)
@@ -161,12 +165,12 @@ def _rule(inspector: InspectorState, world: World, rule: RulePlan, row: Rect) ->
 
 
 def _time_page(inspector: InspectorState) -> Page:
-    pane, times = inspector.pane, inspector.watching.times
+    pane, times = inspector.pane, inspector.observation.times
     if not times:
         return [partial(_nothing, pane, "No tick has been timed yet.")], ""
     total = sum(timing.seconds for timing in times)
     aside = f"{total * 1e6:,.0f} µs, {total * inspector.game.plan.tick_rate:.1%} of its time"
-    rows: list[Row] = [partial(_heading, pane, "One tick", aside=aside)]
+    rows: list[RowPainter] = [partial(_heading, pane, "One tick", aside=aside)]
     return rows + [
         partial(_timing, pane, timing, total) for timing in times
     ], "A dot marks a rule that runs one match at a time."
@@ -183,8 +187,8 @@ def _timing(pane: Pane, timing: Timing, total: float, row: Rect) -> None:
 def paint_why(inspector: InspectorState, explanation: list[str], area: Rect) -> None:
     pane, y = inspector.pane, area.top + 38
     pane.box(area, GROUND, 8)
-    subject = inspector.watching.subject
-    since = f"since tick {inspector.watching.since:,}"
+    subject = inspector.observation.subject
+    since = f"since tick {inspector.observation.since:,}"
     room = (
         area.width
         - 84

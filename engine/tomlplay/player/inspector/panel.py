@@ -28,14 +28,14 @@ class Inspector(InspectorState):
 
     def toggle(self, running: Running) -> None:
         self.open, self.paused, self.editing, self._rewinding_with = not self.open, False, None, ""
-        self.watching.stop()
+        self.observation.stop()
         if self.open:
             self._follow(running)
 
     def _follow(self, running: Running) -> None:
         self.running = running
         if not (self._rewinding_with or self._owed_back):
-            self.watching.follow(running)
+            self.observation.follow(running)
 
     def widened(self, size: tuple[float, float]) -> tuple[float, float]:
         """The screen's size with the panel beside the game."""
@@ -102,7 +102,7 @@ class Inspector(InspectorState):
         self.paused, self.editing, self._rewinding_with = True, None, key
 
     def _rewind(self, ticks: int) -> None:
-        self.watching.stop()
+        self.observation.stop()
         if self.running.timeline.rewind(ticks):
             self._changed()
         else:
@@ -143,7 +143,7 @@ class Inspector(InspectorState):
             self._save_mod,
             lit=unsaved,
         )
-        if explanation := self.watching.explanation():
+        if explanation := self.observation.explanation():
             foot -= pages.WHY_HEIGHT
             pages.paint_why(self, explanation, Rect(_MARGIN, foot + 6, inner, pages.WHY_HEIGHT - 6))
         self._paint_page(Rect(_MARGIN, 138, inner, foot - 138))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from tomlplay.persistence.state import Json
 from tomlplay.player.immediate_ui import Pane
-from tomlplay.player.inspector.observing import Watching
+from tomlplay.player.inspector.observing import Observation
 from tomlplay.player.inspector.tweaks import Tweaks
 from tomlplay.player.inspector.values import Inspected, as_text
-from tomlplay.player.session.reloading import spread_change
+from tomlplay.player.reload.reloading import spread_change
+from tomlplay.player.reload.slow_saves import forget_cut
 from tomlplay.player.session.runs import Running
-from tomlplay.player.session.slow_saves import forget_cut
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
 
@@ -20,7 +21,7 @@ class InspectorState:
 
     def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
         """`changed` is called after the game's state has been edited or rewound."""
-        self.pane, self.watching, self.tweaks = Pane(), Watching(), Tweaks()
+        self.pane, self.observation, self.tweaks = Pane(), Observation(), Tweaks()
         self.page = "Vars"
         self.entity = 0
         """The id of the one that is picked."""
@@ -49,7 +50,7 @@ class InspectorState:
         self.show("Entities")
 
     def explain(self, subject: str) -> None:
-        self.watching.explain("" if subject == self.watching.subject else subject)
+        self.observation.explain("" if subject == self.observation.subject else subject)
 
     def _edit_with(self, key: str, value: Inspected) -> None:
         if key == "enter":
@@ -59,7 +60,7 @@ class InspectorState:
         self.untouched &= key not in ("backspace", "delete", "left", "right", "end")
         self.editing = None if key in ("enter", "escape") else value
 
-    def _set(self, value: Inspected, plain: object) -> None:
+    def _set(self, value: Inspected, plain: Json) -> None:
         timeline = self.running.timeline
         value.write(self.game, plain)
         try:

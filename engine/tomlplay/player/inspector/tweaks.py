@@ -19,6 +19,7 @@ from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged, read_tree
 from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.persistence.outputs import write_file
+from tomlplay.persistence.state import Json
 from tomlplay.player.inspector.values import Inspected
 from tomlplay.player.session.overlays import errors_in
 from tomlplay.runtime.fields import var_table, written_fields
@@ -31,7 +32,7 @@ class Tweaks:
     """An entity's field counts for its whole prefab, or for the scene's spawn that gave it its value."""
 
     def __init__(self) -> None:
-        self.changes: dict[KeyPath, tuple[Inspected, Any]] = {}
+        self.changes: dict[KeyPath, tuple[Inspected, Json]] = {}
         """By where the mod has them, with the plain value."""
         self.saved = False
         self._file: Path | None = None
@@ -96,7 +97,7 @@ def _is_declared(loaded: Loaded, path: KeyPath, value: Inspected) -> bool:
     return field is not None and field.type == value.value_type
 
 
-def _is_cleared(value: Inspected, plain: Any) -> bool:
+def _is_cleared(value: Inspected, plain: Json) -> bool:
     return isinstance(value.value_type, types.Symbol) and not plain
 
 
@@ -113,7 +114,7 @@ def _as_written(value: Inspected, plain: Any) -> Any:
     return plain.replace("{", "{{").replace("}", "}}") if isinstance(plain, str) else plain
 
 
-def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, Any]) -> Merged:
+def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, object]) -> Merged:
     """The game with the mod on, which must have no fault."""
     merged = loaded.merged
     with TemporaryDirectory() as folder:
@@ -127,7 +128,7 @@ def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, Any]) -> Merged:
             raise Fault(f"these changes would not load as a mod: {cause.message}", hint=cause.hint) from None
 
 
-def _mod_text(file: Path, loaded: Loaded, values: dict[KeyPath, Any]) -> bytes:
+def _mod_text(file: Path, loaded: Loaded, values: dict[KeyPath, object]) -> bytes:
     """The mod builds on the mods that are on, and holds what `--set` gave, so that it gives the game as it was."""
     import tomli_w
 

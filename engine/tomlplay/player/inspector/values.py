@@ -1,14 +1,16 @@
 """The values that the inspector shows and changes."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.tree import KeyPath
-from tomlplay.persistence.state import prefab_of, shown_field, shown_value
+from tomlplay.persistence.state import Json, prefab_of, shown_field, shown_value
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
@@ -36,15 +38,15 @@ class Inspected:
         """The scene whose var it is, if it is one."""
         return self.path[1] if self.path[0] == "scenes" else ""
 
-    def read(self, game: Game) -> Any:
+    def read(self, game: Game) -> Json:
         """As plain data."""
         if not self.field:
             return shown_value(game.plan, self.value_type, self._vars(game)[self.path[-1]])
         return shown_field(*self.row(game), self.field)
 
-    def write(self, game: Game, plain: Any) -> None:
+    def write(self, game: Game, plain: Json) -> None:
         bounds = (self.field and self.field.bounds) or Between(-math.inf)
-        numbers = plain if self.value_type.paired else [plain] * isinstance(plain, float)
+        numbers = plain if isinstance(plain, list | tuple) else [plain] if isinstance(plain, float) else []
         if not all(bounds.low <= number <= bounds.high for number in numbers):
             raise Fault(
                 f"{self.label} must be from {bounds.low:g} "
@@ -59,13 +61,13 @@ class Inspected:
         self._check_fit(world, row, plain)
         world.internal.storage.write(self.field, row, stored)
 
-    def _check_fit(self, world: World, row: int, plain: Any) -> None:
+    def _check_fit(self, world: World, row: int, plain: Json) -> None:
         """Refuse what a file could not say either, such as two sizes for a circle."""
         if (component := world.game.app.components.get(self.path[2])) is None:
             return
         assert self.field
 
-        def check(fields: dict[str, Any]) -> None:
+        def check(fields: Mapping[str, object]) -> None:
             check_given(component, {name: value for name, value in fields.items() if value not in (None, "")})
 
         present = {name: shown_field(world, row, field) for name, field in visible_fields(component).items()}
@@ -78,7 +80,7 @@ class Inspected:
         )
         check(present | {self.field.name: written})
 
-    def parse(self, text: str) -> Any:
+    def parse(self, text: str) -> Json:
         """The plain value that typed text stands for."""
         if self.value_type.plain is types.TEXT:
             return text
@@ -116,7 +118,7 @@ def find_entity(game: Game, entity: int) -> tuple[World, int] | None:
 
 def game_values(game: Game) -> dict[str, list[Inspected]]:
     """The vars and timers of the game and of its open scenes, under headings."""
-    owners: dict[str, tuple[KeyPath, Any]] = {"Game": ((), game.plan.vars)}
+    owners: dict[str, tuple[KeyPath, Mapping[str, Var]]] = {"Game": ((), game.plan.vars)}
     owners |= {f"Scene {w.scene.name}": (("scenes", w.scene.name), w.scene.vars) for w in game.run.scenes}
     return {
         heading: [Inspected(name, (*owner, var_table(var.type), name), var.type) for name, var in declared.items()]
@@ -135,7 +137,7 @@ def entity_values(world: World, row: int) -> list[Inspected]:
     ]
 
 
-def as_text(plain: Any, digits: int = 2) -> str:
+def as_text(plain: object, digits: int = 2) -> str:
     if isinstance(plain, bool) or plain is None:
         return str(plain).lower()
     if isinstance(plain, int | float):

@@ -9,6 +9,7 @@ from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import Limits
 from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.merging.identity import game_texts
 from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
 from tomlplay.persistence.records import has_records, key_of, mod_label, reset_records
@@ -21,7 +22,7 @@ class Picture:
     size: tuple[int, int]
 
 
-class Entry:
+class CatalogEntry:
     """One game. Making it only reads the game's TOML; `check` does the rest."""
 
     def __init__(self, name: str, path: Path, settings: PlayerSettings, limits: Limits) -> None:
@@ -37,7 +38,7 @@ class Entry:
         try:
             merged = load_tree(path, (), (), limits, Report())
             self._key = key_of(merged, settings)
-            about = {key: node.value for key, node in merged.root.entries("game").items() if type(node.value) is str}
+            about = game_texts(merged.root)
             self.title, self.description = about.get("title") or name, about.get("description", "")
             if "image" in about:
                 file = merged.folders.find_asset(about["image"])
@@ -133,9 +134,9 @@ class Entry:
         return [self.available[name].path for name in self.enabled]
 
 
-def read_catalog(settings: PlayerSettings, limits: Limits) -> list[Entry]:
+def read_catalog(settings: PlayerSettings, limits: Limits) -> list[CatalogEntry]:
     """The bundled games, and then the user's."""
-    return [Entry(name, path, settings, limits) for name, path in installed_games().items()]
+    return [CatalogEntry(name, path, settings, limits) for name, path in installed_games().items()]
 
 
 def score_text(score: float) -> str:

@@ -12,10 +12,10 @@ from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
 from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
-from tomlplay.player.launcher.catalog import Entry, read_catalog, score_text
+from tomlplay.player.launcher.catalog import CatalogEntry, read_catalog, score_text
 from tomlplay.player.session.game_stage import GameStage
 from tomlplay.player.session.overlays import FaultView, Notices, errors_in
-from tomlplay.player.session.sources import Order
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 
 _SIZE = (1100.0, 700.0)
@@ -29,12 +29,12 @@ _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EF
 
 
 class Launcher(Stage):
-    def __init__(self, order: Order, settings: PlayerSettings) -> None:
-        """`order` says how to play whichever game is chosen, and which has the focus at first."""
-        self.settings, self.limits = settings, order.limits
-        self.entries = read_catalog(settings, order.limits)
-        self._order = order
-        self._index = next((number for number, entry in enumerate(self.entries) if entry.path == order.game), 0)
+    def __init__(self, options: PlayOptions, settings: PlayerSettings) -> None:
+        """`options` says how to play whichever game is chosen, and which has the focus at first."""
+        self.settings, self.limits = settings, options.limits
+        self.entries = read_catalog(settings, options.limits)
+        self._options = options
+        self._index = next((number for number, entry in enumerate(self.entries) if entry.path == options.game), 0)
         self._mod: str | None = None  # the one with the focus
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(), Notices()
@@ -53,7 +53,7 @@ class Launcher(Stage):
         return "tomlplay"
 
     @property
-    def chosen(self) -> Entry:
+    def chosen(self) -> CatalogEntry:
         return self.entries[self._index]
 
     def find_asset(self, name: str) -> Path:
@@ -161,7 +161,7 @@ class Launcher(Stage):
             except Fault as fault:
                 self.report(fault)
 
-    def _label(self, entry: Entry) -> str:
+    def _label(self, entry: CatalogEntry) -> str:
         """Its title, with its name too if an earlier game has the same."""
         first = next(other for other in self.entries if other.title == entry.title)
         return entry.title if first is entry else f"{entry.title} ({entry.name})"
@@ -174,9 +174,9 @@ class Launcher(Stage):
 
     def _play(self) -> None:
         if self._next is self:
-            order = replace(self._order, game=self.chosen.path, mods=self.chosen.enabled_files)
+            options = replace(self._options, game=self.chosen.path, mods=self.chosen.enabled_files)
             self._sounds.append(Sound("ui/confirm.wav"))
-            self._next = GameStage(order, self.settings, after=partial(Launcher, order, self.settings))
+            self._next = GameStage(options, self.settings, after=partial(Launcher, options, self.settings))
 
     def paint(self, canvas: Canvas) -> None:
         pane = self._pane
@@ -218,7 +218,7 @@ class Launcher(Stage):
         )
         pane.label(note, row.left + 98, row.top + 49, row.width - 108, size=15, color=color)
 
-    def _paint_picture(self, entry: Entry, frame: Rect, radius: float) -> None:
+    def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
         pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
         if picture := entry.picture:
             scale = min(frame.width / picture.size[0], frame.height / picture.size[1])
@@ -228,7 +228,7 @@ class Launcher(Stage):
             pane.box(frame, _COVERS[zlib.crc32(ascii(entry.name).encode()) % len(_COVERS)], radius)
             pane.label(entry.title.strip()[:1].upper(), *middle, size=frame.height / 2, font="display", align="center")
 
-    def _paint_about(self, entry: Entry) -> None:
+    def _paint_about(self, entry: CatalogEntry) -> None:
         pane = self._pane
         pane.box(_ABOUT, CARD, 16)
         left, right, foot = _ABOUT.left + 412, _ABOUT.left + _ABOUT.width - 20, _ABOUT.top + _ABOUT.height - 20
@@ -256,7 +256,7 @@ class Launcher(Stage):
             )
         pane.button("Play", play, self._play, lit=True, size=22)
 
-    def _paint_mods(self, entry: Entry) -> None:
+    def _paint_mods(self, entry: CatalogEntry) -> None:
         pane, left, width = self._pane, _MODS.left + 20, _MODS.width - 40
         pane.box(_MODS, CARD, 16)
         pane.label("Mods", left, _MODS.top + 26, size=20, font="display")
@@ -273,7 +273,7 @@ class Launcher(Stage):
         track = Rect(left + width + 11, _MODS.top + 48, 5, _MODS_SHOWN * _MOD_ROW - 2)
         pane.scrollbar(track, self._first_mod, _MODS_SHOWN, len(entry.mods))
 
-    def _paint_mod(self, entry: Entry, mod: str, row: Rect) -> None:
+    def _paint_mod(self, entry: CatalogEntry, mod: str, row: Rect) -> None:
         pane, info, enabled, middle = self._pane, entry.available[mod], entry.enabled, row.top + row.height / 2
         if pane.spot(row, partial(self._toggle, mod)) or mod == self._mod:
             pane.box(row, RAISED, 10, ACCENT if mod == self._mod else 0)

@@ -12,10 +12,10 @@ from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.player.immediate_ui import GROUND, Pane, meaning
-from tomlplay.player.session.overlays import Notices, Question, Trouble, cover, paint_status, paint_trouble
+from tomlplay.player.session.overlays import FaultCard, Notices, Question, cover, paint_fault_card, paint_status
 from tomlplay.player.session.runs import Playing, Replaying, Running
 from tomlplay.player.session.save_list import SaveList
-from tomlplay.player.session.sources import Order, Sources
+from tomlplay.player.session.sources import PlayOptions, Sources
 from tomlplay.runtime.load import Loaded
 from tomlplay.userdata import PlayerSettings
 
@@ -28,20 +28,22 @@ _SECOND_PRESSES = {"f2": "Press F2 again to start over", "f4": "Press F4 again t
 
 
 class GameStage(Stage):
-    def __init__(self, order: Order, settings: PlayerSettings, after: Callable[[], Stage] | None = None) -> None:
+    def __init__(
+        self, options: PlayOptions, settings: PlayerSettings, after: Callable[[], Stage] | None = None
+    ) -> None:
         """Load the game. A fault in its files is raised, unless there is a stage to go back to `after` this one."""
-        self.settings, self.limits = settings, order.limits
+        self.settings, self.limits = settings, options.limits
         self.running: Running | None = None
-        self.trouble: Trouble | None = None
+        self.error: FaultCard | None = None
         """The fault that has stopped the game."""
-        self.warning: Trouble | None = None
+        self.warning: FaultCard | None = None
         """A fault in the files, while the game runs on as it was."""
         self.question: Question | None = None
         self.saves: SaveList | None = None
         self.inspector: Inspector | None = None
         self.notices = Notices()
-        self._order, self._after = order, after
-        self._sources = Sources(order, settings)
+        self._options, self._after = options, after
+        self._sources = Sources(options, settings)
         self._loaded: Loaded | None = None
         self._overlay = Pane()
         self._picture = Canvas(_SIZE_WITHOUT_A_GAME)  # the game as it was last painted
@@ -59,13 +61,13 @@ class GameStage(Stage):
             "f5": self._quick_save, "f9": self._quick_load,
         }  # fmt: skip
         try:
-            self._take_up(self._sources.load())
+            self._apply(self._sources.load())
         except Fault as fault:
             if not (after or self._sources.unapproved):
                 raise
             self._refuse(fault)
-        if order.record and self.running:
-            self.running.timeline.write(order.record)  # so that a bad path is found before the run, not after
+        if options.record and self.running:
+            self.running.timeline.write(options.record)  # so that a bad path is found before the run, not after
 
     @property
     def size(self) -> tuple[float, float]:
@@ -107,13 +109,13 @@ class GameStage(Stage):
         return self._loaded.plan.find_asset(name)
 
     def begin_frame(self) -> None:
-        if self._order.reload and (saved := self._sources.take_changes()):
+        if self._options.reload and (saved := self._sources.take_changes()):
             self._saved, self._edited = self._saved | saved, True
             self.reload()
         if self._panel:
             self._attempt(self._panel.rewind)
         if self.running:
-            self.running.tend()
+            self.running.update()
         self.settings.autosave()
         for notice in self._take_notices():
             self.notices.add(notice)
@@ -122,7 +124,7 @@ class GameStage(Stage):
         """Read the files again, and go on with the game as they now have it."""
         was_running = self.running is not None
         try:
-            self._take_up(self._sources.load(self._saved))
+            self._apply(self._sources.load(self._saved))
         except Fault as fault:
             self._refuse(fault)
         else:
@@ -130,7 +132,7 @@ class GameStage(Stage):
             if was_running:
                 self.notices.add("Reloaded")
 
-    def _take_up(self, loaded: Loaded) -> None:
+    def _apply(self, loaded: Loaded) -> None:
         if self.running:
             self.running.reload(loaded)
         known = {warning.message for warning in self._loaded.warnings} if self._loaded else set()
@@ -138,7 +140,7 @@ class GameStage(Stage):
             print(warning, file=sys.stderr)
             if self.running:
                 self.notices.add(f"Warning: {warning.message}")
-        self._loaded, self.trouble, self.warning, self.question = loaded, None, None, None
+        self._loaded, self.error, self.warning, self.question = loaded, None, None, None
         if not self.running:
             self._restart()
 
@@ -146,11 +148,13 @@ class GameStage(Stage):
         if not (loaded := self._loaded):
             return
         self._end_run()
-        order, self._title, self.trouble = self._order, loaded.plan.title or loaded.merged.name, None
+        options, self._title, self.error = self._options, loaded.plan.title or loaded.merged.name, None
         try:
-            self.running = Replaying(loaded, order.replay) if order.replay else Playing(loaded, order, self.settings)
+            self.running = (
+                Replaying(loaded, options.replay) if options.replay else Playing(loaded, options, self.settings)
+            )
         except Fault as fault:
-            if order.replay:
+            if options.replay:
                 raise
             self._stop(fault, "The game cannot start")
 
@@ -168,7 +172,7 @@ class GameStage(Stage):
             self.question = asked
         elif files:
             self.question = Question(files, bool(self.running), self._allow_python, lambda: self._refuse_python(fault))
-        elif self.running and not self.trouble:
+        elif self.running and not self.error:
             self._warn(
                 fault, "This change has not been applied", "The game runs on as it was. Mend the file and save it."
             )
@@ -190,13 +194,13 @@ class GameStage(Stage):
     def _warn(self, fault: Fault, heading: str, advice: str) -> None:
         if not self.warning or str(self.warning.fault) != str(fault):
             print(fault, file=sys.stderr)
-        self.warning = Trouble(fault, heading, advice, stops=False)
+        self.warning = FaultCard(fault, heading, advice, stops=False)
 
     def _stop(self, fault: Fault, heading: str, more: str = "") -> None:
-        if not self.trouble or str(self.trouble.fault) != str(fault):
+        if not self.error or str(self.error.fault) != str(fault):
             print("\n".join(filter(None, (str(fault), printable(more)))), file=sys.stderr)
-        advice = "Mend the file and save it, and the game goes on. " * self._order.reload
-        self.trouble, self.warning = Trouble(fault, heading, advice + printable(more), stops=True), None
+        advice = "Mend the file and save it, and the game goes on. " * self._options.reload
+        self.error, self.warning = FaultCard(fault, heading, advice + printable(more), stops=True), None
 
     def report(self, fault: Fault) -> None:
         self._warn(
@@ -208,21 +212,21 @@ class GameStage(Stage):
         self._away = False  # a gamepad needs no focus
         # A game that has a use for one of the tools' keys keeps it, and then ctrl reaches the tool.
         bound = self.running and any(key in keys for keys in self.running.game.run.input.bindings.values())
-        for_tools = not bound or "ctrl" in self._down or self.trouble is not None
+        for_tools = not bound or "ctrl" in self._down or self.error is not None
         if self._dialog:
             self._attempt(self._overlay.click if key == CLICK_KEY else partial(self._dialog.press, key))
         elif key in self._tools and for_tools:
             self._use_tool(key)
         elif not (self._panel and self._attempt(self._panel.press, key, self._down, for_tools)):
-            if meaning(key) == "back" and (self.trouble or isinstance(self.running, Replaying)):
+            if meaning(key) == "back" and (self.error or isinstance(self.running, Replaying)):
                 self._leave()
-            elif not self.trouble:
+            elif not self.error:
                 self._games_keys.add(key)
                 self._send(InputEvent("press", key))
 
     def _use_tool(self, key: str) -> None:
         """The keys that end a run lie next to others, so they ask for a second press."""
-        check = _SECOND_PRESSES.get(key) if isinstance(self.running, Playing) and not self.trouble else None
+        check = _SECOND_PRESSES.get(key) if isinstance(self.running, Playing) and not self.error else None
         if check and not self.notices.withdraw(check):
             self.notices.add(check)
         else:
@@ -245,7 +249,7 @@ class GameStage(Stage):
     def text(self, text: str) -> None:
         if self._panel and self._panel.editing:
             self._panel.text(text)
-        elif not (self._dialog or self.trouble):
+        elif not (self._dialog or self.error):
             self._send(InputEvent("text", text))
 
     def point(self, x: float, y: float) -> None:
@@ -283,7 +287,7 @@ class GameStage(Stage):
 
     def _resume(self) -> None:
         """The game's state has been changed, so the fault that stopped it may be gone."""
-        self.trouble = None
+        self.error = None
 
     def _quick_save(self) -> None:
         if self.running:
@@ -318,7 +322,7 @@ class GameStage(Stage):
         self._moving = False
         if not running or self._dialog or self._leaving or self._waits_for_player or running.game.run.finished:
             return
-        if (inspector and not inspector.lets_tick(running)) or self.trouble:
+        if (inspector and not inspector.lets_tick(running)) or self.error:
             return
         try:
             tick = running.game.run.tick
@@ -338,11 +342,11 @@ class GameStage(Stage):
         cover(self._overlay, canvas, Rect(0, 0, self._game_size[0], self.size[1]))
         if self._dialog:
             self._dialog.paint(self._overlay)
-        elif self.trouble:
+        elif self.error:
             hints = [("F1", "Inspect")] * bool(self.running) + [("F2", "Start again")] * bool(self._loaded)
-            paint_trouble(self._overlay, self.trouble, [*hints, ("Esc", "Leave")])
+            paint_fault_card(self._overlay, self.error, [*hints, ("Esc", "Leave")])
         elif self.warning:
-            paint_trouble(self._overlay, self.warning, ())
+            paint_fault_card(self._overlay, self.warning, ())
         elif self._waits_for_player:
             paint_status(self._overlay, "Paused until you come back")
         elif self.running and self.running.status:
@@ -358,7 +362,7 @@ class GameStage(Stage):
             self._title = window_title(game.world) or self.running.loaded.merged.name
             self._music = Sound(*track) if (track := wanted_music(game.world)) else None
         except Fault as fault:
-            if not self.trouble:
+            if not self.error:
                 self._stop(fault, "The game has stopped at a fault", self.running.recover())
 
     def take_sounds(self) -> Iterable[Sound]:
@@ -381,7 +385,7 @@ class GameStage(Stage):
 
     def close(self) -> None:
         running = self.running
-        self.failed = bool(self.trouble or not running or (isinstance(running, Replaying) and running.failed))
+        self.failed = bool(self.error or not running or (isinstance(running, Replaying) and running.failed))
         self._sources.close()
         self.settings.flush()
         self._end_run()

@@ -96,7 +96,7 @@ class FaultView:
 
 
 @dataclass(eq=False)
-class Trouble:
+class FaultCard:
     """A fault, and what it means for the game."""
 
     fault: Fault
@@ -106,14 +106,14 @@ class Trouble:
     """Whether the game waits until it is mended."""
 
 
-def paint_trouble(pane: Pane, trouble: Trouble, hints: Sequence[tuple[str, str]]) -> None:
+def paint_fault_card(pane: Pane, content: FaultCard, hints: Sequence[tuple[str, str]]) -> None:
     """A card in the middle of a stopped game, or at the foot of one that runs on."""
     width = min(pane.width - 2 * _MARGIN, 760)
     inner = width - 2 * _PADDING
-    errors = errors_in(trouble.fault)
-    advice = wrapped(trouble.advice, inner, 4, size=15)
+    errors = errors_in(content.fault)
+    advice = wrapped(content.advice, inner, 4, size=15)
     height = 2 * _PADDING + 34 + len(advice) * _LINE + 34 * bool(hints)
-    room = pane.height * (0.92 if trouble.stops else 0.5)
+    room = pane.height * (0.92 if content.stops else 0.5)
     views: list[FaultView] = []
     for error in errors:
         view = FaultView(error, inner)
@@ -121,13 +121,13 @@ def paint_trouble(pane: Pane, trouble: Trouble, hints: Sequence[tuple[str, str]]
             break
         views.append(view)
         height += view.height + 14
-    top = max((pane.height - height) / 2 if trouble.stops else pane.height - height - _MARGIN, 0)
+    top = max((pane.height - height) / 2 if content.stops else pane.height - height - _MARGIN, 0)
     card = Rect((pane.width - width) / 2, top, width, height)
-    if trouble.stops:
+    if content.stops:
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)
     pane.box(card, CARD & ~0x0A, 12, BAD)
     x, y = card.left + _PADDING, card.top + _PADDING
-    pane.label(trouble.heading, x, y + 11, inner - 130, size=20, font="display", color=BAD)
+    pane.label(content.heading, x, y + 11, inner - 130, size=20, font="display", color=BAD)
     if len(errors) > len(views):
         pane.label(f"{len(views)} of {len(errors)} faults", x + inner, y + 11, size=15, color=DIM, align="right")
     y += 34

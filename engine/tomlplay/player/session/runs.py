@@ -10,13 +10,15 @@ from typing import Any
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.limits import reporting_memory
 from tomlplay.ecs.hooks import Preferences, show_preferences
+from tomlplay.ecs.run import ObserverOf
+from tomlplay.ecs.world import World
 from tomlplay.frontends.stage import Sound
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.records import key_of, records_folder
 from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.saves.slots import Slots
-from tomlplay.player.session.reloading import continue_in, rewind_across_edits
-from tomlplay.player.session.sources import Order
+from tomlplay.player.reload.reloading import continue_in, rewind_across_edits
+from tomlplay.player.session.sources import PlayOptions
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
@@ -68,10 +70,10 @@ class Running(ABC):
         """Undo the tick that had a fault, and say what else the player should know."""
 
     @abstractmethod
-    def tend(self) -> None:
+    def update(self) -> None:
         """Do what is due once a frame."""
 
-    def show_again(self, observer: object, ticks: int) -> int:
+    def replay_for(self, observer: ObserverOf[World], ticks: int) -> int:
         """Play about the last `ticks` ticks aside for an observer, and give how many that was."""
         return 0
 
@@ -88,14 +90,14 @@ class Running(ABC):
 
 
 class Playing(Running):
-    def __init__(self, loaded: Loaded, order: Order, settings: PlayerSettings) -> None:
+    def __init__(self, loaded: Loaded, options: PlayOptions, settings: PlayerSettings) -> None:
         super().__init__(loaded)
-        self._order, self._settings = order, settings
+        self._options, self._settings = options, settings
         self._key = key_of(loaded.merged, settings)
         self._folder = records_folder(loaded.merged, self._key)
         self._store, self._slots = Store(self._folder), Slots(self._folder)
         self._replay_kept = False
-        seed = random.SystemRandom().randrange(1 << 31) if order.seed is None else order.seed % SEEDS
+        seed = random.SystemRandom().randrange(1 << 31) if options.seed is None else options.seed % SEEDS
         self._timeline = Timeline(self._new_game(loaded, seed), self._slots, rewind_across_edits)
         self._serve_outputs()
 
@@ -135,15 +137,15 @@ class Playing(Running):
             self._timeline.rewind(0)
         return f"A replay that leads to this fault is in {kept}" if kept else ""
 
-    def tend(self) -> None:
+    def update(self) -> None:
         master, music, effects = map(self._settings.volume, CHANNELS)
         preferences = Preferences(master, music, effects, self._settings.muted, self._settings.fullscreen)
         show_preferences(self.game.world, preferences)
         self._store.autosave()
         self._gather_notices()
 
-    def show_again(self, observer: object, ticks: int) -> int:
-        return self._timeline.history.show_again(observer, ticks)
+    def replay_for(self, observer: ObserverOf[World], ticks: int) -> int:
+        return self._timeline.history.replay_for(observer, ticks)
 
     def close(self) -> None:
         with self._store:  # whatever goes wrong here, the scores are written
@@ -193,8 +195,8 @@ class Playing(Running):
         except Fault as fault:
             self.notices.append(fault.message)
         try:
-            if self._order.record:
-                self._timeline.write(self._order.record)
+            if self._options.record:
+                self._timeline.write(self._options.record)
         except Fault as fault:
             self.notices.append(fault.message)
         return kept
@@ -242,7 +244,7 @@ class Replaying(Running):
     def recover(self) -> str:
         return ""
 
-    def tend(self) -> None:
+    def update(self) -> None:
         for failure in self._playback.failures[self._told :]:
             print(failure, file=sys.stderr)
             self.notices.append(failure.message)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, Place, Source
 from tomlplay.base.limits import Limits
-from tomlplay.loading.files.archives import shown_path
+from tomlplay.loading.files.archives import outer_file, shown_path
 from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.media.images import AssetBudget, load_image
@@ -20,14 +20,14 @@ from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.userdata import PlayerSettings
 
 if TYPE_CHECKING:
-    from tomlplay.player.session.file_watcher import Watcher
+    from tomlplay.player.reload.file_watcher import FileWatcher
 
 _CLOCK_STEP = 0.01  # seconds by which a file's time can lag behind the clock
 _MOST_SUBFOLDERS = 200  # watched under the folder of a game or mod, for files that are yet to be made
 
 
 @dataclass(frozen=True)
-class Order:
+class PlayOptions:
     """What to play, and how."""
 
     game: str | Path
@@ -43,29 +43,29 @@ class Order:
 
 
 class Sources:
-    def __init__(self, order: Order, settings: PlayerSettings) -> None:
-        self._order, self._settings = order, settings
+    def __init__(self, options: PlayOptions, settings: PlayerSettings) -> None:
+        self._options, self._settings = options, settings
         self.unapproved: dict[Path, str] = {}
         """The Python files that the last load did not run for want of consent, with their digests."""
         self._loaded: Loaded | None = None
         self._failed = False
         self._files: set[Path] = set()
         self._folders: set[Path] = set()
-        self._watcher: Watcher | None = None
+        self._watcher: FileWatcher | None = None
         self._unwatched_since: float | None = time.time()
         self._asset_count = -1  # when the folders were last listed
 
     def load(self, changed: Iterable[Path] = ()) -> Loaded:
         """Read the game afresh. The `changed` images are decoded too, so that a half-written one is a fault here."""
-        order, self.unapproved, self._failed, self._asset_count = self._order, {}, True, -1
+        options, self.unapproved, self._failed, self._asset_count = self._options, {}, True, -1
         try:
-            loaded = load_game(order.game, order.mods, order.sets, limits=order.limits, consent=self._consent)
+            loaded = load_game(options.game, options.mods, options.sets, limits=options.limits, consent=self._consent)
             for path in set(map(real_path, loaded.merged.files)).intersection(changed):
                 if _is_empty(path):  # valid TOML, but surely a save that is under way
                     raise Fault("this file is empty", Place(Source(str(path), "")), "if you mean it, put a # in it")
             images = {real_path(path) for (category, _), path in loaded.plan.assets.items() if category == "image"}
             for path in images.intersection(changed):
-                load_image(path, AssetBudget(order.limits))
+                load_image(path, AssetBudget(options.limits))
         except Fault as fault:
             named = (Path(error.place.source.name) for error in errors_in(fault) if error.place)
             self._files.update(filter(os.path.isfile, named))
@@ -101,17 +101,17 @@ class Sources:
 
     def _consent(self, path: Path, digest: str) -> bool:
         self._files.add(path)
-        if self._order.allow_plugins or self._settings.has_consent(shown_path(path), digest):
+        if self._options.allow_plugins or self._settings.has_consent(shown_path(path), digest):
             return True
         self.unapproved[shown_path(path)] = digest
         return False
 
     def _watch(self, assets: Iterable[Path], afresh: bool) -> None:
-        from tomlplay.player.session.file_watcher import Watcher
+        from tomlplay.player.reload.file_watcher import FileWatcher
 
         mains = self._main_files()
         files = [*self._files, *mains, *assets, *(self._loaded.merged.files if self._loaded else ())]
-        self._files = {real_path(_saved_file(path)) for path in files}
+        self._files = {real_path(outer_file(path)) for path in files}
         self._folders |= {path.parent for path in self._files}
         roots = [real_path(main.parent) for main in mains if main.stem in ("game", "mod") and shown_path(main) == main]
         inner = {folder for root in roots for folder in islice(_subfolders(root), _MOST_SUBFOLDERS)}
@@ -119,23 +119,17 @@ class Sources:
         wanted = {next(filter(os.path.isdir, (folder, *folder.parents))) for folder in self._folders | inner}
         if afresh or not self._watcher or wanted != self._watcher.folders:
             self._unwatched_since = self._unwatched_since or time.time()
-            self._watcher, old = Watcher(wanted), self._watcher
+            self._watcher, old = FileWatcher(wanted), self._watcher
             if old:
                 old.close()
 
     def _main_files(self) -> list[Path]:
         found = []
         with suppress(Fault):
-            found.append(find_game(self._order.game, self._order.limits))
-            for mod in self._order.mods:
-                found.append(find_mod(mod, found[0], self._order.limits))
+            found.append(find_game(self._options.game, self._options.limits))
+            for mod in self._options.mods:
+                found.append(find_mod(mod, found[0], self._options.limits))
         return found
-
-
-def _saved_file(path: Path) -> Path:
-    """The file itself, or the zip that it came out of."""
-    shown = shown_path(path)
-    return next(filter(os.path.isfile, shown.parents), shown)
 
 
 def _is_empty(path: Path) -> bool:

@@ -11,7 +11,7 @@ from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.load import Loaded
 
-Definition = dict[KeyPath, object]
+ValueDefinition = dict[KeyPath, object]
 """The meaning of a value, whatever its place and layout, and that of each value that it reads, by their paths."""
 
 _NAMING_TABLES = ("vars", "timers", "formulas", "data")
@@ -21,14 +21,14 @@ class Definitions:
     def __init__(self, loaded: Loaded) -> None:
         self.loaded, self.plan, self.root = loaded, loaded.plan, loaded.merged.root
         self._paths: dict[str, dict[str, KeyPath]] = {}
-        self._found: dict[tuple[KeyPath, str], Definition] = {}
+        self._found: dict[tuple[KeyPath, str], ValueDefinition] = {}
 
-    def of_var(self, scene: str, name: str) -> Definition:
+    def of_var(self, scene: str, name: str) -> ValueDefinition:
         """Of a scene's var or timer, or with no `scene`, of the game's."""
         owner = ("scenes", scene) if scene else ()
         return self._of(self._declared(owner, name), scene)
 
-    def of_field(self, scene: str, prefab: str, key: str) -> Definition:
+    def of_field(self, scene: str, prefab: str, key: str) -> ValueDefinition:
         """Of a field of a prefab. It is empty where the prefab leaves the field to its default, or lacks it."""
         if prefab not in self._paths:
             plan = self.plan.prefabs[prefab]
@@ -38,13 +38,13 @@ class Definitions:
             }
         return self._of(self._paths[prefab].get(key), scene)
 
-    def of_beginning(self, scene: str) -> Definition:
+    def of_beginning(self, scene: str) -> ValueDefinition:
         """Of what a scene spawns and does on entry."""
         rules = [("rules", rule.name) for rule in self.plan.scenes[scene].rules if rule.trigger == "start"]
         parts = [self._of(("scenes", scene, *path), scene) for path in (("spawn",), *rules)]
         return {path: meaning for part in parts for path, meaning in part.items()}
 
-    def _of(self, start: KeyPath | None, scene: str) -> Definition:
+    def _of(self, start: KeyPath | None, scene: str) -> ValueDefinition:
         if start is None:
             return {}
         if (start, scene) not in self._found:

@@ -10,7 +10,7 @@ from support.stages import Desk, edit
 from tomlplay import Fault
 from tomlplay.loading.files.folders import bundled_games
 from tomlplay.persistence.state import hash_of
-from tomlplay.player.session.reloading import continue_in
+from tomlplay.player.reload.reloading import continue_in
 from tomlplay.runtime.game import Game
 from tomlplay.testing import Played, load, play
 

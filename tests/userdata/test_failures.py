@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import pytest
 
-from tomlplay.userdata import Ranking, Store, stored
+from tomlplay.userdata import Ranking, Store, shared_file
 from tomlplay.userdata.entries import decode, encode
 
 TOP = Ranking("top", by="score")
@@ -186,7 +186,7 @@ def test_a_file_in_place_of_the_folder_is_a_notice(path):
 
 
 def test_a_lock_that_is_never_released_does_not_hang_the_game(path, monkeypatch):
-    monkeypatch.setattr(stored, "LOCK_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(shared_file, "LOCK_WAIT_SECONDS", 0.05)
     store = Store(path.parent)
     store.add_row(TOP, NEW)
     holder = "import filelock, sys\nwith filelock.FileLock(sys.argv[1]): print(flush=True); sys.stdin.read()"

@@ -11,7 +11,7 @@ from support.sample import write_game
 from support.stages import Desk
 from support.trees import write_files
 from tomlplay.testing import load
-from tomlplay.userdata import Register, Store, game_folder
+from tomlplay.userdata import GameIndex, Store, game_folder
 
 COUNTER = """
 vars = { runs = 0, speed = 5 }
@@ -164,11 +164,11 @@ def test_a_namesake_does_not_take_what_a_bundled_game_stored_in_0_1_0(tmp_path):
 
 def test_games_that_start_together_get_keys_of_their_own(tmp_path):
     games = [load(write_game(tmp_path / str(number) / "shooter", COUNTER)).merged.identity for number in range(6)]
-    registers = [Register() for _ in games]
+    registers = [GameIndex() for _ in games]
     with ThreadPoolExecutor(6) as pool:
-        keys = list(pool.map(Register.key_of, registers, games))
+        keys = list(pool.map(GameIndex.key_of, registers, games))
     assert len(set(keys)) == 6
-    assert [Register().key_of(game) for game in games] == keys
+    assert [GameIndex().key_of(game) for game in games] == keys
 
 
 def test_a_damaged_register_is_recovered(tmp_path, home):

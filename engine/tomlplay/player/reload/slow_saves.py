@@ -1,6 +1,6 @@
 """Takes two reloads for one slow save, where the second gives back what the first took away.
 
-The shelf returns what was dropped, but not what came of playing without it, such as a fall through a missing floor.
+The stash returns what was dropped, but not what came of playing without it, such as a fall through a missing floor.
 If the player did nothing meanwhile, those ticks can be played again under the whole files.
 """
 
@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.merge import leaves
-from tomlplay.player.session.definitions import Definitions
-from tomlplay.player.session.shelf import Version
+from tomlplay.player.reload.definitions import Definitions
+from tomlplay.player.reload.stash import VersionedState
 from tomlplay.runtime.game import Game
 
 _LONGEST = 10  # seconds of play; after that, what the game has done is worth more than what it would have done
@@ -19,7 +19,7 @@ _CATCHING_UP = 0.2  # seconds of processor time, so that the save shows promptly
 
 
 class _Cut(NamedTuple):
-    before: Version
+    before: VersionedState
     vars: object
     """The run's own dict of them, which a load or a rewind replaces."""
 
@@ -28,7 +28,7 @@ _cuts: WeakKeyDictionary[Game, _Cut] = WeakKeyDictionary()
 """For each game whose files lack something that they had, the moment before it went."""
 
 
-def note_cut(game: Game, before: Version) -> None:
+def note_cut(game: Game, before: VersionedState) -> None:
     if missing(before.files, Definitions(game.loaded)):
         _cuts[game] = _Cut(before, game.run.vars)
 
@@ -38,7 +38,7 @@ def forget_cut(game: Game) -> None:
     _cuts.pop(game, None)
 
 
-def recent_cut(game: Game) -> Version | None:
+def recent_cut(game: Game) -> VersionedState | None:
     """The state before the files were cut, if that was a moment ago and the player has done nothing since."""
     cut, run = _cuts.get(game), game.run
     if cut is None or cut.vars is not run.vars or run.input.received:
@@ -50,7 +50,7 @@ def missing(whole: Definitions, part: Definitions) -> set[KeyPath]:
     """The paths of the values that one version of the files lacks, or has only the first digits of."""
 
     def is_cut(value: Node, other: Node | None) -> bool:
-        if other is None or type(value.value) not in (int, float):
+        if other is None or isinstance(value.value, bool) or not isinstance(value.value, int | float):
             return other is None
         return value.value != other.value and str(value.value).startswith(str(other.value))
 

@@ -1,44 +1,49 @@
-"""The scenes, entities and components that a reload drops, and those that it brings back from the shelf."""
+"""The scenes, entities and components that a reload drops, and those that it brings back from the stash."""
 
-from collections.abc import Container
-from typing import Any
+from collections.abc import Container, Mapping
+from typing import TypeVar, cast
 
 import numpy as np
 
+from tomlplay.base.arrays import Ints
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.world import World
+from tomlplay.persistence.snapshots.format import (
+    SavedScene,
+    SavedTable,
+    SavedVar,
+    Snapshot,
+)
 from tomlplay.persistence.snapshots.resources import unpack_resource
 from tomlplay.persistence.snapshots.rows import component_classes, fill_fields
-from tomlplay.persistence.snapshots.taking import Snapshot
-from tomlplay.player.session.definitions import Definitions
-from tomlplay.player.session.shelf import (
+from tomlplay.persistence.snapshots.slicing import by_prefab, ids_in, living_tables, part_of
+from tomlplay.player.reload.definitions import Definitions
+from tomlplay.player.reload.stash import (
     DroppedEntities,
     DroppedScene,
-    Membership,
-    SceneShelf,
-    Shelf,
-    Version,
-    by_prefab,
-    ids_in,
-    living_tables,
-    part_of,
+    SceneStash,
+    Stash,
+    StashedComponent,
+    VersionedState,
 )
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
 from tomlplay.schema.declarations import fields_of
 
+_Saved = TypeVar("_Saved", Snapshot, SavedScene)
 
-class ReturningScene:
-    """A scene that goes on: its snapshot, with what comes back added and what is dropped put on the shelf."""
 
-    def __init__(self, saved: Snapshot, files: Definitions, shelf: SceneShelf, plan: GamePlan, rate: float) -> None:
+class CarriedScene:
+    """A scene that goes on: its snapshot, with what comes back added and what is dropped put in the stash."""
+
+    def __init__(self, saved: SavedScene, files: Definitions, stash: SceneStash, plan: GamePlan, rate: float) -> None:
         """`rate` is the tick rate that the snapshot is to be in."""
-        self.files, self.shelf = files, shelf
+        self.files, self.stash = files, stash
         self.tables = [(table, files) for table in living_tables(saved)]
         """Its living entities, each table with the files under which its values arose."""
-        self._revived: list[tuple[DroppedEntities, Any]] = []
+        self._revived: list[tuple[DroppedEntities, Ints]] = []
         pace = rate / files.plan.tick_rate
-        self.saved: Snapshot = saved | {
+        self.saved: SavedScene = saved | {
             "ticks": round(saved["ticks"] * pace),
             "vars": {name: _paced_var(var, pace) for name, var in saved["vars"].items()},
             "tables": [_paced(table, pace) for table in saved["tables"]],
@@ -48,7 +53,7 @@ class ReturningScene:
         self._drop_entities(saved, plan)
 
     def _revive_entities(self, plan: GamePlan, rate: float) -> None:
-        waiting, self.shelf.entities = self.shelf.entities, []
+        waiting, self.stash.entities = self.stash.entities, []
         for dropped in waiting:
             back = [name for name in dropped.tables if name in plan.prefabs]
             if tables := [table for name in back for table in dropped.tables[name]]:
@@ -58,19 +63,19 @@ class ReturningScene:
                     self.saved[key] = self.saved[key] | {name: dropped.scene[key][name] for name in back}
                 self._revived.append((dropped, np.sort(np.concatenate(list(map(ids_in, tables))))))
             if rest := {name: tables for name, tables in dropped.tables.items() if name not in plan.prefabs}:
-                self.shelf.entities.append(dropped._replace(tables=rest))
+                self.stash.entities.append(dropped._replace(tables=rest))
 
-    def _drop_entities(self, saved: Snapshot, plan: GamePlan) -> None:
-        dropped: dict[str, list[Snapshot]] = {}
+    def _drop_entities(self, saved: SavedScene, plan: GamePlan) -> None:
+        dropped: dict[str, list[SavedTable]] = {}
         for table in living_tables(saved):
             for name, rows in by_prefab(table):
                 if name and name not in plan.prefabs:
                     dropped.setdefault(name, []).append(part_of(table, rows))
         if dropped:
             living = np.concatenate([ids_in(table) for table, _ in self.tables])
-            self.shelf.entities.append(DroppedEntities(dropped, saved | {"tables": []}, self.files, living))
+            self.stash.entities.append(DroppedEntities(dropped, saved | {"tables": []}, self.files, living))
 
-    def mend(self, game: Game, world: World) -> None:
+    def reconcile(self, game: Game, world: World) -> None:
         """Once the snapshot is restored, put right which entities have which components, and tell the resources."""
         self._revive_components(game, world)
         self._note_dropped_components(world)
@@ -85,11 +90,11 @@ class ReturningScene:
                     resource.on_revive(world.resource(resource.make), earlier, ids)
 
     def _revive_components(self, game: Game, world: World) -> None:
-        classes, waiting, self.shelf.memberships = component_classes(game.plan), self.shelf.memberships, []
+        classes, waiting, self.stash.memberships = component_classes(game.plan), self.stash.memberships, []
         for each in waiting:
             component, prefab = classes.get(each.component), game.plan.prefabs.get(each.prefab)
             if not (component and prefab) or (each.declared and component not in prefab.components.values()):
-                self.shelf.memberships.append(each)
+                self.stash.memberships.append(each)
                 continue
             group = world.find(each.ids)[0]
             if len(group := group[group.has(component) != each.present]):
@@ -106,67 +111,68 @@ class ReturningScene:
                 if name in plan.prefabs:
                     then, had = set(self.saved["prefabs"][name]), set(table["components"])
                     now = {plan.app.stored_names[component] for component in plan.prefabs[name].components.values()}
-                    self.shelf.memberships += [
-                        Membership(name, component, component in then, component in had, ids_in(table)[rows])
+                    self.stash.memberships += [
+                        StashedComponent(name, component, component in then, component in had, ids_in(table)[rows])
                         for component in sorted((then - now) | (had - known.keys()))
                     ]
 
 
-def choose_version(present: Version, plan: GamePlan) -> Version:
+def choose_version(present: VersionedState, plan: GamePlan) -> VersionedState:
     """The state to go on from: one whose scenes were all dropped if any of them is back, and else the present."""
-    for earlier in present.shelf.interrupted:
+    for earlier in present.stash.interrupted:
         if _has_a_scene(earlier, plan):
             return earlier._replace(snapshot=earlier.snapshot | {"input": present.snapshot["input"]})
     return present
 
 
-def complete(version: Version, plan: GamePlan) -> tuple[Snapshot, dict[int, ReturningScene], Shelf]:
-    """The snapshot with all from the shelf that the plan defines, its scenes by serial, and the new shelf."""
-    snapshot, old = version.snapshot, version.shelf
-    shelf = Shelf(interrupted=old.interrupted if _has_a_scene(version, plan) else [*old.interrupted, version])
+def complete(version: VersionedState, plan: GamePlan) -> tuple[Snapshot, dict[int, CarriedScene], Stash]:
+    """The snapshot with all from the stash that the plan defines, its scenes by serial, and the new stash."""
+    snapshot, old = version.snapshot, version.stash
+    stash = Stash(interrupted=old.interrupted if _has_a_scene(version, plan) else [*old.interrupted, version])
     scenes = _scenes_of(version)
     staying = frozenset(saved["serial"] for saved, _ in scenes if saved["name"] in plan.scenes)
     for serial in (0, *(saved["serial"] for saved, _ in scenes if staying)):
-        shelf.parts[serial] = old.parts.get(serial, SceneShelf()).copy()
+        stash.parts[serial] = old.parts.get(serial, SceneStash()).copy()
     resources, going_on = {resource.name for resource in plan.app.resources.values()}, {}
     known: dict[str, Container[str]] = {"resources": resources, "cosmetic": resources}
     for saved, files in scenes:
         if (serial := saved["serial"]) in staying:
-            boxes = {box for listening in plan.scenes[saved["name"]].listeners.values() for box in listening}
-            joined = _with_entries(saved, shelf.parts[serial], known | {"mail": boxes})
-            going_on[serial] = ReturningScene(joined, files, shelf.parts[serial], plan, snapshot["tick_rate"])
+            queues = {queue for listening in plan.scenes[saved["name"]].listeners.values() for queue in listening}
+            joined = _with_entries(saved, stash.parts[serial], known | {"mail": queues})
+            going_on[serial] = CarriedScene(joined, files, stash.parts[serial], plan, snapshot["tick_rate"])
         elif staying:
-            shelf.scenes.append(DroppedScene(saved, files, staying))
-    completed = _with_entries(snapshot, shelf.parts[0], known | {"bindings": plan.bindings})
-    return completed | {"scenes": [scene.saved for scene in going_on.values()] or snapshot["scenes"]}, going_on, shelf
+            stash.scenes.append(DroppedScene(saved, files, staying))
+    completed = _with_entries(snapshot, stash.parts[0], known | {"bindings": plan.bindings})
+    return completed | {"scenes": [scene.saved for scene in going_on.values()] or snapshot["scenes"]}, going_on, stash
 
 
-def _scenes_of(version: Version) -> list[tuple[Snapshot, Definitions]]:
+def _scenes_of(version: VersionedState) -> list[tuple[SavedScene, Definitions]]:
     """The open scenes, with the dropped ones that would still be open, from the bottom up."""
     scenes = [(saved, version.files) for saved in version.snapshot["scenes"]]
     serials = {saved["serial"] for saved, _ in scenes}
-    scenes += [(dropped.saved, dropped.files) for dropped in version.shelf.scenes if dropped.beside & serials]
+    scenes += [(dropped.saved, dropped.files) for dropped in version.stash.scenes if dropped.beside & serials]
     return sorted(scenes, key=lambda scene: scene[0]["serial"])
 
 
-def _has_a_scene(version: Version, plan: GamePlan) -> bool:
+def _has_a_scene(version: VersionedState, plan: GamePlan) -> bool:
     return any(saved["name"] in plan.scenes for saved, _ in _scenes_of(version))
 
 
-def _with_entries(saved: Snapshot, shelf: SceneShelf, known: dict[str, Container[str]]) -> Snapshot:
-    """Join some tables of a snapshot with the shelf's, and leave on the shelf the entries whose names are unknown."""
-    joined = {key: shelf.entries.get(key, {}) | saved[key] for key in known}
+def _with_entries(saved: _Saved, stash: SceneStash, known: dict[str, Container[str]]) -> _Saved:
+    """Join some tables of a snapshot with the stash's, and leave in the stash the entries whose names are unknown."""
+    tables = cast(Mapping[str, dict[str, object]], saved)
+    joined = {key: stash.entries.get(key, {}) | tables[key] for key in known}
     for key, entries in joined.items():
-        shelf.entries[key] = {name: entry for name, entry in entries.items() if name not in known[key]}
-    return saved | joined
+        stash.entries[key] = {name: entry for name, entry in entries.items() if name not in known[key]}
+    return cast(_Saved, {**saved, **joined})
 
 
-def _paced(table: Snapshot, pace: float) -> Snapshot:
+def _paced(table: SavedTable, pace: float) -> SavedTable:
     """A table for another tick rate, which has `pace` ticks for each of its own."""
     timers = {key: packed for key, packed in table["fields"].items() if packed["kind"] == types.TIMER.name}
     paced = {key: packed | {"values": [np.ceil(packed["values"][0] * pace)]} for key, packed in timers.items()}
     return table | {"fields": table["fields"] | paced}
 
 
-def _paced_var(var: Snapshot, pace: float) -> Snapshot:
-    return var | {"value": np.ceil(var["value"] * pace)} if var["kind"] == types.TIMER.name else var
+def _paced_var(var: SavedVar, pace: float) -> SavedVar:
+    return var | {"value": np.ceil(cast(float, var["value"]) * pace)} if var["kind"] == types.TIMER.name else var

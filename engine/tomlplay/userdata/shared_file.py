@@ -1,4 +1,4 @@
-"""A file that several processes share, read once and then changed by merging. Trouble becomes notices."""
+"""A file that several processes share, read once and then changed by merging. Failures become notices."""
 
 import math
 import time
@@ -10,13 +10,13 @@ from typing import Self
 
 from tomlplay.base.faults import cause_of, printable
 from tomlplay.userdata.atomic import write_atomically
-from tomlplay.userdata.entries import Entries, Key, Reading, decode, encode
+from tomlplay.userdata.entries import DecodedFile, EntryKey, FileEntries, decode, encode
 
 AUTOSAVE_SECONDS = 1.0
 LOCK_WAIT_SECONDS = 10.0
 
 
-class Stored(ABC):
+class SharedFile(ABC):
     """Changes stay in memory until `autosave` or `flush`, or the end of a `with` block."""
 
     def __init__(self, path: Path | None, holds: str) -> None:
@@ -52,18 +52,18 @@ class Stored(ABC):
 
     @staticmethod
     @abstractmethod
-    def _is_valid(key: Key, value: object) -> bool:
+    def _is_valid(key: EntryKey, value: object) -> bool:
         """Whether such an entry belongs in this kind of file."""
 
     @abstractmethod
-    def _with_changes(self, entries: Entries) -> Entries:
+    def _with_changes(self, entries: FileEntries) -> FileEntries:
         """What is on disk now, with this process's unsaved changes."""
 
     @abstractmethod
     def _forget_changes(self) -> None:
         """The changes have reached the disk."""
 
-    def _load(self) -> Entries:
+    def _load(self) -> FileEntries:
         if self.path is None:
             return {}
         try:
@@ -77,12 +77,12 @@ class Stored(ABC):
                 self._tell(f"The file of your {self._holds}, {self.path}, is damaged. What could be read is in use.")
         return reading.entries
 
-    def _read(self, path: Path) -> tuple[bytes, Reading]:
+    def _read(self, path: Path) -> tuple[bytes, DecodedFile]:
         """The file's bytes and entries. A damaged file gives its spare copy's entries, if that one is whole."""
         try:
             data = path.read_bytes()
         except FileNotFoundError:
-            return b"", Reading({})
+            return b"", DecodedFile({})
         reading = decode(data, self._is_valid)
         if reading.newer:
             self._tell(
@@ -93,7 +93,7 @@ class Stored(ABC):
             with suppress(OSError):
                 spare = decode(path.with_suffix(".spare").read_bytes(), self._is_valid)
                 if not spare.damaged and not spare.newer:
-                    reading = Reading(spare.entries, damaged=True)
+                    reading = DecodedFile(spare.entries, damaged=True)
         return data, reading
 
     def _save(self, *, wait: bool) -> bool:

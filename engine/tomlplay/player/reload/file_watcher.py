@@ -15,7 +15,7 @@ _LONGEST_WAIT_MS = 100  # for that quiet
 _RECHECK_SECONDS = 2  # watchfiles polls times in whole seconds, so it misses a save that soon follows another
 
 
-class Watcher:
+class FileWatcher:
     """Watches folders, not files: a watch on a file goes silent once an editor has replaced it."""
 
     def __init__(self, folders: Collection[Path]) -> None:

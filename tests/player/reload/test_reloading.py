@@ -8,7 +8,7 @@ from support.stages import BOX, Desk, edit
 from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
-from tomlplay.player.session.reloading import continue_in
+from tomlplay.player.reload.reloading import continue_in
 from tomlplay.runtime.game import Game
 from tomlplay.testing import Played, load, play
 
