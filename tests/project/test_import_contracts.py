@@ -62,3 +62,8 @@ def test_imports_that_point_down_pass(tmp_path):
 )
 def test_each_wrong_import_is_caught(tmp_path, module, imported, contract):
     assert contract in broken_contracts(tmp_path, {module: imported})
+
+
+def test_a_circle_is_caught(tmp_path):
+    circle = {"ecs/new": "tomlplay.ecs.part", "ecs/part": "tomlplay.ecs.new"}
+    assert "in a circle" in broken_contracts(tmp_path, circle)

@@ -10,7 +10,7 @@ from pathlib import Path
 import esper
 
 from tomlplay.frontends.desktop.opening import play
-from tomlplay.player.session.game_stage import GameStage
+from tomlplay.player.game_stage import GameStage
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 

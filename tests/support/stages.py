@@ -5,7 +5,7 @@ from tomlplay.base.paths import user_folder
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Text
 from tomlplay.language.syntax.source import Code
-from tomlplay.player.session.game_stage import GameStage
+from tomlplay.player.game_stage import GameStage
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 

@@ -197,6 +197,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def errors_in(fault: Fault) -> list[Fault]:
+    return [each for each in fault.faults if each.severity == "error"] if isinstance(fault, Faults) else [fault]
+
+
 def cause_of(error: OSError) -> str:
     """The system's words for a failure, to end a message with."""
     return (error.strerror or str(error)).lower()

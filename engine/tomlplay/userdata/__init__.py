@@ -2,8 +2,8 @@
 
 from tomlplay.userdata.atomic import write_atomically
 from tomlplay.userdata.folders import game_folder, safe_name
-from tomlplay.userdata.identity import GameIdentity, inode_at
 from tomlplay.userdata.game_index import GameIndex
+from tomlplay.userdata.identity import GameIdentity, inode_at
 from tomlplay.userdata.settings import CHANNELS, PlayerSettings
 from tomlplay.userdata.store import Ranking, Store, StoreData
 

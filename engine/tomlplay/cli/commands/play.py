@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
 
 def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.base.paths import user_folder
-    from tomlplay.player.session.game_stage import GameStage
+    from tomlplay.player.game_stage import GameStage
     from tomlplay.player.session.sources import PlayOptions
     from tomlplay.userdata import PlayerSettings
 

@@ -164,9 +164,11 @@ def _events(world: World) -> dict[str, SavedEvents]:
 def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, SavedVar]:
     def plain(value_type: ValueType, value: Any) -> float | str | list[float]:
         if isinstance(value_type, types.Symbol):
-            return symbols.NAMES[value]
-        as_python: type[float | str] = type(value_type.zero)
-        return [float(value[0]), float(value[1])] if value_type.paired else as_python(value)
+            return symbols.NAMES[int(value)]
+        if value_type.paired:
+            return [float(value[0]), float(value[1])]
+        scalar: float | str = type(value_type.zero)(value)  # Python's own, in place of numpy's
+        return scalar
 
     return {
         name: {"kind": var.type.name, "value": plain(var.type, values[name])}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.base.faults import Fault, Faults
+from tomlplay.base.faults import Fault, Faults, errors_in
 from tomlplay.base.paths import user_folder
 from tomlplay.ecs.layout import GIVEN
 from tomlplay.graphics.colors import parse_color
@@ -21,7 +21,6 @@ from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.persistence.outputs import write_file
 from tomlplay.persistence.state import Json
 from tomlplay.player.inspector.values import Inspected
-from tomlplay.player.session.overlays import errors_in
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, check_merged

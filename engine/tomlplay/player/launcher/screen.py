@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tomlplay.base.faults import Fault, printable
+from tomlplay.base.faults import Fault, errors_in, printable
 from tomlplay.base.paths import BUNDLED, user_folder
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
+from tomlplay.player.game_stage import GameStage
 from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
 from tomlplay.player.launcher.catalog import CatalogEntry, read_catalog, score_text
-from tomlplay.player.session.game_stage import GameStage
-from tomlplay.player.session.overlays import FaultView, Notices, errors_in
+from tomlplay.player.overlays import FaultView, Notices
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 

@@ -1,1 +1,1 @@
-"""A game as a person plays it: live reload, fault overlays, saves and the last run's replay. No pyglet is needed."""
+"""A game that runs in a window: its files, and the run that is played or replayed. No pyglet is needed."""

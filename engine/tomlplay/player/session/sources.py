@@ -9,13 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.base.faults import Fault, Place, Source
+from tomlplay.base.faults import Fault, Place, Source, errors_in
 from tomlplay.base.limits import Limits
 from tomlplay.loading.files.archives import outer_file, shown_path
 from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.media.images import AssetBudget, load_image
-from tomlplay.player.session.overlays import errors_in
 from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.userdata import PlayerSettings
 

@@ -12,9 +12,9 @@ from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.player.immediate_ui import GROUND, Pane, meaning
-from tomlplay.player.session.overlays import FaultCard, Notices, Question, cover, paint_fault_card, paint_status
+from tomlplay.player.overlays import FaultCard, Notices, Question, cover, paint_fault_card, paint_status
+from tomlplay.player.save_list import SaveList
 from tomlplay.player.session.runs import Playing, Replaying, Running
-from tomlplay.player.session.save_list import SaveList
 from tomlplay.player.session.sources import PlayOptions, Sources
 from tomlplay.runtime.load import Loaded
 from tomlplay.userdata import PlayerSettings

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tomlplay.base.faults import Fault, Faults, Place, printable
+from tomlplay.base.faults import Fault, Place, errors_in, printable
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.player.immediate_ui import (
@@ -37,10 +37,6 @@ _MOST_NOTICES = 4
 def cover(pane: Pane, canvas: Canvas, area: Rect) -> None:
     """Lay a pane over a game's screen."""
     pane.begin(canvas, area, max(min(area.width / _ROOM[0], area.height / _ROOM[1]), _SMALLEST_ZOOM))
-
-
-def errors_in(fault: Fault) -> list[Fault]:
-    return [each for each in fault.faults if each.severity == "error"] if isinstance(fault, Faults) else [fault]
 
 
 def short_place(place: Place) -> str:
