@@ -22,15 +22,16 @@ from tomlplay.ecs.annotations import (
 )
 from tomlplay.ecs.app import App
 from tomlplay.ecs.components import Position, Velocity
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.registry import Uses
 from tomlplay.ecs.schedule import Phase
 from tomlplay.ecs.values import Names, Point
-from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.language.triggers import Find, Matches, TriggerCall
 from tomlplay.loading.checking.audit import Audit
-from tomlplay.schema.declarations import Component, Entity, Settings
+from tomlplay.schema.declarations import Component, Entity
+from tomlplay.schema.settings import Settings
 
 __all__ = [
     "ActionName",

@@ -3,6 +3,7 @@
 from typing import Annotated, TypeVar
 
 from tomlplay.schema import types
+from tomlplay.schema.declarations import Entity
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ Choice = Annotated[T, "choice"]
 """`Choice[Literal["box", "circle"]]` is that `Literal`, whose column a type checker knows to be `Names`."""
 Shared = Annotated[T, "shared"]
 """`Shared[list[float]]` is a list or dict of a built-in component. Its column is `Names`, since rows share it."""
-Reference = Annotated[int, types.ENTITY]
+Reference = Annotated[Entity, types.ENTITY]
 """A field that holds an entity's id, or 0 for none, which a default writes as `None`. A column of them is `Ints`."""
 AnyValue = Annotated[object, types.ANY]
 """A number, bool, text or vector, whichever the game writes."""

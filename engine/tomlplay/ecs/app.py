@@ -19,14 +19,9 @@ from tomlplay.ecs.resources import Resource, unshare_defaults
 from tomlplay.ecs.schedule import PhaseEntry, System
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
-from tomlplay.schema.declarations import (
-    Component,
-    Settings,
-    check_declaration,
-    fields_of,
-    is_object_component,
-    value_type_of,
-)
+from tomlplay.schema.declarations import Component, fields_of, value_type_of
+from tomlplay.schema.settings import Settings
+from tomlplay.schema.validation import check_declaration, is_object_component
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
+from tomlplay.base.arrays import Indices, Mask
 from tomlplay.schema import types
 from tomlplay.schema.containers import read_only
-from tomlplay.schema.declarations import Field, Settings
+from tomlplay.schema.declarations import Field
+from tomlplay.schema.settings import Settings, SettingsSource
 
 
 class ChangedSettings:
     """Values go by their path and by what the file says, so an edit of the file takes the place of a change."""
 
     def __init__(self) -> None:
-        self.changed: dict[str, Any] = {}
-        self._given: dict[str, Any] = {}
-        self._written: dict[str, Any] = {}
+        self.changed: dict[str, object] = {}
+        self._given: dict[str, object] = {}
+        self._written: dict[str, object] = {}
 
-    def get(self, path: str, written: object) -> Any:
+    def get(self, path: str, written: object) -> object:
         key = f"{path} = {written!r}"
         if key not in self._given:
             self._given[key], self._written[key] = copy.deepcopy(self.changed.get(key, written)), written
@@ -33,10 +36,10 @@ class ChangedSettings:
         values = self.changed | self._given
         self.changed = {key: value for key, value in values.items() if value != self._written.get(key, ...)}
 
-    def applied(self, read: Any, path: str = "") -> Any:
+    def applied(self, read: object, path: str = "") -> object:
         """A table of settings, or a list or dict of them, that reads and writes these changes."""
         if isinstance(read, Settings):
-            return type(read)(_Source(read._source, self, path))
+            return type(read)(cast(SettingsSource, _Source(read._source, self, path)))
         if isinstance(read, dict):
             return {key: self.applied(item, f"{path}.{key}") for key, item in read.items()}
         if isinstance(read, list):
@@ -47,10 +50,10 @@ class ChangedSettings:
 class _Source:
     """Wraps the source of a table as it is written."""
 
-    def __init__(self, written: Any, changes: ChangedSettings, path: str) -> None:
+    def __init__(self, written: SettingsSource, changes: ChangedSettings, path: str) -> None:
         self._written, self._changes, self._path = written, changes, path
 
-    def get(self, field: Field) -> Any:
+    def get(self, field: Field) -> object:
         value, path = self._written.get(field), f"{self._path}.{field.name}"
         if self._is_changeable(field):
             return self._changes.get(path, value)
@@ -68,16 +71,18 @@ class _Source:
         while isinstance(value_type, types.ListOf | types.MapOf):
             value_type = value_type.item
         return (
-            value_type is not field.type and not isinstance(value_type, types.TableOf) and not self.varies(field.name)
+            value_type is not field.type
+            and not isinstance(value_type, types.TableOf)
+            and not self._written.varies(field.name)
         )
 
-    def bind(self, values: dict[str, Any]) -> _Source:
+    def bind(self, values: Mapping[str, object]) -> _Source:
         return _Source(self._written.bind(values), self._changes, self._path)
 
     def for_each(self) -> _Source:
         return _Source(self._written.for_each(), self._changes, self._path)
 
-    def where(self, chosen: Any) -> _Source:
+    def where(self, chosen: int | Indices | Mask) -> _Source:
         return _Source(self._written.where(chosen), self._changes, self._path)
 
     def __getattr__(self, name: str) -> Any:

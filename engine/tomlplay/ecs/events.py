@@ -1,13 +1,13 @@
 """Events on their way to rules. Each rule has its own queue, so each sees every event once, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import Stored, ValueType
 
-Batch = tuple[int, dict[str, Any]]
+Batch = tuple[int, Mapping[str, Stored]]
 """A number of events, and for each field one value for them all or an array."""
 
 _BATCH_OVERHEAD, _FIELD_OVERHEAD = 256, 64  # bytes
@@ -47,7 +47,7 @@ def join(parts: list[tuple[int, Any]], dtype: type[Any]) -> Any:
     return joined
 
 
-def join_fields(batches: list[Batch], fields: dict[str, ValueType]) -> dict[str, Any]:
+def join_fields(batches: Sequence[Batch], fields: dict[str, ValueType]) -> dict[str, Any]:
     """An array for each field. An event that lacks one has its type's zero."""
     return {
         name: join([(count, values.get(name, value_type.zero)) for count, values in batches], value_type.dtype)

@@ -17,7 +17,8 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.media import images
-from tomlplay.schema.declarations import Field, Settings
+from tomlplay.schema.declarations import Field
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import Family, Stored, ValueType
 
 S = TypeVar("S", bound=Settings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.views import Group
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.world import World
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.tables import Rows
-from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 
 _FEW = 16  # for less than one row in this many, sorting beats going through all the ids

@@ -11,7 +11,8 @@ from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.changed_settings import ChangedSettings
 from tomlplay.ecs.resources import Resource
 from tomlplay.ecs.schedule import Phase, PhaseEntry, System, in_order
-from tomlplay.schema.declarations import Component, Field, Settings
+from tomlplay.schema.declarations import Component, Field
+from tomlplay.schema.settings import Settings
 
 Lifetime = Literal["scene", "game"]
 
@@ -47,7 +48,7 @@ class Uses:
 class Function:
     name: str
     plugin: str
-    run: Callable[..., Any]
+    run: Callable[..., object]
     action: bool
     vectorized: bool
     uses: Uses | None
@@ -89,7 +90,7 @@ class Registry:
         self.resources: dict[type, Resource] = {}
         self.functions: dict[str, Function] = {}
         self.triggers: dict[str, Trigger] = {}
-        self.events: dict[str, dict[str, Any]] = {}
+        self.events: dict[str, dict[str, object]] = {}
         self.systems: list[System] = []
         self.painters: list[System] = []
         self.checks: list[Callable[..., None]] = []

@@ -80,7 +80,7 @@ class RunOf(Generic[W]):
     entries: int = 0
     """How many scenes have been entered."""
     vars: dict[str, Any] = field(default_factory=dict)
-    resources: dict[type, Any] = field(default_factory=dict)
+    resources: dict[type, object] = field(default_factory=dict)
     scenes: list[W] = field(default_factory=list)
     request: SceneRequest | None = None
     finished: bool = False

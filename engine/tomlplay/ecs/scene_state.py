@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ class SceneState(Generic[W]):
         self.run, self.plan, self._serial = run, plan, serial
         self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
         self.events = EventQueues()
-        self.resources: dict[type, Any] = {}
+        self.resources: dict[type, object] = {}
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""
         self.tracker: ColumnTracker | None = None
@@ -101,7 +101,7 @@ class SceneState(Generic[W]):
             if on_destroy := declared[made].on_destroy:
                 on_destroy(instance, ids)
 
-    def post(self, event: str, count: int, stored: dict[str, Any]) -> None:
+    def post(self, event: str, count: int, stored: Mapping[str, Stored]) -> None:
         """Deliver events, in stored form, to the rules of every open scene."""
         self.run.memory.claim(batch_bytes((count, stored)), "waiting events")
         for world in self.run.scenes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 
@@ -13,15 +13,17 @@ from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.events import join
 from tomlplay.ecs.generic_plan import GamePlanOf, ScenePlanOf, VarOf, known
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
 from tomlplay.ecs.scene_state import SceneState
 from tomlplay.ecs.values import Point, shown
-from tomlplay.ecs.views import EntityFields, Group, storable
+from tomlplay.ecs.views import EntityFields, storable
 from tomlplay.graphics.canvas import Rect, View
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Component, Entity, Field, Settings, requirements
+from tomlplay.schema.declarations import Component, Entity, Field, requirements
+from tomlplay.schema.settings import Settings
 from tomlplay.userdata import Store
 
 A = TypeVar("A", bound=Component)
@@ -208,8 +210,7 @@ class World:
         row = self.internal.storage.find_one(int(entity))
         if row < 0 or component not in self.internal.storage.layout_of(row).components:
             raise LookupError(f"entity {entity} {'is gone' if row < 0 else f'has no {component.__name__}'}")
-        found: T = self._instance(component, EntityFields(self, int(entity), row))
-        return found
+        return cast(T, self._instance(component, EntityFields(self, int(entity), row)))
 
     def alive(self, entity: int) -> bool:
         """Whether this scene has the entity. It is False from the moment that the entity is destroyed."""
@@ -267,19 +268,19 @@ class World:
         """Assign a var of the scene or the game, or a timer in seconds. Rules see it at once."""
         var, values = self._var(name)
         stored = storable(var.type, value, self)
-        if var.type.dtype is np.float64 and not np.isfinite(stored).all():
+        if var.type.dtype is np.float64 and not np.isfinite(np.asarray(stored)).all():
             raise Fault(f"'{name}' cannot be set to {value}")
         values[name] = var.type.encode(stored, self.game) if var.type is types.TIMER else stored
 
     def resource(self, resource: type[R]) -> R:
         """The instance of a class given to `app.add_resource`."""
-        found: R | None = self.internal.resources.get(resource) or self.internal.run.resources.get(resource)
+        found = self.internal.resources.get(resource) or self.internal.run.resources.get(resource)
         if found is None:
             if resource not in self.game.app.resources:
                 raise LookupError(f"{resource.__name__} is not a resource: call app.add_resource({resource.__name__})")
             holder = self.internal if self.game.app.resources[resource].scope == "scene" else self.internal.run
             found = holder.resources.setdefault(resource, resource())
-        return found
+        return cast(R, found)
 
     def has_resource(self, resource: type) -> bool:
         """Whether a resource has been made yet, which the first call of `resource` does."""
@@ -358,7 +359,7 @@ class World:
                 group._columns.tracker = self.internal.tracker
         return groups
 
-    def _instance(self, component: type, fields: EntityFields) -> Any:
+    def _instance(self, component: type, fields: EntityFields) -> object:
         if issubclass(component, Component):
             return component.view_of(fields)
         return self.internal.storage.objects.get(fields.entity, component)

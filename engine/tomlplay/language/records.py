@@ -10,9 +10,10 @@ import numpy as np
 
 from tomlplay.base.arrays import Indices, Mask
 from tomlplay.base.faults import Place
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.values import shown
-from tomlplay.ecs.views import Group, storable
+from tomlplay.ecs.views import storable
 from tomlplay.ecs.world import World
 from tomlplay.language import matching
 from tomlplay.language.backends.array.frames import Frame
@@ -21,7 +22,8 @@ from tomlplay.language.backends.turns import Turn
 from tomlplay.language.evaluation import Evaluator, Procedure
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import Value, item, lane_count, spread
-from tomlplay.schema.declarations import Entity, Field, Settings
+from tomlplay.schema.declarations import Entity, Field
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import EntityType
 
 Getter = Callable[["RecordSource"], object]

@@ -10,9 +10,9 @@ from typing import TypeVar, cast
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.events import join_fields
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.plan import GamePlan, ScenePlan
 from tomlplay.ecs.values import shown
-from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.language.checking import names
 from tomlplay.language.checking.bindings import Binder

@@ -7,7 +7,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any, NotRequired, TypeAlias, TypedDict
+from typing import Any, NotRequired, TypeAlias, TypedDict, cast
 
 import numpy as np
 
@@ -210,7 +210,7 @@ def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
     if isinstance(value_type, types.Fixed):
         return [value_type.value_of(code) for code in columns[0].tolist()]
-    values = np.stack(columns, axis=1) if value_type.paired else value_type.decode(columns[0], plan)
+    values = np.stack(columns, axis=1) if value_type.paired else cast(Array, value_type.decode(columns[0], plan))
     if values.dtype == np.float64 and (whole := (values == np.floor(values)) & (abs(values) < _EXACT_INTEGERS)).any():
         numbers, values = values, values.astype(object)
         values[whole] = numbers[whole].astype(np.int64)

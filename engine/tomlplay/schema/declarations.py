@@ -18,15 +18,14 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, S
 import numpy as np
 
 from tomlplay.base.arrays import Ints
-from tomlplay.base.faults import Fault, Place
 from tomlplay.schema import types
-from tomlplay.schema.containers import default_of, read_only
+from tomlplay.schema.containers import default_of
 from tomlplay.schema.types import ValueType
 
 HIDDEN = "hidden"
 """`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
 
-REQUIRED: Any = object()
+REQUIRED = object()
 
 OTHER_ATTRIBUTES = "(attributes)"
 """The name of an object component's hidden field, a dict of the attributes that games cannot reach."""
@@ -122,7 +121,7 @@ def var_field(name: str, value_type: ValueType) -> Field:
     return Field(name, value_type, Home.VAR)
 
 
-_PLAIN: dict[Any, ValueType] = {
+_PLAIN: dict[object, ValueType] = {
     float: types.NUMBER,
     int: types.NUMBER,
     bool: types.BOOL,
@@ -133,7 +132,7 @@ _PLAIN: dict[Any, ValueType] = {
 }
 
 
-def _unwrap(annotation: Any) -> tuple[Any, list[Any]]:
+def _unwrap(annotation: object) -> tuple[object, list[object]]:
     """The type inside `X | None` and `Annotated`, and the metadata."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
@@ -144,7 +143,7 @@ def _unwrap(annotation: Any) -> tuple[Any, list[Any]]:
     return annotation, []
 
 
-def value_type_of(annotation: Any) -> ValueType:
+def value_type_of(annotation: object) -> ValueType:
     inner, metadata = _unwrap(annotation)
     origin, arguments = typing.get_origin(inner), typing.get_args(inner)
     for item in reversed(metadata):
@@ -169,15 +168,15 @@ def value_type_of(annotation: Any) -> ValueType:
 class FieldSource(Protocol):
     """Where an instance of a declaration reads and writes its fields."""
 
-    def get(self, field: Field) -> Any: ...
-    def set(self, field: Field, value: Any) -> None: ...
+    def get(self, field: Field) -> object: ...
+    def set(self, field: Field, value: object) -> None: ...
 
 
 class Declaration:
     """Annotated class attributes declare the keys; a string below one describes it."""
 
     _defaults: ClassVar[dict[str, Any]] = {}
-    _source: Any
+    _source: FieldSource
 
     def __init_subclass__(cls) -> None:
         cls._defaults = dict(cls._defaults)
@@ -188,7 +187,7 @@ class Declaration:
 
     if not TYPE_CHECKING:  # which would take it to mean that any name can be assigned
 
-        def __setattr__(self, name: str, value: Any) -> None:
+        def __setattr__(self, name: str, value: object) -> None:
             if not hasattr(type(self), name):
                 raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
             object.__setattr__(self, name, value)
@@ -198,10 +197,10 @@ class _FieldAccess:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def __get__(self, view: Declaration | None, owner: type[Declaration]) -> Any:
+    def __get__(self, view: Declaration | None, owner: type[Declaration]) -> object:
         return self if view is None else view._source.get(fields_of(owner)[self.name])
 
-    def __set__(self, view: Declaration, value: Any) -> None:
+    def __set__(self, view: Declaration, value: object) -> None:
         view._source.set(fields_of(type(view))[self.name], value)
 
 
@@ -219,7 +218,7 @@ class Component(Declaration):
     resets: ClassVar[dict[str, str]] = {}
     """For a field, a vector field that goes to zero whenever it is assigned."""
 
-    def __init__(self, *values: Any, **named: Any) -> None:
+    def __init__(self, *values: object, **named: object) -> None:
         """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""
         object.__setattr__(self, "_source", _Unattached())
         fields = list(visible_fields(type(self)).values())
@@ -256,7 +255,7 @@ class _Unattached:
     def __init__(self) -> None:
         self.values: dict[Field, object] = {}
 
-    def get(self, field: Field) -> Any:
+    def get(self, field: Field) -> object:
         if field not in self.values:
             if field.required:
                 raise AttributeError(f"{field.key} has not been given a value")
@@ -269,11 +268,16 @@ class _Unattached:
         self.values[field] = value
 
 
+class _EntitySource(Protocol):
+    def plain(self, field: Field) -> object: ...
+
+
 def values_of(instance: Component) -> dict[str, object]:
     """What `World.add_component` needs to give an entity a copy of one entity's component, or of a new one."""
     if isinstance(source := instance._source, _Unattached):
         return {field.name: value for field, value in source.values.items() if value is not None}
-    return {name: source.plain(field) for name, field in fields_of(type(instance)).items()}
+    entity = typing.cast(_EntitySource, source)
+    return {name: entity.plain(field) for name, field in fields_of(type(instance)).items()}
 
 
 def attach(instance: Component, source: FieldSource) -> bool:
@@ -285,113 +289,6 @@ def attach(instance: Component, source: FieldSource) -> bool:
 
 def requirements(component: type) -> tuple[type, ...]:
     return component.requires if issubclass(component, Component) else ()
-
-
-def check_given(component: type, given: dict[str, Any]) -> None:
-    """Raise a Fault unless a prefab can have a component with these keys. An expression shows as None."""
-    if issubclass(component, Component):
-        component.check(given)
-        return
-    try:
-        inspect.signature(component).bind(**visible_fields(component))
-    except TypeError as error:
-        hint = "give that a default in the plugin"
-        raise Fault(f"a prefab cannot make a {component.__name__}: {error}", hint=hint) from None
-
-
-class Settings(Declaration):
-    """A table of the game or of a scene. Its `{...}` values are worked out each time they are read."""
-
-    provides: ClassVar[dict[str, Any]] = {}
-    """Names, with their types, that its expressions can read and that the system passes to `bind`."""
-
-    def __init__(self, source: FieldSource) -> None:
-        object.__setattr__(self, "_source", source)
-
-    @classmethod
-    def default_of(cls, name: str) -> Any:
-        """A key's default, as it is declared."""
-        return read_only(cls._defaults[name])
-
-    def has(self, name: str) -> bool:
-        """Whether the key is written, rather than left to its default."""
-        return bool(self._source.has(name))
-
-    def varies(self, name: str) -> bool:
-        """Whether the key holds an expression whose value can change."""
-        return bool(self._source.varies(name))
-
-    def place_of(self, name: str = "") -> Place:
-        """Where a key, or the table itself, is written."""
-        place: Place = self._source.place_of(name)
-        return place
-
-    def bind(self, **values: Any) -> Self:
-        """A view with values for the names in `provides`: single values, or arrays and Groups of one length."""
-        return type(self)(self._source.bind(values))
-
-    def for_each(self) -> Self:
-        """A view over every match of the table's `each`. Its values are arrays, or single where all matches agree."""
-        return type(self)(self._source.for_each())
-
-    def where(self, chosen: Any) -> Self:
-        """A view over some of the matches: a mask or an array of indices, or one index for single values."""
-        return type(self)(self._source.where(chosen))
-
-    @property
-    def game(self) -> Any:
-        """The `GamePlan` that the table belongs to."""
-        return self._source.game
-
-    @property
-    def match_count(self) -> int:
-        """How many matches the view has: 1, unless it comes from `bind`, `for_each` or `where`."""
-        return int(self._source.match_count)
-
-    @property
-    def bound(self) -> list[Any]:
-        """What `each` has bound: a Group, or one Entity, for each of its names."""
-        return list(self._source.bound)
-
-    def type_of(self, name: str) -> str:
-        """The type of the var that a Variable names: "number", "bool", "text" or "vector"."""
-        return str(self._source.type_of(name))
-
-    def require_fixed(self, *names: str) -> None:
-        """Raise a fault if one of these keys varies."""
-        for name in filter(self.varies, names):
-            raise self.fault(f"{name} cannot depend on the game's state: write the value itself", name)
-
-    def validate(self) -> None:
-        """Called once on loading; raise a Fault if keys do not fit together. Only keys that do not vary can be read."""
-
-    def fault(self, message: str, name: str = "", hint: str = "") -> Fault:
-        """A fault that points at a key."""
-        return Fault(message, self.place_of(name), hint)
-
-
-def check_declaration(declared: Any, base: type[Declaration]) -> None:
-    """Refuse a class that looks like a declaration but would not work as one."""
-    name = getattr(declared, "__name__", type(declared).__name__)
-    if not (isinstance(declared, type) and issubclass(declared, base)):
-        hint = f"write class {name}({base.__name__})" + ", or make it a dataclass" * (base is Component)
-        raise Fault(f"{name} must be a class that extends {base.__name__}", hint=hint)
-    if is_dataclass(declared) or "__init__" in vars(declared):
-        hint = "take out @dataclass or __init__: the annotations are enough"
-        raise Fault(f"{name} only declares fields, and the engine makes its instances", hint=hint)
-    annotated = inspect.get_annotations(declared)
-    for key, value in vars(declared).items():
-        is_own = key not in annotated and not hasattr(base, key) and key.islower() and not key.startswith("_")
-        if is_own and isinstance(value, int | float | str):
-            hint = f"write {key}: {type(value).__name__} = {value!r}"
-            raise Fault(f"{name}.{key} needs a type to be a field", hint=hint)
-
-
-def is_object_component(declared: object) -> bool:
-    """Whether a class makes its own instances. One that only has annotations was meant to extend Component."""
-    if not isinstance(declared, type) or issubclass(declared, Declaration) or declared.__module__ == "builtins":
-        return False
-    return is_dataclass(declared) or inspect.isfunction(declared.__init__) or not inspect.get_annotations(declared)
 
 
 _CONTAINER_TYPES = (types.TableOf, types.MapOf, types.ListOf)
@@ -409,7 +306,7 @@ def fields_of(declaration: type) -> dict[str, Field]:
     return {field.name: field for field in (*fields, others)}
 
 
-def _declared_field(declaration: type[Declaration], name: str, annotation: Any) -> Field:
+def _declared_field(declaration: type[Declaration], name: str, annotation: object) -> Field:
     value_type, metadata, home = value_type_of(annotation), _unwrap(annotation)[1], Home.COLUMN
     if issubclass(declaration, Component):
         if isinstance(value_type, _CONTAINER_TYPES) and declaration.__module__.startswith("tomlplay."):
@@ -423,7 +320,7 @@ def _declared_field(declaration: type[Declaration], name: str, annotation: Any) 
     )
 
 
-def _attribute_field(component: type, attribute: dataclasses.Field[object], annotation: Any) -> Field | None:
+def _attribute_field(component: type, attribute: dataclasses.Field[object], annotation: object) -> Field | None:
     """None for an attribute that is the plugin's own affair, since games have no way to say its values."""
     try:
         value_type, (inner, metadata) = value_type_of(annotation), _unwrap(annotation)
@@ -448,7 +345,7 @@ def _attribute_field(component: type, attribute: dataclasses.Field[object], anno
     return field if is_usable else None
 
 
-def _bounds(metadata: list[Any]) -> Between | None:
+def _bounds(metadata: list[object]) -> Between | None:
     return next((item for item in metadata if isinstance(item, Between)), None)
 
 

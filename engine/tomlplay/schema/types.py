@@ -11,12 +11,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, cast, overload
 
 import numpy as np
 
 from tomlplay.base import symbols
-from tomlplay.base.arrays import Array, Mask
+from tomlplay.base.arrays import Array, Floats, Mask
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.graphics.colors import color_text, parse_color
 from tomlplay.schema.containers import CopyOnRead, peek, read_only
@@ -25,6 +25,7 @@ Scalar = float | int | bool | str
 Part = Scalar | CopyOnRead | Array
 Stored = Part | tuple[Part, Part]
 """A field's value for some rows, as columns hold it: one for all, or an array; for a vector, a pair of those."""
+_Numbers = float | Floats
 
 
 class Vocabulary(Protocol):
@@ -70,11 +71,11 @@ class ValueType:
         """Bytes of one stored value. A reference counts as 8, also where it takes 4."""
         return len(self.axes) * (8 if self.dtype is object else int(np.dtype(self.dtype).itemsize))
 
-    def encode(self, value: Any, game: Vocabulary) -> Any:
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
         """From a value of the base type to the stored form."""
         return value
 
-    def decode(self, stored: Any, game: Vocabulary) -> Any:
+    def decode(self, stored: Stored, game: Vocabulary) -> Stored:
         return stored
 
     def __str__(self) -> str:
@@ -95,7 +96,11 @@ def as_number(number: float, *, whole: bool) -> float:
     return int(number) if whole and number.is_integer() else number
 
 
-def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
+@overload
+def map_distinct(convert: Callable[[Any], Scalar], value: Array, dtype: type) -> Array: ...
+@overload
+def map_distinct(convert: Callable[[Any], Scalar], value: Stored, dtype: type) -> Scalar | Array: ...
+def map_distinct(convert: Callable[[Any], Scalar], value: Stored, dtype: type) -> Scalar | Array:
     """Convert a value, or each distinct item of an array once."""
     if not isinstance(value, np.ndarray):
         return convert(value)
@@ -105,29 +110,29 @@ def map_distinct(convert: Callable[[Any], Any], value: Any, dtype: Any) -> Any:
 
 
 class _Size(ValueType):
-    def encode(self, value: Any, game: Vocabulary) -> Any:
-        negative = (value[0] < 0) | (value[1] < 0)
-        if np.count_nonzero(negative):
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
+        width, height = cast(tuple[_Numbers, _Numbers], value)
+        if np.count_nonzero((width < 0) | (height < 0)):
             raise Fault("a size cannot be negative")
         return value
 
 
 class _Timer(ValueType):
-    def encode(self, value: Any, game: Vocabulary) -> Any:
-        ticks = value * game.tick_rate - 1e-6
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
+        ticks = cast(_Numbers, value) * game.tick_rate - 1e-6
         if isinstance(ticks, np.ndarray):
-            return np.ceil(ticks.clip(0, 2.0**53)) + 0.0
+            return cast(Floats, np.ceil(ticks.clip(0, 2.0**53)) + 0.0)
         return float(math.ceil(min(max(ticks, 0), 2.0**53)))
 
-    def decode(self, stored: Any, game: Vocabulary) -> Any:
-        return stored / game.tick_rate
+    def decode(self, stored: Stored, game: Vocabulary) -> Stored:
+        return cast(_Numbers, stored) / game.tick_rate
 
 
 class _Color(ValueType):
-    def encode(self, value: Any, game: Vocabulary) -> Any:
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
         return map_distinct(parse_color, value, self.dtype)
 
-    def decode(self, stored: Any, game: Vocabulary) -> Any:
+    def decode(self, stored: Stored, game: Vocabulary) -> Stored:
         return map_distinct(color_text, stored, object)
 
 
@@ -151,10 +156,10 @@ class Symbol(ValueType):
         """Check a name that a game writes, and give its proper spelling. Override it for a category of your own."""
         return game.resolve(self.name, text)
 
-    def encode(self, value: Any, game: Vocabulary) -> Any:
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
         return map_distinct(lambda text: symbols.code_of(self.resolve(text, game)), value, self.dtype)
 
-    def decode(self, stored: Any, game: Vocabulary) -> Any:
+    def decode(self, stored: Stored, game: Vocabulary) -> Stored:
         return map_distinct(symbols.NAMES.__getitem__, stored, object)
 
     def value_of(self, code: int) -> Any:
@@ -206,9 +211,9 @@ class Owned(Fixed):
     whole: bool = field(default=False, compare=False)
     """Its numbers are declared as `int`."""
 
-    def encode(self, value: Any, game: Vocabulary) -> Any:
+    def encode(self, value: Stored, game: Vocabulary) -> Stored:
         """From the JSON of what is written."""
-        return CopyOnRead(json.loads(value, parse_float=lambda text: as_number(float(text), whole=self.whole)))
+        return CopyOnRead(json.loads(str(value), parse_float=lambda text: as_number(float(text), whole=self.whole)))
 
     def value_of(self, code: Any) -> Any:
         return peek(code)

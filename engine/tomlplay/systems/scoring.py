@@ -83,7 +83,7 @@ class Scoring(Settings):
 class Records:
     is_new_best: bool = False
     _var: str = field(default="", init=False)
-    _seen: Any = field(default=None, init=False)
+    _seen: object = field(default=None, init=False)
     """The score's var and its value at the last look, so that most ticks have nothing to do."""
     latest: dict[str, int] = field(default_factory=dict)
     """For each table, the rank of the row stored last in this run, or 0."""
@@ -99,7 +99,7 @@ def _score_var(world: World) -> str:
     return scoring.var if scoring else _USUAL_VAR
 
 
-def _find(world: World, name: str) -> Any:
+def _find(world: World, name: str) -> object:
     """A var of this scene or of the game, or else of a scene below, as when a dialog asks for a name. Or None."""
     for scene in (world, *reversed(world.scenes)):
         if name in scene.vars or name in world.game_vars:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 from tomlplay import App, Phase, Settings, World
 from tomlplay.checks import GamePlan, Report, suggest
+
+V = TypeVar("V", bound=float | str | tuple[float, float])
 
 _STORABLE = ("number", "bool", "text", "vector")
 
@@ -35,7 +37,7 @@ def start_from_store(game: GamePlan, report: Report) -> None:
             var.start = partial(_recall, name, var.start)
 
 
-def _recall(name: str, written: Callable[[World], Any], world: World) -> Any:
+def _recall(name: str, written: Callable[[World], V], world: World) -> V:
     return world.store.get(name, written(world))
 
 
@@ -43,7 +45,7 @@ class LastStored:
     """Each stored var's value at the last look, so that most ticks have nothing to do."""
 
     def __init__(self) -> None:
-        self._values: dict[str, Any] | None = None
+        self._values: dict[str, object] | None = None
 
 
 def _names(world: World) -> list[str]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tomlplay.schema.declarations import Component, Settings
+from tomlplay.schema.declarations import Component
+from tomlplay.schema.settings import Settings
 
 MODULES = (
     "tomlplay",

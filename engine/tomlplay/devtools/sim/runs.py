@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.devtools.observers.observer import Observer
@@ -106,7 +107,7 @@ class Runner:
             values = tally.game_vars | own
             for name, var in (plan.vars | plan.scenes[scene].vars).items():
                 if var.type in NUMERIC and name in values:
-                    outcome.values[name] = float(var.type.decode(values[name], plan))
+                    outcome.values[name] = float(cast(float, var.type.decode(values[name], plan)))
         return outcome
 
     def _play(self, playback: Playback, outcome: Outcome, tally: _RunTally, steps: list[dict[str, object]]) -> None:

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.values import shown
-from tomlplay.ecs.views import Group, storable
+from tomlplay.ecs.views import storable
 from tomlplay.ecs.world import World
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.signatures import signature_of

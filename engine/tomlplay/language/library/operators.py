@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from tomlplay.base import exact
 from tomlplay.ecs.plan import GamePlan
@@ -83,7 +84,7 @@ def encoding(coded: ValueType, game: GamePlan) -> Conversion:
 
 
 def decoding(coded: ValueType, game: GamePlan) -> Conversion:
-    decode = partial(coded.decode, game=game)
+    decode = cast("Callable[[Operand | Pair], Operand]", partial(coded.decode, game=game))
 
     def define(p: Primitives, stored: Operand | Pair) -> Operand | Pair:
         """Only a text has to be looked up. Other types are decoded by arithmetic, which suits any operand."""

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.base.arrays import Floats, Mask
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.values import Point
-from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.schema import types
 from tomlplay.schema.declarations import value_type_of

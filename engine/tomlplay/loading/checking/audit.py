@@ -14,7 +14,8 @@ from tomlplay.loading.checking.assets import AssetUses
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.samples import flow_of_key, pinned
 from tomlplay.media import images, sounds
-from tomlplay.schema.declarations import Component, Settings, fields_of
+from tomlplay.schema.declarations import Component, fields_of
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import Family, Symbol
 
 S = TypeVar("S", bound=Settings)

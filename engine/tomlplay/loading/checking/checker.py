@@ -28,7 +28,8 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
-from tomlplay.schema.declarations import Settings, fields_of, value_type_of
+from tomlplay.schema.declarations import fields_of, value_type_of
+from tomlplay.schema.settings import Settings
 from tomlplay.userdata import Store
 
 _SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")

@@ -22,16 +22,9 @@ from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_som
 from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field, written_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
-from tomlplay.schema.declarations import (
-    Field,
-    bare_field,
-    check_given,
-    fields_of,
-    requirements,
-    var_field,
-    visible_fields,
-)
+from tomlplay.schema.declarations import Field, bare_field, fields_of, requirements, var_field, visible_fields
 from tomlplay.schema.types import NUMBER, EntityType
+from tomlplay.schema.validation import check_given
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:

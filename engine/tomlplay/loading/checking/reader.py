@@ -11,6 +11,7 @@ from tomlplay.ecs.values import shown
 from tomlplay.language.checking import expressions, operators, text
 from tomlplay.language.checking.conversions import coerce
 from tomlplay.language.checking.scope import Checked, Scope, constant
+from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
@@ -185,7 +186,7 @@ def _unquoting_hint(value: str) -> str:
 def read_field(scope: Scope, node: Node, field: Field, wanted: ValueType, what: str) -> Checked:
     if isinstance(wanted, types.Fixed):
         fixed = json.dumps(read_fixed(scope, node, wanted.shape, what))
-        return constant(wanted, wanted.encode(fixed, scope.game), Span.at(node.place))
+        return constant(wanted, cast(Single, wanted.encode(fixed, scope.game)), Span.at(node.place))
     value = read_value(scope, node, None if wanted is types.ANY else wanted, what)
     if field.bounds and value.is_constant:
         low, high = field.bounds.low, field.bounds.high

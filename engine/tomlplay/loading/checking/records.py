@@ -39,7 +39,8 @@ from tomlplay.loading.checking.reader import (
 )
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, Settings, fields_of, value_type_of
+from tomlplay.schema.declarations import Field, fields_of, value_type_of
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import BOOL, EntityType, ValueType
 
 

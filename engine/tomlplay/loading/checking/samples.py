@@ -11,7 +11,8 @@ from tomlplay.language.analysis.constants import Flow, Known, Literal, OneOf
 from tomlplay.language.analysis.tracing import flow_of
 from tomlplay.language.records import RecordSource
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, Settings, fields_of
+from tomlplay.schema.declarations import Field, fields_of
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import Stored
 
 S = TypeVar("S", bound=Settings)
@@ -47,5 +48,5 @@ def pinned(settings: S, sample: Callable[[Flow], list[Known]], given: Mapping[st
 def _sampled(settings: Settings, field: Field, found: list[Known]) -> Stored:
     for value in [*(each.value for each in found), field.default]:
         with suppress(Fault):
-            return cast(Stored, field.type.encode(value, settings.game))
+            return field.type.encode(value, settings.game)
     raise Reported

@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from tomlplay.ecs.annotations import Actions, Condition, Each, Image, SceneName, Size, Vector
-from tomlplay.schema.declarations import Between, Settings
+from tomlplay.schema.declarations import Between
+from tomlplay.schema.settings import Settings
 
 
 class GameTable(Settings):

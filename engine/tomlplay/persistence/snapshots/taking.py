@@ -133,7 +133,7 @@ def _packed(value_type: ValueType, columns: list[Array]) -> PackedField:
     """A field of many rows. Texts and names become indexes into a sorted list of them."""
     if value_type.dtype is object:
         names = sorted(set(columns[0].tolist()))
-        indexes = types.map_distinct(dict(zip(names, range(len(names)), strict=True)).get, columns[0], np.int32)
+        indexes = types.map_distinct(dict(zip(names, range(len(names)), strict=True)).__getitem__, columns[0], np.int32)
         return {"kind": value_type.name, "names": names, "values": [shrunk(indexes)]}
     values = [shrunk(column) for column in columns]
     if not isinstance(value_type, types.Symbol):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.group import Group
 from tomlplay.ecs.hooks import collider_outlines, sprite_outlines
-from tomlplay.ecs.views import Group
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.player.immediate_ui import ACCENT

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import Var
@@ -14,8 +14,9 @@ from tomlplay.persistence.state import Json, prefab_of, shown_field, shown_value
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Between, Field, check_given, visible_fields
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.declarations import Between, Field, visible_fields
+from tomlplay.schema.types import Stored, ValueType
+from tomlplay.schema.validation import check_given
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ class Inspected:
                 + (f"to {bounds.high:g}" if bounds.high < math.inf else "up")
             )
         is_optional = self.field is not None and self.field.default in (None, "")
-        stored = self.value_type.zero if is_optional and plain == "" else self.value_type.encode(plain, game.plan)
+        stored = (
+            self.value_type.zero
+            if is_optional and plain == ""
+            else self.value_type.encode(cast(Stored, plain), game.plan)
+        )
         if not self.field:
             self._vars(game)[self.path[-1]] = stored
             return
@@ -76,7 +81,9 @@ class Inspected:
         except Fault:  # the game's own rules have made it so
             return
         written = (
-            self.value_type.decode(self.value_type.encode(plain, world.game), world.game) if plain != "" else plain
+            self.value_type.decode(self.value_type.encode(cast(Stored, plain), world.game), world.game)
+            if plain != ""
+            else plain
         )
         check(present | {self.field.name: written})
 

@@ -51,7 +51,7 @@ def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str
 
 def rewind_across_edits(game: Game, snapshot: Snapshot, before: Loaded) -> None:
     """Go back to a state that arose under the files `before`, and bring the edits since then along."""
-    if (present := game.run.resources.get(StashName)) and present.name != _stash_name(snapshot):
+    if isinstance(present := game.run.resources.get(StashName), StashName) and present.name != _stash_name(snapshot):
         _stashes.get(game, {}).pop(present.name, None)
     _carry(game, snapshot, before, keep_input=True)
 

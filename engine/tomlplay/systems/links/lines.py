@@ -1,6 +1,6 @@
 """Draws links."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class LinkLines(Settings):
     when: Condition | None = None
     """Draws only the links for which this holds."""
 
-    provides: ClassVar[dict[str, Any]] = {"a": Entity, "b": Entity}
+    provides = {"a": Entity, "b": Entity}
 
 
 def _shown_at(ends: Group, blend: float) -> tuple[Floats, Floats]:

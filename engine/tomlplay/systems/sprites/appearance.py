@@ -42,7 +42,7 @@ class Appearance:
         values[rows] = new
         return values
 
-    def _pair(self, component: Any, otherwise: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    def _pair(self, component: type[Velocity | Facing], otherwise: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         if (rows := self.having(component)) is None:
             return otherwise
         x, y = self.entities[rows].view(component).value

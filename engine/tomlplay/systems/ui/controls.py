@@ -1,15 +1,19 @@
 """What each control shows and changes."""
 
 import math
-from typing import Any
+from typing import Any, TypeVar
 
 from tomlplay import World, fonts, hooks
+from tomlplay.arrays import Floats
 from tomlplay.systems.ui.layout import field_well, slider_track
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.tree import Box
 
 _STEPS = 20
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
+
+
+N = TypeVar("N", float, Floats)
 
 
 def value_of(world: World, control: Box) -> Any:
@@ -33,7 +37,7 @@ def run_actions(control: Box) -> None:
         actions()
 
 
-def share_of(value: Any, low: Any, high: Any) -> Any:
+def share_of(value: N, low: N | float, high: N | float) -> N:
     """How far a value lies from `low` to `high`, not yet held between 0 and 1. An empty range counts as 1 wide."""
     return (value - low) / (high - low + (high == low))
 

@@ -29,7 +29,7 @@ _LINE_BYTES = 512  # that a drawn line takes, apart from its characters
 def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     view = node.table.for_each()
     if view.match_count and node.conditional:
-        view = view.where(view.when)
+        view = view.where(np.asarray(view.when))
     if not view.match_count:
         return
     style = node.style()

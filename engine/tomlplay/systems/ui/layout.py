@@ -1,9 +1,10 @@
 """Measures boxes and puts them in their places."""
 
 import math
-from typing import Any
+from typing import TypeVar
 
 from tomlplay import fonts
+from tomlplay.arrays import Floats
 from tomlplay.drawing import Rect
 from tomlplay.systems.ui import rebinding, tables
 from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
@@ -130,7 +131,10 @@ def _text_size(box: Box, room: float = 0) -> tuple[float, float]:
     return width, len(box.lines) * fonts.line_height(look.font_size)
 
 
-def picture_size(tree: Tree, image: str, width: Any, height: Any) -> tuple[Any, Any]:
+N = TypeVar("N", float, Floats)
+
+
+def picture_size(tree: Tree, image: str, width: N, height: N) -> tuple[N, N]:
     """A side that is 0 follows from the other, or from the image itself."""
     own_width, own_height = tree.world.game.image_size(image) if image else (1, 1)
     no_width, no_height = width == 0, height == 0
