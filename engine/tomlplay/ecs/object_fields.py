@@ -11,7 +11,7 @@ from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.objects import ObjectStore
 from tomlplay.schema import types
-from tomlplay.schema.containers import CopyOnRead, attributes_of, blank, peek, retyped
+from tomlplay.schema.containers import CopyOnRead, attributes_of, fresh, peek, retyped
 from tomlplay.schema.declarations import OTHER_ATTRIBUTES, Component, Entity, Field, visible_fields
 from tomlplay.schema.types import Stored, as_number
 
@@ -121,7 +121,7 @@ class ObjectCells:
     def _holder_at(self, row: int) -> Any:
         entity = self._id_of(row)
         if (holder := self._objects.get(entity, self._holder)) is None:
-            self._objects.put(entity, self._holder, holder := blank(self._holder))
+            self._objects.put(entity, self._holder, holder := fresh(self._holder))
         return holder
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import inspect
 from collections import deque
 from collections.abc import Iterable
 from enum import Enum
@@ -77,6 +78,21 @@ def blank(made: type) -> object:
         if (default := default_of(field)) is not dataclasses.MISSING:
             object.__setattr__(instance, field.name, default)
     return instance
+
+
+def fresh(made: type) -> object:
+    """An instance for saved attributes to be put in, which has those that its class has gained since."""
+    return made() if _initializes_alone(made) else blank(made)
+
+
+@cache
+def _initializes_alone(made: type) -> bool:
+    """Whether it is a plain class that takes no arguments. Only `__init__` knows the defaults of such a one."""
+    try:
+        inspect.signature(made).bind()
+    except (TypeError, ValueError):
+        return False
+    return not dataclasses.is_dataclass(made)
 
 
 def retyped(new: object, saved: Any) -> object:

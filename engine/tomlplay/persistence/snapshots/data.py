@@ -4,9 +4,10 @@ import dataclasses
 import json
 import math
 import sys
-from collections import ChainMap, deque
+from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from typing import Any, overload
 
 import numpy as np
@@ -22,7 +23,11 @@ from tomlplay.schema.containers import blank
 from tomlplay.schema.types import with_article
 
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_DICTS: dict[str, type] = {made.__name__: made for made in (Counter, OrderedDict, defaultdict)}
+_FACTORIES = _DICTS | {made.__name__: made for made in (bool, int, float, str, list, tuple, dict, set, deque)}
 _ARRAY = "(array)"
+_TAG = "(type)"
+"""`{_TAG: names, "value": data}` gives the class of an enum's member or of a special dict, and then its factory's."""
 _DEEPEST = 100  # whatever reads plain data recurses, by up to six frames a level
 _MOST_BITS = 14_000  # Python writes no number of more than 4,300 digits
 
@@ -37,7 +42,7 @@ def freeze(value: object, depth: int = 0) -> PlainData:
     if isinstance(value, int) and value.bit_length() > _MOST_BITS:
         raise TypeError(f"a number is past the limit of {_MOST_BITS:,} bits")
     if value is None or isinstance(value, bool | int | float | str):
-        return value
+        return {_TAG: [type(value).__name__], "value": value} if isinstance(value, Enum) else value
     if (depth := depth + 1) > _DEEPEST:
         raise TypeError(f"something holds itself, or is nested past the limit of {_DEEPEST} levels")
     if isinstance(value, np.ndarray) and not (value.dtype.names and value.dtype.hasobject):
@@ -46,15 +51,34 @@ def freeze(value: object, depth: int = 0) -> PlainData:
         fields = {name: freeze(getattr(value, name, None), depth) for name in names if not name.startswith("_")}
         return {"class": type(value).__name__, "fields": fields}
     if isinstance(value, dict):
-        return {"dict": [[freeze(key, depth), freeze(item, depth)] for key, item in value.items()]}
+        table = {"dict": [[freeze(key, depth), freeze(item, depth)] for key, item in value.items()]}
+        return {_TAG: tag, "value": table} if (tag := _dict_tag(value)) else table
     if not isinstance(value, list | tuple | set | frozenset | deque):
         raise TypeError(f"{with_article(type(value).__name__)} is not plain data or an array")
     items = [freeze(item, depth) for item in value]
     if isinstance(value, set | frozenset):
-        return {"set" if isinstance(value, set) else "frozenset": sorted(items, key=repr)}
+        return {"set" if isinstance(value, set) else "frozenset": sorted(items, key=lambda item: repr(untagged(item)))}
     if isinstance(value, deque):
         return {"deque": items, "longest": value.maxlen}
     return items if isinstance(value, list) else {"tuple": items}
+
+
+def _dict_tag(value: object) -> list[str]:
+    """Empty where `thaw` could not make the like of a dict, as when its factory is a function."""
+    if type(value) not in _DICTS.values():
+        return []
+    if not isinstance(value, defaultdict):
+        return [type(value).__name__]
+    factory = value.default_factory
+    known = isinstance(factory, type) and (factory in _FACTORIES.values() or dataclasses.is_dataclass(factory))
+    return [defaultdict.__name__, factory.__name__] if factory and known else []
+
+
+def untagged(data: object) -> object:
+    """Frozen data without its tags, which no hash covers."""
+    if isinstance(data, dict):
+        return untagged(data["value"]) if _TAG in data else {key: untagged(item) for key, item in data.items()}
+    return [untagged(item) for item in data] if isinstance(data, list) else data
 
 
 def _record_fields(value: object) -> Sequence[str] | None:
@@ -96,12 +120,14 @@ def classes_near(owner: type) -> Mapping[str, Any]:
 
 
 def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
-    """The inverse of `freeze`. The only classes that it makes are the dataclasses and named tuples in `classes`."""
+    """The inverse of `freeze`. Of `classes`, it makes only dataclasses, named tuples and members of enums."""
     match data:
         case np.ndarray():
             return data.copy()
         case list():
             return [thaw(item, classes) for item in data]
+        case dict() if _TAG in data:
+            return _with_type(thaw(data["value"], classes), data[_TAG], classes)
         case {"dict": pairs}:
             return {thaw(key, classes): thaw(item, classes) for key, item in pairs}
         case {"deque": items, "longest": longest}:
@@ -116,6 +142,20 @@ def thaw(data: Any, classes: Mapping[str, Any]) -> Any:
             ((name, items),) = data.items()
             return _COLLECTIONS[name](thaw(items, classes))
     return data
+
+
+def _with_type(value: Any, tag: list[str], classes: Mapping[str, Any]) -> object:
+    """A value stays plain if its class or member cannot be found, as after an edit of the plugin."""
+    if not isinstance(value, dict):
+        enum = classes.get(tag[0])
+        with suppress(ValueError):
+            return enum(value) if isinstance(enum, type) and issubclass(enum, Enum) else value
+        return value
+    if len(tag) == 1:
+        return _DICTS[tag[0]](value)
+    own = classes.get(tag[1])
+    factory = own if isinstance(own, type) and dataclasses.is_dataclass(own) else _FACTORIES.get(tag[1])
+    return defaultdict(factory, value) if factory else value
 
 
 def _instance(made: Any, fields: dict[str, Any]) -> Any:
@@ -146,8 +186,10 @@ def canonical(data: list[Any]) -> list[Any]: ...
 @overload
 def canonical(data: object) -> object: ...
 def canonical(data: object) -> object:
-    """Plain data without the differences that mean nothing: the sign of zero, and the order of keys."""
+    """Plain data without the differences that mean nothing: the sign of zero, the order of keys, and tags."""
     if isinstance(data, dict):
+        if _TAG in data:
+            return canonical(data["value"])
         if data.keys() == {"dict"}:
             return {"dict": sorted(canonical(data["dict"]), key=lambda pair: repr(pair[0]))}
         return {key: canonical(data[key]) for key in sorted(data)}

@@ -30,6 +30,8 @@ class PackedField(TypedDict):
     """A column for each axis."""
     objects: NotRequired[bool]
     """Whether `names` are the texts of Python objects, in a field whose type is usually kept in a column."""
+    tagged: NotRequired["PackedField"]
+    """The same texts with the classes of enums and special dicts, if there are any. It is not hashed."""
 
 
 class SavedVar(TypedDict):
@@ -131,6 +133,18 @@ class Snapshot(SavedResources):
 
 
 UNHASHED_KEYS = frozenset(
-    {"area", "bindings", "called", "cosmetic", "given", "places", "prefab_vars", "prefabs", "stripped", "version"}
+    {
+        "area",
+        "bindings",
+        "called",
+        "cosmetic",
+        "given",
+        "places",
+        "prefab_vars",
+        "prefabs",
+        "stripped",
+        "tagged",
+        "version",
+    }
 )
-"""Of a snapshot, a scene or a table."""
+"""Of a snapshot, a scene, a table or a field."""

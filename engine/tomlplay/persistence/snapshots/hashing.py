@@ -29,7 +29,7 @@ def _canonical_state(snapshot: Snapshot) -> dict[str, object]:
 
 def _canonical_with(part: Mapping[str, object], key: str, ready: object) -> dict[str, object]:
     """The value under `key` is `ready`, which is in canonical form already."""
-    return {name: ready if name == key else canonical(part[name]) for name in sorted(part.keys() - UNHASHED_KEYS)}
+    return {name: ready if name == key else canonical(part[name]) for name in sorted(_hashed(part))}
 
 
 def _by_id(table: SavedTable) -> dict[str, object]:
@@ -39,5 +39,11 @@ def _by_id(table: SavedTable) -> dict[str, object]:
     def in_order(values: PackedColumn) -> object:
         return shrunk(canonical(values[order]), copy=False) if isinstance(values, np.ndarray) else canonical(values)
 
-    fields = {key: {**field, "values": list(map(in_order, field["values"]))} for key, field in table["fields"].items()}
-    return {key: value for key, value in table.items() if key not in UNHASHED_KEYS} | {"fields": fields}
+    fields = {
+        key: _hashed(field) | {"values": list(map(in_order, field["values"]))} for key, field in table["fields"].items()
+    }
+    return _hashed(table) | {"fields": fields}
+
+
+def _hashed(part: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in part.items() if key not in UNHASHED_KEYS}

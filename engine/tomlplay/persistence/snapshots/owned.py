@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.persistence.snapshots.data import classes_near, freeze, from_bytes, thaw, to_bytes
+from tomlplay.persistence.snapshots.data import classes_near, freeze, from_bytes, thaw, to_bytes, untagged
 from tomlplay.schema.containers import CopyOnRead
 
 _FROZEN = "!"  # starts the text of a value that JSON alone would not give back, such as a set or an array
 
 
-def texts_of(values: list[object]) -> list[str]:
-    """Raises TypeError for a value that cannot be saved."""
-    texts = {key: _text(value) for key, value in {id(value): value for value in values}.items()}
-    return [texts[id(value)] for value in values]
+def texts_of(values: list[object]) -> tuple[list[str], list[str]]:
+    """Each value's text without tags, and with them. Raises TypeError for a value that cannot be saved."""
+    texts = {key: _texts(value) for key, value in {id(value): value for value in values}.items()}
+    return [texts[id(value)][0] for value in values], [texts[id(value)][1] for value in values]
 
 
 def object_of(text: str, component: type) -> CopyOnRead:
@@ -23,10 +23,14 @@ def object_of(text: str, component: type) -> CopyOnRead:
     return CopyOnRead(json.loads(text or "null"))
 
 
-def _text(value: object) -> str:
+def _texts(value: object) -> tuple[str, str]:
     if value is None:
-        return ""
-    frozen = freeze(value)
+        return "", ""
+    text = _text(frozen := freeze(value))
+    return _text(untagged(frozen)) if text.startswith(_FROZEN) else text, text
+
+
+def _text(frozen: object) -> str:
     try:
         return json.dumps(_as_json(frozen))
     except ValueError:

@@ -8,7 +8,7 @@ from functools import cache
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.resources import ClassDefault, Resource
-from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw, to_bytes
+from tomlplay.persistence.snapshots.data import classes_near, freeze, thaw, to_bytes, untagged
 from tomlplay.persistence.snapshots.format import (
     SavedResource,
     SavedResources,
@@ -26,7 +26,7 @@ def pack_resources(plan: GamePlan, held: Mapping[type, object]) -> SavedResource
         if resource.before_save:
             resource.before_save(instance)
         attributes = _attributes(instance, resource.name, resource.plugin)
-        if to_bytes(attributes) != _as_new(made, resource.name, resource.plugin):
+        if _compared(attributes) != _as_new(made, resource.name, resource.plugin):
             found["cosmetic" if resource.cosmetic else "resources"][resource.name] = attributes
     return found
 
@@ -67,7 +67,7 @@ def _is_class_default(instance: object, name: str, value: object) -> bool:
     if not isinstance(default, ClassDefault):
         return False
     with suppress(TypeError):
-        return to_bytes(freeze(value)) == to_bytes(freeze(default.value))
+        return _compared(freeze(value)) == _compared(freeze(default.value))
     with suppress(ValueError, RecursionError):  # it is not plain data, as a table of functions is not
         return bool(value == default.value)
     return False
@@ -75,4 +75,9 @@ def _is_class_default(instance: object, name: str, value: object) -> bool:
 
 @cache
 def _as_new(made: type, resource: str, plugin: str) -> bytes:
-    return to_bytes(_attributes(made(), resource, plugin))
+    return _compared(_attributes(made(), resource, plugin))
+
+
+def _compared(frozen: object) -> bytes:
+    """What is left out of a snapshot shows in its hash, so tags have no say in that."""
+    return to_bytes(untagged(frozen))

@@ -92,7 +92,7 @@ class Unpacker:
         is_text = packed is not None and ("objects" in packed or isinstance(field.type, types.Owned))
         if not (packed and is_text and packed["kind"] == field.type.name and field.home is Home.OBJECT):
             return self.unpack(packed, field.type, count)
-        names, indexes = _names(packed, count)
+        names, indexes = _names(packed.get("tagged", packed), count)
         return [np.array([object_of(name, field.component or object) for name in names], object)[indexes]]
 
     def unpack_var(self, saved: SavedVar, value_type: ValueType) -> Stored | None:

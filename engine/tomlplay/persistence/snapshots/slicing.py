@@ -29,6 +29,8 @@ def living_tables(scene: SavedScene) -> list[SavedTable]:
 def rows_of(packed: PackedField, chosen: Indices) -> PackedField:
     """A packed field with only some of its rows, and only the names that those use."""
     values = [part[chosen] if isinstance(part, np.ndarray) else part for part in packed["values"]]
+    if "tagged" in packed:
+        packed = packed | {"tagged": rows_of(packed["tagged"], chosen)}
     if "names" not in packed:
         return packed | {"values": values}
     used, indexes = np.unique(values[0], return_inverse=True)

@@ -117,7 +117,7 @@ def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
     if field.home is not Home.OBJECT:
         return _packed(field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
     try:
-        texts = np.array(texts_of(world.internal.storage.peek_objects(field, rows)), object)
+        texts, tagged = texts_of(world.internal.storage.peek_objects(field, rows))
     except TypeError as error:
         app = world.game.app
         name = next(name for name, component in app.components.items() if component is field.component)
@@ -125,8 +125,12 @@ def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
         raise Fault(
             f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its {part}, {error}"
         ) from None
-    packed = _packed(types.TEXT, [texts]) | {"kind": field.type.name}
-    return packed if isinstance(field.type, types.Owned) else packed | {"objects": True}
+    packed = _packed(types.TEXT, [np.array(texts, object)]) | {"kind": field.type.name}
+    if not isinstance(field.type, types.Owned):
+        packed["objects"] = True
+    elif tagged != texts:
+        packed["tagged"] = _packed(types.TEXT, [np.array(tagged, object)])
+    return packed
 
 
 def _packed(value_type: ValueType, columns: list[Array]) -> PackedField:
