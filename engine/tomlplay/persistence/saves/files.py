@@ -44,7 +44,7 @@ class SaveHeader:
 
 
 @dataclass(eq=False, frozen=True)
-class _State:
+class _Body:
     snapshot: Snapshot
     started: str
     stored: Store
@@ -65,11 +65,11 @@ class Save:
                 raise Damaged
 
     @cached_property
-    def _state(self) -> _State:
+    def _state(self) -> _Body:
         with _refusing(self.name), reading_untrusted():
             state: RunState = decompress(self.data[:-_CHECKSUM_BYTES].partition(b"\0")[2], largest_state(self._limits))
             started = datetime.fromisoformat(state["started"]).isoformat()
-            return _State(state["snapshot"], started, Store.from_data(state["stored"]))
+            return _Body(state["snapshot"], started, Store.from_data(state["stored"]))
 
     @property
     def started(self) -> str:

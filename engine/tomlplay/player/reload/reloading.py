@@ -64,7 +64,7 @@ def spread_change(game: Game, scene: str, var: str) -> None:
 
 
 def _stash_name(snapshot: Snapshot) -> str:
-    return str(snapshot["cosmetic"].get("ShelfName", {}).get("name", ""))
+    return str(snapshot["cosmetic"].get("ShelfName", {}).get("name", ""))  # the stored name of `StashName`
 
 
 def _version(game: Game, snapshot: Snapshot, loaded: Loaded) -> VersionedState:
