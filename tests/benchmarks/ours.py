@@ -58,6 +58,10 @@ def churn(count):
     return ticks_of(started("churn", count), "replaced")
 
 
+def turns(count):
+    return ticks_of(started("turns", count), "served")
+
+
 def memory(count):
     """Bytes that stay allocated for each entity, once the game has run a while. Spare rows count too."""
     import tracemalloc
@@ -124,4 +128,4 @@ def pixel_run(_count):
 
 
 if __name__ == "__main__":
-    serve(move, collide, collide_each, shots, churn, memory, submit, frame, capacity, pixel_run, hitches, leaks)
+    serve(move, collide, collide_each, shots, churn, turns, memory, submit, frame, capacity, pixel_run, hitches, leaks)

@@ -40,6 +40,7 @@ PYMUNK = Side("pymunk", "peers.with_pymunk", "libraries")
 PYGAME = Side("pygame-ce", "peers.with_pygame", "libraries")
 ARCADE = Side("Arcade", "peers.with_arcade", "arcade")
 BY_HAND = Side("esper, by hand", "peers.pixel_run", "libraries")
+PLAIN_LOOP = Side("a Python loop", "peers.plain_loop")
 EMPTY_ARCADE = Side("empty Arcade window", "peers.empty_window", "arcade")
 
 ROWS = [
@@ -49,6 +50,7 @@ ROWS = [
     Row("collide-100k", "collide", 100_000, (PYMUNK, ESPER_SCIPY), 10),
     Row("shots", "shots", 10_000, (ARCADE, PYGAME), 30),
     Row("churn", "churn", 100_000, (ESPER,), 30),
+    Row("turns", "turns", 10_000, (PLAIN_LOOP,), 0.5),
     Row("submit", "submit", 100_000, (ARCADE,), 50),
     Row("frame", "frame", 10_000, (ARCADE,), 1.5, variables={"LIBGL_ALWAYS_SOFTWARE": "1"}),
     Row("capacity", "capacity", 500, (ARCADE,), 20, "capacity"),
