@@ -39,6 +39,8 @@ class VarOf(Generic[W]):
     """Where it is written."""
     start: Callable[[W], Any]
     """Gives its first value, in stored form."""
+    constant: bool
+    """Whether the file gives it the same first value in every run."""
 
 
 @dataclass(eq=False)

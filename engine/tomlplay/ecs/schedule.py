@@ -35,7 +35,7 @@ class Phase(StrEnum):
     COMMIT = "on commit"
     """Not part of a tick: after each tick, closing scene's last turn and entry, to keep what must outlast the run."""
     RESTORE = "on restore"
-    """Not part of a tick: after a load or a rewind has put the game in an earlier state."""
+    """Not part of a tick: after a load, a rewind or a live reload has replaced the state."""
     EXIT = "on exit"
     """Not part of a tick: once when the player closes, leaves or restarts a game that has not ended."""
 

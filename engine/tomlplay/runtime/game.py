@@ -284,7 +284,7 @@ class Game:
         self.guarded(lambda: self._run_phase(Phase.COMMIT, self.world))
 
     def resume(self) -> None:
-        """Tell the systems that a load or a rewind has put the game in an earlier state."""
+        """Tell the systems that a load, a rewind or a live reload has replaced the state."""
         self.guarded(lambda: self._run_phase(Phase.RESTORE, self.world))
 
     def exit(self) -> None:

@@ -59,8 +59,10 @@ def store_vars(world: World) -> None:
         last._values = dict.fromkeys(_names(world))
     for name, old in last._values.items():
         if (value := world.game_vars[name]) is not old:
-            last._values[name] = value
-            world.store.set(name, value)
+            last._values[name], var = value, world.game.vars[name]
+            # An untouched default is nothing earned, and must not take the place of what a save or the store holds.
+            if not var.constant or value != var.start(world):
+                world.store.set(name, value)
 
 
 def recall_vars(world: World) -> None:

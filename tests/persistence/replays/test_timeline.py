@@ -159,7 +159,7 @@ def test_rewinding_reaches_past_a_reload(tmp_path):
     states, old = play_and_remember(line, 50), line.game
     new = start(tmp_path, SAMPLE.replace("worth=bonus", "worth=100"), enter=False)
     carry_over(new, take(old))
-    line.changed(new)
+    line.reloaded(new)
     play_randomly(30, line)
     assert line.rewind(35) == 35 and line.game is new and edits == [old.loaded]
     assert state_of(new)["vars"] == states[45][0]

@@ -191,3 +191,32 @@ def test_a_resource_that_cannot_be_saved_stops_the_game_until_it_is_mended(tmp_p
         desk.frames(90)
         assert not desk.stage.error and desk.game.run.tick > 90
     assert stored() == (1, 10)
+
+
+UNSTORED = GAME.replace('stored.vars = ["coins"]', "")
+
+
+def test_a_var_that_an_update_begins_to_store_keeps_its_value_from_an_older_save(playing, tmp_path):
+    with Desk.playing(write_game(tmp_path / "quest", UNSTORED), reload=False) as desk:
+        desk.tap("e", "e", "f5")
+    with playing() as desk:
+        desk.tap("x", "f9")
+        assert desk["coins"] == 2
+    assert stored()[0] == 2
+
+
+def test_a_slip_in_the_file_does_not_overwrite_a_stored_var(playing, tmp_path):
+    with playing() as desk:
+        desk.tap("e", "e")
+    as_text = GAME.replace("coins = 0", 'coins = "0"').replace('"coins += 1", ', "")
+    assert final_vars(write_game(tmp_path / "quest", as_text), "--ticks", 2)["coins"] == "0"
+    with Desk.playing(write_game(tmp_path / "quest", UNSTORED), reload=False) as desk:
+        write_game(tmp_path / "quest", GAME)
+        desk.stage.reload()
+        desk.tap("e")
+    assert stored()[0] == 3
+
+
+def test_a_first_value_that_is_left_to_chance_is_stored(tmp_path):
+    game = write_game(tmp_path / "quest", GAME.replace("coins = 0", 'coins = "{random(0, 1)}"'))
+    assert final_vars(game, "--seed", 1)["coins"] == final_vars(game, "--seed", 2)["coins"] > 0

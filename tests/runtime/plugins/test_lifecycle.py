@@ -77,9 +77,9 @@ def test_so_does_a_rewind(desk, heard):
 def test_a_reload_rebuilds_once_the_edits_are_in(desk, folder, heard):
     edit(folder / "game.toml", "speed = 1", "speed = 7")
     desk.until(lambda: desk["speed"] == 7)
-    rebuilt, released = heard()
+    rebuilt, restored, released = heard()
     steps = released.removeprefix("release ")
-    assert rebuilt == f"rebuild {steps} at {steps} with 7"
+    assert rebuilt == f"rebuild {steps} at {steps} with 7" and restored == "RESTORE"
 
 
 def test_closing_the_window_runs_exit_and_then_releases(folder, heard):

@@ -221,7 +221,8 @@ class Level:
         value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
         scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
         # A var is added after those that it reads, which is the order in which they start.
-        var = (self.scene or self.game).vars[name] = Var(name, value.type, node.key_place, Evaluator(self.game, value))
+        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), isinstance(value, ir.Constant))
+        (self.scene or self.game).vars[name] = var
         if self.scene and section == "timers":
             self.scene.timers.append(name)
         return var

@@ -81,16 +81,23 @@ class Timeline:
         elif self._ticks_to_snapshot <= 0:
             self._take_snapshot()
 
-    def changed(self, game: Game | None = None) -> None:
-        """The state has changed by other means than input, or `game` has taken the place of the old one."""
-        self.game = game or self.game
+    def changed(self) -> None:
+        """The state has changed by other means than input."""
         self._restart(from_snapshot=True)
+
+    def reloaded(self, game: Game) -> None:
+        """An edited game has taken the place of the old one."""
+        if not self._tick_undone:
+            game.resume()
+        self.game = game
+        self.changed()
 
     def edited(self) -> None:
         """The state has been changed by hand. From here on, scores and saves last only as long as the run."""
         self.practice = True
         self.game.run.open_store().detach()
         self.slots.detach()
+        self.game.commit()
         self.changed()
 
     @reporting_memory

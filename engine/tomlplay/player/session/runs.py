@@ -125,9 +125,9 @@ class Playing(Running):
     def reload(self, loaded: Loaded) -> None:
         old = self.game
         new, notes = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old))
+        self._timeline.reloaded(new)
         self.loaded = loaded
         self.notices += notes
-        self._timeline.changed(new)
         _close(old)
 
     def recover(self) -> str:
