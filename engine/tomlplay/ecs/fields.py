@@ -56,7 +56,7 @@ class FieldAccess:
     def read(self, field: Field, rows: Selection, axis: int = 0, *, copy: bool = False) -> Array:
         """Without `copy`, a slice of a column is the column itself."""
         if field.home is Home.COLUMN:
-            column = self._tables.column(field)[axis]
+            column = self._tables.columns[field][axis]
             return (column[rows].copy() if copy else column[rows]) if isinstance(rows, slice) else column.take(rows)
         if field.home is Home.VAR:
             values, pointers = self._var(field, axis)
@@ -97,7 +97,7 @@ class FieldAccess:
     def accumulate(self, field: Field, rows: Rows, amounts: Array | float, axis: int = 0) -> None:
         """Add to a number in the order given. Rows may repeat."""
         if field.home is Home.COLUMN:
-            np.add.at(self._tables.column(field)[axis], rows, amounts)
+            np.add.at(self._tables.columns[field][axis], rows, amounts)
         elif field.home is Home.VAR:
             values, pointers = self._var(field, axis)
             np.add.at(values, pointers[rows], amounts)
@@ -112,7 +112,7 @@ class FieldAccess:
         found = self._cells.get((field, axis))
         if found is None:
             if field.home is Home.COLUMN:
-                found = Cells(_indexable(self._tables.column(field)[axis]), None)
+                found = Cells(_indexable(self._tables.columns[field][axis]), None)
             elif field.home is Home.VAR:
                 found = Cells(*map(_indexable, self._var(field, axis)))
             else:
@@ -167,7 +167,7 @@ class FieldAccess:
 
     def _assign(self, field: Field, rows: int | Selection, value: Stored, axis: int) -> None:
         if field.home is Home.COLUMN:
-            self._tables.column(field)[axis][rows] = value
+            self._tables.columns[field][axis][rows] = value
         else:
             values, pointers = self._var(field, axis)
             values[pointers[rows]] = value
@@ -203,7 +203,7 @@ class FieldAccess:
     def _var(self, var: Field, axis: int) -> tuple[Array, Rows]:
         """The heap from the var's offset on, and the column of pointers into it."""
         heap = self._heap(var.type)
-        return heap.arrays[axis][heap.offsets[var] :], self._tables.column(heap.pointer)[0]
+        return heap.arrays[axis][heap.offsets[var] :], self._tables.columns[heap.pointer][0]
 
     def _heap(self, value_type: ValueType) -> Heap:
         heap = self._heaps.get(value_type)

@@ -160,7 +160,7 @@ class Heap:
         """All the cells of some rows, and how many each has."""
         layouts = self._tables.columns[LAYOUT][0][rows]
         lengths = self._lengths.take(layouts)
-        return concat_ranges(self._tables.column(self.pointer)[0][rows] + self._lowest.take(layouts), lengths), lengths
+        return concat_ranges(self._tables.columns[self.pointer][0][rows] + self._lowest.take(layouts), lengths), lengths
 
     def _reallocate(self, length: int, start: int, kept: Selection) -> None:
         for number, old in enumerate(self.arrays):
@@ -196,7 +196,7 @@ class TimerHeap(Heap):
             yield next(iter(self.offsets)), owners[ending]
             return
         rows = self._tables.index.find(owners[ending])
-        offsets = ending - self._tables.column(self.pointer)[0][rows]
+        offsets = ending - self._tables.columns[self.pointer][0][rows]
         for offset, members in grouped(offsets):
             ids, timers = owners[ending[members]], self._timers_at[offset]
             if len(timers) == 1:

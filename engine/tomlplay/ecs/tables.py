@@ -71,6 +71,17 @@ class Table:
         return slice(self.start, self.start + self.count)
 
 
+class _Columns(dict[Field, list[Array]]):
+    """A column is made on first use, so that an empty group reads as empty columns."""
+
+    def __init__(self, make: Callable[[Field], None]) -> None:
+        self._make = make
+
+    def __missing__(self, held: Field) -> list[Array]:
+        self._make(held)
+        return self[held]
+
+
 class Tables:
     def __init__(self, claim: Callable[[int], None], on_reallocate: Callable[[], None]) -> None:
         """`claim` is told how many more bytes are needed, and may refuse them with a fault."""
@@ -79,7 +90,7 @@ class Tables:
         """In the order of their rows."""
         self.index = IdIndex()
         self.length = 0
-        self.columns: dict[Field, list[Array]] = {}
+        self.columns = _Columns(lambda held: self._make_room([held], 0, 0))
         """An array for each of a field's axes."""
         self.needs_repacking = False
         self._open: dict[tuple[frozenset[type], bool], Table] = {}
@@ -92,12 +103,6 @@ class Tables:
     def size(self) -> int:
         """Bytes of address space that the columns take, spare rows included."""
         return self.length * self._row_bytes
-
-    def column(self, held: Field) -> list[Array]:
-        """Made on first use, so that an empty group reads as empty columns."""
-        if held not in self.columns:
-            self._make_room([held], 0, 0)
-        return self.columns[held]
 
     def extend(self, layouts: Sequence[Layout], count: int) -> tuple[Table, slice]:
         """Make room, without moving any rows, in the table of some layouts that differ only in their vars.

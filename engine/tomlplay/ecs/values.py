@@ -106,7 +106,7 @@ class Pair:
         self._fields.write(self._field, cast(Stored, value), 1)
 
     def __iter__(self) -> Iterator[Floats]:
-        return iter((self.x, self.y))
+        return iter((self._fields.read(self._field, 0), self._fields.read(self._field, 1)))
 
     def __repr__(self) -> str:
         return f"[{self.x}, {self.y}]"

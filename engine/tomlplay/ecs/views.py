@@ -149,7 +149,10 @@ class Fields:
     def get(self, field: Field) -> Any:
         if field.type.paired:
             return Pair(self, field)
-        return shown(field.type, self.read(field)) if isinstance(field.type, types.Symbol) else self.read(field)
+        return self._get_coded(field) if isinstance(field.type, types.Symbol) else self.read(field)
+
+    def _get_coded(self, field: Field) -> object:
+        return shown(field.type, self.read(field))
 
     def set(self, field: Field, value: object) -> None:
         """Assign a value as a system gives it."""
@@ -181,8 +184,9 @@ class Columns(Fields):
         return self.selection
 
     def read(self, field: Field, axis: int = 0) -> Array:
-        values = self.world.internal.storage.read(field, where := self.where, axis)
-        if self.tracker and self.world.internal.tracker and isinstance(where, slice):
+        state, where = self.world.internal, self.where
+        values = state.storage.read(field, where, axis)
+        if self.tracker and state.tracker and isinstance(where, slice):
             self.tracker.track(field, axis, where, values)
         return values
 
@@ -194,8 +198,10 @@ class Columns(Fields):
             for part in field.type.axes if axis is None else [axis]:
                 self.tracker.assigned(field, part, where)
 
-    def get(self, field: Field) -> Any:
-        return Objects(self, field) if isinstance(field.type, types.Owned) else super().get(field)
+    def _get_coded(self, field: Field) -> object:
+        if isinstance(field.type, types.Owned):
+            return Objects(self, field)
+        return Names(self.read(field), cast(types.Symbol, field.type))
 
 
 class EntityFields(Fields):

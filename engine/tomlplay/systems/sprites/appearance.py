@@ -53,6 +53,11 @@ class Appearance:
         x, y = self.entities.view(Position).moved
         return self._pair(Velocity, (x, y))
 
+    @cached_property
+    def _turning(self) -> dict[str, slice | Mask]:
+        """What selects the rows with each value of `turn`."""
+        return dict(self.entities.view(Sprite).turn.distinct())
+
     def moving(self) -> Mask:
         return np.logical_or(*self._velocity)
 
@@ -87,10 +92,9 @@ class Appearance:
         for axis, offset in zip("xy", pair_column(sprite.offset, 0), strict=True):
             if np.count_nonzero(offset):
                 values[axis] = values[axis] + offset
-        for turn, rows in sprite.turn.distinct():
-            if turn == "rotate":
-                x, y = self.heading()
-                values["angle"] = values["angle"] + self.changed(0, rows, atan2(y[rows], x[rows]))
+        if (rows := self._turning.get("rotate")) is not None:
+            x, y = self.heading()
+            values["angle"] = values["angle"] + self.changed(0, rows, atan2(y[rows], x[rows]))
         return values
 
     @cached_property
@@ -102,8 +106,8 @@ class Appearance:
         values["columns"], values["rows"] = pair_column(sprite.sheet, 1)
         values["image"], values["additive"] = simplified(sprite.image.codes), simplified(sprite.glow)
         values["opacity"] = values["opacity"] * simplified(sprite.visible)
-        if np.count_nonzero(flipping := sprite.turn == "flip"):
-            values["flip_x"] = values["flip_x"] ^ (flipping & self.leftward())
+        if (flipping := self._turning.get("flip")) is not None:
+            values["flip_x"] = values["flip_x"] ^ self.changed(False, flipping, self.leftward()[flipping])
         if (rows := self.having(Animation)) is not None:
             animated = self if isinstance(rows, slice) else Appearance(self.world, self.entities[rows])
             columns = values["columns"][rows] if np.ndim(values["columns"]) else values["columns"]
