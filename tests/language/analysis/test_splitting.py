@@ -70,7 +70,7 @@ def test_a_split_loop_counts_the_matches_that_ran(do):
     [
         ({"each": "foe", "do": ["foe.hp += 1", "gold *= foe.hp"]}, "%foe.hp += 1.0"),
         ({"each": "foe", "do": ["gold *= sum(f.hp for f in foe)", "foe.hp = 1"]}, "%foe.hp = 1.0"),
-        ({"each": "foe", "do": ["gold *= count(foe)", "destroy(foe)"]}, "destroy(%foe)"),
+        ({"each": "foe", "do": ["gold *= count(f for f in foe if f.hp > 2)", "destroy(foe)"]}, "destroy(%foe)"),
         ({"each": "foe", "do": ["gold *= score", "award(gold)", "print('a')"]}, "print(value='a')"),
         ({"each": "foe", "do": ["emit(paid)", "record_score()"]}, "emit[paid]()"),
         ({**PAIRS, "do": ["gold *= 2", "a.hp = b.cost"]}, "%a.hp = %hoisted"),
@@ -86,6 +86,11 @@ def test_a_pair_that_is_destroyed_after_the_loop_is_doomed_in_it():
     assert "doom(%b)" in loop and "destroy(%b)" in after
 
 
+def test_a_loop_that_counts_keeps_a_tally_of_what_is_spawned_and_destroyed_after_it():
+    _, loop, after = parts(each="foe", when="count(coin) < count(foe)", do=["spawn(coin, count=2)", "destroy(foe)"])
+    assert {"tally(coin, 2.0)", "doom(%foe)"} <= set(loop) and "destroy(%foe)" in after
+
+
 @pytest.mark.parametrize(
     "keys",
     [
@@ -95,6 +100,9 @@ def test_a_pair_that_is_destroyed_after_the_loop_is_doomed_in_it():
         {"each": "foe", "do": "gold *= 1.5\nif foe.hp != 3:\n  gold += 1 / (foe.hp - 3)"},
         {"each": "foe", "do": ["left = gold % 4", "gold -= 1", "spawn(coin, count=left, n=gold + left + index)"]},
         {"each": "foe", "do": ["foe.cost = foe.hp + gold", "foe.hp = random(0, 9)", "gold += foe.hp"]},
+        {"each": "foe", "when": "count(coin) < count(foe)", "do": ["spawn(coin, count=2.5)", "destroy(foe)"]},
+        {"each": "foe", "do": ["spawn(coin, n=count(coin))", "gold += count(coin)"]},
+        {**PAIRS, "do": ["destroy(b)", "destroy(b)", "gold += count(foe)", "spawn(foe)", "score += count(foe)"]},
         {**PAIRS, "do": "boss = b if alive(boss) else a\ngold += boss.id\nif gold % 3 < 1:\n  destroy(b)"},
     ],
 )

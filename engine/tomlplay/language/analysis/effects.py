@@ -121,6 +121,8 @@ def accesses_of(node: ir.Node, game: GamePlan) -> Sequence[Access]:
             return [Access(ALIVE, "read", subject_of(entity), _family_of(entity))]
         case ir.Destroy(entity=entity) | ir.Doom(entity=entity):
             return [Access(ALIVE, "write", subject_of(entity), _family_of(entity))]
+        case ir.Tally():
+            return [Access(BORN, "spawn", None, node.prefab)]
         case ir.EntityId(type=types.NUMBER, entity=entity):
             is_old = (subject := subject_of(entity)) and subject.role is ir.Role.BINDING
             return () if is_old else [Access(BORN, "read", None, _family_of(entity), "the ids of new entities")]

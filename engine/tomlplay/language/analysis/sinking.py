@@ -9,7 +9,7 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.effects import ANYTHING, Effects, accesses_of, subject_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
-from tomlplay.schema.types import BOOL
+from tomlplay.schema.types import BOOL, Family
 
 
 class Sunk(NamedTuple):
@@ -70,6 +70,23 @@ def _is_safe_read(node: ir.Node) -> bool:
     return isinstance(node, ir.ReadVar)
 
 
+def counted_family(node: ir.Node) -> Family | None:
+    """The prefab, if the node is `count(prefab)`."""
+    return node.query.whole_family if isinstance(node, ir.Reduce) and node.reduction == "count" else None
+
+
+def _tally_of(node: ir.Node) -> ir.Tally | None:
+    """What a statement spawns, if that is known beforehand."""
+    if isinstance(node, ir.Evaluate) and sum(isinstance(part, ir.Spawn) for part in walk(node)) > 1:
+        return None
+    match node:
+        case ir.Evaluate(action=ir.Spawn(make=ir.Make(template=template), count=None)):
+            return ir.Tally(node.span, template.family, 1.0)
+        case ir.Evaluate(action=ir.Spawn(make=ir.Make(template=template), count=ir.Constant(value=float(count)))):
+            return ir.Tally(node.span, template.family, max(count // 1, 0.0))
+    return None
+
+
 class _Choice:
     """Starts from every statement that could be sunk, and keeps in the loop those that something would notice."""
 
@@ -80,6 +97,8 @@ class _Choice:
         self._sequences = {node: sequence for node in nodes if (sequence := _sequence_of(node))}
         self._destroys = any(isinstance(node, ir.Destroy) for node in nodes)
         self._in_groups = set(walk(*(node for node in nodes if isinstance(node, ir.Query))))
+        self._counted = {part for node in nodes if counted_family(node) for part in walk(node)}
+        self._tallied = {part for node in nodes if _tally_of(node) for part in walk(node) if isinstance(part, ir.Make)}
         is_opaque = any(access.resource == ANYTHING and access.mode != "read" for access in self._effects)
         self.sunk = {node: walk(node) for node in nodes if _is_worth_sinking(node) and not is_opaque}
         """Each statement, with its nodes."""
@@ -87,6 +106,8 @@ class _Choice:
         """The reads in them that the loop must still do, since what they read will have changed."""
         self.dooms = False
         """Whether the loop must know what it has destroyed."""
+        self.tallies = False
+        """Whether it must know how many it has spawned."""
         while self._keep_what_is_noticed():
             pass
 
@@ -100,7 +121,7 @@ class _Choice:
         """Gives whether there was any."""
         moved = {node for nodes in self.sunk.values() for node in nodes} - self.captured
         broken = {sequence for node, sequence in self._sequences.items() if node not in moved}
-        self.dooms = False
+        self.dooms = self.tallies = False
         noticed = {
             node
             for node in moved
@@ -119,9 +140,14 @@ class _Choice:
                 for other in self._effects.made_by[rival]:
                     if own and (other in moved or self._position[other] < self._position[node]):
                         continue
-                    if not isinstance(node, ir.Destroy):
+                    is_count = other in self._counted and other not in moved
+                    if is_count and node in self._tallied and access.mode == "spawn":
+                        self.tallies = True
+                    elif not isinstance(node, ir.Destroy):
                         return False
-                    if other not in moved and isinstance(other, ir.MatchLoop | ir.Alive | ir.FindEntity):
+                    elif is_count or (
+                        other not in moved and isinstance(other, ir.MatchLoop | ir.Alive | ir.FindEntity)
+                    ):
                         self.dooms = True
                     elif not isinstance(other, ir.Destroy):
                         return False
@@ -164,6 +190,8 @@ class _Rewriter:
         return self._kept
 
     def _moved(self, statement: ir.Statement) -> ir.Statement:
+        if self._choice.tallies and (tally := _tally_of(statement)):
+            self._kept.append(tally)
         if not (self._choice.dooms and isinstance(statement, ir.Evaluate) and isinstance(statement.action, ir.Destroy)):
             return cast(ir.Statement, self._with_reads_captured(statement))
         self._kept.append(ir.Doom(statement.span, statement.action.entity))

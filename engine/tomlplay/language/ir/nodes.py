@@ -425,6 +425,14 @@ class Doom(Statement):
 
 
 @_node
+class Tally(Statement):
+    """Makes `count` take in entities that are spawned only after a match loop."""
+
+    prefab: Family
+    amount: float
+
+
+@_node
 class Arm(Node):
     test: Expression
     body: Block

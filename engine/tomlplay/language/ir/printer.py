@@ -86,6 +86,8 @@ class Printer:
                 return f"{text(node.target)} += {text(node.amount)}"
             case ir.Doom():
                 return self._call("doom", node.entity)
+            case ir.Tally():
+                return f"tally({node.prefab}, {node.amount})"
             case ir.FieldOf():
                 axis = "" if node.axis is None else f".{'xy'[node.axis]}"
                 return f"{text(node.owner)}.{ir.field_label(node.field)}{axis}"

@@ -12,6 +12,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.memory import TEXT_OVERHEAD
 from tomlplay.ecs.storage import Storage
 from tomlplay.ecs.world import World
+from tomlplay.language.analysis.sinking import counted_family
 from tomlplay.language.backends.array.fields import lacking_message
 from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
@@ -149,7 +150,8 @@ class LongLoop(Addressing):
         super().__init__(emitter)
         self._own_vars, self._stripped = _own_vars(nodes), stripped
         self._dooms = any(isinstance(node, ir.Doom) for node in nodes)
-        self._counts = any(isinstance(node, ir.Reduce) and node.reduction == "count" for node in nodes)
+        self._counted = list(dict.fromkeys(filter(None, map(counted_family, nodes))))
+        self._is_steady = not any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes)
         self._changed_vars: dict[ir.VarName, Terms] = {}
         self._fetchers: list[Callable[[Storage], object]] = []
         self._targets: list[ast.expr] = []
@@ -213,11 +215,27 @@ class LongLoop(Addressing):
     def _count(self) -> Term:
         return self.emitter.at_start(_counter, lambda: self.emitter.call(_counter, self.storage))
 
+    def _tally(self, family: Family) -> Term:
+        """What the loop adds to a count. If nothing else can change the count, it starts from that."""
+
+        def start() -> Term:
+            tally = self.emitter.variable("tally")
+            self.emitter.assign(tally, Addressing.count(self, family) if self._is_steady else 0.0)
+            return tally
+
+        return self.emitter.at_start(("tally", family), start)
+
     def count(self, family: Family) -> Term:
-        return self.emitter.pure_call(self._count, family)
+        tally = self.emitter.copy(self._tally(family))
+        return tally if self._is_steady else self.emitter.pure_call(self._count, family) + tally
+
+    def tally(self, prefab: Family, amount: float) -> None:
+        for family in self._counted:
+            if prefab.codes <= family.codes:
+                self.emitter.assign(self._tally(family), self._tally(family) + amount)
 
     def after_loss(self) -> None:
-        if self._counts:
+        if self._counted:
             self.emitter.call(self._count.dot("cache_clear"))
 
     def after_growth(self) -> None:
@@ -239,8 +257,12 @@ class LongLoop(Addressing):
         return self._view(column, _fetch_copy if is_own else _fetch_identities, column)
 
     def doom(self, row: Term) -> None:
-        with self.emitter.branch(row >= 0):
+        emitter = self.emitter
+        with emitter.branch(self.is_alive(row) if self._counted else row >= 0):
             self._identities("alive")[row] = False
+            for family in self._counted:
+                is_member = emitter.look_up(family.mask, self.identity("prefabs", row))
+                emitter.assign(self._tally(family), self._tally(family) - is_member)
 
     def find(self, stored: Term) -> Term:
         row = super().find(stored)

@@ -323,6 +323,8 @@ class Generator:
                 addressing.write(place, row, add(addressing.read(place, row, place.axis or 0)))
             case ir.Doom():
                 cast(LongLoop, addressing).doom(self.single(node.entity))
+            case ir.Tally():
+                cast(LongLoop, addressing).tally(node.prefab, node.amount)
             case ir.If():
                 self._if(node)
 
