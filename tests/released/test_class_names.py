@@ -22,7 +22,7 @@ def test_a_replay_passes_its_checkpoints(name, ticks):
     script = read_script(FOLDER / f"{name}.toml", Limits())
     with closing(Playback(load(FOLDER / "gusts"), script)) as show:
         show.finish()
-        assert (show.failures, show.tick) == ([], ticks) and sum(step.kind == "hash" for step in script.steps) > 2
+        assert (show.failures, show.tick) == ([], ticks) and sum(cue.kind == "hash" for cue in script.cues) > 2
 
 
 def test_a_replay_of_another_run_still_fails():

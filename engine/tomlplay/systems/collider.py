@@ -1,6 +1,7 @@
 """The shape of an entity, which collision, edges and clicks all use."""
 
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -18,8 +19,8 @@ class Collider(Component):
     """A box never turns."""
 
     @classmethod
-    def check(cls, given: dict[str, Any]) -> None:
-        if given.get("shape") == "circle" and given.get("size") and given["size"][0] != given["size"][1]:
+    def check(cls, given: Mapping[str, object]) -> None:
+        if given.get("shape") == "circle" and isinstance(size := given.get("size"), Sequence) and size[0] != size[1]:
             raise Fault("a circle has one size, its diameter, but this has two that differ")
 
 

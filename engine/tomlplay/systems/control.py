@@ -1,7 +1,8 @@
 """Moves entities by keyboard or gamepad."""
 
 import math
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Control(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Velocity,)
 
     @classmethod
-    def check(cls, given: dict[str, Any]) -> None:
+    def check(cls, given: Mapping[str, object]) -> None:
         if given.keys().isdisjoint(_WAYS):
             raise Fault("control names no action to move by", hint='add some: left = "left", right = "right"')
 

@@ -1,7 +1,7 @@
 """Short texts that rise from a point and fade, such as the points just won."""
 
 from itertools import repeat
-from typing import Annotated, Any
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -16,11 +16,13 @@ _LARGEST = 1000.0  # font size, in pixels
 _ON_TOP = 1e9
 _RIM = 0x000000B0
 
+_Label: TypeAlias = tuple[int, str, float, float, int, float, float]
+"""The tick at which it appeared, its text, x, y, colour, font size and duration."""
+
 
 class RisingLabels:
     def __init__(self) -> None:
-        self.labels: list[list[Any]] = []
-        """Each has its tick, text, x, y, colour, size and duration."""
+        self.labels: list[_Label] = []
 
 
 def rise(
@@ -36,7 +38,7 @@ def rise(
     values = world.ticks, text, *position, WHITE if color is None else color, size, duration
     newest = (each[-MOST_LABELS:].tolist() if isinstance(each, np.ndarray) else repeat(each) for each in values)
     labels = world.resource(RisingLabels).labels
-    labels += map(list, zip(*newest, strict=False))
+    labels += zip(*newest, strict=False)
     del labels[:-MOST_LABELS]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -195,13 +195,20 @@ def columns_of(game: GamePlan, name: str) -> list[str]:
     return [*_COLUMNS, *((table and table.columns) or ())]
 
 
-def _row(world: World, table: str, name: str | None, score: float | None, duration: float | None) -> dict[str, Any]:
+def _row(
+    world: World, table: str, name: str | None, score: float | None, duration: float | None
+) -> dict[str, str | float]:
     if name is None:
         name = next((text for var in _NAME_VARS if (text := _find(world, var)) and isinstance(text, str)), "")
     if score is None:
         score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
     now = datetime.fromisoformat(world.started) + timedelta(seconds=world.tick / world.game.tick_rate)
-    cells = name, score, world.time if duration is None else duration, now.isoformat(" ", "minutes")[:16]
+    cells: tuple[str | float, ...] = (
+        name,
+        score,
+        world.time if duration is None else duration,
+        now.isoformat(" ", "minutes")[:16],
+    )
     declared = _tables_in(world.settings(Scoring)).get(table)
     more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
     return dict(zip(_COLUMNS, cells, strict=True)) | more

@@ -1,7 +1,8 @@
 """Heading for a target, or away from it."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -62,7 +63,7 @@ class Steer(Component):
     """Whether it steers at all."""
 
     @classmethod
-    def check(cls, given: dict[str, Any]) -> None:
+    def check(cls, given: Mapping[str, object]) -> None:
         if given.get("toward") and given.get("away"):
             raise Fault("`steer` takes `toward` or `away`, not both", hint="a rule can switch from one to the other")
 

@@ -1,6 +1,7 @@
 """How a scene is uncovered when it starts. The scene runs from its first tick all the same."""
 
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -30,16 +31,17 @@ def paint_transition(world: World, canvas: Canvas) -> None:
     done = max(world.time - (1 - canvas.blend) * world.dt, 0) / transition.duration
     done = done * done * (3 - 2 * done)
     (width, height), left = canvas.size, 1 - done
-    diagonal = float(np.hypot(width, height))
-    covers: dict[str, Any] = {
-        "fade": {"opacity": left},
-        "wipe": {"x": width * (1 + done) / 2, "width": width * left},
-        "iris": {"width": diagonal + 4, "height": diagonal + 4, "circle": True, "outline": diagonal * left / 2 + 2},
-        "blinds": {"y": (np.arange(_SLATS) + 0.5) * height / _SLATS, "height": height / _SLATS * left},
-    }
-    if transition.style in covers:
-        cover = {"x": width / 2, "y": height / 2, "width": width, "height": height} | covers[transition.style]
-        canvas.sprites(**cover, color=transition.color, layer=_ON_TOP, screen=True)
+    cover = partial(canvas.sprites, color=transition.color, layer=_ON_TOP, screen=True)
+    match transition.style:
+        case "fade":
+            cover(width / 2, height / 2, width, height, opacity=left)
+        case "wipe":
+            cover(width * (1 + done) / 2, height / 2, width * left, height)
+        case "iris":
+            diagonal = float(np.hypot(width, height))
+            cover(width / 2, height / 2, diagonal + 4, diagonal + 4, circle=True, outline=diagonal * left / 2 + 2)
+        case "blinds":
+            cover(width / 2, (np.arange(_SLATS) + 0.5) * height / _SLATS, width, height / _SLATS * left)
 
 
 def plugin(app: App) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.run import ObserverOf
@@ -23,7 +23,7 @@ from tomlplay.persistence.state import hash_of
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.player import ScriptPlayer
-from tomlplay.runtime.scripts.reading import SEEDS, Script, Step
+from tomlplay.runtime.scripts.reading import SEEDS, Cue, Script
 from tomlplay.userdata import Store
 
 T = TypeVar("T")
@@ -117,7 +117,7 @@ class Playback:
         return game
 
     def _start_from_snapshot(self, game: Game) -> None:
-        snapshot: Snapshot = self._unpacked("snapshot", largest_state(game.plan.limits))
+        snapshot = cast(Snapshot, _unpacked(self.script.header["snapshot"], largest_state(game.plan.limits)))
         dry_run(game.loaded, snapshot)
         carry_over(game, snapshot)
 
@@ -129,25 +129,21 @@ class Playback:
                 fault.message, fault.place = f"'{key}' cannot be used: {fault.message}", self.script.place(key)
             raise
 
-    def _unpacked(self, key: str, most_bytes: int) -> Any:
-        with reading_untrusted():
-            return decompress(base64.b64decode(self.script.header[key]), most_bytes)
-
     def _end_tick(self) -> None:
         run = self.game.run
         if run.outputs:
             self._slots.serve(self.game)
         if run.finished:
-            for step in self._player.unreached(self.last_tick)[:1]:
-                self._player.fail(step, f"the game quit at tick {self.tick}, so this could not be tested", [])
-            for step in [step for step in self.script.steps if step.kind == "hash" and step.tick > self.tick][:1]:
-                self._compare(step)
+            for cue in self._player.unreached(self.last_tick)[:1]:
+                self._player.fail(cue, f"the game quit at tick {self.tick}, so this could not be tested", [])
+            for cue in [cue for cue in self.script.cues if cue.kind == "hash" and cue.tick > self.tick][:1]:
+                self._compare(cue)
 
-    def _compare(self, checkpoint: Step) -> None:
+    def _compare(self, checkpoint: Cue) -> None:
         if not self._comparing:
             return
         game = self.game
-        if checkpoint.tick == self.tick and has_digest(take(game, copies=2), game.plan.app, checkpoint.value):
+        if checkpoint.tick == self.tick and has_digest(take(game, copies=2), game.plan.app, checkpoint.text):
             self._agreed = self.tick
             return
         self._comparing = False
@@ -164,13 +160,14 @@ class Playback:
     def _first_difference(self, first: int, last: int) -> tuple[int, list[str]] | None:
         """Play the game as it was recorded beside the game as it is."""
         from tomlplay.persistence.replays.differences import differences
-        from tomlplay.persistence.saves.rules import game_with_rules
+        from tomlplay.persistence.saves.rules import SavedRules, game_with_rules
 
         if "rules" not in self.script.header:
             return None
         loaded, script = self.game.loaded, self.script
+        rules = cast(SavedRules, _unpacked(script.header["rules"], loaded.plan.limits.total_bytes))
         with reading_untrusted():
-            recorded = game_with_rules(loaded, self._unpacked("rules", loaded.plan.limits.total_bytes))
+            recorded = game_with_rules(loaded, rules)
         with (
             closing(Playback(recorded, script, checkpoints=False)) as then,
             closing(Playback(loaded, script, seed=self._seed, checkpoints=False)) as now,
@@ -189,3 +186,8 @@ class Playback:
         if (mods := header.get("mods", [])) != [mod.name for mod in merged.mods] and "rules" in header:
             return f"it was recorded with {' '.join(f'--mod {name}' for name in mods) or 'no mods'}"
         return ""
+
+
+def _unpacked(text: str, most_bytes: int) -> object:
+    with reading_untrusted():
+        return decompress(base64.b64decode(text), most_bytes)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from tomlplay.input.state import InputEvent
 from tomlplay.loading.merging.mods import Merged
@@ -75,13 +74,14 @@ def step_of(tick: int, entry: InputEvent | str) -> dict[str, object]:
     return {"tick": tick, "type" if entry.kind == "text" else entry.kind: entry.key}
 
 
-def script_bytes(header: dict[str, Any], steps: list[dict[str, object]]) -> bytes:
+def script_bytes(header: Mapping[str, object], steps: list[dict[str, object]]) -> bytes:
     """Empty values are left out, and the long ones come after the steps."""
     import tomli_w
 
     header = {key: value for key, value in header.items() if value or value == 0}
-    header["seed"] = (header["seed"] + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
-    packed: dict[str, str] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
+    if isinstance(seed := header.get("seed"), int):
+        header["seed"] = (seed + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
+    packed: dict[str, object] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
     return tomli_w.dumps({"format": FORMAT, **header, "steps": steps, **packed}).encode(errors="replace")
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import tomli
 
@@ -67,7 +67,8 @@ class Save:
     @cached_property
     def _state(self) -> _Body:
         with _refusing(self.name), reading_untrusted():
-            state: RunState = decompress(self.data[:-_CHECKSUM_BYTES].partition(b"\0")[2], largest_state(self._limits))
+            packed = self.data[:-_CHECKSUM_BYTES].partition(b"\0")[2]
+            state = cast(RunState, decompress(packed, largest_state(self._limits)))
             started = datetime.fromisoformat(state["started"]).isoformat()
             return _Body(state["snapshot"], started, Store.from_data(state["stored"]))
 
@@ -148,7 +149,7 @@ def read_save(path: Path, limits: Limits) -> Save:
 
 def _parse_header(text: bytes) -> SaveHeader:
     with reading_untrusted():
-        table: dict[str, Any] = tomli.loads(text.decode())
+        table = tomli.loads(text.decode())
         if table["format"] > FORMAT:
             raise Fault(f"it has format {table['format']}, from a newer version of tomlplay", hint="update tomlplay")
         if table["format"] == 1:

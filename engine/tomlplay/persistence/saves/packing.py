@@ -1,7 +1,7 @@
 """Compressed plain data, as saves and replays hold it."""
 
 import zlib
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from tomlplay.base.limits import Limits
 from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
@@ -32,7 +32,8 @@ def compress(data: object) -> bytes:
     return zlib.compress(to_bytes(data), 1)
 
 
-def decompress(packed: bytes, most_bytes: int) -> Any:
+def decompress(packed: bytes, most_bytes: int) -> object:
+    """Nothing is checked of its shape, so read it inside `reading_untrusted`."""
     unpacker = zlib.decompressobj()
     try:
         data = unpacker.decompress(packed, most_bytes)

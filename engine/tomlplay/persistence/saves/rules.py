@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from tomlplay.base.faults import Place, Source
 from tomlplay.loading.files.tree import Node
@@ -12,6 +12,7 @@ from tomlplay.persistence.snapshots.data import to_bytes
 from tomlplay.persistence.snapshots.format import (
     PlainData,
 )
+from tomlplay.persistence.snapshots.restoring import Damaged
 from tomlplay.runtime.load import Loaded, check_merged
 
 
@@ -45,7 +46,9 @@ def _plain(node: Node) -> PlainData:
     return [value, node.factor, removes] if node.factor != 1 or removes else [value]
 
 
-def _node(data: Any, place: Place) -> Node:
+def _node(data: PlainData, place: Place) -> Node:
+    if not isinstance(data, list):
+        raise Damaged
     value, factor, removes = data if len(data) == 3 else (*data, 1.0, False)
     if isinstance(value, dict):
         value = {key: _node(child, place) for key, child in value.items()}

@@ -5,7 +5,6 @@ import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.limits import reporting_memory
@@ -180,13 +179,14 @@ class Playing(Running):
             if kind == "setting":
                 self._change_setting(*value)
 
-    def _change_setting(self, name: str, value: Any) -> None:
-        if name in CHANNELS:
-            self._settings.set_volume(name, value)
-        elif name == "keys":
-            self._settings.rebind(self._key, *value)
-        elif name in ("muted", "fullscreen"):
-            setattr(self._settings, name, value)
+    def _change_setting(self, name: str, value: object) -> None:
+        match name, value:
+            case _, int() | float() as volume if name in CHANNELS:
+                self._settings.set_volume(name, volume)
+            case "keys", (str(action), list() | tuple() | None as keys):
+                self._settings.rebind(self._key, action, keys)
+            case "muted" | "fullscreen", _:
+                setattr(self._settings, name, value)
 
     def _keep_replay(self) -> Path | None:
         kept = None

@@ -6,16 +6,20 @@ import heapq
 import itertools
 import unicodedata
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.hooks import find_button, is_overlay
 from tomlplay.input.state import InputEvent
 from tomlplay.language.syntax.source import Code
-from tomlplay.runtime.scripts.reading import Script, Step, click_at
+from tomlplay.runtime.scripts.reading import Cue, Script, click_at
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
+
+C = TypeVar("C")
+_Context: TypeAlias = tuple[Cue, str, str, int]
+"""A cue, the scene on top, and the scene under the overlays with its depth."""
 
 _MOST_FAILURES = 20
 _EXPECTATIONS = ("expect", "scene", "shows")
@@ -24,24 +28,25 @@ _EXPECTATIONS = ("expect", "scene", "shows")
 class ScriptPlayer:
     """It keeps its own count of ticks, which goes on when the game loads a save and its own count jumps back."""
 
-    def __init__(self, game: Game, script: Script, checkpoint: Callable[[Step], None], *, resumed: bool) -> None:
-        """A `resumed` game has had the steps of its present tick already."""
+    def __init__(self, game: Game, script: Script, checkpoint: Callable[[Cue], None], *, resumed: bool) -> None:
+        """A `resumed` game has had the cues of its present tick already."""
         self.game, self.script = game, script
         self.tick = game.run.tick
         self.failures: list[Fault] = []
         self._checkpoint = checkpoint
-        self._compiled: dict[tuple[object, ...], Any] = {}
-        self._failed: set[Step] = set()
+        self._actions: dict[_Context, Callable[[], None]] = {}
+        self._conditions: dict[_Context, Callable[[], list[str] | None]] = {}
+        self._failed: set[Cue] = set()
         first = self.tick + resumed
-        turns = ((_first_turn(step, first), order, step) for order, step in enumerate(script.steps))
-        self._queue = sorted((tick, order, step) for tick, order, step in turns if tick is not None)
+        turns = ((_first_turn(cue, first), order, cue) for order, cue in enumerate(script.cues))
+        self._queue = sorted((tick, order, cue) for tick, order, cue in turns if tick is not None)
 
     def begin(self) -> None:
-        """Serve the steps of the tick that the game is at. Their input waits for the next one."""
+        """Serve the cues of the tick that the game is at. Their input waits for the next one."""
         due = self._take_due()
-        for step in due:
-            if step.kind == "do":
-                self.game.act(self._code(step, self.game.compile_actions))
+        for cue in due:
+            if cue.kind == "do":
+                self.game.act(self._action(cue))
         self._check(due)
         self._send(due)
 
@@ -52,7 +57,7 @@ class ScriptPlayer:
             return
         due = self._take_due()
         self._send(due)
-        actions = [self._code(step, self.game.compile_actions) for step in due if step.kind == "do"]
+        actions = [self._action(cue) for cue in due if cue.kind == "do"]
 
         def act() -> None:
             for action in actions:
@@ -61,74 +66,76 @@ class ScriptPlayer:
         self.game.step(act)
         self._check(due)
 
-    def unreached(self, last_tick: int) -> list[Step]:
+    def unreached(self, last_tick: int) -> list[Cue]:
         """The expectations up to a tick that have not been tested even once."""
         waiting = sorted(turn for turn in self._queue if turn[0] == turn[2].tick <= last_tick)
-        return [step for _, _, step in waiting if step.kind in _EXPECTATIONS]
+        return [cue for _, _, cue in waiting if cue.kind in _EXPECTATIONS]
 
-    def fail(self, step: Step, message: str, notes: list[str], hint: str = "") -> None:
-        """A step that repeats is reported once."""
-        if step not in self._failed and len(self._failed) < _MOST_FAILURES:
-            self._failed.add(step)
-            self.failures.append(Fault(message, self.script.place(*step.path), hint))
+    def fail(self, cue: Cue, message: str, notes: list[str], hint: str = "") -> None:
+        """A cue that repeats is reported once."""
+        if cue not in self._failed and len(self._failed) < _MOST_FAILURES:
+            self._failed.add(cue)
+            self.failures.append(Fault(message, self.script.place(*cue.path), hint))
             self.failures[-1].notes = notes
 
-    def _take_due(self) -> list[Step]:
+    def _take_due(self) -> list[Cue]:
         due, queue = [], self._queue
         while queue and queue[0][0] <= self.tick:
-            tick, order, step = heapq.heappop(queue)
-            due.append(step)
-            if (again := _first_turn(step, tick + 1)) is not None:
-                heapq.heappush(queue, (again, order, step))
+            tick, order, cue = heapq.heappop(queue)
+            due.append(cue)
+            if (again := _first_turn(cue, tick + 1)) is not None:
+                heapq.heappush(queue, (again, order, cue))
         return due
 
-    def _send(self, due: list[Step]) -> None:
-        for step in due:
-            if step.kind == "input":
-                self.game.send(step.value)
-            elif step.kind == "button":
+    def _send(self, due: list[Cue]) -> None:
+        for cue in due:
+            if cue.event:
+                self.game.send(cue.event)
+            elif cue.kind == "button":
                 try:
-                    events = _button_click(self.game, step.value)
+                    events = _button_click(self.game, cue.text)
                 except Fault as fault:
                     fault.notes.append(f"at tick {self.tick}")
-                    raise fault.at(self.script.place(*step.path)) from None
+                    raise fault.at(self.script.place(*cue.path)) from None
                 for event in events:
                     self.game.send(event)
 
-    def _check(self, due: list[Step]) -> None:
+    def _check(self, due: list[Cue]) -> None:
         game, when = self.game, f"at tick {self.tick}"
-        for step in due:
-            if step.kind == "hash":
-                self._checkpoint(step)
-            elif step.kind == "expect":
-                if (operands := self._code(step, game.compile_condition)()) is not None:
-                    self.fail(step, f"{when}, this was expected but is false: {' '.join(step.value.split())}", operands)
-            elif step.kind == "scene" and (top := game.world.scene.name) != step.value:
-                hint = "" if step.value in game.plan.scenes else suggest(step.value, game.plan.scenes)
-                self.fail(step, f"{when}, the scene '{step.value}' was expected, but the game is in '{top}'", [], hint)
-            elif step.kind == "shows" and not _among(step.value, lines := game.paint().text_lines):
-                self.fail(step, f"{when}, the screen does not show {step.value!r}", [f"it shows: {lines}"])
+        for cue in due:
+            if cue.kind == "hash":
+                self._checkpoint(cue)
+            elif cue.kind == "expect":
+                if (operands := self._condition(cue)()) is not None:
+                    self.fail(cue, f"{when}, this was expected but is false: {' '.join(cue.text.split())}", operands)
+            elif cue.kind == "scene" and (top := game.world.scene.name) != cue.text:
+                hint = "" if cue.text in game.plan.scenes else suggest(cue.text, game.plan.scenes)
+                self.fail(cue, f"{when}, the scene '{cue.text}' was expected, but the game is in '{top}'", [], hint)
+            elif cue.kind == "shows" and not _among(cue.text, lines := game.paint().text_lines):
+                self.fail(cue, f"{when}, the screen does not show {cue.text!r}", [f"it shows: {lines}"])
 
-    def _code(self, step: Step, compile_code: Callable[[Any, int], Any]) -> Any:
+    def _action(self, cue: Cue) -> Callable[[], None]:
+        return self._compiled(cue, self._actions, self.game.compile_actions)
+
+    def _condition(self, cue: Cue) -> Callable[[], list[str] | None]:
+        return self._compiled(cue, self._conditions, lambda codes, depth: self.game.compile_condition(codes[0], depth))
+
+    def _compiled(self, cue: Cue, cache: dict[_Context, C], compile_code: Callable[[list[Code], int], C]) -> C:
         """Names mean different things in different scenes, so code is compiled for the scene that it meets.
 
         That is the game under a pause menu or a dialog, unless the code needs the names of the scene on top.
         """
         scenes, depth = self.game.run.scenes, _overlays(self.game)
-        key = step, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
+        key = cue, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
         try:
-            compiled = self._compiled.get(key) or compile_code(self._source(step), depth)
+            compiled = cache.get(key) or compile_code(self.script.codes(cue), depth)
         except Fault:
             if not depth:
                 raise
-            compiled = compile_code(self._source(step), 0)
-        if step.every:
-            self._compiled[key] = compiled
+            compiled = compile_code(self.script.codes(cue), 0)
+        if cue.every:
+            cache[key] = compiled
         return compiled
-
-    def _source(self, step: Step) -> Code | list[Code]:
-        codes = self.script.codes(step)
-        return codes if step.kind == "do" else codes[0]
 
 
 def _among(text: str, lines: list[str]) -> bool:
@@ -145,9 +152,9 @@ def _overlays(game: Game) -> int:
     return sum(1 for _ in itertools.takewhile(is_overlay, game.run.scenes[:0:-1]))
 
 
-def _first_turn(step: Step, start: int) -> int | None:
-    """The first tick from `start` on at which the step happens."""
-    if step.tick >= start or not step.every:
-        return step.tick if step.tick >= start else None
-    tick = start + (step.tick - start) % step.every
-    return tick if step.until is None or tick <= step.until else None
+def _first_turn(cue: Cue, start: int) -> int | None:
+    """The first tick from `start` on at which the cue happens."""
+    if cue.tick >= start or not cue.every:
+        return cue.tick if cue.tick >= start else None
+    tick = start + (cue.tick - start) % cue.every
+    return tick if cue.until is None or tick <= cue.until else None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias, TypedDict, TypeGuard
 
 from tomlplay.base.faults import Fault, Place, Report, suggest
 from tomlplay.base.limits import Limits
@@ -23,40 +23,58 @@ SEEDS = 1 << 64
 _MOST_TICKS = 1 << 53
 _MOST_FAULTS = 20
 
+CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows", "hash"]
+
 _INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis")
-_CHECKS = ("expect", "scene", "shows", "hash")
+_CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "every", "until")
-_TEXTS = ("game", "started", "snapshot", "rules")
 _TABLES = ("bindings", "stored")
-_TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", *_TEXTS, *_TABLES)
+_TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", "snapshot", "rules", *_TABLES)
 _COMPANIONS = {"ticks": ("hold",), "amount": ("axis",), "screen": ("point", "click"), "until": ("every",)}
 
-KeyPath = tuple[str | int, ...]
+DataPath: TypeAlias = tuple[str | int, ...]
+"""The keys and list indexes that lead to a value in the file."""
 
 
 @dataclass(eq=False, slots=True)
-class Step:
-    """One thing that happens at a tick. A line of a script can give several."""
+class Cue:
+    """One thing that happens at a tick. A step of a script can give several."""
 
     tick: int
-    kind: str
-    """"input", "button", "do", or one of the checks."""
-    value: Any
-    """An InputEvent for "input", and text for the others."""
-    path: KeyPath
-    """The keys that lead to it in the file."""
+    kind: CueKind
+    path: DataPath
+    text: str = ""
+    """What a check looks for, or the words on a button."""
+    event: InputEvent | None = None
+    """For "input"."""
     every: int = 0
     until: int | None = None
+
+
+class ScriptHeader(TypedDict, total=False):
+    """A script's top-level keys, other than its format and steps."""
+
+    game: str
+    mods: list[str]
+    set: list[str]
+    seed: int
+    ticks: int
+    started: str
+    bindings: dict[str, tuple[str, ...]]
+    stored: object
+    """A table, which `Store.from_data` checks."""
+    snapshot: str
+    rules: str
+    """Both are compressed plain data, in base64."""
 
 
 @dataclass(eq=False)
 class Script:
     document: Document | None = None
-    steps: list[Step] = field(default_factory=list)
+    cues: list[Cue] = field(default_factory=list)
     """In the order written."""
     last_tick: int = 0
-    header: dict[str, Any] = field(default_factory=dict)
-    """The other top-level keys, checked for their types."""
+    header: ScriptHeader = field(default_factory=ScriptHeader)
 
     def node(self, *path: str | int) -> Node:
         """Places are found on the first call, which a replay that agrees with its game never makes."""
@@ -69,14 +87,15 @@ class Script:
     def place(self, *path: str | int) -> Place:
         return self.node(*path).place
 
-    def codes(self, step: Step) -> list[Code]:
+    def codes(self, cue: Cue) -> list[Code]:
         """The strings of a `do`, or the one of an `expect`."""
-        return [Code(item.value, item.locate) for item in items(self.node(*step.path))]
+        return [Code(item.value, item.locate) for item in items(self.node(*cue.path))]
 
 
 def read_script(path: Path, limits: Limits) -> Script:
     """Raises every fault of the file at once."""
-    return _Reader(Document(read_source(path, limits, name=str(shown_path(path)), size_limited=False)), limits).read()
+    source = read_source(path, limits, name=str(shown_path(path)), size_limited=False)
+    return _ScriptReader(Document(source), limits).read()
 
 
 def click_at(point: tuple[float, float], on_screen: bool) -> list[InputEvent]:
@@ -84,7 +103,7 @@ def click_at(point: tuple[float, float], on_screen: bool) -> list[InputEvent]:
     return [move, InputEvent("press", CLICK_KEY), InputEvent("release", CLICK_KEY)]
 
 
-class _Reader:
+class _ScriptReader:
     def __init__(self, document: Document, limits: Limits) -> None:
         self.script, self.data, self.limits = Script(document), document.data, limits
         self.report = Report()
@@ -97,7 +116,7 @@ class _Reader:
             with self.report.catching():
                 self.read_top(key, value)
         failed = 0
-        for number, step in enumerate(script.header.pop("steps", ())):
+        for number, step in enumerate(steps if isinstance(steps := data.get("steps"), list) else ()):
             try:
                 self.read_step(("steps", number), step)
             except Fault as fault:
@@ -108,8 +127,8 @@ class _Reader:
         script.last_tick = max(script.last_tick, script.header.get("ticks", 0))
         return script
 
-    def read_top(self, key: str, value: Any) -> None:
-        path = (key,)
+    def read_top(self, key: str, value: object) -> None:
+        path, header = (key,), self.script.header
         if key not in _TOP_KEYS:
             hint = "it belongs in a step: steps = [{ tick = 1, ... }]" if key in _STEP_KEYS else suggest(key, _TOP_KEYS)
             raise Fault(f"a script has no key '{key}'", self.script.node(key).key_place, hint)
@@ -117,27 +136,26 @@ class _Reader:
             raise self.fault(path, "'steps' must be a list", 'write steps = [{ tick = 1, press = "right" }]')
         if key in _TABLES and not isinstance(value, dict):
             raise self.fault(path, f"'{key}' must be a table")
-        if key == "seed":
-            value = self.whole(path, value, "the seed", -SEEDS, SEEDS) % SEEDS
-        elif key == "ticks":
-            value = self.whole(path, value, "the number of ticks")
-        elif key in ("mods", "set"):
-            value = [text for _, text in self.texts(path, value)]
-        elif key == "bindings":
-            value = {
-                action: tuple(name for _, name in self.texts((key, action), keys, key_name))
-                for action, keys in value.items()
-            }
-        elif key == "started":
-            try:
-                value = datetime.fromisoformat(str(value)).isoformat()
-            except ValueError:
-                raise self.fault(path, "'started' must be a date and time, such as 2030-01-31T18:00:00") from None
-        elif key in _TEXTS:
-            self.text(path, value)
-        self.script.header[key] = value
+        match key:
+            case "seed":
+                header["seed"] = self.whole(path, value, "the seed", -SEEDS, SEEDS) % SEEDS
+            case "ticks":
+                header["ticks"] = self.whole(path, value, "the number of ticks")
+            case "mods" | "set":
+                header[key] = [text for _, text in self.texts(path, value)]
+            case "bindings" if isinstance(value, dict):
+                header["bindings"] = {action: tuple(self.keys((key, action), keys)) for action, keys in value.items()}
+            case "stored":
+                header["stored"] = value
+            case "started":
+                try:
+                    header["started"] = datetime.fromisoformat(str(value)).isoformat()
+                except ValueError:
+                    raise self.fault(path, "'started' must be a date and time, such as 2030-01-31T18:00:00") from None
+            case "game" | "snapshot" | "rules":
+                header[key] = self.text(path, value)
 
-    def read_step(self, path: KeyPath, step: object) -> None:
+    def read_step(self, path: DataPath, step: object) -> None:
         if not isinstance(step, dict):
             raise self.fault(path, "a step must be a table", 'write it as { tick = 1, press = "right" }')
         for key in step:
@@ -153,23 +171,25 @@ class _Reader:
         until = self.whole((*path, "until"), step["until"], "'until'", tick) if "until" in step else None
         self.script.last_tick = max(self.script.last_tick, until or tick)
         for key in sorted(step, key=lambda key: key != "point"):  # the pointer moves before a button goes down
-            for delay, kind, value, where in self.parts((*path, key), key, step):
-                self.script.steps.append(Step(tick + delay, kind, value, where, every, until and until + delay))
-                self.script.last_tick = max(self.script.last_tick, tick + delay)
+            for cue in self.cues((*path, key), key, step, tick):
+                cue.every, cue.until = every, until and until + cue.tick - tick
+                self.script.cues.append(cue)
+                self.script.last_tick = max(self.script.last_tick, cue.tick)
 
-    def parts(self, path: KeyPath, key: str, step: dict[str, Any]) -> Iterator[tuple[int, str, Any, KeyPath]]:
-        """What one key of a step asks for: each part's delay in ticks, kind, value and path."""
+    def cues(self, path: DataPath, key: str, step: dict[str, object], tick: int) -> list[Cue]:
+        """What one key of a step asks for."""
         value = step[key]
-        if key == "do" and isinstance(value, list):  # its lines share their locals, as in a rule
-            yield 0, key, [text for _, text in self.texts(path, value)], path
-        elif key == "do" or key in _CHECKS:
-            yield from ((0, key, text, where) for where, text in self.texts(path, value))
-        elif key == "click" and isinstance(value, str):
-            yield 0, "button", value, path
-        elif key in _INPUTS:
-            yield from ((delay, "input", event, path) for delay, event in self.events(path, key, step))
+        if key == "do":  # its lines share their locals, as in a rule
+            return [Cue(tick, "do", path, "\n".join(text for _, text in self.texts(path, value)))]
+        if key in _CHECKS:
+            return [Cue(tick, key, where, text) for where, text in self.texts(path, value)]
+        if key == "click" and isinstance(value, str):
+            return [Cue(tick, "button", path, value)]
+        events = self.events(path, key, step) if key in _INPUTS else ()
+        return [Cue(tick + delay, "input", path, event=event) for delay, event in events]
 
-    def events(self, path: KeyPath, key: str, step: dict[str, Any]) -> Iterator[tuple[int, InputEvent]]:
+    def events(self, path: DataPath, key: str, step: dict[str, object]) -> Iterator[tuple[int, InputEvent]]:
+        """Each with its delay in ticks."""
         value = step[key]
         if key in ("point", "click"):
             if not isinstance(on_screen := step.get("screen", False), bool):
@@ -177,14 +197,13 @@ class _Reader:
             click = click_at(self.point(path, value), on_screen)
             yield from ((0, event) for event in (click if key == "click" else click[:1]))
         elif key == "type":
-            if len(self.text(path, value)) > self.limits.typed_text:
-                self.limits.check("typed_text", len(value), "typed characters", self.script.place(*path))
-            yield 0, InputEvent("text", value)
+            if len(typed := self.text(path, value)) > self.limits.typed_text:
+                self.limits.check("typed_text", len(typed), "typed characters", self.script.place(*path))
+            yield 0, InputEvent("text", typed)
         elif key == "axis":
-            amount = step.get("amount")
-            if type(amount) not in (int, float) or not 0 <= step["amount"] <= 1:
+            if not (_is_number(amount := step.get("amount")) and 0 <= amount <= 1):
                 raise self.fault(path, "'axis' needs an amount from 0 to 1", "add it to the step: amount = 0.5")
-            yield from ((0, InputEvent("axis", name, amount=float(step["amount"]))) for name in self.keys(path, value))
+            yield from ((0, InputEvent("axis", name, amount=float(amount))) for name in self.keys(path, value))
         else:
             if key == "hold" and "ticks" not in step:
                 raise self.fault(path, "'hold' needs a number of ticks", "add it to the step: ticks = 30")
@@ -195,10 +214,12 @@ class _Reader:
                 if key != "press":
                     yield delay, InputEvent("release", name)
 
-    def keys(self, path: KeyPath, value: object) -> list[str]:
+    def keys(self, path: DataPath, value: object) -> list[str]:
         return [name for _, name in self.texts(path, value, key_name)]
 
-    def texts(self, path: KeyPath, value: object, convert: Callable[[str], str] = str) -> Iterator[tuple[KeyPath, str]]:
+    def texts(
+        self, path: DataPath, value: object, convert: Callable[[str], str] = str
+    ) -> Iterator[tuple[DataPath, str]]:
         """One text or a list of them, each with its path."""
         listed = [((*path, n), item) for n, item in enumerate(value)] if isinstance(value, list) else [(path, value)]
         for where, item in listed:
@@ -207,20 +228,20 @@ class _Reader:
             except Fault as fault:
                 raise fault.at(self.script.place(*where)) from None
 
-    def text(self, path: KeyPath, value: object) -> str:
+    def text(self, path: DataPath, value: object) -> str:
         if not isinstance(value, str):
             name = next(key for key in reversed(path) if isinstance(key, str))
             hint = f'write {name} = "{str(value).lower()}"' if isinstance(value, int | float) else ""
             raise self.fault(path, f"'{name}' takes text in quotes", hint)
         return value
 
-    def point(self, path: KeyPath, value: object) -> tuple[float, float]:
+    def point(self, path: DataPath, value: object) -> tuple[float, float]:
         if not (isinstance(value, list) and len(value) == 2 and all(map(_is_coordinate, value))):
             button = ", or a button's text in quotes" if path[-1] == "click" else ""
             raise self.fault(path, f"'{path[-1]}' takes two numbers, as in [400, 300]{button}")
         return float(value[0]), float(value[1])
 
-    def whole(self, path: KeyPath, value: object, what: str, low: int = 0, high: int = _MOST_TICKS) -> int:
+    def whole(self, path: DataPath, value: object, what: str, low: int = 0, high: int = _MOST_TICKS) -> int:
         if not (type(value) is int or (type(value) is float and value.is_integer())):
             hint = "take the quotes away" if isinstance(value, str) else ""
             raise self.fault(path, f"{what} must be a whole number", hint)
@@ -228,12 +249,16 @@ class _Reader:
             raise self.fault(path, f"{what} must be {f'at least {low:,}' if value < low else f'under {high:,}'}")
         return int(value)
 
-    def fault(self, path: KeyPath, message: str, hint: str = "") -> Fault:
+    def fault(self, path: DataPath, message: str, hint: str = "") -> Fault:
         return Fault(message, self.script.place(*path), hint)
 
 
-def _is_coordinate(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < _MOST_TICKS
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_coordinate(value: object) -> bool:
+    return _is_number(value) and abs(value) < _MOST_TICKS
 
 
 def _step_hint(key: str) -> str:

@@ -35,16 +35,16 @@ def read_test(path: Path, limits: Limits) -> Script:
     """A script in which something could fail. One that only loads a mod or lets time pass can still meet a fault."""
     script, report = read_script(path, limits), Report()
     assert script.document is not None
-    if not (script.last_tick or script.header.get("mods") or any(step.kind != "input" for step in script.steps)):
+    if not (script.last_tick or script.header.get("mods") or any(cue.kind != "input" for cue in script.cues)):
         message = "this test is empty: it runs no tick and expects nothing"
         raise Fault(message, Place(script.document.source), f"write steps, such as: {EXAMPLE}")
     for number, step in enumerate(script.document.data.get("steps", ())):
         for key in ("expect", "scene", "shows"):
             if step.get(key) in ("", [], [""]):
                 report.error(f"this '{key}' is empty, so it tests nothing", script.place("steps", number, key))
-    for step in script.steps:
-        for code in script.codes(step) if step.kind in ("do", "expect") else ():
+    for cue in script.cues:
+        for code in script.codes(cue) if cue.kind in ("do", "expect") else ():
             with report.catching():
-                (parse_statements if step.kind == "do" else parse_expression)(code)
+                (parse_statements if cue.kind == "do" else parse_expression)(code)
     report.raise_if_failed()
     return script

@@ -1,6 +1,7 @@
 """The `animation` component."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Collection, Mapping
+from typing import Annotated, ClassVar, Literal, TypedDict
 
 from tomlplay import Component, Fault, Flag, Number, Settings, Text
 from tomlplay.checks import suggest
@@ -25,6 +26,16 @@ class Clip(Settings):
     """Frames a second; 0 for the animation's own."""
     end: End = "loop"
     """After the last frame: start again, stay on it, or destroy the entity."""
+
+
+class ClipKeys(TypedDict, total=False):
+    """A `Clip` as an entity holds it: the keys that are written."""
+
+    row: float
+    first: float
+    frames: float
+    fps: float
+    end: End
 
 
 class Animation(Component):
@@ -56,12 +67,12 @@ class Animation(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
 
     @classmethod
-    def check(cls, given: dict[str, Any]) -> None:
-        if given.get("play") and "clips" in given:
-            clip_named(given["clips"], given["play"])
+    def check(cls, given: Mapping[str, object]) -> None:
+        if isinstance(play := given.get("play"), str) and "clips" in given:
+            check_clip(clips if isinstance(clips := given["clips"], Mapping) else (), play)
 
 
-def clip_named(clips: dict[str, Any] | None, name: str) -> Any:
-    if not clips or name not in clips:
-        raise Fault(f"this animation has no clip called {name!r:.60}", hint=suggest(name, clips or ()))
-    return clips[name]
+def check_clip(clips: Collection[str], name: str) -> None:
+    """The empty name plays no clip."""
+    if name and name not in clips:
+        raise Fault(f"this animation has no clip called {name!r:.60}", hint=suggest(name, clips))

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from tomlplay import Component, Group, Point, Position, Velocity, World
-from tomlplay.arrays import Floats, Indices, Mask, Selector
+from tomlplay.arrays import Array, Floats, Mask, Selector
 from tomlplay.drawing import simplified
 from tomlplay.systems.edges import Edges
 from tomlplay.systems.sprites.animation import Animation
+from tomlplay.systems.sprites.columns import PerSprite, SpriteColumns
 from tomlplay.systems.sprites.playback import frames_shown
 from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_size
 
-SpriteArguments = dict[str, Any]
-"""By the names of the arguments of `Canvas.sprites`. One value stands for a column in which all rows agree."""
+_Column = TypeVar("_Column", bound=PerSprite)
 
 
 class Appearance:
@@ -34,13 +34,13 @@ class Appearance:
         count = np.count_nonzero(present)
         return slice(None) if count == len(present) else present if count else None
 
-    def changed(self, values: Any, rows: Selector, new: Any) -> Any:
+    def changed(self, values: PerSprite, rows: Selector, new: _Column) -> _Column | Array:
         """A copy of a column, or of one value for all, with new values in some rows."""
         if isinstance(rows, slice):
             return new
-        values = np.full(len(self.entities), values, np.result_type(values, new))
-        values[rows] = new
-        return values
+        column = np.full(len(self.entities), values, np.result_type(values, new))
+        column[rows] = new
+        return column
 
     def _pair(self, component: type[Velocity | Facing], otherwise: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         if (rows := self.having(component)) is None:
@@ -70,50 +70,51 @@ class Appearance:
             x = self.changed(x, rows, np.where(x[rows], x[rows], self.entities[rows].view(Facing).side))
         return x < 0
 
-    def location(self) -> SpriteArguments:
+    def location(self) -> SpriteColumns:
         """Where the entities are. This alone needs no sprite."""
         position, rows = self.entities.view(Position), self.having(Edges)
         (x, y), (moved_x, moved_y) = position.value, position.moved
-        seamless = False
+        shown = SpriteColumns(self.entities.ids, x, y, moved_x, moved_y)
         if rows is not None and (own := simplified(self.entities[rows].view(Edges).value == "seamless")) is not False:
-            seamless = self.changed(False, rows, own)
-        return {
-            "entity": self.entities.ids, "x": x, "y": y, "moved_x": moved_x, "moved_y": moved_y, "seamless": seamless
-        }  # fmt: skip
+            shown.seamless = self.changed(False, rows, own)
+        return shown
 
-    def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteArguments:
+    def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteColumns:
         """The part of the field that each sprite covers. `atan2` gives degrees."""
-        sprite = self.entities.view(Sprite)
-        values = self.location() | _stored(sprite, "layer", "angle", "scale", "radius")
-        values["width"], values["height"] = width, height = tuple(map(simplified, sprite.size))
-        if np.count_nonzero((width == 0) & (height == 0)):
-            values["width"], values["height"] = map(simplified, plain_size(self.world, self.entities))
-        values["circle"] = simplified(sprite.shape == "circle")
-        for axis, offset in zip("xy", pair_column(sprite.offset, 0), strict=True):
-            if np.count_nonzero(offset):
-                values[axis] = values[axis] + offset
+        sprite, shown = self.entities.view(Sprite), self.location()
+        shown.layer, shown.angle = simplified(sprite.layer), simplified(sprite.angle)
+        shown.scale, shown.radius = simplified(sprite.scale), simplified(sprite.radius)
+        shown.width, shown.height = map(simplified, sprite.size)
+        if np.count_nonzero((shown.width == 0) & (shown.height == 0)):
+            shown.width, shown.height = map(simplified, plain_size(self.world, self.entities))
+        shown.circle = simplified(sprite.shape == "circle")
+        across, down = pair_column(sprite.offset, 0)
+        if np.count_nonzero(across):
+            shown.x = shown.x + across
+        if np.count_nonzero(down):
+            shown.y = shown.y + down
         if (rows := self._turning.get("rotate")) is not None:
             x, y = self.heading()
-            values["angle"] = values["angle"] + self.changed(0, rows, atan2(y[rows], x[rows]))
-        return values
+            shown.angle = shown.angle + self.changed(0, rows, atan2(y[rows], x[rows]))
+        return shown
 
     @cached_property
-    def arguments(self) -> SpriteArguments:
+    def drawn(self) -> SpriteColumns:
         """All that drawing needs."""
-        sprite = self.entities.view(Sprite)
-        values = self.geometry(_quick_atan2)
-        values |= _stored(sprite, "color", "opacity", "flip_x", "flip_y", "outline", "frame")
-        values["columns"], values["rows"] = pair_column(sprite.sheet, 1)
-        values["image"], values["additive"] = simplified(sprite.image.codes), simplified(sprite.glow)
-        values["opacity"] = values["opacity"] * simplified(sprite.visible)
+        sprite, shown = self.entities.view(Sprite), self.geometry(_quick_atan2)
+        shown.image, shown.frame = simplified(sprite.image.codes), simplified(sprite.frame)
+        shown.columns, shown.rows = pair_column(sprite.sheet, 1)
+        shown.color, shown.opacity = simplified(sprite.color), simplified(sprite.opacity) * simplified(sprite.visible)
+        shown.additive, shown.outline = simplified(sprite.glow), simplified(sprite.outline)
+        shown.flip_x, shown.flip_y = simplified(sprite.flip_x), simplified(sprite.flip_y)
         if (flipping := self._turning.get("flip")) is not None:
-            values["flip_x"] = values["flip_x"] ^ self.changed(False, flipping, self.leftward()[flipping])
+            shown.flip_x = shown.flip_x != self.changed(False, flipping, self.leftward()[flipping])
         if (rows := self.having(Animation)) is not None:
             animated = self if isinstance(rows, slice) else Appearance(self.world, self.entities[rows])
-            columns = values["columns"][rows] if np.ndim(values["columns"]) else values["columns"]
+            columns = shown.columns[rows] if isinstance(shown.columns, np.ndarray) else shown.columns
             frames = frames_shown(self.world, animated.entities, columns, animated)
-            values["frame"] = values["frame"] + self.changed(0, rows, frames)
-        return values
+            shown.frame = shown.frame + self.changed(0, rows, frames)
+        return shown
 
 
 def _quick_atan2(y: Floats, x: Floats) -> Floats:
@@ -128,29 +129,8 @@ def snapping_points(world: World, entities: Group) -> Point[Floats]:
     """
     points = Point(*np.array(tuple(entities.view(Position).value)))
     if (shown := entities.has(Sprite)).any():
-        values = Appearance(world, entities[shown]).geometry(_quick_atan2)
-        for point, axis, side in zip(points, "xy", ("width", "height"), strict=True):
-            extent = values[side] * np.rint(2 * np.abs(values["scale"])) / 2
-            point[shown] = values[axis] - np.where(extent % 1, 0, extent / 2)
+        sprites = Appearance(world, entities[shown]).geometry(_quick_atan2)
+        for point, centre, side in (points.x, sprites.x, sprites.width), (points.y, sprites.y, sprites.height):
+            extent = side * np.rint(2 * np.abs(sprites.scale)) / 2
+            point[shown] = centre - np.where(extent % 1, 0, extent / 2)
     return points
-
-
-def _stored(sprite: Sprite, *names: str) -> SpriteArguments:
-    return {name: simplified(getattr(sprite, name)) for name in names}
-
-
-def with_seamless_copies(world: World, values: SpriteArguments, order: Indices | None = None) -> SpriteArguments:
-    """The rows in order, each seamless one followed by a copy across every edge that it may straddle."""
-    rows = np.arange(len(values["x"])) if order is None else order
-    shifts: dict[str, Floats] = {}
-    width, height = values["width"], values["height"]
-    reach = np.sqrt(width * width + height * height) * np.abs(values["scale"]) / 2
-    for axis, side in (("x", world.width), ("y", world.height)):
-        place = values[axis]
-        near = values["seamless"] & (np.abs(place - side / 2) + np.abs(values[f"moved_{axis}"]) > side / 2 - reach)
-        copied = near[rows].nonzero()[0]
-        shifts = {earlier: np.insert(shift, copied + 1, shift[copied]) for earlier, shift in shifts.items()}
-        shifts[axis] = np.insert(np.zeros(len(rows)), copied + 1, np.copysign(side, side / 2 - place[rows[copied]]))
-        rows = np.insert(rows, copied + 1, rows[copied])
-    values = {name: column[rows] if np.ndim(column) else column for name, column in values.items()}
-    return values | {axis: values[axis] + shift for axis, shift in shifts.items()}

@@ -3,11 +3,10 @@
 import json
 from collections import defaultdict
 from functools import partial
-from typing import Any
 
 from tomlplay import Audit, Names
 from tomlplay.checks import GamePlan, Report
-from tomlplay.systems.sprites.animation import Animation, clip_named
+from tomlplay.systems.sprites.animation import Animation, check_clip
 from tomlplay.systems.sprites.sprite import Sprite
 
 
@@ -18,13 +17,8 @@ def add_audit(game: GamePlan, report: Report) -> None:
 def _audit_clips(audit: Audit) -> None:
     for site, flow, prefabs in audit.assignments(Animation, "play"):
         if tables := audit.tables(Animation, "clips", prefabs):
-            clips = {name: clip for table in tables for name, clip in (table or {}).items()}
-            audit.check(site, flow, partial(_check_clip, clips))
-
-
-def _check_clip(clips: dict[str, Any], name: str) -> None:
-    if name:
-        clip_named(clips, name)
+            clips = dict.fromkeys(name for table in tables for name in table or ())
+            audit.check(site, flow, partial(check_clip, clips))
 
 
 def _audit_sheets(audit: Audit) -> None:

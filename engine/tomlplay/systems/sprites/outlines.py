@@ -5,7 +5,8 @@ import numpy as np
 from tomlplay import Group, World, exact
 from tomlplay.spatial import NO_OUTLINES, Outlines
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites.appearance import Appearance, SpriteArguments, with_seamless_copies
+from tomlplay.systems.sprites.appearance import Appearance
+from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 
 
@@ -19,13 +20,14 @@ def sprite_outlines(world: World, entities: Group) -> Outlines:
 def collider_outlines(world: World, entities: Group) -> Outlines:
     if not len(entities := entities[entities.has(Collider)]):
         return NO_OUTLINES
-    collider = entities.view(Collider)
+    collider, shapes = entities.view(Collider), Appearance(world, entities).location()
     (width, height), circle = collider.size, np.asarray(collider.shape == "circle")
-    size = {"width": width, "height": np.where(circle, width, height), "circle": circle}
-    return _outlines(world, Appearance(world, entities).location() | size | {"angle": 0.0, "scale": 1.0, "radius": 0.0})
+    shapes.width, shapes.height, shapes.circle = width, np.where(circle, width, height), circle
+    return _outlines(world, shapes)
 
 
-def _outlines(world: World, values: SpriteArguments) -> Outlines:
-    values = with_seamless_copies(world, values)
-    values |= {name: values[name] * np.abs(values["scale"]) for name in ("width", "height", "radius")}
-    return Outlines._make(np.broadcast_arrays(*(values[name] for name in Outlines._fields)))
+def _outlines(world: World, shapes: SpriteColumns) -> Outlines:
+    shapes = with_seamless_copies(world, shapes)
+    width, height, radius = (length * np.abs(shapes.scale) for length in (shapes.width, shapes.height, shapes.radius))
+    columns = shapes.entity, shapes.x, shapes.y, width, height, shapes.angle, shapes.circle, radius
+    return Outlines._make(np.broadcast_arrays(*columns))

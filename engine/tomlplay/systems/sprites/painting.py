@@ -8,7 +8,8 @@ import numpy as np
 
 from tomlplay import Canvas, Group, Names, World
 from tomlplay.arrays import Array, id_order
-from tomlplay.systems.sprites.appearance import Appearance, SpriteArguments, with_seamless_copies
+from tomlplay.systems.sprites.appearance import Appearance
+from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
 from tomlplay.systems.sprites.sprite import Sprite
 
 _LARGE = 1024  # rows, from which a table is worth a part of its own
@@ -20,20 +21,20 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     if small := [table.rows for table in tables if len(table) < _LARGE]:
         parts.append(Appearance(world, Group(world, np.concatenate(small))))
     for mingled in (batch for meeting in _by_meeting_layers(parts) for batch in _by_mingling_ids(meeting)):
-        values, order = _joined(mingled), id_order(world, [part.entities for part in mingled])
-        if np.count_nonzero(values["seamless"]):
-            values, order = with_seamless_copies(world, values, order), None
-        del values["seamless"]
-        if not np.ndim(values["image"]):
-            values["image"] = Names.table[values["image"]]
-        canvas.sprites(**values, names=Names.table, order=order, smooth=not world.game.pixelated)
+        sprites = SpriteColumns.joined([part.drawn for part in mingled])
+        order = id_order(world, [part.entities for part in mingled])
+        if np.count_nonzero(sprites.seamless):
+            sprites, order = with_seamless_copies(world, sprites, order), None
+        image = sprites.image if isinstance(sprites.image, np.ndarray) else Names.table[int(sprites.image)]
+        arguments = {name: column for name, column in vars(sprites).items() if name not in ("image", "seamless")}
+        canvas.sprites(**arguments, image=image, names=Names.table, order=order, smooth=not world.game.pixelated)
 
 
 def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:
     """Two parts meet if they have a layer in common."""
     meetings: list[tuple[list[Appearance], Array]] = []
     for part in parts:
-        members, layers = [part], np.unique(part.arguments["layer"]) if len(parts) > 1 else np.empty(0)
+        members, layers = [part], np.unique(part.drawn.layer) if len(parts) > 1 else np.empty(0)
         for index in reversed(range(len(meetings))):
             if np.isin(layers, meetings[index][1]).any():
                 others, theirs = meetings.pop(index)
@@ -54,13 +55,3 @@ def _by_mingling_ids(parts: list[Appearance]) -> list[list[Appearance]]:
         batches[-1].append(part)
         newest = max(newest, part.entities.ids.max())
     return batches
-
-
-def _joined(parts: list[Appearance]) -> SpriteArguments:
-    values = parts[0].arguments
-    for name in values if len(parts) > 1 else ():
-        columns = [part.arguments[name] for part in parts]
-        if any(np.ndim(column) or column != columns[0] for column in columns):
-            sizes = (len(part.entities) for part in parts)
-            values[name] = np.concatenate(list(map(np.broadcast_to, columns, sizes)))
-    return values

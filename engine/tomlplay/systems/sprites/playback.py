@@ -7,7 +7,7 @@ import numpy as np
 from tomlplay import Fault, Group, Names, World
 from tomlplay.arrays import Floats, Mask
 from tomlplay.drawing import simplified
-from tomlplay.systems.sprites.animation import Animation, Direction, clip_named
+from tomlplay.systems.sprites.animation import Animation, ClipKeys, Direction, check_clip
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone
 
@@ -74,9 +74,10 @@ def _take_up_clips(world: World, entities: Group) -> None:
         for name in sorted(set(wanted.tolist())):
             animation = some[wanted == name].view(Animation)
             try:
-                clip = clip_named(clips, name) if name else {}
+                check_clip(clips or (), name)
             except Fault as fault:
                 raise fault.at(world.game.prefabs[some[wanted == name].prefabs[0]].place) from None
+            clip = cast(ClipKeys, clips[name]) if clips and name else ClipKeys()
             animation.row, animation.first = clip.get("row", 0), clip.get("first", 0)
             animation.frames, animation.clip_fps = clip.get("frames", 0), clip.get("fps", 0)
             animation.end, animation.playing = clip.get("end", "loop"), name

@@ -1,6 +1,7 @@
 """An entity's picture or shape, and the way that it faces."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
@@ -55,12 +56,12 @@ class Sprite(Component):
     """The frame to show, counted row by row from 0. With an `animation`, it is added to the animation's frame."""
 
     @classmethod
-    def check(cls, given: dict[str, Any]) -> None:
+    def check(cls, given: Mapping[str, object]) -> None:
         sheet, offset = given.get("sheet"), given.get("offset")
-        if sheet is not None and (len(sheet) != 2 or not all(1 <= n <= _MOST_CELLS and n % 1 == 0 for n in sheet)):
+        if isinstance(sheet, Sequence) and (len(sheet) != 2 or any(n % 1 or not 1 <= n <= _MOST_CELLS for n in sheet)):
             message = f"a sprite's sheet is two whole numbers from 1 to {_MOST_CELLS}"
             raise Fault(message, hint="write its columns and rows, such as sheet = [6, 1]")
-        if offset is not None and len(offset) != 2:
+        if isinstance(offset, Sequence) and len(offset) != 2:
             raise Fault("a sprite's offset is two numbers", hint="write offset = [x, y]")
 
 

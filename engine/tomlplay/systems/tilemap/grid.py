@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import suggest
+from tomlplay.systems.tilemap.batches import TileBatch
 from tomlplay.systems.tilemap.model import Map
 
 CHUNK = 64
@@ -35,8 +35,8 @@ class TileGrid:
         reaches = (max(look.size) + max(map(abs, look.offset)) for tile in source.tiles if (look := tile.look))
         self.overhang = max(reaches, default=0)
         """How far a tile's picture may reach from its cell, in pixels."""
-        self.drawn: dict[tuple[int, int], Any] = {}
-        """The painter's work for each chunk, by row and column. A change of tile drops it."""
+        self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
+        """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
         self._combine(slice(None), slice(None))
 
     def lay(self, row: int, column: int, name: str) -> None:

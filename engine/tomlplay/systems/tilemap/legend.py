@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from tomlplay import Color, Fault, Flag, Image, Number, PrefabName, Settings, Text
 from tomlplay.checks import GamePlan
@@ -59,7 +59,7 @@ class LegendEntry(Settings):
         blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else tile.blocks
         return Tile(self.name or tile.name, blocks, look)
 
-    def spawned_values(self, game: GamePlan) -> dict[str, Any]:
+    def spawned_values(self, game: GamePlan) -> dict[str, object]:
         if not self.spawn:
             if self.has("vars"):
                 raise self.fault("`vars` are for what is spawned, so this needs `spawn` too", "vars")

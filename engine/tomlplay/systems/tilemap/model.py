@@ -1,8 +1,7 @@
 """A map as it has been read, whichever way it was written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +61,7 @@ class Spawn:
     x: Floats
     y: Floats
     """Arrays, from the map's top left."""
-    values: dict[str, Any]
+    values: dict[str, object]
 
 
 @dataclass
@@ -111,7 +110,7 @@ def read_text(game: GamePlan, name: str) -> str:
         raise Fault(f"cannot read '{name}': {error.strerror}") from None
 
 
-def var_values(game: GamePlan, prefab: str, given: dict[str, Any]) -> dict[str, Any]:
+def var_values(game: GamePlan, prefab: str, given: Mapping[str, object]) -> dict[str, object]:
     """Values for a prefab's vars and timers, checked against their types. A vector may be written as "x, y"."""
     var_types, values = game.prefabs[prefab].var_types, {}
     for name, value in given.items():
@@ -122,7 +121,7 @@ def var_values(game: GamePlan, prefab: str, given: dict[str, Any]) -> dict[str, 
         values[name] = _as_type(value, wanted.name)
         if values[name] is None:
             raise Fault(f"the '{name}' of a {prefab} is {wanted}, so it cannot be {value!r:.60}")
-        if wanted.name == "text":
+        if wanted.name == "text" and isinstance(value, str):
             var_types[name].encode(value, game)
     return values
 

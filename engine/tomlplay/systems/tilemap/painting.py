@@ -2,31 +2,15 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from tomlplay import Canvas, World
 from tomlplay.drawing import WHITE, Cells
+from tomlplay.systems.tilemap.batches import TileBatch
 from tomlplay.systems.tilemap.grid import CHUNK, TileGrid
 from tomlplay.systems.tilemap.model import Layer, Look
 from tomlplay.systems.tilemap.state import grid_of
-
-_keys = itertools.count()
-
-
-@dataclass
-class _Batch:
-    """Tiles of one layer of one chunk: either all that stand still, or those of one animation."""
-
-    values: dict[str, Any]
-    animation: tuple[tuple[int, float], ...] = ()
-    key: int = field(default_factory=_keys.__next__)
-
-    def frame_at(self, time: float) -> int:
-        ends = list(itertools.accumulate(seconds for _, seconds in self.animation))
-        return self.animation[int(np.searchsorted(ends, time % ends[-1], "right"))][0]
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:
@@ -35,15 +19,25 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
     smooth = not world.game.pixelated
     for number, layer in enumerate(grid.map.layers):
         offset = np.add(layer.offset, np.multiply(canvas.view.corner, np.subtract(1, layer.parallax))).tolist()
-        placing: dict[str, Any] = {"offset": tuple(offset), "with_view": tuple(share != 1 for share in layer.parallax)}
+        with_view = layer.parallax[0] != 1, layer.parallax[1] != 1
         for chunk in _in_view(grid, canvas, offset) if layer.opacity else ():
             drawn = grid.drawn.setdefault(chunk, {})
             if number not in drawn:
                 drawn[number] = _batches(grid, layer, *chunk)
             for batch in drawn[number]:
-                frame = {"frame": batch.frame_at(world.time)} if batch.animation else {}
-                keep = "tiles", batch.key, *frame.values()
-                canvas.sprites(**batch.values | frame | placing, smooth=smooth, keep=keep)
+                frame = batch.frame_at(world.time) if batch.animation else None
+                canvas.sprites(
+                    **batch.columns,
+                    frame=batch.frames if frame is None else frame,
+                    names=batch.images,
+                    cells=batch.cells,
+                    opacity=layer.opacity,
+                    offset=(offset[0], offset[1]),
+                    with_view=with_view,
+                    smooth=smooth,
+                    keep=("tiles", batch.key, frame),
+                    screen=False,
+                )
 
 
 def _in_view(grid: TileGrid, canvas: Canvas, offset: list[float]) -> list[tuple[int, int]]:
@@ -56,7 +50,7 @@ def _in_view(grid: TileGrid, canvas: Canvas, offset: list[float]) -> list[tuple[
     return list(itertools.product(spans[1], spans[0]))
 
 
-def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) -> list[_Batch]:
+def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) -> list[TileBatch]:
     top, left = chunk_row * CHUNK, chunk_column * CHUNK
     cells = layer.cells[top : top + CHUNK, left : left + CHUNK]
     groups: dict[tuple[tuple[tuple[int, float], ...], Cells | None], dict[int, Look]] = {}
@@ -72,11 +66,12 @@ def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) ->
         values = {key: np.array([entry[key] for entry in table])[which] for key in table[0]}
         values["x"] = values["x"] + grid.corner.item(0) + (column + left) * grid.map.cell[0]
         values["y"] = values["y"] + grid.corner.item(1) + (row + top + 1) * grid.map.cell[1]
-        batches.append(_Batch(values | {"names": names, "opacity": layer.opacity, "cells": spacing}, animation))
+        frames = values.pop("frame")
+        batches.append(TileBatch(values, frames, names, spacing, animation))
     return batches
 
 
-def _columns(look: Look, layer: Layer, names: list[str]) -> dict[str, Any]:
+def _columns(look: Look, layer: Layer, names: list[str]) -> dict[str, float | np.uint32]:
     """The arguments that draw one tile, placed from its cell's bottom left."""
     width, height = look.size
     return {

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pytiled_parser as tiled
@@ -154,7 +153,7 @@ class _Converter:
         tile = (tileset.tiles or {}).get(own)
         return str(tile.class_ or "") if tile else ""
 
-    def _properties_of(self, value: int) -> dict[str, Any]:
+    def _properties_of(self, value: int) -> tiled.Properties:
         tileset, _, own = self._find(value)
         tile = (tileset.tiles or {}).get(own)
         return (tile and tile.properties) or {}
@@ -274,7 +273,7 @@ def _anchor(alignment: str | None) -> tuple[float, float]:
     return across, down
 
 
-def _blocks(properties: dict[str, Any]) -> int:
+def _blocks(properties: tiled.Properties) -> int:
     """Heeds the property however it was typed: as a bool, or as the text that Tiled offers first."""
     on = {name.lower().replace("-", "_") for name, value in properties.items() if str(value).lower() in ("true", "1")}
     return ONE_WAY if "one_way" in on else SOLID if "solid" in on else OPEN
@@ -286,7 +285,9 @@ def _plain(value: object) -> object:
     return value.as_posix() if hasattr(value, "as_posix") else value
 
 
-def _finite(value: Any) -> float:
+def _finite(value: object) -> float:
+    if not isinstance(value, int | float | str):
+        raise TypeError(f"{value!s:.40} is not a number")
     if not (math.isfinite(number := float(value)) and abs(number) < 1e12):
         raise ValueError(f"{value!s:.40} is too large a number")
     return number

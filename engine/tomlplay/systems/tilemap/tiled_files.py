@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, cast
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from pytiled_parser import Layer, Tileset
@@ -23,6 +23,10 @@ from pytiled_parser.parsers.tmx import tileset as tmx_tileset
 from tomlplay import Fault
 from tomlplay.checks import GamePlan
 from tomlplay.systems.tilemap.model import read_text
+
+_Json: TypeAlias = dict[str, Any]
+"""An object of JSON, unchecked: `reading` turns what a wrong shape raises into a fault."""
+_Form = TypeVar("_Form", Element, _Json)
 
 _LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
 _ANY_HEADER = zlib.MAX_WBITS | 32  # zlib's or gzip's
@@ -40,10 +44,10 @@ class TiledFiles:
 
 
 def read_files(game: GamePlan, name: str) -> TiledFiles:
-    return _Reader(game, name).read()
+    return _MapReader(game, name).read()
 
 
-def beside(name: str, path: Any) -> str:
+def beside(name: str, path: object) -> str:
     """The game's name for a file that the file `name` points to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(name), str(path).replace("\\", "/")))
 
@@ -71,29 +75,36 @@ def reading(name: str) -> Iterator[None]:
         raise Fault(f"'{name}' is damaged: {error!s:.200}", hint=_RESAVE) from None
 
 
-def _parsed(text: str) -> Any:
+def _parsed(text: str) -> Element | _Json:
     """XML or JSON. An unset property becomes empty text: the library refuses such a colour, and calls a file "."."""
     if text.startswith("{"):
-        return json.loads(text, object_hook=lambda keys: keys | {"type": "string"} if keys.get("value") == "" else keys)
+        return dict(json.loads(text, object_hook=_with_unset_as_text))
     root = fromstring(text)
     for unset in root.iterfind(".//property[@value='']"):
         unset.set("type", "string")
     return root
 
 
-class _Reader:
+def _with_unset_as_text(keys: _Json) -> _Json:
+    return keys | {"type": "string"} if keys.get("value") == "" else keys
+
+
+def _keys_of(part: Element | _Json) -> _Json:
+    return part.attrib if isinstance(part, Element) else part
+
+
+class _MapReader:
     def __init__(self, game: GamePlan, name: str) -> None:
         self.game, self.name = game, name.replace("\\", "/")
-        self._opened: dict[str, tuple[Any, int]] = {}
+        self._opened: dict[str, tuple[Element | _Json, int]] = {}
         self._bytes = self._cells = 0
 
     def read(self) -> TiledFiles:
         root = self._open(self.name)
         with reading(self.name):
-            xml = isinstance(root, Element)
-            if (root.tag if xml else root.get("type", "map")) != "map":
+            if (root.tag if isinstance(root, Element) else root.get("type", "map")) != "map":
                 raise Fault(f"'{self.name}' is not a map", hint="name the .tmx or .tmj file that Tiled saves")
-            keys = root.attrib if xml else root
+            keys = _keys_of(root)
             if keys["orientation"] != "orthogonal":
                 hint = "choose Orthogonal under Map Properties"
                 raise Fault(f"'{self.name}' is {keys['orientation']!s:.40}, and cells must be rectangles", hint=hint)
@@ -102,14 +113,19 @@ class _Reader:
             files = self._files = TiledFiles((int(keys["tilewidth"]), int(keys["tileheight"])), shape)
             if not 0 < min(files.cell) <= max(files.cell) <= self.game.limits.image_side or min(shape) < 1 - infinite:
                 raise ValueError("its size, or that of its tiles, makes no sense")
-            for entry in root.findall("tileset") if xml else root["tilesets"]:
+            for entry in root.findall("tileset") if isinstance(root, Element) else root["tilesets"]:
                 files.tilesets.append(self._tileset(entry))
-            for layer in [part for part in root if part.tag in _LAYER_TAGS] if xml else root["layers"]:
-                (self._vet_xml if xml else self._vet_json)(layer)
-                files.layers.append((tmx_layer if xml else json_layer).parse(layer, "utf-8"))
+            if isinstance(root, Element):
+                for part in [part for part in root if part.tag in _LAYER_TAGS]:
+                    self._vet_xml(part)
+                    files.layers.append(tmx_layer.parse(part, "utf-8"))
+            else:
+                for layer in root["layers"]:
+                    self._vet_json(layer)
+                    files.layers.append(json_layer.parse(layer, "utf-8"))
         return files
 
-    def _open(self, name: str) -> Any:
+    def _open(self, name: str) -> Element | _Json:
         """A file's XML or JSON. Each use counts toward the limit, since each is parsed again."""
         limits = self.game.limits
         if name not in self._opened:
@@ -125,8 +141,8 @@ class _Reader:
         limits.check("total_bytes", self._bytes, f"bytes in '{self.name}' with its tilesets and templates")
         return content
 
-    def _tileset(self, entry: Any) -> tuple[Tileset, str]:
-        first = int(entry.get("firstgid"))
+    def _tileset(self, entry: Element | _Json) -> tuple[Tileset, str]:
+        first = int(_keys_of(entry)["firstgid"])
         name = beside(self.name, entry.get("source")) if entry.get("source") else self.name
         raw = self._open(name) if entry.get("source") else entry
         with reading(name):
@@ -137,7 +153,7 @@ class _Reader:
                 return tmx_tileset.parse(raw, first, "utf-8"), name
             for tile in raw.get("tiles", ()):
                 tile.pop("objectgroup", None)
-            return json_tileset.parse(raw, first, "utf-8"), name
+            return json_tileset.parse(cast(json_tileset.RawTileSet, raw), first, "utf-8"), name
 
     def _vet_xml(self, layer: Element) -> None:
         for each in layer.iter("layer"):
@@ -155,14 +171,15 @@ class _Reader:
                 each.append(Element("image", source=""))
         for each in list(layer.iter("object")):
             if template := self._template(each.attrib.pop("template", ""), Element):
-                base = template[0].find("object")
+                if (base := template[0].find("object")) is None:
+                    raise KeyError("object")
                 each.attrib = self._own_gid(base.attrib, template[1]) | each.attrib
                 properties = Element("properties")
                 properties.extend([*base.iterfind("properties/*"), *each.iterfind("properties/*")])
                 each[:] = [properties, *base, *each]
             each.attrib = {"width": "0", "height": "0"} | each.attrib  # Tiled omits a zero; the library needs both
 
-    def _vet_json(self, layer: dict[str, Any]) -> None:
+    def _vet_json(self, layer: _Json) -> None:
         if layer.get("encoding") == "base64":
             layer.setdefault("compression", "")
         else:
@@ -176,28 +193,28 @@ class _Reader:
         for inner in layer.get("layers", ()):
             self._vet_json(inner)
 
-    def _template(self, path: str, form: Any) -> tuple[Any, int] | None:
+    def _template(self, path: str, form: type[_Form]) -> tuple[_Form, int] | None:
         """A template, and what to add to its tile's number to get the map's number for that tile."""
         if not path:
             return None
         raw = self._open(name := beside(self.name, path))
         if not isinstance(raw, form):
             raise Fault(f"'{name}' is not in the same format as '{self.name}'", hint="save both as XML or both as JSON")
-        tileset: Any = raw.find("tileset") if isinstance(raw, Element) else raw.get("tileset")
+        tileset = raw.find("tileset") if isinstance(raw, Element) else raw.get("tileset")
         if tileset is None:
             return raw, 0
         source = beside(name, tileset.get("source"))
         first = next((each.firstgid for each, file in self._files.tilesets if file == source), None)
         if first is None:
             raise Fault(f"the template '{name}' uses the tileset '{source}', which the map lacks", hint=_RESAVE)
-        return raw, first - int(tileset.get("firstgid"))
+        return raw, first - int(_keys_of(tileset)["firstgid"])
 
     @staticmethod
-    def _own_gid(keys: dict[str, Any], added: int) -> dict[str, Any]:
+    def _own_gid(keys: _Json, added: int) -> _Json:
         keys = {key: value for key, value in keys.items() if key != "template"}
         return keys | {"gid": int(keys["gid"]) + added} if "gid" in keys else keys
 
-    def _vet_cells(self, size: dict[str, Any], packed: str | None, layer: dict[str, Any]) -> None:
+    def _vet_cells(self, size: _Json, packed: str | None, layer: _Json) -> None:
         width, height = int(size["width"]), int(size["height"])
         if min(width, height) < 1:
             raise ValueError("a layer has no size")

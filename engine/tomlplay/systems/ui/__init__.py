@@ -11,8 +11,7 @@ from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
 from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
-from tomlplay.systems.ui.state import WidgetState
-from tomlplay.systems.ui.tree import Tree
+from tomlplay.systems.ui.state import WidgetState, tree_of
 
 
 def window_title(world: World) -> str:
@@ -48,7 +47,7 @@ def prepare_widgets(world: World) -> None:
 
 
 def paint_widgets(world: World, canvas: Canvas) -> None:
-    tree = Tree.of(world)
+    tree = tree_of(world)
     for node in tree.crowds:
         paint_crowd(tree, node, canvas)
     paint_screen(world, canvas)

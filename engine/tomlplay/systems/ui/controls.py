@@ -1,7 +1,7 @@
 """What each control shows and changes."""
 
 import math
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tomlplay import World, fonts, hooks
 from tomlplay.arrays import Floats
@@ -16,14 +16,22 @@ _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "
 N = TypeVar("N", float, Floats)
 
 
-def value_of(world: World, control: Box) -> Any:
+def value_of(world: World, control: Box) -> bool | float | str:
     assert control.node is not None
-    if control.look.setting:
-        return getattr(world.resource(hooks.Preferences), control.look.setting)
-    return control.node.table.var
+    owner = world.resource(hooks.Preferences) if control.look.setting else control.node.table
+    value: bool | float | str = getattr(owner, control.look.setting or "var")
+    return value
 
 
-def change(world: World, control: Box, value: Any) -> None:
+def number_of(world: World, slider: Box) -> float:
+    return float(value_of(world, slider))
+
+
+def text_of(world: World, field: Box) -> str:
+    return str(value_of(world, field))
+
+
+def change(world: World, control: Box, value: bool | float | str) -> None:
     assert control.node is not None
     if not control.look.setting:
         control.node.table.var = value
@@ -44,7 +52,7 @@ def share_of(value: N, low: N | float, high: N | float) -> N:
 
 def slide(world: World, slider: Box, *, steps: int = 0, to_x: float | None = None) -> None:
     """Move a slider by some steps, or to a point of the screen."""
-    look, old = slider.look, value_of(world, slider)
+    look, old = slider.look, number_of(world, slider)
     step = look.step or (look.max - look.min) / _STEPS
     if step <= 0:
         return
@@ -68,7 +76,7 @@ class Editor:
         self._field = field
         self._state = state = world.resource(WidgetState)
         self.drafting = state.editing == field.path
-        self.text: str = state.draft if self.drafting else fonts.one_line(value_of(world, field))
+        self.text: str = state.draft if self.drafting else fonts.one_line(text_of(world, field))
         self.selected = state.selected or not self.drafting
         self.caret = state.caret if self.drafting else len(self.text)
 

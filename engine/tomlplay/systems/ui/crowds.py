@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import repeat
 from types import SimpleNamespace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from tomlplay import Canvas, Fault, Names, Point, Position, World
 from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.systems.ui.content import BoxLook
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
 from tomlplay.systems.ui.following import Anchors, anchors_of
@@ -17,6 +18,9 @@ from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
 from tomlplay.systems.ui.tree import Box, Node, Placement, Tree, side_of
+
+_Listed: TypeAlias = list[Any]
+"""One key's value for each label in view. Its type is that of the key in `BoxLook`."""
 
 _DEFAULTS = {"anchor": "center", "layer": 100}
 _BAR = 32.0, 4.0
@@ -38,7 +42,7 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
         key: "" if words and key == "text" else getattr(view if table is node.table else table, key)
         for key, table in style.live.items()
     }
-    look = SimpleNamespace(**tree.values(_DEFAULTS | style.fixed | live))
+    look = SimpleNamespace(**vars(tree.look(_DEFAULTS | style.fixed | live)))  # any key may hold an array
     anchors = anchors_of(tree.world, view, look.position)
     (x, y), moved = look.position or view.bound[0].view(Position).value, (anchors.moved_x, anchors.moved_y)
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
@@ -128,7 +132,7 @@ def _paint_labels(
         _paint_words(look, columns, at.x[seen].tolist(), at.y[seen].tolist(), following, canvas)
         return
     for number, (_, index) in enumerate(zip(following, seen.tolist(), strict=True)):
-        box = Box("label", "", shared | {key: column[number] for key, column in columns.items()})
+        box = Box("label", "", BoxLook(**shared | {key: column[number] for key, column in columns.items()}))
         if "align" not in columns and box.look.align == "center":
             box.look.align = side_of(box.look.anchor)
         measure(tree, box)
@@ -157,7 +161,7 @@ def _blaming(node: Node) -> Iterator[None]:
         raise node.table.fault(fault.message, "each", fault.hint) from None
 
 
-def _is_plain(look: SimpleNamespace, columns: dict[str, list[Any]]) -> bool:
+def _is_plain(look: SimpleNamespace, columns: dict[str, _Listed]) -> bool:
     """Whether the labels are bare words that can be placed without being measured."""
     if not columns.keys() <= {"text", "color", "opacity", *_NOT_FOR_LABELS}:
         return False
@@ -167,7 +171,7 @@ def _is_plain(look: SimpleNamespace, columns: dict[str, list[Any]]) -> bool:
 
 def _paint_words(
     look: SimpleNamespace,
-    columns: dict[str, list[Any]],
+    columns: dict[str, _Listed],
     xs: list[float],
     ys: list[float],
     following: Iterator[None],
@@ -207,7 +211,7 @@ def _differs(value: object) -> bool:
     return any(map(_differs, value)) if isinstance(value, Point) else isinstance(value, np.ndarray | Names)
 
 
-def _listed(value: object, indices: Indices) -> list[Any]:
+def _listed(value: object, indices: Indices) -> _Listed:
     if isinstance(value, Point):
         return list(map(Point, _listed(value.x, indices), _listed(value.y, indices)))
     if isinstance(value, Names):

@@ -8,7 +8,7 @@ from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
 from tomlplay.systems.ui.screen import Screen
-from tomlplay.systems.ui.state import NOWHERE, WidgetState
+from tomlplay.systems.ui.state import NOWHERE, WidgetState, tree_of
 from tomlplay.systems.ui.tree import Box, Tree
 
 _REPEAT_DELAY, _REPEAT_GAP = 0.45, 0.07  # seconds
@@ -28,7 +28,7 @@ def use_widgets(world: World) -> None:
             _open_popup(world, event, in_menu=False)
         return
     state = world.resource(WidgetState)
-    if given.events or state.kept or Tree.of(world).may_take_all_keys():
+    if given.events or state.kept or tree_of(world).may_take_all_keys():
         _TickInput(world, state).play()
 
 
@@ -71,7 +71,7 @@ class _TickInput:
         return self._screen
 
     def play(self) -> None:
-        world, state, tree = self.world, self.state, Tree.of(self.world)
+        world, state, tree = self.world, self.state, tree_of(self.world)
         if state.repeating == CLICK_KEY and (slider := self.screen.focus) and slider.kind == "slider":
             slide(world, slider, to_x=world.screen_pointer.x)
         waiting, passed = world.input.events, []
@@ -151,7 +151,7 @@ class _TickInput:
 
     def _rebind(self, key: str) -> bool:
         button = self.screen.control(self.state.rebinding)
-        if button is None or rebinding.rebind(self.world, button.content, key):
+        if button is None or button.binding is None or rebinding.rebind(self.world, button.binding, key):
             self.state.rebinding = ""
         return button is not None
 
@@ -262,7 +262,7 @@ class _TickInput:
         self._sound(self.screen.tree.palette.click_sound)
         if control.kind == "toggle":
             change(self.world, control, not value_of(self.world, control))
-        if isinstance(control.content, rebinding.Binding):
+        if control.binding:
             self.state.rebinding = control.path
         elif control.kind != "slider":
             run_actions(control)

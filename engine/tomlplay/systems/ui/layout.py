@@ -7,6 +7,7 @@ from tomlplay import fonts
 from tomlplay.arrays import Floats
 from tomlplay.drawing import Rect
 from tomlplay.systems.ui import rebinding, tables
+from tomlplay.systems.ui.content import Picture
 from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
 
 SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -146,7 +147,7 @@ def _image_size(tree: Tree, box: Box) -> tuple[float, float]:
     look = box.look
     width, height = picture_size(tree, look.image, look.width, look.height)
     copies = min(max(math.floor(look.count), 0), _MOST_COPIES)
-    box.content = width, height, copies
+    box.picture = Picture(width, height, copies)
     return max(copies * (width + look.gap) - look.gap, 0), height
 
 

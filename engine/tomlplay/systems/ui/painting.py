@@ -1,13 +1,16 @@
 """Draws each kind of widget."""
 
+from typing import Unpack
+
 from tomlplay import Canvas, World, fonts
 from tomlplay.drawing import BLACK, WHITE, Rect, number_text
 from tomlplay.systems.ui import tables
-from tomlplay.systems.ui.controls import Editor, share_of, value_of
+from tomlplay.systems.ui.controls import Editor, number_of, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, field_well, inside, slider_track
-from tomlplay.systems.ui.pen import Pen, grown
+from tomlplay.systems.ui.pen import Lettering, Pen, grown
 from tomlplay.systems.ui.screen import Screen
+from tomlplay.systems.ui.state import tree_of
 from tomlplay.systems.ui.theme import faded, mix, readable
 from tomlplay.systems.ui.tree import Box, Tree
 
@@ -35,7 +38,7 @@ def paint_screen(world: World, canvas: Canvas) -> None:
 
 
 def shows_dialog(world: World) -> bool:
-    roots = Tree.of(world).roots if world.scene.has(Widget) else []
+    roots = tree_of(world).roots if world.scene.has(Widget) else []
     return any(node.kind == "dialog" and (not node.conditional or node.table.when) for node in roots)
 
 
@@ -76,7 +79,7 @@ class Painter:
 
     def _image(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
-        (width, height, copies), area = box.content, inside(box)
+        (width, height, copies), area = box.picture, inside(box)
         for copy in range(copies if box.look.image else 0):
             spot = Rect(area.left + copy * (width + box.look.gap), area.top + (area.height - height) / 2, width, height)
             pen.image(box.look.image, spot, box.look.color)
@@ -128,7 +131,7 @@ class Painter:
 
     def _slider(self, pen: Pen, box: Box) -> None:
         (right, middle), look, em = self._setting_row(pen, box), box.look, box.look.font_size
-        (left, length), value = slider_track(box), value_of(self._world, box)
+        (left, length), value = slider_track(box), number_of(self._world, box)
         filled = length * min(max(share_of(value, look.min, look.max), 0), 1)
         track = Rect(left, middle - 0.15 * em, length, 0.3 * em)
         pen.box(track, faded(look.color, 0.22), em)
@@ -159,14 +162,14 @@ class Painter:
     def _table(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
         look, em, area = box.look, box.look.font_size, inside(box)
-        cells: tables.TableContent = box.content
+        cells = box.cells
         if not cells.rows:
             centre = area.left + area.width / 2, area.top + area.height / 2
             pen.text(box, look.placeholder, *centre, "center", color=faded(look.color, 0.7))
             return
         strip = area._replace(height=tables.ROW_HEIGHT * em)
         if any(cells.headings):
-            lettering = {"font": "bold", "size": tables.HEADING_SIZE * em, "color": self._palette.accent}
+            lettering = Lettering(font="bold", size=tables.HEADING_SIZE * em, color=self._palette.accent)
             self._cells(pen, box, cells.headings, strip, **lettering)
             strip = strip._replace(top=strip.top + strip.height)
         for number, row in enumerate(cells.rows, 1):
@@ -177,8 +180,8 @@ class Painter:
             self._cells(pen, box, row, strip)
             strip = strip._replace(top=strip.top + strip.height)
 
-    def _cells(self, pen: Pen, box: Box, row: list[str], strip: Rect, **lettering: object) -> None:
-        cells: tables.TableContent = box.content
+    def _cells(self, pen: Pen, box: Box, row: list[str], strip: Rect, **lettering: Unpack[Lettering]) -> None:
+        cells = box.cells
         indent = tables.INDENT * box.look.font_size
         gap = (strip.width - 2 * indent - sum(cells.widths)) / max(len(cells.widths) - 1, 1)
         left, middle = strip.left + indent, strip.top + strip.height / 2

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import Literal, TypedDict, Unpack
 
 from tomlplay import Canvas
 from tomlplay.drawing import Rect
 from tomlplay.systems.ui.declarations import LARGEST_FONT
 from tomlplay.systems.ui.tree import Box, Placement
+
+
+class Lettering(TypedDict, total=False):
+    font: str
+    size: float
+    color: int
 
 
 class Pen:
@@ -39,9 +45,17 @@ class Pen:
 
     def image(self, name: str, area: Rect, tint: int) -> None:
         left, top, width, height = self._mapped(area)
-        shared: dict[str, Any] = {"opacity": self.opacity, "layer": self._layer, "screen": self._screen}
         self._canvas.sprites(
-            left + width / 2, top + height / 2, width, height, image=name, color=tint, smooth=self._smooth, **shared
+            left + width / 2,
+            top + height / 2,
+            width,
+            height,
+            image=name,
+            color=tint,
+            smooth=self._smooth,
+            opacity=self.opacity,
+            layer=self._layer,
+            screen=self._screen,
         )
 
     def text(
@@ -51,9 +65,9 @@ class Pen:
         x: float,
         middle: float,
         align: Literal["left", "center", "right"],
-        **other: Any,
+        **other: Unpack[Lettering],
     ) -> None:
-        """Draw in the box's lettering, but for any `font`, `size` or `color` given."""
+        """Draw in the box's lettering, but for any part of it that is given."""
         look, scale = box.look, self._scale
         self._canvas.text(
             text,

@@ -1,8 +1,7 @@
 """The list of a game's input actions, with buttons that give them other keys."""
 
-from typing import NamedTuple
-
 from tomlplay import ActionName, World, fonts
+from tomlplay.systems.ui.content import KeyBinding
 from tomlplay.systems.ui.popups import popup_keys
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import faded
@@ -14,13 +13,6 @@ _SHORT_NAMES = {"lb": "LB", "rb": "RB", "lt": "LT", "rt": "RT"}
 _DIRECTIONS = ("left", "right", "up", "down")
 
 
-class Binding(NamedTuple):
-    """The keys that one kind of device has for an action."""
-
-    action: str
-    pad: bool
-
-
 def list_keys(tree: Tree, box: Box) -> list[Box]:
     """The items of a `keys` widget."""
     world, look, em = tree.world, box.look, box.look.font_size
@@ -28,23 +20,24 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
     actions = [action for action in world.game.bindings if action not in (look.without or ())]
     if not actions:
         return []
-    paths = {Binding(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
+    paths = {KeyBinding(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
     texts = {binding: ", ".join(map(key_text, _keys(world, binding))) or "–" for binding in paths}
     widths = {
         pad: max(
-            _BUTTON_WIDTH * em, *(fonts.text_width(texts[Binding(each, pad)], look.font, em) + em for each in actions)
+            _BUTTON_WIDTH * em,
+            *(fonts.text_width(texts[KeyBinding(each, pad)], look.font, em) + em for each in actions),
         )
         for pad in (False, True)
     }
     lettering = {"font": look.font, "font_size": em}
     quiet = {**lettering, "font_size": 0.85 * em, "color": faded(look.color, 0.7)}
 
-    def button(binding: Binding) -> Box:
+    def button(binding: KeyBinding) -> Box:
         waiting = state.rebinding == paths[binding]
         text = ("Press a button" if binding.pad else "Press a key") if waiting else texts[binding]
         shape = {"width": widths[binding.pad], "padding": (0.4 * em, 0.25 * em), "radius": 0.7 * look.radius}
         made = tree.part("button", paths[binding], text=text, selected=waiting, **lettering, **shape)
-        made.content = binding
+        made.binding = binding
         return made
 
     def group(kind: str, items: list[Box], gap: float) -> Box:
@@ -54,7 +47,7 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
 
     def row(action: str) -> Box:
         name = tree.part("label", "", text=_words(action), align="left", grow=True, color=look.color, **lettering)
-        return group("row", [name, button(Binding(action, False)), button(Binding(action, True))], 0.5 * em)
+        return group("row", [name, button(KeyBinding(action, False)), button(KeyBinding(action, True))], 0.5 * em)
 
     def column(some: list[str]) -> Box:
         titles = [
@@ -69,7 +62,7 @@ def list_keys(tree: Tree, box: Box) -> list[Box]:
     return [group("row", columns, 2 * em), tree.part("label", "", text=note, **quiet)]
 
 
-def rebind(world: World, binding: Binding, key: str) -> bool:
+def rebind(world: World, binding: KeyBinding, key: str) -> bool:
     """Answer the button that waits for a key. False if it should wait on."""
     state, action = world.resource(WidgetState), binding.action
     if key.startswith("pad-") != binding.pad or key == "escape":
@@ -107,7 +100,7 @@ def _bind(world: World, action: str, keys: tuple[str, ...]) -> None:
         world.output("setting", ("keys", (action, None if keys == world.game.bindings[action] else keys)))
 
 
-def _keys(world: World, binding: Binding) -> list[str]:
+def _keys(world: World, binding: KeyBinding) -> list[str]:
     return [key for key in world.input.bindings[binding.action] if key.startswith("pad-") == binding.pad]
 
 

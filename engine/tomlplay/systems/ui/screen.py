@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tomlplay import Fault, World, hooks
 from tomlplay.checks import suggest
-from tomlplay.systems.ui.controls import value_of
+from tomlplay.systems.ui.controls import text_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out
-from tomlplay.systems.ui.state import NOWHERE, WidgetState
-from tomlplay.systems.ui.tree import Box, Tree
+from tomlplay.systems.ui.state import NOWHERE, WidgetState, tree_of
+from tomlplay.systems.ui.tree import Box
 
 _SIDEWAYS_COST = 3  # a control that is out of line counts as this much further away
 
@@ -16,7 +16,7 @@ _SIDEWAYS_COST = 3  # a control that is out of line counts as this much further 
 class Screen:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.tree = Tree.of(world)
+        self.tree = tree_of(world)
         self.state = world.resource(WidgetState)
         self.roots = lay_out(self.tree)
         self.dialog = next((root for root in reversed(self.roots) if root.kind == "dialog"), None)
@@ -109,7 +109,7 @@ def find_button(world: World, text: str) -> tuple[float, float]:
     shown = [box for root in reversed(screen.roots) for box in root.walk() if box.kind in CONTROLS]
     shown.sort(key=lambda box: box.node is None)  # a game's own "Back" comes before the gamepad's in a list of keys
     named = [(part.look.text, box) for box in shown for part in box.walk() if part.look.text]
-    contents = ((value_of(world, box) or box.look.placeholder, box) for box in shown if box.kind == "field")
+    contents = ((text_of(world, box) or box.look.placeholder, box) for box in shown if box.kind == "field")
     named += [(words, box) for words, box in contents if words]
     for spelled in (str, lambda words: " ".join(words.casefold().split())):
         for words, box in named:

@@ -1,7 +1,9 @@
 """What the widgets remember from tick to tick."""
 
 from dataclasses import dataclass, field
-from typing import Any
+
+from tomlplay import World
+from tomlplay.systems.ui.tree import Tree, palette_of
 
 NOWHERE = "(none)"
 """As the focus: the player has left the control that would have it by default."""
@@ -29,4 +31,13 @@ class WidgetState:
     """The one of those that acts again while it is held."""
     repeats_at: float = 0
     """In the scene's time."""
-    _tree: Any = field(default=None, init=False, repr=False, compare=False)
+    _tree: Tree | None = field(default=None, init=False, repr=False, compare=False)
+
+
+def tree_of(world: World) -> Tree:
+    state = world.resource(WidgetState)
+    tree = state._tree
+    stale = tree is None or tree.world is not world or tree.scene is not world.scene
+    if tree is None or stale or (tree.theme_varies and tree.palette != palette_of(tree.theme)):
+        tree = state._tree = Tree(world)
+    return tree

@@ -2,11 +2,11 @@
 
 import itertools
 import re
-from typing import NamedTuple
 
 from tomlplay import World, fonts
 from tomlplay.drawing import number_text
 from tomlplay.systems import scoring
+from tomlplay.systems.ui.content import TableContent
 from tomlplay.systems.ui.tree import Box
 
 HEADING_SIZE = 0.8
@@ -20,16 +20,6 @@ _NUMERIC = re.compile(r"[-+]?[0-9][0-9.,:]*%?")
 _EMPTY_ROWS = 3
 
 
-class TableContent(NamedTuple):
-    headings: list[str]
-    rows: list[list[str]]
-    widths: list[float]
-    numeric: list[bool]
-    """Which columns keep to the right."""
-    lit: int
-    """The number, from 1, of the row that was just stored, or 0."""
-
-
 def measure(world: World, box: Box) -> tuple[float, float]:
     look, em = box.look, box.look.font_size
     if look.scores:
@@ -37,7 +27,6 @@ def measure(world: World, box: Box) -> tuple[float, float]:
     else:
         headings, rows, lit = list((look.columns or {}).values()), look.rows or [], 0
     if not rows:
-        box.content = TableContent([], [], [], [], 0)
         width, height = fonts.measure(look.placeholder, look.font, em)
         return width, max(height, _EMPTY_ROWS * ROW_HEIGHT * em) if look.placeholder else 0
     columns = list(itertools.zip_longest(headings, *rows, fillvalue=""))
@@ -46,7 +35,7 @@ def measure(world: World, box: Box) -> tuple[float, float]:
         for heading, *cells in columns
     ]
     numeric = [all(_NUMERIC.fullmatch(cell) for cell in cells if cell) for _, *cells in columns]
-    box.content = TableContent(headings, rows, widths, numeric, lit)
+    box.cells = TableContent(headings, rows, widths, numeric, lit)
     width = sum(widths) + look.gap * (len(widths) - 1) + 2 * INDENT * em
     return width, (len(rows) + any(headings)) * ROW_HEIGHT * em
 

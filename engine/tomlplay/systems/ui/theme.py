@@ -1,8 +1,9 @@
 """What a theme's few colours and sizes mean for each type of widget."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tomlplay.drawing import BLACK, WHITE
+from tomlplay.systems.ui.content import KeyValues
 
 INK = 0x14172AFF
 """Text on a light colour."""
@@ -48,7 +49,7 @@ def readable(color: int, background: int) -> int:
     return INK if is_light(background) else WHITE
 
 
-def base_look(palette: Palette) -> dict[str, Any]:
+def base_look(palette: Palette) -> KeyValues:
     return {
         "font": palette.font, "font_size": palette.font_size, "color": palette.color, "align": "center",
         "background": 0, "fill": palette.accent, "border": 0, "border_color": faded(palette.color, 0.16),
@@ -57,7 +58,7 @@ def base_look(palette: Palette) -> dict[str, Any]:
     }  # fmt: skip
 
 
-def built_in_styles(palette: Palette) -> dict[str, dict[str, Any]]:
+def built_in_styles(palette: Palette) -> dict[str, KeyValues]:
     """The look of each type of widget, and the styles that every game can name."""
     em, well = palette.font_size, mix(palette.panel | 0xFF, BLACK, 0.1 if is_light(palette.panel) else 0.45)
     heading = {"font": palette.heading_font, "color": palette.heading}

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 from tomlplay import Fault, Settings, World
 from tomlplay.checks import suggest
 from tomlplay.drawing import Rect, parse_color
+from tomlplay.systems.ui.content import NO_CELLS, NO_PICTURE, BoxLook, KeyBinding, KeyValues
 from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
-from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import Palette, base_look, built_in_styles, readable
 
 _LOOK_KEYS = tuple(Look.__annotations__)
@@ -36,16 +35,18 @@ class Placement(NamedTuple):
 class Box:
     """A widget as it shows now. Its lengths are in the units of its `placement`."""
 
-    def __init__(self, kind: str, path: str, values: dict[str, Any], node: Node | None = None) -> None:
+    def __init__(self, kind: str, path: str, look: BoxLook, node: Node | None = None) -> None:
         self.kind = kind
         self.path = path
         self.node = node
         """None for a part that the engine adds."""
-        self.look = SimpleNamespace(**values)
+        self.look = look
         self.items: list[Box] = []
         self.lines: list[str] = []
-        self.content: Any = None
-        """What measuring has found out for painting, by kind."""
+        self.picture = NO_PICTURE
+        self.cells = NO_CELLS
+        self.binding: KeyBinding | None = None
+        """What a button in a list of keys changes."""
         self.left = self.top = self.width = self.height = 0.0
         self.placement = Placement(0, 0, 1)
 
@@ -69,7 +70,7 @@ class Box:
 class Style:
     """Keys that are set: those that never change, and the table to read each of the others from."""
 
-    def __init__(self, fixed: dict[str, Any] | None = None) -> None:
+    def __init__(self, fixed: KeyValues | None = None) -> None:
         self.fixed = dict(fixed or {})
         self.live: dict[str, Settings] = {}
 
@@ -87,7 +88,7 @@ class Style:
         self.fixed |= other.fixed
         self.live = {key: table for key, table in self.live.items() if key not in other.fixed} | other.live
 
-    def now(self) -> dict[str, Any]:
+    def now(self) -> KeyValues:
         return self.fixed | {key: getattr(table, key) for key, table in self.live.items()} if self.live else self.fixed
 
 
@@ -153,15 +154,6 @@ class Tree:
         self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
         self._key_takers = [line for root in self.roots for line in root.lines_to(("dialog", "field"))]
 
-    @staticmethod
-    def of(world: World) -> Tree:
-        state = world.resource(WidgetState)
-        tree: Tree | None = state._tree
-        stale = tree is None or tree.world is not world or tree.scene is not world.scene
-        if tree is None or stale or (tree.theme_varies and tree.palette != palette_of(tree.theme)):
-            tree = state._tree = Tree(world)
-        return tree
-
     def may_take_all_keys(self) -> bool:
         """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
         lines = self._key_takers
@@ -171,15 +163,15 @@ class Tree:
         ordered = sorted(tables.items(), key=lambda named: named[1].order)
         return [Node(self, f"{prefix}{name!r}", table) for name, table in ordered]
 
-    def show(self, node: Node, inherited: dict[str, Any] | None = None) -> Box | None:
+    def show(self, node: Node, inherited: KeyValues | None = None) -> Box | None:
         """The node's box with those of its items, not yet measured; None while it is hidden."""
         if node.conditional and not node.table.when:
             return None
         own = node.style().now()
         if inherited is None:
-            anchor = own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left")
+            anchor = str(own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left"))
             own, inherited = own | {"anchor": anchor}, {"align": side_of(anchor)}
-        box = Box(node.kind, node.path, self.values(inherited | own), node)
+        box = Box(node.kind, node.path, self.look(inherited | own), node)
         if node.items:
             passed = inherited | {key: own[key] for key in _INHERITED if key in own}
             if node.kind == "button":
@@ -189,24 +181,23 @@ class Tree:
             box.items = [item for item in (self.show(each, passed) for each in node.items) if item]
         return box
 
-    def part(self, kind: str, path: str, **given: Any) -> Box:
+    def part(self, kind: str, path: str, **given: object) -> Box:
         """A box that no table declares."""
-        return Box(kind, path, self.values(self.styles[kind].now() | given))
+        return Box(kind, path, self.look(self.styles[kind].now() | given))
 
-    def values(self, given: dict[str, Any]) -> dict[str, Any]:
+    def look(self, given: KeyValues) -> BoxLook:
         """Every key of a box, with what is not given filled in."""
-        values: dict[str, Any] = self.base | given
+        keys = self.base | given
+        look = BoxLook(**keys)
         if "size" in given:
-            values["width"], values["height"] = (
-                given.get("width", given["size"][0]),
-                given.get("height", given["size"][1]),
-            )
-        if values["color"] is None:
-            values["color"] = readable(self.palette.color, values["background"])
-        return values
+            look.width = look.width if "width" in given else look.size[0]
+            look.height = look.height if "height" in given else look.size[1]
+        if keys["color"] is None:
+            look.color = readable(self.palette.color, look.background)
+        return look
 
 
-def side_of(anchor: str) -> str:
+def side_of(anchor: str) -> Literal["left", "center", "right"]:
     return "left" if anchor.endswith("left") else "right" if anchor.endswith("right") else "center"
 
 
