@@ -138,3 +138,16 @@ def test_a_fast_shot_hits_what_lies_on_either_side_of_a_seamless_edge(start, spe
         scenes.play.rules.count = {{ on = "touch(shot, rock)", do = "hits += 1" }}
     """)
     assert [game.step()["hits"], game.step()["hits"]] == [0, 1]
+
+
+def test_an_entity_touches_across_an_edge_once_a_rule_makes_it_seamless():
+    game = play("""
+        game.size = [200, 200]
+        vars.touches = 0
+        prefabs.left = { position = [1, 99], collider.size = 10, edges = "wrap" }
+        prefabs.right = { position = [194, 99], collider.size = 10, edges = "wrap" }
+        scenes.play.spawn = { left = 1, right = 1 }
+        scenes.play.rules.count = { on = "touch(left, right)", do = "touches += 1" }
+        """)
+    assert game.step(2)["touches"] == 0
+    assert game.do("first(left).edges = 'seamless'").step(2)["touches"] == 1

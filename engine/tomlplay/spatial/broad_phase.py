@@ -68,10 +68,9 @@ def _by_table(a: Shapes, b: Shapes | None, count_candidates: CandidateCounter) -
         j = boxes_overlap(a, row, other, _EVERY).nonzero()[0]
         if b is None:
             j = j[j > row]
-        count_candidates(len(j))
-        i = np.empty(len(j), np.intp)
-        i.fill(row)
-        parts.append((i, j))
+        if len(j):
+            count_candidates(len(j))
+            parts.append((np.full(len(j), row), j))
     return joined(parts)
 
 

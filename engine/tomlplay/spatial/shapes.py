@@ -59,7 +59,6 @@ def kept(i: Indices, j: Indices, keep: Mask) -> Pairs:
 
 
 def joined(parts: list[Pairs]) -> Pairs:
-    if len(parts) == 1:
-        return parts[0]
-    none = np.empty(0, np.intp)
-    return np.concatenate([none, *(i for i, _ in parts)]), np.concatenate([none, *(j for _, j in parts)])
+    if len(parts) <= 1:
+        return parts[0] if parts else (np.empty(0, np.intp), np.empty(0, np.intp))
+    return np.concatenate([i for i, _ in parts]), np.concatenate([j for _, j in parts])

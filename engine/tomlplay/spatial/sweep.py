@@ -12,7 +12,7 @@ from tomlplay.spatial.strips import FIRST_GROUP, GHOST, SECOND_GROUP, Entries
 
 _WINDOWS = (6, 10, 16, 32)  # how many entries ahead to look, from sparse scenes to dense ones; within the padding
 _LONG_COST = 100  # an entry that reaches past the window costs about this many comparisons within it
-_BATCH = 1 << 17  # comparisons made at a time: few enough to stay in the processor's cache
+_BATCH = 1 << 18  # comparisons made at a time: few enough to stay in the processor's cache
 
 
 def sweep(entries: Entries, a: Shapes, b: Shapes | None, count_candidates: CandidateCounter) -> Pairs:

@@ -57,6 +57,11 @@ def _axes_by_mode(world: World) -> dict[str, list[_Axis]]:
     return found
 
 
+def has_mode(world: World, mode: str) -> bool:
+    """Whether any entity's `edges` are so. This reads no column, so ask it before `with_mode`."""
+    return mode in world.cached(_axes_by_mode, Edges)
+
+
 @cache
 def _bits(length: float) -> int:
     return int(np.float64(length).view(np.uint64))

@@ -10,7 +10,7 @@ from tomlplay import Group, TriggerCall, Velocity, World, spatial
 from tomlplay.arrays import Floats, Ints, Mask
 from tomlplay.checks import Family
 from tomlplay.systems.collider import Collider, shapes_of
-from tomlplay.systems.edges import with_mode
+from tomlplay.systems.edges import has_mode, with_mode
 
 LAST_ID = (1 << 31) - 1
 NO_PAIRS = np.empty(0, np.int64)
@@ -54,7 +54,7 @@ class _Side:
     def columns(self, world: World) -> tuple[spatial.Shapes, Ints, bool] | None:
         """Where the shapes are the columns themselves, they stay up to date."""
         group = world.group(self.family, Collider)
-        if (group.is_table or not len(group)) and _seamless(group) is None:
+        if (group.is_table or not len(group)) and _seamless(world, group) is None:
             return shapes_of(group), group.ids, False
         return None
 
@@ -111,8 +111,10 @@ def search(world: World, query: PairQuery) -> dict[PairQuery, Found]:
     return {query: _pairs(world, query, _hits(world, query.first, None if alone else query.second))}
 
 
-def _seamless(group: Group) -> Mask | None:
+def _seamless(world: World, group: Group) -> Mask | None:
     """A mask of those whose edges are seamless, or None if there are none."""
+    if not has_mode(world, "seamless"):
+        return None
     seamless = with_mode(group, "seamless")
     return seamless if np.count_nonzero(seamless) else None
 
@@ -132,7 +134,7 @@ def _with_unbroken_paths(world: World, group: Group, seamless: Mask) -> spatial.
 
 def _with_mirrors(world: World, group: Group) -> tuple[spatial.Shapes, Ints]:
     """The group's shapes and ids, with a copy on the far side of each whose last move straddled a seamless edge."""
-    if (seamless := _seamless(group)) is None:
+    if (seamless := _seamless(world, group)) is None:
         return shapes_of(group), group.ids
     found, ids = _with_unbroken_paths(world, group, seamless), group.ids
     for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
