@@ -9,7 +9,7 @@ import numpy as np
 from tomlplay import Component, Group, Point, Position, Velocity, World
 from tomlplay.arrays import Array, Floats, Mask, Selector
 from tomlplay.drawing import simplified
-from tomlplay.systems.edges import Edges
+from tomlplay.systems.edges import Edges, has_mode
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.columns import PerSprite, SpriteColumns
 from tomlplay.systems.sprites.playback import frames_shown
@@ -72,11 +72,11 @@ class Appearance:
 
     def location(self) -> SpriteColumns:
         """Where the entities are. This alone needs no sprite."""
-        position, rows = self.entities.view(Position), self.having(Edges)
+        position = self.entities.view(Position)
         (x, y), (moved_x, moved_y) = position.value, position.moved
         shown = SpriteColumns(self.entities.ids, x, y, moved_x, moved_y)
-        if rows is not None and (own := simplified(self.entities[rows].view(Edges).value == "seamless")) is not False:
-            shown.seamless = self.changed(False, rows, own)
+        if has_mode(self.world, "seamless") and (rows := self.having(Edges)) is not None:
+            shown.seamless = self.changed(False, rows, self.entities[rows].view(Edges).value == "seamless")
         return shown
 
     def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteColumns:
