@@ -10,7 +10,7 @@ from support.naive import Broken, Naive, Thing, TooBusy
 from support.toys import toy_plugin
 from tomlplay import Fault
 from tomlplay.ecs.storage import Storage
-from tomlplay.language import loops, rules
+from tomlplay.language import dispatch, loops
 from tomlplay.language.backends import turns
 from tomlplay.testing import play
 
@@ -108,7 +108,7 @@ def reached(monkeypatch):
 
         monkeypatch.setattr(owner, name, watched)
 
-    code = rules.RuleCode
+    code = dispatch.RuleCode
     watch(code, "_wave", "a later wave", lambda rule, frame, _: rule.strategy.conflicts and frame.ranks.min() > 20)
     watch(code, "_in_order", "a tail after waves", lambda rule, frame, *_: frame.turn.log)
     watch(turns, "_commit_var", "a deferred var", lambda world, changes: len(changes) > 1)

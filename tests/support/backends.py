@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from tomlplay.language import loops, rules
+from tomlplay.language import dispatch, loops
 from tomlplay.language.backends.scalar import compiler
 
 PATHS = ["array", "scalar", "long loop", "split loop"]
@@ -12,10 +12,12 @@ PATHS = ["array", "scalar", "long loop", "split loop"]
 def force(monkeypatch, path):
     """Arrays are used wherever they are allowed. The other paths are those of rules that run one match at a time."""
     arrays_from = math.inf if path == "scalar" else 1
-    monkeypatch.setattr(rules, "ARRAYS_FROM", arrays_from)
+    monkeypatch.setattr(dispatch, "ARRAYS_FROM", arrays_from)
     monkeypatch.setattr(compiler, "SPAWN_ARRAYS_FROM", arrays_from)
     if path in ("long loop", "split loop"):
-        planned = rules.plan_strategy
-        monkeypatch.setattr(rules, "plan_strategy", lambda *given: replace(planned(*given), one_by_one="it is told to"))
+        planned = dispatch.plan_strategy
+        monkeypatch.setattr(
+            dispatch, "plan_strategy", lambda *given: replace(planned(*given), one_by_one="it is told to")
+        )
     if path == "long loop":
         monkeypatch.setattr(loops, "_LARGEST_SPLIT", 0)

@@ -132,7 +132,7 @@ class GiveUp(Exception):
 class Report:
     """Collects faults so that all are shown at once. One reached twice, as through inheritance, counts once."""
 
-    _internal = ("count", "copy", "raise_if_failed")
+    _internal = ("count", "copy", "raise_if_failed", "withdraw")
 
     def __init__(self) -> None:
         self._faults: dict[tuple[Place | None, str], Fault] = {}
@@ -158,6 +158,10 @@ class Report:
         other = Report()
         other._faults, other.count = dict(self._faults), self.count
         return other
+
+    def withdraw(self, faults: list[Fault]) -> None:
+        for fault in faults:
+            del self._faults[fault.place, fault.message]
 
     def error(self, message: str, place: Place | None, hint: str = "") -> None:
         """Record a fault, so that the game does not load."""

@@ -26,6 +26,14 @@ class Limits:
     """Candidate pairs in one tick, and likewise combinations."""
     memory: int = 3 << 30
     """Bytes of a run's state."""
+    steps: int = 10_000_000
+    """Turns of loops, and calls, in one tick. Those that do much count as several."""
+    items: int = 10_000_000
+    """Items in all lists and tables."""
+    calls: int = 1_000
+    """Actions inside actions."""
+    waiting: int = 2_000_000
+    """Matches that are waiting."""
     every_matches: int = 1_000
     """Matches of one `every` rule in a tick."""
     scenes: int = 32

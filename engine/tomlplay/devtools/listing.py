@@ -7,9 +7,10 @@ from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.backends.scalar.compiler import LoopOptions
 from tomlplay.language.backends.scalar.emitter import Generated
+from tomlplay.language.dispatch import ARRAYS_FROM, RuleCode
 from tomlplay.language.ir.printer import Printer
 from tomlplay.language.ir.traversal import deep_recursion
-from tomlplay.language.rules import ARRAYS_FROM, Rule, RuleCode
+from tomlplay.language.rules import Rule
 from tomlplay.loading.files.tree import KeyPath
 
 _HINT = "name a rule, as in scenes.play.rules.NAME"

@@ -6,7 +6,7 @@ from typing import Any
 import tomli_w
 
 from tomlplay.base.faults import Fault, Source, suggest
-from tomlplay.loading.checking.tables import is_removed
+from tomlplay.loading.checking.reader import is_removed
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression

@@ -42,7 +42,10 @@ def join(parts: list[tuple[int, Any]], dtype: type[Any]) -> Any:
         return tuple(join([(count, value[axis]) for count, value in parts], dtype) for axis in (0, 1))
     joined, start = np.empty(parts[0][0] if len(parts) == 1 else sum(count for count, _ in parts), dtype), 0
     for count, value in parts:
-        joined[start : start + count] = value
+        if isinstance(value, list | dict):
+            joined[start : start + count].fill(value)
+        else:
+            joined[start : start + count] = value
         start += count
     return joined
 

@@ -1,6 +1,7 @@
 """Reads and writes the fields of a scene's entities, wherever they live. Every write goes through here."""
 
 from collections.abc import Callable, Container, Hashable, Mapping
+from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,8 +14,9 @@ from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import ALIVE, BIRTH, ID, LAYOUT, PREFAB, Layout
 from tomlplay.ecs.object_fields import ObjectCells, each_value, total_bytes
 from tomlplay.ecs.objects import ObjectStore
-from tomlplay.ecs.tables import Rows, Selection, Tables, as_rows
+from tomlplay.ecs.tables import Rows, Selection, Tables, as_rows, row_count
 from tomlplay.schema import types
+from tomlplay.schema.collections import copier
 from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Stored, ValueType
@@ -89,6 +91,9 @@ class FieldAccess:
             y = y.copy() if isinstance(y, np.ndarray) and y.base is not None else y  # it may be a view of the old x
             self._assign(field, rows, x, 0)
             self._assign(field, rows, y, 1)
+        elif isinstance(value, list | dict) and not isinstance(rows, int):
+            copies = map(copier(field.type), repeat(value, row_count(rows)))
+            self._assign(field, rows, np.fromiter(copies, object), 0)
         else:
             self._assign(field, rows, value, axis or 0)
         if not field.plain:

@@ -5,6 +5,7 @@ Its code takes a world, and a world holds its plan, so here the world is a type 
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,9 +18,11 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.media import images
+from tomlplay.schema.collections import Collection, ListType, all_parts, copier
+from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import Family, Stored, ValueType
+from tomlplay.schema.types import TEXT, EntityType, Family, Stored, ValueType, Vocabulary
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
@@ -31,16 +34,38 @@ W_contra = TypeVar("W_contra", contravariant=True)
 class VarOf(Generic[W]):
     """A var or timer of the game or of a scene."""
 
+    _internal = ("updated",)
+
     name: str
     """As the game writes it."""
     type: ValueType
-    """What it holds. `type.name` is "number", "bool", "text", "vector", "timer" or "entity"."""
+    """What it holds. `type.name` is "number", "bool", "text", "vector", "timer", "entity", "list" or "table"."""
     place: Place
     """Where it is written."""
     start: Callable[[W], Any]
     """Gives its first value, in stored form."""
     constant: bool
     """Whether the file gives it the same first value in every run."""
+    first: object = None
+    """That value, in stored form. Never change it."""
+
+    @property
+    def holds_entities(self) -> bool:
+        """Itself, or anywhere in its lists and tables."""
+        return any(isinstance(part, EntityType) for part in all_parts(self.type))
+
+    def as_text(self, value: Collection) -> str:
+        """For a list or table: a text that `from_text` reads, in this version of the game or in a later one."""
+        return f"{json.dumps(first_keys(self.first))}\n{to_text(self.type, value)}"
+
+    def from_text(self, text: str, game: Vocabulary) -> Collection | None:
+        """None if it does not suit the var's type. A table gets the keys that its first value has gained since."""
+        keys, _, items = text.partition("\n")
+        keys_then, kept = from_text(ListType(item=TEXT), keys, game), from_text(self.type, items, game)
+        return None if kept is None or keys_then is None else self.updated(kept, list(keys_then))
+
+    def updated(self, kept: Collection, keys_then: list[str]) -> Collection:
+        return with_new_keys(kept, keys_then, copier(self.type)(self.first) if self.constant else None)
 
 
 @dataclass(eq=False)
@@ -153,6 +178,8 @@ class GamePlanOf(_HasSettings[W]):
         "assets",
         "resolvers",
         "nodes",
+        "routines",
+        "waiters",
         "defaults",
         "var_offsets",
         "expect_nodes",
@@ -195,6 +222,10 @@ class GamePlanOf(_HasSettings[W]):
     """For each category of names, a function that checks one and gives its proper spelling."""
     nodes: int | None = 0
     """How much code has been compiled while loading; None once the game has loaded."""
+    routines: dict[object, object] = field(default_factory=dict)
+    """The compiled form of each action that has been called."""
+    waiters: dict[tuple[str | None, str], Callable[[], object]] = field(default_factory=dict)
+    """What gives the waits of each `do` that is no rule's, such as a button's, by its scene and its name."""
     defaults: dict[Field, Any] = field(default_factory=dict)
     """The constant defaults of settings, each compiled once."""
     called: set[str] = field(default_factory=set)

@@ -12,9 +12,10 @@ from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.layout import ALIVE, PREFAB
 from tomlplay.ecs.tables import Rows, as_rows, row_count
-from tomlplay.ecs.values import Names, Numeric
+from tomlplay.ecs.values import Names, Numeric, shown
 from tomlplay.ecs.views import Columns, EntityFields, SelectedEntities
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Component, Entity, Field
 from tomlplay.schema.types import Family
 from tomlplay.spatial import nearest, within
@@ -83,8 +84,11 @@ class Group(SelectedEntities):
         return self._columns.world.game.family(prefab).mask.take(self._columns.read(PREFAB))
 
     def var(self, name: str) -> Any:
-        """A per-entity var, or a timer in ticks."""
-        return self._columns.get(self._var(name)) if len(self) else np.empty(0)
+        """A per-entity var, or a timer in ticks. For a list or table, it is an array of copies."""
+        if not len(self):
+            return np.empty(0)
+        values = self._columns.get(var := self._var(name))
+        return shown(var.type, values) if isinstance(var.type, CollectionType) else values
 
     def set_var(self, name: str, value: object) -> None:
         """Assign a per-entity var: one value for all, or an array."""

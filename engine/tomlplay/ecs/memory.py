@@ -8,7 +8,7 @@ room that was left, what the run still holds is measured afresh.
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, filterfalse
 from typing import Protocol
 from weakref import WeakValueDictionary
@@ -17,8 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.base.limits import Limits
+from tomlplay.ecs.census import Census, take_census
 from tomlplay.ecs.events import EventQueues, batch_bytes
 from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.waiting import WaitingMatches
 
 TEXT_OVERHEAD = 56  # bytes of a string object apart from its characters
 _OUTPUT_OVERHEAD = 128
@@ -34,6 +36,7 @@ def text_bytes(texts: Sequence[str]) -> int:
 class _State(Protocol):
     storage: Storage
     events: EventQueues
+    waiting: dict[str, WaitingMatches]
 
 
 class _Scene(Protocol):
@@ -61,7 +64,7 @@ class _Run(Protocol):
     def outputs(self) -> Sequence[_Output]: ...
 
 
-class Texts(list[str]):
+class Working(list[object]):
     """A list that can be referred to weakly."""
 
 
@@ -71,13 +74,22 @@ class Memory:
         self.at_most = 0
         """Bytes: the last measurement, with all that has been claimed since."""
         self._next_measurement = 0
-        self._working: WeakValueDictionary[int, Texts] = WeakValueDictionary()
+        self._working: WeakValueDictionary[int, Working] = WeakValueDictionary()
 
-    def working_texts(self) -> Texts:
-        """A new list for texts that are in no var yet. They count for as long as the list lives."""
-        texts = Texts()
-        self._working[id(texts)] = texts
-        return texts
+    def working(self) -> Working:
+        """A new list for texts and collections that are in no var yet. They count for as long as the list lives."""
+        values = Working()
+        self._working[id(values)] = values
+        return values
+
+    def census(self) -> Census:
+        return take_census(self._objects())
+
+    def _objects(self) -> list[object]:
+        """Each text and collection that the run holds, once, among other things."""
+        working = (np.fromiter(values, object, len(values)) for values in self._working.values())
+        parts = list(map(_distinct_objects, chain(working, _object_arrays(self._run))))
+        return list(_distinct_objects(np.concatenate(parts)))
 
     def claim(self, size: int, what: str) -> None:
         """Before allocating `size` bytes for `what`, such as "waiting events"."""
@@ -107,11 +119,9 @@ class Memory:
         run, limits = self._run, self._run.limits
         if self.at_most > _LARGE:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
-        text = more_text + _held_text(run, self._working.values())
-        total = more + text
-        total += sum(
-            world.internal.storage.size + sum(map(batch_bytes, world.internal.events.batches())) for world in run.scenes
-        )
+        census = take_census(objects := self._objects())
+        text = more_text + _held_text(run, objects + census.texts)
+        total = more + text + census.size + sum(_scene_bytes(world.internal) for world in run.scenes)
         limits.check("total_text", text, "bytes of text")
         limits.check("memory", total, f"bytes of memory, with {what},")
         room = min(limits.total_text - text, limits.memory - total)
@@ -124,21 +134,26 @@ def _output_bytes(value: object) -> int:
     return _OUTPUT_OVERHEAD + (text_bytes([value]) if isinstance(value, str) else 0)
 
 
-def _held_text(run: _Run, working: Iterable[Texts]) -> int:
+def _scene_bytes(state: _State) -> int:
+    waiting = sum(matches.size for matches in state.waiting.values())
+    return state.storage.size + sum(map(batch_bytes, state.events.batches())) + waiting
+
+
+def _held_text(run: _Run, objects: list[object]) -> int:
     """A string that many entities share counts once, but each printed line counts."""
-    arrays = chain((np.fromiter(texts, object, len(texts)) for texts in working), _text_arrays(run))
-    parts = list(map(_distinct_objects, arrays))
-    texts = [text for text in _distinct_objects(np.concatenate(parts)).tolist() if isinstance(text, str)]
+    distinct = _distinct_objects(np.fromiter(objects, object, len(objects))).tolist()
+    texts = [text for text in distinct if isinstance(text, str)]
     return text_bytes(texts) + sum(_output_bytes(output.value) for output in run.outputs)
 
 
-def _text_arrays(run: _Run) -> Iterator[NDArray[np.object_]]:
+def _object_arrays(run: _Run) -> Iterator[NDArray[np.object_]]:
     values = list(run.vars.values())
     for world in run.scenes:
         values += world.vars.values()
         values += (value for _, fields in world.internal.events.batches() for value in fields.values())
         values += world.internal.storage.texts()
-    yield np.array([value for value in values if isinstance(value, str)], object)
+        values += (column for matches in world.internal.waiting.values() for column in matches.objects())
+    yield np.fromiter((value for value in values if isinstance(value, str | list | dict)), object)
     yield from (value for value in values if isinstance(value, np.ndarray) and value.dtype == object)
 
 

@@ -8,11 +8,13 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from tomlplay.base.faults import Place
 from tomlplay.base.limits import Limits
+from tomlplay.ecs.budget import Budget
 from tomlplay.ecs.events import Batch, EventQueues
 from tomlplay.ecs.generic_plan import GamePlanOf
 from tomlplay.ecs.memory import Memory
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.input.state import Input
 from tomlplay.userdata import Store
 
@@ -20,6 +22,7 @@ from tomlplay.userdata import Store
 class _State(Protocol):
     storage: Storage
     events: EventQueues
+    waiting: dict[str, WaitingMatches]
 
     def receive(self, event: str, batch: Batch) -> None: ...
 
@@ -93,9 +96,11 @@ class RunOf(Generic[W]):
     """The system that is running, or ran last."""
     observer: ObserverOf[W] | None = None
     memory: Memory = field(init=False)
+    budget: Budget = field(init=False)
 
     def __post_init__(self) -> None:
         self.memory = Memory(self)
+        self.budget = Budget(self.game.limits, self.memory.census)
 
     @property
     def limits(self) -> Limits:

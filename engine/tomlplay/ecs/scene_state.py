@@ -18,6 +18,7 @@ from tomlplay.ecs.run import RunOf, W
 from tomlplay.ecs.storage import Origin, Storage
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.tracking import ColumnTracker
+from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.schema.declarations import Field, fields_of
 from tomlplay.schema.types import Stored
 
@@ -31,6 +32,8 @@ class SceneState(Generic[W]):
         self.run, self.plan, self._serial = run, plan, serial
         self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
         self.events = EventQueues()
+        self.waiting: dict[str, WaitingMatches] = {}
+        """By the name of their rule or button."""
         self.resources: dict[type, object] = {}
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""

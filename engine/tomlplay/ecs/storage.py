@@ -84,7 +84,7 @@ class Storage(FieldAccess):
         return size
 
     def texts(self) -> Iterator[Array]:
-        """Arrays of objects, among which are all the texts that the entities hold."""
+        """Arrays of objects, among which are all the texts and collections that the entities hold."""
         yield from (heap.arrays[0][: heap.used] for heap in self._heaps.values() if heap.type.dtype is object)
         for table in self.tables:
             yield from (self.read(field, table.span) for field in table.columns if field.type.dtype is object)

@@ -12,6 +12,7 @@ from tomlplay.base import symbols
 from tomlplay.base.arrays import Floats, Mask, Selector
 from tomlplay.ecs.tables import distinct_codes
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, copier
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import Stored, ValueType
 
@@ -113,7 +114,13 @@ class Pair:
 
 
 def shown(value_type: ValueType, stored: Any) -> Any:
-    """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids."""
+    """A stored value as systems see it. Colours stay packed, timers stay in ticks and entities are ids.
+
+    A list or table is a copy.
+    """
     if isinstance(value_type, types.Symbol):
         return Names(stored, value_type) if isinstance(stored, np.ndarray) else value_type.value_of(stored)
+    if isinstance(value_type, CollectionType):
+        copy = copier(value_type)
+        return np.fromiter(map(copy, stored), object, len(stored)) if isinstance(stored, np.ndarray) else copy(stored)
     return Point(*stored) if isinstance(stored, tuple) else stored

@@ -18,6 +18,8 @@ from tomlplay.ecs.tables import Selection, as_rows, row_count
 from tomlplay.ecs.tracking import ColumnTracker, column_name
 from tomlplay.ecs.values import Names, Pair, shown
 from tomlplay.schema import types
+from tomlplay.schema.collections import Collection, CollectionType
+from tomlplay.schema.conforming import conformed
 from tomlplay.schema.containers import CopyOnRead
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import Family, Part, Scalar, Stored, ValueType
@@ -112,10 +114,20 @@ def _cells(value_type: types.Owned, value: object) -> CopyOnRead | Array:
     return _cell(value_type, value)
 
 
+def _collections(value_type: CollectionType, value: object, world: Scene) -> Collection | Array:
+    """An array of objects has one for each row. Anything else is one for all."""
+    if isinstance(value, np.ndarray) and value.dtype.hasobject:
+        return np.fromiter((conformed(value_type, each, world.game) for each in value), object, len(value))
+    given = value.ids if isinstance(value, SelectedEntities) else value
+    return cast(Collection, conformed(value_type, given, world.game))
+
+
 def storable(value_type: ValueType, value: Any, world: Scene) -> Stored:
     """The stored form of a value that a system gives."""
     if isinstance(value_type, types.Owned):
         return _cells(value_type, value)
+    if isinstance(value_type, CollectionType):
+        return _collections(value_type, value, world)
     if value_type.paired:
         is_one_side = value_type is types.SIZE and (isinstance(value, np.ndarray) or not isinstance(value, Iterable))
         x, y = (value, value) if is_one_side else value

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from textwrap import shorten
 from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Kernel
 from tomlplay.language.backends.scalar.compiler import Function, ScalarCompiler, Variables
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.numbers import hidden_difference
-from tomlplay.language.library.text import value_text
+from tomlplay.language.library.strings import showing
+from tomlplay.language.library.text import formatter, value_text
 from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Span
-from tomlplay.schema.types import NUMBER, TEXT, EntityType
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.types import NUMBER, TEXT, EntityType, ValueType
 
 ONLY_MATCH: Variables = {ir.MATCH_KEY: 0}
+_LONGEST_SHOWN = 120  # characters of a collection
 
 
 class Evaluator:
@@ -37,7 +41,7 @@ class Evaluator:
 
     @cached_property
     def for_many(self) -> Kernel:
-        return ArrayCompiler(Effects(self._game, self.node)).kernel(self.node)
+        return ScalarCompiler(Effects(self._game, self.node)).arrays().kernel(self.node)
 
     def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> Single:
         return self.for_one(Turn(world), variables)
@@ -47,26 +51,31 @@ class Evaluator:
         value, value_type = self(world, variables), self.node.type
         if isinstance(value_type, EntityType):
             return world.internal.storage.id_of(cast(int, value)) or None
-        return value_type.decode(value, world.game)
+        return (
+            shown(value_type, value) if isinstance(value_type, CollectionType) else value_type.decode(value, world.game)
+        )
 
 
 class Procedure:
-    """Statements."""
+    """Statements that have been lowered."""
 
     def __init__(self, game: GamePlan, span: Span, body: ir.Block) -> None:
         self._effects, self._span, self._body = Effects(game, *body), span, body
 
     @cached_property
     def _for_one(self) -> Function:
-        generated = ScalarCompiler(self._effects).function(self._span, lambda generator: generator.block(self._body))
+        generated = ScalarCompiler(self._effects).function(
+            self._span, self._body, lambda generator: generator.block(self._body)
+        )
         return cast(Function, generated.function)
 
     @cached_property
     def _for_many(self) -> Callable[[Frame], object]:
-        return ArrayCompiler(self._effects).step(self._body)
+        return ScalarCompiler(self._effects).arrays().step(self._body)
 
-    def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> None:
-        self._for_one(Turn(world), variables)
+    def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> Turn:
+        self._for_one(turn := Turn(world), variables)
+        return turn
 
     def for_many(self, frame: Frame) -> None:
         """For matches that cannot affect each other."""
@@ -87,9 +96,16 @@ class Explainer:
         lines = []
         for written, part in self._parts.items():
             try:
-                shown = value_text(value_type := part.node.type, value := part(world, variables), world)
+                text = _text(value_type := part.node.type, value := part(world, variables), world)
             except Fault:  # it is in a branch that was not taken
                 continue
-            shown += hidden_difference(cast(float, value)) if value_type is NUMBER else ""
-            lines.append(f"{written} = {shown!r}" if value_type.plain is TEXT else f"{written} = {shown}")
+            text += hidden_difference(cast(float, value)) if value_type is NUMBER else ""
+            lines.append(f"{written} = {text!r}" if value_type.plain is TEXT else f"{written} = {text}")
         return lines
+
+
+def _text(value_type: ValueType, value: Single, world: World) -> str:
+    if not isinstance(value_type, CollectionType):
+        return value_text(value_type, value, world)
+    show = cast(Callable[..., str], showing(value_type, formatter).function)
+    return f"[{shorten(show(world, value), _LONGEST_SHOWN, placeholder=' ...')}]"

@@ -16,12 +16,11 @@ from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.hoisting import Hoisted, hoist, open_sums
 from tomlplay.language.analysis.sinking import Sunk, sink
-from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Kernel, Step
 from tomlplay.language.backends.scalar.compiler import RANK, Column, Loop, LoopOptions, ScalarCompiler, Trace
 from tomlplay.language.backends.scalar.emitter import HARMLESS, Generated, cells_of
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import deep_recursion, walk
+from tomlplay.language.ir.traversal import deep_recursion, has_loop, walk
 from tomlplay.language.library.values import Value, spread
 from tomlplay.schema.types import NUMBER
 
@@ -50,8 +49,8 @@ class Loops:
 
     @deep_recursion()
     def _split(self, tested: int, exclusive: bool) -> Split | None:
-        rule, effects, arrays = self._rule, self._effects, ArrayCompiler(self._effects)
-        if len(walk(rule)) > _LARGEST_SPLIT:
+        rule, effects, arrays = self._rule, self._effects, self._scalars.arrays()
+        if len(nodes := walk(rule)) > _LARGEST_SPLIT or has_loop(nodes):
             return None
         untested = replace(rule, conditions=rule.conditions[tested:])
         untested = open_sums(untested, effects.game, exclusive=exclusive, failed=self._failed)
@@ -70,10 +69,8 @@ class Loops:
     def run_many(self, frame: Frame, tested: int, *, exclusive: bool) -> int:
         """For many lanes, whose entities are alive."""
         turn, world = frame.turn, frame.world
-        options = LoopOptions(
-            tested, long=True, stripped=world.internal.storage.stripped, deferring=turn.log is not None
-        )
-        split = None if options.stripped or options.deferring else self.split(tested, exclusive)
+        options = LoopOptions(tested, long=True, deferring=turn.log is not None)
+        split = None if world.internal.storage.stripped or options.deferring else self.split(tested, exclusive)
         if split is None or not _has_room(world, frame.size * split.sunk.headroom) or not self._hoist(split, frame):
             return self.run(frame, options)
         outputs = {variable: _blank(world, variable, frame.size) for variable in split.sunk.outputs}
@@ -128,7 +125,7 @@ def _columns(frame: Frame, more: dict[ir.Variable, Value]) -> dict[ir.Variable, 
 def _blank(world: World, output: ir.Variable, size: int) -> Column:
     if output.type.dtype is not object:
         return _cells(spread(output.type.zero, size, output.type.dtype))
-    texts = world.internal.run.memory.working_texts()
+    texts = world.internal.run.memory.working()
     texts += [""] * size
     return texts
 

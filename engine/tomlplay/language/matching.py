@@ -57,9 +57,8 @@ def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> 
         members = storage.members(family, by_id=in_order)
         if isinstance(span := storage.select(family), slice):
             turn.span = storage.members(family), span
-        frame = Frame(
-            turn, {each: item(value, 0) for each, value in values.items()} | {variable: members}, len(members)
-        )
+        shared: dict[ir.Variable, Value] = {each: item(value, 0) for each, value in values.items()}
+        frame = Frame(turn, shared | {variable: members}, len(members))
         frame.ranks = storage.ids[fields.selection(frame, members)].copy()
         yield frame
     else:

@@ -22,6 +22,7 @@ from tomlplay.language.backends.turns import Turn
 from tomlplay.language.evaluation import Evaluator, Procedure
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import Value, item, lane_count, spread
+from tomlplay.language.rules import Program
 from tomlplay.schema.declarations import Entity, Field
 from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import EntityType
@@ -173,11 +174,11 @@ def condition_getter(game: GamePlan, node: ir.Expression) -> Getter:
     )
 
 
-def actions_getter(actions: Procedure) -> Getter:
+def actions_getter(actions: Program) -> Getter:
     def run(source: RecordSource) -> None:
         world = source.frame.world
         for lane in range(source.match_count):
             world.internal.random_calls += 1  # so that running them twice in a tick gives new random numbers
-            actions(world, source.lane(lane) | {ir.MATCH_KEY: world.internal.random_calls})
+            actions.run_once(world, source.lane(lane) | {ir.MATCH_KEY: world.internal.random_calls})
 
     return lambda source: lambda: run(source)

@@ -1,183 +1,119 @@
-"""A rule at run time. Its meaning is "one match at a time"; where that cannot be told apart, it runs as arrays."""
+"""A rule, or the `do` of a button, at run time. Each is lowered and compiled when it is first needed."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
-import numpy as np
-
-from tomlplay.base.arrays import Ints
 from tomlplay.base.faults import Fault, Place
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.world import World
 from tomlplay.language import matching
-from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.analysis.strategy import Strategy, plan_strategy
-from tomlplay.language.backends.array.compiler import ArrayCompiler
-from tomlplay.language.backends.array.frames import Frame, Step, Test, narrow, run_lanes
-from tomlplay.language.backends.scalar.compiler import Column, Loop, LoopOptions, Variables
+from tomlplay.language.backends.scalar.compiler import Variables
 from tomlplay.language.backends.turns import Turn
-from tomlplay.language.evaluation import Explainer
+from tomlplay.language.dispatch import RuleCode, Tracer
+from tomlplay.language.evaluation import Procedure
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import walk
-from tomlplay.language.library.values import item
-from tomlplay.language.loops import Loops, by_rank
-from tomlplay.language.triggers import ONCE, Find, Matches
+from tomlplay.language.lowering.steps import Steps
+from tomlplay.language.triggers import Find, Matches
+from tomlplay.language.waiting import Waits, WhileWaiting
 
-ARRAYS_FROM = 12
-"""Fewer matches than this are quicker one at a time."""
-_NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
-_ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
 
-Tracer = Callable[[Variables, int | None], None]
-"""Told the variables of each match, and the number of the condition that turns it away, or None before it runs."""
+class Program:
+    """What the scenes that inherit a rule share."""
+
+    def __init__(self, game: GamePlan, name: str, node: ir.MatchLoop, while_waiting: WhileWaiting = "also") -> None:
+        self.node = node
+        """As it was checked."""
+        self._game, self._name, self._while_waiting = game, name, while_waiting
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self.node.body, self.node.inputs)
+
+    @cached_property
+    def waits(self) -> Waits | None:
+        return (
+            Waits(self._game, self._name, self.node.inputs, self._steps, self._while_waiting)
+            if self._steps.waits
+            else None
+        )
+
+    @cached_property
+    def _body(self) -> ir.Block:
+        return self.waits.entry() if self.waits else self._steps.entry(lambda *_: ())
+
+    @cached_property
+    def code(self) -> RuleCode:
+        return RuleCode(self._game, replace(self.node, body=self._body))
+
+    @cached_property
+    def _procedure(self) -> Procedure:
+        return Procedure(self._game, self.node.span, self._body)
+
+    def run_once(self, world: World, variables: Variables) -> None:
+        """For code that has no trigger."""
+        turn = self._procedure(world, variables)
+        if self.waits:
+            self.waits.file(turn)
+
+    def run_waiting(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
+        """The new matches of a rule that can wait."""
+        code, waits, ran = self.code, cast(Waits, self.waits), 0
+        if waits.all_are_waiting(turn.world):
+            return 0
+        exclusive = matching.is_exclusive(code.inputs, matches)
+        for frame in code.frames(turn, matches):
+            for part in waits.admitted(frame, are_distinct=matches.count == 1):
+                ran += code.run_frame(part, exclusive, tracer)
+                waits.file(turn)
+        return ran
 
 
 class Rule:
     """A rule of one scene."""
 
-    def __init__(self, name: str, place: Place, trigger: str, build_find: Callable[[], Find], code: RuleCode) -> None:
-        self.name, self.place, self.trigger, self.code = name, place, trigger, code
+    def __init__(self, name: str, place: Place, trigger: str, build_find: Callable[[], Find], program: Program) -> None:
+        self.name, self.place, self.trigger, self.program = name, place, trigger, program
         self._build_find = build_find
+
+    @property
+    def code(self) -> RuleCode:
+        return self.program.code
 
     @cached_property
     def _find(self) -> Find:
         return self._build_find()
 
     def run(self, world: World, tracer: Tracer | None = None) -> int:
-        """Take a turn, and give the number of matches that ran."""
+        """Take a turn, and give the number of new matches that ran. Those that have waited go first."""
         try:
-            matches = self._find(world)
-            return self.code.run(Turn(world), matches, tracer) if matches and matches.count else 0
+            if waits := self.program.waits if world.internal.waiting else None:
+                waits.resume(world)
+            if not (matches := self._find(world)) or not matches.count or (self.trigger == "start" and world.ticks):
+                return 0
+            run = self.program.run_waiting if self.program.waits else self.program.code.run
+            return run(Turn(world), matches, tracer)
         except Fault as fault:
             raise fault.at(self.place) from None
         except MemoryError:
             raise out_of_memory().at(self.place) from None
 
 
-class RuleCode:
-    """What the scenes that inherit a rule share. Each form of it is compiled when it is first needed."""
+def waits_in(world: World, name: str) -> Waits | None:
+    """Of the rule or button whose matches a scene files under a name."""
+    if find := world.game.waiters.get((world.scene.name, name)) or world.game.waiters.get((None, name)):
+        return cast(Waits | None, find())
+    return next((cast(Rule, rule).program.waits for rule in world.scene.rules if rule.name == name), None)
 
-    def __init__(self, game: GamePlan, node: ir.MatchLoop) -> None:
-        self.node, self.inputs = node, node.inputs
-        self.effects = Effects(game, node)
-        self._binds_nothing = not (self.inputs.entities or self.inputs.values)
-        self._lone = self.inputs.only_each
 
-    @cached_property
-    def strategy(self) -> Strategy:
-        return plan_strategy(self.node, self.effects)
-
-    @cached_property
-    def explainers(self) -> list[Explainer]:
-        return [Explainer(self.effects.game, condition) for condition in self.node.conditions]
-
-    @cached_property
-    def loops(self) -> Loops:
-        return Loops(self.node, self.effects, lambda: self.strategy.deferred)
-
-    @cached_property
-    def _short_loop(self) -> Loop:
-        return cast(Loop, self.loops.generated(LoopOptions()).function)
-
-    @cached_property
-    def _arrays(self) -> ArrayCompiler:
-        return ArrayCompiler(self.effects, self.strategy.deferred)
-
-    @cached_property
-    def _tests(self) -> list[Test]:
-        return [cast(Test, self._arrays.kernel(condition.value)) for condition in self.node.conditions]
-
-    @cached_property
-    def _body(self) -> Step:
-        return self._arrays.step(self.node.body)
-
-    @cached_property
-    def _width(self) -> int:
-        """Each variable is an array, and so is each value that is read or deferred."""
-        held = ir.Assign | ir.ReadField | ir.ReadVar | ir.SetVar | ir.AddToVar | ir.AddToField | ir.Argument
-        return (
-            1 + len(self.inputs.entities) + len(self.inputs.values) + sum(isinstance(n, held) for n in walk(self.node))
-        )
-
-    def run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
-        if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
-            if self._binds_nothing and ARRAYS_FROM > 1:
-                return self._short_loop(turn, _ONLY_MATCH, 1, None)
-            if self._lone and (count := len(turn.world.internal.storage.members(self._lone.family))) < ARRAYS_FROM:
-                rows = turn.world.internal.storage.members(self._lone.family, by_id=count > 1).tolist()
-                columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
-                return self._short_loop(turn, columns, count, None) if count else 0
-        exclusive = matching.is_exclusive(self.inputs, matches)
-        in_order = exclusive and bool(self.strategy.one_by_one)
-        frames = matching.frames(turn, self.inputs, matches, width=self._width, in_order=in_order)
-        return sum([self._traced(frame, tracer) if tracer else self._run_frame(frame, exclusive) for frame in frames])
-
-    def _traced(self, frame: Frame, tracer: Tracer) -> int:
-        ordered = by_rank(frame)
-
-        def trace(match: int, condition: int | None) -> None:
-            tracer({variable: item(value, match) for variable, value in ordered.values.items()}, condition)
-
-        return self.loops.run(ordered, LoopOptions(tracing=True), trace)
-
-    def _run_frame(self, frame: Frame, exclusive: bool) -> int:
-        tested, turn = 0, frame.turn
-        if frame.size >= ARRAYS_FROM:
-            frame, steady = frame if exclusive else matching.living(frame, self.inputs), self.strategy.steady_conditions
-            with suppress(Fault):  # the match that has it may never get its turn
-                frame, tested = narrow(frame, self._tests[:steady]), steady
-        if frame.size < ARRAYS_FROM or self.strategy.one_by_one:
-            return self._in_order(frame, tested, exclusive)
-        turn.log = {}
-        try:
-            ran = self._wave(frame, tested) if exclusive or not self.strategy.conflicts else self._waves(frame, tested)
-        finally:
-            turn.commit()
-        if turn.fault is not None:
-            raise turn.fault
-        return ran
-
-    def _in_order(self, frame: Frame, tested: int, exclusive: bool) -> int:
-        frame = by_rank(frame) if exclusive else frame  # such frames may be in storage order
-        if frame.size >= ARRAYS_FROM:
-            return self.loops.run_many(frame, tested, exclusive=exclusive)
-        return self.loops.run(frame, LoopOptions(tested, deferring=frame.turn.log is not None)) if frame.size else 0
-
-    def _wave(self, frame: Frame, tested: int) -> int:
-        """Run matches that cannot affect each other."""
-        if tests := self._tests[tested:]:
-            frame = run_lanes(frame, lambda lanes: narrow(lanes, tests)) or frame
-        if ran := frame.size:
-            self._body(frame)
-        return ran
-
-    def _waves(self, frame: Frame, tested: int) -> int:
-        """Again and again, run every match that is the first one left for all the entities that it conflicts on."""
-        ran, turn = 0, frame.turn
-        first = np.empty(len(frame.world.internal.storage.ids), np.int64)
-        while frame.size:
-            columns, ranks = [frame.rows(variable) for variable in self.strategy.conflicts], cast(Ints, frame.ranks)
-            for rows in columns:
-                first[rows] = ranks
-            for rows in columns:
-                np.minimum.at(first, rows, ranks)
-            ready = first[columns[0]] == ranks
-            for rows in columns[1:]:
-                ready &= first[rows] == ranks
-            wave = ready.nonzero()[0]
-            if len(wave) == frame.size >= ARRAYS_FROM:
-                return ran + self._wave(frame, tested)
-            if len(wave) < max(ARRAYS_FROM, frame.size * _NARROWEST_WAVE):
-                if not turn.log and turn.fault is None:  # nothing waits for the rest to be ordered with
-                    turn.log = None
-                return ran + self._in_order(frame, tested, False)
-            ran += self._wave(frame.subset(wave), tested)
-            frame = matching.living(frame.subset((~ready).nonzero()[0]), self.inputs)
-            if turn.fault is not None:
-                frame.keep_before(turn.fault.rank)
-        return ran
+def resume_others(world: World) -> None:
+    """Have the matches go on that are no rule's. They follow the rules, in the order of their names."""
+    for name in sorted(world.internal.waiting):
+        if ((world.scene.name, name) in world.game.waiters or (None, name) in world.game.waiters) and (
+            waits := waits_in(world, name)
+        ):
+            waits.resume(world)

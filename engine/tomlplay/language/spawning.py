@@ -11,9 +11,9 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.array.spawning import TemplateKernel
+from tomlplay.language.backends.scalar.compiler import ScalarCompiler
 from tomlplay.language.backends.spawning import check_room
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import nodes as ir
@@ -29,7 +29,7 @@ def spawn_key(entry: str) -> str:
 class Spawner:
     def __init__(self, game: GamePlan, template: ir.Template) -> None:
         self.template = template
-        self._compiler = ArrayCompiler(Effects(game, template))
+        self._compiler = ScalarCompiler(Effects(game, template)).arrays()
         self._kernel = cache(lambda given: TemplateKernel(self._compiler, template, given))
 
     def spawn(self, world: World, count: int, given: Mapping[Field, Value]) -> slice:

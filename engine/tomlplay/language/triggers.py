@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
+import numpy as np
+
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.events import join_fields
@@ -26,6 +28,7 @@ from tomlplay.language.ir.units import Member, Named
 from tomlplay.language.syntax.parsing import Alias, parse_expression
 from tomlplay.language.syntax.source import Code
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, copier, from_declared
 from tomlplay.schema.declarations import value_type_of
 from tomlplay.schema.types import Family
 
@@ -119,7 +122,7 @@ class TriggerCall:
 
     def value(self, argument: int, annotation: type[T]) -> Callable[[World], T]:
         """An argument that is an expression of the given type. What this gives works it out, when the trigger wants."""
-        wanted = value_type_of(annotation)
+        wanted = from_declared(value_type_of(annotation))
         node = check_as(self._scope.but(names={}, about=()), self._arguments[argument][1], wanted).node
         self._scope.keep(node)
         evaluate = Evaluator(self.game, node)
@@ -142,7 +145,9 @@ class TriggerCall:
     def provide(self, name: str, annotation: object) -> None:
         """Let the rule read `name`, unless the game uses that name itself. `Matches.values` must have it."""
         scope = self._scope
-        variable = self._binder.inputs.values[name] = ir.Variable(name, value_type_of(annotation), ir.Role.PROVIDED)
+        variable = self._binder.inputs.values[name] = ir.Variable(
+            name, from_declared(value_type_of(annotation)), ir.Role.PROVIDED
+        )
         if not (name in scope.names or scope.is_declared(name) or name in self.game.prefabs):
             self._binder.scope = scope.with_name(name, retrieved(loaded(variable, self._source.span(self._node)).node))
 
@@ -158,9 +163,15 @@ class TriggerCall:
         if queue not in self.scene.listeners.setdefault(name, []):
             self.scene.listeners[name].append(queue)
 
+        held = [key for key, value_type in declared.items() if isinstance(value_type, CollectionType)]
+
         def find(world: World) -> Matches | None:
-            batches = world.internal.events.take(queue)
-            return Matches(sum(count for count, _ in batches), (), join_fields(batches, declared)) if batches else None
+            if not (batches := world.internal.events.take(queue)):
+                return None
+            values, count = join_fields(batches, declared), sum(count for count, _ in batches)
+            for key in held:  # each match gets its own, since other rules and matches have the same event
+                values[key] = np.fromiter(map(copier(declared[key]), values[key]), object, count)
+            return Matches(count, (), values)
 
         return find
 

@@ -24,6 +24,7 @@ from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.fields import written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, Item, ListType, RecordType, TableType
 from tomlplay.schema.containers import attributes_of
 from tomlplay.schema.declarations import Field, Home, fields_of, visible_fields
 from tomlplay.schema.types import ValueType
@@ -117,6 +118,8 @@ def prefab_of(world: World, row: int) -> str:
 
 def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Json:
     """One stored value as JSON shows it."""
+    if isinstance(value_type, CollectionType):
+        return _shown_item(plan, value_type, stored)
     parts = stored if value_type.paired else (stored,)
     return _shown(plan, value_type, [np.array([part], value_type.dtype) for part in parts])[0]
 
@@ -125,6 +128,8 @@ def readable(value: object) -> str:
     """A value that JSON would hold, as a person reads it."""
     if isinstance(value, list):
         return f"[{', '.join(map(readable, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{readable(key)}: {readable(item)}' for key, item in value.items())}}}"
     return number_text(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
@@ -205,7 +210,25 @@ def _shown_object(value: object, depth: int = 0) -> Json:
     return _shown_object(attributes_of(value), depth)
 
 
+def _shown_item(plan: GamePlan, value_type: ValueType, item: Item) -> Json:
+    """Of a collection. A key that is no text is written as a template would show it."""
+    match value_type:
+        case ListType():
+            return [_shown_item(plan, value_type.item, each) for each in item]
+        case TableType():
+            keys = (key if isinstance(key, str) else readable(_shown_object(key)) for key in item)
+            return dict(zip(keys, (_shown_item(plan, value_type.item, each) for each in item.values()), strict=True))
+        case RecordType():
+            parts = {str(key): _shown_item(plan, part, item[key]) for key, part in value_type.fields}
+            return parts if isinstance(item, dict) else list(parts.values())
+        case types.EntityType():
+            return item or None
+    return cast(Json, value_type.decode(item, plan)) if value_type is types.COLOR else _shown_object(item)
+
+
 def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[Json]:
+    if isinstance(value_type, CollectionType):
+        return [_shown_item(plan, value_type, each) for each in columns[0]]
     if isinstance(value_type, types.EntityType):
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
     if isinstance(value_type, types.Fixed):

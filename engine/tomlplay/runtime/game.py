@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import datetime
 from functools import cache, partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self, cast
 
 import numpy as np
 
 from tomlplay.base.allocator import reuse_freed_memory
-from tomlplay.base.faults import Fault, Report
+from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
@@ -20,26 +20,26 @@ from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input, InputEvent
 from tomlplay.language.backends.scalar.compiler import Variables
 from tomlplay.language.checking.expressions import check_code, check_condition
-from tomlplay.language.checking.scope import Scope
-from tomlplay.language.checking.statements import check_actions
-from tomlplay.language.evaluation import Evaluator, Explainer, Procedure
+from tomlplay.language.checking.ownership import as_collection
+from tomlplay.language.evaluation import Evaluator, Explainer
 from tomlplay.language.ir.nodes import MATCH_KEY
+from tomlplay.language.rules import Rule, resume_others
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.checker import start_vars
+from tomlplay.loading.checking.levels import Level
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
+from tomlplay.runtime.snippets import check_script_actions, check_snippet
 from tomlplay.userdata import Store
 
-T = TypeVar("T")
 
-
-def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
-    """Gives a turn to each rule whose trigger is `chosen`."""
+def _rule_system(name: str, chosen: Callable[[Rule], bool], *, is_tick: bool = False) -> System:
+    """Gives a turn to each rule that is `chosen`. In a tick, the buttons that wait then go on."""
 
     @cache
     def rules_of(scene: ScenePlan) -> list[Any]:
-        return [rule for rule in scene.rules if chosen(rule.trigger)]
+        return [rule for rule in scene.rules if chosen(cast(Rule, rule))]
 
     def run_rules(world: World) -> None:
         observer = world.internal.run.observer
@@ -48,6 +48,8 @@ def _rule_system(name: str, chosen: Callable[[str], bool]) -> System:
                 rule.run(world)
             else:
                 observer.rule(rule, world)
+        if is_tick and world.internal.waiting:
+            resume_others(world)
         if world.scene.destroyed_listeners:
             world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
@@ -84,10 +86,10 @@ class Game:
         self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
         self._closed = False
         self._after_timers: Callable[[], None] | None = None
-        self._start_rules = _rule_system("start rules", lambda trigger: trigger == "start")
-        self._last_rules = _rule_system("last turn", lambda trigger: trigger in ("event", "destroyed"))
+        self._start_rules = _rule_system("start rules", lambda rule: rule.trigger == "start")
+        self._last_rules = _rule_system("last turn", lambda rule: rule.trigger in ("event", "destroyed"))
         app = self.plan.app
-        own = [_rule_system("rules", lambda trigger: trigger != "start")]
+        own = [_rule_system("rules", lambda rule: rule.trigger != "start" or bool(rule.program.waits), is_tick=True)]
         self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
         self._components = set(app.components.values())
         self._chosen: dict[tuple[ScenePlan, Phase | None, int], list[System]] = {}
@@ -140,6 +142,8 @@ class Game:
 
     def guarded(self, work: Callable[[], Any]) -> Any:
         """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
+        if self.run.system is None:
+            self.run.budget.begin()
         try:
             with np.errstate(all="ignore"):  # the language checks its own results
                 return work()
@@ -242,11 +246,8 @@ class Game:
                     with self._in_scene(world):
                         painter.run(world, canvas)
 
-    def _checked(self, check: Callable[[Scope], T], depth: int = 0) -> T:
-        report = Report()
-        result = check(self.loaded.level(self.run.scenes[-1 - depth].scene.name).scope("script", report))
-        report.raise_if_failed()
-        return result
+    def _level(self, depth: int = 0) -> Level:
+        return self.loaded.level(self.run.scenes[-1 - depth].scene.name)
 
     def _script_match(self, depth: int = 0) -> tuple[World, Variables]:
         self.world.internal.random_calls += 1
@@ -258,13 +259,12 @@ class Game:
     def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
         """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
         codes = [code] if isinstance(code, Code) else list(code)
-        body = self._checked(lambda scope: check_actions(scope, codes), depth)
-        actions = Procedure(self.plan, Span.at(self.run.scenes[-1 - depth].scene.place), body)
+        actions = check_script_actions(self._level(depth), codes, Span.at(self.run.scenes[-1 - depth].scene.place))
 
         def run() -> None:
             world, variables = self._script_match(depth)
             with self._in_scene(world):
-                actions(world, variables)
+                actions.run_once(world, variables)
             world.internal.settle()
 
         return run
@@ -295,7 +295,9 @@ class Game:
 
     def compile_condition(self, code: Code, depth: int = 0) -> Callable[[], list[str] | None]:
         """Compile a condition in the same way. The result gives None if it holds, else its operands' values."""
-        condition, _ = self._checked(lambda scope: check_condition(scope, code), depth)
+        condition, _ = check_snippet(
+            self._level(depth), lambda scope: check_condition(scope, code), lambda made: made[0]
+        )
         holds, explain = Evaluator(self.plan, condition.value), Explainer(self.plan, condition)
 
         def test() -> list[str] | None:
@@ -306,8 +308,11 @@ class Game:
         return lambda: self.guarded(test)
 
     def evaluate(self, code: Code) -> Any:
-        """An expression's value now: a float, bool, str or (x, y), or an entity's id or None."""
-        value = Evaluator(self.plan, self._checked(lambda scope: check_code(scope, code)).node)
+        """An expression's value now: a float, bool, str or (x, y), an entity's id or None, or a list or dict."""
+        node = check_snippet(
+            self._level(), lambda scope: as_collection(check_code(scope, code)).node, lambda node: node
+        )
+        value = Evaluator(self.plan, node)
 
         def read() -> Any:
             with self._in_scene(self.world):

@@ -12,7 +12,8 @@ from tomlplay.ecs.app import App
 from tomlplay.ecs.plan import GamePlan, RulePlan
 from tomlplay.ecs.registry import Registry
 from tomlplay.language.analysis.uses import Usage
-from tomlplay.loading.checking.causes import blame_quotes
+from tomlplay.language.checking.inference import Inference
+from tomlplay.loading.checking.causes import blame_quotes, drop_untyped
 from tomlplay.loading.checking.checker import Checker
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.warnings import warn
@@ -86,11 +87,14 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
-    """Only checking shows which components the code uses, so a game with such a `false` is checked again."""
-    switched = frozenset[tuple[str, str]]()
+    """Only checking shows which components the code uses, and what its empty lists hold, so it may take more passes."""
+    switched, inference = frozenset[tuple[str, str]](), Inference()
     while True:
-        checker = Checker(merged, app, limits, report.copy(), switched)
+        checker = Checker(merged, app, limits, report.copy(), switched, inference)
         checker.check()
+        with checker.report.catching(merged.root.place):
+            if inference.again():
+                continue
         if not checker.missed_switches:
             return checker
         switched |= checker.missed_switches
@@ -104,8 +108,9 @@ def _checked(merged: Merged, app: Registry, limits: Limits, report: Report, plug
         except GiveUp as stop:
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
     report = checker.report
+    drop_untyped(report)
     blame_quotes(merged.root, checker.program.usage, report)
     blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()
-    warn(checker.game, merged, checker.program.usage, report)
+    warn(checker.game, merged, checker.program, report)
     return Loaded(checker.game, merged, report.faults, checker.top, plugin_files)

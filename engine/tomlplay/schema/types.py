@@ -22,7 +22,7 @@ from tomlplay.graphics.colors import color_text, parse_color
 from tomlplay.schema.containers import CopyOnRead, peek, read_only
 
 Scalar = float | int | bool | str
-Part = Scalar | CopyOnRead | Array
+Part = Scalar | list[Any] | dict[Any, Any] | CopyOnRead | Array
 Stored = Part | tuple[Part, Part]
 """A field's value for some rows, as columns hold it: one for all, or an array; for a vector, a pair of those."""
 _Numbers = float | Floats

@@ -1,15 +1,16 @@
 """Vars that keep their values from one run to the next."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from tomlplay import App, Phase, Settings, World
-from tomlplay.checks import GamePlan, Report, suggest
+from tomlplay.checks import GamePlan, Report, Var, suggest
 
-V = TypeVar("V", bound=float | str | tuple[float, float])
+V = TypeVar("V")
 
-_STORABLE = ("number", "bool", "text", "vector")
+_STORABLE = ("number", "bool", "text", "vector", "list", "table")
 
 
 class StoredVars(Settings):
@@ -31,14 +32,21 @@ def start_from_store(game: GamePlan, report: Report) -> None:
             report.add(
                 stored.fault(f"the game's [vars] has no {name!r:.80} to store", "vars", suggest(name, game.vars))
             )
-        elif var.type.name not in _STORABLE:
+        elif var.type.name not in _STORABLE or var.holds_entities:
             report.add(stored.fault(f"'{name}' holds {var.type}, which cannot be stored", "vars"))
         else:
-            var.start = partial(_recall, name, var.start)
+            var.start = partial(_start, var, var.start)
 
 
-def _recall(name: str, written: Callable[[World], V], world: World) -> V:
-    return world.store.get(name, written(world))
+def _start(var: Var, written: Callable[[World], V], world: World) -> V:
+    return _recall(var, written(world), world)
+
+
+def _recall(var: Var, default: V, world: World) -> V:
+    if not isinstance(default, list | dict):
+        return cast(V, world.store.get(var.name, cast(float, default)))
+    stored = var.from_text(world.store.get(var.name, ""), world.game)
+    return default if stored is None else cast(V, stored)
 
 
 class LastStored:
@@ -58,18 +66,18 @@ def store_vars(world: World) -> None:
     if last._values is None:
         last._values = dict.fromkeys(_names(world))
     for name, old in last._values.items():
-        if (value := world.game_vars[name]) is not old:
-            last._values[name], var = value, world.game.vars[name]
+        if (value := world.game_vars[name]) != old:
+            last._values[name], var = copy.deepcopy(value), world.game.vars[name]
             # An untouched default is nothing earned, and must not take the place of what a save or the store holds.
             if not var.constant or value != var.start(world):
-                world.store.set(name, value)
+                world.store.set(name, var.as_text(value) if isinstance(value, list | dict) else value)
 
 
 def recall_vars(world: World) -> None:
     """Stored vars belong to the player rather than to a moment of play, so going back leaves them as they were."""
     values = world.game_vars
     for name in _names(world):
-        values[name] = world.store.get(name, values[name])
+        values[name] = _recall(world.game.vars[name], values[name], world)
 
 
 def plugin(app: App) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from support.games import column, rule
 from tomlplay import Uses, randomness
-from tomlplay.language import matching, rules
+from tomlplay.language import dispatch, matching
 from tomlplay.randomness import RandomKey
 from tomlplay.testing import play
 
@@ -53,6 +53,6 @@ def test_an_added_function_draws_the_same_however_matches_are_cut(vectorized, mo
 
     text = GAME + "scenes.play.spawn.bolt = 20" + rule(each="bolt", do="spawn(wall, count=5, hp=roll(6))")
     together = column(play(text, plugins=[plugin]).step(), "hp")
-    monkeypatch.setattr(rules, "ARRAYS_FROM", 99)
+    monkeypatch.setattr(dispatch, "ARRAYS_FROM", 99)
     assert column(play(text, plugins=[plugin]).step(), "hp") == together
     assert len(set(together)) == 100

@@ -6,7 +6,7 @@ import pytest
 
 from tomlplay import Fault, Position
 from tomlplay.base.limits import Limits
-from tomlplay.language import rules
+from tomlplay.language import dispatch
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of, state_of
@@ -175,7 +175,7 @@ def test_waves_equal_one_match_at_a_time(name, count, side, monkeypatch):
         return state_of(game.game)
 
     quick = outcome()
-    monkeypatch.setattr(rules, "ARRAYS_FROM", 10**9)
+    monkeypatch.setattr(dispatch, "ARRAYS_FROM", 10**9)
     assert quick == outcome()
     assert quick["links"]
 

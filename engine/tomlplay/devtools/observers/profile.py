@@ -8,7 +8,8 @@ from time import perf_counter
 from tomlplay.devtools.observers.observer import Observer
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
-from tomlplay.language.rules import ARRAYS_FROM, Rule
+from tomlplay.language.dispatch import ARRAYS_FROM
+from tomlplay.language.rules import Rule
 
 _SHOWN_SHARE = 0.001
 

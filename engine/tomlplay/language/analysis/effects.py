@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Uses
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import free_variables, walk
+from tomlplay.language.ir.traversal import free_variables, holds_object, walk
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Entity, Field, fields_of
@@ -19,6 +20,8 @@ from tomlplay.schema.types import EntityType, Family
 ANYTHING = "anything"
 ALIVE = "which entities are alive"
 BORN = "which entities exist"
+CONTENTS = "what is in lists and tables"
+"""A local can refer to any of them, so they count as one."""
 
 Mode = Literal["read", "write", "set", "add", "spawn"]
 """"set" (of a game's or scene's var) and "add" do not look at the old value; "write" is any other change."""
@@ -104,13 +107,23 @@ def accesses_of(node: ir.Node, game: GamePlan) -> Sequence[Access]:
         case ir.Load() | ir.Constant() | ir.Apply():
             return ()
         case ir.ReadVar():
-            return [_var(node.var.name, "read")]
+            return [_var(node.var.name, "read"), *[Access(CONTENTS, "read")] * holds_object(node)]
         case ir.SetVar():
             return [_var(node.var.name, "set")]
         case ir.AddToVar():
             return [_var(node.var.name, "add")]
         case ir.ReadField():
-            return [_field(node.source, "read")]
+            return [_field(node.source, "read"), *[Access(CONTENTS, "read")] * holds_object(node)]
+        case flow.Use() if node.intrinsic.changes:
+            return [Access(CONTENTS, "write")]
+        case flow.Use() if node.intrinsic.needs == "world":  # which may look for the entities in a list
+            return [Access(ALIVE, "read")]
+        case flow.Invoke(may_change=False):
+            return [Access(ANYTHING, "read", label=f"{node.routine.name}(...)")]
+        case flow.Invoke() | flow.Resume():
+            return [Access(ANYTHING, "write", label=f"{node.routine.name}(...)")]
+        case flow.Routine():  # its callers can change anything between two calls
+            return [Access(ANYTHING, "write")]
         case ir.SetField():
             return [_field(node.target, "write")]
         case ir.AddToField():

@@ -9,7 +9,14 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import Effects, accesses_of
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
+from tomlplay.language.ir.traversal import (
+    defined_variables,
+    free_variables,
+    holds_object,
+    is_scalar_only,
+    walk,
+    with_children,
+)
 from tomlplay.language.library import operators
 from tomlplay.schema import types
 
@@ -138,6 +145,8 @@ class _Hoister:
         )
 
     def _can_move(self, node: ir.Node) -> bool:
+        if is_scalar_only(node) or holds_object(node):
+            return False
         match node:
             case ir.Show() | ir.Join() | ir.Destroy() | ir.Emit() | ir.Spawn() | ir.Make():
                 return False  # arrays make text no quicker

@@ -7,8 +7,9 @@ from typing import NamedTuple, cast
 
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.effects import ANYTHING, Effects, accesses_of, subject_of
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import defined_variables, free_variables, walk, with_children
+from tomlplay.language.ir.traversal import defined_variables, free_variables, is_scalar_only, walk, with_children
 from tomlplay.schema.types import BOOL, Family
 
 
@@ -39,10 +40,12 @@ def sink(rule: ir.MatchLoop, game: GamePlan, *, exclusive: bool) -> Sunk:
 
 def _is_worth_sinking(node: ir.Node) -> bool:
     """Whether it is a statement whose change arrays make quicker."""
+    if not isinstance(node, ir.Statement) or isinstance(node, ir.If) or any(map(is_scalar_only, walk(node))):
+        return False
     match node:
         case ir.SetField(value=ir.Show() | ir.Join()):
             return False
-        case ir.SetField() | ir.AddToField() | ir.Evaluate(action=ir.Emit() | ir.Spawn()):
+        case ir.SetField() | ir.AddToField() | flow.Suspend() | ir.Evaluate(action=ir.Emit() | ir.Spawn()):
             return True
         case ir.Evaluate(action=ir.Destroy(entity=entity)):
             return isinstance(entity, ir.Load)  # which the loop can doom at no risk
@@ -56,6 +59,8 @@ def _sequence_of(node: ir.Node) -> Hashable:
     match node:
         case ir.Emit():
             return "event", node.event
+        case flow.Suspend():
+            return "waiting"
         case ir.Call(function=function) if function.action:
             return "call", "" if function.ordered else function.name
         case ir.Spawn() | ir.Destroy():  # which share the limit on entities

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 
 from tomlplay.language.analysis.effects import ANYTHING, Access, Effects
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import has_loop, holds_object, walk
 
 
 @dataclass
@@ -28,6 +30,10 @@ def plan_strategy(rule: ir.MatchLoop, effects: Effects) -> Strategy:
         Strategy(deferred=frozenset(node for write in blind for node in effects.made_by[write])),
         set(),
     )
+    if has_loop(nodes := walk(rule)):
+        strategy.one_by_one = "it has a loop"
+    elif any(holds_object(node) for node in nodes):
+        strategy.one_by_one = "it uses a list or table"
     for write, others in rivals.items():
         for other in () if write in blind else others:
             if write.subject is not None and other.subject is not None:
@@ -55,4 +61,9 @@ def _reason(write: Access, rivals: list[Access]) -> str:
 def must_spawn_apart(spawn: ir.Spawn, effects: Effects) -> bool:
     """Whether each new entity must see those made just before it, as when its values count the prefab's entities."""
     own = Effects(effects.game, spawn.make)
+    if any(
+        isinstance(node, flow.Invoke) or (isinstance(node, flow.Use) and node.intrinsic.changes)
+        for node in walk(spawn.make)
+    ):
+        return True
     return any(own.rivals(access) for access in own if access.mode == "spawn")

@@ -22,8 +22,9 @@ from tomlplay.language.analysis.constants import (
     Use,
 )
 from tomlplay.language.analysis.effects import subject_of
+from tomlplay.language.ir import flow as control
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import children, deep_recursion
+from tomlplay.language.ir.traversal import children, deep_recursion, defined_variables, walk
 from tomlplay.language.ir.units import Unit
 from tomlplay.language.library import operators
 from tomlplay.language.library.data import ListItem, Membership, TableField
@@ -167,6 +168,9 @@ class _Tracer:
             case ir.Emit():
                 for each in node.arguments:
                     self._flows.write(("event", node.event, each.name), self.trace(each.value, guarded))
+            case control.Invoke():
+                for parameter, passed in zip(node.routine.parameters, node.arguments, strict=True):
+                    self._flows.write(parameter, self.trace(passed, guarded))
             case ir.Make():
                 self.depends_on_scene = True
                 given = {each.field: self.trace(each.value, guarded) for each in node.given}
@@ -233,9 +237,24 @@ class _Tracer:
                 self.trace(node.element, self._in_turn(node.filters, guarded))
             case ir.MatchLoop():
                 guarded = self._in_turn(node.conditions, guarded)
+            case control.Routine():
+                self._variables |= {parameter: Stored(parameter) for parameter in node.parameters}
+            case control.For() | control.While():
+                self._loop(node)
         for child in children(node):
             self.trace(child, guarded)
+            guarded = guarded or (
+                isinstance(child, ir.If) and any(isinstance(it, control.Return) for it in walk(child))
+            )
         return UNKNOWN
+
+    def _loop(self, node: control.For | control.While) -> None:
+        """What it assigns can have the value of any earlier turn."""
+        changing = dict.fromkeys(defined_variables(walk(node)), UNKNOWN)
+        self._variables |= changing
+        for child in children(node):
+            self.trace(child, True)
+        self._variables |= changing
 
     def _branches(self, node: ir.If, guarded: bool) -> None:
         before, ends = self._variables, []

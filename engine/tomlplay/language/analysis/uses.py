@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tomlplay.base.faults import Place
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
 from tomlplay.language.ir.units import EventField, Global, Member, Named, Reference, Unit
+from tomlplay.language.library.intrinsics import Intrinsic
 from tomlplay.language.syntax.source import Span
 
 
@@ -39,6 +41,8 @@ class Usage:
         """The event that each `event(...)` waits for."""
         self.never: dict[Place, None] = {}
         """Conditions that are always false, though not written as `false`."""
+        self.procedural: dict[Unit, None] = {}
+        """The units that change a collection, call an action or wait."""
         self._members: defaultdict[tuple[str, bool], set[frozenset[str]]] = defaultdict(set)
         self._in_scene: dict[Unit, _InScene] = {}
 
@@ -102,6 +106,8 @@ class Usage:
                     self.emits[node.event].append(node)
                 case ir.Condition(value=ir.Constant(value=False), is_literal=False):
                     self.never[node.span.place] = None
+                case flow.Invoke() | flow.Wait() | flow.Use(intrinsic=Intrinsic(changes=True)):
+                    self.procedural[unit] = None
                 case ir.MatchLoop():
                     own.bound += node.inputs.entities
         return own

@@ -1,6 +1,6 @@
 """Calls the functions and actions that plugins add, in the terms that those use: ids, names and groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -15,6 +15,7 @@ from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.language.library.values import Single, Value, finite, item, spread
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Entity
 from tomlplay.schema.types import EntityType, ValueType
 
@@ -31,7 +32,7 @@ class PluginCall:
     def __init__(self, node: ir.Call) -> None:
         self.signature = signature_of(node.function.run)
         self.place = node.span.place
-        self._run = node.function.run
+        self._run, self._is_vectorized = node.function.run, node.function.vectorized
         self._parameters = [(each.name, each.value.type) for each in node.arguments]
 
     def invoke(self, world: World, values: Sequence[Value], count: int | None) -> object:
@@ -50,6 +51,8 @@ class PluginCall:
             return False
         if isinstance(returned, Group):
             return returned.rows
+        if isinstance(wanted, CollectionType) and self._is_vectorized:
+            returned = np.fromiter(cast(Iterable[object], returned), object)
         value = storable(wanted, returned, world)
         if isinstance(wanted, EntityType):
             storage = world.internal.storage

@@ -13,7 +13,7 @@ from tomlplay.base import randomness
 from tomlplay.base.arrays import Array, Indices
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join, join_fields
-from tomlplay.ecs.memory import Texts
+from tomlplay.ecs.memory import Working
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
 from tomlplay.language.backends.plugins import plugin_call
@@ -40,8 +40,11 @@ class Channel(NamedTuple):
     about: Hashable = None
 
 
+_SUSPENDING = Channel(lambda world, changes: None)
+
+
 class Turn:
-    __slots__ = ("fault", "log", "memo", "rank", "span", "texts", "world")
+    __slots__ = ("calls", "fault", "log", "memo", "rank", "span", "suspended", "texts", "world")
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -55,8 +58,12 @@ class Turn:
         """The fault of the earliest match so far. Earlier matches still run, since one may fault too."""
         self.span: tuple[Rows, slice] | None = None
         """An array of rows that are side by side, and the slice for them, which is several times quicker."""
-        self.texts: Texts | None = None
+        self.texts: Working | None = None
         """Those made as arrays, which count as held until the turn ends."""
+        self.calls = 0
+        """How many actions are running, for code that one of them has left to a helper."""
+        self.suspended: list[list[Change]] = []
+        """The matches that have come to a wait. Within each inner list they are in the order of their ranks."""
 
     def change(self, channel: Channel, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
         """Make a change in the order of the matches: at once, unless they are running out of order."""
@@ -64,6 +71,15 @@ class Turn:
             channel.commit(self.world, [Change(node, size, ranks, values)])
         else:
             self.log.setdefault(channel, []).append(Change(node, size, ranks, values))
+
+    def suspend(self, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
+        """Note matches for their rule to file once the turn is over."""
+        if self.log is None:
+            self.suspended.append([Change(node, size, ranks, values)])
+            return
+        if _SUSPENDING not in self.log:
+            self.suspended.append(self.log.setdefault(_SUSPENDING, []))
+        self.log[_SUSPENDING].append(Change(node, size, ranks, values))
 
     def commit(self) -> None:
         log, self.log = self.log or {}, None

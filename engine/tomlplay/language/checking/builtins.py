@@ -19,6 +19,7 @@ from tomlplay.language.library import maths, operators
 from tomlplay.language.library.data import INDEX, DataType
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.types import BOOL, ENTITY, NOTHING, NUMBER, EntityType, ValueType
 
 FORMS = Forms()
@@ -42,7 +43,7 @@ def _choice(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     count = constant(NUMBER, float(len(call.args)), span)
     selector = apply(INDEX, maths.INDEX_BELOW, [random_number(scope, span), count], span)
     branches = [check_branch(scope, option, want) for option in call.args]
-    if len(branches) == 1 and isinstance(branches[0].type, DataType):
+    if len(branches) == 1 and isinstance(branches[0].type, DataType | CollectionType):
         raise scope.fault(call, "choice(a, b, ...) needs the values to choose from", "for a list, write pick(...)")
     return switch(scope, selector, branches, span)
 
@@ -59,9 +60,9 @@ def _random_point(scope: Scope, call: ast.Call, want: ValueType | None) -> Check
 
 @FORMS.add("weighted(weights)")
 def _weighted(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """A key of a table in `data`, or an index of a list, drawn in proportion to its number."""
+    """A key of a table, or an index of a list, drawn in proportion to its number."""
     weights, span = scope.value(_only(scope, call, "weights")), scope.span(call)
-    return collections.weighted(weights, random_number(scope, span), span)
+    return collections.weighted(scope, weights, random_number(scope, span), span)
 
 
 @FORMS.add("len(x)")
@@ -69,7 +70,7 @@ def _len(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """How many items a list or table has, or how many characters a text has."""
     value = scope.value(_only(scope, call, "x"))
     if value.type in (types.PREFAB, ENTITY):
-        raise scope.fault(call, "len(...) is for lists and text", "for entities, write count(...)")
+        raise scope.fault(call, "len(...) is for lists, tables and text", "for entities, write count(...)")
     return collections.length(value, scope.span(call))
 
 
@@ -111,7 +112,7 @@ def _emit(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     declared, given = scope.game.events.setdefault(event, {}), []
     for name, keyword in keywords(scope, call).items():
         span, value = scope.span(keyword.value), scope.value(keyword.value, declared.get(name))
-        wanted = declared.setdefault(name, stored_type(value.type, span))
+        wanted = declared.setdefault(name, stored_type(value.type))
         if isinstance(wanted, EntityType) and isinstance(value.type, EntityType):
             wanted = declared[name] = EntityType(family=scope.game.union(wanted.family, value.family))
         value = coerce(scope, value, wanted, span, f"'{name}', as elsewhere in the event '{event}',")

@@ -1,21 +1,57 @@
-"""Finds what a call's name stands for: a formula, a built-in, or something that a plugin adds."""
+"""Finds what a call's name stands for: a formula, an action, a built-in, or something that a plugin adds."""
 
 import ast
 
 from tomlplay.base.faults import Fault, suggest
-from tomlplay.language.checking import builtins, formulas, functions, members, queries, reductions, spawning
+from tomlplay.language.checking import (
+    actions,
+    builtins,
+    formulas,
+    functions,
+    members,
+    methods,
+    queries,
+    reductions,
+    sequences,
+    spawning,
+)
 from tomlplay.language.checking.conversions import apply, coerce, holding
 from tomlplay.language.checking.forms import arguments, name_of
-from tomlplay.language.checking.scope import Checked, Formula, Scope
+from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
+from tomlplay.language.ir import flow
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import walk
+from tomlplay.language.ir.units import Global
 from tomlplay.language.library import maths
-from tomlplay.schema.types import VECTOR, ValueType
+from tomlplay.schema.types import VECTOR, EntityType, ValueType
 
-FORMS = builtins.FORMS | reductions.FORMS | spawning.FORMS
-BUILT_IN_NAMES = (*maths.FUNCTIONS, *FORMS)
+_FIRST_FORMS = builtins.FORMS | reductions.FORMS | spawning.FORMS
+FORMS = _FIRST_FORMS | sequences.FORMS | actions.FORMS
+RESERVED_NAMES = (*maths.FUNCTIONS, *_FIRST_FORMS)
+"""Those of version 0.1. A plugin can take the name of any later one."""
 
+_MODULES = ("random", "math", "time", "copy", "itertools", "collections")
 _OTHER_SPELLINGS = {
-    "wait": "a rule on timeout(timer), and start the timer here",
-    "last": "first(g for g in GROUP if g.id == max(s.id for s in GROUP))",
+    "sleep": "wait(seconds)",
+    "delay": "wait(seconds)",
+    "last": "LIST[-1], or for a group list(GROUP)[-1]",
+    "float": "the number itself: all numbers are of one type",
+    "bool": "a comparison, such as x != 0 or len(x) > 0",
+    "set": "a table, as in seen[key] = true, and test with: key in seen",
+    "dict": "{'key': value}, or {} for an empty table",
+    "tuple": "list(x)",
+    "deque": "a list, with .append(item) and .pop(0)",
+    "deepcopy": "x.copy()",
+    "next": "first(x for x in LIST if CONDITION)",
+    "map": "[VALUE for x in LIST]",
+    "filter": "[x for x in LIST if CONDITION]",
+    "divmod": "a // b and a % b",
+    "isinstance": "is_a(entity, prefab)",
+    "randrange": "random_int(low, high), which includes high",
+    "uniform": "random(low, high)",
+    "sample": "shuffle(xs) on a copy, and then xs[:n]",
+    "append": "LIST.append(item)",
+    "sort": "LIST.sort() or sorted(LIST)",
     "int": "floor(x)",
     "str": "f'{x}'",
     "pow": "a ** b",
@@ -28,14 +64,27 @@ _OTHER_SPELLINGS = {
 
 
 def callable_names(scope: Scope) -> list[str]:
-    return [*BUILT_IN_NAMES, *scope.game.app.functions]
+    return [*maths.FUNCTIONS, *FORMS, *scope.game.app.functions]
+
+
+def is_callable(scope: Scope, name: str) -> bool:
+    return name in callable_names(scope) or bool(_formula(scope, name) or scope.action(name))
 
 
 def is_action(scope: Scope, node: ast.expr) -> bool:
+    """Whether it is the call of an action by its name."""
     if not isinstance(node, ast.Call) or _formula(scope, name_of(node)):
         return False
-    found = FORMS.get(name_of(node)) or scope.game.app.functions.get(name_of(node))
-    return bool(found and found.action)
+    found = scope.game.app.functions.get(name_of(node)) or FORMS.get(name_of(node))
+    return bool(scope.action(name_of(node)) or (found and found.action))
+
+
+def is_acting_method(node: ast.expr, checked: ir.Expression) -> bool:
+    """Whether it is a call after a dot that changes a collection, or runs a prefab's action."""
+    parts = walk(checked) if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else ()
+    return any(
+        isinstance(part, flow.Invoke) or (isinstance(part, flow.Use) and part.intrinsic.changes) for part in parts
+    )
 
 
 def check_call(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
@@ -44,22 +93,46 @@ def check_call(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     if formula := _formula(scope, name):
         formulas.refer_to(scope, formula, call.func)
         return _formula_call(scope, call, formula, {}, want)
-    if isinstance(call.func, ast.Attribute) and (
-        own := members.call_own_formula(
-            scope, call.func, lambda formula, itself: _formula_call(scope, call, formula, {"self": itself}, want)
-        )
-    ):
-        return own
+    if action := scope.action(name):
+        scope.refer(scope.span(call.func), Global(name, "action", scope.level.declares(name)))
+        return actions.invoke(scope, call, action, {}, want)
+    if isinstance(call.func, ast.Attribute):
+        return _after_dot(scope, call, call.func, want)
     if name in maths.FUNCTIONS:
         return _maths_call(scope, call, name)
-    found = FORMS.get(name) or scope.game.app.functions.get(name)
+    found = scope.game.app.functions.get(name) or FORMS.get(name)
     if found is None:
         raise _unknown(scope, call)
     if found.action and not scope.actions:
         raise scope.fault(call, f"{name}(...) is an action, so it can only be used in a `do`")
-    if name in FORMS:
+    if name not in scope.game.app.functions:
         return FORMS[name].check(scope, call, want)
     return functions.check_function(scope, call, scope.game.app.functions[name])
+
+
+def _after_dot(scope: Scope, call: ast.Call, attribute: ast.Attribute, want: ValueType | None) -> Checked:
+    def call_own(code: Formula | Action, itself: Checked) -> Checked:
+        if isinstance(code, Action):
+            return actions.invoke(scope, call, code, {"self": itself}, want)
+        return _formula_call(scope, call, code, {"self": itself}, want)
+
+    if isinstance(module := attribute.value, ast.Name) and module.id in _MODULES and not _is_own_name(scope, module.id):
+        written = {"choice": "pick(LIST)", "random": "random(0, 1)"}.get(
+            name := attribute.attr
+        ) or _OTHER_SPELLINGS.get(name)
+        raise scope.fault(call, "there are no modules, and nothing to import", f"write {written or f'{name}(...)'}")
+    owner = scope.value(members.bound_owner(scope, attribute))
+    if isinstance(owner.type, EntityType):
+        found = members.call_own(scope, owner, attribute, call_own)
+    else:
+        found = methods.check_method(scope, owner, call)
+    if found is None:
+        raise _unknown(scope, call)
+    return found
+
+
+def _is_own_name(scope: Scope, name: str) -> bool:
+    return name in scope.names or name in scope.game.prefabs or scope.is_declared(name)
 
 
 def _formula(scope: Scope, name: str) -> Formula | None:
@@ -82,7 +155,10 @@ def _unknown(scope: Scope, call: ast.Call) -> Fault:
     elif name in _OTHER_SPELLINGS:
         hint = f"write {_OTHER_SPELLINGS[name]}"
     else:
-        hint = suggest(name, callable_names(scope))
+        own = [each for each in scope.level.names() if is_callable(scope.aside(), each)]
+        owner = next((prefab for prefab in scope.game.prefabs if name in scope.level.members(prefab)), "")
+        hint = scope.level.elsewhere(name) or (owner and f"it belongs to each {owner}: write {owner}.{name}(...)")
+        hint = hint or suggest(name, [*own, *callable_names(scope)])
     return scope.fault(call, f"there is no function or action called '{shown}'", hint)
 
 

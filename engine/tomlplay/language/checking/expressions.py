@@ -6,26 +6,51 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tomlplay.base.faults import Fault, Report
-from tomlplay.language.checking import calls, collections, formulas, names, narrowing, operators, queries, text
+from tomlplay.language.checking import (
+    calls,
+    collections,
+    formulas,
+    iteration,
+    literals,
+    names,
+    narrowing,
+    operators,
+    queries,
+    statements,
+    text,
+)
 from tomlplay.language.checking.conversions import apply, check_as, check_branch, holding, unify
 from tomlplay.language.checking.forms import GROUP_HINT, name_of
+from tomlplay.language.checking.groups import group_form
+from tomlplay.language.checking.literals import ANY_LIST, wanted_part
+from tomlplay.language.checking.ownership import use
 from tomlplay.language.checking.scope import Builder, Checked, Formula, Level, Scope, constant
 from tomlplay.language.checking.targets import Target
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Unit
-from tomlplay.language.library.operators import NOT, VECTOR_OF
+from tomlplay.language.library import lists
+from tomlplay.language.library.operators import NOT
 from tomlplay.language.syntax.parsing import parse_expression
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.language.syntax.templates import Placeholder, split_template
 from tomlplay.schema import types
-from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
+from tomlplay.schema.collections import CollectionType, ListType, Unknown
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.GeneratorExp: ("a group cannot stand alone", GROUP_HINT),
-    ast.ListComp: ("a group is written without square brackets", GROUP_HINT),
-    ast.Set: ("this is code already, so it needs no {braces}", ""),
-    ast.Dict: ("a {table} can only be given to a component in spawn(...)", ""),
-    ast.Starred: ("* cannot be used here", ""),
+    ast.Set: ("this is code already, so it needs no {braces}", "for a list, write [a, b, c]; for a table, {'a': 1}"),
+    ast.SetComp: ("there are no sets", "write a table, as in {x: true for x in LIST}"),
+    ast.Dict: ("** cannot be used here", "copy the table, and then assign its keys"),
+    ast.Starred: ("* cannot be used here", "join lists with +"),
+    ast.Lambda: ("a lambda can only be the `key=` of sorted, sort, min or max", "to name some code, write a formula"),
+    ast.NamedExpr: ("this is not how to assign", "write name = value, on a line of its own"),
+    ast.Yield: ("yield is not part of the language", "to go on in a later tick, write wait(seconds)"),
+    ast.Await: ("await is not part of the language", "leave it out: wait(seconds) works as it is"),
+}
+_IDLE_HINTS = {
+    "sorted": "to change the list itself, write .sort()",
+    "reversed": "to change the list itself, write .reverse()",
 }
 
 
@@ -73,7 +98,7 @@ def check_unread_formula(scope: Scope, formula: Formula, given: Mapping[str, Che
     scope = scope.begin(source)
     if formula.takes:  # its parameters have no types until it is called
         return
-    if isinstance(body, ast.GeneratorExp):
+    if isinstance(body, ast.GeneratorExp) and group_form(scope.but(names=given), body):
         scope.keep(queries.formula_query(scope, formula, given, body).query)
     else:
         scope.keep(formulas.expand(scope, formula, given, body, None).node)
@@ -89,21 +114,24 @@ def literal(scope: Scope, value: object, span: Span) -> Checked:
         if not abs(value) <= sys.float_info.max:
             raise Fault("a number must be finite, and this is NaN, infinity or too large", span.place)
         return constant(NUMBER, float(value), span)
-    hint = "write none(PREFAB) for no entity" if value is None else ""
+    hint = (
+        "write none(PREFAB) for no entity; elsewhere use a value of the same type, such as 0 or ''"
+        if value is None
+        else ""
+    )
     raise Fault("this is not a number, a bool, a text or a vector", span.place, hint)
-
-
-def vector(parts: Sequence[Checked], span: Span) -> Checked:
-    return apply(VECTOR, VECTOR_OF, parts, span)
 
 
 class _Visitor:
     def expression(self, scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
-        if isinstance(node, ast.Name | ast.Attribute):
+        if names.is_path(node):
             found = names.resolve(scope, node, want)
             value = found.read(scope) if isinstance(found, Target) else found
         else:
             value = _compound(scope.deeper(node), node, want)
+        if isinstance(value.type, CollectionType | Unknown):
+            known = scope.inference.resolved(value.type)
+            value = value if known is value.type else value.as_node(replace(value.node, type=known))
         is_telling = scope.shown is not None and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
         if is_telling and scope.shown is not None and not value.is_constant:
             scope.shown.append(ir.ShownPart(scope.span(node), value.node))
@@ -113,13 +141,22 @@ class _Visitor:
         """An action standing alone, or a choice between such."""
         chooses = isinstance(node, ast.IfExp) or (isinstance(node, ast.Call) and name_of(node) == "choice")
         found = self.expression(scope, node, types.NOTHING).node
-        if chooses or calls.is_action(scope, node):
+        if chooses or calls.is_action(scope, node) or calls.is_acting_method(node, found):
             return Checked(found if found.type is types.NOTHING else replace(found, type=types.NOTHING))
         hint = "to assign, write = in place of ==" if isinstance(node, ast.Compare) else ""
+        if isinstance(node, ast.Call):
+            hint = _IDLE_HINTS.get(name_of(node), "it gives a new value: assign that to something")
+        hint = "write a `for` loop" if isinstance(node, ast.ListComp) else hint
         raise scope.fault(node, f"{scope.excerpt(node)} is worked out, but nothing is done with it", hint)
 
+    def body(self, scope: Scope, codes: Sequence[Code]) -> ir.Block:
+        return statements.check_actions(scope, codes)
+
+    def is_group(self, scope: Scope, node: ast.expr) -> bool:
+        return group_form(scope, node) is not None
+
     def is_callable(self, scope: Scope, name: str) -> bool:
-        return name in calls.callable_names(scope)
+        return calls.is_callable(scope, name)
 
 
 def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
@@ -130,14 +167,29 @@ def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
         case ast.Call():
             return calls.check_call(scope, node, want)
         case ast.BinOp(left, op, right):
-            return operators.arithmetic(scope, op, scope.value(left), scope.value(right), span)
-        case ast.Tuple([ast.Constant(int(whole)), ast.Constant(int(rest))]) if want and want.plain is NUMBER:
-            raise scope.fault(node, "a decimal is written with a point", f"write {whole}.{rest}")
+            hint = want if isinstance(want, ListType) and isinstance(op, ast.Add | ast.Mult) else None
+            first = scope.value(left, hint)
+            return operators.arithmetic(
+                scope, op, first, scope.value(right, hint if isinstance(op, ast.Add) else None), span
+            )
+        case ast.Tuple([ast.Constant(int(units)), ast.Constant(int(rest))]) if want and want.plain is NUMBER:
+            raise scope.fault(node, "a decimal is written with a point", f"write {units}.{rest}")
         case ast.List(parts) | ast.Tuple(parts):
-            if len(parts) != 2:
-                hint = "longer lists go under [data]; to take one at random, write choice(a, b, c)"
-                raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}", hint)
-            return vector([check_as(scope, part, NUMBER, "each part of a vector") for part in parts], span)
+            if want and want.paired and len(parts) != 2:
+                raise scope.fault(node, f"a vector has two parts, [x, y], but this has {len(parts)}")
+            values = [scope.value(part, wanted_part(want, index)) for index, part in enumerate(parts)]
+            return (literals.list_of if isinstance(node, ast.List) else literals.tuple_of)(scope, values, span, want)
+        case ast.Dict(keys, parts) if None not in keys:
+            return literals.table_of(
+                scope,
+                [_entry(scope, key, part, want) for key, part in zip(keys, parts, strict=True) if key],
+                span,
+                want,
+            )
+        case ast.ListComp() | ast.DictComp():
+            return iteration.gathered(scope, node, want)
+        case ast.GeneratorExp() if want is ANY_LIST or not group_form(scope, node):
+            return iteration.gathered(scope, node)
         case ast.UnaryOp(ast.Not(), operand):
             return _negated(check_as(scope, operand, BOOL, "what follows 'not'"), span)
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
@@ -151,11 +203,23 @@ def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
             return _comparison(scope, scope.value(left), ops, rights, node)
         case ast.IfExp():
             return _conditional(scope, node, want)
-        case ast.Subscript(value, key) if not isinstance(key, ast.Slice):
-            return collections.subscript(scope, scope.value(value), scope.value(key), span)
+        case ast.Subscript(value, ast.Slice() as ends):
+            whole = scope.value(value, ANY_LIST)
+            whole = whole if whole.type is TEXT else iteration.sliceable(scope, whole, span)
+            return use(
+                whole.type,
+                lists.TEXT_SLICE if whole.type is TEXT else lists.SLICE,
+                [whole, *iteration.slice_ends(scope, ends)],
+                span,
+            )
         case ast.JoinedStr(parts):
             return text.join(scope, [_filled_in(scope, part, span) for part in parts], span)
     raise scope.fault(node, *_REFUSED.get(node.__class__, (f"{span.excerpt} is not part of the language", "")))
+
+
+def _entry(scope: Scope, key: ast.expr, value: ast.expr, want: ValueType | None) -> tuple[Checked, Checked]:
+    name = scope.value(key)
+    return name, scope.value(value, wanted_part(want, str(name.value) if name.is_constant else None))
 
 
 def _negated(condition: Checked, span: Span) -> Checked:
@@ -182,7 +246,7 @@ def _conditional(scope: Scope, node: ast.IfExp, want: ValueType | None) -> Check
 
 
 def _compared(scope: Scope, left: Checked, node: ast.expr) -> Checked:
-    return scope.value(node, left.type if left.type == types.PREFAB else None)
+    return scope.value(node, left.type if left.type == types.PREFAB else ANY_LIST if left.type.name == "list" else None)
 
 
 def _comparison(scope: Scope, left: Checked, ops: list[ast.cmpop], rights: list[ast.expr], node: ast.expr) -> Checked:
@@ -200,7 +264,9 @@ def _comparison(scope: Scope, left: Checked, ops: list[ast.cmpop], rights: list[
 
 def _among(scope: Scope, value: Checked, options: ast.expr, span: Span) -> Checked:
     if not isinstance(options, ast.List | ast.Tuple):
-        return collections.contains(scope, scope.value(options), value, span)
+        is_listed = isinstance(options, ast.Call | ast.GeneratorExp) and group_form(scope, options)
+        whole = iteration.as_list(scope, options) if is_listed else scope.value(options)
+        return collections.contains(scope, whole, value, span)
 
     def tests(held: list[Checked]) -> Checked:
         parts = [

@@ -33,7 +33,7 @@ class Forms(dict[str, Form]):
         return register
 
 
-GROUP_HINT = "use it in count, sum, min, max, any, all, first, nearest or pick; to act on each member, use `each`"
+GROUP_HINT = "use it in a `for`, or in list, count, sum, min, max, any, all, first, nearest or pick"
 
 
 def name_of(call: ast.Call) -> str:

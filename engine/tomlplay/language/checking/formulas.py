@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from tomlplay.base.faults import Fault
 from tomlplay.language.checking.forms import GROUP_HINT
+from tomlplay.language.checking.literals import ANY_LIST
 from tomlplay.language.checking.operators import scaled
 from tomlplay.language.checking.scope import Checked, Formula, Scope
 from tomlplay.language.ir.units import Global
@@ -35,7 +36,7 @@ def expand(
     scope: Scope, formula: Formula, given: Mapping[str, Checked], node: ast.expr, want: ValueType | None
 ) -> Checked:
     inner, start, body = enter(scope, formula, given, node), scope.builder.size, formula.parsed.body
-    if isinstance(body, ast.GeneratorExp):
+    if isinstance(body, ast.GeneratorExp) and want is not ANY_LIST and scope.builder.visitor.is_group(inner, body):
         raise scope.fault(node, f"the formula '{formula.name}' is a group, which cannot stand alone", GROUP_HINT)
     # A formula that is too large is expanded once, and not again for each of its readers.
     least_sizes = scope.level.least_sizes

@@ -1,24 +1,28 @@
-"""What follows the dot after an entity: a var, a timer, a formula or a component, which may differ by prefab."""
+"""What follows the dot after an entity: a var, timer, formula, action or component, which may differ by prefab."""
 
 import ast
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tomlplay.base.faults import Fault, closest, did_you_mean, suggest
 from tomlplay.language.checking import formulas, narrowing
-from tomlplay.language.checking.conversions import apply, coerce, common_type, holding, present, switch
-from tomlplay.language.checking.scope import Checked, Formula, Scope
+from tomlplay.language.checking.conversions import admit, apply, coerce, common_type, holding, present, switch
+from tomlplay.language.checking.ownership import use
+from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
 from tomlplay.language.checking.targets import FieldTarget, Target
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Member
 from tomlplay.language.library import collections
 from tomlplay.language.library.data import INDEX, branch_for_prefab
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, from_declared
 from tomlplay.schema.declarations import Field, bare_field, visible_fields
 from tomlplay.schema.types import NUMBER, EntityType, Family, ValueType
 
-Expand = Callable[[Formula, Checked], Checked]
-"""Checks a prefab's formula for an entity."""
+Expand = Callable[[Formula | Action, Checked], Checked]
+"""Checks a prefab's formula, or the call of its action, for an entity."""
+Meaning = Field | Formula | Action | type
 
 
 @dataclass
@@ -42,12 +46,12 @@ class ComponentOf:
 class _Meanings:
     """What a name is in the prefabs that an entity can be."""
 
-    having: dict[Field | Formula | type, list[str]]
+    having: dict[Meaning, list[str]]
     lacking: list[str]
 
     @property
-    def has_formula(self) -> bool:
-        return any(isinstance(meaning, Formula) for meaning in self.having)
+    def has_code(self) -> bool:
+        return any(isinstance(meaning, Formula | Action) for meaning in self.having)
 
 
 def _meanings(scope: Scope, owner: Checked, node: ast.Attribute) -> _Meanings:
@@ -59,7 +63,7 @@ def _meanings(scope: Scope, owner: Checked, node: ast.Attribute) -> _Meanings:
         if isinstance(meaning, Formula):  # one is checked once for all the descendants that leave it as it is
             meaning = inherited.setdefault((meaning.code.locate(0), meaning.takes, meaning.factor), meaning)
         (found.having.setdefault(meaning, []) if meaning else found.lacking).append(prefab)
-    if inherited:
+    if found.has_code:
         scope.refer(scope.source.name_span(node), Member(name, prefabs, _is_own(node)))
     return found
 
@@ -100,14 +104,21 @@ def member(scope: Scope, owner: Checked, node: ast.Attribute) -> Checked | Targe
     owner, may_lack = narrowing.narrowed(scope, node.value, owner), bool(meanings.lacking)
     if isinstance(only, Field):  # a var can hold whatever entities any of these prefabs' can
         held = [scope.game.prefabs[prefab].var_types[name] for prefab in meanings.having[only]]
-        return _field(scope, owner, only, common_type(scope, held, span), may_lack, node)
+        common = common_type(scope, held, span)
+        for own in held if isinstance(common, CollectionType) else ():
+            admit(scope, common, own, span)
+        return _field(scope, owner, only, common, may_lack, node)
     if field:
         return _field(scope, owner, field, field.type, may_lack, node)
     if isinstance(only, type):
         return ComponentOf(owner, only, may_lack, reference)
-    return _by_prefab(
-        scope, owner, meanings, node, lambda formula, it: formulas.expand(scope, formula, {"self": it}, node, None)
-    )
+
+    def expand(code: Formula | Action, itself: Checked) -> Checked:
+        if isinstance(code, Action):
+            raise scope.fault(node, f"'{name}' is an action", f"it needs brackets: {scope.excerpt(node)}(...)")
+        return formulas.expand(scope, code, {"self": itself}, node, None)
+
+    return _by_prefab(scope, owner, meanings, node, expand)
 
 
 def _hint_for_missing(scope: Scope, family: Family | None, name: str, prefabs: list[str]) -> str:
@@ -129,21 +140,23 @@ def _field(
     target = FieldTarget(scope.span(node), value_type, owner, field, may_lack)
     if not isinstance(value_type, types.Fixed):
         return target
-    seen_as = collections.type_of(value_type.shape) if isinstance(value_type, types.Owned) else None
-    if not isinstance(seen_as, collections.CollectionType):
-        raise scope.fault(node, f"{scope.excerpt(node)} is a table or list, which expressions cannot reach")
-    return apply(seen_as, collections.contents(seen_as), [target.read(scope)], target.span)
+    with suppress(TypeError):  # its items are tables of settings
+        if isinstance(value_type, types.Owned) and isinstance(
+            seen_as := from_declared(value_type.shape), CollectionType
+        ):
+            return use(seen_as, collections.from_component(seen_as), [target.read(scope)], target.span)
+    raise scope.fault(node, f"{scope.excerpt(node)} is a table or list, which expressions cannot reach")
 
 
 def _by_prefab(scope: Scope, owner: Checked, meanings: _Meanings, node: ast.Attribute, expand: Expand) -> Checked:
     """A formula, or a name that means different things in different prefabs."""
     span = scope.span(node)
 
-    def branch(entity: Checked, meaning: Field | Formula | type, prefabs: list[str]) -> Checked:
+    def branch(entity: Checked, meaning: Meaning, prefabs: list[str]) -> Checked:
         family = scope.game.family_of(frozenset(prefabs), " or ".join(prefabs[:3]))
         retyped = replace(entity.node, type=EntityType(family=family))
         itself = replace(entity, node=retyped, present=True, identity=narrowing.identity(scope, node.value))
-        if isinstance(meaning, Formula):
+        if isinstance(meaning, Formula | Action):
             return expand(meaning, itself)
         found = member(scope, itself, node) if isinstance(meaning, Field) else None
         if not isinstance(found, Target):
@@ -162,22 +175,20 @@ def _by_prefab(scope: Scope, owner: Checked, meanings: _Meanings, node: ast.Attr
     return holding([owner], span, chosen)
 
 
-def _own_formulas(scope: Scope, node: ast.Attribute) -> tuple[Checked, _Meanings] | None:
-    """If `a.name` is a formula, the entity and what the name means."""
-    owner = scope.value(bound_owner(scope, node))
-    if not isinstance(owner.type, EntityType) or not (meanings := _meanings(scope, owner, node)).has_formula:
+def _own_code(scope: Scope, owner: Checked, node: ast.Attribute) -> _Meanings | None:
+    """What `a.name` means, if it is a formula or an action."""
+    if not isinstance(owner.type, EntityType) or not (meanings := _meanings(scope, owner, node)).has_code:
         return None
     if meanings.lacking and owner.family:
         narrowing.refuse_lacking(scope, node, owner, meanings.lacking)
-    return owner, meanings
+    return meanings
 
 
-def call_own_formula(scope: Scope, node: ast.Attribute, call: Expand) -> Checked | None:
-    """`a.formula(...)`, or None if it is no formula."""
-    if (found := _own_formulas(scope, node)) is None:
+def call_own(scope: Scope, owner: Checked, node: ast.Attribute, call: Expand) -> Checked | None:
+    """`a.formula(...)` or `a.action(...)`, or None if it is neither."""
+    if (meanings := _own_code(scope, owner, node)) is None:
         return None
-    owner, meanings = found
-    callable_ones = [meaning for meaning in meanings.having if isinstance(meaning, Formula) and meaning.takes]
+    callable_ones = [it for it in meanings.having if isinstance(it, Action) or (isinstance(it, Formula) and it.takes)]
     if len(callable_ones) < len(meanings.having):
         raise scope.fault(node, f"{scope.excerpt(node)} takes no values", "write it without the brackets")
     if len(callable_ones) == 1 and not meanings.lacking:
@@ -187,9 +198,9 @@ def call_own_formula(scope: Scope, node: ast.Attribute, call: Expand) -> Checked
 
 def own_group(scope: Scope, node: ast.Attribute) -> tuple[Checked, Formula] | None:
     """The entity and formula of `a.formula`, where that is used as a group."""
-    if (found := _own_formulas(scope, node)) is None:
+    owner = scope.value(bound_owner(scope, node))
+    if (meanings := _own_code(scope, owner, node)) is None:
         return None
-    owner, meanings = found
     possible, span = narrowing.possible_prefabs(scope, node.value, owner), scope.span(node)
     fitting = [each for each in meanings.having.items() if not possible.isdisjoint(each[1])]
     (formula, having), *others = fitting or meanings.having.items()

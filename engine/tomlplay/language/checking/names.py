@@ -6,7 +6,7 @@ from typing import Literal
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault, Place, Reported, closest, did_you_mean, suggest
-from tomlplay.language.checking import collections, formulas, members
+from tomlplay.language.checking import collections, formulas, members, methods
 from tomlplay.language.checking.conversions import coerce, plain, retrieved
 from tomlplay.language.checking.members import ComponentOf
 from tomlplay.language.checking.scope import Checked, Local, Scope, constant, loaded
@@ -14,6 +14,7 @@ from tomlplay.language.checking.targets import LocalTarget, Target, VarTarget
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import EventField, Global, Named
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import visible_fields
 from tomlplay.schema.types import NUMBER, VECTOR, EntityType, ValueType
 
@@ -25,10 +26,11 @@ _WORLD_VALUES: dict[Literal["width", "height", "dt", "time", "pointer"], ValueTy
     "time": NUMBER,
     "pointer": VECTOR,
 }
-_UNSET_HINT = "give it one before the `if`"
+_UNSET_HINT = "give it one before the `if` or the loop"
 _MISPLACED = {
     "index": "index is known only in the values of something being spawned",
-    "self": "self is known only in a prefab's own values and formulas",
+    "self": "self is known only in a prefab's own values, formulas and actions",
+    "null": "to test for no entity, write: not alive(x); to empty a var: none(PREFAB)",
     "none": "to test for no entity, write: not alive(x); to empty a var: none(PREFAB)",
 }
 
@@ -49,17 +51,43 @@ def resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Chec
     return found
 
 
+def is_path(node: ast.expr) -> bool:
+    """Whether it is written as something that could be assigned."""
+    return isinstance(node, ast.Name | ast.Attribute) or (
+        isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice)
+    )
+
+
 def _resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Checked | Target | ComponentOf:
+    found: Checked | Target | ComponentOf
     if isinstance(node, ast.Name):
-        return _name(scope.deeper(node), node, want)
-    if isinstance(node, ast.Attribute):
-        return _attribute(scope.deeper(node), node)
-    return scope.builder.visitor.expression(scope, node, None)
+        found = _name(scope.deeper(node), node, want)
+    elif isinstance(node, ast.Attribute):
+        found = _attribute(scope.deeper(node), node)
+    elif isinstance(node, ast.Subscript) and is_path(node):
+        found = _subscript(scope.deeper(node), node)
+    else:
+        return scope.builder.visitor.expression(scope, node, None)
+    if isinstance(found, Target):
+        found.type = scope.inference.resolved(found.type)
+    return found
+
+
+def _subscript(scope: Scope, node: ast.Subscript) -> Checked | Target:
+    span, is_changed = scope.span(node), not isinstance(node.ctx, ast.Load)
+    whole = resolve(scope, node.value) if is_changed else scope.value(node.value)
+    if isinstance(whole, Target) and whole.type is VECTOR:
+        return collections.VectorPart(span, NUMBER, whole, collections.as_index(scope, scope.value(node.slice), span))
+    value = whole.read(scope) if isinstance(whole, Target) else whole
+    return collections.subscript(
+        scope, collections.changeable(value, span) if is_changed else value, scope.value(node.slice), span
+    )
 
 
 def _name(scope: Scope, node: ast.Name, want: ValueType | None) -> Checked | Target:
     name, span, bound = node.id, scope.span(node), scope.names.get(node.id)
-    if name in scope.game.prefabs and (bound is None or want == types.PREFAB):
+    is_hidden = bound is not None and (want != types.PREFAB or bound.type.plain is types.TEXT)
+    if name in scope.game.prefabs and not is_hidden:
         scope.refer(span, Named("prefab", name))
         return Checked(ir.Constant(span, types.PREFAB, symbols.code_of(name)), options=frozenset([name]))
     if isinstance(bound, Local):
@@ -85,6 +113,8 @@ def _declared(scope: Scope, node: ast.Name, want: ValueType | None) -> Checked |
     if formula := level.formula(name):
         formulas.refer_to(scope, formula, node)
         return formulas.expand(scope, formula, {}, node, want)
+    if level.action(name):
+        raise scope.fault(node, f"'{name}' is an action", f"it needs brackets: {name}() or {name}(...)")
     data = level.data(name)
     assert data is not None
     scope.refer(span, Global(name, "data"))
@@ -151,8 +181,16 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Checked | Target | Componen
     if isinstance(value.type, EntityType):
         return members.member(scope, value, node)
     if collections.has_keys(value):
-        return collections.subscript(scope, value, constant(types.TEXT, name, span), span)
-    hint = "a vector has .x and .y" if value.type.paired else ""
+        value = value if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) else collections.changeable(value, span)
+        return collections.subscript(
+            scope,
+            value,
+            constant(types.TEXT, name, span),
+            scope.span(node) if isinstance(value.type, CollectionType) else span,
+        )
+    hint = (
+        "a vector has .x and .y" if value.type.paired else methods.hint_for(name, value.type, scope.excerpt(node.value))
+    )
     raise Fault(f"{scope.excerpt(node.value)} is {value.type.plain}, which has no field '{name}'", span.place, hint)
 
 

@@ -36,8 +36,6 @@ def check_query(scope: Scope, node: ast.expr) -> CheckedQuery:
         return formula_query(scope, formula, formula_arguments(scope, node, formula), node)
     if isinstance(node, ast.Call):
         return _members(scope.span(node), *functions.check_group_function(scope, node))
-    if isinstance(node, ast.ListComp):
-        raise scope.fault(node, "write a group without the square brackets")
     if not _names_prefab(scope, node):
         hint = "write a prefab's name, or: VALUE for s in PREFAB if CONDITION"
         raise scope.fault(node, f"a group is needed here, and {scope.excerpt(node)} is not one", hint)

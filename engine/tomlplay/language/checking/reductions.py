@@ -1,16 +1,19 @@
-"""The calls that count, pick from and sum up a group."""
+"""The calls that count, pick from and sum up a group. `sequences` does the same for lists."""
 
 import ast
-from typing import Literal
+from typing import Literal, cast
 
-from tomlplay.language.checking import collections
+from tomlplay.language.checking import collections, iteration, sequences
 from tomlplay.language.checking.builtins import random_number
 from tomlplay.language.checking.conversions import apply, check_as, coerce, numeric
 from tomlplay.language.checking.forms import Forms, arguments, name_of
+from tomlplay.language.checking.groups import group_form
+from tomlplay.language.checking.literals import ANY_LIST
 from tomlplay.language.checking.queries import CheckedQuery, check_query
 from tomlplay.language.checking.scope import Checked, Scope
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library import maths
+from tomlplay.language.library.data import DataList
 from tomlplay.language.library.operations import Operation
 from tomlplay.schema.types import BOOL, NUMBER, VECTOR, EntityType, ValueType
 
@@ -19,6 +22,11 @@ FORMS = Forms()
 
 def _group(scope: Scope, call: ast.Call) -> ast.expr:
     return arguments(scope, call, ["group"])["group"]
+
+
+def _is_group(scope: Scope, node: ast.expr) -> bool:
+    """Here a text in quotes is always a prefab's name."""
+    return isinstance(node, ast.Constant) or group_form(scope, node) is not None
 
 
 def _entities(scope: Scope, node: ast.expr, call: ast.Call) -> CheckedQuery:
@@ -37,30 +45,38 @@ def _one_of(
 
 @FORMS.add("count(group)")
 def _count(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """How many entities are in the group."""
-    query, element = check_query(scope, _group(scope, call))
+    """How many entities are in the group, or how many items in a list."""
+    if not _is_group(scope, node := _group(scope, call)):
+        return sequences.count(scope, node, scope.span(call))
+    query, element = check_query(scope, node)
     if element.type is BOOL:
         raise scope.fault(call, "count(...) counts members, not true values", "write: s for s in GROUP if CONDITION")
     return Checked(ir.Reduce(scope.span(call), NUMBER, "count", query))
 
 
-@FORMS.add("first(group)")
+@FORMS.add("first(group, default=...)")
 def _first(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """The oldest entity of the group, or none."""
-    return _one_of(scope, call, "first", _entities(scope, _group(scope, call), call), None)
+    """The oldest entity of the group, or none. Also the first item of a list, or the default if it has none."""
+    given = arguments(scope, call, ["group", "default"], ["default"])
+    if "default" in given or not (
+        isinstance(given["group"], ast.Constant) or group_form(scope, given["group"]) == "members"
+    ):
+        return sequences.first(scope, given["group"], given.get("default"), scope.span(call))
+    return _one_of(scope, call, "first", _entities(scope, given["group"], call), None)
 
 
 @FORMS.add("pick(group)")
 def _pick(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """An entity of the group at even odds, or none. Also an item of a list in `data`."""
+    """An entity of the group at even odds, or none. Also an item of a list, or a key of a table."""
     node, span = _group(scope, call), scope.span(call)
     fraction = random_number(scope, span)
-    is_data = isinstance(node, ast.Name) and scope.is_declared(node.id) and scope.level.data(node.id)
-    if not (is_data or isinstance(node, ast.Attribute | ast.Subscript)):
+    if isinstance(node, ast.Constant) or group_form(scope, node) == "members":
         return _one_of(scope, call, "pick", _entities(scope, node, call), fraction)
-    values = scope.value(node)
-    index = apply(NUMBER, maths.NUMBER_BELOW, [collections.item_count(values, span), fraction], span)
-    return collections.subscript(scope, values, index, span)
+    values = scope.value(node, ANY_LIST)
+    if isinstance(values.type, DataList) or values.type.paired:
+        index = apply(NUMBER, maths.NUMBER_BELOW, [collections.item_count(values, span), fraction], span)
+        return cast(Checked, collections.subscript(scope, values, index, span))
+    return sequences.pick(scope, iteration.items_of(scope, values, span), fraction, span)
 
 
 @FORMS.add("nearest(group, point)")
@@ -73,8 +89,10 @@ def _nearest(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
 
 @FORMS.add("sum(value for s in group)")
 def _sum(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """The total of numbers or vectors, added oldest first."""
-    group, span = check_query(scope, _group(scope, call)), scope.span(call)
+    """The total of numbers or vectors, added oldest first. Also that of a list."""
+    if not _is_group(scope, node := _group(scope, call)):
+        return sequences.total(scope, node, scope.span(call))
+    group, span = check_query(scope, node), scope.span(call)
     element = numeric(scope, group.element, span)
     element = element if element.type is VECTOR else coerce(scope, element, NUMBER, span, "what sum() adds")
     return Checked(ir.Reduce(span, element.type, "sum", group.giving(element)))
@@ -87,8 +105,8 @@ def _extreme(scope: Scope, call: ast.Call, name: Literal["min", "max"], operatio
         values = [v if v.type is VECTOR else coerce(scope, v, NUMBER, span, f"each value of {name}()") for v in values]
         paired = any(value.type is VECTOR for value in values)
         return apply(VECTOR if paired else NUMBER, operation.per_axis if paired else operation, values, span)
-    if len(call.args) == 1 and isinstance(call.args[0], ast.Name) and not scope.formula(call.args[0].id):
-        raise scope.fault(call, f"{name}(...) needs two or more values, or: VALUE for s in GROUP")
+    if call.keywords or len(call.args) != 1 or group_form(scope, call.args[0]) != "values":
+        return sequences.extreme(scope, call, name)
     group = check_query(scope, _group(scope, call))
     element = coerce(scope, group.element, NUMBER, span, f"what {name}() compares")
     return Checked(ir.Reduce(span, NUMBER, name, group.giving(element)))
@@ -96,29 +114,31 @@ def _extreme(scope: Scope, call: ast.Call, name: Literal["min", "max"], operatio
 
 @FORMS.add("min(a, b, ...)")
 def _min(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """The least of the values, or of `value for s in group`."""
+    """The least of the values, of a list, or of `value for s in group`. It takes `key=` and `default=`."""
     return _extreme(scope, call, "min", maths.MINIMUM)
 
 
 @FORMS.add("max(a, b, ...)")
 def _max(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """The greatest of the values, or of `value for s in group`."""
+    """The greatest of the values, of a list, or of `value for s in group`. It takes `key=` and `default=` too."""
     return _extreme(scope, call, "max", maths.MAXIMUM)
 
 
 def _quantified(scope: Scope, call: ast.Call, name: Literal["any", "all"]) -> Checked:
-    group, span = check_query(scope, _group(scope, call)), scope.span(call)
+    if not _is_group(scope, node := _group(scope, call)):
+        return sequences.quantified(scope, node, name, scope.span(call))
+    group, span = check_query(scope, node), scope.span(call)
     element = coerce(scope, group.element, BOOL, span, f"what {name}() tests")
     return Checked(ir.Reduce(span, BOOL, name, group.giving(element)))
 
 
 @FORMS.add("any(condition for s in group)")
 def _any(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """Whether the condition holds for some member."""
+    """Whether the condition holds for some member, or for some item of a list."""
     return _quantified(scope, call, "any")
 
 
 @FORMS.add("all(condition for s in group)")
 def _all(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
-    """Whether the condition holds for every member. True for an empty group."""
+    """Whether the condition holds for every member or item. True if there are none."""
     return _quantified(scope, call, "all")

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
 from tomlplay.base.faults import Fault, Place, Report
 from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
+from tomlplay.language.checking.inference import Inference, Slot
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Part, Reference, Referent, TemplateUnit, Unit
 from tomlplay.language.library.signatures import RANDOM_KEY
@@ -105,10 +107,34 @@ class Formula:
         return parse_expression(self.code)
 
 
+@dataclass(frozen=True)
+class Action:
+    """Equal where prefabs or scenes inherit it unchanged."""
+
+    name: str
+    codes: tuple[Code, ...] = field(compare=False)
+    takes: tuple[str, ...]
+    places: tuple[Place, ...]
+    """Of its name, and of each of its codes."""
+
+
+@dataclass(eq=False)
+class CheckedAction:
+    """An action as it is for some types of arguments."""
+
+    action: Action
+    routine: flow.Routine
+    unit: Unit
+    result: Slot | None
+    """None if it gives nothing."""
+    report: Report = field(default_factory=Report)
+
+
 @dataclass(eq=False)
 class Local:
     variable: ir.Variable
     place: Place
+    slot: Slot
     is_read: bool = False
 
     @property
@@ -130,19 +156,22 @@ class Level(Protocol):
     scene: ScenePlan | None
     least_sizes: dict[Formula, int]
     """How many parts of a formula were checked before it met a fault."""
+    inference: Inference
+    checked_actions: dict[Hashable, CheckedAction]
 
     def declares(self, name: str) -> bool:
         """Whether the name is the scene's own."""
 
     def var(self, name: str) -> Var | None: ...
     def formula(self, name: str) -> Formula | None: ...
+    def action(self, name: str) -> Action | None: ...
     def data(self, name: str) -> ir.Data | None: ...
     def names(self) -> Collection[str]: ...
     def elsewhere(self, name: str) -> str:
         """A hint for a name that exists, but not here."""
 
-    def member(self, prefab: str, name: str) -> Field | Formula | None:
-        """A prefab's var, timer or formula."""
+    def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
+        """A prefab's var, timer, formula or action."""
 
     def members(self, prefab: str) -> Iterable[str]: ...
     def template(self, prefab: str, added: frozenset[type]) -> TemplateUnit: ...
@@ -153,6 +182,8 @@ class Visitor(Protocol):
 
     def expression(self, scope: Scope, node: ast.expr, want: ValueType | None) -> Checked: ...
     def action(self, scope: Scope, node: ast.expr) -> Checked: ...
+    def body(self, scope: Scope, codes: Sequence[Code]) -> ir.Block: ...
+    def is_group(self, scope: Scope, node: ast.expr) -> bool: ...
     def is_callable(self, scope: Scope, name: str) -> bool: ...
 
 
@@ -171,6 +202,11 @@ class Builder:
     """The entities that the code so far tests with `is_a`."""
     failed_test: bool = False
     """Whether code that may hold such a test has a fault."""
+    callers: tuple[Action, ...] = ()
+    """For an action: itself, after those that are being checked on the way to it."""
+    argument_types: tuple[ValueType, ...] = ()
+    result: Slot | None = None
+    """Of an action that gives a value."""
 
 
 _NO_SOURCE = SourceMap(Code.alone("", ""))
@@ -185,6 +221,8 @@ class Scope:
     key: ir.Variable = ir.MATCH_KEY
     about: tuple[ir.Variable, ...] = ()
     """The entities that a random number is about."""
+    turns: tuple[ir.Variable, ...] = ()
+    """One for each loop around the code, which counts its turns."""
     actions: bool = False
     depth: int = 0
     formulas: tuple[Formula, ...] = ()
@@ -217,6 +255,21 @@ class Scope:
     def report(self) -> Report:
         return self.builder.report
 
+    @property
+    def inference(self) -> Inference:
+        return self.builder.level.inference
+
+    def slot(self, span: Span) -> Slot:
+        """For what is made here. An action has its own for each list of types that it is called with."""
+        return span.place, self.origin and self.origin.place, self.builder.argument_types
+
+    def new_local(self, name: str, value_type: ValueType, span: Span) -> Local:
+        slot, callers = (name, self.slot(span)), self.builder.callers
+        known = self.inference.known(slot) or value_type
+        return Local(
+            ir.Variable(name, known, ir.Role.LOCAL, action=callers[-1].name if callers else ""), span.place, slot
+        )
+
     def but(self, **changes: object) -> Scope:
         changed = object.__new__(Scope)  # `dataclasses.replace` would be most of the time that checking takes
         changed.__dict__.update(self.__dict__, **changes)
@@ -245,7 +298,8 @@ class Scope:
         """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
         value = self.builder.visitor.expression(self, node, want)
         if value.type is types.NOTHING:
-            raise self.fault(node, f"{self.excerpt(node)} is an action, and gives no value")
+            hint = "put it on a line of its own; an action of yours gives a value with `return`"
+            raise self.fault(node, f"{self.excerpt(node)} is an action, and gives no value", hint)
         return value
 
     def keep(self, node: ir.Node) -> None:
@@ -265,12 +319,15 @@ class Scope:
         return Fault(message, self.span(node).place, hint)
 
     def is_declared(self, name: str) -> bool:
-        """Whether it is a var, timer, formula or data. The answer can differ from scene to scene."""
+        """Whether it is a var, timer, formula, action or data. The answer can differ from scene to scene."""
         self.builder.unit.consulted.add(name)
         return name in self.builder.level.names()
 
     def formula(self, name: str) -> Formula | None:
         return self.level.formula(name) if self.is_declared(name) else None
+
+    def action(self, name: str) -> Action | None:
+        return self.level.action(name) if self.is_declared(name) else None
 
     def knows(self, name: str) -> bool:
         """Whether the name stands for something here."""
@@ -280,7 +337,7 @@ class Scope:
         """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
         if name in KEPT:
             raise kept_name(name, span.place)
-        if name in self.names:
+        if name in self.names and not isinstance(self.names[name], Local):
             raise Fault(f"'{name}' is bound twice", span.place, f"give them other names, as in a={hides}, b={hides}")
         if self.is_declared(name) or (name in self.game.prefabs and name != hides):
             raise Fault(f"the name '{name}' is already used by a var, timer, formula or prefab", span.place)
@@ -298,4 +355,5 @@ class Scope:
         self.builder.random_sites += 1
         site = ir.RandomSite(self.unit.path, self.unit.in_scene, self.builder.random_sites)
         key, *entities = (ir.Load(span, variable.type, variable) for variable in (self.key, *self.about))
-        return ir.RandomKey(span, RANDOM_KEY, site, key, tuple(entities))
+        turns = tuple(ir.Load(span, turn.type, turn) for turn in self.turns)
+        return ir.RandomKey(span, RANDOM_KEY, site, key, tuple(entities), turns)

@@ -34,7 +34,7 @@ def _spawn_node(
 ) -> ir.Spawn:
     key = scope.random_key(span)
     birth, index = ir.Variable("birth", RANDOM_KEY, ir.Role.TEMPORARY), ir.Variable("index", NUMBER, ir.Role.TEMPORARY)
-    make = check_make(scope.with_name("index", loaded(index, span)).but(key=birth, about=()))
+    make = check_make(scope.with_name("index", loaded(index, span)).but(key=birth, about=(), turns=()))
     return ir.Spawn(span, make.type if used else types.NOTHING, count.node if count else None, key, birth, index, make)
 
 

@@ -1,52 +1,67 @@
-"""Checks a `do`: assignments, actions and `if`."""
+"""Checks a `do`: the order of its statements, its branches and its loops."""
 
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tomlplay.base.faults import Fault, closest
-from tomlplay.language.checking import calls, names, narrowing, operators
-from tomlplay.language.checking.conversions import check_as, coerce, local_type, mismatch
-from tomlplay.language.checking.scope import NO_FACTS, Checked, Local, Scope, constant, loaded
-from tomlplay.language.checking.targets import AxisTarget, LocalTarget, Target
+from tomlplay.base.faults import Fault
+from tomlplay.language.checking import calls, iteration, narrowing
+from tomlplay.language.checking.assignments import Assigner
+from tomlplay.language.checking.conversions import check_as, referring, stored_type
+from tomlplay.language.checking.scope import NO_FACTS, Checked, Local, Scope, loaded
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.syntax.mistakes import TOO_DEEP
 from tomlplay.language.syntax.parsing import parse_statements
 from tomlplay.language.syntax.recovery import words_in
-from tomlplay.language.syntax.source import Code, Span
-from tomlplay.schema.types import BOOL, NUMBER, EntityType
+from tomlplay.language.syntax.source import Code
+from tomlplay.schema.collections import Unknown
+from tomlplay.schema.types import BOOL, EntityType
 
-_REFUSED: dict[type[ast.stmt], str] = {
-    ast.For: "there are no loops: use `each` on the rule, or spawn(..., count=n)",
-    ast.While: 'there are no loops: a rule with on = "tick" runs again every tick',
-    ast.Assign: "assign one thing at a time",
+_REFUSED: dict[type[ast.stmt], tuple[str, str]] = {
+    ast.Assign: ("assign one thing at a time", "for several, write: a, b = 0, 0"),
+    ast.AnnAssign: ("types are not written", "write name = value"),
+    ast.FunctionDef: ("def is not part of the language", "write an action: [actions.NAME], with `takes` and `do`"),
+    ast.ClassDef: ("class is not part of the language", "write a prefab, or a record such as {'name': 'Ash', 'hp': 9}"),
+    ast.Import: ("there is nothing to import", "random, shuffle, sqrt, wait and the like are always there"),
+    ast.ImportFrom: ("there is nothing to import", "random, shuffle, sqrt, wait and the like are always there"),
+    ast.Global: ("global is not needed", "leave it out: any code can change a var"),
+    ast.Nonlocal: ("nonlocal is not needed", "leave it out: any code can change a var"),
+    ast.Try: ("try is not part of the language", "test first, as with `in`, len(...) or alive(...)"),
+    ast.Match: ("match is not part of the language", "write if, elif and else"),
+    ast.Assert: ("assert is not part of the language", "write an `expect` in a test, or print(...) under an `if`"),
 }
+_OTHERWISE = "a `do` holds only assignments, actions, if, for, while and return", ""
 
 
 def check_actions(scope: Scope, codes: Sequence[Code]) -> ir.Block:
     """Faults go to the scope's report, one for each statement that has any."""
-    body, statements = _Body(scope), list[ir.Statement]()
+    body, statements, faults_before = _Body(scope), list[ir.Statement](), scope.report.count
     for code in codes:
         with body.checking(code):
             source, lines = parse_statements(code)
             body.scope = body.scope.begin(source)
             statements += body.block(lines)
-    for name, local in body.locals.items():
-        if not local.is_read and not closest(name, body.skipped):
-            hint = names.spelling_hint(scope, name) or "to keep a value, declare it under `vars`"
-            scope.report.error(f"'{name}' is not a var, and as a new local it is never read", local.place, hint)
+    body.assigner.report_unread(scope, body.skipped)
+    if scope.builder.result is not None and body.is_reached and scope.report.count == faults_before:
+        action, hint = scope.builder.callers[-1], "add a `return` with a value at its end"
+        scope.report.error(
+            f"'{action.name}' gives a value, but can come to its end without one", action.places[0], hint
+        )
     return tuple(statements)
 
 
 class _Body:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope.but(actions=True, names=dict(scope.names), unset={}, shown=None, assigned={})
-        self.locals: dict[str, Local] = {}
-        """All of them, also those that only some branches have set. `scope.names` has the ones sure to be set."""
-        self.assigned: list[Local] = []
+        self.assigner = Assigner()
+        self.is_reached = True
+        """False after a jump."""
         self.skipped: set[str] = set()
         """Locals, and names that stand for nothing, in code that has a fault."""
+        self._breaks: list[list[Scope]] = []
+        """For each loop around the code, the scope at each of its breaks."""
 
     @contextmanager
     def checking(self, part: ast.stmt | ast.expr | Code) -> Iterator[None]:
@@ -64,121 +79,174 @@ class _Body:
         if isinstance(part, Code):
             mentioned = stored = words_in(part.text)
         else:
-            nodes = [node for node in ast.walk(part) if isinstance(node, ast.Name)]
-            mentioned = {node.id for node in nodes}
+            mentioned = {node.id for node in ast.walk(part) if isinstance(node, ast.Name)}
             is_effectless = isinstance(part, ast.Expr) and not isinstance(part.value, ast.Call)  # as in `x == 1`
-            stored = {node.id for node in nodes if is_effectless or isinstance(node.ctx, ast.Store)}
+            stored = mentioned if is_effectless else _assigned_in(part)
         self.scope.builder.failed_test |= isinstance(part, ast.expr | Code)
-        self.skipped |= {name for name in mentioned if name in self.locals or not self.scope.knows(name)}
+        self.skipped |= {name for name in mentioned if name in self.assigner.locals or not self.scope.knows(name)}
         self.scope.unset.update(dict.fromkeys(stored, True))
 
     def block(self, lines: list[ast.stmt]) -> ir.Block:
         statements: list[ir.Statement] = []
         for line in lines:
             with self.checking(line):
-                statements += self._statement(line)
+                is_reached, checked = self.is_reached, self._statement(line)
+                statements += checked if is_reached else ()
+                self.is_reached &= is_reached
         return tuple(statements)
 
     def _statement(self, node: ast.stmt) -> ir.Block:
-        scope = self.scope
-        parts: list[ast.expr] = getattr(getattr(node, "value", None), "elts", [])
-        if any(calls.is_action(scope, part) for part in parts):
-            raise scope.fault(parts[-1], "a comma does not separate actions", "give each its own line or string")
+        scope, span = self.scope, self.scope.span(node)
         match node:
-            case ast.Assign([ast.Name(name) as target], value) if not scope.knows(name):
-                return (self._new_local(target, value),)
+            case (
+                ast.Expr(ast.Tuple(parts))
+                | ast.AugAssign(value=ast.Tuple(parts))
+                | ast.Assign([ast.Name() | ast.Attribute()], ast.Tuple(parts))
+            ):
+                if any(calls.is_action(scope, part) for part in parts):
+                    raise scope.fault(
+                        parts[-1], "a comma does not separate actions", "give each its own line or string"
+                    )
+        match node:
             case ast.Assign([target], value):
-                return self._assignment(target, value)
-            case ast.AugAssign(target):
-                pinned, before = self._target(target).pinned()
-                return *before, self._update(pinned, node)
+                return self.assigner.assignment(scope, target, value)
+            case ast.AugAssign():
+                return self.assigner.update(scope, node)
+            case ast.Delete(targets):
+                return tuple(self.assigner.deletion(scope, target) for target in targets)
             case ast.If():
                 return (self._conditional(node),)
+            case ast.For(orelse=[first, *_]) | ast.While(orelse=[first, *_]):
+                raise scope.fault(
+                    first, "a loop has no `else`", "set a local before the loop, change it there, and test it"
+                )
+            case ast.For():
+                return self._for(node)
+            case ast.While():
+                return (self._while(node),)
+            case ast.Break() | ast.Continue():
+                if not self._breaks:
+                    raise scope.fault(
+                        node, f"{span.excerpt} is for loops, and this is in none", "to stop here, write return"
+                    )
+                self._breaks[-1] += [scope.but(names=dict(scope.names))] * (
+                    self.is_reached and isinstance(node, ast.Break)
+                )
+                self.is_reached = False
+                return (flow.Break(span) if isinstance(node, ast.Break) else flow.Continue(span),)
+            case ast.Return():
+                self.is_reached = False
+                return (flow.Return(span, self._result(node)),)
             case ast.Pass():
                 return ()
             case ast.Expr(value):
-                return (ir.Evaluate(scope.span(node), scope.builder.visitor.action(scope, value).node),)
-        raise scope.fault(node, _REFUSED.get(node.__class__, "a `do` holds only assignments, actions and if/elif/else"))
+                return (ir.Evaluate(span, scope.builder.visitor.action(scope, value).node),)
+        raise scope.fault(node, *_REFUSED.get(node.__class__, _OTHERWISE))
 
-    def _target(self, node: ast.expr) -> Target:
-        scope = self.scope
-        found = names.resolve(scope, node) if isinstance(node, ast.Name | ast.Attribute) else None
-        if not isinstance(found, Target):
-            hint = "only vars, timers, locals and the fields of entities can change"
-            raise scope.fault(node, f"{scope.excerpt(node)} cannot be assigned", hint)
-        whole = found.whole if isinstance(found, AxisTarget) else found
-        if isinstance(whole, LocalTarget):
-            self.assigned.append(whole.local)
-        return found
-
-    def _assignment(self, target: ast.expr, value: ast.expr) -> ir.Block:
-        scope, found = self.scope, self._target(target)
-        given = narrowing.narrowed(scope, value, scope.value(value, found.type))
-        span, what = scope.span(value), f"a value for {scope.excerpt(target)}"
-        if given.type is BOOL and found.type is NUMBER and isinstance(target, ast.Name):
-            raise mismatch(NUMBER, BOOL, span, what)
-        if scope.facts:
-            changed = narrowing.identity(scope, target)
-            scope.facts = {entity: prefabs for entity, prefabs in scope.facts.items() if entity != changed}
-        pinned, before = found.pinned()
-        return *before, _store(scope, pinned, given, span, what)
-
-    def _new_local(self, target: ast.Name, value: ast.expr) -> ir.Statement:
-        scope, name, span = self.scope, target.id, self.scope.span(target)
-        given = narrowing.narrowed(scope, value, scope.value(value))
-        new = Local(ir.Variable(name, local_type(given.type), ir.Role.LOCAL), span.place)
-        local = scope.names[name] = self.locals.setdefault(name, new)
-        scope.unset.setdefault(name, False)
-        self.assigned.append(local)
-        return _store(scope, LocalTarget(span, local.type, local), given, scope.span(value), f"a value for {name}")
-
-    def _update(self, target: Target, node: ast.AugAssign) -> ir.Statement:
-        scope, op, span = self.scope, node.op, self.scope.span(node.value)
-        takes_number = target.type.plain is NUMBER or isinstance(op, ast.Mult | ast.Div)
-        amount = scope.value(node.value, NUMBER if takes_number and _is_decimal_comma(node.value) else None)
-        if isinstance(op, ast.Add | ast.Sub) and target.type is NUMBER and amount.type.plain in (NUMBER, BOOL):
-            signed = operators.signed(scope, amount, isinstance(op, ast.Sub), span)
-            if addition := target.add(scope, signed):
-                return addition
-        result = operators.arithmetic(scope, op, target.peek(scope), amount, scope.span(node))
-        return _store(scope, target, result, span, "the result")
+    def _result(self, node: ast.Return) -> ir.Expression | None:
+        scope, slot = self.scope, self.scope.builder.result
+        if node.value is None and slot is not None:
+            raise scope.fault(node, "this action gives a value elsewhere, so it must give one here too")
+        if node.value is None:
+            return None
+        if slot is None:
+            raise scope.fault(node.value, "only an action can give a value", "to stop here, write just: return")
+        known = scope.inference.so_far(slot)
+        value = scope.value(node.value, known)
+        if isinstance(known, EntityType) and isinstance(value.type, EntityType):
+            known = EntityType(family=scope.game.union(known.family, value.family))
+        scope.inference.learn(slot, known := stored_type(value.type) if isinstance(known, Unknown | None) else known)
+        return referring(scope, value, known, scope.span(node.value), "what this gives, as at its other returns,").node
 
     def _conditional(self, node: ast.If) -> ir.If:
-        first_assigned, arms, ends, untaken = len(self.assigned), [], list[Scope](), self.scope
+        first_assigned, arms, ends, untaken = len(self.assigner.assigned), [], list[Scope](), self.scope
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(arm := rest[0], ast.If):  # `elif` is parsed as an `if` inside `else`
-            span = untaken.span(arm.test)
-            test = constant(BOOL, True, span)
-            with self.checking(arm.test):
-                test = check_as(untaken, arm.test, BOOL, "a condition")
-            arms.append(
-                ir.Arm(span, test.node, self._branch(arm, arm.body, narrowing.assuming(untaken, test, True), ends))
-            )
+            test = self._test(untaken, arm.test)
+            body = self._branch(arm, arm.body, narrowing.assuming(untaken, test, True), ends)
+            arms.append(ir.Arm(untaken.span(arm.test), test.node, body))
             rest, untaken = arm.orelse, narrowing.assuming(untaken, test, False)
-        otherwise, known, span = self._branch(node, rest, untaken, ends), self.scope.names, self.scope.span(node)
-        known.update({name: local for name, local in ends[0].names.items() if all(name in end.names for end in ends)})
-        merged = [local for local in dict.fromkeys(self.assigned[first_assigned:]) if local.variable.name in known]
-        for local in merged:
+        otherwise, span = self._branch(node, rest, untaken, ends), self.scope.span(node)
+        known = self._join(ends)
+        merged = [
+            local for local in dict.fromkeys(self.assigner.assigned[first_assigned:]) if local.variable.name in known
+        ]
+        for local in merged if ends else ():
             unknown = loaded(local.variable, span)
             self.scope.assigned[local] = _joined([end.assigned.get(local, unknown) for end in ends])
-        self.scope.facts = narrowing.either([end.facts for end in ends])
+        self.scope.facts = narrowing.either([end.facts for end in ends or [self.scope]])
         return ir.If(span, tuple(arms), otherwise, tuple(local.variable for local in merged))
 
-    def _branch(self, node: ast.If, lines: list[ast.stmt], scope: Scope, ends: list[Scope]) -> ir.Block:
-        """Adds to `ends` the scope as the branch leaves it."""
-        outer = self.scope
-        self.scope = scope.deeper(node).but(names=dict(outer.names), assigned=dict(outer.assigned))
-        ends.append(self.scope)
+    def _test(self, scope: Scope, node: ast.expr) -> Checked:
+        with self.checking(node):
+            return check_as(scope, node, BOOL, "a condition")
+        return loaded(ir.Variable("", BOOL, ir.Role.TEMPORARY), scope.span(node))
+
+    def _branch(self, node: ast.stmt, lines: list[ast.stmt], scope: Scope, ends: list[Scope]) -> ir.Block:
+        """Adds to `ends` the scope as the branch leaves it, if it comes to its end."""
+        outer, self.is_reached = self.scope, True
+        self.scope = inner = scope.deeper(node).but(names=dict(scope.names), assigned=dict(outer.assigned))
         block, self.scope = self.block(lines), outer
+        ends += [inner] * self.is_reached
         return block
 
+    def _join(self, ends: list[Scope]) -> dict[str, Checked | Local]:
+        """Go on from whichever of these is reached, with the names that they all have."""
+        known, self.is_reached = self.scope.names, bool(ends)
+        for name, local in ends[0].names.items() if ends else ():
+            if all(name in end.names for end in ends):
+                known[name] = local
+        return known
 
-def _is_decimal_comma(node: ast.expr) -> bool:
-    """As in 1,5: a pair with no brackets and no space."""
-    if not (isinstance(node, ast.Tuple) and len(node.elts) == 2):
-        return False
-    whole, rest = node.elts
-    return whole.col_offset == node.col_offset and whole.end_col_offset == rest.col_offset - 1
+    @contextmanager
+    def _loop(self, node: ast.For | ast.While) -> Iterator[tuple[Scope, list[Scope]]]:
+        """What was known of the values that it assigns holds only in its first turn."""
+        outer, changed, before = self.scope, _assigned_in(node), set(self.assigner.locals)
+        outer.assigned = {local: value for local, value in outer.assigned.items() if local.variable.name not in changed}
+        outer.facts = {
+            entity: prefabs
+            for entity, prefabs in outer.facts.items()
+            if (entity.variable.name if isinstance(entity, Local) else entity) not in changed
+        }
+        inner = iteration.enter_loop(outer, node).but(names=dict(outer.names), assigned=dict(outer.assigned))
+        self._breaks.append(breaks := list[Scope]())
+        try:
+            yield inner, breaks
+        finally:
+            self._breaks.pop()
+            for name in (
+                self.assigner.locals.keys() - before - outer.names.keys()
+            ):  # another loop may use the name afresh
+                del self.assigner.locals[name]
+
+    def _for(self, node: ast.For) -> ir.Block:
+        scope, span = self.scope, self.scope.span(node)
+        with self._loop(node) as (inner, _):
+            found, sites = iteration.iterate(scope, node.iter, inner.turns[-1]), scope.builder.random_sites
+
+            def bind(target: ast.expr, value: Checked) -> ir.Block:
+                if not isinstance(target, ast.Name):
+                    raise scope.fault(target, "a name is needed here")
+                inner.check_new_name(target.id, scope.span(target), hides=target.id)
+                return self.assigner.give(inner, target, value, scope.span(target), unread=True)
+
+            body = [*iteration.unpack(inner, node.target, found.item, bind), *self._branch(node, node.body, inner, [])]
+        self.is_reached = True
+        return found.loop(span, body, inner.turns[-1], draws=scope.builder.random_sites > sites)
+
+    def _while(self, node: ast.While) -> flow.While:
+        scope, sites = self.scope, self.scope.builder.random_sites
+        with self._loop(node) as (inner, breaks):
+            test = self._test(inner, node.test)
+            body = self._branch(node, node.body, narrowing.assuming(inner, test, True), [])
+            self._join(breaks if test.is_constant and test.value else [scope])
+        return flow.While(
+            scope.span(node), test.node, body, inner.turns[-1] if scope.builder.random_sites > sites else None
+        )
+
+
+def _assigned_in(part: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(part) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
 
 
 def _joined(values: list[Checked]) -> Checked:
@@ -186,9 +254,3 @@ def _joined(values: list[Checked]) -> Checked:
     limits = [value.among for value in values if value.among is not None]
     among = frozenset().union(*limits) if len(limits) == len(values) else None
     return replace(values[0], facts=NO_FACTS, among=among)
-
-
-def _store(scope: Scope, target: Target, value: Checked, span: Span, what: str) -> ir.Statement:
-    if isinstance(target, LocalTarget) and isinstance(target.type, EntityType) and isinstance(value.type, EntityType):
-        target.type = target.local.variable.type = EntityType(family=scope.game.union(target.type.family, value.family))
-    return target.assign(scope, coerce(scope, value, target.type, span, what))

@@ -1,40 +1,57 @@
 """Filling values into text."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.language.checking.conversions import plain
-from tomlplay.language.checking.scope import Checked, Scope
+from tomlplay.language.checking.ownership import as_collection, use
+from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library import collections, text
-from tomlplay.language.library.collections import CollectionType
+from tomlplay.language.library import strings, text
+from tomlplay.language.library.data import DataType
 from tomlplay.language.syntax.source import Span
-from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType
+from tomlplay.schema.collections import CollectionType, Unknown
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType, ValueType
 
 
 def as_text(scope: Scope, value: Checked, spec: str, span: Span) -> Checked:
-    value = plain(scope, value, span)
+    value = as_collection(plain(scope, value, span))
+    if isinstance(value.type, Unknown):  # so it never runs
+        return constant(TEXT, "", span)
+    if isinstance(value.type, CollectionType):
+        return use(TEXT, strings.showing(value.type, partial(_item_formatter, scope, spec, span)), [value], span)
     if isinstance(value.type, EntityType):
         value = Checked(ir.Show(span, TEXT, value.node, "", None))
-    elif isinstance(value.type, CollectionType) and collections.can_show(value.type):
-        listed = ir.Show(span, TEXT, value.node, "", collections.collection_formatter(value.type, scope.game))
-        value = join(scope, [Checked(listed)], span)  # which holds it to the limit on length
     elif value.type not in (TEXT, NUMBER, BOOL, VECTOR):
         raise Fault(f"{value.type} cannot be shown as text", span.place)
     if value.type is TEXT and not spec:
         return value
-    try:
-        formatter = text.checked_formatter(value.type, spec, scope.game.limits)
-    except Fault as fault:
-        raise fault.at(span.place) from None
+    formatter = _formatter(scope, spec, span, value.type)
     node = ir.Show(span, TEXT, value.node, spec, formatter)
     return Checked(ir.Constant(span, TEXT, formatter(value.value), node) if value.is_constant else node)
 
 
+def _formatter(scope: Scope, spec: str, span: Span, value_type: ValueType) -> text.Formatter:
+    try:
+        return text.checked_formatter(value_type, spec, scope.game.limits)
+    except Fault as fault:
+        raise fault.at(span.place) from None
+
+
+def _item_formatter(scope: Scope, spec: str, span: Span, value_type: ValueType) -> text.Formatter:
+    """A format is for the numbers in a collection."""
+    return _formatter(scope, spec if value_type in (NUMBER, VECTOR) else "", span, value_type)
+
+
 def as_any(scope: Scope, value: Checked, span: Span) -> Checked:
     """For a plugin that takes whichever type is written."""
-    return as_text(scope, value, "", span) if isinstance(value.type, CollectionType) else plain(scope, value, span)
+    return (
+        as_text(scope, value, "", span)
+        if isinstance(value.type, CollectionType | DataType | Unknown)
+        else plain(scope, value, span)
+    )
 
 
 def join(scope: Scope, pieces: Sequence[Checked], span: Span) -> Checked:

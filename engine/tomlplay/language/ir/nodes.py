@@ -28,7 +28,7 @@ NO_CHILD = {"child": False}
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
-def _node(cls: type[_T]) -> type[_T]:
+def node(cls: type[_T]) -> type[_T]:
     """Nodes are compared by identity, and none is changed once it is built."""
     return dataclass(eq=False, repr=False)(cls)
 
@@ -49,7 +49,7 @@ class Role(Enum):
     """What a match loop leaves for the statements that are deferred until after it."""
 
 
-@_node
+@node
 class Variable:
     """Holds a value for one match. A game's vars are not variables: see `ReadVar`."""
 
@@ -58,23 +58,27 @@ class Variable:
     role: Role
     event: str = ""
     """The event of which it is a field."""
+    action: str = ""
+    """The action of which it is a local."""
+    detaches: bool = False
+    """It can refer into a var, and so takes a copy when its match waits. `analysis.aliasing` finds that out."""
 
 
 MATCH_KEY = Variable("key", RANDOM_KEY, Role.INPUT)
 """Tells apart matches that bind the same entities."""
 
 
-@_node
+@node
 class Node:
     span: Span
 
 
-@_node
+@node
 class Expression(Node):
     type: ValueType
 
 
-@_node
+@node
 class Statement(Node):
     pass
 
@@ -85,14 +89,14 @@ Block = tuple[Statement, ...]
 # Values
 
 
-@_node
+@node
 class Constant(Expression):
     value: Single
     origin: Expression | None = field(default=None, metadata=NO_CHILD)
     """What it was folded from."""
 
 
-@_node
+@node
 class Data(Constant):
     """An entry of the game's `data`."""
 
@@ -101,12 +105,12 @@ class Data(Constant):
     """Where each text inside it is written."""
 
 
-@_node
+@node
 class Load(Expression):
     variable: Variable
 
 
-@_node
+@node
 class WorldValue(Expression):
     name: Literal["width", "height", "dt", "time", "pointer"]
 
@@ -118,7 +122,7 @@ class VarName(NamedTuple):
     in_scene: bool
 
 
-@_node
+@node
 class ReadVar(Expression):
     var: VarName
 
@@ -128,7 +132,7 @@ def field_label(field: Field) -> str:
     return field.key.rpartition(":")[2].removesuffix(".value").lower()
 
 
-@_node
+@node
 class FieldOf(Node):
     """A field of an entity, or one axis of it. Using it is a fault if the entity lacks the field."""
 
@@ -143,24 +147,24 @@ class FieldOf(Node):
     """Whether some prefab of the family lacks the field."""
 
 
-@_node
+@node
 class ReadField(Expression):
     source: FieldOf
 
 
-@_node
+@node
 class Apply(Expression):
     operation: Operation
     arguments: tuple[Expression, ...]
 
 
-@_node
+@node
 class Axis(Expression):
     vector: Expression
     axis: int
 
 
-@_node
+@node
 class Show(Expression):
     """A value as text. An entity has no formatter."""
 
@@ -169,7 +173,7 @@ class Show(Expression):
     formatter: Formatter | None
 
 
-@_node
+@node
 class Join(Expression):
     pieces: tuple[Expression, ...]
 
@@ -182,48 +186,50 @@ class RandomSite(NamedTuple):
     number: int
 
 
-@_node
+@node
 class RandomKey(Expression):
     site: RandomSite
-    key: Load
+    key: Expression
     entities: tuple[Load, ...]
     """Those whose birth keys are mixed in."""
+    turns: tuple[Load, ...] = ()
+    """How often each loop around it has gone round."""
 
 
 # Entities
 
 
-@_node
+@node
 class FindEntity(Expression):
     """The entity with a stored id, or none once it is gone."""
 
     id: Expression
 
 
-@_node
+@node
 class EntityId(Expression):
     """The id of an entity, or 0 for none: to be stored, or as a number if that is the node's type."""
 
     entity: Expression
 
 
-@_node
+@node
 class PrefabOf(Expression):
     entity: Expression
 
 
-@_node
+@node
 class Alive(Expression):
     entity: Expression
 
 
-@_node
+@node
 class IsA(Expression):
     entity: Expression
     family: Family
 
 
-@_node
+@node
 class Present(Expression):
     """The entity, or a fault if it is none."""
 
@@ -231,7 +237,7 @@ class Present(Expression):
     refusal: str
 
 
-@_node
+@node
 class Narrow(Expression):
     """The entity, or a fault if it is neither none nor of the family."""
 
@@ -243,19 +249,19 @@ class Narrow(Expression):
 # Control
 
 
-@_node
+@node
 class Assign(Statement):
     variable: Variable
     value: Expression
 
 
-@_node
+@node
 class Let(Expression):
     assignments: tuple[Assign, ...]
     body: Expression
 
 
-@_node
+@node
 class Logical(Expression):
     """`and` stops at false, and `or` at true."""
 
@@ -263,14 +269,14 @@ class Logical(Expression):
     parts: tuple[Expression, ...]
 
 
-@_node
+@node
 class Conditional(Expression):
     test: Expression
     then: Expression
     otherwise: Expression
 
 
-@_node
+@node
 class Switch(Expression):
     """The branch whose number, from 0, the selector gives."""
 
@@ -281,13 +287,13 @@ class Switch(Expression):
 # Calls of plugins
 
 
-@_node
+@node
 class Argument(Node):
     name: str
     value: Expression
 
 
-@_node
+@node
 class Call(Expression):
     function: Function
     arguments: tuple[Argument, ...]
@@ -296,7 +302,7 @@ class Call(Expression):
 # Groups
 
 
-@_node
+@node
 class Query(Node):
     """The members of a family, or of a call's group, that pass every filter, oldest first, and a value for each."""
 
@@ -315,9 +321,9 @@ class Query(Node):
         return self.source if is_bare and isinstance(self.source, Family) else None
 
 
-@_node
+@node
 class Reduce(Expression):
-    reduction: Literal["count", "first", "pick", "nearest", "sum", "min", "max", "any", "all"]
+    reduction: Literal["count", "first", "pick", "nearest", "sum", "min", "max", "any", "all", "rows"]
     query: Query
     argument: Expression | None = None
     """The random number of `pick`, or the point of `nearest`."""
@@ -326,24 +332,24 @@ class Reduce(Expression):
 # Actions
 
 
-@_node
+@node
 class Destroy(Expression):
     entity: Expression
 
 
-@_node
+@node
 class Emit(Expression):
     event: str
     arguments: tuple[Argument, ...]
 
 
-@_node
+@node
 class FieldValue(Node):
     field: Field
     value: Expression
 
 
-@_node
+@node
 class Template(Node):
     """A prefab's values, in stored form. They read its three variables."""
 
@@ -362,7 +368,7 @@ class Template(Node):
     """The keys of the fields that an entry of a scene's `spawn` gives in place of the prefab, and its own."""
 
 
-@_node
+@node
 class Make(Expression):
     """Makes one entity."""
 
@@ -372,7 +378,7 @@ class Make(Expression):
     template: Template = field(metadata=NO_CHILD)
 
 
-@_node
+@node
 class Spawn(Expression):
     """Runs `make` for each index below the count. It gives the last entity, unless its type is nothing."""
 
@@ -386,18 +392,18 @@ class Spawn(Expression):
 # Statements
 
 
-@_node
+@node
 class Evaluate(Statement):
     action: Expression
 
 
-@_node
+@node
 class SetVar(Statement):
     var: VarName
     value: Expression
 
 
-@_node
+@node
 class AddToVar(Statement):
     """Adds without looking at the old value, so that it can be deferred."""
 
@@ -405,26 +411,26 @@ class AddToVar(Statement):
     amount: Expression
 
 
-@_node
+@node
 class SetField(Statement):
     value: Expression
     target: FieldOf
 
 
-@_node
+@node
 class AddToField(Statement):
     target: FieldOf
     amount: Expression
 
 
-@_node
+@node
 class Doom(Statement):
     """Makes an entity count as destroyed for the rest of a match loop, after which it is."""
 
     entity: Expression
 
 
-@_node
+@node
 class Tally(Statement):
     """Makes `count` take in entities that are spawned only after a match loop."""
 
@@ -432,13 +438,13 @@ class Tally(Statement):
     amount: float
 
 
-@_node
+@node
 class Arm(Node):
     test: Expression
     body: Block
 
 
-@_node
+@node
 class If(Statement):
     arms: tuple[Arm, ...]
     otherwise: Block
@@ -454,7 +460,7 @@ class ShownPart(NamedTuple):
     value: Expression
 
 
-@_node
+@node
 class Condition(Node):
     value: Expression
     shown: list[ShownPart] = field(metadata=NO_CHILD)
@@ -471,7 +477,7 @@ class Binding(NamedTuple):
     """Whether the entity must be alive for a match to run."""
 
 
-@_node
+@node
 class Inputs:
     """What each match of a rule, or of a table of settings, is given."""
 
@@ -486,7 +492,7 @@ class Inputs:
         return self.each[0] if len(self.each) == len(self.entities) == 1 else None
 
 
-@_node
+@node
 class MatchLoop(Node):
     """A rule: what each of its matches does."""
 

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tomlplay.base import symbols
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import deep_recursion
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import EntityType, Family, ValueType
 
@@ -15,6 +17,8 @@ _INDENT = "    "
 
 def type_text(value_type: ValueType) -> str:
     family = value_type.family if isinstance(value_type, EntityType) else None
+    if isinstance(value_type, CollectionType):
+        return f"{value_type.name}[{', '.join(map(type_text, value_type.parts.values()))}]"
     return f"entity[{family}]" if family else value_type.name
 
 
@@ -60,6 +64,17 @@ class Printer:
                     yield from self._block(f"{'elif' if number else 'if'} {self._text(arm.test)}:", arm.body)
                 if node.otherwise:
                     yield from self._block("else:", node.otherwise)
+            case flow.For():
+                names = ", ".join(map(self._declared, node.variables))
+                yield from self._block(f"for {names} in {', '.join(map(self._text, node.sources))}:", node.body)
+            case flow.While():
+                yield from self._block(f"while {self._text(node.test)}:", node.body)
+            case flow.Region():
+                yield from self._block(f"region {node.label}:", node.body)
+            case flow.Routine():
+                yield from self._block(
+                    f"action {node.name}({', '.join(map(self._declared, node.parameters))}):", node.body
+                )
             case _:
                 yield self._text(node)
 
@@ -88,6 +103,19 @@ class Printer:
                 return self._call("doom", node.entity)
             case ir.Tally():
                 return f"tally({node.prefab}, {node.amount})"
+            case flow.Break() | flow.Continue():
+                return node.__class__.__name__.lower()
+            case flow.Return():
+                return f"return {text(node.value)}" if node.value else "return"
+            case flow.Leave():
+                return f"leave {node.label}"
+            case flow.Wait():
+                return self._call("wait", node.ticks)
+            case flow.Suspend():
+                given = ", ".join(f"{name}={text(value)}" for name, value in zip(node.names, node.values, strict=True))
+                return f"{'end_waiting' if node.wait is None else f'suspend[{node.wait}]'}({given})"
+            case flow.Range():
+                return self._call("range", node.start, node.stop, node.step)
             case ir.FieldOf():
                 axis = "" if node.axis is None else f".{'xy'[node.axis]}"
                 return f"{text(node.owner)}.{ir.field_label(node.field)}{axis}"
@@ -130,7 +158,7 @@ class Printer:
             case ir.Join():
                 return call("join", *node.pieces)
             case ir.RandomKey():
-                return call(f"random_key[{node.site.number}]", node.key, *node.entities)
+                return call(f"random_key[{node.site.number}]", node.key, *node.entities, *node.turns)
             case ir.FindEntity():
                 return call("find", node.id)
             case ir.EntityId():
@@ -153,6 +181,14 @@ class Printer:
                 return call(node.function.name, *node.arguments)
             case ir.Reduce():
                 return call(node.reduction, node.query, node.argument)
+            case flow.Use():
+                return call(node.intrinsic.name, *node.arguments)
+            case flow.Do():
+                return f"do({'; '.join(line.strip() for line in self.lines(node.body))}; {text(node.result)})"
+            case flow.Invoke():
+                return call(node.routine.name, *node.arguments)
+            case flow.Resume():
+                return call("resume", node.progress)
             case ir.Emit():
                 return call(f"emit[{node.event}]", *node.arguments)
             case ir.Make():

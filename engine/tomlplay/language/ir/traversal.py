@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import TypeVar
 
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.schema.collections import CollectionType
 
 N = TypeVar("N", bound=ir.Node)
 
@@ -66,6 +68,31 @@ def with_children(node: N, change: Callable[[ir.Node], ir.Node]) -> N:
     return replace(node, **changes) if changes else node  # type: ignore[arg-type]
 
 
+def copied(node: N) -> N:
+    """For code that is to stand in a second place, since analyses tell nodes apart by identity."""
+    copy: Callable[[ir.Node], ir.Node] = copied
+    return with_children(node, copy)
+
+
+def holds_object(node: ir.Node) -> bool:
+    """Whether it gives a collection, or the progress of a call."""
+    return isinstance(node, ir.Expression) and (isinstance(node.type, CollectionType) or node.type is flow.PROGRESS)
+
+
+def is_scalar_only(node: ir.Node) -> bool:
+    """Whether it is an expression that arrays cannot work out, though they may its parts."""
+    if isinstance(node, flow.Use | flow.Do | flow.Invoke):
+        return True
+    if not isinstance(node, ir.Expression) or isinstance(node, ir.Reduce):
+        return False
+    parts = (child.value if isinstance(child, ir.Argument) else child for child in children(node))
+    return holds_object(node) or any(map(holds_object, parts))
+
+
+def has_loop(nodes: Iterable[ir.Node]) -> bool:
+    return any(isinstance(node, flow.For | flow.While) for node in nodes)
+
+
 def defined_variables(nodes: Iterable[ir.Node]) -> set[ir.Variable]:
     found = set()
     for node in nodes:
@@ -74,6 +101,8 @@ def defined_variables(nodes: Iterable[ir.Node]) -> set[ir.Variable]:
                 found.add(variable)
             case ir.Spawn():
                 found |= {node.birth, node.index}
+            case flow.For() | flow.While():
+                found.update(getattr(node, "variables", ()), [node.turn] if node.turn else ())
     return found
 
 

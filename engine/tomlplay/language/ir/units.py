@@ -17,14 +17,14 @@ class Global(NamedTuple):
     """A name of the game, of the scene that the code runs in, or of the engine."""
 
     name: str
-    sort: Literal["var", "formula", "data", "engine"]
+    sort: Literal["var", "formula", "action", "data", "engine"]
     in_scene: bool = False
     type: ValueType | None = None
     """Of a var."""
 
 
 class Member(NamedTuple):
-    """A var, timer, formula or component of an entity, or a field of such a component."""
+    """A var, timer, formula, action or component of an entity, or a field of such a component."""
 
     name: str
     prefabs: frozenset[str]
@@ -63,7 +63,7 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class Unit:
-    """A rule, a prefab's values, a var's first value or a table of settings. One with faults has what was checked."""
+    """A rule, an action, a prefab's values, a var's start or a table of settings, as far as it has been checked."""
 
     path: str
     """Its keys, without those of its scene."""
@@ -75,7 +75,7 @@ class Unit:
     parts: list[Part] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     included: list[Unit] = field(default_factory=list)
-    """Those of the prefabs that it spawns."""
+    """Those of the prefabs that it spawns, and of the actions that it calls."""
     latent: list[Fault] = field(default_factory=list)
     """Faults that show only once their code runs, and so do not keep the game from loading."""
     consulted: set[str] = field(default_factory=set)

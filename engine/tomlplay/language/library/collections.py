@@ -1,135 +1,112 @@
-"""The Python lists and dicts that a plugin's components hold. Code can read them, and only the plugin changes them."""
+"""Collections that come from elsewhere: from a game's `data`, from a plugin, or from a collection of another type."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache
 from typing import cast
 
-import numpy as np
-
-from tomlplay.base.faults import Fault, suggest
-from tomlplay.ecs.plan import GamePlan
-from tomlplay.language.library.data import for_each_lane, position
-from tomlplay.language.library.operations import NUMPY, Operand, Operation, Pair, Primitives, calling
-from tomlplay.language.library.text import Formatter, formatter
-from tomlplay.language.library.values import LaneFault, Single, Value, by_lane, finite, gather, lane_count
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.budget import Budget
+from tomlplay.ecs.world import World
+from tomlplay.language.library.data import DataList, DataTable, DataType
+from tomlplay.language.library.intrinsics import Gives, Intrinsic
+from tomlplay.language.library.values import Value, item
 from tomlplay.schema import types
-from tomlplay.schema.types import EntityType, ValueType
+from tomlplay.schema.collections import (
+    CollectionType,
+    Item,
+    ListType,
+    RecordType,
+    TableType,
+    TupleType,
+    Unknown,
+    item_counter,
+)
+from tomlplay.schema.conforming import Misfit, conformed
+from tomlplay.schema.types import ValueType, Vocabulary
 
-Collection = list[object] | dict[object, object]
-
-
-@dataclass(frozen=True)
-class CollectionType(ValueType):
-    """Its name is "list" or "table"."""
-
-    dtype: type = object
-    item: ValueType | None = None
-    """None if code cannot read the items."""
-
-    @property
-    def keyed(self) -> bool:
-        return self.name == "table"
+Convert = Callable[[Item], Item]
 
 
-def type_of(shape: ValueType) -> ValueType | None:
-    """How code sees what a plugin declares."""
-    if isinstance(shape, types.ListOf | types.MapOf):
-        return CollectionType("list" if isinstance(shape, types.ListOf) else "table", zero=[], item=type_of(shape.item))
-    if isinstance(shape, types.Symbol):  # a plugin holds the name itself
-        return types.TEXT
-    return None if shape.zero is None else shape
+def collection_type(data: ValueType) -> ValueType:
+    """The type that a value of `data` has as an item of a collection."""
+    match data:
+        case DataList(item_type=item_type):
+            return ListType(item=collection_type(item_type))
+        case DataTable(as_list=DataList(item_type=item_type)):
+            return TableType(item=collection_type(item_type))
+        case DataTable():
+            return RecordType(fields=tuple((key, collection_type(part)) for key, (part, _) in data.columns.items()))
+    return data
 
 
-def _as_value(value_type: ValueType, held: object) -> Single:
-    """Nothing keeps a plugin from putting in what its annotation rules out."""
-    if isinstance(value_type, CollectionType):
-        if held is None:
-            return cast(Single, {} if value_type.keyed else [])
-        if isinstance(held, dict if value_type.keyed else list | tuple):
-            return cast(Single, list(held) if isinstance(held, tuple) else held)
-    elif value_type.paired:
-        if isinstance(held, list | tuple) and len(held) == 2:
-            return cast(Single, (_as_value(types.NUMBER, held[0]), _as_value(types.NUMBER, held[1])))
-    elif value_type is types.TEXT:
-        if isinstance(held, str):
-            return held
-    elif isinstance(held, int | float | np.number | np.bool_):
-        return cast(Single, finite(float(held)) if value_type.plain is types.NUMBER else value_type.dtype(held).item())
-    elif held is None and isinstance(value_type, EntityType):
-        return 0
-    raise Fault(f"a plugin has put {held!r:.60} where {value_type} belongs")
+def from_data(data: DataType) -> Intrinsic:
+    """Each list or table is built when it is first used, and never changes."""
+
+    def entry(value_type: ValueType, column: Value, index: int) -> Item:
+        value: Item = item(column, index)
+        if isinstance(value_type, DataType):
+            return built(value_type, value)
+        return symbols.NAMES[value] if isinstance(value_type, types.Symbol) else value
+
+    def built(whole: DataType, number: Item) -> Item:
+        if isinstance(whole, DataList):
+            start = whole.starts.item(number)
+            indexes = range(start, start + whole.lengths.item(number))
+            return [entry(whole.item_type, whole.values, index) for index in indexes]
+        assert isinstance(whole, DataTable)
+        return {key: entry(value_type, column, number) for key, (value_type, column) in whole.columns.items()}
+
+    return Intrinsic("from_data", cache(lambda number: built(data, number)), gives=Gives.ITEM, read_only="data")
 
 
-def _operation(name: str, result: ValueType, function: Callable[..., Single]) -> Operation:
-    def run(*given: Value) -> Value:
-        if (count := lane_count(*given)) is None:
-            return function(*given)
-        results: list[Single] = []
+def from_component(value_type: CollectionType) -> Intrinsic:
+    """A copy of a plugin's list or dict. Nothing keeps a plugin from putting in what its annotation rules out."""
+    count = item_counter(value_type)
+
+    def read(world: World, held: object) -> Item:
         try:
-            results.extend(function(*lane) for lane in by_lane(given, count))
-        except Fault as fault:
-            raise LaneFault(fault.message, np.arange(count) == len(results), fault.hint) from None
-        return gather(result, results)
+            copied = conformed(value_type, value_type.zero if held is None else held, world.game)
+        except Misfit as misfit:
+            raise Fault(f"in this {value_type.name} of a plugin's, {misfit.message}") from None
+        world.internal.run.budget.spend(count(copied))
+        return copied
 
-    def define(p: Primitives, *given: Operand | Pair) -> Operand | Pair:
-        return p.call_for_pair(run, *given) if result.paired else p.call(run, *given)
-
-    return Operation(name, define)
+    return Intrinsic("from_component", read, "world", Gives.ITEM, read_only="component")
 
 
-def contents(collection: CollectionType) -> Operation:
-    """From a field as the plugin left it."""
-    return _operation("contents", collection, lambda held: _as_value(collection, held))
+def converter(have: ValueType, want: ValueType, game: Vocabulary) -> Convert | None:
+    """What makes a new item of one type from an item of another, or None if nothing does."""
+    if (have == want and not isinstance(want, CollectionType)) or isinstance(have, Unknown):
+        return lambda item: item
+    match have, want:
+        case ListType(), ListType() if each := converter(have.item, want.item, game):
+            return lambda held: list(map(cast(Callable[[Item], Item], each), held))
+        case _, ListType() if have is types.VECTOR and want.item is types.NUMBER:
+            return list
+        case TupleType(), ListType() if all(parts := [converter(it, want.item, game) for it in have.parts.values()]):
+            return lambda held: [convert(item) for convert, item in zip(filter(None, parts), held, strict=True)]
+        case TableType(), TableType() if have.key in (want.key, Unknown()):
+            if each := converter(have.item, want.item, game):
+                return lambda held: dict(zip(held, map(each, held.values()), strict=True))
+        case RecordType(), RecordType() if have.parts.keys() == want.parts.keys():
+            found = {key: converter(have.parts[key], part, game) for key, part in want.fields}
+            if len(steps := [(key, convert) for key, convert in found.items() if convert]) == len(found):
+                if isinstance(want, TupleType):
+                    return lambda held: [convert(held[key]) for key, convert in steps]
+                return lambda held: {key: convert(held[key]) for key, convert in steps}
+        case _ if have.plain is want.plain is types.TEXT:
+            if have is types.COLOR:
+                return (lambda color: have.decode(color, game)) if want is types.TEXT else None
+            return lambda text: conformed(want, text, game)
+    return None
 
 
-LENGTH = calling("len", for_each_lane(lambda collection: float(len(collection)), np.float64))
+def converting(have: CollectionType, convert: Convert) -> Intrinsic:
+    count = item_counter(have)
 
+    def run(budget: Budget, held: Item) -> Item:
+        budget.make(count(held))
+        return convert(held)
 
-def _contains(collection: Collection, value: Single) -> bool:
-    return value in collection or (
-        isinstance(value, tuple) and isinstance(collection, list) and list(value) in collection
-    )
-
-
-CONTAINS = _operation("contains", types.BOOL, _contains)
-"""Whether a list has an item, or a table a key."""
-
-
-def item(collection: CollectionType, item_type: ValueType) -> Operation:
-    def of_list(held: list[object], index: Operand) -> Single:
-        return _as_value(item_type, held[cast(int, position(NUMPY, index, len(held)))])
-
-    def of_table(held: dict[object, object], key: str) -> Single:
-        if key not in held:
-            raise Fault(f"this table has no key {key!r:.60}", hint=suggest(key, map(str, held)))
-        return _as_value(item_type, held[key])
-
-    return _operation("item", item_type, of_table if collection.keyed else of_list)
-
-
-def can_show(value_type: ValueType | None) -> bool:
-    if isinstance(value_type, CollectionType):
-        return can_show(value_type.item)
-    return value_type is not None and not isinstance(value_type, EntityType)
-
-
-def collection_formatter(value_type: ValueType, game: GamePlan) -> Formatter:
-    """Items have ", " between them, and those of a table follow their keys."""
-    if not isinstance(value_type, CollectionType):
-        plain = formatter(value_type.plain)
-        return lambda value: plain(cast(Single, value_type.decode(value, game)))
-    item_type = cast(ValueType, value_type.item)
-    inner = collection_formatter(item_type, game)
-    pattern = "[{}]" if isinstance(item_type, CollectionType) else "{}"
-
-    def texts(held: Iterable[object]) -> Iterable[str]:
-        return (pattern.format(inner(_as_value(item_type, each))) for each in held)
-
-    def show(held: Collection) -> str:
-        if isinstance(held, dict):
-            return ", ".join(map("{}: {}".format, held, texts(held.values())))
-        return ", ".join(texts(held))
-
-    return cast(Formatter, show)
+    return Intrinsic("converted", run, "budget", grows=True)

@@ -128,6 +128,14 @@ VECTOR_ITEM = Operation("item", lambda p, pair, index: p.where(position(p, index
 """A list of two numbers reads as a vector."""
 
 
+def _with_item(p: Primitives, number: Operand, pair: Pair, index: Operand) -> Pair:
+    is_y = position(p, index, 2.0) == 1
+    return p.where(is_y, pair[0], number), p.where(is_y, number, pair[1])
+
+
+WITH_ITEM = Operation("with_item", _with_item)
+
+
 def for_each_lane(function: Callable[..., object], dtype: type) -> Callable[..., object]:
     """A function of single values, made to take arrays too."""
 

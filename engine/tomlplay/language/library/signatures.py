@@ -15,6 +15,7 @@ from tomlplay.ecs.group import Group
 from tomlplay.ecs.values import Point
 from tomlplay.ecs.world import World
 from tomlplay.schema import types
+from tomlplay.schema.collections import from_declared
 from tomlplay.schema.declarations import value_type_of
 from tomlplay.schema.types import ValueType
 
@@ -57,7 +58,8 @@ def _type_of(annotation: object) -> ValueType:
     column = arguments[0] if origin in (typing.Union, UnionType) else annotation
     if typing.get_origin(column) is Annotated and _is_type(written := typing.get_args(column)[-1]):
         return value_type_of(written)
-    return next((found for columns, found in _COLUMN_TYPES if columns == column), None) or value_type_of(annotation)
+    found = next((found for columns, found in _COLUMN_TYPES if columns == column), None)
+    return found or from_declared(value_type_of(annotation))
 
 
 def _is_type(metadata: object) -> bool:

@@ -58,7 +58,7 @@ def check_length(limits: Limits, length: int) -> None:
 
 
 def value_text(value_type: ValueType, value: Single, world: World) -> str:
-    """How a value of any type is shown."""
+    """How a value that is no collection is shown."""
     if isinstance(value_type, EntityType):
         return entity_text(world, cast(int, value))
     return formatter(value_type.plain)(cast(Single, value_type.decode(value, world.game)))

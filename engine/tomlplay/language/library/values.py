@@ -9,12 +9,13 @@ from numpy.typing import DTypeLike
 
 from tomlplay.base.arrays import Array, Floats, Indices, Mask
 from tomlplay.base.faults import Fault
+from tomlplay.schema.collections import Collection
 from tomlplay.schema.types import Part, Scalar, Stored, ValueType
 
 Lanes = Part
 """One value that all lanes share, or an array with one for each."""
 Value = Stored
-Single = Scalar | tuple[Scalar, Scalar]
+Single = Scalar | tuple[Scalar, Scalar] | Collection
 """The value of one match."""
 
 

@@ -28,6 +28,12 @@ _SPELLINGS = [
     (r"\b(?:AND|OR|NOT|IF|ELSE|And|Or|Not|If|Else)\b", "'{}' has capitals", "write it in small letters"),
     (rf"(?<=[^\W\d]\.)(?:{'|'.join(keyword.kwlist)})\b", "'{}' is a word of the language", "choose another name"),
     (r"\{ *+$", "braces do not group actions", "write 'if condition:' and indent the actions below it"),
+    (r"\bfor *+\([^\n]*;|\bforeach\b|\bfor ++\w++ *+=|\bfor ++\w++ ++(?:of|from)\b",
+     "this is not how a loop is written",
+     "write 'for i in range(10):' or 'for item in LIST:', and indent the actions below it"),
+    (r"^ *+(?:repeat ++\w|(?:loop|forever|repeat) *+:)", "this is not how a loop is written",
+     "write 'for i in range(10):' or 'while true:', and indent the actions below it"),
+    (r"^ *+function ++\w", "this is not how an action is made", "write [actions.NAME], with `takes` and `do`"),
     (r"^ *+//|/\*", "{} does not start a comment", "write #"),
     (r"^ *+(?:var|let|local|set) ++(?=\w)|:=", "this is not how to assign", "write: name = value"),
     (r"\?", "? is not part of the language", "write: a if condition else b"),
@@ -47,9 +53,15 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # Words in the parser's own message, and ours in their place.
 _REWORDINGS = {
     "too many": (TOO_DEEP, ""),
-    "expected ':'": ("a colon is missing here", "write 'if condition:' and indent the actions below it"),
-    "expected an indented block": ("the actions under an `if` must be indented", "start them with spaces"),
-    "unexpected indent": ("this line is indented further than the one above", "indent only under if, elif or else"),
+    "expected ':'": (
+        "a colon is missing here",
+        "end the `if`, `for` or `while` with one, and indent the actions below it",
+    ),
+    "expected an indented block": ("the actions under an `if` or a loop must be indented", "start them with spaces"),
+    "unexpected indent": (
+        "this line is indented further than the one above",
+        "indent only under if, elif, else, for or while",
+    ),
     "unindent does not match": ("this line does not line up with any above it", "use the same number of spaces"),
     "tabs and spaces": ("these lines are indented with a mix of tabs and spaces", "use spaces only"),
     "expected 'else'": ("this needs an `else`", "write: a if condition else b"),

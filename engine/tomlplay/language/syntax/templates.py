@@ -8,7 +8,7 @@ from tomlplay.language.syntax.parsing import check_length
 from tomlplay.language.syntax.source import Code
 
 _BRACES = re.compile(r"\{\{|\}\}|[{}]")
-_INSIDE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[][()}:'"]""")
+_INSIDE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[][(){}:'"]""")
 
 
 class Placeholder(NamedTuple):
@@ -39,14 +39,15 @@ def split_template(code: Code) -> list[str | Placeholder]:
 
 def _find_end(code: Code, start: int) -> tuple[int, int]:
     """The index of the colon before a format (0 if there is none), and of the closing brace."""
-    depth = colon = 0
+    depth = tables = colon = 0
     for match in _INSIDE.finditer(code.text, start):
-        if match[0] == "}":
+        if match[0] == "}" and not tables:
             return 0, match.start()
-        if match[0] == ":" and depth == 0:
+        if match[0] == ":" and depth == tables == 0:
             colon = match.start()
         if colon or match[0] in ("'", '"'):
             break
+        tables += (match[0] == "{") - (match[0] == "}")
         depth += (match[0] in ("(", "[")) - (match[0] in (")", "]"))
     if colon and (end := code.text.find("}", colon)) >= 0:
         return colon, end

@@ -6,6 +6,7 @@ from tomlplay.language.ir.units import Global, Member
 from tomlplay.loading.checking.reader import QUOTED_NUMBER
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.schema.collections import NEVER_FILLED
 from tomlplay.schema.types import TEXT
 
 
@@ -28,3 +29,10 @@ def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
         if fault.place and "text" in fault.message and (name := by_line.get((fault.place.source, fault.place.line))):
             bare = quoted[name].value.strip().lower().replace(",", ".")
             fault.hint = f"'{name}' is text because it is in quotes at {quoted[name].place}: write {name} = {bare}"
+
+
+def drop_untyped(report: Report) -> None:
+    """A list may lack a type only because the code that fills it has a fault."""
+    untyped = [fault for fault in report.faults if NEVER_FILLED in fault.message]
+    if sum(fault.severity == "error" for fault in report.faults) > len(untyped):
+        report.withdraw(untyped)

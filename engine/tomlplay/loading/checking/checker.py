@@ -16,9 +16,10 @@ from tomlplay.ecs.world import Run, World
 from tomlplay.input.keys import key_name
 from tomlplay.input.state import Input
 from tomlplay.language.checking.expressions import check_unread_formula
-from tomlplay.language.checking.scope import Checked, Formula
+from tomlplay.language.checking.inference import Inference
+from tomlplay.language.checking.scope import Action, Checked, Formula
 from tomlplay.language.rules import Rule
-from tomlplay.loading.checking import events, shapes, spawns
+from tomlplay.loading.checking import actions, events, shapes, spawns
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of
@@ -28,6 +29,7 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
+from tomlplay.schema.collections import from_declared
 from tomlplay.schema.declarations import fields_of, value_type_of
 from tomlplay.schema.settings import Settings
 from tomlplay.userdata import Store
@@ -66,12 +68,19 @@ class _Scene:
 
 class Checker:
     def __init__(
-        self, merged: Merged, app: Registry, limits: Limits, report: Report, switched: frozenset[tuple[str, str]]
+        self,
+        merged: Merged,
+        app: Registry,
+        limits: Limits,
+        report: Report,
+        switched: frozenset[tuple[str, str]],
+        inference: Inference,
     ) -> None:
         self.merged, self.app, self.report = merged, app, report
         self.game = GamePlan(merged.name, app, limits, merged.folders.find_asset)
         self.game.events = {
-            name: {key: value_type_of(hint) for key, hint in fields.items()} for name, fields in app.events.items()
+            name: {key: from_declared(value_type_of(hint)) for key, hint in fields.items()}
+            for name, fields in app.events.items()
         }
         sections = [name for scope, name in app.sections if scope == "game"]
         keys = [*shapes.TOP_KEYS, *sections, "include"]
@@ -81,7 +90,7 @@ class Checker:
         self._add_resolvers()
         self._read_input()
         list_prefabs(self.game, prefab_nodes, report)
-        self.program = Program(self.game)
+        self.program = Program(self.game, inference)
         self.top = Level(self.program, None, self.table, None, report)
         self.prefabs = self.program.prefabs = Prefabs(self.top, prefab_nodes, switched)
         self._rules = Rules()
@@ -123,6 +132,8 @@ class Checker:
         self._finish_scenes()
         self._check_unused()
         events.check_fields(self.program.usage, report)
+        if not report.failed and not self.program.inference.is_stale:
+            actions.check_changes(self.program.usage.procedural, report)
         for check in self.app.checks if not report.failed else ():
             with report.catching():
                 check(self.game, report)
@@ -184,6 +195,8 @@ class Checker:
 
     @cached_property
     def _first_state(self) -> Run:
+        actions.check_changes(self.program.usage.procedural, report := Report())
+        report.raise_if_failed()
         run = Run(self.game, 0, Input({}), Store, "")
         start_vars(run)
         return run
@@ -260,8 +273,8 @@ class Checker:
         parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
         opened = self.program.usage.named_anywhere("scene")
         for name, scene in self.scenes.items():
-            for formula in scene.level.declared:
-                self._check_formula(scene.level, formula, scene.report)
+            for own in scene.level.declared:
+                self._check_if_unused(scene.level, own, scene.report)
             entered = name == self.game.start or name in opened
             self.game.scenes[name].abstract = name in parents and not entered
             if scene.report.failed and self.game.scenes[name].abstract:
@@ -271,10 +284,18 @@ class Checker:
                 self.report.add(fault)
             self.game.scenes[name].rules = [rule for rule in scene.rules.values() if rule]
 
-    def _check_formula(self, level: Level, name: str, report: Report, prefab: str = "") -> None:
-        """A formula is checked where it is read. This checks those that never are."""
+    @cached_property
+    def _called(self) -> set[Action]:
+        return actions.called_actions(self.program, self.top)
+
+    def _check_if_unused(self, level: Level, name: str, report: Report, prefab: str = "") -> None:
+        """A formula is checked where it is read, and an action where it is called. This checks those that never are."""
         with report.catching():
-            formula, usage = level.member(prefab, name) if prefab else level.formula(name), self.program.usage
+            formula = level.member(prefab, name) if prefab else level.formula(name) or level.action(name)
+            if isinstance(formula, Action) and formula not in self._called:
+                self.program.uncalled[formula] = None
+                actions.check_uncalled(level, formula, prefab)
+            usage = self.program.usage
             scene = level.scene.name if level.scene else None
             is_read = usage.has_member(prefab, name, if_read=True) if prefab else name in usage.read[scene]
             if not isinstance(formula, Formula) or is_read:
@@ -290,7 +311,7 @@ class Checker:
     def _check_unused(self) -> None:
         top, prefabs = self.top, self.prefabs
         for name in top.declared:
-            self._check_formula(top, name, self.report)
+            self._check_if_unused(top, name, self.report)
         for name, declared in prefabs.declared.items():
             is_parent = bool(self.game.prefabs[name].descendants)
             try:
@@ -301,4 +322,4 @@ class Checker:
                     if not (isinstance(fault, Missing) and is_parent):
                         self.report.add(fault)
             for member in () if is_parent else declared:
-                self._check_formula(top, member, self.report, name)
+                self._check_if_unused(top, member, self.report, name)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.checking.inference import identity
 from tomlplay.language.checking.names import UnsentField
 from tomlplay.language.syntax.recovery import lone_names_in
-from tomlplay.loading.checking.levels import type_identity
 from tomlplay.loading.files.tree import Node
 
 Listener = tuple[Node, Report, Callable[[Report], None]]
@@ -49,7 +49,7 @@ def check_fields(usage: Usage, report: Report) -> None:
 
 
 def _signature(game: GamePlan) -> list[object]:
-    return [(name, key, type_identity(each)) for name, fields in game.events.items() for key, each in fields.items()]
+    return [(name, key, identity(each)) for name, fields in game.events.items() for key, each in fields.items()]
 
 
 def _may_send(tables: Iterable[Node]) -> set[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import keyword
-import unicodedata
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar, cast
@@ -11,78 +9,26 @@ from typing import Generic, Protocol, TypeVar, cast
 from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
 from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.analysis.uses import Usage
-from tomlplay.language.checking.conversions import coerce, stored, stored_type
+from tomlplay.language.checking.conversions import stored
 from tomlplay.language.checking.expressions import outermost_scope
-from tomlplay.language.checking.scope import RESERVED, Checked, Formula, Scope, kept_name
+from tomlplay.language.checking.inference import Inference, identity
+from tomlplay.language.checking.ownership import fixed_value
+from tomlplay.language.checking.scope import RESERVED, Action, CheckedAction, Formula, Scope, kept_name
 from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Starts, TemplateUnit, Unit
 from tomlplay.language.spawning import Spawner
-from tomlplay.language.syntax.source import Code, Span
-from tomlplay.loading.checking import shapes
-from tomlplay.loading.checking.reader import QUOTED_NUMBER, code_of, entries, field_nodes, read_value
-from tomlplay.loading.checking.tables import is_number, is_removed, read_data
+from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
+from tomlplay.loading.checking.tables import read_data
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import EntityType, ValueType
 
 T = TypeVar("T")
 
+_Definition = Var | Formula | Action | ir.Data
+
 _ELSEWHERE = "it belongs to the scene"
-
-
-def check_spelling(name: str, place: Place) -> None:
-    if keyword.iskeyword(name) or name in ("true", "false"):
-        raise Fault(f"'{name}' is a word of the language, so it cannot be a name", place, f"try '{name}_'")
-    if not name.isidentifier() or unicodedata.normalize("NFKC", name) != name:
-        mended = unicodedata.normalize("NFKC", name).replace("-", "_").replace(" ", "_")
-        hint = f"try '{mended:.80}'" if mended.isidentifier() else "use letters, digits and _, with a letter first"
-        raise Fault(f"{name!r:.80} cannot be used as a name in expressions", place, hint)
-
-
-def declared_names(table: dict[str, Node], report: Report) -> Iterable[tuple[str, str, Node]]:
-    """Each (section, name, node) of a table's vars, timers, formulas and data."""
-    for section in ("vars", "timers", "formulas", "data"):
-        node = table.get(section)
-        written = node.value if node and isinstance(node.value, dict) and section in ("vars", "data") else {}
-        flags = {name for name, entry in written.items() if not is_removed(entry)}
-        for name, entry in entries(node, section, report, flags=flags).items():
-            with report.catching():
-                check_spelling(name, entry.key_place)
-                yield section, name, entry
-
-
-def read_formula(name: str, node: Node, report: Report) -> Formula:
-    if is_number(node):
-        return Formula(name, Code(repr(node.value), node.locate))
-    if not isinstance(node.value, dict):
-        return Formula(name, code_of(node, "a formula"), (), node.factor)
-    written = field_nodes(shapes.FormulaTable, node, "a formula", report)
-    if len(written) < 2:
-        raise Fault('write a formula as "code", or as { takes = ["a", "b"], gives = "code" }', node.place)
-    takes: list[str] = []
-    for parameter in items(written["takes"]):
-        takes.append(code_of(parameter, "a parameter").text)
-        check_spelling(takes[-1], parameter.place)
-        if takes[-1] in (*RESERVED, *takes[:-1]):
-            raise Fault(f"the name '{takes[-1]}' is taken", parameter.place)
-    return Formula(name, code_of(written["gives"], "a formula"), tuple(takes), written["gives"].factor)
-
-
-def read_start_value(scope: Scope, node: Node, name: str, wanted: ValueType | None) -> Checked:
-    """The first value of a var, or with a type that is `wanted`, of a timer."""
-    replaces_number = node.earlier is not None and is_number(node.earlier)
-    if replaces_number and isinstance(node.value, str) and QUOTED_NUMBER.fullmatch(node.value):
-        wanted = types.NUMBER  # to get the fault about quotes
-    value, span = read_value(scope, node, wanted, f"'{name}'"), Span.at(node.place)
-    return value if wanted else coerce(scope, value, stored_type(value.type, span), span)
-
-
-def type_identity(value_type: ValueType) -> Hashable:
-    """Unlike the type itself, this tells apart entities of different prefabs."""
-    return value_type, value_type.family if isinstance(value_type, EntityType) else None
 
 
 class Lazy(Generic[T]):
@@ -115,7 +61,7 @@ class Lazy(Generic[T]):
 class PrefabSource(Protocol):
     @property
     def declared(self) -> Mapping[str, Iterable[str]]: ...
-    def member(self, prefab: str, name: str) -> Field | Formula | None: ...
+    def member(self, prefab: str, name: str) -> Field | Formula | Action | None: ...
     def template(self, level: Level, prefab: str, *, added: frozenset[type]) -> TemplateUnit: ...
 
 
@@ -124,8 +70,10 @@ class Program:
     """What the levels of a game share."""
 
     game: GamePlan
+    inference: Inference
     scenes: dict[str, Level] = field(default_factory=dict)
     prefabs: PrefabSource = field(init=False)
+    uncalled: dict[Action, None] = field(default_factory=dict)
     _usage: Usage = field(default_factory=Usage)
     _new_units: list[tuple[Unit, str | None]] = field(default_factory=list)
 
@@ -152,10 +100,12 @@ class Level:
         self.declared: dict[str, tuple[str, Node]] = {}
         """The section and node of each of this level's own names."""
         self.least_sizes: dict[Formula, int] = {}
-        self._lazy = Lazy[Var | Formula | ir.Data](self.game, report)
+        self.inference, self.checked_actions = program.inference, dict[Hashable, CheckedAction]()
+        self._lazy = Lazy[_Definition](self.game, report)
         self._templates: dict[tuple[str, frozenset[type]], TemplateUnit] = {}
         self._spawners: dict[ir.Template, Spawner] = {}
-        for section, name, node in declared_names(table, report):
+        has_actions = ("scene" if scene else "game", "actions") not in self.game.app.sections
+        for section, name, node in declared_names(table, report, has_actions=has_actions):
             with report.catching():
                 self._declare(section, name, node)
         self._names = {**(outer.declared if outer else {}), **self.declared}
@@ -187,14 +137,14 @@ class Level:
 
     def _meaning(self, name: str) -> Hashable:
         section, node = self.declared[name]
-        if section == "formulas":
+        if section in ("formulas", "actions"):
             return node
         try:
-            return (var := self.var(name)) and type_identity(var.type)
+            return (var := self.var(name)) and identity(var.type)
         except Reported:
             return self
 
-    def _find(self, name: str, *sections: str) -> Var | Formula | ir.Data | None:
+    def _find(self, name: str, *sections: str) -> _Definition | None:
         if name not in self.declared:
             return self.outer._find(name, *sections) if self.outer else None
         section, node = self.declared[name]
@@ -202,7 +152,9 @@ class Level:
             self._lazy.get(name, node.place, lambda: self._read(section, name, node)) if section in sections else None
         )
 
-    def _read(self, section: str, name: str, node: Node) -> Var | Formula | ir.Data:
+    def _read(self, section: str, name: str, node: Node) -> _Definition:
+        if section == "actions":
+            return read_action(name, node, self.report)
         if section == "formulas":
             return read_formula(name, node, self.report)
         return read_data(self.scope(name), name, node) if section == "data" else self._check_var(section, name, node)
@@ -213,6 +165,9 @@ class Level:
     def formula(self, name: str) -> Formula | None:
         return cast(Formula | None, self._find(name, "formulas"))
 
+    def action(self, name: str) -> Action | None:
+        return cast(Action | None, self._find(name, "actions"))
+
     def data(self, name: str) -> ir.Data | None:
         return cast(ir.Data | None, self._find(name, "data"))
 
@@ -221,7 +176,8 @@ class Level:
         value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
         scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
         # A var is added after those that it reads, which is the order in which they start.
-        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), isinstance(value, ir.Constant))
+        first = fixed_value(value)
+        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), bool(first), first and first.value)
         (self.scene or self.game).vars[name] = var
         if self.scene and section == "timers":
             self.scene.timers.append(name)
@@ -239,7 +195,7 @@ class Level:
         owners = [scene for scene, level in self.program.scenes.items() if name in level.declared]
         return f"{_ELSEWHERE} '{owners[0]}'; to share it, move it to the top level" if owners else ""
 
-    def member(self, prefab: str, name: str) -> Field | Formula | None:
+    def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
         return self.program.prefabs.member(prefab, name)
 
     def members(self, prefab: str) -> Iterable[str]:

@@ -12,13 +12,14 @@ from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Prefab
 from tomlplay.language.analysis.effects import own_fields_read
 from tomlplay.language.checking.conversions import stored
-from tomlplay.language.checking.scope import KEPT, Checked, Formula, Scope, constant, kept_name, loaded
+from tomlplay.language.checking.scope import KEPT, Action, Checked, Formula, Scope, constant, kept_name, loaded
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import TemplateUnit
 from tomlplay.language.library.signatures import RANDOM_KEY
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.checking.levels import Lazy, Level, declared_names, in_some_level, read_formula, read_start_value
+from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
+from tomlplay.loading.checking.levels import Lazy, Level, in_some_level
 from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field, written_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
@@ -60,19 +61,19 @@ class Prefabs:
         """`switched` has each (prefab, component) in which `false` is a value even where it replaces another."""
         self.top, self.nodes, self.game = top, nodes, top.game
         self.declared: dict[str, dict[str, tuple[str, Node]]] = {}
-        """For each prefab, the section and node of each var, timer and formula."""
+        """For each prefab, the section and node of each var, timer, formula and action."""
         self.removed: set[tuple[str, str]] = set()
         """Each (prefab, component) that `false` has removed, though it could have switched it off."""
         self._switched = switched
-        self._lazy = Lazy[Field | Formula](top.game, top.report)
+        self._lazy = Lazy[Field | Formula | Action](top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
             keys = [*shapes.PREFAB_KEYS, *self.game.app.components]
             what, flags = f"the prefab '{name}'", self.switched_off(name, node)
             table = entries(node, what, top.report, keys, flags, misplaced=partial(self._home_of, node))
-            self.declared[name] = _members(table, top.report)
+            self.declared[name] = self._members(table, top.report)
             components = _with_required(
-                [self.game.app.components[key] for key in table if key not in shapes.PREFAB_KEYS]
+                [self.game.app.components[key] for key in table if key in self.game.app.components]
             )
             for component in components:
                 if component in self._names:
@@ -117,12 +118,14 @@ class Prefabs:
         names = {variable.name: loaded(variable, span) for variable in given}
         return level.scope(path, report, "entity").but(names=names, key=ir.Variable("birth", RANDOM_KEY, ir.Role.INPUT))
 
-    def member(self, prefab: str, name: str) -> Field | Formula | None:
+    def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
         if name not in self.declared[prefab]:
             return None
         section, node = self.declared[prefab][name]
 
-        def typed() -> Field | Formula:
+        def typed() -> Field | Formula | Action:
+            if section == "actions":
+                return read_action(name, node, self.top.report)
             if section == "formulas":
                 return read_formula(name, node, self.top.report)
             found = types.TIMER if section == "timers" else in_some_level(self.top, first_value).type
@@ -164,10 +167,10 @@ class Prefabs:
 
     def _var_values(self, scope: Scope, prefab: str, table: dict[str, Node]) -> dict[Field, Checked]:
         values, declared = {}, self.declared[prefab]
-        for name, (section, entry) in _members(table, Report()).items():
+        for name, (section, entry) in self._members(table, Report()).items():
             with scope.report.catching():
                 member = self.member(prefab, name)
-                if section == "formulas":
+                if section in ("formulas", "actions"):
                     continue
                 if not isinstance(member, Field) or section != declared[name][0]:
                     hint = suggest(name, [other for other, (where, _) in declared.items() if where == section])
@@ -177,14 +180,13 @@ class Prefabs:
                 )
         return values
 
-
-def _members(table: dict[str, Node], report: Report) -> dict[str, tuple[str, Node]]:
-    found: dict[str, tuple[str, Node]] = {}
-    for section, name, node in declared_names(table, report):
-        if name in found:
-            report.error(f"the name '{name}' is used twice: in {section} and in {found[name][0]}", node.key_place)
-        found.setdefault(name, (section, node))
-    return found
+    def _members(self, table: dict[str, Node], report: Report) -> dict[str, tuple[str, Node]]:
+        found: dict[str, tuple[str, Node]] = {}
+        for section, name, node in declared_names(table, report, has_actions="actions" not in self.game.app.components):
+            if name in found:
+                report.error(f"the name '{name}' is used twice: in {section} and in {found[name][0]}", node.key_place)
+            found.setdefault(name, (section, node))
+        return found
 
 
 def _component_values(

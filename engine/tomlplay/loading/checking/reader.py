@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from tomlplay.base.faults import Fault, Place, Report, suggest
 from tomlplay.ecs.values import shown
-from tomlplay.language.checking import expressions, operators, text
+from tomlplay.language.checking import expressions, literals, operators, text
 from tomlplay.language.checking.conversions import coerce
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.library.values import Single
@@ -16,6 +16,7 @@ from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
@@ -41,6 +42,16 @@ class Missing(Fault):
 def describe(node: Node) -> str:
     names = {dict: "a table", list: "a list", str: "text", bool: "a bool", int: "a number", float: "a number"}
     return names.get(type(node.value), "a date or time")
+
+
+def is_number(node: Node) -> bool:
+    return isinstance(node.value, int | float) and not isinstance(node.value, bool)
+
+
+def is_removed(node: Node) -> bool:
+    """Where any type may be written, `false` removes only what was plainly not a bool."""
+    earlier = node.earlier.value if node.value is False and node.earlier else False
+    return not isinstance(earlier, bool) and not (isinstance(earlier, str) and earlier.startswith("{"))
 
 
 def table_of(node: Node | None, what: str) -> dict[str, Node]:
@@ -152,22 +163,49 @@ def _value(scope: Scope, node: Node, wanted: ValueType | None, what: str) -> Che
         found = operators.scaled(scope, found, node.factor, span)
         if wanted is TEXT:
             found = text.as_text(scope, found, "", span)
-    elif isinstance(value, list) and (wanted is None or wanted.paired):
+    elif isinstance(value, list | dict) and isinstance(wanted, CollectionType | None):
+        found = _collection(scope, node, wanted, what)
+    elif isinstance(value, list) and wanted and wanted.paired:
         if len(value) != 2:
-            hint = "a decimal is written with a point, as in 1.5" if wanted else "longer lists go under [data]"
+            hint = "a decimal is written with a point, as in 1.5"
             raise Fault(f"{what} must be a vector, [x, y], but this list has {len(value)} items", place, hint)
-        found = expressions.vector([_value(scope, part, NUMBER, f"each part of {what}") for part in value], span)
+        found = literals.vector(scope, [_value(scope, part, NUMBER, f"each part of {what}") for part in value], span)
     elif isinstance(value, int | float) and (wanted is None or (wanted is BOOL) == isinstance(value, bool)):
         found = expressions.literal(scope, value, span)
         if wanted and wanted.plain is TEXT:
             raise Fault(f"{what} must be {wanted}, but it is a number", place, "put it in quotes")
     else:
-        expected = _spoken(wanted) if wanted else "a number, a bool, a text or a vector"
-        hint = "lookup tables go under [data]" if wanted is None and isinstance(value, dict) else ""
+        expected = _spoken(wanted) if wanted else "a number, a bool, a text, a list or a table"
+        hint = ""
         if wanted is types.COLOR and isinstance(value, list):
             hint = 'write a name, "#ff8800" or "{rgb(255, 136, 0)}"'
         raise Fault(f"{what} must be {expected}, but it is {describe(node)}", place, hint)
-    return coerce(scope, found, wanted, span, what) if wanted else found
+    return coerce(scope, found, wanted, span, what) if wanted and wanted is not literals.ANY_LIST else found
+
+
+def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: str) -> Checked:
+    span = Span.at(node.place)
+    if isinstance(node.value, list):
+        item = literals.wanted_part(wanted)
+        if item is None and _are_rows(node.value):
+            item = literals.ANY_LIST
+        return literals.list_of(
+            scope, [_value(scope, each, item, f"each item of {what}") for each in node.value], span, wanted
+        )
+    pairs = [
+        (
+            constant(TEXT, key, Span.at(entry.key_place)),
+            _value(scope, entry, literals.wanted_part(wanted, key), f"'{key}'"),
+        )
+        for key, entry in node.value.items()
+        if not is_removed(entry)
+    ]
+    return literals.table_of(scope, pairs, span, wanted)
+
+
+def _are_rows(nodes: list[Node]) -> bool:
+    """Lists side by side are vectors only if each has two items."""
+    return all(isinstance(each.value, list) for each in nodes) and any(len(each.value) != 2 for each in nodes)
 
 
 def _spoken(wanted: ValueType) -> str:
@@ -183,11 +221,20 @@ def _unquoting_hint(value: str) -> str:
     return f'an expression goes in braces: "{{{value:.80}}}"'
 
 
+def _read_declared(scope: Scope, node: Node, wanted: ValueType, what: str) -> Checked:
+    """A system's key that takes any value still takes no list or table that is written out."""
+    if wanted is not types.ANY:
+        return read_value(scope, node, wanted, what)
+    if isinstance(node.value, dict):
+        raise Fault(f"{what} must be a number, a bool, a text or a vector, but it is a table", node.place)
+    return read_value(scope, node, types.VECTOR if isinstance(node.value, list) else None, what)
+
+
 def read_field(scope: Scope, node: Node, field: Field, wanted: ValueType, what: str) -> Checked:
     if isinstance(wanted, types.Fixed):
         fixed = json.dumps(read_fixed(scope, node, wanted.shape, what))
         return constant(wanted, cast(Single, wanted.encode(fixed, scope.game)), Span.at(node.place))
-    value = read_value(scope, node, None if wanted is types.ANY else wanted, what)
+    value = _read_declared(scope, node, wanted, what)
     if field.bounds and value.is_constant:
         low, high = field.bounds.low, field.bounds.high
         if not all(
@@ -212,7 +259,7 @@ def read_fixed(scope: Scope, node: Node, wanted: ValueType, what: str) -> Any:
             entry = written.get(name) or default_node(field, what, node.key_place)
             result[name] = entry and read_fixed(scope, entry, field.type, f"{what}.{name}")
         return result
-    value = read_value(scope, node, None if wanted is types.ANY else wanted, what)
+    value = _read_declared(scope, node, wanted, what)
     if not value.is_constant:
         raise Fault(f"{what} cannot depend on the game's state: write the value itself", node.place)
     return written_value(value)

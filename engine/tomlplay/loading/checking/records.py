@@ -1,5 +1,6 @@
 """Checks a table of settings against its declaration."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from typing import cast
 
@@ -15,7 +16,9 @@ from tomlplay.language.checking.statements import check_actions
 from tomlplay.language.checking.targets import Target
 from tomlplay.language.checking.text import as_any
 from tomlplay.language.evaluation import Procedure
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.lowering.building import END
 from tomlplay.language.records import (
     Assignable,
     Getter,
@@ -24,6 +27,7 @@ from tomlplay.language.records import (
     condition_getter,
     value_getter,
 )
+from tomlplay.language.rules import Program
 from tomlplay.language.syntax.parsing import parse_expression
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking.levels import Level
@@ -146,7 +150,7 @@ def _check_part(
         return inner.view_within
     if wanted in (types.CONDITION, types.ACTIONS):
         record.varying.add(owner.name)
-        return (_conditions if wanted is types.CONDITION else _actions)(scope, node, what)
+        return _conditions(scope, node, what) if wanted is types.CONDITION else _actions(scope, node, record, what)
     if isinstance(wanted, types.MapOf | types.ListOf):
         return _collection(scope, node, record, owner, wanted, what)
     value = read_field(scope, node, owner, wanted, what)
@@ -186,11 +190,19 @@ def _conditions(scope: Scope, node: Node, what: str) -> Getter:
     return condition_getter(scope.game, whole)
 
 
-def _actions(scope: Scope, node: Node, what: str) -> Getter:
+def _actions(scope: Scope, node: Node, record: Record, what: str) -> Getter:
     body = check_actions(scope, codes_of(node, what, scope.report))
-    for statement in body:
-        scope.keep(statement)
-    return actions_getter(Procedure(scope.game, Span.at(node.place), body))
+    span, scene, waiters = (
+        Span.at(node.place),
+        scope.level.scene.name if scope.level.scene else None,
+        scope.game.waiters,
+    )
+    scope.keep(flow.Region(span, END, body))
+    names = (f"({scope.unit.path}: {what}{f' {number}' * (number > 1)})" for number in itertools.count(1))
+    name = next(name for name in names if (scene, name) not in waiters)
+    program = Program(scope.game, name, ir.MatchLoop(span, record.inputs, (), body))
+    waiters[scene, name] = lambda: program.waits
+    return actions_getter(program)
 
 
 def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:

@@ -3,23 +3,26 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast, get_args
 
-from tomlplay.base.faults import Report, Reported, suggest
+from tomlplay.base.faults import Fault, Report, Reported, suggest
 from tomlplay.language.checking.bindings import Binder
 from tomlplay.language.checking.expressions import check_condition
+from tomlplay.language.checking.inference import identity
 from tomlplay.language.checking.statements import check_actions
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Unit
-from tomlplay.language.rules import Rule, RuleCode
+from tomlplay.language.rules import Program, Rule
 from tomlplay.language.syntax.source import Span
 from tomlplay.language.triggers import BuiltTrigger, build_trigger
+from tomlplay.language.waiting import WhileWaiting
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.checking.levels import Level, type_identity
+from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.reader import TABLE_NODES, code_of, codes_of, entries
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema.declarations import visible_fields
 
+_LASTING = ("tick", "overlap")  # triggers that match again in each tick
 _MOST_VERSIONS = 8  # of one rule that are kept for comparing, since each scene could give it a meaning of its own
 
 
@@ -27,11 +30,12 @@ class _Version(NamedTuple):
     """A rule as it was checked, with no fault, in one scene."""
 
     unit: Unit
+    consulted: set[str]
     meanings: dict[str, Hashable]
     trigger: BuiltTrigger
     provided: Hashable
     """What that trigger gave it."""
-    code: RuleCode
+    program: Program
 
 
 class Rules:
@@ -44,7 +48,7 @@ class Rules:
         """Without `events`, a rule that waits for one is left for later."""
         level.game.count_node(TABLE_NODES)
         versions = self._versions[node, name]
-        known = next((each for each in versions if level.meanings(each.unit.consulted) == each.meanings), None)
+        known = next((each for each in versions if level.meanings(each.consulted) == each.meanings), None)
         if known and not known.trigger.knows_scene:  # then nothing is lost if it is built when the scene opens
             level.adopt(known.unit)
             on = node.value["on"]
@@ -53,7 +57,7 @@ class Rules:
                 node.key_place,
                 known.trigger.name,
                 lambda: _trigger(level, name, on, Report())[1].find,
-                known.code,
+                known.program,
             )
         faults_before, table = report.count, _table(name, node, report)
         binder, trigger = _trigger(level, name, table["on"], report)
@@ -62,11 +66,31 @@ class Rules:
         provided = _identity(binder.inputs)
         if known and known.provided == provided:
             level.adopt(known.unit)
-            return Rule(name, node.key_place, trigger.name, lambda: trigger.find, known.code)
-        code, unit = RuleCode(level.game, _check_matches(binder, node, table, faults_before)), binder.scope.unit
+            return Rule(name, node.key_place, trigger.name, lambda: trigger.find, known.program)
+        loop, unit = _check_matches(binder, node, table, faults_before), binder.scope.unit
+        program = Program(level.game, name, loop, _while_waiting(table.get("while_waiting"), trigger.name))
         if report.count == faults_before:
-            versions.appendleft(_Version(unit, level.meanings(unit.consulted), trigger, provided, code))
-        return Rule(name, node.key_place, trigger.name, lambda: trigger.find, code)
+            consulted = _consulted(unit)
+            versions.appendleft(_Version(unit, consulted, level.meanings(consulted), trigger, provided, program))
+        return Rule(name, node.key_place, trigger.name, lambda: trigger.find, program)
+
+
+def _consulted(unit: Unit) -> set[str]:
+    """By a rule, and by the actions that it comes to."""
+    units = [unit]
+    seen = set(units)
+    for each in units:
+        units += (new := set(each.included) - seen)
+        seen |= new
+    return set[str]().union(*(each.consulted for each in units))
+
+
+def _while_waiting(node: Node | None, trigger: str) -> WhileWaiting:
+    if node is None:
+        return "skip" if trigger in _LASTING else "also"
+    if node.value not in (choices := get_args(WhileWaiting)):
+        raise Fault('while_waiting must be "also", "skip" or "restart"', node.place, suggest(str(node.value), choices))
+    return cast(WhileWaiting, node.value)
 
 
 def _table(name: str, node: Node, report: Report) -> dict[str, Node]:
@@ -88,7 +112,7 @@ def _trigger(level: Level, name: str, on: Node, report: Report) -> tuple[Binder,
 
 def _identity(inputs: ir.Inputs) -> Hashable:
     entities = tuple((each.variable.name, each.family, each.guarded) for each in inputs.entities)
-    return entities, tuple((name, type_identity(variable.type)) for name, variable in inputs.values.items())
+    return entities, tuple((name, identity(variable.type)) for name, variable in inputs.values.items())
 
 
 def _check_matches(binder: Binder, node: Node, table: dict[str, Node], faults_before: int) -> ir.MatchLoop:

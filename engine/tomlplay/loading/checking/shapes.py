@@ -1,6 +1,6 @@
 """The tables of the core format. Loading checks against these, and the schema and reference are made from them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from tomlplay.ecs.annotations import Actions, Condition, Each, Image, SceneName, Size, Vector
 from tomlplay.schema.declarations import Between
@@ -64,6 +64,9 @@ class RuleTable(Settings):
     """A condition, or a list that must all hold."""
     do: Actions
     """The actions: one string or a list of them."""
+    while_waiting: Literal["also", "skip", "restart"] | None = None
+    """What a new match does while one with the same entities is at a `wait`: it runs beside it, is dropped, or replaces
+    it. By default `skip` for `tick` and `overlap`, and otherwise `also`."""
     before: str = ""
     """Runs just before the rule with this name."""
     after: str = ""
@@ -79,10 +82,20 @@ class FormulaTable(Settings):
     """Its code."""
 
 
+class ActionTable(Settings):
+    """An action of the game's own. One without parameters may be written as just its code."""
+
+    takes: list[str] = []
+    """The names of its parameters."""
+    do: Actions
+    """Its code: one string or a list of them. It may `return` a value, `wait` and call itself."""
+
+
 TOP_KEYS = {
     "game": "The title, size and other facts of the game as a whole.",
     "vars": "Values that last for the whole run.",
     "formulas": "Named expressions, worked out whenever they are read.",
+    "actions": "Named pieces of code, called like the built-in actions.",
     "data": "Lists and lookup tables that never change.",
     "input": "Actions, each with a list of keys.",
     "prefabs": "Kinds of entity.",
@@ -95,6 +108,7 @@ PREFAB_KEYS = {
     "vars": "Values that each entity has of its own.",
     "timers": "Seconds that count down by themselves, for each entity.",
     "formulas": "Named expressions, which can read `self`.",
+    "actions": "Named pieces of code, which can read `self`, and are called as `entity.name(...)`.",
 }
 """Besides components."""
 
@@ -113,7 +127,11 @@ SCENE_KEYS = {
     "vars": "Values that start afresh each time the scene is entered.",
     "timers": "Seconds that count down by themselves while the scene is on top.",
     "formulas": "Named expressions, worked out whenever they are read.",
+    "actions": "Named pieces of code, called like the built-in actions.",
     "spawn": "The entities made on entry: a count for a prefab, or a table.",
     "rules": "What happens, in order.",
 }
 """Besides the keys that plugins add."""
+
+YIELDED_KEYS = {"actions"}
+"""A plugin may take these for a component or a table of its own, and the game then does without them there."""

@@ -9,7 +9,7 @@ from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.data import DataList, DataTable
 from tomlplay.language.library.values import Value, gather, item, take
 from tomlplay.language.syntax.source import Span
-from tomlplay.loading.checking.reader import describe, read_value
+from tomlplay.loading.checking.reader import describe, is_number, is_removed, read_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.types import ValueType
@@ -20,10 +20,6 @@ def read_data(scope: Scope, name: str, node: Node) -> ir.Data:
     places = {key: entry.key_place for table in inside for key, entry in table.entries().items()}
     places |= {text.value: text.place for text in inside if isinstance(text.value, str)}
     return ir.Data(Span.at(node.place), value_type, item(values, 0), name=name, places=places)
-
-
-def is_number(node: Node) -> bool:
-    return isinstance(node.value, int | float) and not isinstance(node.value, bool)
 
 
 def _is_vector(node: Node) -> bool:
@@ -72,9 +68,3 @@ def _tables(scope: Scope, nodes: list[Node]) -> DataTable:
         key: (uniform.item_type, take(uniform.values, uniform.starts + number)) for number, key in enumerate(tables[0])
     }
     return DataTable(columns=columns, as_list=uniform)
-
-
-def is_removed(node: Node) -> bool:
-    """Where any type may be written, `false` removes only what was plainly not a bool."""
-    earlier = node.earlier.value if node.value is False and node.earlier else False
-    return not isinstance(earlier, bool) and not (isinstance(earlier, str) and earlier.startswith("{"))

@@ -1,8 +1,8 @@
 """Warnings about a game that loads but holds what is surely a mistake. Where there is doubt, there is no warning."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
@@ -10,7 +10,9 @@ from tomlplay.base.paths import BUNDLED
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.input import keys
 from tomlplay.language.analysis.uses import Usage
+from tomlplay.language.checking.scope import Action
 from tomlplay.language.syntax.recovery import words_and_quotes_in
+from tomlplay.loading.checking.levels import Program
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
@@ -21,9 +23,10 @@ _LIKENESS = 0.7
 _MAX_WARNINGS = 100  # of each sort, since a hint searches all the game's names
 
 
-def warn(plan: GamePlan, merged: Merged, usage: Usage, report: Report) -> None:
-    lint = _Lint(plan, merged, usage, report.in_use)
-    sorts = [lint.unsent_events, lint.false_conditions, lint.kept_keys, lint.empty_mods]
+def warn(plan: GamePlan, merged: Merged, program: Program, report: Report) -> None:
+    lint = _Lint(plan, merged, program.usage, report.in_use)
+    sorts: list[Callable[[], Warnings]] = [lint.unsent_events, lint.false_conditions, lint.kept_keys, lint.empty_mods]
+    sorts.append(partial(lint.uncalled_actions, program.uncalled))
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
@@ -96,6 +99,13 @@ class _Lint:
             if not can_match:
                 hint = f"add it to the scene's `spawn`, or write spawn({name}) in a rule"
                 yield f"no '{name}' is ever spawned in this scene, so this rule cannot match", place, hint
+
+    def uncalled_actions(self, uncalled: Iterable[Action]) -> Warnings:
+        """One without parameters is checked all the same, and may be meant for mods or tests."""
+        for action in uncalled:
+            if action.takes and action.name not in self._dropped:
+                message = f"the action '{action.name}' is never called, so its code cannot be checked"
+                yield message, action.places[0], f"call it in a rule, as {action.name}({', '.join(action.takes)})"
 
     def false_conditions(self) -> Warnings:
         for place in self._usage.never:

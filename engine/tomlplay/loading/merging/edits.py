@@ -173,8 +173,9 @@ def _multiplied(node: Node, edit: Node, path: KeyPath) -> Node:
 
 
 def _appended(node: Node, edit: Node, path: KeyPath) -> Node:
-    may_be_single = _is_in_rule(path, "when", "do", "each") or path[0] == "input"
+    may_be_single = _is_in_rule(path, "when", "do", "each") or path[0] == "input" or "actions" in path[-3:-1]
     if not isinstance(node.value, list) and not (may_be_single and isinstance(node.value, str)):
-        hint = "name the rule's 'do' or 'when'" if path[-2:-1] == ("rules",) else ""
+        hints = {("rules",): "name the rule's 'do' or 'when'", ("actions",): "name the action's 'do'"}
+        hint = next((hint for section, hint in hints.items() if path[-2:-1] == section), "")
         raise Fault(f"'{'.'.join(path)}' is not a list, so nothing can be appended to it", hint=hint)
     return replace(node, value=items(node) + items(edit))

@@ -33,6 +33,7 @@ _INNER_PARTS = {
     "input": "the input",
     "view": "the view",
     "mail": "the waiting events",
+    "waiting": "the matches that are at a wait",
     "ticks": "the scene's time",
 }
 

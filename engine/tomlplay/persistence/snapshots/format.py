@@ -25,7 +25,7 @@ class PackedField(TypedDict):
     kind: str
     """The name of its type."""
     names: NotRequired[list[str]]
-    """For texts and names: the distinct ones, sorted. `values` then holds indexes into this."""
+    """For texts, names and the JSON of lists: the distinct ones, sorted. `values` then holds indexes into this."""
     values: list[PackedColumn]
     """A column for each axis."""
     objects: NotRequired[bool]
@@ -38,7 +38,9 @@ class SavedVar(TypedDict):
     kind: str
     """The name of its type."""
     value: float | str | list[float]
-    """A timer is in ticks."""
+    """A timer is in ticks, and a list or table is JSON."""
+    first_keys: NotRequired[list[str]]
+    """Of a table, as the files gave it. Keys that they have gained since are added on loading."""
 
 
 class SavedTable(TypedDict):
@@ -62,6 +64,20 @@ class SavedEvents(TypedDict):
 
     count: int
     fields: dict[str, PackedField]
+
+
+class SavedWaiting(TypedDict):
+    """The matches of one rule or button that are waiting, oldest first."""
+
+    count: int
+    waits: PackedColumn
+    """The number of the wait at which each is."""
+    ticks: PackedColumn
+    """Until each is due."""
+    entities: list[PackedColumn]
+    """The ids that each binding has."""
+    variables: dict[str, dict[str, PackedField]]
+    """By the number of a wait, for the matches that are there. Their lists and tables are all under one key."""
 
 
 SavedResource: TypeAlias = dict[str, PlainData]
@@ -95,6 +111,10 @@ class SavedScene(SavedResources):
     prefab_vars: dict[str, list[str]]
     """Their vars."""
     tables: list[SavedTable]
+    waiting: NotRequired[dict[str, SavedWaiting]]
+    """By the name of the rule or button."""
+    outlines: NotRequired[dict[str, dict[str, list[str]]]]
+    """For each of those, a mark for each statement of its code, under "", and of the actions that it is inside."""
 
 
 SavedPointer: TypeAlias = tuple[list[float] | None, bool]
@@ -139,6 +159,7 @@ UNHASHED_KEYS = frozenset(
         "called",
         "cosmetic",
         "given",
+        "outlines",
         "places",
         "prefab_vars",
         "prefabs",

@@ -26,6 +26,7 @@ from tomlplay.persistence.snapshots.resources import unpack_resource
 from tomlplay.persistence.snapshots.rows import Gap, Unpacker, fill_fields, restore_rows, whole
 from tomlplay.persistence.snapshots.taking import event_queues, take
 from tomlplay.persistence.snapshots.upgrading import upgraded
+from tomlplay.persistence.snapshots.waiting import restore_waiting
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
@@ -181,6 +182,8 @@ class _Restoration:
         for queue, waiting in saved["mail"].items():
             if queue in declared:
                 self._events(world, queue, declared[queue], waiting)
+        for name, matches in saved.get("waiting", {}).items():
+            restore_waiting(world, name, matches, saved["outlines"][name], self.unpacker)
         world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
     def _events(self, world: World, queue: str, declared: Mapping[str, types.ValueType], waiting: SavedEvents) -> None:
@@ -206,7 +209,7 @@ class _Restoration:
             if name not in saved:
                 self.unpacker.differ(f"the var '{name}' is new")
                 continue
-            if (value := self.unpacker.unpack_var(saved[name], var.type)) is None:
+            if (value := self.unpacker.unpack_var(saved[name], var)) is None:
                 self.unpacker.differ(f"the var '{name}' holds something else now")
             else:
                 values[name] = value

@@ -13,7 +13,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import BIRTH, GIVEN, ID, Layout
-from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.plan import GamePlan, Var
 from tomlplay.ecs.storage import Batch
 from tomlplay.ecs.tables import NO_ROWS, Rows, Selection
 from tomlplay.ecs.world import World
@@ -26,6 +26,8 @@ from tomlplay.persistence.snapshots.format import (
 from tomlplay.persistence.snapshots.owned import object_of
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, copier
+from tomlplay.schema.conforming import from_text
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Part, Stored, ValueType
 
@@ -76,34 +78,49 @@ class Unpacker:
         """For each axis, one value or an array. None if what was saved does not suit the type."""
         if packed is None or packed["kind"] != value_type.name or "objects" in packed:
             return None
+        if isinstance(value_type, CollectionType):
+            texts, indexes = names_of(packed, count)
+            if None in (held := [from_text(value_type, text, self.plan) for text in texts]):
+                return None
+            rows = map(held.__getitem__, np.broadcast_to(indexes, count).tolist())
+            return [np.fromiter(map(copier(value_type), rows), object, count)]
         if value_type.dtype is object or isinstance(value_type, types.Symbol):
-            names, indexes = _names(packed, count)
+            names, indexes = names_of(packed, count)
             try:
                 return [np.array([self._stored(value_type, name) for name in names], value_type.dtype)[indexes]]
             except Fault:
                 return None
-        columns = [_checked(values, value_type.dtype, count) for values in packed["values"]]
+        columns = [checked_column(values, value_type.dtype, count) for values in packed["values"]]
         if len(columns) != len(value_type.axes):
             raise ValueError("a vector has two columns, and all else one")
         return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else [*columns]
+
+    def unpack_texts(self, packed: PackedField | None, count: int) -> list[str] | None:
+        """Texts that are the engine's own, and so may be of any length."""
+        if packed is None:
+            return None
+        texts, indexes = names_of(packed, count)
+        return [texts[index] for index in np.broadcast_to(indexes, count).tolist()]
 
     def unpack_field(self, packed: PackedField | None, field: Field, count: int) -> list[Part] | None:
         """The same for a field of entities, which may live in objects."""
         is_text = packed is not None and ("objects" in packed or isinstance(field.type, types.Owned))
         if not (packed and is_text and packed["kind"] == field.type.name and field.home is Home.OBJECT):
             return self.unpack(packed, field.type, count)
-        names, indexes = _names(packed.get("tagged", packed), count)
+        names, indexes = names_of(packed.get("tagged", packed), count)
         return [np.array([object_of(name, field.component or object) for name in names], object)[indexes]]
 
-    def unpack_var(self, saved: SavedVar, value_type: ValueType) -> Stored | None:
+    def unpack_var(self, saved: SavedVar, var: Var) -> Stored | None:
         """A var in stored form. None if what was saved does not suit the type."""
-        value = saved["value"]
+        value, value_type = saved["value"], var.type
         if isinstance(value, str):
             packed = PackedField(kind=saved["kind"], names=[value], values=[0])
         else:
             packed = PackedField(kind=saved["kind"], values=[*value] if isinstance(value, list) else [value])
         if (columns := self.unpack(packed, value_type, 1)) is None:
             return None
+        if isinstance(value_type, CollectionType):
+            return var.updated(cast(Array, columns[0])[0], saved.get("first_keys", []))
         parts = tuple(np.asarray(part, value_type.dtype).item() for part in columns)
         return parts if value_type.paired else parts[0]
 
@@ -116,14 +133,14 @@ class Unpacker:
         return value_type.encode(name, self.plan) if name else 0
 
 
-def _names(packed: PackedField, count: int) -> tuple[list[str], Array]:
+def names_of(packed: PackedField, count: int) -> tuple[list[str], Array]:
     (indexes,) = packed["values"]
     if not all(isinstance(name, str) for name in packed["names"]):
         raise ValueError("names are text")
-    return packed["names"], _checked(indexes, np.int32, count)
+    return packed["names"], checked_column(indexes, np.int32, count)
 
 
-def _checked(values: Any, dtype: type, count: int) -> Array:
+def checked_column(values: Any, dtype: type, count: int) -> Array:
     """A column from untrusted data. One value for all rows becomes a numpy scalar, which serves as an array."""
     if isinstance(values, np.ndarray):
         if values.dtype != dtype or values.shape != (count,):
@@ -165,9 +182,9 @@ def _parts(
         return
     if count > 1 and not isinstance(fields[ID.key]["values"][0], np.ndarray):
         raise ValueError("each entity has an id of its own")
-    ids = np.broadcast_to(_checked(fields[ID.key]["values"][0], np.int64, count), count)
-    places = np.broadcast_to(_checked(table["places"], np.int64, count), count)
-    names, indexes = _names(fields["prefab"], count)
+    ids = np.broadcast_to(checked_column(fields[ID.key]["values"][0], np.int64, count), count)
+    places = np.broadcast_to(checked_column(table["places"], np.int64, count), count)
+    names, indexes = names_of(fields["prefab"], count)
     indexes = np.broadcast_to(indexes, count)
     if indexes.min() < 0 or indexes.max() >= len(names):
         raise ValueError("each entity has a prefab")

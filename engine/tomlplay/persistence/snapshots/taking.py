@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from tomlplay.base import symbols
-from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join_fields
 from tomlplay.ecs.layout import BIRTH, GIVEN, ID, PREFAB, Layout
 from tomlplay.ecs.plan import Var
-from tomlplay.ecs.tables import Selection, Table, as_rows, distinct_codes, row_count
+from tomlplay.ecs.tables import Selection, Table, as_rows, row_count
 from tomlplay.ecs.world import World
 from tomlplay.input.state import Input, InputEvent
-from tomlplay.persistence.snapshots.data import shrunk
+from tomlplay.persistence.snapshots.columns import packed_columns
 from tomlplay.persistence.snapshots.format import (
     VERSION,
     PackedField,
@@ -31,8 +30,11 @@ from tomlplay.persistence.snapshots.format import (
 from tomlplay.persistence.snapshots.owned import texts_of
 from tomlplay.persistence.snapshots.resources import pack_resources
 from tomlplay.persistence.snapshots.sizing import COPIES, check_snapshot_fits
+from tomlplay.persistence.snapshots.waiting import pack_waiting
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.conforming import first_keys, to_text
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import ValueType
 
@@ -77,16 +79,18 @@ def event_queues(world: World) -> dict[str, dict[str, ValueType]]:
 
 def _scene(world: World) -> SavedScene:
     plan, view, stored_names = world.game, world.view, world.game.app.stored_names
-    tables = [saved for table in world.internal.storage.tables for saved in _tables(world, table)]
+    tables = [each for table in world.internal.storage.tables for each in _tables(world, table)]
     living = [name for table in tables if table["count"] for name in table["fields"]["prefab"]["names"] if name]
-    return {
+    resources = pack_resources(plan, world.internal.resources)
+    saved: SavedScene = {
         "name": world.scene.name,
         "serial": world.serial,
         "ticks": world.ticks,
         "view": [float(number) for number in (*view.area, *view.corner, view.zoom)],
         "vars": _vars(world.scene.vars, world.vars),
         "mail": _events(world),
-        **pack_resources(plan, world.internal.resources),
+        "resources": resources["resources"],
+        "cosmetic": resources["cosmetic"],
         "stripped": world.internal.storage.stripped,
         "area": list(world.scene.area),
         "prefabs": {
@@ -95,6 +99,10 @@ def _scene(world: World) -> SavedScene:
         "prefab_vars": {name: sorted(field.key for field in plan.prefabs[name].vars.values()) for name in living},
         "tables": tables,
     }
+    if waiting := pack_waiting(world):
+        saved["waiting"] = {name: matches for name, (matches, _) in waiting.items()}
+        saved["outlines"] = {name: outlines for name, (_, outlines) in waiting.items()}
+    return saved
 
 
 def _tables(world: World, table: Table) -> Iterator[SavedTable]:
@@ -115,7 +123,7 @@ def _tables(world: World, table: Table) -> Iterator[SavedTable]:
 
 def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
     if field.home is not Home.OBJECT:
-        return _packed(field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
+        return packed_columns(field.type, [world.internal.storage.read(field, rows, axis) for axis in field.type.axes])
     try:
         texts, tagged = texts_of(world.internal.storage.peek_objects(field, rows))
     except TypeError as error:
@@ -125,29 +133,12 @@ def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
         raise Fault(
             f"the component '{name}' of the plugin '{plugin}' cannot be saved: in its {part}, {error}"
         ) from None
-    packed = _packed(types.TEXT, [np.array(texts, object)]) | {"kind": field.type.name}
+    packed = packed_columns(types.TEXT, [np.array(texts, object)]) | {"kind": field.type.name}
     if not isinstance(field.type, types.Owned):
         packed["objects"] = True
     elif tagged != texts:
-        packed["tagged"] = _packed(types.TEXT, [np.array(tagged, object)])
+        packed["tagged"] = packed_columns(types.TEXT, [np.array(tagged, object)])
     return packed
-
-
-def _packed(value_type: ValueType, columns: list[Array]) -> PackedField:
-    """A field of many rows. Texts and names become indexes into a sorted list of them."""
-    if value_type.dtype is object:
-        names = sorted(set(columns[0].tolist()))
-        indexes = types.map_distinct(dict(zip(names, range(len(names)), strict=True)).__getitem__, columns[0], np.int32)
-        return {"kind": value_type.name, "names": names, "values": [shrunk(indexes)]}
-    values = [shrunk(column) for column in columns]
-    if not isinstance(value_type, types.Symbol):
-        return {"kind": value_type.name, "values": values}
-    if not isinstance(values[0], np.ndarray):
-        return {"kind": value_type.name, "names": [symbols.NAMES[int(values[0])]], "values": [0]}
-    codes = sorted(distinct_codes(values[0]), key=symbols.NAMES.__getitem__)
-    index_of = np.zeros(max(codes) + 1, np.int32)
-    index_of[codes] = np.arange(len(codes))
-    return {"kind": value_type.name, "names": [symbols.NAMES[code] for code in codes], "values": [index_of[values[0]]]}
 
 
 def _events(world: World) -> dict[str, SavedEvents]:
@@ -158,7 +149,7 @@ def _events(world: World) -> dict[str, SavedEvents]:
         if queue in world.scene.destroyed_listeners:
             joined["id"].sort()
         fields = {
-            name: _packed(value_type, list(joined[name]) if value_type.paired else [joined[name]])
+            name: packed_columns(value_type, list(joined[name]) if value_type.paired else [joined[name]])
             for name, value_type in declared[queue].items()
         }
         saved[queue] = {"count": int(world.internal.events.counts[queue]), "fields": fields}
@@ -169,16 +160,18 @@ def _vars(declared: Mapping[str, Var], values: Mapping[str, Any]) -> dict[str, S
     def plain(value_type: ValueType, value: Any) -> float | str | list[float]:
         if isinstance(value_type, types.Symbol):
             return symbols.NAMES[int(value)]
+        if isinstance(value_type, CollectionType):
+            return to_text(value_type, value)
         if value_type.paired:
             return [float(value[0]), float(value[1])]
         scalar: float | str = type(value_type.zero)(value)  # Python's own, in place of numpy's
         return scalar
 
-    return {
-        name: {"kind": var.type.name, "value": plain(var.type, values[name])}
-        for name, var in declared.items()
-        if name in values
-    }
+    def saved(var: Var) -> SavedVar:
+        whole = SavedVar(kind=var.type.name, value=plain(var.type, values[var.name]))
+        return whole | {"first_keys": keys} if (keys := first_keys(var.first)) else whole
+
+    return {name: saved(var) for name, var in declared.items() if name in values}
 
 
 def _input(state: Input) -> SavedInput:

@@ -14,7 +14,7 @@ from tomlplay.runtime.load import Loaded
 ValueDefinition = dict[KeyPath, object]
 """The meaning of a value, whatever its place and layout, and that of each value that it reads, by their paths."""
 
-_NAMING_TABLES = ("vars", "timers", "formulas", "data")
+_NAMING_TABLES = ("vars", "timers", "formulas", "actions", "data")
 
 
 class Definitions:

@@ -28,6 +28,7 @@ from tomlplay.player.reload.definitions import Definitions, ValueDefinition
 from tomlplay.player.reload.stash import SceneStash, StashedField, StashedVar
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Part, Stored
 
@@ -84,7 +85,7 @@ class Refresh:
         return Unpacker(self._game.plan, tick_rate, self._game.run.next_id)
 
     def _unpack_var(self, saved: SavedVar, tick_rate: float, var: Var) -> Stored | None:
-        return self._unpacker(tick_rate).unpack_var(saved, var.type)
+        return self._unpacker(tick_rate).unpack_var(saved, var)
 
     def _revive_var(self, var: Var) -> None:
         definition = self._files.of_var(self._scene, var.name)
@@ -179,6 +180,8 @@ def _suits(packed: PackedField, field: Field, unpacker: Unpacker) -> bool:
     """Whether a field was carried over. One is not if it names something, such as a scene, that has gone."""
     if packed["kind"] != field.type.name or ("objects" in packed and field.home is not Home.OBJECT):
         return False
+    if isinstance(field.type, CollectionType):
+        return unpacker.unpack_field(packed | {"values": [0]}, field, 1) is not None
     is_name = isinstance(field.type, types.Symbol) and not isinstance(field.type, types.Fixed)
     return not is_name or unpacker.unpack_field(packed | {"values": [0]}, field, 1) is not None
 

@@ -83,7 +83,7 @@ class SceneStash:
     fields: dict[tuple[str, str], list[StashedField]] = field(default_factory=dict)
     """By prefab and field key, likewise."""
     entries: dict[str, dict[str, object]] = field(default_factory=dict)
-    """Resources, event queues and key bindings that the game lacks, under their snapshot's keys."""
+    """Resources, event queues, waiting matches and key bindings that the game lacks, under their snapshot's keys."""
 
     def copy(self) -> SceneStash:
         variables = {name: [*kept] for name, kept in self.vars.items()}

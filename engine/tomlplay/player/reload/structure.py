@@ -138,7 +138,9 @@ def complete(version: VersionedState, plan: GamePlan) -> tuple[Snapshot, dict[in
     for saved, files in scenes:
         if (serial := saved["serial"]) in staying:
             queues = {queue for listening in plan.scenes[saved["name"]].listeners.values() for queue in listening}
-            joined = _with_entries(saved, stash.parts[serial], known | {"mail": queues})
+            waiters = {rule.name for rule in plan.scenes[saved["name"]].rules} | {name for _, name in plan.waiters}
+            own = {"mail": queues, "waiting": waiters, "outlines": waiters}
+            joined = _with_entries(saved, stash.parts[serial], known | own)
             going_on[serial] = CarriedScene(joined, files, stash.parts[serial], plan, snapshot["tick_rate"])
         elif staying:
             stash.scenes.append(DroppedScene(saved, files, staying))
@@ -161,7 +163,7 @@ def _has_a_scene(version: VersionedState, plan: GamePlan) -> bool:
 def _with_entries(saved: _Saved, stash: SceneStash, known: dict[str, Container[str]]) -> _Saved:
     """Join some tables of a snapshot with the stash's, and leave in the stash the entries whose names are unknown."""
     tables = cast(Mapping[str, dict[str, object]], saved)
-    joined = {key: stash.entries.get(key, {}) | tables[key] for key in known}
+    joined = {key: stash.entries.get(key, {}) | tables.get(key, {}) for key in known}
     for key, entries in joined.items():
         stash.entries[key] = {name: entry for name, entry in entries.items() if name not in known[key]}
     return cast(_Saved, {**saved, **joined})

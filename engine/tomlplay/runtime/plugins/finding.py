@@ -20,7 +20,7 @@ from tomlplay.ecs.app import App
 from tomlplay.ecs.installing import core_registry, install
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import in_order
-from tomlplay.language.checking.calls import BUILT_IN_NAMES
+from tomlplay.language.checking.calls import RESERVED_NAMES
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
@@ -79,10 +79,10 @@ def build_app(
         if name not in without:
             install(app, name, plugin)
     app.built_in = frozenset([*app.plugins, "core"])
-    app.reserve("function", BUILT_IN_NAMES)
-    app.reserve("component", [*shapes.PREFAB_KEYS, *shapes.SPAWN_KEYS])
-    app.reserve("scene key", shapes.SCENE_KEYS)
-    app.reserve("game key", [*shapes.TOP_KEYS, "include", "mod"])
+    app.reserve("function", RESERVED_NAMES)
+    app.reserve("component", {*shapes.PREFAB_KEYS, *shapes.SPAWN_KEYS} - shapes.YIELDED_KEYS)
+    app.reserve("scene key", shapes.SCENE_KEYS.keys() - shapes.YIELDED_KEYS)
+    app.reserve("game key", {*shapes.TOP_KEYS, "include", "mod"} - shapes.YIELDED_KEYS)
     for plugin in extra:
         module = plugin.__module__.removesuffix(".plugin").rpartition(".")[2]
         _install(app, module.replace("_", "-") if plugin.__name__ == "plugin" else plugin.__name__, lambda: plugin)  # noqa: B023

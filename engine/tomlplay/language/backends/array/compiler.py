@@ -23,10 +23,12 @@ from tomlplay.language.backends.array.frames import (
     run_lanes,
     scatter,
 )
+from tomlplay.language.backends.array.lanewise import ForOne, lanewise
 from tomlplay.language.backends.plugins import plugin_call
 from tomlplay.language.backends.turns import channel_of, site_key
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import deep_recursion
+from tomlplay.language.ir.traversal import deep_recursion, is_scalar_only
 from tomlplay.language.library.values import Lanes, Value, by_lane, gather, lane_count, refuse, spread_lanes
 from tomlplay.schema import types
 
@@ -34,10 +36,10 @@ ALIVE_HINT = "test it first with alive(...)"
 
 
 class ArrayCompiler:
-    def __init__(self, effects: Effects, deferred: Container[ir.Node] = ()) -> None:
+    def __init__(self, effects: Effects, for_one: ForOne, deferred: Container[ir.Node] = ()) -> None:
         """`deferred` are the additions to fields that wait for the end of the turn. Changes of vars always do."""
         self.effects = effects
-        self._deferred = deferred
+        self._for_one, self._deferred = for_one, deferred
 
     @deep_recursion()
     def kernel(self, root: ir.Expression) -> Kernel:
@@ -55,6 +57,8 @@ class ArrayCompiler:
         return cast(Callable[[Frame], Entities], self.value(node))
 
     def value(self, node: ir.Expression) -> Kernel:
+        if is_scalar_only(node):
+            return lanewise(node, self._for_one)
         match node:
             case ir.Constant(value=value):
                 return lambda frame: value
@@ -80,7 +84,7 @@ class ArrayCompiler:
             case ir.Join():
                 return texts.joiner(self, node)
             case ir.RandomKey():
-                return _random_key(node)
+                return _random_key(node, self.value(node.key))
             case ir.FindEntity():
                 stored = self.entity(node.id)
                 return lambda frame: fields.find(frame, stored(frame))
@@ -184,6 +188,9 @@ class ArrayCompiler:
                 return fields.writer(self, node)
             case ir.AddToField():
                 return fields.adder(self, node, deferred=node in self._deferred)
+            case flow.Suspend():
+                given = [self.value(each) for each in node.values]
+                return lambda frame: frame.turn.suspend(node, frame.size, frame.ranks, *[each(frame) for each in given])
             case ir.If():
                 return self._if(node)
         raise AssertionError(f"no array code for {node.__class__.__name__}")
@@ -246,11 +253,13 @@ def _logical(parts: list[Test], stop_at: bool) -> Kernel:
     return run
 
 
-def _random_key(node: ir.RandomKey) -> Kernel:
+def _random_key(node: ir.RandomKey, salt: Kernel) -> Kernel:
     def key(frame: Frame) -> Value:
-        result = randomness.mix(site_key(frame.world, node.site), cast(Keys, frame.values[node.key.variable]))
+        result = randomness.mix(site_key(frame.world, node.site), cast(Keys, salt(frame)))
         for entity in node.entities:
             result = randomness.mix(result, cast(Keys, fields.births(frame, frame.rows(entity.variable))))
+        for turn in node.turns:
+            result = randomness.mix(result, cast(Keys, randomness.as_salt(cast(float, frame.values[turn.variable]))))
         return result
 
     return key

@@ -143,6 +143,9 @@ def _folded(node: ir.Reduce, frame: Frame, found: _Found, argument: Kernel | Non
     match node.reduction:
         case "count":
             return found.sizes.astype(np.float64)
+        case "rows":
+            parts = np.split(found.values, found.sizes.cumsum()[:-1])
+            return np.fromiter((part.tolist() for part in parts), object, found.count)
         case "sum":
             return _sum(found)
         case "min" | "max":

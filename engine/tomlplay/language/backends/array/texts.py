@@ -12,7 +12,6 @@ from tomlplay.ecs.memory import TEXT_OVERHEAD, text_bytes
 from tomlplay.ecs.world import World
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library.collections import CollectionType
 from tomlplay.language.library.text import Formatter, check_length, entity_text
 from tomlplay.language.library.values import Value, by_lane, item, items, lane_count
 
@@ -32,7 +31,7 @@ def claimed(world: World, text: str) -> str:
 def _for_each_lane(frame: Frame, make: Callable[[K], str], keys: Sequence[K]) -> Array:
     """An array of texts, in which equal keys share one string."""
     memory, turn = frame.world.internal.run.memory, frame.turn
-    held = turn.texts = memory.working_texts() if turn.texts is None else turn.texts
+    held = turn.texts = memory.working() if turn.texts is None else turn.texts
     distinct, first = dict.fromkeys(keys), len(held)
     texts = map(make, distinct)
     while block := list(islice(texts, _TEXTS_PER_CLAIM)):
@@ -50,10 +49,7 @@ def shower(compiler: Compiler, node: ir.Show) -> Kernel:
         given, formatter = value(frame), node.formatter or cast(Formatter, partial(entity_text, frame.world))
         if (count := lane_count(given)) is None:
             return claimed(frame.world, formatter(item(given, 0)))
-        lanes = items(given, count)
-        if isinstance(node.value.type, CollectionType):  # which cannot be keys
-            return _for_each_lane(frame, lambda lane: formatter(lanes[lane]), range(count))
-        return _for_each_lane(frame, formatter, lanes)
+        return _for_each_lane(frame, formatter, cast(Sequence[float], items(given, count)))
 
     return blamed(show, node.span)
 

@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from typing import NamedTuple, cast
 
 from tomlplay.base import randomness
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.language.analysis import costs
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.strategy import must_spawn_apart
 from tomlplay.language.backends.array.compiler import ArrayCompiler
@@ -16,11 +18,14 @@ from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.array.spawning import repeater
 from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
-from tomlplay.language.backends.scalar.generator import Generator, unpacked
+from tomlplay.language.backends.scalar.generator import Generator
+from tomlplay.language.backends.scalar.routines import RoutineCode, write_call
+from tomlplay.language.backends.scalar.values import Writer, unpacked
 from tomlplay.language.backends.spawning import Maker, check_room
 from tomlplay.language.backends.turns import Turn, channel_of
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import deep_recursion, walk
+from tomlplay.language.ir.traversal import deep_recursion, has_loop, walk
 from tomlplay.language.library.data import INDEX
 from tomlplay.language.library.values import Single, Value, item
 from tomlplay.language.syntax.source import Span
@@ -44,8 +49,6 @@ class LoopOptions(NamedTuple):
     """How many of the first conditions are known to hold."""
     long: bool = False
     """There are many matches, and their entities are alive at the start."""
-    stripped: bool = False
-    """For a long loop, that an entity may lack what its prefab has."""
     deferring: bool = False
     """The turn has a log, since other matches have run as arrays."""
     tracing: bool = False
@@ -59,27 +62,65 @@ class ScalarCompiler:
     def __init__(self, effects: Effects) -> None:
         """`effects` are those of all the code that runs in one turn."""
         self._effects = effects
-        self._arrays = ArrayCompiler(effects)
+        self._arrays = self.arrays()
+
+    def arrays(self, deferred: Container[ir.Node] = ()) -> ArrayCompiler:
+        """The array back end for the same code. It leaves to this one what it cannot do."""
+        return ArrayCompiler(self._effects, self.expression, deferred)
+
+    def _addressing(self, emitter: Emitter, nodes: list[ir.Node]) -> Addressing:
+        """While a game loads, where its vars lie is not yet known."""
+        is_long = has_loop(nodes) and self._effects.game.nodes is None
+        return LongLoop(emitter, nodes, keeps_vars=False) if is_long else Addressing(emitter)
 
     @deep_recursion()
-    def function(self, span: Span, write: Callable[[Generator], object]) -> Generated:
-        """A `Function` that gives what `write` does."""
+    def function(self, span: Span, roots: Sequence[ir.Node], write: Callable[[Generator], object]) -> Generated:
+        """A `Function` that gives what `write` does, which is the code of `roots`."""
         emitter = Emitter(span, ["turn", "variables"])
 
         def given(variable: ir.Variable) -> Terms:
             return unpacked(emitter.parameters["variables"][variable], variable.type)
 
-        return emitter.finish("evaluate", write(Generator(Addressing(emitter), self, given)))
+        return emitter.finish(
+            "evaluate", write(Generator(self._addressing(emitter, nodes := walk(*roots)), self, nodes, given))
+        )
 
     def expression(self, node: ir.Expression) -> Function:
-        return cast(Function, self.function(node.span, lambda generator: generator.value(node)).function)
+        return cast(Function, self.function(node.span, [node], lambda generator: generator.value(node)).function)
+
+    @deep_recursion()
+    def routine(self, node: flow.Routine) -> Generated:
+        names = [f"given_{number}" for number in range(len(node.parameters))]
+        emitter, inputs = (
+            Emitter(node.span, ["turn", "calls", *names]),
+            [ir.Variable("", it.type, ir.Role.INPUT) for it in node.parameters],
+        )
+        given = {each: emitter.parameters[name] for each, name in zip(inputs, names, strict=True)}
+        read = {each.variable for each in walk(*node.body) if isinstance(each, ir.Load)}
+        first = (
+            ir.Assign(node.span, it, ir.Load(node.span, it.type, each))
+            for it, each in zip(node.parameters, inputs, strict=True)
+            if it in read
+        )
+        nodes = walk(*(body := (*first, *node.body)))
+        generator = Generator(
+            self._addressing(emitter, nodes), self, nodes, lambda each: unpacked(given[each], each.type)
+        )
+        generator.meter.charge(costs.steps_of_turn(node.body))
+        generator.block(body)
+        return emitter.finish("run_action", None)
+
+    def call(self, writer: Writer, node: flow.Invoke | flow.Resume) -> Term:
+        return write_call(writer, node, routine_code(self._effects.game, node.routine), self._effects.game)
 
     @deep_recursion()
     def loop(self, rule: ir.MatchLoop, options: LoopOptions, deferred: Container[ir.Node] = ()) -> Generated:
         """A `Loop`. The `deferred` statements go to the turn's log."""
         emitter, nodes = Emitter(rule.span, ["turn", "columns", "count", "trace"]), walk(rule)
         match, ran = emitter.variable("match"), emitter.variable("ran")
-        addressing = LongLoop(emitter, nodes, stripped=options.stripped) if options.long else Addressing(emitter)
+        addressing = (
+            LongLoop(emitter, nodes, keeps_vars=True) if options.long or has_loop(nodes) else Addressing(emitter)
+        )
 
         def columns(variable: ir.Variable) -> tuple[Term, ...]:
             def fetch() -> tuple[Term, ...]:
@@ -103,7 +144,7 @@ class ScalarCompiler:
                     emitter.call(emitter.parameters["trace"], match, condition)
                 emitter.do(ast.Continue)
 
-        generator = Generator(addressing, self, given, deferred)
+        generator = Generator(addressing, self, nodes, given, deferred)
         generator.outputs = output
         emitter.assign(ran, 0)
         with emitter.loop(match, emitter.parameters["count"]) as ending:
@@ -139,7 +180,10 @@ class ScalarCompiler:
         @cache
         def function() -> Function:
             maker = Maker(self._effects.game, node.template, [each.field for each in node.given])
-            return cast(Function, self.function(node.span, lambda generator: generator.make(node, maker)).function)
+            roots = [node, *maker.early, *maker.late]
+            return cast(
+                Function, self.function(node.span, roots, lambda generator: generator.make(node, maker)).function
+            )
 
         def make_entity(turn: Turn, variables: Variables) -> Single:
             return function()(turn, variables)
@@ -148,6 +192,14 @@ class ScalarCompiler:
 
     def spawn(self, node: ir.Spawn) -> object:
         return _Spawner(node, self, self._arrays).spawn
+
+
+def routine_code(game: GamePlan, routine: flow.Routine) -> RoutineCode:
+    if routine not in game.routines:
+        game.routines[routine] = RoutineCode(
+            game, routine, lambda plan, node: ScalarCompiler(Effects(plan, node)).routine(node)
+        )
+    return cast(RoutineCode, game.routines[routine])
 
 
 class _Spawner:
@@ -178,7 +230,9 @@ class _Spawner:
 
 
 def _may_destroy(node: ir.Node) -> bool:
-    return isinstance(node, ir.Destroy | ir.Doom) or (isinstance(node, ir.Call) and node.function.action)
+    return isinstance(node, ir.Destroy | ir.Doom | flow.Invoke | flow.Resume) or (
+        isinstance(node, ir.Call) and node.function.action
+    )
 
 
 def _conjuncts(condition: ir.Expression) -> Sequence[ir.Expression]:

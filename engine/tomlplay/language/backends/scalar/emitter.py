@@ -18,6 +18,7 @@ from typing import TypeVar, cast
 
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.census import GENERATED
 from tomlplay.language.backends.scalar.listing import Instruction, Register, assemble, store
 from tomlplay.language.library import values
 from tomlplay.language.syntax.source import Span
@@ -331,6 +332,25 @@ class Emitter:
 
     finish_with = _inside
 
+    @contextmanager
+    def repeat(self, build: Callable[..., ast.stmt], *operands: object) -> Iterator[None]:
+        """Writes a loop of a game's. `build` takes the operands, and then the body."""
+        self._add(build, operands, blocks=[body := list[Instruction]()])
+        with self._inside(body):
+            yield
+
+    def look_up_or(self, whole: Term, key: object, refuse: Callable[..., object], new: object = None) -> Term:
+        """`whole[key]`, or with a `new` value, an assignment to it. A missing key calls `refuse(whole, key)`."""
+        result, index = self.variable("t"), self.term(key)
+
+        def build(*given: ast.expr) -> ast.stmt:
+            item = ast.Subscript(given[0], given[1], ast.Load() if new is None else ast.Store())
+            action = ast.Assign([store(result.register)], item) if new is None else ast.Assign([item], given[6])
+            return ast.Try([action], [ast.ExceptHandler(given[2], None, [ast.Expr(_call(*given[3:6]))])], [], [])
+
+        self.do(build, whole, index, LookupError, refuse, whole, index, *[new] * (new is not None))
+        return result
+
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """`make()`, unless it has been written where it is sure to have run by now."""
         if key not in self._known:
@@ -366,7 +386,7 @@ class Emitter:
         tree = ast.fix_missing_locations(ast.Module([definition], []))
         bound = {register.name: value for register, value in self._bound.values()}
         namespace: dict[str, object] = {**bound, "__builtins__": {}}
-        exec(compile(tree, "<generated>", "exec"), namespace)
+        exec(compile(tree, GENERATED, "exec"), namespace)
         return Generated(cast(Callable[..., object], namespace[name]), tree, bound)
 
 

@@ -17,9 +17,11 @@ from tomlplay.language.backends.array.fields import lacking_message
 from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.listing import store
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
 from tomlplay.language.library.text import check_length
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Family, ValueType
 
@@ -27,6 +29,8 @@ Identity = Literal["alive", "births", "prefabs", "ids"]
 
 _MOST_UNCLAIMED = 1 << 14  # characters
 _WIDEST_CHARACTER = 4  # bytes
+_LEAVING = ir.Call, ir.Spawn, ir.Destroy, flow.Invoke, flow.Resume
+"""The nodes that run code other than the function's own."""
 
 
 def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
@@ -103,6 +107,9 @@ class Addressing:
     def find(self, stored: Term) -> Term:
         return self.emitter.pure_call(self.storage.dot("find_one"), stored)
 
+    def rows(self, family: Family) -> Term:
+        return self.emitter.call(self.emitter.call(self.storage.dot("members"), family, by_id=True).dot("tolist"))
+
     def count(self, family: Family) -> Term:
         return self.emitter.pure_call(self.storage.dot("count"), family) * 1.0
 
@@ -135,7 +142,7 @@ class Addressing:
 
 def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
     """Those that only a loop's own code touches. A plugin can reach any, also through its hook on destroying."""
-    if any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes):
+    if any(isinstance(node, _LEAVING) for node in nodes):
         return set()
     in_groups = walk(*(node for node in nodes if isinstance(node, ir.Reduce)))
     touched = {node.var for node in nodes if isinstance(node, ir.ReadVar | ir.SetVar | ir.AddToVar)}
@@ -145,13 +152,13 @@ def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
 class LongLoop(Addressing):
     """Fetches views of the columns once, and keeps vars in Python's locals."""
 
-    def __init__(self, emitter: Emitter, nodes: list[ir.Node], *, stripped: bool) -> None:
-        """`nodes` are all those of the loop."""
+    def __init__(self, emitter: Emitter, nodes: list[ir.Node], *, keeps_vars: bool) -> None:
+        """`nodes` are all those of the function. One that `keeps_vars` must end with `write_back`."""
         super().__init__(emitter)
-        self._own_vars, self._stripped = _own_vars(nodes), stripped
+        self._own_vars = _own_vars(nodes) if keeps_vars else set()
         self._dooms = any(isinstance(node, ir.Doom) for node in nodes)
         self._counted = list(dict.fromkeys(filter(None, map(counted_family, nodes))))
-        self._is_steady = not any(isinstance(node, ir.Call | ir.Spawn | ir.Destroy) for node in nodes)
+        self._is_steady = not any(isinstance(node, _LEAVING) for node in nodes)
         self._changed_vars: dict[ir.VarName, Terms] = {}
         self._fetchers: list[Callable[[Storage], object]] = []
         self._targets: list[ast.expr] = []
@@ -175,6 +182,9 @@ class LongLoop(Addressing):
     def set_var(self, var: ir.VarName, value_type: ValueType, value: Terms) -> None:
         if var not in self._own_vars:
             super().set_var(var, value_type, value)
+        elif isinstance(value_type, CollectionType):  # which must be where the limit on items can find it
+            super().set_var(var, value_type, value)
+            self.emitter.assign(self._kept(var, value_type), value)
         else:
             kept = self._changed_vars[var] = self._kept(var, value_type)
             self.emitter.assign(kept, value)
@@ -269,7 +279,7 @@ class LongLoop(Addressing):
         return self.emitter.where(self.is_alive(row), row, -1) if self._dooms else row
 
     def require(self, place: ir.FieldOf, row: Term) -> None:
-        if place.may_lack or self._stripped:
+        with nullcontext() if place.may_lack else self.emitter.branch(self._view("stripped", getattr, "stripped")):
             self.emitter.call(_require, self.storage, place, row)
 
     def _cell(self, place: ir.FieldOf, row: Term, axis: int) -> tuple[Term, Term]:

@@ -3,26 +3,52 @@
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack
 from typing import Protocol, cast
 
 from tomlplay.base import randomness
+from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
+from tomlplay.language.analysis import costs
+from tomlplay.language.analysis.integers import Integers
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.array.compiler import ALIVE_HINT
+from tomlplay.language.backends.scalar import collections, loops
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
+from tomlplay.language.backends.scalar.meter import Meter
+from tomlplay.language.backends.scalar.values import Writer, unpacked
 from tomlplay.language.backends.spawning import Maker
 from tomlplay.language.backends.turns import channel_of, site_key
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import free_variables
+from tomlplay.language.ir.traversal import free_variables, has_loop, walk
 from tomlplay.language.library import operators
+from tomlplay.language.library.operations import Operation
 from tomlplay.language.library.text import entity_text
 from tomlplay.schema import types
-from tomlplay.schema.types import EntityType, ValueType
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.types import EntityType
 
 _DEEPEST_ELIF = 24  # CPython nests an `elif` in the `else` before it, and its compiler recurses on that
+_SIMPLE = ir.Assign, ir.Evaluate, ir.SetVar, ir.SetField
+_COMPARING = (
+    operators.LESS,
+    operators.AT_MOST,
+    operators.GREATER,
+    operators.AT_LEAST,
+    operators.EQUAL,
+    operators.UNEQUAL,
+)
+_ON_INTEGERS: dict[Operation, Callable[[Term, Term], Term]] = {
+    operators.ADD: operator.add,
+    operators.SUBTRACT: operator.sub,
+    operators.MULTIPLY: operator.mul,
+    operators.FLOOR_DIVIDE: operator.floordiv,
+    operators.REMAINDER: operator.mod,
+}
 
 
 class Helpers(Protocol):
@@ -31,14 +57,12 @@ class Helpers(Protocol):
     def reduction(self, node: ir.Reduce) -> object: ...
     def spawn(self, node: ir.Spawn) -> object: ...
     def make(self, node: ir.Make) -> object: ...
+    def call(self, writer: Writer, node: flow.Invoke | flow.Resume) -> Term:
+        """Writes a call of an action."""
 
 
 def _parts(value: Terms) -> tuple[Term, ...]:
     return value if isinstance(value, tuple) else (value,)
-
-
-def unpacked(term: Term, value_type: ValueType) -> Terms:
-    return (term[0], term[1]) if value_type.paired else term
 
 
 class Generator:
@@ -46,13 +70,15 @@ class Generator:
         self,
         addressing: Addressing,
         helpers: Helpers,
+        nodes: list[ir.Node],
         given: Callable[[ir.Variable], Terms],
         deferred: Container[ir.Node] = (),
     ) -> None:
-        """`given` reads a variable that the code does not assign. `deferred` statements go to the turn's log."""
+        """`given` reads a variable that none of the `nodes` assigns. `deferred` statements go to the turn's log."""
+        self.meter, self.integers = Meter(addressing), Integers(nodes if has_loop(nodes) else ())
         self.emitter: Emitter = addressing.emitter
         self.outputs: Callable[[ir.Variable, Terms], None] | None = None
-        self._addressing, self._helpers, self._given, self._deferred = addressing, helpers, given, deferred
+        self.addressing, self._helpers, self._given, self._deferred = addressing, helpers, given, deferred
         self._turn = self.emitter.parameters["turn"]
         self._temporaries: dict[ir.Variable, Terms] = {}
         self._locals: dict[ir.Variable, Terms] = {}
@@ -65,23 +91,67 @@ class Generator:
 
     def value(self, node: ir.Expression) -> Terms:
         outer, self.emitter.span = self.emitter.span, node.span
-        value = self._value(node)
+        if self.meter.is_repeated and (steps := costs.steps_of(node)):
+            self.meter.charge(steps)
+        value = self.integer(node) * 1.0 if self._is_computed_integer(node) else self._value(node)
         for part in _parts(value):
             part.is_finite = True  # as every value of the language is
         self.emitter.span = outer
         return value
 
-    def _value(self, node: ir.Expression) -> Terms:
-        emitter, addressing = self.emitter, self._addressing
+    def _is_computed_integer(self, node: ir.Expression) -> bool:
+        return isinstance(node, ir.Load | ir.Apply | flow.Use) and self.integers.gives(node)
+
+    def integer(self, node: ir.Expression) -> Term:
+        outer, self.emitter.span = self.emitter.span, node.span
         match node:
-            case ir.Constant(value=(x, y)):
+            case ir.Constant(value=float(number)):
+                term = self.emitter.term(int(number))
+            case ir.Load():
+                term = self.emitter.copy(cast(Term, self.local(node.variable)))
+            case flow.Use():
+                term = collections.use(self, node)
+            case _:
+                assert isinstance(node, ir.Apply)
+                left, right = map(self.integer, node.arguments)
+                if node.operation in (operators.FLOOR_DIVIDE, operators.REMAINDER):
+                    self.emitter.refuse(right == 0, "division by zero")
+                term = _ON_INTEGERS[node.operation](left, right)
+        term.is_finite = term.is_harmless = True
+        self.emitter.span = outer
+        return term
+
+    def _operands(self, node: ir.Apply) -> list[Terms]:
+        """An int need not be made a float to be compared, or to meet one."""
+        whole = [self.integers.gives(each) for each in node.arguments]
+        if not (node.operation in _COMPARING or (node.operation in _ON_INTEGERS and not all(whole))):
+            return [self.value(each) for each in node.arguments]
+        keeps = [
+            it and (all(whole) or not isinstance(each, ir.Constant))
+            for each, it in zip(node.arguments, whole, strict=True)
+        ]
+        return [self.integer(each) if it else self.value(each) for each, it in zip(node.arguments, keeps, strict=True)]
+
+    def _value(self, node: ir.Expression) -> Terms:
+        emitter, addressing = self.emitter, self.addressing
+        match node:
+            case ir.Constant(value=tuple((x, y))):
                 return emitter.term(x), emitter.term(y)
             case ir.Constant():
                 return emitter.term(node.value)
             case ir.Load():
                 return self.load(node.variable)
             case ir.Apply():
-                return cast(Terms, node.operation.define(emitter, *[self.value(each) for each in node.arguments]))
+                return cast(Terms, node.operation.define(emitter, *self._operands(node)))
+            case flow.Use():
+                return unpacked(collections.use(self, node), node.type)
+            case flow.Do():
+                self.block(node.body)
+                return self.value(node.result)
+            case flow.Invoke() | flow.Resume():
+                result = self._helpers.call(self, node)
+                addressing.after_growth()
+                return unpacked(result, node.type)
             case ir.WorldValue(name="pointer"):
                 return unpacked(addressing.world.dot("pointer"), node.type)
             case ir.WorldValue(name=name):
@@ -119,10 +189,10 @@ class Generator:
                 return self._choice(node, self.single(node.selector), node.branches)
             case ir.Reduce(reduction="count") if family := node.query.whole_family:
                 return addressing.count(family)
+            case ir.Reduce(reduction="rows") if family := node.query.whole_family:
+                return addressing.rows(family)
             case ir.Reduce():
-                return unpacked(
-                    emitter.call(self._helpers.reduction(node), self._turn, self._variables(node)), node.type
-                )
+                return unpacked(self._helped(node, self._helpers.reduction(node), self._variables(node)), node.type)
             case ir.Call() if not node.function.ordered:
                 return self._call(node)
             case ir.Call() | ir.Emit():
@@ -130,10 +200,28 @@ class Generator:
             case ir.Spawn():
                 return self._spawn(node)
             case ir.Make():
-                return emitter.call(self._helpers.make(node), self._turn, self._variables(node))
+                return self._helped(node, self._helpers.make(node), self._variables(node))
         raise AssertionError(f"no scalar code for {node.__class__.__name__}")
 
+    def _helped(self, node: ir.Node, helper: object, *given: object) -> Term:
+        """The actions that a helper calls count as inside the one that is running."""
+        emitter, turn = self.emitter, self._turn
+        if self.meter.calls is None or not any(isinstance(each, flow.Invoke) for each in walk(node)):
+            return emitter.call(helper, turn, *given)
+        emitter.assign(outer := emitter.variable("t"), turn.dot("calls"))
+        emitter.set_attribute(turn, "calls", self.meter.calls)
+        result = emitter.call(helper, turn, *given)
+        emitter.set_attribute(turn, "calls", outer)
+        return result
+
+    def local(self, variable: ir.Variable) -> Terms:
+        if variable not in self._locals:
+            self._locals[variable] = self.emitter.variables(LOCAL, variable.type.paired)
+        return self._locals[variable]
+
     def load(self, variable: ir.Variable) -> Terms:
+        if self.integers.holds(variable):
+            return cast(Term, self.local(variable)) * 1.0
         if variable in self._locals:
             return self.emitter.copies(self._locals[variable])
         if variable in self._temporaries:
@@ -147,7 +235,7 @@ class Generator:
         return self.emitter.compute(lambda *each: ast.Dict(list(each[::2]), list(each[1::2])), *given)
 
     def _owner(self, place: ir.FieldOf) -> Term:
-        self._addressing.require(place, row := self.single(place.owner))
+        self.addressing.require(place, row := self.single(place.owner))
         return row
 
     def _adder(self, amount: ir.Expression) -> Callable[[Term], Term]:
@@ -164,20 +252,23 @@ class Generator:
             return self.single(node)
         if node.formatter:
             return self.emitter.call(node.formatter, self.value(node.value))
-        return self.emitter.call(entity_text, self._addressing.world, self.single(node.value))
+        return self.emitter.call(entity_text, self.addressing.world, self.single(node.value))
 
     def _random_key(self, node: ir.RandomKey) -> Term:
-        emitter, addressing = self.emitter, self._addressing
+        emitter, addressing = self.emitter, self.addressing
         key = addressing.constant_in_turn(node.site, lambda: emitter.pure_call(site_key, addressing.world, node.site))
         for salt in (
             self.single(node.key),
             *(addressing.identity("births", self.single(each)) for each in node.entities),
         ):
             key = emitter.pure_call(randomness.mix, key, salt)
+        for turn in node.turns:
+            count = self.integer(turn) if self.integers.gives(turn) else emitter.pure_call(int, self.single(turn))
+            key = emitter.pure_call(randomness.mix, key, count)
         return key
 
     def _of_entity(self, node: ir.Expression, row: Term, present: bool) -> Term:
-        emitter, addressing = self.emitter, self._addressing
+        emitter, addressing = self.emitter, self.addressing
 
         def holds(test: Callable[[], Term]) -> Term:
             return test() if present else emitter.both(row >= 0, test)
@@ -240,7 +331,7 @@ class Generator:
         return emitter.term(None) if node.type is types.NOTHING else emitter.copies(result)
 
     def _call(self, node: ir.Call) -> Terms:
-        emitter, world, call = self.emitter, self._addressing.world, plugins.plugin_call(node)
+        emitter, world, call = self.emitter, self.addressing.world, plugins.plugin_call(node)
         given = [self.value(each.value) for each in node.arguments]
         if node.function.vectorized:
             result = emitter.call(call.for_one_lane, world, *given)
@@ -254,28 +345,28 @@ class Generator:
                 result = emitter.call(bool, result)
             elif call.signature.result is not types.NOTHING:
                 result = emitter.call(call.result, world, result)
-        self._addressing.after_growth()
+        self.addressing.after_growth()
         return unpacked(result, node.type)
 
     def _argument(self, node: ir.Expression, value: Terms) -> object:
-        if node.type.paired or isinstance(node.type, EntityType | types.Symbol):
+        if node.type.paired or isinstance(node.type, EntityType | types.Symbol | CollectionType):
             if isinstance(node, ir.Constant) and not isinstance(node.type, EntityType):
                 return shown(node.type, node.value)
-            return self.emitter.call(plugins.argument, self._addressing.world, node.type, value)
+            return self.emitter.call(plugins.argument, self.addressing.world, node.type, value)
         return value
 
     def _in_order(self, node: ir.Node, *values: Terms) -> Term:
         turn = self._turn
         result = self.emitter.call(turn.dot("change"), channel_of(node), node, 1, turn.dot("rank"), *values)
         if isinstance(node, ir.Call):
-            self._addressing.after_growth()
+            self.addressing.after_growth()
         return result
 
     def _spawn(self, node: ir.Spawn) -> Term:
         count, key = self.value(node.count) if node.count else 1.0, self.value(node.key)
         variables = self._variables(node.make, node.birth, node.index)
-        last = self.emitter.call(self._helpers.spawn(node), self._turn, variables, count, key)
-        self._addressing.after_growth()
+        last = self._helped(node, self._helpers.spawn(node), variables, count, key)
+        self.addressing.after_growth()
         return last
 
     def make(self, node: ir.Make, maker: Maker) -> Term:
@@ -285,10 +376,10 @@ class Generator:
         self._temporaries |= {template.birth: birth, template.index: self.value(node.index)}
         early = [self.value(each.value) for each in maker.early]
         row = self._temporaries[template.itself] = emitter.call(
-            maker.add, self._addressing.world, 1, birth, *given, *early
+            maker.add, self.addressing.world, 1, birth, *given, *early
         )
         for each in maker.late:
-            emitter.call(self._addressing.storage.dot("write"), each.field, row, self.value(each.value), initial=True)
+            emitter.call(self.addressing.storage.dot("write"), each.field, row, self.value(each.value), initial=True)
         return row
 
     # Statements
@@ -297,13 +388,28 @@ class Generator:
         for node in statements:
             outer, self.emitter.span = self.emitter.span, node.span
             self._statement(node)
+            if isinstance(node, _SIMPLE) and not self.meter.is_repeated and grows(node):
+                self.meter.charge(1)
             self.emitter.span = outer
 
     def _statement(self, node: ir.Statement) -> None:
-        addressing = self._addressing
+        addressing = self.addressing
         match node:
+            case ir.Assign() if self.integers.holds(node.variable):
+                self.emitter.assign(self.local(node.variable), self.integer(node.value))
             case ir.Assign():
-                self._assign(node.variable, self.value(node.value))
+                self.assign(node.variable, self.value(node.value))
+            case flow.For():
+                loops.write_for(self, node)
+            case flow.While():
+                loops.write_while(self, node)
+            case flow.Break() | flow.Continue():
+                self.emitter.do(ast.Break if isinstance(node, flow.Break) else ast.Continue)
+            case flow.Return():
+                self.emitter.do(ast.Return, self.value(node.value) if node.value else None)
+            case flow.Suspend():
+                given = [self.value(each) for each in node.values]
+                self.emitter.call(self._turn.dot("suspend"), node, 1, self._turn.dot("rank"), *given)
             case ir.Evaluate():
                 self.value(node.action)
             case ir.SetVar(value=value) | ir.AddToVar(amount=value) if node in self._deferred:
@@ -314,8 +420,8 @@ class Generator:
                 add = self._adder(node.amount)
                 addressing.set_var(node.var, types.NUMBER, add(cast(Term, addressing.read_var(node.var, types.NUMBER))))
             case ir.SetField(target=place):
-                given = self.value(node.value)
-                addressing.write(place, self._owner(place), given)
+                new = self.value(node.value)
+                addressing.write(place, self._owner(place), new)
             case ir.AddToField(target=place) if node in self._deferred:
                 self._in_order(node, self._owner(place), self.single(node.amount))
             case ir.AddToField(target=place):
@@ -328,13 +434,11 @@ class Generator:
             case ir.If():
                 self._if(node)
 
-    def _assign(self, variable: ir.Variable, value: Terms) -> None:
+    def assign(self, variable: ir.Variable, value: Terms) -> None:
         if variable.role is ir.Role.OUTPUT and self.outputs:
             self.outputs(variable, value)
         elif variable.role is ir.Role.LOCAL:
-            if variable not in self._locals:
-                self._locals[variable] = self.emitter.variables("local", variable.type.paired)
-            self.emitter.assign(self._locals[variable], value)
+            self.emitter.assign(self.local(variable), value)
         else:
             self._temporaries[variable] = value
 
@@ -357,6 +461,10 @@ class Generator:
             with emitter.branch(undecided):
                 self.block(node.otherwise)
         self._depth = outer
+
+
+def grows(node: ir.Node) -> bool:
+    return any(isinstance(each, flow.Use) and each.intrinsic.grows for each in walk(node))
 
 
 def _is_present(entity: ir.Expression) -> bool:

@@ -1,0 +1,47 @@
+"""What code counts for against the limit `steps`. A step is about half a microsecond of work, or less."""
+
+from collections.abc import Iterable, Iterator
+
+from tomlplay.language.analysis.sinking import counted_family
+from tomlplay.language.ir import flow
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import children, walk
+from tomlplay.language.library import intrinsics
+
+_NODES_PER_STEP = 40
+_NODES = {ir.FindEntity: 12, ir.RandomKey: 40, ir.Show: 20, ir.Join: 10}
+"""Those that count as several."""
+_STEPS = {ir.Reduce: 60, ir.Spawn: 25, ir.Destroy: 8, ir.Emit: 8, ir.Call: 4}
+_VECTORIZED_CALL = 40
+
+
+def steps_of(node: ir.Node) -> int:
+    """For what is costly enough to be counted where it runs. Anything else has none."""
+    if isinstance(node, ir.Call) and node.function.vectorized:
+        return _VECTORIZED_CALL
+    return 0 if counted_family(node) else _STEPS.get(node.__class__, 0)
+
+
+def steps_of_turn(body: Iterable[ir.Node]) -> int:
+    """For a loop's turn or a call, apart from the loops in it."""
+    return 1 + sum(_NODES.get(node.__class__, 1) for node in _outside_loops(body)) // _NODES_PER_STEP
+
+
+def _outside_loops(roots: Iterable[ir.Node]) -> Iterator[ir.Node]:
+    waiting = list(roots)
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, flow.For | flow.While | ir.Query):
+            waiting += children(node)
+
+
+def is_foreseeable(loop: flow.For) -> bool:
+    """Whether it is sure to go through all its items and makes few others, so that its turns can be counted at once."""
+    own, nodes = list(_outside_loops(loop.body)), walk(*loop.body)
+    growing = [node.intrinsic for node in own if isinstance(node, flow.Use) and node.intrinsic.grows]
+    return (
+        not any(isinstance(node, flow.Break) for node in own)
+        and not any(isinstance(node, flow.Return) for node in nodes)
+        and len(growing) <= 3
+        and all(each in (intrinsics.APPEND, intrinsics.GATHER, intrinsics.SET_ITEM) for each in growing)
+    )

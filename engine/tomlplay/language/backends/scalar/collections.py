@@ -1,0 +1,69 @@
+"""Writes the Python for the uses of collections. The commonest are written out, and the rest are calls."""
+
+import ast
+import math
+
+from tomlplay.ecs.budget import ITEMS_PER_STEP
+from tomlplay.language.backends.scalar.emitter import Term
+from tomlplay.language.backends.scalar.values import Writer
+from tomlplay.language.ir import flow
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.library import intrinsics, lists
+from tomlplay.language.library.strings import CHARACTERS_PER_STEP
+from tomlplay.schema.collections import ListType, RecordType, TableType
+
+
+def use(writer: Writer, node: flow.Use) -> Term:
+    """A vector is given as one term, and a whole number as an int."""
+    emitter, intrinsic = writer.emitter, node.intrinsic
+    if intrinsic is intrinsics.ITEM:
+        return _item(writer, node.arguments[0], node.arguments[1])
+    if intrinsic is intrinsics.SET_ITEM:
+        return _item(writer, node.arguments[1], node.arguments[2], emitter.term(writer.value(node.arguments[0])))
+    given = [emitter.term(writer.value(each)) for each in node.arguments]
+    match intrinsic:
+        case intrinsics.MAKE_LIST:
+            return emitter.compute(lambda *items: ast.List(list(items), ast.Load()), *given)
+        case intrinsics.MAKE_TABLE:
+            return emitter.compute(lambda *items: ast.Dict(list(items[::2]), list(items[1::2])), *given)
+        case intrinsics.LENGTH:
+            return emitter.pure_call(len, *given)
+        case intrinsics.GATHER if len(given) == 3:
+            given[0][given[1]] = given[2]
+            return given[0]
+        case intrinsics.APPEND | intrinsics.GATHER:
+            return emitter.call(given[0].dot("append"), given[1])
+        case intrinsics.CONTAINS:
+            if isinstance(node.arguments[1].type, ListType) and writer.meter.is_repeated:
+                with emitter.branch(emitter.pure_call(len, given[1]) > 2 * ITEMS_PER_STEP):
+                    writer.meter.charge(emitter.pure_call(len, given[1]) // ITEMS_PER_STEP)
+            return emitter.compute(lambda item, whole: ast.Compare(item, [ast.In()], [whole]), *given)
+    needed = (
+        [writer.meter.budget if intrinsic.needs == "budget" else writer.addressing.world] if intrinsic.needs else []
+    )
+    result = emitter.call(intrinsic.function, *needed, *given)
+    if intrinsic.makes_text and writer.meter.is_repeated:
+        writer.meter.charge(emitter.pure_call(len, result) // CHARACTERS_PER_STEP)
+    return writer.addressing.account_for(result) if intrinsic.makes_text else result
+
+
+def _item(writer: Writer, holder: ir.Expression, key: ir.Expression, new: Term | None = None) -> Term:
+    emitter, whole = writer.emitter, writer.single(holder)
+    index = emitter.term(writer.value(key)) if holder.type.name == "table" else _index(writer, key)
+    if new is not None and isinstance(holder.type, RecordType | TableType):
+        whole[index] = new
+        return new
+    return (
+        whole[index]
+        if isinstance(holder.type, RecordType)
+        else emitter.look_up_or(whole, index, lists.refuse_missing, new)
+    )
+
+
+def _index(writer: Writer, key: ir.Expression) -> Term:
+    if writer.integers.gives(key):
+        return writer.integer(key)
+    emitter, number = writer.emitter, writer.single(key)
+    with emitter.branch((index := emitter.call(math.floor, number)) != number):
+        emitter.call(lists.whole, number)
+    return index

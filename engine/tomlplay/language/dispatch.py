@@ -1,0 +1,166 @@
+"""Chooses a back end for each turn of a rule. Its meaning is "one match at a time", and it runs as arrays where that
+cannot be told apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from tomlplay.base.arrays import Ints
+from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.language import matching
+from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.strategy import Strategy, plan_strategy
+from tomlplay.language.backends.array.compiler import ArrayCompiler
+from tomlplay.language.backends.array.frames import Frame, Step, Test, narrow, run_lanes
+from tomlplay.language.backends.scalar.compiler import Column, Loop, LoopOptions, ScalarCompiler, Variables
+from tomlplay.language.backends.turns import Turn
+from tomlplay.language.evaluation import Explainer
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import walk
+from tomlplay.language.library.values import item
+from tomlplay.language.loops import Loops, by_rank
+from tomlplay.language.triggers import ONCE, Matches
+
+ARRAYS_FROM = 12
+"""Fewer matches than this are quicker one at a time."""
+_NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
+_ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
+
+Tracer = Callable[[Variables, int | None], None]
+"""Told the variables of each match, and the number of the condition that turns it away, or None before it runs."""
+
+
+class RuleCode:
+    """Runs a rule that has been lowered. Each form of it is compiled when it is first needed."""
+
+    def __init__(self, game: GamePlan, node: ir.MatchLoop) -> None:
+        self.node, self.inputs = node, node.inputs
+        self.effects = Effects(game, node)
+        self._binds_nothing = not (self.inputs.entities or self.inputs.values)
+        self._lone = self.inputs.only_each
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        return plan_strategy(self.node, self.effects)
+
+    @cached_property
+    def explainers(self) -> list[Explainer]:
+        return [Explainer(self.effects.game, condition) for condition in self.node.conditions]
+
+    @cached_property
+    def loops(self) -> Loops:
+        return Loops(self.node, self.effects, lambda: self.strategy.deferred)
+
+    @cached_property
+    def _short_loop(self) -> Loop:
+        return cast(Loop, self.loops.generated(LoopOptions()).function)
+
+    @cached_property
+    def _arrays(self) -> ArrayCompiler:
+        return ScalarCompiler(self.effects).arrays(self.strategy.deferred)
+
+    @cached_property
+    def _tests(self) -> list[Test]:
+        return [cast(Test, self._arrays.kernel(condition.value)) for condition in self.node.conditions]
+
+    @cached_property
+    def _body(self) -> Step:
+        return self._arrays.step(self.node.body)
+
+    @cached_property
+    def _width(self) -> int:
+        """Each variable is an array, and so is each value that is read or deferred."""
+        held = ir.Assign | ir.ReadField | ir.ReadVar | ir.SetVar | ir.AddToVar | ir.AddToField | ir.Argument
+        return (
+            1 + len(self.inputs.entities) + len(self.inputs.values) + sum(isinstance(n, held) for n in walk(self.node))
+        )
+
+    def run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
+        if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
+            if self._binds_nothing and ARRAYS_FROM > 1:
+                return self._short_loop(turn, _ONLY_MATCH, 1, None)
+            if self._lone and (count := len(turn.world.internal.storage.members(self._lone.family))) < ARRAYS_FROM:
+                rows = turn.world.internal.storage.members(self._lone.family, by_id=count > 1).tolist()
+                columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
+                return self._short_loop(turn, columns, count, None) if count else 0
+        exclusive = matching.is_exclusive(self.inputs, matches)
+        return sum([self.run_frame(frame, exclusive, tracer) for frame in self.frames(turn, matches)])
+
+    def frames(self, turn: Turn, matches: Matches) -> Iterator[Frame]:
+        in_order = matching.is_exclusive(self.inputs, matches) and bool(self.strategy.one_by_one)
+        return matching.frames(turn, self.inputs, matches, width=self._width, in_order=in_order)
+
+    def _traced(self, frame: Frame, tracer: Tracer) -> int:
+        ordered = by_rank(frame)
+
+        def trace(match: int, condition: int | None) -> None:
+            tracer({variable: item(value, match) for variable, value in ordered.values.items()}, condition)
+
+        return self.loops.run(ordered, LoopOptions(tracing=True), trace)
+
+    def run_frame(self, frame: Frame, exclusive: bool, tracer: Tracer | None = None) -> int:
+        """`exclusive` says that each match has one living entity, and no other match has it."""
+        if tracer:
+            return self._traced(frame, tracer)
+        tested, turn = 0, frame.turn
+        if frame.size >= ARRAYS_FROM:
+            frame, steady = frame if exclusive else matching.living(frame, self.inputs), self.strategy.steady_conditions
+            with suppress(Fault):  # the match that has it may never get its turn
+                frame, tested = narrow(frame, self._tests[:steady]), steady
+        if frame.size < ARRAYS_FROM or self.strategy.one_by_one:
+            return self._in_order(frame, tested, exclusive)
+        turn.log = {}
+        try:
+            ran = self._wave(frame, tested) if exclusive or not self.strategy.conflicts else self._waves(frame, tested)
+        finally:
+            turn.commit()
+        if turn.fault is not None:
+            raise turn.fault
+        return ran
+
+    def _in_order(self, frame: Frame, tested: int, exclusive: bool) -> int:
+        frame = by_rank(frame) if exclusive else frame  # such frames may be in storage order
+        if frame.size >= ARRAYS_FROM:
+            return self.loops.run_many(frame, tested, exclusive=exclusive)
+        return self.loops.run(frame, LoopOptions(tested, deferring=frame.turn.log is not None)) if frame.size else 0
+
+    def _wave(self, frame: Frame, tested: int) -> int:
+        """Run matches that cannot affect each other."""
+        if tests := self._tests[tested:]:
+            frame = run_lanes(frame, lambda lanes: narrow(lanes, tests)) or frame
+        if ran := frame.size:
+            self._body(frame)
+        return ran
+
+    def _waves(self, frame: Frame, tested: int) -> int:
+        """Again and again, run every match that is the first one left for all the entities that it conflicts on."""
+        ran, turn = 0, frame.turn
+        first = np.empty(len(frame.world.internal.storage.ids), np.int64)
+        while frame.size:
+            columns, ranks = [frame.rows(variable) for variable in self.strategy.conflicts], cast(Ints, frame.ranks)
+            for rows in columns:
+                first[rows] = ranks
+            for rows in columns:
+                np.minimum.at(first, rows, ranks)
+            ready = first[columns[0]] == ranks
+            for rows in columns[1:]:
+                ready &= first[rows] == ranks
+            wave = ready.nonzero()[0]
+            if len(wave) == frame.size >= ARRAYS_FROM:
+                return ran + self._wave(frame, tested)
+            if len(wave) < max(ARRAYS_FROM, frame.size * _NARROWEST_WAVE):
+                if not turn.log and turn.fault is None:  # nothing waits for the rest to be ordered with
+                    turn.log = None
+                return ran + self._in_order(frame, tested, False)
+            ran += self._wave(frame.subset(wave), tested)
+            frame = matching.living(frame.subset((~ready).nonzero()[0]), self.inputs)
+            if turn.fault is not None:
+                frame.keep_before(turn.fault.rank)
+        return ran
