@@ -1,4 +1,4 @@
-"""Every example of docs/format.md is a whole game that loads cleanly and plays."""
+"""Every example of the language's manual is a whole game that loads cleanly and plays."""
 
 import re
 
@@ -7,7 +7,8 @@ import pytest
 from support import ROOT
 from tomlplay.testing import faults, play
 
-EXAMPLES = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/format.md").read_text(encoding="utf-8"), re.DOTALL)
+PAGES = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("format.md", "lists-loops-and-waits.md"))
+EXAMPLES = re.findall(r"```toml\n(.*?)```", PAGES, re.DOTALL)
 
 
 @pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))
