@@ -71,6 +71,16 @@ def test_every_bundled_file_is_valid(validator, path):
         ("scenes.play.spawn.a = { cuont = 2 }", False),
         ("scenes.play.rules.r.do = 5", False),
         ("mod.multiply.vars.speed = 'twice'", False),
+        ("vars = { a = [], b = [1, 2, 3], c = { d = [{ e = 'x' }], gone = false } }", True),
+        ("prefabs.a.vars.bag = ['map']\nscenes.play.spawn.a.vars.bag = []", True),
+        ("vars.a = [{ when = 2020-01-01 }]", False),
+        ("actions = { a = 'n += 1', b = ['a()', 'a()'], c = { takes = ['x'], do = 'n = x' }, d = false }", True),
+        ("prefabs.a.actions.hop = 'self.y -= 1'\nscenes.play.actions.go.do = ['n = 1']", True),
+        ("actions.a.gives = 'n'", False),
+        ("actions.a = 5", False),
+        ("scenes.play.spawn.a.actions.hop = 'n = 1'", False),
+        ("scenes.play.rules.r.while_waiting = 'restart'", True),
+        ("scenes.play.rules.r.while_waiting = 'queue'", False),
     ],
 )
 def test_what_is_valid(validator, text, valid):

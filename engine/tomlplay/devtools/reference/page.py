@@ -2,9 +2,11 @@
 
 import inspect
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.reference.api import api_page
 from tomlplay.devtools.reference.descriptions import descriptions
@@ -13,6 +15,7 @@ from tomlplay.devtools.show import literal
 from tomlplay.ecs.registry import Function, Lifetime, Registry
 from tomlplay.input import keys
 from tomlplay.language.checking.calls import FORMS
+from tomlplay.language.checking.methods import METHODS
 from tomlplay.language.library import maths
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.loading.checking import shapes
@@ -31,11 +34,12 @@ from tomlplay.schema.types import ValueType
 _OPENING = """\
 # Reference
 
-Every key, trigger, function and action. [The format](format.md) says how they fit together. A value may be an
+Every key, trigger, function, action and method. [The format](format.md) says how they fit together. A value may be an
 expression in `{braces}`, and one item may stand for a list of one.
 
 [Files](#files) · [Components](#components) · [Scene keys](#scene-keys) · [Top-level tables](#top-level-tables) ·
-[Triggers](#triggers) · [Functions](#functions) · [Actions](#actions) · [Keys](#keys)
+[Triggers](#triggers) · [Functions](#functions) · [Actions](#actions) · [Methods](#methods) · [Keys](#keys) ·
+[Limits](#limits)
 
 This page is generated from the engine's docstrings by `python -m tomlplay.devtools.reference`.
 `tomlplay schema GAME --reference` prints it with a game's plugins added."""
@@ -99,6 +103,18 @@ def _trigger_row(name: str, text: str) -> tuple[str, str]:
     return f"`{name}`", text
 
 
+def _methods() -> Iterator[str]:
+    for owner, methods in METHODS.items():
+        rows = ((f"`{owner}.{method.signature}`", method.description) for method in methods)
+        yield _grid((f"Of a {owner}", "Meaning"), rows)
+
+
+def _limits() -> str:
+    texts, defaults = descriptions(Limits), asdict(Limits())
+    rows = ((f"`{name.replace('_', '-')}`", f"{limit:,}", texts[name]) for name, limit in defaults.items())
+    return _grid(("Name", "Limit", "Of"), rows)
+
+
 class _Page:
     def __init__(self, app: Registry) -> None:
         self._app = app
@@ -112,6 +128,7 @@ class _Page:
         yield from self._declaration("game", shapes.GameTable)
         yield from ("### `mod`", _meanings(MOD_KEYS))
         yield from self._declaration("formulas.NAME", shapes.FormulaTable)
+        yield from self._declaration("actions.NAME", shapes.ActionTable)
         yield from ("### `prefabs.NAME`", "These, and any [components](#components).", _meanings(shapes.PREFAB_KEYS))
         yield from ("### `scenes.NAME`", "These, and any [scene keys](#scene-keys).", _meanings(shapes.SCENE_KEYS))
         yield from self._declaration("view", shapes.ViewTable)
@@ -125,12 +142,14 @@ class _Page:
         yield from ("## Triggers", "What a rule's `on` can be.", self._triggers(), self._events())
         yield from ("## Functions", self._calls(actions=False))
         yield from ("## Actions", "For `do` only, beside assignments.", self._calls(actions=True))
+        yield from ("## Methods", "Those that change a list or table are for `do` only.", *_methods())
         yield from ("## Keys", "The names for `input`, in any letter case.")
         devices = {"Keyboard": keys.KEYBOARD, "Mouse": keys.MOUSE, "Gamepad": keys.PAD}
         spelled = {
             device: [f"`` {key} ``" if key == "`" else f"`{key}`" for key in names] for device, names in devices.items()
         }
         yield _grid(("Device", "Keys"), ((device, " ".join(names)) for device, names in spelled.items()))
+        yield from ("## Limits", "`--limit NAME=NUMBER` raises one.", _limits())
 
     def _sections(self, scope: Lifetime) -> Iterator[str]:
         for (own_scope, name), section in sorted(self._app.sections.items()):

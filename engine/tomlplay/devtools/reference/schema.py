@@ -76,6 +76,11 @@ _SHARED: dict[str, Schema] = {
     "vector": {"anyOf": [_pair(_ref("number")), _EXPRESSION, _FALSE]},
     "size": {"anyOf": [_ref("number"), _pair(_ref("number"))]},
     "value": {"anyOf": [{"type": ["number", "boolean", "string"]}, _pair(_ref("number"))]},
+    "var": {
+        "type": ["number", "boolean", "string", "array", "object"],
+        "items": _ref("var"),
+        "additionalProperties": _ref("var"),
+    },
     "code": _one_or_list({"type": ["string", "boolean"]}),
     "names": _one_or_list(_TEXT),
 }
@@ -100,12 +105,14 @@ class _Builder:
 
     def file(self) -> Schema:
         formula = {"anyOf": [{"type": ["string", "number"]}, self._declaration(shapes.FormulaTable)]}
+        action = {"anyOf": [_ref("code"), self._declaration(shapes.ActionTable)]}
         key = {"anyOf": [{"enum": list(keys.KEYS)}, {"type": ["string", "integer"]}]}
         members = {
             "extends": _ref("names"),
-            "vars": _named(_ref("value")),
+            "vars": _named(_ref("var")),
             "timers": _named(_ref("number")),
             "formulas": _named(formula),
+            "actions": _named(action),
         }
         components = {name: self._entry(component) for name, component in sorted(self._app.components.items())}
         spawn = _described(members | {"prefab": _ref("text"), "count": _ref("number")}, shapes.SPAWN_KEYS)
