@@ -20,7 +20,7 @@ def many_prefabs():
     return "\n".join(lines)
 
 
-def started(name, count, entities=None, *, in_view=False):
+def started(name, count, entities=None, *, in_view=False, sets=()):
     from tomlplay.testing import play
 
     side, variant = field_side(entities or count), os.environ.get("VARIANT")
@@ -28,7 +28,7 @@ def started(name, count, entities=None, *, in_view=False):
     if in_view:
         camera = f"{{ zoom = {WINDOW[0] / side}, position = [{side / 2}, {side / 2}] }}"
         mods.append(f"scenes.play = {{ view.size = {list(WINDOW)}, camera = {camera} }}")
-    sets = [f"vars.population={count}", f"scenes.play.size={side}"]
+    sets = [f"vars.population={count}", f"scenes.play.size={side}", *sets]
     return play(GAMES / f"{name}.toml", mods=mods, sets=sets, seed=1)
 
 
@@ -60,6 +60,17 @@ def churn(count):
 
 def turns(count):
     return ticks_of(started("turns", count), "served")
+
+
+def lists(count):
+    call = f"scenes.play.rules.work.do='result += {os.environ['PROGRAM']}()'"
+    return ticks_of(started("lists", count, sets=[call]), "result")
+
+
+def behaviours(count):
+    """Once the guards are out of step."""
+    played = started("behaviours", count).step(600)
+    return time_ticks(played.game.step, tally=lambda: {"turns": played["turns"]}, together=60)
 
 
 def memory(count):
@@ -128,4 +139,20 @@ def pixel_run(_count):
 
 
 if __name__ == "__main__":
-    serve(move, collide, collide_each, shots, churn, turns, memory, submit, frame, capacity, pixel_run, hitches, leaks)
+    serve(
+        move,
+        collide,
+        collide_each,
+        shots,
+        churn,
+        turns,
+        lists,
+        behaviours,
+        memory,
+        submit,
+        frame,
+        capacity,
+        pixel_run,
+        hitches,
+        leaks,
+    )

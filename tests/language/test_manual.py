@@ -7,7 +7,9 @@ import pytest
 from support import ROOT
 from tomlplay.testing import faults, play
 
-PAGES = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("format.md", "lists-loops-and-waits.md"))
+PAGES = "".join(
+    (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("format.md", "lists-loops-and-waits.md")
+)
 EXAMPLES = re.findall(r"```toml\n(.*?)```", PAGES, re.DOTALL)
 
 

@@ -35,6 +35,8 @@ _ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
 
 Tracer = Callable[[Variables, int | None], None]
 """Told the variables of each match, and the number of the condition that turns it away, or None before it runs."""
+SKIPPED = -2
+"""In place of a condition's number, for a match that `while_waiting` drops."""
 
 
 class RuleCode:

@@ -63,11 +63,11 @@ class Program:
     def run_waiting(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
         """The new matches of a rule that can wait."""
         code, waits, ran = self.code, cast(Waits, self.waits), 0
-        if waits.all_are_waiting(turn.world):
+        if tracer is None and waits.all_are_waiting(turn.world):
             return 0
         exclusive = matching.is_exclusive(code.inputs, matches)
         for frame in code.frames(turn, matches):
-            for part in waits.admitted(frame, are_distinct=matches.count == 1):
+            for part in waits.admitted(frame, tracer, are_distinct=matches.count == 1):
                 ran += code.run_frame(part, exclusive, tracer)
                 waits.file(turn)
         return ran

@@ -21,11 +21,11 @@ from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.ecs.world import World
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.turns import Change, Turn
-from tomlplay.language.dispatch import RuleCode
+from tomlplay.language.dispatch import SKIPPED, RuleCode, Tracer
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.data import INDEX
-from tomlplay.language.library.values import Value, spread_lanes
+from tomlplay.language.library.values import Value, item, spread_lanes
 from tomlplay.language.loops import by_rank
 from tomlplay.language.lowering.building import END, equals, load
 from tomlplay.language.lowering.jumps import with_merges
@@ -167,7 +167,7 @@ class Waits:
 
     def file(self, turn: Turn) -> None:
         """Put the matches that have come to a wait in this turn among those that wait."""
-        world, batches, turn.suspended = turn.world, turn.suspended, []
+        world, batches = turn.world, turn.take_suspended()
         matches = world.internal.waiting.get(self.name) or world.internal.waiting.setdefault(
             self.name, WaitingMatches()
         )
@@ -235,7 +235,7 @@ class Waits:
             )
         return not self.entities and matches.count > 0
 
-    def admitted(self, frame: Frame, *, are_distinct: bool) -> Iterator[Frame]:
+    def admitted(self, frame: Frame, tracer: Tracer | None, *, are_distinct: bool) -> Iterator[Frame]:
         """The new matches, in runs in which no two have the same entities. Each must be filed before the next."""
         if self.policy == "also":
             yield frame
@@ -243,9 +243,14 @@ class Waits:
         for part in [frame] if are_distinct else self._distinct_runs(by_rank(frame)):
             matches = frame.world.internal.waiting.get(self.name)
             if self.policy == "skip" and matches and matches.count:
-                if not self.entities:
+                if not (self.entities or tracer):
                     return
-                part = part.subset((~self._are_waiting(part, matches)).nonzero()[0])
+                are_waiting = self._are_waiting(part, matches)
+                if tracer:
+                    skipped = by_rank(part.subset(are_waiting.nonzero()[0]))
+                    for lane in range(skipped.size):
+                        tracer({variable: item(value, lane) for variable, value in skipped.values.items()}, SKIPPED)
+                part = part.subset((~are_waiting).nonzero()[0])
             if part.size:
                 yield part
 

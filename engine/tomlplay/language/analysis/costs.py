@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from tomlplay.language.analysis.ownership import written_items
 from tomlplay.language.analysis.sinking import counted_family
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
@@ -13,6 +14,7 @@ _NODES = {ir.FindEntity: 12, ir.RandomKey: 40, ir.Show: 20, ir.Join: 10}
 """Those that count as several."""
 _STEPS = {ir.Reduce: 60, ir.Spawn: 25, ir.Destroy: 8, ir.Emit: 8, ir.Call: 4}
 _VECTORIZED_CALL = 40
+_SHORT_LOOP = 64  # steps
 
 
 def steps_of(node: ir.Node) -> int:
@@ -23,8 +25,25 @@ def steps_of(node: ir.Node) -> int:
 
 
 def steps_of_turn(body: Iterable[ir.Node]) -> int:
-    """For a loop's turn or a call, apart from the loops in it."""
-    return 1 + sum(_NODES.get(node.__class__, 1) for node in _outside_loops(body)) // _NODES_PER_STEP
+    """For a loop's turn or a call, with the short loops in it and without the others."""
+    own = list(_outside_loops(body))
+    return (
+        1 + sum(_NODES.get(node.__class__, 1) for node in own) // _NODES_PER_STEP + sum(map(steps_of_short_loop, own))
+    )
+
+
+def steps_of_short_loop(node: ir.Node) -> int:
+    """Of a loop over a few items that are written out, which counts with the code around it. Else 0."""
+    if not isinstance(node, flow.For) or len(node.sources) > 1 or not is_foreseeable(node):
+        return 0
+    match node.sources[0]:
+        case flow.Range(
+            start=ir.Constant(value=float(start)), stop=ir.Constant(value=float(stop)), step=ir.Constant(value=1.0)
+        ):
+            turns = max(stop - start, 0)
+        case source:
+            turns = len(written_items(source) or ())
+    return int(steps) if (steps := turns and turns * steps_of_turn(node.body)) <= _SHORT_LOOP else 0
 
 
 def _outside_loops(roots: Iterable[ir.Node]) -> Iterator[ir.Node]:

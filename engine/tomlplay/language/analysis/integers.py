@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
+from tomlplay.language.analysis.ownership import written_items
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library import operators
@@ -17,6 +18,10 @@ _EXACT = 2.0**53
 _LONGEST = 1e12  # more items than fit in memory, and more turns than a loop has time for
 _SMALL_STEP = 1e3
 _MOST_ROUNDS = 12
+
+
+def _whole_size(number: float) -> float:
+    return abs(number) if number.is_integer() and str(number) != "-0.0" else math.inf
 
 
 class Integers:
@@ -52,6 +57,8 @@ class Integers:
                 case flow.Range():
                     furthest = max(self._bound(value.start), self._bound(value.stop))
                     bound = max(bound, furthest if furthest < _EXACT else FARTHEST)
+                case flow.Use() if variable.type is NUMBER and (items := written_items(value)) is not None:
+                    bound = max([bound, *map(_whole_size, items)])
                 case ir.Apply(
                     operation=operators.ADD | operators.SUBTRACT, arguments=[ir.Load() as old, ir.Constant() as step]
                 ) if old.variable is variable and self._bound(step) <= _SMALL_STEP:
@@ -64,10 +71,8 @@ class Integers:
         """The furthest from 0 that it can be, or infinity unless it is whole and exact."""
         bound = math.inf
         match node:
-            case ir.Constant(value=float(number)) if (
-                number.is_integer() and node.type is NUMBER and str(number) != "-0.0"
-            ):
-                bound = abs(number)
+            case ir.Constant(value=float(number)) if node.type is NUMBER:
+                bound = _whole_size(number)
             case ir.Load():
                 bound = self._bounds.get(node.variable, math.inf)
             case flow.Use() if node.intrinsic.whole:

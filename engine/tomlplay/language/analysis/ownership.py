@@ -1,10 +1,12 @@
-"""Whether the collection that an expression gives is new."""
+"""Whether the collection that an expression gives is new, or is known now."""
+
+from typing import cast
 
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.flow import Ownership
 from tomlplay.language.library.intrinsics import Gives, Intrinsic
-from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.collections import CollectionType, Item, ListType
 
 
 def ownership(node: ir.Expression) -> Ownership:
@@ -21,3 +23,15 @@ def ownership(node: ir.Expression) -> Ownership:
         case ir.Let():
             return ownership(node.body)
     return Ownership.BORROWED
+
+
+def written_items(node: ir.Node) -> list[Item] | None:
+    """Of a list that is written out or is in `data`, and holds no others. Never change them."""
+    if not (isinstance(node, flow.Use) and isinstance(node.type, ListType)) or node.type.is_nested:
+        return None
+    match node.intrinsic.name, node.arguments:
+        case "copy", [ir.Constant(value=list(items))]:
+            return items
+        case "from_data", [ir.Constant(value=number)]:
+            return cast(list[Item], node.intrinsic.function(number))
+    return None

@@ -17,8 +17,9 @@ from tomlplay.ecs.memory import Working
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
 from tomlplay.language.backends.plugins import plugin_call
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library.values import Value, by_lane, finite, item, take
+from tomlplay.language.library.values import Value, by_lane, finite, gather, item, take
 
 Ranks = int | NDArray[np.int64]
 """Numbers that order matches."""
@@ -44,7 +45,7 @@ _SUSPENDING = Channel(lambda world, changes: None)
 
 
 class Turn:
-    __slots__ = ("calls", "fault", "log", "memo", "rank", "span", "suspended", "texts", "world")
+    __slots__ = ("_in_line", "_suspended", "calls", "fault", "log", "memo", "rank", "span", "texts", "world")
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -62,7 +63,9 @@ class Turn:
         """Those made as arrays, which count as held until the turn ends."""
         self.calls = 0
         """How many actions are running, for code that one of them has left to a helper."""
-        self.suspended: list[list[Change]] = []
+        self._in_line: list[tuple[flow.Suspend, tuple[Value, ...]]] = []
+        """The latest matches to have come to a wait one at a time. They become arrays together."""
+        self._suspended: list[list[Change]] = []
         """The matches that have come to a wait. Within each inner list they are in the order of their ranks."""
 
     def change(self, channel: Channel, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
@@ -74,12 +77,37 @@ class Turn:
 
     def suspend(self, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
         """Note matches for their rule to file once the turn is over."""
+        self._gather_line()
         if self.log is None:
-            self.suspended.append([Change(node, size, ranks, values)])
+            self._suspended.append([Change(node, size, ranks, values)])
             return
         if _SUSPENDING not in self.log:
-            self.suspended.append(self.log.setdefault(_SUSPENDING, []))
+            self._suspended.append(self.log.setdefault(_SUSPENDING, []))
         self.log[_SUSPENDING].append(Change(node, size, ranks, values))
+
+    def suspend_one(self, node: flow.Suspend, *values: Value) -> None:
+        if self.log is None:
+            self._in_line.append((node, values))
+        else:
+            self.suspend(node, 1, self.rank, *values)
+
+    def _gather_line(self) -> None:
+        by_node: dict[flow.Suspend, list[int]] = {}
+        for rank, (node, _) in enumerate(line := self._in_line):
+            by_node.setdefault(node, []).append(rank)
+        batch = []
+        for node, ranks in by_node.items():
+            columns = zip(node.values, zip(*[line[rank][1] for rank in ranks], strict=True), strict=True)
+            batch.append(
+                Change(node, len(ranks), np.array(ranks), tuple(gather(it.type, each) for it, each in columns))
+            )
+        self._suspended += [batch] * bool(batch)
+        self._in_line = []
+
+    def take_suspended(self) -> list[list[Change]]:
+        self._gather_line()
+        batches, self._suspended = self._suspended, []
+        return batches
 
     def commit(self) -> None:
         log, self.log = self.log or {}, None

@@ -114,6 +114,14 @@ def subscript(scope: Scope, value: Checked, key: Checked, span: Span) -> Checked
             return ItemTarget(span, whole.item, value, as_index(scope, key, span), "item")
     if whole is TEXT:
         return use(TEXT, intrinsics.ITEM, [value, as_index(scope, key, span)], span)
+    if (
+        whole is types.VECTOR
+        and key.type is NUMBER
+        and key.is_constant
+        and key.value in (0, 1)
+        and not value.is_constant
+    ):
+        return Checked(ir.Axis(span, NUMBER, value.node, int(cast(float, key.value))))
     if whole.paired:
         return apply(NUMBER, data.VECTOR_ITEM, [value, as_index(scope, key, span)], span)
     return data_item(scope, value, key, span)

@@ -84,7 +84,7 @@ class Membership(Operation):
     members: Callable[[int], Iterable[Single]]
 
 
-def _look_up(p: Primitives, column: Value, index: Operand) -> Operand | Pair:
+def in_column(p: Primitives, column: Value, index: Operand) -> Operand | Pair:
     if isinstance(column, tuple):
         return p.look_up(column[0], index), p.look_up(column[1], index)
     return p.look_up(column, index)
@@ -92,7 +92,7 @@ def _look_up(p: Primitives, column: Value, index: Operand) -> Operand | Pair:
 
 def table_field(table: DataTable, key: str) -> TableField:
     has_flag = any(other is types.BOOL for other, _ in table.columns.values())
-    return TableField(f"field[{key}]", lambda p, index: _look_up(p, table.columns[key][1], index), has_flag)
+    return TableField(f"field[{key}]", lambda p, index: in_column(p, table.columns[key][1], index), has_flag)
 
 
 def key_number(table: DataTable) -> Lookup:
@@ -119,7 +119,7 @@ def position(p: Primitives, index: Operand, count: Operand | float) -> Operand:
 def list_item(lists: DataList) -> ListItem:
     def define(p: Primitives, number: Operand, index: Operand) -> Operand | Pair:
         offset = position(p, index, p.look_up(lists.lengths, number))
-        return _look_up(p, lists.values, p.look_up(lists.starts, number) + offset)
+        return in_column(p, lists.values, p.look_up(lists.starts, number) + offset)
 
     return ListItem("item", define, lists)
 

@@ -64,12 +64,14 @@ def refuse_missing(held: Collection | str, key: Item) -> NoReturn:
 
 
 def bounds(start: float, stop: float, step: float) -> range:
-    first, last, stride = (whole(number, "each value of range(...)") for number in (start, stop, step))
+    first, last, stride = int(start), int(stop), int(step)
+    for number in (start, stop, step) if first != start or last != stop or stride != step else ():
+        whole(number, "each value of range(...)")
     if not stride:
         raise Fault("the step of range(...) cannot be 0")
     if abs(first) > FARTHEST:
         raise Fault(f"range(...) cannot start further from 0 than {FARTHEST:g}")
-    return range(first, max(-FARTHEST, min(last, FARTHEST)), stride)
+    return range(first, last if abs(last) < FARTHEST else max(-FARTHEST, min(last, FARTHEST)), stride)
 
 
 def _range_length(p: Primitives, start: Operand, stop: Operand, step: Operand) -> Operand:

@@ -8,11 +8,14 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from tomlplay.language.analysis.calls import Reach
+from tomlplay.language.analysis.ownership import written_items
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.printer import Printer
 from tomlplay.language.ir.traversal import copied, deep_recursion, free_variables, walk, with_children
-from tomlplay.language.library import intrinsics, lists, operators
+from tomlplay.language.library import data, intrinsics, lists, operators
+from tomlplay.language.library.operations import Operation
+from tomlplay.language.library.values import gather
 from tomlplay.language.lowering.building import (
     END,
     applied,
@@ -29,13 +32,14 @@ from tomlplay.language.lowering.inlining import Inliner
 from tomlplay.language.lowering.jumps import blocks_of, structured
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import CollectionType, ListType
-from tomlplay.schema.types import BOOL, NUMBER, EntityType
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType
 
 WAIT_MARK = "w"
 """Starts the entry of an outline that stands for a wait."""
 
 Pause = Callable[[int, ir.Expression, dict[str, ir.Expression]], ir.Block]
 """Given a wait's number, its ticks, and its variables in stored form by name, gives what stands for it."""
+_IN_COLUMNS = (NUMBER, BOOL, TEXT, VECTOR)
 _Live = frozenset[ir.Variable]
 
 
@@ -246,6 +250,10 @@ def _counted(
             load(count, span),
             applied(NUMBER, operators.ADD, copied(start), applied(NUMBER, operators.MULTIPLY, now, step)),
         )
+    if (written := written_items(source)) and variable.type in _IN_COLUMNS:  # then arrays can run the loop
+        column = gather(variable.type, written)
+        item_at = Operation("item", lambda p, index: data.in_column(p, column, p.whole(index)))
+        return (), number(len(written), span), applied(variable.type, item_at, now)
     items = local("items", ListType(item=variable.type))
     items.detaches, is_group = variable.detaches, isinstance(source, ir.Reduce)
     snapshot = ir.Assign(span, items, used(items.type, lists.IDS if is_group else lists.LISTED, source))

@@ -26,6 +26,10 @@ def use(writer: Writer, node: flow.Use) -> Term:
             return emitter.compute(lambda *items: ast.List(list(items), ast.Load()), *given)
         case intrinsics.MAKE_TABLE:
             return emitter.compute(lambda *items: ast.Dict(list(items[::2]), list(items[1::2])), *given)
+        case lists.POP_LAST:
+            with emitter.branch(emitter.negate(given[0])):
+                emitter.call(intrinsic.function, *given)
+            return emitter.call(given[0].dot("pop"))
         case intrinsics.LENGTH:
             return emitter.pure_call(len, *given)
         case intrinsics.GATHER if len(given) == 3:

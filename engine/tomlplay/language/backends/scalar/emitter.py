@@ -13,22 +13,22 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import TypeVar, cast
 
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.census import GENERATED
-from tomlplay.language.backends.scalar.listing import Instruction, Register, assemble, store
+from tomlplay.language.analysis.magnitudes import HARMLESS
+from tomlplay.language.backends.scalar.listing import Instruction, Register, assemble, store, without_copies
 from tomlplay.language.library import values
 from tomlplay.language.syntax.source import Span
 
 T = TypeVar("T")
 Build = Callable[..., ast.expr]
 
-HARMLESS = 1e290
-"""Adding less than this to a finite number cannot overflow."""
 _MOST_UNCHECKED = 16
+_CAUGHT = Fault, LookupError
 _SYNTAX: dict[Callable[..., object], ast.operator | ast.cmpop] = {
     operator.add: ast.Add(),
     operator.sub: ast.Sub(),
@@ -107,6 +107,10 @@ class Term:
 Terms = Term | tuple[Term, Term]
 
 
+_LookUp = tuple[Callable[..., object], ast.expr, ast.expr]
+"""What refuses a missing key, and the code of the holder and of the key, which changes nothing."""
+
+
 @dataclass
 class _Unchecked:
     register: Register
@@ -142,6 +146,8 @@ class Emitter:
         self._names: Counter[str] = Counter()
         self._known: ChainMap[Hashable, object] = ChainMap()
         self._unchecked: list[_Unchecked] = []
+        self._look_ups: dict[int, _LookUp] = {}
+        """By line number."""
 
     # Values
 
@@ -177,6 +183,7 @@ class Emitter:
         *,
         pure: bool = False,
         blocks: Sequence[list[Instruction]] = (),
+        assigns: Sequence[Register] = (),
     ) -> None:
         registers = [each if isinstance(each, Register) else self.term(each).register for each in operands]
         for register in registers:
@@ -184,15 +191,27 @@ class Emitter:
         if not pure:
             self._check_overflow()
             self._spans.append(self.span)
-        self._block.append(Instruction(build, registers, len(self._spans), result, pure, blocks))
+        self._block.append(Instruction(build, registers, len(self._spans), result, pure, blocks, assigns))
 
     def compute(self, build: Build, *operands: object, stem: str = "t") -> Term:
         """An expression that changes nothing and cannot fault."""
         self._add(build, operands, result := self._register(stem), pure=True)
         return Term(self, result)
 
+    def _lazily(self, build: Build, *operands: object) -> Term:
+        """`compute`, for an expression that may leave some operands aside."""
+        term = self.compute(build, *operands)
+        self._block[-1].is_lazy = True
+        return term
+
     def copy(self, term: Term, stem: str = "t") -> Term:
         return self.compute(lambda value: value, term, stem=stem)
+
+    def read(self, local: Term) -> Term:
+        """`copy`, for a variable that only `assign` and `repeat` change. The copy is left out where it is needless."""
+        term = self.copy(local)
+        self._block[-1].is_alias = True
+        return term
 
     def copies(self, terms: Terms) -> Terms:
         return (self.copy(terms[0]), self.copy(terms[1])) if isinstance(terms, tuple) else self.copy(terms)
@@ -208,7 +227,7 @@ class Emitter:
             for each, part in zip(variable, cast(tuple[object, object], value), strict=True):
                 self.assign(each, part)
         else:
-            self.do(lambda given: ast.Assign([store(variable.register)], given), value)
+            self._add(lambda given: ast.Assign([store(variable.register)], given), [value], assigns=[variable.register])
 
     def set_attribute(self, owner: Term, name: str, value: object) -> None:
         self.do(lambda holder, new: ast.Assign([ast.Attribute(holder, name, ast.Store())], new), owner, value)
@@ -236,7 +255,7 @@ class Emitter:
         if function is operator.and_ and (a is False or b is False):
             return self.term(False)
         if function is operator.or_:  # only bools have it, and for them a jump is quicker
-            return self.compute(lambda *sides: ast.BoolOp(ast.Or(), list(sides)), left, right)
+            return self._lazily(lambda *sides: ast.BoolOp(ast.Or(), list(sides)), left, right)
         result = self.compute(lambda x, y: ast.BinOp(x, syntax, y), left, right)
         result.is_finite = left.is_finite and right.is_finite and _cannot_overflow(syntax, left, right)
         if isinstance(syntax, ast.Add | ast.Sub | ast.Mult | ast.Div):
@@ -270,7 +289,7 @@ class Emitter:
                 self.call(values.refuse, True, message, hint, *shown)
 
     def where(self, condition: Term, then: object, otherwise: object) -> Term:
-        result = self.compute(ast.IfExp, condition, then, otherwise)
+        result = self._lazily(ast.IfExp, condition, then, otherwise)
         result.is_finite = self.term(then).is_finite and self.term(otherwise).is_finite
         return result
 
@@ -333,22 +352,32 @@ class Emitter:
     finish_with = _inside
 
     @contextmanager
-    def repeat(self, build: Callable[..., ast.stmt], *operands: object) -> Iterator[None]:
+    def repeat(
+        self, build: Callable[..., ast.stmt], *operands: object, assigns: Sequence[Register] = ()
+    ) -> Iterator[None]:
         """Writes a loop of a game's. `build` takes the operands, and then the body."""
-        self._add(build, operands, blocks=[body := list[Instruction]()])
+        self._add(build, operands, blocks=[body := list[Instruction]()], assigns=assigns)
         with self._inside(body):
             yield
 
-    def look_up_or(self, whole: Term, key: object, refuse: Callable[..., object], new: object = None) -> Term:
-        """`whole[key]`, or with a `new` value, an assignment to it. A missing key calls `refuse(whole, key)`."""
-        result, index = self.variable("t"), self.term(key)
+    def look_up_or(self, whole: Term, key: Term, refuse: Callable[..., object], new: Term | None = None) -> Term:
+        """`whole[key]`, or with a `new` value, an assignment to it. A missing key calls `refuse(whole, key)`.
 
-        def build(*given: ast.expr) -> ast.stmt:
-            item = ast.Subscript(given[0], given[1], ast.Load() if new is None else ast.Store())
-            action = ast.Assign([store(result.register)], item) if new is None else ast.Assign([item], given[6])
-            return ast.Try([action], [ast.ExceptHandler(given[2], None, [ast.Expr(_call(*given[3:6]))])], [], [])
+        Nothing is tested beforehand. The subscript has a line of its own, by which `_missing` finds it again.
+        """
+        self._check_overflow()
+        self._spans.append(self.span)
+        line = len(self._spans)
 
-        self.do(build, whole, index, LookupError, refuse, whole, index, *[new] * (new is not None))
+        def item(holder: ast.expr, index: ast.expr, context: ast.expr_context) -> ast.expr:
+            self._look_ups[line] = refuse, holder, index
+            return ast.Subscript(holder, index, context, lineno=line, end_lineno=line)
+
+        if new is not None:
+            self.do(lambda holder, index, value: ast.Assign([item(holder, index, ast.Store())], value), whole, key, new)
+            return new
+        result = self.compute(lambda holder, index: item(holder, index, ast.Load()), whole, key)
+        self._block[-1].may_fail = True
         return result
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -369,18 +398,21 @@ class Emitter:
 
     def finish(self, name: str, result: object) -> Generated:
         self.do(ast.Return, result)
-        spans, fault = self._spans, self.variable("fault")
+        spans, look_ups, fault = self._spans, self._look_ups, self.variable("fault")
 
-        def placed(found: Fault) -> Fault:
-            return found.at(spans[cast(TracebackType, found.__traceback__).tb_lineno - 1].place)
+        def placed(found: Exception) -> Exception:
+            where = cast(TracebackType, found.__traceback__)
+            if isinstance(found, LookupError) and where.tb_lineno in look_ups:
+                found = _missing(look_ups[where.tb_lineno], where.tb_frame)
+            return found.at(spans[where.tb_lineno - 1].place) if isinstance(found, Fault) else found
 
         handling: list[Instruction] = []
         with self._inside(handling):
             self.do(lambda found: ast.Raise(found, ast.Constant(None)), self.pure_call(placed, fault))
         handler = ast.ExceptHandler(
-            ast.Name(self.term(Fault).register.name, ast.Load()), fault.register.name, assemble(handling)
+            ast.Name(self.term(_CAUGHT).register.name, ast.Load()), fault.register.name, assemble(handling)
         )
-        body: list[ast.stmt] = [ast.Try(assemble(self._prologue + self._body), [handler], [], [])]
+        body: list[ast.stmt] = [ast.Try(assemble(self._prologue + without_copies(self._body)), [handler], [], [])]
         arguments = ast.arguments([], [ast.arg(each) for each in self.parameters], None, [], [], None, [])
         definition = ast.FunctionDef(name=name, args=arguments, body=body, decorator_list=[])
         tree = ast.fix_missing_locations(ast.Module([definition], []))
@@ -388,6 +420,17 @@ class Emitter:
         namespace: dict[str, object] = {**bound, "__builtins__": {}}
         exec(compile(tree, GENERATED, "exec"), namespace)
         return Generated(cast(Callable[..., object], namespace[name]), tree, bound)
+
+
+def _missing(look_up: _LookUp, frame: FrameType) -> Fault:
+    """Works out again, in the frame that failed, what was looked for and where."""
+    refuse, *parts = look_up
+    code = compile(ast.fix_missing_locations(ast.Expression(ast.Tuple(parts, ast.Load()))), GENERATED, "eval")
+    try:
+        refuse(*eval(code, frame.f_globals, frame.f_locals))
+    except Fault as fault:
+        return fault
+    raise AssertionError("the key is there")
 
 
 def cells_of(column: Array) -> Sequence[object]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Protocol, cast
 
@@ -13,6 +13,7 @@ from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
 from tomlplay.language.analysis import costs
 from tomlplay.language.analysis.integers import Integers
+from tomlplay.language.analysis.magnitudes import Magnitudes
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.array.compiler import ALIVE_HINT
 from tomlplay.language.backends.scalar import collections, loops
@@ -75,7 +76,8 @@ class Generator:
         deferred: Container[ir.Node] = (),
     ) -> None:
         """`given` reads a variable that none of the `nodes` assigns. `deferred` statements go to the turn's log."""
-        self.meter, self.integers = Meter(addressing), Integers(nodes if has_loop(nodes) else ())
+        analysed = nodes if has_loop(nodes) else []
+        self.meter, self.integers, self._magnitudes = Meter(addressing), Integers(analysed), Magnitudes(analysed)
         self.emitter: Emitter = addressing.emitter
         self.outputs: Callable[[ir.Variable, Terms], None] | None = None
         self.addressing, self._helpers, self._given, self._deferred = addressing, helpers, given, deferred
@@ -96,6 +98,7 @@ class Generator:
         value = self.integer(node) * 1.0 if self._is_computed_integer(node) else self._value(node)
         for part in _parts(value):
             part.is_finite = True  # as every value of the language is
+            part.is_harmless |= isinstance(node, ir.Load | ir.Apply) and self._magnitudes.is_harmless(node)
         self.emitter.span = outer
         return value
 
@@ -108,7 +111,7 @@ class Generator:
             case ir.Constant(value=float(number)):
                 term = self.emitter.term(int(number))
             case ir.Load():
-                term = self.emitter.copy(cast(Term, self.local(node.variable)))
+                term = self.emitter.read(cast(Term, self.local(node.variable)))
             case flow.Use():
                 term = collections.use(self, node)
             case _:
@@ -223,7 +226,8 @@ class Generator:
         if self.integers.holds(variable):
             return cast(Term, self.local(variable)) * 1.0
         if variable in self._locals:
-            return self.emitter.copies(self._locals[variable])
+            x, *y = map(self.emitter.read, _parts(self._locals[variable]))
+            return (x, y[0]) if y else x
         if variable in self._temporaries:
             return self._temporaries[variable]
         return self.emitter.remember(variable, lambda: self._given(variable))
@@ -310,6 +314,17 @@ class Generator:
             with emitter.branch(emitter.negate(result) if node.stop_at else result):
                 emitter.assign(result, self.value(part))
         return emitter.copy(result)
+
+    def conjuncts(self, test: ir.Expression, most: int) -> Iterator[Term]:
+        """The parts of an `and`, each written only once it is asked for, so that the caller can branch between them."""
+        if isinstance(test, ir.Let):
+            self.block(test.assignments)
+            yield from self.conjuncts(test.body, most)
+        elif isinstance(test, ir.Logical) and not test.stop_at and 0 < len(test.parts) <= most:
+            for part in test.parts:
+                yield from self.conjuncts(part, most // len(test.parts))
+        else:
+            yield self.single(test)
 
     def _choice(self, node: ir.Expression, selector: Term, branches: Sequence[ir.Expression]) -> Terms:
         """Finds the branch by halving. A bool selects as 0 or 1."""
@@ -409,7 +424,7 @@ class Generator:
                 self.emitter.do(ast.Return, self.value(node.value) if node.value else None)
             case flow.Suspend():
                 given = [self.value(each) for each in node.values]
-                self.emitter.call(self._turn.dot("suspend"), node, 1, self._turn.dot("rank"), *given)
+                self.emitter.call(self._turn.dot("suspend_one"), node, *given)
             case ir.Evaluate():
                 self.value(node.action)
             case ir.SetVar(value=value) | ir.AddToVar(amount=value) if node in self._deferred:
@@ -445,7 +460,13 @@ class Generator:
     def _if(self, node: ir.If) -> None:
         emitter, outer = self.emitter, self._depth
         self._depth += len(node.arms)
-        if len(node.arms) == 1 or self._depth < _DEEPEST_ELIF:
+        if len(node.arms) == 1 and not node.otherwise:
+            with ExitStack() as nested:
+                for holds in self.conjuncts(node.arms[0].test, _DEEPEST_ELIF - self._depth):
+                    nested.enter_context(emitter.branch(holds))
+                    self._depth += 1
+                self.block(node.arms[0].body)
+        elif len(node.arms) == 1 or self._depth < _DEEPEST_ELIF:
             with ExitStack() as nested:
                 for arm in node.arms:
                     with emitter.branch(self.single(arm.test)) as rest:

@@ -3,7 +3,7 @@
 import ast
 
 from tomlplay.language.analysis import costs
-from tomlplay.language.analysis.ownership import ownership
+from tomlplay.language.analysis.ownership import ownership, written_items
 from tomlplay.language.backends.scalar.emitter import Term, Terms
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.backends.scalar.values import Writer
@@ -11,8 +11,8 @@ from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
 from tomlplay.language.library import intrinsics, lists
-from tomlplay.language.library.intrinsics import Intrinsic
-from tomlplay.schema.collections import ListType
+
+_MOST_CONJUNCTS = 16
 
 
 def write_while(writer: Writer, node: flow.While) -> None:
@@ -23,35 +23,54 @@ def write_while(writer: Writer, node: flow.While) -> None:
         writer.meter.charge(costs.steps_of_turn([node.test, *node.body]), node.span)
         if isinstance(turn, Term):
             emitter.assign(turn, turn + 1)
-        if (holds := writer.single(node.test)).constant is not True:
-            with emitter.branch(emitter.negate(holds)):
-                emitter.do(ast.Break)
+        for holds in writer.conjuncts(node.test, _MOST_CONJUNCTS):
+            if holds.constant is not True:
+                with emitter.branch(emitter.negate(holds)):
+                    emitter.do(ast.Break)
         writer.block(node.body)
 
 
 def write_for(writer: Writer, node: flow.For) -> None:
+    """Where it can, it counts all its steps at once: beforehand, or if it makes items, once the census can see them."""
     emitter, meter, weight = writer.emitter, writer.meter, costs.steps_of_turn(node.body)
-    sources, targets = (
-        [_source(writer, each, node) for each in node.sources],
-        [_target(writer.local(each)) for each in node.variables],
-    )
-    if is_foreseeable := len(sources) == 1 and costs.is_foreseeable(node):
-        steps = emitter.pure_call(len, sources[0])
-        meter.expect(steps := steps * weight if weight > 1 else steps)
-    items, target = sources[0], targets[0]
+    sources = [
+        _source(writer, each, variable, node) for each, variable in zip(node.sources, node.variables, strict=True)
+    ]
+    variables, body = _named(writer, node)
+    is_foreseeable, later = costs.is_foreseeable(node), None
+    if is_foreseeable and not (meter.is_repeated and costs.steps_of_short_loop(node)):
+        first, *others = (emitter.pure_call(len, each) for each in sources)
+        steps = emitter.pure_call(min, first, *others) if others else first
+        steps = steps * weight if weight > 1 else steps
+        if any(isinstance(each, flow.Use) and each.intrinsic.grows for each in walk(*body)):
+            meter.expect(later := steps)
+        else:
+            meter.charge(steps)
+    locals_, items = [writer.local(each) for each in variables], sources[0]
+    target = _target(locals_[0])
     if len(sources) > 1:
-        items, target = emitter.pure_call(zip, *sources), ast.Tuple(targets, ast.Store())
+        items, target = emitter.pure_call(zip, *sources), ast.Tuple(list(map(_target, locals_)), ast.Store())
     if node.turn:
-        items, target = (
-            emitter.pure_call(enumerate, items),
-            ast.Tuple([_target(writer.local(node.turn)), target], ast.Store()),
-        )
-    with emitter.repeat(lambda given, body: ast.For(target, given, body or [ast.Pass()], []), items), meter.in_loop():
+        locals_.append(writer.local(node.turn))
+        items, target = emitter.pure_call(enumerate, items), ast.Tuple([_target(locals_[-1]), target], ast.Store())
+    assigned = [part.register for each in locals_ for part in (each if isinstance(each, tuple) else [each])]
+    loop = emitter.repeat(lambda given, body: ast.For(target, given, body or [ast.Pass()], []), items, assigns=assigned)
+    with loop, meter.in_loop():
         if not is_foreseeable:
             meter.charge(weight, node.span)
-        writer.block(node.body)
-    if is_foreseeable:
-        meter.charge(steps)
+        writer.block(body)
+    if later is not None:
+        meter.charge(later)
+
+
+def _named(writer: Writer, node: flow.For) -> tuple[tuple[ir.Variable, ...], ir.Block]:
+    """A loop whose first statement only gives its item a name can put the item there itself."""
+    match node.variables, node.body:
+        case [item], [ir.Assign(variable=name, value=ir.Load(variable=read)), *rest] if read is item:
+            is_alike = name.role is ir.Role.LOCAL and writer.integers.holds(name) == writer.integers.holds(item)
+            if is_alike and not any(isinstance(each, ir.Load) and each.variable is item for each in walk(*rest)):
+                return (name,), tuple(rest)
+    return node.variables, node.body
 
 
 def _target(variable: Terms) -> ast.expr:
@@ -62,7 +81,7 @@ def _target(variable: Terms) -> ast.expr:
     )
 
 
-def _source(writer: Writer, source: ir.Expression | flow.Range, loop: flow.For) -> Term:
+def _source(writer: Writer, source: ir.Expression | flow.Range, variable: ir.Variable, loop: flow.For) -> Term:
     emitter = writer.emitter
     match source:
         case flow.Range(start=start, stop=stop, step=step):
@@ -70,10 +89,8 @@ def _source(writer: Writer, source: ir.Expression | flow.Range, loop: flow.For) 
             if all(map(writer.integers.gives, ends)) and isinstance(step, ir.Constant) and step.value:
                 return emitter.pure_call(range, *map(writer.integer, ends))
             return emitter.call(lists.bounds, *map(writer.value, ends))
-        case flow.Use(
-            intrinsic=Intrinsic(name="copy"), arguments=[ir.Constant(type=ListType(is_nested=False)) as written]
-        ):
-            return writer.single(written)
+        case flow.Use() if (written := written_items(source)) is not None:
+            return emitter.term(list(map(int, written)) if writer.integers.holds(variable) else written)
     items = writer.single(source)
     if ownership(source) is flow.Ownership.BORROWED and any(_may_change(node, source) for node in walk(*loop.body)):
         return emitter.call(lists.listed, writer.meter.budget, items)

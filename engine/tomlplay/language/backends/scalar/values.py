@@ -1,6 +1,6 @@
 """What the parts of this back end need of the generator that joins them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from tomlplay.language.analysis.integers import Integers
@@ -25,6 +25,7 @@ class Writer(Protocol):
     def local(self, variable: ir.Variable) -> Terms:
         """The Python variables that hold it."""
 
+    def conjuncts(self, test: ir.Expression, most: int) -> Iterator[Term]: ...
     def block(self, statements: Sequence[ir.Statement]) -> None: ...
 
 
