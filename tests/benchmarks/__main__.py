@@ -17,7 +17,7 @@ from rows import ENGINE, ROWS, STARTING
 
 STARTS = 21  # how often a start is timed
 HEADLESS = sys.platform == "linux" and not os.environ.get("DISPLAY")
-COLUMNS = "{:<14}{:<21}{:>14}{:>9}{:>7}  {}"
+COLUMNS = "{:<17}{:<26}{:>14}{:>9}{:>7}  {}"
 
 
 def run_once(side, row):

@@ -13,7 +13,7 @@ from tomlplay.persistence import state
 from tomlplay.persistence.replays import recorder, rewind
 from tomlplay.persistence.saves import files
 from tomlplay.player.launcher.catalog import score_text
-from tomlplay.systems.ui import screen
+from tomlplay.systems.ui.state import Tree
 from tomlplay.testing import play
 
 CELLS = "".join(f"prefabs.cell.vars.v{n} = '{{random(0, 1)}}'\n" for n in range(50)) + "scenes.play.spawn.cell = 1000"
@@ -61,7 +61,7 @@ def test_a_command_that_runs_out_of_memory_says_so(game, monkeypatch, capsys):
 
 def test_a_system_that_runs_out_of_memory_is_a_fault_with_its_tick(monkeypatch):
     running = play("scenes.play.ui.note.text = 'hello'").step(2)
-    monkeypatch.setattr(screen.Tree, "show", exhausted)
+    monkeypatch.setattr(Tree, "show", exhausted)
     with pytest.raises(Fault, match="not enough memory") as caught:
         running.game.paint()
     assert caught.value.notes == ["at tick 2, in the scene 'play'"]

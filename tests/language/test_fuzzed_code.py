@@ -155,7 +155,7 @@ def bomb(levels):
         (rule(each=[f"c{n}=cat" for n in range(300)], do="n = 1"), "limit"),
         (f'[scenes.play.vars]\nq = "{"{(}" * 60_000}"', "never closed"),
         (f'[scenes.play.vars]\nq = "{"{n}" * 600_000}"', "limit"),
-        (rule(do="t = t * 1e9"), "cannot be used"),
+        (rule(do="t = t * 1e9"), "limit"),
     ],
     ids=range(21),
 )

@@ -15,10 +15,11 @@ from tomlplay.base.arrays import Array, Ints
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.hoisting import Hoisted, hoist, open_sums
+from tomlplay.language.analysis.magnitudes import HARMLESS
 from tomlplay.language.analysis.sinking import Sunk, sink
 from tomlplay.language.backends.array.frames import Frame, Kernel, Step
 from tomlplay.language.backends.scalar.compiler import RANK, Column, Loop, LoopOptions, ScalarCompiler, Trace
-from tomlplay.language.backends.scalar.emitter import HARMLESS, Generated, cells_of
+from tomlplay.language.backends.scalar.emitter import Generated, cells_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import deep_recursion, has_loop, walk
 from tomlplay.language.library.values import Value, spread

@@ -6,7 +6,8 @@ text, a pair of floats, a prefab's name, a packed colour, an entity's id or anot
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, TypeAlias
@@ -19,6 +20,7 @@ Item: TypeAlias = Any
 Collection: TypeAlias = list[Item] | dict[Item, Item]
 
 NEVER_FILLED = "of no known type, since nothing is ever put in its list or table"
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 KEY_TYPES = (types.TEXT, types.NUMBER, types.VECTOR)
 
 
@@ -115,6 +117,12 @@ class TupleType(RecordType):
 
     def __str__(self) -> str:
         return f"a {'pair' if len(self.fields) == 2 else 'row'} of {' and '.join(map(str, self.parts.values())):.80}"
+
+
+def are_numbers(keys: Iterable[str]) -> bool:
+    """Whether the keys of a TOML table, which are always text, all spell whole numbers."""
+    found = [_WHOLE_NUMBER.fullmatch(key) for key in keys]
+    return bool(found) and all(found)
 
 
 def plural(value_type: ValueType) -> str:

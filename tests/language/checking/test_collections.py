@@ -98,8 +98,8 @@ def test_the_other_fields_of_an_object_can_be_assigned(path, monkeypatch):
     ("code", "words"),
     [
         ("elf.satchel.items[1]", "the index 1 is past the end of this list of 1"),
-        ("elf.satchel.coins['glod']", "no key 'glod' did you mean 'gold'?"),
-        ("elf.satchel.coins['tin']", "has put 'lots' where a number belongs"),
+        ("elf.satchel.coins['glod']", "no key 'glod': it has 'gold', 'tin' did you mean 'gold'?"),
+        ("elf.satchel.coins['tin']", "there is 'lots' where a number belongs"),
     ],
 )
 def test_what_is_not_there_is_a_fault_at_its_place(code, words, path, monkeypatch):
@@ -115,11 +115,9 @@ def test_what_is_not_there_is_a_fault_at_its_place(code, words, path, monkeypatc
     ("do", "words"),
     [
         ("elf.satchel.items = 'a'", "cannot be assigned"),
-        ("elf.satchel.items[0] = 'a'", "cannot be assigned"),
-        ("emit(found, all=elf.satchel.items)", "cannot be stored"),
+        ("elf.satchel.items[0] = 'a'", "only the plugin changes it"),
         ("n = 3 in elf.satchel.items", "must be text"),
         ("n = elf.satchel.items['a']", "an index must be a number"),
-        ("said = f'{elf.satchel.friends}'", "cannot be shown"),
     ],
 )
 def test_what_cannot_be_done_is_refused_on_loading(do, words):

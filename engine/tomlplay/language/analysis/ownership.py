@@ -32,6 +32,6 @@ def written_items(node: ir.Node) -> list[Item] | None:
     match node.intrinsic.name, node.arguments:
         case "copy", [ir.Constant(value=list(items))]:
             return items
-        case "from_data", [ir.Constant(value=number)]:
+        case "from_data", [ir.Constant(value=number)] if node.intrinsic.function:
             return cast(list[Item], node.intrinsic.function(number))
     return None

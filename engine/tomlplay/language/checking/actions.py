@@ -65,7 +65,7 @@ def check_action(scope: Scope, action: Action, given: dict[str, ValueType], span
     )
     inner = Scope(Builder(unit, level, checked.report, builder.visitor), key=routine.key, guarded=True)
     inner.builder.callers, inner.builder.result = (*builder.callers, action), checked.result
-    inner.builder.argument_types = tuple(given.values())
+    inner.builder.argument_types, inner.builder.callers_names = tuple(given.values()), [*scope.names, *scope.events]
     inner.names = {name: inner.new_local(name, value_type, routine.span) for name, value_type in given.items()}
     routine.parameters = tuple(local.variable for local in inner.names.values() if isinstance(local, Local))
     with deep_recursion():
@@ -102,7 +102,10 @@ def _as_action(statement: ir.Statement) -> Checked:
 @FORMS.add("wait(seconds)", action=True)
 def _wait(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """Stops this match, which goes on from here that much later. It takes whole ticks, and at least one."""
-    ticks = check_as(scope, arguments(scope, call, ["seconds"])["seconds"], TIMER, "the seconds to wait")
+    seconds = scope.value(node := arguments(scope, call, ["seconds"])["seconds"], TIMER)
+    if seconds.type is BOOL:
+        raise scope.fault(node, "wait(...) takes seconds, but this is a condition", "write wait_until(...)")
+    ticks = coerce(scope, seconds, TIMER, scope.span(node), "the seconds to wait")
     return _as_action(flow.Wait(scope.span(call), ticks.node, _kept(scope)))
 
 
@@ -110,7 +113,13 @@ def _wait(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
 def _wait_until(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """Stops this match until the condition holds, which is tested now and then once in each tick."""
     span, inner, sites = scope.span(call), enter_loop(scope, call), scope.builder.random_sites
-    holds = check_as(inner.but(actions=False), arguments(scope, call, ["condition"])["condition"], BOOL, "a condition")
+    if isinstance(node := arguments(scope, call, ["condition"])["condition"], ast.Constant) and node.value not in (
+        0,
+        1,
+    ):
+        hint = "leave out the quotes" if isinstance(node.value, str) else "for seconds, write wait(...)"
+        raise scope.fault(node, "wait_until(...) takes a condition", hint)
+    holds = check_as(inner.but(actions=False), node, BOOL, "a condition")
     poll = flow.Wait(span, ir.Constant(span, TIMER, 1.0), _kept(scope))
     turn = inner.turns[-1] if scope.builder.random_sites > sites else None
     return _as_action(flow.While(span, apply(BOOL, operators.NOT, [holds], span).node, (poll,), turn))

@@ -36,4 +36,7 @@ class Binder:
             raise Fault(f"`each` has a limit of {_MOST_EACH} prefabs", code.locate(0))
         alias, (source, body) = parse_each(code)
         self.scope = self.scope.but(source=source)
+        if isinstance(body, ast.Name) and body.id not in self.scope.game.prefabs and self.scope.is_declared(body.id):
+            hint = f"to go through a list, write `for item in {body.id}:` in a `do`"
+            raise self.scope.fault(body, f"`each` takes a prefab, and '{body.id}' is none", hint)
         self.inputs.each.append(self.bind(body, alias))

@@ -35,7 +35,7 @@ _OTHER_SPELLINGS = {
     "sleep": "wait(seconds)",
     "delay": "wait(seconds)",
     "last": "LIST[-1], or for a group list(GROUP)[-1]",
-    "float": "the number itself: all numbers are of one type",
+    "float": "the number itself, or for a text number(x)",
     "bool": "a comparison, such as x != 0 or len(x) > 0",
     "set": "a table, as in seen[key] = true, and test with: key in seen",
     "dict": "{'key': value}, or {} for an empty table",
@@ -52,7 +52,7 @@ _OTHER_SPELLINGS = {
     "sample": "shuffle(xs) on a copy, and then xs[:n]",
     "append": "LIST.append(item)",
     "sort": "LIST.sort() or sorted(LIST)",
-    "int": "floor(x)",
+    "int": "floor(x), or for a text number(x)",
     "str": "f'{x}'",
     "pow": "a ** b",
     "rand": "random(0, 1)",
@@ -151,7 +151,8 @@ def _unknown(scope: Scope, call: ast.Call) -> Fault:
     if name in scope.game.app.triggers:
         hint = f"{name}(...) belongs in a rule's `on`"
     elif scope.knows(name):
-        hint = f"write spawn({name})" if name in scope.game.prefabs else f"write '{name}' without the brackets"
+        hint = f"for an item, write {name}[...]" if call.args else f"write '{name}' without the brackets"
+        hint = f"write spawn({name})" if name in scope.game.prefabs else hint
     elif name in _OTHER_SPELLINGS:
         hint = f"write {_OTHER_SPELLINGS[name]}"
     else:
@@ -175,6 +176,9 @@ def _formula_call(
 
 def _maths_call(scope: Scope, call: ast.Call, name: str) -> Checked:
     function, span = maths.FUNCTIONS[name], scope.span(call)
+    if name == "round" and len(call.args) == 2:
+        hint = "to show two decimals, write f'{x:.2f}'; to keep two, round(x * 100) / 100"
+        raise scope.fault(call.args[1], "round(x) takes 1 value, and gives a whole number", hint)
     nodes = arguments(scope, call, list(function.parameters))
     values = [builtins.random_number(scope, span)] if function.random else []
     operation, result = function.operation, function.result

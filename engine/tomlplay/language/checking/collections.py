@@ -3,19 +3,20 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault, closest, did_you_mean, suggest
 from tomlplay.language.checking.conversions import apply, coerce, hold, holding, plain, stored
 from tomlplay.language.checking.items import from_item, to_put, to_seek
 from tomlplay.language.checking.ownership import as_collection, owned, referable, use
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.checking.targets import Target
+from tomlplay.language.checking.text import as_text
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library import data, intrinsics, lists, tables
 from tomlplay.language.library.data import DataList, DataTable, DataType
 from tomlplay.language.library.text import TEXT_LENGTH
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType, ListType, RecordType, TableType, TupleType, Unknown
+from tomlplay.schema.collections import CollectionType, ListType, RecordType, TableType, TupleType, Unknown, are_numbers
 from tomlplay.schema.types import BOOL, NOTHING, NUMBER, TEXT, VECTOR, ValueType
 
 VECTOR_HINT = "two numbers in brackets make a vector; for a list of two, write list([a, b]) where it is made"
@@ -30,17 +31,26 @@ class ItemTarget(Target):
     part: object
     """Which of the parts of the holder's type it is."""
 
+    @property
+    def _key_span(self) -> Span:
+        """A formula's code is somewhere else."""
+        return self.key.node.span if self.key.node.span.code is self.span.code else self.span
+
     def _key(self, scope: Scope) -> Checked:
         if not isinstance(self.holder.type, TableType):
             return self.key
-        return to_seek(scope, self.key, self.holder, "a key of this table")
+        return to_seek(scope, self.key, self.holder, "a key of this table", self._key_span)
 
     def read(self, scope: Scope) -> Checked:
         return from_item(use(self.type, intrinsics.ITEM, [self.holder, self._key(scope)], self.span))
 
     def assign(self, scope: Scope, value: Checked) -> ir.Statement:
         whole, key = cast(CollectionType, self.holder.type), self.key
-        key = to_put(scope, key, whole, "key", "a key of this table") if isinstance(whole, TableType) else key
+        key = (
+            to_put(scope, key, whole, "key", "a key of this table", self._key_span)
+            if isinstance(whole, TableType)
+            else key
+        )
         item = owned(to_put(scope, value, whole, self.part, f"a value for {self.span.excerpt}"))
         return ir.Evaluate(self.span, use(NOTHING, intrinsics.SET_ITEM, [item, self.holder, key], self.span).node)
 
@@ -131,7 +141,8 @@ def as_index(scope: Scope, key: Checked, span: Span) -> Checked:
     try:
         return coerce(scope, key, NUMBER, span, "an index")
     except Fault as fault:
-        fault.hint = "for a row and a column, write [y][x]" if key.type.paired else fault.hint
+        hints = {VECTOR: "for a row and a column, write [y][x]", TEXT: "to find an item, write .index(item)"}
+        fault.hint = hints.get(key.type.plain, fault.hint)
         raise
 
 
@@ -143,9 +154,8 @@ def _record_key(record: RecordType, key: Checked, span: Span) -> str | int:
     if isinstance(record, TupleType) and key.value in range(-len(names), len(names)):
         return int(cast(float, key.value)) % len(names)
     if key.value not in names or isinstance(record, TupleType):
-        raise Fault(
-            f"this has no {lists.item_text(key.value)}: it is {record}", span.place, suggest(str(key.value), names)
-        )
+        hint = did_you_mean(closest(str(key.value), names)) or "its keys are fixed: add this one where it is made"
+        raise Fault(f"this has no {lists.item_text(key.value)}: it is {record}", span.place, hint)
     return str(key.value)
 
 
@@ -153,7 +163,7 @@ def data_item(scope: Scope, value: Checked, key: Checked, span: Span) -> Checked
     if not isinstance(whole := value.type, DataTable):
         found = _list_type(value, span)
         return apply(found.item_type, data.list_item(found), [value, as_index(scope, key, span)], span)
-    key = coerce(scope, key, TEXT, span, "a table's key")
+    key = coerce(scope, _as_written(scope, whole, key, span), TEXT, span, "a table's key")
     if key.is_constant:
         if (name := str(key.value)) not in whole.columns:
             raise Fault(f"this table has no key {name!r:.60}", span.place, suggest(name, whole.columns))
@@ -162,6 +172,11 @@ def data_item(scope: Scope, value: Checked, key: Checked, span: Span) -> Checked
     return apply(
         found.item_type, data.list_item(found), [value, apply(NUMBER, data.key_number(whole), [key], span)], span
     )
+
+
+def _as_written(scope: Scope, table: DataTable, key: Checked, span: Span) -> Checked:
+    """The keys of `data` are text, also where they spell numbers."""
+    return as_text(scope, key, "", span) if key.type is NUMBER and are_numbers(table.columns) else key
 
 
 def changeable(value: Checked, span: Span) -> Checked:
@@ -178,7 +193,7 @@ def contains(scope: Scope, whole: Checked, part: Checked, span: Span) -> Checked
         case DataList(item_type=wanted) as found if not isinstance(wanted, DataType):
             operation = data.list_contains(found)
         case DataTable() as table:
-            wanted, operation = TEXT, data.table_contains(table)
+            wanted, operation, part = TEXT, data.table_contains(table), _as_written(scope, table, part, span)
         case DataList() | ListType() | TableType():
             return _holds(scope, as_collection(whole), part, span)
         case RecordType(name="table"):
@@ -196,7 +211,7 @@ def contains(scope: Scope, whole: Checked, part: Checked, span: Span) -> Checked
 
 def _holds(scope: Scope, whole: Checked, part: Checked, span: Span) -> Checked:
     def test(held: list[Checked]) -> Checked:
-        sought = to_seek(scope, held[0], held[1], "what comes before 'in'")
+        sought = to_seek(scope, held[0], held[1], "what comes before 'in'", span)
         return use(
             BOOL, intrinsics.CONTAINS, [sought, weighed(held[1]) if _is_nested_list(whole.type) else held[1]], span
         )

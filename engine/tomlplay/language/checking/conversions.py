@@ -20,6 +20,8 @@ from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, ListType, RecordType, TableType, TupleType, Unknown, all_parts
 from tomlplay.schema.types import EntityType, ValueType, with_article
 
+_AS_TEXT = "to fill a value into text, write f'{value}'"
+
 
 def fold(node: ir.Apply) -> ir.Constant:
     """The value of an operation on constants, or its fault."""
@@ -105,7 +107,7 @@ def common_type(scope: Scope, found: Sequence[ValueType], span: Span) -> ValueTy
         is_counted = {common.plain, other.plain} == {types.NUMBER, types.BOOL}
         if (both := types.NUMBER if is_counted else joined(scope, common, other)) is None:
             message = f"these must have one type, but one is {common.plain} and another is {other.plain}"
-            raise Fault(message, span.place)
+            raise Fault(message, span.place, _AS_TEXT * (types.TEXT in (common.plain, other.plain)))
         common = both
     return common
 
@@ -270,8 +272,8 @@ def mismatch(want: ValueType, found: ValueType, span: Span, what: str) -> Fault:
             "number": "write true or false, or compare it, as in x != 0",
             "entity": "write alive(...)",
             "text": "compare it with ==, or for an empty one write len(...) == 0",
-            "list": "to ask whether it has any items, write len(...) > 0",
-            "table": "to ask whether it has any keys, write len(...) > 0",
+            "list": "to ask whether it has any items, write len(...) > 0, or len(...) == 0 for none",
+            "table": "to ask whether it has any keys, write len(...) > 0, or len(...) == 0 for none",
         }
         hint = "write count(...) > 0" if found == types.PREFAB else hints.get(found.plain.name, "")
     elif isinstance(want, RecordType) and isinstance(found, RecordType | TableType):
@@ -281,15 +283,17 @@ def mismatch(want: ValueType, found: ValueType, span: Span, what: str) -> Fault:
     elif want is types.VECTOR and isinstance(found, ListType):
         hint = "two numbers in brackets make a vector; for a list of two, write list([a, b]) there"
     elif isinstance(found, ListType) and found.item.plain == want.plain:
-        hint = "take one of its items, as in [0]"
+        hint = "take one of its items, as in [0], or each in turn with `for`"
     elif want is types.VECTOR and found is types.NUMBER:
         hint = "write both parts, as in [x, y]"
     elif want is types.VECTOR and isinstance(found, EntityType):
         hint = "take its .position"
+    elif want is types.NUMBER and found is types.TEXT:
+        hint = "for the number that a text spells, write number(...)"
     elif want is types.NUMBER and found.paired:
         hint = "take its .x, its .y or its length(...)"
     elif want is types.TEXT:
-        hint = "to fill a value into text, write f'{value}'"
+        hint = _AS_TEXT
     shown = found if found == types.PREFAB or found is types.COLOR else found.plain
     return Fault(f"{what} must be {types.NUMBER if want is types.TIMER else want}, but it is {shown}", span.place, hint)
 

@@ -48,6 +48,8 @@ _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.Yield: ("yield is not part of the language", "to go on in a later tick, write wait(seconds)"),
     ast.Await: ("await is not part of the language", "leave it out: wait(seconds) works as it is"),
 }
+_TELLING = ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.ListComp, ast.DictComp
+"""The parts of a false condition whose values are shown."""
 _IDLE_HINTS = {
     "sorted": "to change the list itself, write .sort()",
     "reversed": "to change the list itself, write .reverse()",
@@ -114,12 +116,12 @@ def literal(scope: Scope, value: object, span: Span) -> Checked:
         if not abs(value) <= sys.float_info.max:
             raise Fault("a number must be finite, and this is NaN, infinity or too large", span.place)
         return constant(NUMBER, float(value), span)
-    hint = (
-        "write none(PREFAB) for no entity; elsewhere use a value of the same type, such as 0 or ''"
-        if value is None
-        else ""
-    )
-    raise Fault("this is not a number, a bool, a text or a vector", span.place, hint)
+    if value is None:
+        hint = (
+            "for no entity, write none(PREFAB), and test with not alive(x); elsewhere use a value such as 0, -1 or ''"
+        )
+        raise Fault("None is not part of the language", span.place, hint)
+    raise Fault("this is not a number, a bool, a text or a vector", span.place)
 
 
 class _Visitor:
@@ -132,7 +134,7 @@ class _Visitor:
         if isinstance(value.type, CollectionType | Unknown):
             known = scope.inference.resolved(value.type)
             value = value if known is value.type else value.as_node(replace(value.node, type=known))
-        is_telling = scope.shown is not None and isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+        is_telling = scope.shown is not None and isinstance(node, _TELLING)
         if is_telling and scope.shown is not None and not value.is_constant:
             scope.shown.append(ir.ShownPart(scope.span(node), value.node))
         return value

@@ -9,6 +9,7 @@ from tomlplay.language.checking.ownership import as_collection, use
 from tomlplay.language.checking.scope import Checked, Scope
 from tomlplay.language.library import lists
 from tomlplay.language.library.operations import calling
+from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
 from tomlplay.schema.collections import KEY_TYPES, CollectionType, ListType, TableType, Unknown
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, EntityType, ValueType
@@ -30,8 +31,7 @@ def as_item(scope: Scope, value: Checked) -> Checked:
     return Checked(stored(value)) if isinstance(value.type, EntityType) else value
 
 
-def _fitted(scope: Scope, value: Checked, want: ValueType, what: str) -> Checked:
-    span = value.node.span
+def _fitted(scope: Scope, value: Checked, want: ValueType, what: str, span: Span) -> Checked:
     if isinstance(want, EntityType) and isinstance(value.type, EntityType):
         return as_item(scope, value)
     if value.type is BOOL and want is NUMBER:
@@ -39,14 +39,17 @@ def _fitted(scope: Scope, value: Checked, want: ValueType, what: str) -> Checked
     return as_item(scope, coerce(scope, value, want, span, what))
 
 
-def to_put(scope: Scope, value: Checked, holder: CollectionType, part: Hashable, what: str) -> Checked:
-    """A value that goes in a collection, which may tell its type."""
+def to_put(
+    scope: Scope, value: Checked, holder: CollectionType, part: Hashable, what: str, span: Span | None = None
+) -> Checked:
+    """A value that goes in a collection, which may tell its type. `span` is needed where it may be a formula's."""
+    span = span or value.node.span
     value = _as_key(scope, value) if isinstance(holder, TableType) and part == "key" else as_collection(value)
-    admit(scope, value.type, holder.parts[part], value.node.span, (holder.origin, part))
-    return _fitted(scope, value, scope.inference.resolved(holder.parts[part]), what)
+    admit(scope, value.type, holder.parts[part], span, (holder.origin, part))
+    return _fitted(scope, value, scope.inference.resolved(holder.parts[part]), what, span)
 
 
-def to_seek(scope: Scope, value: Checked, holder: Checked, what: str) -> Checked:
+def to_seek(scope: Scope, value: Checked, holder: Checked, what: str, span: Span) -> Checked:
     """A value that is looked for among a list's items or a table's keys."""
     assert isinstance(holder.type, ListType | TableType)
     is_key = isinstance(holder.type, TableType)
@@ -57,7 +60,7 @@ def to_seek(scope: Scope, value: Checked, holder: Checked, what: str) -> Checked
     if isinstance(want, Unknown):
         scope.inference.guess(want, value.type.plain)
         return value
-    item = _fitted(scope, value, want, what)
+    item = _fitted(scope, value, want, what, span)
     if isinstance(want, EntityType) and not value.present:
         return use(want, lists.STANDING_FOR, [holder, item], value.node.span)
     return item

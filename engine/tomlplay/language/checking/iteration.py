@@ -85,6 +85,9 @@ def iterate(scope: Scope, node: ast.expr, turn: ir.Variable) -> Iteration:
         case ast.Call() if built_in(scope, node) == "enumerate":
             return _enumerated(scope, node, turn)
         case ast.Call(args=given) if built_in(scope, node) == "zip":
+            if any(isinstance(each, ast.Starred) for each in given):
+                hint = "to swap rows and columns, write [[row[x] for row in ROWS] for x in range(len(ROWS[0]))]"
+                raise scope.fault(node, "* cannot be used here", hint)
             if node.keywords or len(given) < 2:
                 raise scope.fault(node, "zip(...) takes two or more lists")
             return _side_by_side(scope, [as_list(scope, each) for each in given])
@@ -160,7 +163,7 @@ def items_of(scope: Scope, value: Checked, span: Span) -> Checked:
             item = TEXT if found is TEXT else NUMBER
             return use(new_list(scope, item, span), lists.LISTED, [plain(scope, value, span)], span)
     hints = {
-        "number": f"to count up to it, write range({span.excerpt})",
+        "number": f"to count up to it, write range({span.excerpt}); for each of a group, VALUE for x in GROUP",
         "entity": "for all of a prefab, name the prefab",
     }
     message = f"a list, a table, a text or a group is needed here, but this is {found}"
@@ -332,6 +335,9 @@ def keys_of(scope: Scope, items: Checked, function: ast.expr) -> Checked:
     match function:
         case ast.Lambda(ast.arguments([], [parameter], None, [], [], None, []), body):
             name = ast.copy_location(ast.Name(parameter.arg), parameter)
+        case ast.Attribute(table, "get"):
+            name = ast.copy_location(ast.Name("(item)"), function)
+            body = ast.copy_location(ast.Subscript(table, name, ast.Load()), function)
         case ast.Name() if scope.builder.visitor.is_callable(scope, function.id):
             name = ast.copy_location(ast.Name("(item)"), function)
             body = ast.copy_location(ast.Call(function, [name], []), function)

@@ -83,6 +83,9 @@ def member_names(scope: Scope, family: Family | None) -> list[str]:
 def bound_owner(scope: Scope, node: ast.Attribute) -> ast.expr:
     if isinstance(node.value, ast.Name) and (base := node.value.id) in scope.game.prefabs and base not in scope.names:
         hint = f'add each = "{base}" to the rule, or take one with first({base})'
+        for name, bound in scope.names.items():
+            if isinstance(bound.type, EntityType) and bound.type.family and bound.type.family.label == base:
+                hint = f"write {name}.{node.attr}"
         raise scope.fault(node, f"'{base}' is a prefab, and no entity of it is bound here", hint)
     return node.value
 

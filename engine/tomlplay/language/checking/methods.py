@@ -40,12 +40,12 @@ class _Call:
     def item(self, name: str) -> Checked:
         value = self.scope.value(self.given[name], wanted_part(self.holder))
         what = f"an item of {self.scope.excerpt(cast(ast.Attribute, self.node.func).value)}"
-        return to_put(self.scope, value, self.holder, "item", what)
+        return to_put(self.scope, value, self.holder, "item", what, self.scope.span(self.given[name]))
 
     def seeking(self, name: str, result: ValueType, intrinsic: Intrinsic) -> Checked:
         def seek(held: list[Checked]) -> Checked:
             value = self.scope.value(self.given[name], wanted_part(self.holder) if name == "item" else None)
-            sought = to_seek(self.scope, value, held[0], f"the {name} to look for")
+            sought = to_seek(self.scope, value, held[0], f"the {name} to look for", self.scope.span(self.given[name]))
             default = [self.item("default")] if "default" in self.given else []
             owner = collections.weighed(held[0]) if name == "item" and self.holder.is_nested else held[0]
             return use(
@@ -204,6 +204,7 @@ METHODS = {
 
 # What people write who know other languages, or more of Python. {} is what comes before the dot.
 _OTHER_SPELLINGS = {
+    ("append", "insert"): "for a table, write {}[key] = value; for a text, {} += piece",
     ("push", "add", "push_back"): "write {}.append(item), or for a table {}[key] = value",
     ("len", "length", "size"): "write len({})",
     ("contains", "includes", "has", "has_key"): "write: item in {}",
@@ -228,7 +229,7 @@ def hint_for(name: str, owner: ValueType, written: str) -> str:
     """For something that does not follow the dot of a value of this type."""
     own = [method.name for method in METHODS.get(owner.plain.name, ())]
     if name in own:
-        return f"it needs brackets: {written}.{name}(...)"
+        return f"it needs round brackets: {written}.{name}(...)"
     if owner.paired and name in (method.name for method in METHODS["list"]):
         return collections.VECTOR_HINT
     if not own:

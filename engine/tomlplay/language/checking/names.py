@@ -14,7 +14,7 @@ from tomlplay.language.checking.targets import LocalTarget, Target, VarTarget
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import EventField, Global, Named
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.collections import CollectionType, Unknown
 from tomlplay.schema.declarations import visible_fields
 from tomlplay.schema.types import NUMBER, VECTOR, EntityType, ValueType
 
@@ -136,7 +136,10 @@ def _unknown(scope: Scope, node: ast.Name, want: ValueType | None) -> Checked:
             if want.name in ("scene", "action"):
                 return word
             hint = f"put it in quotes: '{name}'"
-    hint = hint or spelling_hint(scope, name) or f"if it is text, put it in quotes: '{name:.60}'"
+    hint = hint or spelling_hint(scope, name)
+    if name in scope.builder.callers_names:
+        hint = f'an action does not see its caller\'s names: give it one, with takes = ["{name:.60}"]'
+    hint = hint or f"if it is text, put it in quotes: '{name:.60}'"
     raise scope.fault(node, f"there is nothing called '{name:.60}' here", hint)
 
 
@@ -180,6 +183,14 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Checked | Target | Componen
     value = owner.read(scope) if isinstance(owner, Target) else owner
     if isinstance(value.type, EntityType):
         return members.member(scope, value, node)
+    if isinstance(value.type, Unknown):  # the code that fills its list may need this very value
+        having = frozenset(prefab for prefab in scope.game.prefabs if name in scope.level.members(prefab))
+        if name in ("x", "y"):
+            scope.inference.guess(value.type, VECTOR)
+        elif having:
+            scope.inference.guess(
+                value.type, EntityType(family=scope.game.family_of(having, " or ".join(sorted(having))))
+            )
     if collections.has_keys(value):
         value = value if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) else collections.changeable(value, span)
         return collections.subscript(

@@ -204,11 +204,18 @@ class Builder:
     """Whether code that may hold such a test has a fault."""
     callers: tuple[Action, ...] = ()
     """For an action: itself, after those that are being checked on the way to it."""
+    callers_names: Collection[str] = ()
+    """The locals and bindings of the code that has called it, for hints."""
     argument_types: tuple[ValueType, ...] = ()
     result: Slot | None = None
     """Of an action that gives a value."""
 
 
+_GIVING_ANOTHER = {
+    "sort": "it changes the list itself; for a new one, write sorted(LIST)",
+    "reverse": "it changes the list itself; for a new one, write reversed(LIST)",
+    "append": "it changes the list itself; for a new one, write LIST + [item]",
+}
 _NO_SOURCE = SourceMap(Code.alone("", ""))
 
 
@@ -298,7 +305,10 @@ class Scope:
         """`want` is what the value will be converted to. It is only a hint, which lets constants be converted now."""
         value = self.builder.visitor.expression(self, node, want)
         if value.type is types.NOTHING:
-            hint = "put it on a line of its own; an action of yours gives a value with `return`"
+            called = getattr(getattr(node, "func", None), "attr", "")
+            hint = _GIVING_ANOTHER.get(
+                called, "put it on a line of its own; an action of yours gives a value with `return`"
+            )
             raise self.fault(node, f"{self.excerpt(node)} is an action, and gives no value", hint)
         return value
 

@@ -1,4 +1,4 @@
-"""The built-in calls that make, order and sum up lists."""
+"""The built-in calls that make, order and sum up lists, and read texts."""
 
 import ast
 from typing import Literal, cast
@@ -13,11 +13,11 @@ from tomlplay.language.checking.ownership import owned, referable, use
 from tomlplay.language.checking.scope import Checked, Scope, constant, loaded
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library import lists, operators
+from tomlplay.language.library import lists, operators, strings
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import CollectionType, ListType, RecordType, TableType, TupleType, Unknown, all_parts
 from tomlplay.schema.conforming import blank
-from tomlplay.schema.types import BOOL, NOTHING, NUMBER, VECTOR, EntityType, ValueType
+from tomlplay.schema.types import BOOL, NOTHING, NUMBER, TEXT, VECTOR, EntityType, ValueType
 
 FORMS = Forms()
 
@@ -99,6 +99,15 @@ def refuse_unordered(value_type: ValueType, span: Span) -> None:
     tables = (part for part in all_parts(value_type) if isinstance(part, TableType | RecordType))
     if isinstance(value_type, EntityType) or not all(isinstance(part, TupleType) for part in tables):
         raise Fault(f"{value_type} has no order", span.place, "say what to go by, as in key=lambda f: f.hp")
+
+
+@FORMS.add("number(text, default=...)")
+def _number(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
+    """The number that a text spells, such as '12' or '-0.5'. Any other text gives the default, or stops the game."""
+    given = arguments(scope, call, ["text", "default"], ["default"])
+    spelt = check_as(scope, given["text"], TEXT, "what number(...) reads")
+    default = check_as(scope, given["default"], NUMBER, "the default") if "default" in given else None
+    return use(NUMBER, strings.NUMBER_IN, [spelt, default], scope.span(call))
 
 
 @FORMS.add("shuffle(list)", action=True)

@@ -7,7 +7,8 @@ from typing import cast
 from tomlplay.base.faults import Fault
 from tomlplay.language.checking.conversions import plain
 from tomlplay.language.checking.ownership import as_collection, use
-from tomlplay.language.checking.scope import Checked, Scope, constant
+from tomlplay.language.checking.scope import Checked, Scope
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library import strings, text
 from tomlplay.language.library.data import DataType
@@ -18,8 +19,8 @@ from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType, ValueT
 
 def as_text(scope: Scope, value: Checked, spec: str, span: Span) -> Checked:
     value = as_collection(plain(scope, value, span))
-    if isinstance(value.type, Unknown):  # so it never runs
-        return constant(TEXT, "", span)
+    if isinstance(value.type, Unknown):  # it is an item of a list that is always empty, so it can only fault
+        return Checked(flow.Do(span, TEXT, (ir.Evaluate(span, value.node),), ir.Constant(span, TEXT, "")))
     if isinstance(value.type, CollectionType):
         return use(TEXT, strings.showing(value.type, partial(_item_formatter, scope, spec, span)), [value], span)
     if isinstance(value.type, EntityType):

@@ -20,6 +20,7 @@ from tomlplay.schema.collections import (
     TableType,
     TupleType,
     Unknown,
+    are_numbers,
     item_counter,
 )
 from tomlplay.schema.conforming import Misfit, conformed
@@ -34,7 +35,9 @@ def collection_type(data: ValueType) -> ValueType:
         case DataList(item_type=item_type):
             return ListType(item=collection_type(item_type))
         case DataTable(as_list=DataList(item_type=item_type)):
-            return TableType(item=collection_type(item_type))
+            return TableType(
+                key=types.NUMBER if are_numbers(data.columns) else types.TEXT, item=collection_type(item_type)
+            )
         case DataTable():
             return RecordType(fields=tuple((key, collection_type(part)) for key, (part, _) in data.columns.items()))
     return data
@@ -55,7 +58,8 @@ def from_data(data: DataType) -> Intrinsic:
             indexes = range(start, start + whole.lengths.item(number))
             return [entry(whole.item_type, whole.values, index) for index in indexes]
         assert isinstance(whole, DataTable)
-        return {key: entry(value_type, column, number) for key, (value_type, column) in whole.columns.items()}
+        as_key = float if whole.as_list and are_numbers(whole.columns) else str
+        return {as_key(key): entry(value_type, column, number) for key, (value_type, column) in whole.columns.items()}
 
     return Intrinsic("from_data", cache(lambda number: built(data, number)), gives=Gives.ITEM, read_only="data")
 

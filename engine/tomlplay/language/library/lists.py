@@ -32,7 +32,8 @@ _SHOWN_KEYS = 12
 def whole(number: float, what: str = "an index") -> int:
     if number % 1:
         raise Fault(
-            f"{what} must be a whole number, but this is {number_text(number)}", hint="round it with floor(...)"
+            f"{what} must be a whole number, but this is {number_text(number)}",
+            hint="round it with floor(...), or divide with //",
         )
     return int(number)
 

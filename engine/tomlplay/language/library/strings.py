@@ -1,7 +1,9 @@
 """The methods of texts, and collections as text."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.budget import ITEMS_PER_STEP
@@ -11,12 +13,14 @@ from tomlplay.graphics.colors import color_text
 from tomlplay.language.library.intrinsics import Intrinsic
 from tomlplay.language.library.lists import whole
 from tomlplay.language.library.text import Formatter, check_length, entity_text
+from tomlplay.language.library.values import finite
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, Item, ListType, RecordType, TableType, TupleType
 from tomlplay.schema.types import EntityType, ValueType
 
 CHARACTERS_PER_STEP = 64
 
+_NUMBER = re.compile(r" *+[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++) *+")
 _Show = Callable[[World, Item], str]
 
 
@@ -37,6 +41,17 @@ def _join(world: World, separator: str, texts: list[str]) -> str:
 def _replace(world: World, text: str, old: str, new: str) -> str:
     check_length(world.game.limits, len(text) + text.count(old) * (len(new) - len(old)))
     return text.replace(old, new)
+
+
+def _number_in(text: str, default: float | None) -> float:
+    if _NUMBER.fullmatch(text):
+        return cast(float, finite(float(text) + 0.0))
+    if default is None:
+        raise Fault(f"the text {text!r:.60} spells no number", hint="for such a text, give default=...")
+    return default
+
+
+NUMBER_IN = Intrinsic("number", _number_in)
 
 
 def _repeat(world: World, text: str, times: float) -> str:

@@ -33,6 +33,8 @@ _SPELLINGS = [
      "write 'for i in range(10):' or 'for item in LIST:', and indent the actions below it"),
     (r"^ *+(?:repeat ++\w|(?:loop|forever|repeat) *+:)", "this is not how a loop is written",
      "write 'for i in range(10):' or 'while true:', and indent the actions below it"),
+    (r"^ *+for ++\w++ ++in ++\w++ ++if\b", "a `for` loop takes no `if`",
+     "put the `if` on the next line, inside the loop"),
     (r"^ *+function ++\w", "this is not how an action is made", "write [actions.NAME], with `takes` and `do`"),
     (r"^ *+//|/\*", "{} does not start a comment", "write #"),
     (r"^ *+(?:var|let|local|set) ++(?=\w)|:=", "this is not how to assign", "write: name = value"),
@@ -57,7 +59,10 @@ _REWORDINGS = {
         "a colon is missing here",
         "end the `if`, `for` or `while` with one, and indent the actions below it",
     ),
-    "expected an indented block": ("the actions under an `if` or a loop must be indented", "start them with spaces"),
+    "expected an indented block": (
+        "the actions under an `if` or a loop must be indented",
+        'start them with spaces, in the same string: one in """ can have many lines',
+    ),
     "unexpected indent": (
         "this line is indented further than the one above",
         "indent only under if, elif, else, for or while",
@@ -81,7 +86,11 @@ _AHEAD = [
     (r" *+\n", "something is missing at the end of this line", "to go on below, put brackets round the whole"),
     (r"=(?!=)", "= assigns, and cannot be used here", "to compare, write =="),
     (r"then\b|\{", "this is not how an `if` is written", "write 'if condition:' and indent the actions below it"),
-    (r"el(?:se|if)\b", "this has no `if` above it", "line it up with its `if`, in the same string"),
+    (
+        r"el(?:se|if)\b",
+        "this has no `if` above it",
+        "line it up with its `if`, in the same string; in a list, write [a if condition else b for x in LIST]",
+    ),
     (r"(?:if|for|while)\b", "this must start a line of a `do`", "within an expression, write: a if condition else b"),
 ]
 

@@ -11,14 +11,13 @@ from tomlplay.schema.types import TEXT
 
 
 def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
-    """A var written as "5" or "true" is text, which is no fault until it is used as a number or a bool."""
+    """A var written as "5" or "true" or "[0] * 4" is text, which is no fault until it is used as something else."""
     owners = [root, *(owner for section in EXTENDABLE for owner in root.entries(section).values())]
     quoted = {
         name: node
         for owner in owners
         for name, node in owner.entries("vars").items()
-        if isinstance(node.value, str)
-        and (QUOTED_NUMBER.fullmatch(node.value) or node.value.lower() in ("true", "false"))
+        if isinstance(node.value, str) and _unquoted(node.value)
     }
     by_line = {
         (span.place.source, span.place.line): referent.name
@@ -26,9 +25,22 @@ def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
         if isinstance(referent, Global | Member) and referent.type is TEXT and referent.name in quoted
     }
     for fault in report.faults if by_line else ():
-        if fault.place and "text" in fault.message and (name := by_line.get((fault.place.source, fault.place.line))):
-            bare = quoted[name].value.strip().lower().replace(",", ".")
-            fault.hint = f"'{name}' is text because it is in quotes at {quoted[name].place}: write {name} = {bare}"
+        if (
+            fault.place
+            and "text" in fault.message + fault.hint
+            and (name := by_line.get((fault.place.source, fault.place.line)))
+        ):
+            cause, bare = f"it is in quotes at {quoted[name].place}", _unquoted(quoted[name].value)
+            fault.hint = f"'{name}' is text because {cause}: write {name} = {bare:.100}"
+
+
+def _unquoted(text: str) -> str:
+    """How to write what a text looks like. Empty if it looks like nothing but text."""
+    if QUOTED_NUMBER.fullmatch(text) or text.lower() in ("true", "false"):
+        return text.strip().lower().replace(",", ".")
+    if text.startswith("{{") and text.endswith("}}") and ":" in text:
+        return f'"{{ {text[1:-1]} }}"'
+    return f'"{{{text}}}"' if text.startswith("[") and "]" in text and "{" not in text else ""
 
 
 def drop_untyped(report: Report) -> None:

@@ -4,7 +4,7 @@ import keyword
 import unicodedata
 from collections.abc import Iterable
 
-from tomlplay.base.faults import Fault, Place, Report
+from tomlplay.base.faults import Fault, Place, Report, Reported
 from tomlplay.language.checking.conversions import coerce, stored_type
 from tomlplay.language.checking.literals import ANY_LIST
 from tomlplay.language.checking.scope import RESERVED, Action, Checked, Formula, Scope
@@ -33,6 +33,7 @@ def check_spelling(name: str, place: Place) -> None:
     if not name.isidentifier() or unicodedata.normalize("NFKC", name) != name:
         mended = unicodedata.normalize("NFKC", name).replace("-", "_").replace(" ", "_")
         hint = f"try '{mended:.80}'" if mended.isidentifier() else "use letters, digits and _, with a letter first"
+        hint = 'parameters go in a key of their own: takes = ["a", "b"]' if name.endswith(")") else hint
         raise Fault(f"{name!r:.80} cannot be used as a name in expressions", place, hint)
 
 
@@ -52,9 +53,14 @@ def _parameters(node: Node | None) -> tuple[str, ...]:
     takes: list[str] = []
     for parameter in items(node) if node else ():
         takes.append(code_of(parameter, "a parameter").text)
+        if "," in takes[-1]:
+            listed = ", ".join(f'"{name.strip()}"' for name in takes[-1].split(","))
+            raise Fault("each parameter needs quotes of its own", parameter.place, f"write takes = [{listed:.80}]")
+        if "=" in takes[-1]:
+            raise Fault("a parameter has no default", parameter.place, "give its value in each call")
         check_spelling(takes[-1], parameter.place)
         if takes[-1] in (*RESERVED, *takes[:-1]):
-            raise Fault(f"the name '{takes[-1]}' is taken", parameter.place)
+            raise Fault(f"the name '{takes[-1]}' is taken", parameter.place, "leave it out" * (takes[-1] == "self"))
     return tuple(takes)
 
 
@@ -79,7 +85,9 @@ def read_action(name: str, node: Node, report: Report) -> Action:
             raise Fault("an action has no `gives`", value.key_place, 'write do = "return ...", or make it a formula')
         if trigger := node.find("on"):
             raise Fault("an action has no `on`: it runs when it is called", trigger.key_place, "or make it a rule")
-        written = field_nodes(shapes.ActionTable, node, f"the action '{name}'", report)
+        faults_before, written = report.count, field_nodes(shapes.ActionTable, node, f"the action '{name}'", report)
+        if report.count > faults_before:  # its calls could only mislead
+            raise Reported
     if "do" not in written:
         raise Fault(f"the action '{name}' needs `do`", node.key_place)
     lines = items(written["do"])

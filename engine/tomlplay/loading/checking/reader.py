@@ -16,7 +16,7 @@ from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.collections import CollectionType, are_numbers
 from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
@@ -30,6 +30,7 @@ _OTHER_WORDS = {
     ("x", "y", "pos"): ("position", "write position = [x, y]"),
     ("if", "condition"): ("when", "write when"),
     ("then", "action", "actions"): ("do", "write do"),
+    ("params", "parameters", "args", "arguments"): ("takes", "write takes"),
     ("trigger", "event"): ("on", "write on"),
     ("inherits", "parent", "base"): ("extends", "write extends"),
 }
@@ -192,13 +193,14 @@ def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: s
         return literals.list_of(
             scope, [_value(scope, each, item, f"each item of {what}") for each in node.value], span, wanted
         )
+    table = {key: entry for key, entry in node.value.items() if not is_removed(entry)}
+    is_numbered = are_numbers(table) and (wanted is None or wanted.parts.get("key") is NUMBER)
     pairs = [
         (
-            constant(TEXT, key, Span.at(entry.key_place)),
+            expressions.literal(scope, int(key) if is_numbered else key, Span.at(entry.key_place)),
             _value(scope, entry, literals.wanted_part(wanted, key), f"'{key}'"),
         )
-        for key, entry in node.value.items()
-        if not is_removed(entry)
+        for key, entry in table.items()
     ]
     return literals.table_of(scope, pairs, span, wanted)
 

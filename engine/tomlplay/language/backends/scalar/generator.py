@@ -393,6 +393,7 @@ class Generator:
         row = self._temporaries[template.itself] = emitter.call(
             maker.add, self.addressing.world, 1, birth, *given, *early
         )
+        self.addressing.after_growth()
         for each in maker.late:
             emitter.call(self.addressing.storage.dot("write"), each.field, row, self.value(each.value), initial=True)
         return row

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import cast
 
+from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.calls import Reach
 from tomlplay.language.backends.scalar.emitter import Generated, Term
@@ -96,4 +97,8 @@ def write_call(writer: Writer, node: flow.Invoke | flow.Resume, code: RoutineCod
 
 
 def _refuse_depth(game: GamePlan, depth: int) -> None:
-    game.limits.check("calls", depth, "actions inside actions")
+    try:
+        game.limits.check("calls", depth, "actions inside actions")
+    except Fault as fault:
+        fault.hint = f"an action that calls itself needs a case in which it returns at once; {fault.hint}"
+        raise
