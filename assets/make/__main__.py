@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import asteroids, breakout, nexus_defense, pixel_run, platformer, snake, swarm, ui
+from . import asteroids, breakout, falling_blocks, nexus_defense, pixel_run, platformer, snake, swarm, ui
 from .output import Folder
 
 MAKERS = {
@@ -14,6 +14,7 @@ MAKERS = {
     "asteroids": asteroids.make,
     "platformer": platformer.make,
     "swarm": swarm.make,
+    "falling-blocks": falling_blocks.make,
     "ui": ui.make,
 }
 

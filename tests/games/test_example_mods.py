@@ -97,3 +97,15 @@ def test_double_jump_gives_one_more_jump_and_no_third():
 def test_glass_cannon():
     game = play("swarm", mods=["glass-cannon"], sets=["game.start=play"])
     assert (game["life"], game["damage"], game["bolts"]) == (3, 3, 6)
+
+
+def test_odd_pieces():
+    game = play("falling-blocks", mods=["odd-pieces"], sets=["game.start=play"]).step()
+    assert {game["shape"], *game.vars["coming"]} > {"cross", "cup", "dot", "bar"}
+    well = game.do("bring_in('cup')").tap("up").step(2).tap("space").step(2).vars["well"]
+    assert [row[4:6] for row in well[17:]] == [["cup", "cup"], ["cup", ""], ["cup", "cup"]]
+
+
+def test_rubble():
+    well = play("falling-blocks", mods=["rubble"], sets=["game.start=play"]).vars["well"]
+    assert [0 < row.count("") < 10 for row in well] == [False] * 12 + [True] * 8
