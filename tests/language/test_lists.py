@@ -3,7 +3,7 @@
 import pytest
 
 from support.games import column, fault_within, only_error, pointed_at, rule, said
-from tomlplay.testing import faults, play
+from tomlplay.testing import faults, load, play
 
 GAME = """
 [vars]
@@ -185,3 +185,21 @@ def test_a_var_can_start_with_a_table_that_code_builds():
 @pytest.mark.parametrize(("written", "mended"), [("[0] * 4", '"{[0] * 4}"'), ("{{0: 0}}", '"{ {0: 0} }"')])
 def test_a_var_that_is_text_by_mistake_is_blamed(written, mended):
     assert mended in only_error(f'vars.row = "{written}"' + rule(do="row[0] = 1")).hint
+
+
+def test_a_mod_that_gives_two_numbers_to_a_list_made_by_code_keeps_it_a_list():
+    assert play('vars.row = "{[0] * 3}"' + rule(on="start", do="row.append(7)"), mods=["vars.row = [5, 6]"])["row"] == [
+        5,
+        6,
+        7,
+    ]
+
+
+def test_a_mods_misspelt_removal_of_a_key_is_a_fault():
+    [fault] = [each for each in faults(GAME, mods=["vars.bag.aple = false"]) if each.severity == "error"]
+    assert fault.hint == "did you mean 'apple'?"
+
+
+def test_a_var_with_empty_lists_in_it_has_a_constant_first_value():
+    var = load("vars.shelves = { top = [], low = [] }\n[scenes.play]").plan.vars["shelves"]
+    assert (var.constant, var.first) == (True, {"top": [], "low": []})

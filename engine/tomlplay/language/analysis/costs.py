@@ -10,9 +10,10 @@ from tomlplay.language.ir.traversal import children, walk
 from tomlplay.language.library import intrinsics
 
 _NODES_PER_STEP = 40
-_NODES = {ir.FindEntity: 12, ir.RandomKey: 40, ir.Show: 20, ir.Join: 10}
+_NODES = {ir.FindEntity: 12, ir.RandomKey: 50, ir.Show: 30, ir.Join: 10}
 """Those that count as several."""
-_STEPS = {ir.Reduce: 60, ir.Spawn: 25, ir.Destroy: 8, ir.Emit: 8, ir.Call: 4}
+_WITH_SERIES = {"**", "sin", "cos", "angle", "polar", "rotate"}
+_STEPS = {ir.Reduce: 60, ir.Spawn: 25, ir.Destroy: 8, ir.Emit: 8, ir.Call: 10}
 _VECTORIZED_CALL = 40
 _SHORT_LOOP = 64  # steps
 
@@ -27,9 +28,13 @@ def steps_of(node: ir.Node) -> int:
 def steps_of_turn(body: Iterable[ir.Node]) -> int:
     """For a loop's turn or a call, with the short loops in it and without the others."""
     own = list(_outside_loops(body))
-    return (
-        1 + sum(_NODES.get(node.__class__, 1) for node in own) // _NODES_PER_STEP + sum(map(steps_of_short_loop, own))
-    )
+    return 1 + sum(map(_weight, own)) // _NODES_PER_STEP + sum(map(steps_of_short_loop, own))
+
+
+def _weight(node: ir.Node) -> int:
+    if isinstance(node, ir.Apply) and node.operation.name in _WITH_SERIES:
+        return _NODES_PER_STEP
+    return _NODES.get(node.__class__, 1)
 
 
 def steps_of_short_loop(node: ir.Node) -> int:

@@ -7,11 +7,11 @@ from tomlplay.language.checking.scope import Checked
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.flow import Ownership
-from tomlplay.language.library import collections, lists
+from tomlplay.language.library import collections, intrinsics, lists
 from tomlplay.language.library.data import DataType
 from tomlplay.language.library.intrinsics import Intrinsic
 from tomlplay.language.syntax.source import Span
-from tomlplay.schema.collections import Collection, CollectionType
+from tomlplay.schema.collections import Collection, CollectionType, Item
 from tomlplay.schema.types import NOTHING, ValueType
 
 
@@ -47,6 +47,17 @@ def fixed_value(node: ir.Expression) -> ir.Constant | None:
         case flow.Use(intrinsic=Intrinsic(name="copy"), arguments=[ir.Constant() as written]):
             return written
     return node if isinstance(node, ir.Constant) else None
+
+
+def known_value(node: ir.Expression) -> Item | None:
+    """Of a constant, or of a collection that is written out, even with empty ones in it. Else None."""
+    if written := fixed_value(node):
+        return written.value
+    if not (isinstance(node, flow.Use) and node.intrinsic in (intrinsics.MAKE_LIST, intrinsics.MAKE_TABLE)):
+        return None
+    if None in (parts := list(map(known_value, node.arguments))):
+        return None
+    return parts if node.intrinsic is intrinsics.MAKE_LIST else dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def as_collection(value: Checked) -> Checked:

@@ -18,7 +18,7 @@ from tomlplay.base.arrays import Indices
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import known
 from tomlplay.language.library.maths import Sampling
-from tomlplay.language.library.operations import Operand, Operation, Pair, Primitives, calling
+from tomlplay.language.library.operations import NUMPY, Operand, Operation, Pair, Primitives, calling
 from tomlplay.language.library.operators import Lookup
 from tomlplay.language.library.values import Lanes, Single, Value, by_lane, item, items, lane_count, look_up
 from tomlplay.schema import types
@@ -76,6 +76,11 @@ class TableField(Operation):
 class ListItem(Operation):
     lists: DataList
 
+    def items(self, number: int) -> list[Single]:
+        """Those of one of the lists."""
+        start = self.lists.starts.item(number)
+        return [item(self.lists.values, index) for index in range(start, start + self.lists.lengths.item(number))]
+
 
 @dataclass(eq=False, repr=False)
 class Membership(Operation):
@@ -114,6 +119,10 @@ def position(p: Primitives, index: Operand, count: Operand | float) -> Operand:
     outside = (index >= count) | (index < -count)
     p.refuse(outside, "the index {:g} is past the end of this list of {:g}", "the first item is 0", index, count)
     return p.whole(index % count)
+
+
+def refuse_index(items: list[Single], index: float) -> None:
+    position(NUMPY, cast(Operand, float(index)), len(items))
 
 
 def list_item(lists: DataList) -> ListItem:

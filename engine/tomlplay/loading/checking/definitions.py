@@ -3,6 +3,7 @@
 import keyword
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tomlplay.base.faults import Fault, Place, Report, Reported
 from tomlplay.language.checking.conversions import coerce, stored_type
@@ -22,6 +23,7 @@ from tomlplay.loading.checking.reader import (
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
+from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import ValueType
 
 _SECTIONS = ("vars", "timers", "formulas", "actions", "data")
@@ -100,11 +102,14 @@ def read_start_value(scope: Scope, node: Node, name: str, wanted: ValueType | No
     replaces_number = node.earlier is not None and is_number(node.earlier)
     if replaces_number and isinstance(node.value, str) and QUOTED_NUMBER.fullmatch(node.value):
         wanted = types.NUMBER  # to get the fault about quotes
-    if not wanted and isinstance(node.value, list) and any(map(_is_no_pair, node.history())):
+    if not wanted and isinstance(node.value, list) and any(_was_list(scope, each) for each in node.history()):
         return read_value(scope, node, ANY_LIST, f"'{name}'")  # a mod that leaves two numbers in it makes no vector
     value = read_value(scope, node, wanted, f"'{name}'")
     return value if wanted else coerce(scope, value, stored_type(value.type), Span.at(node.place))
 
 
-def _is_no_pair(node: Node) -> bool:
-    return len(node.value) != 2 if isinstance(node.value, list) else str(node.value).startswith("{list(")
+def _was_list(scope: Scope, node: Node) -> bool:
+    if isinstance(node.value, str):
+        with suppress(Fault):
+            return isinstance(read_value(scope.aside(), node, None, "").type, ListType)
+    return isinstance(node.value, list) and len(node.value) != 2

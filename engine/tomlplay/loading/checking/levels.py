@@ -12,7 +12,7 @@ from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.checking.conversions import stored
 from tomlplay.language.checking.expressions import outermost_scope
 from tomlplay.language.checking.inference import Inference, identity
-from tomlplay.language.checking.ownership import fixed_value
+from tomlplay.language.checking.ownership import known_value
 from tomlplay.language.checking.scope import RESERVED, Action, CheckedAction, Formula, Scope, kept_name
 from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.ir import nodes as ir
@@ -176,8 +176,8 @@ class Level:
         value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
         scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
         # A var is added after those that it reads, which is the order in which they start.
-        first = fixed_value(value)
-        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), bool(first), first and first.value)
+        first = known_value(value)
+        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), first is not None, first)
         (self.scene or self.game).vars[name] = var
         if self.scene and section == "timers":
             self.scene.timers.append(name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable
 from functools import cache
 from typing import Any, cast
 
-from tomlplay.base.faults import Fault, Place, Report, suggest
+from tomlplay.base.faults import Fault, Place, Report, closest, did_you_mean, suggest
 from tomlplay.ecs.values import shown
 from tomlplay.language.checking import expressions, literals, operators, text
 from tomlplay.language.checking.conversions import coerce
@@ -194,6 +194,18 @@ def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: s
             scope, [_value(scope, each, item, f"each item of {what}") for each in node.value], span, wanted
         )
     table = {key: entry for key, entry in node.value.items() if not is_removed(entry)}
+    for key, entry in table.items():
+        if (
+            entry.value is False
+            and entry.earlier is None
+            and node.earlier
+            and isinstance(earlier := node.earlier.value, dict)
+        ):
+            removable = [name for name, each in earlier.items() if not isinstance(each.value, bool)]
+            if key not in earlier and len(removable) == len(earlier) and (near := closest(key, removable, 0.75)):
+                raise Fault(
+                    f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, did_you_mean(near)
+                )
     is_numbered = are_numbers(table) and (wanted is None or wanted.parts.get("key") is NUMBER)
     pairs = [
         (

@@ -2,14 +2,17 @@
 
 import ast
 import math
+from collections.abc import Callable
+from functools import partial
 
 from tomlplay.ecs.budget import ITEMS_PER_STEP
 from tomlplay.language.backends.scalar.emitter import Term
 from tomlplay.language.backends.scalar.values import Writer
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library import intrinsics, lists
+from tomlplay.language.library import data, intrinsics, lists
 from tomlplay.language.library.strings import CHARACTERS_PER_STEP
+from tomlplay.language.library.values import Single
 from tomlplay.schema.collections import ListType, RecordType, TableType
 
 
@@ -64,10 +67,18 @@ def _item(writer: Writer, holder: ir.Expression, key: ir.Expression, new: Term |
     )
 
 
-def _index(writer: Writer, key: ir.Expression) -> Term:
+def data_item(writer: Writer, items: list[Single], index: ir.Expression) -> Term:
+    """Of one list of `data`. Its faults are worded as those of arrays are."""
+    holder = writer.emitter.term(items)
+    return writer.emitter.look_up_or(
+        holder, _index(writer, index, partial(data.refuse_index, items)), data.refuse_index
+    )
+
+
+def _index(writer: Writer, key: ir.Expression, refuse_fraction: Callable[[float], object] = lists.whole) -> Term:
     if writer.integers.gives(key):
         return writer.integer(key)
     emitter, number = writer.emitter, writer.single(key)
     with emitter.branch((index := emitter.call(math.floor, number)) != number):
-        emitter.call(lists.whole, number)
+        emitter.call(refuse_fraction, number)
     return index

@@ -27,6 +27,7 @@ from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import free_variables, has_loop, walk
 from tomlplay.language.library import operators
+from tomlplay.language.library.data import ListItem
 from tomlplay.language.library.operations import Operation
 from tomlplay.language.library.text import entity_text
 from tomlplay.schema import types
@@ -144,6 +145,8 @@ class Generator:
                 return emitter.term(node.value)
             case ir.Load():
                 return self.load(node.variable)
+            case ir.Apply(operation=ListItem() as operation, arguments=[ir.Constant(value=int(number)), index]):
+                return unpacked(collections.data_item(self, operation.items(number), index), node.type)
             case ir.Apply():
                 return cast(Terms, node.operation.define(emitter, *self._operands(node)))
             case flow.Use():
