@@ -194,18 +194,7 @@ def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: s
             scope, [_value(scope, each, item, f"each item of {what}") for each in node.value], span, wanted
         )
     table = {key: entry for key, entry in node.value.items() if not is_removed(entry)}
-    for key, entry in table.items():
-        if (
-            entry.value is False
-            and entry.earlier is None
-            and node.earlier
-            and isinstance(earlier := node.earlier.value, dict)
-        ):
-            removable = [name for name, each in earlier.items() if not isinstance(each.value, bool)]
-            if key not in earlier and len(removable) == len(earlier) and (near := closest(key, removable, 0.75)):
-                raise Fault(
-                    f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, did_you_mean(near)
-                )
+    _refuse_misspelt_removal(table)
     is_numbered = are_numbers(table) and (wanted is None or wanted.parts.get("key") is NUMBER)
     pairs = [
         (
@@ -215,6 +204,16 @@ def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: s
         for key, entry in table.items()
     ]
     return literals.table_of(scope, pairs, span, wanted)
+
+
+def _refuse_misspelt_removal(table: dict[str, Node]) -> None:
+    """A false from another file, beside a key that is much like its own, would turn the table into a record."""
+    flags = [(key, entry) for key, entry in table.items() if isinstance(entry.value, bool)]
+    if len(flags) == 1 and (entry := flags[0][1]).value is False and entry.earlier is None:
+        key, others = flags[0][0], [name for name, each in table.items() if each.place.source != entry.place.source]
+        if near := closest(key, others, 0.75):
+            message = f"false removes a key, but there is no {key!r:.80} to remove"
+            raise Fault(message, entry.key_place, did_you_mean(near))
 
 
 def _are_rows(nodes: list[Node]) -> bool:
