@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.language.backends.scalar.compiler import LoopOptions
+from tomlplay.language.analysis.calls import Reach
+from tomlplay.language.backends.scalar.compiler import LoopOptions, routine_code
 from tomlplay.language.backends.scalar.emitter import Generated
 from tomlplay.language.dispatch import ARRAYS_FROM, RuleCode
 from tomlplay.language.ir.printer import Printer
@@ -13,19 +14,35 @@ from tomlplay.language.ir.traversal import deep_recursion
 from tomlplay.language.rules import Rule
 from tomlplay.loading.files.tree import KeyPath
 
-_HINT = "name a rule, as in scenes.play.rules.NAME"
+_HINT = "name a rule, as in scenes.play.rules.NAME; the actions that it calls are shown with it"
 
 
 def rule_listing(plan: GamePlan, path: KeyPath) -> Iterator[str]:
     rule, printer = _rule(plan, path), Printer()
     yield f"# The IR of the rule at {rule.place}"
-    yield from printer.lines([rule.code.node])
+    yield from _compiled(rule.code, printer)
+    lowered = [rule.code.node]
+    if waits := rule.program.waits:
+        later = waits.going_on(range(len(waits.steps.waits)))
+        lowered.append(later.node)
+        yield from ("", "# The IR of the matches that go on from a wait")
+        for number, (span, _, _) in enumerate(waits.steps.waits):
+            yield f"# Wait {number} is at {span.place}: {span.excerpt}"
+        yield from _compiled(later, printer)
+    for routine in Reach(*lowered).callees:
+        yield from ("", f"# The IR of the action at {routine.span.place}, which is called as a function")
+        yield from (*printer.lines([routine]), "")
+        yield from _python(routine_code(plan, routine).generated, printer)
+
+
+def _compiled(code: RuleCode, printer: Printer) -> Iterator[str]:
+    yield from printer.lines([code.node])
     yield ""
     yield f"# Fewer than {ARRAYS_FROM} matches run this function."
-    yield from _python(rule.code.loops.generated(LoopOptions()), printer)
-    if rule.code.inputs.entities or rule.code.inputs.values:
+    yield from _python(code.loops.generated(LoopOptions()), printer)
+    if code.inputs.entities or code.inputs.values:
         yield ""
-        yield from _for_many(rule.code, printer)
+        yield from _for_many(code, printer)
 
 
 def _rule(plan: GamePlan, path: KeyPath) -> Rule:

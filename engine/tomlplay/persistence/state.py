@@ -119,7 +119,7 @@ def prefab_of(world: World, row: int) -> str:
 def shown_value(plan: GamePlan, value_type: ValueType, stored: Any) -> Json:
     """One stored value as JSON shows it."""
     if isinstance(value_type, CollectionType):
-        return _shown_item(plan, value_type, stored)
+        return shown_item(plan, value_type, stored)
     parts = stored if value_type.paired else (stored,)
     return _shown(plan, value_type, [np.array([part], value_type.dtype) for part in parts])[0]
 
@@ -210,16 +210,16 @@ def _shown_object(value: object, depth: int = 0) -> Json:
     return _shown_object(attributes_of(value), depth)
 
 
-def _shown_item(plan: GamePlan, value_type: ValueType, item: Item) -> Json:
+def shown_item(plan: GamePlan, value_type: ValueType, item: Item) -> Json:
     """Of a collection. A key that is no text is written as a template would show it."""
     match value_type:
         case ListType():
-            return [_shown_item(plan, value_type.item, each) for each in item]
+            return [shown_item(plan, value_type.item, each) for each in item]
         case TableType():
             keys = (key if isinstance(key, str) else readable(_shown_object(key)) for key in item)
-            return dict(zip(keys, (_shown_item(plan, value_type.item, each) for each in item.values()), strict=True))
+            return dict(zip(keys, (shown_item(plan, value_type.item, each) for each in item.values()), strict=True))
         case RecordType():
-            parts = {str(key): _shown_item(plan, part, item[key]) for key, part in value_type.fields}
+            parts = {str(key): shown_item(plan, part, item[key]) for key, part in value_type.fields}
             return parts if isinstance(item, dict) else list(parts.values())
         case types.EntityType():
             return item or None
@@ -228,7 +228,7 @@ def _shown_item(plan: GamePlan, value_type: ValueType, item: Item) -> Json:
 
 def _shown(plan: GamePlan, value_type: ValueType, columns: list[Array]) -> list[Json]:
     if isinstance(value_type, CollectionType):
-        return [_shown_item(plan, value_type, each) for each in columns[0]]
+        return [shown_item(plan, value_type, each) for each in columns[0]]
     if isinstance(value_type, types.EntityType):
         return [entity if entity > 0 else None for entity in columns[0].tolist()]
     if isinstance(value_type, types.Fixed):

@@ -185,12 +185,15 @@ def _show_notices(notices: list[str]) -> None:
 
 
 def _summary(game: Game) -> str:
-    from tomlplay.persistence.state import hash_of, readable, vars_of
+    from tomlplay.persistence.excerpts import LONGEST_VALUE, excerpt
+    from tomlplay.persistence.state import hash_of
 
     run = game.run
     game.paint()  # for its faults
     count = run.living
     where = f"{'quit ' * run.finished}in {' > '.join(world.scene.name for world in run.scenes)}"
     lines = [f"tick {run.tick}: {where}, {count:,} {'entity' if count == 1 else 'entities'}, hash {hash_of(game)}"]
-    lines += [f"  {name} = {readable(value)}" for name, value in vars_of(game).items()]
+    owners = [(game.plan.vars, run.vars), *((world.scene.vars, world.vars) for world in run.scenes)]
+    held = {name: (var, values[name]) for own, values in owners for name, var in own.items() if name in values}
+    lines += [f"  {name} = {excerpt(game.plan, var.type, value, LONGEST_VALUE)}" for name, (var, value) in held.items()]
     return "\n".join(map(printable, lines))

@@ -37,7 +37,13 @@ def configure(parser: ArgumentParser) -> None:
     add_script_options(parser, seed_help="the first run's seed; the others count up from it (default: 0)")
     add("--random", action="store_true", help="add random input to the script's; without a script it is always on")
     add("--until", action="append", default=[], metavar="GOAL", help="end a run at this scene, or when this is true")
-    add("--var", action="append", default=[], metavar="NAME", help="show this var's spread (default: all that vary)")
+    add(
+        "--var",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="show this var's spread, or its length's (default: all that vary)",
+    )
     add("--jobs", type=at_least(1), metavar="N", help="how many processes to use (default: one for each core)")
     add(
         "--replays",
@@ -72,7 +78,7 @@ def _simulate(options: Namespace) -> dict[str, Summary]:
     plain_options = Namespace(**vars(options) | {"parser": None})  # a parser cannot be sent to another process
     load_version = partial(_load_version, plain_options, titles)
     games = list(map(load_version, range(len(titles))))
-    _check_vars(options.var, games[-1].plan)
+    options.var = _figure_names(options.var, games[-1].plan)
     ticks = options.ticks
     if ticks is None:
         ticks = (
@@ -124,11 +130,18 @@ def _note_fault(found: dict[str, FaultSummary], outcome: Outcome, folder: Path, 
     found[outcome.where]["seeds"].append(outcome.seed)
 
 
-def _check_vars(names: list[str], plan: GamePlan) -> None:
-    from tomlplay.devtools.sim.runs import NUMERIC
+def _figure_names(names: list[str], plan: GamePlan) -> list[str]:
+    """A list or table stands for its length."""
+    from tomlplay.devtools.sim.runs import NUMERIC, length_name
+    from tomlplay.schema.collections import CollectionType
 
     owners = (plan.vars, *(scene.vars for scene in plan.scenes.values()))
-    known = [name for owned in owners for name, var in owned.items() if var.type in NUMERIC]
+    declared = [var for owned in owners for var in owned.values()]
+    known = {var.name: length_name(var.name) for var in declared if isinstance(var.type, CollectionType)}
+    known |= {name: name for name in (*known.values(), *(var.name for var in declared if var.type in NUMERIC))}
     for name in names:
         if name not in known:
-            raise Fault(f"there is no var called '{name}' that holds a number", hint=suggest(name, known))
+            raise Fault(
+                f"there is no var called '{name}' that holds a number, a list or a table", hint=suggest(name, known)
+            )
+    return [known[name] for name in names]

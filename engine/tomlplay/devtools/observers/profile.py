@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from tomlplay.devtools.observers.observer import Observer
+from tomlplay.devtools.observers.waits import resumed
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
 from tomlplay.language.dispatch import ARRAYS_FROM
@@ -24,8 +25,10 @@ class Timing:
     seconds: float = 0.0
     turns: int = 0
     matches: int = 0
+    resumed: int = 0
+    """Matches that went on from a wait, or tested a `wait_until` again."""
     most_matches: int = 0
-    """In one turn."""
+    """Of either kind, in one turn."""
 
 
 class Profiler(Observer):
@@ -51,9 +54,7 @@ class Profiler(Observer):
     def rule(self, rule: Rule, world: World) -> int:
         timing = self._timings.get(rule)
         if timing is None:
-            timing = self._timings[rule] = Timing(
-                "rule", f"{world.scene.name}.{rule.name}", rule.code.strategy.one_by_one
-            )
+            timing = self._timings[rule] = Timing("rule", f"{world.scene.name}.{rule.name}", _one_by_one(rule))
         start = perf_counter()
         matches = self.inner.rule(rule, world)
         seconds = perf_counter() - start
@@ -61,21 +62,24 @@ class Profiler(Observer):
         timing.seconds += seconds
         timing.turns += 1
         timing.matches += matches
-        timing.most_matches = max(timing.most_matches, matches)
+        timing.resumed += (woken := resumed(world, rule.name))
+        timing.most_matches = max(timing.most_matches, matches, woken)
         return matches
 
     def report(self, ticks: int) -> list[str]:
         timings = self.timings()
         total, ticks = sum(timing.seconds for timing in timings) or 1.0, max(ticks, 1)
-        shown = [timing for timing in timings if timing.matches or timing.seconds >= total * _SHOWN_SHARE]
+        shown = [timing for timing in timings if timing.most_matches or timing.seconds >= total * _SHOWN_SHARE]
         width = max((len(timing.name) for timing in shown), default=0)
         lines = [f"{'':6} {'':{width}} {'us/tick':>10} {'ms in all':>10} {'share':>6} {'matches':>11}"]
+        lines[0] += f" {'after waits':>11}" * any(timing.resumed for timing in shown)
         for timing in shown:
+            woken = f"{timing.resumed:,}" if timing.resumed else ""
             matches = f"{timing.matches:,}" if timing.kind == "rule" else ""
             time = (
                 f"{timing.seconds / ticks * 1e6:>10,.1f} {timing.seconds * 1e3:>10,.2f} {timing.seconds / total:>6.1%}"
             )
-            lines.append(f"{timing.kind:6} {timing.name:{width}} {time} {matches:>11}".rstrip())
+            lines.append(f"{timing.kind:6} {timing.name:{width}} {time} {matches:>11} {woken:>11}".rstrip())
         lines.append(f"{'total':6} {'':{width}} {total / ticks * 1e6:>10,.1f} {total * 1e3:>10,.2f}")
         if slow := sorted((timing for timing in timings if timing.one_by_one), key=lambda timing: -timing.most_matches):
             lines += ["", f"Rules that run one match at a time (this costs only past {ARRAYS_FROM} matches in a tick):"]
@@ -83,3 +87,10 @@ class Profiler(Observer):
                 f"  {timing.name} (at most {timing.most_matches:,} in a tick): {timing.one_by_one}" for timing in slow
             ]
         return lines
+
+
+def _one_by_one(rule: Rule) -> str:
+    if (reason := rule.code.strategy.one_by_one) or not (waits := rule.program.waits):
+        return reason
+    later = waits.going_on(range(len(waits.steps.waits))).strategy.one_by_one
+    return later and f"after a wait, {later}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -13,21 +13,27 @@ import numpy as np
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault, Place, suggest
 from tomlplay.devtools.observers.observer import Observer
+from tomlplay.devtools.observers.waits import WaitingLine, place_key, resumed, waiting_buttons, waiting_lines
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.run import Output
-from tomlplay.ecs.schedule import System
+from tomlplay.ecs.schedule import Phase, System
 from tomlplay.ecs.world import Run, World
 from tomlplay.language.backends.scalar.compiler import Variables
+from tomlplay.language.dispatch import SKIPPED
 from tomlplay.language.library.text import entity_text
-from tomlplay.language.rules import Rule
-from tomlplay.persistence.state import prefab_of, readable, shown_value
+from tomlplay.language.rules import Rule, waits_in
+from tomlplay.language.syntax.source import Span
+from tomlplay.persistence.excerpts import LONGEST_VALUE, change_text, excerpt
+from tomlplay.persistence.state import prefab_of
+from tomlplay.schema.collections import CollectionType, Item, copier
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import Family
+from tomlplay.schema.types import Family, ValueType
 
 if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
 
 _EXAMPLES = 3
+_RESUMED = "(resumed)"  # in a rule's log, beside its scene's name for its new matches
 _UNDONE_TICKS = 30_000  # two minutes, which is how far rewind reaches, at up to 250 ticks a second
 
 
@@ -75,7 +81,8 @@ class Watcher(Observer):
     def system(self, system: System, world: World) -> None:
         self._look(world, None)
         system.run(world)
-        self._look(world, f"the system '{system.name}'")
+        is_rules = system.plugin == "core" and system.phase == Phase.RULES
+        self._look(world, (is_rules and _resumed_buttons(world)) or f"the system '{system.name}'")
 
     def rule(self, rule: Rule, world: World) -> int:
         self._look(world, None)
@@ -166,6 +173,8 @@ class _RuleStory:
     """The last tick in which its matches were followed."""
     outcomes: Counter[int] = field(default_factory=Counter)
     """How many matches each condition turned away, by its number; those that ran are under -1."""
+    went_on: list[tuple[Span, int]] = field(default_factory=list)
+    """The waits that matches went on from, and how many did."""
     examples: dict[int, list[str]] = field(default_factory=dict)
     present: list[str] = field(default_factory=list)
     lacking: Family | None = None
@@ -177,25 +186,47 @@ class _RuleStory:
 
     def go_back(self, tick: int) -> None:
         self.log.go_back(tick)
-        self.tick, self.outcomes = -1, Counter()
+        self.tick, self.outcomes, self.went_on = -1, Counter(), []
 
     def run(self, rule: Rule, world: World, tick: int, follow: bool) -> int:
         if follow and (self.tick != tick or self.rule is not rule):
             self.rule, self.tick, self.outcomes, self.examples = rule, tick, Counter(), {}
+            self.went_on = []
             families = dict.fromkeys(binding.family for binding in rule.code.inputs.entities)
             self.present = [f"{world.count(family)} {family}" for family in families]
             self.lacking = next((each.family for each in rule.code.inputs.each if not world.count(each.family)), None)
+        due = waiting_lines(world, rule.name, only_due=True) if follow else []
         ran = rule.run(world, partial(self._trace, world) if follow else None)
+        if due:
+            self._note_going_on(due, waiting_lines(world, rule.name))
         if ran:
             self.log.add(self.scene, tick, ran)
+        if resumed(world, rule.name):
+            self.log.add(_RESUMED, tick)
         return ran
+
+    def _note_going_on(self, due: list[WaitingLine], waiting: list[WaitingLine]) -> None:
+        """A match at a `wait_until` is due in every tick, and has gone on only if it has left that line."""
+        staying = {place_key(line.span): len(line.rows) for line in waiting if not line.is_timed}
+        counts = ((line.span, len(line.rows) - staying.get(place_key(line.span), 0)) for line in due)
+        self.went_on += [(span, count) for span, count in counts if count > 0]
 
     def report(self, game: Game, tick: int) -> list[str]:
         rule, ran = self.rule, self.outcomes[-1]
         trigger = game.loaded.trigger_text(self.scene, rule)
         head = f"{self.place}: the rule '{rule.name}' of the scene '{self.scene}'"
-        lines = [f"{head} fired {_times(ran)} at tick {tick}" if self.tick == tick and ran else ""]
-        lines[0] = lines[0] or f"{head} did not fire at tick {tick}"
+        went_on = self.went_on if self.tick == tick else []
+        verb = (
+            f"fired {_times(ran)}"
+            if self.tick == tick and ran
+            else "went on from a wait"
+            if went_on
+            else "did not fire"
+        )
+        lines = [f"{head} {verb} at tick {tick}"]
+        lines += [f"  {span.place}: {_matches(count)} went on from here: {span.excerpt}" for span, count in went_on]
+        waiting = [line for world in game.run.scenes if world.scene.name == self.scene for line in self._waiting(world)]
+        lines += waiting
         if self.tick != tick:
             lines.append(f"  {self._idle(game, trigger)}")
         elif self.outcomes.total():
@@ -206,9 +237,23 @@ class _RuleStory:
         else:
             lines.append(f"  its trigger {trigger} did not match")
             lines += [f"  alive then: {', '.join(self.present)}"] if self.present else []
+        if (last := self.log.tallies.get(_RESUMED)) and not (went_on or waiting):
+            lines.append(f"  a match last went on from a wait at tick {last.tick}")
         if (fired := self.log.tallies.get(self.scene)) is None:
-            return lines if ran else [*lines, "  it has never fired so far"]  # a fault can end its first turn
+            # A fault can end its first turn, and a save can hold matches that wait.
+            return lines if ran or last or waiting else [*lines, "  it has never fired so far"]
         return [*lines, f"  it has fired {_times(fired.times)} so far, last at tick {fired.tick}"]
+
+    def _waiting(self, world: World) -> Iterator[str]:
+        for line in waiting_lines(world, self.rule.name):
+            count, left = len(line.rows), line.ticks_left(world)
+            yield f"  {line.span.place}: {_matches(count)} wait{'s' * (count == 1)} here: {line.span.excerpt}"
+            for number in range(min(count, _EXAMPLES)):
+                until = f"{left[number]:,} tick{'s' * (left[number] != 1)} to go" * line.is_timed
+                if text := ": ".join(filter(None, (line.who(world, number), until))):
+                    yield f"    {text}"
+            if count > _EXAMPLES and text:
+                yield f"    and {count - _EXAMPLES:,} more"
 
     def _idle(self, game: Game, trigger: str) -> str:
         scenes = [world.scene.name for world in game.run.scenes]
@@ -227,6 +272,9 @@ class _RuleStory:
                 lines.append(
                     f"  {condition.span.place}: this condition was false {_times(count)}: {condition.span.quote}"
                 )
+            elif number == SKIPPED:
+                same = " with the same entities" * bool(examples)
+                lines.append(f'  while_waiting = "skip" dropped {_matches(count)}, since one{same} was still waiting')
             elif examples:
                 lines.append("  it ran with:")
             lines += examples + ([f"    and {count - _EXAMPLES:,} more"] if examples and count > _EXAMPLES else [])
@@ -237,7 +285,7 @@ class _RuleStory:
         self.outcomes[number] += 1
         if self.outcomes[number] <= _EXAMPLES:
             who = [entity_text(world, cast(int, variables[binding.variable])) for binding in code.inputs.entities]
-            explainers = code.explainers if failed is None else [code.explainers[failed]]
+            explainers = code.explainers if failed is None else [] if failed == SKIPPED else [code.explainers[failed]]
             values = [line for explain in explainers for line in explain(world, variables)]
             parts = (" and ".join(who), ", ".join(dict.fromkeys(values)))
             self.examples.setdefault(number, []).append(": ".join(filter(None, parts)))
@@ -250,6 +298,8 @@ class _VarStory:
     scene: str | None = None
     log: _Log = field(default_factory=_Log)
     seen: Any = None
+    """A copy, since lists and tables are changed in place."""
+    seen_type: ValueType | None = None
     serial: int = 0
     now: str = ""
 
@@ -269,10 +319,12 @@ class _VarStory:
         if self.scene and self.serial != world.serial:
             self.serial, self.seen = world.serial, None
         if value is not None and value != self.seen:
-            before, self.now = self.now, readable(shown_value(world.game, var.type, value))
-            if self.seen is not None:
+            before, self.now = self.now, excerpt(world.game, var.type, value, LONGEST_VALUE)
+            if self.seen is not None and self.seen_type == var.type:
+                self.log.add(author, tick, change=change_text(world.game, var.type, self.seen, value))
+            elif self.seen is not None:
                 self.log.add(author, tick, change=f"{before} -> {self.now}")
-            self.seen = value
+            self.seen, self.seen_type = copier(var.type)(value), var.type
 
     def report(self, plan: GamePlan, tick: int) -> list[str]:
         lines = [f"{self.place}: {self._headline(tick)}"]
@@ -308,7 +360,11 @@ class _EntityVarStory(_VarStory):
             world.internal.storage.ids[rows],
             [world.internal.storage.read(self.var, rows, axis) for axis in self.var.type.axes],
         )
-        seen, self.seen = self.seen, (ids, columns)
+        if (seen := self.seen) and np.array_equal(seen[0], ids) and all(map(np.array_equal, seen[1], columns)):
+            return
+        if isinstance(self.var.type, CollectionType):
+            columns = [np.fromiter(map(copier(self.var.type), columns[0]), object, len(ids))]
+        self.seen = ids, columns
         if seen is None:
             return
         _, then, now = np.intersect1d(seen[0], ids, assume_unique=True, return_indices=True)
@@ -316,12 +372,13 @@ class _EntityVarStory(_VarStory):
         if count := np.count_nonzero(differs):
             then, now = then[differs][0], now[differs][0]
             who = f"{prefab_of(world, int(rows[now]))} {ids[now]}"
-            change = f"{self._value(world, seen[1], then)} -> {self._value(world, columns, now)} for {who}"
+            old, new = self._value(seen[1], then), self._value(columns, now)
+            change = f"{change_text(world.game, self.var.type, old, new)} for {who}"
             self.log.add(author, tick, change=change + (f" (and {count - 1:,} more)" if count > 1 else ""))
 
-    def _value(self, world: World, columns: list[Array], index: int) -> str:
+    def _value(self, columns: list[Array], index: int) -> Item:
         parts = tuple(column[index] for column in columns)
-        return readable(shown_value(world.game, self.var.type, parts if self.var.type.paired else parts[0]))
+        return parts if self.var.type.paired else parts[0]
 
     def _headline(self, tick: int) -> str:
         return f"the var '{self.name}' of each {self.prefab}, up to tick {tick}"
@@ -353,6 +410,16 @@ def _described(author: Author, plan: GamePlan) -> str:
         return author
     rule = author.find(plan)
     return f"the rule '{author.name}' ({rule.place if rule else 'since removed'})"
+
+
+def _resumed_buttons(world: World) -> str:
+    found = [waits for name in waiting_buttons(world) if resumed(world, name) and (waits := waits_in(world, name))]
+    places = " or ".join(str(waits.steps.waits[0].span.place) for waits in found)
+    return places and f"a button that went on from a wait ({places})"
+
+
+def _matches(count: int) -> str:
+    return f"{count:,} match{'es' * (count != 1)}"
 
 
 def _times(count: int) -> str:

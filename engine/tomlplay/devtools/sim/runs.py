@@ -18,6 +18,7 @@ from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.devtools.observers.observer import Observer
+from tomlplay.devtools.observers.waits import resumed
 from tomlplay.devtools.sim.random_player import RandomPlayer
 from tomlplay.ecs.world import World
 from tomlplay.language.rules import Rule
@@ -28,9 +29,15 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import Script, read_script
 from tomlplay.schema import types
+from tomlplay.schema.collections import Collection, CollectionType
 from tomlplay.schema.types import Stored
 
 NUMERIC = (types.NUMBER, types.BOOL, types.TIMER)
+
+
+def length_name(var: str) -> str:
+    """What a report calls the length of a list or table."""
+    return f"len({var})"
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Outcome:
     ending: str = ""
     ticks: int = 0
     values: dict[str, float] = field(default_factory=dict)
-    """The last value of each var that is a number, those of scenes that have been left included."""
+    """The last value of each number var and the last length of each list and table, in scenes that were left too."""
     scenes: list[str] = field(default_factory=list)
     fired: set[str] = field(default_factory=set)
     """Rules, as scene.rule."""
@@ -70,7 +77,7 @@ class _RunTally(Observer):
 
     def rule(self, rule: Rule, world: World) -> int:
         ran = rule.run(world)
-        if ran:
+        if ran or (world.internal.waiting and resumed(world, rule.name)):
             self.fired.add((world.scene.name, rule.name))
             self.scene_vars.setdefault(world.scene.name, world.vars)
             self.game_vars = world.internal.run.vars
@@ -108,6 +115,8 @@ class Runner:
             for name, var in (plan.vars | plan.scenes[scene].vars).items():
                 if var.type in NUMERIC and name in values:
                     outcome.values[name] = float(cast(float, var.type.decode(values[name], plan)))
+                elif isinstance(var.type, CollectionType) and name in values:
+                    outcome.values[length_name(name)] = float(len(cast(Collection, values[name])))
         return outcome
 
     def _play(self, playback: Playback, outcome: Outcome, tally: _RunTally, steps: list[dict[str, object]]) -> None:

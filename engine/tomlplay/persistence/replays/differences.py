@@ -11,6 +11,7 @@ import numpy as np
 from tomlplay.base.arrays import Mask
 from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import World
+from tomlplay.persistence.excerpts import ABSENT, first_difference, path_text
 from tomlplay.persistence.snapshots.data import canonical, to_bytes
 from tomlplay.persistence.snapshots.format import (
     SavedResources,
@@ -24,6 +25,7 @@ from tomlplay.runtime.game import Game
 from tomlplay.schema.declarations import Field, Home
 
 _MOST_LINES = 8
+_LONGEST_WHOLE = 80  # characters of a list or table; of a longer one, the first part that differs is told
 _INNER_PARTS = {
     "next_id": "the number of entities made so far",
     "entries": "the number of scenes entered so far",
@@ -101,12 +103,14 @@ def _name(world: World, row: int) -> str:
 
 
 def _compare(prefix: str, old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:
-    def text(values: Mapping[str, object], name: str) -> str:
-        return json.dumps(values[name], ensure_ascii=False)[:200] if name in values else "absent"
+    def text(value: object) -> str:
+        return "absent" if value is ABSENT else json.dumps(value, ensure_ascii=False)
 
     for name in {**old, **new}:
-        if (name in old, old.get(name)) != (name in new, new.get(name)):
-            yield f"{prefix}{name} was {text(old, name)}, and is now {text(new, name)}"
+        if (then := old.get(name, ABSENT)) != (now := new.get(name, ABSENT)):
+            is_long = max(len(text(then)), len(text(now))) > _LONGEST_WHOLE
+            keys, then, now = first_difference(then, now) if is_long else ([], then, now)
+            yield f"{prefix}{name}{path_text(keys)} was {text(then):.200}, and is now {text(now):.200}"
 
 
 def _inner(old: Snapshot, new: Snapshot) -> Iterator[str]:
