@@ -9,7 +9,7 @@ from tomlplay.base.faults import Fault, Source, suggest
 from tomlplay.loading.checking.reader import is_removed
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
-from tomlplay.loading.merging.edits import is_expression
+from tomlplay.loading.merging.edits import is_expression, stays_list
 from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
@@ -81,12 +81,18 @@ def _plain(node: Node, path: KeyPath, root: Node | None = None) -> Any:
             for key, inner in node.value.items()
             if not is_removed(inner) or (root and _is_inherited((*path, key), root))
         }
+    if root and stays_list(node, path) and all(map(_is_numeric, parts := [_plain(item, path) for item in node.value])):
+        return f"{{list([{', '.join(str(part).strip('{}') for part in parts)}])}}"
     if isinstance(node.value, list):
         return [_plain(item, path) for item in node.value]
     if node.factor == 1:
         return node.value
     factor = literal(node.factor)
     return f"{{({node.value[1:-1]}) * {factor}}}" if is_expression(node.value) else f"({node.value}) * {factor}"
+
+
+def _is_numeric(value: object) -> bool:
+    return type(value) in (int, float) or is_expression(value)
 
 
 def _is_inherited(path: KeyPath, root: Node) -> bool:

@@ -6,12 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
 
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
+_NUMBER = r" *(-?\d{1,30}(?:\.\d+)?) *"
+_TWO_NUMBERS = re.compile(rf"\{{list\(\[{_NUMBER},{_NUMBER}\]\)\}}")
+_NEW_KEY = "to add to a table, write the new key as the game would, outside [mod]"
 
 
 @dataclass(eq=False)
@@ -55,11 +58,11 @@ class _Editor:
             self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place, hint)
         elif path[0] in EXTENDABLE and path[2:3] == ("extends",):
             self._merging.error(f"'{verb}' acts after 'extends'", edit.key_place, "set 'extends' to the whole list")
-        elif not self._is_there(verb, path):
+        elif not self._is_there(verb, self._as_written(verb, path)):
             self._report_missing(verb, path, edit)
         else:
             for owner in self._with_descendants(path[:2], edit):
-                target = (*owner, *path[2:])
+                target = self._as_written(verb, (*owner, *path[2:]))
                 if self._is_there(verb, target):
                     patch = self.patch
                     for key in target:
@@ -80,7 +83,7 @@ class _Editor:
         for step, edit in steps + [(_appended, edit) for edit in patch.additions]:
             self._merging.count_copied(self._merging.size(node) + self._merging.size(edit), edit.place)
             try:
-                node = replace(step(node, edit, path), earlier=node, edit_place=edit.place)
+                node = replace(step(_spelled_out(node, path), edit, path), earlier=node, edit_place=edit.place)
             except Fault as fault:
                 fault.notes.append(f"it is set at {node.place}")
                 self._merging.add(fault.at(edit.key_place))
@@ -97,6 +100,12 @@ class _Editor:
                     found.append(child)
         return found
 
+    def _as_written(self, verb: str, path: KeyPath) -> KeyPath:
+        """An action's code is reached with or without `do`, whichever way the action is written."""
+        if verb != "append" or not (action := _action_of(path)):
+            return path
+        return (*action, "do") if self._root.entries(*action) else action
+
     def _is_there(self, verb: str, path: KeyPath) -> bool:
         if verb == "append" and _is_in_rule(path, "when", "do"):
             rule = self._root.find(*path[:-1])
@@ -112,6 +121,8 @@ class _Editor:
             hint, depth = f"it is set to false at {node.place}", depth - 1
         elif "." in path[depth]:
             hint = "in quotes, that is one name: write the key without them"
+        elif verb == "append" and depth == len(path) - 1 and len(var_of(path)) in range(1, len(path)):
+            hint = suggest(path[depth], node.entries()) if closest(path[depth], node.entries()) else _NEW_KEY
         elif isinstance(node.value, dict):
             hint = suggest(path[depth], node.value)
         elif path[depth] in ("x", "y"):
@@ -124,6 +135,39 @@ class _Editor:
 
 def _is_in_rule(path: KeyPath, *keys: str) -> bool:
     return len(path) == 5 and path[0] == "scenes" and path[2] == "rules" and path[4] in keys
+
+
+def _action_of(path: KeyPath) -> KeyPath:
+    """The path of the action whose code this is, if it is any's."""
+    size = 4 if path[0] in EXTENDABLE else 2
+    return (
+        path[:size]
+        if path[size - 2 : size - 1] == ("actions",) and path[size:] in ((), ("do",)) and len(path) >= size
+        else ()
+    )
+
+
+def var_of(path: KeyPath) -> KeyPath:
+    """The path of the var that this is, or is inside, if there is one."""
+    size = 2 if path[0] not in EXTENDABLE else 6 if path[2:3] == ("spawn",) else 4
+    return path[:size] if len(path) >= size and path[size - 2] == "vars" else ()
+
+
+def stays_list(node: Node, path: KeyPath) -> bool:
+    """Whether these are two items that make no vector, since they replace a var's list."""
+    if not (isinstance(node.value, list) and len(node.value) == 2 and var_of(path) == path):
+        return False
+    earlier = (step.value for step in node.history())
+    return any(len(value) != 2 if isinstance(value, list) else str(value).startswith("{list(") for value in earlier)
+
+
+def _spelled_out(node: Node, path: KeyPath) -> Node:
+    """A var's list of two numbers has to be written as code, and is edited like any other."""
+    found = _TWO_NUMBERS.fullmatch(node.value) if isinstance(node.value, str) and var_of(path) == path else None
+    if found is None:
+        return node
+    numbers = [float(text) if "." in text else int(text) for text in found.groups()]
+    return replace(node, value=[Node(number, node.place, node.place) for number in numbers])
 
 
 def _is_number(value: object) -> bool:
@@ -173,9 +217,12 @@ def _multiplied(node: Node, edit: Node, path: KeyPath) -> Node:
 
 
 def _appended(node: Node, edit: Node, path: KeyPath) -> Node:
-    may_be_single = _is_in_rule(path, "when", "do", "each") or path[0] == "input" or "actions" in path[-3:-1]
+    may_be_single = _is_in_rule(path, "when", "do", "each") or path[0] == "input" or _action_of(path)
     if not isinstance(node.value, list) and not (may_be_single and isinstance(node.value, str)):
-        hints = {("rules",): "name the rule's 'do' or 'when'", ("actions",): "name the action's 'do'"}
-        hint = next((hint for section, hint in hints.items() if path[-2:-1] == section), "")
+        hint = "name the rule's 'do' or 'when'" * (path[-2:-1] == ("rules",))
+        if var_of(path) and isinstance(node.value, dict):
+            hint = _NEW_KEY
+        elif var_of(path) and str(node.value).startswith("{"):
+            hint = "code works it out: replace the whole value, or append to it in a rule with on = 'start'"
         raise Fault(f"'{'.'.join(path)}' is not a list, so nothing can be appended to it", hint=hint)
     return replace(node, value=items(node) + items(edit))

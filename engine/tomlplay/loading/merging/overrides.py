@@ -6,7 +6,7 @@ from dataclasses import replace
 from tomlplay.base.faults import Fault, Place, Source, suggest
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
-from tomlplay.loading.merging.edits import is_expression
+from tomlplay.loading.merging.edits import is_expression, var_of
 from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import Merging, leaves
 
@@ -49,9 +49,15 @@ def parse_override(line: str, root: Node) -> Node:
 def check_override(override: Node, root: Node, merging: Merging) -> None:
     """Report each var that only `--set` gives a value, in a tree that has had its `extends` worked out."""
     for path, node in leaves(override):
-        is_var = path[-2:-1] == ("vars",) and (len(path) == 2 or (len(path) == 4 and path[0] in EXTENDABLE))
-        if is_var and _is_new(root.find(*path)):
-            merging.missing(f"there is no var '{'.'.join(path)}' to set", node.key_place, _hint(path, root))
+        if len(var := var_of(path)) in (2, 4) and _is_new(root.find(*var)) and not _is_inherited(var, root):
+            merging.missing(f"there is no var '{'.'.join(var)}' to set", node.key_place, _hint(var, root))
+
+
+def _is_inherited(var: KeyPath, root: Node) -> bool:
+    """A table that a child adds to is placed where the child wrote it."""
+    extends = root.find(*var[:2], "extends") if len(var) == 4 else None
+    tables = (root.find(var[0], parent.value, *var[2:]) for parent in (extends.value if extends else ()))
+    return any(table and isinstance(table.value, dict) for table in tables)
 
 
 def _is_new(node: Node | None) -> bool:
