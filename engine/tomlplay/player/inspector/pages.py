@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import PurePath
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import printable
 from tomlplay.devtools.observers.profile import Timing
+from tomlplay.devtools.observers.waits import WaitingLine, waiting_buttons, waiting_lines
 from tomlplay.ecs.plan import RulePlan
 from tomlplay.ecs.world import World
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Rect
 from tomlplay.graphics.colors import parse_color
+from tomlplay.persistence.excerpts import count_text, excerpt
 from tomlplay.persistence.state import NO_PREFAB, prefab_of
-from tomlplay.player.immediate_ui import ACCENT, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
+from tomlplay.player.immediate_ui import ACCENT, BAD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, wrapped
+from tomlplay.player.inspector.items import InspectedItem, can_add, items_of, new_key
 from tomlplay.player.inspector.state import InspectorState
 from tomlplay.player.inspector.values import Inspected, as_text, entity_values, find_entity, game_values
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, RecordType
 
 ROW = 26
 WHY_HEIGHT = 190
@@ -27,6 +32,9 @@ RowPainter = Callable[[Rect], None]
 Page = tuple[list[RowPainter], str]
 
 _LIT_SECONDS = 0.3  # for which a rule's lamp stays on
+_INDENT, _DEEPEST_INDENT = 14, 6
+_WAITING = 0x8FB4FFFF
+_ADD = "+ Add"
 _FOLDERS = re.compile(r"(?:^|(?<=\())[^(]*[/\\](?=[^/\\]+:\d+:\d+)")
 
 
@@ -48,17 +56,67 @@ def _choice(pane: Pane, row: Rect, action: Callable[[], None], chosen: bool = Fa
         pane.box(row, RAISED, 6, ACCENT if chosen else 0, 1)
 
 
+def _columns(depth: int, row: Rect) -> tuple[Rect, Rect]:
+    """For a name, inside so many lists and tables, and for its value."""
+    middle, indent = row.width * 0.48, _INDENT * min(depth, _DEEPEST_INDENT)
+    name = Rect(row.left + indent, row.top + 1, middle - indent, row.height - 2)
+    return name, Rect(row.left + middle + 4, name.top, row.width - middle - 4, name.height)
+
+
+def _value_rows(inspector: InspectorState, value: Inspected, subject: str = "") -> Iterator[RowPainter]:
+    yield partial(_value, inspector, value, subject)
+    if most := inspector.unfolded.get(value):
+        for item in items_of(inspector.game, value, most):
+            yield from _value_rows(inspector, item)
+        if (hidden := len(value.stored(inspector.game)) - most) > 0:
+            yield partial(_item_button, inspector, value, f"{hidden:,} more…", inspector.show_more)
+        if can_add(inspector.game, value):
+            yield partial(_item_button, inspector, value, _ADD, inspector.add_item)
+
+
+def _item_button(
+    inspector: InspectorState, holder: Inspected, text: str, action: Callable[[Inspected], None], row: Rect
+) -> None:
+    name, box = _columns(holder.depth + 1, row)
+    is_typing = text == _ADD and inspector.editing is not None and inspector.editing == new_key(holder)
+    _choice(inspector.pane, name, partial(action, holder))
+    inspector.pane.label("New key" if is_typing else text, name.left + 8, _middle(row), size=14, color=FAINT)
+    if is_typing:
+        _typing(inspector, box)
+
+
+def _collection(inspector: InspectorState, value: Inspected, box: Rect) -> None:
+    pane, stored, is_open = inspector.pane, value.stored(inspector.game), value in inspector.unfolded
+    pane.box(box, RAISED if pane.spot(box, partial(inspector.fold, value)) else GROUND, 5)
+    pane.arrow(box.left + box.width - 14, _middle(box), -1 if is_open else 1, DIM)
+    text, width = printable(excerpt(inspector.game.plan, value.value_type, stored)), box.width - 36
+    color = ACCENT if inspector.tweaks.has(value) else TEXT
+    if is_open and not isinstance(value.value_type, RecordType):
+        text = count_text(stored)
+    elif fonts.text_width(text, size=15) > width and not isinstance(value.value_type, RecordType):
+        right = box.left + 8 + width
+        width -= 4 + pane.label(f"{len(stored):,}", right, _middle(box), size=13, color=FAINT, align="right")
+    pane.label(text, box.left + 8, _middle(box), width, size=15, color=color)
+
+
 def _value(inspector: InspectorState, value: Inspected, subject: str, row: Rect) -> None:
     """`subject` is the name by which `why` knows it, if it does."""
-    pane, plain = inspector.pane, value.read(inspector.game)
-    name = Rect(row.left, row.top + 1, row.width * 0.48, row.height - 2)
-    box = Rect(name.left + name.width + 4, name.top, row.width - name.width - 4, name.height)
+    pane, (name, box) = inspector.pane, _columns(value.depth, row)
     if subject:
         _choice(pane, name, partial(inspector.explain, subject), subject == inspector.observation.subject)
     pane.label(value.label, name.left + 8, _middle(row), name.width - 10, size=15, color=DIM)
+    if isinstance(value, InspectedItem) and value.removable:
+        box = box._replace(width=box.width - 24)
+        cross = Rect(box.left + box.width + 2, box.top, 22, box.height)
+        color = BAD if pane.spot(cross, partial(inspector.remove_item, value)) else FAINT
+        pane.label("×", cross.left + 11, _middle(row), size=17, color=color, align="center")
     if value == inspector.editing:
         _typing(inspector, box)
         return
+    if isinstance(value.value_type, CollectionType):
+        _collection(inspector, value, box)
+        return
+    plain = value.read(inspector.game)
     if value.editable:
         pane.box(box, RAISED if pane.spot(box, partial(inspector.edit, value)) else GROUND, 5)
     elif (
@@ -91,7 +149,7 @@ def _vars_page(inspector: InspectorState) -> Page:
         rows.append(partial(_heading, inspector.pane, heading))
         for value in values:
             owner = value.scene or "game"
-            rows.append(partial(_value, inspector, value, f"{owner}.{value.label}"))
+            rows += _value_rows(inspector, value, f"{owner}.{value.label}")
     if not rows:
         return [partial(_nothing, inspector.pane, "This game has no vars.")], ""
     return rows, "Click a value to change it, or a name to see what changes it."
@@ -102,9 +160,12 @@ def _entities_page(inspector: InspectorState) -> Page:
     if found := find_entity(inspector.game, inspector.entity):
         prefab = prefab_of(*found)
         rows.append(partial(_entity_heading, inspector, found[0], prefab))
+        for name in sorted(found[0].internal.waiting):
+            lines = (line.of_entity(found[0], inspector.entity) for line in waiting_lines(found[0], name))
+            rows += [partial(_waiting, pane, found[0], line, 8) for line in lines if len(line.rows)]
         for value in entity_values(*found):
             is_var = value.path[2] in ("vars", "timers")
-            rows.append(partial(_value, inspector, value, f"{prefab}.{value.label}" if is_var else ""))
+            rows += _value_rows(inspector, value, f"{prefab}.{value.label}" if is_var else "")
         return rows, "A change is for this entity now, and for its prefab in a mod."
     rows += [partial(_nothing, pane, f"Entity {inspector.entity} is gone.")] * bool(inspector.entity)
     for world in reversed(inspector.game.run.scenes):
@@ -147,8 +208,13 @@ def _rules_page(inspector: InspectorState) -> Page:
     rows: list[RowPainter] = []
     for world in reversed(inspector.game.run.scenes):
         rows.append(partial(_heading, inspector.pane, f"Scene {world.scene.name}"))
-        rules = [partial(_rule, inspector, world, rule) for rule in world.scene.rules]
-        rows += rules or [partial(_nothing, inspector.pane, "It has no rules.")]
+        for rule in world.scene.rules:
+            rows.append(partial(_rule, inspector, world, rule))
+            rows += [partial(_waiting, inspector.pane, world, line, 24) for line in waiting_lines(world, rule.name)]
+        rows += [partial(_nothing, inspector.pane, "It has no rules.")] * (not world.scene.rules)
+        if lines := [line for name in waiting_buttons(world) for line in waiting_lines(world, name)]:
+            rows.append(partial(_nothing, inspector.pane, "Buttons"))
+            rows += [partial(_waiting, inspector.pane, world, line, 24) for line in lines]
     return rows, "Click a rule to see why it fires, or does not."
 
 
@@ -162,6 +228,18 @@ def _rule(inspector: InspectorState, world: World, rule: RulePlan, row: Rect) ->
     pane.label(
         trigger, row.left + row.width - 8, _middle(row), row.width - taken - 44, size=14, color=FAINT, align="right"
     )
+
+
+def _waiting(pane: Pane, world: World, line: WaitingLine, indent: float, row: Rect) -> None:
+    """With how many wait there, or how long a lone one has to go."""
+    count, place, left = len(line.rows), line.span.place, row.left + indent
+    seconds = line.ticks_left(world)[0] / world.game.tick_rate if count == 1 else 0
+    aside = f"{count:,} waiting" if count > 1 else f"{seconds:,.2f} s" if line.is_timed else "waiting"
+    right = row.left + row.width - 8
+    right -= 8 + pane.label(aside, right, _middle(row), size=14, color=_WAITING, align="right")
+    where = printable(f"{PurePath(place.source.name).name}:{place.line}")
+    left += 8 + pane.label(where, left, _middle(row), (right - left) / 2, size=14, color=_WAITING)
+    pane.label(printable(line.span.quote), left, _middle(row), right - left, size=14, color=DIM)
 
 
 def _time_page(inspector: InspectorState) -> Page:

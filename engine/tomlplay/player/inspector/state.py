@@ -1,9 +1,11 @@
 """What the inspector shows, and what a click on one of its pages does."""
 
 from collections.abc import Callable
+from functools import partial
 
 from tomlplay.persistence.state import Json
 from tomlplay.player.immediate_ui import Pane
+from tomlplay.player.inspector.items import InspectedItem, append_item, new_key
 from tomlplay.player.inspector.observing import Observation
 from tomlplay.player.inspector.tweaks import Tweaks
 from tomlplay.player.inspector.values import Inspected, as_text
@@ -12,8 +14,10 @@ from tomlplay.player.reload.slow_saves import forget_cut
 from tomlplay.player.session.runs import Running
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
+from tomlplay.schema.collections import all_parts
 
 _TYPED_DIGITS = 6
+_ITEMS_AT_ONCE = 12
 
 
 class InspectorState:
@@ -29,6 +33,8 @@ class InspectorState:
         self.typed = ""
         self.untouched = True
         """While this holds, typing replaces the whole text."""
+        self.unfolded: dict[Inspected, int] = {}
+        """The lists and tables whose items are shown, with how many of them at most."""
         self._notify, self._changed = notify, changed
         self._first_row = 0
 
@@ -41,6 +47,23 @@ class InspectorState:
             self._set(value, not value.read(self.game))
         else:
             self.editing, self.typed, self.untouched = value, as_text(value.read(self.game), _TYPED_DIGITS), True
+
+    def fold(self, holder: Inspected) -> None:
+        if not self.unfolded.pop(holder, 0):
+            self.unfolded[holder] = _ITEMS_AT_ONCE
+
+    def show_more(self, holder: Inspected) -> None:
+        self.unfolded[holder] *= 4
+
+    def add_item(self, holder: Inspected) -> None:
+        if key := new_key(holder):
+            self.edit(key)
+        else:
+            self._change(holder, partial(append_item, self.game, holder))
+        self.unfolded[holder] += 1
+
+    def remove_item(self, item: InspectedItem) -> None:
+        self._change(item, partial(item.remove, self.game))
 
     def show(self, page: str) -> None:
         self.page, self._first_row = page, 0
@@ -61,10 +84,15 @@ class InspectorState:
         self.editing = None if key in ("enter", "escape") else value
 
     def _set(self, value: Inspected, plain: Json) -> None:
-        timeline = self.running.timeline
-        value.write(self.game, plain)
+        self._change(value, partial(value.write, self.game, plain))
+
+    def _change(self, part: Inspected, apply: Callable[[], None]) -> None:
+        timeline, value = self.running.timeline, part.whole
+        apply()
         try:
-            if not self.tweaks.note(self.game, value):
+            if any(isinstance(each, types.EntityType) for each in all_parts(value.value_type)):
+                self._notify(f"{value.label} holds entities, so a mod will not have this change")
+            elif not self.tweaks.note(self.game, value):
                 self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
             if not value.entity:
                 spread_change(self.game, value.scene, value.label)

@@ -6,8 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
 from tomlplay.base.faults import Fault, Faults, errors_in
 from tomlplay.base.paths import user_folder
 from tomlplay.ecs.layout import GIVEN
@@ -21,10 +19,12 @@ from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.persistence.outputs import write_file
 from tomlplay.persistence.state import Json
 from tomlplay.player.inspector.values import Inspected
+from tomlplay.player.inspector.writing import color_code, escaped, written_collection
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, check_merged
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, copier
 
 
 class Tweaks:
@@ -32,18 +32,20 @@ class Tweaks:
 
     def __init__(self) -> None:
         self.changes: dict[KeyPath, tuple[Inspected, Json]] = {}
-        """By where the mod has them, with the plain value."""
+        """By where the mod has them, with the plain value, or a copy of a list or table as it is stored."""
         self.saved = False
         self._file: Path | None = None
 
     def has(self, value: Inspected) -> bool:
-        return any(changed.path == value.path for changed, _ in self.changes.values())
+        return any(changed.path == value.path and not value.depth for changed, _ in self.changes.values())
 
     def note(self, game: Game, value: Inspected) -> bool:
         """Note what a value is now. False if no mod can say it, as of a component that was added while running."""
         path = _spawn_path(game, value) or value.path
         if can_be_written := _is_declared(game.loaded, path, value):
-            self.changes[path], self.saved = (value, value.read(game)), False
+            is_collection = isinstance(value.value_type, CollectionType)
+            now = copier(value.value_type)(value.stored(game)) if is_collection else value.read(game)
+            self.changes[path], self.saved = (value, now), False
         return can_be_written
 
     def save(self, loaded: Loaded) -> Path:
@@ -54,19 +56,33 @@ class Tweaks:
         files = (user_folder() / "mods" / merged.name / f"{name}.toml" for name in names if name not in taken)
         self._file = file = self._file or next(file for file in files if not file.exists())
         values = {
-            path: _as_written(value, plain)
+            path: written_collection(loaded.plan, value.value_type, plain, merged.root.find(*path))
+            if isinstance(value.value_type, CollectionType)
+            else _as_written(value, plain)
             for path, (value, plain) in self.changes.items()
             if _is_declared(loaded, path, value) and (not _is_cleared(value, plain) or merged.root.find(*path))
         }
-        # Other mods' `multiply` acts on these values as well, so that is allowed for.
-        multiplied = _tried(file, loaded, values).root
+        edited = _tried(file, loaded, values).root
         for path, wanted in values.items():
-            if not isinstance(wanted, str | bool) and (node := multiplied.find(*path)) and node.edit_place:
-                factor = np.array(node.plain(), float) / np.where(np.equal(wanted, 0), 1, wanted)
-                values[path] = (wanted / np.where(factor == 0, 1, factor)).tolist()
+            if (node := edited.find(*path)) and any(each.edit_place for each in node.walk()):
+                values[path] = _before_edits(wanted, node.plain(), path[-1])
         write_file(file, _mod_text(file, loaded, values), "mod")
         self.saved = True
         return file
+
+
+def _before_edits(wanted: Any, edited: Any, name: str) -> Any:
+    """What to write so that other mods' `multiply` and `append`, which made `edited` of `wanted`, give `wanted`."""
+    if isinstance(wanted, dict) and isinstance(edited, dict):
+        return {key: _before_edits(each, edited.get(key), name) for key, each in wanted.items()}
+    if isinstance(wanted, list | tuple) and isinstance(edited, list):
+        own = len(wanted) - len(appended := edited[len(wanted) :])
+        if list(wanted[max(own, 0) :]) != appended:
+            hint = "keep the items that it adds at the end, or switch that mod off"
+            raise Fault(f"a mod appends to {name}, so these changes cannot be written as another", hint=hint)
+        return [_before_edits(each, other, name) for each, other in zip(wanted[:own], edited, strict=False)]
+    are_numbers = type(wanted) in (int, float) and type(edited) in (int, float)
+    return wanted / (edited / wanted) if are_numbers and wanted and edited not in (0, wanted) else wanted
 
 
 def _spawn_path(game: Game, value: Inspected) -> KeyPath | None:
@@ -106,11 +122,10 @@ def _as_written(value: Inspected, plain: Any) -> Any:
     if value.value_type == types.PREFAB:
         return f"{{{plain}}}"
     if value.value_type is types.COLOR and value.path[-2] == "vars":  # there, "#ff0000" would be text
-        red, green, blue, alpha = parse_color(plain).to_bytes(4)
-        return f"{{rgba({red}, {green}, {blue}, {round(alpha / 255, 4)})}}"
+        return f"{{{color_code(parse_color(plain))}}}"
     if plain is False and value.field and len(value.path) == 3:  # `false` would remove the component
         return "{false}"
-    return plain.replace("{", "{{").replace("}", "}}") if isinstance(plain, str) else plain
+    return escaped(plain) if isinstance(plain, str) else plain
 
 
 def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, object]) -> Merged:

@@ -14,6 +14,7 @@ from tomlplay.persistence.state import Json, prefab_of, shown_field, shown_value
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, Item
 from tomlplay.schema.declarations import Between, Field, visible_fields
 from tomlplay.schema.types import Stored, ValueType
 from tomlplay.schema.validation import check_given
@@ -32,7 +33,18 @@ class Inspected:
 
     @property
     def editable(self) -> bool:
-        return not isinstance(self.value_type, types.EntityType | types.Fixed)
+        """By typing. A list or table is changed item by item."""
+        return not isinstance(self.value_type, types.EntityType | types.Fixed | CollectionType)
+
+    @property
+    def whole(self) -> "Inspected":
+        """Itself, or the var that it is an item of."""
+        return self
+
+    @property
+    def depth(self) -> int:
+        """How many lists and tables it is inside."""
+        return 0
 
     @property
     def scene(self) -> str:
@@ -44,6 +56,20 @@ class Inspected:
         if not self.field:
             return shown_value(game.plan, self.value_type, self._vars(game)[self.path[-1]])
         return shown_field(*self.row(game), self.field)
+
+    def stored(self, game: Game) -> Item:
+        """A list or table itself, which must not be changed."""
+        if not self.field:
+            return self._vars(game)[self.path[-1]]
+        world, row = self.row(game)
+        return world.internal.storage.read_one(self.field, row)
+
+    def store(self, game: Game, stored: Item) -> None:
+        if not self.field:
+            self._vars(game)[self.path[-1]] = stored
+            return
+        world, row = self.row(game)
+        world.internal.storage.write(self.field, row, stored)
 
     def write(self, game: Game, plain: Json) -> None:
         bounds = (self.field and self.field.bounds) or Between(-math.inf)
@@ -59,12 +85,9 @@ class Inspected:
             if is_optional and plain == ""
             else self.value_type.encode(cast(Stored, plain), game.plan)
         )
-        if not self.field:
-            self._vars(game)[self.path[-1]] = stored
-            return
-        world, row = self.row(game)
-        self._check_fit(world, row, plain)
-        world.internal.storage.write(self.field, row, stored)
+        if self.field:
+            self._check_fit(*self.row(game), plain)
+        self.store(game, stored)
 
     def _check_fit(self, world: World, row: int, plain: Json) -> None:
         """Refuse what a file could not say either, such as two sizes for a circle."""
