@@ -6,6 +6,7 @@ from tomlplay.ecs.plan import GamePlan, Prefab, ScenePlan, Var
 from tomlplay.language.analysis.constants import CallSite, Known, Site
 from tomlplay.language.triggers import ONCE
 from tomlplay.loading.checking.assets import AssetUses
+from tomlplay.schema.conforming import conformed
 from tomlplay.schema.types import Family
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "ScenePlan",
     "Site",
     "Var",
+    "conformed",
     "printable",
     "suggest",
 ]

@@ -164,6 +164,32 @@ def test_a_part_outside_its_picture_is_refused(part):
         collection(tile=part)
 
 
+def with_loot(first, written):
+    game = project(TMX.replace('name="drift" value="3, -4"', f"name='loot' value='{written}'"))
+    return game | {"game": game["game"].replace("value = 1,", f"value = 1, loot = {first},")}
+
+
+@pytest.mark.parametrize(
+    ("first", "written", "loot"),
+    [
+        ('["map"]', "key, old rope", ["key", "old rope"]),
+        ('["map"]', '["a, b"]', ["a, b"]),
+        ('["map"]', "", []),
+        ("[1, 2, 3]", "4, 5", [4, 5]),
+        ("[[1, 2]]", "[[3, 4], [5, 6]]", [[3, 4], [5, 6]]),
+        ("{ gold = 1 }", "{ gems = 2 }", {"gems": 2}),
+    ],
+)
+def test_a_property_gives_a_list_or_table(first, written, loot):
+    assert play(**with_loot(first, written)).entities("gem")[0]["vars"]["loot"] == loot
+    assert not [fault for fault in faults(**with_loot(first, written)) if fault.severity == "error"]
+
+
+@pytest.mark.parametrize(("first", "written"), [("[1, 2, 3]", "a, b"), ("{ gold = 1 }", "1"), ('["a"]', "[1")])
+def test_a_property_that_is_no_such_list_is_refused(first, written):
+    assert "in object 1 of 'maps/a.tmx': the 'loot' of a gem is a " in faults(**with_loot(first, written))[0].message
+
+
 def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():
     properties = '<property name="value" type="int" value="5"/><property name="solid" value="true"/>'
     tileset = TILESET.replace('type="gem"/>', f'type="gem"><properties>{properties}</properties></tile>')

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import tomli
 from numpy.typing import NDArray
 
 from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
-from tomlplay.checks import GamePlan, suggest
+from tomlplay.checks import GamePlan, conformed, suggest
 from tomlplay.drawing import WHITE, Cells
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
@@ -111,19 +112,46 @@ def read_text(game: GamePlan, name: str) -> str:
 
 
 def var_values(game: GamePlan, prefab: str, given: Mapping[str, object]) -> dict[str, object]:
-    """Values for a prefab's vars and timers, checked against their types. A vector may be written as "x, y"."""
+    """Values for a prefab's vars and timers, checked against their types.
+
+    A vector may be written as "x, y", a list as "a, b, c", and any list or table as the text of a TOML value.
+    """
     var_types, values = game.prefabs[prefab].var_types, {}
     for name, value in given.items():
         if name not in var_types:
             hint = suggest(name, var_types) or f"add it to prefabs.{prefab}.vars"
             raise Fault(f"a {prefab} has no var or timer {name!r:.60}", hint=hint)
         wanted = var_types[name].plain
-        values[name] = _as_type(value, wanted.name)
+        is_collection = wanted.name in ("list", "table")
+        values[name] = _as_collection(value, game, prefab, name) if is_collection else _as_type(value, wanted.name)
         if values[name] is None:
             raise Fault(f"the '{name}' of a {prefab} is {wanted}, so it cannot be {value!r:.60}")
         if wanted.name == "text" and isinstance(value, str):
             var_types[name].encode(value, game)
     return values
+
+
+def _as_collection(value: object, game: GamePlan, prefab: str, name: str) -> object:
+    wanted = game.prefabs[prefab].var_types[name]
+    try:
+        if isinstance(value, str):
+            value = _parsed(value.strip(), of_texts=getattr(wanted, "item", wanted).plain.name == "text")
+        return None if value and _holds_entities(wanted) else conformed(wanted, value, game)
+    except (Fault, ValueError, RecursionError):
+        return None
+
+
+def _parsed(text: str, *, of_texts: bool) -> object:
+    if not text.startswith(("[", "{")):
+        if of_texts or not text:
+            return [word.strip() for word in text.split(",")] if text else []
+        text = f"[{text}]"
+    return tomli.loads(f"value = {text}")["value"]
+
+
+def _holds_entities(value_type: object) -> bool:
+    parts = getattr(value_type, "parts", {}).values()
+    return getattr(value_type, "name", "") == "entity" or any(map(_holds_entities, parts))
 
 
 def _as_type(value: object, wanted: str) -> object:
