@@ -61,6 +61,13 @@ def _names(world: World) -> list[str]:
     return stored.vars if stored else []
 
 
+def _is_earned(var: Var, value: object, old: object, world: World) -> bool:
+    """An untouched default is not, and must not take the place of what a save or the store holds."""
+    if var.constant:
+        return bool(value != var.start(world))
+    return not (old is None and value in ([], {})) or bool(_recall(var, value, world))
+
+
 def store_vars(world: World) -> None:
     last = world.resource(LastStored)
     if last._values is None:
@@ -68,8 +75,7 @@ def store_vars(world: World) -> None:
     for name, old in last._values.items():
         if (value := world.game_vars[name]) != old:
             last._values[name], var = copy.deepcopy(value), world.game.vars[name]
-            # An untouched default is nothing earned, and must not take the place of what a save or the store holds.
-            if not var.constant or value != var.start(world):
+            if _is_earned(var, value, old, world):
                 world.store.set(name, var.as_text(value) if isinstance(value, list | dict) else value)
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.run import ObserverOf
 from tomlplay.ecs.world import World
 from tomlplay.persistence.saves.files import Save
@@ -24,6 +25,8 @@ from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.player import ScriptPlayer
 from tomlplay.runtime.scripts.reading import SEEDS, Cue, Script
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.conforming import conformed
 from tomlplay.userdata import Store
 
 T = TypeVar("T")
@@ -53,7 +56,7 @@ class Playback:
         self.differences: list[str] = []
         """Where the game is not as it was when `save` was made."""
         if "stored" in header:
-            store, slots = self._from_header("stored", lambda: Store.from_data(header["stored"])), None
+            store, slots = self._from_header("stored", lambda: _store_of(header["stored"], loaded.plan)), None
         self.store = store or (save.stored if save else Store())
         self._slots = slots or Slots()
         self.notices = self._slots.notices
@@ -191,3 +194,14 @@ class Playback:
 def _unpacked(text: str, most_bytes: int) -> object:
     with reading_untrusted():
         return decompress(base64.b64decode(text), most_bytes)
+
+
+def _store_of(written: object, plan: GamePlan) -> Store:
+    """A script may write a stored list or table as one, though a store holds it as text."""
+    if not isinstance(written, dict) or not isinstance(written.get("values"), dict):
+        return Store.from_data(written)
+    values = dict(written["values"])
+    for name, var in plan.vars.items():
+        if isinstance(var.type, CollectionType) and isinstance(values.get(name), list | dict):
+            values[name] = var.as_text(conformed(var.type, values[name], plan))
+    return Store.from_data(written | {"values": values})
