@@ -1,9 +1,10 @@
 """Brings values from outside a game's code into the form that its collections hold, and back to plain data."""
 
 import json
+import math
 import sys
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from tomlplay.schema.collections import (
 from tomlplay.schema.types import EntityType, ValueType, Vocabulary
 
 _LARGEST_ID = 1 << 62
+_NUMPY = np.ndarray, np.generic
+_Convert = Callable[[Item, Vocabulary], Item]
 
 
 class Misfit(Fault):
@@ -31,52 +34,98 @@ class Misfit(Fault):
         super().__init__(f"there is {value!r:.60} where {wanted} belongs")
 
 
-def conformed(value_type: ValueType, given: object, game: Vocabulary, *, lenient: bool = False) -> Item:
+def conformed(value_type: ValueType, given: Item, game: Vocabulary, *, lenient: bool = False) -> Item:
     """A new value of a type. What is `lenient` was written for an earlier version of the game.
 
     There a record's new keys start empty, and those that it has lost are dropped, as are prefabs that are gone.
     """
+    return _converter(value_type, lenient)(given, game)
 
-    def convert(wanted: ValueType, value: Item) -> Item:
-        value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-        match wanted:
-            case ListType(item=item) if isinstance(value, list | tuple):
-                return [convert(item, each) for each in value if keeps(item, each)]
-            case TableType(key=key, item=item) if isinstance(value, dict | list):
-                pairs = value.items() if isinstance(value, dict) else [pair(wanted, each) for each in value]
-                return {convert(key, name): convert(item, each) for name, each in pairs if keeps(item, each)}
-            case TupleType() if isinstance(value, list | tuple) and len(value) == len(wanted.fields):
-                return list(map(convert, wanted.parts.values(), value))
-            case RecordType() if isinstance(value, dict) and wanted.name == "table":
-                if lenient or value.keys() == wanted.parts.keys():
-                    return {
-                        key: convert(part, value[key]) if key in value else blank(part) for key, part in wanted.fields
-                    }
-            case CollectionType():
-                pass
-            case _ if wanted.paired:
-                x, y = pair(wanted, value)
-                return convert(types.NUMBER, x), convert(types.NUMBER, y)
-            case _:
-                return _scalar(wanted, value, game)
-        raise Misfit(value, wanted)
 
-    def pair(wanted: ValueType, value: object) -> tuple[object, object]:
-        if not isinstance(value, list | tuple) or len(value) != 2:
+@cache
+def _converter(wanted: ValueType, lenient: bool) -> _Convert:
+    match wanted:
+        case ListType():
+            return _list_converter(wanted, lenient)
+        case TableType():
+            return _table_converter(wanted, lenient)
+        case RecordType():
+            return _record_converter(wanted, lenient)
+        case _ if wanted.paired:
+            return _vector
+    return _number if wanted is types.NUMBER else partial(_scalar, wanted)
+
+
+def _list_converter(wanted: ListType, lenient: bool) -> _Convert:
+    item, may_be_gone = _converter(wanted.item, lenient), lenient and wanted.item == types.PREFAB
+
+    def convert(value: Item, game: Vocabulary) -> Item:
+        if not isinstance(value := _plain(value), list | tuple):
             raise Misfit(value, wanted)
-        return value[0], value[1]
+        return [item(each, game) for each in value if not (may_be_gone and _is_gone(each, game))]
 
-    def keeps(wanted: ValueType, value: object) -> bool:
-        try:
-            return not (lenient and wanted == types.PREFAB and isinstance(value, str)) or bool(convert(wanted, value))
-        except Fault:
-            return False
+    return convert
 
-    return convert(value_type, given)
+
+def _table_converter(wanted: TableType, lenient: bool) -> _Convert:
+    key, item = _converter(wanted.key, lenient), _converter(wanted.item, lenient)
+    may_be_gone = lenient and wanted.item == types.PREFAB
+
+    def convert(value: Item, game: Vocabulary) -> Item:
+        if not isinstance(value, dict | list):
+            raise Misfit(value, wanted)
+        pairs = value.items() if isinstance(value, dict) else [_pair(each, wanted) for each in value]
+        return {key(name, game): item(each, game) for name, each in pairs if not (may_be_gone and _is_gone(each, game))}
+
+    return convert
+
+
+def _record_converter(wanted: RecordType, lenient: bool) -> _Convert:
+    parts = {key: _converter(part, lenient) for key, part in wanted.fields}
+
+    def convert_tuple(value: Item, game: Vocabulary) -> Item:
+        if not isinstance(value := _plain(value), list | tuple) or len(value) != len(parts):
+            raise Misfit(value, wanted)
+        return [part(each, game) for part, each in zip(parts.values(), value, strict=True)]
+
+    def convert(value: Item, game: Vocabulary) -> Item:
+        if not isinstance(value, dict) or not (lenient or value.keys() == parts.keys()):
+            raise Misfit(value, wanted)
+        return {
+            key: part(value[key], game) if key in value else blank(wanted.parts[key]) for key, part in parts.items()
+        }
+
+    return convert_tuple if isinstance(wanted, TupleType) else convert
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, _NUMPY) else value
+
+
+def _pair(value: object, wanted: ValueType) -> Sequence[object]:
+    if not isinstance(value := _plain(value), list | tuple) or len(value) != 2:
+        raise Misfit(value, wanted)
+    return value
+
+
+def _vector(value: Item, game: Vocabulary) -> Item:
+    x, y = _pair(value, types.VECTOR)
+    return _number(x, game), _number(y, game)
+
+
+def _number(value: Item, game: Vocabulary) -> Item:
+    return value if type(value) is float and math.isfinite(value) else _scalar(types.NUMBER, value, game)
+
+
+def _is_gone(prefab: object, game: Vocabulary) -> bool:
+    try:
+        return isinstance(prefab, str) and not _scalar(types.PREFAB, prefab, game)
+    except Fault:
+        return True
 
 
 def _scalar(wanted: ValueType, value: object, game: Vocabulary) -> Item:
-    if isinstance(value, str):
+    if isinstance(value := _plain(value), str):
         if wanted is types.COLOR:
             return wanted.encode(value, game)
         if wanted.plain is types.TEXT:

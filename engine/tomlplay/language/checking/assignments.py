@@ -4,7 +4,15 @@ import ast
 from typing import cast
 
 from tomlplay.base.faults import Fault, Reported, closest
-from tomlplay.language.checking import collections, iteration, methods, names, narrowing, operators
+from tomlplay.language.checking import (
+    collections,
+    iteration,
+    methods,
+    names,
+    narrowing,
+    operators,
+    unpacking,
+)
 from tomlplay.language.checking.collections import ItemTarget
 from tomlplay.language.checking.conversions import check_as, coerce, local_type, mismatch, referring, stored_type
 from tomlplay.language.checking.ownership import owned, referable, use
@@ -77,7 +85,7 @@ class Assigner:
             parts = tuple(given)
         else:
             parts = scope.value(value)
-        return *before, *iteration.unpack(
+        return *before, *unpacking.unpack(
             scope, target, parts, lambda node, part: self.give(scope, node, part, span, unread=not is_written_out)
         )
 

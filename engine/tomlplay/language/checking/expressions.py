@@ -9,6 +9,7 @@ from tomlplay.base.faults import Fault, Report
 from tomlplay.language.checking import (
     calls,
     collections,
+    comprehensions,
     formulas,
     iteration,
     literals,
@@ -189,9 +190,9 @@ def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
                 want,
             )
         case ast.ListComp() | ast.DictComp():
-            return iteration.gathered(scope, node, want)
+            return comprehensions.gathered(scope, node, want)
         case ast.GeneratorExp() if want is ANY_LIST or not group_form(scope, node):
-            return iteration.gathered(scope, node)
+            return comprehensions.gathered(scope, node)
         case ast.UnaryOp(ast.Not(), operand):
             return _negated(check_as(scope, operand, BOOL, "what follows 'not'"), span)
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):

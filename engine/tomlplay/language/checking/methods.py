@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.language.analysis.ownership import ownership
-from tomlplay.language.checking import collections, iteration, sequences
+from tomlplay.language.checking import collections, comprehensions, iteration, sequences
 from tomlplay.language.checking.conversions import check_as, coerce, holding, plain
 from tomlplay.language.checking.forms import arguments
 from tomlplay.language.checking.items import from_item, to_put, to_seek
@@ -174,7 +174,7 @@ METHODS = {
         Method(
             "items()",
             "Each key with its value, as in `for name, n in stock.items()`.",
-            lambda call: iteration.gathered(call.scope, call.node),
+            lambda call: comprehensions.gathered(call.scope, call.node),
         ),
         _COPY,
     ],

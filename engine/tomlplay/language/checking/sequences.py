@@ -4,11 +4,12 @@ import ast
 from typing import Literal, cast
 
 from tomlplay.base.faults import Fault
-from tomlplay.language.checking import collections, iteration, literals
+from tomlplay.language.checking import collections, comprehensions, iteration, literals
+from tomlplay.language.checking.comprehensions import for_each
 from tomlplay.language.checking.conversions import apply, check_as, coerce, holding, numeric, stored_type, unify
 from tomlplay.language.checking.forms import Forms, arguments, keywords
 from tomlplay.language.checking.items import from_item
-from tomlplay.language.checking.iteration import as_list, for_each, temporary
+from tomlplay.language.checking.iteration import as_list, temporary
 from tomlplay.language.checking.ownership import owned, referable, use
 from tomlplay.language.checking.scope import Checked, Scope, constant, loaded
 from tomlplay.language.ir import flow
@@ -47,13 +48,13 @@ def _range(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
 @FORMS.add("enumerate(list, start=0)")
 def _enumerate(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """Each item after its number, as in `for i, card in enumerate(hand)`."""
-    return iteration.gathered(scope, call)
+    return comprehensions.gathered(scope, call)
 
 
 @FORMS.add("zip(a, b, ...)")
 def _zip(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """The items of lists side by side, until the shortest ends, as in `for name, hp in zip(names, hps)`."""
-    return iteration.gathered(scope, call)
+    return comprehensions.gathered(scope, call)
 
 
 @FORMS.add("reversed(list)")
@@ -89,7 +90,7 @@ def sort(scope: Scope, items: Checked, given: dict[str, ast.expr], span: Span, *
 
 
 def _keys(scope: Scope, items: Checked, function: ast.expr | None, span: Span) -> Checked | None:
-    keys = iteration.keys_of(scope, items, function) if function else None
+    keys = comprehensions.keys_of(scope, items, function) if function else None
     refuse_unordered(item_type(keys or items), scope.span(function) if function else span)
     return keys
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from tomlplay.base.faults import Fault
-from tomlplay.language.checking import calls, iteration, narrowing
+from tomlplay.language.checking import calls, iteration, narrowing, unpacking
 from tomlplay.language.checking.assignments import Assigner
 from tomlplay.language.checking.conversions import check_as, referring, stored_type
 from tomlplay.language.checking.scope import NO_FACTS, Checked, Local, Scope, loaded
@@ -230,7 +230,7 @@ class _Body:
                 inner.check_new_name(target.id, scope.span(target), hides=target.id)
                 return self.assigner.give(inner, target, value, scope.span(target), unread=True)
 
-            body = [*iteration.unpack(inner, node.target, found.item, bind), *self._branch(node, node.body, inner, [])]
+            body = [*unpacking.unpack(inner, node.target, found.item, bind), *self._branch(node, node.body, inner, [])]
         self.is_reached = True
         return found.loop(span, body, inner.turns[-1], draws=scope.builder.random_sites > sites)
 

@@ -12,6 +12,7 @@ from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking.reader import describe, is_number, is_removed, read_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.types import ValueType
 
 
@@ -41,6 +42,9 @@ def _column(scope: Scope, nodes: list[Node]) -> tuple[ValueType, Value]:
     values = [read_value(scope, node, None, "a value in data") for node in nodes]
     common = values[0].type
     for node, value in zip(nodes, values, strict=True):
+        if isinstance(value.type, CollectionType):
+            hint = "write it out as TOML, or put it under vars"
+            raise Fault("a list or table in data cannot be made by code", node.place, hint)
         if not value.is_constant or isinstance(value.type, types.EntityType):
             raise Fault("a value in data cannot depend on the game's state", node.place, "use a formula for that")
         if value.type != common:
