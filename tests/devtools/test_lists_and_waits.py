@@ -134,3 +134,18 @@ def test_show_tells_what_mods_made_of_actions_and_tables(tomlplay, tmp_path):
     assert "m.toml:6: appended, giving [" in said
     whole = play(tomlplay("show", "--mod m.toml")).step(90)
     assert whole.vars == play(GAME, mods=[MOD]).step(90).vars and whole["gold"] == 43
+
+
+@pytest.mark.parametrize(
+    ("first", "code", "told"),
+    [
+        ("[0] * 99", "xs.append(5)", "99 items -> 100 items, and first at [99]: nothing -> 5"),
+        ("list(range(99))", "xs.pop(0)", "99 items -> 98 items, and first at [0]: 0 -> 1"),
+        ("{f'k{n}': n for n in range(99)}", "del xs['k7']", '99 keys -> 98 keys, and first at ["k7"]: 7 -> nothing'),
+    ],
+)
+def test_why_tells_where_a_long_list_or_table_has_changed(tomlplay, tmp_path, first, code, told):
+    (tmp_path / "g.toml").write_text(
+        f'vars.xs = "{{ {first} }}"\nscenes.play.rules.r = {{ on = "tick", do = "{code}" }}'
+    )
+    assert told in tomlplay("why", "xs")

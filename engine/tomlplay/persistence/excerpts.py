@@ -1,6 +1,8 @@
 """Lists and tables as a person reads them: cut short, or only where two differ."""
 
+import operator
 from collections.abc import Iterator
+from itertools import compress, count
 
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.persistence.state import readable, shown_item, shown_value
@@ -58,8 +60,11 @@ def first_difference(old: Item, new: Item) -> tuple[list[Item], Item, Item]:
     """The keys that lead to the first part in which two unequal values differ, and that part of each."""
     keys: list[Item] = []
     while type(old) is type(new) and isinstance(old, list | dict):
-        names = range(max(len(old), len(new))) if isinstance(old, list) else old | new
-        keys.append(key := next(name for name in names if _part(old, name) != _part(new, name)))
+        if isinstance(old, list):
+            key = next(compress(count(), map(operator.ne, old, new)), min(len(old), len(new)))
+        else:
+            key = next(name for name in old | new if _part(old, name) != _part(new, name))
+        keys.append(key)
         old, new = _part(old, key), _part(new, key)
     return keys, old, new
 
