@@ -3,6 +3,8 @@
 import pytest
 
 from support.games import column, fault_within, only_error, pointed_at, rule, said
+from tomlplay.persistence.snapshots.restoring import carry_over
+from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import faults, load, play
 
 GAME = """
@@ -203,3 +205,9 @@ def test_a_mods_misspelt_removal_of_a_key_is_a_fault():
 def test_a_var_with_empty_lists_in_it_has_a_constant_first_value():
     var = load("vars.shelves = { top = [], low = [] }\n[scenes.play]").plan.vars["shelves"]
     assert (var.constant, var.first) == (True, {"top": [], "low": []})
+
+
+def test_a_records_new_key_starts_at_its_first_value_in_an_earlier_state():
+    old, new = (play(f"vars.hero = {{ name = 'Ash', hp = 9{more} }}\n[scenes.play]") for more in ("", ", mp = 5"))
+    carry_over(new.game, take(old.do("hero.hp = 1").game))
+    assert new["hero"] == {"name": "Ash", "hp": 1, "mp": 5}

@@ -18,7 +18,7 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.media import images
-from tomlplay.schema.collections import Collection, ListType, all_parts, copier
+from tomlplay.schema.collections import Collection, ListType, RecordType, all_parts, copier
 from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.settings import Settings
@@ -65,7 +65,8 @@ class VarOf(Generic[W]):
         return None if kept is None or keys_then is None else self.updated(kept, list(keys_then))
 
     def updated(self, kept: Collection, keys_then: list[str]) -> Collection:
-        return with_new_keys(kept, keys_then, copier(self.type)(self.first) if self.constant else None)
+        first = copier(self.type)(self.first) if self.constant else None
+        return with_new_keys(kept, keys_then, first, is_record=isinstance(self.type, RecordType))
 
 
 @dataclass(eq=False)

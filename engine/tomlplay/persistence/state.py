@@ -213,6 +213,8 @@ def _shown_object(value: object, depth: int = 0) -> Json:
 def shown_item(plan: GamePlan, value_type: ValueType, item: Item) -> Json:
     """Of a collection. A key that is no text is written as a template would show it."""
     match value_type:
+        case ListType(item=types.NUMBER):
+            return [int(each) if each % 1 == 0 and abs(each) < _EXACT_INTEGERS else each for each in item]
         case ListType():
             return [shown_item(plan, value_type.item, each) for each in item]
         case TableType():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import datetime
 from functools import cache, partial
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -33,13 +33,15 @@ from tomlplay.runtime.plugins.guards import plugin_fault
 from tomlplay.runtime.snippets import check_script_actions, check_snippet
 from tomlplay.userdata import Store
 
+T = TypeVar("T")
+
 
 def _rule_system(name: str, chosen: Callable[[Rule], bool], *, is_tick: bool = False) -> System:
     """Gives a turn to each rule that is `chosen`. In a tick, the buttons that wait then go on."""
 
     @cache
-    def rules_of(scene: ScenePlan) -> list[Any]:
-        return [rule for rule in scene.rules if chosen(cast(Rule, rule))]
+    def rules_of(scene: ScenePlan) -> list[Rule]:
+        return list(filter(chosen, cast(list[Rule], scene.rules)))
 
     def run_rules(world: World) -> None:
         observer = world.internal.run.observer
@@ -140,7 +142,7 @@ class Game:
         if self._after_timers is not None:
             self._after_timers()
 
-    def guarded(self, work: Callable[[], Any]) -> Any:
+    def guarded(self, work: Callable[[], T]) -> T:
         """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
         if self.run.system is None:
             self.run.budget.begin()

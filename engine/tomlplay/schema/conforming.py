@@ -198,8 +198,9 @@ def first_keys(value: object) -> list[str]:
     return [key for key in value if isinstance(key, str)] if isinstance(value, dict) else []
 
 
-def with_new_keys(kept: Collection, keys_then: list[str], first: object) -> Collection:
+def with_new_keys(kept: Collection, keys_then: list[str], first: object, *, is_record: bool) -> Collection:
     """A table from an earlier version of a game, with the keys that its first value has gained since."""
     if isinstance(kept, dict) and isinstance(first, Mapping):
-        kept |= {key: first[key] for key in first_keys(first) if key not in keys_then and key not in kept}
+        gained = [key for key in first_keys(first) if key not in keys_then]
+        kept |= {key: first[key] for key in gained if key not in kept or (is_record and keys_then)}
     return kept

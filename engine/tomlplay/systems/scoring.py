@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tomlplay import App, Component, Fault, Group, Number, Phase, Settings, Uses, World
+from tomlplay import App, Audit, Component, Fault, Group, Number, Phase, Settings, Uses, World
 from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan, Report, suggest
 from tomlplay.fields import AnyValue, Between, Symbol, Vocabulary
@@ -272,7 +272,13 @@ def check_score_var(game: GamePlan, report: Report) -> None:
             report.error(f"'{var.name}' holds the score, so it must be a number, but it is {var.type}", var.place)
 
 
+def _audit_calls(audit: Audit) -> None:
+    for call in audit.calls("award"):
+        audit.check_component(call, "points", Worth)
+
+
 def plugin(app: App) -> None:
+    app.add_check(lambda game, report: game.audits.append(_audit_calls))
     app.add_component("worth", Worth)
     app.add_settings("scoring", Scoring, scope="game")
     app.add_resource(

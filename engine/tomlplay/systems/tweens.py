@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 import numpy as np
 
-from tomlplay import App, Color, Fault, Group, Names, Phase, Point, Position, Size, Uses, Velocity, World, exact
+from tomlplay import App, Audit, Color, Fault, Group, Names, Phase, Point, Position, Size, Uses, Velocity, World, exact
 from tomlplay.arrays import Array, Floats, Ints, Mask
 from tomlplay.drawing import mix_colors
 from tomlplay.systems.sprites import Sprite, plain_size
@@ -176,7 +176,14 @@ def run_tweens(world: World) -> None:
             del state.running[name]
 
 
+def _audit_calls(audit: Audit) -> None:
+    for call in audit.calls("tween"):
+        if call.arguments.keys() & {"size", "scale", "angle", "opacity", "color"}:
+            audit.check_component(call, "entity", Sprite)
+
+
 def plugin(app: App) -> None:
+    app.add_check(lambda game, report: game.audits.append(_audit_calls))
     app.add_resource(Tweens, name="tweens", on_revive=Tweens.resume)
     uses = Uses(own_reads=[Position, Sprite], own_writes=[Tweens])
     app.add_action("tween", tween, vectorized=True, uses=uses)

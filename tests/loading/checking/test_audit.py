@@ -73,6 +73,50 @@ def test_a_missing_picture_is_found_where_it_is_written(route):
     assert not found(ROUTES[route], **{"c.png": picture()})
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'vars.pics = ["a.png", "c.png"]' + shows("pick(pics)"),
+        'vars.cast = [{ pic = "a.png", name = "A" }, { pic = "c.png", name = "C" }]' + shows("cast[n].pic"),
+        'vars.pics = { calm = "c.png", name = "Ash" }' + shows("pics.get('calm', 'a.png')"),
+        "vars.pics = []" + shows("pics[n]") + rule("add", do="pics.append('c.png')"),
+        "vars.pics = { all = [] }" + shows("pics.all[n]") + rule("add", do="pics.all += ['a.png', 'c.png']"),
+        'data.pics = ["a", "c"]' + rule(each="hero", do="for p in sorted(pics):\n hero.sprite.image = p + '.png'"),
+        'data.pics = ["a", "c"]' + shows("[p + '.png' for p in pics][n]"),
+        "actions.wear = { takes = ['who', 'pics'], do = 'who.sprite.image = pick(pics)' }"
+        + rule(each="hero", do="wear(hero, ['a.png', 'c.png'])"),
+    ],
+)
+def test_a_missing_picture_is_followed_through_lists_loops_and_actions(text):
+    assert [fault.message for fault in found(text)] == ["there is no file 'c.png'"]
+    assert not found(text, **{"c.png": picture()})
+
+
+def test_items_that_are_picked_out_by_number_may_have_other_uses():
+    assert not found('vars.card = ["Ace", "a.png"]' + shows("card[1]"))
+
+
+@pytest.mark.parametrize(
+    ("call", "needed"),
+    [
+        ("tween(ghost, scale=2)", "sprite"),
+        ("turn(ghost, 'up')", "grid"),
+        ("grow(ghost)", "trail"),
+        ("award(ghost)", "worth"),
+    ],
+)
+def test_a_call_on_an_entity_that_lacks_what_it_needs(call, needed):
+    text = "vars.score = 0\nscenes.play.ui.a.text = '{score}'\nprefabs.ghost = {}\nscenes.play.spawn.ghost = 1" + rule(
+        each="ghost", do=call
+    )
+    assert [fault.message for fault in found(text)] == [f"a ghost has no `{needed}`, which this needs"]
+
+
+def test_a_component_that_a_spawn_adds_counts():
+    spawning = rule("make", do="spawn(ghost, sprite={size: 4})")
+    assert not found("prefabs.ghost = {}" + spawning + rule(each="ghost", do="tween(ghost, scale=2)"))
+
+
 def test_what_is_found_counts_among_the_assets_and_the_game_still_plays():
     loaded = load(BASE + 'data.pics = ["b.png", "c.png"]' + shows("pics[n]"), files=FILES)
     assert audit(loaded) and ("image", "b.png") in loaded.plan.assets

@@ -17,7 +17,7 @@ from typing import Any
 from tomlplay.base.faults import Fault, Place
 from tomlplay.language.ir.nodes import Template
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import Family
+from tomlplay.schema.types import Family, ValueType
 
 MOST_VALUES = 10_000
 """That are followed for one expression."""
@@ -116,10 +116,13 @@ class Use:
 class CallSite:
     """One call in the game's code."""
 
+    _internal = ("types",)
+
     site: Site
     """Where it is."""
     arguments: dict[str, Flow]
     """The flow of each, by its parameter's name, for `Audit.check` and `Audit.values`."""
+    types: dict[str, ValueType]
 
 
 @dataclass(eq=False)

@@ -7,6 +7,7 @@ from functools import partial
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.language.analysis import contents
 from tomlplay.language.analysis.constants import (
     UNKNOWN,
     CallSite,
@@ -26,13 +27,14 @@ from tomlplay.language.ir import flow as control
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import children, deep_recursion, defined_variables, walk
 from tomlplay.language.ir.units import Unit
-from tomlplay.language.library import operators
+from tomlplay.language.library import intrinsics, operators
 from tomlplay.language.library.data import ListItem, Membership, TableField
 from tomlplay.language.library.maths import Sampling
 from tomlplay.language.library.operators import Conversion, Lookup
 from tomlplay.language.library.text import check_length
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
+from tomlplay.schema.collections import CollectionType, ListType
 from tomlplay.schema.declarations import Field, Home
 
 
@@ -91,12 +93,16 @@ class _Tracer:
         self.depends_on_scene = False
         self._game, self._flows, self._scene, self._starts = game, flows, scene, starts
         self._variables: dict[ir.Variable, Flow] = {}
+        self._stands_for: dict[ir.Variable, ir.Expression] = {}
+        """The collection that each temporary holds."""
         self._traced: dict[ir.Node, Flow] = {}
 
     def trace(self, node: ir.Node, guarded: bool) -> Flow:
         """`guarded` says that the node runs only if some condition holds."""
         if isinstance(node, ir.Load):
             variable = node.variable
+            if isinstance(node.type, CollectionType) and not variable.event:
+                return Stored(self._local(variable))
             if variable.event:
                 return Stored(("event", variable.event, variable.name))
             return (
@@ -115,6 +121,10 @@ class _Tracer:
         self.depends_on_scene |= var.in_scene
         return "var", self._scene if var.in_scene else None, var.name
 
+    def _local(self, variable: ir.Variable) -> Hashable:
+        """One that holds a collection, which is followed with no regard to order."""
+        return variable, self._scene
+
     def _in_turn(self, nodes: Iterable[ir.Node], guarded: bool) -> bool:
         """Each is a condition of those after it. Gives whether what follows them all is guarded."""
         for node in nodes:
@@ -126,6 +136,10 @@ class _Tracer:
         match node:
             case ir.Data():
                 return self._flows.shared.setdefault(node, Literal(node.value, node.span.place, node.places))
+            case ir.Constant(type=CollectionType()):
+                return contents.written(node.type, node.value)
+            case control.Use():
+                return self._used(node, [self.trace(each, guarded) for each in node.arguments])
             case ir.Constant(origin=None):
                 return Literal(node.value, node.span.place if node.type is types.TEXT else None)
             case ir.Constant(origin=ir.Expression() as origin):
@@ -148,7 +162,7 @@ class _Tracer:
                 return Computed(
                     partial(_joined, self._game.limits), tuple(self.trace(each, guarded) for each in node.pieces)
                 )
-            case ir.Let():
+            case ir.Let() | control.Do():
                 return [self.trace(each, guarded) for each in children(node)][-1]
             case ir.Logical():
                 self._in_turn(node.parts, guarded)
@@ -161,21 +175,39 @@ class _Tracer:
                 return OneOf(tuple(self.trace(branch, guarded) for branch in node.branches))
             case ir.Call(function=function):
                 arguments = {each.name: self.trace(each.value, guarded) for each in node.arguments}
-                self._flows.calls.setdefault(function.name, []).append(
-                    CallSite(self._site(node.span, guarded), arguments)
-                )
+                site, types_given = self._site(node.span, guarded), {it.name: it.value.type for it in node.arguments}
+                self._flows.calls.setdefault(function.name, []).append(CallSite(site, arguments, types_given))
                 return Unknown(function.name)
             case ir.Emit():
                 for each in node.arguments:
                     self._flows.write(("event", node.event, each.name), self.trace(each.value, guarded))
             case control.Invoke():
                 for parameter, passed in zip(node.routine.parameters, node.arguments, strict=True):
-                    self._flows.write(parameter, self.trace(passed, guarded))
+                    key = self._local(parameter) if isinstance(parameter.type, CollectionType) else parameter
+                    self._flows.write(key, self.trace(passed, guarded))
             case ir.Make():
                 self.depends_on_scene = True
                 given = {each.field: self.trace(each.value, guarded) for each in node.given}
                 trace_spawn(self._game, self._flows, node.template, self._scene, given)
         return self._other(node, guarded)
+
+    def _used(self, node: control.Use, given: list[Flow]) -> Flow:
+        if change := contents.change_by(node, given):
+            self._gain(*change)
+        return contents.result_of(node, given)
+
+    def _gain(self, holder: ir.Expression, gained: Flow) -> None:
+        match holder:
+            case ir.ReadVar():
+                self._flows.write(self._var(holder.var), gained)
+            case ir.ReadField(source=source):
+                self._flows.write(source.field, gained, source.holders)
+            case ir.Load():
+                self._flows.write(self._local(holder.variable), gained)
+                if holder.variable in self._stands_for:
+                    self._gain(self._stands_for[holder.variable], gained)
+            case control.Use(intrinsic=intrinsics.ITEM, arguments=[outer, key]):
+                self._gain(outer, contents.held(gained, contents.key_of(outer.type, key)))
 
     def _applied(self, node: ir.Apply, guarded: bool) -> Flow:
         operation, arguments = node.operation, node.arguments
@@ -214,6 +246,10 @@ class _Tracer:
     def _other(self, node: ir.Node, guarded: bool) -> Flow:
         flows = self._flows
         match node:
+            case ir.Assign() if isinstance(node.variable.type, CollectionType):
+                flows.write(self._local(node.variable), self.trace(node.value, guarded))
+                if node.variable.role is ir.Role.TEMPORARY:
+                    self._stands_for[node.variable] = node.value
             case ir.Assign():
                 self._variables[node.variable] = self.trace(node.value, guarded)
             case ir.SetVar(value=value):
@@ -252,6 +288,10 @@ class _Tracer:
         """What it assigns can have the value of any earlier turn."""
         changing = dict.fromkeys(defined_variables(walk(node)), UNKNOWN)
         self._variables |= changing
+        for variable, source in zip(node.variables, node.sources, strict=True) if isinstance(node, control.For) else ():
+            if isinstance(source, ir.Expression) and isinstance(source.type, ListType):
+                item = self._variables[variable] = contents.taken(self.trace(source, True))
+                self._flows.write(self._local(variable), item)
         for child in children(node):
             self.trace(child, True)
         self._variables |= changing

@@ -16,7 +16,7 @@ from tomlplay.loading.checking.samples import flow_of_key, pinned
 from tomlplay.media import images, sounds
 from tomlplay.schema.declarations import Component, fields_of
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import Family, Symbol
+from tomlplay.schema.types import EntityType, Family, Symbol, with_article
 
 S = TypeVar("S", bound=Settings)
 
@@ -120,6 +120,21 @@ class Audit:
 
         self.check(site, flow, check_one)
         return not self._solver.values(flow).unknown
+
+    def check_component(self, call: CallSite, argument: str, component: type) -> None:
+        """Report a call whose argument is an entity that can never have a component."""
+        given, app = call.types.get(argument), self.game.app
+        if not isinstance(given, EntityType) or given.family is None or app.modules:  # a plugin can add any
+            return
+        layouts = [it.layout for it, _ in self._flows.first_values if it.prefab in given.family.names]
+        declared = [self.game.prefabs[prefab].components.values() for prefab in given.family.names]
+        if not any(component in held for held in (*declared, *(layout.components for layout in layouts))):
+            name = next(name for name, each in app.components.items() if each is component)
+            message, hint = (
+                f"{with_article(given.family)} has no `{name}`, which this needs",
+                f"give the prefab one: {name} = ...",
+            )
+            self.report.add(Fault(message, call.site.place, hint, severity="warning" if call.site.guarded else "error"))
 
     def spawns(self, scene: str, prefab: str, values: Mapping[str, Any], place: Place) -> None:
         """Take in that a system makes an entity, with these values for its vars."""

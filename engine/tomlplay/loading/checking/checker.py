@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -33,6 +33,8 @@ from tomlplay.schema.collections import from_declared
 from tomlplay.schema.declarations import fields_of, value_type_of
 from tomlplay.schema.settings import Settings
 from tomlplay.userdata import Store
+
+S = TypeVar("S", bound=Settings)
 
 _SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 _MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring pixels apart
@@ -180,10 +182,10 @@ class Checker:
         plan.spawn, plan.defaults = partial(spawns.spawn_for_system, level), spawns.system_defaults(level)
         self.scenes[name] = _Scene(level, table, report, {})
 
-    def _fixed_settings(self, node: Node, declaration: type[Settings], path: str) -> tuple[Any, Callable[[World], Any]]:
+    def _fixed_settings(self, node: Node, declaration: type[S], path: str) -> tuple[S, Callable[[World], S]]:
         """A table that is needed before the game runs. Its expressions see the first values of the game's vars."""
         report = Report()
-        make = check_settings(self.top, node, declaration, path, report).view
+        make = cast(Callable[[World], S], check_settings(self.top, node, declaration, path, report).view)
         report.raise_if_failed()
         if report.count:  # it reads something whose fault has been reported
             raise Reported
@@ -208,7 +210,7 @@ class Checker:
             self.report.error("a game needs at least one scene", self.merged.root.place, "add [scenes.play]")
         node = self.table.get("game") or node_of({}, self.merged.root.place)
         table, make = self._fixed_settings(node, shapes.GameTable, "game")
-        size, rate = tuple(table.size), table.tick_rate
+        size, rate = (table.size.x, table.size.y), table.tick_rate
         if not (min(size) >= 1 and 1 <= rate <= 10_000):
             raise table.fault("the size and tick_rate must be at least 1, and tick_rate at most 10,000")
         game.limits.check("image_side", max(size), "pixels on a side of the window", table.place_of("size"))
@@ -220,7 +222,8 @@ class Checker:
     def _read_field(self, plan: ScenePlan, table: dict[str, Node]) -> None:
         plan.size = self.game.size
         if "size" in table:
-            plan.size = tuple(self._fixed_settings(table["size"], shapes.FieldSize, "size")[0].value)
+            width, height = self._fixed_settings(table["size"], shapes.FieldSize, "size")[0].value
+            plan.size = width, height
             if not 0 < min(plan.size) <= max(plan.size) <= _MAX_FIELD:
                 raise Fault(f"a field's size must be above 0, and at most {_MAX_FIELD:g}", table["size"].place)
         view = self._fixed_settings(table["view"], shapes.ViewTable, "view")[0] if "view" in table else None
