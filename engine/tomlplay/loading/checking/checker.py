@@ -13,20 +13,18 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan, ScenePlan, known
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.world import Run, World
-from tomlplay.input.keys import key_name
 from tomlplay.input.state import Input
 from tomlplay.language.checking.expressions import check_unread_formula
 from tomlplay.language.checking.inference import Inference
 from tomlplay.language.checking.scope import Action, Checked, Formula
 from tomlplay.language.rules import Rule
-from tomlplay.loading.checking import actions, events, shapes, spawns
+from tomlplay.loading.checking import actions, events, inputs, shapes, spawns
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of
+from tomlplay.loading.checking.reader import TABLE_NODES, Missing, entries, node_of
 from tomlplay.loading.checking.records import check_named_settings, check_settings
 from tomlplay.loading.checking.rules import Rules, rule_order
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
 from tomlplay.schema.collections import from_declared
@@ -90,7 +88,7 @@ class Checker:
         self.scene_nodes = entries(self.table.get("scenes"), "scenes", report)
         prefab_nodes = entries(self.table.get("prefabs"), "prefabs", report)
         self._add_resolvers()
-        self._read_input()
+        inputs.read_input(self.game, self.table.get("input"), report)
         list_prefabs(self.game, prefab_nodes, report)
         self.program = Program(self.game, inference)
         self.top = Level(self.program, None, self.table, None, report)
@@ -162,16 +160,6 @@ class Checker:
         for (scope, key), section in self.app.sections.items():
             if scope == "game" and section.named:
                 game.resolvers[key] = partial(known, names=self.merged.root.entries(key), what=f"entry of [{key}]")
-
-    def _read_input(self) -> None:
-        for action, node in entries(self.table.get("input"), "input", self.report).items():
-            keys = []
-            for key in items(node):
-                with self.report.catching(key.place):
-                    if not isinstance(key.value, str | int) or isinstance(key.value, bool):
-                        raise Fault(f"a key must be its name in quotes, but this is {describe(key)}")
-                    keys.append(key_name(str(key.value)))
-            self.game.bindings[action] = tuple(dict.fromkeys(keys))
 
     def _open_scene(self, name: str, node: Node) -> None:
         report = Report()
