@@ -4,12 +4,13 @@
 wait, so changing it would be lost. Each action is summed up in terms of its parameters, for all its callers.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.language.analysis.calls import Reach
+from tomlplay.language.analysis.lookups import starts_at_var, with_late_lookups
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import children, deep_recursion, holds_object
@@ -94,22 +95,22 @@ class _Walker:
     def __init__(self, summaries: dict[flow.Routine, _Summary], own: _Summary, report: Report) -> None:
         self.state: _State = {}
         self._summaries, self._own, self._report = summaries, own, report
-        self._is_reached, self._in_spawn = True, False
+        self._is_reached, self._in_spawn, self._waits = True, False, 0
         self._heads: dict[ir.Node, _State | None] = {}
         self._jumps: list[dict[type, _State | None]] = []
         self._at_waits: set[tuple[Hashable, _Origin]] = set()
         self._bindings: dict[ir.Variable, ir.Binding] = {}
 
     def mark_detached(self) -> None:
-        """A parameter that is changed after a wait must be its caller's own, and so stays the same one."""
+        """A parameter that is changed after a wait must be its caller's own, and so needs no copy."""
         for holder, origin in self._at_waits:
             if origin.sort == "var" or origin._replace(is_stale=True) not in self._own.changed:
                 for variable in holder.variables if isinstance(holder, flow.For) else [holder]:
                     assert isinstance(variable, ir.Variable)
                     variable.detaches = isinstance(variable.type, CollectionType)
 
-    def block(self, statements: Iterable[ir.Node]) -> None:
-        for node in statements:
+    def block(self, statements: Sequence[ir.Node]) -> None:
+        for node in with_late_lookups(statements):
             self.visit(node)
 
     def visit(self, node: ir.Node) -> _Origins:
@@ -128,10 +129,20 @@ class _Walker:
             case ir.MatchLoop():
                 self._bindings = {binding.variable: binding for binding in node.inputs.entities}
         outer, self._in_spawn = self._in_spawn, self._in_spawn or isinstance(node, ir.Spawn)
-        parts = [self.visit(child) for child in children(node)]
+        parts = self._in_order(with_late_lookups(children(node)))
         self._in_spawn = outer
         found = self._after_parts(node, parts)
         return found if holds_object(node) else _NONE
+
+    def _in_order(self, nodes: Sequence[ir.Node]) -> list[_Origins]:
+        """What is worked out before a wait in the same expression is kept as a local is."""
+        parts: list[_Origins] = []
+        for node in nodes:
+            waits, found = self._waits, self.visit(node)
+            if self._waits > waits and any(parts):
+                parts = [it if starts_at_var(each) else _stale(it) for each, it in zip(nodes, parts, strict=False)]
+            parts.append(found)
+        return parts
 
     def _after_parts(self, node: ir.Node, parts: list[_Origins]) -> _Origins:
         match node:
@@ -241,7 +252,7 @@ class _Walker:
                     message, span.place, f'wait in a rule with on = "destroyed({binding.family})" instead'
                 )
         self._changes(span)
-        self._own.waits = True
+        self._own.waits, self._waits = True, self._waits + 1
         found = ((holder, origin) for holder, origins in self.state.items() for origin in origins)
         self._at_waits |= {each for each in found if each[1].sort in ("var", "parameter") and not each[1].is_stale}
         self.state = {holder: _stale(origins) for holder, origins in self.state.items()} | {_WAITED: _NONE}

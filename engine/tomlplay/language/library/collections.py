@@ -10,6 +10,7 @@ from tomlplay.ecs.budget import Budget
 from tomlplay.ecs.world import World
 from tomlplay.language.library.data import DataList, DataTable, DataType
 from tomlplay.language.library.intrinsics import Gives, Intrinsic
+from tomlplay.language.library.lists import weigh
 from tomlplay.language.library.values import Value, item
 from tomlplay.schema import types
 from tomlplay.schema.collections import (
@@ -107,10 +108,8 @@ def converter(have: ValueType, want: ValueType, game: Vocabulary) -> Convert | N
 
 
 def converting(have: CollectionType, convert: Convert) -> Intrinsic:
-    count = item_counter(have)
-
     def run(budget: Budget, held: Item) -> Item:
-        budget.make(count(held))
+        weigh(budget, have, [held])
         return convert(held)
 
     return Intrinsic("converted", run, "budget", grows=True)

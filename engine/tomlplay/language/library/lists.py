@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NoReturn, TypeVar
 
 import numpy as np
@@ -17,7 +17,7 @@ from tomlplay.language.library.intrinsics import Gives, Intrinsic
 from tomlplay.language.library.numbers import number_text
 from tomlplay.language.library.operations import Operand, Operation, Primitives
 from tomlplay.language.library.values import finite
-from tomlplay.schema.collections import Collection, CollectionType, Item, copier, item_counter
+from tomlplay.schema.collections import Collection, CollectionType, Item, ListType, RecordType, TableType, copier
 from tomlplay.schema.types import ValueType
 
 S = TypeVar("S", list[Item], str)
@@ -184,7 +184,15 @@ def _reverse(budget: Budget, items: list[Item]) -> None:
     items.reverse()
 
 
+def _weigh_keys(budget: Budget, level: list[Item]) -> None:
+    """Comparing lists may go through all that is in them."""
+    while level and type(level[0]) is list:
+        budget.make(sum(map(len, level)))
+        level = [item for held in level for item in held if type(item) is list]
+
+
 def _sorted(budget: Budget, items: list[Item], keys: list[Item] | None, reverse: bool) -> list[Item]:
+    _weigh_keys(budget, keys or items)
     budget.spend(len(items) // 2)
     if keys is None:
         return sorted(items, reverse=reverse)
@@ -212,6 +220,7 @@ def _extreme(name: str, choose: Callable[[list[Item]], Item]) -> Intrinsic:
     def find(budget: Budget, items: list[Item], keys: list[Item] | None) -> Item:
         if not items:
             raise Fault(f"{name}(...) of an empty list or group has no value", hint=f"write {name}(..., default=VALUE)")
+        _weigh_keys(budget, keys or items)
         budget.spend(len(items) // ITEMS_PER_STEP)
         return choose(items) if keys is None else items[keys.index(choose(keys))]
 
@@ -288,13 +297,29 @@ IDS = Intrinsic("ids", _ids, "world", grows=True)
 STANDING_FOR = Intrinsic("standing_for", _standing_for, "world")
 
 
+def weigh(budget: Budget, value_type: ValueType, level: list[Item]) -> None:
+    """Take the steps for going through some collections of a type, and all that is in them.
+
+    It goes level by level, since a list that repeats one of lists can stand for more than there is time to count.
+    """
+    budget.make(sum(map(len, level)))
+    budget.fuel -= len(level) // 2
+    match value_type:
+        case ListType(item=item) | TableType(item=item) if value_type.is_nested and level:
+            weigh(budget, item, list(chain(*map(dict.values, level) if value_type.name == "table" else level)))
+        case RecordType():
+            for key, part in value_type.fields:
+                if isinstance(part, CollectionType) and level:
+                    weigh(budget, part, [held[key] for held in level])
+
+
 @cache
 def copying(value_type: CollectionType) -> Intrinsic:
-    copy, count = copier(value_type), item_counter(value_type)
+    copy, is_nested = copier(value_type), value_type.is_nested
 
     def run(budget: Budget, held: Collection) -> Item:
-        if (items := count(held)) > ITEMS_PER_STEP:
-            budget.make(items)
+        if is_nested or len(held) > ITEMS_PER_STEP:
+            weigh(budget, value_type, [held])
         return copy(held)
 
     return Intrinsic("copy", run, "budget", grows=True)
@@ -303,10 +328,9 @@ def copying(value_type: CollectionType) -> Intrinsic:
 @cache
 def weighing(value_type: ValueType) -> Intrinsic:
     """Gives a nested collection as it is, and spends the steps that going through all of it would take."""
-    count = item_counter(value_type)
 
     def run(budget: Budget, held: Collection) -> Item:
-        budget.spend(count(held) // ITEMS_PER_STEP)
+        weigh(budget, value_type, [held])
         return held
 
     return Intrinsic("weighed", run, "budget", Gives.ITEM)

@@ -6,12 +6,12 @@ from functools import partial
 from typing import cast
 
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.budget import ITEMS_PER_STEP
+from tomlplay.ecs.budget import ITEMS_PER_STEP, Budget
 from tomlplay.ecs.memory import text_bytes
 from tomlplay.ecs.world import World
 from tomlplay.graphics.colors import color_text
 from tomlplay.language.library.intrinsics import Intrinsic
-from tomlplay.language.library.lists import whole
+from tomlplay.language.library.lists import FARTHEST, whole
 from tomlplay.language.library.text import Formatter, check_length, entity_text
 from tomlplay.language.library.values import finite
 from tomlplay.schema import types
@@ -28,6 +28,7 @@ def _split(world: World, text: str, separator: str | None) -> list[str]:
     if separator == "":
         raise Fault("a text cannot be split at nothing", hint="for its characters, write list(text)")
     world.internal.run.budget.make(len(words := text.split(separator)))
+    world.internal.run.budget.spend(len(text) // CHARACTERS_PER_STEP)
     world.internal.run.memory.claim_text(text_bytes(words))
     return words
 
@@ -38,7 +39,16 @@ def _join(world: World, separator: str, texts: list[str]) -> str:
     return separator.join(texts)
 
 
+def _strip(budget: Budget, text: str, characters: str | None) -> str:
+    stripped = text.strip(characters)
+    budget.spend(
+        (len(text) - len(stripped)) * (1 + len(characters or "") // CHARACTERS_PER_STEP) // CHARACTERS_PER_STEP
+    )
+    return stripped
+
+
 def _replace(world: World, text: str, old: str, new: str) -> str:
+    world.internal.run.budget.spend(len(text) // CHARACTERS_PER_STEP)
     check_length(world.game.limits, len(text) + text.count(old) * (len(new) - len(old)))
     return text.replace(old, new)
 
@@ -55,14 +65,14 @@ NUMBER_IN = Intrinsic("number", _number_in)
 
 
 def _repeat(world: World, text: str, times: float) -> str:
-    count = max(whole(times, "the number of repeats"), 0) if text else 0
+    count = max(min(whole(times, "the number of repeats"), FARTHEST), 0) if text else 0
     check_length(world.game.limits, len(text) * count)
     return text * count
 
 
 UPPER = Intrinsic("upper", str.upper, makes_text=True)
 LOWER = Intrinsic("lower", str.lower, makes_text=True)
-STRIP = Intrinsic("strip", str.strip, makes_text=True)
+STRIP = Intrinsic("strip", _strip, "budget", makes_text=True)
 SPLIT = Intrinsic("split", _split, "world", grows=True)
 JOIN = Intrinsic("join", _join, "world", makes_text=True)
 REPLACE = Intrinsic("replace", _replace, "world", makes_text=True)

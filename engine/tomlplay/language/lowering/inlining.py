@@ -13,14 +13,14 @@ from typing import TypeVar, cast
 from tomlplay.ecs.layout import ID
 from tomlplay.language.analysis.calls import Reach
 from tomlplay.language.analysis.effects import subject_of
-from tomlplay.language.analysis.ownership import ownership
+from tomlplay.language.analysis.lookups import is_looked_up, with_late_lookups
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import children, defined_variables, has_loop, walk, with_children
 from tomlplay.language.library import progress
-from tomlplay.language.library.data import DataType
 from tomlplay.language.lowering.building import END, equals, forever, load, local, negated, used, when
-from tomlplay.schema.types import BOOL, NOTHING, NUMBER, TIMER, EntityType
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.types import BOOL, NOTHING, NUMBER, TIMER, EntityType, ValueType
 
 N = TypeVar("N", bound=ir.Node)
 
@@ -49,7 +49,7 @@ class Inliner:
 
     def _block(self, statements: Iterable[ir.Statement]) -> ir.Block:
         outer, self._out = self._out, []
-        for node in statements:
+        for node in with_late_lookups(list(statements)):
             self._statement(node)
         block, self._out = tuple(self._out), outer
         return block
@@ -120,7 +120,7 @@ class Inliner:
             return node
         match node:
             case flow.Do() | ir.Let():
-                *statements, last = children(node)
+                *statements, last = with_late_lookups(children(node))
                 self._out += self._block(cast(list[ir.Statement], statements))
                 return self._lifted(cast(ir.Expression, last))
             case ir.Logical():
@@ -144,7 +144,7 @@ class Inliner:
     def _choice(
         self, node: ir.Expression, tests: list[ir.Expression], branches: Iterable[ir.Expression]
     ) -> ir.Expression:
-        result = local("choice", node.type)
+        result = _holder("choice", node.type)
         *bodies, last = (
             (ir.Evaluate(it.span, it) if node.type is NOTHING else ir.Assign(it.span, result, it),) for it in branches
         )
@@ -168,18 +168,14 @@ class Inliner:
         return with_children(node, change)
 
     def _spilled(self, node: ir.Node, waits: bool) -> ir.Node:
-        """A collection is looked up after a wait, so that `log.append(ask())` changes the var itself."""
         if isinstance(node, ir.Constant | ir.Load | ir.RandomKey):
             return node
-        is_path = isinstance(node, ir.ReadVar | ir.ReadField | ir.Apply | flow.Use) and (
-            isinstance(node.type, DataType) or ownership(node) is flow.Ownership.BORROWED
-        )
-        if not isinstance(node, ir.Expression) or (waits and is_path):
+        if not isinstance(node, ir.Expression) or (waits and is_looked_up(node)):
             return with_children(node, lambda part: self._spilled(part, waits))
         if waits and isinstance(node, ir.Present):  # it may be gone by then
             return replace(node, entity=cast(ir.Expression, self._spilled(node.entity, waits)))
         is_id = isinstance(node.type, EntityType) and isinstance(node, ir.EntityId | flow.Use)
-        self._out.append(ir.Assign(node.span, variable := local("kept", ID.type if is_id else node.type), node))
+        self._out.append(ir.Assign(node.span, variable := _holder("kept", ID.type if is_id else node.type), node))
         return ir.Load(node.span, node.type, variable)
 
     def _call(self, node: flow.Invoke) -> ir.Expression:
@@ -196,7 +192,7 @@ class Inliner:
                 given[parameter] = value
             else:
                 self._out.append(ir.Assign(span, parameter, value))
-        label, result = next(self.labels), local("result", node.type)
+        label, result = next(self.labels), _holder("result", node.type)
         outer, self._kept, self._size = self._kept, self._kept + node.kept, self._size + len(nodes)
         self._returns.append((label, None if node.type is NOTHING else result))
         body = self._block(_substituted(each, given, reach.draws) for each in routine.body)
@@ -214,11 +210,18 @@ class Inliner:
         if node.type is not NOTHING:
             self._out.append(
                 ir.Assign(
-                    span, result := local("result", node.type), used(node.type, progress.RESULT, load(call, span))
+                    span, result := _holder("result", node.type), used(node.type, progress.RESULT, load(call, span))
                 )
             )
             return load(result, span)
         return ir.Constant(span, NUMBER, 0.0)
+
+
+def _holder(name: str, value_type: ValueType) -> ir.Variable:
+    """For a part of an expression, which can be anything that a var holds."""
+    variable = local(name, value_type)
+    variable.detaches = isinstance(value_type, CollectionType)
+    return variable
 
 
 def _substituted(node: N, given: dict[ir.Variable, ir.Expression], draws: bool) -> N:

@@ -23,7 +23,7 @@ def structured(body: ir.Block) -> ir.Block:
     if not body:
         return body
     structurer, span = _Structurer(), body[0].span
-    block, _ = structurer.block(body, frozenset([END]), frozenset([END]))
+    block, _ = structurer.block(structurer.pruned(body), frozenset([END]), frozenset([END]))
     if structurer.is_flagged:
         block = ir.Assign(span, structurer.leaving, number(0, span)), *block
     return with_merges(block)
@@ -70,6 +70,20 @@ class _Structurer:
         """The labels that are jumped to out of the innermost loop."""
         self._depth = 0
 
+    def pruned(self, block: ir.Block) -> ir.Block:
+        """Without what is never reached, whose jumps would make other code seem to be."""
+        kept: list[ir.Statement] = []
+        for node in block:
+            if isinstance(node, ir.If):
+                arms = tuple(replace(arm, body=self.pruned(arm.body)) for arm in node.arms)
+                node = replace(node, arms=arms, otherwise=self.pruned(node.otherwise))
+            elif isinstance(node, flow.Region | flow.For | flow.While):
+                node = replace(node, body=self.pruned(node.body))
+            kept.append(node)
+            if not self._falls_through(node):
+                break
+        return tuple(kept)
+
     def _ends(self, block: ir.Block) -> bool:
         return all(map(self._falls_through, block))
 
@@ -92,7 +106,7 @@ class _Structurer:
         """
         stretches, pending = [list[ir.Statement]()], frozenset[int]()
         for index, node in enumerate(body):
-            is_last = index == len(body) - 1 or not self._falls_through(node)
+            is_last = index == len(body) - 1
             if is_guard := not is_last and self._depth < _DEEPEST and self._is_guard(node):
                 node = replace(cast(ir.If, node), otherwise=body[index + 1 :])
             self._depth += is_guard

@@ -28,10 +28,11 @@ from tomlplay.language.lowering.building import (
     used,
     when,
 )
+from tomlplay.language.lowering.detaching import detaching, to_detach
 from tomlplay.language.lowering.inlining import Inliner
 from tomlplay.language.lowering.jumps import blocks_of, structured
 from tomlplay.language.syntax.source import Span
-from tomlplay.schema.collections import CollectionType, ListType
+from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType
 
 WAIT_MARK = "w"
@@ -75,9 +76,11 @@ class Steps:
         self._gone = {each.variable for each in (inputs.entities if inputs else ()) if not each.guarded}
         self._bound = {each for each in given if each.role is ir.Role.BINDING} | {ir.MATCH_KEY}
         self._given = tuple(each for each in given if each not in self._bound)
+        self._is_action = inputs is None
+        self._shared = self._given if inputs and inputs.each else ()
         inliner = Inliner(self._bound - self._gone)
         self._is_plain = not any(isinstance(node, flow.Invoke | flow.Wait | flow.Return) for node in walk(*body))
-        self._body = body if self._is_plain else inliner.body(body, is_action=inputs is None)
+        self._body = body if self._is_plain else inliner.body(body, is_action=self._is_action)
         self._paths: dict[flow.Wait, tuple[tuple[ir.Block, int], ...]] = {}
         """For each wait, the blocks that lead to it and the index in each."""
         if Reach(*body).waits:
@@ -135,18 +138,23 @@ class Steps:
             rest += block[index if isinstance(node, flow.While) else index + 1 :]
         return structured(self._paused(rest, pause, self._gone))
 
+    def _at_wait(self, node: flow.Wait, ticks: ir.Expression, pause: Pause) -> ir.Block:
+        """An action leaves the copying to its rule, which has the variables of all its callers too."""
+        span, variables, callee = self.waits[index := self._numbers[node]]
+        first, stored = list[ir.Statement](), {each: _stored(each, span) for each in variables.values()}
+        if not self._is_action and (detached := to_detach(stored, callee, self._shared)):
+            making, copies = detaching(detached, span)
+            first += ir.Assign(span, length := local("ticks", ticks.type), ticks), making
+            ticks, stored = load(length, span), stored | copies
+        return *first, *pause(index, ticks, {name: stored[each] for name, each in variables.items()})
+
     def _paused(self, block: ir.Block, pause: Pause, gone: Collection[ir.Variable]) -> ir.Block:
         """A copy in which each wait ends the run. Random numbers no longer depend on entities that are `gone`."""
 
         def rewritten(statements: ir.Block) -> Iterator[ir.Statement]:
             for node in statements:
                 if isinstance(node, flow.Wait):
-                    kept = self.waits[index := self._numbers[node]].variables
-                    yield from pause(
-                        index,
-                        cast(ir.Expression, plain(node.ticks)),
-                        {name: _stored(it, node.span) for name, it in kept.items()},
-                    )
+                    yield from self._at_wait(node, cast(ir.Expression, plain(node.ticks)), pause)
                     return
                 if isinstance(node, ir.If):
                     arms = (
@@ -173,8 +181,6 @@ def _mark(line: str) -> str:
 
 def _stored(variable: ir.Variable, span: Span) -> ir.Expression:
     value = load(variable, span)
-    if variable.detaches and isinstance(variable.type, CollectionType):
-        return used(variable.type, lists.copying(variable.type), value)
     return ir.EntityId(span, variable.type, value) if is_row(variable) else value
 
 

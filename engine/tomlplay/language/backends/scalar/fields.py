@@ -19,7 +19,8 @@ from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import walk
+from tomlplay.language.ir.traversal import has_loop, walk
+from tomlplay.language.library.strings import CHARACTERS_PER_STEP
 from tomlplay.language.library.text import check_length
 from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.declarations import Field, Home
@@ -38,9 +39,11 @@ def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
         raise Fault(lacking_message(place, storage.prefabs.item(row)), place.span.place)
 
 
-def _claim_texts(world: World, last_length: int, size: int) -> None:
+def _claim_texts(world: World, last_length: int, size: int, in_loop: bool) -> None:
     check_length(world.game.limits, last_length)
     world.internal.run.memory.claim_text(_WIDEST_CHARACTER * size)
+    if in_loop:
+        world.internal.run.budget.spend(size // CHARACTERS_PER_STEP)
 
 
 def _fetch_identities(storage: Storage, column: Identity) -> object:
@@ -156,6 +159,7 @@ class LongLoop(Addressing):
         """`nodes` are all those of the function. One that `keeps_vars` must end with `write_back`."""
         super().__init__(emitter)
         self._own_vars = _own_vars(nodes) if keeps_vars else set()
+        self._has_loop = has_loop(nodes)
         self._dooms = any(isinstance(node, ir.Doom) for node in nodes)
         self._counted = list(dict.fromkeys(filter(None, map(counted_family, nodes))))
         self._is_steady = not any(isinstance(node, _LEAVING) for node in nodes)
@@ -205,7 +209,7 @@ class LongLoop(Addressing):
         unclaimed, length = emitter.at_start("unclaimed", none_yet), emitter.pure_call(len, text)
         emitter.assign(unclaimed, unclaimed + length + TEXT_OVERHEAD)
         with emitter.branch((unclaimed > _MOST_UNCLAIMED) | (length > longest)):
-            emitter.call(_claim_texts, self.world, length, unclaimed)
+            emitter.call(_claim_texts, self.world, length, unclaimed, self._has_loop)
             emitter.assign(unclaimed, 0)
         return text
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from typing import Protocol, cast
 
 from tomlplay.base import randomness
+from tomlplay.ecs.budget import ITEMS_PER_STEP
 from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
 from tomlplay.language.analysis import costs
@@ -26,9 +27,10 @@ from tomlplay.language.backends.turns import channel_of, site_key
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import free_variables, has_loop, walk
-from tomlplay.language.library import operators
+from tomlplay.language.library import data, operators
 from tomlplay.language.library.data import ListItem
 from tomlplay.language.library.operations import Operation
+from tomlplay.language.library.strings import CHARACTERS_PER_STEP
 from tomlplay.language.library.text import entity_text
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType
@@ -147,6 +149,9 @@ class Generator:
                 return self.load(node.variable)
             case ir.Apply(operation=ListItem() as operation, arguments=[ir.Constant(value=int(number)), index]):
                 return unpacked(collections.data_item(self, operation.items(number), index), node.type)
+            case ir.Apply(operation=data.CONTAINS, arguments=[ir.Expression(type=types.TEXT) as text, piece]):
+                searched = self._weighed(self.single(text), CHARACTERS_PER_STEP)
+                return cast(Terms, node.operation.define(emitter, searched, self.single(piece)))
             case ir.Apply():
                 return cast(Terms, node.operation.define(emitter, *self._operands(node)))
             case flow.Use():
@@ -196,7 +201,7 @@ class Generator:
             case ir.Reduce(reduction="count") if family := node.query.whole_family:
                 return addressing.count(family)
             case ir.Reduce(reduction="rows") if family := node.query.whole_family:
-                return addressing.rows(family)
+                return self._weighed(addressing.rows(family), ITEMS_PER_STEP)
             case ir.Reduce():
                 return unpacked(self._helped(node, self._helpers.reduction(node), self._variables(node)), node.type)
             case ir.Call() if not node.function.ordered:
@@ -208,6 +213,13 @@ class Generator:
             case ir.Make():
                 return self._helped(node, self._helpers.make(node), self._variables(node))
         raise AssertionError(f"no scalar code for {node.__class__.__name__}")
+
+    def _weighed(self, held: Term, per_step: int) -> Term:
+        """A list or a text that is gone through."""
+        if self.meter.is_repeated:
+            with self.emitter.branch(self.emitter.pure_call(len, held) > 2 * per_step):
+                self.meter.charge(self.emitter.pure_call(len, held) // per_step)
+        return held
 
     def _helped(self, node: ir.Node, helper: object, *given: object) -> Term:
         """The actions that a helper calls count as inside the one that is running."""
