@@ -6,92 +6,10 @@ import pytest
 
 from support import generated
 from support.backends import PATHS, force
-from support.naive import Broken, Naive, Thing, TooBusy
-from support.toys import toy_plugin
-from tomlplay import Fault
+from support.comparing import compare_with_naive, history
 from tomlplay.ecs.storage import Storage
 from tomlplay.language import dispatch, loops
 from tomlplay.language.backends import turns
-from tomlplay.testing import play
-
-TICKS = 5
-
-
-def spelled(value):
-    """A value in a form that is equal only for the same bits."""
-    if isinstance(value, dict):
-        return {key: spelled(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [spelled(part) for part in value]
-    value = value.id if isinstance(value, Thing) else value
-    return (value + 0.0).hex() if type(value) in (int, float) else value
-
-
-def naive_state(naive):
-    def seconds(timers):
-        return {name: ticks / naive.rate for name, ticks in timers.items()}
-
-    living = [thing for thing in naive.things if thing.alive]
-    return {
-        "vars": naive.vars | seconds(naive.timers),
-        "links": sorted([one.id, other.id] for one in living for other in one.links if one.id < other.id),
-        **{thing.id: {"prefab": thing.prefab, **thing.fields, **seconds(thing.timers)} for thing in living},
-    }
-
-
-def engine_state(game):
-    found = game.state
-    entities = {
-        entity["id"]: {key: entity[key] for key in ("prefab", "position", "velocity")} | entity["vars"]
-        for entity in found["entities"]
-    }
-    return {"vars": found["vars"], "links": found["links"], **entities}
-
-
-def forget_the_gone(found):
-    """Whether a var still shows the id of an entity that is gone is no part of the meaning."""
-    for values in found.values():
-        for name in {"pal", "boss"}.intersection(values if isinstance(values, dict) else ()):
-            number = getattr(values[name], "id", values[name])
-            values[name] = number if number in found else None
-    return found
-
-
-def expect_fault(game, code):
-    with pytest.raises(Fault) as caught:
-        game.step()
-    place = caught.value.place
-    assert code in place.source.text.split("\n")[place.line - 1], caught.value
-
-
-def compare_with_naive(text, budget=80_000):
-    """Gives how the comparison ended."""
-    notes = []
-    game, naive = play(text, plugins=[toy_plugin(notes)]), Naive(text, budget)
-    for _ in range(TICKS):
-        try:
-            naive.step()
-        except TooBusy:
-            return "too busy"
-        except Broken as broken:
-            expect_fault(game, broken.code)
-            return "faulted"
-        game.step()
-        assert spelled(forget_the_gone(engine_state(game))) == spelled(forget_the_gone(naive_state(naive)))
-        assert spelled(notes) == spelled(naive.notes)
-    return "finished"
-
-
-def history(text):
-    game, states = play(text, seed=5, plugins=[toy_plugin([])]), []
-    try:
-        while len(states) < TICKS and game["count(base)"] < 300:
-            game.step()
-            found = game.state
-            states.append((engine_state(game), found["hash"]))
-    except Fault as fault:
-        states.append(fault.place.line)
-    return states
 
 
 @pytest.fixture

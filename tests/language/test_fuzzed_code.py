@@ -8,9 +8,8 @@ from functools import partial
 
 import pytest
 
-from support.games import rule, said
+from support.games import outcome, rule, said
 from tomlplay import Fault
-from tomlplay.base.faults import Faults
 from tomlplay.testing import play
 
 GAME = """
@@ -97,18 +96,6 @@ def fuzzed(dice):
         return f"[prefabs.pup]\nvars.y = {json.dumps(code, ensure_ascii=False)}\n"
     keys = {"on": "event(ev)", "each": "cat", "do": "n += 1"} | {key: code}
     return rule("fuzzed", **keys)
-
-
-def outcome(work):
-    try:
-        work()
-    except Fault as fault:
-        errors = fault.faults if isinstance(fault, Faults) else [fault]
-        ending = "faulted" if any(note.startswith("at tick") for note in fault.notes) else "refused"
-    else:
-        return "ran"
-    assert all(error.place and error.message for error in errors)
-    return ending
 
 
 def test_random_rules_and_values():

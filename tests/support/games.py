@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tomlplay import Fault
+from tomlplay.base.faults import Faults
 from tomlplay.testing import faults, load, play
 
 
@@ -35,6 +36,19 @@ def fault_within(text, ticks, **options):
     with pytest.raises(Fault) as caught:
         play(loaded).step(ticks)
     return caught.value
+
+
+def outcome(work):
+    """Whether a game "ran", was "refused" or "faulted". Each fault must have a place."""
+    try:
+        work()
+    except Fault as fault:
+        errors = fault.faults if isinstance(fault, Faults) else [fault]
+        ending = "faulted" if any(note.startswith("at tick") for note in fault.notes) else "refused"
+    else:
+        return "ran"
+    assert all(error.place and error.message for error in errors)
+    return ending
 
 
 def pointed_at(fault):

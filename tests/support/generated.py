@@ -22,6 +22,7 @@ label = ""
 spot = [0, 0]
 done = false
 boss = "{none(blue)}"
+%(game_vars)s
 [prefabs.base]
 position = ["{index * %(across)d %% %(side)d}", "{index * index * 7 %% %(side)d}"]
 velocity = ["{index * 13 %% 9 * 8 - 32}", "{index * 5 %% 7 * 8 - 24}"]
@@ -36,6 +37,7 @@ aim = ["{index}", 1]
 word = "ab"
 hits = 0.1
 pal = "{none(blue)}"
+%(entity_vars)s
 [prefabs.body]
 extends = "base"
 collider.size = 20
@@ -54,7 +56,9 @@ formulas.power = "self.depth - self.b"
 extends = "base"
 vars.b = "%(spark)s"
 [scenes.play]
-vars = { tally = 0.1, trail = 0 }
+vars.tally = 0.1
+vars.trail = 0
+%(scene_vars)s
 timers.clock = 0.25
 spawn = { %(spawn)s }
 [scenes.play.rules]
@@ -62,11 +66,19 @@ spawn = { %(spawn)s }
 
 
 def game(seed, *, many, chance=False, faulty=False):
-    dice = random.Random(seed)
+    text = opening(dice := random.Random(seed), many=many, chance=chance)
+    return text + "".join(Rule(dice, chance, faulty).written(f"r{n}") for n in range(dice.randint(2, 6)))
+
+
+def opening(dice, *, many, chance, game_vars="", scene_vars="", entity_vars=""):
+    """All but the random rules."""
     counts = {
         prefab: dice.randint(14, 40) if many else dice.randint(0, 4) for prefab in ("red", "blue", "navy", "spark")
     }
     text = HEAD % {
+        "game_vars": game_vars,
+        "scene_vars": scene_vars,
+        "entity_vars": entity_vars,
         "scoring": dice.choice(["", "scoring.floor = -3"]),
         "across": dice.choice([17, 23, 37]),
         "side": dice.choice([90, 150, 250]) if many else 50,
@@ -81,10 +93,10 @@ def game(seed, *, many, chance=False, faulty=False):
         do = ["q.hits += p.b / 7", "p.a = (p.a * 3 + q.id) % 11", "if p.a + q.b < 6: spawn(spark, a=q.id)"]
         do.append("if p.a > 8: emit(ping, n=q.id, who=q, at=q.aim)")
         text += f'volley = {{ on = "overlap(p=red, q=blue)", do = {json.dumps(do)} }}\n'
-    return text + "".join(_Rule(dice, chance, faulty).written(f"r{n}") for n in range(dice.randint(2, 6)))
+    return text
 
 
-class _Rule:
+class Rule:
     def __init__(self, dice, chance, faulty):
         self.dice, self.chance = dice, chance
         self.wildness = dice.choice([0, 0, 0, 0.05, 0.3])
@@ -117,9 +129,9 @@ class _Rule:
         self.bound[name] = prefab
         return f"{name}={prefab}"
 
-    def written(self, name):
+    def trigger(self):
         pair = self.pick("touch", "overlap", "overlap", "separate")
-        on = self.pick(
+        return self.pick(
             "tick",
             "tick",
             lambda: self.pick("every(0.25)", "every(0.05)", "every(0.009)", "timeout(clock)"),
@@ -128,14 +140,20 @@ class _Rule:
             lambda: f"timeout({self.bind(PREFABS)}.fuse)",
             "event(ping)",
         )
+
+    def written(self, name):
+        on = self.trigger()
         self.event = on == "event(ping)"
         extra = self.dice.choice([[0, 1, 1, 1, 1, 2], [0, 0, 0, 1], [0] * 11 + [1]][len(self.bound)])
         each = [self.bind(["red", "navy", "spark", "blue"]) for _ in range(extra if on == "tick" else min(extra, 1))]
         when = [self.bool(2) for _ in range(self.dice.choice([0, 0, 1, 1, 2]))]
-        lines = self.block(2, self.dice.randint(1, 5))
+        lines = self.body(on)
         head = f'[scenes.play.rules.{name}]\non = "{on}"\n'
         head += "".join(f"{key} = {json.dumps(value)}\n" for key, value in (("each", each), ("when", when)) if value)
         return head + 'do = """\n' + "\n".join(lines) + '\n"""\n'
+
+    def body(self, on):
+        return self.block(2, self.dice.randint(1, 5))
 
     @contextmanager
     def nested(self):
@@ -147,11 +165,14 @@ class _Rule:
         outer, self.unread = self.unread, []
         with self.nested():
             lines = [line for _ in range(length) for line in self.statement(depth)]
-            for kind, name in self.unread:
-                uses = {"number": name, "bool": name, "vector": f"{name}.y", "text": f"({name} == 'ab')"}
-                lines.append(f"{self.total()} += {uses[kind]}")
+            lines += [self.reading(kind, name) for kind, name in self.unread]
         self.unread = outer
         return lines
+
+    def reading(self, kind, name):
+        """A statement that makes a local's value matter."""
+        uses = {"number": name, "bool": name, "vector": f"{name}.y", "text": f"({name} == 'ab')"}
+        return f"{self.total()} += {uses[kind]}"
 
     def statement(self, depth):
         found = self.pick(
