@@ -2,7 +2,7 @@
 
 from tomlplay.ecs.run import Output, SceneRequest
 from tomlplay.input.keys import key_name
-from tomlplay.input.state import CLICK_KEY, Input, InputEvent
+from tomlplay.input.state import BUTTONS, CLICK_KEY, Input, InputEvent
 from tomlplay.userdata import Ranking, Store
 
-__all__ = ["CLICK_KEY", "Input", "InputEvent", "Output", "Ranking", "SceneRequest", "Store", "key_name"]
+__all__ = ["BUTTONS", "CLICK_KEY", "Input", "InputEvent", "Output", "Ranking", "SceneRequest", "Store", "key_name"]

@@ -16,8 +16,8 @@ from tomlplay.ecs.hooks import find_button
 from tomlplay.ecs.run import Output
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
-from tomlplay.input.keys import key_name
-from tomlplay.input.state import CLICK_KEY, InputEvent
+from tomlplay.input.keys import button_key, key_name
+from tomlplay.input.state import InputEvent
 from tomlplay.language.syntax.source import Code
 from tomlplay.persistence.saves.slots import Slots
 from tomlplay.runtime.audit import audit
@@ -127,9 +127,9 @@ class Played:
             return self.send(InputEvent("point", point=(x, y), on_screen=True))
         return self.send(InputEvent("point", point=(float(point[0]), float(point[1]))))
 
-    def click(self, point: Sequence[float] | str) -> Self:
-        """Click at a point of the field, or on the button with this text."""
-        return self.point(point).tap(CLICK_KEY)
+    def click(self, point: Sequence[float] | str, button: str = "left") -> Self:
+        """Click at a point of the field, or on the widget with this text, with one of the pointer's buttons."""
+        return self.point(point).tap(button_key(button))
 
     def type(self, text: str) -> Self:
         """Type text, as into a text field."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tomlplay.cli import main
 from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.testing import faults, play
 
@@ -154,3 +155,46 @@ def test_clicks_land_on_just_the_pixels_that_are_drawn(prefab, tmp_path, headles
             game.click((x / 2, y / 2))
             assert game.step(2)["hits"] == expected, (x, y)
     assert expected > 8
+
+
+RIGHT = """scenes.play.rules.other = { on = "click(box, button='right')", do = "picked = -box.id" }\n"""
+
+
+@pytest.mark.parametrize(("button", "expected"), [("left", 2), ("right", -1), ("middle", 0)])
+def test_each_button_picks_among_the_prefabs_of_its_own_rules(button, expected):
+    game = play(BASE + "scenes.play.spawn = { box = 1, card = 1 }\n" + PICK + RIGHT)
+    assert game.click((100, 100), button).step(2)["picked"] == expected
+
+
+def test_button_alone_is_still_a_name_for_the_entity():
+    rule = 'scenes.play.rules.pick = { on = "click(button=box)", do = "picked = button.id" }'
+    assert picked("box = 1", (100, 100), rule) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [("button='rihgt'", "no button called 'rihgt'"), ("buton='right'", "no option 'buton'"), ("1, 2", "click(prefab)")],
+)
+def test_a_wrong_button_is_refused(written, message):
+    (fault,) = faults(BASE + "scenes.play.spawn.box = 1\n" + RIGHT.replace("button='right'", written))
+    assert message in fault.message
+
+
+def test_a_script_clicks_with_another_button(tmp_path):
+    (tmp_path / "game.toml").write_text(BASE + "scenes.play.spawn.box = 1\n" + RIGHT)
+    script = tmp_path / "script.toml"
+    steps = 'steps = [{ tick = 1, click = [100, 100], button = "%s" }, { tick = 2, expect = "picked == -1" }]'
+    for button, passes in ("right", True), ("left", False), ("top", False):
+        script.write_text(steps % button)
+        assert (main(["run", str(tmp_path / "game.toml"), "--script", str(script)]) == 0) == passes
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+def test_hovered_is_true_of_everything_under_the_pointer(copies):
+    game = play(
+        f"{BASE}scenes.play.spawn = {{ box = {copies}, card = {copies}, thing = 1 }}\n"
+        'scenes.play.rules.reset = { on = "tick", do = "picked = 0" }\n'
+        'scenes.play.rules.count = { on = "tick", each = "thing", when = "hovered(thing)", do = "picked += 1" }'
+    )
+    counts = [game.point(point).step()["picked"] for point in [(100, 100), (135, 100), (100, 115), (300, 300)]]
+    assert counts == [2 * copies, copies, copies, 0]

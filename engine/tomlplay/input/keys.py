@@ -4,6 +4,7 @@ import re
 from string import ascii_lowercase, digits
 
 from tomlplay.base.faults import Fault, suggest
+from tomlplay.input.state import BUTTONS
 
 PUNCTUATION = {
     "grave": "`", "minus": "-", "equal": "=", "bracketleft": "[", "bracketright": "]", "backslash": "\\",
@@ -19,7 +20,7 @@ KEYBOARD = (
     "shift", "ctrl", "alt", "command", "caps-lock", "num-lock", "scroll-lock", "print-screen", "menu",
 )  # fmt: skip
 """A key that a keyboard has twice, such as shift or a digit, has one name."""
-MOUSE = ("mouse-left", "mouse-right", "mouse-middle", "mouse-back", "mouse-forward", "wheel-up", "wheel-down")
+MOUSE = (*BUTTONS.values(), "wheel-up", "wheel-down")
 PAD_AXES = (
     *(f"pad-{stick}-{way}" for stick in ("stick", "right-stick") for way in _DIRECTIONS), "pad-lt", "pad-rt",
 )  # fmt: skip
@@ -66,3 +67,10 @@ def key_name(text: str) -> str:
         raise Fault(f"'{text}' is two keys, and an action takes them one at a time", hint=hint)
     hint = suggest(text, (*KEYS, *PUNCTUATION)) or "write it as printed on the key, such as a, 1, left, space or f1"
     raise Fault(f"there is no key called '{text}'", hint=hint)
+
+
+def button_key(button: str) -> str:
+    """The key of one of the pointer's buttons, such as "right"."""
+    if button not in BUTTONS:
+        raise Fault(f"there is no button called {button!r:.80}", hint=suggest(button, BUTTONS))
+    return BUTTONS[button]

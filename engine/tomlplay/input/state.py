@@ -6,6 +6,8 @@ from typing import Literal
 
 CLICK_KEY = "mouse-left"
 """The key that clicks."""
+BUTTONS = {button: f"mouse-{button}" for button in ("left", "right", "middle", "back", "forward")}
+"""The key of each of the pointer's buttons."""
 
 InputType = Literal["press", "release", "text", "point", "axis"]
 

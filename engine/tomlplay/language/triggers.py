@@ -120,6 +120,16 @@ class TriggerCall:
         except Fault as fault:
             raise fault.at(span.place) from None
 
+    def option(self, argument: int, keyword: str, choices: Sequence[str]) -> str:
+        """An argument that is one of some words, written with or without `keyword=` before it."""
+        alias, node = self._arguments[argument]
+        if alias and alias.name != keyword:
+            raise Fault(f"there is no option '{alias.name}' here", alias.span.place, f"write {keyword}=...")
+        word = written_name(self._scope, node, f"a {keyword}")
+        if word not in choices:
+            raise self.fault(f"there is no {keyword} called {word!r:.80}", suggest(word, choices), argument)
+        return word
+
     def value(self, argument: int, annotation: type[T]) -> Callable[[World], T]:
         """An argument that is an expression of the given type. What this gives works it out, when the trigger wants."""
         wanted = from_declared(value_type_of(annotation))

@@ -1,18 +1,20 @@
-"""The `click` trigger: a click picks one entity."""
+"""What is under the pointer: the `click` trigger, which picks one entity, and `hovered`."""
 
 import numpy as np
 
-from tomlplay import App, Find, Group, Matches, Phase, TriggerCall, World
+from tomlplay import App, Find, Group, Matches, Phase, Position, TriggerCall, Uses, Velocity, World
+from tomlplay.arrays import Ints, Mask
 from tomlplay.checks import Family
-from tomlplay.playing import CLICK_KEY
+from tomlplay.playing import BUTTONS
 from tomlplay.systems.collider import Collider
-from tomlplay.systems.sprites import Sprite, collider_outlines, sprite_outlines
+from tomlplay.systems.edges import Edges
+from tomlplay.systems.sprites import Facing, Sprite, collider_outlines, sprite_outlines
 
 
 class Clickable:
-    """Every prefab that a scene's click rules name."""
-
-    family: Family | None = None
+    def __init__(self) -> None:
+        self.families: dict[str, Family] = {}
+        """For each button's key, every prefab that a scene's click rules name with it."""
 
 
 class Clicked:
@@ -22,44 +24,58 @@ class Clicked:
         self.entity = 0
 
 
-def _clicks(world: World) -> bool:
-    return any(event.kind == "press" and event.key == CLICK_KEY for event in world.input.events)
+def _pressed_key(world: World) -> str:
+    """A tick has at most one press."""
+    return next((event.key for event in world.input.events if event.kind == "press"), "")
 
 
-def _in_view(world: World) -> bool:
+def pointer_in_view(world: World) -> bool:
     (x, y), area = world.screen_pointer, world.view.area
     return bool(area.left <= x <= area.left + area.width and area.top <= y <= area.top + area.height)
 
 
-def _topmost(world: World, group: Group) -> int:
-    """The id of the highest, then newest, entity under the pointer; 0 if there is none."""
+def _covering(world: World, group: Group, point: tuple[float, float]) -> Ints:
     shapes = collider_outlines(world, group), sprite_outlines(world, group[~group.has(Collider)])
-    under = world.find(np.concatenate([each.at(world.pointer).entity for each in shapes]))[0]
+    return np.concatenate([each.at(point).entity for each in shapes])
+
+
+def topmost(world: World, group: Group, point: tuple[float, float]) -> int:
+    """The id of the entity at a point that is drawn last; 0 if there is none."""
+    under = world.find(_covering(world, group, point))[0]
     layers = np.where(under.has(Sprite), under.view(Sprite).layer, 0)
     return int(under.ids[np.lexsort((under.ids, layers))[-1]]) if len(under) else 0
 
 
 def pick_clicked(world: World) -> None:
-    if world.input.events and _clicks(world):
-        clickable = world.group(world.scene.data(Clickable).family)
-        world.resource(Clicked).entity = _topmost(world, clickable) if _in_view(world) else 0
+    if world.input.events and (family := world.scene.data(Clickable).families.get(_pressed_key(world))):
+        x, y = world.pointer
+        world.resource(Clicked).entity = topmost(world, world.group(family), (x, y)) if pointer_in_view(world) else 0
+
+
+def bind_shaped(call: TriggerCall, argument: int, verb: str) -> Family:
+    """Bind an entity that the pointer can find."""
+    family = call.entity(argument)
+    prefabs = [call.game.prefabs[name] for name in family.names]
+    if all({Collider, Sprite}.isdisjoint(prefab.components.values()) for prefab in prefabs):
+        raise call.fault(f"a {family} has no shape to {verb}", "give the prefab a collider or a sprite", argument)
+    return family
 
 
 def click(call: TriggerCall) -> Find:
-    """click(prefab): a click picks one entity, the topmost under the pointer of all that the scene's click rules name.
+    """`click(prefab, button='left')`: for the topmost entity under the pointer, of all that rules name with the button.
 
-    Its collider is the shape to hit, or else its sprite's shape as it is drawn.
+    Its collider is the shape to hit, or else its sprite's shape as it is drawn. The button can be left, right, middle,
+    back or forward.
     """
-    call.expect("prefab")
-    family = call.entity(0)
-    prefabs = [call.game.prefabs[name] for name in family.names]
-    if all({Collider, Sprite}.isdisjoint(prefab.components.values()) for prefab in prefabs):
-        raise call.fault(f"a {family} has no shape to click", "give the prefab a collider or a sprite", 0)
-    clickable = call.scene.data(Clickable)
-    clickable.family = call.game.union(clickable.family or family, family)
+    if len(call) not in (1, 2):
+        raise call.fault("write this as click(prefab)", "for another button, write click(prefab, button='right')")
+    family = bind_shaped(call, 0, "click")
+    key = BUTTONS[call.option(1, "button", list(BUTTONS)) if len(call) == 2 else "left"]
+    families = call.scene.data(Clickable).families
+    families[key] = call.game.union(families.get(key, family), family)
 
     def find(world: World) -> Matches | None:
-        if not world.input.events or not _clicks(world):
+        if not world.input.events or _pressed_key(world) != key:
             return None
         picked = world.find(world.resource(Clicked).entity)[0]
         return Matches(1, [picked]) if picked.is_a(family).any() else None
@@ -67,7 +83,15 @@ def click(call: TriggerCall) -> Find:
     return find
 
 
+def hovered(world: World, entity: Group) -> Mask:
+    """Whether the pointer is over the entity's collider, or with none its sprite, whatever else lies there."""
+    x, y = world.pointer
+    return np.isin(entity.ids, _covering(world, entity, (x, y))) & pointer_in_view(world)
+
+
 def plugin(app: App) -> None:
     app.add_resource(Clicked, name="clicked")
     app.add_trigger("click", click)
+    shape = [Position, Velocity, Collider, Sprite, Facing, Edges]
+    app.add_function("hovered", hovered, vectorized=True, uses=Uses(own_reads=shape))
     app.add_system(Phase.COLLISION, pick_clicked, needs=Clickable)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.hooks import find_button, is_overlay
-from tomlplay.input.state import InputEvent
 from tomlplay.language.syntax.source import Code
 from tomlplay.runtime.scripts.reading import Cue, Script, click_at
 
@@ -93,7 +92,7 @@ class ScriptPlayer:
                 self.game.send(cue.event)
             elif cue.kind == "button":
                 try:
-                    events = _button_click(self.game, cue.text)
+                    events = click_at(find_button(self.game.world, cue.text), on_screen=True, key=cue.key)
                 except Fault as fault:
                     fault.notes.append(f"at tick {self.tick}")
                     raise fault.at(self.script.place(*cue.path)) from None
@@ -141,10 +140,6 @@ class ScriptPlayer:
 def _among(text: str, lines: list[str]) -> bool:
     """An accent looks the same whether it is stored with its letter or after it."""
     return unicodedata.normalize("NFC", text) in unicodedata.normalize("NFC", " ".join(lines))
-
-
-def _button_click(game: Game, text: str) -> list[InputEvent]:
-    return click_at(find_button(game.world, text), on_screen=True)
 
 
 def _overlays(game: Game) -> int:

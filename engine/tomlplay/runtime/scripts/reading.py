@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias, TypedDict, TypeGuard
 
 from tomlplay.base.faults import Fault, Place, Report, suggest
 from tomlplay.base.limits import Limits
-from tomlplay.input.keys import key_name
+from tomlplay.input.keys import button_key, key_name
 from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.language.syntax.source import Code
 from tomlplay.loading.files.archives import shown_path
@@ -27,10 +27,16 @@ CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows"
 
 _INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
-_STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "every", "until")
+_STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
 _TABLES = ("bindings", "stored")
 _TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", "snapshot", "rules", *_TABLES)
-_COMPANIONS = {"ticks": ("hold",), "amount": ("axis",), "screen": ("point", "click"), "until": ("every",)}
+_COMPANIONS = {
+    "ticks": ("hold",),
+    "amount": ("axis",),
+    "screen": ("point", "click"),
+    "button": ("click",),
+    "until": ("every",),
+}
 
 DataPath: TypeAlias = tuple[str | int, ...]
 """The keys and list indexes that lead to a value in the file."""
@@ -49,6 +55,8 @@ class Cue:
     """For "input"."""
     every: int = 0
     until: int | None = None
+    key: str = CLICK_KEY
+    """For "button": the key that clicks it."""
 
 
 class ScriptHeader(TypedDict, total=False):
@@ -98,9 +106,9 @@ def read_script(path: Path, limits: Limits) -> Script:
     return _ScriptReader(Document(source), limits).read()
 
 
-def click_at(point: tuple[float, float], on_screen: bool) -> list[InputEvent]:
+def click_at(point: tuple[float, float], on_screen: bool, key: str = CLICK_KEY) -> list[InputEvent]:
     move = InputEvent("point", point=point, on_screen=on_screen)
-    return [move, InputEvent("press", CLICK_KEY), InputEvent("release", CLICK_KEY)]
+    return [move, InputEvent("press", key), InputEvent("release", key)]
 
 
 class _ScriptReader:
@@ -184,7 +192,7 @@ class _ScriptReader:
         if key in _CHECKS:
             return [Cue(tick, key, where, text) for where, text in self.texts(path, value)]
         if key == "click" and isinstance(value, str):
-            return [Cue(tick, "button", path, value)]
+            return [Cue(tick, "button", path, value, key=self.click_key(path, step))]
         events = self.events(path, key, step) if key in _INPUTS else ()
         return [Cue(tick + delay, "input", path, event=event) for delay, event in events]
 
@@ -194,7 +202,7 @@ class _ScriptReader:
         if key in ("point", "click"):
             if not isinstance(on_screen := step.get("screen", False), bool):
                 raise self.fault((*path[:-1], "screen"), "'screen' must be true or false")
-            click = click_at(self.point(path, value), on_screen)
+            click = click_at(self.point(path, value), on_screen, self.click_key(path, step))
             yield from ((0, event) for event in (click if key == "click" else click[:1]))
         elif key == "type":
             if len(typed := self.text(path, value)) > self.limits.typed_text:
@@ -213,6 +221,13 @@ class _ScriptReader:
                     yield 0, InputEvent("press", name)
                 if key != "press":
                     yield delay, InputEvent("release", name)
+
+    def click_key(self, path: DataPath, step: dict[str, object]) -> str:
+        path = (*path[:-1], "button")
+        try:
+            return button_key(self.text(path, step.get("button", "left")))
+        except Fault as fault:
+            raise fault.at(self.script.place(*path)) from None
 
     def keys(self, path: DataPath, value: object) -> list[str]:
         return [name for _, name in self.texts(path, value, key_name)]
