@@ -4,7 +4,7 @@ import pytest
 
 from support.games import only_error, pointed_at, rule
 from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
-from tomlplay.persistence.snapshots.restoring import restore
+from tomlplay.persistence.snapshots.restoring import carry_over, restore
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import play
 
@@ -78,3 +78,13 @@ def test_matches_of_one_event_each_keep_their_own_copy_of_its_list(restoring):
 def test_a_change_that_a_wait_in_its_argument_would_lose_is_refused(holder):
     error = only_error(GAME + rule(do=["x = hand", "n = len(x)", f"{holder}.append(ask())"]))
     assert "only a copy" in error.message and pointed_at(error).startswith(holder)
+
+
+@pytest.mark.parametrize(("parent", "log"), [("cat", [0, 0, 1]), ("dog", [])])
+def test_a_match_ends_if_an_edit_gives_an_entity_in_its_list_another_parent(parent, log):
+    def game(parent):
+        added = f'prefabs.dog.vars.bones = 50\nprefabs.kit.extends = "{parent}"\nscenes.play.spawn.kit = 1\n'
+        return play(added + GAME + rule(on="start", do="x = list(cat); wait(0); log = sorted(c.number for c in x)"))
+
+    carry_over((edited := game(parent)).game, take(game("cat").game))
+    assert edited.step().vars["log"] == log

@@ -14,6 +14,8 @@ class Action:
     gives: str | None
     is_pure: bool = False
     waits: bool = False
+    changes_parameters: bool = False
+    """It may do so after a wait, so it is given nothing that is in a var."""
     is_recursive: bool = False
     """Its first parameter is how much deeper it may go."""
     owner: str = ""
@@ -50,7 +52,7 @@ class Acting(Collecting):
 
     def call_for(self, kind):
         """Now and then, a call that gives a kind."""
-        actions = self.dice.random() < 0.25 and self.callable_actions(kind)
+        actions = self.dice.random() < (0.6 if self.may_wait else 0.25) and self.callable_actions(kind)
         return actions and self.called(self.dice.choice(actions))
 
     def number(self, depth):

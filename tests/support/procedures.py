@@ -38,8 +38,8 @@ def game(seed, *, many, chance=False, faulty=False):
     def code():
         return _Procedure(dice, chance, faulty, list(actions), spread, is_plain=is_plain or dice.random() < 0.1)
 
-    for number in range(dice.randint(0, 4)):
-        action = _action(dice, f"act{number}", is_plain)
+    for number in range(dice.randint(1, 4)):
+        action = _action(dice, f"act{number}", spread, is_plain)
         overrides = dice.sample(["red", "blue", "navy"], dice.randint(0, 2)) if action.owner == "prefabs.base" else []
         for each in [action, *(replace(action, owner=f"prefabs.{prefab}") for prefab in overrides)]:
             text += each.written(*code().definition(each))
@@ -47,16 +47,17 @@ def game(seed, *, many, chance=False, faulty=False):
     return text + "".join(code().written(f"r{n}") for n in range(dice.randint(1, 4)))
 
 
-def _action(dice, name, is_plain):
+def _action(dice, name, spread, is_plain):
     kinds = ["number", "number", "bool", "text", "vector", "friend", *([] if is_plain else COLLECTIONS)]
     sort = dice.choice(["pure", "waits", "waits", "changes", "changes"])
     gives = dice.choice(["number", "bool", *([] if sort == "pure" else [None, None, dice.choice(kinds)])])
     return Action(
         name,
-        dice.choices([*kinds, "entity", "entity"], k=dice.randint(0, 2)),
+        dice.choices([*kinds, "entity", "entity", *spread * 3 * (not is_plain)], k=dice.randint(0, 2)),
         gives,
         is_pure=sort == "pure",
         waits=sort == "waits",
+        changes_parameters=sort == "waits" and dice.random() < 0.5,
         is_recursive=dice.random() < (0.1 if is_plain else 0.35),
         owner=dice.choice(["", "scenes.play", "prefabs.base"]),
     )
@@ -112,7 +113,10 @@ class _Procedure(Acting):
         return parameters, [*["tied = 0"] * action.is_pure, *(self.wait() if action.waits else []), *lines]
 
     def parameter(self, kind, name):
-        if kind == "entity":
+        if kind in COLLECTIONS and self.inside and self.inside.changes_parameters:
+            self.names[kind] += [name] * 2
+            self.own.add(name)
+        elif kind == "entity":
             self.bound[name] = "base"
             self.loose.append(name)
         else:
@@ -130,6 +134,8 @@ class _Procedure(Acting):
         return owner + super().called(action, deeper)
 
     def argument(self, action, kind):
+        if kind in COLLECTIONS and action.changes_parameters:
+            return self.pick(lambda: self.made(kind, 0), *[name for name in self.names[kind] if name in self.own] * 3)
         return self.entity() if kind == "entity" else super().argument(action, kind)
 
     def recursion(self, action):
@@ -141,7 +147,7 @@ class _Procedure(Acting):
     def result(self, kind):
         if self.is_pure:
             return f"(tied + {self.number(1)}) % 97" if kind == "number" else f"(tied > 2) == {self.bool(1)}"
-        return self.made(kind, 1) if self.waits and kind in COLLECTIONS else super().result(kind)
+        return super().result(kind)
 
     def total(self):
         return "tied" if self.is_pure else super().total()
@@ -211,7 +217,8 @@ class _Procedure(Acting):
 
     def spawn(self):
         if not self.turn_of_collections():
-            return super().spawn()
+            with self.having(may_wait=False):
+                return super().spawn()
         kind = self.pick(*self.spread)
         with self.having(may_change=False):
             call = f"spawn({self.pick('spark', 'navy')}, count={self.small(0, 6)}, own_{kind}={self.value(kind, 1)})"
@@ -222,6 +229,9 @@ class _Procedure(Acting):
     def statement(self, depth):
         if self.waits and self.dice.random() < 0.25:
             return self.wait()
+        if self.waits and not self.may_wait and (self.chance or not self.share) and self.dice.random() < 0.4:
+            with self.having(may_wait=True):  # the naive interpreter does not copy the parts of an expression
+                return super().statement(0) + self.unless_gone()
         if self.waits and depth and not self.share and self.dice.random() < 0.15:
             return self.waiting_loop(depth)
         return super().statement(depth)

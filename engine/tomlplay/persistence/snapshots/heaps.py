@@ -15,6 +15,7 @@ import numpy as np
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.world import World
 from tomlplay.language.backends.scalar.compiler import routine_code
 from tomlplay.language.ir import flow
 from tomlplay.language.library.progress import Progress
@@ -22,7 +23,7 @@ from tomlplay.language.lowering.steps import WAIT_MARK, WaitPoint
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, Item, ListType, TableType
 from tomlplay.schema.conforming import Misfit, conformed
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import EntityType, ValueType
 
 Outlines = dict[str, list[str]]
 """By the signatures of actions, and under "" for the rule itself."""
@@ -98,8 +99,8 @@ def write_heap(game: GamePlan, point: WaitPoint, values: Mapping[str, Item], out
 
 
 class HeapReader:
-    def __init__(self, game: GamePlan, outlines: Outlines, pace: float) -> None:
-        self._game, self._outlines, self._pace = game, outlines, pace
+    def __init__(self, world: World, outlines: Outlines, pace: float) -> None:
+        self._game, self._storage, self._outlines, self._pace = world.game, world.internal.storage, outlines, pace
         self._waits_of = cache(self._match_waits)
         self._made: dict[int, tuple[_Shape, Item]] = {}
         self._unread: list[int] = []
@@ -136,17 +137,19 @@ class HeapReader:
             return value_type.encode(data, self._game) if data else 0
         if value_type is types.TIMER:
             return self._ticks(data)
-        return conformed(value_type, data, self._game)
+        return self._item(value_type, data)
 
     def _ticks(self, data: Item) -> float:
         return float(math.ceil(conformed(types.NUMBER, data, self._game) * self._pace))
 
     def _item(self, value_type: ValueType, data: Item) -> Item:
-        return (
-            self._refer(value_type, data)
-            if isinstance(value_type, CollectionType)
-            else conformed(value_type, data, self._game)
-        )
+        if isinstance(value_type, CollectionType):
+            return self._refer(value_type, data)
+        item = conformed(value_type, data, self._game)
+        family = value_type.family if isinstance(value_type, EntityType) else None
+        if family and (row := self._storage.find_one(item)) >= 0 and not family.mask[self._storage.prefabs[row]]:
+            raise ValueError("an entity is no longer of the prefab that the code expects")
+        return item
 
     def _fill(self, shape: _Shape, made: Item, data: Item) -> None:
         match shape:

@@ -71,7 +71,7 @@ def restore_waiting(world: World, name: str, saved: SavedWaiting, outlines: Outl
     if waits and len(waits.entities) == len(saved["entities"]):
         matches = world.internal.waiting[name] = WaitingMatches()
         rows, now = matches.new_rows(count), matching_waits(outlines[""], waits.steps.outline)
-        reader = HeapReader(world.game, outlines, unpacker.pace)
+        reader = HeapReader(world, outlines, unpacker.pace)
         for wait, chosen in grouped(np.minimum(column(saved["waits"]), len(outlines[""]))):
             if wait in now:
                 matches.column(WAIT, np.intp)[rows[chosen]] = now[wait]
