@@ -3,6 +3,7 @@
 import pytest
 
 from support.games import column, fault_within, only_error, pointed_at, rule, said
+from tomlplay import Fault
 from tomlplay.persistence.snapshots.restoring import carry_over
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.testing import faults, load, play
@@ -211,3 +212,20 @@ def test_a_records_new_key_starts_at_its_first_value_in_an_earlier_state():
     old, new = (play(f"vars.hero = {{ name = 'Ash', hp = 9{more} }}\n[scenes.play]") for more in ("", ", mp = 5"))
     carry_over(new.game, take(old.do("hero.hp = 1").game))
     assert new["hero"] == {"name": "Ash", "hp": 1, "mp": 5}
+
+
+def test_empty_round_brackets_are_an_empty_list():
+    assert after("nothing = ()\nn = 1\nfor x in nothing:\n n = 2")["n"] == 1
+
+
+@pytest.mark.parametrize("made", ["(y{0}, y{0})", "[y{0}]"])
+def test_types_that_grow_on_every_line_are_refused(made):
+    lines = ["y0 = (1, 'a')", *(f"y{number + 1} = {made.format(number)}" for number in range(100)), "n = len(y100)"]
+    assert "limit" in only_error(GAME + rule(do="\n".join(lines))).message
+
+
+def test_code_from_outside_cannot_give_a_type_to_a_list_of_the_games():
+    game = play(GAME)
+    with pytest.raises(Fault, match="nothing in the game puts anything in 'empty'"):
+        game.do("empty.append(1)")
+    assert game.do("own = []\nown.append(2)\nn = own[0]")["n"] == 2

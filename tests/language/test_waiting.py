@@ -114,3 +114,8 @@ def test_code_from_outside_cannot_wait():
 def test_too_many_waiting_matches_are_refused():
     text = GAME + rule(each="bat", while_waiting="also", do=["wait(100)", "n += 1"])
     assert "--limit waiting" in fault_within(text, 20, limits=Limits(waiting=30)).hint
+
+
+def test_matches_at_many_different_waits_see_one_anothers_changes(backend):
+    do = "if bat.id == 2:\n wait(0)\n bat.laps = 50\nelse:\n wait(0)\n log.append(sum(b.laps for b in bat))\n"
+    assert play(GAME + rule(on="start", each="bat", do=do + "wait(9)\n" * 9)).step()["log"] == [0, 50]

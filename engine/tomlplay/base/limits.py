@@ -38,6 +38,8 @@ class Limits:
     """Matches of one `every` rule in a tick."""
     scenes: int = 32
     """Scenes that are open at once."""
+    rooms: int = 10_000
+    """Scenes that are remembered at once."""
     scene_changes: int = 32
     """Changes of scene in one tick."""
     chain_depth: int = 32

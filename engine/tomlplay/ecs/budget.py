@@ -67,9 +67,7 @@ class Budget:
         if self._until_census < 0:
             containers, items, _ = self._take_census()
             self._limits.check("items", items, "items in all lists and tables")
-            self._until_census = max(
-                (self._limits.items - items) // (2 * ITEMS_PER_STEP), containers // 4, items // 256
-            )
+            self._until_census = max((self._limits.items - items) // (2 * ITEMS_PER_STEP), containers, items // 256)
         self._grant()
 
     @property

@@ -9,7 +9,8 @@ GENERATED = "<generated>"
 LOCAL = "local"
 """How the Python names of a game's locals start there."""
 
-_LONGEST_TUPLE = 64  # a longer list has items of one type, so the first tells what they all are
+_LONGEST_TUPLE = 64  # a longer list has items of one type, so the first tell what they all are
+_PLAIN = frozenset([float, int, bool, tuple])
 _CONTAINER_BYTES, _ITEM_BYTES = 64, 40
 
 
@@ -35,7 +36,7 @@ def take_census(values: Iterable[object]) -> Census:
         items += len(held)
         if isinstance(held, dict):
             held = [*held, *held.values()]
-        elif len(held) > _LONGEST_TUPLE and not isinstance(held[0], list | dict | str):
+        elif _PLAIN.issuperset(map(type, held[:_LONGEST_TUPLE])):
             continue
         for item in held:
             if isinstance(item, str):

@@ -18,11 +18,11 @@ from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.media import images
-from tomlplay.schema.collections import Collection, ListType, RecordType, all_parts, copier
+from tomlplay.schema.collections import Collection, ListType, RecordType, copier, holds_entities
 from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import TEXT, EntityType, Family, Stored, ValueType, Vocabulary
+from tomlplay.schema.types import TEXT, Family, Stored, ValueType, Vocabulary
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class VarOf(Generic[W]):
     @property
     def holds_entities(self) -> bool:
         """Itself, or anywhere in its lists and tables."""
-        return any(isinstance(part, EntityType) for part in all_parts(self.type))
+        return holds_entities(self.type)
 
     def as_text(self, value: Collection) -> str:
         """For a list or table: a text that `from_text` reads, in this version of the game or in a later one."""
@@ -114,7 +114,7 @@ class _HasSettings(Generic[W]):
 class ScenePlanOf(_HasSettings[W]):
     """See `ecs.plan.ScenePlan`."""
 
-    _internal = ("spawns", "rules", "settings", "listeners", "destroyed_listeners", "spawn", "defaults")
+    _internal = ("spawns", "rules", "settings", "listeners", "destroyed_listeners", "spawn", "defaults", "room")
     name: str
     """Its key under `scenes`."""
     place: Place
@@ -129,6 +129,8 @@ class ScenePlanOf(_HasSettings[W]):
     """Its vars and timers, by name."""
     timers: list[str] = field(default_factory=list)
     """Which of the vars are timers."""
+    room: Callable[[W], str] | None = None
+    """For a scene that is remembered, what tells its rooms apart."""
     spawns: list[Callable[[W], object]] = field(default_factory=list)
     rules: list[RulePlanOf[W]] = field(default_factory=list)
     settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)

@@ -107,3 +107,9 @@ def sprite_outlines(world: World, entities: Group) -> Outlines:
 def collider_outlines(world: World, entities: Group) -> Outlines:
     """The parts of the field that the entities' colliders cover."""
     return NO_OUTLINES
+
+
+@Hook
+def kept_entities(world: World) -> Group:
+    """Those that move from a closing scene to the one that a `goto` opens."""
+    return world.find([])[0]

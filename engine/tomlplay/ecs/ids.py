@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ids = NDArray[np.int64]
+NO_IDS: Ids = np.empty(0, np.int64)
 
 
 class IdIndex:
@@ -27,6 +28,13 @@ class IdIndex:
             self._rows = np.resize(self._rows, end + end // 2)
         self._ids[start:end] = ids
         self._rows[start:end] = rows
+
+    def insert(self, ids: Ids, rows: NDArray[np.intp]) -> None:
+        """Add ids of any age that it does not hold."""
+        kept = np.concatenate(([0], (self._rows[: self._count] >= 0).nonzero()[0]))
+        order = (joined := np.concatenate((self._ids[kept], ids))).argsort(kind="stable")
+        self._ids, self._rows = joined[order], np.concatenate((self._rows[kept], rows))[order]
+        self._count, self._forgotten = len(order), 0
 
     def find(self, ids: Ids) -> NDArray[np.intp]:
         """The row of each id, or -1."""

@@ -59,7 +59,7 @@ class _Run(Protocol):
     @property
     def vars(self) -> Mapping[str, object]: ...
     @property
-    def scenes(self) -> Sequence[_Scene]: ...
+    def worlds(self) -> Sequence[_Scene]: ...
     @property
     def outputs(self) -> Sequence[_Output]: ...
 
@@ -101,7 +101,7 @@ class Memory:
         """Before the entities of a scene, which need not be open yet, take `growth` more bytes."""
         self.at_most += growth
         if growth > _LARGE or self.at_most > self._next_measurement:
-            is_open = any(world.internal.storage is storage for world in self._run.scenes)
+            is_open = any(world.internal.storage is storage for world in self._run.worlds)
             self.check("entities and their vars", growth if is_open else growth + storage.size)
 
     def claim_text(self, size: int) -> None:
@@ -121,7 +121,7 @@ class Memory:
             gc.collect()  # closed scenes are reference cycles, and a few huge arrays never prompt a collection
         census = take_census(objects := self._objects())
         text = more_text + _held_text(run, objects + census.texts)
-        total = more + text + census.size + sum(_scene_bytes(world.internal) for world in run.scenes)
+        total = more + text + census.size + sum(_scene_bytes(world.internal) for world in run.worlds)
         limits.check("total_text", text, "bytes of text")
         limits.check("memory", total, f"bytes of memory, with {what},")
         room = min(limits.total_text - text, limits.memory - total)
@@ -148,7 +148,7 @@ def _held_text(run: _Run, objects: list[object]) -> int:
 
 def _object_arrays(run: _Run) -> Iterator[NDArray[np.object_]]:
     values = list(run.vars.values())
-    for world in run.scenes:
+    for world in run.worlds:
         values += world.vars.values()
         values += (value for _, fields in world.internal.events.batches() for value in fields.values())
         values += world.internal.storage.texts()

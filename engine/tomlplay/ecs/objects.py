@@ -160,6 +160,14 @@ class ObjectStore:
                     objects[entity] = found
             esper.delete_entity(entity, immediate=True)
 
+    def share(self, other: "ObjectStore", entities: Collection[int]) -> bool:
+        """Take the objects that another store has for some entities, but no views. Gives whether there were any."""
+        held = [each for each in other.known if not issubclass(each, Component)]
+        found = [(held_as, entity, other.get(entity, held_as)) for held_as in held for entity in entities]
+        for held_as, entity, instance in (found := [each for each in found if each[2] is not None]):
+            self.known.setdefault(held_as, {})[entity] = instance
+        return bool(found)
+
     def forget(self, entities: Collection[int]) -> None:
         for objects in self.known.values():
             for entity in entities:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
@@ -56,6 +56,8 @@ class SceneRequest(NamedTuple):
     """The scene to open, for "goto" and "push"."""
     place: Place | None = None
     """What a fault points at, such as `world.place`."""
+    values: Mapping[str, object] = {}
+    """For vars of the scene that is opened, as `World.set` takes them."""
 
 
 class Output(NamedTuple):
@@ -85,6 +87,8 @@ class RunOf(Generic[W]):
     vars: dict[str, Any] = field(default_factory=dict)
     resources: dict[type, object] = field(default_factory=dict)
     scenes: list[W] = field(default_factory=list)
+    remembered: dict[tuple[str, str], W] = field(default_factory=dict)
+    """The scenes that have been left and can be gone back to, by name and room."""
     request: SceneRequest | None = None
     finished: bool = False
     outputs: list[Output] = field(default_factory=list)
@@ -107,9 +111,14 @@ class RunOf(Generic[W]):
         return self.game.limits
 
     @property
+    def worlds(self) -> list[W]:
+        """The remembered scenes, and then the open ones."""
+        return [*(self.remembered[key] for key in sorted(self.remembered)), *self.scenes]
+
+    @property
     def living(self) -> int:
-        """How many entities the open scenes have."""
-        return sum(world.internal.storage.living for world in self.scenes)
+        """How many entities all scenes have."""
+        return sum(world.internal.storage.living for world in (*self.remembered.values(), *self.scenes))
 
     def count_pairs(self, amount: int) -> None:
         self.pairs += amount

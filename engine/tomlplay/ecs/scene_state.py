@@ -12,7 +12,7 @@ from tomlplay.base import randomness, symbols
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.events import Batch, EventQueues, batch_bytes, join
 from tomlplay.ecs.generic_plan import ScenePlanOf
-from tomlplay.ecs.ids import Ids
+from tomlplay.ecs.ids import NO_IDS, Ids
 from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.run import RunOf, W
 from tomlplay.ecs.storage import Origin, Storage
@@ -29,12 +29,16 @@ class SceneState(Generic[W]):
     """`W` is the World that holds it."""
 
     def __init__(self, run: RunOf[W], plan: ScenePlanOf[W], serial: int) -> None:
-        self.run, self.plan, self._serial = run, plan, serial
+        self.run, self.plan, self.serial = run, plan, serial
         self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
         self.events = EventQueues()
         self.waiting: dict[str, WaitingMatches] = {}
         """By the name of their rule or button."""
         self.resources: dict[type, object] = {}
+        self.room: str | None = None
+        """What the scene is remembered under, beside its name, once it is left. None if it is not to be."""
+        self.guests: Ids = NO_IDS
+        """While its code runs, the entities of the scenes below that it holds copies of."""
         self.epoch = 0
         """Counts the systems run, to catch views that are kept too long."""
         self.tracker: ColumnTracker | None = None
@@ -49,7 +53,7 @@ class SceneState(Generic[W]):
         """The random key of this tick."""
         if self._key is None:
             root = randomness.mix(randomness.key_of(str(self.run.seed)), self.run.tick)
-            self._key = randomness.mix(randomness.mix(root, self._serial), self._turn)
+            self._key = randomness.mix(randomness.mix(root, self.serial), self._turn)
         return self._key
 
     def add_entities(
@@ -79,7 +83,9 @@ class SceneState(Generic[W]):
             self._add(_BARE, Origin(0, self.run.next_id, randomness.mix(self.key, ids), 0), len(ids), at_zero)
 
     def destroy_row(self, row: int) -> None:
-        if row >= 0 and self.storage.alive.item(row):
+        if len(self.guests):
+            self.destroy_rows(np.array([row] * (row >= 0), np.intp))
+        elif row >= 0 and self.storage.alive.item(row):
             entity, prefab = self.storage.id_of(row), self.storage.prefabs.item(row)
             self.storage.destroy_one(row)
             self.tell_resources_of_destroyed(entity)
@@ -89,6 +95,8 @@ class SceneState(Generic[W]):
 
     def destroy_rows(self, rows: Rows) -> None:
         storage = self.storage
+        if len(self.guests):  # they are destroyed in their own scenes, afterwards
+            storage.alive[rows[np.isin(storage.ids[rows], self.guests)]] = False
         if not len(rows := np.unique(rows[storage.alive[rows]], return_counts=True)[0]):
             return
         ids, prefabs = storage.ids[rows], storage.prefabs[rows]
@@ -97,6 +105,12 @@ class SceneState(Generic[W]):
         for queue, family in self.plan.destroyed_listeners.items():
             if len(heard := ids[family.mask[prefabs]]):
                 self._post_destroyed(queue, len(heard), heard)
+
+    def remove(self, ids: Ids) -> None:
+        """Take living entities out with no word to the rules, as when they go to another scene."""
+        if len(ids):
+            self.storage.destroy(np.sort(self.storage.find(ids)))
+            self.tell_resources_of_destroyed(ids)
 
     def tell_resources_of_destroyed(self, ids: int | Ids) -> None:
         declared = self.run.game.app.resources

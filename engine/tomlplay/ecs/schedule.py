@@ -13,9 +13,9 @@ class Phase(StrEnum):
     """When a system runs. A tick goes through `INPUT` to `LATE` in this order, in the top scene alone."""
 
     ENTER = "enter"
-    """Not part of a tick: once on entering a scene, after its entities spawn and before its `start` rules."""
+    """Not part of a tick: once as a scene starts, after its entities spawn and before its `start` rules."""
     STARTED = "started"
-    """Not part of a tick: once on entering a scene, after its `start` rules."""
+    """Not part of a tick: on each entry into a scene, after its `start` and `enter` rules."""
     INPUT = "input"
     """The first of a tick, when its input has arrived."""
     TIMERS = "timers"

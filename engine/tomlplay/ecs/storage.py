@@ -16,11 +16,11 @@ from tomlplay.ecs.cache import Cache
 from tomlplay.ecs.fields import FieldAccess
 from tomlplay.ecs.heaps import Heap, TimerHeap, count_down
 from tomlplay.ecs.ids import Ids
-from tomlplay.ecs.layout import GIVEN, Layout
+from tomlplay.ecs.layout import BIRTH, GIVEN, Layout
 from tomlplay.ecs.object_fields import make_objects, remove_fields, total_bytes, value_bytes
 from tomlplay.ecs.tables import NO_ROWS, Rows, Selection, Table, as_rows, distinct_codes, grouped, row_count
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Family, Stored
 
 _ESPER_ENTITY_BYTES, _ESPER_COMPONENT_BYTES = 300, 250
@@ -193,6 +193,48 @@ class Storage(FieldAccess):
             self.open_esper()
         return found
 
+    def copy_in(self, other: "Storage", ids: Ids, *, as_guests: bool) -> None:
+        """Copy living entities of another scene, with their ids and their very objects.
+
+        A guest can be found, read and changed, but lies among the destroyed, where no group or system sees it.
+        """
+        source = other.find(ids)
+        for number, chosen in grouped(other._layout_numbers[source]):
+            layout, rows = replace(other.layouts[number], destroyed=as_guests), source[chosen]
+            own = self._reserve_vars(layout, len(rows))
+            table, span = self._tables.extend([layout], len(rows))
+            self._fill(span, own, ids[chosen], other.prefabs[rows])
+            self.alive[span] = True
+            self.index.insert(ids[chosen], as_rows(span))
+            for field in (BIRTH, GIVEN, *(each for each in layout.fields if each.home is not Home.OBJECT)):
+                for axis in field.type.axes:
+                    self._assign(field, span, other.read(field, rows, axis), axis)
+            counts = {code: len(indexes) for code, indexes in grouped(other.prefabs[rows])}
+            table.prefabs.update(counts)
+            self._tables.check_order(table)
+            if not as_guests:
+                self.population.update(counts)
+                self._invalidate(table, list(counts))
+        self.living, self.stripped = self.population.total(), self.stripped or other.stripped
+        has_objects = self.objects.share(other.objects, ids.tolist())
+        if not as_guests and (has_objects or self.objects.is_open):
+            self.open_esper()
+
+    def copy_back(self, owner: "Storage", guests: Ids) -> None:
+        """Give living guests' changes to the scene that they belong to."""
+        rows, homes = self.find(guests), owner.find(guests)
+        for number, chosen in grouped(owner._layout_numbers[homes]):
+            for field in (each for each in owner.layouts[number].fields if each.home is not Home.OBJECT):
+                held = chosen[self.has(field, rows[chosen])]
+                for axis in field.type.axes:
+                    values = self.read(field, rows[held], axis)
+                    if field.type.dtype is object or (values != owner.read(field, homes[held], axis)).any():
+                        owner.write(field, homes[held], values, axis, initial=True)
+
+    def dismiss(self, guests: Ids) -> None:
+        if len(rows := np.sort((found := self.index.find(guests))[found >= 0])):
+            self._drop(rows, None)
+
     def open_esper(self) -> None:
         """Give every living entity its place in the scene's esper world."""
         self._claim(self.living * _ESPER_ENTITY_BYTES)
@@ -271,7 +313,7 @@ class Storage(FieldAccess):
         """Drop the destroyed rows that no rule waits for any longer."""
         for table in self.tables:
             if table.count and table.destroyed:
-                rows = as_rows(table.span)
+                rows = as_rows(table.span)[~self.alive[table.span]]  # the living are guests
                 self._drop(rows if awaited is None else rows[~np.isin(self.ids[rows], awaited)], None)
 
     def _among(self, table: Table, family: Family | None) -> Selection | None:

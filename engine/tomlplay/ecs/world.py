@@ -14,7 +14,7 @@ from tomlplay.ecs.components import Position, Velocity
 from tomlplay.ecs.events import join
 from tomlplay.ecs.generic_plan import GamePlanOf, ScenePlanOf, VarOf, known
 from tomlplay.ecs.group import Group
-from tomlplay.ecs.ids import Ids
+from tomlplay.ecs.ids import NO_IDS, Ids
 from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
 from tomlplay.ecs.scene_state import SceneState
@@ -52,8 +52,6 @@ class World:
         """The game as it was loaded."""
         self.scene = scene
         """This scene as it was loaded."""
-        self.serial = serial
-        """1 for the run's first scene, 2 for the next one entered, and so on."""
         self.input = run.input
         """The keys, buttons and text of this tick."""
         self.width = scene.size[0]
@@ -64,12 +62,23 @@ class World:
         """The length of a tick, in seconds."""
         self.ticks = 0
         """How many ticks this scene has run, the present one included."""
+        self.entered = 0
+        """What `ticks` was when the scene was last entered. It is above 0 only in one that has been remembered."""
+        self.is_entering = False
+        """Whether the scene is being entered at this moment, for the first time or again."""
+        self.arrivals: Ids = NO_IDS
+        """The ids of the kept entities that came with that entry."""
         self.view = View(Rect(*scene.area))
         """How the field maps to the screen. A system may replace it; it is saved in snapshots."""
         self.vars: dict[str, Any] = {}
         """The scene's vars as they are stored, with timers in ticks. Unlike `set`, assigning here checks nothing."""
         self.place: Place | None = None
         """Where the game's code calls the function or action that is running."""
+
+    @property
+    def serial(self) -> int:
+        """1 for the run's first entry into a scene, 2 for the next, and so on."""
+        return self.internal.serial
 
     @property
     def game_vars(self) -> dict[str, Any]:
@@ -344,6 +353,17 @@ class World:
     def request(self, request: SceneRequest) -> None:
         """Ask for a change of scene at the end of the tick. The first request wins."""
         self.internal.run.request = self.internal.run.request or request
+
+    def forget(self, scene: str | None = None) -> None:
+        """Drop what is remembered of a scene, or of all. Those that are open are not remembered this time either."""
+        run = self.internal.run
+        for world in run.worlds:
+            if scene in (None, world.scene.name):
+                world.internal.room = None
+
+    def remove(self, entities: Entities) -> None:
+        """Like `destroy`, but no `destroyed` rule hears of it."""
+        self.internal.remove(np.setdiff1d((group := self._as_group(entities)).ids[group.alive], self.internal.guests))
 
     def output(self, kind: str, value: object) -> None:
         """Hand something to whoever runs the game, such as ("print", text)."""

@@ -134,10 +134,11 @@ class Waits:
                 part.values[stored] = (x, y[0]) if y else x
         matches.end(rows)
         self._mark(world, matches, bound, busy=False)
-        matches.woken = (
-            world.ticks,
-            sum([code.run_frame(part, self._is_exclusive and len(parts) == 1) for code, part in parts]),
-        )
+        ran = 0
+        for code, part in parts:
+            turn.memo.clear()  # each part knows only what it changes itself
+            ran += code.run_frame(part, self._is_exclusive and len(parts) == 1)
+        matches.woken = world.ticks, ran
         self.file(turn)
         return matches.woken[1]
 

@@ -11,6 +11,7 @@ import numpy as np
 from tomlplay.base.allocator import reuse_freed_memory
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
+from tomlplay.ecs.guests import hosting
 from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
 from tomlplay.ecs.run import SceneRequest
@@ -27,6 +28,7 @@ from tomlplay.language.rules import Rule, resume_others
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.checker import start_vars
 from tomlplay.loading.checking.levels import Level
+from tomlplay.runtime import rooms
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
@@ -58,14 +60,20 @@ def _rule_system(name: str, chosen: Callable[[Rule], bool], *, is_tick: bool = F
     return System(name, "core", Phase.RULES, run_rules)
 
 
-def _set_up(world: World) -> None:
+def _start_vars(world: World) -> None:
     for name, var in world.scene.vars.items():
-        world.vars[name] = var.start(world)
+        if name not in world.vars:
+            world.vars[name] = var.start(world)
+
+
+def _spawn(world: World) -> None:
     for spawn in world.scene.spawns:
         spawn(world)
 
 
-_SETTING_UP = System("vars and spawn", "core", Phase.ENTER, _set_up)
+_STARTING_VARS = System("vars", "core", Phase.ENTER, _start_vars)
+_SPAWNING = System("spawn", "core", Phase.ENTER, _spawn)
+_ON_ENTRY = ("start", "enter")
 
 
 class Game:
@@ -89,9 +97,12 @@ class Game:
         self._closed = False
         self._after_timers: Callable[[], None] | None = None
         self._start_rules = _rule_system("start rules", lambda rule: rule.trigger == "start")
+        self._enter_rules = _rule_system("enter rules", lambda rule: rule.trigger == "enter")
         self._last_rules = _rule_system("last turn", lambda rule: rule.trigger in ("event", "destroyed"))
         app = self.plan.app
-        own = [_rule_system("rules", lambda rule: rule.trigger != "start" or bool(rule.program.waits), is_tick=True)]
+        own = [
+            _rule_system("rules", lambda rule: rule.trigger not in _ON_ENTRY or bool(rule.program.waits), is_tick=True)
+        ]
         self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
         self._components = set(app.components.values())
         self._chosen: dict[tuple[ScenePlan, Phase | None, int], list[System]] = {}
@@ -133,10 +144,16 @@ class Game:
         run.input.deliver()
         world.ticks += 1
         world.internal.reseed()
-        self._run_phase(None, world)
+        if len(run.scenes) == 1:
+            self._run_phase(None, world)
+        else:
+            with hosting(world):
+                self._run_phase(None, world)
         self._run_phase(Phase.COMMIT, world)
         if run.request is not None:
             self._change_scenes()
+        if run.remembered:
+            self._drop_forgotten()
 
     def _run_script(self, world: World) -> None:
         if self._after_timers is not None:
@@ -199,28 +216,57 @@ class Game:
         while (request := run.request) is not None:
             changes += 1
             limits.check("scene_changes", changes, "changes of scene in one tick", request.place)
-            dropped = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
-            for world in reversed(dropped):
+            left = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
+            for world in reversed(left):
                 world.internal.reseed(turn=changes + 1)
-                self._run_system(self._last_rules, world)
+                with hosting(world):
+                    self._run_system(self._last_rules, world)
                 self._run_phase(Phase.COMMIT, world)
             run.request = None
             if request.change == "quit" or (request.change == "pop" and len(run.scenes) == 1):
                 run.finished = True
                 return
-            for _ in dropped:
-                self.release([run.scenes.pop()], {})
+            opened = None
             if request.change != "pop":
-                limits.check("scenes", len(run.scenes) + 1, "open scenes", request.place)
-                self._enter(self.plan.scenes[request.scene])
+                limits.check("scenes", len(run.scenes) - len(left) + 1, "open scenes", request.place)
+                run.entries += 1
+                opened = World(run, self.plan.scenes[request.scene], run.entries)
+                for world in left:
+                    rooms.move_kept(world, opened)
+            for _ in left:
+                self._leave(run.scenes.pop())
+            if opened:
+                self._enter(opened, request)
+            self._drop_forgotten()
 
-    def _enter(self, scene: ScenePlan) -> None:
-        self.run.entries += 1
-        world = self.open_world(scene, self.run.entries)
-        self._run_system(_SETTING_UP, world)
-        self._run_phase(Phase.ENTER, world)
-        self._run_system(self._start_rules, world)
-        self._run_phase(Phase.STARTED, world)
+    def _leave(self, world: World) -> None:
+        if (dropped := rooms.remember(world)) is not None:
+            self.release([dropped], {})
+
+    def _drop_forgotten(self) -> None:
+        for key in [key for key, world in self.run.remembered.items() if world.internal.room is None]:
+            self.release([self.run.remembered.pop(key)], {})
+
+    def _enter(self, world: World, request: SceneRequest) -> None:
+        self.run.scenes.append(world)
+        rooms.give_values(world, request)
+        with hosting(world):
+            self._run_system(_STARTING_VARS, world)
+            earlier = rooms.find_room(world)
+        if earlier:
+            rooms.come_back(world, earlier)
+            self.release([world], {})
+            rooms.give_values(world := earlier, request)
+        world.is_entering = True
+        with hosting(world):
+            if not earlier:
+                self._run_system(_SPAWNING, world)
+                self._run_phase(Phase.ENTER, world)
+                self._run_system(self._start_rules, world)
+            if "enter" in world.scene.triggers:
+                self._run_system(self._enter_rules, world)
+            self._run_phase(Phase.STARTED, world)
+        world.is_entering = False
         self._run_phase(Phase.COMMIT, world)
 
     def _run_phase(self, phase: Phase | None, world: World) -> None:
@@ -242,11 +288,12 @@ class Game:
             canvas.blend = blend if world is self.world else 1
             canvas.begin_scene(world.view)
             world.internal.reseed(turn=1)  # so that a picture is the same however the state was reached
-            for painter in self._painters:
-                if painter.needs in world.internal.storage.components or self._offers(world.scene, painter.needs):
-                    self.run.system = painter
-                    with self._in_scene(world):
-                        painter.run(world, canvas)
+            with hosting(world):
+                for painter in self._painters:
+                    if painter.needs in world.internal.storage.components or self._offers(world.scene, painter.needs):
+                        self.run.system = painter
+                        with self._in_scene(world):
+                            painter.run(world, canvas)
 
     def _level(self, depth: int = 0) -> Level:
         return self.loaded.level(self.run.scenes[-1 - depth].scene.name)
@@ -265,7 +312,7 @@ class Game:
 
         def run() -> None:
             world, variables = self._script_match(depth)
-            with self._in_scene(world):
+            with hosting(world), self._in_scene(world):
                 actions.run_once(world, variables)
             world.internal.settle()
 
@@ -278,6 +325,7 @@ class Game:
             actions()
             self.commit()
             self._change_scenes()
+            self._drop_forgotten()
 
         self.guarded(work)
 
@@ -304,7 +352,7 @@ class Game:
 
         def test() -> list[str] | None:
             world, variables = self._script_match(depth)
-            with self._in_scene(world):
+            with hosting(world), self._in_scene(world):
                 return None if holds(world, variables) else explain(world, variables)
 
         return lambda: self.guarded(test)
@@ -317,7 +365,7 @@ class Game:
         value = Evaluator(self.plan, node)
 
         def read() -> Any:
-            with self._in_scene(self.world):
+            with hosting(self.world), self._in_scene(self.world):
                 return value.plain(*self._script_match())
 
         return self.guarded(read)
@@ -326,7 +374,7 @@ class Game:
         """Release what the game holds outside its state. The state can still be read."""
         if not self._closed:
             self._closed = True
-            self.release(self.run.scenes, self.run.resources)
+            self.release(self.run.worlds, self.run.resources)
 
     def release(self, worlds: Sequence[World], resources: Mapping[type, object]) -> None:
         """Close scenes, from the top down, and then some resources of the run. A fault stops none of the others."""
@@ -342,7 +390,7 @@ class Game:
         """Tell the resources that they have been made from a snapshot."""
         for world, held in (
             (self.world, self.run.resources),
-            *((world, world.internal.resources) for world in self.run.scenes),
+            *((world, world.internal.resources) for world in self.run.worlds),
         ):
             for made, instance in list(held.items()):
                 if on_restore := self.plan.app.resources[made].on_restore:

@@ -49,6 +49,10 @@ class CollectionType(ValueType):
         raise NotImplementedError
 
     @cached_property
+    def depth(self) -> int:
+        return 1 + max((part.depth for part in self.parts.values() if isinstance(part, CollectionType)), default=0)
+
+    @cached_property
     def is_nested(self) -> bool:
         return any(isinstance(part, CollectionType) for part in self.parts.values())
 
@@ -137,6 +141,11 @@ def all_parts(value_type: ValueType) -> Iterator[ValueType]:
     yield value_type
     for part in value_type.parts.values() if isinstance(value_type, CollectionType) else ():
         yield from all_parts(part)
+
+
+@cache
+def holds_entities(value_type: ValueType) -> bool:
+    return any(isinstance(part, EntityType) for part in all_parts(value_type))
 
 
 def from_declared(declared: ValueType) -> ValueType:

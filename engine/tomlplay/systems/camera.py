@@ -100,7 +100,7 @@ def move_camera(world: World) -> None:
     assert camera
     middle, zoom, smoothing = list(_middle(view)), min(max(camera.zoom, _ZOOMS[0]), _ZOOMS[1]), camera.smoothing
     followed = _followed(world, camera)
-    target, entering = _target(world, camera, followed) or middle, world.ticks == 0
+    target, entering = _target(world, camera, followed) or middle, world.ticks == world.entered
     pull = 1 - exact.exp(-world.dt / smoothing) if smoothing > 0 and not entering else 1
     corner, jumped = [], entering
     for axis, (side, shown, slack) in enumerate(

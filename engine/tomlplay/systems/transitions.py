@@ -26,9 +26,10 @@ class Transition(Settings):
 def paint_transition(world: World, canvas: Canvas) -> None:
     transition, scenes = world.settings(Transition), world.scenes
     wanted = world.scene.has(Transition) or (world.serial > 1 and len(scenes) == 1)
-    if transition is None or not wanted or world is not scenes[-1] or world.time >= transition.duration:
+    elapsed = (world.ticks - world.entered) / world.game.tick_rate
+    if transition is None or not wanted or world is not scenes[-1] or elapsed >= transition.duration:
         return
-    done = max(world.time - (1 - canvas.blend) * world.dt, 0) / transition.duration
+    done = max(elapsed - (1 - canvas.blend) * world.dt, 0) / transition.duration
     done = done * done * (3 - 2 * done)
     (width, height), left = canvas.size, 1 - done
     cover = partial(canvas.sprites, color=transition.color, layer=_ON_TOP, screen=True)

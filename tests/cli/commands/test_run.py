@@ -149,7 +149,7 @@ def test_the_profile_has_all_that_opens_and_closes_a_scene(run):
     """
     out = run("ticks = 1", "--profile", game=game)[1]
     matches = {words[1]: words[-1] for words in map(str.split, out.splitlines()) if words[:1] == ["rule"]}
-    assert matches == {"play.begin": "50,000", "play.end": "1", "play.hear": "1"} and "system vars and spawn" in out
+    assert matches == {"play.begin": "50,000", "play.end": "1", "play.hear": "1"} and "system spawn" in out
 
 
 def test_only_a_chosen_home_is_touched(tmp_path, home):

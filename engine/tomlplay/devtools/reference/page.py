@@ -91,6 +91,7 @@ def _call(function: Function) -> tuple[str, str]:
     """How it is called, and the type that it gives."""
     signature = signature_of(function.run)
     arguments = ", ".join(_argument(each.name, each.default) for each in signature.parameters)
+    arguments += ", var=value, ..." * signature.sets_scene_vars
     result = "group" if signature.result is None else signature.result.name
     return f"{function.name}({arguments})", "" if signature.result is types.NOTHING else result
 

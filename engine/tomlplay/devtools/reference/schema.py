@@ -119,6 +119,7 @@ class _Builder:
         scene = members | {
             "size": self._declaration(shapes.FieldSize),
             "view": self._declaration(shapes.ViewTable),
+            "remember": {"type": ["boolean", "string"]},
             "spawn": _named({"anyOf": [_ref("number"), _table(spawn | components)]}),
             "rules": _named(self._entry(shapes.RuleTable)),
         }

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
+from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan
@@ -31,6 +33,7 @@ from tomlplay.language.library import intrinsics, operators
 from tomlplay.language.library.data import ListItem, Membership, TableField
 from tomlplay.language.library.maths import Sampling
 from tomlplay.language.library.operators import Conversion, Lookup
+from tomlplay.language.library.signatures import signature_of
 from tomlplay.language.library.text import check_length
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
@@ -177,6 +180,7 @@ class _Tracer:
                 arguments = {each.name: self.trace(each.value, guarded) for each in node.arguments}
                 site, types_given = self._site(node.span, guarded), {it.name: it.value.type for it in node.arguments}
                 self._flows.calls.setdefault(function.name, []).append(CallSite(site, arguments, types_given))
+                self._note_scene_vars(node, arguments)
                 return Unknown(function.name)
             case ir.Emit():
                 for each in node.arguments:
@@ -190,6 +194,16 @@ class _Tracer:
                 given = {each.field: self.trace(each.value, guarded) for each in node.given}
                 trace_spawn(self._game, self._flows, node.template, self._scene, given)
         return self._other(node, guarded)
+
+    def _note_scene_vars(self, node: ir.Call, arguments: Mapping[str, Flow]) -> None:
+        if signature_of(node.function.run).sets_scene_vars:
+            scene, *given = node.arguments
+            is_known = isinstance(scene.value, ir.Constant)
+            for target in (
+                [symbols.NAMES[cast(int, cast(ir.Constant, scene.value).value)]] if is_known else self._game.scenes
+            ):
+                for each in given:
+                    self._flows.write(("var", target, each.name), arguments[each.name])
 
     def _used(self, node: control.Use, given: list[Flow]) -> Flow:
         if change := contents.change_by(node, given):

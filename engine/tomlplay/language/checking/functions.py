@@ -2,17 +2,19 @@
 
 import ast
 import inspect
+from typing import cast
 
-from tomlplay.base.faults import Fault
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.registry import Function
 from tomlplay.language.checking.conversions import check_as, coerce, hold, present
-from tomlplay.language.checking.forms import arguments, name_of, written_name
+from tomlplay.language.checking.forms import arguments, keywords, name_of, written_name
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.checking.text import as_any
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.schema import types
-from tomlplay.schema.types import EntityType, ValueType
+from tomlplay.schema.types import NUMBER, EntityType, ValueType
 
 
 def _argument(scope: Scope, node: ast.expr, wanted: ValueType, what: str) -> Checked:
@@ -33,13 +35,41 @@ def _may_be_none(value: Checked) -> bool:
     return isinstance(value.type, EntityType) and not value.present
 
 
+def _scene_vars(scope: Scope, scene: Checked, written: list[ast.keyword]) -> list[ir.Argument]:
+    """A scene that is worked out can be any that has all of these vars."""
+    named = keywords(scope, ast.Call(ast.Constant(0), [], written))
+    scenes = [symbols.NAMES[cast(int, scene.value)]] if scene.is_constant else list(scope.game.scenes)
+    having = [each for each in scenes if named.keys() <= set(scope.level.vars_of(each))]
+    if not having:
+        known = [name for each in scenes for name in scope.level.vars_of(each)]
+        name = next((name for name in named if name not in known), next(iter(named)))
+        holder = f"the scene '{scenes[0]}' has no" if scene.is_constant else "no scene has these values, with a"
+        hint = "it is the game's: assign it on a line of its own" if name in scope.game.vars else suggest(name, known)
+        raise scope.fault(named[name], f"{holder} var '{name}' to set", hint or "add it to that scene's `vars`")
+    given = []
+    for name, keyword in named.items():
+        first, *others = (scope.level.var_of(each, name).type for each in having)
+        value, span = (
+            check_as(scope, keyword.value, NUMBER if first is types.TIMER else first, f"'{name}'"),
+            scope.span(keyword.value),
+        )
+        for each, other in zip(having[1:], others, strict=True):
+            value = coerce(
+                scope, value, NUMBER if other is types.TIMER else other, span, f"'{name}', for the scene '{each}',"
+            )
+        given.append(ir.Argument(span, name, value.node))
+    return given
+
+
 def _call(scope: Scope, call: ast.Call, function: Function) -> tuple[tuple[ir.Assign, ...], ir.Call]:
     """The call, and what must be worked out before it."""
     signature, span = signature_of(function.run), scope.span(call)
     scope.game.called.add(function.name)
     declared = {parameter.name: parameter for parameter in signature.parameters}
     optional = [name for name, parameter in declared.items() if parameter.default is not inspect.Parameter.empty]
-    nodes = arguments(scope, call, list(declared), optional)
+    further = [each for each in call.keywords if signature.sets_scene_vars and each.arg and each.arg not in declared]
+    own = ast.Call(call.func, call.args, [each for each in call.keywords if each not in further])
+    nodes = arguments(scope, ast.copy_location(own, call), list(declared), optional)
     what = {name: f"the '{name}' of {function.name}(...)" for name in nodes}
     values = [_argument(scope, node, declared[name].type, what[name]) for name, node in nodes.items()]
     # Every argument is worked out before any is refused for being none.
@@ -48,6 +78,7 @@ def _call(scope: Scope, call: ast.Call, function: Function) -> tuple[tuple[ir.As
     for name, value in zip(nodes, values, strict=True):
         value = present(value, span, f"{what[name]} is none, or is gone") if _may_be_none(value) else value
         given.append(ir.Argument(scope.span(nodes[name]), name, value.node))
+    given += _scene_vars(scope, values[0], further) if further else ()
     given += [ir.Argument(span, name, scope.random_key(span)) for name in signature.random_keys]
     return assignments, ir.Call(span, signature.result or types.ENTITY, function, tuple(given))
 

@@ -37,6 +37,16 @@ class Inference:
         """Whether this pass has gone without something that it learnt later."""
         self._passes = 0
 
+    @property
+    def size(self) -> int:
+        """How many slots have a type."""
+        return len(self._known)
+
+    def copy(self) -> "Inference":
+        other = Inference()
+        other._known = dict(self._known)
+        return other
+
     def known(self, slot: Slot) -> ValueType | None:
         """Learning more of the slot after this makes for another pass."""
         self._consulted.add(slot)

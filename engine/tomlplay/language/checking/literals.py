@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import reduce
-from typing import cast
+from itertools import islice
+from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.language.checking.conversions import apply, coerce, joined, stored_type
@@ -19,9 +20,13 @@ from tomlplay.schema.collections import (
     TableType,
     TupleType,
     Unknown,
+    all_parts,
 )
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
 
+C = TypeVar("C", bound=CollectionType)
+
+_MOST_PARTS, _DEEPEST = 1_000, 32  # of one type
 ANY_LIST = ListType(item=Unknown())
 """Wanted where only a list makes sense, whatever its items."""
 
@@ -33,18 +38,27 @@ def wanted_part(want: ValueType | None, key: Hashable = None) -> ValueType | Non
     return want.parts.get(key) if isinstance(want, RecordType) else None
 
 
+def _limited(scope: Scope, made: C, span: Span) -> C:
+    """The type with all that has been learnt. Locals could otherwise double its size on every line."""
+    if next(islice(all_parts(made), _MOST_PARTS, None), None):
+        raise Fault(f"the lists, tables and fields in this are past the limit of {_MOST_PARTS:,}", span.place)
+    if made.depth > _DEEPEST:
+        raise Fault(f"lists and tables are nested here past the limit of {_DEEPEST} levels", span.place)
+    return cast(C, scope.inference.resolved(made))
+
+
 def new_list(scope: Scope, item: ValueType | None, span: Span) -> ListType:
     """The type of a list that is made here. With no `item`, it is empty."""
     origin = scope.slot(span)
     made = ListType(origin=origin, item=stored_type(item) if item else Unknown(slot=(origin, "item")))
-    return cast(ListType, scope.inference.resolved(made))
+    return _limited(scope, made, span)
 
 
 def new_table(scope: Scope, key: ValueType | None, item: ValueType | None, span: Span) -> TableType:
     origin = scope.slot(span)
     key_type = key.plain if key else Unknown(slot=(origin, "key"))
     made = TableType(origin=origin, key=key_type, item=stored_type(item) if item else Unknown(slot=(origin, "item")))
-    return cast(TableType, scope.inference.resolved(made))
+    return _limited(scope, made, span)
 
 
 def vector(scope: Scope, parts: Sequence[Checked], span: Span, what: str = "each part of a vector") -> Checked:
@@ -77,7 +91,11 @@ def _await_types(scope: Scope, parts: Sequence[Checked], want: ValueType | None)
 
 
 def tuple_of(scope: Scope, parts: Sequence[Checked], span: Span, want: ValueType | None = None) -> Checked:
-    if isinstance(want, ListType) or (_is_vector(parts, want) and BOOL not in [part.type for part in parts]):
+    if (
+        not parts
+        or isinstance(want, ListType)
+        or (_is_vector(parts, want) and BOOL not in [part.type for part in parts])
+    ):
         return list_of(scope, parts, span, want)
     _await_types(scope, parts, want)
     if not (isinstance(want, TupleType) and len(want.fields) == len(parts)):
@@ -147,7 +165,7 @@ def _shared_type(scope: Scope, parts: Sequence[Checked]) -> ValueType:
 
 def _made(scope: Scope, made: CollectionType, parts: Sequence[Checked], span: Span) -> Checked:
     """For a table, keys and values take turns."""
-    made = cast(CollectionType, scope.inference.resolved(made))
+    made = _limited(scope, made, span)
     if len(written := [each.value for part in parts if (each := fixed_value(part.node))]) == len(parts) > 0:
         return fixed(
             made, written if made.name == "list" else dict(zip(written[::2], written[1::2], strict=True)), span

@@ -204,7 +204,7 @@ METHODS = {
 
 # What people write who know other languages, or more of Python. {} is what comes before the dot.
 _OTHER_SPELLINGS = {
-    ("append", "insert"): "for a table, write {}[key] = value; for a text, {} += piece",
+    ("append", "insert"): "for a table, write {}[key] = value; texts are joined with +",
     ("push", "add", "push_back"): "write {}.append(item), or for a table {}[key] = value",
     ("len", "length", "size"): "write len({})",
     ("contains", "includes", "has", "has_key"): "write: item in {}",

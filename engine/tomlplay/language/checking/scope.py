@@ -170,6 +170,10 @@ class Level(Protocol):
     def elsewhere(self, name: str) -> str:
         """A hint for a name that exists, but not here."""
 
+    def vars_of(self, scene: str) -> list[str]:
+        """The names of any scene's own vars and timers."""
+
+    def var_of(self, scene: str, name: str) -> Var: ...
     def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
         """A prefab's var, timer, formula or action."""
 

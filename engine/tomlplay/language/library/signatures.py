@@ -5,7 +5,7 @@ import typing
 from collections.abc import Callable
 from functools import cache
 from types import UnionType
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, NewType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,10 @@ from tomlplay.schema.types import ValueType
 RANDOM_KEY = ValueType("random key", np.uint64, 0)
 RandomKey = Annotated[int, RANDOM_KEY]
 """A parameter that games do not write. Each call gets a fresh random key; a vectorized one, an array of uint64."""
+
+
+SceneVar = NewType("SceneVar", object)
+"""For the `**values` of an action whose first parameter is a scene. Each must suit the var of that name there."""
 
 
 class Members(NamedTuple):
@@ -46,6 +50,7 @@ class Signature(NamedTuple):
     """None for Members."""
     random_keys: list[str]
     """The names of the RandomKey parameters, which are not among `parameters`."""
+    sets_scene_vars: bool = False
 
 
 _COLUMN_TYPES = [(Group, types.ENTITY), (Floats, types.NUMBER), (Mask, types.BOOL), (Point[Floats], types.VECTOR)]
@@ -73,8 +78,12 @@ def signature_of(function: Callable[..., object]) -> Signature:
     for name in (*(parameter.name for parameter in declared), "return"):
         if name not in hints:
             raise TypeError(f"{function.__name__} needs a type annotation for '{name}', so that calls can be checked")
+    if sets_scene_vars := bool(declared) and hints[declared[-1].name] is SceneVar:
+        declared.pop()
     takes_world = bool(declared) and hints[declared[0].name] is World
     parameters = [Parameter(each.name, _type_of(hints[each.name]), each.default) for each in declared[takes_world:]]
     result = None if hints["return"] is Members else _type_of(hints["return"])
     keys = [each.name for each in parameters if each.type is RANDOM_KEY]
-    return Signature(takes_world, [each for each in parameters if each.type is not RANDOM_KEY], result, keys)
+    return Signature(
+        takes_world, [each for each in parameters if each.type is not RANDOM_KEY], result, keys, sets_scene_vars
+    )

@@ -16,12 +16,13 @@ from tomlplay.ecs.world import Run, World
 from tomlplay.input.state import Input
 from tomlplay.language.checking.expressions import check_unread_formula
 from tomlplay.language.checking.inference import Inference
-from tomlplay.language.checking.scope import Action, Checked, Formula
+from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
+from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.rules import Rule
 from tomlplay.loading.checking import actions, events, inputs, shapes, spawns
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.checking.reader import TABLE_NODES, Missing, entries, node_of
+from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of, read_value
 from tomlplay.loading.checking.records import check_named_settings, check_settings
 from tomlplay.loading.checking.rules import Rules, rule_order
 from tomlplay.loading.files.tree import Node
@@ -30,6 +31,7 @@ from tomlplay.media import images
 from tomlplay.schema.collections import from_declared
 from tomlplay.schema.declarations import fields_of, value_type_of
 from tomlplay.schema.settings import Settings
+from tomlplay.schema.types import TEXT
 from tomlplay.userdata import Store
 
 S = TypeVar("S", bound=Settings)
@@ -55,6 +57,15 @@ def _home_of_top_key(app: Registry, key: str) -> str:
         return f"write game.{key}"
     of_a_scene = key in shapes.SCENE_KEYS or ("scene", key) in app.sections
     return f"it belongs to a scene: write scenes.NAME.{key}" if of_a_scene else ""
+
+
+def _check_room(scope: Scope, node: Node) -> Callable[[World], str]:
+    if node.value is True:
+        return lambda world: ""
+    if not (isinstance(node.value, str) and "{" in node.value):
+        hint = 'write true, or for one room for each value of a var, "{level}"'
+        raise Fault(f"remember must be true or a {{...}}, but it is {describe(node)}", node.place, hint)
+    return cast(Callable[[World], str], Evaluator(scope.game, read_value(scope, node, TEXT, "remember").node))
 
 
 @dataclass(eq=False)
@@ -235,6 +246,9 @@ class Checker:
         with report.catching(level.scene.place):
             self._read_field(level.scene, table)
         level.check_vars()
+        if "remember" in table and ("scene", "remember") not in self.app.sections:
+            with report.catching(table["remember"].place):
+                level.scene.room = _check_room(level.scope("remember", report), table["remember"])
         self._check_settings(level, table, level.scene.settings, report)
         for name, node in entries(table.get("spawn"), "spawn", report).items():
             with report.catching(node.key_place):

@@ -198,6 +198,13 @@ class Level:
     def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
         return self.program.prefabs.member(prefab, name)
 
+    def vars_of(self, scene: str) -> list[str]:
+        declared = self.program.scenes[scene].declared
+        return [name for name, (section, _) in declared.items() if section in ("vars", "timers")]
+
+    def var_of(self, scene: str, name: str) -> Var:
+        return cast(Var, self.program.scenes[scene].var(name))
+
     def members(self, prefab: str) -> Iterable[str]:
         return self.program.prefabs.declared[prefab]
 

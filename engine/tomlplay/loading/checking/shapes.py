@@ -128,10 +128,11 @@ SCENE_KEYS = {
     "timers": "Seconds that count down by themselves while the scene is on top.",
     "formulas": "Named expressions, worked out whenever they are read.",
     "actions": "Named pieces of code, called like the built-in actions.",
+    "remember": "Leaving the scene keeps it, to go on from later: `true`, or a `{...}` with a value for each room.",
     "spawn": "The entities made on entry: a count for a prefab, or a table.",
     "rules": "What happens, in order.",
 }
 """Besides the keys that plugins add."""
 
-YIELDED_KEYS = {"actions"}
+YIELDED_KEYS = {"actions", "remember"}
 """A plugin may take these for a component or a table of its own, and the game then does without them there."""

@@ -50,10 +50,12 @@ def _visible(then: Game, now: Game, old: Snapshot, new: Snapshot) -> Iterator[st
     old_names, new_names = ([world.scene.name for world in game.run.scenes] for game in (then, now))
     yield from _compare("", {"the list of open scenes": old_names}, {"the list of open scenes": new_names})
     yield from _compare("", vars_of(then), vars_of(now))
-    if old_names != new_names:
+    old_rooms, new_rooms = ([" ".join(key).strip() for key in sorted(game.run.remembered)] for game in (then, now))
+    yield from _compare("", {"the list of remembered scenes": old_rooms}, {"the list of remembered scenes": new_rooms})
+    if (old_names, old_rooms) != (new_names, new_rooms):
         return
     for worlds, *scenes in zip(
-        zip(then.run.scenes, now.run.scenes, strict=True), old["scenes"], new["scenes"], strict=True
+        zip(then.run.worlds, now.run.worlds, strict=True), old["scenes"], new["scenes"], strict=True
     ):
         if _tables_differ(*scenes):
             yield from _entities(*worlds)

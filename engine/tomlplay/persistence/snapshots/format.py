@@ -111,6 +111,13 @@ class SavedScene(SavedResources):
     prefab_vars: dict[str, list[str]]
     """Their vars."""
     tables: list[SavedTable]
+    room: NotRequired[str]
+    """For a scene that is to be remembered, what tells it from others of its name."""
+    closed: NotRequired[bool]
+    """It has been left, and is remembered."""
+    entered: NotRequired[int]
+    arrivals: NotRequired[list[int]]
+    """These two are as in `World`."""
     waiting: NotRequired[dict[str, SavedWaiting]]
     """By the name of the rule or button."""
     outlines: NotRequired[dict[str, dict[str, list[str]]]]
@@ -149,7 +156,7 @@ class Snapshot(SavedResources):
     called: list[str]
     """The functions in use. A script's `do` can have woken systems that the game itself never needs."""
     scenes: list[SavedScene]
-    """From the bottom up."""
+    """The closed ones, and then the open ones from the bottom up."""
 
 
 UNHASHED_KEYS = frozenset(

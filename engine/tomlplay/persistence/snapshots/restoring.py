@@ -97,6 +97,8 @@ class _Restoration:
     def __init__(self, game: Game, snapshot: Snapshot) -> None:
         self.game, self.plan, self.snapshot = game, game.plan, snapshot
         self.worlds: list[World] = []
+        self.closed: list[World] = []
+        """Those of the `worlds` that are remembered."""
         self.gaps: list[Gap] = []
 
     @contextmanager
@@ -116,10 +118,11 @@ class _Restoration:
 
     def install(self, keep_input: bool) -> None:
         run = self.game.run
-        replaced = run.scenes[:], run.resources
+        replaced = run.worlds, run.resources
         for name, value in self.counters.items():
             setattr(run, name, value)
-        run.scenes[:] = self.worlds
+        run.scenes[:] = [world for world in self.worlds if world not in self.closed]
+        run.remembered = {(world.scene.name, str(world.internal.room)): world for world in self.closed}
         run.vars, run.resources = self.vars, self.resources
         run.request, run.outputs = None, []
         if not keep_input:
@@ -138,7 +141,7 @@ class _Restoration:
                     values[name] = var.start(world)
         for gap in self.gaps:
             fill_fields(game.loaded, *gap)
-        if not self.worlds:
+        if not run.scenes:
             game.enter(self.plan.start)
 
     def _build(self, snapshot: Snapshot) -> None:
@@ -155,21 +158,29 @@ class _Restoration:
         self.input = self._input(snapshot["input"], snapshot["bindings"])
         self.plan.called |= self.plan.app.functions.keys() & snapshot["called"]
         scenes = snapshot["scenes"]
-        if not scenes:
-            raise ValueError("a game has a scene")
-        self.plan.limits.check("scenes", len(scenes), "open scenes")
+        if (closed := sum(bool(scene.get("closed")) for scene in scenes)) == len(scenes):
+            raise ValueError("a game has an open scene")
+        self.plan.limits.check("scenes", len(scenes) - closed, "open scenes")
+        self.plan.limits.check("rooms", closed, "remembered scenes")
         total = sum(whole(table["count"]) for scene in scenes for table in scene["tables"] if not table["buried"])
         self.plan.limits.check("entities", total, "entities")
         for scene in scenes:
-            if scene["name"] in self.plan.scenes:
-                self._scene(scene)
-            else:
+            if scene["name"] not in self.plan.scenes:
                 self.unpacker.differ(f"there is no longer a scene '{scene['name']}'")
+            elif scene.get("closed") and not self.plan.scenes[scene["name"]].room:
+                self.unpacker.differ(f"the scene '{scene['name']}' is no longer remembered")
+            else:
+                self._scene(scene)
 
     def _scene(self, saved: SavedScene) -> None:
         world = self.game.open_world(self.plan.scenes[saved["name"]], whole(saved["serial"]))
         self.worlds.append(self.game.run.scenes.pop())
         world.ticks = round(whole(saved["ticks"]) * self.unpacker.pace)
+        world.entered = round(whole(saved.get("entered", 0)) * self.unpacker.pace)
+        world.arrivals = np.array(list(map(whole, saved.get("arrivals", ()))), np.int64)
+        if world.scene.room and ("room" in saved or saved.get("closed")):
+            world.internal.room = str(saved["room"])
+            self.closed += [world] * saved["closed"]
         *area, left, top, zoom = _numbers(saved["view"], 7)
         if zoom <= 0:
             raise ValueError("a view has a zoom")

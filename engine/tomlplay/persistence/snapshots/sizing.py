@@ -38,7 +38,7 @@ def _check(run: Run, what: str, *, worlds: int, copies: int) -> None:
 
 
 def _columns(run: Run) -> Iterator[Array]:
-    for world in run.scenes:
+    for world in run.worlds:
         for layout, rows in world.internal.storage.by_layout():
             for field in (*OWN_COLUMNS, *layout.fields):
                 if field.home is Home.OBJECT:

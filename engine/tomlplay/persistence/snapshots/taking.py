@@ -59,7 +59,7 @@ def take(game: Game, *, copies: int = COPIES) -> Snapshot:
         "bindings": rebound_keys(game),
         "called": sorted(plan.called),
         **pack_resources(plan, run.resources),
-        "scenes": [_scene(world) for world in run.scenes],
+        "scenes": [_scene(world) for world in run.worlds],
     }
 
 
@@ -99,6 +99,10 @@ def _scene(world: World) -> SavedScene:
         "prefab_vars": {name: sorted(field.key for field in plan.prefabs[name].vars.values()) for name in living},
         "tables": tables,
     }
+    if world.internal.room is not None:
+        saved["room"], saved["closed"] = world.internal.room, world not in world.scenes
+    if world.entered or len(world.arrivals):
+        saved["entered"], saved["arrivals"] = world.entered, world.arrivals.tolist()
     if waiting := pack_waiting(world):
         saved["waiting"] = {name: matches for name, (matches, _) in waiting.items()}
         saved["outlines"] = {name: outlines for name, (_, outlines) in waiting.items()}

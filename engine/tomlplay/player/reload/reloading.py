@@ -59,7 +59,7 @@ def rewind_across_edits(game: Game, snapshot: Snapshot, before: Loaded) -> None:
 def spread_change(game: Game, scene: str, var: str) -> None:
     """After a var of a scene, or of the game, has been set by hand, work out again the values that read it."""
     files = Definitions(game.loaded)
-    for world in (None, *game.run.scenes):
+    for world in (None, *game.run.worlds):
         game.guarded(partial(Refresh(game, world, files, SceneStash()).follow_var, files.of_var(scene, var)))
 
 
@@ -76,7 +76,7 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
     version = choose_version(present, game.plan)
     completed, scenes, stash = complete(version, game.plan)
     carry_over(game, completed, keep_input=keep_input, rebuild=False)
-    worlds = [(world, scenes[world.serial]) for world in game.run.scenes if world.serial in scenes]
+    worlds = [(world, scenes[world.serial]) for world in game.run.worlds if world.serial in scenes]
 
     def bring_up_to_date() -> None:
         for world, scene in worlds:

@@ -130,7 +130,7 @@ def complete(version: VersionedState, plan: GamePlan) -> tuple[Snapshot, dict[in
     snapshot, old = version.snapshot, version.stash
     stash = Stash(interrupted=old.interrupted if _has_a_scene(version, plan) else [*old.interrupted, version])
     scenes = _scenes_of(version)
-    staying = frozenset(saved["serial"] for saved, _ in scenes if saved["name"] in plan.scenes)
+    staying = frozenset(saved["serial"] for saved, _ in scenes if _stays(saved, plan) and _has_a_scene(version, plan))
     for serial in (0, *(saved["serial"] for saved, _ in scenes if staying)):
         stash.parts[serial] = old.parts.get(serial, SceneStash()).copy()
     resources, going_on = {resource.name for resource in plan.app.resources.values()}, {}
@@ -152,12 +152,20 @@ def _scenes_of(version: VersionedState) -> list[tuple[SavedScene, Definitions]]:
     """The open scenes, with the dropped ones that would still be open, from the bottom up."""
     scenes = [(saved, version.files) for saved in version.snapshot["scenes"]]
     serials = {saved["serial"] for saved, _ in scenes}
-    scenes += [(dropped.saved, dropped.files) for dropped in version.stash.scenes if dropped.beside & serials]
+    scenes += [
+        (dropped.saved, dropped.files)
+        for dropped in version.stash.scenes
+        if dropped.beside & serials or dropped.saved.get("closed")
+    ]
     return sorted(scenes, key=lambda scene: scene[0]["serial"])
 
 
+def _stays(saved: SavedScene, plan: GamePlan) -> bool:
+    return saved["name"] in plan.scenes and bool(plan.scenes[saved["name"]].room or not saved.get("closed"))
+
+
 def _has_a_scene(version: VersionedState, plan: GamePlan) -> bool:
-    return any(saved["name"] in plan.scenes for saved, _ in _scenes_of(version))
+    return any(saved["name"] in plan.scenes and not saved.get("closed") for saved, _ in _scenes_of(version))
 
 
 def _with_entries(saved: _Saved, stash: SceneStash, known: dict[str, Container[str]]) -> _Saved:
