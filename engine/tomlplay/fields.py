@@ -2,7 +2,19 @@
 
 from tomlplay.ecs.annotations import AnyValue, Choice, File, Reference, Shared
 from tomlplay.language.library.signatures import Members
-from tomlplay.schema.declarations import HIDDEN, Between
+from tomlplay.schema.declarations import HIDDEN, SPARSE, Between
 from tomlplay.schema.types import Symbol, Vocabulary
 
-__all__ = ["HIDDEN", "AnyValue", "Between", "Choice", "File", "Members", "Reference", "Shared", "Symbol", "Vocabulary"]
+__all__ = [
+    "HIDDEN",
+    "SPARSE",
+    "AnyValue",
+    "Between",
+    "Choice",
+    "File",
+    "Members",
+    "Reference",
+    "Shared",
+    "Symbol",
+    "Vocabulary",
+]

@@ -28,6 +28,17 @@ T = TypeVar("T")
 Systems = str | Callable[..., object] | Sequence[str | Callable[..., object]]
 """One system or several, each by its name or as its function."""
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
+_GIVING_WAY = {
+    "function": (
+        *("cell_at", "cells", "cells_in_sight", "noise", "path", "sees", "tint_tile"),
+        *("dragged", "forget", "hovered"),
+    ),
+    "trigger": ("crush", "drop", "enter"),
+    "component": ("draggable", "keep"),
+    "scene key": ("draw_order",),
+    "game key": ("draw_order",),
+}
+"""Built-in names that version 0.1 did not have. A plugin that adds one takes it over."""
 
 
 class App:
@@ -249,6 +260,8 @@ class App:
         owner = self._registry.owners.get((category, name))
         if owner == self._plugin:
             raise Fault(f"the plugin '{owner}' adds the {category} '{name}' twice")
+        if name in _GIVING_WAY.get(category, ()) and (owner == "core" or owner in self._registry.built_in):
+            owner = None
         if owner == "core":
             message = f"the plugin '{self._plugin}' adds the {category} '{name}', which the engine has already"
             raise Fault(message, hint="choose another name")

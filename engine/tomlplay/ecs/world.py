@@ -101,6 +101,11 @@ class World:
         return self.internal.run.started
 
     @property
+    def seed(self) -> int:
+        """The run's seed, for random numbers that must not depend on the tick."""
+        return self.internal.run.seed
+
+    @property
     def outputs(self) -> list[Output]:
         """What `output` has been given in this tick. A system may change the list."""
         return self.internal.run.outputs

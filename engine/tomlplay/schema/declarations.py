@@ -25,6 +25,9 @@ from tomlplay.schema.types import ValueType
 HIDDEN = "hidden"
 """`Annotated[Number, HIDDEN]` keeps a field for systems alone: TOML and expressions cannot reach it."""
 
+SPARSE = "sparse"
+"""`Annotated[Flag, SPARSE]` is left out of snapshots while it is zero, so earlier saves and replays still hold."""
+
 REQUIRED = object()
 
 OTHER_ATTRIBUTES = "(attributes)"
@@ -85,6 +88,7 @@ class Field:
     bounds: Between | None = None
     whole: bool = False
     """It is an object's attribute that is declared as `int`."""
+    sparse: bool = False
 
     @property
     def required(self) -> bool:
@@ -315,9 +319,10 @@ def _declared_field(declaration: type[Declaration], name: str, annotation: objec
             value_type, home = types.Owned("table", shape=value_type), Home.OBJECT
         if value_type.zero is None:
             raise TypeError(f"{declaration.__name__}.{name}: a component cannot hold {value_type}")
-    return Field(
-        name, value_type, home, declaration, declaration._defaults[name], HIDDEN in metadata, _bounds(metadata)
-    )
+    default, hidden, sparse = declaration._defaults[name], HIDDEN in metadata, SPARSE in metadata
+    if sparse and value_type.dtype not in (np.float64, np.bool_):
+        raise TypeError(f"{declaration.__name__}.{name}: only a number, a flag or a vector can be SPARSE")
+    return Field(name, value_type, home, declaration, default, hidden, _bounds(metadata), sparse=sparse)
 
 
 def _attribute_field(component: type, attribute: dataclasses.Field[object], annotation: object) -> Field | None:

@@ -123,6 +123,8 @@ class CallSite:
     arguments: dict[str, Flow]
     """The flow of each, by its parameter's name, for `Audit.check` and `Audit.values`."""
     types: dict[str, ValueType]
+    plugin: str
+    """The one that added the function."""
 
 
 @dataclass(eq=False)

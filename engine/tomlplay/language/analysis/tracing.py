@@ -179,7 +179,9 @@ class _Tracer:
             case ir.Call(function=function):
                 arguments = {each.name: self.trace(each.value, guarded) for each in node.arguments}
                 site, types_given = self._site(node.span, guarded), {it.name: it.value.type for it in node.arguments}
-                self._flows.calls.setdefault(function.name, []).append(CallSite(site, arguments, types_given))
+                self._flows.calls.setdefault(function.name, []).append(
+                    CallSite(site, arguments, types_given, function.plugin)
+                )
                 self._note_scene_vars(node, arguments)
                 return Unknown(function.name)
             case ir.Emit():

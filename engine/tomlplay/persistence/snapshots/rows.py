@@ -230,6 +230,8 @@ def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> It
         packed = table["given"] if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
         if (columns := unpacker.unpack_field(packed, field, table["count"])) is not None:
             world.internal.storage.write(field, rows, picked(columns, chosen), initial=True)
+        elif field.sparse and field.component and world.game.app.stored_names[field.component] in table["components"]:
+            world.internal.storage.write(field, rows, field.type.zero, initial=True)
         elif field is not GIVEN:
             missing.append(field)
     for name in sorted(symbols.NAMES[code] for code in set(prefabs.tolist())) if missing else ():

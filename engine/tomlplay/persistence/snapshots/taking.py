@@ -114,6 +114,7 @@ def _tables(world: World, table: Table) -> Iterator[SavedTable]:
     app, parts = world.game.app, list(world.internal.storage.by_layout(table))
     for layout, rows in parts or [(Layout(table.components, frozenset(), table.destroyed), table.span)]:
         fields = (*IDENTITY, *sorted(layout.fields, key=app.stored_key)) if parts else ()
+        fields = tuple(field for field in fields if not _is_left_out(world, field, rows))
         yield {
             "components": sorted(app.stored_names[component] for component in layout.components),
             "vars": sorted(field.key for field in layout.vars),
@@ -123,6 +124,10 @@ def _tables(world: World, table: Table) -> Iterator[SavedTable]:
             "given": _packed_field(world, GIVEN, rows) if parts else None,
             "places": (as_rows(rows) - table.start).astype(np.int64) if len(parts) > 1 else 0,
         }
+
+
+def _is_left_out(world: World, field: Field, rows: Selection) -> bool:
+    return field.sparse and not any(world.internal.storage.read(field, rows, axis).any() for axis in field.type.axes)
 
 
 def _packed_field(world: World, field: Field, rows: Selection) -> PackedField:
