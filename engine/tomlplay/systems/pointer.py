@@ -8,12 +8,12 @@ from tomlplay.checks import Family
 from tomlplay.playing import BUTTONS
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import Edges
-from tomlplay.systems.sprites import Facing, Sprite, collider_outlines, sprite_outlines
+from tomlplay.systems.sprites import Facing, Sprite, collider_outlines, sorts_by_y, sprite_outlines
 
 
 class Clickable:
     def __init__(self) -> None:
-        self.families: dict[str, Family] = {}
+        self.families: dict[str, Family | None] = {}
         """For each button's key, every prefab that a scene's click rules name with it."""
 
 
@@ -43,7 +43,8 @@ def topmost(world: World, group: Group, point: tuple[float, float]) -> int:
     """The id of the entity at a point that is drawn last; 0 if there is none."""
     under = world.find(_covering(world, group, point))[0]
     layers = np.where(under.has(Sprite), under.view(Sprite).layer, 0)
-    return int(under.ids[np.lexsort((under.ids, layers))[-1]]) if len(under) else 0
+    keys = (under.ids, under.view(Position).y, layers) if sorts_by_y(world) else (under.ids, layers)
+    return int(under.ids[np.lexsort(keys)[-1]]) if len(under) else 0
 
 
 def pick_clicked(world: World) -> None:

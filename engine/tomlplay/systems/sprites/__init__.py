@@ -4,6 +4,7 @@ from tomlplay import App, Phase, hooks
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.appearance import snapping_points
 from tomlplay.systems.sprites.audit import add_audit
+from tomlplay.systems.sprites.ordering import DrawOrder, sorts_by_y
 from tomlplay.systems.sprites.outlines import collider_outlines, sprite_outlines
 from tomlplay.systems.sprites.painting import paint_sprites
 from tomlplay.systems.sprites.playback import animate
@@ -18,6 +19,7 @@ __all__ = [
     "plain_size",
     "plugin",
     "snapping_points",
+    "sorts_by_y",
     "sprite_outlines",
 ]
 
@@ -26,6 +28,8 @@ def plugin(app: App) -> None:
     app.add_component("sprite", Sprite)
     app.add_component("facing", Facing)
     app.add_component("animation", Animation)
+    app.add_settings("draw_order", DrawOrder, scope="game")
+    app.add_settings("draw_order", DrawOrder)
     app.add_check(add_audit)
     app.add_resource(CarriedFrames, name="carried_frames")
     app.add_resource(SeenAnimations, name="seen_animations", cosmetic=True)

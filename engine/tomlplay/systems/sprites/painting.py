@@ -10,6 +10,7 @@ from tomlplay import Canvas, Group, Names, World
 from tomlplay.arrays import Array, id_order
 from tomlplay.systems.sprites.appearance import Appearance
 from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
+from tomlplay.systems.sprites.ordering import sorts_by_y, y_order
 from tomlplay.systems.sprites.sprite import Sprite
 
 _LARGE = 1024  # rows, from which a table is worth a part of its own
@@ -20,9 +21,10 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
     if small := [table.rows for table in tables if len(table) < _LARGE]:
         parts.append(Appearance(world, Group(world, np.concatenate(small))))
-    for mingled in (batch for meeting in _by_meeting_layers(parts) for batch in _by_mingling_ids(meeting)):
+    by_y, batches = sorts_by_y(world), _by_meeting_layers(parts)
+    for mingled in batches if by_y else (batch for meeting in batches for batch in _by_mingling_ids(meeting)):
         sprites = SpriteColumns.joined([part.drawn for part in mingled])
-        order = id_order(world, [part.entities for part in mingled])
+        order = (y_order if by_y else id_order)(world, [part.entities for part in mingled])
         if np.count_nonzero(sprites.seamless):
             sprites, order = with_seamless_copies(world, sprites, order), None
         image = sprites.image if isinstance(sprites.image, np.ndarray) else Names.table[int(sprites.image)]
