@@ -211,6 +211,8 @@ class GamePlanOf(_HasSettings[W]):
     """The first scene."""
     bindings: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The keys of each action, without the player's changes."""
+    repeats: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """For each action that repeats, the seconds until a held key presses again, and between the presses after that."""
     vars: dict[str, VarOf[W]] = field(default_factory=dict)
     """The vars of the whole game, by name."""
     prefabs: dict[str, Prefab] = field(default_factory=dict)

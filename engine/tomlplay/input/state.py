@@ -46,6 +46,8 @@ class Input:
         """The events that later ticks will get."""
         self.events: list[InputEvent] = []
         """The presses, releases and text of this tick. A system that removes one hides it from the rules."""
+        self.repeated: list[str] = []
+        """The actions whose held keys press again in this tick."""
         self.muted = False
         """While a system sets this each tick, as a focused text field does, no action is held."""
         self.received = False
@@ -69,7 +71,7 @@ class Input:
 
     def deliver(self) -> None:
         """Start a tick: take everything that waits, up to the second press."""
-        self.events = []
+        self.events, self.repeated = [], []
         self.pointer = self.latest_pointer
         self.muted = pressed = False
         while self.waiting and not (pressed and self.waiting[0].kind == "press"):
@@ -94,5 +96,6 @@ class Input:
         return self.axes.get(key, float(key in self.down))
 
     def count(self, kind: str, action: str) -> int:
-        """How many of this tick's presses or releases belong to an action."""
-        return sum(event.kind == kind and event.key in self.bindings.get(action, ()) for event in self.events)
+        """How many of this tick's presses or releases belong to an action. A repeat is a press."""
+        repeats = self.repeated.count(action) if kind == "press" else 0
+        return repeats + sum(event.kind == kind and event.key in self.bindings.get(action, ()) for event in self.events)

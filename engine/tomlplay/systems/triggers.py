@@ -53,11 +53,15 @@ def every(call: TriggerCall) -> Find:
 def _key_trigger(call: TriggerCall, kind: str) -> Find:
     call.expect("action")
     action = call.name(0, "action")
-    return lambda world: Matches(world.input.count(kind, action)) if world.input.events else None
+
+    def find(world: World) -> Matches | None:
+        return Matches(world.input.count(kind, action)) if world.input.events or world.input.repeated else None
+
+    return find
 
 
 def press(call: TriggerCall) -> Find:
-    """`press(action)`: each time one of the action's keys goes down."""
+    """`press(action)`: each time one of the action's keys goes down, or repeats."""
     return _key_trigger(call, "press")
 
 

@@ -107,6 +107,7 @@ class _Builder:
         formula = {"anyOf": [{"type": ["string", "number"]}, self._declaration(shapes.FormulaTable)]}
         action = {"anyOf": [_ref("code"), self._declaration(shapes.ActionTable)]}
         key = {"anyOf": [{"enum": list(keys.KEYS)}, {"type": ["string", "integer"]}]}
+        seconds = _one_or_list({"type": "number", "exclusiveMinimum": 0})
         members = {
             "extends": _ref("names"),
             "vars": _named(_ref("var")),
@@ -126,7 +127,7 @@ class _Builder:
         top = members | {
             "game": self._declaration(shapes.GameTable),
             "data": _named({}),
-            "input": _named(_one_or_list(key)),
+            "input": _named({"anyOf": [_one_or_list(key), _table({"keys": _one_or_list(key), "repeat": seconds})]}),
             "prefabs": _named(_table(_described(members, shapes.PREFAB_KEYS) | components)),
             "scenes": _named(_table(_described(scene, shapes.SCENE_KEYS) | self._sections("scene"))),
         }

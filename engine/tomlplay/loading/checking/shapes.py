@@ -97,7 +97,7 @@ TOP_KEYS = {
     "formulas": "Named expressions, worked out whenever they are read.",
     "actions": "Named pieces of code, called like the built-in actions.",
     "data": "Lists and lookup tables that never change.",
-    "input": "Actions, each with a list of keys.",
+    "input": "Actions, each with a list of keys, or a table of `keys` and `repeat`.",
     "prefabs": "Kinds of entity.",
     "scenes": "The screens of the game.",
 }

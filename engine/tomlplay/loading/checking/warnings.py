@@ -16,6 +16,7 @@ from tomlplay.loading.checking.levels import Program
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.inputs import keys_of
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
 
@@ -113,7 +114,7 @@ class _Lint:
 
     def kept_keys(self) -> Warnings:
         for action in self._root.entries("input").values():
-            for item in items(action):
+            for item in items(keys_of(action) or action):
                 if purpose := keys.WINDOW_KEYS.get(key := keys.key_name(str(item.value))):
                     message = f"the window keeps '{key}' for {purpose}, so the game never gets it"
                     yield message, item.place, "choose another key"

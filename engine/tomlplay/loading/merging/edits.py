@@ -9,6 +9,7 @@ from typing import Any
 from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.loading.merging.inputs import with_whole_actions
 from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
 
 _EXPRESSION = re.compile(r"\{[^{}]+\}")
@@ -28,6 +29,7 @@ class _Patch:
 
 def apply_edits(root: Node, headers: list[Node], merging: Merging) -> Node:
     """The tree after the `multiply` and `append` of each `[mod]` table."""
+    root = with_whole_actions(root)
     editor = _Editor(root, merging)
     for header in headers:
         for verb in ("multiply", "append"):
@@ -101,7 +103,9 @@ class _Editor:
         return found
 
     def _as_written(self, verb: str, path: KeyPath) -> KeyPath:
-        """An action's code is reached with or without `do`, whichever way the action is written."""
+        """An action's code is reached with or without `do`, whichever way it is written. So are an input's `keys`."""
+        if verb == "append" and path[0] == "input" and len(path) > 1 and path[2:] in ((), ("keys",)):
+            return (*path[:2], "keys") if self._root.entries(*path[:2]) else path[:2]
         if verb != "append" or not (action := _action_of(path)):
             return path
         return (*action, "do") if self._root.entries(*action) else action
