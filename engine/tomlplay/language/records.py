@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
 
+from tomlplay.base import symbols
 from tomlplay.base.arrays import Indices, Mask
 from tomlplay.base.faults import Place
 from tomlplay.ecs.group import Group
@@ -19,13 +21,14 @@ from tomlplay.language import matching
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.plugins import argument
 from tomlplay.language.backends.turns import Turn
+from tomlplay.language.checking.bindings import Repetition
 from tomlplay.language.evaluation import Evaluator, Procedure
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import Value, item, lane_count, spread
 from tomlplay.language.rules import Program
 from tomlplay.schema.declarations import Entity, Field
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import EntityType
+from tomlplay.schema.types import EntityType, Symbol
 
 Getter = Callable[["RecordSource"], object]
 
@@ -55,6 +58,14 @@ class Record:
     """Of the keys that hold one value, as their base types."""
     items: dict[str, list[ir.Expression]] = field(default_factory=dict)
     """The same for the keys that hold a list or table of values."""
+    repetition: Repetition | None = None
+    binding: ir.Block = ()
+    """What gives values to the names of its `each`, and of those around it. Checks follow it, and it is never run."""
+
+    @cached_property
+    def list_items(self) -> Evaluator:
+        assert self.repetition is not None
+        return Evaluator(self.game, self.repetition.values)
 
     def view(self, world: World) -> Settings:
         return self.declaration(RecordSource(self, Frame(Turn(world), {ir.MATCH_KEY: 0}, 1), single=True))
@@ -127,6 +138,36 @@ class RecordSource:
             frame = Frame(outer.turn, outer.values | {inputs.each[0].variable: members}, len(members))
         return RecordSource(self.record, frame, single=False)
 
+    @property
+    def has_list(self) -> bool:
+        return self.record.repetition is not None
+
+    def for_each_item(self) -> list[RecordSource]:
+        record, frame = self.record, self.frame
+        if record.repetition is None:
+            return [self]
+        frame.turn.memo.clear()
+        variables = record.repetition.variables
+        values = cast(list[Value], record.list_items.for_one(frame.turn, frame.values))
+        lanes = (
+            dict(zip(variables, values[at : at + len(variables)], strict=True))
+            for at in range(0, len(values), len(variables))
+        )
+        return [RecordSource(record, Frame(frame.turn, frame.values | lane, 1), single=True) for lane in lanes]
+
+    @property
+    def item_key(self) -> str:
+        repetition, frame, parts = self.record.repetition, self.frame, []
+        for variable in repetition.variables if repetition else ():
+            value: object = frame.values[variable]
+            if isinstance(variable.type, EntityType):
+                value = frame.world.internal.storage.id_of(cast(int, value))
+            elif isinstance(variable.type, Symbol):
+                value = symbols.NAMES[cast(int, value)]
+            if repetition and variable.name not in repetition.counters:
+                parts.append(value)
+        return _canonical(parts)
+
     def where(self, chosen: int | Indices | Mask) -> RecordSource:
         if isinstance(chosen, int | np.integer) and not isinstance(chosen, bool):
             return RecordSource(self.record, Frame(self.frame.turn, self.lane(int(chosen)), 1), single=True)
@@ -149,6 +190,15 @@ class RecordSource:
     def bound(self) -> list[Entity | Group]:
         frame, variables = self.frame, (binding.variable for binding in self.record.inputs.entities)
         return [cast(Entity | Group, argument(frame.world, each.type, frame.values[each])) for each in variables]
+
+
+def _canonical(value: object) -> str:
+    """The same text for equal values, however they came about."""
+    if isinstance(value, dict):
+        return _canonical(list(value.items()))
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_canonical, value))}]"
+    return repr(str(value) if isinstance(value, str) else float(cast(float, value)) + 0.0)
 
 
 def value_getter(game: GamePlan, node: ir.Expression) -> Getter:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self
 
 from tomlplay.base.arrays import Indices, Mask
@@ -20,7 +20,12 @@ class SettingsSource(FieldSource, Protocol):
     def type_of(self, name: str) -> str: ...
     def bind(self, given: Mapping[str, object]) -> SettingsSource: ...
     def for_each(self) -> SettingsSource: ...
+    def for_each_item(self) -> Sequence[SettingsSource]: ...
     def where(self, chosen: int | Indices | Mask) -> SettingsSource: ...
+    @property
+    def has_list(self) -> bool: ...
+    @property
+    def item_key(self) -> str: ...
     @property
     def game(self) -> object: ...
     @property
@@ -36,6 +41,10 @@ class Settings(Declaration):
 
     provides: ClassVar[Mapping[str, object]] = {}
     """Names, with their types, that its expressions can read and that the system passes to `bind`."""
+    each_takes_lists: ClassVar[bool] = False
+    """Whether its `each` can be `name in list`. Inside another table, a prefab then counts as a list of entities."""
+    also_numbers: ClassVar[tuple[str, ...]] = ()
+    """The keys that are declared as a `dict`, and take a number as well."""
 
     def __init__(self, source: SettingsSource) -> None:
         object.__setattr__(self, "_source", source)
@@ -64,6 +73,20 @@ class Settings(Declaration):
     def for_each(self) -> Self:
         """A view over every match of the table's `each`. Its values are arrays, or single where all matches agree."""
         return type(self)(self._source.for_each())
+
+    def for_each_item(self) -> list[Self]:
+        """A view for each item of the list that `each` goes through. Use them before the game goes on."""
+        return list(map(type(self), self._source.for_each_item()))
+
+    @property
+    def has_list(self) -> bool:
+        """Whether its `each` goes through a list."""
+        return self._source.has_list
+
+    @property
+    def item_key(self) -> str:
+        """For a view from `for_each_item`, a text that is the same for equal items, wherever they stand."""
+        return self._source.item_key
 
     def where(self, chosen: int | Indices | Mask) -> Self:
         """A view over some of the matches: a mask or an array of indices, or one index for single values."""

@@ -20,6 +20,7 @@ Syntax = ast.expr | ast.stmt | ast.keyword
 
 _MAX_CHARACTERS = 200_000  # far above the limit on nodes; it keeps the parser from being handed megabytes
 _EACH = re.compile(r"""(\s*+[^\W\d]\w*+\s*+=)?\s*+([^\s,=]++|'[^']*+')\s*+""")
+_EACH_ITEM = re.compile(r"[^'\"]*?[\w)\]]\s+in\b")
 
 
 def check_length(code: Code) -> None:
@@ -128,6 +129,30 @@ def parse_statements(code: Code) -> ParsedStatements:
     if source.prefix and isinstance(block := tree.body[0], ast.With):
         return ParsedStatements(source, [*block.body, *tree.body[1:]])
     return ParsedStatements(source, tree.body)
+
+
+def names_items(code: Code) -> bool:
+    """Whether an `each` has the form `name in list`."""
+    return _EACH_ITEM.match(code.text) is not None
+
+
+def parse_each_item(code: Code) -> tuple[SourceMap, list[ast.comprehension]]:
+    """An `each` as the clauses of a comprehension. `prefab` stands for `prefab in prefab`."""
+    if not names_items(code):
+        alias, (source, body) = parse_each(code)
+        if not isinstance(body, ast.Name):
+            raise Fault('write each as "name in list"', code.locate(0))
+        target = ast.copy_location(ast.Name(alias.name if alias else body.id, ast.Store()), body)
+        return source, [ast.comprehension(target, body, [], 0)]
+    if re.match(r"(?:(?!\sin\b).)*\bfor\s", code.text, re.DOTALL):
+        hint = "leave out the `for` and all before it, as in each = \"o in options if o != ''\""
+        raise Fault('write each as "name in list"', code.locate(0), hint)
+    source = SourceMap(code, "(0 for ", "\n)")
+    tree = source.parse("eval")
+    assert isinstance(tree, ast.Expression)
+    if not isinstance(tree.body, ast.GeneratorExp):  # as in `a in b) or (c`
+        raise Fault('write each as "name in list"', code.locate(0))
+    return source, tree.body.generators
 
 
 def parse_each(code: Code) -> tuple[Alias | None, ParsedExpression]:

@@ -28,8 +28,8 @@ from tomlplay.language.records import (
     value_getter,
 )
 from tomlplay.language.rules import Program
-from tomlplay.language.syntax.parsing import parse_expression
-from tomlplay.language.syntax.source import Span
+from tomlplay.language.syntax.parsing import names_items, parse_expression
+from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.reader import (
     TABLE_NODES,
@@ -45,7 +45,7 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, fields_of, value_type_of
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import BOOL, EntityType, ValueType
+from tomlplay.schema.types import BOOL, NUMBER, EntityType, ValueType
 
 
 def check_settings(level: Level, node: Node, declaration: type[Settings], key: str, report: Report) -> Record:
@@ -62,15 +62,22 @@ def check_named_settings(
     return lambda world: {name: record.view(world) for name, record in records.items()}
 
 
-def _check_record(scope: Scope, node: Node, declaration: type[Settings], what: str) -> Record:
+def _check_record(
+    scope: Scope, node: Node, declaration: type[Settings], what: str, holder: Record | None = None
+) -> Record:
     report, fields, game, scene = scope.report, fields_of(declaration), scope.game, scope.level.scene
     game.count_node(TABLE_NODES)
     faults_before, written = report.count, field_nodes(declaration, node, what, report)
     binder, places = (
-        _bound(scope, declaration, written, Span.at(node.place)),
+        _bound(scope, declaration, written, Span.at(node.place), is_inner=holder is not None),
         {key: each.place for key, each in written.items()},
     )
     record = Record(declaration, game, scene.name if scene else None, node.key_place, places, binder.inputs)
+    record.repetition = binder.repetition
+    record.binding = (
+        *(holder.binding if holder else ()),
+        *(binder.repetition.values.body if binder.repetition else ()),
+    )
     outer = inner = binder.scope
     if "when" in written and fields["when"].type is types.CONDITION:
         inner = _where_it_holds(outer, written["when"])
@@ -91,7 +98,9 @@ def _check_record(scope: Scope, node: Node, declaration: type[Settings], what: s
     return record
 
 
-def _bound(scope: Scope, declaration: type[Settings], written: Mapping[str, Node], span: Span) -> Binder:
+def _bound(
+    scope: Scope, declaration: type[Settings], written: Mapping[str, Node], span: Span, *, is_inner: bool
+) -> Binder:
     """With the names that the system provides, and those of the table's `each`."""
     provided = {}
     for name, annotation in declaration.provides.items():
@@ -102,9 +111,24 @@ def _bound(scope: Scope, declaration: type[Settings], written: Mapping[str, Node
             scope = scope.but(about=(*scope.about, variable)) if is_entity else scope
     binder = Binder(scope, ir.Inputs(values=provided))
     for name, field in fields_of(declaration).items():
-        for code in codes_of(written.get(name), name, scope.report) if field.type is types.EACH else ():
-            binder.bind_each(code)
+        codes = codes_of(written.get(name), name, scope.report) if field.type is types.EACH else []
+        if declaration.each_takes_lists and any(is_inner or _names_list(scope, code) for code in codes):
+            if len(codes) > 1:
+                hint = 'for every pair from two lists, write each = "a in first for b in second"'
+                raise Fault("this `each` takes one string", codes[1].locate(0), hint)
+            if not names_items(codes[0]) and scope.is_declared(listed := codes[0].text.strip()):
+                hint = f'write each = "o in {listed}", and then use o'
+                raise Fault(f"`each` needs a name for the items of '{listed}'", codes[0].locate(0), hint)
+            binder.bind_items(codes[0])
+        else:
+            for code in codes:
+                binder.bind_each(code)
     return binder
+
+
+def _names_list(scope: Scope, code: Code) -> bool:
+    name = code.text.strip()
+    return names_items(code) or (name not in scope.game.prefabs and scope.is_declared(name))
 
 
 def _where_it_holds(scope: Scope, node: Node) -> Scope:
@@ -145,12 +169,18 @@ def _check_part(
 ) -> Getter | Checked:
     """The value of a key, or an item in it."""
     if isinstance(wanted, types.TableOf):
-        inner = _check_record(scope, node, wanted.declaration, what)
+        inner = _check_record(scope, node, wanted.declaration, what, record)
         record.varying.update([owner.name] if inner.varying else [])
         return inner.view_within
     if wanted in (types.CONDITION, types.ACTIONS):
         record.varying.add(owner.name)
         return _conditions(scope, node, what) if wanted is types.CONDITION else _actions(scope, node, record, what)
+    if (
+        wanted is owner.type
+        and owner.name in record.declaration.also_numbers
+        and not isinstance(node.value, dict | list)
+    ):
+        wanted = NUMBER
     if isinstance(wanted, types.MapOf | types.ListOf):
         return _collection(scope, node, record, owner, wanted, what)
     value = read_field(scope, node, owner, wanted, what)
@@ -197,7 +227,7 @@ def _actions(scope: Scope, node: Node, record: Record, what: str) -> Getter:
         scope.level.scene.name if scope.level.scene else None,
         scope.game.waiters,
     )
-    scope.keep(flow.Region(span, END, body))
+    scope.keep(flow.Region(span, END, (*record.binding, *body)))
     names = (f"({scope.unit.path}: {what}{f' {number}' * (number > 1)})" for number in itertools.count(1))
     name = next(name for name in names if (scene, name) not in waiters)
     program = Program(scope.game, name, ir.MatchLoop(span, record.inputs, (), body))
@@ -212,7 +242,8 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
     if not isinstance(target, Target) or isinstance(target.type, EntityType):
         raise Fault(f"{name} must name a var that can be assigned", node.place)
     new_value = ir.Variable("new", target.type.plain, ir.Role.INPUT)
-    scope.keep(store := target.assign(scope, coerce(scope, loaded(new_value, span), target.type, span)))
+    store = target.assign(scope, coerce(scope, loaded(new_value, span), target.type, span))
+    scope.keep(flow.Region(span, END, (*record.binding, store)) if record.binding else store)
     record.assignable[name] = Assignable(new_value, Procedure(scope.game, span, (store,)))
     value = plain(scope, target.read(scope), span)
     scope.keep(value.node)

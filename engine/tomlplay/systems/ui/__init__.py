@@ -11,7 +11,7 @@ from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
 from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
-from tomlplay.systems.ui.state import WidgetState, tree_of
+from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
 
 
 def window_title(world: World) -> str:
@@ -60,6 +60,7 @@ def plugin(app: App) -> None:
     app.add_settings("window", WindowSettings)
     app.add_settings("window", WindowSettings, scope="game")
     app.add_resource(WidgetState, name="widget_state")
+    app.add_resource(ListState, name="widget_lists")
     app.add_resource(hooks.Preferences, name="preferences", scope="game", cosmetic=True)
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)

@@ -18,6 +18,9 @@ def check_widgets(game: GamePlan, report: Report) -> None:
     styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
     game.audits.append(partial(_audit_styles, styles))
     for scene in game.scenes.values():
+        for widget in scene.fixed_named(Widget).values():
+            with report.catching():
+                widget.check_as_root()
         for widget in _all(scene.fixed_named(Widget)):
             with report.catching():
                 _check_styles(widget, styles)

@@ -52,7 +52,7 @@ class BoxLook(SimpleNamespace):
     max_length: float
     placeholder: str
     rows: list[list[str]] | None
-    columns: dict[str, str] | None
+    columns: dict[str, str] | float | None
     scores: str
     max_rows: float
     without: list[str] | None

@@ -16,8 +16,9 @@ Font = Literal["regular", "bold", "display"]
 Length = Annotated[float, Between(0)]
 FontSize = Annotated[float, Between(1, LARGEST_FONT)]
 WidgetType = Literal[
-    "label", "image", "panel", "row", "column", "dialog", "button", "toggle", "slider", "field", "bar", "table", "keys"
-]
+    "label", "image", "panel", "row", "column", "grid", "dialog", "button", "toggle", "slider", "field", "bar", "table",
+    "keys",
+]  # fmt: skip
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 
 CONTROLS = ("button", "toggle", "slider", "field")
@@ -28,16 +29,16 @@ _IMPLIED_BY = {
     "text": "label",
 }  # fmt: skip
 _ONLY_FOR = {
-    "items": ("column", "row", "panel", "dialog", "button"),
+    "items": ("column", "row", "grid", "panel", "dialog", "button"),
     "text": ("label", "bar", *CONTROLS),
     "image": ("image", "button"),
-    "each": ("label", "bar", "image"),
     "var": ("toggle", "slider", "field"),
     "setting": ("toggle", "slider"),
     "placeholder": ("field", "table"),
     **dict.fromkeys(("do", "enabled", "focus", "hotkey"), CONTROLS),
     **dict.fromkeys(("min", "max"), ("bar", "slider")),
-    **dict.fromkeys(("rows", "scores", "columns", "max_rows"), ("table",)),
+    **dict.fromkeys(("rows", "scores", "max_rows"), ("table",)),
+    "columns": ("table", "grid"),
     "selected": ("button",),
     "count": ("image",),
     "value": ("bar",),
@@ -50,7 +51,8 @@ _NEEDS_ONE_OF = {
     "image": ("image",), "label": ("text",), "table": ("rows", "scores"),
 }  # fmt: skip
 _VAR_TYPES = {"toggle": "bool", "slider": "number", "field": "text"}
-_TOP_LEVEL_ONLY = ("anchor", "position", "margin", "scale", "layer", "each", "keyboard")
+_TOP_LEVEL_ONLY = ("anchor", "position", "margin", "scale", "layer", "keyboard")
+_ON_ENTITIES = ("label", "bar", "image")
 
 
 class Look(Settings):
@@ -89,13 +91,16 @@ class Look(Settings):
     width: Length | None = None
     """In pixels. A label's text wraps to fit it; a box grows past it if its content needs more."""
     height: Length | None = None
-    """In pixels. A box grows past it if its content needs more."""
+    """In pixels. A box grows past it if its content needs more, but a list made with `each` scrolls."""
     size: Size | None = None
     """The width and height together. For the size of text, use `font_size`."""
 
 
 class Widget(Look):
     """Something on the screen: a label, a button, a bar, or a row or column of others."""
+
+    each_takes_lists = True
+    also_numbers = ("columns",)
 
     type: WidgetType | None = None
     """What it is. Left out, `do` makes a button, `items` a column, `value` a bar, `rows` or `scores` a table,
@@ -115,11 +120,12 @@ class Widget(Look):
     when: Condition | None = None
     """It shows only while this holds."""
     each: Each | None = None
-    """Show one for every entity of a prefab, in the field and centred on the entity."""
+    """On an item, `"o in options"` shows one for each item of a list or group. Directly under `ui`, a prefab shows
+    one on each of its entities, in the field."""
     anchor: Anchor | None = None
     """The corner or side of the screen that it keeps to. With `position` or `each`, which of its points is there."""
     position: Vector | None = None
-    """The point of the screen where it stands; with `each`, a point of the field."""
+    """The point of the screen where it stands; with a prefab's `each`, a point of the field."""
     offset: Vector = (0, 0)
     """Moves it from where it would be, in pixels."""
     margin: float | None = None
@@ -127,7 +133,8 @@ class Widget(Look):
     scale: Annotated[float, Between(0.01, 100)] = 1
     """Enlarges or shrinks it and all that it holds."""
     layer: float | None = None
-    """Higher layers cover lower ones. It is 0, but 100 for a dialog or with `each`."""
+    """Higher layers cover lower ones. It is 0, or 100 for a dialog. On entities it is a layer among the sprites, and
+    100 unless given."""
     order: float = 0
     """Items with a lower order come first. Those with the same order stay as written."""
     grow: bool = False
@@ -167,7 +174,8 @@ class Widget(Look):
     scores: ScoreTableName | None = None
     """The name of the stored score table that a table shows."""
     columns: dict[str, str] | None = None
-    """A table's headings. With `scores`, each key names a stored column, or is `rank`."""
+    """A table's headings. With `scores`, each key names a stored column, or is `rank`. For a grid, a number: how
+    many items stand in each row."""
     without: list[ActionName] | None = None
     """Actions that a list of keys leaves out."""
 
@@ -180,6 +188,8 @@ class Widget(Look):
         for key, kinds in _ONLY_FOR.items():
             if self.has(key) and kind not in kinds:
                 hint = f"it is for these values of `type`: {', '.join(kinds)}"
+                if kind == "grid" and self.has("each"):
+                    hint = 'put `type = "grid"` on the widget that has this one in its `items`'
                 raise self.fault(f"this widget is of the type '{kind}', which has no use for `{key}`", key, hint)
         needed = _NEEDS_ONE_OF.get(kind, ())
         if needed and sum(map(self.has, needed)) != 1:
@@ -192,9 +202,27 @@ class Widget(Look):
             raise self.fault(f"a {kind} cannot change the setting '{self.setting}'", "setting", hint)
         if kind == "slider" and not (self.varies("min") or self.varies("max")) and self.min >= self.max:
             raise self.fault("a slider's `max` must be above its `min`", "max" if self.has("max") else "min")
+        if self.has("columns") and not self.varies("columns"):
+            self._check_columns(kind)
         key_names(self, "hotkey")
         for item in (self.items or {}).values():
             item.check_as_item()
+
+    def _check_columns(self, kind: str) -> None:
+        columns: object = self.columns
+        if kind == "grid" and not (isinstance(columns, float) and columns >= 1):
+            raise self.fault("a grid's `columns` must be a number, 1 or more", "columns")
+        if kind == "table" and not isinstance(columns, dict):
+            hint = 'write, for example: columns = { name = "Name", score = "Score" }'
+            raise self.fault("a table's `columns` must be a table of headings", "columns", hint)
+
+    def check_as_root(self) -> None:
+        if self.has_list and not (self.varies("position") or self.varies("offset")):
+            hint = "put it in the `items` of a column, row or grid, or give each its own `position`"
+            raise self.fault("the widgets of this `each` would all stand in one place", "each", hint)
+        if self.has("each") and not self.has_list and (kind := self.kind()) not in _ON_ENTITIES:
+            hint = "that takes a label, a bar or an image; for a menu of entities, put it in the `items` of a column"
+            raise self.fault(f"a widget of the type '{kind}' cannot follow entities with `each`", "each", hint)
 
     def check_as_item(self) -> None:
         for key in filter(self.has, _TOP_LEVEL_ONLY):

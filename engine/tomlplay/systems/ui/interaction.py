@@ -2,13 +2,13 @@
 
 from tomlplay import World
 from tomlplay.playing import CLICK_KEY, InputEvent
-from tomlplay.systems.ui import rebinding
+from tomlplay.systems.ui import rebinding, scrolling
 from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
 from tomlplay.systems.ui.screen import Screen
-from tomlplay.systems.ui.state import NOWHERE, WidgetState, tree_of
+from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
 from tomlplay.systems.ui.tree import Box, Tree
 
 _REPEAT_DELAY, _REPEAT_GAP = 0.45, 0.07  # seconds
@@ -16,6 +16,10 @@ _WAYS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}
 _DIRECTIONS = {f"{device}{way}": along for way, along in _WAYS.items() for device in ("", "pad-", "pad-stick-")}
 _ACCEPT = ("enter", "space", "pad-a")
 _CANCEL = ("escape", "pad-b")
+_WHEEL = {"wheel-up": -1, "wheel-down": 1}
+_PAGES = {"page-up": -1, "page-down": 1, "pad-lb": -1, "pad-rb": 1}
+_WHEEL_STEP = 3  # ems
+_PAGE = 0.85  # of what a list shows
 _MODIFIERS = ("shift", "ctrl", "alt", "command")
 
 
@@ -74,6 +78,8 @@ class _TickInput:
         world, state, tree = self.world, self.state, tree_of(self.world)
         if state.repeating == CLICK_KEY and (slider := self.screen.focus) and slider.kind == "slider":
             slide(world, slider, to_x=world.screen_pointer.x)
+        if tree.has_lists:
+            self._drag_scrollbar()
         waiting, passed = world.input.events, []
         while waiting:
             event = waiting[0]
@@ -81,6 +87,8 @@ class _TickInput:
                 passed.append(waiting.pop(0))
         waiting += passed
         self._repeat()
+        if tree.has_lists and self._screen:
+            self._screen.keep_scrolls()
         takes_all = tree.may_take_all_keys() and (self.screen.is_modal or self._field())
         if takes_all or any(is_bound(world, key) for key in state.kept):
             world.input.muted = True
@@ -88,7 +96,7 @@ class _TickInput:
     def _take(self, event: InputEvent, tree: Tree) -> bool:
         """Act on an event, and hide it if it was the widgets'."""
         if event.kind == "press":
-            if tree.has_controls or _is_mouse(event.key):
+            if tree.has_controls or tree.has_lists or _is_mouse(event.key):
                 return self._press(event)
             return _open_popup(self.world, event, in_menu=False)
         if event.kind == "release":
@@ -132,7 +140,8 @@ class _TickInput:
         if not screen.control(state.editing):
             state.editing = ""  # its field is gone, and half a text is never kept
         typing = self._field() is not None
-        if self._rebind(key) or (self._click(key) if _is_mouse(key) else self._key(key)):
+        self._settle_focus()
+        if self._rebind(key) or self._scroll(key) or (self._click(key) if _is_mouse(key) else self._key(key)):
             self._spent = len(key) == 1 or key == "space"
         else:
             typing = typing and not _is_mouse(key) and key != "pad-start"
@@ -144,10 +153,72 @@ class _TickInput:
         _hide(world, event)
         if key not in state.kept:
             _forget(world, key)
+        if screen.tree.has_lists:
+            screen.keep_scrolls()
         self._screen = None
+        self._settle_focus()
         if state.focus != NOWHERE and not self.screen.control(state.focus):
             state.focus = ""
         return True
+
+    def _settle_focus(self) -> None:
+        """Note where in a list the focus is, now that items may have come, gone or moved."""
+        if self.screen.tree.has_lists and (control := self.screen.chosen):
+            self._note_focus(control)
+
+    def _note_focus(self, control: Box) -> None:
+        self.state.focus = control.path
+        if self.screen.tree.has_lists:
+            node, lists = control.node, self.screen.lists
+            place = (node.written_path, list(node.indices)) if node and node.indices else ("", [])
+            lists.focus_written, lists.focus_indices = place
+
+    def _scroll(self, key: str) -> bool:
+        """Act on the wheel, a paging key or a click on a scrollbar."""
+        screen, pointer = self.screen, self.world.screen_pointer
+        if not screen.scrollers:
+            return False
+        if key == CLICK_KEY and (held := screen.scrollbar_at(pointer)):
+            screen.lists.dragged = held.path
+            self.state.kept.append(key)
+            self._drag_scrollbar()
+            return True
+        steps = _WHEEL.get(key) or _PAGES.get(key)
+        if key in _DIRECTIONS and not screen.controls and not self.world.tables():
+            steps = _DIRECTIONS[key][1]
+        hotkeys = (box.node.hotkeys for box in screen.controls if box.node)
+        if not steps or any(key in keys for keys in hotkeys) or (key not in _WHEEL and self._field()):
+            return False
+        scroller = screen.scroller_at(pointer) if key in _WHEEL else None
+        if scroller is None and is_bound(self.world, key) and not screen.is_modal:
+            return False
+        around = screen.focus.scrollers if screen.focus else ()
+        scroller = scroller or (around[-1] if around else screen.scrollers[0])
+        page = _PAGE * scrolling.viewport(scroller)[scroller.axis + 2]
+        step = page if key in _PAGES else min(_WHEEL_STEP * scroller.look.font_size, page)
+        scrolling.scroll_to(scroller, scroller.scroll + steps * step)
+        screen.lists.follows_focus = False
+        if key in _PAGES and scroller in around:
+            self._focus_in_view(scroller, steps)
+        return True
+
+    def _focus_in_view(self, scroller: Box, step: int) -> None:
+        """Move the focus to the furthest control of a list that can be seen."""
+        screen = self.screen
+        seen = [box for box in screen.controls if scroller in box.scrollers and not scrolling.is_hidden(box)]
+        if seen:
+            self._move_focus(target := seen[-1 if step > 0 else 0])
+            scrolling.bring_into_view(target)
+
+    def _drag_scrollbar(self) -> None:
+        lists = self.world.resource(ListState)
+        if CLICK_KEY not in self.state.kept:
+            lists.dragged = ""
+        for scroller in self.screen.scrollers if lists.dragged else ():
+            if scroller.path == lists.dragged:
+                scrolling.drag_thumb(scroller, self.world.screen_pointer)
+                lists.follows_focus = False
+                self.screen.keep_scrolls()
 
     def _rebind(self, key: str) -> bool:
         button = self.screen.control(self.state.rebinding)
@@ -165,6 +236,8 @@ class _TickInput:
             if key == CLICK_KEY and self._field():
                 self._move_focus(None)
             return self._hotkey(key) or box is not None
+        if screen.scrollers:
+            screen.lists.follows_focus = False  # or the list would move under the pointer
         # A click on a button in the middle of play must leave Enter and Space to the game.
         self._move_focus(box if screen.is_menu or box.kind == "field" else None)
         if box.kind == "slider":
@@ -193,6 +266,7 @@ class _TickInput:
         may_move = focus or key == "tab" or not self.world.tables()
         is_free = screen.is_menu or (may_move and not is_bound(self.world, key))
         if key in _ACCEPT and focus:
+            self._follow(focus)
             self._activate(focus)
         elif is_free and (key == "tab" or key in _DIRECTIONS):
             self._navigate(key)
@@ -256,7 +330,13 @@ class _TickInput:
             if target is focus:
                 return
             self._move_focus(target)
+            self._follow(target)
         self._sound(screen.tree.palette.move_sound)
+
+    def _follow(self, focus: Box) -> None:
+        if self.screen.tree.has_lists:
+            self.screen.lists.follows_focus = True
+            scrolling.bring_into_view(focus, peek=True)
 
     def _activate(self, control: Box) -> None:
         self._sound(self.screen.tree.palette.click_sound)
@@ -300,7 +380,10 @@ class _TickInput:
     def _move_focus(self, control: Box | None) -> None:
         if control is None or control.path != self.state.editing:
             self._commit()
-        self.state.focus = control.path if control else NOWHERE if self._field() and self.screen.is_menu else ""
+        if control:
+            self._note_focus(control)
+        else:
+            self.state.focus = NOWHERE if self._field() and self.screen.is_menu else ""
 
     def _sound(self, name: str) -> None:
         if name:

@@ -17,17 +17,22 @@ SMALL = 0.8
 SWITCH = 2.2, 1.2
 """A toggle's switch, in ems."""
 
-_HOLDERS = ("row", "column", "panel")
+_HOLDERS = ("row", "column", "grid", "panel")
 _MOST_COPIES = 100
+_MOST_COLUMNS = 1000
 _TRACK, _READING, _FIELD = 8.0, 3.0, 12.0  # ems
+_LEAST_LIST = 2.5  # ems that a list keeps, however little room there is
+_DIALOG_SHARE = 0.96  # of the screen
 _BAR = 160.0, 14.0
 
 
 def lay_out(tree: Tree) -> list[Box]:
     """The widgets that show on the screen, lowest first."""
-    roots = [box for box in map(tree.show, tree.roots) if box]
+    roots = [tree.show(node) for root in tree.roots for node in root.shown()]
     for root in roots:
         measure(tree, root)
+        for axis in (0, 1) if tree.has_lists else ():
+            _fit(root, axis, _screen_room(root, axis, tree.world.game.size[axis]))
         _place(root, _placement(root, tree.world.game.size), 0, 0)
     return sorted(roots, key=lambda root: root.look.layer)
 
@@ -36,12 +41,57 @@ def anchor_shares(anchor: str) -> tuple[float, float]:
     return SHARES[side_of(anchor)], 0.0 if anchor.startswith("top") else 1.0 if anchor.startswith("bottom") else 0.5
 
 
+def _screen_room(root: Box, axis: int, screen: float) -> float:
+    """How long a top-level widget can be without leaving the screen, in its own units."""
+    look, share = root.look, anchor_shares(root.look.anchor)[axis]
+    spot = look.position[axis] if look.position else look.margin + share * (screen - 2 * look.margin)
+    spot += look.offset[axis]
+    sides = (spot - look.margin, share), (screen - look.margin - spot, 1 - share)
+    room = min(length / part for length, part in sides if part)
+    if room <= 0:  # it is off the screen, as when it slides in
+        room = screen
+    return min(room, _DIALOG_SHARE * screen if root.kind == "dialog" else room) / max(look.scale, 0.01)
+
+
+def _length(box: Box, axis: int) -> float:
+    return box.height if axis else box.width
+
+
+def _fit(box: Box, axis: int, limit: float) -> None:
+    """Shorten the lists in a box until it is no longer than `limit`, as far as they allow."""
+    excess, look = _length(box, axis) - limit, box.look
+    if excess <= 0 or not (box.node and box.node.holds_list):
+        return
+    padding, content = 2 * look.padding[axis], _items_size(box)[axis]
+    if box.node.is_list and box.axis == axis:
+        length = max(limit, min(_length(box, axis), _LEAST_LIST * look.font_size + padding))
+        box.overflow = max(content + padding - length, 0)
+    elif box.kind == "grid":
+        cell = _cell(box)[0] + look.gap
+        box.columns = box.columns if look.columns else max(int((limit - padding + look.gap) // cell), 1)
+        length, box.height = _items_size(box)[0] + padding, _items_size(box)[1] + 2 * look.padding[1]
+        box.height, box.overflow = max(box.height, look.height), 0
+        _fit(box, 1, look.height or math.inf)
+    else:
+        for item in sorted(box.items, key=lambda item: -_length(item, axis)):
+            others = _items_size(box)[axis] - _length(item, axis) if box.axis == axis else 0
+            _fit(item, axis, limit - padding - others)
+        length = max(_items_size(box)[axis] + padding, min(limit, look.height if axis else look.width))
+        if axis == 0 and not box.overflow:  # a grid in it may have more rows now
+            box.height = max(box.height, _items_size(box)[1] + 2 * look.padding[1])
+    box.width, box.height = (box.width, length) if axis else (length, box.height)
+
+
 def _placement(root: Box, screen: tuple[float, float]) -> Placement:
     look, (across, down) = root.look, anchor_shares(root.look.anchor)
     scale, margin = max(look.scale, 0.01), look.margin
     if root.kind == "dialog":
         scale = min(
-            scale, *(0.96 * room / max(side, 1) for room, side in zip(screen, (root.width, root.height), strict=True))
+            scale,
+            *(
+                _DIALOG_SHARE * room / max(side, 1)
+                for room, side in zip(screen, (root.width, root.height), strict=True)
+            ),
         )
     # Something as wide or as high as the screen would otherwise be pushed off it by its margin.
     sides = (
@@ -66,6 +116,9 @@ def measure(tree: Tree, box: Box, room: float = 0) -> None:
     room = look.width or room
     width, height = _content_size(tree, box, max(room - sides, 1) if room else 0)
     box.width, box.height = max(look.width, width + sides), max(look.height, height + ends)
+    if box.node and box.node.holds_list:
+        _fit(box, 0, look.width or math.inf)
+        _fit(box, 1, look.height or math.inf)
 
 
 def _usual_padding(box: Box, em: float) -> tuple[float, float]:
@@ -102,16 +155,35 @@ def _content_size(tree: Tree, box: Box, room: float) -> tuple[float, float]:
         case "button" if look.text or look.image:
             box.items = _face(tree, box) + box.items
     for item in box.items:
-        measure(tree, item, 0 if _is_row(box) else room)
+        measure(tree, item, 0 if box.axis == 0 or box.kind == "grid" else room)
+    if box.kind == "grid":
+        box.columns = _column_count(box, room)
+    return _items_size(box)
+
+
+def _column_count(grid: Box, room: float) -> int:
+    """As it is given, or as many as there is room for, or else enough for a square."""
+    given, gap = grid.look.columns, grid.look.gap
+    if isinstance(given, float):
+        return int(min(max(given, 1), _MOST_COLUMNS))
+    fitting = (room + gap + 1e-6) // max(_cell(grid)[0] + gap, 1) if room else math.ceil(math.sqrt(len(grid.items)))
+    return max(int(fitting), 1)
+
+
+def _cell(grid: Box) -> tuple[float, float]:
+    return max((item.width for item in grid.items), default=0), max((item.height for item in grid.items), default=0)
+
+
+def _items_size(box: Box) -> tuple[float, float]:
+    gap = box.look.gap
+    if box.kind == "grid":
+        (width, height), rows = _cell(box), math.ceil(len(box.items) / box.columns)
+        return max(box.columns * (width + gap) - gap, 0) * bool(rows), max(rows * (height + gap) - gap, 0)
     widths, heights = [item.width for item in box.items], [item.height for item in box.items]
-    gaps = look.gap * max(len(box.items) - 1, 0)
-    if _is_row(box):
+    gaps = gap * max(len(box.items) - 1, 0)
+    if box.axis == 0:
         return sum(widths) + gaps, max(heights, default=0)
     return max(widths, default=0), sum(heights) + gaps
-
-
-def _is_row(box: Box) -> bool:
-    return box.kind == "row" or (box.kind == "button" and not (box.node and box.node.items))
 
 
 def _face(tree: Tree, button: Box) -> list[Box]:
@@ -155,27 +227,54 @@ def _place(box: Box, placement: Placement, left: float, top: float) -> None:
     box.placement, box.left, box.top = placement, left, top
     if not box.items:
         return
-    look, share, in_row = box.look, SHARES[box.look.align], _is_row(box)
+    if box.overflow or box.scrollers:
+        for item in box.items:
+            item.scrollers = (*box.scrollers, box) if box.overflow else box.scrollers
+    if box.kind == "grid":
+        _place_cells(box)
+        return
+    look, share, in_row = box.look, SHARES[box.look.align], box.axis == 0
     x, y, width, height = inside(box)
     spare = (width if in_row else height) - look.gap * (len(box.items) - 1)
     spare -= sum(item.width if in_row else item.height for item in box.items)
     growing = sum(item.look.grow for item in box.items)
+    if box.overflow or (box.node and box.node.is_list and not (in_row or growing)):
+        spare = 0  # a list fills from its start
     # Cards that a row has stretched to one height line up by their tops.
     along = 0 if growing else spare * (share if in_row else 0 if box.kind == "button" and not look.height else 0.5)
     for item in box.items:
         extra = spare / growing if item.look.grow else 0
         if in_row:
-            item.width += extra
-            if item.kind in ("button", "column", "panel") and not item.look.height:
-                item.height = height
+            _stretch(item, 0, item.width + extra)
+            if item.kind in ("button", "column", "grid", "panel") and not item.look.height:
+                _stretch(item, 1, height)
             spot = x + along, y + (height - item.height) / 2
         else:
-            item.height += extra
+            _stretch(item, 1, item.height + extra)
             if not item.look.width and item.kind != "image":
-                item.width = width
+                _stretch(item, 0, width)
             spot = x + (width - item.width) * share, y + along
         _place(item, placement, spot[0] + item.look.offset[0], spot[1] + item.look.offset[1])
         along += (item.width if in_row else item.height) + look.gap
+
+
+def _stretch(box: Box, axis: int, length: float) -> None:
+    if box.overflow and box.axis == axis:
+        box.overflow = max(box.overflow - (length - _length(box, axis)), 0)
+    box.width, box.height = (box.width, length) if axis else (length, box.height)
+
+
+def _place_cells(grid: Box) -> None:
+    area, (width, height), gap = inside(grid), _cell(grid), grid.look.gap
+    left = area.left + (area.width - _items_size(grid)[0]) * SHARES[grid.look.align]
+    for number, item in enumerate(grid.items):
+        row, column = divmod(number, grid.columns)
+        if item.kind != "image":
+            _stretch(item, 0, item.width if item.look.width else width)
+            _stretch(item, 1, item.height if item.look.height else height)
+        x = left + column * (width + gap) + (width - item.width) / 2 + item.look.offset[0]
+        y = area.top + row * (height + gap) + (height - item.height) / 2 + item.look.offset[1]
+        _place(item, grid.placement, x, y)
 
 
 def inside(box: Box) -> Rect:

@@ -4,7 +4,7 @@ from typing import Unpack
 
 from tomlplay import Canvas, World, fonts
 from tomlplay.drawing import BLACK, WHITE, Rect, number_text
-from tomlplay.systems.ui import tables
+from tomlplay.systems.ui import scrolling, tables
 from tomlplay.systems.ui.controls import Editor, number_of, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, field_well, inside, slider_track
@@ -39,7 +39,7 @@ def paint_screen(world: World, canvas: Canvas) -> None:
 
 def shows_dialog(world: World) -> bool:
     roots = tree_of(world).roots if world.scene.has(Widget) else []
-    return any(node.kind == "dialog" and (not node.conditional or node.table.when) for node in roots)
+    return any(node.kind == "dialog" and any(node.shown()) for node in roots)
 
 
 def _whole(box: Box) -> Rect:
@@ -57,9 +57,20 @@ class Painter:
         look, outer = box.look, pen.opacity
         pen.opacity *= min(max(look.opacity, 0), 1) * (1 if look.enabled else _DISABLED_OPACITY)
         getattr(self, f"_{box.kind}", self._backing)(pen, box)
-        for item in box.items:
-            self.paint(pen, item)
+        if box.overflow:
+            self._scrolled_items(pen, box)
+        else:
+            for item in box.items:
+                self.paint(pen, item)
         pen.opacity = outer
+
+    def _scrolled_items(self, pen: Pen, box: Box) -> None:
+        with pen.clip(scrolling.viewport(box)):
+            for item in box.items:
+                if not scrolling.is_hidden(item):
+                    self.paint(pen, item)
+        for part, strength in zip(scrolling.scrollbar(box), (0.12, 0.5), strict=True):
+            pen.box(part, faded(self._palette.color, strength), self._palette.radius)
 
     def _backing(self, pen: Pen, box: Box) -> None:
         look = box.look

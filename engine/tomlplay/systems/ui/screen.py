@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from tomlplay import Fault, World, hooks
 from tomlplay.checks import suggest
+from tomlplay.systems.ui import scrolling
 from tomlplay.systems.ui.controls import text_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out
-from tomlplay.systems.ui.state import NOWHERE, WidgetState, tree_of
+from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
 from tomlplay.systems.ui.tree import Box
 
 _SIDEWAYS_COST = 3  # a control that is out of line counts as this much further away
@@ -23,6 +24,47 @@ class Screen:
         reachable = ([self.dialog] if self.dialog else self.roots) if self.tree.has_controls else []
         self.controls = [box for root in reachable for box in root.walk() if box.kind in CONTROLS and box.look.enabled]
         """Those that can be used now, in reading order."""
+        self.scrollers: list[Box] = []
+        """The lists that do not fit and can be reached."""
+        if self.tree.has_lists:
+            self._scroll_lists()
+
+    @property
+    def lists(self) -> ListState:
+        return self.world.resource(ListState)
+
+    def _scroll_lists(self) -> None:
+        for root in self.roots:
+            for box in root.walk():
+                if box.overflow:
+                    scrolling.scroll_to(box, self.lists.scrolls.get(box.path, 0))
+                    self.scrollers += [box] if self.dialog in (None, root) else []
+        if self.scrollers and self.lists.follows_focus and (focus := self.focus):
+            scrolling.bring_into_view(focus, peek=True)
+
+    def keep_scrolls(self) -> None:
+        """Make the lists stay as they are scrolled now."""
+        boxes = (box for root in self.roots for box in root.walk())
+        self.lists.scrolls = {box.path: float(box.scroll) for box in boxes if box.scroll}
+
+    def scroller_at(self, point: tuple[float, float]) -> Box | None:
+        """The innermost under a point of the screen."""
+        under = (box for box in reversed(self.scrollers) if scrolling.visible_area(box).covers(point))
+        return next(under, None) or self.scrollbar_at(point)
+
+    def scrollbar_at(self, point: tuple[float, float]) -> Box | None:
+        return next((box for box in reversed(self.scrollers) if scrolling.is_on_scrollbar(box, point)), None)
+
+    @property
+    def chosen(self) -> Box | None:
+        """The control that the player has given the focus, or the one that has taken its place in a list."""
+        control = self.control(self.state.focus)
+        if control or self.state.focus in ("", NOWHERE) or not self.tree.has_lists:
+            return control
+        written, indices = self.lists.focus_written, tuple(self.lists.focus_indices)
+        alike = [box for box in self.controls if box.node and box.node.written_path == written]
+        later = (box for box in alike if box.node and box.node.indices >= indices)
+        return next(later, alike[-1] if alike else None)
 
     @property
     def is_menu(self) -> bool:
@@ -44,7 +86,7 @@ class Screen:
 
     @property
     def focus(self) -> Box | None:
-        chosen = self.control(self.state.focus)
+        chosen = self.chosen
         if chosen or self.state.focus == NOWHERE or not self.is_menu:
             return chosen
         return next((control for control in self.controls if control.look.focus), self.controls[0])
@@ -55,7 +97,7 @@ class Screen:
     def under(self, point: tuple[float, float]) -> Box | None:
         """The control at a point of the screen, or else the widget that keeps a click there from the field."""
         for root in [self.dialog] if self.dialog else reversed(self.roots):
-            boxes = [box for box in root.walk() if box.area.covers(point)]
+            boxes = [box for box in root.walk() if scrolling.visible_area(box).covers(point)]
             if control := next((box for box in reversed(boxes) if box.kind in CONTROLS), None):
                 return control
             if not root.look.click_through and (solid := next(filter(self._is_solid, boxes), None)):
@@ -77,10 +119,12 @@ class Screen:
 
     def beside(self, control: Box, axis: int, step: int) -> Box:
         """The nearest control along an axis (0 is x). Past the last, it is the furthest the other way."""
-        here, ranked = control.area, []
+        here, start, ranked = control.area, scrolling.unscrolled_center(control, axis, self.scrollers), []
         for number, other in enumerate(self.controls):
             there, across = other.area, 1 - axis
-            ahead = round((other.center[axis] - control.center[axis]) * step, 3)
+            if scrolling.is_hidden(other) and not _scrolls_to(control, other, axis):
+                continue
+            ahead = round((scrolling.unscrolled_center(other, axis, self.scrollers) - start) * step, 3)
             if 2 * abs(ahead) < (here[axis + 2] + there[axis + 2]) / 2:
                 continue  # it is level with this one
             drift = max(abs(other.center[across] - control.center[across]) - here[across + 2] / 2, 0)
@@ -90,12 +134,23 @@ class Screen:
         return self.controls[min(ranked)[-1]] if ranked else control
 
 
+def _scrolls_to(control: Box, other: Box, axis: int) -> bool:
+    """Whether a move along an axis may end on a control that is out of view."""
+    return all(scroller.axis == axis or scroller in control.scrollers for scroller in other.scrollers)
+
+
+def _middle(control: Box) -> tuple[float, float]:
+    """Of the part that can be seen."""
+    left, top, width, height = scrolling.visible_area(control)
+    return left + width / 2, top + height / 2
+
+
 def _target(control: Box) -> hooks.Target:
-    return hooks.Target(control.center, "\n".join(part.look.text for part in control.walk() if part.look.text))
+    return hooks.Target(_middle(control), "\n".join(part.look.text for part in control.walk() if part.look.text))
 
 
 def usable_controls(world: World) -> list[hooks.Target]:
-    return list(map(_target, Screen(world).controls))
+    return [_target(control) for control in Screen(world).controls if not scrolling.is_hidden(control)]
 
 
 def button_at(world: World, point: tuple[float, float]) -> hooks.Target | None:
@@ -104,7 +159,10 @@ def button_at(world: World, point: tuple[float, float]) -> hooks.Target | None:
 
 
 def find_button(world: World, text: str) -> tuple[float, float]:
-    """The point of the screen at the centre of the button, or other control, that shows `text`."""
+    """The point of the screen at the centre of the button, or other control, that shows `text`.
+
+    One that is scrolled out of view is brought into it.
+    """
     screen = Screen(world)
     shown = [box for root in reversed(screen.roots) for box in root.walk() if box.kind in CONTROLS]
     shown.sort(key=lambda box: box.node is None)  # a game's own "Back" comes before the gamepad's in a list of keys
@@ -114,7 +172,11 @@ def find_button(world: World, text: str) -> tuple[float, float]:
     for spelled in (str, lambda words: " ".join(words.casefold().split())):
         for words, box in named:
             if spelled(words) == spelled(text):
-                return box.center
+                if scrolling.is_hidden(box):
+                    scrolling.bring_into_view(box)
+                    screen.keep_scrolls()
+                    screen.lists.follows_focus = False
+                return _middle(box)
     names = list(dict.fromkeys(words for words, _ in named))
     hint = suggest(text, names) if names else "this scene shows no buttons now"
     raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}", hint=hint)

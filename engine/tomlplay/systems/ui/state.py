@@ -34,6 +34,21 @@ class WidgetState:
     _tree: Tree | None = field(default=None, init=False, repr=False, compare=False)
 
 
+@dataclass
+class ListState:
+    """How a scene's lists are scrolled, and where in one the focus was."""
+
+    scrolls: dict[str, float] = field(default_factory=dict)
+    """By path, for those that are not at their start."""
+    follows_focus: bool = True
+    """False from when the player scrolls until a key works a control."""
+    dragged: str = ""
+    """The list whose scrollbar is held."""
+    focus_written: str = ""
+    focus_indices: list[int] = field(default_factory=list)
+    """The `written_path` and `indices` of the focus, by which another takes it if its item goes."""
+
+
 def tree_of(world: World) -> Tree:
     state = world.resource(WidgetState)
     tree = state._tree

@@ -25,7 +25,7 @@ def measure(world: World, box: Box) -> tuple[float, float]:
     if look.scores:
         headings, rows, lit = _stored(world, box)
     else:
-        headings, rows, lit = list((look.columns or {}).values()), look.rows or [], 0
+        headings, rows, lit = list(_headings(box).values()), look.rows or [], 0
     if not rows:
         width, height = fonts.measure(look.placeholder, look.font, em)
         return width, max(height, _EMPTY_ROWS * ROW_HEIGHT * em) if look.placeholder else 0
@@ -40,13 +40,17 @@ def measure(world: World, box: Box) -> tuple[float, float]:
     return width, (len(rows) + any(headings)) * ROW_HEIGHT * em
 
 
+def _headings(box: Box) -> dict[str, str]:
+    return box.look.columns if isinstance(box.look.columns, dict) else {}
+
+
 def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
     ranking = scoring.ranking_of(world.game, box.look.scores)
     best = world.store.rows(ranking)[: max(int(box.look.max_rows), 1)]
     rows = [{**row, "rank": float(rank)} for rank, row in enumerate(best, 1)]
     # A game that asks for no names gets no empty column for them.
     filled = {key: text for key, text in _STORED_COLUMNS.items() if any(row.get(key, "") != "" for row in rows)}
-    columns = box.look.columns or filled
+    columns = _headings(box) or filled
     cells = [[_cell_text(key, row.get(key, "")) for key in columns] for row in rows]
     return list(columns.values()), cells, world.resource(scoring.Records).latest.get(ranking.name, 0)
 

@@ -87,5 +87,5 @@ def built_in_styles(palette: Palette) -> dict[str, KeyValues]:
         "image": {"color": WHITE, "gap": 0.2 * em},
         "table": {"gap": 1.4 * em},
         "keys": {"gap": 0.3 * em, "font_size": 0.85 * em},
-        **{kind: {} for kind in ("label", "row", "column")},
+        **{kind: {} for kind in ("label", "row", "column", "grid")},
     }  # fmt: skip

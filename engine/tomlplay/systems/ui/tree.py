@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import copy
+import zlib
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -21,7 +24,9 @@ _DEFAULTS = {key: Widget.default_of(key) for key in _AS_DECLARED}
 _DEFAULTS |= {"image": "", "scores": "", "enabled": True, "selected": False}
 _OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
 _CONDITIONS = ("enabled", "selected")
+_KEY_TAKERS = ("dialog", "field")
 _INHERITED = ("font", "font_size", "color", "align")
+_MOST_REPEATED = 5000  # widgets of one list, with their items; each is laid out for every frame
 
 
 class Placement(NamedTuple):
@@ -49,6 +54,17 @@ class Box:
         """What a button in a list of keys changes."""
         self.left = self.top = self.width = self.height = 0.0
         self.placement = Placement(0, 0, 1)
+        self.columns = 1
+        """Of a grid."""
+        self.overflow = self.scroll = 0.0
+        """How much of a list does not fit, and how much of that is hidden before its start."""
+        self.scrollers: tuple[Box, ...] = ()
+        """The lists around it that do not fit, outermost first."""
+
+    @property
+    def axis(self) -> int:
+        """Along which its items follow each other: 0 is x."""
+        return 0 if self.kind == "row" or (self.kind == "button" and not (self.node and self.node.items)) else 1
 
     @property
     def area(self) -> Rect:
@@ -88,24 +104,74 @@ class Style:
         self.fixed |= other.fixed
         self.live = {key: table for key, table in self.live.items() if key not in other.fixed} | other.live
 
+    def reading(self, old: Settings, new: Settings) -> Style:
+        """The same, with another view of one table."""
+        style = copy.copy(self)
+        style.live = {key: new if table is old else table for key, table in self.live.items()}
+        return style
+
     def now(self) -> KeyValues:
         return self.fixed | {key: getattr(table, key) for key, table in self.live.items()} if self.live else self.fixed
 
 
 class Node:
-    """A widget as it is written."""
+    """A widget as it is written, or as it is for one item of a list."""
 
-    def __init__(self, tree: Tree, path: str, table: Widget) -> None:
-        self.path = path
+    def __init__(self, tree: Tree, name: str, path: str, table: Widget) -> None:
+        self.name = name
+        self.path = self.written_path = path
+        self.indices: tuple[int, ...] = ()
+        """Its place in each of the lists that it is made from."""
+        self.repeats = table.has_list
         self.table = table
         self.kind = table.kind()
         self.conditional = table.has("when")
         self.hotkeys = key_names(table, "hotkey")
         self.items = tree.nodes(table.items or {}, f"{path}/")
+        self.kinds: set[str] = {self.kind}.union(*(item.kinds for item in self.items))
+        self.is_list = self.kind == "grid" or (self.kind != "button" and any(item.repeats for item in self.items))
+        """Whether it scrolls when its items do not fit."""
+        self.holds_list: bool = self.is_list or any(item.holds_list for item in self.items)
         self.own = Style.written(table, _OWN_KEYS)
         self._tree = tree
         self._restyles = table.varies("style")
         self._style = None if self._restyles else self._styled()
+
+    def instances(self) -> list[Node]:
+        """One for each item of its list, or else itself."""
+        if not self.repeats:
+            return [self]
+        views = self.table.for_each_item()
+        if len(views) * sum(1 for _ in self.walk()) > _MOST_REPEATED:
+            message = f"this list of {len(views):,} items makes more widgets than the limit of {_MOST_REPEATED:,}"
+            raise self.table.fault(message, "each", "show a part of it, as in options[:100]")
+        keys = [zlib.crc32(view.item_key.encode(errors="replace")) for view in views]
+        counts, nodes = Counter(keys), []
+        for index, (view, key) in enumerate(zip(views, keys, strict=True)):
+            # An item that is like no other keeps its path, and so the focus, when it moves.
+            mark = f"[={key:x}]" if counts[key] == 1 else f"[{index}]"
+            nodes.append(node := self._viewed(view, self.path + mark, (*self.indices, index)))
+            node.repeats = False
+        return nodes
+
+    def _viewed(self, table: Widget, path: str, indices: tuple[int, ...]) -> Node:
+        node, tables = copy.copy(self), table.items or {}
+        node.table, node.path, node.indices, node.own = table, path, indices, self.own.reading(self.table, table)
+        node._style = self._style and self._style.reading(self.table, table)
+        node.items = [
+            item._viewed(tables[item.name], path + item.path.removeprefix(self.path), indices) for item in self.items
+        ]
+        return node
+
+    def shown(self) -> Iterator[Node]:
+        """Its instances whose `when` holds."""
+        return (node for node in self.instances() if not node.conditional or node.table.when)
+
+    def shows_any(self, kinds: tuple[str, ...]) -> bool:
+        """Whether it, or a widget in it, is of one of the kinds and shows now."""
+        return not self.kinds.isdisjoint(kinds) and any(
+            node.kind in kinds or any(item.shows_any(kinds) for item in node.items) for node in self.shown()
+        )
 
     def style(self) -> Style:
         return self._style or self._styled()
@@ -123,12 +189,6 @@ class Node:
         yield self
         for item in self.items:
             yield from item.walk()
-
-    def lines_to(self, kinds: tuple[str, ...]) -> list[list[Node]]:
-        """Each way down from this node to one of the kinds."""
-        if self.kind in kinds:
-            return [[self]]
-        return [[self, *line] for item in self.items for line in item.lines_to(kinds)]
 
 
 def unknown_style(table: Widget, name: str, names: list[str]) -> Fault:
@@ -148,25 +208,23 @@ class Tree:
         self.base = _DEFAULTS | base_look(self.palette)
         self.styles = styles_of(self.theme, self.palette)
         nodes = self.nodes(world.named_settings(Widget), "")
-        self.roots = [node for node in nodes if not node.table.has("each")]
-        self.crowds = [node for node in nodes if node.table.has("each")]
+        self.roots = [node for node in nodes if node.repeats or not node.table.has("each")]
+        self.crowds = [node for node in nodes if node not in self.roots]
         kinds = {node.kind for root in self.roots for node in root.walk()}
         self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
-        self._key_takers = [line for root in self.roots for line in root.lines_to(("dialog", "field"))]
+        self._key_takers = [root for root in self.roots if not root.kinds.isdisjoint(_KEY_TAKERS)]
+        self.has_lists = any(root.holds_list or root.repeats for root in self.roots)
 
     def may_take_all_keys(self) -> bool:
         """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
-        lines = self._key_takers
-        return bool(lines) and any(all(node.table.when for node in line if node.conditional) for line in lines)
+        return bool(self._key_takers) and any(root.shows_any(_KEY_TAKERS) for root in self._key_takers)
 
     def nodes(self, tables: dict[str, Widget], prefix: str) -> list[Node]:
         ordered = sorted(tables.items(), key=lambda named: named[1].order)
-        return [Node(self, f"{prefix}{name!r}", table) for name, table in ordered]
+        return [Node(self, name, f"{prefix}{name!r}", table) for name, table in ordered]
 
-    def show(self, node: Node, inherited: KeyValues | None = None) -> Box | None:
-        """The node's box with those of its items, not yet measured; None while it is hidden."""
-        if node.conditional and not node.table.when:
-            return None
+    def show(self, node: Node, inherited: KeyValues | None = None) -> Box:
+        """The box of a node that shows, with those of its items, not yet measured."""
         own = node.style().now()
         if inherited is None:
             anchor = str(own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left"))
@@ -178,7 +236,7 @@ class Tree:
                 passed |= {"font": self.palette.font, "color": box.look.color}
             elif node.kind == "row" and "align" not in own:
                 passed["align"] = "left"
-            box.items = [item for item in (self.show(each, passed) for each in node.items) if item]
+            box.items = [self.show(each, passed) for item in node.items for each in item.shown()]
         return box
 
     def part(self, kind: str, path: str, **given: object) -> Box:
