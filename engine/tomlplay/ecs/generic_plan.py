@@ -114,7 +114,17 @@ class _HasSettings(Generic[W]):
 class ScenePlanOf(_HasSettings[W]):
     """See `ecs.plan.ScenePlan`."""
 
-    _internal = ("spawns", "rules", "settings", "listeners", "destroyed_listeners", "spawn", "defaults", "room")
+    _internal = (
+        "spawns",
+        "rules",
+        "settings",
+        "listeners",
+        "destroyed_listeners",
+        "spawn",
+        "defaults",
+        "holds",
+        "room",
+    )
     name: str
     """Its key under `scenes`."""
     place: Place
@@ -142,6 +152,8 @@ class ScenePlanOf(_HasSettings[W]):
     """Spawns on behalf of a system: see `World.spawn`."""
     defaults: Callable[[W, type, dict[str, object]], dict[Field, Stored]] = field(init=False)
     """Gives a component's fields their values: see `World.add_component`."""
+    holds: Callable[[W, str, int, tuple[str, ...]], bool] = field(init=False)
+    """Works out conditions for a prefab's entity in a row: see `World.holds`."""
     _enabled: set[type] = field(default_factory=set)
     _data: dict[type, Any] = field(default_factory=dict)
 

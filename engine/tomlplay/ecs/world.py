@@ -230,6 +230,11 @@ class World:
         """Whether this scene has the entity. It is False from the moment that the entity is destroyed."""
         return self.internal.storage.find_one(int(entity)) >= 0
 
+    def holds(self, entity: Group, conditions: Sequence[str]) -> bool:
+        """Whether all of a built-in component's `Shared[list[Condition]]` is true, with one entity as `self`."""
+        ((prefab, _),) = entity.prefabs.distinct()
+        return not conditions or self.scene.holds(self, prefab, entity.rows.item(), tuple(conditions))
+
     def count(self, prefab: str | types.Family) -> int:
         """How many living entities are the prefab or extend it."""
         return self.internal.storage.count(self.game.family(prefab))

@@ -364,3 +364,9 @@ def bare_field(declaration: type) -> Field | None:
     """The field of a declaration that is written as a bare value."""
     fields = visible_fields(declaration)
     return fields["value"] if list(fields) == ["value"] else None
+
+
+def holds_conditions(field: Field) -> bool:
+    """Whether a component's field is a `Shared[list[Condition]]`."""
+    shape = field.type.shape if isinstance(field.type, types.Fixed) else None
+    return isinstance(shape, types.ListOf) and shape.item is types.CONDITION

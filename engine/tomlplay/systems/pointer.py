@@ -29,8 +29,9 @@ def _pressed_key(world: World) -> str:
     return next((event.key for event in world.input.events if event.kind == "press"), "")
 
 
-def pointer_in_view(world: World) -> bool:
-    (x, y), area = world.screen_pointer, world.view.area
+def in_view(world: World, point: tuple[float, float] | None = None) -> bool:
+    """Whether a point of the field shows, or with none the pointer."""
+    (x, y), area = world.view.to_screen(*point) if point else world.screen_pointer, world.view.area
     return bool(area.left <= x <= area.left + area.width and area.top <= y <= area.top + area.height)
 
 
@@ -50,12 +51,12 @@ def topmost(world: World, group: Group, point: tuple[float, float]) -> int:
 def pick_clicked(world: World) -> None:
     if world.input.events and (family := world.scene.data(Clickable).families.get(_pressed_key(world))):
         x, y = world.pointer
-        world.resource(Clicked).entity = topmost(world, world.group(family), (x, y)) if pointer_in_view(world) else 0
+        world.resource(Clicked).entity = topmost(world, world.group(family), (x, y)) if in_view(world) else 0
 
 
-def bind_shaped(call: TriggerCall, argument: int, verb: str) -> Family:
+def bind_shaped(call: TriggerCall, argument: int, verb: str, needs: type | None = None) -> Family:
     """Bind an entity that the pointer can find."""
-    family = call.entity(argument)
+    family = call.entity(argument, needs=needs)
     prefabs = [call.game.prefabs[name] for name in family.names]
     if all({Collider, Sprite}.isdisjoint(prefab.components.values()) for prefab in prefabs):
         raise call.fault(f"a {family} has no shape to {verb}", "give the prefab a collider or a sprite", argument)
@@ -87,7 +88,7 @@ def click(call: TriggerCall) -> Find:
 def hovered(world: World, entity: Group) -> Mask:
     """Whether the pointer is over the entity's collider, or with none its sprite, whatever else lies there."""
     x, y = world.pointer
-    return np.isin(entity.ids, _covering(world, entity, (x, y))) & pointer_in_view(world)
+    return np.isin(entity.ids, _covering(world, entity, (x, y))) & in_view(world)
 
 
 def plugin(app: App) -> None:

@@ -123,6 +123,16 @@ def tween(
             world.resource(Tweens).fresh.setdefault(name, []).append(begun)
 
 
+def stop_tween(world: World, entity: int, name: str) -> None:
+    """End the tween of one property where it is."""
+    if world.has_resource(Tweens):
+        state = world.resource(Tweens)
+        if name in state.running:
+            state.running[name] = _only(state.running[name], state.running[name][_ID] != entity)
+            if not state.running[name].size:
+                del state.running[name]
+
+
 def _merged(batches: list[Floats]) -> Floats:
     """The last tween of each entity. One that returns goes back to where the tween that it cut short was bound."""
     tweens = np.concatenate(batches, axis=1)

@@ -19,7 +19,7 @@ from tomlplay.language.checking.inference import Inference
 from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
 from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.rules import Rule
-from tomlplay.loading.checking import actions, events, inputs, shapes, spawns
+from tomlplay.loading.checking import actions, conditions, events, inputs, shapes, spawns
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of, read_value
@@ -179,6 +179,7 @@ class Checker:
         plan = self.game.scenes[name] = ScenePlan(name, node.key_place, self.game.size, (0, 0, *self.game.size))
         level = self.program.scenes[name] = Level(self.program, plan, table, self.top, self.report)
         plan.spawn, plan.defaults = partial(spawns.spawn_for_system, level), spawns.system_defaults(level)
+        plan.holds = conditions.EntityConditions(level)
         self.scenes[name] = _Scene(level, table, report, {})
 
     def _fixed_settings(self, node: Node, declaration: type[S], path: str) -> tuple[S, Callable[[World], S]]:

@@ -18,12 +18,21 @@ from tomlplay.language.ir.units import TemplateUnit
 from tomlplay.language.library.signatures import RANDOM_KEY
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.conditions import check_conditions
 from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
 from tomlplay.loading.checking.levels import Lazy, Level, in_some_level
-from tomlplay.loading.checking.reader import default_node, entries, field_nodes, read_field, written_value
+from tomlplay.loading.checking.reader import codes_of, default_node, entries, field_nodes, read_field, written_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, bare_field, fields_of, requirements, var_field, visible_fields
+from tomlplay.schema.declarations import (
+    Field,
+    bare_field,
+    fields_of,
+    holds_conditions,
+    requirements,
+    var_field,
+    visible_fields,
+)
 from tomlplay.schema.types import NUMBER, EntityType
 from tomlplay.schema.validation import check_given
 
@@ -156,6 +165,7 @@ class Prefabs:
             name = self._names[component]
             with report.catching((table.get(name) or node).key_place):
                 values |= _component_values(scope, component, name, table.get(name), node, component in added)
+                _check_conditions(level, scope, prefab, component, table.get(name))
         own = self._var_values(scope, prefab, table)
         report.raise_if_failed()
         if report.count:
@@ -208,6 +218,15 @@ def _component_values(
             component, {key: written_value(value) if value.is_constant else None for key, value in given.items()}
         )
     return values
+
+
+def _check_conditions(level: Level, template: Scope, prefab: str, component: type, entry: Node | None) -> None:
+    """They are worked out long after the entity is made, so each is a unit of its own."""
+    for name, field in fields_of(component).items():
+        if holds_conditions(field) and entry and (node := entry.find(name)):
+            scope = level.scope("conditions", template.report)
+            check_conditions(scope, prefab, codes_of(node, name, Report()))
+            template.unit.consulted |= scope.unit.consulted
 
 
 def _template(scope: Scope, prefab: str, layout: Layout, values: dict[Field, Checked], node: Node) -> ir.Template:

@@ -17,7 +17,7 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, are_numbers
-from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, holds_conditions, visible_fields
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
 TABLE_NODES = 10  # what checking a rule, a spawn or a table of settings costs, in parts of code
@@ -113,7 +113,11 @@ def field_nodes(declaration: type, node: Node, what: str, report: Report) -> dic
 @cache
 def _flags(declaration: type) -> set[str]:
     fields = visible_fields(declaration)
-    return {name for name, field in fields.items() if field.type in (BOOL, types.ANY, types.CONDITION)}
+    return {
+        name
+        for name, field in fields.items()
+        if field.type in (BOOL, types.ANY, types.CONDITION) or holds_conditions(field)
+    }
 
 
 def code_of(node: Node, what: str) -> Code:
@@ -272,6 +276,8 @@ def read_fixed(scope: Scope, node: Node, wanted: ValueType, what: str) -> Any:
             entry = written.get(name) or default_node(field, what, node.key_place)
             result[name] = entry and read_fixed(scope, entry, field.type, f"{what}.{name}")
         return result
+    if wanted is types.CONDITION:
+        return code_of(node, what).text
     value = _read_declared(scope, node, wanted, what)
     if not value.is_constant:
         raise Fault(f"{what} cannot depend on the game's state: write the value itself", node.place)
