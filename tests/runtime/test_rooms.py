@@ -18,7 +18,7 @@ GAME = """
 game = { tick_rate = 10, start = "hall" }
 vars = { log = [], level = 0, chosen = "{none(chest)}" }
 [prefabs]
-hero = { keep = true, vars = { gold = 0, bag = [] }, timers.shield = 3 }
+hero = { keep = true, vars = { gold = 0, bag = [1] }, timers.shield = 3 }
 sword.attach.offset = [5, 0]
 key = {}
 chest.vars = { gold = 7, key = "{none(key)}" }
@@ -120,7 +120,7 @@ def test_a_kept_entity_takes_its_id_its_values_and_what_is_attached():
     )
     game.do("goto(yard)").step().do("goto(hall)")
     assert ids(game) == [1, 2, 3, 4, 5]
-    assert (game["first(hero).bag"], game["first(hero).shield"]) == ([2], 2.7)
+    assert (game["first(hero).bag"], game["first(hero).shield"]) == ([1, 2], 2.7)
 
 
 def test_an_entity_whose_keep_is_off_stays():

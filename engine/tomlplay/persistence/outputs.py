@@ -26,7 +26,7 @@ REPLAY = FileType("replay", re.compile(rb'format = \d+\r?\ngame = "(?s:.*)\nstar
 SCREENSHOT = FileType("screenshot", lambda data: PICTURE_MARK.encode() in data and not data.startswith(b"GIF8"))
 GIF = FileType("GIF", lambda data: PICTURE_MARK.encode() in data and data.startswith(b"GIF8"))
 SCHEMA = FileType("schema", re.compile(rb'\{[^{]*"title": "A tomlplay game or mod"').match)
-REFERENCE = FileType("reference", re.compile(rb"# Reference\s+Every key, trigger, function and action").match)
+REFERENCE = FileType("reference", re.compile(rb"# Reference\s+Every key, trigger, function\b").match)
 
 
 def may_write(path: Path, file_type: FileType) -> bool:

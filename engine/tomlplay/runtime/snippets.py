@@ -52,8 +52,8 @@ def _checked(
 
 
 def _var_types(game: GamePlan) -> Iterator[tuple[str, ValueType]]:
-    for holder in (game, *game.scenes.values()):
-        yield from ((name, var.type) for name, var in holder.vars.items())
+    for declared in (game.vars, *(scene.vars for scene in game.scenes.values())):
+        yield from ((name, var.type) for name, var in declared.items())
     for prefab in game.prefabs.values():
         yield from prefab.var_types.items()
 
