@@ -205,8 +205,9 @@ class World:
 
     def oldest_first(self, since: int = 1) -> Group:
         """Every living entity whose id is `since` or later, in order of id. No sorting is needed for this."""
-        rows = self.internal.storage.index.rows_from(since)
-        return Group(self, rows[self.internal.storage.alive[rows]])
+        storage, guests = self.internal.storage, self.internal.guests
+        rows = (every := storage.index.rows_from(since))[storage.alive[every]]
+        return Group(self, rows[~np.isin(storage.ids[rows], guests)] if len(guests) else rows)
 
     def find(self, ids: int | np.integer | Sequence[int] | Ids, *, destroyed: bool = False) -> tuple[Group, Mask]:
         """The living entities among one id or many, and a mask of the ids that were found.
