@@ -1,6 +1,6 @@
 """What painters need beside the `Canvas`: colours, rectangles and views."""
 
-from tomlplay.graphics.canvas import BLACK, WHITE, Cells, Pan, PerItem, Rect, View, simplified
+from tomlplay.graphics.canvas import BLACK, WHITE, Cells, Pan, PerItem, Rect, View, Words, simplified
 from tomlplay.graphics.colors import mix_colors, parse_color
 from tomlplay.language.library.numbers import number_text
 
@@ -12,6 +12,7 @@ __all__ = [
     "PerItem",
     "Rect",
     "View",
+    "Words",
     "mix_colors",
     "number_text",
     "parse_color",

@@ -19,7 +19,7 @@ from tomlplay.ecs.resources import Resource, unshare_defaults
 from tomlplay.ecs.schedule import PhaseEntry, System
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
-from tomlplay.schema.declarations import Component, fields_of, value_type_of
+from tomlplay.schema.declarations import Component, fields_of, part_name, parts_of, value_type_of
 from tomlplay.schema.settings import Settings
 from tomlplay.schema.validation import check_declaration, is_object_component
 
@@ -61,6 +61,9 @@ class App:
         self._check_fields(component)
         self._store_as(component, name)
         self._registry.components[name] = component
+        for part in parts_of(component):
+            self._store_as(part, "")
+            self._registry.components[self._free_name("component", part_name(name, part))] = part
 
     def add_settings(
         self, name: str, settings: type[Settings], *, scope: Lifetime = "scene", named: bool = False

@@ -116,6 +116,29 @@ class Anchor(NamedTuple):
     moved: tuple[PerItem, PerItem]
 
 
+class Words(NamedTuple):
+    """Text on one sprite, drawn straight after it. It takes the sprite's angle, scale and opacity."""
+
+    row: int
+    """The sprite's index in its call."""
+    text: str
+    """As it is written."""
+    lines: Sequence[str]
+    """As it is wrapped. Each line is centred."""
+    x: float
+    """From the sprite's centre to the text's, before turning and scaling."""
+    y: float
+    """The same, downward."""
+    font: str
+    """One of `fonts.FONTS`."""
+    size: float
+    """Pixels for an em."""
+    color: int
+    """Of the letters."""
+    outline: float
+    """The thickness of a black rim around each letter."""
+
+
 @dataclass(eq=False, slots=True)
 class Sprites:
     """One call of `Canvas.sprites`."""
@@ -131,6 +154,7 @@ class Sprites:
     with_view: tuple[bool, bool]
     clip: Rect | None
     anchor: Anchor | None
+    words: Sequence[Words] = ()
 
 
 @dataclass(eq=False, slots=True)
@@ -315,6 +339,14 @@ class Canvas:
         self._add(
             Sprites(values, names, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen
         )
+
+    def words(self, words: Sequence[Words]) -> None:
+        """Put text on the sprites of the call just before, which must be in the field and have no `keep`."""
+        sprites = self.drawings[-1].in_field[-1]
+        if not isinstance(sprites, Sprites) or sprites.keep is not None:
+            raise ValueError("words go on sprites that have just been drawn, with no `keep`")
+        sprites.words = words
+        self.text_lines += (line for each in words for line in each.text.split("\n") if line.strip())
 
     def lines(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, keys_of, whole_of
 
 
 def written_fields(plan: GamePlan, components: Collection[type], variables: Iterable[Field]) -> dict[KeyPath, Field]:
@@ -14,8 +14,8 @@ def written_fields(plan: GamePlan, components: Collection[type], variables: Iter
         (var_table(field.type), field.name): field for field in sorted(variables, key=lambda field: field.name)
     }
     for name, component in plan.app.components.items():
-        for field in visible_fields(component).values():
-            if component in components:
+        for field in keys_of(component).values() if whole_of(component) is component else ():
+            if component in components and (field.component or component) in components:
                 fields[(name,) if bare_field(component) else (name, field.name)] = field
     return fields
 

@@ -221,6 +221,8 @@ class Component(Declaration):
     """Components that an entity gets, with their defaults, along with this one."""
     resets: ClassVar[dict[str, str]] = {}
     """For a field, a vector field that goes to zero whenever it is assigned."""
+    _part_of: ClassVar[type[Component] | None] = None
+    """The component in whose table games write this one's keys. Only the prefabs that use them pay for them."""
 
     def __init__(self, *values: object, **named: object) -> None:
         """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""
@@ -357,6 +359,28 @@ def _bounds(metadata: list[object]) -> Between | None:
 @_per_class
 def visible_fields(declaration: type) -> dict[str, Field]:
     return {name: field for name, field in fields_of(declaration).items() if not field.hidden}
+
+
+@_per_class
+def parts_of(declaration: type) -> tuple[type, ...]:
+    return tuple(part for part in Component.__subclasses__() if part._part_of is declaration)
+
+
+def whole_of(component: type) -> type:
+    """The component in whose table this one's keys are written: itself, unless it is a part."""
+    return vars(component).get("_part_of") or component
+
+
+def part_name(whole_name: str, part: type) -> str:
+    """A part goes by its first key, as in "sprite.text"."""
+    return f"{whole_name}.{next(iter(visible_fields(part)))}"
+
+
+@_per_class
+def keys_of(declaration: type) -> dict[str, Field]:
+    """The visible fields, with those of its parts."""
+    owners = declaration, *parts_of(declaration)
+    return {name: field for owner in owners for name, field in visible_fields(owner).items()}
 
 
 @_per_class

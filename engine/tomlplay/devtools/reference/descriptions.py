@@ -6,11 +6,13 @@ import itertools
 import textwrap
 from typing import Any
 
+from tomlplay.schema.declarations import parts_of
+
 
 def descriptions(declaration: type) -> dict[str, str]:
     """The string below each field. Python keeps none of them, so they are read from the source."""
     found: dict[str, str] = {}
-    for owner in reversed(declaration.__mro__[:-1]):
+    for owner in (*reversed(declaration.__mro__[:-1]), *parts_of(declaration)):
         try:
             definition: Any = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
         except (OSError, TypeError):  # a frozen program has no source

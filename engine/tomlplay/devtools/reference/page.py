@@ -26,8 +26,9 @@ from tomlplay.schema.declarations import (
     REQUIRED,
     Field,
     bare_field,
+    keys_of,
     value_type_of,
-    visible_fields,
+    whole_of,
 )
 from tomlplay.schema.types import ValueType
 
@@ -136,8 +137,9 @@ class _Page:
         yield from ("### `spawn.NAME`", "These, and components in place of the prefab's.", _meanings(shapes.SPAWN_KEYS))
         yield from self._declaration("rules.NAME", shapes.RuleTable)
         yield "## Components"
-        yield " · ".join(f"[{name}](#{name})" for name in sorted(self._app.components))
-        for name, component in sorted(self._app.components.items()):
+        components = {name: each for name, each in sorted(self._app.components.items()) if whole_of(each) is each}
+        yield " · ".join(f"[{name}](#{name})" for name in components)
+        for name, component in components.items():
             yield from self._declaration(name, component)
         yield from ("## Scene keys", *self._sections("scene"), "## Top-level tables", *self._sections("game"))
         yield from ("## Triggers", "What a rule's `on` can be.", self._triggers(), self._events())
@@ -170,7 +172,7 @@ class _Page:
         else:
             rows = [
                 (f"`{name}`", self._bounded(field, f"{title}.{name}", inner), _default(field), texts.get(name, ""))
-                for name, field in visible_fields(declaration).items()
+                for name, field in keys_of(declaration).items()
             ]
         yield _grid(("Key", "Type", "Default", "Meaning"), rows)
         if provided := getattr(declaration, "provides", None):

@@ -14,7 +14,7 @@ from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
 from tomlplay.schema import types
-from tomlplay.schema.declarations import REQUIRED, Field, bare_field, visible_fields
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, keys_of, whole_of
 from tomlplay.schema.types import ValueType
 
 Schema = dict[str, Any]
@@ -115,7 +115,11 @@ class _Builder:
             "formulas": _named(formula),
             "actions": _named(action),
         }
-        components = {name: self._entry(component) for name, component in sorted(self._app.components.items())}
+        components = {
+            name: self._entry(component)
+            for name, component in sorted(self._app.components.items())
+            if whole_of(component) is component
+        }
         spawn = _described(members | {"prefab": _ref("text"), "count": _ref("number")}, shapes.SPAWN_KEYS)
         scene = members | {
             "size": self._declaration(shapes.FieldSize),
@@ -166,7 +170,7 @@ class _Builder:
                 name += "_"
             self._names[declaration], self._definitions[name] = name, {}  # first, since a table may hold its like
             texts = descriptions(declaration)
-            fields = {key: self._field(each, texts.get(key, "")) for key, each in visible_fields(declaration).items()}
+            fields = {key: self._field(each, texts.get(key, "")) for key, each in keys_of(declaration).items()}
             self._definitions[name] = _table(fields)
             del self._definitions[name]["not"]  # `true` stands for all the defaults
         return _ref(self._names[declaration])

@@ -1,6 +1,7 @@
 """Turns text into quads. Letters are drawn at the size that they have on the monitor, and spaced as `fonts` says."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
 
@@ -9,11 +10,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tomlplay.base.arrays import Floats
 from tomlplay.frontends.desktop.atlas import Atlas, plain_block
-from tomlplay.frontends.desktop.quads import Quads
+from tomlplay.frontends.desktop.quads import Quads, joined
 from tomlplay.frontends.desktop.shaders import FILTER, PICTURE
 from tomlplay.frontends.desktop.snapping import HALF, PixelGrid
 from tomlplay.graphics import fonts
-from tomlplay.graphics.canvas import NATURAL, PerItem, Rect, Text, simplified
+from tomlplay.graphics.canvas import BLACK, NATURAL, PerItem, Rect, Text, Words, simplified
 
 _LARGEST = 256  # pixels for an em; larger letters are stretched from these
 _SMALL = 40  # pixels for an em, under which letters are placed to a fraction of a pixel
@@ -26,6 +27,7 @@ _SYSTEM_FONTS = (
     "msyh.ttc", "malgun.ttf", "Nirmala.ttf", "Arial Unicode.ttf",
 )  # fmt: skip
 _UNCHANGING = {"width": NATURAL, "height": NATURAL, "angle": 0, "frame": 0, "outline": 0, "radius": 0, "flags": 0}
+_INHERITED = ("x", "y", "angle", "scale", "opacity", "layer")  # by letters, from their sprite
 style_of = attrgetter("font", "size", "shadow", "outline", "outline_color", "layer", "clip")
 """Texts that agree on this can become quads together."""
 
@@ -89,6 +91,55 @@ class Lettering:
             "layer": style.layer,
         }
         return Quads(count, columns, style.clip, PICTURE if stretch == 1 else PICTURE | FILTER)
+
+    def with_words(self, sprites: Quads, words: Sequence[Words], pixels: float) -> Quads:
+        """The sprites, each followed by its letters, so that one batch keeps them in order."""
+        rows = np.atleast_1d(sprites.columns.pop("row")).tolist()
+        places = dict(zip(rows, range(sprites.count), strict=True))
+        columns = {name: np.broadcast_to(sprites.columns[name], sprites.count) for name in _INHERITED}
+        lines, looks = [], list[float]()
+        for each in words:
+            if (place := places.get(each.row)) is not None:
+                for letters, look in self._set_words(each, abs(columns["scale"].item(place)) * pixels, pixels):
+                    lines.append(letters)
+                    looks += place, *look
+        if not (count := sum(lengths := list(map(len, lines)))):
+            return sprites
+        x, y, picture, page = np.concatenate(lines).T
+        owners, lefts, baselines, scale, colors = np.array(looks).reshape(-1, 5).T.repeat(lengths, axis=1)
+        owner = {name: column[owners.astype(np.intp)] for name, column in columns.items()}
+        across, down, turn = (x + lefts) * scale, (y + baselines) * scale, np.radians(owner["angle"])
+        # Upright letters lie on whole pixels, and all round alike only if their sprite's centre does.
+        centre_x, centre_y = (
+            np.where(turn, owner[axis], np.floor(owner[axis] * pixels + HALF) / pixels) for axis in "xy"
+        )
+        own: dict[str, PerItem] = {
+            **_UNCHANGING,
+            **owner,
+            "x": centre_x + across * np.cos(turn) - down * np.sin(turn),
+            "y": centre_y + across * np.sin(turn) + down * np.cos(turn),
+            "color": colors.astype(np.uint32),
+            "picture": picture.astype(np.int32),
+            "page": page,
+            "scale": scale,
+        }
+        order = np.concatenate((np.arange(sprites.count), owners)).argsort(kind="stable")
+        return joined([sprites, Quads(count, own, sprites.clip)]).take(order)
+
+    def _set_words(self, words: Words, zoom: float, pixels: float) -> Iterator[tuple[Floats, tuple[float, ...]]]:
+        """Each line's letters, with its start in texels from the sprite's centre, units for a texel, and colour."""
+        if not 1 <= words.size * zoom < 1e6:
+            return
+        # A sprite's scale may change each frame, so letters are drawn only at doublings of their plain size.
+        em = min(words.size * pixels * 2 ** math.ceil(math.log2(zoom / pixels)), _LARGEST)
+        size, texels = round(em * 4) / 4, em / words.size
+        rim, height = round(words.outline * texels * 4) / 4, fonts.line_height(words.size)
+        top = words.y - len(words.lines) * height / 2 + fonts.BASELINE * words.size
+        for color, stroke in [(BLACK, rim)] * bool(rim) + [(words.color, 0)]:
+            for index, line in enumerate(words.lines):
+                left = words.x - fonts.text_width(line, words.font, words.size) / 2
+                start = np.rint(left * texels), np.rint((top + index * height) * texels)
+                yield self._line(line, words.font, size, em, stroke), (*start, zoom / pixels / texels, color)
 
     def _set_line(self, line: str, font: str, size: float, em: float, stroke: float) -> Floats:
         """For each letter: the x and y of its centre in texels from the baseline's start, its picture and its page."""

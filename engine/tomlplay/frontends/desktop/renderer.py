@@ -153,7 +153,7 @@ class Renderer:
                 if item.keep is not None:
                     all_quads += self._kept_in_view(item, grid, visible, clips[item.clip])
                 elif quads := sprites.to_quads(item, self._pictures, self._atlas, grid):
-                    all_quads.append(quads)
+                    all_quads.append(self._lettering.with_words(quads, item.words, pixels) if item.words else quads)
         for quads in layering.in_order(all_quads):
             if isinstance(quads, _Placed) and quads.call:
                 self._draw_calls.append(quads.call)

@@ -31,7 +31,8 @@ _FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT
 def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid | None) -> Quads | None:
     """The sprites at their places for this frame, counted from the surface's corner, since float32 is coarse far out.
 
-    Those that are kept have no `grid`, and stay in the field's own coordinates, without `offset`.
+    Those that are kept have no `grid`, and stay in the field's own coordinates, without `offset`. If any has
+    words, the column `row` says which sprite each quad is, for `Lettering.with_words`.
     """
     columns, count = {name: value for name, value in sprites.values.items() if name != "entity"}, 1
     for name, value in columns.items():
@@ -57,6 +58,8 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid
     for name, bit in _FLAGS.items():
         flags = flags + (columns.pop(name) != 0) * bit
     columns["flags"] = flags
+    if sprites.words:
+        columns["row"] = np.arange(count)
 
     quads, rows = Quads(count, columns, sprites.clip), sprites.order
     if grid and count >= _CULL_FROM:

@@ -17,7 +17,7 @@ from tomlplay.language.library import collections
 from tomlplay.language.library.data import INDEX, branch_for_prefab
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, from_declared
-from tomlplay.schema.declarations import Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, keys_of, part_name
 from tomlplay.schema.types import NUMBER, EntityType, Family, ValueType
 
 Expand = Callable[[Formula | Action, Checked], Checked]
@@ -35,11 +35,16 @@ class ComponentOf:
     reference: Member
 
     def field(self, scope: Scope, node: ast.Attribute) -> Checked | Target:
-        name, span, fields = node.attr, scope.source.name_span(node), visible_fields(self.component)
+        name, span, fields = node.attr, scope.source.name_span(node), keys_of(self.component)
         if name not in fields:
             raise Fault(f"{scope.excerpt(node.value)} has no field '{name}'", span.place, suggest(name, fields))
         scope.refer(span, self.reference._replace(field=name))
-        return _field(scope, self.owner, fields[name], fields[name].type, self.may_lack, node)
+        may_lack = self.may_lack
+        if (part := fields[name].component) and part is not self.component:  # this gives the prefabs that part
+            scope.refer(span, self.reference._replace(name=part_name(self.reference.name, part)))
+            prefabs = (scope.game.prefabs[prefab] for prefab in self.reference.prefabs)
+            may_lack |= any(part not in prefab.components.values() for prefab in prefabs)
+        return _field(scope, self.owner, fields[name], fields[name].type, may_lack, node)
 
 
 @dataclass
@@ -131,7 +136,7 @@ def _hint_for_missing(scope: Scope, family: Family | None, name: str, prefabs: l
         return f"did you mean 'position.{name}'?"
     for prefab in prefabs:
         for holder, component in scope.game.prefabs[prefab].components.items():
-            if name in visible_fields(component):
+            if name in keys_of(component):
                 return f"did you mean '{holder}.{name}'?"
     near = closest(name, member_names(scope, family))
     return did_you_mean(near) or f"to give it a var, write vars.{name:.60} = ... in the prefab"

@@ -13,7 +13,7 @@ from tomlplay.language.library.data import INDEX, branch_for_prefab
 from tomlplay.language.library.signatures import RANDOM_KEY
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, bare_field, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, keys_of
 from tomlplay.schema.types import NUMBER, EntityType, ValueType, with_article
 
 FORMS = Forms()
@@ -64,7 +64,7 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
             nodes[found] = keyword.value
             continue
         components.add(found)
-        fields = visible_fields(found)
+        fields = keys_of(found)
         if bare := bare_field(found):
             nodes[bare] = keyword.value
         elif not isinstance(keyword.value, ast.Dict) or None in keyword.value.keys:
@@ -77,6 +77,7 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
                 if name not in fields or isinstance(fields[name].type, types.Fixed):
                     raise scope.fault(key, f"{keyword.arg} has no field '{name}' to set", suggest(name, fields))
                 nodes[fields[name]] = value
+                components.add(fields[name].component or found)
     return nodes, components
 
 

@@ -29,9 +29,12 @@ from tomlplay.schema.declarations import (
     bare_field,
     fields_of,
     holds_conditions,
+    keys_of,
+    parts_of,
     requirements,
     var_field,
     visible_fields,
+    whole_of,
 )
 from tomlplay.schema.types import NUMBER, EntityType
 from tomlplay.schema.validation import check_given
@@ -72,7 +75,7 @@ class Prefabs:
         self.declared: dict[str, dict[str, tuple[str, Node]]] = {}
         """For each prefab, the section and node of each var, timer, formula and action."""
         self.removed: set[tuple[str, str]] = set()
-        """Each (prefab, component) that `false` has removed, though it could have switched it off."""
+        """Each (prefab, component) left out unless code uses it: an unwritten part, or one that `false` has removed."""
         self._switched = switched
         self._lazy = Lazy[Field | Formula | Action](top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
@@ -81,14 +84,26 @@ class Prefabs:
             what, flags = f"the prefab '{name}'", self.switched_off(name, node)
             table = entries(node, what, top.report, keys, flags, misplaced=partial(self._home_of, node))
             self.declared[name] = self._members(table, top.report)
-            components = _with_required(
-                [self.game.app.components[key] for key in table if key in self.game.app.components]
-            )
+            components = _with_required(self._written(name, table))
             for component in components:
                 if component in self._names:
                     self.game.prefabs[name].components[self._names[component]] = component
                 else:
                     top.report.error(f"this prefab needs {component.__name__}, which no plugin adds", node.key_place)
+
+    def _written(self, prefab: str, table: dict[str, Node]) -> list[type]:
+        """The components in a prefab's table, with each part whose keys are written there or used by code."""
+        found = []
+        for name, entry in table.items():
+            if (component := self.game.app.components.get(name)) and whole_of(component) is component:
+                found.append(component)
+                for part in parts_of(component):
+                    is_used = (prefab, self._names[part]) in self._switched
+                    if is_used or entry.entries().keys() & visible_fields(part).keys():
+                        found.append(part)
+                    else:
+                        self.removed.add((prefab, self._names[part]))
+        return found
 
     def switched_off(self, prefab: str, node: Node) -> dict[str, Node]:
         """The components, written as one bool, that the prefab has with the value false.
@@ -109,7 +124,7 @@ class Prefabs:
         components = self.game.app.components
         homes = [section for section in ("vars", "timers") if key in prefab.entries(section)]
         tables = [name for name in prefab.entries() if name in components and not bare_field(components[name])]
-        homes += [name for name in tables if key in visible_fields(components[name])]
+        homes += [name for name in tables if key in keys_of(components[name])]
         if homes:
             return f"write {' or '.join(f'{home}.{key}' for home in homes)}"
         is_own = not isinstance(prefab.value[key].value, dict | list) and key not in ("x", "y", "parent", "base")
@@ -153,16 +168,14 @@ class Prefabs:
         self, level: Level, prefab: str, *, added: frozenset[type] = frozenset(), node: Node | None = None
     ) -> TemplateUnit:
         """`node` is the prefab with a scene's overrides merged in. Raises all the faults in its values."""
-        report, known, node = Report(), self.game.app.components, node or self.nodes[prefab]
+        report, node = Report(), node or self.nodes[prefab]
         table = node.entries() | self.switched_off(prefab, node)
         # A path of its own for each prefab would serve no purpose: birth keys already differ.
         scope = self.scope(level, prefab, "prefabs", report)
-        components = _with_required(
-            [*(known[key] for key in table if key in known), *sorted(added, key=self._names.__getitem__)]
-        )
+        components = _with_required([*self._written(prefab, table), *sorted(added, key=self._names.__getitem__)])
         values: dict[Field, Checked] = {}
         for component in filter(self._names.__contains__, components):
-            name = self._names[component]
+            name = self._names[whole_of(component)]
             with report.catching((table.get(name) or node).key_place):
                 values |= _component_values(scope, component, name, table.get(name), node, component in added)
                 _check_conditions(level, scope, prefab, component, table.get(name))
@@ -204,7 +217,8 @@ def _component_values(
 ) -> dict[Field, Checked]:
     """`added` says that `spawn` brings the component, and with it the values that have no default."""
     report, fields, place, values = scope.report, fields_of(component), (entry or prefab).key_place, {}
-    written = field_nodes(component, entry, name, report) if entry else {}
+    whole = whole_of(component)
+    written = field_nodes(whole, entry, name, report if whole is component else Report()) if entry else {}
     for field in fields.values():
         with report.catching():
             node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
@@ -213,7 +227,7 @@ def _component_values(
             blank = constant(field.type, field.type.zero, Span.at(place))
             values[field] = read_field(scope, node, field, field.type, what) if node else blank
     if not report.count:
-        given = {key: values[fields[key]] for key in written}
+        given = {key: values[fields[key]] for key in written if key in fields}
         check_given(
             component, {key: written_value(value) if value.is_constant else None for key, value in given.items()}
         )

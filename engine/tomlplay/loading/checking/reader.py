@@ -17,7 +17,7 @@ from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, are_numbers
-from tomlplay.schema.declarations import REQUIRED, Field, bare_field, holds_conditions, visible_fields
+from tomlplay.schema.declarations import REQUIRED, Field, bare_field, holds_conditions, keys_of, visible_fields
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
 TABLE_NODES = 10  # what checking a rule, a spawn or a table of settings costs, in parts of code
@@ -103,7 +103,7 @@ def field_nodes(declaration: type, node: Node, what: str, report: Report) -> dic
         return {"value": node}
     if node.value is True:
         return {}
-    fields = visible_fields(declaration)
+    fields = keys_of(declaration)
     if not isinstance(node.value, dict):
         example = f"write it as {{ {next(iter(fields), '')} = ... }}" if fields else "write it as {}"
         raise Fault(f"{what} must be a table, but it is {describe(node)}", node.place, example)
@@ -112,7 +112,7 @@ def field_nodes(declaration: type, node: Node, what: str, report: Report) -> dic
 
 @cache
 def _flags(declaration: type) -> set[str]:
-    fields = visible_fields(declaration)
+    fields = keys_of(declaration)
     return {
         name
         for name, field in fields.items()

@@ -23,7 +23,7 @@ from tomlplay.loading.checking.reader import TABLE_NODES, code_of, default_node,
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import merge, without
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Field, bare_field, fields_of, visible_fields
+from tomlplay.schema.declarations import Field, bare_field, fields_of, keys_of
 from tomlplay.schema.types import Stored
 
 
@@ -65,7 +65,7 @@ def _overridden(game: GamePlan, template: ir.Template, overrides: Node) -> list[
     for name, value in written.items():
         if component := game.app.components.get(name):
             names = ["value"] if bare_field(component) else value if isinstance(value, dict) else ()
-            fields += [each for each in visible_fields(component).values() if each.name in names]
+            fields += [each for each in keys_of(component).values() if each.name in names]
     return fields
 
 

@@ -12,6 +12,7 @@ from tomlplay.systems.sprites.appearance import Appearance
 from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
 from tomlplay.systems.sprites.ordering import sorts_by_y, y_order
 from tomlplay.systems.sprites.sprite import Sprite
+from tomlplay.systems.sprites.words import words_on
 
 _LARGE = 1024  # rows, from which a table is worth a part of its own
 
@@ -30,6 +31,8 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
         image = sprites.image if isinstance(sprites.image, np.ndarray) else Names.table[int(sprites.image)]
         arguments = {name: column for name, column in vars(sprites).items() if name not in ("image", "seamless")}
         canvas.sprites(**arguments, image=image, names=Names.table, order=order, smooth=not world.game.pixelated)
+        if words := words_on(world, sprites, order):
+            canvas.words(words)
 
 
 def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:

@@ -5,13 +5,15 @@ from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
-from tomlplay import Color, Component, Fault, Flag, Group, Image, Names, Number, Size, Vector, Velocity, World
+from tomlplay import Color, Component, Fault, Flag, Group, Image, Names, Number, Size, Text, Vector, Velocity, World
 from tomlplay.arrays import Floats
 from tomlplay.fields import HIDDEN, Between, Choice, Shared
 from tomlplay.systems.collider import Collider
 
 PLAIN_SIDE = 32.0
 """Pixels: the size of a shape when nothing gives one."""
+LARGEST_FONT = 1000
+"""In pixels."""
 _MOST_CELLS = 1024  # along one side of a sheet
 
 
@@ -63,6 +65,24 @@ class Sprite(Component):
             raise Fault(message, hint="write its columns and rows, such as sheet = [6, 1]")
         if isinstance(offset, Sequence) and len(offset) != 2:
             raise Fault("a sprite's offset is two numbers", hint="write offset = [x, y]")
+
+
+class SpriteText(Component):
+    """The keys of a sprite that are about its text."""
+
+    text: Text = ""
+    """Words at its centre, wrapped to its width. They move, turn, scale, fade and layer with it."""
+    font: Choice[Literal["regular", "bold", "display"]] = "bold"
+    """The font of the text."""
+    font_size: Annotated[Number, Between(1, LARGEST_FONT)] = 20
+    """The size of the text, in pixels."""
+    text_color: Color = None  # systems see 0 for none
+    """Without one, it is black or white to stand out from a shape, and white with a dark rim on a picture."""
+    text_offset: Vector = (0, 0)
+    """Puts the text this far, [x, y], from the sprite's centre."""
+
+    requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
+    _part_of = Sprite
 
 
 class Facing(Component):
