@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from tomlplay import ActionName, App, Fault, Find, Matches, TriggerCall, Uses, World
 from tomlplay.checks import ONCE
 
@@ -83,6 +85,8 @@ def spawned(call: TriggerCall) -> Find:
         next_ids[key] = world.next_id
         new = world.oldest_first(since=first)
         new = new[new.is_a(family)]
+        if len(world.arrivals):  # kept entities were spawned in another scene
+            new = new[~np.isin(new.ids, world.arrivals)]
         return Matches(len(new), [new])
 
     return find
