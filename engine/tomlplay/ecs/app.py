@@ -30,6 +30,7 @@ Systems = str | Callable[..., object] | Sequence[str | Callable[..., object]]
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 _GIVING_WAY = {
     "function": (
+        *("reveal_text", "text_revealed"),
         *("cell_at", "cells", "cells_in_sight", "noise", "path", "sees", "tint_tile"),
         *("dragged", "forget", "hovered"),
     ),

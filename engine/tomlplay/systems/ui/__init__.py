@@ -10,6 +10,7 @@ from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
+from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, reveal_text, text_revealed
 from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
 
@@ -61,14 +62,18 @@ def plugin(app: App) -> None:
     app.add_settings("window", WindowSettings, scope="game")
     app.add_resource(WidgetState, name="widget_state")
     app.add_resource(ListState, name="widget_lists")
+    app.add_resource(Reveals, name="widget_reveals")
     app.add_resource(hooks.Preferences, name="preferences", scope="game", cosmetic=True)
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)
+    app.add_system(Phase.LATE, advance_reveals, needs=Typewriter)
     app.add_system(Phase.EXIT, close_window)
     app.add_painter(paint_widgets, needs=Widget)
     app.add_function("key_for", key_for)
     app.add_function("keys_changed", keys_changed)
     app.add_action("reset_keys", reset_keys)
+    app.add_function("text_revealed", text_revealed)
+    app.add_action("reveal_text", reveal_text)
     app.add_check(check_widgets)
     app.add_check(claim_popups)
     app.add_hook(hooks.window_title, window_title)

@@ -7,6 +7,7 @@ from tomlplay import Audit
 from tomlplay.checks import GamePlan, Report, suggest
 from tomlplay.systems import scoring
 from tomlplay.systems.ui.declarations import Theme, Widget
+from tomlplay.systems.ui.reveal import Typewriter, check_label_name
 from tomlplay.systems.ui.theme import built_in_styles
 from tomlplay.systems.ui.tree import palette_of, unknown_style
 
@@ -17,7 +18,10 @@ def check_widgets(game: GamePlan, report: Report) -> None:
     theme = game.fixed(Theme)
     styles = [*built_in_styles(palette_of(None)), *((theme and theme.styles) or ())]
     game.audits.append(partial(_audit_styles, styles))
+    game.audits.append(_audit_label_names)
     for scene in game.scenes.values():
+        if _revealing(scene.fixed_named(Widget)):
+            scene.enable(Typewriter)
         for widget in scene.fixed_named(Widget).values():
             with report.catching():
                 widget.check_as_root()
@@ -52,6 +56,18 @@ def _audit_styles(styles: list[str], audit: Audit) -> None:
         for widget in _all(audit.game.scenes[scene].fixed_named(Widget)):
             if widget.varies("style"):
                 audit.check_key(scene, widget, "style", partial(check, widget))
+
+
+def _revealing(widgets: dict[str, Widget]) -> set[str]:
+    inner = (_revealing(widget.items or {}) for widget in widgets.values())
+    return {name for name, widget in widgets.items() if widget.has("reveal")}.union(*inner)
+
+
+def _audit_label_names(audit: Audit) -> None:
+    for call in (*audit.calls("text_revealed"), *audit.calls("reveal_text")):
+        if call.plugin == "ui" and call.site.scene and "label" in call.arguments:
+            known = _revealing(audit.game.scenes[call.site.scene].fixed_named(Widget))
+            audit.check(call.site, call.arguments["label"], partial(check_label_name, known=known))
 
 
 def _check_scores(game: GamePlan, widget: Widget) -> None:

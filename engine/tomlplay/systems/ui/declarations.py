@@ -40,6 +40,7 @@ _ONLY_FOR = {
     **dict.fromkeys(("rows", "scores", "max_rows"), ("table",)),
     "columns": ("table", "grid"),
     "selected": ("button",),
+    "reveal": ("label",),
     "count": ("image",),
     "value": ("bar",),
     "step": ("slider",),
@@ -107,6 +108,8 @@ class Widget(Look):
     `image` an image and `text` a label. With none of them it is a spacer, or a plain box."""
     text: str = ""
     """The words on it."""
+    reveal: Length = 0
+    """A label's text appears at so many letters a second, and starts again when it changes. 0 shows it at once."""
     image: Image | None = None
     """The picture, or a button's icon."""
     count: float = 1
@@ -223,6 +226,9 @@ class Widget(Look):
         if self.has("each") and not self.has_list and (kind := self.kind()) not in _ON_ENTITIES:
             hint = "that takes a label, a bar or an image; for a menu of entities, put it in the `items` of a column"
             raise self.fault(f"a widget of the type '{kind}' cannot follow entities with `each`", "each", hint)
+        if self.has("each") and not self.has_list and self.has("reveal"):
+            hint = "place a label of its own with `position`"
+            raise self.fault("a label that follows entities with `each` cannot have `reveal`", "reveal", hint)
 
     def check_as_item(self) -> None:
         for key in filter(self.has, _TOP_LEVEL_ONLY):

@@ -9,6 +9,7 @@ from tomlplay.systems.ui.controls import Editor, number_of, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, field_well, inside, slider_track
 from tomlplay.systems.ui.pen import Lettering, Pen, grown
+from tomlplay.systems.ui.reveal import letters_shown, visible_lines
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.systems.ui.state import tree_of
 from tomlplay.systems.ui.theme import faded, mix, readable
@@ -24,6 +25,8 @@ def paint_screen(world: World, canvas: Canvas) -> None:
     scenes = world.scenes
     above = scenes[scenes.index(world) + 1 :] if world in scenes else []
     painter = Painter(screen.tree)
+    if screen.tree.revealing:
+        painter.letters = letters_shown(world)
     if screen.controls and not above:
         painter.focus, painter.hover = screen.focus, screen.under(world.screen_pointer)
         if not (screen.takes_keyboard or screen.state.focus):
@@ -50,6 +53,8 @@ class Painter:
     def __init__(self, tree: Tree) -> None:
         self.focus: Box | None = None
         self.hover: Box | None = None
+        self.letters: dict[str, int] = {}
+        """How many show of each label that is still being revealed, by path."""
         self._world = tree.world
         self._palette = tree.palette
 
@@ -86,7 +91,20 @@ class Painter:
         if box.look.text:
             self._backing(pen, box)
             left, top, width, height = inside(box)
-            pen.text(box, box.lines, left + width * SHARES[box.look.align], top + height / 2, box.look.align)
+            x, middle = left + width * SHARES[box.look.align], top + height / 2
+            if box.path in self.letters:
+                self._first_letters(pen, box, x, middle)
+            else:
+                pen.text(box, box.lines, x, middle, box.look.align)
+
+    def _first_letters(self, pen: Pen, box: Box, x: float, middle: float) -> None:
+        """Each stands where it will when all are there."""
+        look, parts = box.look, visible_lines(box.look.text, box.lines, self.letters[box.path])
+        for number, (line, part) in enumerate(zip(box.lines, parts, strict=True)):
+            if part:
+                left = x - SHARES[look.align] * fonts.text_width(line, look.font, look.font_size)
+                below = (number - (len(parts) - 1) / 2) * fonts.line_height(look.font_size)
+                pen.text(box, part, left, middle + below, "left")
 
     def _image(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)

@@ -129,6 +129,8 @@ class Node:
         self.hotkeys = key_names(table, "hotkey")
         self.items = tree.nodes(table.items or {}, f"{path}/")
         self.kinds: set[str] = {self.kind}.union(*(item.kinds for item in self.items))
+        self.revealing: set[str] = {name} if table.has("reveal") else set().union(*(it.revealing for it in self.items))
+        """The names of the labels in it that have `reveal`."""
         self.is_list = self.kind == "grid" or (self.kind != "button" and any(item.repeats for item in self.items))
         """Whether it scrolls when its items do not fit."""
         self.holds_list: bool = self.is_list or any(item.holds_list for item in self.items)
@@ -213,6 +215,7 @@ class Tree:
         kinds = {node.kind for root in self.roots for node in root.walk()}
         self.has_controls = not kinds.isdisjoint((*CONTROLS, "keys"))
         self._key_takers = [root for root in self.roots if not root.kinds.isdisjoint(_KEY_TAKERS)]
+        self.revealing: set[str] = set().union(*(root.revealing for root in self.roots))
         self.has_lists = any(root.holds_list or root.repeats for root in self.roots)
 
     def may_take_all_keys(self) -> bool:
