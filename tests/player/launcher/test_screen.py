@@ -89,3 +89,15 @@ def test_list_gives_bundled_and_own_games_as_plain_text(main):
     listed = cli("list").stdout
     assert "pixel-run" in listed and "Mods: double, triple, wants" in listed and "\x1b" not in listed
     assert json.loads(cli("list", "--json").stdout)[-1]["description"] == "Push a box."
+
+
+@pytest.mark.parametrize(("count", "listed"), [(10, 10), (12, 12), (20, 12)])
+def test_twelve_games_show_at_once_and_more_scroll(main, home, count, listed):
+    titles = [f"Game {letter}" for letter in "ABCDEFGHIJKLMNOPQR"[: count - 2]]
+    for title in titles:
+        (home / "games" / f"{title.replace(' ', '-')}.toml").write_text(f'game.title = "{title}"\n[scenes.only]')
+    with launcher(home) as desk:
+        assert desk.text.count("No score yet") == listed
+        desk.tap(*["wheel-down"] * 9)
+        desk.click(titles[-1])
+        assert desk.stage.chosen.title == titles[-1]

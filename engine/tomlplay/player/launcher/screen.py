@@ -19,11 +19,11 @@ from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
 
 _SIZE = (1100.0, 700.0)
-_GAMES = Rect(24, 84, 316, 560)
-_GAME_ROW, _MOD_ROW = 80, 50
+_GAMES = Rect(24, 84, 316, 552)
+_TALLEST_GAME_ROW, _MOD_ROW = 80, 50
 _ABOUT = Rect(364, 84, 712, 330)
 _MODS = Rect(364, 430, 712, 206)
-_GAMES_SHOWN, _MODS_SHOWN = 7, 3
+_GAMES_SHOWN, _MODS_SHOWN = 12, 3
 _IDLE_SECONDS = 0.15
 _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
 
@@ -188,9 +188,14 @@ class Launcher(Stage):
         )
         where = printable(f"Your own games and mods go in {user_folder()}")
         pane.label(where, _ABOUT.left + _ABOUT.width, 46, _ABOUT.width, size=15, color=FAINT, align="right")
-        for row, index in enumerate(range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]):
-            self._paint_game(index, Rect(_GAMES.left, _GAMES.top + row * _GAME_ROW, _GAMES.width, _GAME_ROW - 8))
-        track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height - 8)
+        shown = range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]
+        gap = 8 if len(shown) * _TALLEST_GAME_ROW <= _GAMES.height + 8 else 4
+        pitch = min((_GAMES.height + gap) / len(shown), _TALLEST_GAME_ROW)  # rows shrink so that more games fit
+        for row, index in enumerate(shown):
+            self._paint_game(
+                index, Rect(_GAMES.left, round(_GAMES.top + row * pitch), _GAMES.width, round(pitch) - gap)
+            )
+        track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height)
         pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
         self._paint_about(self.chosen)
         self._paint_mods(self.chosen)
@@ -209,14 +214,18 @@ class Launcher(Stage):
         pane, entry, chosen = self._pane, self.entries[index], index == self._index
         hovered = pane.spot(row, partial(self._choose, index))
         pane.box(row, RAISED if chosen or hovered else CARD, 12, (EDGE if self._mod else ACCENT) if chosen else 0)
-        self._paint_picture(entry, Rect(row.left + 8, row.top + 8, 76, 56), 7)
-        pane.label(self._label(entry), row.left + 98, row.top + 25, row.width - 108, size=20, font="bold")
+        share = row.height / (_TALLEST_GAME_ROW - 8)
+        picture = Rect(row.left + 8, row.top + 8 * share, 76 * share, 56 * share)
+        self._paint_picture(entry, picture, 7 * share)
+        left, middle, size = picture.left + picture.width + 14, row.top + row.height / 2, round(10 + 10 * share)
+        room = row.left + row.width - 10 - left
+        pane.label(self._label(entry), left, middle - 0.5 * size - share, room, size=size, font="bold")
         notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
         notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
         note, color = (
             ("Has a fault", BAD) if entry.fault else ("  ·  ".join(notes), FAINT if entry.best is None else DIM)
         )
-        pane.label(note, row.left + 98, row.top + 49, row.width - 108, size=15, color=color)
+        pane.label(note, left, middle + 0.6 * size + share, room, size=round(10 + 5 * share), color=color)
 
     def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
         pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
