@@ -199,3 +199,42 @@ def test_a_field_is_found_by_its_label_or_by_what_it_shows():
     """)
     assert find_button(game.world, "Nobody") == find_button(game.world, "Name")
     assert find_button(game.do("name = 'Ada'").world, "Ada") == find_button(game.world, "Name")
+
+
+GEMS = """
+vars.word = ""
+prefabs.gem.position = "{[100 + 100 * index, 50]}"
+scenes.play.spawn.gem = 2
+"""
+
+
+def boxes_drawn(widget):
+    drawing = play(f"{GEMS}scenes.play.ui.it = {{ {widget} }}").canvas().drawings[-1]
+    return [item for item in (*drawing.in_field, *drawing.on_screen) if isinstance(item, Sprites)]
+
+
+def test_a_plain_box_follows_entities():
+    widget = 'each = "gem", size = 58, radius = 99, border = 3, border_color = "white"'
+    (ring,) = boxes_drawn(widget)
+    assert list(ring.values["x"]) == [100, 200]
+    assert [ring.values[key] for key in ("width", "height", "radius", "outline")] == [58, 58, 29, 3]
+    assert faults(f'{GEMS}scenes.play.ui = {{ word.text = "{{word}}", it = {{ {widget} }} }}') == []
+
+
+@pytest.mark.parametrize(("keys", "said"), [("border = 3", "no size"), ('items.a.text = "a"', "with `items`")])
+def test_a_box_that_cannot_show_on_entities_is_refused(keys, said):
+    assert said in faults(f'{GEMS}scenes.play.ui.it = {{ each = "gem", {keys} }}')[0].message
+
+
+@pytest.mark.parametrize(
+    ("widget", "count"),
+    [
+        ('text = "", width = 40, height = 40, background = "red"', 1),
+        ('each = "gem", text = "{word}", size = 40, background = "red"', 2),
+        ('items.a = { text = "{word}", size = 40, background = "red" }', 1),
+        ('items.a = { text = "{word}", width = 40, background = "red" }', 0),
+        ('text = "{word}", size = 40, background = "red"', 0),
+    ],
+)
+def test_an_empty_label_keeps_its_box_if_it_has_a_size_and_is_no_lone_message(widget, count):
+    assert len(boxes_drawn(widget)) == count

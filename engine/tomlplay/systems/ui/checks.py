@@ -81,6 +81,10 @@ def _check_scores(game: GamePlan, widget: Widget) -> None:
 
 
 def _has_size_for_letters(widget: Widget) -> bool:
-    if widget.kind() != "label" or widget.varies("size") or any(map(widget.has, ("font_size", "background", "style"))):
+    if (
+        widget.kind() != "label"
+        or widget.varies("size")
+        or any(map(widget.has, ("font_size", "background", "border", "style")))
+    ):
         return False
     return widget.size is not None and widget.size.x == widget.size.y <= _LIKELY_FONT

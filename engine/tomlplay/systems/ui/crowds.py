@@ -1,4 +1,4 @@
-"""Draws a widget for every entity that its `each` matches. Bars and images are array work."""
+"""Draws a widget for every entity that its `each` matches. Bars, images and plain boxes are array work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,6 +55,8 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
             return
         if node.kind == "bar":
             _paint_bars(look, Point(x, y), moved, canvas)
+        elif node.kind != "label":
+            _paint_boxes(look, Point(x, y), moved, canvas)
     if node.kind == "label" or node.table.has("text"):
         behind = 1 - canvas.blend
         _paint_labels(tree, node, look, words, Point(x - moved[0] * behind, y - moved[1] * behind), anchors, canvas)
@@ -85,6 +87,18 @@ def _paint_bars(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, F
     )
     if np.any(look.border):
         canvas.sprites(x, y, width, height, color=look.border_color, outline=look.border, radius=radius, **shared)
+
+
+def _paint_boxes(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, Floats], canvas: Canvas) -> None:
+    width, height = look.width * look.scale, look.height * look.scale
+    box = *_centers(look, at, width, height), width, height
+    radius = np.minimum(look.radius * look.scale, np.minimum(width, height) / 2)
+    shared = {"opacity": look.opacity, "layer": look.layer, "moved_x": moved[0], "moved_y": moved[1], "radius": radius}
+    if np.any(look.background):
+        canvas.sprites(*box, color=look.background, **shared)
+    if np.any(look.border):
+        rim = np.where(look.border > 0, look.border_color, 0)  # an outline of 0 would fill the box
+        canvas.sprites(*box, color=rim, outline=look.border * look.scale, **shared)
 
 
 def _paint_images(

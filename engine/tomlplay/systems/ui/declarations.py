@@ -53,7 +53,7 @@ _NEEDS_ONE_OF = {
 }  # fmt: skip
 _VAR_TYPES = {"toggle": "bool", "slider": "number", "field": "text"}
 _TOP_LEVEL_ONLY = ("anchor", "position", "margin", "scale", "layer", "keyboard")
-_ON_ENTITIES = ("label", "bar", "image")
+_ON_ENTITIES = ("label", "bar", "image", "panel", "column")
 
 
 class Look(Settings):
@@ -223,9 +223,14 @@ class Widget(Look):
         if self.has_list and not (self.varies("position") or self.varies("offset")):
             hint = "put it in the `items` of a column, row or grid, or give each its own `position`"
             raise self.fault("the widgets of this `each` would all stand in one place", "each", hint)
-        if self.has("each") and not self.has_list and (kind := self.kind()) not in _ON_ENTITIES:
-            hint = "that takes a label, a bar or an image; for a menu of entities, put it in the `items` of a column"
-            raise self.fault(f"a widget of the type '{kind}' cannot follow entities with `each`", "each", hint)
+        if self.has("each") and not self.has_list and ((kind := self.kind()) not in _ON_ENTITIES or self.has("items")):
+            hint = "labels, bars, images and plain boxes can; for a menu of entities, make it an item of a column"
+            what = "with `items`" if self.has("items") else f"of the type '{kind}'"
+            raise self.fault(f"a widget {what} cannot follow entities with `each`", "each", hint)
+        is_sized = self.has("size") or self.has("style") or (self.has("width") and self.has("height"))
+        if self.has("each") and not self.has_list and self.kind() == "column" and not is_sized:
+            hint = "give it a `size`, or else a `text`, an `image` or a `value`"
+            raise self.fault("this box has no size, so nothing would show on the entities", "each", hint)
         if self.has("each") and not self.has_list and self.has("reveal"):
             hint = "place a label of its own with `position`"
             raise self.fault("a label that follows entities with `each` cannot have `reveal`", "reveal", hint)

@@ -49,6 +49,13 @@ def _whole(box: Box) -> Rect:
     return Rect(box.left, box.top, box.width, box.height)
 
 
+def _is_tile(label: Box) -> bool:
+    """Whether a label keeps its box while it has no text. A lone message comes and goes whole, even with a size."""
+    node = label.node
+    is_message = node is not None and node.is_root and not node.table.has("each") and node.table.varies("text")
+    return bool(label.look.width and label.look.height) and not is_message
+
+
 class Painter:
     def __init__(self, tree: Tree) -> None:
         self.focus: Box | None = None
@@ -88,8 +95,9 @@ class Painter:
         self._backing(pen, box)
 
     def _label(self, pen: Pen, box: Box) -> None:
-        if box.look.text:
+        if box.look.text or _is_tile(box):
             self._backing(pen, box)
+        if box.look.text:
             left, top, width, height = inside(box)
             x, middle = left + width * SHARES[box.look.align], top + height / 2
             if box.path in self.letters:

@@ -122,6 +122,7 @@ class Node:
         self.path = self.written_path = path
         self.indices: tuple[int, ...] = ()
         """Its place in each of the lists that it is made from."""
+        self.is_root = path == repr(name)
         self.repeats = table.has_list
         self.table = table
         self.kind = table.kind()
