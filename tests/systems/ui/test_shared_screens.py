@@ -2,6 +2,7 @@
 
 import pytest
 
+from tomlplay import Fault
 from tomlplay.ecs.hooks import Preferences
 from tomlplay.persistence.state import hash_of
 from tomlplay.systems.ui.screen import Screen
@@ -36,7 +37,7 @@ def opened(scene, toml=GAME, **options):
     return game
 
 
-@pytest.mark.parametrize("scene", SCREENS)
+@pytest.mark.parametrize("scene", [*SCREENS, "dialogue_box"])
 def test_one_line_includes_a_screen_without_a_warning(scene):
     toml = f'include = ["{scene.replace("_", "-")}.toml"]\nscenes.play = {{}}'
     assert faults(toml) == []
@@ -126,3 +127,43 @@ def test_volumes_and_fullscreen_go_out_and_are_no_part_of_the_state():
     assert use(loud, *steps) == [("music", 0.95), ("fullscreen", True)]
     assert use(quiet, *steps) == [("music", 0.45), ("fullscreen", True)]
     assert hash_of(loud.game) == hash_of(quiet.game)
+
+
+TALK = """
+include = ["dialogue-box.toml"]
+vars = { heard = "", s = 0, passage = 0 }
+data.dialogue.gate = ["Guard: Halt!", "Guard: Say: who?", "> A friend -> friend", "> Nobody"]
+data.dialogue.friend = [": A sign: Welcome"]
+data.dialogue.lost = ["> Go -> nowhere"]
+[scenes.road.rules.end]
+on = "event(dialogue_ended)"
+do = "heard = dialogue_ended.passage + '/' + dialogue_ended.choice"
+"""
+
+
+def talking(passage):
+    return play(TALK).do(f"talk('{passage}')").step(2)
+
+
+@pytest.mark.parametrize("accept", ["enter", "pad-a"])
+def test_a_dialogue_types_its_pages_and_follows_a_choice(accept):
+    game = talking("gate")
+    assert "Halt!" not in game.text
+    for shown in (["Guard", "Halt!", "Next"], ["Guard", "Next"], ["A friend", "Nobody", "Guard", "Say: who?"]):
+        use(game, accept)
+        assert game.text == shown
+    use(game, accept, accept)
+    assert game.text == ["A sign: Welcome", "Next"]
+    use(game, accept)
+    assert (game.scenes, game.step()["heard"]) == (["road"], "friend/A friend")
+
+
+def test_a_choice_that_leads_nowhere_ends_the_talk():
+    game = talking("gate")
+    use(game, "Next", "Next", "Next", "down", "space")
+    assert game.step()["heard"] == "gate/Nobody"
+
+
+def test_a_choice_of_a_missing_passage_names_it():
+    with pytest.raises(Fault, match="nowhere"):
+        use(talking("lost"), "Go")
