@@ -171,6 +171,9 @@ class _Builder:
             self._names[declaration], self._definitions[name] = name, {}  # first, since a table may hold its like
             texts = descriptions(declaration)
             fields = {key: self._field(each, texts.get(key, "")) for key, each in keys_of(declaration).items()}
+            for key in getattr(declaration, "also_numbers", ()):
+                text = fields[key].pop("description")
+                fields[key] = {"description": text, "anyOf": [fields[key], self._kind(types.NUMBER)]}
             self._definitions[name] = _table(fields)
             del self._definitions[name]["not"]  # `true` stands for all the defaults
         return _ref(self._names[declaration])
