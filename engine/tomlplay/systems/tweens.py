@@ -5,7 +5,23 @@ from typing import Annotated, Literal, get_args
 
 import numpy as np
 
-from tomlplay import App, Audit, Color, Fault, Group, Names, Phase, Point, Position, Size, Uses, Velocity, World, exact
+from tomlplay import (
+    App,
+    Audit,
+    Color,
+    Fault,
+    Group,
+    Names,
+    Phase,
+    Point,
+    Position,
+    Size,
+    Uses,
+    Variable,
+    Velocity,
+    World,
+    exact,
+)
 from tomlplay.arrays import Array, Floats, Ints, Mask
 from tomlplay.drawing import mix_colors
 from tomlplay.systems.sprites import Sprite, plain_size
@@ -83,7 +99,48 @@ class Tweens:
                 self.fresh.setdefault(name, []).append(_only(tweens, theirs))
 
 
-def _read(world: World, entities: Group, name: str) -> Array | tuple[Floats, ...]:
+def _var_key(owner: Group | None, name: str, *, is_vector: bool) -> str:
+    """Stands in `Tweens` where a property's name does. A var that is no entity's has the id 0."""
+    return f"{'scene' if owner is None else 'entity'} {'vector' if is_vector else 'number'} {name}"
+
+
+def _is_var(name: str) -> bool:
+    return " " in name
+
+
+def _var_value(world: World, entities: Group | None, key: str) -> Array | tuple[Floats, ...]:
+    """Raises a fault if the var has gone, or has changed its type, as a live reload can bring about."""
+    holder, kind, name = key.split(" ", 2)
+    value = world.get(name) if entities is None or holder == "scene" else entities.var(name)
+    is_vector = hasattr(value, "y")  # a Point, or a view of two columns
+    parts = np.empty(0, object) if isinstance(value, list | dict) else np.array(tuple(value) if is_vector else [value])
+    if is_vector != (kind == "vector") or parts.dtype.kind not in "fi":
+        raise Fault(f"'{name}' is no longer a {kind}")
+    return parts.reshape(len(parts), -1)
+
+
+def _write_var(world: World, entities: Group, key: str, values: Floats) -> None:
+    holder, kind, name = key.split(" ", 2)
+    if holder == "entity":
+        entities.set_var(name, tuple(values) if kind == "vector" else values[0])
+    elif values.size:
+        world.set(name, tuple(values[:, 0].tolist()) if kind == "vector" else values.item(0))
+
+
+def _living(world: World, name: str, tweens: Floats) -> tuple[Group, Floats]:
+    """The tweens that still have something to change, and their entities."""
+    entities, alive = world.find(tweens[_ID])
+    if _is_var(name):
+        try:
+            _var_value(world, entities, name)
+        except Fault:
+            return entities[:0], tweens[:, :0]
+    return entities, _only(tweens, alive | (tweens[_ID] == 0))
+
+
+def _read(world: World, entities: Group | None, name: str) -> Array | tuple[Floats, ...]:
+    if entities is None or _is_var(name):
+        return _var_value(world, entities, name)
     if name == "position":
         return tuple(entities.view(Position).value)
     if not entities.all_have(Sprite):
@@ -93,7 +150,7 @@ def _read(world: World, entities: Group, name: str) -> Array | tuple[Floats, ...
 
 def tween(
     world: World,
-    entity: Group,
+    entity: Group | None = None,
     duration: Floats | float = 0.3,
     position: Point[Floats] | None = None,
     size: Annotated[Point[Floats], Size] | None = None,
@@ -104,19 +161,36 @@ def tween(
     ease: Annotated[Names | str, Easing] = "out",
     delay: Floats | float = 0.0,
     end: Annotated[Names | str, End] = "hold",
+    to: Floats | Point[Floats] | None = None,
+    var: Annotated[Array, Variable] | None = None,
 ) -> None:
     """Takes an entity's position, or its sprite's size, scale, angle, opacity or color, smoothly to new values.
 
     It lasts `duration` seconds, after `delay`, along the curve `ease`. At the `end` it can hold, destroy the entity,
-    loop, yoyo back and forth, or return once. It replaces any tween of the same property.
+    loop, yoyo back and forth, or return once. It replaces any tween of the same property. In place of the entity, it
+    takes a var that holds a number or a vector, with the value to go `to`: `tween(foe.hp, to=0)`.
     """
-    targets = {"position": position, "size": size, "scale": scale, "angle": angle, "opacity": opacity, "color": color}
-    if all(target is None for target in targets.values()):
+    targets: dict[str, Array | Point[Floats] | None] = {
+        "position": position,
+        "size": size,
+        "scale": scale,
+        "angle": angle,
+        "opacity": opacity,
+        "color": color,
+    }
+    if var is not None:
+        if any(target is not None for target in targets.values()):
+            raise Fault("a tween with `to` changes only its var", hint="write another tween for the entity")
+        if entity is None and np.any(_numbered(end, End) == _DESTROY):
+            raise Fault("this var belongs to no entity, so its tween has nothing to destroy")
+        targets = {_var_key(entity, var[0], is_vector=isinstance(to, Point)): to}
+    elif all(target is None for target in targets.values()):
         raise Fault("this tween changes nothing", hint=f"give it one of {', '.join(targets)}, such as scale=2")
+    ids = [0] if entity is None else entity.ids
     for name, target in targets.items():
         if target is not None:
-            begun = np.empty((9, len(entity)))
-            begun[_ID], begun[_START] = entity.ids, world.ticks - 1 + _ticks(world, delay)
+            begun = np.empty((9, len(ids)))
+            begun[_ID], begun[_START] = ids, world.ticks - 1 + _ticks(world, delay)
             begun[_LENGTH] = np.maximum(np.ceil(_ticks(world, duration) - 1e-6), 1)
             begun[_EASING], begun[_END] = _numbered(ease, Easing), _numbered(end, End)
             begun[_FROM], begun[_TO] = _read(world, entity, name), target
@@ -146,12 +220,16 @@ def _merged(batches: list[Floats]) -> Floats:
     return kept
 
 
-def _write(entities: Group, name: str, tweens: Floats, shares: Floats, over: Mask, restarted: Mask) -> None:
+def _write(
+    world: World, entities: Group, name: str, tweens: Floats, shares: Floats, over: Mask, restarted: Mask
+) -> None:
     start, goal = tweens[_FROM], tweens[_TO]
     values = np.where(shares == 1, goal, start + (goal - start) * shares)
     if np.count_nonzero(np.isfinite(values)) < values.size:
         values = np.nan_to_num(values)
-    if name == "position":
+    if _is_var(name):
+        _write_var(world, entities, name, values)
+    elif name == "position":
         position = entities.view(Position)
         moving = entities.has(Velocity)  # movement sets the path of these afresh each tick, and of no others
         moved = (values - tuple(position.value) + moving * tuple(position.moved)) * (moving | ~over) * ~restarted
@@ -168,8 +246,7 @@ def run_tweens(world: World) -> None:
         name, batches = state.fresh.popitem()
         state.running[name] = _merged([state.running[name], *batches] if name in state.running else batches)
     for name in sorted(state.running):
-        entities, alive = world.find(state.running[name][_ID])
-        tweens = _only(state.running[name], alive)
+        entities, tweens = _living(world, name, state.running[name])
         laps, end = (world.ticks - tweens[_START]) / tweens[_LENGTH], tweens[_END]
         over = np.where(end == _RETURN, laps >= 2, (laps >= 1) & (end <= _DESTROY))
         shares, restarted = laps, np.zeros(len(laps), bool)
@@ -178,7 +255,8 @@ def run_tweens(world: World) -> None:
             shares = np.where(end >= _YOYO, there_and_back, np.where(end == _LOOP, laps % 1, laps))
             restarted = (end == _LOOP) & (laps >= 1) & (shares * tweens[_LENGTH] < 1 - 1e-6)  # a jump, with no path
         begun, shares = laps > 0, _eased(shares, tweens[_EASING])
-        _write(entities[begun], name, _only(tweens, begun), shares[begun], over[begun], restarted[begun])
+        changed = entities[begun] if len(entities) else entities
+        _write(world, changed, name, _only(tweens, begun), shares[begun], over[begun], restarted[begun])
         if np.count_nonzero(doomed := over & (end == _DESTROY)):
             world.destroy(entities[doomed])
         state.running[name] = _only(tweens, ~over)

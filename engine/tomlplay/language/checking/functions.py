@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from dataclasses import replace
 from typing import cast
 
 from tomlplay.base import symbols
@@ -11,6 +12,7 @@ from tomlplay.language.checking.conversions import check_as, coerce, hold, prese
 from tomlplay.language.checking.forms import arguments, keywords, name_of, written_name
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.checking.text import as_any
+from tomlplay.language.checking.var_arguments import GOAL, var_argument
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.schema import types
@@ -67,14 +69,21 @@ def _call(scope: Scope, call: ast.Call, function: Function) -> tuple[tuple[ir.As
     scope.game.called.add(function.name)
     declared = {parameter.name: parameter for parameter in signature.parameters}
     optional = [name for name, parameter in declared.items() if parameter.default is not inspect.Parameter.empty]
+    if signature.var_name:  # its first parameter has a default only since a game's var has no entity
+        optional = optional[1:]
     further = [each for each in call.keywords if signature.sets_scene_vars and each.arg and each.arg not in declared]
     own = ast.Call(call.func, call.args, [each for each in call.keywords if each not in further])
     nodes = arguments(scope, ast.copy_location(own, call), list(declared), optional)
     what = {name: f"the '{name}' of {function.name}(...)" for name in nodes}
-    values = [_argument(scope, node, declared[name].type, what[name]) for name, node in nodes.items()]
+    wanted, given = {name: declared[name].type for name in nodes}, []
+    if signature.var_name and GOAL in nodes:
+        var = var_argument(scope, nodes[first := next(iter(declared))])
+        nodes = nodes | {first: var.owner} if var.owner else {name: nodes[name] for name in nodes if name != first}
+        wanted[GOAL], function = var.type, replace(function, uses=None)  # `Uses` cannot name a var
+        given.append(ir.Argument(span, signature.var_name, constant(types.TEXT, var.name, span).node))
+    values = [_argument(scope, node, wanted[name], what[name]) for name, node in nodes.items()]
     # Every argument is worked out before any is refused for being none.
     values, assignments = hold(values) if any(map(_may_be_none, values[:-1])) else (values, ())
-    given = []
     for name, value in zip(nodes, values, strict=True):
         value = present(value, span, f"{what[name]} is none, or is gone") if _may_be_none(value) else value
         given.append(ir.Argument(scope.span(nodes[name]), name, value.node))

@@ -50,6 +50,8 @@ class Signature(NamedTuple):
     """None for Members."""
     random_keys: list[str]
     """The names of the RandomKey parameters, which are not among `parameters`."""
+    var_name: str
+    """The `Variable` parameter, if any. It is not written, but gets the name of a var given as the first argument."""
     sets_scene_vars: bool = False
 
 
@@ -84,6 +86,6 @@ def signature_of(function: Callable[..., object]) -> Signature:
     parameters = [Parameter(each.name, _type_of(hints[each.name]), each.default) for each in declared[takes_world:]]
     result = None if hints["return"] is Members else _type_of(hints["return"])
     keys = [each.name for each in parameters if each.type is RANDOM_KEY]
-    return Signature(
-        takes_world, [each for each in parameters if each.type is not RANDOM_KEY], result, keys, sets_scene_vars
-    )
+    var_name = next((each.name for each in parameters if each.type is types.VARIABLE), "")
+    written = [each for each in parameters if each.name not in (*keys, var_name)]
+    return Signature(takes_world, written, result, keys, var_name, sets_scene_vars)
