@@ -1,9 +1,13 @@
-"""Plays a generated game beside the naive interpreter, or beside itself."""
+"""Plays a generated game beside the naive interpreter, beside Python, or beside itself."""
+
+import json
+import math
 
 import pytest
 
+from support.backends import force
 from support.naive import Broken, Naive, Thing, TooBusy
-from support.naive.values import shown
+from support.naive.values import copied, shown
 from support.toys import toy_plugin
 from tomlplay import Fault
 from tomlplay.persistence.snapshots.data import from_bytes, to_bytes
@@ -81,6 +85,24 @@ def compare_with_naive(text, budget=80_000, ticks=5):
     return "finished"
 
 
+def compare_with_python(text, python):
+    """Gives how the comparison ended."""
+    loaded, names = load(text), {"true": True, "false": False, "floor": math.floor, "copy": copied}
+    try:
+        exec(python, names)
+    except (LookupError, ValueError, ZeroDivisionError):
+        names = None
+    try:
+        found = play(loaded).vars
+    except Fault:
+        if names:
+            raise
+        return "both failed"
+    assert names, "only Python fails"
+    assert json.dumps(found) == json.dumps({name: names[name] for name in found})  # which has the keys in order
+    return "finished"
+
+
 def history(text, ticks=5, *, restoring=False):
     """The state after each tick, and the line of a fault. With `restoring`, each starts from a snapshot's bytes."""
     loaded, states = load(text, plugins=[toy_plugin([])]), []
@@ -95,3 +117,14 @@ def history(text, ticks=5, *, restoring=False):
     except Fault as fault:
         states.append(fault.place.line)
     return states
+
+
+def compare_with_restored(text, path, ticks):
+    """One match at a time, beside another path that is restored at each tick. Gives how many ticks ran."""
+    histories = []
+    for each, restoring in (("scalar", False), (path, True)):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            force(monkeypatch, each)
+            histories.append(history(text, ticks, restoring=restoring))
+    assert histories[0] == histories[1]
+    return len(histories[0])

@@ -141,10 +141,13 @@ class Rule:
             "event(ping)",
         )
 
+    def how_many_each(self):
+        return self.dice.choice([[0, 1, 1, 1, 1, 2], [0, 0, 0, 1], [0] * 11 + [1]][len(self.bound)])
+
     def written(self, name):
         on = self.trigger()
         self.event = on == "event(ping)"
-        extra = self.dice.choice([[0, 1, 1, 1, 1, 2], [0, 0, 0, 1], [0] * 11 + [1]][len(self.bound)])
+        extra = self.how_many_each()
         each = [self.bind(["red", "navy", "spark", "blue"]) for _ in range(extra if on == "tick" else min(extra, 1))]
         when = [self.bool(2) for _ in range(self.dice.choice([0, 0, 1, 1, 2]))]
         lines = self.body(on)

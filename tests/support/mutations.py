@@ -57,6 +57,8 @@ PIECES = [
         "none",
     ),
     *("self", "index", "time", "pointer", ".id", ".x", ".position", "f'{", "lambda: ", "count=", "*", "[0]", "()"),
+    *("[]", "{}", "[:]", "[::-1]", ".pop()", ".copy()", " * 1e9", "key=lambda s: ", "while true: ", "for s in "),
+    *("; wait(0); ", "\nwait(0)\n", "break", "continue", "return ", "del "),
 ]
 KEYS = ["enter", "space", "1", "left", "down", "tab", "escape", "mouse-left"]
 _TOKEN = re.compile(r"[A-Za-z_]\w*|[\d.]+|'[^']*'|\S")

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from support.acting import Acting, Action
 from support.collecting import COLLECTIONS, VARS, indented
-from support.generated import PREFABS, opening
+from support.generated import BODIES, PREFABS, opening
 
 _PARCEL = ["numbers", "grid", "crowd"]
 """The fields of an event, each named for its kind."""
 
 
 def game(seed, *, many, chance=False, faulty=False):
+    """With `many` entities, most games have no collections, so that their rules can run as arrays."""
     dice, actions = random.Random(seed), []
 
     spread = dice.sample(COLLECTIONS, 2)
@@ -33,10 +34,11 @@ def game(seed, *, many, chance=False, faulty=False):
     if "crowd" in spread:
         text += 'more = { on = "start", do = "scene_crowd += list(navy)[:3]" }\n'
         text += 'know = { on = "start", each = "base", do = "base.own_crowd.append(base.pal)" }\n'
-    is_plain = dice.random() < (0.6 if many else 0.2)  # so that it can run as arrays
+    is_plain = dice.random() < (0.8 if many else 0.2)
 
     def code():
-        return _Procedure(dice, chance, faulty, list(actions), spread, is_plain=is_plain or dice.random() < 0.1)
+        sort = _Crowded if many and is_plain else _Procedure
+        return sort(dice, chance, faulty, list(actions), spread, is_plain=is_plain or dice.random() < 0.1)
 
     for number in range(dice.randint(1, 4)):
         action = _action(dice, f"act{number}", spread, is_plain)
@@ -64,6 +66,8 @@ def _action(dice, name, spread, is_plain):
 
 
 class _Procedure(Acting):
+    waiting_share = 0.6
+
     def __init__(self, dice, chance, faulty, actions, spread, *, is_plain):
         super().__init__(dice, chance, faulty, actions)
         self.share *= not is_plain
@@ -93,7 +97,11 @@ class _Procedure(Acting):
         return super().written(name) + self.policy
 
     def body(self, on):
-        self.may_change, self.waits, self.has_parcel = True, self.dice.random() < 0.6, on == "event(parcel)"
+        self.may_change, self.waits, self.has_parcel = (
+            True,
+            self.dice.random() < self.waiting_share,
+            on == "event(parcel)",
+        )
         if not self.waits:
             return self.block(3, self.dice.randint(1, 4))
         self.policy = self.pick(" ", *(f'while_waiting = "{each}"\n' for each in ("also", "skip", "restart"))).lstrip()
@@ -246,7 +254,11 @@ class _Procedure(Acting):
         """One in which every turn waits, as arrays can run it."""
         name = self.fresh("v")
         with self.having(loops=self.loops + 1):
-            head = self.pick(f"for {name} in {self.range()}:", lambda: f"while {self.bool(1)}:", "while true:")
+            head = self.pick(
+                f"for {name} in {self.pick(self.range(), '[3, 0.5, 1]')}:",
+                lambda: f"while {self.bool(1)}:",
+                "while true:",
+            )
             self.names["number"] += [name] * head.startswith("for")
             first = [*self.block(depth - 1, 1), f"wait({self.small(0, 3)} / 8)", *self.unless_gone()]
             last = self.jump() if head == "while true:" else []
@@ -275,6 +287,7 @@ class _Procedure(Acting):
                 f"trail = ({self.number(1)} + {call}) % 1009",
                 f"tally += {call} if {self.bool(0)} else 1",
                 self.share and f"game_numbers.append({call})",
+                self.share and self.chance and self.pick(f"game_record.hp += {call}", f"game_stock.pop('ab', {call})"),
                 self.share
                 and not self.loose
                 and f"game_numbers = [{call} + {self.fresh('v')} for v{self.serial} in range(2)]",
@@ -287,3 +300,22 @@ class _Procedure(Acting):
         gives, alive = self.inside and self.inside.gives, " and ".join(f"alive({name})" for name in self.loose)
         with self.having(bound={}, share=0, may_change=False, names={kind: [] for kind in self.names}):
             return [f"if not ({alive}): return {self.result(gives) if gives else ''}"]
+
+
+class _Crowded(_Procedure):
+    """Its rules have a match for each entity or for each pair that touches, and nearly all wait."""
+
+    waiting_share = 0.9
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.wildness = 0
+
+    def trigger(self):
+        pairs = f"{self.pick('touch', 'overlap')}({{}}, {{}})"
+        return self.pick(
+            "start", "tick", "tick", "every(0.1)", lambda: pairs.format(self.bind(BODIES), self.bind(BODIES))
+        )
+
+    def how_many_each(self):
+        return 0 if self.bound else 1
