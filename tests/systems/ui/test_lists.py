@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.stages import Desk, edit
 from tomlplay import Fault
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
@@ -223,6 +224,7 @@ def test_widgets_of_a_list_can_stand_where_they_like():
         ('items.o = { each = "a, b in options", text = "a" }', "2 names"),
         ('items.o = { each = "w in wares", do = "w.price = 1" }', "data"),
         ('items.o = { each = "o in options", type = "grid", text = "a" }', "has this one in its `items`"),
+        ('items.o = { each = "o in options", type = "field", var = "o" }', 'var = "LIST[i]"'),
         ('each = "o in options", text = "a"', "one place"),
         ('type = "grid", columns = 0', "1 or more"),
         ('rows = [["a"]], columns = 2', "headings"),
@@ -231,6 +233,30 @@ def test_widgets_of_a_list_can_stand_where_they_like():
 def test_mistakes_are_explained(widget, said):
     found = faults(f'vars.options = ["a"]\ndata.wares = [{{ price = 3 }}]\nscenes.play.ui.list = {{ {widget} }}')
     assert said in f"{found[0].message} {found[0].hint}"
+
+
+@pytest.mark.parametrize("keys", ['image = "{o}"', 'do = "sound(o)"', 'text = "a", style = "{o}"'])
+def test_checking_ahead_follows_the_items(keys):
+    found = faults(f'data.names = ["nope.png"]\nscenes.play.ui.list.items.o = {{ each = "o in names", {keys} }}')
+    assert ["'nope.png'" in fault.message for fault in found] == [True]
+
+
+def test_a_rule_is_told_to_use_a_loop():
+    found = faults('scenes.play.rules.a = { on = "tick", each = "n in range(3)", do = "print(n)" }')
+    assert "`for n in range(3):`" in found[0].hint
+
+
+def test_a_live_reload_keeps_the_focus_and_a_waiting_item(home, tmp_path):
+    main = tmp_path / "game.toml"
+    main.write_text(SHOP.replace('"bought = o"', '["wait(0.2)", "bought += o"]'))
+    with Desk.playing(main, reload=False) as desk:
+        desk.tap("down", "enter", "down")
+        edit(main, "bought += o", "bought += o.upper()")
+        desk.stage.reload()
+        desk.frames()
+        desk.tap("enter")
+        desk.frames(20)
+        assert desk["bought"] == "BC"
 
 
 def test_a_list_has_a_limit():

@@ -104,7 +104,7 @@ class _Tracer:
         """`guarded` says that the node runs only if some condition holds."""
         if isinstance(node, ir.Load):
             variable = node.variable
-            if isinstance(node.type, CollectionType) and not variable.event:
+            if variable.is_item or (isinstance(node.type, CollectionType) and not variable.event):
                 return Stored(self._local(variable))
             if variable.event:
                 return Stored(("event", variable.event, variable.name))
@@ -262,7 +262,7 @@ class _Tracer:
     def _other(self, node: ir.Node, guarded: bool) -> Flow:
         flows = self._flows
         match node:
-            case ir.Assign() if isinstance(node.variable.type, CollectionType):
+            case ir.Assign() if node.variable.is_item or isinstance(node.variable.type, CollectionType):
                 flows.write(self._local(node.variable), self.trace(node.value, guarded))
                 if node.variable.role is ir.Role.TEMPORARY:
                     self._stands_for[node.variable] = node.value

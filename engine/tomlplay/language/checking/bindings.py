@@ -73,7 +73,7 @@ class Binder:
             for name in dict.fromkeys(target.id for target in targets):
                 value = inner.names[name]
                 assert isinstance(value, Checked)
-                variable = ir.Variable(name, value.type, ir.Role.TEMPORARY)
+                variable = ir.Variable(name, value.type, ir.Role.TEMPORARY, is_item=True)
                 variable.detaches = isinstance(value.type, CollectionType)
                 variables.append(variable)
                 bound[name] = value.carried_by(loaded(variable, span))

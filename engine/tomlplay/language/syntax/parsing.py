@@ -159,6 +159,8 @@ def parse_each(code: Code) -> tuple[Alias | None, ParsedExpression]:
     """An item of `each`, which is `prefab` or `name=prefab`."""
     if not _EACH.fullmatch(code.text):
         hint = 'for several, write a list: ["a", "b"]; to choose among them, add a `when`'
+        if names_items(code):
+            hint = f"only widgets go through a list with `each`; in a `do`, write `for {code.text.strip():.60}:`"
         raise Fault('write each as "prefab" or "name=prefab"', code.locate(0), hint)
     name, equals, _ = code.text.partition("=")
     if not equals:

@@ -240,7 +240,10 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
     scope = scope.begin(source)
     target = names.resolve(scope, body)
     if not isinstance(target, Target) or isinstance(target.type, EntityType):
-        raise Fault(f"{name} must name a var that can be assigned", node.place)
+        hint = 'for an item of a list, write each = "i, o in enumerate(LIST)" and var = "LIST[i]"' * bool(
+            record.binding
+        )
+        raise Fault(f"{name} must name a var that can be assigned", node.place, hint)
     new_value = ir.Variable("new", target.type.plain, ir.Role.INPUT)
     store = target.assign(scope, coerce(scope, loaded(new_value, span), target.type, span))
     scope.keep(flow.Region(span, END, (*record.binding, store)) if record.binding else store)
