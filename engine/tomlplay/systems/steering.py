@@ -24,7 +24,12 @@ from tomlplay import (
     spatial,
 )
 from tomlplay.arrays import Floats, Indices, Ints, Mask, Selector
-from tomlplay.fields import Between, Reference
+from tomlplay.fields import SPARSE, Between, Reference
+from tomlplay.systems.collider import extents
+from tomlplay.systems.solids.components import Body
+from tomlplay.systems.tilemap import Tilemap, guiding
+from tomlplay.systems.tilemap.grid import TileGrid
+from tomlplay.systems.tilemap.state import needed_grid
 
 _TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
@@ -59,6 +64,8 @@ class Steer(Component):
     """Comes to rest this far from what it chases, in pixels."""
     spacing: Annotated[Number, Between(0)] = 0
     """Makes a crowd spread out: each one leans away from the side where more are within about this many pixels."""
+    around_walls: Annotated[Flag, SPARSE] = False
+    """Chases by a shortest way round the map's solid tiles, and waits while there is none. Fleeing is not changed."""
     enabled: Flag = True
     """Whether it steers at all."""
 
@@ -84,6 +91,7 @@ class _Table(NamedTuple):
     range: Floats
     stop: Floats
     spacing: Floats
+    around_walls: Mask
     enabled: Mask
 
 
@@ -117,6 +125,13 @@ def _steer_table(world: World, table: _Table, crowds: "_Crowds") -> None:
         steering &= (table.range <= 0) | (distance <= table.range)
 
     speed = np.minimum(np.maximum((distance - table.stop) / world.dt, 0.0), table.speed)  # never past the target
+    snug = None
+    if np.count_nonzero(table.around_walls) and world.settings(Tilemap):
+        rows, leg, beyond, snug = _detours(world, table, across, down, steering)
+        across[rows], down[rows] = leg
+        distance[rows] = length = _length(*leg)
+        ahead = np.minimum(length + beyond - table.stop[rows], length)  # never past a turning
+        speed[rows] = np.minimum(np.maximum(ahead / world.dt, 0.0), table.speed[rows])
     if np.count_nonzero(table.away.codes):
         fleeing = table.away != ""
         speed = np.where(fleeing, -table.speed, speed)
@@ -124,6 +139,7 @@ def _steer_table(world: World, table: _Table, crowds: "_Crowds") -> None:
     speed /= distance
     across *= speed
     down *= speed
+    wanted = None if snug is None else (across[snug], down[snug])
     if _any(table.spacing):
         lean_x, lean_y = crowds.lean(table)
         across += lean_x * table.speed
@@ -137,6 +153,8 @@ def _steer_table(world: World, table: _Table, crowds: "_Crowds") -> None:
         _shorten(change_x, change_y, table.acceleration * world.dt)
         np.putmask(across, gradual, now_x + change_x)
         np.putmask(down, gradual, now_y + change_y)
+    if wanted:
+        across[snug], down[snug] = wanted
     np.putmask(now_x, steering, across)
     np.putmask(now_y, steering, down)
 
@@ -162,6 +180,50 @@ def _to_targets(world: World, table: _Table) -> tuple[Floats, Floats, Mask]:
     goal_x -= x
     goal_y -= y
     return goal_x, goal_y, found & table.enabled
+
+
+class _Detours(NamedTuple):
+    rows: Indices
+    """Those that have a wall in their way."""
+    leg: Floats
+    """The next stretch of the way of each, as a row for x and a row for y."""
+    beyond: Floats
+    """The pixels that are left after it."""
+    snug: Indices
+    """The rows of bodies that have no room to swing wide or to lean."""
+
+
+def _detours(world: World, table: _Table, across: Floats, down: Floats, steering: Mask) -> _Detours:
+    grid, rows = needed_grid(world), (steering & table.around_walls & (table.away == "")).nonzero()[0]
+    walls, (x, y) = grid.walls(world.count_combinations), (axis[rows] for axis in table.position)
+    place, target = grid.in_cells(x, y), grid.in_cells(x + across[rows], y + down[rows])
+    chasers = world.find(table.ids[rows])[0]
+    half = _half_sizes(chasers, grid)
+    snug = rows[guiding.is_snug(walls, place, half) & chasers.has(Body)]
+    hindered = ~guiding.has_free_run(walls, place, half, target)
+    rows, place, half, target = rows[hindered], place[:, hindered], half[:, hindered], target[:, hindered]
+    end, beyond, alone = place.copy(), np.zeros(len(rows)), np.ones(len(rows), bool)
+    for prefab, _ in table.toward.distinct() if len(rows) else ():
+        if prefab and len(targets := world.group(prefab).by_id()):
+            ids = table.ids[rows]  # one that is of the prefab itself would be its own nearest
+            sharing = (table.toward == prefab)[rows] & (table.target[rows] == 0) & ~np.isin(ids, targets.ids)
+            if sharing.any():
+                places = grid.in_cells(*targets.view(Position).value)
+                leg = guiding.legs_to_nearest(walls, place[:, sharing], half[:, sharing], places)
+                end[:, sharing], beyond[sharing], alone[sharing] = *leg, False
+    if alone.any():
+        end[:, alone], beyond[alone] = guiding.legs_to_own(walls, place[:, alone], half[:, alone], target[:, alone])
+    return _Detours(rows, (end - place) * grid.cell, beyond * grid.cell.mean(), snug)
+
+
+def _half_sizes(chasers: Group, grid: TileGrid) -> Floats:
+    """In cells. What is no body fits through any gap."""
+    half = np.zeros((2, len(chasers)))
+    if len(chasers):
+        half[0], half[1] = extents(chasers)
+        half /= 2 * grid.cell
+        np.minimum(half, 0.5, out=half, where=~chasers.has(Body))
+    return half
 
 
 def _nearest(

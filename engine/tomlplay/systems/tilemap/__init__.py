@@ -3,9 +3,11 @@
 from tomlplay import App, Entity, Phase, Position, Uses
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.tilemap.audit import add_audit
+from tomlplay.systems.tilemap.cells import cell_at, cells, cells_in_sight, path, sees
 from tomlplay.systems.tilemap.painting import paint_tiles
 from tomlplay.systems.tilemap.settings import Tilemap
 from tomlplay.systems.tilemap.state import Tiles, lay_tiles, set_tile, solid_at, tile_at, touches_tile
+from tomlplay.systems.tilemap.tints import Tints, tint_tile
 
 __all__ = ["Tilemap", "plugin"]
 
@@ -14,6 +16,7 @@ def plugin(app: App) -> None:
     app.require("collider", "camera", "sprites")
     app.add_settings("tilemap", Tilemap)
     app.add_resource(Tiles, name="tiles")
+    app.add_resource(Tints, name="tile_tints")
     app.add_check(add_audit)
     app.add_system(Phase.ENTER, lay_tiles, before=["place_camera", "start_animations"], needs=Tilemap)
     app.add_painter(paint_tiles, after=["paint_camera"], before=["paint_sprites"], needs=Tilemap)
@@ -22,3 +25,8 @@ def plugin(app: App) -> None:
     touched = Uses(reads=[Tiles], own_reads=[Position, Collider, Entity])
     app.add_function("touches_tile", touches_tile, vectorized=True, uses=touched)
     app.add_action("set_tile", set_tile, uses=Uses(writes=[Tiles]))
+    app.add_action("tint_tile", tint_tile, uses=Uses(writes=[Tints]))
+    for function in cells, path, cells_in_sight:
+        app.add_function(function.__name__, function, uses=Uses(reads=[Tiles]))
+    app.add_function("cell_at", cell_at, vectorized=True, uses=Uses(reads=[Tiles]))
+    app.add_function("sees", sees, vectorized=True, uses=Uses(reads=[Tiles]))

@@ -10,7 +10,18 @@ from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import Map, Spawn, unknown_tile
 from tomlplay.systems.tilemap.settings import Tilemap
 
-_CALLS = ("tile_at", "solid_at", "touches_tile", "set_tile")
+_CALLS = (
+    "tile_at",
+    "solid_at",
+    "touches_tile",
+    "set_tile",
+    "cells",
+    "cell_at",
+    "path",
+    "sees",
+    "cells_in_sight",
+    "tint_tile",
+)
 
 
 @dataclass
@@ -55,7 +66,7 @@ def _audit(audit: Audit) -> None:
         if (settings := audit.game.scenes[scene].fixed(Tilemap))
     }
     for function in _CALLS:
-        calls = audit.calls(function)
+        calls = [call for call in audit.calls(function) if call.plugin == "tilemap"]
         served = _maps_by_place([(call.site.place, call.site.scene) for call in calls], maps)
         for call in calls:
             place, scene, own = call.site.place, call.site.scene, served[call.site.place]
@@ -64,7 +75,9 @@ def _audit(audit: Audit) -> None:
                 message = f"{function}(...) needs a `tilemap`, and {lacking}"
                 audit.report.add(Fault(message, place, severity="warning" if own else "error"))
             elif function == "set_tile" and all(not (each.unread or each.has_cells) for each in own):
-                hint = "give it `rows`, with a dot for each cell that starts empty, or in Tiled a tile layer"
+                hint = (
+                    "give it a `size`, or `rows`, with a dot for each cell that starts empty, or in Tiled a tile layer"
+                )
                 audit.report.error("set_tile(...) has no cell to change, since the `tilemap` is empty", place, hint)
             elif "name" in call.arguments and all(each.all_names for each in own):
                 names = {name for each in own for name in (each.layable if function == "set_tile" else each.names)}

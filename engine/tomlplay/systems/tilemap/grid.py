@@ -10,7 +10,8 @@ from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import suggest
 from tomlplay.systems.tilemap.batches import TileBatch
-from tomlplay.systems.tilemap.model import Map
+from tomlplay.systems.tilemap.model import SOLID, Map
+from tomlplay.systems.tilemap.walls import Walls
 
 CHUNK = 64
 """Cells along the side of the squares in which a map is drawn."""
@@ -37,21 +38,50 @@ class TileGrid:
         """How far a tile's picture may reach from its cell, in pixels."""
         self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
         """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
-        self._combine(slice(None), slice(None))
+        self._walls: Walls | None = None
+        self._combine()
 
     def lay(self, row: int, column: int, name: str) -> None:
         """Make a tile the only one in its cell."""
         if name not in self.map.by_name:
             raise Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, self.map.by_name))
-        layers = [layer for layer in self.map.layers if layer.parallax == (1, 1)]
-        for index, layer in enumerate(sorted(layers, key=lambda layer: not layer.cells[row, column])):
-            layer.cells[row, column] = 0 if index else self.map.by_name[name]
-        self._combine(slice(row, row + 1), slice(column, column + 1))
+        if not (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
+            return
+        home = next((cells for cells in layers if cells.item(row, column)), layers[0])
+        for cells in layers:
+            cells[row, column] = 0
+        home[row, column] = number = self.map.by_name[name]
+        blocks = self.map.tiles[number].blocks
+        if (blocks == SOLID) != (self.blocks.item(row, column) == SOLID):
+            self._walls = None
+        self.blocks[row, column] = blocks
+        self.top_names[row, column] = own_name = self.tile_names.item(number)
+        self.blocker_names[row, column] = own_name if blocks else 0
+        self.redraw(row, column)
+
+    def redraw(self, row: int, column: int) -> None:
         self.drawn.pop((row // CHUNK, column // CHUNK), None)
+
+    def walls(self, count: Callable[[int], None]) -> Walls:
+        """The solid tiles as they are now. `count` is told of the work that is done with them."""
+        if self._walls is None:
+            self._walls = Walls(self.blocks == SOLID, count)
+        return self._walls
+
+    def in_cells(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """Points, measured in cells from the map's corner."""
+        points: Floats = (np.array((x, y)) - self.corner) / self.cell
+        return points
+
+    def cell_of(self, x: float, y: float) -> tuple[int, int] | None:
+        """The row and the column of one point, if it is on the map."""
+        column, row = (x - self.corner.item(0)) / self.map.cell[0], (y - self.corner.item(1)) / self.map.cell[1]
+        rows, columns = self.map.shape
+        return (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else None
 
     def locate(self, x: ArrayLike, y: ArrayLike) -> Indices:
         """The column and the row of each point. Those off the map are just off it."""
-        cells: Indices = np.floor((np.array((x, y)) - self.corner) / self.cell).clip(-1, self.extent).astype(np.intp)
+        cells: Indices = np.floor(self.in_cells(x, y)).clip(-1, self.extent).astype(np.intp)
         return cells
 
     def at(self, table: Array, x: Floats, y: Floats) -> Array:
@@ -82,12 +112,11 @@ class TileGrid:
         centers: Floats = (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner
         return centers
 
-    def _combine(self, *where: slice) -> None:
-        blocks, blocker_names, top_names = self.blocks[where], self.blocker_names[where], self.top_names[where]
-        blocks[:] = blocker_names[:] = top_names[:] = 0
+    def _combine(self) -> None:
+        blocks, blocker_names, top_names = self.blocks, self.blocker_names, self.top_names
         for layer in self.map.layers:
             if layer.parallax == (1, 1):  # the others are scenery that lies nowhere in particular
-                own, names = self._tile_blocks[layer.cells[where]], self.tile_names[layer.cells[where]]
+                own, names = self._tile_blocks[layer.cells], self.tile_names[layer.cells]
                 np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
                 np.copyto(top_names, names, where=names > 0)
                 np.maximum(blocks, own, out=blocks)

@@ -11,6 +11,7 @@ from tomlplay.systems.tilemap.batches import TileBatch
 from tomlplay.systems.tilemap.grid import CHUNK, TileGrid
 from tomlplay.systems.tilemap.model import Layer, Look
 from tomlplay.systems.tilemap.state import grid_of
+from tomlplay.systems.tilemap.tints import Tints, tinted
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:
@@ -23,7 +24,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
         for chunk in _in_view(grid, canvas, offset) if layer.opacity else ():
             drawn = grid.drawn.setdefault(chunk, {})
             if number not in drawn:
-                drawn[number] = _batches(grid, layer, *chunk)
+                drawn[number] = _batches(grid, layer, world.resource(Tints), *chunk)
             for batch in drawn[number]:
                 frame = batch.frame_at(world.time) if batch.animation else None
                 canvas.sprites(
@@ -50,7 +51,7 @@ def _in_view(grid: TileGrid, canvas: Canvas, offset: list[float]) -> list[tuple[
     return list(itertools.product(spans[1], spans[0]))
 
 
-def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) -> list[TileBatch]:
+def _batches(grid: TileGrid, layer: Layer, tints: Tints, chunk_row: int, chunk_column: int) -> list[TileBatch]:
     top, left = chunk_row * CHUNK, chunk_column * CHUNK
     cells = layer.cells[top : top + CHUNK, left : left + CHUNK]
     groups: dict[tuple[tuple[tuple[int, float], ...], Cells | None], dict[int, Look]] = {}
@@ -66,6 +67,8 @@ def _batches(grid: TileGrid, layer: Layer, chunk_row: int, chunk_column: int) ->
         values = {key: np.array([entry[key] for entry in table])[which] for key in table[0]}
         values["x"] = values["x"] + grid.corner.item(0) + (column + left) * grid.map.cell[0]
         values["y"] = values["y"] + grid.corner.item(1) + (row + top + 1) * grid.map.cell[1]
+        if tints.colors is not None and layer.parallax == (1, 1):
+            values["color"] = tinted(values["color"], tints.at(top, left, cells.shape)[row, column])
         frames = values.pop("frame")
         batches.append(TileBatch(values, frames, names, spacing, animation))
     return batches

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 
 from tomlplay import Fault, Image, Number, Settings, Size, Text, Vector
+from tomlplay.arrays import Array
 from tomlplay.checks import GamePlan, Place, suggest
 from tomlplay.fields import File
 from tomlplay.systems.tilemap.legend import LegendEntry, placed
@@ -17,9 +18,12 @@ from tomlplay.systems.tilemap.model import (
     Tile,
     cells_by_value,
     read_text,
+    unknown_tile,
 )
 
-_EMPTY = " ."
+_EMPTY = " .\0"
+_SIZED = "\0"  # begins the source of a map that has a `size`, which no rows or file's name can
+_SOURCE_KEYS = ("rows", "file", "size", "fill")
 _LEAST_CELL = 0.01  # pixels
 
 
@@ -30,6 +34,10 @@ class Tilemap(Settings):
     """The map, with a line for each row and a letter of the `legend` for each cell. Dots and spaces are empty."""
     file: File = ""
     """In place of `rows`: a map saved by Tiled, as .tmx or .tmj, or a .txt file that holds the rows."""
+    size: Size = (0, 0)
+    """In place of `rows`: the [columns, rows] of a map that rules will make with `set_tile`."""
+    fill: Text = ""
+    """With `size`: the tile that every cell starts as. By default they are empty."""
     legend: dict[str, LegendEntry] = {}
     """What each letter stands for."""
     cell: Size = (32, 32)
@@ -46,26 +54,40 @@ class Tilemap(Settings):
     def validate(self) -> None:
         if self.has("rows") and self.has("file"):
             raise self.fault("a tilemap takes `rows` or `file`, not both", "file")
+        for key in filter(self.has, ("rows", "file") if self.has("size") else ()):
+            raise self.fault(f"a tilemap takes `size` or `{key}`, not both", "size", "for a cell's size, write `cell`")
+        if self.has("fill") and not self.has("size"):
+            raise self.fault("`fill` needs a `size` to fill", "fill", "write size = [columns, rows]")
         if self.is_fixed():
             self.read(self.game, self.source())  # so that its faults are found now
 
     def is_fixed(self) -> bool:
         """Whether the map is the same whenever it is read."""
-        return not any(map(self.varies, ("rows", "file", "legend", "cell", "image", "sheet", "layer")))
+        return not any(map(self.varies, (*_SOURCE_KEYS, "legend", "cell", "image", "sheet", "layer")))
 
     def source(self) -> str:
-        """The letters, or the file's name."""
+        """The letters, the file's name, or the size and fill."""
+        if self.has("size"):
+            size = self.size
+            return f"{_SIZED}{float(size.x)} {float(size.y)} {self.fill}"
         return str(self.file if self.has("file") else self.rows)
+
+    def keeps(self, source: str) -> bool:
+        """Whether a source that was worked out on entering the scene still stands, rather than what is written now."""
+        return any(map(self.varies, _SOURCE_KEYS)) and source.startswith(_SIZED) == self.has("size")
 
     def written(self) -> tuple[Place, ...]:
         """Equal for scenes that inherit the table and leave it as it is."""
-        own = map(self.place_of, filter(self.has, ("rows", "file", "cell", "image", "sheet", "layer")))
+        own = map(self.place_of, filter(self.has, (*_SOURCE_KEYS, "cell", "image", "sheet", "layer")))
         return *own, *(entry.place_of() for entry in self.legend.values())
 
     def is_tiled(self) -> bool:
         return self.has("file") and _is_tiled(self.source())
 
     def read(self, game: GamePlan, source: str) -> Map:
+        if self.has("size"):
+            with placed(self, "size"):
+                return self._read_filled(game, source)
         with placed(self, "file" if self.has("file") else "rows"):
             if not self.has("file"):
                 return self._read_letters(game, source)
@@ -77,16 +99,32 @@ class Tilemap(Settings):
 
             return read_tiled(game, source, self.legend, self.image, self.layer)
 
+    def _read_filled(self, game: GamePlan, source: str) -> Map:
+        across, down, fill = source.removeprefix(_SIZED).split(" ", 2)
+        columns, rows = float(across), float(down)
+        if min(columns, rows) < 1 or columns % 1 or rows % 1:
+            raise Fault(f"a map's `size` is whole numbers of columns and rows, from 1 up, not [{columns:g}, {rows:g}]")
+        game.limits.check("entities", columns * rows, "cells in a map")
+        keys = {entry.name: key for key, entry in reversed(self.legend.items())} | {key: key for key in self.legend}
+        if fill not in (*keys, "", ".", " "):
+            raise unknown_tile(fill, keys).at(self.place_of("fill"))
+        letter = unicodedata.normalize("NFC", keys.get(fill, fill)) if fill else ""
+        return self._from_letters(game, np.full((int(rows), int(columns)), ord(letter[:1] or "\0"), np.uint32))
+
     def _read_letters(self, game: GamePlan, text: str) -> Map:
-        cell = (self.cell.x, self.cell.y)
-        if min(cell) < _LEAST_CELL:
-            raise self.fault("a cell needs a width and a height", "cell")
         lines = textwrap.dedent(unicodedata.normalize("NFC", text).replace("\r\n", "\n")).strip("\n").split("\n")
         lines = [line.rstrip() for line in lines]
         shape = len(lines), max(1, *map(len, lines))
         game.limits.check("entities", shape[0] * shape[1], "cells in a map")
         letters = np.array([line.ljust(shape[1]) for line in lines]).view(np.uint32).reshape(shape)
-        result, sheet = Map(cell, shape, blank=not any(lines)), self._sheet(game, cell)
+        return self._from_letters(game, letters, blank=not any(lines))
+
+    def _from_letters(self, game: GamePlan, letters: Array, *, blank: bool = False) -> Map:
+        """`letters` holds the code point of each cell."""
+        cell, shape = (self.cell.x, self.cell.y), (letters.shape[0], letters.shape[1])
+        if min(cell) < _LEAST_CELL:
+            raise self.fault("a cell needs a width and a height", "cell")
+        result, sheet = Map(cell, shape, blank=blank), self._sheet(game, cell)
         cells, unexplained = np.zeros(shape, np.int32), cells_by_value(letters)
         for key, entry in self.legend.items():
             if len(letter := unicodedata.normalize("NFC", key)) != 1:
@@ -100,7 +138,7 @@ class Tilemap(Settings):
                 cells.flat[here] = result.add(tile, tile.name, key)
         if strays := [here.item(0) for code, here in unexplained.items() if chr(code) not in _EMPTY]:
             row, column = divmod(min(strays), shape[1])
-            letter = lines[row][column]
+            letter = chr(letters.item(row, column))
             hint = "use spaces, not tabs" if letter == "\t" else suggest(letter, self.legend)
             raise Fault(f"{letter!r} (row {row + 1}, column {column + 1} of the map) is not in the legend", hint=hint)
         result.layers.append(Layer(cells, self.layer))

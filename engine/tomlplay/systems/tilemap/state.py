@@ -35,7 +35,7 @@ def grid_of(world: World) -> TileGrid | None:
     """The scene's grid, if it has a map."""
     tiles = world.resource(Tiles)
     if tiles._grid is None and (settings := world.settings(Tilemap)):
-        if tiles.source is None or not (settings.varies("rows") or settings.varies("file")):
+        if tiles.source is None or not settings.keeps(tiles.source):
             tiles.source = settings.source()  # a map that is written out may have been edited since
             tiles.position = (settings.position.x, settings.position.y)
         fixed = world.scene.data(_FixedMap)
@@ -59,7 +59,7 @@ def lay_tiles(world: World) -> None:
                     world.spawn(spawn.prefab, len(spawn.x), position=(spawn.x + left, spawn.y + top), **spawn.values)
 
 
-def _needed_grid(world: World) -> TileGrid:
+def needed_grid(world: World) -> TileGrid:
     if grid := grid_of(world):
         return grid
     raise Fault("this needs a `tilemap`, and the scene has none")
@@ -67,19 +67,19 @@ def _needed_grid(world: World) -> TileGrid:
 
 def tile_at(world: World, point: Point[Floats]) -> Annotated[Array, str]:
     """The name of the tile at a point, or "" where there is none. Of several, the topmost that has a name."""
-    grid = _needed_grid(world)
+    grid = needed_grid(world)
     return grid.names[grid.at(grid.top_names, *point)]
 
 
 def solid_at(world: World, point: Point[Floats]) -> Mask:
     """Whether there is a solid or one-way tile at a point."""
-    grid = _needed_grid(world)
+    grid = needed_grid(world)
     return grid.at(grid.blocks, *point) > 0
 
 
 def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Mask:
     """Whether the box around an entity's collider overlaps a tile of this name. Lying against it is not enough."""
-    grid, names = _needed_grid(world), name.tolist()
+    grid, names = needed_grid(world), name.tolist()
     names = names[:1] if names.count(names[0]) == len(names) else names
     for unknown in set(names) - grid.numbers.keys():
         raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
@@ -95,12 +95,10 @@ def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Ma
 
 def set_tile(world: World, point: Vector, name: str) -> None:
     """Replaces what is in the cell at a point with the tile of this name, or with "" clears it. Nothing is spawned."""
-    grid = _needed_grid(world)
-    column, row = grid.locate([point.x], [point.y])[:, 0].tolist()
-    rows, columns = grid.map.shape
-    if 0 <= row < rows and 0 <= column < columns:
-        grid.lay(row, column, name)
-        world.resource(Tiles).changes[row * columns + column] = name
+    grid = needed_grid(world)
+    if cell := grid.cell_of(point.x, point.y):
+        grid.lay(*cell, name)
+        world.resource(Tiles).changes[cell[0] * grid.map.shape[1] + cell[1]] = name
 
 
 def half_sizes(group: Group) -> Floats:
