@@ -88,3 +88,22 @@ def test_a_match_ends_if_an_edit_gives_an_entity_in_its_list_another_parent(pare
 
     carry_over((edited := game(parent)).game, take(game("cat").game))
     assert edited.step().vars["log"] == log
+
+
+def test_a_snapshot_tells_a_childs_action_from_its_parents():
+    game = play("""
+        vars.log = []
+        scenes.play.spawn = { cat = 1, kit = 1 }
+        scenes.play.rules.go = { on = "start", each = "cat", do = "cat.purr(1)" }
+        prefabs.kit.extends = "cat"
+        [prefabs.cat.actions.purr]
+        takes = ["more"]
+        do = ["wait(0)", "log.append('a')", "wait(0)", "log.append('b')", "if more > 0: self.purr(0)"]
+        [prefabs.kit.actions.purr]
+        takes = ["more"]
+        do = ["wait(0)", "if more > 0: self.purr(0)", "log.append('kit')"]
+    """)
+    for _ in range(4):
+        restore(game.game, from_bytes(to_bytes(take(game.game))))
+        game.step()
+    assert game.vars["log"] == ["a", "b", "kit", "kit", "a", "b"]

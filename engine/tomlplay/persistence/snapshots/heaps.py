@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, count
 
 import numpy as np
 
@@ -49,8 +49,14 @@ def matching_waits(then: list[str], now: list[str]) -> dict[int, int]:
     return found
 
 
-def _signature(routine: flow.Routine) -> str:
-    return f"{routine.name}({', '.join(str(each.type) for each in routine.parameters)})"
+def _signature(routine: flow.Routine, version: int) -> str:
+    """A child prefab's action has the name and the types of its parent's, and is another version."""
+    return f"{routine.name}({', '.join(str(each.type) for each in routine.parameters)}) {version}"
+
+
+def _add_outline(outlines: Outlines, routine: flow.Routine, outline: list[str]) -> int:
+    """Gives its version."""
+    return next(each for each in count() if outlines.setdefault(_signature(routine, each), outline) == outline)
 
 
 def _shape(point: WaitPoint, value_type: ValueType) -> _Shape:
@@ -85,9 +91,9 @@ def write_heap(game: GamePlan, point: WaitPoint, values: Mapping[str, Item], out
         match shape:
             case flow.Routine():
                 steps = routine_code(game, shape).steps
-                outlines[_signature(shape)], where = steps.outline, steps.waits[held.wait]
+                version, where = _add_outline(outlines, shape, steps.outline), steps.waits[held.wait]
                 kept = {name: variable(where, name, value) for name, value in zip(where.variables, held, strict=True)}
-                return [held.wait, held.ticks, kept]
+                return [version, held.wait, held.ticks, kept]
             case ListType():
                 return [item(shape.item, each) for each in held] if shape.is_nested else held
             case TableType():
@@ -118,8 +124,10 @@ class HeapReader:
             return None
         return values
 
-    def _match_waits(self, routine: flow.Routine) -> dict[int, int]:
-        return matching_waits(self._outlines[_signature(routine)], routine_code(self._game, routine).steps.outline)
+    def _match_waits(self, routine: flow.Routine, version: int) -> dict[int, int]:
+        return matching_waits(
+            self._outlines[_signature(routine, version)], routine_code(self._game, routine).steps.outline
+        )
 
     def _refer(self, shape: _Shape, index: int) -> Item:
         """The object, which is filled later."""
@@ -154,8 +162,8 @@ class HeapReader:
     def _fill(self, shape: _Shape, made: Item, data: Item) -> None:
         match shape:
             case flow.Routine():
-                wait, ticks, kept = data
-                made.wait, made.ticks = self._waits_of(shape)[wait], self._ticks(ticks)
+                version, wait, ticks, kept = data
+                made.wait, made.ticks = self._waits_of(shape, version)[wait], self._ticks(ticks)
                 point = routine_code(self._game, shape).steps.waits[made.wait]
                 made += [self._variable(point, name, kept[name]) for name in point.variables]
             case ListType() | TableType() if not isinstance(data, list):
