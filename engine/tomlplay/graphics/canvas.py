@@ -346,7 +346,9 @@ class Canvas:
         if not isinstance(sprites, Sprites) or sprites.keep is not None:
             raise ValueError("words go on sprites that have just been drawn, with no `keep`")
         sprites.words = words
-        self.text_lines += (line for each in words for line in each.text.split("\n") if line.strip())
+        ids = np.broadcast_to(sprites.values["entity"], np.shape(sprites.values["x"]) or 1)
+        texts = {(ids.item(each.row) or -1 - each.row, each.text): None for each in words}  # copies count once
+        self.text_lines += (line for _, text in texts for line in text.split("\n") if line.strip())
 
     def lines(
         self,

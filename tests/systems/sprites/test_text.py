@@ -24,6 +24,11 @@ def test_it_is_text_on_screen_while_the_sprite_can_be_seen():
         assert play(GAME + "spawn.card = 1").do(f"first(card).{change}").text == []
 
 
+def test_text_that_straddles_a_seamless_edge_is_drawn_twice_and_counted_once():
+    game = play(GAME + 'spawn.card = { count = 2, position = [1, 300], edges = "seamless" }')
+    assert (len(game.canvas().drawings[-1].in_field[0].words), game.text) == (4, ["Deal 3 damage"] * 2)
+
+
 def test_lines_wrap_at_spaces_only():
     game = play(GAME + "spawn.card.sprite.text = 'a b Incomprehensible'")
     (words,) = game.canvas().drawings[-1].in_field[0].words
