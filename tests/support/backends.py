@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from tomlplay.language import dispatch, loops, waiting
+from tomlplay.language import dispatch, loops
 from tomlplay.language.backends.scalar import compiler
+from tomlplay.language.waiting import waits
 
 PATHS = ["array", "scalar", "long loop", "split loop"]
 
@@ -21,4 +22,4 @@ def force(monkeypatch, path):
         )
     if path == "long loop":
         monkeypatch.setattr(loops, "_LARGEST_SPLIT", 0)
-        monkeypatch.setattr(waiting, "_MOST_JOINED", 0)
+        monkeypatch.setattr(waits, "_MOST_JOINED", 0)

@@ -19,7 +19,8 @@ from tomlplay.language.evaluation import Procedure
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.lowering.steps import Steps
 from tomlplay.language.triggers import Find, Matches
-from tomlplay.language.waiting import Waits, WhileWaiting
+from tomlplay.language.waiting.admission import WhileWaiting
+from tomlplay.language.waiting.waits import Waits
 
 
 class Program:
@@ -36,11 +37,9 @@ class Program:
 
     @cached_property
     def waits(self) -> Waits | None:
-        return (
-            Waits(self._game, self._name, self.node.inputs, self._steps, self._while_waiting)
-            if self._steps.waits
-            else None
-        )
+        if not self._steps.waits:
+            return None
+        return Waits(self._game, self._name, self.node.inputs, self._steps, self._while_waiting)
 
     @cached_property
     def _body(self) -> ir.Block:
@@ -63,11 +62,11 @@ class Program:
     def run_waiting(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
         """The new matches of a rule that can wait."""
         code, waits, ran = self.code, cast(Waits, self.waits), 0
-        if tracer is None and waits.all_are_waiting(turn.world):
+        if tracer is None and waits.admission.skips_all(turn.world):
             return 0
         exclusive = matching.is_exclusive(code.inputs, matches)
         for frame in code.frames(turn, matches):
-            for part in waits.admitted(frame, tracer, are_distinct=matches.count == 1):
+            for part in waits.admission.admitted(frame, tracer, are_distinct=matches.count == 1):
                 ran += code.run_frame(part, exclusive, tracer)
                 waits.file(turn)
         return ran
@@ -105,7 +104,7 @@ class Rule:
 
 def waits_in(world: World, name: str) -> Waits | None:
     """Of the rule or button whose matches a scene files under a name."""
-    if find := world.game.waiters.get((world.scene.name, name)) or world.game.waiters.get((None, name)):
+    if find := _waiter(world, name):
         return cast(Waits | None, find())
     return next((cast(Rule, rule).program.waits for rule in world.scene.rules if rule.name == name), None)
 
@@ -113,7 +112,9 @@ def waits_in(world: World, name: str) -> Waits | None:
 def resume_others(world: World) -> None:
     """Have the matches go on that are no rule's. They follow the rules, in the order of their names."""
     for name in sorted(world.internal.waiting):
-        if ((world.scene.name, name) in world.game.waiters or (None, name) in world.game.waiters) and (
-            waits := waits_in(world, name)
-        ):
+        if _waiter(world, name) and (waits := waits_in(world, name)):
             waits.resume(world)
+
+
+def _waiter(world: World, name: str) -> Callable[[], object] | None:
+    return world.game.waiters.get((world.scene.name, name)) or world.game.waiters.get((None, name))

@@ -13,7 +13,8 @@ from tomlplay.language.library.text import entity_text
 from tomlplay.language.lowering.steps import WaitPoint
 from tomlplay.language.rules import waits_in
 from tomlplay.language.syntax.source import Span
-from tomlplay.language.waiting import WAIT, Waits, columns_of, entity_column
+from tomlplay.language.waiting.roster import WAIT, columns_of, entity_column
+from tomlplay.language.waiting.waits import Waits
 
 
 class WaitingLine(NamedTuple):

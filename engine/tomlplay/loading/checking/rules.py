@@ -15,7 +15,7 @@ from tomlplay.language.ir.units import Unit
 from tomlplay.language.rules import Program, Rule
 from tomlplay.language.syntax.source import Span
 from tomlplay.language.triggers import BuiltTrigger, build_trigger
-from tomlplay.language.waiting import WhileWaiting
+from tomlplay.language.waiting.admission import WhileWaiting
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.reader import TABLE_NODES, code_of, codes_of, entries

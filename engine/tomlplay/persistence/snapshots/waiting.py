@@ -11,7 +11,8 @@ from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.ecs.world import World
 from tomlplay.language.ir.nodes import Variable
 from tomlplay.language.rules import waits_in
-from tomlplay.language.waiting import WAIT, Waits, columns_of, entity_column
+from tomlplay.language.waiting.roster import WAIT, columns_of, entity_column
+from tomlplay.language.waiting.waits import Waits
 from tomlplay.persistence.snapshots.columns import packed_columns
 from tomlplay.persistence.snapshots.data import shrunk
 from tomlplay.persistence.snapshots.format import PackedField, SavedWaiting
@@ -81,7 +82,7 @@ def restore_waiting(world: World, name: str, saved: SavedWaiting, outlines: Outl
         for number, (binding, ids) in enumerate(zip(waits.entities, map(column, saved["entities"]), strict=True)):
             entity_column(matches, number)[rows] = ids
             is_kept &= _are_of(world, ids, binding.family)
-        is_kept &= waits.are_first(matches, rows)
+        is_kept &= waits.admission.are_first(matches, rows)
         ticks = np.ceil(np.clip(column(saved["ticks"]), 1, 1 << 53) * unpacker.pace).astype(np.int64)
         matches.sleep(rows, world.ticks + ticks)
         matches.end(rows[~is_kept])
