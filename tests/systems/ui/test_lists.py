@@ -259,6 +259,9 @@ def test_a_live_reload_keeps_the_focus_and_a_waiting_item(home, tmp_path):
         assert desk["bought"] == "BC"
 
 
-def test_a_list_has_a_limit():
+@pytest.mark.parametrize(
+    "keys", ['each = "n in range(6000)"', 'each = "n in range(90)", items.m.each = "m in range(90)"']
+)
+def test_a_list_has_a_limit(keys):
     with pytest.raises(Fault, match="limit of 5,000"):
-        _ = play('scenes.play.ui.all.items.n = { each = "n in range(6000)", text = "a" }').text
+        _ = play(f"scenes.play.ui.all.items.n = {{ {keys} }}").text

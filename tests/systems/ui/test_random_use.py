@@ -29,7 +29,7 @@ CONTROL = {
     "hotkey": ["a"],
 }
 OWN = {
-    "label": {"text": ["", "{words}\n{n}"]},
+    "label": {"text": ["", "{words}\n{n}"], "reveal": NUMBERS},
     "image": {"image": ["", "ui/spark.png"], "count": NUMBERS},
     "bar": {"value": NUMBERS, "max": NUMBERS, "text": ["{n}"]},
     "button": {"text": ["Go"], "image": ["ui/spark.png"], "selected": ["flag"], **CONTROL},
@@ -40,15 +40,22 @@ OWN = {
     "keys": {"without": [["jump"]]},
 }
 KEYS = ["tab", "enter", "space", "escape", "left", "right", "up", "down", "backspace", "a", "shift", "pad-a", "pad-rb"]
+KEYS += ["wheel-down", "page-up"]
 
 
 def widget(rng, depth=0):
-    kind = rng.choice([*OWN, *(["row", "column"] if depth < 2 else []), *(["dialog"] * 3 if depth == 0 else [])])
+    kind = rng.choice(
+        [*OWN, *(["row", "column", "grid"] if depth < 2 else []), *(["dialog"] * 3 if depth == 0 else [])]
+    )
     own = OWN.get(kind) or {"items": [{f"w{n}": widget(rng, depth + 1) for n in range(rng.randrange(5))}]}
     keys = [next(iter(own)), *(key for key in own if rng.random() < 0.5), *rng.sample(list(COMMON), 1)]
     table = {"type": kind} | {key: rng.choice((COMMON | own)[key]) for key in keys}
     if depth == 0 and kind in ("label", "image", "bar") and rng.random() < 0.5:
         table |= {"each": "dot", rng.choice(["width", "scale", "font_size", "border", "layer"]): "{dot.id}"}
+    if depth and rng.random() < 0.4:
+        table["each"] = f"item{depth} in " + rng.choice(["range(floor(min(n, 6)))", "words", "dot", "[flag, flag]"])
+    if kind == "grid" and rng.random() < 0.5:
+        table["columns"] = rng.choice([1, 3, *NUMBERS[3:]])
     return table
 
 

@@ -26,7 +26,7 @@ _OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
 _CONDITIONS = ("enabled", "selected")
 _KEY_TAKERS = ("dialog", "field")
 _INHERITED = ("font", "font_size", "color", "align")
-_MOST_REPEATED = 5000  # widgets of one list, with their items; each is laid out for every frame
+_MOST_REPEATED = 5000  # widgets of one list, with all inside them; each is laid out for every frame
 
 
 class Placement(NamedTuple):
@@ -114,6 +114,12 @@ class Style:
         return self.fixed | {key: getattr(table, key) for key, table in self.live.items()} if self.live else self.fixed
 
 
+class _Tally:
+    """Counts what a list and the lists inside it have made."""
+
+    widgets = 0
+
+
 class Node:
     """A widget as it is written, or as it is for one item of a list."""
 
@@ -137,6 +143,7 @@ class Node:
         self.holds_list: bool = self.is_list or any(item.holds_list for item in self.items)
         self.own = Style.written(table, _OWN_KEYS)
         self._tree = tree
+        self._tally: _Tally | None = None
         self._restyles = table.varies("style")
         self._style = None if self._restyles else self._styled()
 
@@ -145,24 +152,28 @@ class Node:
         if not self.repeats:
             return [self]
         views = self.table.for_each_item()
-        if len(views) * sum(1 for _ in self.walk()) > _MOST_REPEATED:
-            message = f"this list of {len(views):,} items makes more widgets than the limit of {_MOST_REPEATED:,}"
+        tally = self._tally or _Tally()
+        tally.widgets += len(views) * sum(1 for _ in self.walk())
+        if tally.widgets > _MOST_REPEATED:
+            message = f"this list, with any around it, makes more widgets than the limit of {_MOST_REPEATED:,}"
             raise self.table.fault(message, "each", "show a part of it, as in options[:100]")
         keys = [zlib.crc32(view.item_key.encode(errors="replace")) for view in views]
         counts, nodes = Counter(keys), []
         for index, (view, key) in enumerate(zip(views, keys, strict=True)):
             # An item that is like no other keeps its path, and so the focus, when it moves.
             mark = f"[={key:x}]" if counts[key] == 1 else f"[{index}]"
-            nodes.append(node := self._viewed(view, self.path + mark, (*self.indices, index)))
+            nodes.append(node := self._viewed(view, self.path + mark, (*self.indices, index), tally))
             node.repeats = False
         return nodes
 
-    def _viewed(self, table: Widget, path: str, indices: tuple[int, ...]) -> Node:
+    def _viewed(self, table: Widget, path: str, indices: tuple[int, ...], tally: _Tally) -> Node:
         node, tables = copy.copy(self), table.items or {}
+        node._tally = tally
         node.table, node.path, node.indices, node.own = table, path, indices, self.own.reading(self.table, table)
         node._style = self._style and self._style.reading(self.table, table)
         node.items = [
-            item._viewed(tables[item.name], path + item.path.removeprefix(self.path), indices) for item in self.items
+            item._viewed(tables[item.name], path + item.path.removeprefix(self.path), indices, tally)
+            for item in self.items
         ]
         return node
 
