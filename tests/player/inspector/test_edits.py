@@ -32,7 +32,7 @@ spin = 10
 worth = 1
 body = {}
 facing = [1, 0]
-sprite = { shape = "box", sheet = [4, 2] }
+sprite = { shape = "box", sheet = [4, 2], text = "Ada" }
 animation = { clips = { run = { row = 1 } } }
 vars = { hp = 3, name = "Ada", lit = true, tint = "{rgb(1, 2, 3)}" }
 timers.shield = 5
@@ -49,6 +49,7 @@ collider = { size = [800, 10] }
 solid = true
 one_way = true
 [prefabs.hat]
+keep = true
 attach = { to = "{first(runner)}" }
 [prefabs.tail]
 [scenes.play]
@@ -89,7 +90,8 @@ def set_by_hand(desk, path, typed, entity=0):
 def test_every_field_of_every_built_in_component_plays_on_as_a_restored_game_would():
     loaded = load(EVERYTHING)
     values = [value for value in values_in(play(loaded).game) if value.editable]
-    assert {value.path[2] for value in values if value.entity} >= set(loaded.plan.app.components)
+    paths = {".".join(value.path[2:end]) for value in values if value.entity for end in (3, 4)}
+    assert paths >= loaded.plan.app.components.keys() - {"draggable"}  # which holds only code
     applied = 0
     for value in values:
         now = value.read(play(loaded).game)

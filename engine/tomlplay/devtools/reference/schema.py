@@ -108,6 +108,7 @@ class _Builder:
         action = {"anyOf": [_ref("code"), self._declaration(shapes.ActionTable)]}
         key = {"anyOf": [{"enum": list(keys.KEYS)}, {"type": ["string", "integer"]}]}
         seconds = _one_or_list({"type": "number", "exclusiveMinimum": 0})
+        keys_and_repeat = {"keys": _one_or_list(key), "repeat": seconds}
         members = {
             "extends": _ref("names"),
             "vars": _named(_ref("var")),
@@ -131,7 +132,7 @@ class _Builder:
         top = members | {
             "game": self._declaration(shapes.GameTable),
             "data": _named({}),
-            "input": _named({"anyOf": [_one_or_list(key), _table({"keys": _one_or_list(key), "repeat": seconds})]}),
+            "input": _named({"anyOf": [_one_or_list(key), _table(_described(keys_and_repeat, shapes.INPUT_KEYS))]}),
             "prefabs": _named(_table(_described(members, shapes.PREFAB_KEYS) | components)),
             "scenes": _named(_table(_described(scene, shapes.SCENE_KEYS) | self._sections("scene"))),
         }

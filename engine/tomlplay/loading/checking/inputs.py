@@ -6,11 +6,10 @@ from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.input.keys import key_name
 from tomlplay.loading.checking.reader import describe, entries, is_number
+from tomlplay.loading.checking.shapes import INPUT_KEYS
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.inputs import keys_of
 from tomlplay.loading.merging.merge import items
-
-_ACTION_KEYS = ("keys", "repeat")
 
 
 def read_input(game: GamePlan, table: Node | None, report: Report) -> None:
@@ -33,7 +32,7 @@ def _keys(node: Node, report: Report) -> tuple[str, ...]:
 
 def _read_table(game: GamePlan, action: str, node: Node, report: Report) -> None:
     faults = report.count
-    table = entries(node, f"the action '{action}'", report, _ACTION_KEYS, flags=["repeat"])
+    table = entries(node, f"the action '{action}'", report, INPUT_KEYS, flags=["repeat"])
     if "keys" not in table and report.count == faults:
         report.error(f"the action '{action}' has no keys", node.key_place, 'add them: keys = ["left"]')
     if "repeat" in table and (repeat := table["repeat"]).value is not False:

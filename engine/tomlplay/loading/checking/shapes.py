@@ -103,6 +103,10 @@ TOP_KEYS = {
 }
 """Besides `include` and `mod`, which are gone once files are merged, and the tables that plugins add."""
 
+INPUT_KEYS = {
+    "keys": "The action's keys.",
+    "repeat": "Seconds until a held key presses again, and between the presses after that. One number is both.",
+}
 PREFAB_KEYS = {
     "extends": "A prefab, or a list of them, to inherit from.",
     "vars": "Values that each entity has of its own.",
