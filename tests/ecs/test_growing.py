@@ -49,3 +49,10 @@ def test_a_sparse_field_is_restored_whether_set_or_not():
 
 def test_a_system_knows_the_seed():
     assert play("[scenes.play]", seed=41).world.seed == 41
+
+
+def test_a_component_that_takes_over_a_name_is_saved_under_it():
+    game = play(LAMPS.replace("glow", "keep"), plugins=[lambda app: app.add_component("keep", OldGlow)])
+    assert game.game.plan.app.stored_names[OldGlow] == "Keep"
+    restore(game.game, take(game.game))
+    assert game["[each.keep.power for each in lamp]"] == [3, 3]

@@ -119,3 +119,9 @@ def test_too_many_waiting_matches_are_refused():
 def test_matches_at_many_different_waits_see_one_anothers_changes(backend):
     do = "if bat.id == 2:\n wait(0)\n bat.laps = 50\nelse:\n wait(0)\n log.append(sum(b.laps for b in bat))\n"
     assert play(GAME + rule(on="start", each="bat", do=do + "wait(9)\n" * 9)).step()["log"] == [0, 50]
+
+
+@pytest.mark.parametrize("policy", ["skip", "restart", "also"])
+def test_matches_of_entities_that_are_gone_draw_their_own_random_numbers(policy):
+    text = GAME + rule(on="destroyed(bat)", while_waiting=policy, do=["wait(0)", "log.append(random_int(0, 99999))"])
+    assert len(set(play(text).do("for b in bat: destroy(b)").step(4)["log"])) == 3

@@ -194,3 +194,13 @@ def test_an_edit_reaches_a_remembered_scene_and_a_half_written_file_loses_none()
 def test_too_many_rooms_are_refused():
     text = GAME + rule(scene="hall", do="goto(cave)") + rule(scene="cave", do="goto(cave, depth=depth + 1)")
     assert "--limit rooms" in fault_within(text, 9, limits=Limits(rooms=5)).hint
+
+
+def test_a_kept_entity_that_comes_back_does_not_take_up_its_tween():
+    game = after("tween(first(hero), position=[100, 0], duration=9)", "goto(yard)", "first(hero).position = [-5, 0]")
+    assert game.do("goto(hall)").step(3)["first(hero).position"] == (-5, 0)
+
+
+def test_a_kept_entity_is_spawned_once():
+    game = after("goto(yard)", more=rule(scene="yard", on="spawned(hero)", do="level += 1"))
+    assert (game.step()["level"], game.do("spawn(hero)").step(2)["level"]) == (0, 1)

@@ -60,7 +60,11 @@ class App:
         if component in self._registry.components.values():
             raise Fault(f"the class {component.__name__} is a component already", hint="make a subclass of it")
         self._check_fields(component)
+        if replaced := self._registry.components.get(name):  # the plugin's saves keep the name that they have
+            del self._registry.owners["stored name", self._registry.stored_names[replaced]]
         self._store_as(component, name)
+        if replaced:
+            self._store_as(replaced, name)
         self._registry.components[name] = component
         for part in parts_of(component):
             self._store_as(part, "")

@@ -242,6 +242,8 @@ def _write(
 
 def run_tweens(world: World) -> None:
     state = world.resource(Tweens)
+    if len(world.arrivals) and world.ticks == world.entered + 1:  # what a kept entity left running here is over
+        state.running = {name: _only(it, ~np.isin(it[_ID], world.arrivals)) for name, it in state.running.items()}
     while state.fresh:
         name, batches = state.fresh.popitem()
         state.running[name] = _merged([state.running[name], *batches] if name in state.running else batches)

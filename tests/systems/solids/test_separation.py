@@ -107,3 +107,14 @@ def test_short_steps_by_a_rule_do_not_cross_a_thin_wall_and_a_jump_does():
     game = started(wall, every_tick("mover", "mover.position.x += 15")).step(9)
     assert places(game) == [(40, 0)]
     assert places(game.do("first(mover).position.x = 100").step()) == [(115, 0)]
+
+
+@pytest.mark.parametrize("depth", [1.01e-6, 1.5e-6])
+def test_a_body_that_grazes_a_corner_on_its_way_out_flies_on(depth):
+    game = play(f"""
+        prefabs.ball = {{ body = {{}}, collider.size = 20, position = [30, {10 + depth}], velocity = [-90, -1] }}
+        [scenes.play]
+        spawn.ball = 1
+        tilemap = {{ cell = 10, rows = "....\\n....\\n.#..\\n....", legend."#".solid = true }}
+    """)
+    assert game.step(3)["first(ball).position"] == pytest.approx((25.5, 9.95), abs=1e-4)

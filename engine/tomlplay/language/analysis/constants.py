@@ -137,6 +137,8 @@ class Flows:
     """By the name of the plugin's function or action."""
     comparisons: list[tuple[Site, Flow, Flow]] = field(default_factory=list)
     """Tests for equality, each both ways round."""
+    sought: dict[Hashable, list[Flow]] = field(default_factory=dict)
+    """What comes before `in`, by the category of the uses that such a test guards."""
     first_values: dict[tuple[Template, str | None], dict[Field, Flow]] = field(default_factory=dict)
     """For each template in each scene, those of its vars, and of its components' texts, names and tables."""
     latent: list[tuple[str | None, Fault]] = field(default_factory=list)

@@ -236,6 +236,8 @@ class _Tracer:
             case Membership():
                 members = self._any_of(operation.members, operands[0])
                 self._flows.compare(self._site(node.span, guarded), operands[1], members)
+                if operation.table:
+                    self._flows.sought.setdefault(operation.table, []).append(operands[1])
             case operators.EQUAL | operators.UNEQUAL:
                 left, right = (self.trace(_unconverted(each), guarded) for each in arguments)
                 self._flows.compare(self._site(_unconverted(arguments[1]).span, guarded), left, right)

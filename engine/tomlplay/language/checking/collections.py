@@ -93,7 +93,10 @@ def _list_type(value: Checked, span: Span) -> DataList:
     found = value.type.as_list if isinstance(value.type, DataTable) else value.type
     if not isinstance(found, DataList):
         mixed = " whose values differ in type" if found is None else ""
-        raise Fault(f"a list or table is needed here, but this is {value.type.plain}{mixed}", span.place)
+        fault = Fault(f"a list or table is needed here, but this is {value.type.plain}{mixed}", span.place)
+        if isinstance(value.type, DataTable) and (misfit := value.type.misfit):
+            fault.notes.append(f"at {misfit.place}: {misfit.message}")
+        raise fault
     return found
 
 
@@ -163,11 +166,13 @@ def data_item(scope: Scope, value: Checked, key: Checked, span: Span) -> Checked
     if not isinstance(whole := value.type, DataTable):
         found = _list_type(value, span)
         return apply(found.item_type, data.list_item(found), [value, as_index(scope, key, span)], span)
-    key = coerce(scope, _as_written(scope, whole, key, span), TEXT, span, "a table's key")
+    written, key = key, coerce(scope, _as_written(scope, whole, key, span), TEXT, span, "a table's key")
     if key.is_constant:
         if (name := str(key.value)) not in whole.columns:
             raise Fault(f"this table has no key {name!r:.60}", span.place, suggest(name, whole.columns))
         return apply(whole.columns[name][0], data.table_field(whole, name), [value], span)
+    if whole.as_list is None and isinstance((held := as_collection(value)).type, TableType):
+        return ItemTarget(span, held.type.item, held, written, "item").read(scope)
     found = _list_type(value, span)
     return apply(
         found.item_type, data.list_item(found), [value, apply(NUMBER, data.key_number(whole), [key], span)], span

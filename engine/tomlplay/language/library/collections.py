@@ -39,9 +39,32 @@ def collection_type(data: ValueType) -> ValueType:
             return TableType(
                 key=types.NUMBER if are_numbers(data.columns) else types.TEXT, item=collection_type(item_type)
             )
+        case DataTable() if shared := _shared_type([part for part, _ in data.columns.values()]):
+            return TableType(key=types.NUMBER if are_numbers(data.columns) else types.TEXT, item=shared)
         case DataTable():
             return RecordType(fields=tuple((key, collection_type(part)) for key, (part, _) in data.columns.items()))
     return data
+
+
+def _shared_type(parts: list[ValueType]) -> ValueType | None:
+    """The one type of values that share no columns, because tables inside them have different keys."""
+    lists = [part for part in parts if isinstance(part, DataList)]
+    tables = [part for part in parts if isinstance(part, DataTable)]
+    if not (lists or tables):
+        return None if len(set(parts)) > 1 else next(iter(parts), types.NUMBER)
+    if len(lists) == len(parts):
+        shared = _shared_type([each.item_type for each in lists if each.lengths.any()])
+        return ListType(item=shared) if shared else None
+    numbered = {are_numbers(each.columns) for each in tables if each.columns}
+    if len(tables) < len(parts) or len(numbered) > 1:
+        return None
+    if shared := _shared_type([part for each in tables for part, _ in each.columns.values()]):
+        return TableType(key=types.NUMBER if True in numbered else types.TEXT, item=shared)
+    if True in numbered or any(each.columns.keys() != tables[0].columns.keys() for each in tables):
+        return None
+    fields = {key: _shared_type([each.columns[key][0] for each in tables]) for key in tables[0].columns}
+    found = tuple((key, part) for key, part in fields.items() if part)
+    return RecordType(fields=found) if len(found) == len(fields) else None
 
 
 def from_data(data: DataType) -> Intrinsic:
@@ -59,7 +82,7 @@ def from_data(data: DataType) -> Intrinsic:
             indexes = range(start, start + whole.lengths.item(number))
             return [entry(whole.item_type, whole.values, index) for index in indexes]
         assert isinstance(whole, DataTable)
-        as_key = float if whole.as_list and are_numbers(whole.columns) else str
+        as_key = float if are_numbers(whole.columns) and isinstance(collection_type(whole), TableType) else str
         return {as_key(key): entry(value_type, column, number) for key, (value_type, column) in whole.columns.items()}
 
     return Intrinsic("from_data", cache(lambda number: built(data, number)), gives=Gives.ITEM, read_only="data")

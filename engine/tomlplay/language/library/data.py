@@ -63,7 +63,9 @@ class DataTable(DataType):
     columns: dict[str, tuple[ValueType, Value]] = field(default_factory=dict)
     """The type and values of each key."""
     as_list: DataList | None = None
-    """The same values in the keys' order, if they have one type."""
+    """The same values in the keys' order, if they fit in one column."""
+    misfit: Fault | None = None
+    """Why they do not."""
 
 
 @dataclass(eq=False, repr=False)
@@ -87,6 +89,7 @@ class Membership(Operation):
     """Whether the first argument, a list or table, holds the second."""
 
     members: Callable[[int], Iterable[Single]]
+    table: DataTable | None = None
 
 
 def in_column(p: Primitives, column: Value, index: Operand) -> Operand | Pair:
@@ -170,7 +173,7 @@ def list_contains(lists: DataList) -> Membership:
 
 def table_contains(table: DataTable) -> Membership:
     test = for_each_lane(lambda number, key: key in table.columns, bool)
-    return Membership("contains", lambda p, *given: p.call(test, *given), lambda number: table.columns)
+    return Membership("contains", lambda p, *given: p.call(test, *given), lambda number: table.columns, table)
 
 
 def _one_of_two(p: Primitives, fraction: Operand, weights: Pair) -> Operand:

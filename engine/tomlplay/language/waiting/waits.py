@@ -38,8 +38,8 @@ class Waits(Roster):
     def __init__(self, game: GamePlan, name: str, inputs: ir.Inputs, steps: Steps, policy: WhileWaiting) -> None:
         super().__init__(name, inputs, steps.waits[0].span)
         self._game, self.steps, self.admission = game, steps, Admission(self, policy)
-        self._are_told_apart = bool(self.entities) and policy != "also"
-        """Whether no two matches have the same entities."""
+        self._are_told_apart = policy != "also" and {each.guarded for each in self.entities} == {True}
+        """Whether no two matches have the same entities, all of which are there."""
         self.going_on = cache(self._compile)
 
     def entry(self) -> ir.Block:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
-from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored
+from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored, Use
 from tomlplay.language.analysis.tracing import trace_spawn, trace_units
 from tomlplay.loading.checking.assets import AssetUses
 from tomlplay.loading.checking.levels import Level
@@ -150,7 +150,7 @@ class Audit:
                 audit(self)
         uses = [use for use in self._flows.uses if self._runs(use.site.scene)]
         for use in {(use.flow, use.category, use.site.guarded): use for use in reversed(uses)}.values():
-            self.check(use.site, use.flow, use.check)
+            self.check(use.site, use.flow, self._unless_sought(use))
         for scene, fault in self._flows.latent:
             if self._runs(scene):
                 self.report.add(fault)
@@ -162,6 +162,11 @@ class Audit:
                     self._examine(category, path)
         if not self.report.failed:
             self.assets.check_total(self._sound_sizes, self._named_at)
+
+    def _unless_sought(self, use: Use) -> Callable[[str], object]:
+        """A game that asks whether a table has a key is ready for the answer no."""
+        sought = {found.value for flow in self._flows.sought.get(use.category, ()) for found in self.values(flow)}
+        return lambda key: key in sought or use.check(key)
 
     def _examine(self, category: str, path: Path) -> None:
         if category == "image":

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault, closest, did_you_mean
 from tomlplay.language.checking.conversions import coerce, common_type
 from tomlplay.language.checking.scope import Scope
 from tomlplay.language.ir import nodes as ir
@@ -62,12 +62,14 @@ def _tables(scope: Scope, nodes: list[Node]) -> DataTable:
     tables = [{key: entry for key, entry in node.value.items() if not is_removed(entry)} for node in nodes]
     for node, table in zip(nodes, tables, strict=True):
         if odd := sorted(table.keys() ^ tables[0].keys()):
-            hint = suggest(odd[0], tables[0]) if odd[0] in table else ""
+            near = closest(odd[0], tables[0]) if odd[0] in table else ""
+            hint = did_you_mean(near) or "if they are meant to differ, hold them by name in a table, not in a list"
             raise Fault(f"tables side by side need the same keys, but only some have {odd[0]!r:.60}", node.place, hint)
     try:
         uniform = _lists(scope, [[table[key] for key in tables[0]] for table in tables])
-    except Fault:
-        return DataTable(columns={key: _column(scope, [table[key] for table in tables]) for key in tables[0]})
+    except Fault as misfit:
+        columns = {key: _column(scope, [table[key] for table in tables]) for key in tables[0]}
+        return DataTable(columns=columns, misfit=misfit)
     columns = {
         key: (uniform.item_type, take(uniform.values, uniform.starts + number)) for number, key in enumerate(tables[0])
     }

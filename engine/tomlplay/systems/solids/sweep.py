@@ -122,6 +122,8 @@ class Sweep:
         passed: Mask = time < 0
         if np.count_nonzero(passed):
             self.embedded |= bool(np.count_nonzero(passed & ~one_way))
+        if np.count_nonzero(corner):  # one that grazes a corner may be on its way out
+            passed |= corner & ((gap[1].take(pair) - closing[1].take(pair) * time) * facing < 0)
         if np.count_nonzero(one_way):
             passed |= one_way & (self.boxes.drops[body] | (axis == 0) | (facing < 0))
         # A box that is met only at its corner loses to one that is met on a side at much the same time. That is what
