@@ -229,3 +229,10 @@ def test_code_from_outside_cannot_give_a_type_to_a_list_of_the_games():
     with pytest.raises(Fault, match="nothing in the game puts anything in 'empty'"):
         game.do("empty.append(1)")
     assert game.do("own = []\nown.append(2)\nn = own[0]")["n"] == 2
+
+
+@pytest.mark.parametrize("both", ["[cats, [pup]]", "[[pup], cats]"])
+def test_a_list_that_a_loop_adds_to_through_another_list_learns_of_the_prefab(both):
+    do = f"cats = [spawn(cat)]; pup = spawn(dog)\nfor each in {both}: each.append(pup)\nprint(cats[1].lives)"
+    error = only_error("prefabs = { cat.vars.lives = 9, dog.vars.bones = 2 }\n" + rule(on="start", do=do))
+    assert "lives" in error.message and "dog" in error.message

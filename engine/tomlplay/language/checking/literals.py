@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault, suggest
-from tomlplay.language.checking.conversions import apply, coerce, joined, stored_type
+from tomlplay.language.checking.conversions import admit, apply, coerce, joined, stored_type
 from tomlplay.language.checking.items import to_put
 from tomlplay.language.checking.ownership import fixed, fixed_value, use
 from tomlplay.language.checking.scope import Checked, Scope
@@ -22,7 +22,7 @@ from tomlplay.schema.collections import (
     Unknown,
     all_parts,
 )
-from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType, ValueType
 
 C = TypeVar("C", bound=CollectionType)
 
@@ -160,6 +160,9 @@ def _shared_type(scope: Scope, parts: Sequence[Checked]) -> ValueType:
             message = f"these must all have one type, but this is {other} and the first is {first}"
             raise Fault(message, part.node.span.place, hint or "for values that differ in type, write a record")
         shared = both
+    if isinstance(shared, CollectionType) and any(isinstance(each, EntityType) for each in all_parts(shared)):
+        for part in parts:  # a loop over them all can put in any of them what another holds
+            admit(scope, shared, part.type, part.node.span)
     return shared
 
 
