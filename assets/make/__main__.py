@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import asteroids, breakout, falling_blocks, nexus_defense, pixel_run, platformer, snake, swarm, ui
+from . import adventure, asteroids, breakout, falling_blocks, nexus_defense, pixel_run, platformer, snake, swarm, ui
 from .output import Folder
 
 MAKERS = {
@@ -15,6 +15,7 @@ MAKERS = {
     "platformer": platformer.make,
     "swarm": swarm.make,
     "falling-blocks": falling_blocks.make,
+    "adventure": adventure.make,
     "ui": ui.make,
 }
 

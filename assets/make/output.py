@@ -36,8 +36,8 @@ class Folder:
         centred = (samples - samples.mean()) * fade_out
         soundfile.write(self.path / f"{name}.wav", centred * peak / np.abs(centred).max(), RATE, subtype="PCM_16")
 
-    def music(self, song: Song) -> None:
-        path = self.path / "music.ogg"
+    def music(self, song: Song, name: str = "music") -> None:
+        path = self.path / f"{name}.ogg"
         encoded = io.BytesIO()
         with soundfile.SoundFile(encoded, "w", RATE, 2, format="OGG", compression_level=0.75) as stream:
             for block in np.array_split(perform(song), 100):  # libvorbis takes stack in proportion to a block
