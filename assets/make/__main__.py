@@ -3,7 +3,19 @@
 import argparse
 from pathlib import Path
 
-from . import adventure, asteroids, breakout, falling_blocks, nexus_defense, pixel_run, platformer, snake, swarm, ui
+from . import (
+    adventure,
+    asteroids,
+    breakout,
+    cards,
+    falling_blocks,
+    nexus_defense,
+    pixel_run,
+    platformer,
+    snake,
+    swarm,
+    ui,
+)
 from .output import Folder
 
 MAKERS = {
@@ -16,6 +28,7 @@ MAKERS = {
     "swarm": swarm.make,
     "falling-blocks": falling_blocks.make,
     "adventure": adventure.make,
+    "cards": cards.make,
     "ui": ui.make,
 }
 

@@ -1,0 +1,95 @@
+import pytest
+
+from tomlplay.persistence.state import hash_of
+from tomlplay.testing import play
+
+
+def diving(*sets, **options):
+    return play("cards", sets=sets, **options).step().click("Play").step(40)
+
+
+def played(game, kind, level=0):
+    game.do(f"deal({{'kind': '{kind}', 'level': {level}}}, draw_corner)")
+    return game.do("play_card(hand[-1], first(foe))")
+
+
+def next_turn(game):
+    game.tap("e").step(2)
+    while game.scenes == ["fight"] and not game["my_turn"]:
+        game.step(10)
+    return game
+
+
+def first_fight_won(**options):
+    return diving(**options).do("first(foe).lose(99)").step(80)
+
+
+@pytest.mark.parametrize(
+    ("kind", "level", "result"),
+    [
+        ("harpoon", 1, "first(foe).hp == 20 and air == 2"),
+        ("trident", 1, "first(foe).hp == 18"),
+        ("flare", 0, "first(foe).intent == 'Attack 3'"),
+        ("tank", 0, "air == 4 and len(hand) == 6"),
+        ("tooth", 1, "air == 3 and hero.blow(6) == 8"),
+        ("kelp", 0, "hero.hp == 60 and hero.block == 5"),
+    ],
+)
+def test_a_card_does_what_its_entry_says(kind, level, result):
+    assert played(diving(), kind, level)[result]
+
+
+def test_block_lasts_one_turn_and_venom_passes_through_it():
+    game = next_turn(played(played(diving(), "shell"), "spines"))
+    assert (game["hero.hp"], game["hero.block"], game["first(foe).hp"]) == (58, 0, 25)
+    assert next_turn(game.do("first(foe).block = 9"))["first(foe).hp"] == 21
+
+
+def test_venom_can_win_a_fight_before_the_creature_moves():
+    game = next_turn(diving().do("first(foe).venom = 30"))
+    assert (game.scenes, game["health"]) == (["reward"], 60)
+
+
+def test_the_discards_are_shuffled_back_and_no_card_is_lost():
+    game = next_turn(next_turn(diving("vars.beat=0.02")))
+    assert (game["len(hand)"], game["len(draw_pile)"], game["len(discards)"]) == (5, 5, 0)
+    assert game["sorted([c.copy.kind for c in hand] + [c.kind for c in draw_pile]) == sorted(c.kind for c in deck)"]
+
+
+def test_a_save_in_the_middle_of_a_creatures_move_goes_on_from_there():
+    game = diving("data.fights=[{place='A', foes=['eel']}]").tap("e").step(40).do("save('middle')").step()
+    assert game["hero.hp"] == 56
+    assert game.step(100)["hero.hp"] == 52
+    expected = hash_of(game.game)
+    assert game.do("load('middle')").step()["hero.hp"] == 56
+    assert hash_of(game.step(100).game) == expected
+
+
+def test_continue_returns_to_the_fight_as_it_was_left():
+    game = played(diving(), "anchor").tap("escape").step(2).click("Main menu").step(2)
+    game.click("Continue").step(2).click("Resume").step(2)
+    assert (game.scenes, game["first(foe).hp"], game["air"]) == (["fight"], 13, 1)
+
+
+def test_a_lost_dive_is_recorded_and_cannot_be_continued():
+    game = first_fight_won().tap("e").step(30).tap("e").step(40).do("hero.hp = 1")
+    assert "Lost at sea" in next_turn(game).step().text
+    game.click("Main menu").step(2)
+    assert "Continue" not in game.text and game["best_score()"] == 90
+    assert game.click("Best scores").step(2).text.count("90") == 1
+
+
+@pytest.mark.parametrize("buttons", [["Restart"], ["Main menu", "Play"]])
+def test_a_dive_that_is_given_up_gets_one_row(buttons):
+    game = first_fight_won().tap("escape").step(2)
+    for button in [*buttons, "Yes"]:
+        game.click(button).step(3)
+    assert (game.scenes, game["depth"], game["best_score()"]) == (["fight"], 0, 90)
+    assert game.do("push(score_table)").step(2).text.count("90") == 1
+
+
+def test_the_black_pearl_is_offered_and_works():
+    game = first_fight_won(mods=["black-pearl"]).do("cards_on_offer = 99").do("goto(reward)").step(2)
+    assert "Black Pearl" in game.text
+    game = played(diving(mods=["black-pearl"]).do("hero.hp = 50"), "pearl")
+    assert (game["first(foe).venom"], game["hero.hp"], game["air"]) == (7, 53, 1)
