@@ -145,7 +145,9 @@ class _Restoration:
             game.enter(self.plan.start)
 
     def _build(self, snapshot: Snapshot) -> None:
-        self.unpacker = Unpacker(self.plan, float(snapshot["tick_rate"]), whole(snapshot["next_id"], 1))
+        self.unpacker = Unpacker(
+            self.plan, float(snapshot["tick_rate"]), whole(snapshot["next_id"], 1), snapshot["scenes"]
+        )
         self.counters = {
             "tick": whole(snapshot["tick"]),
             "next_id": whole(snapshot["next_id"]),

@@ -1,8 +1,9 @@
 """Rebuilds a scene's entities from a snapshot, checking every value on the way in."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -24,9 +25,10 @@ from tomlplay.persistence.snapshots.format import (
     SavedVar,
 )
 from tomlplay.persistence.snapshots.owned import object_of
+from tomlplay.persistence.snapshots.strays import Strays
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType, copier
+from tomlplay.schema.collections import CollectionType, all_parts, copier
 from tomlplay.schema.conforming import from_text
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Part, Stored, ValueType
@@ -62,14 +64,26 @@ def picked(columns: list[Part], chosen: Selector) -> Stored:
 
 
 class Unpacker:
-    def __init__(self, plan: GamePlan, tick_rate: float, next_id: int) -> None:
-        self.plan = plan
+    def __init__(self, plan: GamePlan, tick_rate: float, next_id: int, scenes: Sequence[SavedScene] = ()) -> None:
+        self.plan, self._scenes = plan, scenes
         self.next_id = next_id
         self.pace = plan.tick_rate / tick_rate
         """Ticks of this game for each of the snapshot's."""
         self.differences: dict[str, None] = {}
         if self.pace != 1:
             self.differ("the tick rate has changed")
+
+    @cached_property
+    def _strays(self) -> Strays:
+        """A plugin can put any entity in a var, and its saves must come back as they were."""
+        tables = [] if self.plan.app.modules else [table for scene in self._scenes for table in scene["tables"]]
+        found = []
+        for table in tables:
+            if count := whole(table["count"]):
+                ids = np.atleast_1d(checked_column(table["fields"][ID.key]["values"][0], np.int64, count))
+                names, indexes = names_of(table["fields"]["prefab"], count)
+                found += [(name, ids[np.broadcast_to(indexes, len(ids)) == index]) for index, name in enumerate(names)]
+        return Strays(found)
 
     def differ(self, message: str) -> None:
         self.differences[message] = None
@@ -82,6 +96,8 @@ class Unpacker:
             texts, indexes = names_of(packed, count)
             if None in (held := [from_text(value_type, text, self.plan) for text in texts]):
                 return None
+            if any(isinstance(part, types.EntityType) for part in all_parts(value_type)):
+                held = [self._strays.cleared(value_type, each) for each in held]
             rows = map(held.__getitem__, np.broadcast_to(indexes, count).tolist())
             return [np.fromiter(map(copier(value_type), rows), object, count)]
         if value_type.dtype is object or isinstance(value_type, types.Symbol):
@@ -93,6 +109,8 @@ class Unpacker:
         columns = [checked_column(values, value_type.dtype, count) for values in packed["values"]]
         if len(columns) != len(value_type.axes):
             raise ValueError("a vector has two columns, and all else one")
+        if isinstance(value_type, types.EntityType) and value_type.family:
+            return [self._strays.cleared_column(value_type.family, columns[0])]
         return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else [*columns]
 
     def unpack_texts(self, packed: PackedField | None, count: int) -> list[str] | None:
