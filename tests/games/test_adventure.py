@@ -60,7 +60,7 @@ def test_every_exit_can_be_walked_and_leads_back():
         "south": (408, 527, "down"),
     }
     for place in game["list(rooms.keys())"]:
-        for side, to in game[f"[[way.side, way.to] for way in rooms['{place}'].exits]"]:
+        for side, to in game[f"[[side, to] for side, to in rooms['{place}'].exits.items()]"]:
             if side != "door":
                 visit(visit(game, to), place)
                 x, y, key = sides[side]
