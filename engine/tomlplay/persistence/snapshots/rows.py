@@ -25,10 +25,10 @@ from tomlplay.persistence.snapshots.format import (
     SavedVar,
 )
 from tomlplay.persistence.snapshots.owned import object_of
-from tomlplay.persistence.snapshots.strays import Strays
+from tomlplay.persistence.snapshots.strays import Strays, holds_entities
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType, all_parts, copier
+from tomlplay.schema.collections import CollectionType, copier
 from tomlplay.schema.conforming import from_text
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Part, Stored, ValueType
@@ -74,7 +74,7 @@ class Unpacker:
             self.differ("the tick rate has changed")
 
     @cached_property
-    def _strays(self) -> Strays:
+    def strays(self) -> Strays:
         """A plugin can put any entity in a var, and its saves must come back as they were."""
         tables = [] if self.plan.app.modules else [table for scene in self._scenes for table in scene["tables"]]
         found = []
@@ -96,8 +96,6 @@ class Unpacker:
             texts, indexes = names_of(packed, count)
             if None in (held := [from_text(value_type, text, self.plan) for text in texts]):
                 return None
-            if any(isinstance(part, types.EntityType) for part in all_parts(value_type)):
-                held = [self._strays.cleared(value_type, each) for each in held]
             rows = map(held.__getitem__, np.broadcast_to(indexes, count).tolist())
             return [np.fromiter(map(copier(value_type), rows), object, count)]
         if value_type.dtype is object or isinstance(value_type, types.Symbol):
@@ -109,8 +107,6 @@ class Unpacker:
         columns = [checked_column(values, value_type.dtype, count) for values in packed["values"]]
         if len(columns) != len(value_type.axes):
             raise ValueError("a vector has two columns, and all else one")
-        if isinstance(value_type, types.EntityType) and value_type.family:
-            return [self._strays.cleared_column(value_type.family, columns[0])]
         return [np.ceil(columns[0] * self.pace)] if value_type is types.TIMER and self.pace != 1 else [*columns]
 
     def unpack_texts(self, packed: PackedField | None, count: int) -> list[str] | None:
@@ -138,9 +134,10 @@ class Unpacker:
         if (columns := self.unpack(packed, value_type, 1)) is None:
             return None
         if isinstance(value_type, CollectionType):
-            return var.updated(cast(Array, columns[0])[0], saved.get("first_keys", []))
+            held = var.updated(cast(Array, columns[0])[0], saved.get("first_keys", []))
+            return cast(Stored, self.strays.cleared(value_type, held))
         parts = tuple(np.asarray(part, value_type.dtype).item() for part in columns)
-        return parts if value_type.paired else parts[0]
+        return parts if value_type.paired else self.strays.cleared(value_type, parts[0])
 
     def _stored(self, value_type: ValueType, name: str) -> object:
         if value_type.dtype is object:
@@ -247,7 +244,10 @@ def _write(world: World, part: _Part, rows: Selection, unpacker: Unpacker) -> It
     for field in (GIVEN, BIRTH, *layout.fields):
         packed = table["given"] if field is GIVEN else table["fields"].get(world.game.app.stored_key(field))
         if (columns := unpacker.unpack_field(packed, field, table["count"])) is not None:
-            world.internal.storage.write(field, rows, picked(columns, chosen), initial=True)
+            value = picked(columns, chosen)
+            if field.home is Home.VAR and holds_entities(field.type):
+                value = unpacker.strays.cleared_field(world.game, field, prefabs, value)
+            world.internal.storage.write(field, rows, value, initial=True)
         elif field.sparse and field.component and world.game.app.stored_names[field.component] in table["components"]:
             world.internal.storage.write(field, rows, field.type.zero, initial=True)
         elif field is not GIVEN:
