@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -78,8 +79,8 @@ def test_the_merged_file_plays_as_the_game_does(tmp_path, game):
         shutil.copytree(ROOT / "games" / game[0], tmp_path / "copy")
     (tmp_path / "copy").mkdir(exist_ok=True)
     (tmp_path / "copy" / "game.toml").write_text(call("show", *game)[1], "utf-8")
-    original = call("run", *game, "--ticks", 20, "--json")
-    assert original[0] == 0 and call("run", "copy", "--ticks", 20, "--json") == original
+    (status, original), (_, copy) = (call("run", *each, "--ticks", 20, "--json") for each in (game, ["copy"]))
+    assert status == 0 and json.loads(copy) == json.loads(original)  # TOML writes the vars that are tables last
 
 
 def test_text_cannot_steer_the_terminal():

@@ -144,7 +144,7 @@ def test_a_contact_outlasts_a_pause():
 
 def test_an_entity_belongs_to_its_scene():
     game = asking("pet = first(snail); push(menu)", text='vars.pet = "{none(snail)}"\n' + GAME)
-    assert (game["alive(pet)"], game["count(snail)"]) == (True, 0)
+    assert (game["alive(pet)"], game["[each.id for each in snail]"]) == (True, [2])
     game.do("pop()")
     game.step()
     assert game["pet.id"] == 1
