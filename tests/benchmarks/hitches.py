@@ -32,7 +32,7 @@ def hitches(ticks):
     """The slowest tick in a thousand, as a multiple of the median at the same population."""
     bands, most = defaultdict(list), 0
     for played, seconds in play_swarm(ticks):
-        most = max(most, population := played.game.run.scenes[0].rows.living)
+        most = max(most, population := played.game.run.scenes[0].internal.storage.living)
         bands[int(math.log(population + 1, BAND))].append(seconds)
     medians = {band: statistics.median(times) for band, times in bands.items()}
     multiples = sorted(seconds / medians[band] for band, times in bands.items() for seconds in times)
