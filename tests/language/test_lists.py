@@ -236,3 +236,9 @@ def test_a_list_that_a_loop_adds_to_through_another_list_learns_of_the_prefab(bo
     do = f"cats = [spawn(cat)]; pup = spawn(dog)\nfor each in {both}: each.append(pup)\nprint(cats[1].lives)"
     error = only_error("prefabs = { cat.vars.lives = 9, dog.vars.bones = 2 }\n" + rule(on="start", do=do))
     assert "lives" in error.message and "dog" in error.message
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_long_sort_keeps_the_order_of_equal_keys(reverse):
+    found = play(GAME)[f"sorted(range(500), key=lambda k: k * 7 % 5 - 2, reverse={str(reverse).lower()})"]
+    assert found == sorted(range(500), key=lambda n: n * 7 % 5 - 2, reverse=reverse)

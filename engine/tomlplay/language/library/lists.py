@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate, chain
+from math import floor
 from typing import NoReturn, TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ FARTHEST = 2 * 10**15
 
 _MOVED_PER_STEP = 512  # items that `insert` or `pop` shifts along
 _SHOWN_KEYS = 12
+_SORTED_AS_ARRAY = 200  # keys, from which numpy is the quicker
 
 
 def whole(number: float, what: str = "an index") -> int:
@@ -65,9 +67,10 @@ def refuse_missing(held: Collection | str, key: Item) -> NoReturn:
 
 
 def bounds(start: float, stop: float, step: float) -> range:
-    first, last, stride = int(start), int(stop), int(step)
-    for number in (start, stop, step) if first != start or last != stop or stride != step else ():
-        whole(number, "each value of range(...)")
+    first, last, stride = floor(start), floor(stop), floor(step)
+    if start != first or stop != last or step != stride:
+        for number in start, stop, step:
+            whole(number, "each value of range(...)")
     if not stride:
         raise Fault("the step of range(...) cannot be 0")
     if abs(first) > FARTHEST:
@@ -196,7 +199,12 @@ def _sorted(budget: Budget, items: list[Item], keys: list[Item] | None, reverse:
     budget.spend(len(items) // 2)
     if keys is None:
         return sorted(items, reverse=reverse)
-    return list(map(items.__getitem__, sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse)))
+    if len(keys) >= _SORTED_AS_ARRAY and type(keys[0]) is float:
+        numbers = np.fromiter(keys, np.float64, len(keys))
+        order = (-numbers if reverse else numbers).argsort(kind="stable").tolist()
+    else:
+        order = sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse)
+    return [items[index] for index in order]
 
 
 def _sort(budget: Budget, items: list[Item], keys: list[Item] | None, reverse: bool) -> None:
