@@ -21,8 +21,9 @@ from tomlplay.schema.collections import (
     TupleType,
     Unknown,
     all_parts,
+    holds_entities,
 )
-from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, EntityType, ValueType
+from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
 
 C = TypeVar("C", bound=CollectionType)
 
@@ -160,7 +161,7 @@ def _shared_type(scope: Scope, parts: Sequence[Checked]) -> ValueType:
             message = f"these must all have one type, but this is {other} and the first is {first}"
             raise Fault(message, part.node.span.place, hint or "for values that differ in type, write a record")
         shared = both
-    if isinstance(shared, CollectionType) and any(isinstance(each, EntityType) for each in all_parts(shared)):
+    if isinstance(shared, CollectionType) and holds_entities(shared):
         for part in parts:  # a loop over them all can put in any of them what another holds
             admit(scope, shared, part.type, part.node.span)
     return shared

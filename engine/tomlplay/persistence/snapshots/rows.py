@@ -25,10 +25,10 @@ from tomlplay.persistence.snapshots.format import (
     SavedVar,
 )
 from tomlplay.persistence.snapshots.owned import object_of
-from tomlplay.persistence.snapshots.strays import Strays, holds_entities
+from tomlplay.persistence.snapshots.strays import Strays
 from tomlplay.runtime.load import Loaded
 from tomlplay.schema import types
-from tomlplay.schema.collections import CollectionType, copier
+from tomlplay.schema.collections import CollectionType, copier, holds_entities
 from tomlplay.schema.conforming import from_text
 from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Part, Stored, ValueType

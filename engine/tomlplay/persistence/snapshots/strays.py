@@ -1,7 +1,6 @@
 """After an edit, a var may hold an entity that is not of the prefabs that the code reads it as. It lets go of that."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import cast
 
 import numpy as np
@@ -10,14 +9,9 @@ from tomlplay.base import symbols
 from tomlplay.base.arrays import Array
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.schema.collections import CollectionType, Item, RecordType, all_parts
+from tomlplay.schema.collections import CollectionType, Item, RecordType, holds_entities
 from tomlplay.schema.declarations import Field
 from tomlplay.schema.types import EntityType, Family, Stored, ValueType
-
-
-@cache
-def holds_entities(value_type: ValueType) -> bool:
-    return any(isinstance(part, EntityType) for part in all_parts(value_type))
 
 
 class Strays:

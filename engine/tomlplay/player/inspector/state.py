@@ -14,7 +14,7 @@ from tomlplay.player.reload.slow_saves import forget_cut
 from tomlplay.player.session.runs import Running
 from tomlplay.runtime.game import Game
 from tomlplay.schema import types
-from tomlplay.schema.collections import all_parts
+from tomlplay.schema.collections import holds_entities
 
 _TYPED_DIGITS = 6
 _ITEMS_AT_ONCE = 12
@@ -90,7 +90,7 @@ class InspectorState:
         timeline, value = self.running.timeline, part.whole
         apply()
         try:
-            if any(isinstance(each, types.EntityType) for each in all_parts(value.value_type)):
+            if holds_entities(value.value_type):
                 self._notify(f"{value.label} holds entities, so a mod will not have this change")
             elif not self.tweaks.note(self.game, value):
                 self._notify(f"Its prefab has no {value.path[2]}, so a mod will not have this change")
