@@ -57,7 +57,7 @@ class LegendEntry(Settings):
         if look and self.has("layer"):
             look = replace(look, layer=self.layer)
         blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else tile.blocks
-        return Tile(self.name or tile.name, blocks, look)
+        return replace(tile, name=self.name or tile.name, blocks=blocks, look=look)
 
     def spawned_values(self, game: GamePlan) -> dict[str, object]:
         if not self.spawn:

@@ -11,6 +11,7 @@ from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import GamePlan, conformed, suggest
 from tomlplay.drawing import WHITE, Cells
+from tomlplay.systems.tilemap.shapes import Shape
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
 
@@ -41,6 +42,8 @@ class Tile:
     name: str = ""
     blocks: int = OPEN
     look: Look | None = None
+    shapes: tuple[Shape, ...] = ()
+    """The parts of its cell that block, if it `blocks`. With none, the whole cell does."""
 
 
 @dataclass
