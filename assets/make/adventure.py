@@ -1,58 +1,15 @@
 """Mothlight: an island at dusk, whose lighthouse has gone dark."""
 
-from dataclasses import replace
 from random import Random
 
 from . import adventure_sprites as sprites
+from . import songs
 from .adventure_sprites import INK, PALETTE, canvas
 from .draw import Picture
-from .music import Song
 from .output import Folder
-from .synth import Voice, boom, burst, jingle, mix, sweep
+from .synth import boom, burst, jingle, mix, sweep
 
 GROUNDS = {"grass": ("#3f7d5c", "#4f9466", "#356c55"), "sand": ("#c9ab7c", "#dcc293", "#b3946c")}
-
-SHANTY = "E5 - G5 A5 B5 - A5 G5 | E5 - G5 - C6 - B5 A5 | B5 - G5 - D5 - G5 B5 | A5 - - F#5 D5 - - . |"
-ISLAND = Song(
-    tempo=92,
-    chords="Em C G D Em C D Em   G D Am Em C G Am B   Em C G D C D Em Em",
-    melody=f"""{SHANTY} E5 - G5 A5 B5 - E6 - | E6 - D6 C6 G5 - E5 G5 | F#5 - A5 - D6 - F#5 - | E5 - - - - - . . |
-    D6 - - B5 G5 - B5 D6 | D6 - A5 - F#5 - A5 - | C6 - - B5 A5 - E5 A5 | B5 - G5 - E5 - - . |
-    G5 - C6 - E6 - D6 C6 | B5 - D6 - G5 - A5 B5 | C6 - B5 A5 E5 - A5 - | F#5 - - - D#5 - B4 - |
-    {SHANTY} G5 - E5 G5 C6 - E6 - | D6 - A5 - F#5 - G5 A5 | G5 - F#5 - E5 - - - | E5 - - - . . . .""",
-    bass="0 - - 2 3 - 2 -",
-    arpeggio="0 1 2 3 2 1 2 1",
-    drums="k . . h . . h .",
-    lead=Voice("reed", decay=1.5, attack=0.03, ring=0.2),
-    drum_level=0.35,
-)
-DEEP = Song(
-    tempo=62,
-    chords="Am Am F E Am Dm F E   Dm Am Bb E Am F E E",
-    melody="""A4 - . E5 . . C5 . | B4 - A4 - . . . . | A4 - . F5 . . C5 . | B4 - G#4 - . . . . |
-    C5 - . A5 . . E5 . | F5 - D5 - . . A4 . | C5 - F5 - A5 - F5 . | E5 - - - . . . . |
-    D5 . F5 . A5 - . . | E5 . C5 . A4 - . . | D5 . F5 . Bb5 - A5 . | G#5 - E5 - . . . . |
-    A5 - E5 . C5 - . . | A4 . C5 . F5 - E5 . | B4 - . E5 . . G#4 . | B4 - - - . . . .""",
-    bass="0 - - - - - 0 .",
-    arpeggio="0 . 2 . . 1 . .",
-    drums="k . . . . . . .",
-    lead=Voice("bell", decay=2.5, ring=0.6),
-    drum_level=0.3,
-)
-BATTLE = replace(
-    DEEP,
-    tempo=126,
-    chords=f"{DEEP.chords} Am F C G Am F G Am   Dm Am Dm E F G E E",
-    melody=f"""{DEEP.melody} | A5 - C6 D6 E6 - D6 C6 | A5 - C6 - F6 - E6 D6 | E6 - C6 - G5 - C6 E6 |
-    D6 - - B5 G5 - - . | A5 - C6 D6 E6 - A5 - | F6 - E6 C6 A5 - C6 - | B5 - D6 - G5 - B5 - | A5 - - - . . . . |
-    D5 F5 A5 F5 D6 - A5 - | C5 E5 A5 E5 C6 - A5 - | D5 F5 A5 D6 F6 - D6 - | E6 - B5 - G#5 - E5 - |
-    F5 A5 C6 A5 F6 - C6 - | G5 B5 D6 B5 G5 - D5 - | E5 - G#5 - B5 - D6 - | E6 - - - . . . .""",
-    bass="0 0 3 0 0 3 2 0",
-    arpeggio="0 1 2 3 0 1 2 3",
-    drums="k h s h k k s h",
-    lead=Voice("pulse", decay=3),
-    drum_level=0.8,
-)
 
 
 def speckled(colours: tuple[str, ...], side: int = 16, seed: int = 1, dash: int = 2) -> Picture:
@@ -218,6 +175,6 @@ def make(out: Folder) -> None:
     out.sound("screech", sweep("saw", 500, 1300, 0.5, 4, 0.12), 0.4)
     out.sound("faint", jingle("reed", "B4 G4 F#4 E4+B3", 0.22, 0.8))
     out.sound("win", jingle("bell", "G4 B4 D5 G5 . D5 G5+B5+D6", 0.14, 1.2))
-    out.music(ISLAND)
-    out.music(DEEP, "deep")
-    out.music(BATTLE, "battle")
+    out.music(songs.island())
+    out.music(songs.deep(), "deep")
+    out.music(songs.battle(), "battle")

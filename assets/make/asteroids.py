@@ -5,26 +5,14 @@ from random import Random
 
 import numpy as np
 
+from . import songs
 from .draw import Picture, arc, faded, mirrored, polar, soften
 from .motifs import explosion, nebula, planet, starfield
-from .music import Song
 from .output import Folder
-from .synth import Voice, after, boom, hiss, jingle, mix, sweep
+from .synth import after, boom, hiss, jingle, mix, sweep
 
 INK, TEAL, AMBER = "#070c16", "#5ff2e0", "#ffa53d"
 ROCKS = (("#dcc0a0", "#43322f"), ("#b8cddc", "#2a374c"), ("#e89a68", "#48242a"))  # lit and shaded
-SONG = Song(
-    tempo=100,
-    chords="Cm Cm Ab Bb Cm Eb Fm G",
-    melody="""G4 - C5 - Eb5 - - D5 | C5 - - - G5 - - . | Ab5 - G5 - Eb5 - C5 - | D5 - - F5 Bb4 - - . |
-    G4 - C5 - Eb5 - G5 - | Bb5 - - G5 Eb5 - - . | Ab5 - G5 F5 C5 - F5 - | D5 - - - B4 - - .""",
-    bass="0 . 0 0 . 0 3 . 0 . 0 0 . 0 2 .",
-    arpeggio="3 . 2 . 4 . 2 3 . 2 5 . 4 . 2 .",
-    drums="k . h . . . h k s . h . . k h .",
-    lead=Voice("triangle", decay=0.8, attack=0.04, detune=0.005, ring=0.25),
-    bass_voice=Voice("square", decay=8),
-    arpeggio_voice=Voice("bell", decay=10, ring=0.2),
-)
 
 
 def ship(flame: float) -> Picture:
@@ -122,4 +110,4 @@ def make(out: Folder) -> None:
     out.sound("wave", jingle("reed", "C5 G5 C6 . G5 C6+G5", 0.08, 0.35), 0.5)
     out.sound("extra-life", jingle("bell", "G5 C6 E6 G6 C7", 0.06, 0.3), 0.5)
     out.sound("game-over", mix(jingle("reed", "G4 Eb4 D4 C4+G3+C3", 0.22, 0.7), after(0.66, 0.4 * boom(0.7, 200))))
-    out.music(SONG)
+    out.music(songs.asteroids())

@@ -2,11 +2,11 @@
 
 from random import Random
 
+from . import songs
 from .draw import Picture, arc, faded
 from .motifs import heart, starfield
-from .music import Song
 from .output import Folder
-from .synth import Voice, after, boom, burst, jingle, mix, sweep
+from .synth import after, boom, burst, jingle, mix, sweep
 
 INK, PINK, CYAN = "#12082b", "#ff4fa3", "#43e8ff"
 CAPSULES = {
@@ -15,18 +15,6 @@ CAPSULES = {
     "slow": ("#4fe08a", "#0f9460"),
     "life": ("#ff7ab0", "#e0206a"),
 }
-SONG = Song(
-    tempo=124,
-    chords="Am F C G Am F C E F G Am E",
-    melody="""A5 - - E5 - - A5 B5 | C6 - - A5 - - F5 . | G5 - - E5 - - G5 C6 | B5 - - G5 - - D5 . |
-    A5 - - E5 - - A5 B5 | C6 - - D6 - - C6 A5 | G5 - E5 G5 C6 - D6 C6 | B5 - - G#5 - - E5 . |
-    F5 A5 C6 - A5 - F5 . | G5 B5 D6 - B5 - G5 . | E6 - D6 C6 - B5 A5 - | G#5 - B5 - E5 - - .""",
-    bass="0 3 0 3 0 3 0 3",
-    arpeggio="0 1 2 3 2 1 2 3 0 1 2 3 4 3 2 1",
-    drums="k h ks h k h ks h",
-    lead=Voice("saw", decay=2.5, attack=0.01, detune=0.007, ring=0.05),
-    bass_voice=Voice("saw", decay=8),
-)
 
 
 def background() -> Picture:
@@ -135,4 +123,4 @@ def make(out: Folder) -> None:
     out.sound("lose", mix(sweep("saw", 440, 70, 0.6, 4, 0.05), 0.6 * boom(0.4, 400)), 0.5)
     out.sound("level-up", jingle("saw", "A4 C5 E5 G5+D5 . A5+E5+C#5", 0.1, 0.55), 0.55)
     out.sound("game-over", mix(jingle("saw", "E5 C5 B4 A4+E4+A3", 0.2, 0.7), after(0.6, 0.5 * boom(0.8, 250))))
-    out.music(SONG)
+    out.music(songs.breakout())

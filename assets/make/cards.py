@@ -4,31 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from random import Random
 
+from . import songs
 from .draw import Paint, Picture, Point, arc, faded, polar, soften, star
 from .motifs import nebula, ridge
-from .music import Song
 from .output import Folder
-from .synth import Samples, Voice, after, boom, burst, jingle, mix, sweep
+from .synth import Samples, after, boom, burst, jingle, mix, sweep
 
 INK = "#061722"
 BRASS, STEEL = ("#ffe09a", "#b9782c"), ("#f2fafc", "#8aa6b8")
 WIDTH, HEIGHT = 1120, 700
-
-VERSE = """E5 - - G5 B5 - A5 G5 | E5 - - - . . G5 E5 | D5 - G5 - B5 - D6 B5 | A5 - - - F#5 - . . |
-    E5 - A5 - C6 - B5 A5 | G5 - - E5 B4 - E5 G5 |"""
-SONG = Song(
-    tempo=84,
-    chords="Em C G D Am Em C B   Em C G D Am Em B Em   C D Bm Em Am G C B",
-    melody=f"""{VERSE} G5 - E5 - C5 - E5 - | F#5 - - - D#5 - . . |
-    {VERSE} F#5 - A5 - D#5 - F#5 - | E5 - - - - - . . |
-    C6 - - - G5 - E5 G5 | A5 - - - D6 - A5 - | B5 - - F#5 D5 - F#5 - | G5 - - - B5 - - . |
-    C6 - B5 A5 E5 - A5 - | B5 - A5 G5 D5 - G5 - | E5 - G5 - C6 - G5 E5 | D#5 - F#5 - B4 - - .""",
-    bass="0 - - 2 0 - 2 -",
-    arpeggio="0 2 3 4 3 2 1 2",
-    drums="k . . h . k h .",
-    lead=Voice("triangle", decay=2, attack=0.02, ring=0.4),
-    drum_level=0.45,
-)
 
 
 def stroke(picture: Picture, points: Sequence[Point], paint: Paint, width: float) -> None:
@@ -352,4 +336,4 @@ def make(out: Folder) -> None:
     out.sound("take", jingle("bell", "E5 B5 E6", 0.06, 0.4), 0.45)
     out.sound("win", jingle("bell", "E5 G#5 B5 E6 . B5 E6+G#6+B5", 0.13, 1))
     out.sound("game-over", mix(jingle("triangle", "B4 G4 F#4 E4+E3", 0.3, 1), 0.3 * gurgle(14, 160)))
-    out.music(SONG)
+    out.music(songs.cards())

@@ -2,10 +2,10 @@
 
 from random import Random
 
+from . import songs
 from .draw import Picture, Point, arc, clouds, faded, polar
-from .music import Song
 from .output import Folder
-from .synth import Samples, Voice, after, boom, burst, jingle, mix, sweep
+from .synth import Samples, after, boom, burst, jingle, mix, sweep
 
 LEAD, GOLD = "#0b0d14", "#f2c879"
 STONE = ("#7d7a86", "#4d4c5c")
@@ -13,25 +13,6 @@ GLASS = ("#ff5d73", "#ffb43c", "#c3e84e", "#35d6a4", "#58b4ff", "#b388ff", "#ffd
 WIDTH, HEIGHT = 800, 720
 CELL, COLUMNS, ROWS = 28, 10, 20
 LEFT, TOP = 260, 136  # the well's corner
-
-VERSE = """D5 - F5 A5 D6 - A5 F5 | G5 - Bb5 D6 G5 - - . | E5 - G5 C6 E6 - C6 G5 | A5 - C6 A5 F5 - - . |
-    F5 - Bb5 D6 F6 - D6 Bb5 | G5 A5 Bb5 G5 E5 - G5 - |"""
-SONG = Song(
-    tempo=112,
-    chords="""Dm Gm C F Bb Gm A A   Dm Gm C F Bb Gm A Dm
-    F C Dm Am Bb F Gm A   Bb C Am Dm Gm Dm A A""",
-    melody=f"""{VERSE} A5 - E5 - C#5 D5 E5 G5 | E5 - - - . . A4 C#5 |
-    {VERSE} A5 G5 F5 E5 A5 - C#5 - | D5 - - - - - . . |
-    A5 - - - C6 - A5 - | G5 - - - E5 - G5 - | F5 - - G5 A5 - D6 - | C6 - - - A5 - - . |
-    D6 - - - Bb5 - D6 - | C6 - - A5 F5 - A5 - | Bb5 - A5 G5 D5 - G5 - | E5 - - - A5 - - . |
-    D5 F5 Bb5 F5 D6 - C6 Bb5 | E5 G5 C6 G5 E6 - D6 C6 | E6 - C6 A5 E5 - A5 C6 | D6 - A5 F5 D5 - - . |
-    G5 Bb5 D6 Bb5 G5 - Bb5 G5 | F5 A5 D6 A5 F5 - E5 D5 | C#5 - E5 - A5 - G5 - | E5 - - - - - . .""",
-    bass="0 - 2 - 3 - 2 1",
-    arpeggio="0 2 1 2 3 2 1 2",
-    drums="k . h . ks . h h",
-    lead=Voice("bell", decay=3.5, ring=0.35),
-    drum_level=0.55,
-)
 
 
 def lancet(left: float, top: float, width: float, bottom: float, rise: float) -> list[Point]:
@@ -158,4 +139,4 @@ def make(out: Folder) -> None:
     out.sound("clear-four", mix(0.7 * shatter(0.45), jingle("bell", "D5 F#5 A5 D6 F#6 A6+D6", 0.06, 0.6)))
     out.sound("level-up", after(0.1, jingle("reed", "A4+E5 D5+A5 F#5+A5+D6", 0.13, 0.5)), 0.5)
     out.sound("game-over", mix(jingle("bell", "A4 F4 E4 D4+A3+D3", 0.3, 1.2), 0.4 * shatter(0.6)))
-    out.music(SONG)
+    out.music(songs.falling_blocks())

@@ -1,25 +1,13 @@
 """Nexus Defense: steel drones swarm over a glowing reactor in deep space."""
 
+from . import songs
 from .draw import Picture, arc, faded, polar, soften, star
 from .motifs import explosion, gem, nebula, planet, starfield
-from .music import Song
 from .output import Folder
-from .synth import Voice, after, boom, jingle, mix, sweep
+from .synth import after, boom, jingle, mix, sweep
 
 INK, CYAN, PINK = "#0a0e22", "#4fd8ff", "#ffb3de"
 BLUE, RED = ("#b8f4ff", "#2fa8ff", "#1450d8"), ("#ffc0a8", "#ff4545", "#b80f35")
-SONG = Song(
-    tempo=112,
-    chords="Dm Dm Bb C Dm F Gm A Bb C Gm A",
-    melody="""D5 - - A4 D5 E5 F5 - | E5 - D5 - A4 - - . | D5 - - Bb4 D5 F5 Bb5 - | G5 - - E5 C5 - - . |
-    A5 - - F5 D5 F5 A5 - | C6 - A5 - F5 - - . | G5 - Bb5 - A5 G5 F5 D5 | E5 - - - C#5 - - . |
-    F5 - - D5 F5 - Bb5 - | G5 - - E5 G5 - C6 - | Bb5 - A5 G5 D5 - G5 - | A5 - E5 - C#5 - A4 .""",
-    bass="0 0 3 0 0 3 0 2",
-    arpeggio="0 2 3 2 4 2 3 2 0 2 3 2 5 4 3 2",
-    drums="k . h . s . h k . . kh . s . h h",
-    lead=Voice("reed", decay=1.5, attack=0.02, detune=0.006, ring=0.1),
-    bass_voice=Voice("saw", decay=7),
-)
 
 
 def ship(visor: tuple[str, str, str], crystal: bool = False) -> Picture:
@@ -104,4 +92,4 @@ def make(out: Folder) -> None:
     out.sound("explode", mix(boom(0.5, 900), 0.3 * sweep("saw", 1400, 180, 0.14, 16)))
     out.sound("crystal", mix(jingle("bell", "D6 G#6 D7", 0.06, 0.5), 0.6 * sweep("saw", 147, 139, 0.5, 5)), 0.5)
     out.sound("game-over", mix(boom(1.2, 400), after(0.2, jingle("saw", "A4 F4 E4 D4+A3+D3", 0.22, 0.8))))
-    out.music(SONG)
+    out.music(songs.nexus_defense())

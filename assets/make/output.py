@@ -39,7 +39,7 @@ class Folder:
     def music(self, song: Song, name: str = "music") -> None:
         path = self.path / f"{name}.ogg"
         encoded = io.BytesIO()
-        with soundfile.SoundFile(encoded, "w", RATE, 2, format="OGG", compression_level=0.75) as stream:
+        with soundfile.SoundFile(encoded, "w", RATE, 2, format="OGG", compression_level=1) as stream:
             for block in np.array_split(perform(song), 100):  # libvorbis takes stack in proportion to a block
                 stream.write(block)
         encoded.seek(0)

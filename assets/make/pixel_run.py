@@ -3,25 +3,15 @@
 import math
 from random import Random
 
+from . import songs
 from .draw import Picture, arc, clouds, faded, polar, soften, star
 from .motifs import pine, ridge, starfield
-from .music import Song
 from .output import Folder
-from .synth import Voice, jingle, mix, sweep
+from .synth import jingle, mix, sweep
 
 INK, CORAL, SHELL, GOLD = "#241a45", ("#ff8f70", "#ee4f68"), ("#ffffff", "#c9d0f2"), ("#fff07a", "#ffb020")
-SONG = Song(
-    tempo=132,
-    chords="C G Am F C G F G Am Em F C F G C G",
-    melody="""E5 . G5 . C6 - G5 E5 | D5 . G5 . B5 - A5 G5 | A5 - E5 . C5 D5 E5 . | F5 E5 F5 A5 - - G5 F5 |
-    E5 . G5 . C6 - D6 E6 | D6 - B5 . G5 A5 B5 . | C6 A5 F5 A5 C6 - A5 . | B5 - G5 - D5 - . . |
-    C5 E5 A5 - - B5 C6 . | B5 - G5 - E5 - . G5 | A5 - F5 A5 C6 - A5 F5 | G5 - E5 - C5 - . E5 |
-    F5 . F5 G5 A5 - C6 . | B5 . B5 A5 G5 - D6 . | C6 - G5 E5 C6 - - . | . D5 G5 A5 B5 G5 F5 D5""",
-    bass="0 . 3 2 0 . 2 3",
-    arpeggio=". 2 . 3 . 2 1 3",
-    drums="k h s h k kh s h",
-    lead=Voice("bell", decay=5, ring=0.2),
-)
+# Blue stars and yellow bananas stay apart in every common kind of colour blindness.
+STARLIGHT = ("#d2f4ff", "#5cb8ff")
 
 
 def robot(facing: str, frame: int) -> Picture:
@@ -74,25 +64,24 @@ def robot(facing: str, frame: int) -> Picture:
 
 def smiling_star(scale: int = 2) -> Picture:
     picture = Picture(40, 40, scale=scale)
-    picture.shape(soften(star(20, 21.5, 19, 9.8), 0.14), GOLD, "#9a4e12")
+    picture.shape(soften(star(20, 21.5, 19, 9.8), 0.14), STARLIGHT, "#12246e")
     for x in (16, 24):
-        picture.oval(x, 20.5, 1.4, 2.1, "#5a2a10")
-        picture.oval(x + (x - 20) * 0.6, 24, 1.9, 1.2, "#ff7a59c0")
-    picture.line(arc(20, 23.5, 2.4, 2.2, 20, 160, 8), "#5a2a10", 1.1)
+        picture.oval(x, 20.5, 1.4, 2.1, "#12246e")
+        picture.oval(x + (x - 20) * 0.6, 24, 1.9, 1.2, "#ffffffc0")
+    picture.line(arc(20, 23.5, 2.4, 2.2, 20, 160, 8), "#12246e", 1.1)
     picture.line([(19.6, 8.5), (17.6, 13)], "#ffffffd0", 1.5)
-    return picture.halo("#ffe066", 1.2, 0.7).trim()
+    return picture.halo("#eaf8ff", 1.2, 0.9).trim()
 
 
 def banana() -> Picture:
     picture = Picture(40, 40)
     picture.shape([(28, 10), (27.5, 3), (32, 2.5), (33, 10)], "#7a9a2e", INK)
     body = soften([(28, 7), (33, 6), (40, 19), (31, 35), (14, 38), (2, 30), (2, 26), (17, 25), (26, 18)])
-    picture.shape(body, ("#d9f05a", "#ffe94d", "#f5c52c"), INK, 1.4)
+    picture.shape(body, ("#ffe94d", "#ffd830", "#f5b420"), INK, 1.4)
     picture.atop = True
     picture.line(arc(13, 13, 21.5, 20.5, -10, 115), "#c98f1a", 1.1)
     picture.dot(2.5, 28, 3.2, "#5a3418")
     picture.atop = False
-    # A scowl tells it apart from the stars, which are as yellow.
     for x, y, brow in ((21, 26, [(17, 20.5), (23, 23)]), (29, 22, [(26.5, 20), (31, 15.5)])):
         picture.dot(x, y, 2.5, "#ffffff", INK)
         picture.dot(x - 0.3, y + 0.4, 1.3, "#d61f45")
@@ -137,7 +126,7 @@ def hills(sky: tuple[str, ...], sun: str) -> Picture:
     picture.shape(ridge(1000, 605, 700, 12, 8), ("#2b6288", "#24436e"))
     picture.shape(ridge(1000, 648, 702, 9, 3), ("#2c9480", "#1a5a64"))
     for x, y, zoom, angle in ((75, 110, 1.5, -16), (925, 150, 1.8, 14), (895, 350, 1, -8), (90, 340, 0.9, 18)):
-        picture.glow(x, y, 48 * zoom, "#ffd75e", 0.35)
+        picture.glow(x, y, 48 * zoom, "#8fd4ff", 0.35)
         picture.stamp(smiling_star(), x, y, zoom, angle)
     return picture
 
@@ -169,4 +158,4 @@ def make(out: Folder) -> None:
     out.sound("banana", mix(sweep("triangle", 700, 140, 0.35, 5, 0.12), sweep("sine", 160, 60, 0.12)))
     out.sound("start", jingle("pulse", "C5 E5 G5 C6", 0.07), 0.5)
     out.sound("win", jingle("pulse", "G4 C5 E5 G5+E5 . E5 A5+F5 . B5+G5 . C6+G5+E5+C4", 0.1, 0.55))
-    out.music(SONG)
+    out.music(songs.pixel_run())

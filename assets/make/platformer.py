@@ -2,29 +2,14 @@
 
 from random import Random
 
+from . import songs
 from .draw import Paint, Picture
 from .motifs import pine, ridge
-from .music import Song
 from .output import Folder
 from .platformer_sprites import INK, PALETTE, canvas, coin, flag, flyer, fox, goal, heart, lift, walker
-from .synth import Voice, boom, burst, jingle, mix, sweep
+from .synth import boom, burst, jingle, mix, sweep
 
 WIDTH, HEIGHT = 480, 270
-SONG = Song(
-    tempo=144,
-    chords="F Bb F C F Bb C F Dm Am Bb F Gm Bb C C",
-    melody="""C5 F5 . A5 C6 - A5 . | Bb5 . A5 G5 F5 - D5 . | C5 F5 . A5 G5 F5 A5 . | G5 - - E5 C5 - . . |
-    C5 F5 . A5 C6 - A5 . | D6 . C6 Bb5 F5 - Bb5 . | C6 Bb5 A5 G5 E5 - G5 . | F5 - C5 . F5 - . . |
-    A5 - - F5 D5 F5 A5 . | C6 - - A5 E5 - . . | D5 F5 Bb5 - A5 G5 F5 G5 | A5 - F5 - C5 - . . |
-    Bb4 D5 G5 - F5 G5 Bb5 . | D6 - C6 Bb5 F5 - D5 . | E5 . G5 . C6 . Bb5 . | G5 - E5 - C5 - . .""",
-    bass="0 . 2 . 3 . 2 1",
-    arpeggio=". 1 . 2 . 1 3 2",
-    drums="k h s h kh k s h",
-    lead=Voice("pulse", decay=3),
-    bass_voice=Voice("triangle", decay=2),
-    arpeggio_voice=Voice("square", decay=16),
-    drum_level=0.8,
-)
 DECORATIONS = (
     "....g....... .g..g...g... .g.gG..gg..g .Gg.G..gG.gG ..GGGG.GG.G.",
     "..p......... .pyp.....w.. ..p.....wyw. ..G......w.. g.G.g....G.. .gGg...g.G.g ..G.....gGg.",
@@ -177,4 +162,4 @@ def make(out: Folder) -> None:
     out.sound("checkpoint", jingle("bell", "F5 A5 C6 F6+C6", 0.08, 0.4), 0.5)
     out.sound("win", jingle("pulse", "C5 F5 A5 C6 . Bb5+D5 . C6+E5 . F6+A5+F4", 0.1, 0.55), 0.55)
     out.sound("game-over", jingle("pulse", "C5 . A4 . G4 E4 F4+F3", 0.13, 0.5), 0.5)
-    out.music(SONG)
+    out.music(songs.platformer())

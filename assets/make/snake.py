@@ -4,24 +4,12 @@ import math
 from itertools import pairwise
 from random import Random
 
+from . import songs
 from .draw import Picture, arc, faded, polar, soften
-from .music import Song
 from .output import Folder
-from .synth import Voice, boom, burst, jingle, mix, sweep
+from .synth import boom, burst, jingle, mix, sweep
 
 INK = "#0c2119"
-SONG = Song(
-    tempo=108,
-    chords="Em Em A A Em G A Bm C D Em B",
-    melody="""E5 . G5 A5 B5 - A5 G5 | E5 - . D5 E5 . B4 . | C#5 . E5 F#5 A5 - F#5 E5 | C#5 - . B4 A4 - . . |
-    E5 . G5 A5 B5 - D6 B5 | D6 - B5 A5 G5 - . G5 | A5 . F#5 E5 C#5 E5 A5 . | F#5 - D5 - B4 - . . |
-    G5 . E5 G5 C6 - B5 G5 | A5 . F#5 A5 D6 - A5 F#5 | G5 F#5 E5 G5 B5 - G5 E5 | F#5 - D#5 - B4 - . .""",
-    bass="0 - . 0 . . 2 . 3 - . 2 . . 0 .",
-    arpeggio=". . 2 3 . . 1 2",
-    drums="k . h h s . h k . h k . s . h .",
-    lead=Voice("bell", decay=9, ring=0.2),
-    drum_level=0.7,
-)
 
 
 def head(skin: tuple[str, str] = ("#ffffff", "#e6e6e6"), scale: int = 2) -> Picture:
@@ -145,4 +133,4 @@ def make(out: Folder) -> None:
     out.sound("toxic", mix(sweep("square", 420, 150, 0.5, 4, 0.16), sweep("sine", 445, 160, 0.5, 4, 0.1)), 0.45)
     out.sound("die", mix(boom(0.25, 500), jingle("square", ". B4 G4 F4 E4+E3", 0.12, 0.35)))
     out.sound("level-up", jingle("bell", "E5 G5 B5 E6 . D6 E6+B5", 0.075, 0.4))
-    out.music(SONG)
+    out.music(songs.snake())

@@ -3,11 +3,11 @@
 import math
 from random import Random
 
+from . import songs
 from .draw import Picture, arc, clouds, faded, mirrored, polar, soften, star
 from .motifs import gem, heart, pine, ridge, starfield
-from .music import Song
 from .output import Folder
-from .synth import Voice, after, boom, burst, jingle, mix, sweep
+from .synth import after, boom, burst, jingle, mix, sweep
 
 INK, GOLD, ICE = "#0b0a18", "#ffd45e", ("#d8fcff", "#45d6ff", "#1a7ce0")
 KINDS = ("bat", "slime", "skull", "imp")
@@ -19,19 +19,6 @@ UPGRADES = {
     "magnet": "#2a80e0",
     "health": "#d8448a",
 }
-SONG = Song(
-    tempo=150,
-    chords="Bm Bm G A Bm Bm Em F# G A Bm D Em G F# F#",
-    melody="""B4 - D5 F#5 B5 - A5 F#5 | G5 F#5 E5 D5 F#5 - - . | G5 - D5 B4 G5 - B5 - | A5 - E5 C#5 E5 - - . |
-    B4 - D5 F#5 B5 - C#6 D6 | C#6 B5 A5 F#5 B5 - - . | G5 - B5 G5 E5 F#5 G5 E5 | F#5 - C#5 - A#4 - - . |
-    B5 - - - G5 - B5 - | C#6 - - - A5 - C#6 - | D6 - C#6 B5 F#5 - B5 - | A5 - - - F#5 - - . |
-    G5 F#5 E5 G5 B5 - G5 - | B5 A5 G5 B5 D6 - B5 - | C#6 - A#5 - F#5 - A#5 - | C#6 - - - F#5 E5 D5 C#5""",
-    bass="0 - 0 0 0 - 0 0 0 - 0 0 3 - 2 2",
-    arpeggio="3 2 1 2 3 2 4 2 3 2 1 2 5 4 3 2",
-    drums="k h ks h k kh ks h",
-    lead=Voice("square", decay=2, detune=0.005, ring=0.04),
-    bass_voice=Voice("saw", decay=6),
-)
 
 
 def ground() -> Picture:
@@ -259,4 +246,4 @@ def make(out: Folder) -> None:
     out.sound("boss", mix(sweep("saw", 110, 62, 1.1, 2, 0.07), sweep("saw", 156, 87, 1.1, 2, 0.05), boom(1, 300)))
     out.sound("win", jingle("square", "F#4 B4 D5 G5+D5 . A5+E5 . B5+F#5+D#5", 0.11, 0.6), 0.55)
     out.sound("game-over", mix(boom(0.9, 350), after(0.15, jingle("square", "F#4 D4 C#4 B3+F#3+B2", 0.2, 0.7))))
-    out.music(SONG)
+    out.music(songs.swarm())
