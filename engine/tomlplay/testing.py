@@ -92,6 +92,7 @@ class Played:
         self.outputs: list[Output] = list(game.run.outputs)
         """Every sound, printed line and other output so far."""
         self._slots = Slots()
+        self._slots.attach(game)
         self._slots.serve(game)
         weakref.finalize(self, game.close)
 

@@ -33,11 +33,20 @@ _GIVING_WAY = {
         *("reveal_text", "text_revealed"),
         *("cell_at", "cells", "cells_in_sight", "noise", "path", "sees", "tint_tile"),
         *("dragged", "forget", "hovered"),
+        *("can_continue", "continue_run", "end_run", "in_run", "leave_run", "run_saved", "run_time"),
+        *("save_date", "save_note", "run_table", "score_tables", "table_title"),
+        *("keys_for", "popup_key", "using_gamepad"),
     ),
     "trigger": ("crush", "drop", "enter"),
     "component": ("draggable", "keep"),
-    "scene key": ("draw_order",),
-    "game key": ("draw_order",),
+    "scene key": (
+        "draw_order",
+        "run",
+    ),
+    "game key": (
+        "draw_order",
+        "run",
+    ),
 }
 """Built-in names that version 0.1 did not have. A plugin that adds one takes it over."""
 

@@ -98,6 +98,12 @@ def is_overlay(world: World) -> bool:
 
 
 @Hook
+def unsaved_scenes(world: World) -> int:
+    """How many scenes, from the top down, are menus that a save in a slot leaves out."""
+    return 0
+
+
+@Hook
 def sprite_outlines(world: World, entities: Group) -> Outlines:
     """The parts of the field that the entities' pictures cover."""
     return NO_OUTLINES

@@ -365,6 +365,11 @@ class World:
         """Ask for a change of scene at the end of the tick. The first request wins."""
         self.internal.run.request = self.internal.run.request or request
 
+    @property
+    def requested(self) -> SceneRequest | None:
+        """The change of scene that has been asked for and is yet to be made."""
+        return self.internal.run.request
+
     def forget(self, scene: str | None = None) -> None:
         """Drop what is remembered of a scene, or of all. Those that are open are not remembered this time either."""
         run = self.internal.run

@@ -52,9 +52,13 @@ class Input:
         """While a system sets this each tick, as a focused text field does, no action is held."""
         self.received = False
         """Whether any event has been sent to it. This is no part of the game's state."""
+        self.uses_gamepad = False
+        """Whether the last press was a gamepad's. Saves and hashes lack it, so only a painter may go by it."""
 
     def send(self, event: InputEvent) -> None:
         self.received = True
+        if event.kind == "press":
+            self.uses_gamepad = event.key.startswith("pad-")
         if event.point is not None:
             self.latest_pointer = event
         elif event.key.startswith("mouse-") and event.kind != "text":

@@ -94,6 +94,8 @@ class Game:
         rebound = {action: tuple(keys) for action, keys in (bindings or {}).items() if action in self.plan.bindings}
         started = started or datetime.now().astimezone().replace(tzinfo=None).isoformat(timespec="seconds")
         self.run = Run(self.plan, seed, Input(self.plan.bindings | rebound), cache(open_store or Store), started)
+        self.before_scene_change: Callable[[Game], None] | None = None
+        """Lets whoever runs the game save it as it stands, between a tick and the change that the tick asked for."""
         self._closed = False
         self._after_timers: Callable[[], None] | None = None
         self._start_rules = _rule_system("start rules", lambda rule: rule.trigger == "start")
@@ -216,6 +218,8 @@ class Game:
         while (request := run.request) is not None:
             changes += 1
             limits.check("scene_changes", changes, "changes of scene in one tick", request.place)
+            if self.before_scene_change:
+                self.before_scene_change(self)
             left = {"push": [], "pop": run.scenes[-1:]}.get(request.change, run.scenes[:])
             for world in reversed(left):
                 world.internal.reseed(turn=changes + 1)

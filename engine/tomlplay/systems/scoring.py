@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
@@ -58,11 +59,18 @@ class ScoreTable(Settings):
     """How many rows it holds."""
     columns: dict[str, Column] | None = None
     """Columns besides name, score, duration and date."""
+    title: str = ""
+    """What the player sees it called. Left out, that is its name."""
+    headings: dict[str, str] | None = None
+    """The columns to show, as for a table widget's `columns`, where the widget names none."""
 
     def validate(self) -> None:
         self.require_fixed("by", "order", "keep")
         if self.by not in (columns := [*_COLUMNS, *(self.columns or ())]):
             raise self.fault(f"this table has no column {self.by!r:.80}", "by", suggest(self.by, columns))
+        for name in () if self.varies("headings") else self.headings or ():
+            if name not in ("rank", *columns):
+                raise self.fault(f"this table has no column {name!r:.80}", "headings", suggest(name, columns))
 
 
 class Scoring(Settings):
@@ -87,6 +95,16 @@ class Records:
     """The score's var and its value at the last look, so that most ticks have nothing to do."""
     latest: dict[str, int] = field(default_factory=dict)
     """For each table, the rank of the row stored last in this run, or 0."""
+    run: str = ""
+    """In a game with `[run]`, what tells the present or last run from all others."""
+    run_table: str = ""
+    run_time: float = 0
+    recorded_by_game: bool = False
+    """Whether `record_score` has given the run its row."""
+
+
+class RowsDecide:
+    """Enabled in the scenes of a game whose best score is that of its best row, and no higher."""
 
 
 def stored_best(store: Store) -> float | None:
@@ -158,7 +176,12 @@ def _awarded_var(game: GamePlan) -> str:
     return _USUAL_VAR if scoring is None else "" if scoring.varies("floor") or scoring.varies("var") else scoring.var
 
 
-def keep_best(world: World) -> None:
+def follow_score(world: World) -> None:
+    if not world.scene.has(RowsDecide):
+        _keep_best(world)
+
+
+def _keep_best(world: World) -> None:
     records = world.resource(Records)
     name = records._var = records._var or _score_var(world)
     score = world.vars.get(name, world.game_vars.get(name))
@@ -170,14 +193,26 @@ def keep_best(world: World) -> None:
         world.store.keep_best_score(score)
 
 
-def best_score(world: World) -> float:
-    """The highest that the score has been, in this run or an earlier one."""
+def _highest(rows: Iterable[Mapping[str, object]]) -> float:
+    return max((score for row in rows if isinstance(score := row.get("score"), float)), default=0.0)
+
+
+def best_score(world: World, table: ScoreTableName | None = None) -> float:
+    """The highest that the score has been, in this run or an earlier one. With a table, the highest of its rows."""
+    if table:
+        return _highest(world.store.rows(ranking_of(world.game, table)))
     return max(world.store.best_score or 0.0, _score(world) or 0.0)
 
 
-def new_best(world: World) -> bool:
-    """Whether the present score has beaten every earlier one."""
+def new_best(world: World, table: ScoreTableName | None = None) -> bool:
+    """Whether the present score has beaten every earlier one. With a table, those of the other runs in it."""
     score, best = _score(world) or 0.0, world.store.best_score or 0.0
+    if table:
+        records, ranking = world.resource(Records), ranking_of(world.game, table)
+        rows = world.store.rivals(ranking, records.run)
+        if not records.run and records.latest.get(table) == 1 and rows and rows[0].get("score") == score:
+            del rows[0]
+        return score > _highest(rows)
     return score > best or (score == best and world.resource(Records).is_new_best)
 
 
@@ -195,6 +230,38 @@ def columns_of(game: GamePlan, name: str) -> list[str]:
     return [*_COLUMNS, *((table and table.columns) or ())]
 
 
+def headings_of(world: World, name: str) -> dict[str, str]:
+    table = _tables_in(world.settings(Scoring)).get(name)
+    return (table and table.headings) or {}
+
+
+def score_tables(world: World) -> list[str]:
+    """The names of the game's score tables. Beside others, `scores` counts only if it is declared or has rows."""
+    names = list(_tables_in(world.game.fixed(Scoring)))
+    if _USUAL_TABLE not in names and (not names or world.store.rows(ranking_of(world.game, _USUAL_TABLE))):
+        names.append(_USUAL_TABLE)
+    return names
+
+
+def table_title(world: World, table: ScoreTableName) -> str:
+    """A score table's `title`, or else its name as words. Beside declared tables, `scores` is "Earlier"."""
+    tables = _tables_in(world.settings(Scoring))
+    if table not in tables:
+        return "Earlier" if tables else "Scores"
+    return tables[table].title or table.replace("_", " ").capitalize()
+
+
+def run_table(world: World) -> str:
+    """The score table of the present or the last run, or else the first of `score_tables()`."""
+    return world.resource(Records).run_table or score_tables(world)[0]
+
+
+def date_now(world: World) -> str:
+    """To the minute. It is counted in ticks from the start, so that a replay has the same."""
+    now = datetime.fromisoformat(world.started) + timedelta(seconds=world.tick / world.game.tick_rate)
+    return now.isoformat(" ", "minutes")[:16]
+
+
 def _row(
     world: World, table: str, name: str | None, score: float | None, duration: float | None
 ) -> dict[str, str | float]:
@@ -202,13 +269,9 @@ def _row(
         name = next((text for var in _NAME_VARS if (text := _find(world, var)) and isinstance(text, str)), "")
     if score is None:
         score = _needed_score(world) if ranking_of(world.game, table).by == "score" else _score(world) or 0.0
-    now = datetime.fromisoformat(world.started) + timedelta(seconds=world.tick / world.game.tick_rate)
-    cells: tuple[str | float, ...] = (
-        name,
-        score,
-        world.time if duration is None else duration,
-        now.isoformat(" ", "minutes")[:16],
-    )
+    if duration is None:
+        duration = records.run_time if (records := world.resource(Records)).run else world.time
+    cells: tuple[str | float, ...] = (name, score, duration, date_now(world))
     declared = _tables_in(world.settings(Scoring)).get(table)
     more = {key: column.value for key, column in ((declared and declared.columns) or {}).items()}
     return dict(zip(_COLUMNS, cells, strict=True)) | more
@@ -216,27 +279,46 @@ def _row(
 
 def record_score(
     world: World,
-    table: ScoreTableName = _USUAL_TABLE,
+    table: ScoreTableName | None = None,
     name: str | None = None,
     score: float | None = None,
     duration: float | None = None,
 ) -> float:
     """Store a dated row in a score table, and give its rank, or 0 if it is not good enough.
 
-    Left out, `name` is the var `player_name` or `name`, `score` the score, and `duration` this scene's `time`.
+    Left out, `table` is `scores`, `name` the var `player_name` or `name`, `score` the score, and `duration` this
+    scene's `time`. With `[run]`, the table and the time are the run's, and a table keeps only its best row.
     """
-    keep_best(world)
+    records = world.resource(Records)
+    table = table or records.run_table or _USUAL_TABLE
+    records.recorded_by_game |= table == records.run_table
+    return _record(world, table, _row(world, table, name, score, duration))
+
+
+def record_run(world: World) -> None:
+    """Give the run its row, if it has scored. Where the lowest is best, a run that was cut short must get none."""
+    records = world.resource(Records)
+    is_due = world.game.has(Scoring) and not records.recorded_by_game and (_score(world) or 0) > 0
+    if is_due and ranking_of(world.game, records.run_table).highest_first:
+        _record(world, records.run_table, _row(world, records.run_table, None, None, None))
+
+
+def _record(world: World, table: str, row: dict[str, str | float]) -> int:
+    records = world.resource(Records)
+    _keep_best(world)
     if _score(world) == 0:  # a score is 0 before any play too, so only a finished game makes that the best
         world.store.keep_best_score(0.0)
-    rank = world.store.add_row(ranking_of(world.game, table), _row(world, table, name, score, duration))
-    world.resource(Records).latest[table] = rank
+    rank = world.store.add_row(ranking_of(world.game, table), row, records.run)
+    records.latest[table] = rank
     return rank
 
 
-def makes_table(world: World, table: ScoreTableName = _USUAL_TABLE) -> bool:
+def makes_table(world: World, table: ScoreTableName | None = None) -> bool:
     """Whether `record_score` would now find room in a score table."""
+    records = world.resource(Records)
+    table = table or records.run_table or _USUAL_TABLE
     ranking, row = ranking_of(world.game, table), _row(world, table, None, None, None)
-    return any(other is row for other in ranking.sort([*world.store.rows(ranking), row])[: ranking.keep])
+    return any(other is row for other in ranking.sort([*world.store.rivals(ranking, records.run), row])[: ranking.keep])
 
 
 def clock(seconds: float) -> str:
@@ -284,7 +366,7 @@ def plugin(app: App) -> None:
     app.add_resource(
         Records, name="records", scope="game", cosmetic=True
     )  # it follows from the store, which the hash leaves out
-    app.add_system(Phase.COMMIT, keep_best, needs=Records)
+    app.add_system(Phase.COMMIT, follow_score, name="keep_best", needs=Records)
     app.add_check(choose_scenes)
     app.add_check(claim_vars)
     app.add_check(check_score_var)
@@ -294,4 +376,7 @@ def plugin(app: App) -> None:
     app.add_function("best_score", best_score)
     app.add_function("new_best", new_best)
     app.add_function("makes_table", makes_table)
+    app.add_function("score_tables", score_tables)
+    app.add_function("table_title", table_title)
+    app.add_function("run_table", run_table)
     app.add_function("clock", clock)

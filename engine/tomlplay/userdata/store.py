@@ -23,6 +23,7 @@ _V = TypeVar("_V", bound=StoredValue)
 # No var's name has a space, so a stored var cannot take the place of these values.
 _BEST_SCORE = "best score"
 _SAVED = "saved "
+_RUN = "run id"  # a column
 
 
 class StoreData(TypedDict):
@@ -143,15 +144,23 @@ class Store(SharedFile):
         """The table's rows, best first. One stored before a game was edited may lack a column."""
         return ranking.sort(self._tables.get(ranking.name, ()))[: ranking.keep]
 
-    def add_row(self, ranking: Ranking, row: RankingRow) -> int:
-        """Add a row, and give its place from 1, or 0 if it is not among the best `ranking.keep`."""
-        row = _row(row)
+    def rivals(self, ranking: Ranking, run: str) -> list[RankingRow]:
+        """The table's rows, but for the one that was added for `run`."""
+        return [row for row in self.rows(ranking) if row.get(_RUN) != run]
+
+    def add_row(self, ranking: Ranking, row: RankingRow, run: str = "") -> int:
+        """Add a row, and give its place from 1, or 0 if it is not among the best `ranking.keep`.
+
+        Of the rows that are added for one `run`, a table holds the best, and of equal ones the last.
+        """
+        row = _row({**row, _RUN: run} if run else row)
         if ranking.by not in row:
             raise Fault(f"the table '{ranking.name}' is ranked by '{ranking.by}', which this row does not have")
         _add_rows(self._tables, ranking, [row])
-        place = next((place for place, each in enumerate(self.rows(ranking), 1) if each is row), 0)
+        places = enumerate(self.rows(ranking), 1)
+        place = next((place for place, each in places if each is row or each.get(_RUN) == run), 0)
         if place:
-            self._added_rows[ranking] = ranking.sort([*self._added_rows.get(ranking, ()), row])[: ranking.keep]
+            self._added_rows[ranking] = _merged(ranking, self._added_rows.get(ranking, []), [row])[: ranking.keep]
             self.dirty = True
         return place
 
@@ -195,7 +204,15 @@ def _best(old: StoredValue | None, new: StoredValue, better: _Better | None) -> 
 def _add_rows(tables: _Tables, ranking: Ranking, rows: list[RankingRow]) -> None:
     """A table never gets shorter, so trying a game with a smaller `keep` costs no rows."""
     old = tables.get(ranking.name, [])
-    tables[ranking.name] = ranking.sort([*old, *rows])[: max(ranking.keep, len(old))]
+    tables[ranking.name] = _merged(ranking, old, rows)[: max(ranking.keep, len(old))]
+
+
+def _merged(ranking: Ranking, old: list[RankingRow], new: list[RankingRow]) -> list[RankingRow]:
+    by_run: dict[StoredScalar, RankingRow] = {}
+    for number, row in enumerate([*old, *new]):
+        run = row.get(_RUN, number)
+        by_run[run] = ranking.sort([row, by_run.get(run, row)])[0]
+    return ranking.sort(by_run.values())
 
 
 def _from_entries(entries: FileEntries) -> tuple[_Values, _Tables]:

@@ -107,6 +107,7 @@ class Playback:
             loaded, self._seed, open_store=lambda: store, bindings=header.get("bindings"), started=started, enter=False
         )
         game.run.observer = observer
+        self._slots.attach(game)
         if save:
             save.check_owner(loaded)
             self.differences = save.resume(game)

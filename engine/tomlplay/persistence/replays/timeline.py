@@ -38,6 +38,7 @@ class Timeline:
         """`across_edits(game, snapshot, old)` restores a state from before a reload, and brings the edits along."""
         self.game = game
         self.slots = slots or Slots()
+        self.slots.attach(game)
         self.history = History()
         self.practice = False
         """Whether the run has been edited by hand, and so is kept out of the player's records."""
@@ -76,7 +77,7 @@ class Timeline:
         self._mid_tick = self._tick_undone = False
         self.history.advance(events)
         self._ticks_to_snapshot -= 1
-        if game.run.outputs and self.slots.serve(game):
+        if self.slots.serve(game):
             self.changed()
         elif self._ticks_to_snapshot <= 0:
             self._take_snapshot()
@@ -90,6 +91,7 @@ class Timeline:
         if not self._tick_undone:
             game.resume()
         self.game = game
+        self.slots.attach(game)
         self.changed()
 
     def edited(self) -> None:

@@ -16,6 +16,7 @@ import tomli
 
 from tomlplay.base.faults import Fault, Place, Source, cause_of
 from tomlplay.base.limits import Limits
+from tomlplay.ecs.hooks import unsaved_scenes
 from tomlplay.persistence.outputs import SAVE_MARK, storable
 from tomlplay.persistence.saves.packing import RunState, compress, decompress, largest_state, run_state
 from tomlplay.persistence.saves.rules import rules_digest
@@ -119,6 +120,7 @@ def save_bytes(game: Game, slot: str | None = None) -> bytes:
     import tomli_w
 
     merged, run, identity = game.loaded.merged, game.run, _identity(game.loaded)
+    menus = 0 if slot is None else unsaved_scenes(game.world)
     header = {
         "format": FORMAT,
         "game": identity.name,
@@ -126,13 +128,14 @@ def save_bytes(game: Game, slot: str | None = None) -> bytes:
         "mods": sorted(storable(mod.name) for mod in merged.mods),
         "rules": rules_digest(game.loaded),
         "slot": storable(slot or ""),
-        "scene": game.world.scene.name,
+        "scene": run.scenes[-1 - menus].scene.name,
         "tick": run.tick,
         "traits": identity.traits,
     }
     if slot is not None:
         check_slot_fits(run)
     snapshot = take(game) | {"finished": run.finished and slot is None}
+    del snapshot["scenes"][len(snapshot["scenes"]) - menus :]
     body = compress(run_state(game, snapshot))
     content = SAVE_MARK + tomli_w.dumps(header).encode() + b"\0" + body
     return content + hashlib.sha256(content).digest()

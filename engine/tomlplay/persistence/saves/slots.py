@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from tomlplay.base.faults import Fault
@@ -27,6 +28,11 @@ class Slots:
         self._folder = folder and folder / "saves"
         self._detached = False
         self._held: dict[str, bytes] = {}
+        self._changed = False  # whether a failure has changed what the rules see, since `serve` last said
+
+    def attach(self, game: Game) -> None:
+        """The saves of a tick in which a game leaves its run are made before the change of scene."""
+        game.before_scene_change = self._save_before_leaving
 
     def detach(self) -> None:
         """Keep later saves in memory only. Those on disk can still be loaded."""
@@ -59,7 +65,11 @@ class Slots:
     def load(self, game: Game, slot: str | Path) -> None:
         """Load a slot, or one of `files`. Held keys, key bindings and all that is stored stay as they are."""
         save, outputs = self._read(slot, game.plan.limits), game.run.outputs
+        tick = game.run.tick
         differences = save.resume(game, keep_input=True)
+        with suppress(OverflowError):  # the date is counted in ticks from the start, and must not jump with them
+            jump = timedelta(seconds=round((tick - game.run.tick) / game.plan.tick_rate))
+            game.run.started = (datetime.fromisoformat(game.run.started) + jump).isoformat()
         game.run.outputs, game.run.finished = outputs, False
         game.resume()
         if differences and self._folder and slot not in self._held:
@@ -71,18 +81,28 @@ class Slots:
 
     def serve(self, game: Game) -> bool:
         """Do what the game asked for in its last tick. Says whether that has changed what its rules see."""
-        changed = False
-        asked = dict.fromkeys(output for output in game.run.outputs if output.kind in ("save", "load"))
+        if game.run.outputs:
+            self._serve(game, ("save", "load"))
+        changed, self._changed = self._changed, False
+        return changed
+
+    def _save_before_leaving(self, game: Game) -> None:
+        if any(output.kind == "leave" for output in game.run.outputs):
+            self._serve(game, ("save",))
+            game.run.outputs = [output for output in game.run.outputs if output.kind not in ("save", "leave")]
+
+    def _serve(self, game: Game, kinds: tuple[str, ...]) -> None:
+        asked = dict.fromkeys(output for output in game.run.outputs if output.kind in kinds)
         for kind, slot in sorted(asked, key=lambda output: output.kind == "load"):
             try:
                 (self.save if kind == "save" else self.load)(game, slot)
             except Fault as fault:
                 self.notices.append(fault)
-                changed |= game.run.open_store().note_slot(slot, self._will_load(game.loaded, slot))
+                self._changed |= game.run.open_store().note_slot(slot, self._will_load(game.loaded, slot))
             else:
                 if kind == "load":
-                    return True
-        return changed
+                    self._changed = True
+                    return
 
     def review(self, loaded: Loaded, store: Store) -> None:
         """Make `saved` true for just the slots that this game can load."""

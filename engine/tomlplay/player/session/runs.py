@@ -165,7 +165,7 @@ class Playing(Running):
         self._slots.notices.clear()
 
     def _new_game(self, loaded: Loaded, seed: int, continues: Game | None = None) -> Game:
-        if "saved" in loaded.plan.called:
+        if not loaded.plan.called.isdisjoint(("saved", "can_continue")):
             self._slots.review(loaded, self._store)
         bindings = self._settings.bindings(self._key)
         started = continues.run.started if continues else None

@@ -7,9 +7,10 @@ from tomlplay.systems.ui.checks import check_widgets
 from tomlplay.systems.ui.crowds import paint_crowd
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
+from tomlplay.systems.ui.key_names import Showing, key_for, keys_for, popup_key, using_gamepad
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
-from tomlplay.systems.ui.rebinding import key_for, keys_changed, reset_keys
+from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, reveal_text, text_revealed
 from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
@@ -49,9 +50,10 @@ def prepare_widgets(world: World) -> None:
 
 def paint_widgets(world: World, canvas: Canvas) -> None:
     tree = tree_of(world)
-    for node in tree.crowds:
-        paint_crowd(tree, node, canvas)
-    paint_screen(world, canvas)
+    with world.resource(Showing).device(gamepad=world.input.uses_gamepad):
+        for node in tree.crowds:
+            paint_crowd(tree, node, canvas)
+        paint_screen(world, canvas)
 
 
 def plugin(app: App) -> None:
@@ -64,12 +66,16 @@ def plugin(app: App) -> None:
     app.add_resource(ListState, name="widget_lists")
     app.add_resource(Reveals, name="widget_reveals")
     app.add_resource(hooks.Preferences, name="preferences", scope="game", cosmetic=True)
+    app.add_resource(Showing, name="widget_device", scope="game", cosmetic=True)
     app.add_system(Phase.ENTER, prepare_widgets, needs=Widget)
     app.add_system(Phase.INPUT, use_widgets)
     app.add_system(Phase.LATE, advance_reveals, needs=Typewriter)
     app.add_system(Phase.EXIT, close_window)
     app.add_painter(paint_widgets, needs=Widget)
     app.add_function("key_for", key_for)
+    app.add_function("keys_for", keys_for)
+    app.add_function("popup_key", popup_key)
+    app.add_function("using_gamepad", using_gamepad)
     app.add_function("keys_changed", keys_changed)
     app.add_action("reset_keys", reset_keys)
     app.add_function("text_revealed", text_revealed)

@@ -1,7 +1,8 @@
 """The list of a game's input actions, with buttons that give them other keys."""
 
-from tomlplay import ActionName, World, fonts
+from tomlplay import World, fonts
 from tomlplay.systems.ui.content import KeyBinding
+from tomlplay.systems.ui.key_names import key_text
 from tomlplay.systems.ui.popups import popup_keys
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import faded
@@ -9,8 +10,6 @@ from tomlplay.systems.ui.tree import Box, Tree
 
 _ROWS_IN_ONE_COLUMN = 9
 _BUTTON_WIDTH = 8.0  # ems
-_SHORT_NAMES = {"lb": "LB", "rb": "RB", "lt": "LT", "rt": "RT"}
-_DIRECTIONS = ("left", "right", "up", "down")
 
 
 def list_keys(tree: Tree, box: Box) -> list[Box]:
@@ -77,11 +76,6 @@ def rebind(world: World, binding: KeyBinding, key: str) -> bool:
     return True
 
 
-def key_for(world: World, action: ActionName) -> str:
-    """The name of the action's first key as the player has set it, such as "Space", for instructions on the screen."""
-    return next(map(key_text, world.input.bindings[action]), "–")
-
-
 def keys_changed(world: World) -> bool:
     """Whether the player has given any action other keys than the game's own."""
     return world.input.bindings != world.game.bindings
@@ -106,11 +100,3 @@ def _keys(world: World, binding: KeyBinding) -> list[str]:
 
 def _words(name: str) -> str:
     return name.replace("_", " ").capitalize()
-
-
-def key_text(key: str) -> str:
-    """A key's name as a player reads it."""
-    bare = key.removeprefix("pad-")
-    if bare != key and bare in _DIRECTIONS:
-        return f"D-pad {bare}"
-    return _SHORT_NAMES.get(bare) or (bare if len(bare) == 1 else bare.replace("-", " ")).capitalize()

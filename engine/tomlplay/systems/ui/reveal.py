@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tomlplay import Fault, World
 from tomlplay.checks import suggest
 from tomlplay.systems.ui.declarations import Widget
+from tomlplay.systems.ui.key_names import Showing
 from tomlplay.systems.ui.state import tree_of
 from tomlplay.systems.ui.tree import Node
 
@@ -44,7 +45,8 @@ def _texts(world: World, name: str = "") -> list[_Typed]:
     """Of the labels with a name, or of all."""
     found, met = [], Counter[str]()
     for label in _labels(tree_of(world).roots, name) if world.scene.has(Widget) else ():
-        text = label.table.text
+        with world.resource(Showing).device(gamepad=False):  # progress is state, so it goes by what rules see
+            text = label.table.text
         met[key := f"{label.written_path} {text}"] += 1
         found.append(_Typed(label.path, f"{met[key]} {key}", label.table.reveal, len(text) * world.game.tick_rate))
     return found

@@ -50,7 +50,7 @@ def _stored(world: World, box: Box) -> tuple[list[str], list[list[str]], int]:
     rows = [{**row, "rank": float(rank)} for rank, row in enumerate(best, 1)]
     # A game that asks for no names gets no empty column for them.
     filled = {key: text for key, text in _STORED_COLUMNS.items() if any(row.get(key, "") != "" for row in rows)}
-    columns = _headings(box) or filled
+    columns = _headings(box) or scoring.headings_of(world, ranking.name) or filled
     cells = [[_cell_text(key, row.get(key, "")) for key in columns] for row in rows]
     return list(columns.values()), cells, world.resource(scoring.Records).latest.get(ranking.name, 0)
 
