@@ -168,7 +168,7 @@ def test_a_replay_of_saving_leaving_and_continuing_is_exact(path, tmp_path):
         ("Play", "z", "escape", "Save", "Slot 1", "Slot 1", "Yes", "Back", "Main menu", "Best scores", "pad-b"),
         ("Continue", "z", "escape", "Main menu", "Play", "Yes", "pad-x", "x", "Menu"),
     ):
-        with Desk.playing(path, record=record) as desk:
+        with Desk.playing(path, record=record, reload=False) as desk:
             use(desk, *steps)
             text = desk.text
         with closing(Playback(load(path), read_script(record, Limits()))) as show:
