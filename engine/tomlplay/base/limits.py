@@ -64,6 +64,8 @@ class Limits:
     """Characters that the player may type into a field."""
     image_side: int = 8_192
     """Pixels of a picture's width or height."""
+    frames: int = 50_000
+    """Of one animated picture or atlas."""
     asset_bytes: int = 1 << 30
     """Of all pictures and sounds, decoded."""
 

@@ -1,7 +1,7 @@
 """Colours, packed as 0xRRGGBBAA."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,15 +19,18 @@ def parse_color(text: str) -> int:
     if match := _HEX.fullmatch(word):
         digits = match[1] if len(match[1]) > 4 else "".join(2 * digit for digit in match[1])
         return int(digits.ljust(8, "f"), 16)
-    if word == "transparent":
-        return 0
-    from PIL import ImageColor
-
-    if word in ImageColor.colormap:
-        red, green, blue = ImageColor.getrgb(word)[:3]
-        return red << 24 | green << 16 | blue << 8 | 0xFF
-    hint = f'write "#{word}"' if _HEX.fullmatch(f"#{word}") else suggest(word, ImageColor.colormap)
+    if word in (names := _named_colors()):
+        return parse_color(names[word])
+    hint = f'write "#{word}"' if _HEX.fullmatch(f"#{word}") else suggest(word, names)
     raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
+
+
+@cache
+def _named_colors() -> dict[str, str]:
+    import webcolors
+
+    later = {"rebeccapurple": "#663399", "transparent": "#00000000"}  # than CSS 3's list, which webcolors has
+    return {name: webcolors.name_to_hex(name) for name in webcolors.names()} | later
 
 
 def mix_colors(start: ArrayLike, end: ArrayLike, share: Floats | float) -> NDArray[np.uint32]:

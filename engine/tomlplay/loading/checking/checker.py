@@ -157,7 +157,7 @@ class Checker:
             if name:
                 path = game.find_asset(name)
                 if category == "image":
-                    images.check_image(path, budget)
+                    images.read_header(path, budget)
                 elif category == "sound" and path.suffix.lower() not in _SOUND_SUFFIXES:
                     raise Fault(f"'{name}' is not a sound", hint="use a WAV, OGG, MP3 or FLAC file")
                 game.assets[category, name] = path

@@ -1,0 +1,63 @@
+"""Reads a PNG's chunks. Only those that make its pixels have to be sound."""
+
+import io
+import struct
+import zlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_CRITICAL = (b"IHDR", b"PLTE", b"IDAT")
+_END = b"\0\0\0\0IEND\xaeB`\x82"
+_GREY, _RGB, _INDEXED = 0, 2, 3  # colour types
+
+
+class Png:
+    def __init__(self, data: bytes) -> None:
+        self._chunks: list[memoryview] = []
+        self._transparency = b""
+        at, view = len(SIGNATURE), memoryview(data)
+        if data[12:16] != b"IHDR":
+            raise ValueError("Xcode has packed it for iOS" if data[12:16] == b"CgBI" else "it has no header")
+        width, height, self._depth, self._color_type = struct.unpack_from(">IIBB", data, 16)
+        self.size: tuple[int, int] = width, height
+        while at + 8 <= len(data):
+            length, kind = struct.unpack_from(">I4s", data, at)
+            chunk, at = view[at : at + length + 12], at + length + 12
+            if kind == b"IEND":
+                break
+            if kind == b"tRNS":
+                self._transparency = bytes(chunk[8:-4])
+            elif kind in _CRITICAL:
+                if at > len(data):
+                    raise EOFError
+                if zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
+                    raise ValueError(f"its {kind.decode()} chunk has a wrong checksum")
+                self._chunks.append(chunk)
+        if not any(bytes(chunk[4:8]) == b"IDAT" for chunk in self._chunks):
+            raise EOFError
+
+    def image(self) -> "Image":
+        from PIL import Image
+
+        image: Image.Image = Image.open(io.BytesIO(b"".join([SIGNATURE, *self._chunks, _END])), formats=["PNG"])
+        key = self._transparency
+        if self._color_type == _INDEXED and key:
+            image.info["transparency"] = key[:256]
+        elif self._color_type == _GREY and (self._depth == 16 or len(key) == 2):
+            return Image.fromarray(self._greys(image))
+        elif self._color_type == _RGB and len(key) == 6:  # Pillow keeps the high byte of 16 bits
+            image.info["transparency"] = tuple(key[self._depth != 16 :: 2])
+        return image
+
+    def _greys(self, image: "Image") -> np.ndarray:
+        """With alpha. Pillow would clip 16 bits to 8, and miss the transparent grey of other depths than 8."""
+        greys = np.asarray(image if self._depth == 16 else image.convert("L"))
+        clear = int.from_bytes(self._transparency) * max(255 // (2**self._depth - 1), 1) if self._transparency else -1
+        return np.dstack([greys >> 8 if self._depth == 16 else greys, (greys != clear) * np.uint8(255)]).astype(
+            np.uint8
+        )
