@@ -1,7 +1,8 @@
 import pytest
 
 from tomlplay.persistence.state import hash_of
-from tomlplay.testing import play
+from tomlplay.runtime.audit import audit
+from tomlplay.testing import load, play
 
 
 def diving(*sets, **options):
@@ -93,3 +94,22 @@ def test_the_black_pearl_is_offered_and_works():
     assert "Black Pearl" in game.text
     game = played(diving(mods=["black-pearl"]).do("hero.hp = 50"), "pearl")
     assert (game["first(foe).venom"], game["hero.hp"], game["air"]) == (7, 53, 1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "wrong", "right"),
+    [
+        ("cards.harpoon.does.vemon", "vemon", "venom"),
+        ("cards.harpoon.upgrade.blokc", "blokc", "block"),
+        ("creatures.crab.moves.pinch.damgae", "damgae", "damage"),
+    ],
+)
+def test_check_finds_a_misspelt_effect_in_a_mod(entry, wrong, right, tmp_path):
+    (mod := tmp_path / "slip.toml").write_text(f"data.{entry} = 2")
+    [fault] = audit(load("cards", mods=[mod]))
+    assert (wrong in fault.message, right in fault.hint, str(fault.place).startswith(str(mod))) == (True, True, True)
+
+
+def test_an_upgrade_can_add_an_effect():
+    game = diving("data.cards.harpoon.upgrade.block=3")
+    assert (played(game, "harpoon")["hero.block"], played(game, "harpoon", 1)["hero.block"]) == (0, 3)

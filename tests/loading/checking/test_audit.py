@@ -45,6 +45,8 @@ ROUTES = {
     "nested": 'data.pics = [["a.png"], ["b.png", "c.png"]]' + shows("pick(pics[n])"),
     "records": 'data.levels = [{ pic = "a.png", name = "A" }, { pic = "c.png", name = "C" }]' + shows("levels[n].pic"),
     "weighted": 'data.odds = { "a.png" = 1, "c.png" = 1, "never.png" = 0 }' + shows("weighted(odds)"),
+    "keys": 'data.sets = { x = { "a.png" = 1 }, y = { "c.png" = 2 } }'
+    + shows("pick([k for k in sets[choice('x', 'y')]])"),
     "choice": shows("choice('a', 'c') + '.png'"),
     "conditional": shows("('a' if n > 1 else 'c') + '.png'"),
     "var": 'vars.pic = "a.png"' + shows("pic") + rule("set", do="pic = 'c.png'"),

@@ -8,12 +8,14 @@ from tomlplay.language.analysis.constants import UNKNOWN, Computed, Flow, OneOf
 from tomlplay.language.ir import flow as control
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library import intrinsics, lists, tables
-from tomlplay.schema.collections import CollectionType, Item, ListType, RecordType, TupleType
+from tomlplay.schema.collections import CollectionType, Item, ListType, RecordType, TableType, TupleType
 from tomlplay.schema.types import ValueType
 
 _TAKING_ONE = lists.POP, lists.POP_LAST, lists.PICK, *lists.EXTREMES.values()
 _TAKING_BY_KEY = intrinsics.ITEM, tables.GET, tables.POP, tables.POP_OR
 _PASSING_ON = "copy", "slice", "sorted", "reversed", "listed", "+", "*"
+_OWN_KEYS = object()
+"""Ends the path of a leaf that is one of a table's keys."""
 
 
 class Leaf(NamedTuple):
@@ -29,6 +31,8 @@ def written(value_type: ValueType, value: Item) -> Flow:
 
 
 def _leaves(value_type: ValueType, value: Item, path: tuple[Hashable, ...] = ()) -> Iterator[Leaf]:
+    if isinstance(value, dict):
+        yield from (Leaf((*path, _OWN_KEYS), key) for key in value if isinstance(key, str))
     if isinstance(value_type, RecordType):
         for key, part in value_type.fields:
             yield from _leaves(part, value[key], (*path, key))
@@ -60,7 +64,7 @@ def taken(whole: Flow, key: Hashable = None) -> Flow:
     """Of an item."""
 
     def unwrapped(leaf: Leaf) -> list[Item]:
-        if key is not None and leaf.path[0] not in (key, None):
+        if (key is _OWN_KEYS) != (leaf.path[0] is _OWN_KEYS) or (key is not None and leaf.path[0] not in (key, None)):
             return []
         return [Leaf(leaf.path[1:], leaf.value) if leaf.path[1:] else leaf.value]
 
@@ -89,6 +93,8 @@ def result_of(node: control.Use, given: list[Flow]) -> Flow:
         return taken(given[0])
     if intrinsic is tables.VALUES:
         return held(taken(given[0]))
+    if intrinsic is lists.LISTED and isinstance(first, TableType | RecordType):
+        return held(taken(given[0], _OWN_KEYS))
     if intrinsic.name in _PASSING_ON and first.name == node.type.name:
         return OneOf(tuple(given[: 1 + (intrinsic is lists.JOINED)]))
     return UNKNOWN
