@@ -1,6 +1,6 @@
 """The less common types of fields and parameters."""
 
-from tomlplay.ecs.annotations import AnyValue, Choice, File, Reference, Shared
+from tomlplay.ecs.annotations import AnyValue, Choice, File, Font, Reference, Shared
 from tomlplay.language.library.signatures import Members
 from tomlplay.schema.declarations import HIDDEN, SPARSE, Between
 from tomlplay.schema.types import Symbol, Vocabulary
@@ -12,6 +12,7 @@ __all__ = [
     "Between",
     "Choice",
     "File",
+    "Font",
     "Members",
     "Reference",
     "Shared",

@@ -25,6 +25,8 @@ Image = Annotated[str, types.Symbol("image")]
 """The name of a picture file, which is checked on loading. A column of them is `Names`."""
 Sound = Annotated[str, types.Symbol("sound")]
 """The name of a sound file, which is checked on loading. A column of them is `Names`."""
+Font = Annotated[str, types.FONT]
+"""One of `fonts.FONTS`, or the name of a TTF or OTF file, which is checked on loading. A column of them is `Names`."""
 File = Annotated[str, types.Symbol("file")]
 """The name of any file of the game, for `GamePlan.find_asset`. A column of them is `Names`."""
 ActionName = Annotated[str, types.Symbol("action")]

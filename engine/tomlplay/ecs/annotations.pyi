@@ -56,6 +56,7 @@ class _Name(_Field[Names[str], str, Names[str] | _Texts], str, _Str, Protocol): 
 
 Image: TypeAlias = _Name
 Sound: TypeAlias = _Name
+Font: TypeAlias = _Name
 File: TypeAlias = _Name
 ActionName: TypeAlias = _Name
 SceneName: TypeAlias = _Name

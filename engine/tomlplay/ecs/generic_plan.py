@@ -17,6 +17,7 @@ from tomlplay.base.faults import Fault, GiveUp, Place, suggest
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
+from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.media import images
 from tomlplay.schema.collections import Collection, ListType, RecordType, copier, holds_entities
 from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
@@ -191,6 +192,7 @@ class GamePlanOf(_HasSettings[W]):
         "settings",
         "events",
         "assets",
+        "fonts",
         "resolvers",
         "nodes",
         "routines",
@@ -235,6 +237,7 @@ class GamePlanOf(_HasSettings[W]):
     events: dict[str, dict[str, ValueType]] = field(default_factory=dict)
     assets: dict[tuple[str, str], Path] = field(default_factory=dict)
     """Each (category, name) of a file that the game has named so far."""
+    fonts: FontSet = field(default_factory=FontSet)
     resolvers: dict[str, Callable[[str], str]] = field(default_factory=dict)
     """For each category of names, a function that checks one and gives its proper spelling."""
     nodes: int | None = 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from tomlplay.base.arrays import Array, Indices
 from tomlplay.graphics import fonts
+from tomlplay.graphics.text.font_set import FontSet, current_fonts
 
 PerItem: TypeAlias = float | Array
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
@@ -130,7 +131,7 @@ class Words(NamedTuple):
     y: float
     """The same, downward."""
     font: str
-    """One of `fonts.FONTS`."""
+    """One of `fonts.FONTS`, or a TTF or OTF file of the game."""
     size: float
     """Pixels for an em."""
     color: int
@@ -186,6 +187,8 @@ class Drawing:
     pan: Pan = field(default_factory=Pan)
     in_field: list[Sprites | Text] = field(default_factory=list)
     on_screen: list[Sprites | Text] = field(default_factory=list)
+    fonts: FontSet = field(default_factory=current_fonts.get)
+    """What the names of its fonts mean."""
 
 
 _SHARES = {"left": 0.0, "top": 0.0, "center": 0.5, "right": 1.0, "bottom": 1.0}
@@ -346,9 +349,11 @@ class Canvas:
         if not isinstance(sprites, Sprites) or sprites.keep is not None:
             raise ValueError("words go on sprites that have just been drawn, with no `keep`")
         sprites.words = words
+        for font in {each.font for each in words}:
+            self.drawings[-1].fonts.load(font)
         ids = np.broadcast_to(sprites.values["entity"], np.shape(sprites.values["x"]) or 1)
         texts = {(ids.item(each.row) or -1 - each.row, each.text): None for each in words}  # copies count once
-        self.text_lines += (line for _, text in texts for line in text.split("\n") if line.strip())
+        self.text_lines += (line for _, text in texts for line in fonts.split_lines(text) if line.strip())
 
     def lines(
         self,
@@ -424,11 +429,14 @@ class Canvas:
         """Draw a text, which may hold line breaks, or a list of lines. `fonts` measures and wraps it.
 
         Args:
+            font: One of `fonts.FONTS`, or a TTF or OTF file of the game.
             align, valign: Which side of each line is at `x`, and which side of the whole is at `y`.
             shadow: The colour of a drop shadow.
             outline: The thickness of a rim around each letter.
         """
-        lines = text.split("\n") if isinstance(text, str) else list(text)
+        if font not in fonts.FONTS:
+            self.drawings[-1].fonts.load(font)
+        lines = fonts.split_lines(text) if isinstance(text, str) else list(text)
         self.text_lines += filter(str.strip, lines)
         top = y - _SHARES[valign] * len(lines) * fonts.line_height(size)
         looks = font, size, color, _SHARES[align], opacity, shadow, outline, outline_color

@@ -1,131 +1,89 @@
-"""Measures and wraps text from the packaged fonts' own metrics, so that layout is the same on every machine.
+"""Measures and wraps text from the metrics of built-in and shipped fonts, so that layout is the same on every machine.
 
-A line is as wide as the sum of its characters' advances. Sizes are in pixels for one em.
+A font is one of `FONTS`, or a file of the game whose code is running. Sizes are in pixels for one em.
 """
 
 import re
 import unicodedata
-from functools import cache, lru_cache
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
+from bisect import bisect_right
+from itertools import pairwise
 
-if TYPE_CHECKING:
-    from PIL.ImageFont import FreeTypeFont
+from tomlplay.graphics.text.characters import UNPRINTED, cluster_bounds
+from tomlplay.graphics.text.font import LINE_HEIGHT
+from tomlplay.graphics.text.font_set import current_fonts
+from tomlplay.graphics.text.lines import Line, whole_and_levels
+from tomlplay.graphics.text.typefaces import BUILT_IN, EM
 
-_FILES = {
-    "regular": ("font_source_sans_pro", "SourceSansPro-Regular.ttf"),
-    "bold": ("font_source_sans_pro", "SourceSansPro-Bold.ttf"),
-    "display": ("font_fredoka_one", "FredokaOne-Regular.ttf"),
-}
-FONTS = tuple(_FILES)
-"""The names of the fonts."""
-BASELINE = 0.96
-"""Ems from the top of a line down to its baseline."""
+FONTS = tuple(BUILT_IN)
+"""The names of the built-in fonts. Any other font is named by its file."""
 
-_LINE_HEIGHT = 1.25  # ems
-_UNITS = 1000  # to an em in the fonts' own grid, so that advances are whole numbers
-_PROBE_SIZE = 24  # pixels: enough to tell a letter from the box that stands for a missing one
-_INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # Unicode's categories
-_JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in some scripts
-_WORDS = re.compile(r" *[^ ]+")
+_SPELLING = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")  # unseen, but part of some words and flags
 
 
 def line_height(size: float) -> float:
     """The distance from one line to the next."""
-    return size * _LINE_HEIGHT
+    return size * LINE_HEIGHT
 
 
 def text_width(line: str, font: str = "regular", size: float = 20) -> float:
     """The width of one line."""
-    return _line_units(line, font) * size / _UNITS
+    return current_fonts.get()[font].width(line) * size / EM
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines of a text as it is written."""
+    if type(text) is Line:
+        return [text]
+    return text.split("\n") if text.isascii() else re.split("[\n\x85\u2028\u2029]", text)
 
 
 def measure(text: str, font: str = "regular", size: float = 20) -> tuple[float, float]:
     """The width and height of a text, which may hold line breaks."""
-    lines = text.split("\n")
+    lines = split_lines(text)
     return max(text_width(line, font, size) for line in lines), len(lines) * line_height(size)
 
 
-def wrap(text: str, width: float, font: str = "regular", size: float = 20) -> list[str]:
-    """The lines of `text`, broken at spaces to fit `width`. A word too long for a line is broken anywhere."""
-    room = width * _UNITS / size + 1e-6 if size > 0 else float("inf")
-    return [line for paragraph in text.split("\n") for line in _wrap_paragraph(paragraph, room, font)]
+def wrap(text: str, width: float, font: str = "regular", size: float = 20, *, break_words: bool = True) -> list[str]:
+    """The lines of `text`, broken by Unicode's rules to fit `width`. Draw them as they are, not joined or sliced, since
+    they know their paragraph's direction. A word too long for a line is broken between letters, or else overflows."""
+    room = width * EM / size + 1e-4 if size > 0 else float("inf")
+    wrapped = current_fonts.get()[font].wrap
+    return [line for paragraph in split_lines(str(text)) for line in wrapped(paragraph, room, break_words)]
 
 
-def _wrap_paragraph(paragraph: str, room: float, font: str) -> list[str]:
-    if _line_units(paragraph, font) <= room:
-        return [paragraph]
-    lines, used = [""], 0
-    for word in _WORDS.findall(paragraph):
-        if lines[-1] and used + _line_units(word, font) > room:
-            lines.append("")
-            word, used = word.lstrip(" "), 0
-        for character in word:
-            units = _units(character, font)
-            if units and lines[-1] and used + units > room:
-                lines.append("")
-                used = 0
-            lines[-1] += character
-            used += units
-    return lines
+def is_right_to_left(line: str) -> bool:
+    """Whether a line, or the paragraph that `wrap` cut it from, starts at the right."""
+    levels = whole_and_levels(line)[1]
+    return bool(levels and levels.base)
 
 
-def advance(character: str, font: str) -> float:
-    """The ems that a character takes along its line."""
-    return _units(character, font) / _UNITS
+def letters(text: str) -> list[str]:
+    """A text in the pieces that a reader takes for letters: one with its accents, a conjunct or an emoji is one."""
+    return [text[start:end] for start, end in pairwise(cluster_bounds(text))]
 
 
-def is_blank(character: str) -> bool:
-    """Whether a character leaves no ink: a space or a control character."""
-    return character.isspace() or unicodedata.category(character) in _INVISIBLE
+def first_letters(line: str, length: int) -> str:
+    """The whole letters in `line[:length]`. They are measured and drawn as they will be once the rest is there."""
+    if length >= len(line):
+        return line
+    bounds = cluster_bounds(line)
+    return Line(line[: bounds[bisect_right(bounds, max(length, 0)) - 1]], *whole_and_levels(line))
+
+
+def carets(line: str, font: str = "regular", size: float = 20, *, as_drawn: bool = False) -> dict[int, float]:
+    """For each index between letters, how far from the line's left end a caret stands.
+
+    `as_drawn` takes in the fonts of this machine, which draw what the game's lack. Use it only for painting.
+    """
+    return {index: x * size / EM for index, x in current_fonts.get()[font].carets(str(line), as_drawn).items()}
 
 
 def one_line(text: str) -> str:
     """`text` on one line, without control characters or marks that turn the direction of writing."""
     spaced = (" " if character.isspace() else character for character in text)
-    return "".join(each for each in spaced if each in _JOINERS or unicodedata.category(each) not in _INVISIBLE)
+    return "".join(each for each in spaced if unicodedata.category(each) not in UNPRINTED or _SPELLING.match(each))
 
 
 def composed(line: str) -> str:
-    """`line` as it is measured and drawn: a letter and its accent are one character."""
+    """`line` with each letter and its accent as one character, where Unicode has one."""
     return unicodedata.normalize("NFC", line)
-
-
-@lru_cache(maxsize=4096)
-def _line_units(line: str, font: str) -> int:
-    return sum(_units(character, font) for character in composed(line))
-
-
-@cache
-def _units(character: str, font: str) -> int:
-    if character == "\t":
-        return 4 * _units(" ", font)
-    if unicodedata.category(character) in {*_INVISIBLE, "Mn", "Me"}:  # the last two are accents
-        return 0
-    if holder := font_with(character, font):
-        return round(face(holder, _UNITS).getlength(character))
-    return _UNITS if unicodedata.east_asian_width(character) in "WF" else _UNITS * 2 // 3
-
-
-@cache
-def font_with(character: str, font: str) -> str | None:
-    """`font` if it has the character, or else a packaged font that does, or None."""
-    if " " <= character <= "~":
-        return font
-    return next((name for name in (font, "bold") if has_glyph(face(name, _PROBE_SIZE), character)), None)
-
-
-def has_glyph(typeface: "FreeTypeFont", character: str) -> bool:
-    """Whether a typeface draws the character as something other than its sign for a missing one."""
-    return bytes(typeface.getmask(character)) != bytes(typeface.getmask("\uffff"))
-
-
-@lru_cache(maxsize=64)
-def face(font: str, size: float) -> "FreeTypeFont":
-    """A packaged font at one size."""
-    from PIL import ImageFont
-
-    package, name = _FILES[font]
-    path = Path(import_module(package).font_directory, name)
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)

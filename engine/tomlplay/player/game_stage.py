@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -332,6 +333,10 @@ class GameStage(Stage):
             self._stop(fault, "The game has stopped at a fault", running.recover())
 
     def paint(self, canvas: Canvas) -> None:
+        with self._loaded.plan.fonts.in_use() if self._loaded else nullcontext():
+            self._paint_all(canvas)
+
+    def _paint_all(self, canvas: Canvas) -> None:
         inspector = self._panel
         self._paint_game(canvas.blend if self._moving and not inspector else 1)
         canvas.background = self._picture.background

@@ -3,6 +3,7 @@
 They are drawn afresh each frame, and whatever can be clicked says so as it is drawn.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -34,11 +35,12 @@ def fitted(text: str, width: float, font: str = "regular", size: float = 16) -> 
     text = text[:_LONGEST_LINE].replace("\n", " ")
     if fonts.text_width(text, font, size) <= width:
         return text
-    room = width / size - fonts.advance("…", font)
-    for count, character in enumerate(text):
-        if (room := room - fonts.advance(character, font)) < 0:
-            return text[:count].rstrip() + "…"
-    return text
+    letters = fonts.letters(text)
+
+    def cut(count: int) -> str:
+        return "".join(letters[:count]).rstrip() + "…"
+
+    return cut(bisect_right(range(1, len(letters)), width, key=lambda count: fonts.text_width(cut(count), font, size)))
 
 
 def wrapped(text: str, width: float, most: int, font: str = "regular", size: float = 16) -> list[str]:

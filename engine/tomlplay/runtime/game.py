@@ -166,7 +166,7 @@ class Game:
         if self.run.system is None:
             self.run.budget.begin()
         try:
-            with np.errstate(all="ignore"):  # the language checks its own results
+            with np.errstate(all="ignore"), self.plan.fonts.in_use():  # the language checks its own results
                 return work()
         except (Fault, MemoryError) as error:
             fault = error if isinstance(error, Fault) else out_of_memory()

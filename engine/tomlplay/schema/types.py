@@ -220,6 +220,7 @@ class Owned(Fixed):
 
 
 PREFAB = Symbol("prefab")
+FONT = Symbol("font")
 
 
 class Family:

@@ -5,9 +5,10 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from tomlplay import App, Canvas, Color, Point, Uses, World
+from tomlplay import App, Canvas, Color, Names, Point, Uses, World
 from tomlplay.arrays import Array, Floats
 from tomlplay.drawing import WHITE
+from tomlplay.fields import Font
 
 MOST_LABELS = 100
 """In a scene; more could not be read anyway. The oldest make room for new ones."""
@@ -16,8 +17,8 @@ _LARGEST = 1000.0  # font size, in pixels
 _ON_TOP = 1e9
 _RIM = 0x000000B0
 
-_Label: TypeAlias = tuple[int, str, float, float, int, float, float]
-"""The tick at which it appeared, its text, x, y, colour, font size and duration."""
+_Label: TypeAlias = tuple[int, str, float, float, int, float, float, *tuple[str, ...]]
+"""The tick at which it appeared, its text, x, y, colour, font size and duration, and its font if it names one."""
 
 
 class RisingLabels:
@@ -32,10 +33,13 @@ def rise(
     color: Annotated[Array, Color] | None = None,
     font_size: Floats | float = 22.0,
     duration: Floats | float = 0.9,
+    font: Annotated[Names, Font] | None = None,
 ) -> None:
     """Shows a text that rises from a point and fades over `duration` seconds. The game is not affected."""
     size = np.full(len(text), font_size).clip(0, _LARGEST)
-    values = world.ticks, text, *position, WHITE if color is None else color, size, duration
+    values: list[object] = [world.ticks, text, *position, WHITE if color is None else color, size, duration]
+    if font is not None:
+        values.append(np.array([font.table[code] for code in font.codes[-MOST_LABELS:].tolist()], object))
     newest = (each[-MOST_LABELS:].tolist() if isinstance(each, np.ndarray) else repeat(each) for each in values)
     labels = world.resource(RisingLabels).labels
     labels += zip(*newest, strict=False)
@@ -43,14 +47,14 @@ def rise(
 
 
 def paint_rising_labels(world: World, canvas: Canvas) -> None:
-    for tick, text, x, y, color, size, duration in world.resource(RisingLabels).labels:
+    for tick, text, x, y, color, size, duration, *font in world.resource(RisingLabels).labels:
         if (age := max(world.ticks - tick + canvas.blend - 1, 0) * world.dt) < duration:
             done = age / duration
             canvas.text(
                 text,
                 x,
                 y - _HEIGHT * size * done * (2 - done),
-                font="display",
+                font=font[0] if font else "display",
                 size=size,
                 color=color,
                 align="center",

@@ -29,10 +29,10 @@ def test_text_that_straddles_a_seamless_edge_is_drawn_twice_and_counted_once():
     assert (len(game.canvas().drawings[-1].in_field[0].words), game.text) == (4, ["Deal 3 damage"] * 2)
 
 
-def test_lines_wrap_at_spaces_only():
+def test_a_word_too_long_for_its_sprite_overflows_whole():
     game = play(GAME + "spawn.card.sprite.text = 'a b Incomprehensible'")
     (words,) = game.canvas().drawings[-1].in_field[0].words
-    assert words.lines == ("a b", "Incomprehensible")
+    assert words.lines == ["a b", "Incomprehensible"]
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_no_letter_moves_as_more_appear(align):
     game = play(f"scenes.tale.ui.line = {{ {label} }}")
     assert game.step(11).text == ["one two", "ext"]
     early = line_starts(game)
-    assert early == [pytest.approx(start) for start in line_starts(game.step(60))[:2]]
+    assert early == [pytest.approx(start) for start in line_starts(game.step(60))]
 
 
 def test_one_label_follows_another():

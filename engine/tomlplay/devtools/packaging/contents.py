@@ -28,7 +28,9 @@ _CLUTTER = re.compile(
     r"(?i).*(~|\.(bak\d*|backup|old|orig|rej|sw[a-p]|te?mp|autosave|pyc|blend\d+))|#.*#|~\$.*|thumbs\.db|desktop\.ini"
 )
 """What editors and file managers leave beside the files that they open."""
-_FILE_NAME = re.compile(r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|wav|ogg|mp3|flac|t[ms][xj])(?=$|['"])""")
+_FILE_NAME = re.compile(
+    r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|wav|ogg|mp3|flac|t[ms][xj]|[ot]tf|ttc)(?=$|['"])"""
+)
 _BLANK = re.compile(r"\{[^{}]*\}")
 
 

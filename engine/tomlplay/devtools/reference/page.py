@@ -51,6 +51,7 @@ _TYPE_NAMES = {
     types.EACH: "code: prefabs",
     types.VARIABLE: "code: a var",
     types.ANY: "any value",
+    types.FONT: '`"regular"`, `"bold"`, `"display"`, or a TTF or OTF file',
 }
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from tomlplay.devtools.reference.descriptions import descriptions
 from tomlplay.ecs.registry import Lifetime, Registry
+from tomlplay.graphics.fonts import FONTS
+from tomlplay.graphics.text.typefaces import SUFFIXES
 from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mods import MOD_KEYS
@@ -197,6 +199,9 @@ class _Builder:
                 return _named(self._kind(item))
             case types.ListOf(item=item):
                 return _one_or_list(self._kind(item))
+            case types.FONT:
+                file = {"type": "string", "pattern": rf"\.({'|'.join(_any_case(each[1:]) for each in SUFFIXES)})$"}
+                return {"anyOf": [self._kind(types.Choice("choice", choices=FONTS)), file]}
             case types.Choice(choices=choices):
                 loosely = {"type": "string", "pattern": rf"\{{|^({'|'.join(map(_any_case, choices))})$"}
                 return {"anyOf": [{"enum": list(choices)}, loosely, _FALSE]}

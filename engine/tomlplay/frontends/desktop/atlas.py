@@ -141,12 +141,6 @@ class Atlas:
         self._table_texture.delete()
 
 
-def plain_block(ink: Image.Image) -> Block:
-    """A white picture at one size, whose alpha is a grey image. The image's outermost pixels are its rim."""
-    texels = np.frombuffer(ink.tobytes(), np.uint8).reshape(ink.height, -1).astype(np.uint32) * 0x01010101
-    return Block(1, 1, *ink.size, [(0, 0, ink.width - 2, ink.height - 2, texels)])
-
-
 def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:
     width, height = image.width // columns, image.height // rows
     rimmed = np.empty((rows * (height + 2), columns, width + 2), np.uint32)

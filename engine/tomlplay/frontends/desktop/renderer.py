@@ -19,6 +19,7 @@ from tomlplay.frontends.desktop.pictures import Pictures
 from tomlplay.frontends.desktop.quads import Quads
 from tomlplay.frontends.desktop.snapping import PixelGrid
 from tomlplay.graphics.canvas import Canvas, Pan, Rect, Sprites, Text, View
+from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.media.images import AssetBudget
 
 _CHUNK = 4096  # kept sprites that are drawn or left out together
@@ -134,9 +135,11 @@ class Renderer:
         for drawing in canvas.drawings:
             for items, view, pan in ((drawing.in_field, drawing.view, drawing.pan), (drawing.on_screen, whole, Pan())):
                 if items and view.zoom > 0:
-                    self._add_space(items, view, pan, screen, area)
+                    self._add_space(items, view, pan, drawing.fonts, screen, area)
 
-    def _add_space(self, items: list[Sprites | Text], view: View, pan: Pan, screen: _Placing, area: Rect) -> None:
+    def _add_space(
+        self, items: list[Sprites | Text], view: View, pan: Pan, fonts: FontSet, screen: _Placing, area: Rect
+    ) -> None:
         (x, y), pixels, visible = view.to_screen(0, 0), view.zoom * screen.pixels, view.visible
         origin = screen.x + x * screen.pixels, screen.y + y * screen.pixels
         grid = PixelGrid(origin, pixels, Rect(*(side / pixels for side in _in_pixels(view.area, screen))), pan)
@@ -146,14 +149,16 @@ class Renderer:
         all_quads: list[Quads] = []
         for style, alike in itertools.groupby(items, lambda item: isinstance(item, Text) and style_of(item)):
             if style:
-                if quads := self._lettering.to_quads(list(cast(Iterator[Text], alike)), grid, visible):
+                if quads := self._lettering.to_quads(list(cast(Iterator[Text], alike)), fonts, grid, visible):
                     all_quads.append(quads)
                 continue
             for item in cast(Iterator[Sprites], alike):
                 if item.keep is not None:
                     all_quads += self._kept_in_view(item, grid, visible, clips[item.clip])
                 elif quads := sprites.to_quads(item, self._pictures, self._atlas, grid):
-                    all_quads.append(self._lettering.with_words(quads, item.words, pixels) if item.words else quads)
+                    all_quads.append(
+                        self._lettering.with_words(quads, item.words, fonts, pixels) if item.words else quads
+                    )
         for quads in layering.in_order(all_quads):
             if isinstance(quads, _Placed) and quads.call:
                 self._draw_calls.append(quads.call)

@@ -20,6 +20,7 @@ from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
 from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.rules import Rule
 from tomlplay.loading.checking import actions, conditions, events, inputs, shapes, spawns
+from tomlplay.loading.checking.fonts import FontFiles
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of, read_value
@@ -145,12 +146,14 @@ class Checker:
         events.check_fields(self.program.usage, report)
         if not report.failed and not self.program.inference.is_stale:
             actions.check_changes(self.program.usage.procedural, report)
+        self.game.fonts = self._fonts.font_set()
         for check in self.app.checks if not report.failed else ():
             with report.catching():
                 check(self.game, report)
 
     def _add_resolvers(self) -> None:
         game, budget = self.game, images.AssetBudget(self.game.limits)
+        self._fonts = FontFiles(game, budget)
 
         @cache
         def asset(category: str, name: str) -> str:
@@ -164,6 +167,7 @@ class Checker:
             return name
 
         game.resolvers = {category: partial(asset, category) for category in ("image", "sound", "file")} | {
+            "font": self._fonts.resolve,
             "action": lambda name: known(name, game.bindings, "action"),
             "scene": lambda name: known(name, game.scenes, "scene"),
             "prefab": lambda name: known(name, game.prefabs, "prefab"),
@@ -217,6 +221,7 @@ class Checker:
         game.size, game.tick_rate, game.start = size, rate, table.start or game.start
         game.title, game.description = table.title or game.name, table.description
         game.pixelated = table.pixelated
+        self._fonts.fallbacks = (table.fallback_fonts or {}).values()
         game.live_title = lambda world: make(world).title or game.name
 
     def _read_field(self, plan: ScenePlan, table: dict[str, Node]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from tomlplay.ecs.annotations import Actions, Condition, Each, Image, SceneName, Size, Vector
+from tomlplay.ecs.annotations import Actions, Condition, Each, Font, Image, SceneName, Size, Vector
 from tomlplay.schema.declarations import Between
 from tomlplay.schema.settings import Settings
 
@@ -24,6 +24,8 @@ class GameTable(Settings):
     """The screen's size in pixels. The window scales it to fit."""
     pixelated: bool = False
     """Keep the pixels of enlarged images square, in place of smoothing them."""
+    fallback_fonts: dict[str, Font] | None = None
+    """TTF or OTF files, under any names, for the letters that a text's own font lacks. They are tried in order."""
     tick_rate: Annotated[float, Between(1, 10_000)] = 60
     """Ticks a second."""
     start: SceneName | None = None
@@ -34,7 +36,7 @@ class GameTable(Settings):
     """Built-in plugins to switch off, so that others can take their place."""
 
     def validate(self) -> None:
-        self.require_fixed("id", "edition")
+        self.require_fixed("id", "edition", "fallback_fonts")
 
 
 class FieldSize(Settings):

@@ -7,7 +7,7 @@ import numpy as np
 
 from tomlplay import Color, Component, Fault, Flag, Group, Image, Names, Number, Size, Text, Vector, Velocity, World
 from tomlplay.arrays import Floats
-from tomlplay.fields import HIDDEN, Between, Choice, Shared
+from tomlplay.fields import HIDDEN, Between, Choice, Font, Shared
 from tomlplay.systems.collider import Collider
 
 PLAIN_SIDE = 32.0
@@ -72,7 +72,7 @@ class SpriteText(Component):
 
     text: Text = ""
     """Words at its centre, wrapped to its width. They move, turn, scale, fade and layer with it."""
-    font: Choice[Literal["regular", "bold", "display"]] = "bold"
+    font: Font = "bold"
     """The font of the text."""
     font_size: Annotated[Number, Between(1, LARGEST_FONT)] = 20
     """The size of the text, in pixels."""

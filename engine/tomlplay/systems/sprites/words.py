@@ -1,7 +1,5 @@
 """Lays out the text of sprites."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from tomlplay import World, fonts
@@ -36,7 +34,7 @@ def words_on(world: World, sprites: SpriteColumns, order: Indices | None) -> lis
     ):
         if text:
             rim = 0.0 if color or _is_solid(fill) else _RIM * size
-            lines = _wrapped(text, width - 2 * _MARGIN * size, font, size)
+            lines = fonts.wrap(text, width - 2 * _MARGIN * size, font, size, break_words=False)
             found.append(Words(row, text, lines, x, y, font, size, color or _contrasting(fill), rim))
     return found
 
@@ -59,10 +57,3 @@ def _is_solid(color: int) -> bool:
 def _contrasting(fill: int) -> int:
     red, green, blue, _ = fill.to_bytes(4)
     return BLACK if _is_solid(fill) and 0.3 * red + 0.59 * green + 0.11 * blue > 140 else WHITE
-
-
-@lru_cache(maxsize=4096)
-def _wrapped(text: str, width: float, font: str, size: float) -> tuple[str, ...]:
-    """A word that is too long overflows whole."""
-    longest = max((fonts.text_width(word, font, size) for word in text.split()), default=0)
-    return tuple(fonts.wrap(text, max(width, longest), font, size))

@@ -1,6 +1,9 @@
 """What each control shows and changes."""
 
 import math
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import accumulate
 from typing import TypeVar
 
 from tomlplay import World, fonts, hooks
@@ -71,31 +74,48 @@ def slide(world: World, slider: Box, *, steps: int = 0, to_x: float | None = Non
 class Editor:
     """The text of a field. Until it is edited it is the var's, all selected; after that it is a draft."""
 
-    def __init__(self, world: World, field: Box) -> None:
+    def __init__(self, world: World, field: Box, *, as_drawn: bool = False) -> None:
+        """`as_drawn` is for painting: see `fonts.carets`."""
         self._world = world
         self._field = field
+        self._as_drawn = as_drawn
         self._state = state = world.resource(WidgetState)
         self.drafting = state.editing == field.path
         self.text: str = state.draft if self.drafting else fonts.one_line(text_of(world, field))
         self.selected = state.selected or not self.drafting
-        self.caret = state.caret if self.drafting else len(self.text)
+        self.is_right_to_left = fonts.is_right_to_left(self.text or field.look.placeholder)
+        self._stops = [0, *accumulate(map(len, fonts.letters(self.text)))]
+        # An edit can join the letters at each side of the caret into one.
+        self._stop = bisect_left(self._stops, state.caret) if self.drafting else len(self._stops) - 1
+        self.caret = self._moved(0)
+
+    def _moved(self, letters: int) -> int:
+        return self._stops[min(max(self._stop + letters, 0), len(self._stops) - 1)]
+
+    @cached_property
+    def carets(self) -> dict[int, float]:
+        return fonts.carets(self.text, self._field.look.font, self._field.look.font_size, as_drawn=self._as_drawn)
 
     @property
-    def scroll(self) -> float:
-        """How far the text is moved left to keep the caret in view."""
-        look = self._field.look
-        return max(self.width_up_to(self.caret) - (self._field.width - 2 * look.padding[0]), 0)
+    def width(self) -> float:
+        return max(self.carets.values())
 
-    def width_up_to(self, index: int) -> float:
-        return fonts.text_width(self.text[:index], self._field.look.font, self._field.look.font_size)
+    def scroll(self, to_caret: bool = True) -> float:
+        """How far the text is moved left, to have its start at its own side of the field, or else the caret in view."""
+        room = self._field.width - 2 * self._field.look.padding[0]
+        if self.is_right_to_left:
+            return min(self.width - room, self.carets[self.caret] if to_caret else math.inf)
+        return max(self.carets[self.caret] - room, 0) if to_caret else 0
 
     def insert(self, typed: str) -> None:
         before, after = ("", "") if self.selected else (self.text[: self.caret], self.text[self.caret :])
-        limit = self._world.game.limits.typed_text
-        room = int(min(self._field.look.max_length or limit, limit)) - len(after)
         typed = fonts.one_line(typed)
         if typed := typed if before else typed.lstrip():
-            before = fonts.composed(before + typed)[: max(room, len(before))]
+            limit = self._world.game.limits.typed_text
+            room = int(min(self._field.look.max_length or limit, limit)) - len(fonts.letters(after))
+            letters = fonts.letters(fonts.composed(before + typed))[: max(room, len(fonts.letters(before)))]
+            fitting = bisect_right([*accumulate(map(len, letters))], limit - len(after))
+            before = "".join(letters[:fitting]) if fitting >= len(fonts.letters(before)) else before
             self._draft(before + after, len(before))
 
     def press(self, key: str) -> bool:
@@ -105,13 +125,13 @@ class Editor:
             case "backspace" | "delete" if self.selected:
                 self._draft("", 0)
             case "backspace":
-                self._draft(text[: max(caret - 1, 0)] + text[caret:], caret - 1)
+                self._draft(text[: self._moved(-1)] + text[caret:], self._moved(-1))
             case "delete":
-                self._draft(text[:caret] + text[caret + 1 :], caret)
-            case "left":
-                self._draft(text, 0 if self.selected else caret - 1)
-            case "right":
-                self._draft(text, caret + 1)
+                self._draft(text[:caret] + text[self._moved(1) :], caret)
+            case "left" | "right" if (key == "right") == self.is_right_to_left:
+                self._draft(text, 0 if self.selected else self._moved(-1))
+            case "left" | "right":
+                self._draft(text, self._moved(1))
             case "home" | "end":
                 self._draft(text, 0 if key == "home" else len(text))
             case _:
@@ -120,14 +140,15 @@ class Editor:
 
     def _spell(self, key: str) -> bool:
         """A gamepad has no letters: right adds one, left removes one, and the shoulders turn the last."""
+        all_but_last = "".join(fonts.letters(self.text)[:-1])
         if key == "pad-right":
             self._draft(self.text, len(self.text))
             Editor(self._world, self._field).insert("A")
         elif key == "pad-left":
-            self._draft(self.text[:-1], len(self.text))
+            self._draft(all_but_last, len(self.text))
         elif key in ("pad-lb", "pad-rb"):
             turned = _LETTERS.find(self.text[-1:].upper() or "?") + (1 if key == "pad-rb" else -1)
-            self._draft(self.text[:-1] + _LETTERS[turned % len(_LETTERS)], max(len(self.text), 1))
+            self._draft(all_but_last + _LETTERS[turned % len(_LETTERS)], max(len(self.text), 1))
         else:
             return False
         return True
@@ -139,8 +160,8 @@ class Editor:
     def click(self, screen_x: float) -> None:
         field = self._field
         x = (screen_x - field.placement.left) / field.placement.scale - field_well(field).left - field.look.padding[0]
-        x += self.scroll
-        self._draft(self.text, min(range(len(self.text) + 1), key=lambda index: abs(self.width_up_to(index) - x)))
+        x += self.scroll()
+        self._draft(self.text, min(self.carets, key=lambda index: abs(self.carets[index] - x)))
 
     def commit(self) -> None:
         if self.drafting:

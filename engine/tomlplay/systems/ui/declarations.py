@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Annotated, Literal
 
 from tomlplay import ActionName, Actions, Color, Condition, Each, Fault, Image, Settings, Size, Sound, Variable, Vector
-from tomlplay.fields import Between
+from tomlplay.fields import Between, Font
 from tomlplay.playing import key_name
 from tomlplay.systems.scoring import ScoreTableName
 
 LARGEST_FONT = 1000
 """In pixels."""
 
-Font = Literal["regular", "bold", "display"]
 Length = Annotated[float, Between(0)]
 FontSize = Annotated[float, Between(1, LARGEST_FONT)]
 WidgetType = Literal[

@@ -199,7 +199,7 @@ def _face(tree: Tree, button: Box) -> list[Box]:
 
 def _text_size(box: Box, room: float = 0) -> tuple[float, float]:
     look = box.look
-    box.lines = fonts.wrap(look.text, room, look.font, look.font_size) if room else look.text.split("\n")
+    box.lines = fonts.wrap(look.text, room, look.font, look.font_size) if room else fonts.split_lines(look.text)
     width = max(fonts.text_width(line, look.font, look.font_size) for line in box.lines)
     return width, len(box.lines) * fonts.line_height(look.font_size)
 

@@ -1,6 +1,6 @@
 """Draws each kind of widget."""
 
-from typing import Unpack
+from typing import Literal, Unpack
 
 from tomlplay import Canvas, World, fonts
 from tomlplay.drawing import BLACK, WHITE, Rect, number_text
@@ -12,7 +12,7 @@ from tomlplay.systems.ui.pen import Lettering, Pen, grown
 from tomlplay.systems.ui.reveal import letters_shown, visible_lines
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.systems.ui.state import tree_of
-from tomlplay.systems.ui.theme import faded, mix, readable
+from tomlplay.systems.ui.theme import faded, mix, readable, strong
 from tomlplay.systems.ui.tree import Box, Tree
 
 _DISABLED_OPACITY = 0.4
@@ -98,21 +98,21 @@ class Painter:
         if box.look.text or _is_tile(box):
             self._backing(pen, box)
         if box.look.text:
-            left, top, width, height = inside(box)
-            x, middle = left + width * SHARES[box.look.align], top + height / 2
+            lines = box.lines
             if box.path in self.letters:
-                self._first_letters(pen, box, x, middle)
-            else:
-                pen.text(box, box.lines, x, middle, box.look.align)
+                lines = visible_lines(box.look.text, lines, self.letters[box.path])
+            self._lines(pen, box, lines)
 
-    def _first_letters(self, pen: Pen, box: Box, x: float, middle: float) -> None:
-        """Each stands where it will when all are there."""
-        look, parts = box.look, visible_lines(box.look.text, box.lines, self.letters[box.path])
-        for number, (line, part) in enumerate(zip(box.lines, parts, strict=True)):
-            if part:
-                left = x - SHARES[look.align] * fonts.text_width(line, look.font, look.font_size)
-                below = (number - (len(parts) - 1) / 2) * fonts.line_height(look.font_size)
-                pen.text(box, part, left, middle + below, "left")
+    def _lines(self, pen: Pen, box: Box, lines: list[str]) -> None:
+        """Where they would start at the left, those of a right-to-left paragraph start at the right."""
+        look, (left, top, width, height) = box.look, inside(box)
+        if look.align != "left" or look.text.isascii() or not any(map(fonts.is_right_to_left, lines)):
+            pen.text(box, lines, left + width * SHARES[look.align], top + height / 2, look.align)
+            return
+        for number, line in enumerate(lines):
+            middle = top + height / 2 + (number - (len(lines) - 1) / 2) * fonts.line_height(look.font_size)
+            is_turned = fonts.is_right_to_left(line)
+            pen.text(box, line, left + width * is_turned, middle, "right" if is_turned else "left")
 
     def _image(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
@@ -179,22 +179,25 @@ class Painter:
         pen.text(box, reading, right, middle, "right", size=SMALL * em, color=faded(look.color, 0.7))
 
     def _field(self, pen: Pen, box: Box) -> None:
-        look, well, editor, em = box.look, field_well(box), Editor(self._world, box), box.look.font_size
+        look, well, editor, em = box.look, field_well(box), Editor(self._world, box, as_drawn=True), box.look.font_size
         focused, quiet = box is self.focus, faded(look.color, 0.7)
         if look.text:
             middle = box.top + fonts.line_height(SMALL * em) / 2
             pen.text(box, look.text, box.left + 2, middle, "left", size=SMALL * em, color=quiet)
         rim = (2, self._palette.accent) if focused else (look.border, quiet if box is self.hover else look.border_color)
         pen.box(well, look.background, look.radius, *rim)
-        left, middle = well.left + look.padding[0] - editor.scroll * focused, well.top + well.height / 2
-        line = Rect(left, middle - 0.6 * em, editor.width_up_to(len(editor.text)), 1.2 * em)
+        left, middle = well.left + look.padding[0] - editor.scroll(focused), well.top + well.height / 2
+        line = Rect(left, middle - 0.6 * em, editor.width, 1.2 * em)
         with pen.clip(grown(well, -4)):
             if focused and editor.selected and editor.text:
                 pen.box(grown(line, 1), faded(self._palette.accent, 0.4), 3)
             elif focused and self._world.time % _BLINK_SECONDS < 0.6 * _BLINK_SECONDS:
-                pen.box(line._replace(left=left + editor.width_up_to(editor.caret) - 1, width=2), self._palette.accent)
-            color = look.color if editor.text else faded(look.color, 0.4)
-            pen.text(box, editor.text or look.placeholder, left, middle, "left", color=color)
+                pen.box(line._replace(left=left + editor.carets[editor.caret] - 1, width=2), self._palette.accent)
+            if editor.text:
+                pen.text(box, editor.text, left, middle, "left")
+            else:
+                side: Literal["left", "right"] = "right" if editor.is_right_to_left else "left"
+                pen.text(box, look.placeholder, left, middle, side, color=faded(look.color, 0.4))
 
     def _table(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
@@ -206,7 +209,7 @@ class Painter:
             return
         strip = area._replace(height=tables.ROW_HEIGHT * em)
         if any(cells.headings):
-            lettering = Lettering(font="bold", size=tables.HEADING_SIZE * em, color=self._palette.accent)
+            lettering = Lettering(font=strong(look.font), size=tables.HEADING_SIZE * em, color=self._palette.accent)
             self._cells(pen, box, cells.headings, strip, **lettering)
             strip = strip._replace(top=strip.top + strip.height)
         for number, row in enumerate(cells.rows, 1):

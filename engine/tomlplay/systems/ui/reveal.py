@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tomlplay import Fault, World
+from tomlplay import Fault, World, fonts
 from tomlplay.checks import suggest
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.key_names import Showing
@@ -73,7 +73,7 @@ def visible_lines(text: str, lines: list[str], letters: int) -> list[str]:
     shown, start = [], 0
     for line in lines:
         start = text.index(line, start)  # past any spaces that wrapping has dropped
-        shown.append(line[: max(letters - start, 0)])
+        shown.append(fonts.first_letters(line, letters - start))
         start += len(line)
     return shown
 

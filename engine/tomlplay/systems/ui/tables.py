@@ -7,6 +7,7 @@ from tomlplay import World, fonts
 from tomlplay.drawing import number_text
 from tomlplay.systems import scoring
 from tomlplay.systems.ui.content import TableContent
+from tomlplay.systems.ui.theme import strong
 from tomlplay.systems.ui.tree import Box
 
 HEADING_SIZE = 0.8
@@ -31,7 +32,10 @@ def measure(world: World, box: Box) -> tuple[float, float]:
         return width, max(height, _EMPTY_ROWS * ROW_HEIGHT * em) if look.placeholder else 0
     columns = list(itertools.zip_longest(headings, *rows, fillvalue=""))
     widths = [
-        max(fonts.text_width(heading, "bold", HEADING_SIZE * em), *(fonts.text_width(c, look.font, em) for c in cells))
+        max(
+            fonts.text_width(heading, strong(look.font), HEADING_SIZE * em),
+            *(fonts.text_width(c, look.font, em) for c in cells),
+        )
         for heading, *cells in columns
     ]
     numeric = [all(_NUMERIC.fullmatch(cell) for cell in cells if cell) for _, *cells in columns]

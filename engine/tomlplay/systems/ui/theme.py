@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tomlplay import fonts
 from tomlplay.drawing import BLACK, WHITE
 from tomlplay.systems.ui.content import KeyValues
 
@@ -49,6 +50,11 @@ def readable(color: int, background: int) -> int:
     return INK if is_light(background) else WHITE
 
 
+def strong(font: str) -> str:
+    """For small text that must stand out beside text in `font`. A game's own font has no bold form."""
+    return "bold" if font in fonts.FONTS else font
+
+
 def base_look(palette: Palette) -> KeyValues:
     return {
         "font": palette.font, "font_size": palette.font_size, "color": palette.color, "align": "center",
@@ -81,8 +87,8 @@ def built_in_styles(palette: Palette) -> dict[str, KeyValues]:
         "slider": setting,
         "field": {"background": well, "border": 1.5, "padding": (0.6 * em, 0.45 * em), "color": palette.color},
         "bar": {
-            "background": 0x00000090, "padding": (0, 0), "font": "bold", "font_size": 0.7 * em, "color": WHITE,
-            "outline": 1, "outline_color": faded(INK, 0.7),
+            "background": 0x00000090, "padding": (0, 0), "font": strong(palette.font), "font_size": 0.7 * em,
+            "color": WHITE, "outline": 1, "outline_color": faded(INK, 0.7),
         },
         "image": {"color": WHITE, "gap": 0.2 * em},
         "table": {"gap": 1.4 * em},

@@ -1,0 +1,1 @@
+"""From characters to glyphs: fonts, directions, shaping, line breaks and outlines. `graphics.fonts` is its front."""
