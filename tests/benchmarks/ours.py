@@ -62,11 +62,6 @@ def turns(count):
     return ticks_of(started("turns", count), "served")
 
 
-def lists(count):
-    call = f"scenes.play.rules.work.do='result += {os.environ['PROGRAM']}()'"
-    return ticks_of(started("lists", count, sets=[call]), "result")
-
-
 def behaviours(count):
     """Once the guards are out of step."""
     played = started("behaviours", count).step(600)
@@ -146,7 +141,6 @@ if __name__ == "__main__":
         shots,
         churn,
         turns,
-        lists,
         behaviours,
         memory,
         submit,

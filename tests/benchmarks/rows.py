@@ -41,7 +41,6 @@ PYGAME = Side("pygame-ce", "peers.with_pygame", "libraries")
 ARCADE = Side("Arcade", "peers.with_arcade", "arcade")
 BY_HAND = Side("esper, by hand", "peers.pixel_run", "libraries")
 PLAIN_LOOP = Side("a Python loop", "peers.plain_loop")
-SAME_CODE = Side("the same code in CPython", "peers.same_code")
 TIMERS = Side("tomlplay, with timers", "ours")
 EMPTY_ARCADE = Side("empty Arcade window", "peers.empty_window", "arcade")
 
@@ -53,10 +52,6 @@ ROWS = [
     Row("shots", "shots", 10_000, (ARCADE, PYGAME), 30),
     Row("churn", "churn", 100_000, (ESPER,), 30),
     Row("turns", "turns", 10_000, (PLAIN_LOOP,), 0.5),
-    *(
-        Row(f"lists-{program}", "lists", 10_000, (SAME_CODE,), 0.5, variables={"PROGRAM": program})
-        for program in ("scan", "sieve", "life", "insertion", "flood", "records", "sorting")
-    ),
     Row("waiting", "behaviours", 10_000, (TIMERS,), 1 / 3, variant="waiting"),
     Row("submit", "submit", 100_000, (ARCADE,), 50),
     Row("frame", "frame", 10_000, (ARCADE,), 1.5, variables={"LIBGL_ALWAYS_SOFTWARE": "1"}),

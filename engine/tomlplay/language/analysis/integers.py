@@ -14,10 +14,12 @@ from tomlplay.language.library import operators
 from tomlplay.language.library.lists import FARTHEST
 from tomlplay.schema.types import NUMBER
 
-_EXACT = 2.0**53
-_LONGEST = 1e12  # more items than fit in memory, and more turns than a loop has time for
-_SMALL_STEP = 1e3
-_MOST_ROUNDS = 12
+_EXACT = 2.0**52  # half of what is exact, since a counter can pass its bound by as much again
+_LONGEST = 1e10  # more items than fit in memory, and more turns than a loop has time for
+_SMALL_STEP = 100
+_COUNTED = _SMALL_STEP * _LONGEST
+"""The furthest that small steps can lead."""
+_WIDENED_FROM, _MOST_ROUNDS = 6, 18
 
 
 def _whole_size(number: float) -> float:
@@ -38,9 +40,18 @@ class Integers:
                 self._values[variable].append(source)
         self._bounds = dict.fromkeys(self._values, 0.0)
         rounds = 0
-        while grown := {each: new for each, old in self._bounds.items() if (new := self._bound_of(each)) > old}:
+        while grown := self._grown():
             rounds += 1
-            self._bounds |= grown if rounds < _MOST_ROUNDS else dict.fromkeys(grown, math.inf)
+            least = 0.0 if rounds < _WIDENED_FROM else _COUNTED if rounds < _MOST_ROUNDS else math.inf
+            self._bounds |= {variable: max(bound, least) for variable, bound in grown.items()}
+
+    def _grown(self) -> dict[ir.Variable, float]:
+        """One that keeps growing is widened to `_COUNTED`. If it then grows only by small steps, it is a counter."""
+        return {
+            variable: new
+            for variable, old in self._bounds.items()
+            if (new := self._bound_of(variable)) > old + _SMALL_STEP * (old >= _COUNTED)
+        }
 
     def holds(self, variable: ir.Variable) -> bool:
         return self._bounds.get(variable, math.inf) < _EXACT
@@ -49,23 +60,19 @@ class Integers:
         return self._bound(node) < _EXACT
 
     def _bound_of(self, variable: ir.Variable) -> float:
-        bound, counts = 0.0, False
+        bound = 0.0
         for value in self._values[variable]:
             match value:
                 case None:
                     bound = max(bound, _LONGEST)
                 case flow.Range():
-                    furthest = max(self._bound(value.start), self._bound(value.stop))
-                    bound = max(bound, furthest if furthest < _EXACT else FARTHEST)
+                    start, stop, step = map(self._bound, (value.start, value.stop, value.step))
+                    bound = max(bound, min(max(start, stop), start + max(step, 1) * _LONGEST, FARTHEST))
                 case flow.Use() if variable.type is NUMBER and (items := written_items(value)) is not None:
                     bound = max([bound, *map(_whole_size, items)])
-                case ir.Apply(
-                    operation=operators.ADD | operators.SUBTRACT, arguments=[ir.Load() as old, ir.Constant() as step]
-                ) if old.variable is variable and self._bound(step) <= _SMALL_STEP:
-                    counts = True
                 case _:
                     bound = max(bound, self._bound(value))
-        return bound + counts * _SMALL_STEP * _LONGEST
+        return bound
 
     def _bound(self, node: ir.Expression) -> float:
         """The furthest from 0 that it can be, or infinity unless it is whole and exact."""
@@ -81,6 +88,12 @@ class Integers:
                 bound = self._bound(left) + self._bound(right)
             case ir.Apply(operation=operators.MULTIPLY, arguments=[left, right]):
                 bound = max(self._bound(left), 1) * max(self._bound(right), 1)
-            case ir.Apply(operation=operators.FLOOR_DIVIDE | operators.REMAINDER, arguments=[left, right]):
+            case ir.Apply(operation=operators.FLOOR_DIVIDE, arguments=[left, ir.Constant(value=float(size))]) if (
+                0 < _whole_size(size) < _EXACT
+            ):
+                bound = self._bound(left) / abs(size) + 1
+            case ir.Apply(operation=operators.REMAINDER, arguments=[left, right]) if self._bound(left) < _EXACT:
+                bound = self._bound(right)
+            case ir.Apply(operation=operators.FLOOR_DIVIDE, arguments=[left, right]):
                 bound = max(self._bound(left), self._bound(right))
         return bound if bound < _EXACT else math.inf

@@ -1,4 +1,4 @@
-"""Whether the collection that an expression gives is new, or is known now."""
+"""Whether the collection that an expression gives is new, is known now, or may be another's."""
 
 from typing import cast
 
@@ -23,6 +23,22 @@ def ownership(node: ir.Expression) -> Ownership:
         case ir.Let():
             return ownership(node.body)
     return Ownership.BORROWED
+
+
+class Aliases:
+    """Tells apart the collections of one function."""
+
+    def __init__(self, nodes: list[ir.Node]) -> None:
+        assignments = [node for node in nodes if isinstance(node, ir.Assign)]
+        shared = {each.variable for each in assignments if ownership(each.value) is not Ownership.OWNED}
+        shared.update(variable for node in nodes if isinstance(node, flow.For) for variable in node.variables)
+        self._unshared = {each.variable for each in assignments} - shared
+
+    def may_be_same(self, first: ir.Expression, second: ir.Expression) -> bool:
+        """A local that only ever holds new collections has none of a var's, and none of another such local's."""
+        variables = {each.variable for each in (first, second) if isinstance(each, ir.Load)} & self._unshared
+        others = sum(isinstance(each, ir.ReadVar) for each in (first, second))
+        return first.type == second.type and not (variables and len(variables) + others == 2)
 
 
 def written_items(node: ir.Node) -> list[Item] | None:

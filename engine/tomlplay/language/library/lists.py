@@ -1,12 +1,11 @@
 """Operations on lists. Work that grows with a list's length is taken from the budget of steps."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate, chain
 from math import floor
-from typing import NoReturn, TypeVar
+from typing import NoReturn, TypeVar, cast
 
 import numpy as np
 
@@ -26,9 +25,9 @@ S = TypeVar("S", list[Item], str)
 FARTHEST = 2 * 10**15
 """No range reaches beyond this, so that its numbers are exact."""
 
-_MOVED_PER_STEP = 512  # items that `insert` or `pop` shifts along
+MOVED_PER_STEP = 512  # items that `insert` or `pop` shifts along
 _SHOWN_KEYS = 12
-_SORTED_AS_ARRAY = 200  # keys, from which numpy is the quicker
+_QUICKER_AS_ARRAY = 200  # items
 
 
 def whole(number: float, what: str = "an index") -> int:
@@ -88,7 +87,9 @@ def _range_length(p: Primitives, start: Operand, stop: Operand, step: Operand) -
 
 def _range(budget: Budget, start: float, stop: float, step: float) -> list[float]:
     budget.make(len(numbers := bounds(start, stop, step)))
-    return list(map(float, numbers))
+    if len(numbers) < _QUICKER_AS_ARRAY:
+        return list(map(float, numbers))
+    return (np.arange(len(numbers)) * numbers.step + numbers.start).astype(np.float64).tolist()
 
 
 def listed(budget: Budget, held: Collection | str | tuple[float, float]) -> list[Item]:
@@ -133,12 +134,12 @@ def _set_slice(budget: Budget, items: list[Item], new: list[Item], *ends: float 
 
 
 def _delete_slice(budget: Budget, items: list[Item], *ends: float | None) -> None:
-    budget.spend(len(items) // _MOVED_PER_STEP)
+    budget.spend(len(items) // MOVED_PER_STEP)
     del items[cut(*ends)]
 
 
 def _insert(budget: Budget, items: list[Item], index: float, item: Item) -> None:
-    budget.fuel -= len(items) // _MOVED_PER_STEP
+    budget.fuel -= len(items) // MOVED_PER_STEP
     items.insert(max(-FARTHEST, min(whole(index), FARTHEST)), item)
 
 
@@ -153,12 +154,16 @@ def _pop_last(items: list[Item]) -> Item:
     return items.pop()
 
 
-def _pop(budget: Budget, items: list[Item], index: float) -> Item:
+def before_pop(budget: Budget, items: list[Item], index: float) -> None:
     if not -len(items) <= index < len(items):
         refuse_missing(items, index)
-    if len(items) > _MOVED_PER_STEP and index != -1:
-        budget.spend(len(items) // _MOVED_PER_STEP)
-    return items.pop(whole(index) if index else 0)
+    if len(items) > MOVED_PER_STEP and index != -1:
+        budget.spend(len(items) // MOVED_PER_STEP)
+
+
+def _pop(budget: Budget, items: list[Item], index: float) -> Item:
+    before_pop(budget, items, index)
+    return items.pop(whole(index))
 
 
 def _index(budget: Budget, items: list[Item], item: Item) -> int:
@@ -173,7 +178,7 @@ def _index(budget: Budget, items: list[Item], item: Item) -> int:
 
 
 def _remove(budget: Budget, items: list[Item], item: Item) -> None:
-    budget.fuel -= len(items) // _MOVED_PER_STEP
+    budget.fuel -= len(items) // MOVED_PER_STEP
     del items[_index(budget, items, item)]
 
 
@@ -199,7 +204,7 @@ def _sorted(budget: Budget, items: list[Item], keys: list[Item] | None, reverse:
     budget.spend(len(items) // 2)
     if keys is None:
         return sorted(items, reverse=reverse)
-    if len(keys) >= _SORTED_AS_ARRAY and type(keys[0]) is float:
+    if len(keys) >= _QUICKER_AS_ARRAY and type(keys[0]) is float:
         numbers = np.fromiter(keys, np.float64, len(keys))
         order = (-numbers if reverse else numbers).argsort(kind="stable").tolist()
     else:
@@ -219,17 +224,21 @@ def _shuffle(budget: Budget, items: list[Item], key: int) -> None:
 
 def _total(budget: Budget, numbers: Sequence[float]) -> float:
     """In order. Python's own `sum` rounds differently from one version to the next."""
-    budget.spend(len(numbers) // ITEMS_PER_STEP)
-    finite(total := deque(accumulate(numbers, initial=0.0), 1)[0])
-    return total
+    if len(numbers) >= ITEMS_PER_STEP:
+        budget.spend(len(numbers) // ITEMS_PER_STEP)
+    total = 0.0
+    for number in numbers:
+        total += number
+    return total if math.isfinite(total) else cast(float, finite(total))
 
 
 def _extreme(name: str, choose: Callable[[list[Item]], Item]) -> Intrinsic:
     def find(budget: Budget, items: list[Item], keys: list[Item] | None) -> Item:
         if not items:
             raise Fault(f"{name}(...) of an empty list or group has no value", hint=f"write {name}(..., default=VALUE)")
-        _weigh_keys(budget, keys or items)
-        budget.spend(len(items) // ITEMS_PER_STEP)
+        if len(items) >= ITEMS_PER_STEP or type((keys or items)[0]) is list:
+            _weigh_keys(budget, keys or items)
+            budget.spend(len(items) // ITEMS_PER_STEP)
         return choose(items) if keys is None else items[keys.index(choose(keys))]
 
     return Intrinsic(name, find, "budget", Gives.ITEM)

@@ -15,7 +15,7 @@ FORMAT = re.compile(
 
 _MOST_DECIMALS = 9
 _RELIABLE_DIGITS = 15  # of a float; later ones hold the errors of binary arithmetic
-_EXPONENT_FROM = 1e16
+EXPONENT_FROM = 1e16
 _DEFAULT_PRECISION = 6
 _PRODUCT_ERROR = 2 * sys.float_info.epsilon  # relative
 
@@ -83,9 +83,9 @@ def _trimming(stem: str, decimals: int) -> Callable[[float], str]:
 
     def bare(number: float) -> str:
         size = abs(number)
-        if size < _EXPONENT_FROM and number % 1 == 0:
+        if size < EXPONENT_FROM and number % 1 == 0:
             return str(int(number))
-        if not size < _EXPONENT_FROM:
+        if not size < EXPONENT_FROM:
             digits, mark, exponent = scientific(number).partition("e")
             return digits.rstrip("0").rstrip(".") + mark + exponent
         count = decimals if size < all_reliable_below else max(_RELIABLE_DIGITS - len(str(math.floor(size))), 0)

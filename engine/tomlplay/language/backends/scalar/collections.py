@@ -1,8 +1,7 @@
 """Writes the Python for the uses of collections. The commonest are written out, and the rest are calls."""
 
 import ast
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from tomlplay.ecs.budget import ITEMS_PER_STEP
@@ -23,6 +22,10 @@ def use(writer: Writer, node: flow.Use) -> Term:
         return _item(writer, node.arguments[0], node.arguments[1])
     if intrinsic is intrinsics.SET_ITEM:
         return _item(writer, node.arguments[1], node.arguments[2], emitter.term(writer.value(node.arguments[0])))
+    if intrinsic is lists.SLICE and _is_plain_slice(writer, node.arguments[1:]):
+        return _slice(writer, node.arguments[0], node.arguments[1:3])
+    if intrinsic is lists.POP and writer.integers.gives(node.arguments[1]):
+        return _pop(writer, *node.arguments)
     given = [emitter.term(writer.value(each)) for each in node.arguments]
     match intrinsic:
         case intrinsics.MAKE_LIST:
@@ -32,24 +35,24 @@ def use(writer: Writer, node: flow.Use) -> Term:
         case lists.POP_LAST:
             with emitter.branch(emitter.negate(given[0])):
                 emitter.call(intrinsic.function, *given)
-            return emitter.call(given[0].dot("pop"))
+            return emitter.call_method(given[0], "pop")
         case intrinsics.LENGTH:
             return emitter.pure_call(len, *given)
         case intrinsics.GATHER if len(given) == 3:
             given[0][given[1]] = given[2]
             return given[0]
         case intrinsics.APPEND | intrinsics.GATHER:
-            return emitter.call(given[0].dot("append"), given[1])
+            return emitter.call_method(given[0], "append", given[1])
         case intrinsics.CONTAINS:
             if isinstance(node.arguments[1].type, ListType) and writer.meter.is_repeated:
                 with emitter.branch(emitter.pure_call(len, given[1]) > 2 * ITEMS_PER_STEP):
                     writer.meter.charge(emitter.pure_call(len, given[1]) // ITEMS_PER_STEP)
-            return emitter.compute(lambda item, whole: ast.Compare(item, [ast.In()], [whole]), *given)
+            return given[1].contains(given[0])
     needed = (
         [writer.meter.budget if intrinsic.needs == "budget" else writer.addressing.world] if intrinsic.needs else []
     )
     result = emitter.call(intrinsic.function, *needed, *given)
-    if intrinsic.makes_text and writer.meter.is_repeated:
+    if intrinsic.makes_text and writer.meter.is_repeated and not writer.addressing.meters_texts:
         writer.meter.charge(emitter.pure_call(len, result) // CHARACTERS_PER_STEP)
     return writer.addressing.account_for(result) if intrinsic.makes_text else result
 
@@ -67,6 +70,31 @@ def _item(writer: Writer, holder: ir.Expression, key: ir.Expression, new: Term |
     )
 
 
+def _is_left_out(end: ir.Expression) -> bool:
+    return isinstance(end, ir.Constant) and end.value is None
+
+
+def _is_plain_slice(writer: Writer, ends: Sequence[ir.Expression]) -> bool:
+    return _is_left_out(ends[2]) and all(_is_left_out(each) or writer.integers.gives(each) for each in ends)
+
+
+def _slice(writer: Writer, holder: ir.Expression, ends: Sequence[ir.Expression]) -> Term:
+    emitter, items = writer.emitter, writer.single(holder)
+    cut = [None if _is_left_out(each) else writer.integer(each) for each in ends]
+    part = emitter.compute(lambda whole, *at: ast.Subscript(whole, ast.Slice(*at), ast.Load()), items, *cut)
+    with emitter.branch(emitter.pure_call(len, part) > ITEMS_PER_STEP):
+        emitter.call_method(writer.meter.budget, "spend", emitter.pure_call(len, part) // ITEMS_PER_STEP)
+    return part
+
+
+def _pop(writer: Writer, holder: ir.Expression, key: ir.Expression) -> Term:
+    emitter, items, index = writer.emitter, writer.single(holder), writer.integer(key)
+    length = emitter.pure_call(len, items)
+    with emitter.branch((index >= length) | (index < -length) | (length > lists.MOVED_PER_STEP)):
+        emitter.call(lists.before_pop, writer.meter.budget, items, index)
+    return emitter.call_method(items, "pop", index)
+
+
 def data_item(writer: Writer, items: list[Single], index: ir.Expression) -> Term:
     """Of one list of `data`. Its faults are worded as those of arrays are."""
     holder = writer.emitter.term(items)
@@ -78,7 +106,9 @@ def data_item(writer: Writer, items: list[Single], index: ir.Expression) -> Term
 def _index(writer: Writer, key: ir.Expression, refuse_fraction: Callable[[float], object] = lists.whole) -> Term:
     if writer.integers.gives(key):
         return writer.integer(key)
-    emitter, number = writer.emitter, writer.single(key)
-    with emitter.branch((index := emitter.call(math.floor, number)) != number):
-        emitter.call(refuse_fraction, number)
-    return index
+
+    def convert() -> Term:
+        writer.emitter.refuse_fraction(number := writer.single(key), refuse_fraction)
+        return number.method("__trunc__")  # a third quicker than `int` or `floor`
+
+    return writer.once("index", key, convert)

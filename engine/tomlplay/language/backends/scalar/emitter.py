@@ -103,6 +103,13 @@ class Term:
     def dot(self, attribute: str) -> Term:
         return self.emitter.compute(lambda owner: ast.Attribute(owner, attribute, ast.Load()), self)
 
+    def contains(self, item: Term) -> Term:
+        return self.emitter.compute(lambda part, whole: ast.Compare(part, [ast.In()], [whole]), item, self)
+
+    def method(self, name: str) -> Term:
+        """Calls one that takes nothing, changes nothing and cannot fail."""
+        return self.emitter.compute(lambda owner: _call(ast.Attribute(owner, name, ast.Load())), self)
+
 
 Terms = Term | tuple[Term, Term]
 
@@ -242,6 +249,13 @@ class Emitter:
         term.is_finite = False
         return term
 
+    def call_method(self, owner: Term, name: str, *arguments: object) -> Term:
+        def build(holder: ast.expr, *given: ast.expr) -> ast.expr:
+            return _call(ast.Attribute(holder, name, ast.Load()), *given)
+
+        self._add(build, [owner, *arguments], result := self._register("t"))
+        return Term(self, result)
+
     def call_for_pair(self, function: object, *arguments: object) -> tuple[Term, Term]:
         pair = self.call(function, *arguments)
         return pair[0], pair[1]
@@ -282,6 +296,15 @@ class Emitter:
             first, *others = (Term(self, each.register) for each in unchecked if not each.is_covered)
             with self.branch(sum(others, first) * 0.0):  # NaN is true
                 self.call(_refuse_overflow, [each.span for each in unchecked], *(each.register for each in unchecked))
+
+    def refuse_fraction(self, number: Term, refuse: Callable[[float], object]) -> None:
+        """What has overflowed is not whole either, so this one test serves for both."""
+        unchecked = self._unchecked
+        if is_covered := all(each.is_covered or each.register in number.spoiled_by for each in unchecked):
+            self._unchecked = []
+        with self.branch(self.negate(number.method("is_integer"))):
+            self._unchecked = unchecked if is_covered else []
+            self.call(refuse, number)
 
     def refuse(self, bad: Term, message: str, hint: str = "", *shown: object) -> None:
         if bad.constant is not False:
@@ -346,6 +369,14 @@ class Emitter:
 
         blocks = list[Instruction](), list[Instruction]()
         self._add(build, [self.pure_call(range, count)], blocks=blocks)
+        with self._inside(blocks[0]):
+            yield blocks[1]
+
+    @contextmanager
+    def attempt(self) -> Iterator[list[Instruction]]:
+        """Writes a `try`. What it gives is for `finish_with`."""
+        blocks = list[Instruction](), list[Instruction]()
+        self._add(lambda body, final: ast.Try(body, [], [], final), [], blocks=blocks)
         with self._inside(blocks[0]):
             yield blocks[1]
 

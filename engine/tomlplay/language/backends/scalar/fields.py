@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Literal
 
@@ -12,12 +12,12 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.memory import TEXT_OVERHEAD
 from tomlplay.ecs.storage import Storage
 from tomlplay.ecs.world import World
+from tomlplay.language.analysis.invariants import LEAVING, steady_vars
 from tomlplay.language.analysis.sinking import counted_family
 from tomlplay.language.backends.array.fields import lacking_message
 from tomlplay.language.backends.array.texts import claimed
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.listing import store
-from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import has_loop, walk
 from tomlplay.language.library.strings import CHARACTERS_PER_STEP
@@ -30,8 +30,6 @@ Identity = Literal["alive", "births", "prefabs", "ids"]
 
 _MOST_UNCLAIMED = 1 << 14  # characters
 _WIDEST_CHARACTER = 4  # bytes
-_LEAVING = ir.Call, ir.Spawn, ir.Destroy, flow.Invoke, flow.Resume
-"""The nodes that run code other than the function's own."""
 
 
 def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
@@ -39,11 +37,18 @@ def _require(storage: Storage, place: ir.FieldOf, row: int) -> None:
         raise Fault(lacking_message(place, storage.prefabs.item(row)), place.span.place)
 
 
-def _claim_texts(world: World, last_length: int, size: int, in_loop: bool) -> None:
-    check_length(world.game.limits, last_length)
+def _text_room(world: World) -> int:
+    """The characters that can be made with no claim. Any text that is too long overruns it."""
+    return min(_MOST_UNCLAIMED, world.game.limits.text)
+
+
+def _claim_texts(world: World, last: str, left: int, in_loop: bool) -> int:
+    check_length(world.game.limits, len(last))
+    size = (room := _text_room(world)) - left
     world.internal.run.memory.claim_text(_WIDEST_CHARACTER * size)
     if in_loop:
         world.internal.run.budget.spend(size // CHARACTERS_PER_STEP)
+    return room
 
 
 def _fetch_identities(storage: Storage, column: Identity) -> object:
@@ -68,6 +73,9 @@ def _counter(storage: Storage) -> Callable[[Family], float]:
 
 class Addressing:
     """Asks storage for each value, which costs nothing up front."""
+
+    meters_texts = False
+    """Whether `account_for` also takes the steps for making a text."""
 
     def __init__(self, emitter: Emitter) -> None:
         self.emitter = emitter
@@ -133,6 +141,11 @@ class Addressing:
         """Hold a text that has just been made to the limits."""
         return self.emitter.call(claimed, self.world, text)
 
+    @contextmanager
+    def around_loop(self, nodes: list[ir.Node]) -> Iterator[None]:
+        """`nodes` are those of a loop of the game's."""
+        yield
+
     def after_growth(self) -> None:
         """Follows a call that may have made or destroyed entities."""
 
@@ -144,8 +157,8 @@ class Addressing:
 
 
 def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
-    """Those that only a loop's own code touches. A plugin can reach any, also through its hook on destroying."""
-    if any(isinstance(node, _LEAVING) for node in nodes):
+    """Those that only a loop's own code touches."""
+    if any(isinstance(node, LEAVING) for node in nodes):
         return set()
     in_groups = walk(*(node for node in nodes if isinstance(node, ir.Reduce)))
     touched = {node.var for node in nodes if isinstance(node, ir.ReadVar | ir.SetVar | ir.AddToVar)}
@@ -159,11 +172,12 @@ class LongLoop(Addressing):
         """`nodes` are all those of the function. One that `keeps_vars` must end with `write_back`."""
         super().__init__(emitter)
         self._own_vars = _own_vars(nodes) if keeps_vars else set()
-        self._has_loop = has_loop(nodes)
+        self.meters_texts = has_loop(nodes)
         self._dooms = any(isinstance(node, ir.Doom) for node in nodes)
         self._counted = list(dict.fromkeys(filter(None, map(counted_family, nodes))))
-        self._is_steady = not any(isinstance(node, _LEAVING) for node in nodes)
+        self._is_steady = not any(isinstance(node, LEAVING) for node in nodes)
         self._changed_vars: dict[ir.VarName, Terms] = {}
+        self._steady_vars: dict[ir.VarName, Terms] = {}
         self._fetchers: list[Callable[[Storage], object]] = []
         self._targets: list[ast.expr] = []
 
@@ -178,7 +192,16 @@ class LongLoop(Addressing):
 
         return self.emitter.at_start(var, first_value)
 
+    @contextmanager
+    def around_loop(self, nodes: list[ir.Node]) -> Iterator[None]:
+        outer = self._steady_vars
+        self._steady_vars = outer | {read.var: self.read_var(read.var, read.type) for read in steady_vars(nodes)}
+        yield
+        self._steady_vars = outer
+
     def read_var(self, var: ir.VarName, value_type: ValueType) -> Terms:
+        if var in self._steady_vars:
+            return self._steady_vars[var]
         if var not in self._own_vars:
             return super().read_var(var, value_type)
         return self.emitter.copies(self._kept(var, value_type))
@@ -202,15 +225,13 @@ class LongLoop(Addressing):
         emitter = self.emitter
 
         def none_yet() -> Term:
-            emitter.assign(size := emitter.variable("unclaimed"), 0)
-            return size
+            emitter.assign(room := emitter.variable("room"), emitter.pure_call(_text_room, self.world))
+            return room
 
-        longest = self.constant_in_turn("longest", lambda: self.world.dot("game").dot("limits").dot("text"))
-        unclaimed, length = emitter.at_start("unclaimed", none_yet), emitter.pure_call(len, text)
-        emitter.assign(unclaimed, unclaimed + length + TEXT_OVERHEAD)
-        with emitter.branch((unclaimed > _MOST_UNCLAIMED) | (length > longest)):
-            emitter.call(_claim_texts, self.world, length, unclaimed, self._has_loop)
-            emitter.assign(unclaimed, 0)
+        room = emitter.at_start("room", none_yet)
+        emitter.assign(room, room - (emitter.pure_call(len, text) + TEXT_OVERHEAD))
+        with emitter.branch(room < 0):
+            emitter.assign(room, emitter.call(_claim_texts, self.world, text, room, self.meters_texts))
         return text
 
     def _view(self, stem: str, fetch: Callable[..., object], *arguments: object) -> Term:

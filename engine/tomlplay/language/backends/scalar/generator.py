@@ -6,7 +6,7 @@ import ast
 import operator
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Protocol, cast
+from typing import Protocol, TypeVar, cast
 
 from tomlplay.base import randomness
 from tomlplay.ecs.budget import ITEMS_PER_STEP
@@ -14,29 +14,34 @@ from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
 from tomlplay.language.analysis import costs
 from tomlplay.language.analysis.integers import Integers
+from tomlplay.language.analysis.invariants import running_totals
 from tomlplay.language.analysis.magnitudes import Magnitudes
+from tomlplay.language.analysis.ownership import Aliases
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.array.compiler import ALIVE_HINT
-from tomlplay.language.backends.scalar import collections, loops
+from tomlplay.language.backends.scalar import collections, loops, texts
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
 from tomlplay.language.backends.scalar.meter import Meter
+from tomlplay.language.backends.scalar.numbering import Numbering
 from tomlplay.language.backends.scalar.values import Writer, unpacked
 from tomlplay.language.backends.spawning import Maker
 from tomlplay.language.backends.turns import channel_of, site_key
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import free_variables, has_loop, walk
+from tomlplay.language.ir.traversal import defined_variables, free_variables, has_loop, walk
 from tomlplay.language.library import data, operators
 from tomlplay.language.library.data import ListItem
 from tomlplay.language.library.operations import Operation
 from tomlplay.language.library.strings import CHARACTERS_PER_STEP
-from tomlplay.language.library.text import entity_text
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.types import EntityType
 
+T = TypeVar("T")
+
 _DEEPEST_ELIF = 24  # CPython nests an `elif` in the `else` before it, and its compiler recurses on that
+_DEEPEST_TRY = 3  # loops; CPython nests only 20 loops and `try` blocks
 _SIMPLE = ir.Assign, ir.Evaluate, ir.SetVar, ir.SetField
 _COMPARING = (
     operators.LESS,
@@ -81,12 +86,14 @@ class Generator:
         """`given` reads a variable that none of the `nodes` assigns. `deferred` statements go to the turn's log."""
         analysed = nodes if has_loop(nodes) else []
         self.meter, self.integers, self._magnitudes = Meter(addressing), Integers(analysed), Magnitudes(analysed)
+        self.aliases = Aliases(analysed)
         self.emitter: Emitter = addressing.emitter
         self.outputs: Callable[[ir.Variable, Terms], None] | None = None
         self.addressing, self._helpers, self._given, self._deferred = addressing, helpers, given, deferred
         self._turn = self.emitter.parameters["turn"]
         self._temporaries: dict[ir.Variable, Terms] = {}
         self._locals: dict[ir.Variable, Terms] = {}
+        self._numbering, self._totals = Numbering(), set[ir.Assign]()
         self._depth = 0
 
     # Expressions
@@ -95,6 +102,14 @@ class Generator:
         return cast(Term, self.value(node))
 
     def value(self, node: ir.Expression) -> Terms:
+        return self.once("value", node, lambda: self._placed_value(node))
+
+    def once(self, purpose: str, node: ir.Expression, write: Callable[[], T]) -> T:
+        is_reusable = self.meter.nesting and (purpose == "index" or isinstance(node, ir.Apply))
+        key = self._numbering.key(node) if is_reusable else None
+        return self.emitter.remember((purpose, key), write) if key else write()
+
+    def _placed_value(self, node: ir.Expression) -> Terms:
         outer, self.emitter.span = self.emitter.span, node.span
         if self.meter.is_repeated and (steps := costs.steps_of(node)):
             self.meter.charge(steps)
@@ -109,6 +124,9 @@ class Generator:
         return isinstance(node, ir.Load | ir.Apply | flow.Use) and self.integers.gives(node)
 
     def integer(self, node: ir.Expression) -> Term:
+        return self.once("integer", node, lambda: self._integer(node))
+
+    def _integer(self, node: ir.Expression) -> Term:
         outer, self.emitter.span = self.emitter.span, node.span
         match node:
             case ir.Constant(value=float(number)):
@@ -151,7 +169,7 @@ class Generator:
                 return unpacked(collections.data_item(self, operation.items(number), index), node.type)
             case ir.Apply(operation=data.CONTAINS, arguments=[ir.Expression(type=types.TEXT) as text, piece]):
                 searched = self._weighed(self.single(text), CHARACTERS_PER_STEP)
-                return cast(Terms, node.operation.define(emitter, searched, self.single(piece)))
+                return searched.contains(self.single(piece))
             case ir.Apply():
                 return cast(Terms, node.operation.define(emitter, *self._operands(node)))
             case flow.Use():
@@ -175,14 +193,8 @@ class Generator:
                 return (first, addressing.read(place, row, 1)) if node.type.paired else first
             case ir.Axis():
                 return _parts(self.value(node.vector))[node.axis]
-            case ir.Show():
-                return addressing.account_for(self._piece(node))
-            case ir.Join():
-                pieces = tuple([self._piece(piece) for piece in node.pieces])
-                joined = emitter.compute(
-                    lambda *texts: ast.JoinedStr([ast.FormattedValue(each, -1) for each in texts]), *pieces
-                )
-                return addressing.account_for(joined)
+            case ir.Show() | ir.Join():
+                return texts.write_text(self, node)
             case ir.RandomKey():
                 return self._random_key(node)
             case ir.FindEntity():
@@ -216,7 +228,8 @@ class Generator:
 
     def _weighed(self, held: Term, per_step: int) -> Term:
         """A list or a text that is gone through."""
-        if self.meter.is_repeated:
+        is_short = isinstance(held.constant, str) and len(held.constant) <= 2 * per_step
+        if self.meter.is_repeated and not is_short:
             with self.emitter.branch(self.emitter.pure_call(len, held) > 2 * per_step):
                 self.meter.charge(self.emitter.pure_call(len, held) // per_step)
         return held
@@ -264,14 +277,6 @@ class Generator:
             return lambda old: self.emitter.finite(old - less)
         more = self.single(amount)
         return lambda old: self.emitter.finite(old + more)
-
-    def _piece(self, node: ir.Expression) -> Term:
-        """A text that is not yet counted against the limits."""
-        if not isinstance(node, ir.Show):
-            return self.single(node)
-        if node.formatter:
-            return self.emitter.call(node.formatter, self.value(node.value))
-        return self.emitter.call(entity_text, self.addressing.world, self.single(node.value))
 
     def _random_key(self, node: ir.RandomKey) -> Term:
         emitter, addressing = self.emitter, self.addressing
@@ -427,13 +432,13 @@ class Generator:
         addressing = self.addressing
         match node:
             case ir.Assign() if self.integers.holds(node.variable):
-                self.emitter.assign(self.local(node.variable), self.integer(node.value))
+                self.assign(node.variable, self.integer(node.value), as_local=True)
+            case ir.Assign(value=ir.Apply(operation=operation, arguments=[old, amount])) if node in self._totals:
+                self.assign(node.variable, _ON_INTEGERS[operation](self.single(old), self.single(amount)))
             case ir.Assign():
                 self.assign(node.variable, self.value(node.value))
-            case flow.For():
-                loops.write_for(self, node)
-            case flow.While():
-                loops.write_while(self, node)
+            case flow.For() | flow.While():
+                self._loop(node)
             case flow.Break() | flow.Continue():
                 self.emitter.do(ast.Break if isinstance(node, flow.Break) else ast.Continue)
             case flow.Return():
@@ -465,13 +470,32 @@ class Generator:
             case ir.If():
                 self._if(node)
 
-    def assign(self, variable: ir.Variable, value: Terms) -> None:
-        if variable.role is ir.Role.OUTPUT and self.outputs:
-            self.outputs(variable, value)
-        elif variable.role is ir.Role.LOCAL:
+    def assign(self, variable: ir.Variable, value: Terms, *, as_local: bool = False) -> None:
+        self._numbering.assigned([variable])
+        if as_local or variable.role is ir.Role.LOCAL:
             self.emitter.assign(self.local(variable), value)
+        elif variable.role is ir.Role.OUTPUT and self.outputs:
+            self.outputs(variable, value)
         else:
             self._temporaries[variable] = value
+
+    def _loop(self, node: flow.Loop) -> None:
+        """A running total is tested for overflow once, however the loop ends."""
+        emitter, nodes = self.emitter, walk(node)
+        found = running_totals(nodes) if self.meter.nesting < _DEEPEST_TRY else []
+        totals = [each for each in found if each not in self._totals and not self.integers.holds(each.variable)]
+        self._totals.update(totals)
+        self._numbering.assigned(changing := defined_variables(nodes))
+        with self.addressing.around_loop(nodes), ExitStack() as guarded:
+            ending = guarded.enter_context(emitter.attempt()) if totals else []
+            loops.write_loop(self, node)
+        self._numbering.assigned(changing)
+        self._totals.difference_update(totals)
+        with emitter.finish_with(ending):
+            for each in totals:
+                total, emitter.span = cast(Term, self.load(each.variable)), each.value.span
+                total.is_finite = False
+                emitter.finite(total)
 
     def _if(self, node: ir.If) -> None:
         emitter, outer = self.emitter, self._depth

@@ -1,6 +1,7 @@
 """Writes the Python for a game's `for` and `while`."""
 
 import ast
+from collections import Counter
 
 from tomlplay.language.analysis import costs
 from tomlplay.language.analysis.ownership import ownership, written_items
@@ -11,11 +12,19 @@ from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
 from tomlplay.language.library import intrinsics, lists
+from tomlplay.schema import types
 
 _MOST_CONJUNCTS = 16
 
 
-def write_while(writer: Writer, node: flow.While) -> None:
+def write_loop(writer: Writer, node: flow.Loop) -> None:
+    if isinstance(node, flow.For):
+        _write_for(writer, node)
+    else:
+        _write_while(writer, node)
+
+
+def _write_while(writer: Writer, node: flow.While) -> None:
     emitter, turn = writer.emitter, writer.local(node.turn) if node.turn else None
     if turn:
         emitter.assign(turn, -1)
@@ -30,13 +39,13 @@ def write_while(writer: Writer, node: flow.While) -> None:
         writer.block(node.body)
 
 
-def write_for(writer: Writer, node: flow.For) -> None:
+def _write_for(writer: Writer, node: flow.For) -> None:
     """Where it can, it counts all its steps at once: beforehand, or if it makes items, once the census can see them."""
     emitter, meter, weight = writer.emitter, writer.meter, costs.steps_of_turn(node.body)
     sources = [
         _source(writer, each, variable, node) for each, variable in zip(node.sources, node.variables, strict=True)
     ]
-    variables, body = _named(writer, node)
+    variables, turn, body = _named(writer, node)
     is_foreseeable, later = costs.is_foreseeable(node), None
     if is_foreseeable and not (meter.is_repeated and costs.steps_of_short_loop(node)):
         first, *others = (emitter.pure_call(len, each) for each in sources)
@@ -50,8 +59,8 @@ def write_for(writer: Writer, node: flow.For) -> None:
     target = _target(locals_[0])
     if len(sources) > 1:
         items, target = emitter.pure_call(zip, *sources), ast.Tuple(list(map(_target, locals_)), ast.Store())
-    if node.turn:
-        locals_.append(writer.local(node.turn))
+    if turn:
+        locals_.append(writer.local(turn))
         items, target = emitter.pure_call(enumerate, items), ast.Tuple([_target(locals_[-1]), target], ast.Store())
     assigned = [part.register for each in locals_ for part in (each if isinstance(each, tuple) else [each])]
     loop = emitter.repeat(lambda given, body: ast.For(target, given, body or [ast.Pass()], []), items, assigns=assigned)
@@ -63,14 +72,24 @@ def write_for(writer: Writer, node: flow.For) -> None:
         meter.charge(later)
 
 
-def _named(writer: Writer, node: flow.For) -> tuple[tuple[ir.Variable, ...], ir.Block]:
-    """A loop whose first statement only gives its item a name can put the item there itself."""
-    match node.variables, node.body:
-        case [item], [ir.Assign(variable=name, value=ir.Load(variable=read)), *rest] if read is item:
-            is_alike = name.role is ir.Role.LOCAL and writer.integers.holds(name) == writer.integers.holds(item)
-            if is_alike and not any(isinstance(each, ir.Load) and each.variable is item for each in walk(*rest)):
-                return (name,), tuple(rest)
-    return node.variables, node.body
+def _named(writer: Writer, node: flow.For) -> tuple[list[ir.Variable], ir.Variable | None, ir.Block]:
+    """Its items, its turn if that is read, and its body. It takes over first statements that only name those."""
+    reads = Counter(each.variable for each in walk(*node.body) if isinstance(each, ir.Load))
+    names: dict[ir.Variable, ir.Variable] = {}
+    for statement in node.body:
+        match statement:
+            case ir.Assign(variable=name, value=ir.Load(variable=item)) if (
+                item in (*node.variables, node.turn)
+                and reads[item] == 1
+                and name.role is ir.Role.LOCAL
+                and name not in names.values()
+                and writer.integers.holds(name) == writer.integers.holds(item)
+            ):
+                names[item] = name
+            case _:
+                break
+    turn = names.get(node.turn, node.turn) if node.turn and reads[node.turn] else None
+    return [names.get(each, each) for each in node.variables], turn, node.body[len(names) :]
 
 
 def _target(variable: Terms) -> ast.expr:
@@ -91,13 +110,16 @@ def _source(writer: Writer, source: ir.Expression | flow.Range, variable: ir.Var
             return emitter.call(lists.bounds, *map(writer.value, ends))
         case flow.Use() if (written := written_items(source)) is not None:
             return emitter.term(list(map(int, written)) if writer.integers.holds(variable) else written)
+        case flow.Use(intrinsic=lists.LISTED, arguments=[ir.Expression(type=types.TEXT) as text]):
+            return writer.single(text)
     items = writer.single(source)
-    if ownership(source) is flow.Ownership.BORROWED and any(_may_change(node, source) for node in walk(*loop.body)):
+    is_borrowed = ownership(source) is flow.Ownership.BORROWED
+    if is_borrowed and any(_may_change(writer, node, source) for node in walk(*loop.body)):
         return emitter.call(lists.listed, writer.meter.budget, items)
     return items
 
 
-def _may_change(node: ir.Node, items: ir.Expression) -> bool:
+def _may_change(writer: Writer, node: ir.Node, items: ir.Expression) -> bool:
     if isinstance(node, flow.Use) and node.intrinsic.changes:
-        return node.arguments[node.intrinsic is intrinsics.SET_ITEM].type == items.type
+        return writer.aliases.may_be_same(node.arguments[node.intrinsic is intrinsics.SET_ITEM], items)
     return isinstance(node, flow.Invoke) and node.may_change

@@ -13,12 +13,13 @@ class Meter:
         self._addressing, self._emitter = addressing, addressing.emitter
         self.calls: Term | None = self._emitter.parameters.get("calls")
         """In an action, how many are running."""
-        self._nesting = 0
+        self.nesting = 0
+        """How many loops are open."""
 
     @property
     def is_repeated(self) -> bool:
         """Whether the code may run any number of times for one match."""
-        return self._nesting > 0 or self.calls is not None
+        return self.nesting > 0 or self.calls is not None
 
     @property
     def budget(self) -> Term:
@@ -29,9 +30,9 @@ class Meter:
 
     @contextmanager
     def in_loop(self) -> Iterator[None]:
-        self._nesting += 1
+        self.nesting += 1
         yield
-        self._nesting -= 1
+        self.nesting -= 1
 
     def charge(self, steps: Term | int, loop: Span | None = None) -> None:
         """`loop` is the one that is going round."""
@@ -39,7 +40,7 @@ class Meter:
         emitter.set_attribute(budget, "fuel", left := budget.dot("fuel") - steps)
         with emitter.branch(left < 0):
             emitter.call(
-                budget.dot("refuel"), *([loop, 0 if self.calls is None else self.calls, self._nesting] if loop else [])
+                budget.dot("refuel"), *([loop, 0 if self.calls is None else self.calls, self.nesting] if loop else [])
             )
 
     def expect(self, steps: Term) -> None:
