@@ -33,12 +33,11 @@ def virtual_screen():
             server.terminate()
 
 
-def _add_keys(display, text):
-    """Give each character of `text` beyond ASCII a key of its own, until the next text.
+def _add_keys(display, symbols):
+    """Give each of X's symbols a key of its own, until the next call.
 
     xdotool would borrow a key for a moment only, and a busy program would look it up too late.
     """
-    symbols = [code if code < 0x100 else 0x1000000 + code for code in map(ord, dict.fromkeys(text)) if code > 0x7F]
     x11 = ctypes.CDLL("libX11.so.6")
     x11.XOpenDisplay.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
@@ -122,8 +121,14 @@ class Window:
     def tap(self, *keys):
         self.xdotool("key", *keys)
 
+    def add_keys(self, *symbols):
+        """Keys for some of X's symbols, as `tap` takes them."""
+        _add_keys(self.display, symbols)
+        return _SPARE_KEY_CODES[: len(symbols)]
+
     def type(self, text):
-        _add_keys(self.display, text)
+        codes = [code for code in map(ord, dict.fromkeys(text)) if code > 0x7F]
+        self.add_keys(*(code if code < 0x100 else 0x1000000 + code for code in codes))
         self.xdotool("type", "--delay", 60, "--", text)
 
     def point(self, x, y):

@@ -63,6 +63,17 @@ def test_typing_gives_other_scripts_and_held_backspace_repeats(window):
     heard(window, "repeat backspace")
 
 
+@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
+def test_dead_keys_compose_and_a_key_may_type_two_letters(display, locale):
+    with Window(display, command=TOY, env={"LC_ALL": locale}) as window:
+        window.wait_until(lambda: window.pixel(20, 100) == WHITE, "the first frame")
+        acute, lam_alef = window.add_keys(0xFE51, 0x100FEFB)
+        window.tap(acute, "e", acute, "shift+a", acute, "BackSpace", "o", lam_alef, "Return")
+        lines = heard(window, "release enter")
+    assert [line for line in lines if line.startswith("text")] == [f"text {each!a}" for each in ("é", "Á", "o", "لا")]
+    assert "press backspace" not in lines
+
+
 def test_losing_the_focus_releases_keys_and_they_work_again_afterwards(window):
     window.press("Up")
     heard(window, "press up")

@@ -1,9 +1,10 @@
 """Starts pyglet, and says what to do where it cannot start."""
 
 import gc
+import locale
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ctypes.util import find_library
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,9 @@ def starting_pyglet(*, off_screen: bool) -> Iterator[None]:
         pyglet.options.headless = off_screen and _has_egl()  # without EGL, a hidden window serves
         pyglet.options.shadow_window = sys.platform == "win32"  # there, asking for a version needs a context already
         pyglet.options.debug_gl = False
+        if sys.platform == "linux" and not off_screen and locale.getlocale()[1] != "UTF-8":
+            with suppress(locale.Error):
+                locale.setlocale(locale.LC_CTYPE, "C.UTF-8")  # or pyglet opens no input method, for dead keys
     try:
         yield
     except Exception as error:

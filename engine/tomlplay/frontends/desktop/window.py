@@ -16,6 +16,7 @@ from tomlplay.frontends.desktop.audio import Audio
 from tomlplay.frontends.desktop.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
 from tomlplay.frontends.desktop.pacing import Pacer
 from tomlplay.frontends.desktop.renderer import Renderer
+from tomlplay.frontends.desktop.x11_keys import X11Keys
 from tomlplay.frontends.stage import Stage
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Rect
@@ -50,7 +51,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._audio = Audio()
         self._held = HeldKeys(stage)
         self._gamepads = Gamepads(self._held)
-        self._symbols: dict[int, int] = {}  # by X11's code, for the keys that are down
+        self._x11_keys = X11Keys()
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
         self._closing = False
@@ -159,7 +160,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
     def _release_keys(self) -> None:
         self._held.release_all()
-        self._symbols.clear()
+        self._x11_keys.down.clear()
         getattr(self, "pressed_keys", set()).clear()  # or pyglet on X11 takes the next press of each for a repeat
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
@@ -222,20 +223,9 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._stage.point(min(max(across, 0), size[0]), min(max(down, 0), size[1]))
         return 0 <= across < size[0] and 0 <= down < size[1]
 
-    def _event_text_symbol(self, event: "XEvent") -> tuple[str | None, int]:
-        """X11 only. Its symbols depend on shift, so pyglet would see `!` go down and `1` come up."""
-        from pyglet.libs.x11 import xlib
-
-        text, symbol = super()._event_text_symbol(event)
-        code = event.xkey.keycode
-        if event.type == xlib.KeyRelease:
-            return text, self._symbols.pop(code, symbol)
-        if code and not key.NUM_SPACE <= (symbol or 0) <= key.NUM_EQUAL:
-            printed = [xlib.XLookupKeysym(event.xkey, level) for level in range(3)]
-            # French keyboards have their digits under shift, and the third symbol is that of a second, Latin layout.
-            named = (each for each in printed if symbol_name(each))
-            symbol = printed[1] if key._0 <= printed[1] <= key._9 else next(named, symbol)
-        return text, self._symbols.setdefault(code, symbol)
+    def _event_text_symbol(self, event: "XEvent") -> tuple[str | None, int | None]:
+        """X11 only."""
+        return self._x11_keys.read(event, self._x_ic)
 
 
 def _caption(title: str) -> str:
