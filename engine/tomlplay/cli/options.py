@@ -28,6 +28,15 @@ def _limit(text: str) -> tuple[str, int]:
     return name.replace("-", "_"), int(digits)
 
 
+def language(text: str) -> str:
+    """An argument's type."""
+    from tomlplay.loading.files.languages import CODE_HINT, language_code
+
+    if not (code := language_code(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a language's code; {CODE_HINT}")
+    return code
+
+
 def add_game_options(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
     parser.add_argument(
         "game", metavar="GAME", nargs="?" if optional else None, help="a folder, a .toml or .zip file, or a game's name"

@@ -17,6 +17,7 @@ from tomlplay.base.faults import Fault, GiveUp, Place, suggest
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
+from tomlplay.ecs.texts import TextUses
 from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.media import images
 from tomlplay.schema.collections import Collection, ListType, RecordType, copier, holds_entities
@@ -252,6 +253,8 @@ class GamePlanOf(_HasSettings[W]):
     """The plugins' functions and actions that the game's code calls."""
     audits: list[Callable[[Any], None]] = field(default_factory=list)
     """Checks that read whole files or follow values, which `check` and `pack` call with an Audit. A check adds them."""
+    texts: TextUses = field(default_factory=TextUses)
+    """Takes in which texts the systems show."""
     live_title: Callable[[W], str] = field(init=False)
     """`game.title` with its `{...}` worked out now."""
     _families: dict[str | frozenset[str], Family] = field(default_factory=dict)

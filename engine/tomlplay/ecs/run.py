@@ -14,6 +14,7 @@ from tomlplay.ecs.generic_plan import GamePlanOf
 from tomlplay.ecs.memory import Memory
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
+from tomlplay.ecs.texts import Translation
 from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.input.state import Input
 from tomlplay.userdata import Store
@@ -99,6 +100,9 @@ class RunOf(Generic[W]):
     system: System | None = None
     """The system that is running, or ran last."""
     observer: ObserverOf[W] | None = None
+    translation: Translation | None = None
+    input_translation: Translation | None = None
+    """See `World` for both. No snapshot holds them."""
     memory: Memory = field(init=False)
     budget: Budget = field(init=False)
 

@@ -18,6 +18,7 @@ from tomlplay.ecs.ids import NO_IDS, Ids
 from tomlplay.ecs.registry import Lifetime
 from tomlplay.ecs.run import Output, RunOf, SceneRequest
 from tomlplay.ecs.scene_state import SceneState
+from tomlplay.ecs.texts import TextSource, Translation
 from tomlplay.ecs.values import Point, shown
 from tomlplay.ecs.views import EntityFields, storable
 from tomlplay.graphics.canvas import Rect, View
@@ -109,6 +110,21 @@ class World:
     def outputs(self) -> list[Output]:
         """What `output` has been given in this tick. A system may change the list."""
         return self.internal.run.outputs
+
+    @property
+    def translation(self) -> Translation | None:
+        """The language on the screen, if the game has more than English. Only painters may go by it."""
+        return self.internal.run.translation
+
+    @property
+    def input_translation(self) -> Translation | None:
+        """The one whose layout clicks and keys are meant for: the player's, a recording's, or for a script None."""
+        return self.internal.run.input_translation
+
+    def translated(self, text: str, source: TextSource) -> str:
+        """For a painter: a text in the language on the screen."""
+        translation = self.internal.run.translation
+        return translation.text(self, text, source) if translation else text
 
     @property
     def time(self) -> float:

@@ -30,6 +30,7 @@ PAD = (
     "pad-stick-click", "pad-right-stick-click", *PAD_AXES,
 )  # fmt: skip
 KEYS = (*KEYBOARD, *MOUSE, *PAD)
+"""The name of every key, mouse button and gamepad button."""
 WINDOW_KEYS = {"f10": "mute", "f11": "fullscreen"}
 """The keys that the window keeps, so that they never reach a game, with what each does."""
 

@@ -165,8 +165,9 @@ class Game:
         """Run code of the game or its plugins. Whatever goes wrong there comes out as a Fault that names the tick."""
         if self.run.system is None:
             self.run.budget.begin()
+        fonts = (self.run.input_translation or self.plan).fonts
         try:
-            with np.errstate(all="ignore"), self.plan.fonts.in_use():  # the language checks its own results
+            with np.errstate(all="ignore"), fonts.in_use():  # the language checks its own results
                 return work()
         except (Fault, MemoryError) as error:
             fault = error if isinstance(error, Fault) else out_of_memory()
@@ -283,7 +284,12 @@ class Game:
     def paint(self, blend: float = 1) -> Canvas:
         """What is on screen. `blend` is how far the frame lies from the last tick but one (0) to the last (1)."""
         canvas = Canvas(self.plan.size)
-        self.guarded(lambda: self._paint(canvas, blend))
+
+        def work() -> None:
+            with (self.run.translation or self.plan).fonts.in_use():
+                self._paint(canvas, blend)
+
+        self.guarded(work)
         return canvas
 
     def _paint(self, canvas: Canvas, blend: float) -> None:

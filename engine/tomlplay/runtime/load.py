@@ -4,7 +4,9 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.base.limits import Limits
@@ -21,6 +23,9 @@ from tomlplay.loading.merging.mods import Merged, load_tree
 from tomlplay.runtime.plugins.finding import Consent, blame_unnamed_plugins, build_app
 from tomlplay.runtime.plugins.guards import guarding
 
+if TYPE_CHECKING:
+    from tomlplay.translation.languages import Languages
+
 _DEFAULT_LIMITS = Limits()
 
 
@@ -36,6 +41,15 @@ class Loaded:
     @property
     def usage(self) -> Usage:
         return self.top.program.usage
+
+    @cached_property
+    def languages(self) -> "Languages | None":
+        """None for a game that has only the engine's own, English."""
+        if self.merged.language == "en" and not self.merged.language_files:
+            return None
+        from tomlplay.translation.languages import Languages
+
+        return Languages(self.merged, self.plan, self.usage)
 
     def level(self, scene: str) -> Level:
         """The names that code in a scene sees."""

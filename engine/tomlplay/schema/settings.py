@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self
 
 from tomlplay.base.arrays import Indices, Mask
@@ -22,6 +22,8 @@ class SettingsSource(FieldSource, Protocol):
     def for_each(self) -> SettingsSource: ...
     def for_each_item(self) -> Sequence[SettingsSource]: ...
     def where(self, chosen: int | Indices | Mask) -> SettingsSource: ...
+    @property
+    def record(self) -> Hashable: ...
     @property
     def has_list(self) -> bool: ...
     @property

@@ -62,6 +62,8 @@ class Variable:
     """The action of which it is a local."""
     is_item: bool = False
     """It stands for an item of a widget's `each`, and so is read outside the loop that assigns it."""
+    is_players: bool = False
+    """It holds what the player has given a control."""
     detaches: bool = False
     """It can refer into a var, and so takes a copy when its match waits. `analysis.aliasing` finds that out."""
 

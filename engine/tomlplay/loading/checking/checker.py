@@ -12,6 +12,7 @@ from tomlplay.base.faults import Fault, Faults, Report, Reported
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan, ScenePlan, known
 from tomlplay.ecs.registry import Registry
+from tomlplay.ecs.texts import TextSource
 from tomlplay.ecs.world import Run, World
 from tomlplay.input.state import Input
 from tomlplay.language.checking.expressions import check_unread_formula
@@ -222,7 +223,8 @@ class Checker:
         game.title, game.description = table.title or game.name, table.description
         game.pixelated = table.pixelated
         self._fonts.fallbacks = (table.fallback_fonts or {}).values()
-        game.live_title = lambda world: make(world).title or game.name
+        game.texts.shows(title := TextSource.key(table, "title"), TextSource.key(table, "description"))
+        game.live_title = lambda world: world.translated(make(world).title, title) or game.name
 
     def _read_field(self, plan: ScenePlan, table: dict[str, Node]) -> None:
         plan.size = self.game.size

@@ -244,7 +244,7 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
             record.binding
         )
         raise Fault(f"{name} must name a var that can be assigned", node.place, hint)
-    new_value = ir.Variable("new", target.type.plain, ir.Role.INPUT)
+    new_value = ir.Variable("new", target.type.plain, ir.Role.INPUT, is_players=True)
     store = target.assign(scope, coerce(scope, loaded(new_value, span), target.type, span))
     scope.keep(flow.Region(span, END, (*record.binding, store)) if record.binding else store)
     record.assignable[name] = Assignable(new_value, Procedure(scope.game, span, (store,)))

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from tomlplay.ecs.annotations import Actions, Condition, Each, Font, Image, SceneName, Size, Vector
+from tomlplay.loading.files.languages import CODE_HINT, language_code
 from tomlplay.schema.declarations import Between
 from tomlplay.schema.settings import Settings
 
@@ -18,6 +19,8 @@ class GameTable(Settings):
     """The name shown in the launcher and on the window. By default, the name of the game's folder."""
     description: str = ""
     """A line or two for the launcher."""
+    language: str = "en"
+    """The code of the language that the game is written in, such as "es" or "pt-BR"."""
     image: Image | None = None
     """A picture for the launcher."""
     size: Annotated[Size, Between(1)] = (800, 600)
@@ -36,7 +39,9 @@ class GameTable(Settings):
     """Built-in plugins to switch off, so that others can take their place."""
 
     def validate(self) -> None:
-        self.require_fixed("id", "edition", "fallback_fonts")
+        self.require_fixed("id", "edition", "fallback_fonts", "language")
+        if not language_code(self.language):
+            raise self.fault(f"{self.language!r:.40} is not a language's code", "language", CODE_HINT)
 
 
 class FieldSize(Settings):

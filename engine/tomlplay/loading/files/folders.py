@@ -59,6 +59,11 @@ def name_of(main: Path) -> str:
     return Path(os.path.abspath(main)).parent.name if main.name.lower() in MAIN_FILES else main.stem
 
 
+def has_own_folder(main: Path) -> bool:
+    """A lone file shares its folder with others, unless it is in a zip."""
+    return main.name.lower() in MAIN_FILES or shown_path(main) != main
+
+
 def same_name(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
 

@@ -1,20 +1,23 @@
 """Builds one tree from a game, its mods and the `--set` lines."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from pathlib import Path
 
 from tomlplay.base.faults import Fault, Faults, Report, Source, suggest
 from tomlplay.base.limits import Limits
+from tomlplay.base.paths import BUNDLED
 from tomlplay.loading.files.archives import shown_path
-from tomlplay.loading.files.folders import find_game, find_mod, name_of, same_name
-from tomlplay.loading.files.sandbox import Folders
+from tomlplay.loading.files.folders import find_game, find_mod, has_own_folder, name_of, same_name
+from tomlplay.loading.files.languages import code_of_file, files_in_languages, language_code
+from tomlplay.loading.files.sandbox import Folders, real_path
 from tomlplay.loading.files.toml import read_toml
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.edits import apply_edits
 from tomlplay.loading.merging.extends import inherit
-from tomlplay.loading.merging.identity import identity_of
+from tomlplay.loading.merging.identity import game_texts, identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
@@ -28,6 +31,9 @@ MOD_KEYS = {
     "multiply": "Factors for values of the game, under the same keys. They reach all that extends a prefab or scene.",
     "append": "Items to add to lists of the game, such as a rule's `do` or `when`, under the same keys.",
 }
+_HARMLESS = {"game", "game.fallback_fonts", "mod", "mod.title", "mod.description", "mod.game", "mod.needs"}
+_INERT = re.compile(r"(?i).*\.(toml|md)|(readme|licen[cs]e|ofl).*")
+"""Files that are no part of a game's play, even where the game has one of the same name."""
 
 
 @dataclass(eq=False, frozen=True)
@@ -41,6 +47,8 @@ class ModInfo:
     game: str = ""
     """The game that it says it is for, if it does."""
     needs: tuple[str, ...] = ()
+    only_translates: bool = False
+    """It has language files, and at most fonts besides. The game is the same with it, and so are scores and saves."""
 
 
 @dataclass(eq=False, frozen=True)
@@ -64,6 +72,26 @@ class Merged:
     def identity(self) -> GameIdentity:
         return identity_of(self.main, self.own_trees)
 
+    @property
+    def changing_mods(self) -> list[ModInfo]:
+        """Those that make it another game."""
+        return [mod for mod in self.mods if not mod.only_translates]
+
+    @property
+    def own_folders(self) -> list[Path]:
+        """The game's, and those of the mods that have one, in order."""
+        return [self.main.parent, *(mod.path.parent for mod in self.mods if has_own_folder(mod.path))]
+
+    @property
+    def language(self) -> str:
+        """The one that the game is written in."""
+        return language_code(game_texts(self.root).get("language", "")) or "en"
+
+    @cached_property
+    def language_files(self) -> list[Path]:
+        paths = (path for folder in self.own_folders for path in files_in_languages(folder))
+        return [path for path in paths if code_of_file(path) and real_path(path) not in self.files]
+
 
 def load_tree(
     game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits, report: Report
@@ -85,7 +113,7 @@ def load_tree(
     trees = [tree for files in (own, *added) for tree in files.trees]
     root = _combined(trees)
     _refuse_lone_mod(own, main, report)
-    infos = _check_mods(dict(zip(added, mod_mains, strict=True)), name_of(main), merging)
+    infos = _check_mods(dict(zip(added, mod_mains, strict=True)), main, merging)
     overrides = []
     for line in sets:
         with report.catching():
@@ -114,7 +142,7 @@ def read_tree(game: str | Path, mods: Sequence[str | Path], sets: Sequence[str],
 def read_mod_info(mod: str | Path, game_main: Path, limits: Limits) -> ModInfo:
     """What a mod says about itself, for a list to choose from."""
     main = find_mod(mod, game_main, limits)
-    return _info(main, read_toml(main, limits, name=str(shown_path(main))), Merging(limits, Report()))
+    return _info(main, read_toml(main, limits, name=str(shown_path(main))), game_main, Merging(limits, Report()))
 
 
 def _find_mods(mods: Sequence[str | Path], game_main: Path, merging: Merging) -> list[Path]:
@@ -161,22 +189,39 @@ def _needs(tree: Node, merging: Merging) -> list[Node]:
     return merging.names(tree.find("mod", "needs"), "'needs' takes a mod's name")
 
 
-def _info(main: Path, tree: Node, merging: Merging) -> ModInfo:
+def _info(main: Path, tree: Node, game_main: Path, merging: Merging) -> ModInfo:
     texts = {key: node.value for key, node in tree.entries("mod").items() if isinstance(node.value, str)}
     name, needs = name_of(main), tuple(node.value for node in _needs(tree, merging))
-    return ModInfo(name, texts.get("title", name), main, texts.get("description", ""), texts.get("game", ""), needs)
+    about = texts.get("title", name), main, texts.get("description", ""), texts.get("game", "")
+    return ModInfo(name, *about, needs, _only_translates(main, tree, game_main))
 
 
-def _check_mods(mods: dict[Files, Path], game: str, merging: Merging) -> list[ModInfo]:
+def _only_translates(main: Path, tree: Node, game_main: Path) -> bool:
+    """`tree` is the main file as it is written."""
+    folder = main.parent
+    changes = {*tree.value, *(f"{top}.{key}" for top in ("game", "mod") if (it := tree.find(top)) for key in _keys(it))}
+    if changes - _HARMLESS or not (has_own_folder(main) and any(map(code_of_file, files_in_languages(folder)))):
+        return False
+    # A picture or a map that takes the place of one of the game's can change how it plays.
+    names = (path.relative_to(folder) for path in folder.rglob("[!.]*.*") if not _INERT.fullmatch(path.name))
+    return not any((base / name).is_file() for name in names for base in (game_main.parent, BUNDLED / "assets"))
+
+
+def _keys(table: Node) -> Iterable[str]:
+    return table.value if isinstance(table.value, dict) else [""]
+
+
+def _check_mods(mods: dict[Files, Path], game_main: Path, merging: Merging) -> list[ModInfo]:
     """Report mods that are for another game or lack one that they need, and warn where two disagree."""
-    names = [name_of(main) for main in mods.values()]
+    game, names = name_of(game_main), [name_of(main) for main in mods.values()]
     infos: list[ModInfo] = []
     owners: dict[Source, str] = {}
     changes: Node | None = None
     for index, (files, main) in enumerate(mods.items()):
         if files.main_tree is None:
             continue
-        info = _info(main, files.main_tree, merging)
+        info = _info(main, files.main_tree, game_main, merging)
+        info = replace(info, only_translates=info.only_translates and len(files.trees) == 1)
         infos.append(info)
         if info.game and not same_name(info.game, game):
             place = files.main_tree.value["mod"].value["game"].place

@@ -5,18 +5,12 @@ from pathlib import Path
 from tomlplay.base.faults import Fault, Place, Report
 from tomlplay.base.limits import Limits
 from tomlplay.language.syntax.parsing import parse_expression, parse_statements
-from tomlplay.loading.files.archives import shown_path
-from tomlplay.loading.files.folders import MAIN_FILES
+from tomlplay.loading.files.folders import has_own_folder
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.runtime.scripts.reading import Script, read_script
 
 EXAMPLE = 'steps = [{ tick = 60, expect = "time == 1" }]'
-
-
-def has_own_folder(main: Path) -> bool:
-    """A lone file shares its folder with others, unless it is in a zip."""
-    return main.name.lower() in MAIN_FILES or shown_path(main) != main
 
 
 def find_tests(merged: Merged, *, beside_lone_file: bool = True) -> dict[str, Path]:
