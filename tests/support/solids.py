@@ -1,7 +1,10 @@
 """A small game of bodies and solids."""
 
+import os
+
 from tomlplay.testing import play
 
+SEEDS = range(int(os.environ.get("TOMLPLAY_RANDOM_WORLDS", "6")))
 GAME = """
 vars = { hits = 0, crushes = "" }
 [prefabs]

@@ -3,21 +3,21 @@
 A new kind of surface joins by adding itself to a world in `FIXTURES`, and its shape to `obstacles`.
 """
 
-import os
 import random
 
 import numpy as np
 import pytest
 
+from support.solids import SEEDS
 from tomlplay import Position, Velocity
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.forces import Acceleration
 from tomlplay.systems.solids import Body, OneWay, Solid
-from tomlplay.systems.tilemap.model import ONE_WAY
+from tomlplay.systems.tilemap.model import ONE_WAY, cells_by_value
+from tomlplay.systems.tilemap.shapes import WHOLE
 from tomlplay.systems.tilemap.state import grid_of
 from tomlplay.testing import load, play
 
-SEEDS = range(int(os.environ.get("TOMLPLAY_RANDOM_WORLDS", "6")))
 TOLERANCE = 1e-5  # pixels
 WAYS = ["left", "right", "up", "down"]
 COLUMNS, ROWS, CELL = 14, 11, 32
@@ -44,8 +44,25 @@ on = "every(0.5)"
 each = "driven"
 do = "driven.velocity = -driven.velocity"
 [scenes.play.tilemap]
-legend = { "#" = { solid = true, name = "rock" }, "-" = { one_way = true, name = "ledge" } }
+legend."#" = { solid = true, name = "rock" }
+legend."-" = { one_way = true, name = "ledge" }
 """
+SHAPES = {
+    "u": "slope = [0, 1]",
+    "d": "slope = [1, 0]",
+    "a": "slope = [0, 0.5]",
+    "b": "slope = [0.5, 1]",
+    "c": "slope = [0.9, 0.2]",
+    "s": "slope = [0, 1], one_way = true",
+    "z": "slope = [0.7, 0], one_way = true",
+    "r": "polygon = [[0, 0], [1, 0], [1, 1]]",
+    "l": "polygon = [[0, 0], [1, 0], [0, 0.5]]",
+    "o": "polygon = [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]]",
+    "v": "polygon = [[0, 0], [0.5, 0.9], [1, 0], [1, 1], [0, 1]]",
+    "h": "boxes = [[0, 0.5, 1, 0.5]]",
+    "p": "boxes = [[0, 0, 0.25, 1], [0.6, 0.3, 0.3, 0.1]]",
+}
+HILLS = ["ud", "du", "ab", "abd", "u#d", "uud", "hb", "ud" * 3]
 LIFTS = {
     "velocity": "spawn(driven, {box}, velocity={swing} * 2)",
     "rule": "spawn(placed, {box}, swing={swing})",
@@ -57,8 +74,19 @@ LIFTS = {
 
 
 @pytest.fixture(scope="module")
-def room():
+def plain_room():
     return load(f"{GAME}rows = '''\n{ROOM}'''")
+
+
+@pytest.fixture(scope="module")
+def shaped_room():
+    legend = "".join(f"legend.{letter} = {{ {shape} }}\n" for letter, shape in SHAPES.items())
+    return load(f"{GAME}{legend}rows = '''\n{ROOM}'''")
+
+
+@pytest.fixture(params=["plain_room", "shaped_room"])
+def room(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -73,24 +101,39 @@ def boxes(group):
 
 
 def obstacles(world):
-    """The solids and tiles as `boxes` gives them, and which are one-way. A tile's id is negative."""
+    """The solids and the tiles' shapes, as rows: id, one-way, left, right, and top and bottom at each of those.
+
+    A tile's id is negative.
+    """
     solids, grid = world.group(Solid).by_id(), grid_of(world)
     solids = solids[solids.view(Solid).value]
-    entities = *boxes(solids), solids.has(OneWay) & solids.view(OneWay).value
-    cells = grid.blocks.ravel().nonzero()[0]
-    tiles = -1 - cells, grid.centers(cells).T, np.full((len(cells), 2), CELL / 2), grid.blocks.take(cells) == ONE_WAY
-    return [np.concatenate(parts) for parts in zip(entities, tiles, strict=True)]
+    ids, center, half = boxes(solids)
+    (left, top), (right, bottom) = (center - half).T, (center + half).T
+    rows = [np.array((ids, solids.has(OneWay) & solids.view(OneWay).value, left, right, top, top, bottom, bottom)).T]
+    for number, cells in cells_by_value(grid.map.layers[0].cells).items():
+        tile, (y, x) = grid.map.tiles[number], np.divmod(cells, grid.map.shape[1])
+        for shape in (tile.shapes or [WHOLE]) if tile.blocks else ():
+            edges = x + shape.left, x + shape.right, *(y + share for share in (*shape.top, *shape.bottom))
+            rows.append(
+                np.array((-1 - cells, np.full(len(cells), tile.blocks == ONE_WAY), *np.multiply(edges, CELL))).T
+            )
+    return np.concatenate(rows)
 
 
 class Relations:
-    """Every pair of a body and an obstacle."""
+    """Every pair of a body and an obstacle. A slanted one counts as the box round its part above or below the body."""
 
     def __init__(self, game):
         ids, center, half = boxes(game.world.group(Body).by_id())
-        others, places, halves, one_way = obstacles(game.world)
+        others, one_way, left, right, *heights = obstacles(game.world).T
+        shares = [((center + side * half)[:, :1].clip(left, right) - left) / (right - left) for side in (-1, 1)]
+        top = np.minimum(*(heights[0] + (heights[1] - heights[0]) * share for share in shares))
+        bottom = np.maximum(*(heights[2] + (heights[3] - heights[2]) * share for share in shares))
+        places = np.stack(np.broadcast_arrays((left + right) / 2, (top + bottom) / 2), axis=-1)
+        halves = np.stack(np.broadcast_arrays((right - left) / 2, (bottom - top) / 2), axis=-1)
         distinct = ids[:, None] != others
         self.ids = np.stack(np.broadcast_arrays(ids[:, None], others), axis=-1)[distinct]
-        self.one_way = np.broadcast_to(one_way, distinct.shape)[distinct]
+        self.one_way = np.broadcast_to(one_way > 0, distinct.shape)[distinct]
         self.gap = (places - center[:, None])[distinct]
         self.depth = (halves + half[:, None])[distinct] - abs(self.gap)
         steps = abs(np.array(tuple(game.world.group(Body).by_id().view(Velocity).value))).T / 60
@@ -134,7 +177,8 @@ def a_body(rng):
     speed, bounce = rng.choice([0, 200, 200, 3000]), rng.choice([0, 0, 0, 0.7, 1])
     return (
         f"spawn({rng.choice(['mover', 'crate'])}, position={point(rng)}, collider={{size: {size(rng, 30)}}}, "
-        f"velocity={[amount(rng, speed), amount(rng, speed)]}, body={{bounce: {bounce}}}, "
+        f"velocity={[amount(rng, speed), amount(rng, speed)]}, "
+        f"body={{bounce: {bounce}, slides: {rng.choice(['true', 'false', 'false', 'false'])}}}, "
         f"acceleration=[0, {rng.choice([0, 1500, 1500])}])"
     )
 
@@ -176,8 +220,19 @@ def a_change(rng):
     )
 
 
-def furnished(room, rng):
+def landscaped(room, rng):
+    """A game of the room, with hills on its floor and shapes in its air if its legend has them."""
     game = play(room)
+    if grid_of(game.world).forms:
+        floor = "".join(rng.choice([*HILLS, ".", ".."]) for _ in range(COLUMNS))[: COLUMNS - 2].replace(".", " ")
+        laid = [([CELL * (1.5 + nth), CELL * (ROWS - 1.5)], letter.strip()) for nth, letter in enumerate(floor)]
+        laid += [(point(rng), rng.choice(list(SHAPES))) for _ in range(rng.choice([4, 12, 24]))]
+        game.do("\n".join(f"set_tile({place}, '{letter}')" for place, letter in laid))
+    return game
+
+
+def furnished(room, rng):
+    game = landscaped(room, rng)
     for make in [*FIXTURES, *rng.choices(FIXTURES, k=14)]:
         game.do(make(rng))
     return game.step()
@@ -208,7 +263,7 @@ def test_no_body_is_left_inside_what_appears(room, seed):
             f"{mover}.position += {[amount(rng, 30), amount(rng, 30)]}",
             f"{wall}.position = {mover}.position",
             f"{wall}.solid = not {wall}.solid",
-            f"set_tile({mover}.position, 'rock')",
+            f"set_tile({mover}.position, '{rng.choice(list(grid_of(game.world).map.by_name))}')",
         ]
         assert not Relations(game.do("\n".join(rng.sample(upsets, 2))).step()).overlaps()
 
@@ -241,13 +296,13 @@ def test_a_heap_keeps_its_place_on_a_lift(open_air, seed, kind):
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_bounces_give_no_energy(room, seed):
     rng = random.Random(seed)
-    game = play(room)
+    game = landscaped(room, rng)
     for _ in range(6):
         game.do(FIXTURES[0](rng)).do(FIXTURES[1](rng))
     for _ in range(20):
         pull, velocity = [amount(rng, 400), rng.uniform(300, 3000)], [amount(rng, 600), amount(rng, 600)]
-        settings = f"velocity={velocity}, acceleration={pull}, body={{bounce: {rng.choice([0.5, 0.9, 1, 1])}}}"
-        game.do(f"spawn(mover, position={point(rng)}, {settings})")
+        body = f"{{bounce: {rng.choice([0.5, 0.9, 1, 1])}, slides: true}}"  # one that walks is driven up hills
+        game.do(f"spawn(mover, position={point(rng)}, velocity={velocity}, acceleration={pull}, body={body})")
     pull = np.array(tuple(game.world.group(Body).by_id().view(Acceleration).value)).T
 
     def energies():

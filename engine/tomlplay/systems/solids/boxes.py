@@ -14,7 +14,8 @@ from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import with_mode
 from tomlplay.systems.solids.components import Body, OneWay, Solid
-from tomlplay.systems.tilemap.model import ONE_WAY
+from tomlplay.systems.tilemap.forms import fitted
+from tomlplay.systems.tilemap.model import ONE_WAY, SOLID
 from tomlplay.systems.tilemap.state import grid_of, half_sizes
 
 SLACK = 1e-6
@@ -80,10 +81,32 @@ class Near(NamedTuple):
     half: Floats
     shift: Floats
     one_way: Mask
+    slant: Floats | None = None
+    """As in `Pieces`, unless all are plain boxes."""
 
     def only(self, kept: Mask) -> "Near":
-        pairs, parts = kept.nonzero()[0], cast(tuple[Array, ...], self)
+        pairs, parts = kept.nonzero()[0], cast(tuple[Array, ...], self[:-1] if self.slant is None else self)
         return self if len(pairs) == len(kept) else Near(*[part.take(pairs, -1) for part in parts])
+
+    def fitted(self, center: Floats, half: Floats) -> "Near":
+        """The boxes that the obstacles amount to, for bodies with these centres and half sizes."""
+        if self.slant is None:
+            return self
+        center, half = fitted(self.center, self.half, self.slant, center[0].take(self.body), half[0].take(self.body))
+        return self._replace(center=center, half=half, slant=None)
+
+    def apart(self, center: Floats, half: Floats) -> tuple[Floats, Floats]:
+        """For each pair, the vector from the body's centre to the fitted box's, and its size at which they meet."""
+        near = self.fitted(center, half)
+        return near.center - center.take(self.body, 1), near.half + half.take(self.body, 1)
+
+
+def _joined(parts: list[Near]) -> Near:
+    columns = [np.concatenate(column, axis=-1) for column in zip(*(part[:-1] for part in parts), strict=True)]
+    if any(part.slant is not None for part in parts):
+        slants = [np.zeros(part.half.shape) if part.slant is None else part.slant for part in parts]
+        columns.append(np.concatenate(slants, axis=-1))
+    return Near(*columns)
 
 
 _NO_ROW, _NO_ROWS, _NO_VECTORS = np.array([-1]), np.empty(0, np.intp), np.empty((2, 0))
@@ -122,6 +145,8 @@ class Boxes:
 
     def __init__(self, world: World) -> None:
         self.world, self.grid = world, grid_of(world)
+        self.steepest = self.grid.forms.steepest if self.grid and self.grid.forms else 0.0
+        """The greatest gradient that any of the map's tiles has."""
         self.roster = roster = world.cached(Roster)
         self.ids, self.bodies = roster.ids, np.arange(roster.bodies)
         self.group, self.body_group = Group(world, roster.rows), Group(world, roster.rows[: roster.bodies])
@@ -151,8 +176,7 @@ class Boxes:
         return self.near(rows, center - reach, center + reach)
 
     def apart(self, near: Near) -> tuple[Floats, Floats]:
-        """For each pair, the vector from the body's centre to the obstacle's, and its size at which they meet."""
-        return near.center - self.center.take(near.body, 1), near.half + self.half.take(near.body, 1)
+        return near.apart(self.center, self.half)
 
     def beneath(self, near: Near) -> Mask:
         """The pairs in which the body would land on the obstacle, even if that is one-way."""
@@ -178,7 +202,7 @@ class Boxes:
         if self.roster.has_seams:
             parts += self._near_mirrors(rows, low, high, paths, riding)
         if len(parts := [part for part in parts if len(part.body)]) > 1:
-            return Near(*[np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)])
+            return _joined(parts)
         return parts[0] if parts else _NOTHING
 
     def _near_mirrors(self, rows: Indices, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> list[Near]:
@@ -199,12 +223,15 @@ class Boxes:
                     first, last = near.center - near.half, near.center + near.half
                     cut = (offset != 0) & ~whole & ((first < 0) | (last > field))
                     first, last = first.clip(0, field), last.clip(0, field)
+                    shown = ~cut | (last > first)
+                    if near.slant is not None:  # a slant is measured from the corners of its whole box
+                        cut &= ~nonzero(near.slant)
                     center = np.where(cut, (first + last) / 2, near.center) + offset
                     half = np.where(cut, (last - first) / 2, near.half)
                     if paths and paths.loose is not None:
                         near = near._replace(shift=near.shift * ~(paths.loose[near.row] & (near.row >= 0)))
                     image = near._replace(row=np.full(len(whole), -1), center=center, half=half)
-                    parts.append(image.only((whole | seamless[near.body]) & (half > 0).all(axis=0)))
+                    parts.append(image.only((whole | seamless[near.body]) & shown.all(axis=0)))
         return parts
 
     def _near_solids(self, rows: Indices, low: Floats, high: Floats, paths: Paths | None, riding: bool) -> Near:
@@ -236,13 +263,12 @@ class Boxes:
         body, cells = grid.cells_under(low - 2 * SLACK, high + 2 * SLACK, self.world.count_pairs)
         blocks = grid.blocks.take(cells)
         kept = blocks.nonzero()[0]
-        cells, count = cells.take(kept), len(kept)
-        return Near(
-            rows.take(body.take(kept)),
-            _NO_ROW.repeat(count),
-            -1 - cells,
-            grid.centers(cells),
-            (grid.cell / 2).repeat(count, 1),
-            np.zeros((2, count)),
-            blocks.take(kept) == ONE_WAY,
-        )
+        body, cells, slant = rows.take(body.take(kept)), cells.take(kept), None
+        if grid.forms and np.count_nonzero((forms := grid.cell_forms.take(cells)) > SOLID):
+            owner, (center, half, slants, one_way) = grid.forms.pieces(forms, grid.centers(cells))
+            self.world.count_pairs(len(owner))
+            body, cells, slant = body.take(owner), cells.take(owner), slants if np.count_nonzero(slants) else None
+        else:
+            center, half = grid.centers(cells), (grid.cell / 2).repeat(len(kept), 1)
+            one_way = blocks.take(kept) == ONE_WAY
+        return Near(body, _NO_ROW.repeat(len(body)), -1 - cells, center, half, np.zeros(half.shape), one_way, slant)

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from tomlplay import Component, Flag, Number, PrefabName, Vector, Velocity
-from tomlplay.fields import HIDDEN, Between, Reference
+from tomlplay.fields import HIDDEN, SPARSE, Between, Reference
 from tomlplay.systems.collider import Collider
 
 
@@ -18,6 +18,8 @@ class Body(Component):
     """Only solids of this prefab stop it. Solid tiles always do."""
     drops: Flag = False
     """Whether it falls through one-way platforms."""
+    slides: Annotated[Flag, SPARSE] = False
+    """Whether it slips along slopes, like a ball, in place of walking and standing on them."""
     grounded: Flag = False
     """For rules to read: whether something held it up in the last tick."""
     blocked: Vector = (0, 0)

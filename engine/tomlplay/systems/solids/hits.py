@@ -35,7 +35,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
     """Add a move's contacts to `blocked` and `pressing`, and write those. One that is not among `pressed` is a hit."""
     boxes, found = response.boxes, []
     world, grid = boxes.world, boxes.grid
-    for (body, axis, side, _, solid, shift, _, left), inward, bounced, pinned in response.log:
+    for (body, axis, side, _, solid, shift, _, left, normal), inward, bounced, pinned in response.log:
         tile = solid < 0
         names = grid.blocker_names.take(-1 - solid, mode="clip") * tile if grid else np.zeros(len(body), np.intp)
         mark = side * np.where(tile, names + 0.5, solid)
@@ -47,8 +47,8 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
             columns = {
                 "body": boxes.ids[body],
                 "solid": np.maximum(solid, 0),
-                "normal_x": np.where(axis == 0, -side, 0),
-                "normal_y": np.where(axis == 1, -side, 0),
+                "normal_x": np.where(axis == 0, -side, 0) if normal is None else -normal[0],
+                "normal_y": np.where(axis == 1, -side, 0) if normal is None else -normal[1],
                 "impact": np.maximum(inward - shift * side / world.dt, 0),
                 "tile": grid.names[names] if grid else np.full(len(body), "", object),
                 "left": left,

@@ -1,10 +1,10 @@
 """What a contact does to a body's velocity."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from tomlplay.arrays import Floats, Indices, Ints, Mask
+from tomlplay.arrays import Array, Floats, Indices, Ints, Mask
 from tomlplay.systems.solids.boxes import Boxes
 
 _WEAKEST_REBOUND = 2  # ticks' worth of pull; a weaker one would not lift the body clear, so it comes to rest
@@ -25,6 +25,11 @@ class Impacts(NamedTuple):
     elapsed: Floats
     left: Floats
     """The shares of the tick that the body travels before the contact and after it."""
+    normal: Floats | None = None
+    """For slanted faces, a vector of length 1 into each. The axis is then 1."""
+
+    def only(self, kept: Mask) -> "Impacts":
+        return Impacts(*[part.compress(kept, -1) for part in cast(tuple[Array, ...], self) if part is not None])
 
 
 class Met(NamedTuple):
@@ -61,7 +66,8 @@ class Response:
         free, outward = inward < 0, np.maximum(-inward, 0)
         bounced = np.zeros(len(body), bool)
         if self.springs:
-            rebound, bounced = self._rebound(self.springs, contacts, inward)
+            pull = self.springs.pull[axis, body] * side
+            rebound, bounced = self._rebound(self.springs.bounce[body], pull, contacts, inward)
             free, outward = free | bounced, np.where(bounced, rebound, outward)
         self.velocity[axis, body] = 0.0 - outward * side
         standing = (axis == 1) & (side > 0) & ~bounced
@@ -69,13 +75,28 @@ class Response:
         self.log.append(Met(contacts, inward, bounced))
         return outward, free
 
+    def glance(self, contacts: Impacts, normal: Floats, slides: Mask, walking: Mask) -> tuple[Floats, Mask]:
+        """`deflect`, for slanted faces. Gives the speeds at which the bodies rebound, and which of them do."""
+        body, side, velocity = contacts.body, contacts.side, self.velocity[:, contacts.body]
+        inward, rebound, bounced = (velocity * normal).sum(axis=0), np.zeros(len(body)), np.zeros(len(body), bool)
+        if self.springs:
+            pull = (self.springs.pull[:, body] * normal).sum(axis=0)
+            rebound, bounced = self._rebound(self.springs.bounce[body], pull, contacts, inward)
+            bounced &= ~(walking & (side > 0))
+            rebound = np.where(bounced, rebound, 0)
+        velocity -= normal * ((np.maximum(inward, 0) + rebound) * (bounced | slides))
+        velocity[1, ~bounced & ~slides & (velocity[1] * side > 0)] = 0
+        self.velocity[:, body] = velocity
+        self.ground[body[(side > 0) & ~bounced]] = 0
+        self.log.append(Met(contacts._replace(normal=normal), inward, bounced))
+        return rebound, bounced
+
     def strike(self, contacts: Impacts) -> None:
         inward = self.velocity[contacts.axis, contacts.body] * contacts.side
         self.log.append(Met(contacts, inward, np.zeros(len(inward), bool), pinned=True))
 
-    def _rebound(self, springs: Springs, contacts: Impacts, inward: Floats) -> tuple[Floats, Mask]:
-        body, axis, side, row, _, shift, elapsed, left = contacts
-        bounce, pull = springs.bounce[body], springs.pull[axis, body] * side
+    def _rebound(self, bounce: Floats, pull: Floats, contacts: Impacts, inward: Floats) -> tuple[Floats, Mask]:
+        _, axis, side, row, _, shift, elapsed, left, _ = contacts
         if not np.count_nonzero(pull):
             return inward * bounce, inward * bounce > 0
         # A body that is pulled after a surface would never stop bouncing on it, unless it bounces in that one's frame.

@@ -7,6 +7,7 @@ from tomlplay.systems.collider import Collider
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short
 from tomlplay.systems.solids.shoving import Lanes
+from tomlplay.systems.tilemap.forms import fitted
 
 _LINES = 128  # the most coordinates on an axis that a search for a free place tries at first
 _ALL_LINES = 1024  # and before it gives up on a room
@@ -42,23 +43,21 @@ def _push_out(boxes: Boxes, inside: Near, origin: Floats) -> None:
     start, end, body = boxes.center, boxes.center.copy(), np.unique(inside.body)
     refused = np.zeros(len(boxes.ids), bool)
     for _ in range(2):  # in a corner it takes two pushes
-        gap, reach = inside.center - end[:, inside.body], boxes.apart(inside)[1]
+        walls = inside.fitted(end, boxes.half)
+        gap, reach = walls.apart(end, boxes.half)
         depth = reach - abs(gap)
         order = np.lexsort((inside.solid, -depth[0] * depth[1], inside.body))
         pair = first_of_each(order[overlapping(gap, reach)[order]], inside.body)
         rows, axis = inside.body[pair], (depth[1, pair] <= depth[0, pair]).astype(np.intp)
         outward = np.where(gap[axis, pair] < 0, 1.0, -1.0)
         end[axis, rows] += depth[axis, pair] * outward
-        refused[rows] |= (inside.center[axis, pair] - origin[axis, rows]) * outward >= inside.half[axis, pair]
+        refused[rows] |= (walls.center[axis, pair] - origin[axis, rows]) * outward >= walls.half[axis, pair]
 
     middle, extent = (start + end) / 2, boxes.half + abs(end - start) / 2
     near = boxes.near(body, (middle - extent)[:, body], (middle + extent)[:, body])
     near = near.only(~near.one_way | boxes.beneath(near))
-    gap, reach = boxes.apart(near)
-    crossed = overlapping(near.center - middle[:, near.body], near.half + extent[:, near.body])
-    refused[near.body[(crossed & ~overlapping(gap, reach)) | overlapping(near.center - end[:, near.body], reach)]] = (
-        True
-    )
+    crossed = overlapping(*near.apart(middle, extent)) & ~overlapping(*boxes.apart(near))
+    refused[near.body[crossed | overlapping(*near.apart(end, boxes.half))]] = True
     boxes.center = np.where(refused, start, end)
 
 
@@ -68,12 +67,15 @@ def _move_to_free_place(boxes: Boxes, body: int, origin: Floats, most_lines: int
     radius = 2 * max(boxes.half[:, body].max(), abs(origin - center).max())  # so that the search takes in the origin
     while np.isfinite(radius * radius):
         near = boxes.around(np.array([body]), radius)
-        near = near.only(~near.one_way | boxes.beneath(near))
+        whole = near.only(~near.one_way | boxes.beneath(near))
+        near = whole.fitted(boxes.center, boxes.half)
         reach = boxes.apart(near)[1]
         # The body's centre must stay out of these boxes, so the nearest place has a coordinate of theirs or its own.
         low, high = flush(near.center, reach, 1.0), flush(near.center, reach, -1.0)
         x, y = (_lines(low[axis], high[axis], center.item(axis), radius, lines) for axis in (0, 1))
         distance = (x - center[0]) ** 2 + (y[:, None] - center[1]) ** 2
+        if whole.slant is not None:
+            low, high = _slices(whole, whole.slant, x, boxes.half[:, body, None])
         distance[_covered(x, y, low, high)] = np.inf
         walls = near.only((near.row < 0) | (near.row >= len(boxes.bodies)))
         hidden = _covered(x, y, *_shadows(walls, boxes.apart(walls)[1], origin))
@@ -91,6 +93,16 @@ def _move_to_free_place(boxes: Boxes, body: int, origin: Floats, most_lines: int
             return not escaping
         radius *= 2
     return False
+
+
+def _slices(near: Near, slant: Floats, x: Floats, half: Floats) -> tuple[Floats, Floats]:
+    """The low and the high corners of boxes that cover the same places as the obstacles do, on the lines at `x`."""
+    plain, reach = ~nonzero(slant), near.half + half
+    pair, line = (~plain[:, None] & (abs(x - near.center[0, :, None]) < reach[0, :, None] - SLACK)).nonzero()
+    center, thin = fitted(near.center[:, pair], near.half[:, pair], slant[:, pair], x[line], half.item(0))
+    center[0], thin[0], thin[1] = x[line], 1.5 * SLACK, thin[1] + half.item(1)
+    center, reach = np.hstack((near.center[:, plain], center)), np.hstack((reach[:, plain], thin))
+    return center - reach, center + reach
 
 
 def _shadows(walls: Near, reach: Floats, origin: Floats) -> tuple[Floats, Floats]:

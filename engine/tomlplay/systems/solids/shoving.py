@@ -9,6 +9,7 @@ import numpy as np
 from tomlplay.arrays import Floats, Indices, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush
 from tomlplay.systems.solids.response import Impacts, Response
+from tomlplay.systems.solids.slants import level_with
 
 
 def _clear_of(place: float, reach: float) -> float:
@@ -24,19 +25,26 @@ class Lanes:
     back hands the pushes on, so the work is in proportion to the pairs, however long a row is.
     """
 
-    def __init__(self, boxes: Boxes, axis: int, side: float, distance: float) -> None:
-        """No box may go further than `distance`."""
+    def __init__(self, boxes: Boxes, axis: int, side: float, distance: float, *, climbing: bool = False) -> None:
+        """No box may go further than `distance`. Ramps are in the way, unless the bodies are `climbing`."""
         self.boxes, self.axis, self.side = boxes, axis, side
         self.start: Floats = boxes.center[axis] * side
         self.distance = distance + SLACK
         margin = np.zeros((2, 1))
         margin[axis] = self.distance
         near = boxes.around(boxes.bodies, margin)
+        whole, ramps = near, np.zeros(len(near.body), bool)
+        if axis == 0 and near.slant is not None:
+            near, ramps = level_with(near, *boxes.apart(near._replace(slant=None)), side)
+        near = near.fitted(boxes.center, boxes.half)
         gap, reach = boxes.apart(near)
         clear = abs(gap) - reach
         facing = (clear[axis] >= -SLACK) & (clear[1 - axis] < -SLACK)
-        facing &= ~near.one_way | (boxes.beneath(near) & (axis == 1))
-        self.ahead = near.only(facing & (gap[axis] * side > 0))
+        facing &= ~near.one_way | (boxes.beneath(near) if axis else ramps & ~boxes.drops.take(near.body))
+        ahead = facing & (gap[axis] * side > 0)
+        self.ramps = whole.only(ahead & ramps)
+        """The slopes ahead that bodies could climb."""
+        self.ahead = near.only(ahead & ~ramps if climbing else ahead)
         self.behind = near.only(facing & (gap[axis] * side < 0) & (near.row >= 0))
         self._edges: list[tuple[int, int, float, bool]] = []
         """A box, one ahead of it, their distance when they meet, and whether the first is a body that it stops."""
@@ -148,10 +156,16 @@ def shove(boxes: Boxes, axis: int, goals: Floats, bounds: tuple[Floats, Floats],
             _shove_along(Lanes(boxes, axis, side, (goal - start).max()), goal, bound[axis] * side, response)
 
 
+def carriers(boxes: Boxes, response: Response) -> Indices:
+    """For each box, the row of what it stands on, or -1."""
+    carrier = np.full(len(boxes.ids), -1)
+    carrier[boxes.bodies] = boxes.rows_of(response.ground)
+    return carrier
+
+
 def _shove_along(lanes: Lanes, goal: Floats, bound: Floats, response: Response) -> None:
     boxes, start, side, ahead, behind = lanes.boxes, lanes.start, lanes.side, lanes.ahead, lanes.behind
-    carrier = np.full(len(start), -1)
-    carrier[boxes.bodies] = boxes.rows_of(response.ground)
+    carrier = carriers(boxes, response)
     place, _, furthest = lanes.solve(goal, np.zeros(len(start)), carrier, bound)
     travel = place - start
     wanted = np.maximum(goal - start, np.where(carrier < 0, 0, travel[carrier]))

@@ -12,10 +12,12 @@ import numpy as np
 
 from tomlplay.arrays import Floats, Indices, Ints, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, overlapping
+from tomlplay.systems.solids.climbing import shove_across
 from tomlplay.systems.solids.history import LastBoxes
 from tomlplay.systems.solids.response import Response
 from tomlplay.systems.solids.separation import separate
 from tomlplay.systems.solids.shoving import shove
+from tomlplay.systems.solids.slope_sweep import SlopeSweep
 from tomlplay.systems.solids.sweep import Sweep
 
 _ATTEMPTS = 4  # after so many, every solid is deferred, which cannot fail
@@ -68,10 +70,10 @@ class Move:
         for met in response.log:
             leaning[met.contacts.body[(met.contacts.axis == 1) & (met.contacts.side > 0) & ~met.bounced]] = False
         response.ground[leaning] = 0
-        shove(boxes, 0, boxes.center[0] + step[0], self.bounds, response)
+        shove_across(boxes, boxes.center[0] + step[0], self.bounds, response)
         deferred[:count] = False
-        for axis in 1, 0:
-            shove(boxes, axis, np.where(deferred, self.paths.end[axis], boxes.center[axis]), self.bounds, response)
+        shove(boxes, 1, np.where(deferred, self.paths.end[1], boxes.center[1]), self.bounds, response)
+        shove_across(boxes, np.where(deferred, self.paths.end[0], boxes.center[0]), self.bounds, response)
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -103,10 +105,13 @@ class _Attempt:
         """Gives the bodies that a moving solid may have run into."""
         move, carrier = self.move, self.carrier
         step = move.step + (0.0 if carrier is None else self.shift.take(carrier, 1) * (carrier >= 0))
-        sweep = Sweep(self.boxes, paths, rows, step, move.seconds)
+        given = self.boxes, paths, rows, step, move.seconds
+        sweep = SlopeSweep(*given, pulled=move.step[1] > 0) if self.boxes.steepest else Sweep(*given)
         sweep.run(self.response)
         self.embedded |= sweep.embedded
         self.center[:, rows] = sweep.center.take(rows, 1)
+        if paths.loose is not None:
+            self.conflicts[sweep.pinched] = True  # it can climb only by lifting its load
         if np.count_nonzero(sweep.shoved):
             low, high = move.bounds
             outside = np.where(sweep.shoved > 0, sweep.center < low - SLACK, sweep.center > high + SLACK)
@@ -121,6 +126,8 @@ class _Attempt:
         shift = self.center - boxes.center
         if np.count_nonzero(moved := loose & nonzero(abs(shift) > SLACK)):
             self._defer_dependent(moved, shift)
+        elif np.count_nonzero(conflicts):
+            self.center[:, conflicts] = boxes.center[:, conflicts]
         # The deferred stand still, so they are in the way of whatever moves, and of what carries them.
         self._defer_threats(np.concatenate((stalled, ((conflicts | self.deferred)[: len(boxes.bodies)]).nonzero()[0])))
         self.shift[:, crates] = shift[:, crates]
@@ -129,7 +136,7 @@ class _Attempt:
         """Solid bodies took one another to stand still. Defer those for which that was wrong."""
         boxes, conflicts = self.boxes, self.conflicts
         for met in self.response.log:
-            body, axis, side, row, _, counted_on, elapsed, _ = met.contacts
+            body, axis, side, row, _, counted_on, elapsed, _, _ = met.contacts
             riding = (axis == 1) & (side > 0) & (elapsed < SLACK)
             phantom = (row >= 0) & moved[row] & ~riding & (counted_on == 0) & (shift[axis, row] * side > SLACK)
             conflicts[row[phantom]] = conflicts[body[phantom]] = True

@@ -31,6 +31,7 @@ def refused_steps(world: World, movers: Group, goals: Floats, jumps: Mask) -> Ma
     near = boxes.near(bodies, *bounds, solid_paths(boxes, last))
     before = near._replace(center=near.center - near.shift)
     near = near.only((~near.one_way | boxes.beneath(before)) & ~overlapping(*boxes.apart(before)))
+    near = near.fitted(middle, extent)
     gap = near.center - near.shift / 2 - middle[:, near.body]
     stopped = np.zeros(len(boxes.ids), bool)
     stopped[near.body[overlapping(gap, near.half + abs(near.shift) / 2 + extent[:, near.body])]] = True

@@ -10,6 +10,7 @@ from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import suggest
 from tomlplay.systems.tilemap.batches import TileBatch
+from tomlplay.systems.tilemap.forms import Forms
 from tomlplay.systems.tilemap.model import SOLID, Map
 from tomlplay.systems.tilemap.walls import Walls
 
@@ -39,6 +40,9 @@ class TileGrid:
         self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
         """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
         self._walls: Walls | None = None
+        self.forms = Forms(source.tiles, self.cell) if any(tile.shapes for tile in source.tiles) else None
+        self.cell_forms: Array = self.blocks
+        """Each cell's number among the `forms`."""
         self._combine()
 
     def lay(self, row: int, column: int, name: str) -> None:
@@ -55,6 +59,8 @@ class TileGrid:
         if (blocks == SOLID) != (self.blocks.item(row, column) == SOLID):
             self._walls = None
         self.blocks[row, column] = blocks
+        if self.forms:
+            self.cell_forms[row, column] = self.forms.blocking[number]
         self.top_names[row, column] = own_name = self.tile_names.item(number)
         self.blocker_names[row, column] = own_name if blocks else 0
         self.redraw(row, column)
@@ -120,3 +126,5 @@ class TileGrid:
                 np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
                 np.copyto(top_names, names, where=names > 0)
                 np.maximum(blocks, own, out=blocks)
+        if self.forms and (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
+            self.cell_forms = self.forms.stacked(layers)

@@ -1,11 +1,11 @@
 """What the letters of a map, or the classes of a map from Tiled, stand for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated
 
-from tomlplay import Color, Fault, Flag, Image, Number, PrefabName, Settings, Text
+from tomlplay import Color, Fault, Flag, Image, Number, PrefabName, Settings, Text, Vector
 from tomlplay.checks import GamePlan
 from tomlplay.fields import AnyValue, Between
 from tomlplay.systems.tilemap.model import (
@@ -16,6 +16,10 @@ from tomlplay.systems.tilemap.model import (
     Tile,
     var_values,
 )
+from tomlplay.systems.tilemap.shapes import Shape, box, polygon, slope
+
+_MOST_PARTS = 64
+_ROUNDING = 0.01  # of a cell, as in 0.67 + 0.34
 
 
 class LegendEntry(Settings):
@@ -30,9 +34,15 @@ class LegendEntry(Settings):
     layer: Number = 0
     """The layer that it is drawn in, if not the map's."""
     solid: Flag = False
-    """Stops bodies."""
+    """Stops bodies. A `slope`, `boxes` or a `polygon` does so unless this is false."""
     one_way: Flag = False
     """Stops only bodies that come down on its top."""
+    slope: list[float] = []
+    """Makes it a floor of these two heights at its left and right edge, as shares of the cell: [0, 1] rises."""
+    boxes: list[list[float]] = []
+    """Makes it fill only these parts of the cell, each [left, top, width, height] in shares of the cell."""
+    polygon: list[Vector] = []
+    """Makes it fill only this shape, whose corners are [x, y] in shares of the cell, from the top left."""
     name: Text = ""
     """What `tile_at` and `hit` call it. By default, its key."""
     spawn: PrefabName = ""
@@ -56,8 +66,43 @@ class LegendEntry(Settings):
             look = replace(look or Look(cell), color=self.color)
         if look and self.has("layer"):
             look = replace(look, layer=self.layer)
-        blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else tile.blocks
-        return replace(tile, name=self.name or tile.name, blocks=blocks, look=look)
+        shapes = self._shapes()
+        blocks = tile.blocks or (SOLID if shapes else OPEN)
+        blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else blocks
+        return replace(tile, name=self.name or tile.name, blocks=blocks, look=look, shapes=shapes or tile.shapes)
+
+    def _shapes(self) -> tuple[Shape, ...]:
+        shapes: list[Shape] = []
+        if self.has("slope"):
+            heights = self._shares("slope", self.slope, 2, "[left, right], such as [0, 1]")
+            shapes += self._filling("slope", slope(*heights))
+        for numbers in self.boxes:
+            shares = self._shares("boxes", numbers, 4, "[left, top, width, height], such as [0, 0.5, 1, 0.5]")
+            if max(shares[0] + shares[2], shares[1] + shares[3]) > 1 + _ROUNDING:
+                raise self.fault("a box must lie within its cell", "boxes", "a box is [left, top, width, height]")
+            shapes += self._filling("boxes", box(*shares))
+        if self.has("polygon"):
+            if not 3 <= len(self.polygon) <= _MOST_PARTS:
+                raise self.fault(f"a polygon has from 3 to {_MOST_PARTS} corners, not {len(self.polygon)}", "polygon")
+            corners = [self._shares("polygon", corner, 2, "[x, y]") for corner in self.polygon]
+            shapes += self._filling("polygon", polygon([(x, y) for x, y in corners]))
+        if len(self.boxes) > _MOST_PARTS:
+            raise self.fault(f"a tile has at most {_MOST_PARTS} boxes, not {len(self.boxes)}", "boxes")
+        return tuple(shapes)
+
+    def _shares(self, key: str, given: Iterable[float], count: int, form: str) -> list[float]:
+        if len(numbers := [float(number) for number in given]) != count:
+            raise self.fault(f"this takes {count} numbers, not {len(numbers)}", key, f"write {form}")
+        for number in numbers:
+            if not 0 <= number <= 1:
+                hint = "divide pixels by the size of a cell" if number > 1 else ""
+                raise self.fault(f"`{key}` takes shares of the cell, from 0 to 1, not {number:g}", key, hint)
+        return numbers
+
+    def _filling(self, key: str, shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+        if not shapes:
+            raise self.fault(f"this fills none of the cell, so `{key}` would do nothing", key)
+        return shapes
 
     def spawned_values(self, game: GamePlan) -> dict[str, object]:
         if not self.spawn:
