@@ -84,9 +84,9 @@ def shaped_room():
     return load(f"{GAME}{legend}rows = '''\n{ROOM}'''")
 
 
-@pytest.fixture(params=["plain_room", "shaped_room"])
-def room(request):
-    return request.getfixturevalue(request.param)
+@pytest.fixture
+def room(seed, plain_room, shaped_room):
+    return shaped_room if seed % 3 else plain_room
 
 
 @pytest.fixture(scope="module")

@@ -75,7 +75,8 @@ class Footing:
 
     def walking(self) -> Mask:
         """Those that keep to a floor which falls away beneath them, and do not bounce off one that rises."""
-        return self._pulled & ~self.slides & ~self._unseated & (self._landed | self.settled[0])
+        walking: Mask = self._pulled & ~self.slides & ~self._unseated & (self._landed | self.settled[0])
+        return walking
 
     def note(self, contacts: Impacts, resting: Mask, moving: Mask) -> None:
         body, side, upright = contacts.body, contacts.side, contacts.axis == 1

@@ -8,6 +8,7 @@ from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.systems.tilemap.model import ONE_WAY, OPEN, SOLID, Tile
 from tomlplay.systems.tilemap.shapes import WHOLE, Shape
 
+_ROUNDING = 1e-7  # pixels
 _Form = tuple[tuple[Shape, int], ...]
 """Shapes, each with how it blocks."""
 
@@ -22,17 +23,38 @@ class Pieces(NamedTuple):
     """How far its top (row 0) and its bottom (row 1) draw back from that box's, for each pixel to the right."""
     one_way: Mask
 
+    def overlap(self, center: Floats, half: Floats) -> Mask:
+        """Whether each overlaps a box. Lying against it is not enough."""
+        own_center, own_half = fitted(self.center, self.half, self.slant, center[0], half[0])
+        overlaps: Mask = (own_half + half - abs(own_center - center)).min(axis=0) > _ROUNDING
+        return overlaps
 
-def insets(slant: Floats, half_width: Floats, across: Floats, visitor: Floats | float) -> Floats:
-    """How far the top and the bottom lie within the box, for a visitor of this half width, `across` from its centre."""
-    found: Floats = np.maximum(slant * across + abs(slant) * (half_width - visitor), 0)
-    return found
+    def holds(self, point: Floats) -> Mask:
+        """Whether each has a point within it, or on its top or its left side, as a cell does."""
+        center, half = fitted(self.center, self.half, self.slant, point[0], 0.0)
+        within = (point >= center - half - _ROUNDING) & (point < center + half - _ROUNDING)
+        holds: Mask = within[0] & within[1]
+        return holds
+
+    def cut(self, start: Floats, end: Floats) -> Mask:
+        """Whether a line passes through each, from outside it to outside it."""
+        (x, y), (across, down), (width, height) = start - self.center, end - start, self.half
+        top, bottom = self.slant * x + abs(self.slant) * width
+        # How far inside each side the start lies, and how much further inside the end does.
+        depth = np.array((x + width, width - x, y + height - top, y + height, height - y - bottom, height - y))
+        gain = np.array((across, -across, down - self.slant[0] * across, down, -down - self.slant[1] * across, -down))
+        along = np.array([-1, 1, -1, -1, 1, 1])[:, None] * _ROUNDING  # of two that meet, one stops a line on their seam
+        share = (np.where(gain == 0, along, _ROUNDING) - depth) / (gain + 0.0)
+        enters, leaves = np.where(gain >= 0, share, -np.inf).max(axis=0), np.where(gain < 0, share, np.inf).min(axis=0)
+        apart = (depth < -_ROUNDING).any(axis=0) & (depth + gain < -_ROUNDING).any(axis=0)
+        cut: Mask = apart & (np.maximum(enters, 0) < np.minimum(leaves, 1))
+        return cut
 
 
 def fitted(center: Floats, half: Floats, slant: Floats, x: Floats, visitor: Floats | float) -> tuple[Floats, Floats]:
-    """The centre and half size of the box that each piece amounts to, for a visitor that moves only up and down."""
+    """The centre and half size of the box that each piece amounts to, for a visitor of this half width at `x`."""
     reach = half[0] + visitor
-    top, bottom = insets(slant, half[0], (x - center[0]).clip(-reach, reach), visitor)
+    top, bottom = np.maximum(slant * (x - center[0]).clip(-reach, reach) + abs(slant) * (half[0] - visitor), 0)
     return np.array((center[0], center[1] + (top - bottom) / 2)), np.array((half[0], half[1] - (top + bottom) / 2))
 
 

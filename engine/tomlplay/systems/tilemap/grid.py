@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tomlplay import Fault
-from tomlplay.arrays import Array, Floats, Indices
+from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.checks import suggest
 from tomlplay.systems.tilemap.batches import TileBatch
 from tomlplay.systems.tilemap.forms import Forms
 from tomlplay.systems.tilemap.model import SOLID, Map
-from tomlplay.systems.tilemap.walls import Walls
+from tomlplay.systems.tilemap.walls import Parts, Walls
 
 CHUNK = 64
 """Cells along the side of the squares in which a map is drawn."""
+_HAIR = 1e-6  # pixels
 
 
 class TileGrid:
@@ -60,7 +61,9 @@ class TileGrid:
             self._walls = None
         self.blocks[row, column] = blocks
         if self.forms:
-            self.cell_forms[row, column] = self.forms.blocking[number]
+            if self.cell_forms.item(row, column) != (form := self.forms.blocking.item(number)):
+                self._walls = None
+            self.cell_forms[row, column] = form
         self.top_names[row, column] = own_name = self.tile_names.item(number)
         self.blocker_names[row, column] = own_name if blocks else 0
         self.redraw(row, column)
@@ -71,7 +74,10 @@ class TileGrid:
     def walls(self, count: Callable[[int], None]) -> Walls:
         """The solid tiles as they are now. `count` is told of the work that is done with them."""
         if self._walls is None:
-            self._walls = Walls(self.blocks == SOLID, count)
+            solid = self.blocks == SOLID
+            self._walls = Walls(solid, count)
+            if self.forms and not np.array_equal(solid, whole := self.cell_forms == SOLID):
+                self._walls.parts = Parts(Walls(whole, count), self._cut)
         return self._walls
 
     def in_cells(self, x: ArrayLike, y: ArrayLike) -> Floats:
@@ -113,6 +119,47 @@ class TileGrid:
         nth, across = np.arange(total) - (ends - counts).take(box), across.take(box)
         row, columns = (nth / across).astype(np.intp), self.map.shape[1]  # floats divide far quicker
         return box, (first[1] * columns + first[0]).take(box) + row * (columns - across) + nth
+
+    def blocked_at(self, x: Floats, y: Floats) -> Mask:
+        """Whether each point is in a solid or one-way tile."""
+        forms = self.at(self.cell_forms, x, y)
+        blocked: Mask = forms > 0
+        if self.forms and len(shaped := (forms > SOLID).nonzero()[0]):
+            points = np.array(np.broadcast_arrays(x, y))[:, shaped]
+            column, row = self.locate(*points)
+            owner, pieces = self.forms.pieces(forms[shaped], self.centers(row * self.map.shape[1] + column))
+            blocked[shaped] = False
+            blocked[shaped[owner[pieces.holds(points[:, owner])]]] = True
+        return blocked
+
+    def overlapped(self, tiles: Array, cells: Indices, center: Floats, half: Floats) -> Indices:
+        """Which of some boxes overlap the shapes of tiles, given that each overlaps its tile's cell."""
+        if not self.forms:
+            return np.arange(len(cells))
+        owner, pieces = self.forms.pieces(self.forms.covering[tiles], self.centers(cells))
+        return owner[pieces.overlap(center[:, owner], half[:, owner])]
+
+    def _cut(self, starts: Floats, ends: Floats, count: Callable[[int], None]) -> Mask:
+        """Whether each line, measured in cells, passes through a solid shape that fills only part of its cell."""
+        crossed, run = np.zeros(starts.shape[1], bool), ends - starts
+        sides = np.array((-starts, self.extent - starts)) / run
+        first, last = np.fmin(*sides).max(axis=0).clip(0, 1), np.fmax(*sides).min(axis=0).clip(0, 1)
+        first, last = np.nan_to_num(first), np.nan_to_num(last, nan=1)
+        # The part over the map is cut into stretches that each lie in few cells.
+        stretches = np.ceil((abs(run) * (last - first)).min(axis=0).clip(1, self.extent.max())).astype(np.intp)
+        count(int(stretches.sum()))
+        line = np.arange(len(crossed)).repeat(stretches)
+        nth = np.arange(len(line)) - (stretches.cumsum() - stretches)[line]
+        shares = first[line] + (last - first)[line] * np.array((nth, nth + 1)) / stretches[line]
+        starts, run = starts * self.cell + self.corner, run * self.cell
+        points = starts[:, line] + run[:, line] * shares[:, None]
+        stretch, cells = self.cells_under(points.min(axis=0) - _HAIR, points.max(axis=0) + _HAIR, count)
+        shaped = self.cell_forms.take(cells) > SOLID
+        if self.forms:
+            owner, pieces = self.forms.pieces(self.cell_forms.take(cells[shaped]), self.centers(cells[shaped]))
+            line = line[stretch[shaped][owner]]
+            crossed[line[pieces.cut(starts[:, line], (starts + run)[:, line]) & ~pieces.one_way]] = True
+        return crossed
 
     def centers(self, cells: Indices) -> Floats:
         centers: Floats = (np.array(np.divmod(cells, self.map.shape[1])[::-1]) + 0.5) * self.cell + self.corner

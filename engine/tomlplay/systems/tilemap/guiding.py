@@ -11,6 +11,7 @@ from tomlplay.systems.tilemap.walls import CALL_COST, Footprint, Walls
 
 _SLACK = 1e-9  # cells by which a box may overlap a wall, from rounding
 _SNUG = 0.125  # cells of room on each side
+_NEIGHBOURS = np.array([[1, 0, -1, 0, 1, -1, -1, 1], [0, 1, 0, -1, 1, 1, -1, -1]])
 _GROUP_COST = 5 * CALL_COST
 
 
@@ -40,7 +41,7 @@ def is_snug(walls: Walls, place: Floats, half: Floats) -> Mask:
 
 def legs_to_nearest(walls: Walls, place: Floats, half: Floats, targets: Floats) -> Leg:
     """For chasers that all make for whichever of some targets is nearest by the way. One search serves each size."""
-    leg = Leg(place.copy(), np.zeros(place.shape[1]))
+    leg, targets = Leg(place.copy(), np.zeros(place.shape[1])), _within_reach(walls, targets)
     for rows, footprint in _by_footprint(walls, half):
         leg.end[:, rows], leg.beyond[rows] = _legs(walls, place[:, rows], half[:, rows], footprint, targets)
     return leg
@@ -48,6 +49,7 @@ def legs_to_nearest(walls: Walls, place: Floats, half: Floats, targets: Floats) 
 
 def legs_to_own(walls: Walls, place: Floats, half: Floats, targets: Floats) -> Leg:
     """For chasers that each have a target. Those whose targets are in one cell share a search."""
+    targets = _within_reach(walls, targets)
     leg, (column, row) = Leg(place.copy(), np.zeros(place.shape[1])), _cells(walls, targets)
     cells = row * walls.solid.shape[1] + column
     for sized, footprint in _by_footprint(walls, half):
@@ -55,6 +57,19 @@ def legs_to_own(walls: Walls, place: Floats, half: Floats, targets: Floats) -> L
             own = targets[:, rows]
             leg.end[:, rows], leg.beyond[rows] = _legs(walls, place[:, rows], half[:, rows], footprint, own[:, :1], own)
     return leg
+
+
+def _within_reach(walls: Walls, targets: Floats) -> Floats:
+    """A target in the open part of a wall's cell is sought at the nearest point of an open cell beside that."""
+    if not walls.parts:
+        return targets
+    cells, targets = np.floor(targets), targets.copy()
+    rows = (walls.at(*cells) & ~walls.parts.whole.at(*cells)).nonzero()[0]
+    beside = cells[:, rows, None] + _NEIGHBOURS[:, None]
+    points = targets[:, rows, None].clip(beside + _SNUG, beside + 1 - _SNUG)
+    distances = np.where(walls.at(*beside), np.inf, np.square(points - targets[:, rows, None]).sum(axis=0))
+    targets[:, rows] = points[:, np.arange(len(rows)), distances.argmin(axis=1)]
+    return targets
 
 
 def _by_footprint(walls: Walls, half: Floats) -> Iterator[tuple[Indices, Footprint]]:

@@ -77,7 +77,9 @@ class LegendEntry(Settings):
             heights = self._shares("slope", self.slope, 2, "[left, right], such as [0, 1]")
             shapes += self._filling("slope", slope(*heights))
         for numbers in self.boxes:
-            shares = self._shares("boxes", numbers, 4, "[left, top, width, height], such as [0, 0.5, 1, 0.5]")
+            shares = self._shares(
+                "boxes", numbers, 4, "a list of boxes, each [left, top, width, height]: [[0, 0.5, 1, 0.5]]"
+            )
             if max(shares[0] + shares[2], shares[1] + shares[3]) > 1 + _ROUNDING:
                 raise self.fault("a box must lie within its cell", "boxes", "a box is [left, top, width, height]")
             shapes += self._filling("boxes", box(*shares))

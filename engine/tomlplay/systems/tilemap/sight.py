@@ -10,12 +10,19 @@ _FURTHEST = 1e100  # cells, so that no product overflows
 
 
 def clear_lines(walls: Walls, starts: Floats, ends: Floats) -> Mask:
-    """Whether each line is clear of solid cells, apart from those of its two ends.
+    """Whether each line is clear of solid cells and shapes, apart from those that its two ends are in.
 
     A line may graze a corner, but not pass between two cells that meet at one.
     """
     swapped = starts[0] > ends[0]  # each is taken from the left, so both directions round alike
     lines = np.where(swapped, (*ends, *starts), (*starts, *ends)).clip(-_FURTHEST, _FURTHEST)
+    clear = _clear_of_cells(walls.parts.whole if walls.parts else walls, lines)
+    if walls.parts and np.count_nonzero(clear):
+        clear[clear] = ~walls.parts.cut(lines[:2, clear], lines[2:, clear], walls.count)
+    return clear
+
+
+def _clear_of_cells(walls: Walls, lines: Floats) -> Mask:
     left, start_row, right, end_row = np.floor(lines)
     top, bottom = np.minimum(start_row, end_row), np.maximum(start_row, end_row)
     start_solid, end_solid = walls.at(left, start_row), walls.at(right, end_row)

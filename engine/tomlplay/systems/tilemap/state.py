@@ -73,8 +73,7 @@ def tile_at(world: World, point: Point[Floats]) -> Annotated[Array, str]:
 
 def solid_at(world: World, point: Point[Floats]) -> Mask:
     """Whether there is a solid or one-way tile at a point."""
-    grid = needed_grid(world)
-    return grid.at(grid.blocks, *point) > 0
+    return needed_grid(world).blocked_at(*point)
 
 
 def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Mask:
@@ -89,7 +88,9 @@ def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Ma
     touching = np.zeros(len(entity), bool)
     for layer in grid.map.layers:
         if layer.parallax == (1, 1):
-            touching[box[grid.tile_names[layer.cells.take(cells)] == wanted]] = True
+            named = grid.tile_names[tiles := layer.cells.take(cells)] == wanted
+            over = box[named]
+            touching[over[grid.overlapped(tiles[named], cells[named], center[:, over], half[:, over])]] = True
     return touching
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay.arrays import Array, Indices, Mask
+from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.systems.tilemap.search import Graph, Search
 
 Footprint = tuple[int, int]
@@ -21,9 +22,21 @@ _CELLS_FOR_ONE = 16  # in a pass over the whole map
 _FILLED_FOR_ONE = 64  # in the array of a new search
 
 
+class Parts(NamedTuple):
+    """For a map with solid tiles that do not fill their cells."""
+
+    whole: "Walls"
+    """Those that do."""
+    cut: Callable[[Floats, Floats, Callable[[int], None]], Mask]
+    """Whether the others cut each line between two points."""
+
+
 class Walls:
+    """The cells that have anything solid in them."""
+
     def __init__(self, solid: Mask, count: Callable[[int], None]) -> None:
         self.solid, self.count = solid, count
+        self.parts: Parts | None = None
         self._graphs: dict[tuple[Footprint, bool], Graph] = {}
         self._searches: dict[tuple[Graph, tuple[int, ...]], Search] = {}
         count(CALL_COST + solid.size // _CELLS_FOR_ONE)
