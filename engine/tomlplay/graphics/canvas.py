@@ -285,6 +285,7 @@ class Canvas:
         rows: PerItem = 1,
         frame: PerItem = 0,
         circle: PerItem = False,
+        wedge: PerItem = False,
         outline: PerItem = 0,
         radius: PerItem = 0,
         color: PerItem = WHITE,
@@ -313,6 +314,7 @@ class Canvas:
             image: An asset's name, or an array of indexes into `names`. The empty name draws a plain shape.
             columns, rows, frame: The image is a sheet. Frames count from 0, row by row, and wrap around.
             circle: An ellipse that fills the size, in place of a box. It crops an image too, as `radius` does.
+            wedge: Only the bottom right half of the box, before any flip. It does not go with the other shapes.
             outline: Draw only a rim this thick, inside the shape's edge.
             radius: Rounds the corners of a box.
             color: A shape's colour, or an image's tint.
@@ -337,7 +339,7 @@ class Canvas:
             "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
             "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
             "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,
-            "additive": additive, "entity": entity,
+            "additive": additive, "entity": entity, "wedge": wedge,
         }  # fmt: skip
         self._add(
             Sprites(values, names, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen

@@ -54,6 +54,14 @@ def test_an_image_turns_flips_and_tints(render, canvas, looks, corners):
     assert [picture.getpixel(point) for point in ((45, 45), (55, 45), (45, 55))] == corners
 
 
+@pytest.mark.parametrize(("flip_x", "flip_y"), [(False, False), (True, False), (False, True), (True, True)])
+def test_a_wedge_is_half_of_its_box(render, canvas, flip_x, flip_y):
+    canvas.sprites(50, 50, 40, 20, wedge=True, flip_x=flip_x, flip_y=flip_y, color=packed(RED))
+    filled = np.array(render(canvas))[:: -1 if flip_y else 1, :: -1 if flip_x else 1, 0] > 0
+    y, x = np.mgrid[:100, :100] + 0.5
+    assert np.array_equal(filled, (x < 70) & (y < 60) & (x + 2 * y > 150))
+
+
 @pytest.mark.parametrize("size", [2.3, 8, 13.7, 90])
 @pytest.mark.parametrize(("frame", "color"), [(0, RED), (1, GREEN), (2.9, BLUE), (7, WHITE), (-1, WHITE)])
 def test_frames_never_bleed(render, canvas, size, frame, color):

@@ -9,7 +9,7 @@ from tomlplay.base.arrays import Indices
 from tomlplay.graphics.canvas import PerItem, Rect, simplified
 
 # The bits of the `flags` column.
-CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE = 1, 2, 4, 8, 16, 32
+CIRCLE, FLIP_X, FLIP_Y, REPEAT, PIXELATED, ADDITIVE, WEDGE = 1, 2, 4, 8, 16, 32, 64
 
 
 @dataclass(eq=False, slots=True)

@@ -6,7 +6,7 @@ what a draw call's sprites need. All variants draw a given sprite alike.
 
 from pyglet.graphics.shader import Shader, ShaderProgram
 
-from tomlplay.frontends.desktop.quads import ADDITIVE, CIRCLE, FLIP_X, FLIP_Y, PIXELATED, REPEAT
+from tomlplay.frontends.desktop.quads import ADDITIVE, CIRCLE, FLIP_X, FLIP_Y, PIXELATED, REPEAT, WEDGE
 from tomlplay.frontends.desktop.snapping import HALF
 
 PICTURE, FILTER, SHAPE = 1, 2, 4
@@ -29,7 +29,7 @@ _SPRITE = """Sprite {
     vec4 cell;   // the frame's corner and size, in texels; no size for a plain shape
     vec4 tint;   // premultiplied
     vec4 shape;  // corner radius (under 0 for an ellipse), outline, and the direction of the x axis
-    vec4 fill;   // the size of one copy of the picture in pixels (under 0 to flip it), pixelated, soft edge
+    vec4 fill;   // the size of one copy of the picture in pixels (under 0 to flip it), pixelated, soft edge (-1 for a wedge)
 }"""
 
 _VERTEX = f"""{_INPUTS}
@@ -80,7 +80,7 @@ void main() {{
     sprite.cell = cell;
     sprite.tint = vec4(rgba.rgb, has({ADDITIVE}) ? 0.0 : 1.0) * alpha;
     sprite.shape = vec4(corner, rim, upright ? vec2(1.0, 0.0) : vec2(cos(turn), sin(turn)));
-    sprite.fill = vec4(copy * flip, float(has({PIXELATED})), float(soft));
+    sprite.fill = vec4(copy * flip, float(has({PIXELATED})), has({WEDGE}) ? -1.0 : float(soft));
 }}
 """
 
@@ -111,6 +111,7 @@ void main() {{
     bool near = all(lessThan(abs(box.xy - surface / 2.0), surface / 2.0 + length(extent)));
     if (!near || sprites[0].tint == vec4(0.0)) return;
     for (int index = 0; index < 4; index++) {{
+        if (fill.w < 0.0 && index == int(fill.x < 0.0) + 2 * int(fill.y < 0.0)) continue;
         vec2 corner = (vec2(index & 1, index >> 1) * 2.0 - 1.0) * extent;
         vec2 pixel = box.xy + corner.x * shape.zw + corner.y * vec2(-shape.w, shape.z);
         gl_Position = vec4((pixel / surface * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);

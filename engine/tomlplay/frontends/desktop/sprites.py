@@ -14,6 +14,7 @@ from tomlplay.frontends.desktop.quads import (
     FLIP_Y,
     PIXELATED,
     REPEAT,
+    WEDGE,
     Quads,
     anywhere,
     greatest,
@@ -25,7 +26,7 @@ from tomlplay.graphics.canvas import PerItem, Rect, Sprites, simplified
 
 _CULL_FROM = 512  # sprites; the geometry shader drops fewer as quickly
 _SAMPLE = 64  # sprites looked at to guess whether most are out of view
-_FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT, "additive": ADDITIVE}
+_FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT, "additive": ADDITIVE, "wedge": WEDGE}
 
 
 def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid | None) -> Quads | None:
