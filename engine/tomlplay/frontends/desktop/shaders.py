@@ -29,7 +29,7 @@ _SPRITE = """Sprite {
     vec4 cell;   // the frame's corner and size, in texels; no size for a plain shape
     vec4 tint;   // premultiplied
     vec4 shape;  // corner radius (under 0 for an ellipse), outline, and the direction of the x axis
-    vec4 fill;   // the size of one copy of the picture in pixels (under 0 to flip it), pixelated, soft edge (-1 for a wedge)
+    vec4 fill;   // one copy of the picture in pixels (under 0 to flip it), pixelated, soft edge (-1 for a wedge)
 }"""
 
 _VERTEX = f"""{_INPUTS}
