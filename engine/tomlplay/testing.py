@@ -12,7 +12,7 @@ from typing import Any, Self
 from tomlplay.base.faults import Fault, Faults
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
-from tomlplay.ecs.hooks import find_button
+from tomlplay.ecs.hooks import find_button, reach_button
 from tomlplay.ecs.run import Output
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
@@ -125,6 +125,8 @@ class Played:
         """Move the pointer to a point of the field, or onto the button with this text."""
         if isinstance(point, str):
             x, y = find_button(self.world, point)
+            for event in reach_button(self.world, point):
+                self.send(event)
             return self.send(InputEvent("point", point=(x, y), on_screen=True))
         return self.send(InputEvent("point", point=(float(point[0]), float(point[1]))))
 

@@ -30,7 +30,7 @@ Systems = str | Callable[..., object] | Sequence[str | Callable[..., object]]
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 _GIVING_WAY = {
     "function": (
-        *("reveal_text", "text_revealed"),
+        *("restart_text", "reveal_text", "text_revealed"),
         *("cell_at", "cells", "cells_in_sight", "noise", "path", "sees", "tint_tile"),
         *("dragged", "forget", "hovered"),
         *("can_continue", "continue_run", "end_run", "in_run", "leave_run", "run_saved", "run_time"),

@@ -7,6 +7,7 @@ from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.group import Group
 from tomlplay.ecs.world import World
+from tomlplay.input.state import InputEvent
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
 
 P = ParamSpec("P")
@@ -78,6 +79,12 @@ def show_preferences(world: World, preferences: Preferences) -> None:
 def find_button(world: World, text: str) -> tuple[float, float]:
     """The point of the screen at the centre of the button that shows `text`. It is a fault if there is none."""
     raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}")
+
+
+@Hook
+def reach_button(world: World, text: str) -> list[InputEvent]:
+    """The input, if any, that must come before a click on the point that `find_button` gives."""
+    return []
 
 
 @Hook

@@ -9,7 +9,7 @@ CLICK_KEY = "mouse-left"
 BUTTONS = {button: f"mouse-{button}" for button in ("left", "right", "middle", "back", "forward")}
 """The key of each of the pointer's buttons."""
 
-InputType = Literal["press", "release", "text", "point", "axis"]
+InputType = Literal["press", "release", "text", "point", "axis", "scroll_to"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class InputEvent:
     kind: InputType
     """What it was."""
     key: str = ""
-    """A key's name; for "text", the text itself."""
+    """A key's name; for "text", the text itself; for "scroll_to", that of the button to bring into view."""
     point: tuple[float, float] | None = None
     """Where the pointer is. A mouse press without one happens where the pointer last was."""
     on_screen: bool = False
@@ -52,6 +52,8 @@ class Input:
         """While a system sets this each tick, as a focused text field does, no action is held."""
         self.received = False
         """Whether any event has been sent to it. This is no part of the game's state."""
+        self.is_format_1 = False
+        """Whether it comes from a replay of format 1, which was recorded on an earlier list of keys."""
         self.uses_gamepad = False
         """Whether the last press was a gamepad's. Saves and hashes lack it, so only a painter may go by it."""
 
@@ -68,7 +70,7 @@ class Input:
         elif event.kind == "press":
             self.down.add(event.key)
             self.waiting.append(event)
-        elif event.kind == "text" or (event.kind == "release" and event.key in self.down):
+        elif event.kind in ("text", "scroll_to") or (event.kind == "release" and event.key in self.down):
             if event.kind == "release":
                 self.down.remove(event.key)
             self.waiting.append(event)

@@ -1,14 +1,21 @@
 """Widgets that `each` makes from a list: what they show, how they are worked, and how they scroll."""
 
+from contextlib import closing
+
 import pytest
 
 from support.stages import Desk, edit
 from tomlplay import Fault
+from tomlplay.base.limits import Limits
+from tomlplay.hooks import find_button, reach_button
+from tomlplay.persistence.replays.playback import Playback
+from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.persistence.state import hash_of
+from tomlplay.runtime.scripts.reading import click_at, read_script
 from tomlplay.systems.ui.screen import Screen
-from tomlplay.testing import faults, play
+from tomlplay.testing import faults, load, play
 
 SHOP = """
 vars = { options = ["a", "b", "c", "d"], bought = "" }
@@ -265,3 +272,18 @@ def test_a_live_reload_keeps_the_focus_and_a_waiting_item(home, tmp_path):
 def test_a_list_has_a_limit(keys):
     with pytest.raises(Fault, match="limit of 5,000"):
         _ = play(f"scenes.play.ui.all.items.n = {{ {keys} }}").text
+
+
+def test_reaching_a_scrolled_out_button_is_input_that_a_replay_holds(tmp_path):
+    line, direct = Timeline(play(LONG).game), play(LONG)
+    world, before = line.game.world, hash_of(line.game)
+    events = [*reach_button(world, "Row 20"), *click_at(find_button(world, "Row 20"), on_screen=True)]
+    assert hash_of(line.game) == before
+    for event in events:
+        line.send(event)
+    line.step()
+    line.write(tmp_path / "run.toml")
+    with closing(Playback(load(LONG), read_script(tmp_path / "run.toml", Limits()))) as show:
+        show.finish()
+        assert (show.failures, show.game.run.vars["chosen"]) == ([], 20)
+    assert direct.click("Row 20").step()["chosen"] == 20

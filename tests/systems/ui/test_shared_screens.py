@@ -108,16 +108,51 @@ def test_the_score_table_shows_the_columns_that_have_something():
     assert {"#", "Score", "12", "1:05"} <= set(game.text) and "Name" not in game.text
 
 
-def test_rebinding_changes_one_device_and_can_be_undone():
+def keys_of(game, action="jump"):
+    return game.world.input.bindings[action]
+
+
+def test_rebinding_changes_one_key_and_can_be_undone():
     game = opened("settings_menu", sets=['input.give_up=["pad-back"]'])
     assert "Reset keys" not in game.text and game["key_for(jump)"] == "Space"
-    assert use(game, "Space, Up", "pad-x", "left") == [("keys", ("jump", ("left", "pad-a")))]
-    assert "Left is also used for: Move left" in game.text and game["key_for(jump)"] == "Left"
+    assert use(game, "Space", "pad-x", "j") == [("keys", ("jump", ("j", "up", "pad-a")))]
     use(game, "A", "escape", "A", "pad-start")
-    assert game.scenes[-1] == "settings_menu" and game.world.input.bindings["jump"] == ("left", "pad-a")
-    use(game, "Back", "space", "left")
+    assert "Start is kept for opening a menu." in game.text
+    assert (game.scenes[-1], keys_of(game), game["key_for(jump)"]) == ("settings_menu", ("j", "up", "pad-a"), "J")
+    use(game, "Back", "space", "j")
     assert game["score"] == 1 and game.world.game.bindings["jump"] == ("space", "up", "pad-a")
     assert use(game, "escape", "Settings", "Reset keys")[-1] == ("keys", ("jump", None))
+
+
+@pytest.mark.parametrize(
+    ("steps", "keys"),
+    [
+        (("Up", "space"), ("up", "space", "pad-a")),
+        (("Space", "escape", "right", "enter", "w"), ("space", "w", "pad-a")),
+        (("Space", "pad-b", "pad-right", "pad-right", "pad-a", "pad-b"), ("space", "up", "pad-b")),
+        (("Space", "escape", "delete", "right", "enter", "k"), ("up", "k", "pad-a")),
+        (("Space", "escape", "pad-x", "pad-x", "A", "escape", "delete"), ("up", "pad-a")),
+        (("Space", "Volume", "A", "Volume"), ("space", "up", "pad-a")),
+        (("Space", "mouse-left", "Up", "escape", "mouse-right"), ("mouse-left", "pad-a")),
+    ],
+)
+def test_keys_are_swapped_added_and_removed_by_any_device_but_never_the_last(steps, keys):
+    game = opened("settings_menu")
+    use(game, *steps)
+    assert (keys_of(game), game.scenes[-1], "Press…" in game.text) == (keys, "settings_menu", False)
+
+
+def test_a_clash_shows_on_both_keys_for_as_long_as_it_lasts():
+    def marked():
+        return [box.binding[:1] for box in Screen(game.world).controls if box.binding and box.look.border]
+
+    game = opened("settings_menu", sets=['input.start=["space"]'])
+    assert marked() == []
+    use(game, "Up", "left", "Back")
+    game.do("push(settings_menu)")
+    assert marked() == [("jump",), ("move_left",)] and "Left is used for both Jump and Move left." in game.text
+    use(game, "Left", "j")
+    assert marked() == []
 
 
 def test_volumes_and_fullscreen_go_out_and_are_no_part_of_the_state():
@@ -167,3 +202,9 @@ def test_a_choice_that_leads_nowhere_ends_the_talk():
 def test_a_choice_of_a_missing_passage_names_it():
     with pytest.raises(Fault, match="nowhere"):
         use(talking("lost"), "Go")
+
+
+def test_a_page_that_repeats_the_last_is_typed_again():
+    game = play(TALK.replace('"Guard: Say: who?"', '"Guard: Halt!"')).do("talk('gate')").step(30)
+    use(game, "Next")
+    assert "Halt!" not in game.text and "Halt!" in game.step(30).text

@@ -106,7 +106,7 @@ class Playback:
         game = Game(
             loaded, self._seed, open_store=lambda: store, bindings=header.get("bindings"), started=started, enter=False
         )
-        game.run.observer = observer
+        game.run.observer, game.run.input.is_format_1 = observer, self.script.format == 1
         self._slots.attach(game)
         if save:
             save.check_owner(loaded)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tomlplay.base.faults import Fault, suggest
-from tomlplay.ecs.hooks import find_button, is_overlay
+from tomlplay.ecs.hooks import find_button, is_overlay, reach_button
 from tomlplay.language.syntax.source import Code
 from tomlplay.runtime.scripts.reading import Cue, Script, click_at
 
@@ -96,7 +96,7 @@ class ScriptPlayer:
                 except Fault as fault:
                     fault.notes.append(f"at tick {self.tick}")
                     raise fault.at(self.script.place(*cue.path)) from None
-                for event in events:
+                for event in (*reach_button(self.game.world, cue.text), *events):
                     self.game.send(event)
 
     def _check(self, due: list[Cue]) -> None:

@@ -25,7 +25,7 @@ _MOST_FAULTS = 20
 
 CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows", "hash"]
 
-_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis")
+_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
 _TABLES = ("bindings", "stored")
@@ -82,6 +82,7 @@ class Script:
     cues: list[Cue] = field(default_factory=list)
     """In the order written."""
     last_tick: int = 0
+    format: int = FORMAT
     header: ScriptHeader = field(default_factory=ScriptHeader)
 
     def node(self, *path: str | int) -> Node:
@@ -118,7 +119,8 @@ class _ScriptReader:
 
     def read(self) -> Script:
         script, data = self.script, self.data
-        if self.whole(("format",), data.get("format", FORMAT), "the format") > FORMAT:
+        script.format = self.whole(("format",), data.get("format", FORMAT), "the format")
+        if script.format > FORMAT:
             raise self.fault(("format",), "this file comes from a newer version of tomlplay", "update tomlplay")
         for key, value in data.items():
             with self.report.catching():
@@ -208,6 +210,8 @@ class _ScriptReader:
             if len(typed := self.text(path, value)) > self.limits.typed_text:
                 self.limits.check("typed_text", len(typed), "typed characters", self.script.place(*path))
             yield 0, InputEvent("text", typed)
+        elif key == "scroll_to":
+            yield 0, InputEvent("scroll_to", self.text(path, value))
         elif key == "axis":
             if not (_is_number(amount := step.get("amount")) and 0 <= amount <= 1):
                 raise self.fault(path, "'axis' needs an amount from 0 to 1", "add it to the step: amount = 0.5")

@@ -11,8 +11,8 @@ from tomlplay.systems.ui.key_names import Showing, key_for, keys_for, popup_key,
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
-from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, reveal_text, text_revealed
-from tomlplay.systems.ui.screen import button_at, find_button, usable_controls
+from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, restart_text, reveal_text, text_revealed
+from tomlplay.systems.ui.screen import button_at, find_button, reach_button, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
 
 
@@ -80,11 +80,13 @@ def plugin(app: App) -> None:
     app.add_action("reset_keys", reset_keys)
     app.add_function("text_revealed", text_revealed)
     app.add_action("reveal_text", reveal_text)
+    app.add_action("restart_text", restart_text)
     app.add_check(check_widgets)
     app.add_check(claim_popups)
     app.add_hook(hooks.window_title, window_title)
     app.add_hook(hooks.show_preferences, show_preferences)
     app.add_hook(hooks.find_button, find_button)
+    app.add_hook(hooks.reach_button, reach_button)
     app.add_hook(hooks.button_at, button_at)
     app.add_hook(hooks.usable_controls, usable_controls)
     app.add_hook(hooks.is_overlay, is_overlay)

@@ -64,7 +64,7 @@ def _revealing(widgets: dict[str, Widget]) -> set[str]:
 
 
 def _audit_label_names(audit: Audit) -> None:
-    for call in (*audit.calls("text_revealed"), *audit.calls("reveal_text")):
+    for call in (*audit.calls("text_revealed"), *audit.calls("reveal_text"), *audit.calls("restart_text")):
         if call.plugin == "ui" and call.site.scene and "label" in call.arguments:
             known = _revealing(audit.game.scenes[call.site.scene].fixed_named(Widget))
             audit.check(call.site, call.arguments["label"], partial(check_label_name, known=known))

@@ -77,10 +77,11 @@ class TableContent(NamedTuple):
 
 
 class KeyBinding(NamedTuple):
-    """The keys that one kind of device has for an action."""
+    """A place among the keys that one kind of device has for an action."""
 
     action: str
     pad: bool
+    place: int = 0
 
 
 NO_PICTURE = Picture(0, 0, 0)

@@ -2,12 +2,12 @@
 
 from tomlplay import World
 from tomlplay.playing import CLICK_KEY, InputEvent
-from tomlplay.systems.ui import rebinding, scrolling
+from tomlplay.systems.ui import rebinding, rebinding_format_1, scrolling
 from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.layout import slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
-from tomlplay.systems.ui.screen import Screen
+from tomlplay.systems.ui.screen import Screen, scroll_to_button
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
 from tomlplay.systems.ui.tree import Box, Tree
 
@@ -101,6 +101,9 @@ class _TickInput:
             return _open_popup(self.world, event, in_menu=False)
         if event.kind == "release":
             taken = self._release(event.key)
+        elif event.kind == "scroll_to":
+            taken, self._screen = True, None
+            scroll_to_button(self.world, event.key)
         else:
             taken = tree.may_take_all_keys() and self._type(event.key)
         if taken:
@@ -221,9 +224,18 @@ class _TickInput:
                 self.screen.keep_scrolls()
 
     def _rebind(self, key: str) -> bool:
-        button = self.screen.control(self.state.rebinding)
-        if button is None or button.binding is None or rebinding.rebind(self.world, button.binding, key):
-            self.state.rebinding = ""
+        """Give a key to the button in a list of keys that waits for one, or take a key from its action."""
+        world, screen, state = self.world, self.screen, self.state
+        is_old, button = world.input.is_format_1, screen.control(state.rebinding)
+        state.note = state.note if is_old else ""
+        rebind = rebinding_format_1.rebind if is_old else rebinding.rebind
+        if button is None or button.binding is None or rebind(world, button, button.binding, key):
+            state.rebinding = ""
+        if button is None and not is_old and key in rebinding.REMOVING_KEYS:
+            button = screen.under(world.screen_pointer) if _is_mouse(key) else screen.focus
+            if not (button and button.binding):
+                return False
+            rebinding.unbind(world, button.binding)
         return button is not None
 
     def _click(self, key: str) -> bool:

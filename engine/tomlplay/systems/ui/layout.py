@@ -6,7 +6,7 @@ from typing import TypeVar
 from tomlplay import fonts
 from tomlplay.arrays import Floats
 from tomlplay.drawing import Rect
-from tomlplay.systems.ui import rebinding, tables
+from tomlplay.systems.ui import rebinding, rebinding_format_1, tables
 from tomlplay.systems.ui.content import Picture
 from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
 
@@ -151,7 +151,7 @@ def _content_size(tree: Tree, box: Box, room: float) -> tuple[float, float]:
         case "table":
             return tables.measure(tree.world, box)
         case "keys":
-            box.items = rebinding.list_keys(tree, box)
+            box.items = (rebinding_format_1 if tree.world.input.is_format_1 else rebinding).list_keys(tree, box)
         case "button" if look.text or look.image:
             box.items = _face(tree, box) + box.items
     for item in box.items:

@@ -1,6 +1,7 @@
-"""The list of a game's input actions, with buttons that give them other keys."""
+"""The list of a game's input actions, with a button for each of their keys."""
 
 from tomlplay import World, fonts
+from tomlplay.playing import CLICK_KEY
 from tomlplay.systems.ui.content import KeyBinding
 from tomlplay.systems.ui.key_names import key_text
 from tomlplay.systems.ui.popups import popup_keys
@@ -8,72 +9,147 @@ from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import faded
 from tomlplay.systems.ui.tree import Box, Tree
 
+REMOVING_KEYS = ("delete", "backspace", "pad-x", "mouse-right")
+"""On a key's button, these take that key from its action."""
+
 _ROWS_IN_ONE_COLUMN = 9
-_BUTTON_WIDTH = 8.0  # ems
+_DEVICES = {False: "Keyboard", True: "Gamepad"}
+_FEWEST_PLACES = {False: 2, True: 1}  # for an action's keys, and for its gamepad buttons
+_MOST_IN_A_ROW = 3
+_BUTTON_WIDTH, _GAP = 5.0, 0.45  # ems
+_CLASH_FACE, _CLASH_RIM, _CLASH_TEXT = 0xA3222EFF, 0xFFB3B3FF, 0xFF9C9CFF
+_NO_KEY, _WAITING = "–", "Press…"
+
+
+class _KeyList:
+    def __init__(self, tree: Tree, box: Box, actions: list[str]) -> None:
+        self._tree, self._box, self._world, self._actions = tree, box, tree.world, actions
+        look, self._em = box.look, box.look.font_size
+        self._lettering = {"font": look.font, "font_size": self._em}
+        self._quiet = {**self._lettering, "font_size": 0.85 * self._em, "color": faded(look.color, 0.7)}
+        self._clashes = clashes(self._world)
+        self._waiting: KeyBinding | None = None
+        keys = {pad: [keys_of(self._world, action, pad) for action in actions] for pad in (False, True)}
+        self._places = {pad: min(max(_FEWEST_PLACES[pad], *map(len, keys[pad])), _MOST_IN_A_ROW) for pad in keys}
+        texts = {pad: [key_text(key) for some in keys[pad] for key in some] for pad in keys}
+        self._widths = {pad: max(_BUTTON_WIDTH * self._em, self._widest(texts[pad]) + self._em) for pad in keys}
+
+    def items(self) -> list[Box]:
+        actions = self._actions
+        half = len(actions) if len(actions) <= _ROWS_IN_ONE_COLUMN else (len(actions) + 1) // 2
+        columns = [self._column(some) for some in (actions[:half], actions[half:]) if some]
+        return [self._group("row", columns, 2 * self._em), self._note()]
+
+    def _widest(self, texts: list[str]) -> float:
+        return max((fonts.text_width(text, self._box.look.font, self._em) for text in texts), default=0)
+
+    def _span(self, pad: bool) -> float:
+        return self._places[pad] * (self._widths[pad] + _GAP * self._em) - _GAP * self._em
+
+    def _group(self, kind: str, items: list[Box], gap: float, **more: object) -> Box:
+        made = self._tree.part(kind, "", gap=gap, background=0, border=0, **more)
+        made.items = items
+        return made
+
+    def _column(self, actions: list[str]) -> Box:
+        part = self._tree.part
+        titles = [part("label", "", text=text, width=self._span(pad), **self._quiet) for pad, text in _DEVICES.items()]
+        headings = self._group("row", [part("label", "", grow=True, **self._quiet), *titles], self._em)
+        rows = [headings, *map(self._row, actions), part("label", "", grow=True, font_size=0)]
+        return self._group("column", rows, self._box.look.gap, grow=True)
+
+    def _row(self, action: str) -> Box:
+        color = self._box.look.color
+        name = self._tree.part(
+            "label", "", text=action_words(action), align="left", grow=True, color=color, **self._lettering
+        )
+        return self._group("row", [name, self._buttons(action, False), self._buttons(action, True)], self._em)
+
+    def _buttons(self, action: str, pad: bool) -> Box:
+        across, count = self._places[pad], max(len(keys_of(self._world, action, pad)), 1)
+        lines = (range(first, first + across) for first in range(0, count, across))
+        rows = [[self._button(KeyBinding(action, pad, place)) for place in line] for line in lines]
+        return self._group("column", [self._group("row", row, _GAP * self._em) for row in rows], self._box.look.gap)
+
+    def _button(self, binding: KeyBinding) -> Box:
+        path = f"{self._box.path}/{binding.action}/{binding.pad}" + f"/{binding.place}" * bool(binding.place)
+        key, em = _key_at(self._world, binding), self._em
+        look: dict[str, object] = {"text": key_text(key)} if key else {"text": _NO_KEY, "opacity": 0.55}
+        if self._world.resource(WidgetState).rebinding == path:
+            look, self._waiting = {"text": _WAITING, "selected": True}, binding
+        elif binding.action in self._clashes.get(key, ()):
+            look |= {"background": _CLASH_FACE, "border": 2, "border_color": _CLASH_RIM}
+        shape = {"width": self._widths[binding.pad], "padding": (0.4 * em, 0.25 * em)}
+        made = self._tree.part("button", path, radius=0.7 * self._box.look.radius, **shape, **self._lettering, **look)
+        made.binding = binding
+        return made
+
+    def _note(self) -> Box:
+        """Its size is fixed, so that no button moves as it changes."""
+        look, text = self._quiet, self._world.resource(WidgetState).note
+        if waiting := self._waiting:
+            text = f"Press a {'button' if waiting.pad else 'key'} for {action_words(waiting.action)}. Escape cancels."
+        elif self._clashes and not text:
+            key, actions = next(iter(self._clashes.items()))
+            text = f"{key_text(key)} is used for both {' and '.join(map(action_words, actions))}."
+            look = look | {"color": _CLASH_TEXT, "font": "bold"}
+        text = text or "Choose a key to change it.\nDelete, a right click or X on a gamepad removes it."
+        width = (
+            self._span(False) + self._span(True) + self._widest(list(map(action_words, self._actions))) + 2 * self._em
+        )
+        return self._tree.part("label", "", text=text, width=width, height=2.4 * self._em, align="center", **look)
 
 
 def list_keys(tree: Tree, box: Box) -> list[Box]:
     """The items of a `keys` widget."""
-    world, look, em = tree.world, box.look, box.look.font_size
-    state = world.resource(WidgetState)
-    actions = [action for action in world.game.bindings if action not in (look.without or ())]
-    if not actions:
-        return []
-    paths = {KeyBinding(action, pad): f"{box.path}/{action}/{pad}" for action in actions for pad in (False, True)}
-    texts = {binding: ", ".join(map(key_text, _keys(world, binding))) or "–" for binding in paths}
-    widths = {
-        pad: max(
-            _BUTTON_WIDTH * em,
-            *(fonts.text_width(texts[KeyBinding(each, pad)], look.font, em) + em for each in actions),
-        )
-        for pad in (False, True)
+    actions = [action for action in tree.world.game.bindings if action not in (box.look.without or ())]
+    return _KeyList(tree, box, actions).items() if actions else []
+
+
+def clashes(world: World) -> dict[str, list[str]]:
+    """The actions that share each key. Two that share one in the game's own files are meant to."""
+    own, users = world.game.bindings, dict[str, list[str]]()
+    for action, keys in world.input.bindings.items():
+        for key in keys:
+            users.setdefault(key, []).append(action)
+    found = {
+        key: [one for one in actions if any(other != one and set(own[one]).isdisjoint(own[other]) for other in actions)]
+        for key, actions in users.items()
     }
-    lettering = {"font": look.font, "font_size": em}
-    quiet = {**lettering, "font_size": 0.85 * em, "color": faded(look.color, 0.7)}
-
-    def button(binding: KeyBinding) -> Box:
-        waiting = state.rebinding == paths[binding]
-        text = ("Press a button" if binding.pad else "Press a key") if waiting else texts[binding]
-        shape = {"width": widths[binding.pad], "padding": (0.4 * em, 0.25 * em), "radius": 0.7 * look.radius}
-        made = tree.part("button", paths[binding], text=text, selected=waiting, **lettering, **shape)
-        made.binding = binding
-        return made
-
-    def group(kind: str, items: list[Box], gap: float) -> Box:
-        made = tree.part(kind, "", gap=gap, grow=kind == "column", background=0, border=0)
-        made.items = items
-        return made
-
-    def row(action: str) -> Box:
-        name = tree.part("label", "", text=_words(action), align="left", grow=True, color=look.color, **lettering)
-        return group("row", [name, button(KeyBinding(action, False)), button(KeyBinding(action, True))], 0.5 * em)
-
-    def column(some: list[str]) -> Box:
-        titles = [
-            tree.part("label", "", text=("Keyboard", "Gamepad")[pad], width=widths[pad], **quiet) for pad in widths
-        ]
-        headings = group("row", [tree.part("label", "", grow=True, **quiet), *titles], 0.5 * em)
-        return group("column", [headings, *map(row, some), tree.part("label", "", grow=True, font_size=0)], look.gap)
-
-    half = len(actions) if len(actions) <= _ROWS_IN_ONE_COLUMN else (len(actions) + 1) // 2
-    columns = [column(some) for some in (actions[:half], actions[half:]) if some]
-    note = "Escape keeps the keys as they are" if state.rebinding else state.note or "Choose a key to change it"
-    return [group("row", columns, 2 * em), tree.part("label", "", text=note, **quiet)]
+    return {key: actions for key, actions in found.items() if actions}
 
 
-def rebind(world: World, binding: KeyBinding, key: str) -> bool:
+def rebind(world: World, button: Box, binding: KeyBinding, key: str) -> bool:
     """Answer the button that waits for a key. False if it should wait on."""
     state, action = world.resource(WidgetState), binding.action
-    if key.startswith("pad-") != binding.pad or key == "escape":
-        return key in ("escape", "pad-b", "mouse-left")
-    if key in popup_keys(world) and key not in world.game.bindings[action]:
-        state.note = f"{key_text(key)} is kept for opening a menu"
+    if key == "escape" or (key == CLICK_KEY and not button.area.covers(world.screen_pointer)):
         return True
-    others = [other for other in world.input.bindings[action] if other not in _keys(world, binding)]
-    _bind(world, action, (*others, key) if binding.pad else (key, *others))
-    sharing = [_words(name) for name, keys in world.input.bindings.items() if key in keys and name != action]
-    state.note = f"{key_text(key)} is also used for: {', '.join(sharing)}" if sharing else ""
+    if key.startswith("pad-") != binding.pad:
+        return key in ("pad-b", CLICK_KEY)  # so that no device is left with no way out
+    if key in popup_keys(world) and key not in world.game.bindings[action]:
+        state.note = f"{key_text(key)} is kept for opening a menu."
+        return True
+    old, keys = _key_at(world, binding), list(world.input.bindings[action])
+    if old:
+        keys = [{key: old, old: key}.get(each, each) for each in keys]  # one that it has already changes places
+    elif key not in keys:
+        before = keys_of(world, action, False)[-1:]
+        keys.insert(len(keys) if binding.pad else keys.index(before[0]) + 1 if before else 0, key)
+    bind(world, action, tuple(keys))
     return True
+
+
+def unbind(world: World, binding: KeyBinding) -> None:
+    """An action keeps its last key, and its last button if the game gave it one."""
+    action, key = binding.action, _key_at(world, binding)
+    left = tuple(each for each in world.input.bindings[action] if each != key)
+    is_needed = not left or any(each.startswith("pad-") == binding.pad for each in world.game.bindings[action])
+    if key and is_needed and keys_of(world, action, binding.pad) == [key]:
+        world.resource(
+            WidgetState
+        ).note = f"{action_words(action)} needs one {'button' if binding.pad else 'key'} at least."
+    else:
+        bind(world, action, left)
 
 
 def keys_changed(world: World) -> bool:
@@ -85,18 +161,23 @@ def reset_keys(world: World) -> None:
     """Give every action the game's own keys again."""
     world.resource(WidgetState).note = ""
     for action, keys in world.game.bindings.items():
-        _bind(world, action, keys)
+        bind(world, action, keys)
 
 
-def _bind(world: World, action: str, keys: tuple[str, ...]) -> None:
+def bind(world: World, action: str, keys: tuple[str, ...]) -> None:
     if keys != world.input.bindings.get(action):
         world.input.bindings = {**world.input.bindings, action: keys}
         world.output("setting", ("keys", (action, None if keys == world.game.bindings[action] else keys)))
 
 
-def _keys(world: World, binding: KeyBinding) -> list[str]:
-    return [key for key in world.input.bindings[binding.action] if key.startswith("pad-") == binding.pad]
+def keys_of(world: World, action: str, pad: bool) -> list[str]:
+    return [key for key in world.input.bindings[action] if key.startswith("pad-") == pad]
 
 
-def _words(name: str) -> str:
+def _key_at(world: World, binding: KeyBinding) -> str:
+    keys = keys_of(world, binding.action, binding.pad)
+    return keys[binding.place] if binding.place < len(keys) else ""
+
+
+def action_words(name: str) -> str:
     return name.replace("_", " ").capitalize()

@@ -105,3 +105,9 @@ def text_revealed(world: World, label: str = "") -> bool:
 def reveal_text(world: World, label: str = "") -> None:
     """Show the rest of a label's text at once. With no name, that of all the scene's labels with `reveal`."""
     world.resource(Reveals).progress |= {text.key: float(text.whole) for text in _asked_for(world, label)}
+
+
+def restart_text(world: World, label: str = "") -> None:
+    """Have a label's text appear afresh, though the next is the same. With no name, all the scene's with `reveal`."""
+    for text in _asked_for(world, label):
+        world.resource(Reveals).progress.pop(text.key, None)

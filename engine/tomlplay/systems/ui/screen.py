@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tomlplay import Fault, World, hooks
 from tomlplay.checks import suggest
+from tomlplay.playing import InputEvent
 from tomlplay.systems.ui import scrolling
 from tomlplay.systems.ui.controls import text_of
 from tomlplay.systems.ui.declarations import CONTROLS
@@ -158,25 +159,42 @@ def button_at(world: World, point: tuple[float, float]) -> hooks.Target | None:
     return _target(box) if box and box.kind == "button" else None
 
 
-def find_button(world: World, text: str) -> tuple[float, float]:
-    """The point of the screen at the centre of the button, or other control, that shows `text`.
-
-    One that is scrolled out of view is brought into it.
-    """
-    screen = Screen(world)
+def _named(screen: Screen) -> list[tuple[str, Box]]:
     shown = [box for root in reversed(screen.roots) for box in root.walk() if box.kind in CONTROLS]
     shown.sort(key=lambda box: box.node is None)  # a game's own "Back" comes before the gamepad's in a list of keys
     named = [(part.look.text, box) for box in shown for part in box.walk() if part.look.text]
-    contents = ((text_of(world, box) or box.look.placeholder, box) for box in shown if box.kind == "field")
-    named += [(words, box) for words, box in contents if words]
-    for spelled in (str, lambda words: " ".join(words.casefold().split())):
-        for words, box in named:
-            if spelled(words) == spelled(text):
-                if scrolling.is_hidden(box):
-                    scrolling.bring_into_view(box)
-                    screen.keep_scrolls()
-                    screen.lists.follows_focus = False
-                return _middle(box)
-    names = list(dict.fromkeys(words for words, _ in named))
-    hint = suggest(text, names) if names else "this scene shows no buttons now"
-    raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}", hint=hint)
+    contents = ((text_of(screen.world, box) or box.look.placeholder, box) for box in shown if box.kind == "field")
+    return named + [(words, box) for words, box in contents if words]
+
+
+def _showing(screen: Screen, text: str) -> Box | None:
+    named, spellings = _named(screen), (str, lambda words: " ".join(words.casefold().split()))
+    return next((box for spelled in spellings for words, box in named if spelled(words) == spelled(text)), None)
+
+
+def find_button(world: World, text: str) -> tuple[float, float]:
+    """The point of the screen at the centre of the button, or other control, that shows `text`.
+
+    For one that is scrolled out of view, that is where it will be after the input that `reach_button` gives.
+    """
+    screen = Screen(world)
+    if (box := _showing(screen, text)) is None:
+        names = list(dict.fromkeys(words for words, _ in _named(screen)))
+        hint = suggest(text, names) if names else "this scene shows no buttons now"
+        raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}", hint=hint)
+    if scrolling.is_hidden(box):
+        scrolling.bring_into_view(box)
+    return _middle(box)
+
+
+def reach_button(world: World, text: str) -> list[InputEvent]:
+    box = _showing(Screen(world), text) if tree_of(world).has_lists else None
+    return [InputEvent("scroll_to", text)] if box and scrolling.is_hidden(box) else []
+
+
+def scroll_to_button(world: World, text: str) -> None:
+    screen = Screen(world)
+    if (box := _showing(screen, text)) and scrolling.is_hidden(box):
+        scrolling.bring_into_view(box)
+        screen.keep_scrolls()
+        screen.lists.follows_focus = False
