@@ -6,6 +6,7 @@ from tomlplay.userdata.game_index import GameIndex
 from tomlplay.userdata.identity import GameIdentity, inode_at
 from tomlplay.userdata.settings import CHANNELS, PlayerSettings
 from tomlplay.userdata.store import Ranking, Store, StoreData
+from tomlplay.userdata.window_size import WindowSize
 
 __all__ = [
     "CHANNELS",
@@ -15,6 +16,7 @@ __all__ = [
     "Ranking",
     "Store",
     "StoreData",
+    "WindowSize",
     "game_folder",
     "inode_at",
     "safe_name",

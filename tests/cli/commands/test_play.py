@@ -105,12 +105,15 @@ def test_from_the_launcher_to_a_game_and_back(display, home):
     (home / "games").mkdir()
     (home / "games" / "box.toml").write_text(BOX)
     with Window(display) as window:
+        window.resize(1280, 960)
         window.tap("Up", "Return")
-        window.wait_until(lambda: window.title == "Box" and window.pixel(100, 100) == RED, "the game")
+        window.wait_until(lambda: window.title == "Box" and window.pixel(200, 200) == RED, "the game")
         window.tap("q")
-        window.wait_until(lambda: window.title == "tomlplay" and window.size == (1100, 700), "the launcher")
+        window.wait_until(lambda: window.title == "tomlplay" and window.size == (1280, 960), "the launcher")
         window.tap("Escape")
         assert window.wait_for_exit() == 0 and window.output == ""
+    with Window(display, "play", "box") as window:
+        assert window.size == (1280, 960)
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -107,10 +107,10 @@ def test_f11_fills_the_screen_and_comes_back(window):
     assert window.output == ""
 
 
-def test_the_next_stage_brings_its_size_and_title(window):
+def test_the_next_stage_brings_its_title_and_the_window_keeps_its_size(window):
     window.press("n")
-    window.wait_until(lambda: window.size == (200, 320) and window.pixel(199, 319) == BLUE)
-    assert window.title == "Zweite Bühne"
+    window.wait_until(lambda: (window.pixel(20, 150), window.pixel(200, 299)) == (BLACK, BLUE))
+    assert (window.title, window.size) == ("Zweite Bühne", (400, 300))
     assert "release n" in window.output
 
 

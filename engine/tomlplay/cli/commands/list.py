@@ -20,10 +20,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from tomlplay.base.limits import Limits
     from tomlplay.base.paths import user_folder
-    from tomlplay.player.launcher.catalog import read_catalog, score_text
+    from tomlplay.player.launcher.catalog import list_catalog, score_text
     from tomlplay.userdata import PlayerSettings
 
-    games = list(read_catalog(PlayerSettings(), Limits()))  # no mod is on, as in `tomlplay play NAME`
+    games = list_catalog(PlayerSettings(), Limits())  # no mod is on, as in `tomlplay play NAME`
+    for game in games:
+        game.read()
     if options.json:
         print(json.dumps(list(map(_record, games)), indent=2))
         return 0

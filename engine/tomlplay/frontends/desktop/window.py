@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import pyglet
 import pyglet.window
-from pyglet.display.base import Screen
 from pyglet.window import key
 
 from tomlplay.base.limits import Limits
@@ -16,16 +15,17 @@ from tomlplay.frontends.desktop.audio import Audio
 from tomlplay.frontends.desktop.controls import MOUSE_BUTTONS, Gamepads, HeldKeys, symbol_name
 from tomlplay.frontends.desktop.pacing import Pacer
 from tomlplay.frontends.desktop.renderer import Renderer
+from tomlplay.frontends.desktop.sizing import Sizing, letterbox
 from tomlplay.frontends.desktop.x11_keys import X11Keys
 from tomlplay.frontends.stage import Stage
 from tomlplay.graphics import fonts
-from tomlplay.graphics.canvas import Canvas, Rect
+from tomlplay.graphics.canvas import Canvas
 from tomlplay.media.images import AssetBudget, load_image
+from tomlplay.userdata import WindowSize
 
 if TYPE_CHECKING:
     from pyglet.libs.x11.xlib import XEvent
 
-_SCREEN_SHARE = 0.9  # the most of the monitor that a new window takes
 _SOFTWARE_RATE, _FASTEST_RATE = 60, 250  # frames a second where nothing waits for the monitor
 _NOTICE_SECONDS = 1.5
 _LONGEST_TITLE = 200
@@ -34,13 +34,6 @@ _EDITING_KEYS = {
     key.MOTION_LEFT: "left", key.MOTION_RIGHT: "right", key.MOTION_UP: "up", key.MOTION_DOWN: "down",
     key.MOTION_BACKSPACE: "backspace", key.MOTION_DELETE: "delete",
 }  # fmt: skip
-
-
-def letterbox(size: tuple[float, float], surface: tuple[int, int]) -> Rect:
-    """The largest part of a surface that has the shape of `size`, centred, in whole pixels."""
-    scale = min(surface[0] / size[0], surface[1] / size[1])
-    width, height = (max(1, round(side * scale)) for side in size)
-    return Rect((surface[0] - width) // 2, (surface[1] - height) // 2, width, height)
 
 
 class StageWindow(pyglet.window.Window):  # type: ignore[misc]
@@ -55,9 +48,13 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self._just_pressed: str | None = None
         self._notice, self._notice_ends = "", 0.0
         self._closing = False
-        self._shown_size, self._shown_title = stage.size, stage.title
-        size = _fitted_size(stage.size, pyglet.display.get_display().get_default_screen())
-        super().__init__(*size, _caption(stage.title), resizable=True, config=config)
+        self._shown_title = stage.title
+        screen = pyglet.display.get_display().get_default_screen()
+        density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
+        self._stored_size = WindowSize(stage.settings.path and stage.settings.path.parent)
+        self._sizing = Sizing(stage.size, (screen.width, screen.height), density, self._stored_size)
+        super().__init__(*self._sizing.size, _caption(stage.title), resizable=True, config=config)
+        self.set_minimum_size(*self._sizing.least)
         self.renderer = Renderer()
 
     def run(self, frame_rate: float | None) -> None:
@@ -78,6 +75,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         finally:
             pyglet.clock.unschedule(self._frame)
             self._stage.close()
+            self._stored_size.flush()
             self._gamepads.close()
             self._audio.close()
             self.close()
@@ -98,6 +96,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         self.renderer.use(stage.find_asset, budget, stage.report)
         self._audio.use(stage.find_asset, budget, stage.report)
         self._pacer = Pacer()
+        self._sizing.take_up(stage.size)
 
     def _frame(self, _seconds: float) -> None:
         self._stage.begin_frame()
@@ -122,6 +121,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if self._stage.settings.fullscreen != self.fullscreen:
             self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
             self.set_fullscreen(self._stage.settings.fullscreen)
+            self.set_minimum_size(*self._sizing.least)
             self.activate()
             self._set_own_icon()
         self._follow_title_and_size()
@@ -140,13 +140,12 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if stage.title != self._shown_title:
             self._shown_title = stage.title
             self.set_caption(_caption(stage.title))
-        if stage.size != self._shown_size and not self.fullscreen:
+        if not self.fullscreen:
             density = self.scale if sys.platform == "darwin" else 1  # macOS gives pixels, but takes points
             width, height = (round(side / density) for side in self.get_size())
-            opening = (width, height) == _fitted_size(self._shown_size, self.screen)
-            scale = letterbox(self._shown_size, (width, height)).width / self._shown_size[0]  # the player's choice
-            self._shown_size = stage.size
-            self.set_size(*_fitted_size(stage.size, self.screen, None if opening else scale))
+            if (size := self._sizing.follow(stage.size, (width, height))) != (width, height):
+                self.set_size(*size)
+            self._stored_size.autosave()
 
     def on_close(self) -> None:
         pyglet.app.exit()
@@ -230,13 +229,6 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
 def _caption(title: str) -> str:
     return fonts.one_line(title[:_LONGEST_TITLE]).strip() or "tomlplay"
-
-
-def _fitted_size(size: tuple[float, float], screen: Screen, scale: float | None = None) -> tuple[int, int]:
-    """A window's size at `scale`, by default the monitor's own, or as near to it as the monitor has room for."""
-    density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
-    scale = min(scale or density, _SCREEN_SHARE * screen.width / size[0], _SCREEN_SHARE * screen.height / size[1])
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _paint_notice(canvas: Canvas, notice: str) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import Limits
+from tomlplay.base.paths import BUNDLED
 from tomlplay.language.library.numbers import number_text
-from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.files.folders import MAIN_FILES, find_game, installed_games, installed_mods, name_of, same_name
 from tomlplay.loading.merging.identity import game_texts
-from tomlplay.loading.merging.mods import ModInfo, load_tree, read_mod_info
+from tomlplay.loading.merging.mods import Merged, ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
 from tomlplay.persistence.records import has_records, key_of, mod_label, reset_records
 from tomlplay.userdata import PlayerSettings, Store, game_folder
@@ -23,29 +24,56 @@ class Picture:
 
 
 class CatalogEntry:
-    """One game. Making it only reads the game's TOML; `check` does the rest."""
+    """One game. It is read in steps, each slower than the last: `read_title`, `read` and `check`."""
 
     def __init__(self, name: str, path: Path, settings: PlayerSettings, limits: Limits) -> None:
         self.name, self.path = name, path
+        self.is_bundled = path.is_relative_to(BUNDLED / "games")
         self._settings, self._limits = settings, limits
-        self.title, self.description = name, ""
+        self.title, self.description, self.id = name, "", ""
         self.fault: Fault | None = None
+        self.has_title = self.is_read = self.has_records = False
         self.checked = False
         """Whether `fault` holds for the mods that are on."""
         self.best: float | None = None
+        self.best_table = ""
+        """In a game with several score tables, the title of the one that holds the best score."""
         self.picture: Picture | None = None
         self._key = ""  # what its scores and settings are stored under, if its files can be read
+        self._tables: dict[str, str] = {}
+
+    def read_title(self) -> Merged | None:
+        """Read the game's TOML, and nothing of the player's."""
+        self.has_title = True
         try:
-            merged = load_tree(path, (), (), limits, Report())
-            self._key = key_of(merged, settings)
-            about = game_texts(merged.root)
-            self.title, self.description = about.get("title") or name, about.get("description", "")
-            if "image" in about:
-                file = merged.folders.find_asset(about["image"])
-                self.picture = Picture(file, image_size(file, AssetBudget(limits)))
+            merged = load_tree(self.path, (), (), self._limits, Report())
         except Fault as fault:
             self.fault = fault
+            return None
+        about = game_texts(merged.root)
+        self.title, self.description = about.get("title") or self.name, about.get("description", "")
+        self.id = merged.identity.id and f"{merged.identity.id}/{merged.identity.edition}"
+        return merged
+
+    def read(self) -> None:
+        """Find its picture and its best score too."""
+        if self.is_read:
+            return
+        self.is_read = True
+        if merged := self.read_title():
+            self._key, self._tables = key_of(merged, self._settings), _table_titles(merged)
+            try:
+                if image := game_texts(merged.root).get("image"):
+                    file = merged.folders.find_asset(image)
+                    self.picture = Picture(file, image_size(file, AssetBudget(self._limits)))
+            except Fault as fault:
+                self.fault = fault
         self._read_best()
+
+    @property
+    def place(self) -> Path:
+        """Its folder, or its one file."""
+        return self.path.parent if self.path.name.lower() in MAIN_FILES else self.path
 
     @cached_property
     def available(self) -> dict[str, ModInfo]:
@@ -110,7 +138,9 @@ class CatalogEntry:
         self._folder = game_folder(self._key, mods) if self._key else None
         self.has_records = bool(self._folder and has_records(self._folder))
         store = Store(self._folder)
-        self.best = store.best_score
+        self.best, stored = store.best_score, store.export()["tables"]
+        holders = (name for name in self._tables if any(row.get("score") == self.best for row in stored.get(name, ())))
+        self.best_table = self._tables.get(next(holders, ""), "") if len(self._tables) > 1 else ""
         self._settings.notices += store.notices
 
     def check(self) -> None:
@@ -134,8 +164,21 @@ class CatalogEntry:
         return [self.available[name].path for name in self.enabled]
 
 
-def read_catalog(settings: PlayerSettings, limits: Limits) -> list[CatalogEntry]:
-    """The bundled games, and then the user's."""
+def _table_titles(merged: Merged) -> dict[str, str]:
+    scoring = merged.root.find("scoring")
+    titles = {name: table.find("title") for name, table in (scoring.entries("tables") if scoring else {}).items()}
+    return {name: str(title.value) if title else name.replace("_", " ").capitalize() for name, title in titles.items()}
+
+
+def twins_of(entry: CatalogEntry, entries: list[CatalogEntry]) -> list[CatalogEntry]:
+    """The other games, of those read so far, that have its `game.id` or its title. The former come first."""
+    others = [other for other in entries if other.has_title and other is not entry and entry.has_title]
+    same_id = [other for other in others if entry.id and other.id == entry.id]
+    return same_id + [other for other in others if other.title == entry.title and other not in same_id]
+
+
+def list_catalog(settings: PlayerSettings, limits: Limits) -> list[CatalogEntry]:
+    """The bundled games, and then the user's, all yet to be read."""
     return [CatalogEntry(name, path, settings, limits) for name, path in installed_games().items()]
 
 

@@ -1,7 +1,9 @@
 """The launcher: games down the left, and the chosen one with its mods on the right."""
 
+import sys
 import time
 import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +15,7 @@ from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
 from tomlplay.player.game_stage import GameStage
 from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
-from tomlplay.player.launcher.catalog import CatalogEntry, read_catalog, score_text
+from tomlplay.player.launcher.catalog import CatalogEntry, list_catalog, score_text, twins_of
 from tomlplay.player.overlays import FaultView, Notices
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
@@ -24,6 +26,13 @@ _TALLEST_GAME_ROW, _MOD_ROW = 80, 50
 _ABOUT = Rect(364, 84, 712, 330)
 _MODS = Rect(364, 430, 712, 206)
 _GAMES_SHOWN, _MODS_SHOWN = 12, 3
+_JUMPS = {
+    **dict.fromkeys(("page-up", "pad-lb"), -_GAMES_SHOWN),
+    **dict.fromkeys(("page-down", "pad-rb"), _GAMES_SHOWN),
+    "home": -sys.maxsize,
+    "end": sys.maxsize,
+}
+_LONGEST_NAME = 20  # characters, in a game's row
 _IDLE_SECONDS = 0.15
 _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
 
@@ -32,17 +41,20 @@ class Launcher(Stage):
     def __init__(self, options: PlayOptions, settings: PlayerSettings) -> None:
         """`options` says how to play whichever game is chosen, and which has the focus at first."""
         self.settings, self.limits = settings, options.limits
-        self.entries = read_catalog(settings, options.limits)
+        self._catalog = self.entries = list_catalog(settings, options.limits)
+        self._search = ""  # `entries` are those that match it
         self._options = options
         self._index = next((number for number, entry in enumerate(self.entries) if entry.path == options.game), 0)
         self._mod: str | None = None  # the one with the focus
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(), Notices()
         self._sounds: list[Sound] = []
-        self._shifted = self._with_pad = False
+        self._shifted = self._with_pad = self._dragging = False
         self._last_input = 0.0
         self._next: Stage | None = self
         self._scroll_to_focus()
+        for entry in self._in_view:
+            entry.read()
 
     @property
     def size(self) -> tuple[float, float]:
@@ -54,17 +66,30 @@ class Launcher(Stage):
 
     @property
     def chosen(self) -> CatalogEntry:
-        return self.entries[self._index]
+        entry = self.entries[self._index]
+        entry.read()
+        return entry
+
+    @property
+    def _in_view(self) -> list[CatalogEntry]:
+        return self.entries[self._first_game :][:_GAMES_SHOWN]
 
     def find_asset(self, name: str) -> Path:
         return BUNDLED / "assets" / name  # a game's picture is named by its whole path, which replaces the rest
 
     def begin_frame(self) -> None:
-        idle = time.monotonic() - self._last_input > _IDLE_SECONDS  # a check holds up a few frames
-        if idle and (entry := next((entry for entry in (self.chosen, *self.entries) if not entry.checked), None)):
-            entry.check()
+        if work := next(self._work_to_do(), None):
+            work()
         while self.settings.notices:
             self._notices.add(self.settings.notices.pop())
+
+    def _work_to_do(self) -> Iterator[Callable[[], object]]:
+        """The most urgent first. A frame does one piece, so that hundreds of games are as quick to open as ten."""
+        yield from (entry.read for entry in self._in_view if not entry.is_read)
+        if time.monotonic() - self._last_input > _IDLE_SECONDS:  # a check holds up a few frames
+            yield from [self.chosen.check] * (not self.chosen.checked)
+            yield from (entry.read_title for entry in self._catalog if not entry.has_title)
+            yield from (entry.check for entry in self._in_view if not entry.checked)
 
     def report(self, fault: Fault) -> None:
         self._notices.add(fault.message)
@@ -78,13 +103,31 @@ class Launcher(Stage):
 
     def point(self, x: float, y: float) -> None:
         self._pane.pointer, self._last_input = (x, y), time.monotonic()
+        if self._dragging:
+            self._scroll_to_pointer()
 
     def release(self, key: str) -> None:
         self._shifted &= key != "shift"
+        self._dragging &= key != CLICK_KEY
 
     def repeat(self, key: str) -> None:
         if key != "delete":  # or holding it would answer its own question
             self.press(key)
+
+    def text(self, text: str) -> None:
+        if self._search or not text.isspace():
+            self._find(self._search + text)
+
+    def _find(self, search: str) -> None:
+        """Show the games whose title or name holds the text. A letter that would leave none is not taken."""
+        wanted, chosen = search.casefold(), self.entries[self._index]
+        found = [entry for entry in self._catalog if wanted in f"{entry.title}\n{entry.name}".casefold()]
+        if found:
+            self._search, self.entries, self._first_game = search, found, 0
+            self._focus(found.index(chosen) if chosen in found else 0, None)
+        else:
+            self._notices.withdraw(notice := f"No game's title or name has “{printable(search[:60])}”")
+            self._notices.add(notice)
 
     def press(self, key: str) -> None:
         self._shifted |= key == "shift"
@@ -94,6 +137,11 @@ class Launcher(Stage):
                 self._move(self._mod, 1 if way == "down" else -1)
             case "page-up" | "page-down" | "pad-lb" | "pad-rb" if self._mod:
                 self._move(self._mod, 1 if key in ("page-down", "pad-rb") else -1)
+            case _ if key in _JUMPS and not self._mod:
+                self._focus(min(max(self._index + _JUMPS[key], 0), len(self.entries) - 1), None)
+            case _ if self._search and not self._mod and key in ("backspace", "escape", "pad-b", "space"):
+                if key != "space":  # which comes as text
+                    self._find(self._search[:-1] if key == "backspace" else "")
             case "up" | "down" as way:
                 self._step_focus(1 if way == "down" else -1)
             case "left" | "back" | "tab" if self._mod:
@@ -138,6 +186,11 @@ class Launcher(Stage):
         else:
             self._first_game = max(min(self._first_game + by, len(self.entries) - _GAMES_SHOWN), 0)
 
+    def _scroll_to_pointer(self) -> None:
+        share = (self._pane.pointer[1] - _GAMES.top) / _GAMES.height
+        first = round(share * len(self.entries) - _GAMES_SHOWN / 2)
+        self._first_game, self._dragging = max(min(first, len(self.entries) - _GAMES_SHOWN), 0), True
+
     def _toggle(self, mod: str) -> None:
         self.chosen.toggle(mod)
         self._focus(self._index, mod, "click")
@@ -151,6 +204,8 @@ class Launcher(Stage):
         mods = " with these mods" * bool(entry.enabled)
         question = f"Press {'Y' if self._with_pad else 'Delete'} again to reset your scores and saves of "
         question += f"{self._label(entry)}{mods}"
+        if shared := [twin.name for twin in twins_of(entry, self._catalog) if entry.id and twin.id == entry.id]:
+            question += f", which it shares with {shared[0]}"
         if not entry.has_records:
             self._notices.add(f"There are no scores or saves of {self._label(entry)}{mods} to reset")
         elif not self._notices.withdraw(question):
@@ -162,9 +217,23 @@ class Launcher(Stage):
                 self.report(fault)
 
     def _label(self, entry: CatalogEntry) -> str:
-        """Its title, with its name too if an earlier game has the same."""
-        first = next(other for other in self.entries if other.title == entry.title)
-        return entry.title if first is entry else f"{entry.title} ({entry.name})"
+        """Its title, with its name too if that could be another game's."""
+        return (
+            f"{entry.title} ({entry.name})" if twins_of(entry, self._catalog) and not entry.is_bundled else entry.title
+        )
+
+    def _origin(self, entry: CatalogEntry) -> str:
+        """Where one of the player's own games lies, and what it has to do with any game that looks the same."""
+        if entry.is_bundled:
+            return ""
+        if not (twins := twins_of(entry, self._catalog)):
+            return f"games/{entry.place.name}"
+        twin = twins[0]
+        other = f"the bundled {twin.title}" if twin.is_bundled else twin.place.name
+        if entry.id and twin.id == entry.id:
+            return f"games/{entry.place.name}  ·  Shares its game.id, and so its scores and saves, with {other}"
+        kinship = "A copy of" if twin.is_bundled else "Has the title of"
+        return f"games/{entry.place.name}  ·  {kinship} {other}, with its own scores and saves"
 
     def _choose(self, index: int) -> None:
         if index == self._index and not self._mod:
@@ -176,7 +245,9 @@ class Launcher(Stage):
         if self._next is self:
             options = replace(self._options, game=self.chosen.path, mods=self.chosen.enabled_files)
             self._sounds.append(Sound("ui/confirm.wav"))
-            self._next = GameStage(options, self.settings, after=partial(Launcher, options, self.settings))
+            self._next = stage = GameStage(options, self.settings, after=partial(Launcher, options, self.settings))
+            if stage.running:
+                stage.running.game.run.input.uses_gamepad = self._with_pad
 
     def paint(self, canvas: Canvas) -> None:
         pane = self._pane
@@ -187,7 +258,13 @@ class Launcher(Stage):
             "play", 80 + pane.label("toml", 80, 42, size=32, font="display"), 42, size=32, font="display", color=ACCENT
         )
         where = printable(f"Your own games and mods go in {user_folder()}")
-        pane.label(where, _ABOUT.left + _ABOUT.width, 46, _ABOUT.width, size=15, color=FAINT, align="right")
+        pane.label(where, _ABOUT.left + _ABOUT.width, 32, _ABOUT.width, size=15, color=FAINT, align="right")
+        if self._search:
+            count = f"“{printable(self._search)}”: {len(self.entries)} of {len(self._catalog)} games"
+        else:
+            count = f"{len(self.entries)} games. Type to search." if len(self.entries) > _GAMES_SHOWN else ""
+        color = ACCENT if self._search else FAINT
+        pane.label(count, _ABOUT.left + _ABOUT.width, 56, _ABOUT.width, size=15, color=color, align="right")
         shown = range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]
         gap = 8 if len(shown) * _TALLEST_GAME_ROW <= _GAMES.height + 8 else 4
         pitch = min((_GAMES.height + gap) / len(shown), _TALLEST_GAME_ROW)  # rows shrink so that more games fit
@@ -196,6 +273,7 @@ class Launcher(Stage):
                 index, Rect(_GAMES.left, round(_GAMES.top + row * pitch), _GAMES.width, round(pitch) - gap)
             )
         track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height)
+        pane.spot(Rect(track.left - 8, track.top, track.width + 16, track.height), self._scroll_to_pointer)
         pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
         self._paint_about(self.chosen)
         self._paint_mods(self.chosen)
@@ -203,7 +281,11 @@ class Launcher(Stage):
         if self._mod:
             hints = [(accept, "Switch on or off"), (earlier, "Earlier"), (later, "Later"), ("Left", "Games")]
         else:
-            hints = [(accept, "Play"), *[("Right", "Mods")] * bool(self.chosen.mods), ("Esc", "Quit")]
+            hints = [
+                (accept, "Play"),
+                *[("Right", "Mods")] * bool(self.chosen.mods),
+                ("Esc", "All games" if self._search else "Quit"),
+            ]
             hints += [("Y" if self._with_pad else "Delete", "Reset scores")] * self.chosen.has_records
         pane.key_hints(hints, _GAMES.left, 668)
         in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
@@ -219,13 +301,22 @@ class Launcher(Stage):
         self._paint_picture(entry, picture, 7 * share)
         left, middle, size = picture.left + picture.width + 14, row.top + row.height / 2, round(10 + 10 * share)
         room = row.left + row.width - 10 - left
-        pane.label(self._label(entry), left, middle - 0.5 * size - share, room, size=size, font="bold")
+        upper, lower, small = middle - 0.5 * size - share, middle + 0.6 * size + share, round(11 + 4 * share)
+        twins = [] if entry.is_bundled else twins_of(entry, self._catalog)
+        is_copy = any(twin.is_bundled for twin in twins)
+        tag = pane.label("Copy", left + room, upper, size=small, color=ACCENT, align="right") + 8 if is_copy else 0
+        pane.label(entry.title, left, upper, room - tag, size=size, font="bold")
+        if not entry.is_bundled:  # the end of a long name is what tells "snake (2)" from "snake (3)"
+            name, color = _shortened(printable(entry.place.name)), ACCENT if twins else FAINT
+            room -= pane.label(name, left + room, lower, 0.6 * room, size=small, color=color, align="right") + 8
+        if not entry.is_read:
+            return
         notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
         notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
         note, color = (
             ("Has a fault", BAD) if entry.fault else ("  ·  ".join(notes), FAINT if entry.best is None else DIM)
         )
-        pane.label(note, left, middle + 0.6 * size + share, room, size=round(10 + 5 * share), color=color)
+        pane.label(note, left, lower, room, size=small, color=color)
 
     def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
         pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
@@ -253,13 +344,16 @@ class Launcher(Stage):
             pane.paragraph(advice, Rect(left, play.top + 6, 370, 44), color=BAD)
             pane.button("Open", play, self._play, size=22)
             return
-        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290), 10)
+        origin = printable(self._origin(entry))
+        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290 - 50 * bool(origin)), 10)
+        pane.paragraph(origin, Rect(_ABOUT.left + 20, foot - 44, 372, 60), size=15)
         y = pane.paragraph(
             entry.title, Rect(left, _ABOUT.top + 18, right - left, 76), size=30, font="display", color=TEXT
         )
         pane.paragraph(entry.description, Rect(left, y + 8, right - left, play.top - y - 50), size=17)
         if entry.best is not None:
-            pane.label("Best with these mods" if entry.enabled else "Best score", left, play.top - 24, color=DIM)
+            what = f"Best: {entry.best_table}" if entry.best_table else "Best score"
+            pane.label("Best with these mods" if entry.enabled else what, left, play.top - 24, 160, color=DIM)
             pane.label(
                 score_text(entry.best), right, play.top - 24, 130, size=24, font="display", color=ACCENT, align="right"
             )
@@ -298,3 +392,7 @@ class Launcher(Stage):
                 button = Rect(row.left + row.width - inset, middle - 15, 30, 30)
                 pane.box(button, FAINT if pane.spot(button, partial(self._move, mod, by)) else EDGE, 8)
                 pane.arrow(button.left + 15, middle, by)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME // 2 - 1]}…{name[-_LONGEST_NAME // 2 :]}"
