@@ -216,6 +216,13 @@ def test_a_mistake_is_named(old, new, words):
     assert words in said(only_error(GAME.replace(old, new)))
 
 
+def test_a_run_can_name_a_table_that_is_declared_below_it():
+    game = play(
+        'run = { scenes = ["play"], table = "late" }\nscoring.tables.late = {}\nvars.score = 4\nscenes.play = {}'
+    )
+    assert scores(game.do("end_run()"), "late") == [4]
+
+
 def test_a_games_own_names_win_over_the_new_built_in_ones():
     game = play('formulas.in_run = "3"\nvars.run_time = 4\nactions.end_run = "run_time += in_run"\nscenes.play = {}')
     assert game.do("end_run()")["run_time"] == 7

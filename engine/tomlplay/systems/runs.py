@@ -6,7 +6,7 @@ from tomlplay import App, Fault, Phase, SceneName, Settings, World, hooks
 from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import SceneRequest
 from tomlplay.systems import saving, scoring
-from tomlplay.systems.scoring import Records, ScoreTableName
+from tomlplay.systems.scoring import Records, Scoring
 from tomlplay.systems.ui.popups import Popup
 
 # Stored values. No var's name has a space, so a stored var cannot take their place.
@@ -22,7 +22,7 @@ class RunSettings(Settings):
     """Where it is played. Entering one begins a run. Leaving them ends it, unless that is for `title` or to quit."""
     title: SceneName | None = None
     """The scene that Main menu leads to. Left out, it is the game's first."""
-    table: ScoreTableName = "scores"
+    table: str = "scores"
     """The score table that gets its row, worked out as it begins."""
     autosave: bool = False
     """Whether it is saved on entering each of `scenes`, on leaving for `title`, and on quitting or closing."""
@@ -77,11 +77,20 @@ def _title(world: World) -> str:
     return _settings(world).title or world.game.start
 
 
+def _known_table(game: GamePlan, settings: RunSettings) -> str:
+    """The key's type cannot check this, since `[scoring]` may come later in the file."""
+    try:
+        return scoring.known_table(game.fixed(Scoring), settings.table)
+    except Fault as fault:
+        raise fault.at(settings.place_of("table")) from None
+
+
 def _begin(world: World) -> None:
     store, progress, records = world.store, world.resource(Progress), world.resource(Records)
+    table = _known_table(world.game, _settings(world))
     store.set(_RUNS, number := store.get(_RUNS, 0.0) + 1)
     vars(progress).update(vars(Progress(is_on=True)))
-    vars(records).update(vars(Records(run=f"{world.started} {number:.0f}", run_table=_settings(world).table)))
+    vars(records).update(vars(Records(run=f"{world.started} {number:.0f}", run_table=table)))
 
 
 def begin_run(world: World) -> None:
@@ -242,9 +251,13 @@ def unsaved_scenes(world: World) -> int:
 
 
 def check_run(game: GamePlan, report: Report) -> None:
-    if game.has(RunSettings):
-        for scene in game.scenes.values():
-            scene.enable(scoring.RowsDecide)
+    if (settings := game.fixed(RunSettings)) is None:
+        return
+    for scene in game.scenes.values():
+        scene.enable(scoring.RowsDecide)
+    if not settings.varies("table"):
+        with report.catching():
+            _known_table(game, settings)
 
 
 def plugin(app: App) -> None:

@@ -24,11 +24,15 @@ _COLUMNS = ("name", "score", "duration", "date")
 
 class _TableName(Symbol):
     def resolve(self, text: str, game: Vocabulary) -> str:
-        names = [*_tables_in(game.fixed(Scoring)), _USUAL_TABLE]
-        if text not in names:
-            hint = suggest(text, names) + "; to add one, write [scoring.tables.NAME]" * (len(names) == 1)
-            raise Fault(f"there is no score table called {text!r:.80}", hint=hint)
-        return text
+        return known_table(game.fixed(Scoring), text)
+
+
+def known_table(scoring: Scoring | None, name: str) -> str:
+    names = [*_tables_in(scoring), _USUAL_TABLE]
+    if name not in names:
+        hint = suggest(name, names) + "; to add one, write [scoring.tables.NAME]" * (len(names) == 1)
+        raise Fault(f"there is no score table called {name!r:.80}", hint=hint)
+    return name
 
 
 ScoreTableName = Annotated[str, _TableName("score table")]

@@ -1,9 +1,11 @@
 import json
+import shutil
 
 import pytest
 
 from support import cli
 from support.stages import BOX, Desk, edit
+from tomlplay.base.paths import BUNDLED
 from tomlplay.player.launcher.screen import Launcher
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.userdata import PlayerSettings
@@ -101,3 +103,55 @@ def test_twelve_games_show_at_once_and_more_scroll(main, home, count, listed):
         desk.tap(*["wheel-down"] * 9)
         desk.click(titles[-1])
         assert desk.stage.chosen.title == titles[-1]
+
+
+def add_games(home, count):
+    for number in range(count):
+        (home / "games" / f"g{number:03}.toml").write_text(f'game.title = "Tale {number}"\n[scenes.only]')
+
+
+def test_of_many_games_only_those_in_view_are_read_and_all_can_be_reached(main, home):
+    add_games(home, 298)
+    with launcher(home) as desk:
+        assert sum(entry.has_title for entry in desk.stage.entries) == 12
+        chosen = []
+        for key in ("page-down", "pad-rb", "end", "pad-lb", "home"):
+            desk.tap(key)
+            chosen.append(desk.stage.chosen.title)
+        assert chosen == ["Tale 10", "Tale 22", "Tale 297", "Tale 285", "another"]
+        desk.click((350, 360))
+        desk.until_shown("Tale 150")
+
+
+def test_typing_finds_a_game_and_escape_shows_all_again(main, home):
+    add_games(home, 30)
+    with launcher(home) as desk:
+        desk.until(lambda: desk.stage.entries[-1].has_title)
+        for letter in "TALE 2?9":
+            desk.stage.press({" ": "space"}.get(letter, letter.lower()))
+            desk.stage.text(letter)
+        desk.frames()
+        assert "1 of 32 games" in desk.text and "No game's title or name has “TALE 2?”" in desk.text
+        desk.tap("backspace")
+        assert len(desk.stage.entries) == 11
+        desk.tap("escape", "enter")
+        assert desk.stage.title == "Tale 29"
+
+
+def test_a_copy_is_told_from_its_original(home):
+    shutil.copytree(BUNDLED / "games" / "snake", home / "games" / "snake")
+    assert cli("new", home / "games" / "worm", "--from", "snake").returncode == 0
+    with launcher(home) as desk:
+        desk.tap("end")
+        assert "games/worm · A copy of the bundled Snake, with its own scores" in " ".join(desk.text.split())
+        desk.tap("up")
+        assert "its scores and saves, with the bundled Snake" in desk.text
+        assert desk.canvas.text_lines.count("Copy") == 2
+
+
+def test_the_best_score_names_its_table(main, home):
+    edit(main, "[scoring]", 'run = { scenes = ["play"], table = "hard" }\nscoring.tables = { easy = {}, hard = {} }')
+    with launcher(home) as desk:
+        desk.tap("down", "enter", "space", "q")
+        desk.frames()
+        assert "Best: Hard 1" in desk.text

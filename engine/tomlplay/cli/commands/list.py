@@ -20,12 +20,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from tomlplay.base.limits import Limits
     from tomlplay.base.paths import user_folder
-    from tomlplay.player.launcher.catalog import list_catalog, score_text
+    from tomlplay.player.launcher.catalog import read_catalog, score_text
     from tomlplay.userdata import PlayerSettings
 
-    games = list_catalog(PlayerSettings(), Limits())  # no mod is on, as in `tomlplay play NAME`
-    for game in games:
-        game.read()
+    games = list(read_catalog(PlayerSettings(), Limits()))  # no mod is on, as in `tomlplay play NAME`
     if options.json:
         print(json.dumps(list(map(_record, games)), indent=2))
         return 0

@@ -182,5 +182,11 @@ def list_catalog(settings: PlayerSettings, limits: Limits) -> list[CatalogEntry]
     return [CatalogEntry(name, path, settings, limits) for name, path in installed_games().items()]
 
 
+def read_catalog(settings: PlayerSettings, limits: Limits) -> list[CatalogEntry]:
+    for entry in (entries := list_catalog(settings, limits)):
+        entry.read()
+    return entries
+
+
 def score_text(score: float) -> str:
     return number_text(score, ",", decimals=2)
