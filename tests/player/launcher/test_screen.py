@@ -126,7 +126,6 @@ def test_of_many_games_only_those_in_view_are_read_and_all_can_be_reached(main, 
 def test_typing_finds_a_game_and_escape_shows_all_again(main, home):
     add_games(home, 30)
     with launcher(home) as desk:
-        desk.until(lambda: desk.stage.entries[-1].has_title)
         for letter in "TALE 2?9":
             desk.stage.press({" ": "space"}.get(letter, letter.lower()))
             desk.stage.text(letter)
@@ -143,7 +142,7 @@ def test_a_copy_is_told_from_its_original(home):
     assert cli("new", home / "games" / "worm", "--from", "snake").returncode == 0
     with launcher(home) as desk:
         desk.tap("end")
-        assert "games/worm · A copy of the bundled Snake, with its own scores" in " ".join(desk.text.split())
+        assert "games/worm A copy of the bundled Snake, with its own scores" in desk.text
         desk.tap("up")
         assert "its scores and saves, with the bundled Snake" in desk.text
         assert desk.canvas.text_lines.count("Copy") == 2

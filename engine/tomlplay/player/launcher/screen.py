@@ -33,6 +33,8 @@ _JUMPS = {
     "end": sys.maxsize,
 }
 _LONGEST_NAME = 20  # characters, in a game's row
+_LONG_TITLE = 30  # characters; a longer one gets smaller letters
+_MOST_PICTURES = 48  # that the window holds at once
 _IDLE_SECONDS = 0.15
 _COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
 
@@ -49,6 +51,7 @@ class Launcher(Stage):
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(), Notices()
         self._sounds: list[Sound] = []
+        self._pictures: set[Path] = set()
         self._shifted = self._with_pad = self._dragging = False
         self._last_input = 0.0
         self._next: Stage | None = self
@@ -98,6 +101,13 @@ class Launcher(Stage):
         sounds, self._sounds = self._sounds, []
         return sounds
 
+    def take_changed_files(self) -> set[Path]:
+        """So that the window drops the pictures that have scrolled by."""
+        if len(self._pictures) <= _MOST_PICTURES:
+            return set()
+        pictures, self._pictures = self._pictures, set()
+        return pictures
+
     def successor(self) -> Stage | None:
         return self._next
 
@@ -120,6 +130,9 @@ class Launcher(Stage):
 
     def _find(self, search: str) -> None:
         """Show the games whose title or name holds the text. A letter that would leave none is not taken."""
+        for entry in self._catalog:
+            if not entry.has_title:
+                entry.read_title()
         wanted, chosen = search.casefold(), self.entries[self._index]
         found = [entry for entry in self._catalog if wanted in f"{entry.title}\n{entry.name}".casefold()]
         if found:
@@ -223,17 +236,16 @@ class Launcher(Stage):
         )
 
     def _origin(self, entry: CatalogEntry) -> str:
-        """Where one of the player's own games lies, and what it has to do with any game that looks the same."""
-        if entry.is_bundled:
-            return ""
+        """What one of the player's own games has to do with any game that looks the same."""
         if not (twins := twins_of(entry, self._catalog)):
-            return f"games/{entry.place.name}"
+            return ""
         twin = twins[0]
         other = f"the bundled {twin.title}" if twin.is_bundled else twin.place.name
         if entry.id and twin.id == entry.id:
-            return f"games/{entry.place.name}  ·  Shares its game.id, and so its scores and saves, with {other}"
-        kinship = "A copy of" if twin.is_bundled else "Has the title of"
-        return f"games/{entry.place.name}  ·  {kinship} {other}, with its own scores and saves"
+            return f"Shares its game.id, and so its scores and saves, with {other}."
+        if twin.is_bundled:
+            return f"A copy of {other}, with its own scores and saves."
+        return f"Has the same title as {other}, but its own scores and saves."
 
     def _choose(self, index: int) -> None:
         if index == self._index and not self._mod:
@@ -323,6 +335,7 @@ class Launcher(Stage):
         if picture := entry.picture:
             scale = min(frame.width / picture.size[0], frame.height / picture.size[1])
             size = picture.size[0] * scale, picture.size[1] * scale
+            self._pictures.add(picture.path)
             pane.canvas.sprites(*middle, *size, image=str(picture.path), radius=radius)
         else:
             pane.box(frame, _COVERS[zlib.crc32(ascii(entry.name).encode()) % len(_COVERS)], radius)
@@ -344,11 +357,17 @@ class Launcher(Stage):
             pane.paragraph(advice, Rect(left, play.top + 6, 370, 44), color=BAD)
             pane.button("Open", play, self._play, size=22)
             return
-        origin = printable(self._origin(entry))
-        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290 - 50 * bool(origin)), 10)
-        pane.paragraph(origin, Rect(_ABOUT.left + 20, foot - 44, 372, 60), size=15)
+        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290 if entry.is_bundled else 228), 10)
+        if not entry.is_bundled:
+            pane.label(printable(f"games/{entry.place.name}"), _ABOUT.left + 20, foot - 44, 372, size=15, font="bold")
+            pane.paragraph(printable(self._origin(entry)), Rect(_ABOUT.left + 20, foot - 32, 372, 44), size=15)
+        size = 30 if len(entry.title) <= _LONG_TITLE else 20
         y = pane.paragraph(
-            entry.title, Rect(left, _ABOUT.top + 18, right - left, 76), size=30, font="display", color=TEXT
+            entry.title,
+            Rect(left, _ABOUT.top + 18, right - left, 76 if size == 30 else 104),
+            size=size,
+            font="display",
+            color=TEXT,
         )
         pane.paragraph(entry.description, Rect(left, y + 8, right - left, play.top - y - 50), size=17)
         if entry.best is not None:
