@@ -1,18 +1,35 @@
 """What painters need beside the `Canvas`: colours, rectangles and views."""
 
-from tomlplay.graphics.canvas import BLACK, WHITE, Cells, Pan, PerItem, Rect, View, Words, simplified
+from tomlplay.graphics.canvas import (
+    BLACK,
+    WHITE,
+    Cells,
+    Cut,
+    Pan,
+    PerItem,
+    Rect,
+    View,
+    Words,
+    frame_numbers,
+    simplified,
+)
 from tomlplay.graphics.colors import mix_colors, parse_color
 from tomlplay.language.library.numbers import number_text
+from tomlplay.media.frames import Frames, Tag
 
 __all__ = [
     "BLACK",
     "WHITE",
     "Cells",
+    "Cut",
+    "Frames",
     "Pan",
     "PerItem",
     "Rect",
+    "Tag",
     "View",
     "Words",
+    "frame_numbers",
     "mix_colors",
     "number_text",
     "parse_color",

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -19,10 +19,11 @@ from tomlplay.ecs.heaps import assign_offsets
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.texts import TextUses
 from tomlplay.graphics.text.font_set import FontSet
-from tomlplay.media import images
+from tomlplay.media.frames import Frames
+from tomlplay.media.library import PictureLibrary
 from tomlplay.schema.collections import Collection, ListType, RecordType, copier, holds_entities
 from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, keys_of
 from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import TEXT, Family, Stored, ValueType, Vocabulary
 
@@ -200,6 +201,8 @@ class GamePlanOf(_HasSettings[W]):
         "waiters",
         "defaults",
         "var_offsets",
+        "pictures",
+        "note_set",
         "expect_nodes",
         "count_node",
         "add_prefabs",
@@ -258,7 +261,12 @@ class GamePlanOf(_HasSettings[W]):
     live_title: Callable[[W], str] = field(init=False)
     """`game.title` with its `{...}` worked out now."""
     _families: dict[str | frozenset[str], Family] = field(default_factory=dict)
-    _image_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
+    _setters: dict[Field, set[Family | None]] = field(default_factory=dict)
+    _all_setters: dict[Field, Family] = field(default_factory=dict)
+
+    @cached_property
+    def pictures(self) -> PictureLibrary:
+        return PictureLibrary(self.find_asset, self.limits)
 
     @cached_property
     def var_offsets(self) -> dict[Field, int]:
@@ -275,9 +283,34 @@ class GamePlanOf(_HasSettings[W]):
 
     def image_size(self, name: str) -> tuple[int, int]:
         """A picture's width and height, in pixels."""
-        if name not in self._image_sizes:
-            self._image_sizes[name] = images.image_size(self.find_asset(name), images.AssetBudget(self.limits))
-        return self._image_sizes[name]
+        return self.pictures.header(name).size
+
+    def frames_of(self, image: str | None, atlas: str = "") -> Frames | None:
+        """Those of an atlas, or else of a picture if it has several or has tags.
+
+        An atlas has to fit the `image`, or for "" the picture that it names; with None, it need fit nothing.
+        """
+        if not atlas:
+            return self.pictures.header(image).frames if image else None
+        if image is None:
+            return self.pictures.atlas(atlas).frames
+        return self.pictures.fit(image, atlas, partial(self.resolve, "image"))
+
+    @property
+    def framed_files(self) -> set[str]:
+        """The atlases that the game has named so far, and the pictures for which `frames_of` gives frames."""
+        return self.pictures.framed
+
+    def prefabs_that_set(self, component: type, key: str) -> Family:
+        """Those for which the game's files write a component's key, or assign it in code. Ask once it has loaded."""
+        if (wanted := keys_of(component)[key]) not in self._all_setters:
+            names = (each.names if each else self.prefabs for each in self._setters.get(wanted, ()))
+            self._all_setters[wanted] = Family(key, frozenset[str]().union(*names))
+        return self._all_setters[wanted]
+
+    def note_set(self, written: Field, prefabs: Family | None) -> None:
+        if self.nodes is not None:
+            self._setters.setdefault(written, set()).add(prefabs)
 
     def expect_nodes(self, amount: int) -> None:
         """Refuse now what is sure to pass the limit, since compiling up to it takes seconds."""

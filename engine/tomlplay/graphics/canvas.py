@@ -31,6 +31,14 @@ def simplified(value: PerItem | np.generic) -> PerItem:
     return value.item() if isinstance(value, np.generic | np.ndarray) else value
 
 
+def frame_numbers(frame: PerItem, count: int) -> Indices:
+    """Which of `count` frames each `frame` shows: it is rounded down, and wraps around."""
+    whole = np.floor(frame)
+    if np.min(whole) < 0 or np.max(whole) >= count:
+        whole = whole % count
+    return np.asarray(whole, np.intp)
+
+
 class Cells(NamedTuple):
     """Where the frames of a sheet lie, in pixels, if they do not fill it."""
 
@@ -46,6 +54,17 @@ class Cells(NamedTuple):
     """The gap between frames."""
     clear: tuple[int, ...] = ()
     """The red, green and blue of a colour that stands for transparent."""
+
+
+class Cut(NamedTuple):
+    """An image, with where its frames lie. With neither `cells` nor `atlas`, they are those of an animated file."""
+
+    image: str
+    """An asset's name. Beside an `atlas` it may be empty, for the picture that the atlas names."""
+    cells: Cells | None = None
+    """For a grid of the sprite's `columns` and `rows`."""
+    atlas: str = ""
+    """The name of an atlas file."""
 
 
 class Rect(NamedTuple):
@@ -146,7 +165,7 @@ class Sprites:
 
     values: dict[str, PerItem]
     """The arguments that may be arrays, by name."""
-    names: Sequence[str]
+    names: Sequence[str | Cut]
     order: Indices | None
     blend: float
     offset: tuple[float, float]
@@ -279,8 +298,8 @@ class Canvas:
         width: PerItem = NATURAL,
         height: PerItem = NATURAL,
         *,
-        image: str | Array = "",
-        names: Sequence[str] = (),
+        image: str | Cut | Array = "",
+        names: Sequence[str | Cut] = (),
         columns: PerItem = 1,
         rows: PerItem = 1,
         frame: PerItem = 0,
@@ -311,7 +330,7 @@ class Canvas:
         """Draw any number of images and shapes, centred at `x`, `y`.
 
         Args:
-            image: An asset's name, or an array of indexes into `names`. The empty name draws a plain shape.
+            image: An asset's name, a `Cut`, or an array of indexes into `names`. The empty name draws a plain shape.
             columns, rows, frame: The image is a sheet. Frames count from 0, row by row, and wrap around.
             circle: An ellipse that fills the size, in place of a box. It crops an image too, as `radius` does.
             wedge: Only the bottom right half of the box, before any flip. It does not go with the other shapes.
@@ -332,10 +351,9 @@ class Canvas:
             keep: A key for content that stands still, such as a tilemap. While each frame gives an equal key, the
                 arrays are not read again; only `offset` and the view may change.
         """
-        if isinstance(image, str):
-            names = (image,)
+        names, indexes = ((image,), 0) if isinstance(image, str | Cut) else (names, image)
         values = {
-            "x": x, "y": y, "width": width, "height": height, "image": 0 if isinstance(image, str) else image,
+            "x": x, "y": y, "width": width, "height": height, "image": indexes,
             "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
             "color": color, "opacity": opacity, "angle": angle, "scale": scale, "flip_x": flip_x, "flip_y": flip_y,
             "repeat": repeat, "smooth": smooth, "layer": layer, "moved_x": moved_x, "moved_y": moved_y,

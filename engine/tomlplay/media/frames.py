@@ -47,6 +47,11 @@ class Frames:
         raise Fault(f"'{self.file}' has no frame called {name!r:.60}", hint=hint)
 
 
+def frame_bytes(sizes: Iterable[tuple[int, int]]) -> int:
+    """What frames take when they are drawn, each with a rim of one pixel."""
+    return sum(4 * (width + 2) * (height + 2) for width, height in sizes)
+
+
 class TagRange(NamedTuple):
     """A tag as Aseprite writes it."""
 

@@ -8,12 +8,12 @@ import dataclasses
 import inspect
 import math
 import typing
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
 from types import UnionType
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self, overload
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Protocol, Self, overload
 
 import numpy as np
 
@@ -27,6 +27,9 @@ HIDDEN = "hidden"
 
 SPARSE = "sparse"
 """`Annotated[Flag, SPARSE]` is left out of snapshots while it is zero, so earlier saves and replays still hold."""
+
+OR_NAME = "or name"
+"""In a `Shared` value, `Annotated[float | str, OR_NAME]` takes the first type, or where text is written the second."""
 
 REQUIRED = object()
 
@@ -109,6 +112,14 @@ class Field:
         return None
 
     @cached_property
+    def naming(self) -> Naming | None:
+        """How it takes a name in place of a number, if it does."""
+        for part in parts_of(self.component) if self.component else ():
+            if (names := vars(part).get("_names")) and names[0] == self.name:
+                return Naming(next(iter(fields_of(part).values())), names[1])
+        return None
+
+    @cached_property
     def invalidates(self) -> bool:
         """Whether systems may keep what they derive from it, so that a write has to drop that."""
         return self.home is Home.COLUMN and isinstance(self.type, types.Choice | types.Fixed)
@@ -117,6 +128,13 @@ class Field:
     def plain(self) -> bool:
         """Whether it is a cell of an array, and nothing follows from writing it."""
         return not (self.home is Home.OBJECT or self.resets or self.invalidates)
+
+
+class Naming(NamedTuple):
+    field: Field
+    """Takes the name."""
+    stand_in: float
+    """What the number is set to, until a system has looked the name up."""
 
 
 @cache
@@ -153,6 +171,8 @@ def value_type_of(annotation: object) -> ValueType:
     for item in reversed(metadata):
         if isinstance(item, ValueType):
             return item
+    if OR_NAME in metadata:
+        return types.OrName(numeric=value_type_of(arguments[0]), named=value_type_of(arguments[1]))
     if origin is Literal:
         return types.Choice("choice", choices=arguments)
     if origin is list:
@@ -223,6 +243,8 @@ class Component(Declaration):
     """For a field, a vector field that goes to zero whenever it is assigned."""
     _part_of: ClassVar[type[Component] | None] = None
     """The component in whose table games write this one's keys. Only the prefabs that use them pay for them."""
+    _names: ClassVar[tuple[str, float] | None] = None
+    """For a part: a number field of the whole whose text goes into the part's first field, and its `stand_in`."""
 
     def __init__(self, *values: object, **named: object) -> None:
         """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""
@@ -244,6 +266,10 @@ class Component(Declaration):
     @classmethod
     def check(cls, given: dict[str, Any]) -> None:
         """Raise a Fault if keys do not fit together. `given` has the keys written; an expression shows as None."""
+
+    @classmethod
+    def _check_key(cls, key: str, given: Mapping[type, Mapping[str, Any]], game: Any) -> None:
+        """The same for one key that is written, against all of a prefab's components and the game's files."""
 
 
 @dataclass
@@ -315,7 +341,7 @@ def fields_of(declaration: type) -> dict[str, Field]:
 def _declared_field(declaration: type[Declaration], name: str, annotation: object) -> Field:
     value_type, metadata, home = value_type_of(annotation), _unwrap(annotation)[1], Home.COLUMN
     if issubclass(declaration, Component):
-        if isinstance(value_type, _CONTAINER_TYPES) and declaration.__module__.startswith("tomlplay."):
+        if isinstance(value_type, (*_CONTAINER_TYPES, types.OrName)) and declaration.__module__.startswith("tomlplay."):
             value_type = types.Fixed("table", shape=value_type)
         elif isinstance(value_type, _CONTAINER_TYPES):
             value_type, home = types.Owned("table", shape=value_type), Home.OBJECT
@@ -373,7 +399,7 @@ def whole_of(component: type) -> type:
 
 def part_name(whole_name: str, part: type) -> str:
     """A part goes by its first key, as in "sprite.text"."""
-    return f"{whole_name}.{next(iter(visible_fields(part)))}"
+    return f"{whole_name}.{next(iter(fields_of(part)))}"
 
 
 @_per_class

@@ -191,6 +191,8 @@ class Fixed(Symbol):
     shape: ValueType = NOTHING
 
     def resolve(self, text: str, game: Vocabulary) -> str:
+        if isinstance(self.shape, OrName) and isinstance(named := self.shape.named, Symbol) and text.startswith('"'):
+            named.resolve(json.loads(text), game)  # a save can name a file that has gone
         return text
 
     def value_of(self, code: int) -> Any:
@@ -282,6 +284,15 @@ class ListOf(ValueType):
 
     name: str = "list"
     item: ValueType = NOTHING
+
+
+@dataclass(frozen=True)
+class OrName(ValueType):
+    """Inside a `Fixed`: numbers, or in their place names."""
+
+    name: str = "value"
+    numeric: ValueType = NOTHING
+    named: ValueType = NOTHING
 
 
 CONDITION = ValueType("condition")

@@ -12,11 +12,13 @@ from pathlib import Path
 import tomli_w
 
 from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
 from tomlplay.loading.files.folders import MAIN_FILES
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.loading.merging.overrides import parse_override
+from tomlplay.media.atlases import read_atlas
 from tomlplay.runtime.load import Loaded, load_game
 
 Contents = dict[str, Path | bytes]
@@ -29,7 +31,7 @@ _CLUTTER = re.compile(
 )
 """What editors and file managers leave beside the files that they open."""
 _FILE_NAME = re.compile(
-    r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|wav|ogg|mp3|flac|t[ms][xj]|[ot]tf|ttc)(?=$|['"])"""
+    r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|ase|aseprite|json|xml|wav|ogg|mp3|flac|t[ms][xj]|[ot]tf|ttc)(?=$|['"])"""
 )
 _BLANK = re.compile(r"\{[^{}]*\}")
 
@@ -46,7 +48,7 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
         contents |= {name: file for name, file in files.items() if not name.lower().endswith((".toml", ".py"))}
     plugins = merged.root.find("game", "plugins")
     code = [name for name in (plugins.texts() if plugins else ()) if name.lower().endswith(".py")]
-    for name in sorted({*assets, *code, *_named_files(merged)}):
+    for name in sorted({*assets, *code, *_with_pictures(merged, _named_files(merged))}):
         inside = posixpath.normpath(name.replace("\\", "/"))
         with suppress(Fault):
             if not inside.startswith("../"):
@@ -109,6 +111,16 @@ def _walk(folder: Path) -> Iterator[Path]:
             unwanted = _CLUTTER.fullmatch(path.name) or (path.suffix.lower() == ".zip" and path.parent == folder)
             if not unwanted and real_path(path).is_relative_to(folder) and path.is_file():
                 yield path
+
+
+def _with_pictures(merged: Merged, names: Iterable[str]) -> Iterator[str]:
+    """These names of files, and those of the pictures that the atlases among them name."""
+    for name in names:
+        yield name
+        with suppress(Fault):
+            if name.lower().endswith((".json", ".xml")):
+                atlas = read_atlas(merged.folders.find_asset(name), name, Limits())
+                yield from atlas.picture_names("", merged.folders.find_asset)
 
 
 def _named_files(merged: Merged) -> Iterator[str]:

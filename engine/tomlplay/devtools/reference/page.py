@@ -183,7 +183,7 @@ class _Page:
                 yield from self._declaration(path, table, 4)
 
     def _bounded(self, field: Field, path: str, inner: dict[type, str]) -> str:
-        name = self._type(field.type, path, inner)
+        name = self._type(field.type, path, inner) + "; or text" * bool(field.naming)
         if not field.bounds:
             return name
         low, high = field.bounds.low, field.bounds.high
@@ -194,6 +194,8 @@ class _Page:
         match value_type:
             case types.Fixed(shape=shape):
                 return self._type(shape, path, inner)
+            case types.OrName(numeric=numeric, named=named):
+                return f"{self._type(numeric, path, inner)}; or {self._type(named, path, inner)}"
             case types.TableOf(declaration=declaration):
                 known = self._titles.get(declaration) or inner.setdefault(declaration, path)
                 return "table" if known == path else f"table like `{known}`"

@@ -184,6 +184,8 @@ class _Builder:
     def _field(self, field: Field, text: str) -> Schema:
         schema = {"description": flowed(text)} if text else {}
         default = {} if field.default is REQUIRED or field.default is None else {"default": field.default}
+        if field.naming:
+            return schema | default | {"anyOf": [self._kind(field.type), _TEXT]}
         if not field.bounds:
             return schema | default | self._kind(field.type)
         high = {} if field.bounds.high == float("inf") else {"maximum": field.bounds.high}
@@ -193,6 +195,8 @@ class _Builder:
         match value_type:
             case types.Fixed(shape=shape):
                 return self._kind(shape)
+            case types.OrName(numeric=numeric, named=named):
+                return {"anyOf": [self._kind(numeric), self._kind(named)]}
             case types.TableOf(declaration=declaration):
                 return self._declaration(declaration)
             case types.MapOf(item=item):

@@ -102,9 +102,9 @@ class Atlas:
             block_width, block_height = max(block_width, left + texels.shape[1]), max(block_height, top)
         return Block(columns, columns * rows, block_width, block_height, parts)
 
-    def add(self, block: Block) -> int:
-        """Take in a picture, and give its number."""
-        page, x, y = self._place(block.width, block.height)
+    def add(self, block: Block, *, shared: bool = False) -> int:
+        """Take in a picture, and give its number. A `shared` one gets no page of its own unless it must."""
+        page, x, y = self._place(block.width, block.height, shared)
         entries = [(block.columns, block.frames, len(block.parts), page)]
         for left, top, width, height, texels in block.parts:
             self._pages[page].texture.write(x + left, y + top, texels)
@@ -115,9 +115,9 @@ class Atlas:
         self.table[picture : self._used] = entries
         return picture
 
-    def _place(self, width: int, height: int) -> tuple[int, int, int]:
+    def _place(self, width: int, height: int, shared: bool) -> tuple[int, int, int]:
         longest = min(_SHARED_SIDE, self._largest)
-        if width * height > _OWN_PAGE_AREA or max(width, height) > longest // 2:
+        if (width * height > _OWN_PAGE_AREA and not shared) or max(width, height) > longest // 2:
             self._pages.append(_Page(width, height, 0))
             return len(self._pages) - 1, 0, 0
         while self._shared is None or not (room := self._pages[self._shared].find_room(width, height)):

@@ -9,12 +9,16 @@ from PIL import Image
 
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.desktop.atlas import NO_PICTURE, Atlas, Block
-from tomlplay.graphics.canvas import Cells, PerItem, simplified
-from tomlplay.media.images import AssetBudget, image_size, load_image, sheet_bytes
+from tomlplay.frontends.desktop.framing import Placed, add_frames, by_size
+from tomlplay.graphics.canvas import Cells, Cut, PerItem, simplified
+from tomlplay.media.atlases import read_atlas
+from tomlplay.media.frames import frame_bytes
+from tomlplay.media.images import AssetBudget, image_size, load_frames, load_image, read_header, sheet_bytes
+from tomlplay.media.unpacking import unpacked
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
 _KEPT_BYTES = 128 << 20  # of pictures, up to which decoded images are kept for another cut or a reload
-_Key = tuple[str, int, int, Cells | None]  # an image's name, and how it is cut into frames
+_Key = tuple[str | Cut, int, int, Cells | None]  # an image's name, and how it is cut into frames
 
 
 class Pictures:
@@ -25,26 +29,35 @@ class Pictures:
         self._find_asset = find_asset
         self._budget = budget
         self._report = report
-        self._numbers: dict[_Key, int] = {}
+        self._numbers: dict[_Key, int | Placed] = {}
+        self._files: dict[str, tuple[Path, tuple[int, int]]] = {}
         self._claimed_bytes = 0
         self._claimed: Counter[Path] = Counter()  # bytes, for all the ways in which an image is cut
         self._decoded: dict[Path, Image.Image] = {}
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
-        self._budget.release(self._claimed)
+        self._budget.release([*self._claimed, *(path for path, _ in self._files.values())])
         self._claimed.clear()
         self._claimed_bytes = 0
         self._numbers.clear()
+        self._files.clear()
         for path in changed:
             self._decoded.pop(path.resolve(), None)
 
     def numbers(
-        self, names: Sequence[str], image: PerItem, columns: PerItem, rows: PerItem, cells: Cells | None
-    ) -> PerItem:
-        """The atlas's number for each sprite."""
+        self,
+        names: Sequence[str | Cut],
+        image: PerItem,
+        columns: PerItem,
+        rows: PerItem,
+        frame: PerItem,
+        cells: Cells | None,
+    ) -> tuple[PerItem, PerItem]:
+        """The atlas's number for each sprite, and its frame of that picture."""
         if not any(isinstance(value, np.ndarray) for value in (image, columns, rows)):
-            return self._number(names[int(image)], int(columns), int(rows), cells)
+            found = self._find(names[int(image)], int(columns), int(rows), cells)
+            return found.look_up(frame) if isinstance(found, Placed) else (found, frame)
         image, columns, rows = np.broadcast_arrays(np.asarray(image, np.intp), columns, rows)
         # An image is nearly always cut in one way, so any one of its sprites can stand for the rest, with no sorting.
         example = np.full(len(names), -1)
@@ -54,36 +67,80 @@ class Pictures:
             across, down = (cut.clip(1, _SHEET_SIDE - 1).astype(np.int64) for cut in (columns, rows))
             cuts = (image * _SHEET_SIDE + across) * _SHEET_SIDE + down
             _, example, variants = np.unique(cuts, return_index=True, return_inverse=True)
-        numbers = np.zeros(len(example), np.int32)
+        numbers, scattered = np.zeros(len(example), np.int32), {}
         for variant in np.flatnonzero(example >= 0):
             row = example[variant]
-            numbers[variant] = self._number(names[image[row]], int(columns[row]), int(rows[row]), cells)
-        return simplified(numbers.take(variants))
+            if isinstance(found := self._find(names[image[row]], int(columns[row]), int(rows[row]), cells), Placed):
+                scattered[variant] = found
+            else:
+                numbers[variant] = found
+        pictures = numbers.take(variants)
+        if scattered:
+            frame = np.full(len(pictures), frame, float)
+            for variant, placed in scattered.items():
+                chosen = np.flatnonzero(variants == variant)
+                pictures[chosen], frame[chosen] = placed.look_up(frame[chosen])
+        return simplified(pictures), frame
 
-    def _number(self, name: str, columns: int, rows: int, cells: Cells | None) -> int:
+    def _find(self, name: str | Cut, columns: int, rows: int, cells: Cells | None) -> int | Placed:
         if not name:
             return NO_PICTURE
         key = name, columns, rows, cells
         if key not in self._numbers:
             try:
-                block = self._block(name, max(columns, 1), max(rows, 1), cells)
-                self._numbers[key] = self._atlas.add(block)
+                self._numbers[key] = self._add(name, max(columns, 1), max(rows, 1), cells)
             except Fault as fault:
                 self._numbers[key] = self._atlas.add(self._stand_in(fault))
         return self._numbers[key]
 
-    def _block(self, name: str, columns: int, rows: int, cells: Cells | None) -> Block:
+    def _add(self, name: str | Cut, columns: int, rows: int, cells: Cells | None) -> int | Placed:
         """The limits are checked first, before any time goes on decoding."""
+        if isinstance(name, Cut) and not name.cells:
+            placed = self._add_packed(name) if name.atlas else self._add_animated(name.image)
+            in_order = np.ptp(placed.pictures) == 0 and (placed.cells == np.arange(len(placed.cells))).all()
+            return placed.pictures.item(0) if in_order else placed
+        name, cells = (name.image, name.cells) if isinstance(name, Cut) else (name, cells)
+        path, (width, height) = self._measured(name)
+        if cells:
+            width, height = min(width, columns * cells.width), min(height, rows * cells.height)
+        self._claim(path, sheet_bytes((width, height), columns, rows))
+        image = self._image(path)
+        image = _cut_out(image, columns, rows, cells) if cells else image
+        return self._atlas.add(self._atlas.block(image, columns, rows))
+
+    def _add_animated(self, name: str) -> Placed:
         path = self._find_asset(name).resolve()
-        size = sheet_bytes(image_size(path, self._budget), columns, rows)
+        size, frames = read_header(path, self._budget)
+        sizes = frames.sizes if frames else [size]
+        self._claim(path, frame_bytes(sizes))
+        return add_frames(self._atlas, sizes, load_frames(path, self._budget, "RGBa"))
+
+    def _add_packed(self, cut: Cut) -> Placed:
+        path = self._find_asset(cut.atlas).resolve()
+        sheet = read_atlas(path, cut.atlas, self._budget.limits)
+        self._claim(path, sheet.decoded_bytes)
+        images = [self._image(self._measured(name)[0]) for name in sheet.picture_names(cut.image, self._find_asset)]
+        numbers = {region: number for number, region in enumerate(dict.fromkeys(sheet.regions))}
+        regions, sizes = list(numbers), [region.size for region in numbers]
+        in_turn = (regions[number] for alike in by_size(sizes) for number in alike)
+        placed = add_frames(self._atlas, sizes, (unpacked(images[region.picture], region) for region in in_turn))
+        return Placed(*(column[[numbers[region] for region in sheet.regions]] for column in placed))
+
+    def _measured(self, name: str) -> tuple[Path, tuple[int, int]]:
+        if name not in self._files:
+            self._files[name] = (path := self._find_asset(name).resolve()), image_size(path, self._budget)
+        return self._files[name]
+
+    def _claim(self, path: Path, size: int) -> None:
         self._budget.claim(path, self._claimed[path] + size)
         self._claimed[path] += size
         self._claimed_bytes += size
+
+    def _image(self, path: Path) -> Image.Image:
         image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
         if self._claimed_bytes <= _KEPT_BYTES:
             self._decoded[path] = image
-        image = _cut_out(image, columns, rows, cells) if cells else image
-        return self._atlas.block(image, columns, rows)
+        return image
 
     def _stand_in(self, fault: Fault) -> Block:
         """A chequered square, for an image that cannot be read."""

@@ -50,9 +50,8 @@ def to_quads(sprites: Sprites, pictures: Pictures, atlas: Atlas, grid: PixelGrid
         if grid and anywhere(shift := grid.origin_of_sprites(sprites, index) / grid.pixels + sprites.offset[index]):
             columns[axis] = np.add(columns[axis], shift, dtype=np.float64)
 
-    picture = pictures.numbers(
-        sprites.names, columns.pop("image"), columns.pop("columns"), columns.pop("rows"), sprites.cells
-    )
+    cutting = columns.pop("image"), columns.pop("columns"), columns.pop("rows")
+    picture, columns["frame"] = pictures.numbers(sprites.names, *cutting, columns["frame"], sprites.cells)
     columns["picture"] = picture
     columns["page"] = simplified(atlas.table[:, 3][np.asarray(picture)])
     flags = (columns.pop("smooth") == 0) * PIXELATED

@@ -17,7 +17,7 @@ from tomlplay.language.checking.collections import ItemTarget
 from tomlplay.language.checking.conversions import check_as, coerce, local_type, mismatch, referring, stored_type
 from tomlplay.language.checking.ownership import owned, referable, use
 from tomlplay.language.checking.scope import KEPT, Checked, Local, Scope, loaded
-from tomlplay.language.checking.targets import LocalTarget, Target
+from tomlplay.language.checking.targets import FieldTarget, LocalTarget, Target
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
@@ -108,6 +108,8 @@ class Assigner:
             changed = narrowing.identity(scope, target)
             scope.facts = {entity: prefabs for entity, prefabs in scope.facts.items() if entity != changed}
         pinned, before = (found, ()) if isinstance(found, ItemTarget) else found.pinned()
+        if isinstance(pinned, FieldTarget) and pinned.field.naming:
+            return *before, *pinned.assign_name(scope, given, span, what)
         return *before, store(scope, pinned, given, span, what)
 
     def update(self, scope: Scope, node: ast.AugAssign) -> ir.Block:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 
 from tomlplay.base.faults import Fault, Place, suggest
+from tomlplay.language.checking import named_numbers
 from tomlplay.language.checking.conversions import apply, check_as, stored
 from tomlplay.language.checking.forms import Forms, family_named, keywords, name_of, written_name
 from tomlplay.language.checking.scope import Checked, Level, Scope, loaded
@@ -86,8 +87,14 @@ def _make_of(scope: Scope, call: ast.Call, prefab: str) -> ir.Make:
     plan, given = scope.game.prefabs[prefab], []
     for field, node in nodes.items():
         wanted = plan.var_types[field.name] if plan.vars.get(field.name) is field else field.type
-        value = check_as(scope, node, wanted, f"the {ir.field_label(field)} of {with_article(prefab)}")
-        given.append(ir.FieldValue(scope.span(node), field, stored(value)))
+        what, span = f"the {ir.field_label(field)} of {with_article(prefab)}", scope.span(node)
+        scope.game.note_set(field, scope.game.family_of(frozenset([prefab]), prefab))
+        if field.naming:
+            values = named_numbers.split(scope, field, scope.value(node, wanted), span, what)
+            components.update(each.component for each in values if each.component)
+        else:
+            values = {field: check_as(scope, node, wanted, what)}
+        given += [ir.FieldValue(span, each, stored(value)) for each, value in values.items()]
     return _make(scope, scope.span(call), scope.level.template(prefab, frozenset(components)), tuple(given))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
+from tomlplay.language.checking import named_numbers
 from tomlplay.language.checking.conversions import apply, coerce, hold, plain, present, retrieved, stored
 from tomlplay.language.checking.scope import Checked, Local, Scope, loaded
 from tomlplay.language.ir import nodes as ir
@@ -114,11 +115,23 @@ class FieldTarget(Target):
         owner = present(self.owner, self.span).node
         return ir.FieldOf(self.span, owner, self.field, self.axis_number, family, holders, self.may_lack)
 
+    def _changed(self, scope: Scope) -> ir.FieldOf:
+        scope.game.note_set(self.field, (node := self._node(scope)).holders)
+        return node
+
+    def assign_name(self, scope: Scope, value: Checked, span: Span, what: str) -> ir.Block:
+        """For a number field that also takes a name."""
+        block = []
+        for field, part in named_numbers.split(scope, self.field, value, span, what).items():
+            lacking = field is not self.field and named_numbers.may_lack(scope, field, self._node(scope).holders, span)
+            block.append(replace(self, field=field, may_lack=self.may_lack or lacking).assign(scope, part))
+        return tuple(block)
+
     def read(self, scope: Scope) -> Checked:
         return retrieved(ir.ReadField(self.span, self.type, self._node(scope)))
 
     def assign(self, scope: Scope, value: Checked) -> ir.Statement:
-        return ir.SetField(self.span, stored(value), self._node(scope))
+        return ir.SetField(self.span, stored(value), self._changed(scope))
 
     def add(self, scope: Scope, amount: Checked) -> ir.Statement | None:
-        return ir.AddToField(self.span, self._node(scope), amount.node)
+        return ir.AddToField(self.span, self._changed(scope), amount.node)

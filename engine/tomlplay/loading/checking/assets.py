@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, Place, Report
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.media.frames import frame_bytes
 from tomlplay.media.images import AssetBudget, sheet_bytes
 
 Sheet = tuple[int, int]
@@ -20,6 +21,7 @@ class AssetUses:
     def __init__(self, game: GamePlan, report: Report) -> None:
         self._game, self._report = game, report
         self._sheets: defaultdict[str, set[Sheet]] = defaultdict(set)
+        self._unpacked: defaultdict[str, dict[str, int]] = defaultdict(dict)
         self._effects: set[str] = set()
 
     def cut(self, image: str, sheets: Collection[Sheet], place: Place) -> None:
@@ -35,6 +37,12 @@ class AssetUses:
             )
             self._report.error(message, place, hint)
 
+    def unpack(self, image: str, atlas: str) -> None:
+        """Take in that sprites show the frames of an atlas, or of an animated picture. Raises a fault if none can."""
+        if frames := self._game.frames_of(image, atlas):
+            size = self._game.pictures.atlas(atlas).decoded_bytes if atlas else frame_bytes(frames.sizes)
+            self._unpacked[atlas or image][image] = size
+
     def play(self, sound: str) -> None:
         """Take in that a sound is played as an effect, and so is held decoded."""
         self._effects.add(sound)
@@ -44,6 +52,7 @@ class AssetUses:
         budget = AssetBudget(self._game.limits)
         for (category, name), path in sorted(self._game.assets.items()):
             try:
+                budget.claim(path, sum(self._unpacked.get(name, {}).values()))
                 if category == "image":
                     sheets = self._sheets.get(name, [(1, 1)])
                     budget.claim(path, sum(sheet_bytes(self._game.image_size(name), *sheet) for sheet in sheets))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -170,7 +171,7 @@ class Audit:
 
     def _examine(self, category: str, path: Path) -> None:
         if category == "image":
-            images.load_image(path, images.AssetBudget(self.game.limits))
+            deque(images.load_frames(path, images.AssetBudget(self.game.limits)), maxlen=0)
         elif category == "sound":
             self._sound_sizes[path] = sounds.check_sound(path, self.game.limits)
 

@@ -161,13 +161,15 @@ class Checker:
             if name:
                 path = game.find_asset(name)
                 if category == "image":
-                    images.read_header(path, budget)
+                    game.pictures.header(name, budget)
+                elif category == "atlas":
+                    game.pictures.atlas(name)
                 elif category == "sound" and path.suffix.lower() not in _SOUND_SUFFIXES:
                     raise Fault(f"'{name}' is not a sound", hint="use a WAV, OGG, MP3 or FLAC file")
                 game.assets[category, name] = path
             return name
 
-        game.resolvers = {category: partial(asset, category) for category in ("image", "sound", "file")} | {
+        game.resolvers = {category: partial(asset, category) for category in ("image", "atlas", "sound", "file")} | {
             "font": self._fonts.resolve,
             "action": lambda name: known(name, game.bindings, "action"),
             "scene": lambda name: known(name, game.scenes, "scene"),

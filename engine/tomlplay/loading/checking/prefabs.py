@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import graphlib
 from functools import cache, partial
-from typing import cast
+from typing import Any, cast
 
 from tomlplay.base.faults import Fault, Report, Reported, closest, suggest
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.layout import Layout
 from tomlplay.ecs.plan import GamePlan, Prefab
 from tomlplay.language.analysis.effects import own_fields_read
+from tomlplay.language.checking import named_numbers
 from tomlplay.language.checking.conversions import stored
 from tomlplay.language.checking.scope import KEPT, Action, Checked, Formula, Scope, constant, kept_name, loaded
 from tomlplay.language.ir import nodes as ir
@@ -21,10 +22,19 @@ from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.conditions import check_conditions
 from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
 from tomlplay.loading.checking.levels import Lazy, Level, in_some_level
-from tomlplay.loading.checking.reader import codes_of, default_node, entries, field_nodes, read_field, written_value
+from tomlplay.loading.checking.reader import (
+    codes_of,
+    default_node,
+    entries,
+    field_nodes,
+    read_field,
+    read_value,
+    written_value,
+)
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (
+    Component,
     Field,
     bare_field,
     fields_of,
@@ -59,6 +69,18 @@ def _is_switch(component: type | None) -> bool:
     """Whether the component is written as one bool."""
     bare = bare_field(component) if component else None
     return bare is not None and bare.type is types.BOOL
+
+
+def _writes_part(entry: Node, whole: type, part: type) -> bool:
+    """Whether a component's table has a key of the part, or a name that goes into it."""
+    fields, table = visible_fields(whole), entry.entries()
+    named = (fields[key] for key, node in table.items() if key in fields and _is_plain_text(node))
+    in_part = (field.naming and field.naming.field.component is part for field in named)
+    return bool(table.keys() & visible_fields(part).keys()) or any(in_part)
+
+
+def _is_plain_text(node: Node) -> bool:
+    return isinstance(node.value, str) and "{" not in node.value
 
 
 def _with_required(components: list[type]) -> list[type]:
@@ -99,7 +121,7 @@ class Prefabs:
                 found.append(component)
                 for part in parts_of(component):
                     is_used = (prefab, self._names[part]) in self._switched
-                    if is_used or entry.entries().keys() & visible_fields(part).keys():
+                    if is_used or _writes_part(entry, component, part):
                         found.append(part)
                     else:
                         self.removed.add((prefab, self._names[part]))
@@ -174,11 +196,29 @@ class Prefabs:
         scope = self.scope(level, prefab, "prefabs", report)
         components = _with_required([*self._written(prefab, table), *sorted(added, key=self._names.__getitem__)])
         values: dict[Field, Checked] = {}
+        names: dict[Field, Checked] = {}
+        given: dict[type, dict[str, Any]] = {}
         for component in filter(self._names.__contains__, components):
-            name = self._names[whole_of(component)]
+            name = self._names[whole := whole_of(component)]
             with report.catching((table.get(name) or node).key_place):
-                values |= _component_values(scope, component, name, table.get(name), node, component in added)
+                found, keys = _component_values(scope, component, name, table.get(name), node, component in added)
+                values |= {field: value for field, value in found.items() if field.component is component}
+                names |= {field: value for field, value in found.items() if field.component is not component}
+                given.setdefault(whole, {}).update(keys)
                 _check_conditions(level, scope, prefab, component, table.get(name))
+        family = self.game.family_of(frozenset([prefab]), prefab)
+        for field, value in names.items():
+            if field.component in components:
+                values[field] = value
+            else:  # the next pass has the part
+                named_numbers.may_lack(scope, field, family, value.node.span)
+        for whole, keys in given.items():
+            for key in keys:
+                self.game.note_set(keys_of(whole)[key], family)
+                if issubclass(whole, Component) and not report.count:
+                    entry = table[self._names[whole]]
+                    with report.catching((entry.find(key) or entry).place):
+                        whole._check_key(key, given, self.game)
         own = self._var_values(scope, prefab, table)
         report.raise_if_failed()
         if report.count:
@@ -214,9 +254,13 @@ class Prefabs:
 
 def _component_values(
     scope: Scope, component: type, name: str, entry: Node | None, prefab: Node, added: bool
-) -> dict[Field, Checked]:
-    """`added` says that `spawn` brings the component, and with it the values that have no default."""
-    report, fields, place, values = scope.report, fields_of(component), (entry or prefab).key_place, {}
+) -> tuple[dict[Field, Checked], dict[str, Any]]:
+    """Those of its fields and of any that takes a name for one, and the keys that are written, as `check` gets them.
+
+    `added` says that `spawn` brings the component, and with it the values that have no default.
+    """
+    report, fields, place = scope.report, fields_of(component), (entry or prefab).key_place
+    values: dict[Field, Checked] = {}
     whole = whole_of(component)
     written = field_nodes(whole, entry, name, report if whole is component else Report()) if entry else {}
     for field in fields.values():
@@ -224,14 +268,20 @@ def _component_values(
             node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
             if node is None and not (added and field.required):
                 node, what = default_node(field, name, place), f"the default of {field.key}"
-            blank = constant(field.type, field.type.zero, Span.at(place))
-            values[field] = read_field(scope, node, field, field.type, what) if node else blank
+            if node and field.naming and isinstance(node.value, str):
+                values |= named_numbers.split(
+                    scope, field, read_value(scope, node, None, what), Span.at(node.place), what
+                )
+            else:
+                blank = constant(field.type, field.type.zero, Span.at(place))
+                values[field] = read_field(scope, node, field, field.type, what) if node else blank
+    given = {}
+    for field in (fields[key] for key in written if key in fields and not report.count):
+        value = values.get(field.naming.field, values[field]) if field.naming else values[field]
+        given[field.name] = written_value(value) if value.is_constant else None
     if not report.count:
-        given = {key: values[fields[key]] for key in written if key in fields}
-        check_given(
-            component, {key: written_value(value) if value.is_constant else None for key, value in given.items()}
-        )
-    return values
+        check_given(component, given)
+    return values, given
 
 
 def _check_conditions(level: Level, template: Scope, prefab: str, component: type, entry: Node | None) -> None:

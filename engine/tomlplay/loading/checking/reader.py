@@ -265,6 +265,10 @@ def read_field(scope: Scope, node: Node, field: Field, wanted: ValueType, what: 
 def read_fixed(scope: Scope, node: Node, wanted: ValueType, what: str) -> Any:
     """A value that cannot change, as plain data."""
     report = scope.report
+    if isinstance(wanted, types.OrName):
+        texts = [each for each in items(node)[:1] if isinstance(each.value, str)]
+        is_named = any(read_value(scope, each, None, what).type.plain is TEXT for each in texts)
+        wanted = wanted.named if is_named else wanted.numeric
     if isinstance(wanted, types.ListOf):
         return [read_fixed(scope, item, wanted.item, f"each item of {what}") for item in list_items(node, wanted)]
     if isinstance(wanted, types.MapOf):

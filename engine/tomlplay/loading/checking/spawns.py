@@ -66,7 +66,9 @@ def _overridden(game: GamePlan, template: ir.Template, overrides: Node) -> list[
         if component := game.app.components.get(name):
             names = ["value"] if bare_field(component) else value if isinstance(value, dict) else ()
             fields += [each for each in keys_of(component).values() if each.name in names]
-    return fields
+    return fields + [
+        each.naming.field for each in fields if each.naming and each.naming.field in template.layout.fields
+    ]
 
 
 def _stored(field: Field, value: object, world: World) -> Stored:

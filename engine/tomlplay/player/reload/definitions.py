@@ -33,8 +33,9 @@ class Definitions:
         if prefab not in self._paths:
             plan = self.plan.prefabs[prefab]
             fields = written_fields(self.plan, plan.components.values(), plan.vars.values())
+            names = [(path, field.naming.field) for path, field in fields.items() if field.naming]
             self._paths[prefab] = {
-                self.plan.app.stored_key(field): ("prefabs", prefab, *path) for path, field in fields.items()
+                self.plan.app.stored_key(field): ("prefabs", prefab, *path) for path, field in (*fields.items(), *names)
             }
         return self._of(self._paths[prefab].get(key), scene)
 

@@ -1,15 +1,15 @@
 """The `animation` component."""
 
-from collections.abc import Collection, Mapping
-from typing import Annotated, ClassVar, Literal, TypedDict
+from collections.abc import Collection
+from typing import Annotated, ClassVar, Literal
 
 from tomlplay import Component, Fault, Flag, Number, Settings, Text
-from tomlplay.checks import suggest
-from tomlplay.fields import HIDDEN, Between, Choice, Shared
-from tomlplay.systems.sprites.sprite import Sprite
+from tomlplay.checks import GamePlan, suggest
+from tomlplay.fields import HIDDEN, OR_NAME, Between, Choice, Shared
+from tomlplay.systems.sprites.reels import ClipKeys, End, Reel
+from tomlplay.systems.sprites.sprite import Given, Sprite, frames_given
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
-End = Literal["loop", "hold", "destroy"]
 NotNegative = Annotated[Number, Between(0)]
 
 
@@ -18,24 +18,14 @@ class Clip(Settings):
 
     row: NotNegative = 0
     """The row of the sheet, from 0."""
-    first: NotNegative = 0
-    """The first frame within that row, from 0."""
-    frames: NotNegative = 0
-    """How many frames; 0 for the rest of the row."""
+    first: Annotated[float | str, OR_NAME] = 0
+    """The first frame within that row, from 0, or its name."""
+    frames: Annotated[float | list[str], OR_NAME] = 0
+    """How many frames, with 0 for the rest of the row; or names of frames and tags, in which `*` fits any letters."""
     fps: NotNegative = 0
-    """Frames a second; 0 for the animation's own."""
+    """Frames a second; 0 for the timings in the picture's file, or else the animation's own."""
     end: End = "loop"
     """After the last frame: start again, stay on it, or destroy the entity."""
-
-
-class ClipKeys(TypedDict, total=False):
-    """A `Clip` as an entity holds it: the keys that are written."""
-
-    row: float
-    first: float
-    frames: float
-    fps: float
-    end: End
 
 
 class Animation(Component):
@@ -58,7 +48,7 @@ class Animation(Component):
     clips: Shared[dict[str, Clip] | None] = None
     """Named runs of frames, each of which sets `row`, `first`, `frames` and `end`."""
     play: Text = ""
-    """The clip to show. It starts from its first frame whenever this changes."""
+    """The clip, or the tag of the sprite's file, to show. It starts from its first frame whenever this changes."""
     playing: Annotated[Text, HIDDEN] = ""
     clip_fps: Annotated[Number, HIDDEN] = 0
     started: Annotated[Number, HIDDEN] = -1
@@ -67,9 +57,37 @@ class Animation(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
 
     @classmethod
-    def check(cls, given: Mapping[str, object]) -> None:
-        if isinstance(play := given.get("play"), str) and "clips" in given:
-            check_clip(clips if isinstance(clips := given["clips"], Mapping) else (), play)
+    def _check_key(cls, key: str, given: Given, game: GamePlan) -> None:
+        own, sprite = given[Animation], given.get(Sprite, {})
+        if key not in ("clips", "play") or (sprite.get("image", "") is None and not sprite.get("sheet")):
+            return
+        frames, clips = frames_given(sprite, game), own.get("clips") or {}
+        if key == "play" and own[key] and (frames or "clips" in own):
+            check_clip([*clips, *(frames.tags if frames else ())], own[key])
+        elif key == "clips" and frames:
+            Reel(frames, clips)
+        elif key == "clips" and sprite.get("image"):
+            for name, clip in clips.items():
+                grid_part(name, clip)
+
+
+class AnimationSpeed(Component):
+    """The key of an animation that is about its pace."""
+
+    speed: NotNegative = 1
+    """Multiplies the pace, also of a clip or a file that has its own; 0 pauses it."""
+
+    requires: ClassVar[tuple[type[Component], ...]] = (Animation,)
+    _part_of = Animation
+
+
+def grid_part(name: str, clip: ClipKeys) -> tuple[float, float]:
+    """The `first` and `frames` of a clip of a grid."""
+    first, frames = clip.get("first", 0), clip.get("frames", 0)
+    if isinstance(first, str) or isinstance(frames, list):
+        hint = "give numbers, without quotes; frames have names in an atlas, and tags in an Aseprite file"
+        raise Fault(f"the clip {name!r:.60} names frames, but those of this sprite have no names", hint=hint)
+    return first, frames
 
 
 def check_clip(clips: Collection[str], name: str) -> None:

@@ -1,19 +1,22 @@
 """Where and how sprites show, as columns. Drawing and picking both read it from here."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
+from typing import TypeVar, cast
 
 import numpy as np
 
 from tomlplay import Component, Group, Point, Position, Velocity, World
 from tomlplay.arrays import Array, Floats, Mask, Selector
-from tomlplay.drawing import simplified
+from tomlplay.drawing import Cells, Cut, Frames, frame_numbers, simplified
+from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import Edges, has_mode
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.columns import PerSprite, SpriteColumns
-from tomlplay.systems.sprites.playback import frames_shown
-from tomlplay.systems.sprites.sprite import Facing, Sprite, pair_column, plain_size
+from tomlplay.systems.sprites.naming import chosen_frames
+from tomlplay.systems.sprites.playback import frame_by_the_clock, frames_shown
+from tomlplay.systems.sprites.sheets import Sheet, sheets_of
+from tomlplay.systems.sprites.sprite import BY_NAME, PLAIN_SIDE, Facing, NamedFrame, Sprite, pair_column
 
 _Column = TypeVar("_Column", bound=PerSprite)
 
@@ -70,6 +73,69 @@ class Appearance:
             x = self.changed(x, rows, np.where(x[rows], x[rows], self.entities[rows].view(Facing).side))
         return x < 0
 
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        return sheets_of(self.world, self.entities)
+
+    @cached_property
+    def _grid(self) -> tuple[Floats | float, Floats | float]:
+        return pair_column(self.entities.view(Sprite).sheet, 1)
+
+    @cached_property
+    def chosen_frame(self) -> PerSprite:
+        frame = simplified(self.entities.view(Sprite).frame)
+        if self.sheets and np.any(frame == BY_NAME) and (rows := self.having(NamedFrame)) is not None:
+            return self.changed(frame, rows, chosen_frames(self.world, self.entities[rows]))
+        return frame
+
+    @cached_property
+    def _frame(self) -> PerSprite:
+        frame, animated = self.chosen_frame, self.having(Animation)
+        if isinstance(animated, slice):
+            return frames_shown(self.world, self.entities, self._grid[0], self.sheets, self)
+        for rows, cut, frames in self.sheets:
+            if frames and not (cut.atlas or frames.tags):  # it plays by itself, unless the game chooses its frames
+                some = self.entities[rows]
+                is_free = ~self.world.game.prefabs_that_set(Sprite, "frame").mask.take(some.prefabs.codes)
+                own = some.view(Sprite).frame
+                now = np.where(is_free & (own == 0), frame_by_the_clock(self.world, frames), own)
+                frame = simplified(self.changed(frame, rows, now))
+        if animated is not None:
+            frame = self.changed(frame, animated, Appearance(self.world, self.entities[animated])._frame)
+        return frame
+
+    def plain_size(self) -> tuple[Floats, Floats]:
+        """Before `scale`, with sizes left at 0 worked out."""
+        width, height = sizes = np.array(tuple(self.entities.view(Sprite).size))
+        unsized = (width == 0) & (height == 0)
+        for rows, cut, frames in self.sheets:
+            if np.any(chosen := unsized[rows]):
+                for side, natural in zip(sizes, self._frame_size(rows, cut, frames), strict=True):
+                    side[rows] = np.where(chosen, natural, side[rows])
+                unsized[rows] = False
+        plain = unsized.nonzero()[0]
+        for name, with_image in self.entities[plain].view(Sprite).image.distinct():
+            some = self.entities[rows := plain[with_image]]
+            if name:
+                across, down = self.world.game.image_size(name)
+                columns, lines = pair_column(some.view(Sprite).sheet, 1)
+                width[rows], height[rows] = across // columns, down // lines
+            else:
+                width[rows] = height[rows] = PLAIN_SIDE
+                if (solid := some.has(Collider)).any():
+                    width[rows[solid]], height[rows[solid]] = some[solid].view(Collider).size
+        return width, height
+
+    def _frame_size(self, rows: Selector, cut: Cut, frames: Frames | None) -> Iterable[PerSprite]:
+        if frames is None:
+            return cast(Cells, cut.cells)[:2]
+        if not np.ndim((sides := _sides(frames))[0]) + np.ndim(sides[1]):
+            return sides
+        numbers = frame_numbers(
+            self._frame[rows] if isinstance(self._frame, np.ndarray) else self._frame, len(frames.sizes)
+        )
+        return (side.take(numbers) if isinstance(side, np.ndarray) else side for side in sides)
+
     def location(self) -> SpriteColumns:
         """Where the entities are. This alone needs no sprite."""
         position = self.entities.view(Position)
@@ -86,7 +152,7 @@ class Appearance:
         shown.scale, shown.radius = simplified(sprite.scale), simplified(sprite.radius)
         shown.width, shown.height = map(simplified, sprite.size)
         if np.count_nonzero((shown.width == 0) & (shown.height == 0)):
-            shown.width, shown.height = map(simplified, plain_size(self.world, self.entities))
+            shown.width, shown.height = map(simplified, self.plain_size())
         shown.circle = simplified(sprite.shape == "circle")
         across, down = pair_column(sprite.offset, 0)
         if np.count_nonzero(across):
@@ -102,19 +168,24 @@ class Appearance:
     def drawn(self) -> SpriteColumns:
         """All that drawing needs."""
         sprite, shown = self.entities.view(Sprite), self.geometry(_quick_atan2)
-        shown.image, shown.frame = simplified(sprite.image.codes), simplified(sprite.frame)
-        shown.columns, shown.rows = pair_column(sprite.sheet, 1)
+        shown.image, shown.frame = simplified(sprite.image.codes), self._frame
+        shown.columns, shown.rows = self._grid
         shown.color, shown.opacity = simplified(sprite.color), simplified(sprite.opacity) * simplified(sprite.visible)
         shown.additive, shown.outline = simplified(sprite.glow), simplified(sprite.outline)
         shown.flip_x, shown.flip_y = simplified(sprite.flip_x), simplified(sprite.flip_y)
         if (flipping := self._turning.get("flip")) is not None:
             shown.flip_x = shown.flip_x != self.changed(False, flipping, self.leftward()[flipping])
-        if (rows := self.having(Animation)) is not None:
-            animated = self if isinstance(rows, slice) else Appearance(self.world, self.entities[rows])
-            columns = shown.columns[rows] if isinstance(shown.columns, np.ndarray) else shown.columns
-            frames = frames_shown(self.world, animated.entities, columns, animated)
-            shown.frame = shown.frame + self.changed(0, rows, frames)
         return shown
+
+
+@lru_cache(maxsize=256)
+def _sides(frames: Frames) -> list[PerSprite]:
+    return [simplified(side) for side in np.array(frames.sizes, float).T.copy()]
+
+
+def plain_size(world: World, entities: Group) -> tuple[Floats, Floats]:
+    """The width and height of entities that have sprites, before `scale`, with sizes left at 0 worked out."""
+    return Appearance(world, entities).plain_size()
 
 
 def _quick_atan2(y: Floats, x: Floats) -> Floats:

@@ -1,37 +1,94 @@
-"""Holds the names that are given to `animation.play` against the clips, and pictures against their sheets."""
+"""Holds the names of clips and frames against the sprites that get them, and pictures against their sheets."""
 
 import json
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
-from tomlplay import Audit, Names
-from tomlplay.checks import GamePlan, Report
+from tomlplay import Audit, Fault, Names
+from tomlplay.checks import Family, GamePlan, Known, Place, Report
+from tomlplay.drawing import Frames
 from tomlplay.systems.sprites.animation import Animation, check_clip
-from tomlplay.systems.sprites.sprite import Sprite
+from tomlplay.systems.sprites.sprite import NamedFrame, SheetGaps, Sprite, frame_number
+
+_Sheet = tuple[int, int] | str
+"""Columns and rows, or an atlas; "" for no sheet."""
 
 
 def add_audit(game: GamePlan, report: Report) -> None:
-    game.audits += [_audit_clips, _audit_sheets]
+    game.audits.append(_audit)
 
 
-def _audit_clips(audit: Audit) -> None:
+def _audit(audit: Audit) -> None:
+    files = _Files(audit)
     for site, flow, prefabs in audit.assignments(Animation, "play"):
-        if tables := audit.tables(Animation, "clips", prefabs):
-            clips = dict.fromkeys(name for table in tables for name in table or ())
+        if (tables := audit.tables(Animation, "clips", prefabs)) and (found := files.of(prefabs)) is not None:
+            clips = dict.fromkeys(name for table in (*tables, *(each.tags for each in found)) for name in table or ())
             audit.check(site, flow, partial(check_clip, clips))
+    for site, flow, prefabs in audit.assignments(NamedFrame, "frame_name"):
+        if (found := files.of(prefabs)) is not None:
+            audit.check(site, flow, partial(_check_frame, found))
 
 
-def _audit_sheets(audit: Audit) -> None:
-    sheets_of: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
-    uses = []
-    for prefab, (image, sheet) in audit.starting_values(Sprite, "image", "sheet"):
-        columns, rows = map(int, json.loads(Names.table[audit.values(sheet)[0].value] or "[1, 1]"))
-        sheets_of[prefab].add((columns, rows))
-        uses.append((image, {(columns, rows)}, audit.game.prefabs[prefab].place))
-    for site, image, prefabs in audit.assignments(Sprite, "image"):
-        sheets = {sheet for prefab in (prefabs.names if prefabs else sheets_of) for sheet in sheets_of[prefab]}
-        uses.append((image, sheets - {(1, 1)}, site.place))  # one with no sheet is likely a mere parent
-    for image, sheets, place in uses:
-        for found in audit.values(image) if sheets else ():
-            if name := Names.table[found.value]:
-                audit.assets.cut(name, sheets, found.place or place)
+def _check_frame(files: list[Frames], code: int) -> None:
+    if (name := Names.table[code]) and not any(name in each.names or name in each.tags for each in files):
+        frame_number(files[0] if files else None, name)
+
+
+class _Files:
+    """The atlases and animated pictures that each prefab can show. Finding them checks every sheet."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit, self._unknown = audit, set[str]()
+        self._frames: defaultdict[str, dict[Frames, None]] = defaultdict(dict)
+        self._gapped = {prefab for prefab, _ in audit.starting_values(SheetGaps)}  # loading has checked their grids
+        sheets_of: defaultdict[str, set[_Sheet]] = defaultdict(set)
+        for prefab, (image, flow) in audit.starting_values(Sprite, "image", "sheet"):
+            written = json.loads(Names.table[audit.values(flow)[0].value] or '""')
+            sheet: _Sheet = written if isinstance(written, str) else (int(written[0]), int(written[1]))
+            sheets_of[prefab].add(sheet)
+            self._use(audit.values(image), {prefab: [sheet]}, audit.game.prefabs[prefab].place, is_first=True)
+        for site, image, prefabs in audit.assignments(Sprite, "image"):
+            sheets = {prefab: sheets_of[prefab] for prefab in (prefabs.names if prefabs else list(sheets_of))}
+            self._use(audit.values(image), sheets, site.place, is_first=False)
+
+    def of(self, prefabs: Family | None) -> list[Frames] | None:
+        """None if a picture is worked out from what cannot be known."""
+        names = sorted(prefabs.names if prefabs else self._audit.game.prefabs)
+        found = {frames: None for name in names for frames in self._frames[name]}
+        return list(found) if self._unknown.isdisjoint(names) else None
+
+    def _use(
+        self, images: list[Known], sheets_of: Mapping[str, Collection[_Sheet]], place: Place, *, is_first: bool
+    ) -> None:
+        """One of the sheets has to fit each picture. A prefab with none is likely a mere parent of those with one."""
+        holders = defaultdict[_Sheet, list[str]](list)
+        for prefab, sheets in sheets_of.items():
+            for sheet in sheets:
+                if isinstance(sheet, str) or prefab not in self._gapped:
+                    holders[sheet].append(prefab)
+        grids = {sheet for sheet in holders if isinstance(sheet, tuple) and (is_first or sheet != (1, 1))}
+        atlases = sorted(sheet for sheet in holders if isinstance(sheet, str) and sheet)
+        if not images:
+            self._unknown.update(holders.get("", ()))
+        for atlas in atlases:
+            self._add(self._audit.game.frames_of(None, atlas), holders[atlas])
+        for found in images:
+            name, faults = Names.table[found.value], []
+            for atlas in atlases:
+                try:
+                    self._audit.assets.unpack(name, atlas)
+                except Fault as fault:
+                    faults.append(fault)
+            if faults and len(faults) == len(atlases) and not grids:
+                self._audit.report.add(faults[0].at(found.place or place))
+            if name and "" in holders:
+                self._audit.assets.unpack(name, "")
+                self._add(self._audit.game.frames_of(name), holders[""])
+            if name and (cuts := grids or [(1, 1)] * (is_first and "" in holders)) and len(faults) == len(atlases):
+                self._audit.assets.cut(name, cuts, found.place or place)
+
+    def _add(self, frames: Frames | None, prefabs: Iterable[str]) -> None:
+        if frames:
+            for prefab in prefabs:
+                self._frames[prefab][frames] = None

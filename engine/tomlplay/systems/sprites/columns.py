@@ -30,7 +30,7 @@ class SpriteColumns:
     scale: PerSprite = 1.0
     layer: PerSprite = 0.0
     image: PerSprite = 0
-    """Indexes into `Names.table`."""
+    """Indexes into `Names.table`, or past its end into the cuts that the painter adds to it."""
     columns: PerSprite = 1
     rows: PerSprite = 1
     frame: PerSprite = 0

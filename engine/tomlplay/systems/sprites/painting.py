@@ -4,10 +4,13 @@ A large table is passed as slices of its columns. All the small ones are gathere
 only where their layers meet and their ids mingle, since only then must one be drawn amid another.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tomlplay import Canvas, Group, Names, World
 from tomlplay.arrays import Array, id_order
+from tomlplay.drawing import Cut
 from tomlplay.systems.sprites.appearance import Appearance
 from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
 from tomlplay.systems.sprites.ordering import sorts_by_y, y_order
@@ -22,17 +25,28 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
     if small := [table.rows for table in tables if len(table) < _LARGE]:
         parts.append(Appearance(world, Group(world, np.concatenate(small))))
+    names = _with_cuts(parts)
     by_y, batches = sorts_by_y(world), _by_meeting_layers(parts)
     for mingled in batches if by_y else (batch for meeting in batches for batch in _by_mingling_ids(meeting)):
         sprites = SpriteColumns.joined([part.drawn for part in mingled])
         order = (y_order if by_y else id_order)(world, [part.entities for part in mingled])
         if np.count_nonzero(sprites.seamless):
             sprites, order = with_seamless_copies(world, sprites, order), None
-        image = sprites.image if isinstance(sprites.image, np.ndarray) else Names.table[int(sprites.image)]
+        image = sprites.image if isinstance(sprites.image, np.ndarray) else names[int(sprites.image)]
         arguments = {name: column for name, column in vars(sprites).items() if name not in ("image", "seamless")}
-        canvas.sprites(**arguments, image=image, names=Names.table, order=order, smooth=not world.game.pixelated)
+        canvas.sprites(**arguments, image=image, names=names, order=order, smooth=not world.game.pixelated)
         if words := words_on(world, sprites, order):
             canvas.words(words)
+
+
+def _with_cuts(parts: list[Appearance]) -> Sequence[str | Cut]:
+    """The table of names, followed by the cuts of the sprites that have one, which are pointed at it."""
+    cuts: dict[Cut, int] = {}
+    for part in parts:
+        for rows, cut, _ in part.sheets:
+            index = cuts.setdefault(cut, len(Names.table) + len(cuts))
+            part.drawn.image = part.changed(part.drawn.image, rows, index)
+    return [*Names.table, *cuts] if cuts else Names.table
 
 
 def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:

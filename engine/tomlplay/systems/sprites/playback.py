@@ -1,19 +1,29 @@
 """Runs through the frames of a sprite's sheet. The frame is worked out when it is drawn."""
 
-from typing import Protocol, cast, get_args
+from collections import ChainMap
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol, cast, get_args
 
 import numpy as np
 
 from tomlplay import Fault, Group, Names, World
-from tomlplay.arrays import Floats, Mask
-from tomlplay.drawing import simplified
-from tomlplay.systems.sprites.animation import Animation, ClipKeys, Direction, check_clip
+from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.drawing import Frames, PerItem, simplified
+from tomlplay.systems.sprites.animation import Animation, Direction, check_clip, grid_part
+from tomlplay.systems.sprites.reels import ClipKeys, Reel, Runs, reel_of
+from tomlplay.systems.sprites.sheets import Sheet, distinct_rows, sheets_of
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
-from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone
+from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone, plain_fps
+
+_EPSILON = 1e-9  # so that rounding never makes a frame a tick late
+_TIMED_FPS = 10.0  # at which a clip with its file's timings counts, so that the animation's `fps` has no say
 
 
 class Motion(Protocol):
-    """Tells how some entities move, if that is asked."""
+    """Tells how some entities move, if that is asked, and their sprites' `frame`."""
+
+    @property
+    def chosen_frame(self) -> PerItem: ...
 
     def moving(self) -> Mask: ...
 
@@ -36,20 +46,33 @@ def animate(world: World) -> None:
     """Start what is new or has changed clip, and destroy what has ended."""
     follow_tick_rate(world)
     with_clips, with_one_shots = world.cached(_start_new, Animation)
-    for number in with_clips:
+    for number in range(len(world.tables(Animation, Sprite))) if world.game.framed_files else with_clips:
         entities = world.tables(Animation, Sprite)[number]
-        animation = entities.view(Animation)
-        if np.count_nonzero(changed := animation.play != animation.playing):
-            _take_up_clips(world, entities[changed])
-            entities[changed].view(Animation).started = world.ticks
+        if len(changed := _with_new_clips(world, entities, has_clips=number in with_clips)):
+            _take_up_clips(world, changed)
+            changed.view(Animation).started = world.ticks
     follow_fps(world)
     for number in with_one_shots:
         entities = world.tables(Animation, Sprite)[number]
         passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
         if len(passing):  # a clip that has just begun can have another end
             columns, _ = pair_column(passing.view(Sprite).sheet, 1)
-            shown, length = _progress(world, passing, columns)
-            world.destroy(passing[shown >= length])
+            ended = np.zeros(len(passing), bool)
+            for rows, shown, runs, _ in _progress(world, passing, columns, sheets_of(world, passing)):
+                ended[rows] = shown >= runs.steps
+            world.destroy(passing[ended])
+
+
+def _with_new_clips(world: World, entities: Group, *, has_clips: bool) -> Group:
+    """Of a table. In one with no clips, `play` means something only to those whose files have frames."""
+    framed = [] if has_clips else [sheet.rows for sheet in sheets_of(world, entities) if sheet.frames]
+    play, playing = entities.view(Animation).play, entities.view(Animation).playing
+    if not (has_clips or framed) or play.tobytes() == playing.tobytes():  # the very same texts
+        return entities[:0]
+    may_change = np.full(len(entities), has_clips)
+    for rows in framed:
+        may_change[rows] = True
+    return entities[may_change & (play != playing)]
 
 
 def _follow_edited_clips(world: World, tables: list[Group]) -> None:
@@ -67,45 +90,128 @@ def _follow_edited_clips(world: World, tables: list[Group]) -> None:
 
 
 def _take_up_clips(world: World, entities: Group) -> None:
-    all_clips = entities.view(Animation).clips
-    for clips, rows in all_clips.distinct():
-        some = entities[rows]
-        wanted = some.view(Animation).play
+    plain = np.ones(len(entities), bool)
+    for rows, _, frames in sheets_of(world, entities):
+        if frames:
+            plain[rows] = False
+            _take_up(world, entities[rows], frames)
+    _take_up(world, entities[plain], None)
+
+
+def _take_up(world: World, entities: Group, frames: Frames | None) -> None:
+    for clips, rows in entities.view(Animation).clips.distinct():
+        some, own = entities[rows], cast(dict[str, ClipKeys], clips or {})
+        wanted, tags = some.view(Animation).play, frames.tags if frames else {}
         for name in sorted(set(wanted.tolist())):
-            animation = some[wanted == name].view(Animation)
+            chosen = some[wanted == name]
+            animation, clip = chosen.view(Animation), own.get(name, ClipKeys()) if name else ClipKeys()
             try:
-                check_clip(clips or (), name)
+                check_clip(ChainMap[str, Any](own, cast(dict[str, Any], tags)), name)
+                animation.first, animation.frames = (0, 0) if frames else grid_part(name, clip)
             except Fault as fault:
-                raise fault.at(world.game.prefabs[some[wanted == name].prefabs[0]].place) from None
-            clip = cast(ClipKeys, clips[name]) if clips and name else ClipKeys()
-            animation.row, animation.first = clip.get("row", 0), clip.get("first", 0)
-            animation.frames, animation.clip_fps = clip.get("frames", 0), clip.get("fps", 0)
-            animation.end, animation.playing = clip.get("end", "loop"), name
+                raise fault.at(world.game.prefabs[chosen.prefabs[0]].place) from None
+            if clip or not frames:
+                animation.end = clip.get("end", "loop")
+            elif own:  # a tag goes by the animation's own `end`, unless that is the last clip's
+                chosen[np.isin(animation.playing, list(own))].view(Animation).end = "loop"
+            is_timed = bool(name and frames and frames.milliseconds)
+            animation.row, animation.clip_fps = clip.get("row", 0), clip.get("fps") or _TIMED_FPS * is_timed
+            animation.playing = name
 
 
-def _progress(world: World, entities: Group, columns: Floats | float) -> tuple[Floats, Floats]:
-    """How many whole frames have gone by, as an array, and how many the animation has."""
-    animation, shown = entities.view(Animation), frames_gone(world, entities)
-    frames, first = simplified(animation.frames), simplified(animation.first)
-    shown += 1e-9  # so that rounding never makes a frame a tick late
-    return np.floor(shown, out=shown), np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
+class _Progress(NamedTuple):
+    """Of some animations."""
+
+    rows: slice | Indices
+    shown: Floats
+    """How many whole frames have gone by."""
+    runs: Runs
+    reel: Reel | None = None
 
 
-def frames_shown(world: World, entities: Group, columns: Floats | float, motion: Motion) -> Floats:
-    """Each entity's frame of its sheet."""
+def _progress(
+    world: World, entities: Group, columns: Floats | float, sheets: list[Sheet], motion: Motion | None = None
+) -> Iterator[_Progress]:
+    """First that of all the entities as if they had grids, unless none has; then that of the others."""
+    gone, framed = frames_gone(world, entities), [sheet for sheet in sheets if sheet.frames]
+    if not (framed and isinstance(framed[0].rows, slice)):
+        animation, shown = entities.view(Animation), gone.copy() if framed else gone
+        frames, first = simplified(animation.frames), simplified(animation.first)
+        shown += _EPSILON
+        length = np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
+        yield _Progress(slice(None), np.floor(shown, out=shown), Runs(first, length, length, False, False))
+    turns = _turns(entities, motion) if framed and motion else None
+    for with_sheet, _, file in framed:
+        all_clips = entities.view(Animation).clips
+        for _, rows in distinct_rows(all_clips, with_sheet):
+            reel = reel_of(cast(Frames, file), Names.table[all_clips.codes[rows].item(0)])
+            runs = _runs(world, entities[rows], reel, None if turns is None else turns[rows])
+            yield _Progress(rows, _steps_gone(entities[rows], gone[rows], reel, runs), runs, reel)
+
+
+def _runs(world: World, entities: Group, reel: Reel, turns: Floats | None) -> Runs:
     animation = entities.view(Animation)
-    shown, length = _progress(world, entities, columns)
-    np.minimum(shown, length - 1, out=shown, where=cast(Mask | bool, simplified(animation.end != "loop")))
-    shown -= np.floor(shown / length) * length
-    if np.count_nonzero(animation.moving):
-        shown[animation.moving & ~motion.moving()] = 0
-    for directions, rows in animation.directions.distinct():
+    rows = reel.rows_of(animation.playing)
+    if turns is not None:  # each tag is a row
+        is_turned = (turns >= 0) & (rows <= reel.tags)
+        rows = np.where(is_turned, np.minimum(np.maximum(rows, 1) + animation.row + turns, reel.tags), rows)
+        rows = rows.clip(0).astype(np.intp)
+    runs = reel.runs(rows, simplified(animation.first), simplified(animation.frames))
+    if np.any(runs.timed) and np.any(follows_fps := simplified(animation.clip_fps) == 0):
+        has_fps = world.game.prefabs_that_set(Animation, "fps").mask.take(entities.prefabs.codes)
+        return runs._replace(timed=simplified(runs.timed & ~(has_fps & follows_fps)))
+    return runs
+
+
+def _steps_gone(entities: Group, gone: Floats, reel: Reel, runs: Runs) -> Floats:
+    if not np.any(runs.timed):
+        return np.floor(gone + _EPSILON)
+    steps = reel.steps_after(gone * (1000 / np.maximum(simplified(plain_fps(entities)), _EPSILON)), runs)
+    return steps if np.all(runs.timed) else np.where(runs.timed, steps, np.floor(gone + _EPSILON))
+
+
+def _turns(entities: Group, motion: Motion) -> Floats | None:
+    """Which of its `directions` is nearest to each entity's own, or -1 if it has none. None if none has any."""
+    turns = None
+    for directions, rows in entities.view(Animation).directions.distinct():
         if directions:
             x, y = motion.heading()
             angles = np.radians([45 * get_args(Direction).index(name) for name in directions])
             # Rounding makes a diagonal an exact tie, which the earlier row wins.
             across, down = np.cos(angles).round(9), np.sin(angles).round(9)
-            nearest = (x[:, None] * across + y[:, None] * down).argmax(axis=1)
-            shown[rows] += (nearest * columns)[rows]
-    shown += np.floor(simplified(animation.row)) * columns + simplified(animation.first)
-    return shown
+            turns = np.full(len(entities), -1.0) if turns is None else turns
+            turns[rows] = (x[:, None] * across + y[:, None] * down).argmax(axis=1)[rows]
+    return turns
+
+
+def frames_shown(world: World, entities: Group, columns: Floats | float, sheets: list[Sheet], motion: Motion) -> Floats:
+    """Each entity's frame of its sheet, with the `frame` that is added to it, except to a clip of named frames."""
+    animation, added, frames = entities.view(Animation), motion.chosen_frame, np.empty(0)
+    for rows, shown, runs, reel in _progress(world, entities, columns, sheets, motion):
+        ends = simplified(animation.end[rows] != "loop") | cast(bool, runs.stops)  # type: ignore[operator]
+        np.minimum(shown, runs.steps - 1, out=shown, where=cast(Mask | bool, ends))
+        if np.count_nonzero(animation.moving):
+            shown[(animation.moving & ~motion.moving())[rows]] = 0
+        if reel:
+            shown = reel.frames_at(shown, runs)
+            if np.any(added):
+                shown += np.broadcast_to(added, len(entities))[rows] * (animation.playing[rows] == "")
+        else:
+            shown -= np.floor(shown / runs.length) * runs.length
+            if (turns := _turns(entities, motion)) is not None:
+                shown += turns.clip(0) * columns
+            shown += np.floor(simplified(animation.row)) * columns + runs.start
+            if np.any(added):
+                shown += added
+        if isinstance(rows, slice):
+            frames = shown
+        else:
+            frames = frames if len(frames) else np.empty(len(entities))
+            frames[rows] = shown
+    return frames
+
+
+def frame_by_the_clock(world: World, frames: Frames) -> float:
+    """Of a file that plays by itself."""
+    runs = (reel := reel_of(frames)).runs(0)
+    return reel.frames_at(reel.steps_after(np.array([world.ticks * 1000 / world.game.tick_rate]), runs), runs).item()

@@ -4,7 +4,7 @@ import numpy as np
 
 from tomlplay import Group, World
 from tomlplay.arrays import Floats, Ints
-from tomlplay.systems.sprites.animation import Animation
+from tomlplay.systems.sprites.animation import Animation, AnimationSpeed
 
 _MOST_FRAMES = 2.0**53  # keeps the count finite under an absurd fps
 
@@ -27,7 +27,7 @@ class SeenAnimations:
 
     def update(self, world: World) -> None:
         entities = world.group(Animation)
-        self.ids, self.fps = entities.ids.copy(), _fps(entities)
+        self.ids, self.fps = entities.ids.copy(), _fps(world, entities)
         self._columns = world.cached(_fps_columns, Animation)
         self._contents = [column.tobytes() for column in self._columns]
 
@@ -46,13 +46,23 @@ def _look_up(keys: Ints, values: Floats, ids: Ints, otherwise: Floats | float) -
     return np.where(keys[at] == ids, values[at], otherwise)
 
 
-def _fps(entities: Group) -> Floats:
+def plain_fps(entities: Group) -> Floats:
+    """Before `speed`."""
     animation = entities.view(Animation)
     return np.asarray(np.where(animation.clip_fps, animation.clip_fps, animation.fps), np.float64)
 
 
+def _fps(world: World, entities: Group) -> Floats:
+    fps = plain_fps(entities)
+    if world.tables(AnimationSpeed):
+        paced = entities.has(AnimationSpeed)
+        fps[paced] *= entities[paced].view(AnimationSpeed).speed
+    return fps
+
+
 def _fps_columns(world: World) -> list[Floats]:
-    return [column for (animation,) in world.query(Animation) for column in (animation.fps, animation.clip_fps)]
+    rates = [column for (animation,) in world.query(Animation) for column in (animation.fps, animation.clip_fps)]
+    return rates + [paced.speed for (paced,) in world.query(AnimationSpeed)]
 
 
 def _changes(world: World) -> tuple[Group, Floats]:
@@ -60,7 +70,7 @@ def _changes(world: World) -> tuple[Group, Floats]:
     seen = world.resource(SeenAnimations)
     entities, found = world.find(seen.ids)
     before = seen.fps[found]
-    rows = (_fps(entities) != before).nonzero()[0]
+    rows = (_fps(world, entities) != before).nonzero()[0]
     rows = rows[entities[rows].has(Animation)]
     rows = rows[entities[rows].ids.argsort(kind="stable")]
     return entities[rows], before[rows]
@@ -78,7 +88,7 @@ def _gone(world: World, entities: Group, tick: int, fps: Floats) -> Floats:
 
 def frames_gone(world: World, entities: Group) -> Floats:
     """With fractions. An fps that was changed since the last tick takes effect from the next."""
-    fps = _fps(entities)
+    fps = _fps(world, entities)
     if not world.resource(SeenAnimations).is_current(world):
         changed, before = _changes(world)
         fps = _look_up(changed.ids, before, entities.ids, fps) if len(changed) else fps

@@ -100,7 +100,8 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
                 f"the map '{table.source()}' is empty", settings.place_of(key), "copy it or save it again"
             )
         found.add(source, lettered=not table.is_tiled())
-        if table.image and table.has("sheet") and not (settings.varies("image") or settings.varies("sheet")):
+        is_plain_grid = table.has("sheet") and not (table.margin or table.spacing)
+        if table.image and is_plain_grid and not (settings.varies("image") or settings.varies("sheet")):
             audit.assets.cut(table.image, [(int(table.sheet.x), int(table.sheet.y))], table.place_of("sheet"))
         spawns.extend(spawn for spawn in source.spawns if len(spawn.x))
 

@@ -1,14 +1,18 @@
 """A scene's `tilemap` table, and maps written as letters."""
 
+import math
 import textwrap
 import unicodedata
+from typing import Annotated
 
 import numpy as np
 
 from tomlplay import Fault, Image, Number, Settings, Size, Text, Vector
 from tomlplay.arrays import Array
 from tomlplay.checks import GamePlan, Place, suggest
-from tomlplay.fields import File
+from tomlplay.drawing import Cells
+from tomlplay.fields import Between, File
+from tomlplay.systems.sprites import cells_between_gaps
 from tomlplay.systems.tilemap.legend import LegendEntry, placed
 from tomlplay.systems.tilemap.model import (
     Layer,
@@ -24,6 +28,7 @@ from tomlplay.systems.tilemap.model import (
 _EMPTY = " .\0"
 _SIZED = "\0"  # begins the source of a map that has a `size`, which no rows or file's name can
 _SOURCE_KEYS = ("rows", "file", "size", "fill")
+_SHEET_KEYS = ("sheet", "margin", "spacing")
 _LEAST_CELL = 0.01  # pixels
 
 
@@ -46,6 +51,10 @@ class Tilemap(Settings):
     """The sheet that frames come from. For a map from Tiled, it replaces the picture of the first tileset."""
     sheet: Size = (0, 0)
     """The sheet's [columns, rows], if its frames are not the size of a cell."""
+    margin: Annotated[Number, Between(0)] = 0
+    """Pixels of the sheet around its frames."""
+    spacing: Annotated[Number, Between(0)] = 0
+    """Pixels between its frames."""
     position: Vector = (0, 0)
     """The map's top left corner."""
     layer: Number = -1
@@ -63,7 +72,7 @@ class Tilemap(Settings):
 
     def is_fixed(self) -> bool:
         """Whether the map is the same whenever it is read."""
-        return not any(map(self.varies, (*_SOURCE_KEYS, "legend", "cell", "image", "sheet", "layer")))
+        return not any(map(self.varies, (*_SOURCE_KEYS, "legend", "cell", "image", *_SHEET_KEYS, "layer")))
 
     def source(self) -> str:
         """The letters, the file's name, or the size and fill."""
@@ -78,7 +87,7 @@ class Tilemap(Settings):
 
     def written(self) -> tuple[Place, ...]:
         """Equal for scenes that inherit the table and leave it as it is."""
-        own = map(self.place_of, filter(self.has, (*_SOURCE_KEYS, "cell", "image", "sheet", "layer")))
+        own = map(self.place_of, filter(self.has, (*_SOURCE_KEYS, "cell", "image", *_SHEET_KEYS, "layer")))
         return *own, *(entry.place_of() for entry in self.legend.values())
 
     def is_tiled(self) -> bool:
@@ -93,7 +102,7 @@ class Tilemap(Settings):
                 return self._read_letters(game, source)
             if not _is_tiled(source):
                 return self._read_letters(game, read_text(game, source))
-            for key in filter(self.has, ("cell", "sheet")):
+            for key in filter(self.has, ("cell", *_SHEET_KEYS)):
                 raise self.fault(f"a map from Tiled has its own `{key}`, so this would do nothing", key)
             from tomlplay.systems.tilemap.tiled import read_tiled  # its parsers are slow to import
 
@@ -147,15 +156,23 @@ class Tilemap(Settings):
     def _sheet(self, game: GamePlan, cell: tuple[float, float]) -> Look | None:
         if not self.image:
             return None
+        size, margin, spacing = game.image_size(self.image), self.margin, self.spacing
         if self.has("sheet"):
             columns, rows = self.sheet
+        elif margin or spacing:  # as in Tiled, as many as fit
+            columns, rows = ((size[axis] - margin + spacing) // (cell[axis] + spacing) for axis in (0, 1))
         else:
-            width, height = game.image_size(self.image)
-            columns, rows = width / cell[0], height / cell[1]
+            columns, rows = size[0] / cell[0], size[1] / cell[1]
         if min(columns, rows) < 1 or columns % 1 or rows % 1 or columns * rows > 1 << 24:
             key = "sheet" if self.has("sheet") else "image"
             raise self.fault("the image does not divide into whole frames", key, "write sheet = [columns, rows]")
-        return Look(cell, self.image, (int(columns), int(rows)))
+        cells = None
+        if (margin or spacing) and self.has("sheet"):
+            with placed(self, "sheet"):
+                cells = cells_between_gaps(self.image, size, (columns, rows), margin, spacing)
+        elif margin or spacing:
+            cells = Cells(math.ceil(cell[0]), math.ceil(cell[1]), int(margin), int(margin), int(spacing))
+        return Look(cell, self.image, (int(columns), int(rows)), cells=cells)
 
 
 def _is_tiled(file: str) -> bool:
