@@ -4,9 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
+import numpy as np
+
+from tomlplay.base.arrays import Floats
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.group import Group
 from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Rect
 from tomlplay.input.state import InputEvent
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
 
@@ -121,6 +125,12 @@ def sprite_outlines(world: World, entities: Group) -> Outlines:
 def collider_outlines(world: World, entities: Group) -> Outlines:
     """The parts of the field that the entities' colliders cover."""
     return NO_OUTLINES
+
+
+@Hook
+def obstacle_edges(world: World, area: Rect) -> Floats:
+    """The edges, in a part of the field, of what stops bodies and is no entity. The rows are x1, y1, x2 and y2."""
+    return np.empty((4, 0))
 
 
 @Hook

@@ -223,7 +223,7 @@ def a_change(rng):
 def landscaped(room, rng):
     """A game of the room, with hills on its floor and shapes in its air if its legend has them."""
     game = play(room)
-    if grid_of(game.world).forms:
+    if grid_of(game.world).forms.in_use:
         floor = "".join(rng.choice([*HILLS, ".", ".."]) for _ in range(COLUMNS))[: COLUMNS - 2].replace(".", " ")
         laid = [([CELL * (1.5 + nth), CELL * (ROWS - 1.5)], letter.strip()) for nth, letter in enumerate(floor)]
         laid += [(point(rng), rng.choice(list(SHAPES))) for _ in range(rng.choice([4, 12, 24]))]

@@ -4,18 +4,21 @@ import numpy as np
 
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.group import Group
-from tomlplay.ecs.hooks import collider_outlines, sprite_outlines
+from tomlplay.ecs.hooks import collider_outlines, obstacle_edges, sprite_outlines
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.player.immediate_ui import ACCENT
 from tomlplay.spatial import Outlines
 
 _COLLIDER_COLOR = 0xFF3CE6FF
+_OBSTACLE_COLOR = 0x3CE6FFFF
 _SMALLEST = 12  # pixels on the screen, so that a tiny or invisible entity can still be picked
 
 
 def paint_colliders(world: World, canvas: Canvas) -> None:
     canvas.begin_scene(world.view)
+    if (edges := obstacle_edges(world, world.view.visible)).size:
+        canvas.lines(*edges, color=_OBSTACLE_COLOR, width=2 / world.view.zoom)
     if len((shapes := collider_outlines(world, world.group())).entity):
         box, rim = (shapes.x, shapes.y, shapes.width, shapes.height), 2 / world.view.zoom
         canvas.sprites(*box, circle=shapes.circle, outline=rim, color=_COLLIDER_COLOR)

@@ -145,7 +145,7 @@ class Boxes:
 
     def __init__(self, world: World) -> None:
         self.world, self.grid = world, grid_of(world)
-        self.steepest = self.grid.forms.steepest if self.grid and self.grid.forms else 0.0
+        self.steepest = self.grid.forms.steepest if self.grid else 0.0
         """The greatest gradient that any of the map's tiles has."""
         self.roster = roster = world.cached(Roster)
         self.ids, self.bodies = roster.ids, np.arange(roster.bodies)
@@ -264,7 +264,7 @@ class Boxes:
         blocks = grid.blocks.take(cells)
         kept = blocks.nonzero()[0]
         body, cells, slant = rows.take(body.take(kept)), cells.take(kept), None
-        if grid.forms and np.count_nonzero((forms := grid.cell_forms.take(cells)) > SOLID):
+        if grid.forms.in_use and np.count_nonzero((forms := grid.cell_forms.take(cells)) > SOLID):
             owner, (center, half, slants, one_way) = grid.forms.pieces(forms, grid.centers(cells))
             self.world.count_pairs(len(owner))
             body, cells, slant = body.take(owner), cells.take(owner), slants if np.count_nonzero(slants) else None

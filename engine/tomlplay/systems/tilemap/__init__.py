@@ -1,9 +1,10 @@
 """Maps made of tiles, written as letters or drawn in the Tiled editor."""
 
-from tomlplay import App, Entity, Phase, Position, Uses
+from tomlplay import App, Entity, Phase, Position, Uses, hooks
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.tilemap.audit import add_audit
 from tomlplay.systems.tilemap.cells import cell_at, cells, cells_in_sight, path, sees
+from tomlplay.systems.tilemap.outlines import obstacle_edges
 from tomlplay.systems.tilemap.painting import paint_tiles
 from tomlplay.systems.tilemap.settings import Tilemap
 from tomlplay.systems.tilemap.state import Tiles, lay_tiles, set_tile, solid_at, tile_at, touches_tile
@@ -20,6 +21,7 @@ def plugin(app: App) -> None:
     app.add_check(add_audit)
     app.add_system(Phase.ENTER, lay_tiles, before=["place_camera", "start_animations"], needs=Tilemap)
     app.add_painter(paint_tiles, after=["paint_camera"], before=["paint_sprites"], needs=Tilemap)
+    app.add_hook(hooks.obstacle_edges, obstacle_edges)
     app.add_function("tile_at", tile_at, vectorized=True, uses=Uses(reads=[Tiles]))
     app.add_function("solid_at", solid_at, vectorized=True, uses=Uses(reads=[Tiles]))
     touched = Uses(reads=[Tiles], own_reads=[Position, Collider, Entity])

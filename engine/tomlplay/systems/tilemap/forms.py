@@ -69,6 +69,8 @@ class Forms:
         self.covering = np.array([self._of(tile, SOLID) for tile in tiles], np.int32)
         """For each tile, the form that stops bodies, and the one that can be touched."""
         self._tabulate()
+        self.in_use = len(self._forms) > SOLID + 1
+        """Whether any tile has a shape other than its cell's."""
         self.steepest = float(abs(self._pieces.slant).max())
 
     def shapes(self, form: int) -> list[Shape]:

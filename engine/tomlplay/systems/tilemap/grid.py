@@ -41,7 +41,7 @@ class TileGrid:
         self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
         """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
         self._walls: Walls | None = None
-        self.forms = Forms(source.tiles, self.cell) if any(tile.shapes for tile in source.tiles) else None
+        self.forms = Forms(source.tiles, self.cell)
         self.cell_forms: Array = self.blocks
         """Each cell's number among the `forms`."""
         self._combine()
@@ -60,7 +60,7 @@ class TileGrid:
         if (blocks == SOLID) != (self.blocks.item(row, column) == SOLID):
             self._walls = None
         self.blocks[row, column] = blocks
-        if self.forms:
+        if self.forms.in_use:
             if self.cell_forms.item(row, column) != (form := self.forms.blocking.item(number)):
                 self._walls = None
             self.cell_forms[row, column] = form
@@ -76,7 +76,7 @@ class TileGrid:
         if self._walls is None:
             solid = self.blocks == SOLID
             self._walls = Walls(solid, count)
-            if self.forms and not np.array_equal(solid, whole := self.cell_forms == SOLID):
+            if self.forms.in_use and not np.array_equal(solid, whole := self.cell_forms == SOLID):
                 self._walls.parts = Parts(Walls(whole, count), self._cut)
         return self._walls
 
@@ -124,7 +124,7 @@ class TileGrid:
         """Whether each point is in a solid or one-way tile."""
         forms = self.at(self.cell_forms, x, y)
         blocked: Mask = forms > 0
-        if self.forms and len(shaped := (forms > SOLID).nonzero()[0]):
+        if self.forms.in_use and len(shaped := (forms > SOLID).nonzero()[0]):
             points = np.array(np.broadcast_arrays(x, y))[:, shaped]
             column, row = self.locate(*points)
             owner, pieces = self.forms.pieces(forms[shaped], self.centers(row * self.map.shape[1] + column))
@@ -134,7 +134,7 @@ class TileGrid:
 
     def overlapped(self, tiles: Array, cells: Indices, center: Floats, half: Floats) -> Indices:
         """Which of some boxes overlap the shapes of tiles, given that each overlaps its tile's cell."""
-        if not self.forms:
+        if not self.forms.in_use:
             return np.arange(len(cells))
         owner, pieces = self.forms.pieces(self.forms.covering[tiles], self.centers(cells))
         return owner[pieces.overlap(center[:, owner], half[:, owner])]
@@ -155,10 +155,9 @@ class TileGrid:
         points = starts[:, line] + run[:, line] * shares[:, None]
         stretch, cells = self.cells_under(points.min(axis=0) - _HAIR, points.max(axis=0) + _HAIR, count)
         shaped = self.cell_forms.take(cells) > SOLID
-        if self.forms:
-            owner, pieces = self.forms.pieces(self.cell_forms.take(cells[shaped]), self.centers(cells[shaped]))
-            line = line[stretch[shaped][owner]]
-            crossed[line[pieces.cut(starts[:, line], (starts + run)[:, line]) & ~pieces.one_way]] = True
+        owner, pieces = self.forms.pieces(self.cell_forms.take(cells[shaped]), self.centers(cells[shaped]))
+        line = line[stretch[shaped][owner]]
+        crossed[line[pieces.cut(starts[:, line], (starts + run)[:, line]) & ~pieces.one_way]] = True
         return crossed
 
     def centers(self, cells: Indices) -> Floats:
@@ -173,5 +172,5 @@ class TileGrid:
                 np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
                 np.copyto(top_names, names, where=names > 0)
                 np.maximum(blocks, own, out=blocks)
-        if self.forms and (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
+        if self.forms.in_use and (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
             self.cell_forms = self.forms.stacked(layers)
