@@ -73,7 +73,7 @@ def test_chests_and_foes_stay_as_they_were_left_across_a_save():
     game = visit(started(), "shore")
     use(game, "first(chest)").do("first(crab).struck([1, 0])").do("first(crab).struck([1, 0])").step()
     visit(game, "village").tap("escape").step(2).click("Main menu").step(2).click("Continue").step(2)
-    visit(game.click("Resume").step(2), "shore")
+    visit(game, "shore")
     assert (game["count(crab)"], game["first(chest).sprite.frame"], game["coins"]) == (2, 1, 15)
     assert use(game, "first(chest)")["coins"] == 15
 
@@ -125,14 +125,14 @@ def test_a_dropped_journey_gets_one_row_that_agrees_with_the_best_score():
     game = use(visit(started(), "ruin"), "first(chest)")
     game.tap("escape").step(2).click("Main menu").step(2).click("Play").step(2).click("Yes").step(3)
     assert game["[here == 'harbour', coins == 0, count(hero) == 1, best_score() == 50]"] == [True] * 4
-    game.do("new_journey()").step(2).do("push(score_table)").step(2)
+    game.do("new_run()").step(2).do("push(score_table)").step(2)
     assert (game.text.count("50"), game.text.count("Dark")) == (1, 1)
 
 
 def test_each_journey_has_new_caves_whose_stairs_can_be_reached():
     game, layouts = started(), set()
     for _ in range(2):
-        visit(game.do("new_journey()").step(2), "upper_cave")
+        visit(game.do("new_run()").step(2), "upper_cave")
         layouts.add(game["''.join([tile_at(c) for c in cells()])"])
         assert game[f"all(len(path({HERO}, t.position)) > 0 for t in thing)"]
         assert game["way_up in lit and way_down not in lit and any(not t.sprite.visible for t in thing)"]

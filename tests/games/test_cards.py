@@ -68,7 +68,7 @@ def test_a_save_in_the_middle_of_a_creatures_move_goes_on_from_there():
 
 def test_continue_returns_to_the_fight_as_it_was_left():
     game = played(diving(), "anchor").tap("escape").step(2).click("Main menu").step(2)
-    game.click("Continue").step(2).click("Resume").step(2)
+    game.click("Continue").step(2)
     assert (game.scenes, game["first(foe).hp"], game["air"]) == (["fight"], 13, 1)
 
 
