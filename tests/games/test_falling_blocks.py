@@ -55,9 +55,9 @@ def test_moving_a_landed_piece_delays_it_only_so_often():
     ("drops", "keys", "ticks", "scene"),
     [
         (1, "", 0, "play"),
-        (1, "escape down down enter n", 0, "pause_menu"),
-        (1, "escape down down enter y", 0, "play"),
-        (1, "escape down down down enter y", 0, "title"),
+        (1, "escape down enter n", 0, "pause_menu"),
+        (1, "escape down enter y", 0, "play"),
+        (1, "escape down down down enter", 0, "title"),
         (20, "", 0, "play"),
         (20, "", 100, "game_over"),
     ],
