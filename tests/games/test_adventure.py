@@ -146,3 +146,18 @@ def test_the_cove_mod_adds_a_room_with_a_better_weapon():
     game.do(f"{HERO} = center_of([15, 5])").press("right").step(25).release("right")
     assert game["here"] == "cove"
     assert use(game, "first(chest)")["bonus('power')"] == 1
+
+
+def test_the_satchel_closes_on_the_key_that_opened_it():
+    game = started()
+    game.world.input.bindings["satchel"] = ("j",)
+    assert [game.tap(key).step(2).scenes[-1] for key in "jijj"] == ["satchel", "satchel", "room", "satchel"]
+
+
+def test_a_slot_says_where_it_was_saved_and_goes_back_there():
+    game = visit(started(), "village").do("coins = 9").tap("escape").step(2).click("Save").step(2)
+    game.tap("enter").step(3).click("Back").step(2).click("Resume").step(2)
+    visit(game, "shop").do("coins = 0").tap("escape").step(2).click("Main menu").step(2).click("Load").step(2)
+    assert "The Village, 9 coins, 0:04" in game.text
+    game.tap("enter").step(2).click("Yes").step(2)
+    assert (game.scenes, game["here"], game["coins"]) == (["room"], "village", 9)

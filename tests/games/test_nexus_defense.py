@@ -239,3 +239,13 @@ def test_keys_pause_and_resume_too(game, key):
     assert {"Pause", "Resume"} & set(game.tap(key).step().text) == {"Resume"}
     assert {"Pause", "Resume"} & set(game.tap(key).step().text) == {"Pause"}
     assert game.scenes == ["play"]
+
+
+def test_a_save_made_during_a_pause_goes_on_with_its_buttons(game):
+    game.click("Pause").step().do("save()").step().do("load()").step(2)
+    assert (game.scenes, "Pause" in game.text) == (["play"], True)
+
+
+def test_a_difficulty_that_a_mod_adds_needs_no_score_table(nexus):
+    game = play(nexus).do("emit(chosen, label='Brutal', wait=0.1)").step(2).do("score, life = 9, 0").step(3)
+    assert (game.scenes, game["best_score('scores')"]) == (["game_over"], 9)

@@ -288,3 +288,8 @@ def test_only_a_finished_game_gives_a_best_score_of_zero(snake, home):
     assert stored_best(store) is None
     game.tap("end").step()
     assert (stored_best(store), "A new best!" in game.text) == (0, False)
+
+
+def test_a_restart_after_promotion_is_on_the_chosen_level(game):
+    game.do("score = 21").step().tap("p").step().click("Restart").step().click("Yes").step(2)
+    assert (game["level"], game["wall"], game["best_score('easy')"], game["run_table()"]) == ("easy", False, 21, "easy")
