@@ -51,7 +51,7 @@ def draw_glyph(face: Typeface, glyph: int, size: float, shift: float = 0, rim: f
         squares = np.where(fine[middle, middle] > 127, 255, 0).astype(np.uint8)
         return Ink(left, top, _dilated(squares, [reach] * (reach + 1)))
     height = size
-    if size < _SMALL and (small := face.height_of("x") * size / EM) > 4:
+    if size < _SMALL and not face.pixel and (small := face.height_of("x") * size / EM) > 4:
         height *= math.floor(small + 0.65) / small
     samples = min(math.ceil(_RIM_SAMPLES / size), 4) if rim else 1
     left, top, fine = _coverage(face, glyph, size, height, shift, samples, math.ceil(rim))

@@ -27,7 +27,6 @@ SUFFIXES = (".ttf", ".otf", ".ttc")
 
 _SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true")
 _NEEDED_TABLES = ("cmap", "head", "hhea", "hmtx", "maxp")
-_DRAWING_TABLES = ({"glyf", "loca"}, {"CFF "}, {"CFF2"}, {"CBDT"}, {"sbix"})
 _SAMPLED = 40  # glyphs, to tell a pixel font
 _FINEST_PIXEL = EM // 64
 
@@ -79,7 +78,8 @@ class Typeface:
                 square += 1
                 steps += (high - low for axis in zip(*pen.points, strict=True) for low, high in pairwise(sorted(axis)))
         # A few glyphs of many a pixel font are left over from its editor, and its squares may overlap a little.
-        return min((step for step in steps if step >= _FINEST_PIXEL), default=0) if square > 9 * other else 0
+        steps = sorted(step for step in steps if step >= _FINEST_PIXEL)
+        return steps[len(steps) // 4] if steps and square > 9 * other else 0
 
 
 class _SquarePen:
@@ -136,6 +136,8 @@ def _read(path: Path, *version: int) -> Typeface:
         extents = map(typeface.font.get_glyph_extents, typeface.sample())
         if any(each and each.width for each in extents):
             return typeface
+        if "EBDT" in typeface.font.face.table_tags:
+            raise Fault(f"the font '{path.name}' has only bitmaps", hint="use a version of it that has outlines")
     reason = damage or "none of its letters can be read"
     raise Fault(f"the font '{path.name}' is damaged: {reason}", hint="copy or download it again")
 
@@ -151,6 +153,4 @@ def _damage(data: bytes) -> str:
     if any(offset + length > len(data) for tag, offset, length in tables if tag != b"DSIG"):
         return "it is cut short"
     tags = {tag.decode("latin-1") for tag, _, length in tables if length}
-    if missing := [tag for tag in _NEEDED_TABLES if tag not in tags]:
-        return f"it has no '{missing[0]}' table"
-    return "" if any(tags >= wanted for wanted in _DRAWING_TABLES) else "it has no outlines"
+    return next((f"it has no '{tag}' table" for tag in _NEEDED_TABLES if tag not in tags), "")
