@@ -70,12 +70,15 @@ def first_letters(line: str, length: int) -> str:
     return Line(line[: bounds[bisect_right(bounds, max(length, 0)) - 1]], *whole_and_levels(line))
 
 
-def carets(line: str, font: str = "regular", size: float = 20, *, as_drawn: bool = False) -> dict[int, float]:
-    """For each index between letters, how far from the line's left end a caret stands.
+def carets(
+    line: str, font: str = "regular", size: float = 20, *, as_drawn: bool = False
+) -> tuple[dict[int, float], float]:
+    """For each index between letters, how far from the line's left end a caret stands; and the line's width.
 
     `as_drawn` takes in the fonts of this machine, which draw what the game's lack. Use it only for painting.
     """
-    return {index: x * size / EM for index, x in current_fonts.get()[font].carets(str(line), as_drawn).items()}
+    places, width = current_fonts.get()[font].carets(str(line), as_drawn)
+    return {index: x * size / EM for index, x in places.items()}, width * size / EM
 
 
 def one_line(text: str) -> str:

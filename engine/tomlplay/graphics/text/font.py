@@ -11,12 +11,12 @@ from tomlplay.graphics.text.bidi import Levels, levels_of, line_levels
 from tomlplay.graphics.text.characters import cluster_bounds
 from tomlplay.graphics.text.lines import Line, whole_and_levels
 from tomlplay.graphics.text.shaping import Glyph, Shaper
-from tomlplay.graphics.text.typefaces import EM, Typeface
+from tomlplay.graphics.text.typefaces import Typeface
 from tomlplay.graphics.text.wrapping import Wrapper
 
 LINE_HEIGHT = 1.25
 """In ems."""
-_BASELINE = 0.96  # ems below the top of a line, which puts the built-in fonts' capitals in its middle
+_BASELINE = 0.96  # ems
 
 
 class _PlainAdvances(dict[str, int]):
@@ -37,9 +37,9 @@ class Font:
 
     def __init__(self, faces: Sequence[Typeface], language: str) -> None:
         self.main = main = faces[0]
-        capitals = 0 if main.is_built_in else min(main.height_of("H") / EM, 1)
-        self.baseline = (LINE_HEIGHT + capitals) / 2 if capitals > 0 else _BASELINE
-        """Ems from the top of a line down to its baseline."""
+        bottom, top = (0, 0) if main.is_built_in else main.heights_of("H")
+        self.baseline = (LINE_HEIGHT + bottom + top) / 2 if top else _BASELINE
+        """Ems from the top of a line down to its baseline, such that capitals are in its middle."""
         self._shaper = Shaper(faces, language)
         self._plain = _PlainAdvances(main)
         self._width = lru_cache(4096)(self._measure)
@@ -73,8 +73,8 @@ class Font:
             advances[glyph.start] += glyph.advance
         return tuple(Wrapper(paragraph, levels, advances, self.width).lines(room, break_words)) or ("",)
 
-    def _carets(self, line: str, as_drawn: bool) -> dict[int, float]:
-        """For each index between clusters, the edge that the cluster before it ends at."""
+    def _carets(self, line: str, as_drawn: bool) -> tuple[dict[int, float], int]:
+        """For each index between clusters, the edge that the cluster before it ends at; and the line's width."""
         line, levels = whole_and_levels(line)
         bounds, pen, spans = cluster_bounds(line), 0, dict[int, tuple[int, int]]()
         for glyph in self.glyphs(line, levels, as_drawn=as_drawn):
@@ -88,4 +88,4 @@ class Font:
                 carets[0] = start
             for place in range(first + 1, last + 1):
                 carets[bounds[place]] = start + (end - start) * (place - first) / (last - first)
-        return carets
+        return carets, pen

@@ -11,7 +11,7 @@ from tomlplay.graphics.text.typefaces import EM, Typeface
 Bytes: TypeAlias = NDArray[np.uint8]
 
 _SMALL = 28  # pixels for an em, under which the tops of small letters are moved to a pixel's edge
-_LARGEST_GLYPH = 16 * EM  # only a damaged font has larger
+_LONGEST, _LARGEST = 16 * EM, 32 * EM * EM  # of a glyph; only a damaged font has more
 _POINT_SAMPLES = 3  # along a pixel's side, of which a pixel font takes the middle one
 _RIM_SAMPLES = 160  # along an em, which make a rim's edge smooth
 
@@ -41,7 +41,7 @@ def has_colors(face: Typeface, glyph: int) -> bool:
 def draw_glyph(face: Typeface, glyph: int, size: float, shift: float = 0, rim: float = 0) -> Ink | None:
     """None if it leaves no ink. It is moved right by `shift`, and grown on every side by `rim`."""
     extents = face.font.get_glyph_extents(glyph)
-    if not extents or not 0 < max(map(abs, extents)) <= _LARGEST_GLYPH:
+    if not extents or not 0 < max(map(abs, extents)) <= _LONGEST or abs(extents.width * extents.height) > _LARGEST:
         return None
     if has_colors(face, glyph):
         return _painted(face, glyph, size)
@@ -51,7 +51,7 @@ def draw_glyph(face: Typeface, glyph: int, size: float, shift: float = 0, rim: f
         squares = np.where(fine[middle, middle] > 127, 255, 0).astype(np.uint8)
         return Ink(left, top, _dilated(squares, [reach] * (reach + 1)))
     height = size
-    if size < _SMALL and not face.pixel and (small := face.height_of("x") * size / EM) > 4:
+    if size < _SMALL and not face.pixel and (small := face.heights_of("x")[1] * size) > 4:
         height *= math.floor(small + 0.65) / small
     samples = min(math.ceil(_RIM_SAMPLES / size), 4) if rim else 1
     left, top, fine = _coverage(face, glyph, size, height, shift, samples, math.ceil(rim))

@@ -27,6 +27,7 @@ SUFFIXES = (".ttf", ".otf", ".ttc")
 
 _SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true")
 _NEEDED_TABLES = ("cmap", "head", "hhea", "hmtx", "maxp")
+_AFRESH = "copy or download it again"
 _SAMPLED = 40  # glyphs, to tell a pixel font
 _FINEST_PIXEL = EM // 64
 
@@ -55,10 +56,10 @@ class Typeface:
         """0 if it has none."""
         return self.font.get_nominal_glyph(ord(character)) or 0
 
-    def height_of(self, character: str) -> int:
-        """From the baseline to a letter's top, or 0 if it has no such letter."""
+    def heights_of(self, character: str) -> tuple[float, float]:
+        """Ems from the baseline up to a letter's bottom and top. Both are 0 if it has no such letter."""
         extents = (glyph := self.glyph_of(character)) and self.font.get_glyph_extents(glyph)
-        return extents.y_bearing if extents else 0
+        return ((extents.y_bearing + extents.height) / EM, extents.y_bearing / EM) if extents else (0, 0)
 
     def sample(self) -> list[int]:
         """Some glyphs, from all over its characters."""
@@ -119,6 +120,8 @@ def read_typeface(path: Path) -> Typeface:
         return _read(path, status.st_mtime_ns, status.st_size)
     except OSError as error:
         raise Fault(f"cannot read the font '{path.name}': {error.strerror}") from None
+    except UnicodeDecodeError:  # from a tag
+        raise Fault(f"the font '{path.name}' is damaged", hint=_AFRESH) from None
 
 
 @lru_cache(maxsize=16)
@@ -136,10 +139,10 @@ def _read(path: Path, *version: int) -> Typeface:
         extents = map(typeface.font.get_glyph_extents, typeface.sample())
         if any(each and each.width for each in extents):
             return typeface
-        if "EBDT" in typeface.font.face.table_tags:
+        if len(typeface.font.face.reference_table("EBDT")):
             raise Fault(f"the font '{path.name}' has only bitmaps", hint="use a version of it that has outlines")
     reason = damage or "none of its letters can be read"
-    raise Fault(f"the font '{path.name}' is damaged: {reason}", hint="copy or download it again")
+    raise Fault(f"the font '{path.name}' is damaged: {reason}", hint=_AFRESH)
 
 
 def _damage(data: bytes) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar
 
@@ -78,27 +77,19 @@ class Editor:
         """`as_drawn` is for painting: see `fonts.carets`."""
         self._world = world
         self._field = field
-        self._as_drawn = as_drawn
         self._state = state = world.resource(WidgetState)
         self.drafting = state.editing == field.path
         self.text: str = state.draft if self.drafting else fonts.one_line(text_of(world, field))
         self.selected = state.selected or not self.drafting
         self.is_right_to_left = fonts.is_right_to_left(self.text or field.look.placeholder)
-        self._stops = [0, *accumulate(map(len, fonts.letters(self.text)))]
+        self.carets, self.width = fonts.carets(self.text, field.look.font, field.look.font_size, as_drawn=as_drawn)
+        self._stops = list(self.carets)
         # An edit can join the letters at each side of the caret into one.
         self._stop = bisect_left(self._stops, state.caret) if self.drafting else len(self._stops) - 1
         self.caret = self._moved(0)
 
     def _moved(self, letters: int) -> int:
         return self._stops[min(max(self._stop + letters, 0), len(self._stops) - 1)]
-
-    @cached_property
-    def carets(self) -> dict[int, float]:
-        return fonts.carets(self.text, self._field.look.font, self._field.look.font_size, as_drawn=self._as_drawn)
-
-    @property
-    def width(self) -> float:
-        return max(self.carets.values())
 
     def scroll(self, to_caret: bool = True) -> float:
         """How far the text is moved left, to have its start at its own side of the field, or else the caret in view."""
