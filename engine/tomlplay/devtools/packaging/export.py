@@ -108,6 +108,7 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         raise fault
     for library in _SYSTEM_LIBRARIES:
         (output / program / "_internal" / library).unlink(missing_ok=True)
+    shutil.rmtree(output / program / "_internal" / "uniseg" / "docs", ignore_errors=True)  # 10 MB of web pages
 
 
 def _hidden_modules() -> Iterator[str]:
