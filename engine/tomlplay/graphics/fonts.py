@@ -12,6 +12,7 @@ from tomlplay.graphics.text.characters import UNPRINTED, cluster_bounds
 from tomlplay.graphics.text.font import LINE_HEIGHT
 from tomlplay.graphics.text.font_set import current_fonts
 from tomlplay.graphics.text.lines import Line, whole_and_levels
+from tomlplay.graphics.text.lines import split_lines as split_lines
 from tomlplay.graphics.text.typefaces import BUILT_IN, EM
 
 FONTS = tuple(BUILT_IN)
@@ -30,13 +31,6 @@ def text_width(line: str, font: str = "regular", size: float = 20) -> float:
     return current_fonts.get()[font].width(line) * size / EM
 
 
-def split_lines(text: str) -> list[str]:
-    """The lines of a text as it is written."""
-    if type(text) is Line:
-        return [text]
-    return text.split("\n") if text.isascii() else re.split("[\n\x85\u2028\u2029]", text)
-
-
 def measure(text: str, font: str = "regular", size: float = 20) -> tuple[float, float]:
     """The width and height of a text, which may hold line breaks."""
     lines = split_lines(text)
@@ -47,8 +41,7 @@ def wrap(text: str, width: float, font: str = "regular", size: float = 20, *, br
     """The lines of `text`, broken by Unicode's rules to fit `width`. Draw them as they are, not joined or sliced, since
     they know their paragraph's direction. A word too long for a line is broken between letters, or else overflows."""
     room = width * EM / size + 1e-4 if size > 0 else float("inf")
-    wrapped = current_fonts.get()[font].wrap
-    return [line for paragraph in split_lines(str(text)) for line in wrapped(paragraph, room, break_words)]
+    return list(current_fonts.get()[font].wrap(str(text), room, break_words))
 
 
 def is_right_to_left(line: str) -> bool:

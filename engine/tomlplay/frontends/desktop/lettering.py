@@ -46,6 +46,7 @@ class Lettering:
         """Forget where letters lie in the atlas."""
         self._glyph = cache(self._draw_glyph)
         self._line = lru_cache(_LINES_KEPT)(self._set_line)
+        self._words = lru_cache(_LINES_KEPT)(lambda words, *rest: list(self._set_words(Words(*words), *rest)))
         self._texels = 0
         self._colored: list[int] = []
 
@@ -108,8 +109,9 @@ class Lettering:
         lines, looks = [], list[float]()
         for each in words:
             if (place := places.get(each.row)) is not None:
+                on_any_row = 0, each.text, tuple(each.lines), *each[3:]
                 zoom = abs(columns["scale"].item(place)) * pixels
-                for letters, look in self._set_words(each, fonts[each.font], zoom, pixels):
+                for letters, look in self._words(on_any_row, fonts[each.font], zoom, pixels):
                     lines.append(letters)
                     looks += place, *look
         if not (count := sum(lengths := list(map(len, lines)))):
@@ -151,7 +153,7 @@ class Lettering:
         for color, stroke in [(BLACK, rim)] * bool(rim) + [(words.color, 0)]:
             for index, line in enumerate(words.lines):
                 left = words.x - font.width(line) * words.size / EM / 2
-                start = np.rint(left * texels), np.rint((top + index * height) * texels)
+                start = round(left * texels, 0), round((top + index * height) * texels, 0)
                 glyphs = self._glyphs(line, (font, size, em, 0.5, stroke, bool(stroke)))
                 yield glyphs, (*start, zoom / pixels / texels, color, flags)
 

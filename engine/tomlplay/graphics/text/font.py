@@ -9,7 +9,7 @@ from itertools import pairwise
 from tomlplay.graphics.text import system
 from tomlplay.graphics.text.bidi import Levels, levels_of, line_levels
 from tomlplay.graphics.text.characters import cluster_bounds
-from tomlplay.graphics.text.lines import Line, whole_and_levels
+from tomlplay.graphics.text.lines import Line, split_lines, whole_and_levels
 from tomlplay.graphics.text.shaping import Glyph, Shaper
 from tomlplay.graphics.text.typefaces import Typeface
 from tomlplay.graphics.text.wrapping import Wrapper
@@ -43,7 +43,7 @@ class Font:
         self._shaper = Shaper(faces, language)
         self._plain = _PlainAdvances(main)
         self._width = lru_cache(4096)(self._measure)
-        self.wrap = lru_cache(1024)(self._wrap)
+        self.wrap = lru_cache(4096)(self._wrap)
         self.carets = lru_cache(16)(self._carets)
 
     def width(self, line: str) -> int:
@@ -65,7 +65,10 @@ class Font:
             pass
         return self._shaper.shape(line, levels, system.face_for if as_drawn else None)
 
-    def _wrap(self, paragraph: str, room: float, break_words: bool) -> tuple[str, ...]:
+    def _wrap(self, text: str, room: float, break_words: bool) -> tuple[str, ...]:
+        return tuple(line for each in split_lines(text) for line in self._wrap_paragraph(each, room, break_words))
+
+    def _wrap_paragraph(self, paragraph: str, room: float, break_words: bool) -> tuple[str, ...]:
         if self.width(paragraph) <= room:
             return (paragraph,)
         levels, advances = levels_of(paragraph), [0] * len(paragraph)

@@ -1,5 +1,6 @@
-"""A line of text that needs more than its own characters to be drawn."""
+"""Lines of text, and what some need besides their own characters in order to be drawn."""
 
+import re
 from typing import Self
 
 from tomlplay.graphics.text.bidi import Levels, levels_of
@@ -20,6 +21,13 @@ class Line(str):
 
     def __getnewargs__(self) -> tuple[str, str, Levels | None]:  # type: ignore[override]
         return str(self), self.whole, self.levels
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines of a text as it is written."""
+    if type(text) is Line:
+        return [text]
+    return text.split("\n") if text.isascii() else re.split("[\n\x85\u2028\u2029]", text)
 
 
 def whole_and_levels(line: str) -> tuple[str, Levels | None]:
