@@ -137,3 +137,9 @@ def obstacle_edges(world: World, area: Rect) -> Floats:
 def kept_entities(world: World) -> Group:
     """Those that move from a closing scene to the one that a `goto` opens."""
     return world.find([])[0]
+
+
+@Hook
+def placed_entities(world: World) -> object:
+    """Stands for the entities that files other than TOML placed on entering the scene. A reload compares two."""
+    return None

@@ -69,9 +69,9 @@ def paint_background(world: World, canvas: Canvas) -> None:
         top = seen.top + (seen.height - height) * _SHARES[layer.align] if layer.align else seen.top * (1 - parallax.y)
         top += offset.y + scroll.y * time
         if layer.tile in ("x", "both"):
-            left, width = _covering(left, width, seen.left, seen.width)
+            left, width = covering(left, width, seen.left, seen.width)
         if layer.tile in ("y", "both"):
-            top, height = _covering(top, height, seen.top, seen.height)
+            top, height = covering(top, height, seen.top, seen.height)
         canvas.sprites(
             left + width / 2,
             top + height / 2,
@@ -88,7 +88,7 @@ def paint_background(world: World, canvas: Canvas) -> None:
         )
 
 
-def _covering(start: float, tile: float, seen_start: float, seen_length: float) -> tuple[float, float]:
+def covering(start: float, tile: float, seen_start: float, seen_length: float) -> tuple[float, float]:
     """The start and length of a run of tiles that covers what is seen."""
     before = (seen_start - start) % tile
     return seen_start - before, before + seen_length + 1

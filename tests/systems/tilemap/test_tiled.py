@@ -14,8 +14,13 @@ import pytest
 from PIL import Image
 
 from tomlplay import Fault
-from tomlplay.drawing import Cells
+from tomlplay.drawing import Cells, Cut
 from tomlplay.testing import faults, play
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 GAME = """
 [prefabs.gem]
@@ -72,7 +77,7 @@ TMJ = json.dumps({
 
 def packed(compression, content=None):
     content = content or np.array(CELLS, "<u4").tobytes()
-    squeezed = {"zlib": zlib.compress, "gzip": gzip.compress}.get(compression, bytes)(content)
+    squeezed = {"zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}.get(compression, bytes)(content)
     return f'<data encoding="base64" compression="{compression}">\n{base64.b64encode(squeezed).decode()}\n</data>'
 
 
@@ -93,11 +98,45 @@ def batches(game):
     return [item for drawing in game.canvas().drawings for item in drawing.in_field if item.keep]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [TMX, TMJ, "\ufeff" + TMX.replace("\n", "\r\n"), *(TMX.replace(CSV, packed(way)) for way in ("", "zlib", "gzip"))],
-    ids=["xml", "json", "notepad", "base64", "zlib", "gzip"],
-)
+def cells_of(batch):
+    name = batch.names[batch.values["image"][0]]
+    return name.cells if isinstance(name, Cut) else None
+
+
+def warnings(*arguments, **options):
+    found = faults(**project(*arguments, **options))
+    assert all(fault.severity == "warning" for fault in found)
+    return [fault for fault in found if "maps/a." in fault.message]
+
+
+FORMATS = {
+    "xml": TMX,
+    "json": TMJ,
+    "notepad": "\ufeff" + TMX.replace("\n", "\r\n"),
+    **{way or "base64": TMX.replace(CSV, packed(way)) for way in ("", "zlib", "gzip", "zstd")},
+    "elements": TMX.replace(
+        CSV, "<data>" + "".join(f'<tile gid="{gid}"/>' if gid else "<tile/>" for gid in CELLS) + "</data>"
+    ),
+    "json template": TMX.replace("gem.tx", "gem.tj"),
+    "xml template": TMJ.replace("gem.tj", "gem.tx"),
+    "class": TMX.replace(" type=", " class="),
+    "windows paths": TMX.replace("set.tsx", "..\\maps\\set.tsx"),
+    "java": TMX.replace("<map ", '<!DOCTYPE map SYSTEM "map.dtd"><map xmlns="http://mapeditor.org" '),
+    "old json": TMJ.replace(json.dumps([DRIFT]), '{"drift": "3, -4"}').replace('"type": "map", ', ""),
+    "loose names": TMX.replace('"drift"', '"Drift "').replace('"zone"', '"Zone"'),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-1"])
+def test_xml_may_be_in_the_encoding_that_it_declares(encoding):
+    files = project(TMX)
+    files["files"]["maps/set.tsx"] = f'<?xml version="1.0" encoding="{encoding}"?>{TILESET}'.replace(
+        "rock", "röck"
+    ).encode(encoding)
+    assert play(**files)["tile_at([8, 8])"] == "röck"
+
+
+@pytest.mark.parametrize("text", FORMATS.values(), ids=FORMATS)
 def test_every_format_gives_the_same_game(text):
     game = play(**project(text))
     assert [(each["prefab"], each["position"], each["vars"]) for each in game.entities()] == [
@@ -110,7 +149,10 @@ def test_every_format_gives_the_same_game(text):
     assert [game[f"tile_at([{x}, 8])"] for x in (8, 24, 40)] == ["rock", "", "lava"]
     assert [game[f"solid_at([{x}, 24])"] for x in (8, 24)] == [False, True]
     still, animated = batches(game)
-    assert (still.names, still.values["flip_x"].tolist()) == (["art/set.png"], [False, True, False, False])
+    assert (still.names[still.values["image"][0]], still.values["flip_x"].tolist()) == (
+        "art/set.png",
+        [False, True, False, False],
+    )
     assert (animated.values["frame"], batches(game.step(7))[1].values["frame"]) == (1, 3)
 
 
@@ -134,20 +176,20 @@ def test_the_legend_adds_to_classes():
 
 def test_a_tileset_with_gaps_tells_the_renderer_of_them():
     tileset = TILESET.replace('tilewidth="16" tileheight="16"', 'tilewidth="14" tileheight="14" margin="1" spacing="2"')
-    assert batches(play(**project(TMX, tileset)))[0].cells == Cells(14, 14, 1, 1, 2)
+    assert cells_of(batches(play(**project(TMX, tileset)))[0]) == Cells(14, 14, 1, 1, 2)
 
 
 def test_a_tilesets_transparent_colour_reaches_the_renderer():
     tileset = TILESET.replace('set.png" ', 'set.png" trans="ff00fe" ')
-    assert batches(play(**project(TMX, tileset)))[0].cells == Cells(16, 16, clear=(255, 0, 254))
+    assert cells_of(batches(play(**project(TMX, tileset)))[0]) == Cells(16, 16, clear=(255, 0, 254))
 
 
 def collection(keys="", tile=""):
     picture = '<image source="../art/set.png" width="32" height="32"/>'
     tiles = "".join(f'<tile id="{number}" {tile}>{picture}</tile>' for number in range(4))
     tileset = f'<tileset name="set" tilewidth="32" tileheight="32" tilecount="4" columns="0" {keys}>{tiles}</tileset>'
-    (batch,) = batches(play(**project(TMX, tileset)))
-    return batch.cells, [batch.values[key][0] for key in ("x", "y", "width", "height")]
+    batch, _ = batches(play(**project(TMX, tileset)))
+    return cells_of(batch), [batch.values[key][0] for key in ("x", "y", "width", "height")]
 
 
 def test_a_collections_tiles_may_be_parts_of_pictures_and_fitted_to_the_grid():
@@ -158,7 +200,7 @@ def test_a_collections_tiles_may_be_parts_of_pictures_and_fitted_to_the_grid():
     assert collection('tilerendersize="grid" fillmode="preserve-aspect-fit"', part) == (cells, [8, 8, 16, 8])
 
 
-@pytest.mark.parametrize("part", ['x="32"', 'y="-1"', f'width="{10**400}"'], ids=["beyond", "before", "huge"])
+@pytest.mark.parametrize("part", ['x="32"', 'y="-1"', f'width="{10**11}"'], ids=["beyond", "before", "huge"])
 def test_a_part_outside_its_picture_is_refused(part):
     with pytest.raises(Fault, match="does not lie within"):
         collection(tile=part)
@@ -186,8 +228,8 @@ def test_a_property_gives_a_list_or_table(first, written, loot):
 
 
 @pytest.mark.parametrize(("first", "written"), [("[1, 2, 3]", "a, b"), ("{ gold = 1 }", "1"), ('["a"]', "[1")])
-def test_a_property_that_is_no_such_list_is_refused(first, written):
-    assert "in object 1 of 'maps/a.tmx': the 'loot' of a gem is a " in faults(**with_loot(first, written))[0].message
+def test_a_property_that_is_no_such_list_is_a_warning(first, written):
+    assert "in object 1 of 'maps/a.tmx': the 'loot' of a gem is a " in faults(**with_loot(first, written))[-1].message
 
 
 def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():
@@ -202,19 +244,18 @@ def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():
         ("set.tsx", "../../set.tsx", "outside the game's folder"),
         ("set.tsx", "/set.tsx", "absolute path"),
         ("gem.tx", "../../gem.tx", "outside the game's folder"),
-        ("gem.tx", "gem.tj", "not in the same format"),
+        ("gem.tx", "set.tsx", "is a tileset from Tiled, and not a template"),
         ("set.tsx", "sets.tsx", "there is no file 'maps/sets.tsx'"),
-        ('type="zone"', 'type="zome"', "object 2 of 'maps/a.tmx': there is no prefab called 'zome'"),
-        ('"drift"', '"draft"', "no var or timer 'draft'"),
-        ("3, -4", "far", "is a vector"),
-        ("1,0,2", "1,0,9", "uses tile 9"),
+        ('firstgid="1"', 'firstgid="2"', "uses tile 1, which none of its tilesets has"),
         ("1,0,2", "1,0", "do not fill"),
         ('x="5"', 'x="nan"', "damaged"),
-        ("orthogonal", "isometric", "cells must be rectangles"),
+        *(("orthogonal", name, name) for name in ("isometric", "hexagonal", "staggered", "oblique")),
         ('width="3" height="2" tile', 'width="99999" height="99999" tile', "would pass the limit"),
         ("</map>", "", "damaged: no element found: line 12"),
         ("<map ", '<!DOCTYPE map [<!ENTITY a "b">]><map ', "XML shorthands"),
-        (CSV, packed("zstd"), "compressed with zstd"),
+        (CSV, packed("lzma"), "has the compression 'lzma'"),
+        (CSV, packed("").replace('""', '"zstd"'), "damaged"),
+        ("</map>", "<layer/>" * 100_000 + "</map>", "cells in the layers of 'maps/a.tmx' would pass the limit"),
         ("</map>", "<group>" * 3000 + "</group>" * 3000 + "</map>", "nested too deeply"),
     ],
     ids=lambda value: value[:20],
@@ -225,17 +266,56 @@ def test_faults_are_named_on_loading(old, new, words):
     assert fault.place.line == 7
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words", "hint"),
+    [
+        ('type="zone"', 'type="zome"', "object 2 of 'maps/a.tmx': there is no prefab called 'zome'", "'zone'?"),
+        (
+            'type="zone"',
+            'type="Old Oak"',
+            "so this is passed over",
+            '[prefabs.old_oak], or if it needs none, legend."Old Oak" = {}',
+        ),
+        ('"drift"', '"draft"', "no var or timer 'draft'", "'drift'?"),
+        (
+            'name="drift" value="3, -4"',
+            'name="Top Hat" type="bool" value="true"',
+            "'Top Hat'",
+            "prefabs.gem.vars.top_hat = false",
+        ),
+        ("3, -4", "far", "is a vector", "keeps its own value"),
+        ("1,0,2", "1,0,9", "tile 8 of 'maps/a.tmx': the tileset 'set' has no such tile", "erase it"),
+        ("<layer ", '<tileset firstgid="9" source="gone.tsx"/><layer ', "no file 'maps/gone.tsx'", "remove it"),
+        ("<layer ", '<layer mode="multiply" ', "the blend mode 'multiply' is drawn as Normal", "Add"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_used_is_a_warning_and_the_map_opens(old, new, words, hint):
+    (warning,) = warnings(text := TMX.replace(old, new))
+    assert words in warning.message and hint in warning.hint and warning.place.line == 7
+    game = play(**project(text))
+    assert game["count(gem)"] == 3
+    assert warning.message in [each.message for each in game.game.loaded.warnings]
+
+
+def test_many_objects_with_one_mistake_give_one_warning_which_the_legend_can_end():
+    text = TMX.replace("</objectgroup>", '<object type="oak"/>' * 70 + "</objectgroup>")
+    assert [each.notes for each in warnings(text)] == [["the same goes for 69 more"]]
+    assert not warnings(text, more="legend.oak = {}")
+
+
 def test_a_picture_outside_the_game_is_refused():
     (fault,) = errors(TMX, TILESET.replace("../art", "../../art"))
     assert "outside the game's folder" in fault.message
 
 
-def test_a_tile_s_own_shapes_are_never_opened():
+def test_a_tile_s_own_shapes_stay_inside_the_game():
     shapes = '<tile id="3" type="gem"><objectgroup><object id="1" template="../../missing.tx"/></objectgroup></tile>'
-    assert not errors(TMX, TILESET.replace('<tile id="3" type="gem"/>', shapes))
+    (fault,) = errors(TMX.replace("1,0,2", "1,0,4"), TILESET.replace('<tile id="3" type="gem"/>', shapes))
+    assert "outside the game's folder" in fault.message
 
 
-@pytest.mark.parametrize("compression", ["zlib", "gzip"])
+@pytest.mark.parametrize("compression", ["zlib", "gzip", "zstd"])
 def test_a_layer_that_unpacks_to_far_too_much_is_refused_before_it_does(compression):
     text = TMX.replace(CSV, packed(compression, bytes(40 << 20)))
     errors(TMX)  # so that importing is not measured
@@ -262,7 +342,7 @@ def test_a_damaged_map_is_refused_or_plays(text):
 
 
 def test_games_without_a_tiled_map_do_not_import_the_parser():
-    code = "import sys, tomlplay.testing as t; t.play('[scenes.a]').step(); sys.exit('pytiled_parser' in sys.modules)"
+    code = "import sys, tomlplay.testing as t; t.play('[scenes.a]').step(); sys.exit('xml.etree' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

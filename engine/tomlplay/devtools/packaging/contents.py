@@ -13,6 +13,7 @@ import tomli_w
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
+from tomlplay.devtools.packaging.map_links import follow_map_links
 from tomlplay.loading.files.folders import MAIN_FILES
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.merge import merge
@@ -31,7 +32,8 @@ _CLUTTER = re.compile(
 )
 """What editors and file managers leave beside the files that they open."""
 _FILE_NAME = re.compile(
-    r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|ase|aseprite|json|xml|wav|ogg|mp3|flac|t[ms][xj]|[ot]tf|ttc)(?=$|['"])"""
+    r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|ase|aseprite|json|xml|wav|ogg|mp3|flac|t[ms][xj]|ldtk"""
+    r"""|[ot]tf|ttc)(?=$|['"])"""
 )
 _BLANK = re.compile(r"\{[^{}]*\}")
 
@@ -53,6 +55,7 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
         with suppress(Fault):
             if not inside.startswith("../"):
                 contents[inside] = merged.folders.find_asset(name)
+    follow_map_links(contents, merged.folders)
     own_main = contents.pop(merged.main.name)
     if not merged.mods and not merged.sets:
         return contents | {MAIN: own_main}

@@ -10,6 +10,7 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.hooks import placed_entities
 from tomlplay.ecs.resources import StashName
 from tomlplay.persistence.replays.rewind import VERSIONS
 from tomlplay.persistence.snapshots.format import Snapshot
@@ -23,6 +24,7 @@ from tomlplay.player.reload.structure import choose_version, complete
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 
+_BEGINS_OTHERWISE = "This also changes how the scene begins. F2 starts the game again."
 _stashes: WeakKeyDictionary[Game, dict[str, Stash]] = WeakKeyDictionary()
 """For each game, by name: its present stash, and those of the moments that it can be rewound to."""
 
@@ -42,6 +44,9 @@ def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str
             catch_up(new, old.run.tick)
         else:
             notes = _carry(new, present.snapshot, old.loaded, keep_input=False)
+        placed = {world.serial: placed_entities(world) for world in old.run.worlds}
+        if any(placed_entities(world) != placed[world.serial] for world in new.run.worlds if world.serial in placed):
+            notes = [_BEGINS_OTHERWISE]
     except Fault:
         new.close()
         raise
@@ -96,5 +101,5 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
     if any(
         scene.files.of_beginning(world.scene.name) != files.of_beginning(world.scene.name) for world, scene in worlds
     ):
-        return ["This also changes how the scene begins. F2 starts the game again."]
+        return [_BEGINS_OTHERWISE]
     return []

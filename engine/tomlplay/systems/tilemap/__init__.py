@@ -1,4 +1,4 @@
-"""Maps made of tiles, written as letters or drawn in the Tiled editor."""
+"""Maps made of tiles, written as letters or drawn in Tiled or LDtk."""
 
 from tomlplay import App, Entity, Phase, Position, Uses, hooks
 from tomlplay.systems.collider import Collider
@@ -7,7 +7,16 @@ from tomlplay.systems.tilemap.cells import cell_at, cells, cells_in_sight, path,
 from tomlplay.systems.tilemap.outlines import obstacle_edges
 from tomlplay.systems.tilemap.painting import paint_tiles
 from tomlplay.systems.tilemap.settings import Tilemap
-from tomlplay.systems.tilemap.state import Tiles, lay_tiles, set_tile, solid_at, tile_at, touches_tile
+from tomlplay.systems.tilemap.state import (
+    Tiles,
+    lay_tiles,
+    placed_by_map,
+    read_again,
+    set_tile,
+    solid_at,
+    tile_at,
+    touches_tile,
+)
 from tomlplay.systems.tilemap.tints import Tints, tint_tile
 
 __all__ = ["Tilemap", "plugin"]
@@ -16,9 +25,10 @@ __all__ = ["Tilemap", "plugin"]
 def plugin(app: App) -> None:
     app.require("collider", "camera", "sprites")
     app.add_settings("tilemap", Tilemap)
-    app.add_resource(Tiles, name="tiles")
+    app.add_resource(Tiles, name="tiles", on_restore=read_again)
     app.add_resource(Tints, name="tile_tints")
     app.add_check(add_audit)
+    app.add_hook(hooks.placed_entities, placed_by_map)
     app.add_system(Phase.ENTER, lay_tiles, before=["place_camera", "start_animations"], needs=Tilemap)
     app.add_painter(paint_tiles, after=["paint_camera"], before=["paint_sprites"], needs=Tilemap)
     app.add_hook(hooks.obstacle_edges, obstacle_edges)

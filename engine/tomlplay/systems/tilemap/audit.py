@@ -1,5 +1,6 @@
 """Reads every map that a scene can have, and holds the rules' tile names against them."""
 
+import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
@@ -56,6 +57,15 @@ class _Maps:
 
 def add_audit(game: GamePlan, report: Report) -> None:
     game.audits.append(_audit)
+    for scene in game.scenes.values():
+        settings = scene.fixed(Tilemap)
+        if settings and not scene.abstract and settings.is_fixed() and settings.is_from_editor():
+            _pass_on_warnings(settings.read(game, settings.source()), settings, report)
+
+
+def _pass_on_warnings(source: Map, settings: Tilemap, report: Report) -> None:
+    for warning in source.warnings:
+        report.add(copy.copy(warning).at(settings.place_of("file")))
 
 
 def _audit(audit: Audit) -> None:
@@ -95,22 +105,24 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
             read[written] = table.read(audit.game, table.source())
         source = read[written]
         found.unread -= 1
-        if source.blank and key == "file" and not table.is_tiled():
+        _pass_on_warnings(source, settings, audit.report)
+        if source.blank and key == "file" and not table.is_from_editor():
             audit.report.warn(
                 f"the map '{table.source()}' is empty", settings.place_of(key), "copy it or save it again"
             )
-        found.add(source, lettered=not table.is_tiled())
+        found.add(source, lettered=not table.is_from_editor())
         is_plain_grid = table.has("sheet") and not (table.margin or table.spacing)
         if table.image and is_plain_grid and not (settings.varies("image") or settings.varies("sheet")):
             audit.assets.cut(table.image, [(int(table.sheet.x), int(table.sheet.y))], table.place_of("sheet"))
         spawns.extend(spawn for spawn in source.spawns if len(spawn.x))
 
-    complete = audit.check_each(scene, settings, key, take)
+    varied = [each for each in (key, "level") if settings.varies(each)] or [key]
+    complete = audit.check_each(scene, settings, varied[0], take) and len(varied) == 1
     found.unread += not complete
     if key == "rows" and not found.lettered:
         found.add_legend(settings.legend)
     found.renamed = any(entry.varies("name") for entry in settings.legend.values())
-    for spawn in spawns:
+    for spawn in {(spawn.prefab, repr(spawn.values)): spawn for spawn in spawns}.values():
         audit.spawns(scene, spawn.prefab, spawn.values, settings.place_of(key))
     return found
 

@@ -1,28 +1,118 @@
-"""Tiles that are drawn in one call."""
+"""Tiles as the columns that draw them."""
 
 import itertools
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from tomlplay.arrays import Array
-from tomlplay.drawing import Cells
+from tomlplay.arrays import Array, Floats, Indices, Mask
+from tomlplay.drawing import Cut
+from tomlplay.systems.tilemap.model import Colors, Look, Map, Stamps, Style, tinted
+from tomlplay.systems.tilemap.shapes import Shape, patches
 
 _keys = itertools.count()
+_UNSEEN = Look((0, 0))
 
 
-@dataclass
+class Palette:
+    """The looks of a map's tiles, in arrays with a row for each, and after those for each patch of a shape."""
+
+    def __init__(self, source: Map) -> None:
+        looks = [tile.look or _UNSEEN for tile in source.tiles]
+        self.seen: Mask = np.array([look is not _UNSEEN for look in looks])
+        self._firsts, self._counts = np.arange(len(looks)), np.ones(len(looks), np.intp)
+        for number, tile in enumerate(source.tiles):
+            if tile.shapes and tile.look and not tile.look.image:
+                self._firsts[number] = len(looks)
+                looks += _patched(tile.look, tile.shapes)
+                self._counts[number] = len(looks) - self._firsts[number]
+        self.colors = np.array([look.color for look in looks], np.uint32)
+        self.flags = np.array([(look.flip_x, look.flip_y, look.wedge) for look in looks])
+        self.layers = np.array([np.nan if look.layer is None else look.layer for look in looks])
+        self.boxes = np.array([(*look.offset, *look.size, look.angle) for look in looks], float)
+        """As in `Stamps`, from the bottom left corner of a cell."""
+        self.boxes[:, :2] += self.boxes[:, 2:4] * (0.5, -0.5)
+        self._sheets: dict[str | Cut, int] = {}
+        self.pictures = np.array([self._picture(look) for look in looks], np.int32)
+        """The image, its columns and rows, and the frame."""
+        self._animations = {
+            number: (
+                list(itertools.accumulate(seconds for _, seconds in look.animation)),
+                [self._picture(frame) for frame, _ in look.animation],
+            )
+            for number, look in enumerate(looks)
+            if look.animation
+        }
+        self.animated: Mask = np.array([bool(look.animation) for look in looks])
+        self.names = list(self._sheets)
+        self.overhangs = self._overhangs(source)
+        """How far each reaches out of its cell, in pixels."""
+        self.overhang = float(self.overhangs.max())
+
+    def pieces(self, tiles: Array) -> tuple[Indices, Indices]:
+        """The rows that draw some tiles, and the index of the tile that each is for."""
+        counts = self._counts[tiles]
+        owners = np.arange(len(tiles)).repeat(counts)
+        return (self._firsts[tiles] - counts.cumsum() + counts)[owners] + np.arange(len(owners)), owners
+
+    def picture_at(self, tile: int, time: float) -> tuple[int, ...]:
+        ends, pictures = self._animations[tile]
+        return pictures[bisect_right(ends, time % ends[-1])]
+
+    def _picture(self, look: Look) -> tuple[int, ...]:
+        name = Cut(look.image, look.cells) if look.cells else look.image
+        return self._sheets.setdefault(name, len(self._sheets)), *look.sheet, look.frame
+
+    def _overhangs(self, source: Map) -> Floats:
+        half_cell = np.divide(source.cell, 2)
+        sizes = np.where(self.boxes[:, 4:] == 0, self.boxes[:, 2:4], self.boxes[:, 3:1:-1])
+        beyond = np.abs(self.boxes[:, :2] - half_cell * (1, -1)) + sizes / 2 - half_cell
+        found: Floats = beyond.max(axis=1).round(6).clip(0)
+        for scenery in source.background, *source.scenery:
+            if scenery and isinstance(scenery.content, Stamps):
+                found[scenery.content.tiles] = 0  # these never lie in a cell
+        return found
+
+
+def _patched(look: Look, shapes: tuple[Shape, ...]) -> Iterator[Look]:
+    """A plain colour fills only the tile's shapes."""
+    width, height = look.size
+    for left, top, across, down, wedge, flip_x, flip_y in patches(shapes):
+        size, offset = (across * width, down * height), (left * width, (top + down - 1) * height)
+        yield replace(look, size=size, offset=offset, wedge=wedge, flip_x=flip_x, flip_y=flip_y)
+
+
 class TileBatch:
-    """Tiles of one layer of one chunk: either all that stand still, or those of one animation."""
+    """Tiles that are drawn in one call. The renderer keeps them until an animation moves on."""
 
-    columns: dict[str, Array]
-    """By the names of the arguments of `Canvas.sprites`."""
-    frames: Array
-    images: list[str]
-    cells: Cells | None
-    animation: tuple[tuple[int, float], ...]
-    key: int = field(default_factory=_keys.__next__)
+    def __init__(self, palette: Palette, tiles: Array, boxes: Floats, style: Style, tints: Colors | None) -> None:
+        colors = tinted(palette.colors[tiles], np.full(len(tiles), style.tint, np.uint32))
+        layers = palette.layers[tiles]
+        self.columns: dict[str, Any] = {
+            **dict(zip(("x", "y", "width", "height", "angle"), boxes.T, strict=True)),
+            **dict(zip(("flip_x", "flip_y", "wedge"), palette.flags[tiles].T, strict=True)),
+            "color": colors if tints is None else tinted(colors, tints),
+            "layer": np.where(np.isnan(layers), style.layer, layers),
+            "opacity": style.opacity,
+            "additive": style.additive,
+            "names": palette.names,
+        }
+        """By the names of the arguments of `Canvas.sprites`."""
+        self._palette, self._pictures = palette, palette.pictures[tiles]
+        self._moving = palette.animated[tiles].nonzero()[0]
+        animated, self._which = np.unique(tiles[self._moving], return_inverse=True)
+        self._animated: list[int] = animated.tolist()
+        self._shown: list[tuple[int, ...]] | None = None
 
-    def frame_at(self, time: float) -> int:
-        ends = list(itertools.accumulate(seconds for _, seconds in self.animation))
-        return self.animation[int(np.searchsorted(ends, time % ends[-1], "right"))][0]
+    def at(self, time: float) -> dict[str, Any]:
+        """The columns, with the frames of this moment."""
+        if (shown := [self._palette.picture_at(tile, time) for tile in self._animated]) != self._shown:
+            self._shown, pictures = shown, self._pictures.copy()
+            if shown:
+                pictures[self._moving] = np.array(shown)[self._which]
+            self.columns |= zip(("image", "columns", "rows", "frame"), pictures.T, strict=True)
+            self.columns["keep"] = "tiles", next(_keys)
+        return self.columns

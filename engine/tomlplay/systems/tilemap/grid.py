@@ -35,9 +35,6 @@ class TileGrid:
         self.blocks = np.zeros(source.shape, np.uint8)
         self.blocker_names = np.zeros(source.shape, np.int32)
         self.top_names = np.zeros(source.shape, np.int32)
-        reaches = (max(look.size) + max(map(abs, look.offset)) for tile in source.tiles if (look := tile.look))
-        self.overhang = max(reaches, default=0)
-        """How far a tile's picture may reach from its cell, in pixels."""
         self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
         """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
         self._walls: Walls | None = None
@@ -52,7 +49,8 @@ class TileGrid:
             raise Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, self.map.by_name))
         if not (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
             return
-        home = next((cells for cells in layers if cells.item(row, column)), layers[0])
+        own = layers[: len(layers) - self.map.spilled_layers]
+        home = next((cells for cells in own if cells.item(row, column)), layers[0])
         for cells in layers:
             cells[row, column] = 0
         home[row, column] = number = self.map.by_name[name]

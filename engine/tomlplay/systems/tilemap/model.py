@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import GamePlan, conformed, suggest
-from tomlplay.drawing import WHITE, Cells
+from tomlplay.drawing import WHITE, Cells, Rect
 from tomlplay.systems.tilemap.shapes import Shape
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
+Colors = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,14 @@ class Look:
     color: int = WHITE
     flip_x: bool = False
     flip_y: bool = False
+    wedge: bool = False
+    """Whether only its bottom right half is filled, before it is flipped."""
     angle: float = 0
     offset: tuple[float, float] = (0, 0)
     layer: float | None = None
     """In place of that of the layer that it is in."""
-    animation: tuple[tuple[int, float], ...] = ()
-    """Frames of the sheet, each with its seconds."""
+    animation: tuple[tuple["Look", float], ...] = ()
+    """Other looks whose pictures it shows in turn, each with its seconds."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,71 @@ class Tile:
     """The parts of its cell that block, if it `blocks`. With none, the whole cell does."""
 
 
+@dataclass(frozen=True)
+class Style:
+    """How all that is in a layer is drawn."""
+
+    layer: float
+    opacity: float = 1
+    tint: int = WHITE
+    additive: bool = False
+    offset: tuple[float, float] = (0, 0)
+    parallax: tuple[float, float] = (1, 1)
+    parallax_origin: tuple[float, float] = (0, 0)
+    """While this point of the map is in the middle of the view, parallax moves nothing."""
+
+
 @dataclass
 class Layer:
     cells: NDArray[np.int32]
     """Rows of indexes into the map's tiles."""
-    layer: float
-    opacity: float = 1
-    tint: int = WHITE
-    offset: tuple[float, float] = (0, 0)
-    parallax: tuple[float, float] = (1, 1)
+    style: Style
+
+    @property
+    def parallax(self) -> tuple[float, float]:
+        return self.style.parallax
+
+
+@dataclass
+class Stamps:
+    """Tiles that lie anywhere, at any size, the lowest first."""
+
+    tiles: NDArray[np.int32]
+    boxes: Floats
+    """A row for each: the x and y of its centre, its width and height, and the degrees that it is turned by."""
+    opacity: Floats
+
+
+@dataclass
+class Wallpaper:
+    """A picture that repeats without end."""
+
+    look: Look
+    repeats: tuple[bool, bool]
+
+
+@dataclass
+class Caption:
+    """Text in a box, which turns about its top left corner."""
+
+    text: str
+    box: Rect
+    angle: float
+    font: str
+    size: float
+    color: int
+    align: tuple[float, float]
+    """From 0 at the box's left or top to 1."""
+    wraps: bool
+
+
+@dataclass
+class Scenery:
+    """What is drawn with the map, but lies in no cell."""
+
+    content: Stamps | Wallpaper | Caption
+    style: Style
+    layers_below: int
 
 
 @dataclass
@@ -66,6 +125,10 @@ class Spawn:
     y: Floats
     """Arrays, from the map's top left."""
     values: dict[str, object]
+    points: tuple[str, ...] = ()
+    """Which values are points, or lists of points, from the map's top left."""
+    references: dict[str, int | list[int]] = field(default_factory=dict)
+    """Vars that hold the entities of other spawns, by their indexes."""
 
 
 @dataclass
@@ -80,7 +143,15 @@ class Map:
     by_name: dict[str, int] = field(default_factory=lambda: {"": 0})
     """What `set_tile` can lay."""
     layers: list[Layer] = field(default_factory=list)
+    spilled_layers: int = 0
+    """How many of the last layers only hold the shapes that reach out of other cells."""
+    scenery: list[Scenery] = field(default_factory=list)
+    background: Scenery | None = None
+    """Lies beneath the rest, unless the scene has a background of its own."""
+    order: tuple[int, int] = (1, 1)
+    """The steps, across and down, in which cells are drawn, row by row."""
     spawns: list[Spawn] = field(default_factory=list)
+    warnings: list[Fault] = field(default_factory=list)
     blank: bool = False
     """Whether it was written with no cells at all, not even empty ones."""
 
@@ -89,6 +160,10 @@ class Map:
         for name in names:
             self.by_name.setdefault(name, len(self.tiles) - 1)
         return len(self.tiles) - 1
+
+
+class UnknownLevel(Fault):
+    """The fault lies in the choice of a level, and not in the file."""
 
 
 def unknown_tile(name: str, names: Iterable[str]) -> Fault:
@@ -102,16 +177,36 @@ def cells_by_value(grid: Array) -> dict[int, Indices]:
     return dict(zip(values.tolist(), np.split(order, starts[1:]), strict=True))
 
 
-def read_text(game: GamePlan, name: str) -> str:
-    """One of the game's files."""
+def tinted(colors: Colors, tints: Colors) -> Colors:
+    """Each channel of a colour times that of its tint."""
+    channels = np.ascontiguousarray(colors).view(np.uint8).astype(np.uint16) * tints.view(np.uint8)
+    product: Colors = ((channels + 127) // 255).astype(np.uint8).view(np.uint32)
+    return product
+
+
+def tinted_color(color: int, tint: int) -> int:
+    return int(tinted(np.array([color], np.uint32), np.array([tint], np.uint32))[0])
+
+
+def read_bytes(game: GamePlan, name: str, limit: str) -> bytes:
+    """One of the game's files, if it is within a limit."""
     path = game.find_asset(game.resolve("file", name))
     try:
-        game.limits.check("file_bytes", path.stat().st_size, f"bytes in '{name}'")
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Fault(f"'{name}' is not UTF-8 text", hint="save it again, as UTF-8") from None
+        game.limits.check(limit, path.stat().st_size, f"bytes in '{name}'")
+        return path.read_bytes()
     except OSError as error:
         raise Fault(f"cannot read '{name}': {error.strerror}") from None
+
+
+def decoded(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
+    try:
+        return str(content, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    except (UnicodeError, LookupError):
+        raise Fault(f"'{name}' is not UTF-8 text", hint="save it again, as UTF-8") from None
+
+
+def read_text(game: GamePlan, name: str) -> str:
+    return decoded(read_bytes(game, name, "file_bytes"), name)
 
 
 def var_values(game: GamePlan, prefab: str, given: Mapping[str, object]) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from tomlplay import Fault, Image, Number, Settings, Size, Text, Vector
+from tomlplay import Fault, Flag, Image, Number, Settings, Size, Text, Vector
 from tomlplay.arrays import Array
 from tomlplay.checks import GamePlan, Place, suggest
 from tomlplay.drawing import Cells
@@ -19,7 +19,9 @@ from tomlplay.systems.tilemap.model import (
     Look,
     Map,
     Spawn,
+    Style,
     Tile,
+    UnknownLevel,
     cells_by_value,
     read_text,
     unknown_tile,
@@ -27,8 +29,10 @@ from tomlplay.systems.tilemap.model import (
 
 _EMPTY = " .\0"
 _SIZED = "\0"  # begins the source of a map that has a `size`, which no rows or file's name can
-_SOURCE_KEYS = ("rows", "file", "size", "fill")
+_LEVEL = "\n"  # comes between the names of a file and of its level
+_SOURCE_KEYS = ("rows", "file", "level", "size", "fill")
 _SHEET_KEYS = ("sheet", "margin", "spacing")
+_OTHER_KEYS = ("cell", "image", *_SHEET_KEYS, "layer", "collision_shapes")
 _LEAST_CELL = 0.01  # pixels
 
 
@@ -38,7 +42,9 @@ class Tilemap(Settings):
     rows: Text = ""
     """The map, with a line for each row and a letter of the `legend` for each cell. Dots and spaces are empty."""
     file: File = ""
-    """In place of `rows`: a map saved by Tiled, as .tmx or .tmj, or a .txt file that holds the rows."""
+    """In place of `rows`: a map from Tiled (.tmx, .tmj), a project from LDtk (.ldtk), or a .txt file of rows."""
+    level: Text = ""
+    """Which level of an LDtk project: its name, "World/Level", its iid, or its number from 0. By default the first."""
     size: Size = (0, 0)
     """In place of `rows`: the [columns, rows] of a map that rules will make with `set_tile`."""
     fill: Text = ""
@@ -46,9 +52,9 @@ class Tilemap(Settings):
     legend: dict[str, LegendEntry] = {}
     """What each letter stands for."""
     cell: Size = (32, 32)
-    """The size of a cell, in pixels. A map from Tiled has its own."""
+    """The size of a cell, in pixels. A map from Tiled or LDtk has its own."""
     image: Image = ""
-    """The sheet that frames come from. For a map from Tiled, it replaces the picture of the first tileset."""
+    """The sheet that frames come from. For a map from Tiled or LDtk, it replaces the picture of the first tileset."""
     sheet: Size = (0, 0)
     """The sheet's [columns, rows], if its frames are not the size of a cell."""
     margin: Annotated[Number, Between(0)] = 0
@@ -59,6 +65,8 @@ class Tilemap(Settings):
     """The map's top left corner."""
     layer: Number = -1
     """The layer that it is drawn in. Higher layers are on top, and sprites are in layer 0 unless they say otherwise."""
+    collision_shapes: Flag = True
+    """Whether the shapes that tiles have in Tiled's collision editor stop bodies."""
 
     def validate(self) -> None:
         if self.has("rows") and self.has("file"):
@@ -67,19 +75,23 @@ class Tilemap(Settings):
             raise self.fault(f"a tilemap takes `size` or `{key}`, not both", "size", "for a cell's size, write `cell`")
         if self.has("fill") and not self.has("size"):
             raise self.fault("`fill` needs a `size` to fill", "fill", "write size = [columns, rows]")
+        if self.has("level") and not (self.varies("file") or self.is_from_editor()):
+            raise self.fault("`level` needs an LDtk project to choose from", "level", 'write file = "world.ldtk"')
         if self.is_fixed():
             self.read(self.game, self.source())  # so that its faults are found now
 
     def is_fixed(self) -> bool:
         """Whether the map is the same whenever it is read."""
-        return not any(map(self.varies, (*_SOURCE_KEYS, "legend", "cell", "image", *_SHEET_KEYS, "layer")))
+        return not any(map(self.varies, (*_SOURCE_KEYS, "legend", *_OTHER_KEYS)))
 
     def source(self) -> str:
-        """The letters, the file's name, or the size and fill."""
+        """The letters, the file's name and level, or the size and fill."""
         if self.has("size"):
             size = self.size
             return f"{_SIZED}{float(size.x)} {float(size.y)} {self.fill}"
-        return str(self.file if self.has("file") else self.rows)
+        if not self.has("file"):
+            return str(self.rows)
+        return f"{self.file}{_LEVEL}{self.level}" if self.level else str(self.file)
 
     def keeps(self, source: str) -> bool:
         """Whether a source that was worked out on entering the scene still stands, rather than what is written now."""
@@ -87,11 +99,11 @@ class Tilemap(Settings):
 
     def written(self) -> tuple[Place, ...]:
         """Equal for scenes that inherit the table and leave it as it is."""
-        own = map(self.place_of, filter(self.has, (*_SOURCE_KEYS, "cell", "image", *_SHEET_KEYS, "layer")))
+        own = map(self.place_of, filter(self.has, (*_SOURCE_KEYS, *_OTHER_KEYS)))
         return *own, *(entry.place_of() for entry in self.legend.values())
 
-    def is_tiled(self) -> bool:
-        return self.has("file") and _is_tiled(self.source())
+    def is_from_editor(self) -> bool:
+        return self.has("file") and not _holds_letters(self.file)
 
     def read(self, game: GamePlan, source: str) -> Map:
         if self.has("size"):
@@ -100,13 +112,22 @@ class Tilemap(Settings):
         with placed(self, "file" if self.has("file") else "rows"):
             if not self.has("file"):
                 return self._read_letters(game, source)
-            if not _is_tiled(source):
-                return self._read_letters(game, read_text(game, source))
-            for key in filter(self.has, ("cell", *_SHEET_KEYS)):
-                raise self.fault(f"a map from Tiled has its own `{key}`, so this would do nothing", key)
-            from tomlplay.systems.tilemap.tiled import read_tiled  # its parsers are slow to import
+            file, _, level = source.partition(_LEVEL)
+            if _holds_letters(file):
+                return self._read_letters(game, read_text(game, file))
+            return self._read_saved(game, file, level)
 
-            return read_tiled(game, source, self.legend, self.image, self.layer)
+    def _read_saved(self, game: GamePlan, file: str, level: str) -> Map:
+        from tomlplay.systems.tilemap.formats import MapOptions, read_saved_map  # most games have no use for them
+
+        for key in filter(self.has, ("cell", *_SHEET_KEYS)):
+            raise self.fault(f"a map from Tiled or LDtk has its own `{key}`, so this would do nothing", key)
+        options = MapOptions(self.legend, self.image, self.layer, level, self.collision_shapes)
+        same = self.written(), file, level, self.image, self.layer, self.collision_shapes
+        try:
+            return read_saved_map(game, file, options, None if self.varies("legend") else same)
+        except UnknownLevel as fault:
+            raise fault.at(self.place_of("level")) from None
 
     def _read_filled(self, game: GamePlan, source: str) -> Map:
         across, down, fill = source.removeprefix(_SIZED).split(" ", 2)
@@ -150,7 +171,7 @@ class Tilemap(Settings):
             letter = chr(letters.item(row, column))
             hint = "use spaces, not tabs" if letter == "\t" else suggest(letter, self.legend)
             raise Fault(f"{letter!r} (row {row + 1}, column {column + 1} of the map) is not in the legend", hint=hint)
-        result.layers.append(Layer(cells, self.layer))
+        result.layers.append(Layer(cells, Style(self.layer)))
         return result
 
     def _sheet(self, game: GamePlan, cell: tuple[float, float]) -> Look | None:
@@ -175,5 +196,5 @@ class Tilemap(Settings):
         return Look(cell, self.image, (int(columns), int(rows)), cells=cells)
 
 
-def _is_tiled(file: str) -> bool:
-    return not file.lower().endswith(".txt")
+def _holds_letters(file: str) -> bool:
+    return file.lower().endswith(".txt")

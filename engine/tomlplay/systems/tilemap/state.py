@@ -12,6 +12,7 @@ from tomlplay.systems.tilemap.grid import TileGrid
 from tomlplay.systems.tilemap.legend import placed
 from tomlplay.systems.tilemap.model import Map
 from tomlplay.systems.tilemap.settings import Tilemap
+from tomlplay.systems.tilemap.spawns import spawn_all
 
 
 class Tiles:
@@ -52,11 +53,18 @@ def grid_of(world: World) -> TileGrid | None:
 def lay_tiles(world: World) -> None:
     grid, settings = grid_of(world), world.settings(Tilemap)
     if grid and settings:
-        left, top = world.resource(Tiles).position
         with placed(settings, ""):
-            for spawn in grid.map.spawns:
-                if len(spawn.x):
-                    world.spawn(spawn.prefab, len(spawn.x), position=(spawn.x + left, spawn.y + top), **spawn.values)
+            spawn_all(world, grid.map.spawns, world.resource(Tiles).position)
+
+
+def read_again(tiles: Tiles, world: World) -> None:
+    """At once, so that a reload which finds a half-written map is refused and the game plays on."""
+    grid_of(world)
+
+
+def placed_by_map(world: World) -> object:
+    spawns = grid.map.spawns if (grid := grid_of(world)) else []
+    return [(each.prefab, each.x.tolist(), each.y.tolist(), each.values, each.references) for each in spawns]
 
 
 def needed_grid(world: World) -> TileGrid:

@@ -1,13 +1,11 @@
 """Colours that rules lay over cells, for fog and light."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tomlplay import Color, Vector, World
 from tomlplay.drawing import WHITE
+from tomlplay.systems.tilemap.model import Colors
 from tomlplay.systems.tilemap.state import needed_grid
-
-Colors = NDArray[np.uint32]
 
 
 class Tints:
@@ -34,10 +32,3 @@ def tint_tile(world: World, point: Vector, color: Color) -> None:
         if tints.colors.item(cell) != color:
             tints.colors[cell] = color
             grid.redraw(*cell)
-
-
-def tinted(colors: Colors, tints: Colors) -> Colors:
-    """Each channel of a colour times that of its tint."""
-    channels = np.ascontiguousarray(colors).view(np.uint8).astype(np.uint16) * tints.view(np.uint8)
-    product: Colors = ((channels + 127) // 255).astype(np.uint8).view(np.uint32)
-    return product

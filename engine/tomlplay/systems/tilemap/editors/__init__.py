@@ -1,0 +1,1 @@
+"""What reading the maps of Tiled and of LDtk have in common."""

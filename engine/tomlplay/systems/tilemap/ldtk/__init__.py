@@ -1,0 +1,1 @@
+"""Reads the projects that LDtk saves."""

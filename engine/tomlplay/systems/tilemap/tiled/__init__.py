@@ -1,0 +1,1 @@
+"""Reads the maps that Tiled saves."""
