@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from support import cli
 from support.games import only_error, said
 from support.stages import Desk
 from tomlplay.base.limits import Limits
@@ -214,6 +215,15 @@ def test_instructions_name_the_gamepads_buttons_and_change_no_hash():
 )
 def test_a_mistake_is_named(old, new, words):
     assert words in said(only_error(GAME.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"), [("\nrun =", "\n#", "what a run is"), ('level = "easy"', 'level = "esy"', "'esy'")]
+)
+def test_check_finds_what_would_stop_a_run(tmp_path, old, new, words):
+    (tmp_path / "game.toml").write_text(GAME.replace(old, new))
+    done = cli("check", tmp_path)
+    assert done.returncode == 1 and words in done.stdout + done.stderr
 
 
 def test_a_run_can_name_a_table_that_is_declared_below_it():

@@ -1,8 +1,9 @@
 """A run is one go at a game, from Play to its end. It gets one row of a score table, and can be left and continued."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-from tomlplay import App, Fault, Phase, SceneName, Settings, World, hooks
+from tomlplay import App, Audit, Fault, Phase, SceneName, Settings, World, hooks
 from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import SceneRequest
 from tomlplay.systems import saving, scoring
@@ -58,9 +59,13 @@ class Progress:
     _left_by: SceneRequest | None = field(default=None, init=False)
 
 
+def _no_run() -> Fault:
+    return Fault("this game does not say what a run is", hint='add run.scenes = ["play"] at the top level')
+
+
 def _settings(world: World) -> RunSettings:
     if (settings := world.settings(RunSettings, "game")) is None:
-        raise Fault("this game does not say what a run is", hint='add run.scenes = ["play"] at the top level')
+        raise _no_run()
     return settings
 
 
@@ -250,7 +255,16 @@ def unsaved_scenes(world: World) -> int:
     return next((len(above) - number for number, scene in enumerate(above) if _is_menu(scene)), 1 if leaves else 0)
 
 
+def _audit(audit: Audit) -> None:
+    if (settings := audit.game.fixed(RunSettings)) is None:
+        if call := next((call for call in audit.calls("leave_run") if call.plugin == "runs"), None):
+            audit.report.add(_no_run().at(call.site.place))
+    elif settings.varies("table"):
+        audit.check_key(settings.scenes[0], settings, "table", partial(scoring.known_table, audit.game.fixed(Scoring)))
+
+
 def check_run(game: GamePlan, report: Report) -> None:
+    game.audits.append(_audit)
     if (settings := game.fixed(RunSettings)) is None:
         return
     for scene in game.scenes.values():
