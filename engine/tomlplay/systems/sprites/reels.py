@@ -16,6 +16,7 @@ from tomlplay.drawing import Frames, PerItem, Tag, simplified
 
 _EPSILON = 1e-6  # so that rounding never makes a frame a tick late
 _MOST_FRAMES = 1_000_000
+_SLOTS = 1 << 12  # of the hash table that tells clips' names apart
 _FINEST = 1 << 18  # steps of time in a reel, up to which a table stands in for a search
 
 
@@ -78,14 +79,12 @@ class Reel:
         addresses = simplified(np.frombuffer(playing.tobytes(), np.intp))
         if not isinstance(addresses, np.ndarray):
             return self.rows.get(playing.item(0), 0)
-        rows, left = np.empty(len(playing), np.intp), np.arange(len(playing))
-        while len(left):
-            alike = addresses == addresses[0]
-            rows[left[alike]] = self.rows.get(playing.item(left[0]), 0)
-            left, addresses = left[~alike], addresses[~alike]
-            if len(left) > 8 * np.count_nonzero(alike):
-                rows[left] = [self.rows.get(name, 0) for name in playing[left].tolist()]
-                break
+        slots, examples = addresses >> 4 & _SLOTS - 1, np.full(_SLOTS, -1)
+        examples[slots] = np.arange(len(slots))
+        by_slot, used = np.zeros(_SLOTS, np.intp), examples >= 0
+        by_slot[used] = [self.rows.get(name, 0) for name in playing[examples[used]].tolist()]
+        rows, collided = by_slot.take(slots), (addresses.take(examples).take(slots) != addresses).nonzero()[0]
+        rows[collided] = [self.rows.get(name, 0) for name in playing[collided].tolist()]
         return rows
 
     def runs(self, rows: PerItem, first: PerItem = 0, count: PerItem = 0) -> Runs:
