@@ -2,8 +2,9 @@ import random
 import struct
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
+from support.atlases import encoded
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.media.images import AssetBudget, image_size, load_image
@@ -76,3 +77,54 @@ def test_a_camera_s_odd_notes_do_no_harm(tmp_path, budget, tags, size):
     exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
     Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=exif)
     assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == size
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_each_orientation_of_a_photo(tmp_path, budget, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.linear_gradient("L").rotate(30).resize((24, 16)).save(tmp_path / "a.jpg", exif=exif)
+    with Image.open(tmp_path / "a.jpg") as photo:
+        upright = ImageOps.exif_transpose(photo).convert("RGBA")
+    assert load_image(tmp_path / "a.jpg", budget).tobytes() == upright.tobytes()
+    assert image_size(tmp_path / "a.jpg", budget) == upright.size
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        *(("JPEG", "CMYK", {}), ("JPEG", "RGB", {"progressive": True}), ("BMP", "P", {}), ("BMP", "RGBA", {})),
+        *(("WEBP", "RGB", {}), ("WEBP", "RGB", {"lossless": True}), ("WEBP", "RGBA", {"exif": b"odd"})),
+    ],
+)
+def test_the_kind_of_a_file_goes_by_its_bytes_and_more_may_follow_them(tmp_path, budget, kind, mode, options):
+    (path := tmp_path / "a.png").write_bytes(
+        encoded(Image.new("RGB", (7, 3), "red").convert(mode), kind, **options) + b"+"
+    )
+    assert image_size(path, budget) == (7, 3)
+    assert load_image(path, budget).getpixel((6, 2)) == pytest.approx((255, 0, 0, 255), abs=3)
+
+
+def test_a_photo_that_lacks_only_its_end_marker(tmp_path, budget):
+    (tmp_path / "a.jpg").write_bytes(encoded(Image.new("RGB", (7, 3), "red"), "JPEG")[:-2])
+    assert load_image(tmp_path / "a.jpg", budget).getpixel((6, 2)) == pytest.approx((255, 0, 0, 255), abs=3)
+
+
+def test_a_bitmap_with_the_oldest_header(tmp_path, budget):
+    (tmp_path / "a.bmp").write_bytes(struct.pack("<2sI4xIIHHHH", b"BM", 34, 26, 12, 1, 2, 1, 24) + b"\3\2\1\0" * 2)
+    assert load_image(tmp_path / "a.bmp", budget).getcolors() == [(2, (1, 2, 3, 255))]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (encoded(Image.new("RGB", (1, 1)), "TIFF"), "is a TIFF file"),
+        (b"<?xml version='1.0'?>\n<svg/>", "is an SVG file"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
+    ],
+    ids=["TIFF", "SVG", "LFS"],
+)
+def test_a_picture_of_another_kind_is_refused_by_its_name(tmp_path, budget, data, message):
+    (tmp_path / "a.png").write_bytes(data)
+    with pytest.raises(Fault, match=message):
+        image_size(tmp_path / "a.png", budget)

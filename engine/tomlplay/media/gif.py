@@ -1,6 +1,5 @@
 """Reads a GIF's frames, and lays them over each other as browsers do."""
 
-import io
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -99,9 +98,10 @@ class Gif:
 
 
 def _indexes(patch: _Patch) -> NDArray[np.uint8]:
-    """Pillow is given the patch as a GIF of its own, since it would dispose of frames unlike a browser."""
+    """Pillow only unpacks the patch, since it would dispose of frames unlike a browser."""
     from PIL import Image
 
-    screen = struct.pack("<6sHH3x", SIGNATURES[1], patch.width, patch.height)
-    image = struct.pack("<B4xHHB", _IMAGE, patch.width, patch.height, patch.interlaced)
-    return np.asarray(Image.open(io.BytesIO(screen + image + patch.compressed + b";"), formats=["GIF"]))
+    image = Image.new("L", (patch.width, patch.height), patch.transparent or 0)
+    with suppress(ValueError):  # browsers show as much as there is
+        image.frombytes(bytes(patch.compressed[1:]), "gif", patch.compressed[0], patch.interlaced != 0, -1)
+    return np.asarray(image)

@@ -32,6 +32,7 @@ _OTHER_FORMATS = {
     "a Git LFS pointer in place of the": rb"version https://git-lfs",
 }
 _ATLAS = rb"(\xef\xbb\xbf)?\s*\{|.{0,1000}<TextureAtlas"
+_PADDING = bytes(16)  # which the decoder of a JPEG with no end marker reads ahead into
 _UPRIGHTING = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}  # for each EXIF orientation, Pillow's `Transpose`
 
 
@@ -148,7 +149,7 @@ def _plain(data: bytes, kind: str) -> tuple[Header, _Decode]:
     def decode() -> list["Image"]:
         from PIL import Image
 
-        image = Image.open(io.BytesIO(data), formats=[kind])
+        image = Image.open(io.BytesIO(data + _PADDING), formats=[kind])
         if image.size != stored:
             raise ValueError("it gives two sizes")
         return [image.transpose(Image.Transpose(_UPRIGHTING[orientation])) if orientation in _UPRIGHTING else image]

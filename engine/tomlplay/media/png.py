@@ -3,6 +3,7 @@
 import io
 import struct
 import zlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,7 +45,11 @@ class Png:
     def image(self) -> "Image":
         from PIL import Image
 
-        image: Image.Image = Image.open(io.BytesIO(b"".join([SIGNATURE, *self._chunks, _END])), formats=["PNG"])
+        try:
+            image = _decoded(self._chunks)
+        except OSError:  # other programs overlook zlib's own checksum, which is the last four bytes
+            last = bytes(self._chunks[-1])
+            image = _decoded([*self._chunks[:-1], max(len(last) - 16, 0).to_bytes(4) + last[4:-4]])
         key = self._transparency
         if self._color_type == _INDEXED and key:
             image.info["transparency"] = key[:256]
@@ -61,3 +66,11 @@ class Png:
         return np.dstack([greys >> 8 if self._depth == 16 else greys, (greys != clear) * np.uint8(255)]).astype(
             np.uint8
         )
+
+
+def _decoded(chunks: Sequence[bytes | memoryview]) -> "Image":
+    from PIL import Image
+
+    image = Image.open(io.BytesIO(b"".join([SIGNATURE, *chunks, _END])), formats=["PNG"])
+    image.load()
+    return image

@@ -187,6 +187,7 @@ def test_a_click_goes_by_the_size_of_the_frame(files):
         (thing("sprite = { image = 'small.png', frame = '3' }"), "'3'", "give a number, without quotes"),
         (thing("sprite = { image = 'small.png', sheet = 'sheet.json' }"), "sheet.json", "lies outside 'small.png'"),
         (CARD + rule(each="a", do="a.sprite.image = 'small.png'"), "small.png", "lies outside 'small.png'"),
+        (thing("sprite.image = 'coin.gif', animation.clips = { b.row = 1 }"), "b.row", "are in none"),
         (thing("sprite.image = 'sheet.json'"), "sheet.json", "an atlas goes in a sprite's `sheet`"),
         (thing("sprite.sheet = 'hero.aseprite'"), "hero.aseprite", "a picture goes in `image`"),
         (thing("sprite = { sheet = 'sheet.json', margin = 1 }"), "1", "takes no margin"),
@@ -196,6 +197,11 @@ def test_a_click_goes_by_the_size_of_the_frame(files):
 def test_check_says_what_is_wrong_and_where(files, text, word, message):
     [fault] = faults(text, files=files)
     assert fault.severity == "error" and message in said(fault) and word in pointed_at(fault)[:22]
+
+
+def test_a_spawn_may_have_an_atlas_that_its_prefab_s_picture_would_not_fit(files):
+    text = "scenes.play.spawn.b = { prefab = 'a', sprite = { image = 'sheet.png', sheet = 'sheet.json' } }"
+    assert not faults(thing("sprite.image = 'small.png'") + text, files=files)
 
 
 def test_a_wrong_name_that_check_cannot_know_stops_the_game(files):

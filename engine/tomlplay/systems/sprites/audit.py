@@ -41,6 +41,7 @@ class _Files:
     def __init__(self, audit: Audit) -> None:
         self._audit, self._unknown = audit, set[str]()
         self._frames: defaultdict[str, dict[Frames, None]] = defaultdict(dict)
+        self._first: set[str] = set()  # pictures that entities start with, whose atlases loading has checked
         self._gapped = {prefab for prefab, _ in audit.starting_values(SheetGaps)}  # loading has checked their grids
         sheets_of: defaultdict[str, set[_Sheet]] = defaultdict(set)
         for prefab, (image, flow) in audit.starting_values(Sprite, "image", "sheet"):
@@ -80,7 +81,9 @@ class _Files:
                     self._audit.assets.unpack(name, atlas)
                 except Fault as fault:
                     faults.append(fault)
-            if faults and len(faults) == len(atlases) and not grids:
+            if is_first:
+                self._first.add(name)
+            elif faults and len(faults) == len(atlases) and not grids and name not in self._first:
                 self._audit.report.add(faults[0].at(found.place or place))
             if name and "" in holders:
                 self._audit.assets.unpack(name, "")

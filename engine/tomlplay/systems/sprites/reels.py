@@ -127,6 +127,9 @@ def reel_of(frames: Frames, clips: str = "") -> Reel:
 def _run_of(frames: Frames, whole: Tag, name: str, clip: ClipKeys, room: int) -> Tag:
     """A clip that has a tag's name and names no frames is that tag, or a part of it."""
     first, listed = clip.get("first", 0), clip.get("frames", 0)
+    if clip.get("row") and name not in frames.tags:
+        hint = "give the clip a tag's name, or name its `frames`"
+        raise Fault(f"the clip {name!r:.60} has a `row`, but the frames of '{frames.file}' are in none", hint=hint)
     if isinstance(listed, Sequence):
         numbers = (number for each in listed for number in _matching(frames, whole, each))
         run = Tag(list(islice(numbers, room + 1)) or whole.frames)
