@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from support.window import virtual_screen
 
 os.environ["ALSOFT_DRIVERS"] = "null"  # real OpenAL, with its limits, but no sound device
+os.environ["LANGUAGE"] = "en"  # a game in a window takes the system's language
 
 settings.register_profile(
     "seeded",

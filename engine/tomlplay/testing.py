@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from tomlplay.base.faults import Fault, Faults
+from tomlplay.base.faults import Fault, Faults, Report
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
 from tomlplay.ecs.hooks import find_button, reach_button
@@ -76,10 +76,15 @@ def faults(game: str | Path, **options: Any) -> list[Fault]:
         return found.faults
 
 
-def play(game: str | Path | Loaded, *, seed: int = 0, store: Store | None = None, **options: Any) -> "Played":
+def play(
+    game: str | Path | Loaded, *, seed: int = 0, store: Store | None = None, language: str = "", **options: Any
+) -> "Played":
     """Load a game and enter its first scene. Takes the options of `load`. Nothing of the player's is touched."""
     loaded = game if isinstance(game, Loaded) else load(game, **options)
-    return Played(Game(loaded, seed, open_store=None if store is None else lambda: store, started=_STARTED))
+    started = Game(loaded, seed, open_store=None if store is None else lambda: store, started=_STARTED)
+    if languages := loaded.languages:
+        started.show_in(languages.translator(languages.match([language]), Report()), for_input=False)
+    return Played(started)
 
 
 class Played:

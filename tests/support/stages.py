@@ -109,11 +109,12 @@ class Desk:
 
     def _middle_of(self, words):
         found = [
-            drawing.view.to_screen(
+            to_screen(
                 item.x + (0.5 - item.align) * fonts.text_width(words, item.font, item.size), item.top + item.size / 2
             )
             for drawing in self.canvas.drawings
-            for item in drawing.in_field
+            for items, to_screen in ((drawing.in_field, drawing.view.to_screen), (drawing.on_screen, lambda *at: at))
+            for item in items
             if isinstance(item, Text) and item.lines == [words]
         ]
         assert found, f"{words!r} is not on this screen: {self.text}"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.base.faults import Faults, suggest
+from tomlplay.base.faults import Fault, Faults, suggest
 from tomlplay.base.limits import Limits
 
 if TYPE_CHECKING:
@@ -61,6 +61,20 @@ def add_game_options(parser: argparse.ArgumentParser, *, optional: bool = False)
         metavar="NAME=NUMBER",
         help=f"change a limit: {', '.join(_LIMIT_NAMES)}",
     )
+
+
+def add_language_option(parser: argparse.ArgumentParser, default: str) -> None:
+    help_text = f"the language to show, such as es or pt-BR (default: {default})"
+    parser.add_argument("--language", type=language, metavar="CODE", help=help_text)
+
+
+def warn_of_missing_language(loaded: "Loaded", code: str | None) -> None:
+    from tomlplay.translation.codes import best_match
+
+    languages = loaded.languages
+    if code and not best_match([code], languages.names if languages else ["en"]):
+        hint = f"it has: {', '.join(languages.names)}" if languages else f"`tomlplay translate GAME {code}` starts one"
+        print(Fault(f"this game has no translation for '{code}'", hint=hint, severity="warning"), file=sys.stderr)
 
 
 def limits_of(options: argparse.Namespace) -> Limits:

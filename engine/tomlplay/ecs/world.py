@@ -121,6 +121,10 @@ class World:
         """The one whose layout clicks and keys are meant for: the player's, a recording's, or for a script None."""
         return self.internal.run.input_translation
 
+    def lay_out_as_shown(self) -> None:
+        """From now on, input is meant for the language on the screen."""
+        self.internal.run.input_translation = self.internal.run.translation
+
     def translated(self, text: str, source: TextSource) -> str:
         """For a painter: a text in the language on the screen."""
         translation = self.internal.run.translation

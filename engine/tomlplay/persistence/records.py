@@ -29,8 +29,8 @@ def key_of(merged: Merged, settings: PlayerSettings) -> str:
 
 
 def records_folder(merged: Merged, key: str) -> Path:
-    """A game with mods or `--set` has scores and saves of its own."""
-    return game_folder(key, [*(mod_label(mod, key, merged.main) for mod in merged.mods), *merged.sets])
+    """A game with mods or `--set` has scores and saves of its own, unless the mods only translate."""
+    return game_folder(key, [*(mod_label(mod, key, merged.main) for mod in merged.changing_mods), *merged.sets])
 
 
 def mod_label(mod: ModInfo, key: str, game_main: Path) -> str:

@@ -152,7 +152,9 @@ class GameStage(Stage):
         options, self._title, self.error = self._options, loaded.plan.title or loaded.merged.name, None
         try:
             self.running = (
-                Replaying(loaded, options.replay) if options.replay else Playing(loaded, options, self.settings)
+                Replaying(loaded, options.replay, self.settings)
+                if options.replay
+                else Playing(loaded, options, self.settings)
             )
         except Fault as fault:
             if options.replay:

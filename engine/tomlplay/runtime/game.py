@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import datetime
 from functools import cache, partial
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -34,6 +34,9 @@ from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
 from tomlplay.runtime.snippets import check_script_actions, check_snippet
 from tomlplay.userdata import Store
+
+if TYPE_CHECKING:
+    from tomlplay.translation.translator import Translator
 
 T = TypeVar("T")
 
@@ -127,6 +130,14 @@ class Game:
     def world(self) -> World:
         """The scene on top. After the game has quit, its scenes stay as they were."""
         return self.run.scenes[-1]
+
+    def show_in(self, translator: "Translator | None", *, for_input: bool) -> None:
+        """Change the language on the screen. With `for_input`, clicks and keys go by its layout too."""
+        if translator and (old := cast("Translator | None", self.run.translation)):
+            translator.typed |= old.typed
+        self.run.translation = translator
+        if for_input:
+            self.run.input_translation = translator
 
     def send(self, event: InputEvent) -> None:
         self.run.input.send(event)

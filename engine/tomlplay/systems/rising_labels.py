@@ -9,12 +9,14 @@ from tomlplay import App, Canvas, Color, Names, Point, Uses, World
 from tomlplay.arrays import Array, Floats
 from tomlplay.drawing import WHITE
 from tomlplay.fields import Font
+from tomlplay.playing import TextSource
 
 MOST_LABELS = 100
 """In a scene; more could not be read anyway. The oldest make room for new ones."""
 _HEIGHT = 2.0  # how far a label rises, in its own font sizes
 _LARGEST = 1000.0  # font size, in pixels
 _ON_TOP = 1e9
+_TEXTS = TextSource.argument("rise", "text")
 _RIM = 0x000000B0
 
 _Label: TypeAlias = tuple[int, str, float, float, int, float, float, *tuple[str, ...]]
@@ -51,7 +53,7 @@ def paint_rising_labels(world: World, canvas: Canvas) -> None:
         if (age := max(world.ticks - tick + canvas.blend - 1, 0) * world.dt) < duration:
             done = age / duration
             canvas.text(
-                text,
+                world.translated(text, _TEXTS),
                 x,
                 y - _HEIGHT * size * done * (2 - done),
                 font=font[0] if font else "display",
@@ -69,4 +71,5 @@ def paint_rising_labels(world: World, canvas: Canvas) -> None:
 def plugin(app: App) -> None:
     app.add_resource(RisingLabels, name="rising_labels", cosmetic=True)
     app.add_action("rise", rise, vectorized=True, uses=Uses())
+    app.add_check(lambda game, report: game.texts.shows(_TEXTS))
     app.add_painter(paint_rising_labels)

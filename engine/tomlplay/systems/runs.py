@@ -5,7 +5,7 @@ from functools import partial
 
 from tomlplay import App, Audit, Fault, Phase, SceneName, Settings, World, hooks
 from tomlplay.checks import GamePlan, Report
-from tomlplay.playing import SceneRequest
+from tomlplay.playing import SceneRequest, TextSource
 from tomlplay.systems import saving, scoring
 from tomlplay.systems.scoring import Records, Scoring
 from tomlplay.systems.ui.popups import Popup
@@ -267,6 +267,7 @@ def check_run(game: GamePlan, report: Report) -> None:
     game.audits.append(_audit)
     if (settings := game.fixed(RunSettings)) is None:
         return
+    game.texts.gives("save_note", TextSource.key(settings, "note"))
     for scene in game.scenes.values():
         scene.enable(scoring.RowsDecide)
     if not settings.varies("table"):

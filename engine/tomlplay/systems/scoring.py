@@ -14,7 +14,7 @@ from tomlplay import App, Audit, Component, Fault, Group, Number, Phase, Setting
 from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan, Report, suggest
 from tomlplay.fields import AnyValue, Between, Symbol, Vocabulary
-from tomlplay.playing import Ranking, Store
+from tomlplay.playing import Ranking, Store, TextSource
 
 _USUAL_VAR, _USUAL_TABLE = "score", "scores"
 _NAME_VARS = ("player_name", "name")
@@ -234,9 +234,27 @@ def columns_of(game: GamePlan, name: str) -> list[str]:
     return [*_COLUMNS, *((table and table.columns) or ())]
 
 
-def headings_of(world: World, name: str) -> dict[str, str]:
-    table = _tables_in(world.settings(Scoring)).get(name)
-    return (table and table.headings) or {}
+def declared_table(world: World, name: str) -> ScoreTable | None:
+    return _tables_in(world.settings(Scoring)).get(name)
+
+
+def table_texts(game: GamePlan) -> Iterable[TextSource]:
+    """What the declared tables can show."""
+    for table in _tables_in(game.fixed(Scoring)).values():
+        yield TextSource.key(table, "headings")
+        yield from (TextSource.key(column, "value") for column in (table.columns or {}).values())
+
+
+def declare_titles(game: GamePlan, report: Report) -> None:
+    if "table_title" in game.called:
+        game.texts.gives("table_title", TextSource.own("Earlier", "Scores"))
+        for name, table in _tables_in(game.fixed(Scoring)).items():
+            as_words = TextSource.own(_as_words(name), place=table.place_of())
+            game.texts.gives("table_title", TextSource.key(table, "title") if table.has("title") else as_words)
+
+
+def _as_words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def score_tables(world: World) -> list[str]:
@@ -252,7 +270,7 @@ def table_title(world: World, table: ScoreTableName) -> str:
     tables = _tables_in(world.settings(Scoring))
     if table not in tables:
         return "Earlier" if tables else "Scores"
-    return tables[table].title or table.replace("_", " ").capitalize()
+    return tables[table].title or _as_words(table)
 
 
 def run_table(world: World) -> str:
@@ -373,6 +391,7 @@ def plugin(app: App) -> None:
     app.add_system(Phase.COMMIT, follow_score, name="keep_best", needs=Records)
     app.add_check(choose_scenes)
     app.add_check(claim_vars)
+    app.add_check(declare_titles)
     app.add_check(check_score_var)
     uses = Uses(reads=[Worth], changes_var=_awarded_var, adds=_added_by_award)
     app.add_action("award", award, vectorized=True, ordered=True, uses=uses)

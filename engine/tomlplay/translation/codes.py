@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterable
 
 from tomlplay.loading.files.languages import language_code
+from tomlplay.userdata import PlayerSettings
 
 _NAMES = {
     "af": "Afrikaans", "ar": "العربية", "be": "Беларуская", "bg": "Български", "bn": "বাংলা", "ca": "Català",
@@ -46,8 +47,13 @@ def _is_traditional(code: str) -> bool:
     return code.startswith("zh-") and not _TRADITIONAL.isdisjoint(code.split("-"))
 
 
-def system_languages() -> list[str]:
-    """The user's, in order of preference. As in gettext, the environment comes first on every system."""
+def languages_wanted(settings: PlayerSettings) -> list[str]:
+    """In order of preference."""
+    return [settings.language_for_now, settings.language, *_system_languages()]
+
+
+def _system_languages() -> list[str]:
+    """As in gettext, the environment comes first on every system."""
     locale_name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     named = [name for name in (*os.environ.get("LANGUAGE", "").split(":"), locale_name) if language_code(name)]
     return named or _desktop_languages()

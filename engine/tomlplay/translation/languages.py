@@ -72,16 +72,22 @@ class Languages:
         return best_match(wanted, self.names)
 
     def translator(self, code: str, report: Report) -> Translator:
-        """For a game that is itself written in another language, the shared screens come translated."""
+        """With no code, for the game's own language. If that is not English, the shared screens come translated."""
+        code = code or self.own
         own = shipped_entries(code) if lineage(code)[0] == lineage(self.own)[0] != ENGINES_LANGUAGE else {}
         entries = own | entries_in(layers_of(code, self.files), self._plan.limits, report)
         return Translator(code, self.names, entries, self._fonts(code), lambda: self.flows)
+
+    def untranslated(self) -> Translator:
+        return Translator(self.own, self.names, {}, self._plan.fonts, None)
 
     def restored(self, saved: SavedTranslator) -> Translator:
         """It needs no language file, so a replay outlasts their edits."""
         code, texts = str(saved["code"]), saved["texts"].items()
         entries = {canonical(key): Entry(Code.alone(key, code), Code.alone(text, code)) for key, text in texts}
         choices = {str(each): str(name) for each, name in saved["choices"].items()}
+        if code not in choices:
+            raise ValueError(code)
         translator = Translator(code, choices, entries, self._fonts(code), lambda: self.flows)
         translator.typed.update(saved["typed"])
         return translator

@@ -10,6 +10,7 @@ CHANNELS = ("master", "music", "effects")
 
 _MUTED = ("sound", "muted")
 _FULLSCREEN = ("window", "fullscreen")
+_LANGUAGE = ("text", "language")
 
 
 class PlayerSettings(SharedFile):
@@ -23,6 +24,8 @@ class PlayerSettings(SharedFile):
         super().__init__(folder / "settings.toml" if folder else None, "settings")
         self._changes: FileEntries = {}  # None removes an entry
         self._entries = self._load()
+        self.language_for_now = ""
+        """As `--language` gives it. It is not stored, and holds until the player chooses another."""
 
     def volume(self, channel: str) -> float:
         """From 0 to 1, for one of `CHANNELS`."""
@@ -48,6 +51,16 @@ class PlayerSettings(SharedFile):
     @fullscreen.setter
     def fullscreen(self, fullscreen: bool) -> None:
         self._save_change(_FULLSCREEN, bool(fullscreen))
+
+    @property
+    def language(self) -> str:
+        """The code of the one that the player has chosen, if any."""
+        return str(self._entries.get(_LANGUAGE, ""))
+
+    @language.setter
+    def language(self, code: str) -> None:
+        self.language_for_now = ""
+        self._save_change(_LANGUAGE, code)
 
     def bindings(self, game: str) -> dict[str, list[str]]:
         """The keys of each action that the player has rebound."""
@@ -89,7 +102,7 @@ class PlayerSettings(SharedFile):
                 return isinstance(value, int | float) and 0 <= value <= 1
             case ("bindings", _, _) | ("mods", _):
                 return isinstance(value, list) and all(isinstance(item, str) for item in value)
-            case ("plugins", _):
+            case ("plugins", _) | ("text", "language"):
                 return isinstance(value, str)
         return key in (_MUTED, _FULLSCREEN) and isinstance(value, bool)
 

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.cli.options import add_game_options, limits_of, load
+from tomlplay.cli.options import add_game_options, add_language_option, limits_of, load, warn_of_missing_language
 
 if TYPE_CHECKING:
     from tomlplay.frontends.stage import Stage
@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     replays = parser.add_mutually_exclusive_group()
     replays.add_argument("--record", type=Path, metavar="FILE", help="write the run to a file, as a replay")
     replays.add_argument("--replay", type=Path, metavar="FILE", help="watch a replay or a script")
+    add_language_option(parser, "the one chosen in Settings, or the system's")
     parser.add_argument("--no-reload", action="store_true", help="pay no heed to changes in the game's files")
 
 
@@ -62,11 +63,16 @@ def _first_stage(options: Namespace) -> "Stage":
         replay=options.replay,
         reload=not options.no_reload,
     )
+    settings = PlayerSettings(user_folder())
+    settings.language_for_now = options.language or ""
     if options.game is not None:
-        return GameStage(play_options, PlayerSettings(user_folder()))
+        stage = GameStage(play_options, settings)
+        if stage.running:
+            warn_of_missing_language(stage.running.loaded, options.language)
+        return stage
     from tomlplay.player.launcher.screen import Launcher
 
-    return Launcher(play_options, PlayerSettings(user_folder()))
+    return Launcher(play_options, settings)
 
 
 def _add_replays_mods(options: Namespace) -> None:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.paths import HOME_VARIABLE
-from tomlplay.cli.options import add_game_options
+from tomlplay.cli.options import add_game_options, add_language_option, warn_of_missing_language
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--ticks", type=at_least(0), metavar="N", help="how many ticks to run (default: up to the script's last)")
     add_script_options(parser)
+    add_language_option(parser, "the game's own")
     add("--json", action="store_true", help="print the final state as JSON, and nothing else")
     add("--screenshot", type=Path, metavar="FILE", help="save a picture of the last tick, as PNG")
     add("--gif", type=Path, metavar="FILE", help="save the run as an animation")
@@ -96,6 +97,9 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
     playback = Playback(
         loaded, script, seed=options.seed, ticks=options.ticks, save=save, store=store, slots=slots, observer=observer
     )
+    warn_of_missing_language(loaded, options.language)
+    for fault in playback.show_in(options.language or ""):
+        print(fault, file=sys.stderr)
     if playback.differences:
         _tell_of_update(options, playback.differences)
     return stack.enter_context(closing(playback))

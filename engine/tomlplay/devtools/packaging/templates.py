@@ -11,6 +11,7 @@ from tomlplay.base.faults import Fault, Source, printable
 from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.packaging.contents import MAIN, Contents, contents_of, read, write_folder
 from tomlplay.devtools.show import dotted, literal
+from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import STRING
 from tomlplay.loading.merging.mods import Merged
@@ -121,7 +122,7 @@ def _with_id(file: bytes, game_id: str) -> bytes:
 def _with_schema(contents: Contents) -> Contents:
     """Point editors to a copy of the schema, which goes wherever the folder goes."""
     for path, item in contents.items():
-        if path.endswith(".toml") and not path.startswith("tests/"):
+        if path.endswith(".toml") and not (path.startswith("tests/") or is_language_file(Path(path))):
             text = read(item).decode("utf-8-sig", "surrogateescape")
             line = f"#:schema {'../' * path.count('/') or './'}{_SCHEMA}\n"
             contents[path] = _SCHEMA_LINE.sub(line, text, 1).encode(errors="surrogateescape")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from tomlplay.base.faults import Fault
+from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.run import ObserverOf
 from tomlplay.ecs.world import World
@@ -28,6 +28,9 @@ from tomlplay.runtime.scripts.reading import SEEDS, Cue, Script
 from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.conforming import conformed
 from tomlplay.userdata import Store
+
+if TYPE_CHECKING:
+    from tomlplay.translation.translator import SavedTranslator, Translator
 
 T = TypeVar("T")
 
@@ -68,6 +71,8 @@ class Playback:
         """The last tick at which the run is known to be as recorded."""
         self._comparing = checkpoints
         self.game = self._open(loaded, save, observer)
+        self._recorded_languages = self._from_header("languages", self._read_languages)
+        self.show_in("")
         self._player = ScriptPlayer(self.game, script, self._compare, resumed=save is not None)
         self.last_tick = max(script.last_tick, self.tick) if ticks is None else self.tick + ticks
         self.failures = self._player.failures
@@ -82,6 +87,13 @@ class Playback:
     @property
     def done(self) -> bool:
         return self._player.tick >= self.last_tick or self.game.run.finished
+
+    def show_in(self, language: str) -> list[Fault]:
+        """Or in the game's own, if it has no such language. Gives the faults of the translation."""
+        report = Report()
+        if languages := self.game.loaded.languages:
+            self.game.show_in(languages.translator(languages.match([language]), report), for_input=False)
+        return report.faults
 
     def step(self) -> None:
         self._player.step()
@@ -125,6 +137,30 @@ class Playback:
         dry_run(game.loaded, snapshot)
         carry_over(game, snapshot)
 
+    def _read_languages(self) -> dict[int, Translator]:
+        """Those that a recording's input is meant for, by the tick after which each applies."""
+        if "languages" not in self.script.header:
+            return {}
+        from tomlplay.translation.languages import Languages
+
+        loaded = self.game.loaded
+        languages = loaded.languages or Languages(loaded.merged, loaded.plan, loaded.usage)
+        changes = _unpacked(self.script.header["languages"], loaded.plan.limits.total_bytes)
+        with reading_untrusted():
+            return {
+                tick: languages.restored(saved) for tick, saved in cast("list[tuple[int, SavedTranslator]]", changes)
+            }
+
+    def _follow_language(self) -> None:
+        run = self.game.run
+        if self._recorded_languages:
+            run.input_translation = self._recorded_languages.get(self.tick, run.input_translation)
+            return
+        for kind, value in run.outputs:
+            if kind == "setting" and value[0] == "language":
+                self.show_in(value[1])
+                run.input_translation = run.translation
+
     def _from_header(self, key: str, read: Callable[[], T]) -> T:
         try:
             return read()
@@ -135,6 +171,8 @@ class Playback:
 
     def _end_tick(self) -> None:
         run = self.game.run
+        if run.outputs or self._recorded_languages:
+            self._follow_language()
         if run.outputs:
             self._slots.serve(self.game)
         if run.finished:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, cast
 
 from tomlplay.input.state import InputEvent
 from tomlplay.loading.merging.mods import Merged
@@ -15,6 +16,9 @@ from tomlplay.persistence.snapshots.hashing import digest
 from tomlplay.persistence.snapshots.taking import rebound_keys
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.scripts.reading import FORMAT
+
+if TYPE_CHECKING:
+    from tomlplay.translation.translator import SavedTranslator, Translator
 
 _TOML_INTEGERS = 1 << 63
 
@@ -33,6 +37,13 @@ class Recorder:
             "stored": run.open_store().export(),
         }
         self._entries: list[tuple[int, InputEvent | str]] = []
+        self._languages: list[tuple[int, SavedTranslator]] = []
+        self.note_language(game)
+
+    def note_language(self, game: Game) -> None:
+        """Texts decide where widgets lie, so the replay keeps those that the input from now on is meant for."""
+        if translator := cast("Translator | None", game.run.input_translation):
+            self._languages.append((self.tick, translator.saved()))
 
     def advance(self, events: Iterable[InputEvent]) -> None:
         """The next tick is about to be played with this input."""
@@ -53,6 +64,7 @@ class Recorder:
             "ticks": self.tick,
             **self._surroundings,
             "rules": _as_text(rules_of(self._loaded)),
+            "languages": _as_text(self._languages) if self._languages else "",
             "snapshot": _as_text(start) if self._from_snapshot else "",
         }
         return script_bytes(header, [step_of(tick, entry) for tick, entry in entries])
@@ -81,7 +93,7 @@ def script_bytes(header: Mapping[str, object], steps: list[dict[str, object]]) -
     header = {key: value for key, value in header.items() if value or value == 0}
     if isinstance(seed := header.get("seed"), int):
         header["seed"] = (seed + _TOML_INTEGERS) % (2 * _TOML_INTEGERS) - _TOML_INTEGERS
-    packed: dict[str, object] = {key: header.pop(key) for key in ("snapshot", "rules") if key in header}
+    packed: dict[str, object] = {key: header.pop(key) for key in ("snapshot", "rules", "languages") if key in header}
     return tomli_w.dumps({"format": FORMAT, **header, "steps": steps, **packed}).encode(errors="replace")
 
 

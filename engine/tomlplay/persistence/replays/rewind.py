@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.run import ObserverOf
+from tomlplay.ecs.texts import Translation
 from tomlplay.ecs.world import World
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.saves.packing import RunState, run_state
@@ -31,6 +32,7 @@ class _Keyframe:
     """Ticks played since the history began. Unlike the game's own count, a load does not change it."""
     data: bytes
     loaded: Loaded
+    input_translation: Translation | None
     follows: bool
     """Whether the keyframe before and the input lead to it. They do not after an edit or a load."""
     until: float = math.inf
@@ -68,7 +70,8 @@ class History:
             follows &= keyframes.pop().follows
         if keyframes:
             keyframes[-1].until = min(keyframes[-1].until, self.age - 1)
-        keyframes.append(_Keyframe(self.age, to_bytes(run_state(game, snapshot)), game.loaded, follows))
+        data = to_bytes(run_state(game, snapshot))
+        keyframes.append(_Keyframe(self.age, data, game.loaded, game.run.input_translation, follows))
         while len(keyframes) > 1 and self.age - keyframes[1].age >= SECONDS * game.plan.tick_rate:
             del keyframes[0]
         while len({id(keyframe.loaded) for keyframe in keyframes}) > VERSIONS:
@@ -91,14 +94,14 @@ class History:
         if target == keyframe.age:
             return state["snapshot"], keyframe.loaded
         try:
-            return self._play_up_to(target, keyframe.loaded, state), keyframe.loaded
+            return self._play_up_to(target, keyframe, state), keyframe.loaded
         except (
             Fault
         ):  # as when a plugin holds something that cannot be saved: the last keyframe is the nearest there is
             return self.go_back(self.age - self._keyframes[-1].age)
 
-    def _play_up_to(self, target: int, loaded: Loaded, state: RunState) -> Snapshot:
-        with _replica(loaded, state) as game:
+    def _play_up_to(self, target: int, keyframe: _Keyframe, state: RunState) -> Snapshot:
+        with _replica(keyframe, state) as game:
             while self.age < target:
                 self._play(game, self.age)
                 self.age += 1
@@ -114,7 +117,7 @@ class History:
             first -= 1
         played = 0
         for keyframe in self._keyframes[first:]:
-            with _replica(keyframe.loaded, from_bytes(keyframe.data)) as game:
+            with _replica(keyframe, from_bytes(keyframe.data)) as game:
                 game.run.observer = observer
                 for age in range(keyframe.age, int(min(keyframe.until + 1, self.age))):
                     self._play(game, age)
@@ -142,9 +145,10 @@ class History:
                 keyframes[number - 1].until = dropped.until
 
 
-def _replica(loaded: Loaded, state: RunState) -> Game:
+def _replica(keyframe: _Keyframe, state: RunState) -> Game:
     """A game to play the past again in, so that no score is stored twice."""
     store = Store.from_data(state["stored"])
-    game = Game(loaded, open_store=lambda: store, started=state["started"], enter=False)
+    game = Game(keyframe.loaded, open_store=lambda: store, started=state["started"], enter=False)
+    game.run.input_translation = keyframe.input_translation
     restore(game, state["snapshot"])
     return game

@@ -86,6 +86,12 @@ class Timeline:
         """The state has changed by other means than input."""
         self._restart(from_snapshot=True)
 
+    @reporting_memory
+    def language_changed(self) -> None:
+        """The recording goes on."""
+        self._recorder.note_language(self.game)
+        self.history.add_keyframe(self.game, take(self.game), follows=False)
+
     def reloaded(self, game: Game) -> None:
         """An edited game has taken the place of the old one."""
         if not self._tick_undone:

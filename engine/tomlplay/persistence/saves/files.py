@@ -85,7 +85,7 @@ class Save:
     def check_owner(self, loaded: Loaded) -> None:
         """Raise a fault unless the save is of this game, in any version, with the same mods."""
         header, merged = self.header, loaded.merged
-        mods = sorted(storable(mod.name) for mod in merged.mods)
+        mods = sorted(storable(mod.name) for mod in merged.changing_mods)
         with _refusing(self.name):
             if header.rules == rules_digest(loaded):
                 return
@@ -125,7 +125,7 @@ def save_bytes(game: Game, slot: str | None = None) -> bytes:
         "format": FORMAT,
         "game": identity.name,
         "id": identity.id,
-        "mods": sorted(storable(mod.name) for mod in merged.mods),
+        "mods": sorted(storable(mod.name) for mod in merged.changing_mods),
         "rules": rules_digest(game.loaded),
         "slot": storable(slot or ""),
         "scene": run.scenes[-1 - menus].scene.name,

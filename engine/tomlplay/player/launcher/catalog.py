@@ -134,7 +134,8 @@ class CatalogEntry:
         return aside
 
     def _read_best(self) -> None:
-        mods = (mod_label(self.available[name], self._key, self.path) for name in self.enabled)
+        infos = (self.available[name] for name in self.enabled)
+        mods = (mod_label(mod, self._key, self.path) for mod in infos if not mod.only_translates)
         self._folder = game_folder(self._key, mods) if self._key else None
         self.has_records = bool(self._folder and has_records(self._folder))
         store = Store(self._folder)

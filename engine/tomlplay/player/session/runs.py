@@ -5,8 +5,9 @@ import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tomlplay.base.faults import Fault, printable
+from tomlplay.base.faults import Fault, Report, printable
 from tomlplay.base.limits import reporting_memory
 from tomlplay.ecs.hooks import Preferences, show_preferences
 from tomlplay.ecs.run import ObserverOf
@@ -21,7 +22,11 @@ from tomlplay.player.session.sources import PlayOptions
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
+from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import CHANNELS, PlayerSettings, Store
+
+if TYPE_CHECKING:
+    from tomlplay.translation.translator import Translator
 
 _MOST_SOUNDS = 256  # waiting for the next frame
 
@@ -35,8 +40,8 @@ def _close(game: Game) -> None:
 
 
 class Running(ABC):
-    def __init__(self, loaded: Loaded) -> None:
-        self.loaded = loaded
+    def __init__(self, loaded: Loaded, settings: PlayerSettings) -> None:
+        self.loaded, self._settings = loaded, settings
         self.sounds: dict[Sound, None] = {}
         self.notices: list[str] = []
 
@@ -79,6 +84,23 @@ class Running(ABC):
     def close(self) -> None:
         _close(self.game)
 
+    def _translator(self, loaded: Loaded, *, must_read: bool = False) -> "Translator | None":
+        """For the player's language. Unless it `must_read`, a file that is not TOML leaves the game untranslated."""
+        languages, report = loaded.languages, Report()
+        if not languages:
+            return None
+        try:
+            translator = languages.translator(languages.match(languages_wanted(self._settings)), report)
+        except Fault as fault:
+            if must_read:
+                raise
+            report.add(fault)
+            translator = languages.untranslated()
+        for found in report.faults:
+            print(found, file=sys.stderr)
+        self.notices += ["The translation has a fault, so some texts are not translated"] * report.failed
+        return translator
+
     def _serve_outputs(self) -> None:
         for kind, value in self.game.run.outputs:
             if kind == "sound" and len(self.sounds) < _MOST_SOUNDS:
@@ -90,8 +112,8 @@ class Running(ABC):
 
 class Playing(Running):
     def __init__(self, loaded: Loaded, options: PlayOptions, settings: PlayerSettings) -> None:
-        super().__init__(loaded)
-        self._options, self._settings = options, settings
+        super().__init__(loaded, settings)
+        self._options = options
         self._key = key_of(loaded.merged, settings)
         self._folder = records_folder(loaded.merged, self._key)
         self._store, self._slots = Store(self._folder), Slots(self._folder)
@@ -169,9 +191,13 @@ class Playing(Running):
             self._slots.review(loaded, self._store)
         bindings = self._settings.bindings(self._key)
         started = continues.run.started if continues else None
-        return Game(
+        translator = self._translator(loaded, must_read=bool(continues))
+        game = Game(
             loaded, seed, open_store=lambda: self._store, bindings=bindings, started=started, enter=not continues
         )
+        game.run.translation = continues.run.translation if continues else None
+        game.show_in(translator, for_input=True)
+        return game
 
     def _serve_outputs(self) -> None:
         super()._serve_outputs()
@@ -185,6 +211,10 @@ class Playing(Running):
                 self._settings.set_volume(name, volume)
             case "keys", (str(action), list() | tuple() | None as keys):
                 self._settings.rebind(self._key, action, keys)
+            case "language", str(code):
+                self._settings.language = code
+                self.game.show_in(self._translator(self.loaded), for_input=True)
+                self._timeline.language_changed()
             case "muted" | "fullscreen", _:
                 setattr(self._settings, name, value)
 
@@ -203,8 +233,8 @@ class Playing(Running):
 
 
 class Replaying(Running):
-    def __init__(self, loaded: Loaded, replay: Path) -> None:
-        super().__init__(loaded)
+    def __init__(self, loaded: Loaded, replay: Path, settings: PlayerSettings) -> None:
+        super().__init__(loaded, settings)
         self._replay = replay
         self.failed = False
         self._start(loaded)
@@ -213,6 +243,7 @@ class Replaying(Running):
         from tomlplay.persistence.replays.playback import Playback
 
         self._playback = Playback(loaded, read_script(self._replay, loaded.plan.limits))
+        self.game.show_in(self._translator(loaded), for_input=False)
         self.loaded, self._told = loaded, 0
 
     @property

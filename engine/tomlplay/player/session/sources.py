@@ -13,6 +13,8 @@ from tomlplay.base.faults import Fault, Place, Source, errors_in
 from tomlplay.base.limits import Limits
 from tomlplay.loading.files.archives import outer_file, shown_path
 from tomlplay.loading.files.folders import find_game, find_mod
+from tomlplay.loading.files.languages import FOLDER as LANGUAGES
+from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.media.images import AssetBudget, load_image
 from tomlplay.runtime.load import Loaded, load_game
@@ -59,7 +61,9 @@ class Sources:
         options, self.unapproved, self._failed, self._asset_count = self._options, {}, True, -1
         try:
             loaded = load_game(options.game, options.mods, options.sets, limits=options.limits, consent=self._consent)
-            for path in set(map(real_path, loaded.merged.files)).intersection(changed):
+            for path in set(map(real_path, (*loaded.merged.files, *loaded.merged.language_files))).intersection(
+                changed
+            ):
                 if _is_empty(path):  # valid TOML, but surely a save that is under way
                     raise Fault("this file is empty", Place(Source(str(path), "")), "if you mean it, put a # in it")
             images = {real_path(path) for (category, _), path in loaded.plan.assets.items() if category == "image"}
@@ -92,7 +96,8 @@ class Sources:
         if self._failed:  # what mends it may be a file that is not known yet
             return {path for path in changes if not path.name.startswith(".")}
         names = {path.name for path in assets.values()}  # a new file can take the place of a bundled one
-        return {path for path in changes if path in self._files or path in self._folders or path.name in names}
+        known = self._files | self._folders
+        return {it for it in changes if it in known or it.name in (*names, LANGUAGES) or is_language_file(it)}
 
     def close(self) -> None:
         if self._watcher:
@@ -109,7 +114,9 @@ class Sources:
         from tomlplay.player.reload.file_watcher import FileWatcher
 
         mains = self._main_files()
-        files = [*self._files, *mains, *assets, *(self._loaded.merged.files if self._loaded else ())]
+        files = [*self._files, *mains, *assets]
+        if self._loaded:
+            files += [*self._loaded.merged.files, *self._loaded.merged.language_files]
         self._files = {real_path(outer_file(path)) for path in files}
         self._folders |= {path.parent for path in self._files}
         roots = [real_path(main.parent) for main in mains if main.stem in ("game", "mod") and shown_path(main) == main]

@@ -110,7 +110,8 @@ class ScriptPlayer:
             elif cue.kind == "scene" and (top := game.world.scene.name) != cue.text:
                 hint = "" if cue.text in game.plan.scenes else suggest(cue.text, game.plan.scenes)
                 self.fail(cue, f"{when}, the scene '{cue.text}' was expected, but the game is in '{top}'", [], hint)
-            elif cue.kind == "shows" and not _among(cue.text, lines := game.paint().text_lines):
+            elif cue.kind == "shows" and not _shows(game, cue.text):
+                lines = game.paint().text_lines
                 self.fail(cue, f"{when}, the screen does not show {cue.text!r}", [f"it shows: {lines}"])
 
     def _action(self, cue: Cue) -> Callable[[], None]:
@@ -135,6 +136,17 @@ class ScriptPlayer:
         if cue.every:
             cache[key] = compiled
         return compiled
+
+
+def _shows(game: Game, text: str) -> bool:
+    """In the language on the screen, or in the original."""
+    if _among(text, game.paint().text_lines):
+        return True
+    translation, game.run.translation = game.run.translation, None
+    try:
+        return _among(text, game.paint().text_lines)
+    finally:
+        game.run.translation = translation
 
 
 def _among(text: str, lines: list[str]) -> bool:

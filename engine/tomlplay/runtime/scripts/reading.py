@@ -18,7 +18,7 @@ from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
 
-FORMAT = 2
+FORMAT = 3
 SEEDS = 1 << 64
 _MOST_TICKS = 1 << 53
 _MOST_FAULTS = 20
@@ -29,7 +29,8 @@ _INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", 
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
 _TABLES = ("bindings", "stored")
-_TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", "snapshot", "rules", *_TABLES)
+_PACKED = ("snapshot", "rules", "languages")
+_TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", *_PACKED, *_TABLES)
 _COMPANIONS = {
     "ticks": ("hold",),
     "amount": ("axis",),
@@ -73,7 +74,8 @@ class ScriptHeader(TypedDict, total=False):
     """A table, which `Store.from_data` checks."""
     snapshot: str
     rules: str
-    """Both are compressed plain data, in base64."""
+    languages: str
+    """These three are compressed plain data, in base64."""
 
 
 @dataclass(eq=False)
@@ -162,7 +164,7 @@ class _ScriptReader:
                     header["started"] = datetime.fromisoformat(str(value)).isoformat()
                 except ValueError:
                     raise self.fault(path, "'started' must be a date and time, such as 2030-01-31T18:00:00") from None
-            case "game" | "snapshot" | "rules":
+            case "game" | "snapshot" | "rules" | "languages":
                 header[key] = self.text(path, value)
 
     def read_step(self, path: DataPath, step: object) -> None:

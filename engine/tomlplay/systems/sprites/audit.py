@@ -10,6 +10,7 @@ from tomlplay.checks import Family, GamePlan, Known, Place, Report
 from tomlplay.drawing import Frames
 from tomlplay.systems.sprites.animation import Animation, check_clip
 from tomlplay.systems.sprites.sprite import NamedFrame, SheetGaps, Sprite, frame_number
+from tomlplay.systems.sprites.words import SPRITE_TEXTS
 
 _Sheet = tuple[int, int] | str
 """Columns and rows, or an atlas; "" for no sheet."""
@@ -17,6 +18,7 @@ _Sheet = tuple[int, int] | str
 
 def add_audit(game: GamePlan, report: Report) -> None:
     game.audits.append(_audit)
+    game.texts.shows(SPRITE_TEXTS)
 
 
 def _audit(audit: Audit) -> None:

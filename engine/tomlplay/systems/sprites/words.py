@@ -5,9 +5,11 @@ import numpy as np
 from tomlplay import World, fonts
 from tomlplay.arrays import Indices, Mask
 from tomlplay.drawing import BLACK, WHITE, Words
+from tomlplay.playing import TextSource
 from tomlplay.systems.sprites.columns import SpriteColumns
 from tomlplay.systems.sprites.sprite import LARGEST_FONT, SpriteText
 
+SPRITE_TEXTS = TextSource.field(SpriteText, "text")
 _MARGIN = 0.3  # ems, at each side
 _RIM = 0.08  # ems
 
@@ -32,7 +34,7 @@ def words_on(world: World, sprites: SpriteColumns, order: Indices | None) -> lis
         *(each.tolist() for each in np.broadcast_arrays(*columns, shown.width, np.where(is_filled, shown.color, 0))),
         strict=True,
     ):
-        if text:
+        if text := world.translated(text, SPRITE_TEXTS):
             rim = 0.0 if color or _is_solid(fill) else _RIM * size
             lines = fonts.wrap(text, width - 2 * _MARGIN * size, font, size, break_words=False)
             found.append(Words(row, text, lines, x, y, font, size, color or _contrasting(fill), rim))

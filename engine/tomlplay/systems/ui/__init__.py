@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tomlplay import App, Canvas, Phase, World, hooks
+from tomlplay.playing import TextSource
 from tomlplay.systems.ui.checks import check_widgets
 from tomlplay.systems.ui.crowds import paint_crowd
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
@@ -14,10 +15,12 @@ from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, restart_text, reveal_text, text_revealed
 from tomlplay.systems.ui.screen import button_at, find_button, reach_button, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
+from tomlplay.systems.ui.texts import declare_texts
 
 
 def window_title(world: World) -> str:
-    titles = (window.title for window in _windows(world) if window.has("title"))
+    titled = (window for window in _windows(world) if window.has("title"))
+    titles = (world.translated(window.title or "", TextSource.key(window, "title")) for window in titled)
     return next(titles, None) or world.game.live_title(world)
 
 
@@ -83,6 +86,7 @@ def plugin(app: App) -> None:
     app.add_action("restart_text", restart_text)
     app.add_check(check_widgets)
     app.add_check(claim_popups)
+    app.add_check(declare_texts)
     app.add_hook(hooks.window_title, window_title)
     app.add_hook(hooks.show_preferences, show_preferences)
     app.add_hook(hooks.find_button, find_button)

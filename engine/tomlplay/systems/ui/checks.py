@@ -25,7 +25,7 @@ def check_widgets(game: GamePlan, report: Report) -> None:
         for widget in scene.fixed_named(Widget).values():
             with report.catching():
                 widget.check_as_root()
-        for widget in _all(scene.fixed_named(Widget)):
+        for widget in all_widgets(scene.fixed_named(Widget)):
             with report.catching():
                 _check_styles(widget, styles)
             with report.catching():
@@ -35,10 +35,10 @@ def check_widgets(game: GamePlan, report: Report) -> None:
                 report.warn("`size` is the box that this label's text is wrapped to fit", widget.place_of("size"), hint)
 
 
-def _all(widgets: dict[str, Widget]) -> Iterator[Widget]:
+def all_widgets(widgets: dict[str, Widget]) -> Iterator[Widget]:
     for widget in widgets.values():
         yield widget
-        yield from _all(widget.items or {})
+        yield from all_widgets(widget.items or {})
 
 
 def _check_styles(widget: Widget, styles: list[str]) -> None:
@@ -53,7 +53,7 @@ def _audit_styles(styles: list[str], audit: Audit) -> None:
             raise unknown_style(widget, name, styles)
 
     for scene in audit.scenes:
-        for widget in _all(audit.game.scenes[scene].fixed_named(Widget)):
+        for widget in all_widgets(audit.game.scenes[scene].fixed_named(Widget)):
             if widget.varies("style"):
                 audit.check_key(scene, widget, "style", partial(check, widget))
 

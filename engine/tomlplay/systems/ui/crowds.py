@@ -10,6 +10,7 @@ import numpy as np
 
 from tomlplay import Canvas, Fault, Names, Point, Position, World
 from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.playing import TextSource
 from tomlplay.systems.ui.content import BoxLook
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
@@ -138,6 +139,9 @@ def _paint_labels(
     columns = {key: _listed(value, seen) for key, value in shared.items() if _differs(value)}
     if words:
         columns["text"] = _listed(words.where(seen).text, np.arange(len(seen)))
+    if tree.world.translation:
+        source = TextSource.key(node.table, "text")
+        columns["text"] = [tree.world.translated(it, source) for it in columns.get("text") or [look.text] * len(seen)]
     _check_room(tree.world, node, columns.get("text") or [look.text] * len(seen), canvas)
     if "align" not in columns and "anchor" not in columns and look.align == "center":
         look.align = side_of(look.anchor)

@@ -16,11 +16,11 @@ Length = Annotated[float, Between(0)]
 FontSize = Annotated[float, Between(1, LARGEST_FONT)]
 WidgetType = Literal[
     "label", "image", "panel", "row", "column", "grid", "dialog", "button", "toggle", "slider", "field", "bar", "table",
-    "keys",
+    "keys", "language",
 ]  # fmt: skip
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 
-CONTROLS = ("button", "toggle", "slider", "field")
+CONTROLS = ("button", "toggle", "slider", "field", "language")
 """The kinds that can have the focus."""
 
 _IMPLIED_BY = {
@@ -34,7 +34,8 @@ _ONLY_FOR = {
     "var": ("toggle", "slider", "field"),
     "setting": ("toggle", "slider"),
     "placeholder": ("field", "table"),
-    **dict.fromkeys(("do", "enabled", "focus", "hotkey"), CONTROLS),
+    "do": ("button", "toggle", "slider", "field"),
+    **dict.fromkeys(("enabled", "focus", "hotkey"), CONTROLS),
     **dict.fromkeys(("min", "max"), ("bar", "slider")),
     **dict.fromkeys(("rows", "scores", "max_rows"), ("table",)),
     "columns": ("table", "grid"),

@@ -5,7 +5,8 @@ from tomlplay.playing import CLICK_KEY, InputEvent
 from tomlplay.systems.ui import rebinding, rebinding_format_1, scrolling
 from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
 from tomlplay.systems.ui.declarations import Widget
-from tomlplay.systems.ui.layout import slider_track
+from tomlplay.systems.ui.languages import choose_language
+from tomlplay.systems.ui.layout import chooser_width, inside, slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
 from tomlplay.systems.ui.screen import Screen, scroll_to_button
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
@@ -257,6 +258,10 @@ class _TickInput:
                 self._move_focus(box)
                 self._hold(key)
                 slide(self.world, box, to_x=x)
+        elif box.kind == "language":
+            from_end = inside(box).left + inside(box).width - (x - box.placement.left) / box.placement.scale
+            is_on_left_arrow = 0 <= chooser_width(screen.tree, box) - from_end < 1.5 * box.look.font_size
+            self._activate(box, -1 if is_on_left_arrow else 1)
         elif box.kind != "field":
             self._activate(box)
         elif box is focus:
@@ -335,6 +340,8 @@ class _TickInput:
         axis, step = _DIRECTIONS.get(key, (None, -1 if "shift" in self.world.input.down else 1))
         if focus and focus.kind == "slider" and axis == 0:
             slide(self.world, focus, steps=step)
+        elif focus and focus.kind == "language" and axis == 0:
+            choose_language(self.world, step)
         else:
             target = (
                 screen.following(focus, step) if focus is None or axis is None else screen.beside(focus, axis, step)
@@ -350,11 +357,13 @@ class _TickInput:
             self.screen.lists.follows_focus = True
             scrolling.bring_into_view(focus, peek=True)
 
-    def _activate(self, control: Box) -> None:
+    def _activate(self, control: Box, step: int = 1) -> None:
         self._sound(self.screen.tree.palette.click_sound)
         if control.kind == "toggle":
             change(self.world, control, not value_of(self.world, control))
-        if control.binding:
+        if control.kind == "language":
+            choose_language(self.world, step)
+        elif control.binding:
             self.state.rebinding = control.path
         elif control.kind != "slider":
             run_actions(control)
@@ -385,7 +394,9 @@ class _TickInput:
     def _commit(self) -> bool:
         """Give a field's draft to its var, if there is one. What shows may change with it."""
         if field := self.screen.control(self.state.editing):
-            Editor(self.world, field).commit()
+            (editor := Editor(self.world, field)).commit()
+            for translation in filter(None, (self.world.translation, self.world.input_translation)):
+                translation.note_typed(editor.text.strip())
             self._screen = None
         return field is not None
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from tomlplay import ActionName, SceneName, World
+from tomlplay.playing import KEYS, TextSource
 from tomlplay.systems.ui.declarations import key_names
 from tomlplay.systems.ui.popups import Popup
 
@@ -73,6 +75,13 @@ def popup_key(world: World, scene: SceneName) -> str:
     """As `key_for`, for the key that opens a scene with `popup`, such as the pause menu."""
     popup = world.game.scenes[scene].fixed(Popup)
     return key_text(_shown_key(world, key_names(popup, "keys") if popup else ()))
+
+
+@cache
+def key_texts() -> TextSource:
+    """The names of keys that are words, and the forms in which several are listed."""
+    names = (name for name in map(key_text, KEYS) if len(name) > 1 and not name[1:].isdigit())
+    return TextSource.own(*names, *_CLUSTERS, "{a}/{b}", "{a}/{b}/{c}", "{a}/{b}/{c}/{d}")
 
 
 def key_text(key: str) -> str:

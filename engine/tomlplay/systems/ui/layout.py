@@ -28,7 +28,7 @@ _BAR = 160.0, 14.0
 
 def lay_out(tree: Tree) -> list[Box]:
     """The widgets that show on the screen, lowest first."""
-    roots = [tree.show(node) for root in tree.roots for node in root.shown()]
+    roots = [tree.show(node) for node in tree.shown(tree.roots)]
     for root in roots:
         measure(tree, root)
         for axis in (0, 1) if tree.has_lists else ():
@@ -145,11 +145,14 @@ def _content_size(tree: Tree, box: Box, room: float) -> tuple[float, float]:
         case "slider":
             width, height = _text_size(box)
             return width + em * bool(look.text) + (_TRACK + _READING) * em, max(height, fonts.line_height(em))
+        case "language":
+            width, height = _text_size(box)
+            return width + em * bool(look.text) + chooser_width(tree, box), max(height, fonts.line_height(em))
         case "field":
             width = max(0 if look.width else _FIELD * em, fonts.text_width(look.text, look.font, SMALL * em))
             return width, fonts.line_height(em) + _caption_height(box)
         case "table":
-            return tables.measure(tree.world, box)
+            return tables.measure(tree, box)
         case "keys":
             box.items = (rebinding_format_1 if tree.world.input.is_format_1 else rebinding).list_keys(tree, box)
         case "button" if look.text or look.image:
@@ -289,6 +292,12 @@ def slider_track(box: Box) -> tuple[float, float]:
     em = box.look.font_size
     length = _TRACK * em if box.look.text else width - (_READING + 0.5) * em
     return left + width - _READING * em - length, length
+
+
+def chooser_width(tree: Tree, box: Box) -> float:
+    """Of the longest name of a language, with an arrow at each side. It lines up with a slider's track."""
+    names, em = tree.translation.choices.values() if tree.translation else [], box.look.font_size
+    return max((_TRACK + _READING) * em, *(fonts.text_width(name, box.look.font, em) + 3 * em for name in names))
 
 
 def field_well(box: Box) -> Rect:

@@ -7,9 +7,9 @@ from tomlplay.drawing import BLACK, WHITE, Rect, number_text
 from tomlplay.systems.ui import scrolling, tables
 from tomlplay.systems.ui.controls import Editor, number_of, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget
-from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, field_well, inside, slider_track
+from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, chooser_width, field_well, inside, slider_track
 from tomlplay.systems.ui.pen import Lettering, Pen, grown
-from tomlplay.systems.ui.reveal import letters_shown, visible_lines
+from tomlplay.systems.ui.reveal import shares_shown, visible_lines
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.systems.ui.state import tree_of
 from tomlplay.systems.ui.theme import faded, mix, readable, strong
@@ -21,14 +21,17 @@ _LIP = 3  # pixels of a button's darker lower edge
 
 
 def paint_screen(world: World, canvas: Canvas) -> None:
-    screen = Screen(world)
+    screen = Screen.in_language(world, world.translation)
     scenes = world.scenes
     above = scenes[scenes.index(world) + 1 :] if world in scenes else []
     painter = Painter(screen.tree)
     if screen.tree.revealing:
-        painter.letters = letters_shown(world)
+        painter.revealed = shares_shown(world)
     if screen.controls and not above:
         painter.focus, painter.hover = screen.focus, screen.under(world.screen_pointer)
+        if world.translation is not world.input_translation:  # the pointer is meant for another layout
+            meant = Screen(world).under(world.screen_pointer)
+            painter.hover = meant and screen.control(meant.path)
         if not (screen.takes_keyboard or screen.state.focus):
             painter.focus = None  # until a gamepad moves it, a ring would promise an Enter that does nothing
     for root in screen.roots:
@@ -60,9 +63,9 @@ class Painter:
     def __init__(self, tree: Tree) -> None:
         self.focus: Box | None = None
         self.hover: Box | None = None
-        self.letters: dict[str, int] = {}
-        """How many show of each label that is still being revealed, by path."""
-        self._world = tree.world
+        self.revealed: dict[str, float] = {}
+        """The share that shows of each label that is still being revealed, by path."""
+        self._tree, self._world = tree, tree.world
         self._palette = tree.palette
 
     def paint(self, pen: Pen, box: Box) -> None:
@@ -99,8 +102,8 @@ class Painter:
             self._backing(pen, box)
         if box.look.text:
             lines = box.lines
-            if box.path in self.letters:
-                lines = visible_lines(box.look.text, lines, self.letters[box.path])
+            if box.path in self.revealed:
+                lines = visible_lines(box.look.text, lines, int(self.revealed[box.path] * len(box.look.text) + 1e-9))
             self._lines(pen, box, lines)
 
     def _lines(self, pen: Pen, box: Box, lines: list[str]) -> None:
@@ -177,6 +180,15 @@ class Painter:
         pen.box(knob, WHITE, em, 0.14 * em, look.fill)
         reading = number_text(value, ".0%") if (look.min, look.max) == (0, 1) else number_text(value, decimals=2)
         pen.text(box, reading, right, middle, "right", size=SMALL * em, color=faded(look.color, 0.7))
+
+    def _language(self, pen: Pen, box: Box) -> None:
+        (right, middle), look, em = self._setting_row(pen, box), box.look, box.look.font_size
+        translation, width = self._tree.translation, chooser_width(self._tree, box)
+        assert translation is not None
+        pen.box(Rect(right - width, middle - 0.7 * em, width, 1.4 * em), faded(look.color, 0.1), em)
+        pen.text(box, translation.choices[translation.code], right - width / 2, middle, "center")
+        for arrow, x in ("‹", right - width + 0.7 * em), ("›", right - 0.7 * em):
+            pen.text(box, arrow, x, middle - 0.1 * em, "center", font="bold", size=1.3 * em, color=look.fill)
 
     def _field(self, pen: Pen, box: Box) -> None:
         look, well, editor, em = box.look, field_well(box), Editor(self._world, box, as_drawn=True), box.look.font_size

@@ -1,7 +1,7 @@
 """The list of a game's input actions, with a button for each of their keys."""
 
 from tomlplay import World, fonts
-from tomlplay.playing import CLICK_KEY
+from tomlplay.playing import CLICK_KEY, TextSource
 from tomlplay.systems.ui.content import KeyBinding
 from tomlplay.systems.ui.key_names import key_text
 from tomlplay.systems.ui.popups import popup_keys
@@ -19,6 +19,19 @@ _MOST_IN_A_ROW = 3
 _BUTTON_WIDTH, _GAP = 5.0, 0.45  # ems
 _CLASH_FACE, _CLASH_RIM, _CLASH_TEXT = 0xA3222EFF, 0xFFB3B3FF, 0xFF9C9CFF
 _NO_KEY, _WAITING = "–", "Press…"
+_HELP = "Choose a key to change it.\nDelete, a right click or X on a gamepad removes it."
+
+OWN_TEXTS = TextSource.own(
+    *_DEVICES.values(),
+    _WAITING,
+    _HELP,
+    "Press a key for {action}. Escape cancels.",
+    "Press a button for {action}. Escape cancels.",
+    "{key} is used for both {action} and {other}.",
+    "{key} is kept for opening a menu.",
+    "{action} needs one key at least.",
+    "{action} needs one button at least.",
+)
 
 
 class _KeyList:
@@ -31,7 +44,7 @@ class _KeyList:
         self._waiting: KeyBinding | None = None
         keys = {pad: [keys_of(self._world, action, pad) for action in actions] for pad in (False, True)}
         self._places = {pad: min(max(_FEWEST_PLACES[pad], *map(len, keys[pad])), _MOST_IN_A_ROW) for pad in keys}
-        texts = {pad: [key_text(key) for some in keys[pad] for key in some] for pad in keys}
+        texts = {pad: [self._said(key_text(key)) for some in keys[pad] for key in some] for pad in keys}
         self._widths = {pad: max(_BUTTON_WIDTH * self._em, self._widest(texts[pad]) + self._em) for pad in keys}
 
     def items(self) -> list[Box]:
@@ -39,6 +52,9 @@ class _KeyList:
         half = len(actions) if len(actions) <= _ROWS_IN_ONE_COLUMN else (len(actions) + 1) // 2
         columns = [self._column(some) for some in (actions[:half], actions[half:]) if some]
         return [self._group("row", columns, 2 * self._em), self._note()]
+
+    def _said(self, text: str) -> str:
+        return self._tree.translated(text, OWN_TEXTS)
 
     def _widest(self, texts: list[str]) -> float:
         return max((fonts.text_width(text, self._box.look.font, self._em) for text in texts), default=0)
@@ -53,7 +69,10 @@ class _KeyList:
 
     def _column(self, actions: list[str]) -> Box:
         part = self._tree.part
-        titles = [part("label", "", text=text, width=self._span(pad), **self._quiet) for pad, text in _DEVICES.items()]
+        titles = [
+            part("label", "", text=self._said(text), width=self._span(pad), **self._quiet)
+            for pad, text in _DEVICES.items()
+        ]
         headings = self._group("row", [part("label", "", grow=True, **self._quiet), *titles], self._em)
         rows = [headings, *map(self._row, actions), part("label", "", grow=True, font_size=0)]
         return self._group("column", rows, self._box.look.gap, grow=True)
@@ -61,7 +80,7 @@ class _KeyList:
     def _row(self, action: str) -> Box:
         color = self._box.look.color
         name = self._tree.part(
-            "label", "", text=action_words(action), align="left", grow=True, color=color, **self._lettering
+            "label", "", text=self._said(action_words(action)), align="left", grow=True, color=color, **self._lettering
         )
         return self._group("row", [name, self._buttons(action, False), self._buttons(action, True)], self._em)
 
@@ -79,6 +98,7 @@ class _KeyList:
             look, self._waiting = {"text": _WAITING, "selected": True}, binding
         elif binding.action in self._clashes.get(key, ()):
             look |= {"background": _CLASH_FACE, "border": 2, "border_color": _CLASH_RIM}
+        look["text"] = self._said(str(look["text"]))
         shape = {"width": self._widths[binding.pad], "padding": (0.4 * em, 0.25 * em)}
         made = self._tree.part("button", path, radius=0.7 * self._box.look.radius, **shape, **self._lettering, **look)
         made.binding = binding
@@ -93,10 +113,8 @@ class _KeyList:
             key, actions = next(iter(self._clashes.items()))
             text = f"{key_text(key)} is used for both {' and '.join(map(action_words, actions))}."
             look = look | {"color": _CLASH_TEXT, "font": "bold"}
-        text = text or "Choose a key to change it.\nDelete, a right click or X on a gamepad removes it."
-        width = (
-            self._span(False) + self._span(True) + self._widest(list(map(action_words, self._actions))) + 2 * self._em
-        )
+        text, names = self._said(text or _HELP), [self._said(action_words(action)) for action in self._actions]
+        width = self._span(False) + self._span(True) + self._widest(names) + 2 * self._em
         return self._tree.part("label", "", text=text, width=width, height=2.4 * self._em, align="center", **look)
 
 

@@ -62,10 +62,10 @@ def advance_reveals(world: World) -> None:
     }
 
 
-def letters_shown(world: World) -> dict[str, int]:
-    """By path, for the labels that are not done."""
+def shares_shown(world: World) -> dict[str, float]:
+    """By path, for the labels that are not done. It is a share of the text, so that it suits a translation too."""
     texts = ((text, _progress(world, text)) for text in _texts(world))
-    return {text.path: int(progress / world.game.tick_rate + 1e-9) for text, progress in texts if progress < text.whole}
+    return {text.path: progress / text.whole for text, progress in texts if progress < text.whole}
 
 
 def visible_lines(text: str, lines: list[str], letters: int) -> list[str]:

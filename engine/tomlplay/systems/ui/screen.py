@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from tomlplay import Fault, World, hooks
 from tomlplay.checks import suggest
-from tomlplay.playing import InputEvent
+from tomlplay.playing import InputEvent, Translation
 from tomlplay.systems.ui import scrolling
 from tomlplay.systems.ui.controls import text_of
 from tomlplay.systems.ui.declarations import CONTROLS
 from tomlplay.systems.ui.layout import lay_out
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
-from tomlplay.systems.ui.tree import Box
+from tomlplay.systems.ui.tree import Box, Tree
 
 _SIDEWAYS_COST = 3  # a control that is out of line counts as this much further away
 
 
 class Screen:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, tree: Tree | None = None) -> None:
+        """With no `tree`, it is laid out in the language that input is meant for."""
         self.world = world
-        self.tree = tree_of(world)
+        self.tree = tree or tree_of(world).in_language(world.input_translation)
         self.state = world.resource(WidgetState)
         self.roots = lay_out(self.tree)
         self.dialog = next((root for root in reversed(self.roots) if root.kind == "dialog"), None)
@@ -29,6 +30,10 @@ class Screen:
         """The lists that do not fit and can be reached."""
         if self.tree.has_lists:
             self._scroll_lists()
+
+    @staticmethod
+    def in_language(world: World, translation: Translation | None) -> Screen:
+        return Screen(world, tree_of(world).in_language(translation))
 
     @property
     def lists(self) -> ListState:
@@ -168,6 +173,16 @@ def _named(screen: Screen) -> list[tuple[str, Box]]:
 
 
 def _showing(screen: Screen, text: str) -> Box | None:
+    """The control that has a text in the original, or else in the language on the screen."""
+    world = screen.world
+    for translation in dict.fromkeys((None, world.translation)):
+        other = screen if translation is screen.tree.translation else Screen.in_language(world, translation)
+        if box := _reading(other, text):
+            return box if other is screen else next((it for _, it in _named(screen) if it.path == box.path), None)
+    return None
+
+
+def _reading(screen: Screen, text: str) -> Box | None:
     named, spellings = _named(screen), (str, lambda words: " ".join(words.casefold().split()))
     return next((box for spelled in spellings for words, box in named if spelled(words) == spelled(text)), None)
 
@@ -178,7 +193,10 @@ def find_button(world: World, text: str) -> tuple[float, float]:
     For one that is scrolled out of view, that is where it will be after the input that `reach_button` gives.
     """
     screen = Screen(world)
-    if (box := _showing(screen, text)) is None:
+    if (box := _showing(screen, text)) is None and _reading(Screen.in_language(world, world.translation), text):
+        world.lay_out_as_shown()  # an untranslated screen has no control for the language
+        box = _showing(screen := Screen(world), text)
+    if box is None:
         names = list(dict.fromkeys(words for words, _ in _named(screen)))
         hint = suggest(text, names) if names else "this scene shows no buttons now"
         raise Fault(f"the scene '{world.scene.name}' shows no button that reads {text!r:.80}", hint=hint)

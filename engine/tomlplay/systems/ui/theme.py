@@ -85,6 +85,7 @@ def built_in_styles(palette: Palette) -> dict[str, KeyValues]:
         },
         "toggle": setting,
         "slider": setting,
+        "language": setting,
         "field": {"background": well, "border": 1.5, "padding": (0.6 * em, 0.45 * em), "color": palette.color},
         "bar": {
             "background": 0x00000090, "padding": (0, 0), "font": strong(palette.font), "font_size": 0.7 * em,

@@ -11,8 +11,10 @@ from typing import Literal, NamedTuple
 from tomlplay import Fault, Settings, World
 from tomlplay.checks import suggest
 from tomlplay.drawing import Rect, parse_color
+from tomlplay.playing import TextSource, Translation
 from tomlplay.systems.ui.content import NO_CELLS, NO_PICTURE, BoxLook, KeyBinding, KeyValues
 from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
+from tomlplay.systems.ui.languages import offers_choice
 from tomlplay.systems.ui.theme import Palette, base_look, built_in_styles, readable
 
 _LOOK_KEYS = tuple(Look.__annotations__)
@@ -216,6 +218,7 @@ class Tree:
     def __init__(self, world: World) -> None:
         self.world = world
         self.scene = world.scene
+        self.translation: Translation | None = None
         self.theme = world.settings(Theme)
         self.theme_varies = self.theme is not None and any(map(self.theme.varies, Palette._fields))
         self.palette = palette_of(self.theme)
@@ -229,6 +232,20 @@ class Tree:
         self._key_takers = [root for root in self.roots if not root.kinds.isdisjoint(_KEY_TAKERS)]
         self.revealing: set[str] = set().union(*(root.revealing for root in self.roots))
         self.has_lists = any(root.holds_list or root.repeats for root in self.roots)
+
+    def in_language(self, translation: Translation | None) -> Tree:
+        if translation is self.translation:
+            return self
+        tree = copy.copy(self)
+        tree.translation = translation
+        return tree
+
+    def translated(self, text: str, source: TextSource) -> str:
+        return self.translation.text(self.world, text, source) if self.translation else text
+
+    def shown(self, nodes: list[Node]) -> Iterator[Node]:
+        offered = (node for node in nodes if node.kind != "language" or offers_choice(self.translation))
+        return (each for node in offered for each in node.shown())
 
     def may_take_all_keys(self) -> bool:
         """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
@@ -245,13 +262,16 @@ class Tree:
             anchor = str(own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left"))
             own, inherited = own | {"anchor": anchor}, {"align": side_of(anchor)}
         box = Box(node.kind, node.path, self.look(inherited | own), node)
+        for key in ("text", "placeholder") if self.translation else ():
+            if key in own:
+                setattr(box.look, key, self.translated(str(own[key]), TextSource.key(node.table, key)))
         if node.items:
             passed = inherited | {key: own[key] for key in _INHERITED if key in own}
             if node.kind == "button":
                 passed |= {"font": self.palette.font, "color": box.look.color}
             elif node.kind == "row" and "align" not in own:
                 passed["align"] = "left"
-            box.items = [self.show(each, passed) for item in node.items for each in item.shown()]
+            box.items = [self.show(each, passed) for each in self.shown(node.items)]
         return box
 
     def part(self, kind: str, path: str, **given: object) -> Box:
