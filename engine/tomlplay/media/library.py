@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.media.frames import Frames
 from tomlplay.media.images import AssetBudget, Header, read_header
@@ -43,6 +44,8 @@ class PictureLibrary:
         if (image, atlas) not in self._fitted:
             for number, name in enumerate(sheet.picture_names(image, self._find_asset)):
                 use_picture(name)
+                if self.header(name).frames:
+                    raise Fault(f"'{name}' has frames of its own", hint="take out either the `image` or the `sheet`")
                 sheet.check_fit(number, name, self.header(name).size)
             self._fitted.add((image, atlas))
         return sheet.frames

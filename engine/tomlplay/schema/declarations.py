@@ -115,8 +115,8 @@ class Field:
     def naming(self) -> Naming | None:
         """How it takes a name in place of a number, if it does."""
         for part in parts_of(self.component) if self.component else ():
-            if (names := vars(part).get("_names")) and names[0] == self.name:
-                return Naming(next(iter(fields_of(part).values())), names[1])
+            if named := vars(part).get("_names", {}).get(self.name):
+                return Naming(fields_of(part)[named[0]], named[1])
         return None
 
     @cached_property
@@ -135,6 +135,11 @@ class Naming(NamedTuple):
     """Takes the name."""
     stand_in: float
     """What the number is set to, until a system has looked the name up."""
+
+    @property
+    def is_fixed(self) -> bool:
+        """It takes a list of names in TOML, and none from code."""
+        return isinstance(self.field.type, types.Fixed)
 
 
 @cache
@@ -243,8 +248,8 @@ class Component(Declaration):
     """For a field, a vector field that goes to zero whenever it is assigned."""
     _part_of: ClassVar[type[Component] | None] = None
     """The component in whose table games write this one's keys. Only the prefabs that use them pay for them."""
-    _names: ClassVar[tuple[str, float] | None] = None
-    """For a part: a number field of the whole whose text goes into the part's first field, and its `stand_in`."""
+    _names: ClassVar[dict[str, tuple[str, float]]] = {}
+    """For a part: the number fields of the whole that also take names, each with the two values of its `Naming`."""
 
     def __init__(self, *values: object, **named: object) -> None:
         """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""

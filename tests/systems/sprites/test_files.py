@@ -83,6 +83,10 @@ def test_tags_and_timings(files, sprite, animation, expected):
         ("play = 'walk'", "210210"),
         ("play = 'walk', fps = 5", "221100"),
         ("play = 'king'", "444444"),
+        ("frames = ['king', 'walk_2'], fps = 5", "441144"),
+        ("frames = 'walk*', end = 'destroy'", "210---"),
+        ("first = 'walk_1', frames = 2", "212121"),
+        ("frames = ['king'], play = 'walk'", "210210"),
         ("play = 'b', clips.b.frames = ['king.png', 'ace', 'king']", "434434"),
         ("play = 'b', clips.b.frames = 'walk_1*'", "202020"),
         ("play = 'b', clips.b = { first = 'walk_1.png', frames = 2 }", "212121"),
@@ -129,6 +133,13 @@ def test_many_sprites_each_show_their_own(files, count):
     assert (shown[-1]["image"], shown[-1]["frame"]) == ("sheet.png", 7)
 
 
+def test_prefabs_with_one_atlas_keep_their_own_runs(files):
+    text = thing("sprite.sheet = 'sheet.json', animation = {}")
+    for name, keys in {"b": "frames = 'king'", "c": "first = 'walk_2'", "d": "play = 'x', clips.x.first = 4"}.items():
+        text += f"prefabs.{name} = {{ extends = 'a', animation = {{ {keys} }} }}\nscenes.play.spawn.{name} = 1\n"
+    assert frames(play(text, files=files)) == [3, 4, 1, 0]
+
+
 def test_with_directions_each_tag_is_a_row(files):
     keys = "sprite.image = 'hero.aseprite', velocity = ['{1 - 2 * index}', 0], animation.directions = ['right', 'left']"
     assert frames(play(thing(keys, 2), files=files)) == [0, 3]
@@ -147,6 +158,7 @@ CARD = thing("sprite = { sheet = 'sheet.json', frame = 'ace.png' }")
         ("a.sprite.frame = 'king'\na.sprite.frame = 2", 2),
         ("a.sprite.frame = 2\na.sprite.frame = 'ace'", 3),
         ("a.sprite.frame = 0 if a.sprite.frame == 'ace.png' else 1", 0),
+        ("a.sprite.frame = 0 if a.sprite.frame in ['king', 'ace.png'] else 1", 0),
         ("spawn(a, sprite={frame: 'king.png'})\ndestroy(a)", 4),
     ],
 )
@@ -188,6 +200,10 @@ def test_a_click_goes_by_the_size_of_the_frame(files):
         (thing("sprite = { image = 'small.png', sheet = 'sheet.json' }"), "sheet.json", "lies outside 'small.png'"),
         (CARD + rule(each="a", do="a.sprite.image = 'small.png'"), "small.png", "lies outside 'small.png'"),
         (thing("sprite.image = 'coin.gif', animation.clips = { b.row = 1 }"), "b.row", "are in none"),
+        (CARD + rule(each="a", when="a.sprite.frame == 'kign'", do="destroy(a)"), "kign", "did you mean 'king'?"),
+        (thing("sprite.sheet = 'sheet.json', animation.frames = ['aec']"), "aec", "did you mean 'ace'?"),
+        (thing("sprite.image = 'small.png', animation.first = 'x'"), "'x'", "have no names"),
+        (thing("sprite = { image = 'hero.aseprite', sheet = 'hero.json' }"), "hero.json", "frames of its own"),
         (thing("sprite.image = 'sheet.json'"), "sheet.json", "an atlas goes in a sprite's `sheet`"),
         (thing("sprite.sheet = 'hero.aseprite'"), "hero.aseprite", "a picture goes in `image`"),
         (thing("sprite = { sheet = 'sheet.json', margin = 1 }"), "1", "takes no margin"),

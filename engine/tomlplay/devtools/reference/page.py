@@ -183,11 +183,11 @@ class _Page:
                 yield from self._declaration(path, table, 4)
 
     def _bounded(self, field: Field, path: str, inner: dict[type, str]) -> str:
-        name = self._type(field.type, path, inner) + "; or text" * bool(field.naming)
-        if not field.bounds:
-            return name
-        low, high = field.bounds.low, field.bounds.high
-        return f"{name}, from {low:,g}" + (f" to {high:,g}" if high != float("inf") else "")
+        name = self._type(field.type, path, inner)
+        if field.bounds:
+            low, high = field.bounds.low, field.bounds.high
+            name += f", from {low:,g}" + (f" to {high:,g}" if high != float("inf") else "")
+        return name + "; or text" * bool(field.naming)
 
     def _type(self, value_type: ValueType, path: str, inner: dict[type, str]) -> str:
         """Tables that are yet to be described are added to `inner`."""

@@ -185,7 +185,7 @@ class _Builder:
         schema = {"description": flowed(text)} if text else {}
         default = {} if field.default is REQUIRED or field.default is None else {"default": field.default}
         if field.naming:
-            return schema | default | {"anyOf": [self._kind(field.type), _TEXT]}
+            return schema | default | {"anyOf": [self._kind(field.type), self._kind(field.naming.field.type)]}
         if not field.bounds:
             return schema | default | self._kind(field.type)
         high = {} if field.bounds.high == float("inf") else {"maximum": field.bounds.high}

@@ -154,7 +154,7 @@ class _Tracer:
                 self.trace(source, guarded)
                 # Systems change components, but leave vars to the rules.
                 if source.field.home is not Home.VAR or source.field.type.paired:
-                    return UNKNOWN
+                    return Unknown(source.field.key) if source.field.hidden else UNKNOWN
                 owner = subject_of(source.owner)
                 return Stored(source.field, source.holders, owner is not None and owner.role is ir.Role.NEWBORN)
             case ir.Apply():

@@ -8,12 +8,12 @@ from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Member
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.declarations import Field
-from tomlplay.schema.types import TEXT, Family
+from tomlplay.schema.types import TEXT, Family, ValueType
 
 
 def split(scope: Scope, field: Field, value: Checked, span: Span, what: str) -> dict[Field, Checked]:
     """What each field gets when `value` is given to one."""
-    if value.type.plain is not TEXT or not (naming := field.naming):
+    if value.type.plain is not TEXT or not (naming := field.naming) or naming.is_fixed:
         return {field: coerce(scope, value, field.type, span, what)}
     name = coerce(scope, value, naming.field.type, span, what)
     return {naming.field: name, field: constant(field.type, naming.stand_in, span)}
@@ -26,10 +26,12 @@ def may_lack(scope: Scope, name_field: Field, holders: Family | None, span: Span
     return any(part not in scope.game.prefabs[prefab].components.values() for prefab in prefabs)
 
 
-def comparable_name(scope: Scope, value: Checked, other: Checked) -> Checked:
-    """Such a field's name, if it is compared with a text; any other value as it is."""
+def comparable_name(scope: Scope, value: Checked, other: ValueType) -> Checked:
+    """Such a field's name, if it is compared with a value whose type is text; any other value as it is."""
     node = value.node
-    if not (isinstance(node, ir.ReadField) and other.type.plain is TEXT and (naming := node.source.field.naming)):
+    if not (isinstance(node, ir.ReadField) and other.plain is TEXT):
+        return value
+    if not (naming := node.source.field.naming) or naming.is_fixed:
         return value
     lacking = may_lack(scope, naming.field, node.source.holders, node.span)
     source = replace(node.source, field=naming.field, may_lack=node.source.may_lack or lacking)

@@ -125,7 +125,7 @@ def compare(scope: Scope, op: ast.cmpop, left: Checked, right: Checked, span: Sp
     if isinstance(left.type, Unknown) != isinstance(right.type, Unknown):
         coerce(scope, left, right.type, span)
     if equality := isinstance(op, ast.Eq | ast.NotEq):
-        left, right = comparable_name(scope, left, right), comparable_name(scope, right, left)
+        left, right = comparable_name(scope, left, right.type), comparable_name(scope, right, left.type)
     if equality and left.type.base is TEXT and right.type is TEXT and right.is_constant:
         right = coerce(scope, right, left.type, right_span)  # also catches a misspelt choice
     if not (equality and left.type == right.type):

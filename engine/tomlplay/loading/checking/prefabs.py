@@ -32,6 +32,7 @@ from tomlplay.loading.checking.reader import (
     written_value,
 )
 from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (
     Component,
@@ -74,13 +75,14 @@ def _is_switch(component: type | None) -> bool:
 def _writes_part(entry: Node, whole: type, part: type) -> bool:
     """Whether a component's table has a key of the part, or a name that goes into it."""
     fields, table = visible_fields(whole), entry.entries()
-    named = (fields[key] for key, node in table.items() if key in fields and _is_plain_text(node))
+    named = (fields[key] for key, node in table.items() if key in fields and _is_names(node))
     in_part = (field.naming and field.naming.field.component is part for field in named)
     return bool(table.keys() & visible_fields(part).keys()) or any(in_part)
 
 
-def _is_plain_text(node: Node) -> bool:
-    return isinstance(node.value, str) and "{" not in node.value
+def _is_names(node: Node) -> bool:
+    """Whether a value is text with no code in it, or a list that starts so."""
+    return any(isinstance(first.value, str) and "{" not in first.value for first in items(node)[:1])
 
 
 def _with_required(components: list[type]) -> list[type]:
@@ -268,10 +270,12 @@ def _component_values(
             node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
             if node is None and not (added and field.required):
                 node, what = default_node(field, name, place), f"the default of {field.key}"
-            if node and field.naming and isinstance(node.value, str):
-                values |= named_numbers.split(
-                    scope, field, read_value(scope, node, None, what), Span.at(node.place), what
-                )
+            if node and field.naming and field.naming.is_fixed and _is_names(node):
+                values[field] = constant(field.type, field.naming.stand_in, Span.at(place))
+                values[field.naming.field] = read_field(scope, node, field.naming.field, field.naming.field.type, what)
+            elif node and field.naming and not field.naming.is_fixed and isinstance(node.value, str):
+                value = read_value(scope, node, None, what)
+                values |= named_numbers.split(scope, field, value, Span.at(node.place), what)
             else:
                 blank = constant(field.type, field.type.zero, Span.at(place))
                 values[field] = read_field(scope, node, field, field.type, what) if node else blank

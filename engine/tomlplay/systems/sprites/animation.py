@@ -1,12 +1,13 @@
 """The `animation` component."""
 
+import json
 from collections.abc import Collection
 from typing import Annotated, ClassVar, Literal
 
 from tomlplay import Component, Fault, Flag, Number, Settings, Text
 from tomlplay.checks import GamePlan, suggest
 from tomlplay.fields import HIDDEN, OR_NAME, Between, Choice, Shared
-from tomlplay.systems.sprites.reels import ClipKeys, End, Reel
+from tomlplay.systems.sprites.reels import ClipKeys, End, named_run, reel_of, spoken
 from tomlplay.systems.sprites.sprite import Given, Sprite, frames_given
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
@@ -36,9 +37,9 @@ class Animation(Component):
     row: NotNegative = 0
     """The row of the sheet, from 0."""
     first: NotNegative = 0
-    """The first frame within that row, from 0."""
+    """The first frame within that row, from 0, or its name."""
     frames: NotNegative = 0
-    """How many frames, which may run on into the next rows; 0 for the rest of the row."""
+    """How many frames, which may run on into the next rows; 0 for the rest of the row. Or names, as in a clip."""
     end: Choice[End] = "loop"
     """After the last frame: start again, stay on it, or destroy the entity."""
     moving: Flag = False
@@ -59,16 +60,35 @@ class Animation(Component):
     @classmethod
     def _check_key(cls, key: str, given: Given, game: GamePlan) -> None:
         own, sprite = given[Animation], given.get(Sprite, {})
-        if key not in ("clips", "play") or (sprite.get("image", "") is None and not sprite.get("sheet")):
+        if key not in ("clips", "play", "first", "frames") or (
+            sprite.get("image", "") is None and not sprite.get("sheet")
+        ):
             return
         frames, clips = frames_given(sprite, game), own.get("clips") or {}
         if key == "play" and own[key] and (frames or "clips" in own):
             check_clip([*clips, *(frames.tags if frames else ())], own[key])
         elif key == "clips" and frames:
-            Reel(frames, clips)
+            reel_of(frames, json.dumps(clips))
         elif key == "clips" and sprite.get("image"):
             for name, clip in clips.items():
                 grid_part(name, clip)
+        elif key in ("first", "frames") and isinstance(own[key], list):
+            first, listed = (each if isinstance(each, list) else None for each in (own.get("first"), own.get("frames")))
+            if frames:
+                reel_of(frames, "", json.dumps(first), json.dumps(listed))
+            elif sprite.get("image"):
+                grid_part("", named_run(first, listed))
+
+
+class NamedRun(Component):
+    """The names that are written in an animation's `first` and `frames`."""
+
+    first_name: Annotated[Shared[list[str] | None], HIDDEN] = None
+    frame_names: Annotated[Shared[list[str] | None], HIDDEN] = None
+
+    requires: ClassVar[tuple[type[Component], ...]] = (Animation,)
+    _part_of = Animation
+    _names = {"first": ("first_name", 0), "frames": ("frame_names", 0)}
 
 
 class AnimationSpeed(Component):
@@ -86,7 +106,7 @@ def grid_part(name: str, clip: ClipKeys) -> tuple[float, float]:
     first, frames = clip.get("first", 0), clip.get("frames", 0)
     if isinstance(first, str) or isinstance(frames, list):
         hint = "give numbers, without quotes; frames have names in an atlas, and tags in an Aseprite file"
-        raise Fault(f"the clip {name!r:.60} names frames, but those of this sprite have no names", hint=hint)
+        raise Fault(f"{spoken(name)} names frames, but those of this sprite have no names", hint=hint)
     return first, frames
 
 

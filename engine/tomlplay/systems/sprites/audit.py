@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from tomlplay import Audit, Fault, Names
-from tomlplay.checks import Family, GamePlan, Known, Place, Report
+from tomlplay.checks import Family, GamePlan, Known, Place, Report, suggest
 from tomlplay.drawing import Frames
 from tomlplay.systems.sprites.animation import Animation, check_clip
 from tomlplay.systems.sprites.sprite import NamedFrame, SheetGaps, Sprite, frame_number
@@ -30,11 +30,20 @@ def _audit(audit: Audit) -> None:
     for site, flow, prefabs in audit.assignments(NamedFrame, "frame_name"):
         if (found := files.of(prefabs)) is not None:
             audit.check(site, flow, partial(_check_frame, found))
+    for site, flow in audit.compared_with("NamedFrame.frame_name"):
+        if (found := files.of(None)) is not None:
+            audit.check(site, flow, partial(_check_frame, found))
 
 
-def _check_frame(files: list[Frames], code: int) -> None:
-    if (name := Names.table[code]) and not any(name in each.names or name in each.tags for each in files):
-        frame_number(files[0] if files else None, name)
+def _check_frame(files: list[Frames], given: int | str) -> None:
+    """`given` is a name, or its code."""
+    name = given if isinstance(given, str) else Names.table[given]
+    if not name or any(name in file.names or name in file.tags for file in files):
+        return
+    if len(files) > 1:
+        hint = suggest(name, (each for file in files for each in (*file.names, *file.tags)))
+        raise Fault(f"no file of these sprites has a frame called {name!r:.60}", hint=hint)
+    frame_number(files[0] if files else None, name)
 
 
 class _Files:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Protocol, cast, get_args
 import numpy as np
 
 from tomlplay import Fault, Group, Names, World
-from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.drawing import Frames, PerItem, simplified
-from tomlplay.systems.sprites.animation import Animation, Direction, check_clip, grid_part
+from tomlplay.systems.sprites.animation import Animation, Direction, NamedRun, check_clip, grid_part
 from tomlplay.systems.sprites.reels import ClipKeys, Reel, Runs, reel_of
-from tomlplay.systems.sprites.sheets import Sheet, distinct_rows, sheets_of
+from tomlplay.systems.sprites.sheets import Sheet, distinct_texts, sheets_of
 from tomlplay.systems.sprites.sprite import Sprite, pair_column
 from tomlplay.systems.sprites.timing import SeenAnimations, follow_fps, follow_tick_rate, frames_gone, plain_fps
 
@@ -142,11 +142,21 @@ def _progress(
         yield _Progress(slice(None), np.floor(shown, out=shown), Runs(first, length, length, False, False))
     turns = _turns(entities, motion) if framed and motion else None
     for with_sheet, _, file in framed:
-        all_clips = entities.view(Animation).clips
-        for _, rows in distinct_rows(all_clips, with_sheet):
-            reel = reel_of(cast(Frames, file), Names.table[all_clips.codes[rows].item(0)])
+        for texts, rows in distinct_texts(_reel_columns(world, entities), with_sheet):
+            reel = reel_of(cast(Frames, file), *texts)
             runs = _runs(world, entities[rows], reel, None if turns is None else turns[rows])
             yield _Progress(rows, _steps_gone(entities[rows], gone[rows], reel, runs), runs, reel)
+
+
+def _reel_columns(world: World, entities: Group) -> list[Array]:
+    """The codes of what `reel_of` takes."""
+    columns: list[Array] = [entities.view(Animation).clips.codes]
+    if world.tables(NamedRun) and (named := entities.has(NamedRun)).any():
+        run = entities[named].view(NamedRun)
+        for names in run.first_name, run.frame_names:
+            columns.append(np.zeros_like(columns[0]))
+            columns[-1][named] = names.codes
+    return columns
 
 
 def _runs(world: World, entities: Group, reel: Reel, turns: Floats | None) -> Runs:

@@ -48,15 +48,15 @@ class Runs(NamedTuple):
 
 
 class Reel:
-    """Its rows are all the frames, then each tag, then each clip of the game's own."""
+    """Its rows are `unnamed`, which plays when no clip does, then each tag, then each clip of the game's own."""
 
-    def __init__(self, frames: Frames, clips: Mapping[str, ClipKeys]) -> None:
+    def __init__(self, frames: Frames, clips: Mapping[str, ClipKeys], unnamed: ClipKeys) -> None:
         whole = Tag(frames.order or range(len(frames.sizes)))
         own, total = {}, 0
         for name, clip in clips.items():
             own[name] = _run_of(frames, whole, name, clip, _MOST_FRAMES - total)
             total += len(own[name].frames)
-        runs = [whole, *frames.tags.values(), *own.values()]
+        runs = [Tag(_run_of(frames, whole, "", unnamed, _MOST_FRAMES).frames), *frames.tags.values(), *own.values()]
         self.rows = {name: row for row, name in enumerate([*frames.tags, *own], 1)}
         self.tags = len(frames.tags)
         self.frames = np.concatenate([run.frames for run in runs]).astype(float)
@@ -88,7 +88,7 @@ class Reel:
         return rows
 
     def runs(self, rows: PerItem, first: PerItem = 0, count: PerItem = 0) -> Runs:
-        """Of these rows. In the row of all frames, `first` and `count` choose a part."""
+        """Of these rows. In the first row, `first` and `count` choose a part."""
         runs = Runs(*(simplified(np.take(each, np.asarray(rows))) if np.ndim(each) else each for each in self._runs))
         if not (np.any(first) or np.any(count)):
             return runs
@@ -114,14 +114,19 @@ class Reel:
         return self.frames.take(cast(Indices, (within + runs.start).astype(np.intp)), mode="clip")
 
 
-_reels: WeakKeyDictionary[Frames, dict[str, Reel]] = WeakKeyDictionary()
+_reels: WeakKeyDictionary[Frames, dict[tuple[str, ...], Reel]] = WeakKeyDictionary()
 
 
-def reel_of(frames: Frames, clips: str = "") -> Reel:
-    """`clips` is their JSON, as a column holds it."""
-    if clips not in (reels := _reels.setdefault(frames, {})):
-        reels[clips] = Reel(frames, json.loads(clips or "{}"))
-    return reels[clips]
+def reel_of(frames: Frames, clips: str = "", first: str = "", names: str = "") -> Reel:
+    """For an animation's `clips`, and the names in its `first` and `frames`: each is JSON, as a column holds it."""
+    if (key := (clips, first, names)) not in (reels := _reels.setdefault(frames, {})):
+        own, start, listed = (json.loads(each or "null") for each in key)
+        reels[key] = Reel(frames, own or {}, named_run(start, listed))
+    return reels[key]
+
+
+def named_run(first: list[str] | None, frames: list[str] | None) -> ClipKeys:
+    return ClipKeys(first=first[0] if first else 0, frames=frames or 0)
 
 
 def _run_of(frames: Frames, whole: Tag, name: str, clip: ClipKeys, room: int) -> Tag:
@@ -138,7 +143,7 @@ def _run_of(frames: Frames, whole: Tag, name: str, clip: ClipKeys, room: int) ->
         run, count = whole if isinstance(first, str) else frames.tags.get(name, whole), max(int(listed), 0)
     if isinstance(first, str):
         if (number := frames.number(first)) not in run.frames:
-            raise Fault(f"the clip {name!r:.60} starts at {first!r:.60}, which is not among its frames")
+            raise Fault(f"{spoken(name)} starts at {first!r:.60}, which is not among its frames")
         first = run.frames.index(number)
     if first >= len(run.frames):
         hint = f"its frames in '{frames.file}' count from 0 to {len(run.frames) - 1}"
@@ -147,6 +152,10 @@ def _run_of(frames: Frames, whole: Tag, name: str, clip: ClipKeys, room: int) ->
     if len(run.frames) > room:
         raise Fault(f"the clips of one animation can have at most {_MOST_FRAMES:,} frames in all")
     return run
+
+
+def spoken(clip: str) -> str:
+    return f"the clip {clip!r:.60}" if clip else "this animation"
 
 
 def _matching(frames: Frames, whole: Tag, name: str) -> Sequence[int]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tomlplay import Group, Names, World
-from tomlplay.arrays import Indices
-from tomlplay.drawing import Cut, Frames
+from tomlplay.arrays import Array, Indices
+from tomlplay.drawing import Cut, Frames, simplified
 from tomlplay.systems.sprites.sprite import SheetGaps, Sprite, cells_between_gaps
 
 
@@ -24,10 +24,10 @@ def sheets_of(world: World, entities: Group) -> list[Sheet]:
     game, gapped, found = world.game, world.tables(SheetGaps), list[Sheet]()
     if not (game.framed_files or gapped):
         return found
-    for sheet, with_sheet in distinct_rows(entities.view(Sprite).sheet):
+    for sheet, with_sheet in _distinct(entities.view(Sprite).sheet):
         is_atlas = isinstance(sheet, str)
         if is_atlas or sheet is None or gapped:
-            for image, rows in distinct_rows(entities.view(Sprite).image, with_sheet):
+            for image, rows in _distinct(entities.view(Sprite).image, with_sheet):
                 if is_atlas or (sheet is None and image in game.framed_files):
                     found.append(Sheet(rows, Cut(image, atlas=sheet or ""), game.frames_of(image, sheet or "")))
                 elif gapped and image:
@@ -35,7 +35,16 @@ def sheets_of(world: World, entities: Group) -> list[Sheet]:
     return found
 
 
-def distinct_rows(column: Names[Any], among: slice | Indices = slice(None)) -> Iterator[tuple[Any, slice | Indices]]:
+def distinct_texts(columns: list[Array], among: slice | Indices) -> Iterator[tuple[list[str], slice | Indices]]:
+    """Each combination that columns of codes have among some rows, with the rows that have it."""
+    codes = simplified(columns[0][among])
+    for code in np.bincount(codes).nonzero()[0].tolist() if isinstance(codes, np.ndarray) else [int(codes)]:
+        rows = _narrowed(among, (codes == code).nonzero()[0]) if isinstance(codes, np.ndarray) else among
+        for texts, some in distinct_texts(columns[1:], rows) if columns[1:] else [([], rows)]:
+            yield [Names.table[code], *texts], some
+
+
+def _distinct(column: Names[Any], among: slice | Indices = slice(None)) -> Iterator[tuple[Any, slice | Indices]]:
     """Each value that a column has among some rows, with the rows that have it."""
     for value, chosen in column[among].distinct():
         yield value, among if isinstance(chosen, slice) else _narrowed(among, chosen.nonzero()[0])

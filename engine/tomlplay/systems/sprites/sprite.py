@@ -114,7 +114,7 @@ class NamedFrame(Component):
 
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
     _part_of = Sprite
-    _names = "frame", BY_NAME
+    _names = {"frame": ("frame_name", BY_NAME)}
 
 
 class SpriteText(Component):
