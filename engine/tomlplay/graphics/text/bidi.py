@@ -7,6 +7,7 @@ levels to themselves or leave out brackets and isolates.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Levels(NamedTuple):
     """For each character."""
 
 
+@lru_cache(maxsize=1024)
 def levels_of(paragraph: str, base: int | None = None) -> Levels | None:
     """None if all of it runs left to right. By default the first letter decides the paragraph's direction."""
     if not base and (paragraph.isascii() or not re.search("[RAN2478]", paragraph.translate(_classes))):
