@@ -30,7 +30,7 @@ class Hook(Generic[P, R]):
 
     def __call__(self, world: World, /, *arguments: P.args, **keywords: P.kwargs) -> R:
         function: Callable[Concatenate[World, P], R] = world.game.app.hooks.get(self.name, self._default)
-        with world.game.fonts.in_use():
+        with (world.input_translation or world.game).fonts.in_use():
             return function(world, *arguments, **keywords)
 
 

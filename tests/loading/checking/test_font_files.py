@@ -36,6 +36,24 @@ def test_a_script_finds_a_button_in_a_fallback_font():
     assert play(game, files={"thin.ttf": font("אב", 200)}).click("אב").step()["went"]
 
 
+def test_buttons_and_bars_inherit_a_font_file():
+    items = 'a = { text = "Go", do = "quit()" }, b = { text = "Go", value = 1 }, c = { text = "Go", style = "title" }'
+    menu = f"[scenes.play.ui.menu]\nfont = 'wide.ttf'\nitems = {{ {items} }}"
+    assert fonts_drawn(play(menu, files={"wide.ttf": WIDE})) == ["wide.ttf", "wide.ttf", "display"]
+
+
+def test_check_warns_once_of_each_letter_that_no_shipped_font_has():
+    game = """game.fallback_fonts.a = "a.ttf"
+    data.unseen = "五"
+    [scenes.play.ui]
+    a.text = "Zoë\\u200f 一 Ж"
+    b.text = "一二三"
+    c.text = "三二"
+    """
+    (fault,) = (each for each in faults(game, files={"a.ttf": font("一")}) if "font" in each.message)
+    assert (fault.severity, fault.place.line) == ("warning", 5) and "has '二', '三', so" in fault.message
+
+
 def test_sprites_rising_labels_and_plugins_name_a_file():
     def paint(world, canvas):
         canvas.text(f"{fonts.text_width('Go', 'c.ttf')}", 0, 0, font="c.ttf")

@@ -12,7 +12,7 @@ from tomlplay.graphics.text.shaping import first_with
 
 _MOST_PER_FILE = 5  # warnings; one font would mend a whole translation
 _MOST_SHOWN = 6  # letters in one warning
-_HINT = 'put a TTF or OTF file that does in the folder, and write game.fallback_fonts.extra = "FILE.ttf"'
+_HINT = 'put a TTF or OTF file that has them in the folder, and write game.fallback_fonts.extra = "FILE.ttf"'
 
 
 def warn_of_missing_letters(game: GamePlan, texts: Iterable[tuple[str, Place]], report: Report) -> None:

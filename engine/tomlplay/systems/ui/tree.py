@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from tomlplay import Fault, Settings, World
 from tomlplay.checks import suggest
 from tomlplay.drawing import Rect, parse_color
+from tomlplay.fonts import FONTS
 from tomlplay.playing import TextSource, Translation
 from tomlplay.systems.ui.content import NO_CELLS, NO_PICTURE, BoxLook, KeyBinding, KeyValues
 from tomlplay.systems.ui.declarations import CONTROLS, Look, Theme, Widget, key_names
@@ -223,6 +224,7 @@ class Tree:
         self.theme_varies = self.theme is not None and any(map(self.theme.varies, Palette._fields))
         self.palette = palette_of(self.theme)
         self.base = _DEFAULTS | base_look(self.palette)
+        self._stock = built_in_styles(self.palette)
         self.styles = styles_of(self.theme, self.palette)
         nodes = self.nodes(world.named_settings(Widget), "")
         self.roots = [node for node in nodes if node.repeats or not node.table.has("each")]
@@ -261,6 +263,8 @@ class Tree:
         if inherited is None:
             anchor = str(own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left"))
             own, inherited = own | {"anchor": anchor}, {"align": side_of(anchor)}
+        if (font := inherited.get("font", "bold")) not in FONTS and self._has_stock_font(node, own):
+            own = own | {"font": font}
         box = Box(node.kind, node.path, self.look(inherited | own), node)
         for key in ("text", "placeholder") if self.translation else ():
             if key in own:
@@ -268,11 +272,18 @@ class Tree:
         if node.items:
             passed = inherited | {key: own[key] for key in _INHERITED if key in own}
             if node.kind == "button":
-                passed |= {"font": self.palette.font, "color": box.look.color}
+                passed |= {
+                    "font": self.palette.font if box.look.font in FONTS else box.look.font,
+                    "color": box.look.color,
+                }
             elif node.kind == "row" and "align" not in own:
                 passed["align"] = "left"
             box.items = [self.show(each, passed) for each in self.shown(node.items)]
         return box
+
+    def _has_stock_font(self, node: Node, own: KeyValues) -> bool:
+        """Whether a button or bar is in the font of its type, which gives way to a font file that it inherits."""
+        return "font" in own and not node.table.has("font") and own["font"] == self._stock[node.kind].get("font")
 
     def part(self, kind: str, path: str, **given: object) -> Box:
         """A box that no table declares."""
