@@ -116,6 +116,14 @@ def test_a_body_lands_on_a_slope_and_stands_still_with_one_hit(prefab, more):
     assert game["first(mover).body.grounded"]
 
 
+@pytest.mark.parametrize("load", ["", "spawn(crate, position=[16, 66])"], ids=["alone", "with a load"])
+def test_rules_can_read_the_tilt_of_the_ground(load):
+    more = "[prefabs.mule]\nextends = 'crate'\n" + walking(120, "mule")
+    game = on("..ab#d", f"spawn(mule, position=[16, 86])\n{load}", more)
+    tilts = [round(game.step()["first(mule).body.slope"], 2) for _ in range(100)]
+    assert [tilt for tilt, _ in itertools.groupby(tilts)] == [0, -26.57, 0, 45, 0]
+
+
 @pytest.mark.parametrize("prefab", ["walker", "crate"])
 @pytest.mark.parametrize(
     ("rows", "end"),
@@ -263,10 +271,13 @@ def test_a_body_inside_a_slope_is_put_out(rows, code, end):
     assert places(on(rows, code).step()) == [end]
 
 
-def test_a_body_that_grows_on_a_slope_stays_on_it():
-    game = on("..u#", "spawn(walker, position=[70, 70])").step(2).do("first(walker).collider.size = 30").step(2)
+@pytest.mark.parametrize(("rows", "size"), [("..u#", (30, 30)), ("..s", (30, 20))])
+def test_a_body_that_grows_on_a_slope_stays_on_it(rows, size):
+    game = (
+        on(rows, "spawn(walker, position=[70, 70])").step(2).do(f"first(walker).collider.size = {list(size)}").step(2)
+    )
     ((x, y),) = places(game)
-    assert (game["first(walker).collider.size"], y + 15) == ((30, 30), pytest.approx(160 - (x + 15)))
+    assert (game["first(walker).collider.size"], y + size[1] / 2) == (size, pytest.approx(160 - (x + 15)))
 
 
 def test_a_tween_takes_a_body_up_a_slope():

@@ -24,6 +24,8 @@ class Body(Component):
     """For rules to read: whether something held it up in the last tick."""
     blocked: Vector = (0, 0)
     """For rules to read: the sides on which it was stopped in the last tick. x is -1 for left, 1 for right, else 0."""
+    slope: Annotated[Number, SPARSE] = 0
+    """For rules to read: the tilt of what it stands on, in degrees clockwise. It is 0 on the level and in the air."""
     ground: Reference = None
     """For rules to read: the solid entity that it stands on and that carries it, or none."""
     start: Annotated[Vector, HIDDEN] = (0, 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Find, Matches, TriggerCall, Vector, World
+from tomlplay import Find, Matches, TriggerCall, Vector, World, exact
 from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import Family
 from tomlplay.systems.solids.boxes import assign
@@ -34,7 +34,8 @@ def clear_hits(world: World) -> None:
 def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressing: Floats) -> None:
     """Add a move's contacts to `blocked` and `pressing`, and write those. One that is not among `pressed` is a hit."""
     boxes, found = response.boxes, []
-    world, grid = boxes.world, boxes.grid
+    world, grid, settings = boxes.world, boxes.grid, boxes.body_group.view(Body)
+    slope = settings.slope * (blocked[1] > 0) if boxes.steepest else None
     for (body, axis, side, _, solid, shift, _, left, normal), inward, bounced, pinned in response.log:
         tile = solid < 0
         names = grid.blocker_names.take(-1 - solid, mode="clip") * tile if grid else np.zeros(len(body), np.intp)
@@ -43,6 +44,8 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
         leans = blocked[axis, body] == 0 if pinned else slice(None)
         where = axis[leans], body[leans]
         blocked[where], pressing[where] = side[leans], np.where(bounced, 0, mark)[leans]
+        if slope is not None and np.count_nonzero(on_floor := (axis == 1) & (side > 0)):
+            slope[body[on_floor]] = 0 if normal is None else exact.atan2(-normal[0], normal[1])[on_floor]
         if world.scene.has(Hits) and np.count_nonzero(new):
             columns = {
                 "body": boxes.ids[body],
@@ -54,7 +57,8 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
                 "left": left,
             }
             found.append({name: column[new] for name, column in columns.items()})
-    settings = boxes.body_group.view(Body)
+    if slope is not None:
+        settings.slope = slope * (blocked[1] > 0) + 0.0
     assign(settings.pressing, pressing)
     assign(settings.blocked, blocked)
     settings.grounded, settings.ground = blocked[1] > 0, response.ground

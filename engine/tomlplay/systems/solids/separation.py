@@ -15,9 +15,11 @@ _ALL_LINES = 1024  # and before it gives up on a room
 
 def separate(boxes: Boxes, last: LastBoxes) -> None:
     """Boxes that grew into something go back to their old size, bodies are put outside, and then the boxes regrow."""
-    wanted, taller = boxes.half.copy(), boxes.half[1] > last.half[1]
+    wanted, (wider, taller) = boxes.half.copy(), boxes.half > last.half
     near = boxes.around(boxes.bodies)
     counts = ~near.one_way | taller[near.body] | (taller[near.row] & (near.row >= 0))
+    if near.slant is not None:
+        counts |= wider[near.body] & (near.slant[0] != 0)
     near = near.only(overlapping(*boxes.apart(near)) & counts)
     if not len(near.body):
         return

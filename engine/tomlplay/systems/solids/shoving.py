@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.arrays import Floats, Indices, Ints, Mask
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush
 from tomlplay.systems.solids.response import Impacts, Response
-from tomlplay.systems.solids.slants import level_with
+from tomlplay.systems.solids.slants import clearances, inward_normals, level_with
 
 
 def _clear_of(place: float, reach: float) -> float:
@@ -34,6 +34,7 @@ class Lanes:
         margin[axis] = self.distance
         near = boxes.around(boxes.bodies, margin)
         whole, ramps = near, np.zeros(len(near.body), bool)
+        self._whole = whole
         if axis == 0 and near.slant is not None:
             near, ramps = level_with(near, *boxes.apart(near._replace(slant=None)), side)
         near = near.fitted(boxes.center, boxes.half)
@@ -143,7 +144,24 @@ class Lanes:
         body, row, count = near.body[pair], near.row[pair], len(pair)
         shift = np.where(row < 0, 0, travel[row] * self.side)
         axis, sides = np.full(count, self.axis), np.full(count, side)
-        return Impacts(body, axis, sides, row, near.solid[pair], shift, elapsed[body], np.zeros(count))
+        solid = near.solid[pair]
+        normal = self._normals(body, solid, sides) if self.axis == 1 else None
+        return Impacts(body, axis, sides, row, solid, shift, elapsed[body], np.zeros(count), normal)
+
+    def _normals(self, body: Indices, solid: Ints, side: Floats) -> Floats | None:
+        """Into the nearest face of each solid, above or below its body."""
+        if (slant := self._whole.slant) is None:
+            return None
+        near, met = self._whole, np.zeros(len(self.start), np.int64)
+        met[body] = solid
+        gap, reach = self.boxes.apart(near)
+        pair = ((near.solid == met[near.body]) & (abs(gap[0]) < reach[0]) & (gap[1] * side[0] > 0)).nonzero()[0]
+        pair = first_of_each(pair[np.lexsort(((abs(gap[1]) - reach[1])[pair], near.body[pair]))], near.body)
+        whole_gap, whole_reach = self.boxes.apart(near._replace(slant=None))
+        face, gradient = int(side[0] < 0), np.zeros(len(self.start))
+        on_slant = clearances(near, slant, whole_gap, whole_reach)[face] >= whole_gap[1] * side[0] - whole_reach[1]
+        gradient[near.body[pair]] = (slant[face] * on_slant)[pair] * side[0]
+        return inward_normals(gradient[body], side)
 
 
 def shove(boxes: Boxes, axis: int, goals: Floats, bounds: tuple[Floats, Floats], response: Response) -> None:

@@ -182,7 +182,7 @@ class Sweep:
         rank = time + corner * (8 * SLACK) / np.maximum(speed[0], speed[1]).take(pair)
         if crossings:  # of what a body touches already, a floor comes first, and the same one however times round
             touching = rank * np.maximum(speed[0], speed[1]).take(pair) < SLACK / 16
-            rank = np.where(touching, -1.0 * ((axis == 1) & (facing > 0)), rank)
+            rank = np.where(touching, -(1.0 + slanted) * ((axis == 1) & (facing > 0)), rank)
         order = np.lexsort((near.solid.take(pair), -width, rank, body))
         if not len(first := first_of_each(order[~passed.take(order)], body)):
             return None
