@@ -6,7 +6,21 @@ from . import songs
 from .draw import Paint, Picture
 from .motifs import pine, ridge
 from .output import Folder
-from .platformer_sprites import INK, PALETTE, canvas, coin, flag, flyer, fox, goal, heart, lift, walker
+from .platformer_sprites import (
+    INK,
+    PALETTE,
+    canvas,
+    climbing_fox,
+    coin,
+    flag,
+    flyer,
+    fox,
+    goal,
+    heart,
+    lift,
+    sliding_fox,
+    walker,
+)
 from .synth import boom, burst, jingle, mix, sweep
 
 WIDTH, HEIGHT = 480, 270
@@ -19,17 +33,21 @@ DECORATIONS = (
 )
 
 
+def turf(picture: Picture, x: int, top: int) -> None:
+    """One column of grass."""
+    depth = (5, 6, 6, 5, 4, 4, 5, 5, 6, 7, 6, 5, 4, 5, 5, 4)[x]
+    for height, colour in ((depth + 1, "#6a3c30"), (depth, PALETTE["G"]), (depth - 2, PALETTE["g"]), (1, "#c4f26a")):
+        picture.box(x, top, 1, height, colour)
+
+
 def earth(grass: bool, left: bool = False, right: bool = False, seed: int = 1) -> Picture:
     picture, rng = canvas(16, 16, "#9a5f3e"), Random(seed)
     for x, y in ((2, 2), (10, 4), (5, 9), (12, 12), (1, 13)):
         picture.box(x + rng.randrange(2), y, rng.choice([2, 3]), 2, "#834c36")
         picture.box(x + 1, y - 1, 1, 1, "#b87a4e")
     if grass:
-        for x, depth in enumerate((5, 6, 6, 5, 4, 4, 5, 5, 6, 7, 6, 5, 4, 5, 5, 4)):
-            picture.box(x, 0, 1, depth + 1, "#6a3c30")
-            picture.box(x, 0, 1, depth, PALETTE["G"])
-            picture.box(x, 0, 1, depth - 2, PALETTE["g"])
-        picture.box(0, 0, 16, 1, "#c4f26a")
+        for x in range(16):
+            turf(picture, x, 0)
     for present, x, inward in ((left, 0, 1), (right, 15, 14)):
         if present:
             picture.box(x, 0, 1, 16, "#5a3230")
@@ -87,6 +105,50 @@ def tileset() -> list[list[Picture]]:
     return [ground, others, [*props, bush, fence, canvas(16, 16)]]
 
 
+def hillside(left: float, right: float) -> list[Picture]:
+    """A slope with these heights at its two edges, and the tile beneath, into which its grass hangs."""
+    picture, tiles = canvas(16, 32), [canvas(16, 16), canvas(16, 16)]
+    for y in 0, 16:
+        picture.image.paste(earth(False).image, (0, y))
+    for x in range(16):
+        top = int(16 - 16 * left - (right - left) * (x + 0.5))
+        picture.image.paste((0, 0, 0, 0), (x, 0, x + 1, top))
+        turf(picture, x, top)
+    for tile, y in zip(tiles, (0, -16), strict=True):
+        tile.image.paste(picture.image, (0, y))
+    return tiles
+
+
+def ladder(is_top: bool) -> Picture:
+    picture = canvas(16, 16)
+    for y in 1, 9:
+        picture.pixels("tttttttt TTTTTTTT", PALETTE, 4, y + 1)
+    for x in 2, 12:
+        picture.pixels("tT " * 16, PALETTE, x, 0)
+        for y in 2, 10:
+            picture.box(x + 1, y, 1, 1, PALETTE["b"])
+    if is_top:
+        picture.pixels("wwwwwwwwwwwwww tttttttttttttt TbTTTTTTTTTTbT bbbbbbbbbbbbbb", PALETTE | {"w": "#ffe0a8"}, 1, 0)
+    return picture.outline(INK)
+
+
+def slopes_and_ladders() -> list[list[Picture]]:
+    heights = (0, 1), (1, 0), (0, 0.5), (0.5, 1), (1, 0.5), (0.5, 0)
+    columns = [*(hillside(*pair) for pair in heights), [ladder(True), ladder(False)]]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def dusk() -> Picture:
+    picture, rng = canvas(WIDTH, HEIGHT, ("#171a4a", "#343a86", "#7460b0", "#e898a8")), Random(5)
+    for _ in range(90):
+        picture.box(rng.randrange(WIDTH), int(rng.triangular(0, 150, 0)), 1, 1, rng.choice(["#ffffff", "#ffffff70"]))
+    for radius, colour in ((30, "#ffffff10"), (22, "#ffffff20"), (15, "#fffaf0")):
+        picture.dot(350, 62, radius, colour)
+    for x, y, radius in (345, 57, 3), (356, 66, 4), (345, 69, 2):
+        picture.dot(x, y, radius, "#dfe0ee")
+    return picture
+
+
 def sky(shades: Paint, sun: tuple[int, int]) -> Picture:
     picture = canvas(WIDTH, HEIGHT, shades)
     for radius, colour in ((38, "#ffffff18"), (28, "#ffffff30"), (19, "#fff8d0")):
@@ -137,6 +199,12 @@ def make(out: Folder) -> None:
     frames = range(6)
     sheets = {
         "tiles": tileset(),
+        "slopes": slopes_and_ladders(),
+        "hero-moves": [
+            [climbing_fox(reach, reach // 2) for reach in (2, 1, -1, -2, -1, 1)],
+            [climbing_fox(0, sway) for sway in (0, 1, 1, 0, -1, -1)],
+            [sliding_fox(frame) for frame in frames],
+        ],
         "hero": [[fox(pose, frame) for frame in frames] for pose in ("idle", "run", "jump")],
         "walker": [[walker(frame) for frame in range(4)]],
         "flyer": [[flyer(frame) for frame in range(4)]],
@@ -147,6 +215,7 @@ def make(out: Folder) -> None:
         "heart": [[heart()]],
         "sky": [[sky(("#3f8fe8", "#6cbcf5", "#b5e6f8", "#fdf0d0"), (385, 58))]],
         "sunset": [[sky(("#3a2f78", "#d8608a", "#ffb070", "#ffe0a0"), (130, 112))]],
+        "dusk": [[dusk()]],
         "clouds": [[cloud_layer()]],
         "mountains": [[mountains()]],
         "hills": [[forest(205, 26, 60, "#7cc0b4", ("#8fd0b4", "#7cc0b4"), 3)]],
@@ -156,6 +225,8 @@ def make(out: Folder) -> None:
         out.sheet(name, rows, zoom=2)
     out.sound("jump", sweep("pulse", 260, 720, 0.16, 10), 0.35)
     out.sound("land", mix(burst(0.07, 80, 600, 45), sweep("sine", 130, 70, 0.07, 30)), 0.3)
+    out.sound("slide", burst(0.45, 500, 2600, 6), 0.25)
+    out.sound("rung", mix(sweep("sine", 330, 240, 0.05, 50), 0.3 * burst(0.03, 600, 2000, 90)), 0.2)
     out.sound("coin", jingle("square", "C6 F6 A6", 0.04, 0.18), 0.35)
     out.sound("stomp", mix(sweep("square", 420, 90, 0.12, 16), 0.7 * boom(0.14, 900)), 0.5)
     out.sound("hurt", mix(sweep("saw", 620, 130, 0.35, 6, 0.14), burst(0.1, 400, 3000, 25)), 0.5)

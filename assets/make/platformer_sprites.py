@@ -38,6 +38,20 @@ FOX_HEAD = """
     .wwwwwwwww.
     ..ssssss...
 """
+FOX_FROM_BEHIND = """
+    .O......O.
+    .oo....oo.
+    .oOo..oOo.
+    .oooooooo.
+    oooooooooo
+    oooooooooo
+    woooooooow
+    wwOooooOww
+    ..ssssss..
+    ..ooosso..
+    ..oooooo..
+    ..oooooo..
+"""
 FOX_TAILS = ("ww... wwo.. oooo. Ooooo .OOoo", "..... ww... wwooo wOooo ..OO.")
 BEETLE = """
     ............
@@ -84,6 +98,29 @@ def fox(pose: str, frame: int) -> Picture:
     if pose == "idle" and frame == 5:
         picture.pixels("o...o", PALETTE, 10, 7 + dip)  # a blink
     return picture.outline(INK)
+
+
+def climbing_fox(reach: int, sway: int) -> Picture:
+    """Seen from behind. One paw reaches up as the opposite foot does."""
+    picture = canvas(20, 20)
+    for paw, foot, lift in (3, 11, reach), (15, 7, -reach):
+        picture.box(paw, 9 - lift, 2, 3 + lift // 2 + (lift > 0), PALETTE["O"])
+        picture.box(paw, 8 - lift, 2, 1, PALETTE["b"])
+        picture.box(min(paw + 1, 13), 11, 3, 2, PALETTE["O"])
+        picture.box(foot, 13, 2, 4 - lift // 2, PALETTE["O"])
+        picture.box(foot, 17 - lift // 2, 2, 1, PALETTE["b"])
+    picture.pixels(FOX_FROM_BEHIND, PALETTE, 5, 2)
+    return picture.pixels(".OO. OooO .oo. .ww. .ww.", PALETTE, 8 + sway, 13).outline(INK)
+
+
+def sliding_fox(frame: int) -> Picture:
+    """On its belly, with its tail and scarf streaming."""
+    picture = canvas(20, 20)
+    picture.pixels(FOX_TAILS[frame % 2], PALETTE, 1, 10)
+    picture.pixels("..oooooo .ooooooo bOOowwww bOOwwwww", PALETTE, 2, 15)
+    picture.pixels(FOX_HEAD, PALETTE, 8, 8)
+    picture.pixels(("ss.. .sss", ".... ssss")[frame // 3], PALETTE, 5, 14)
+    return picture.pixels("wwwoooobb", PALETTE, 10, 18).outline(INK)
 
 
 def walker(frame: int) -> Picture:

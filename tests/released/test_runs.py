@@ -37,8 +37,12 @@ def as_released(name):
     return game_with_rules(game_of(name), decompress(base64.b64decode(script_of(name).header["rules"]), 1 << 24))
 
 
+def released_state(name):
+    return json.loads((RELEASE / "runs" / f"{name}.json").read_text("utf-8"))
+
+
 def assert_ends_as_released(game, name):
-    then, now = json.loads((RELEASE / "runs" / f"{name}.json").read_text("utf-8")), state_of(game)
+    then, now = released_state(name), state_of(game)
     assert {key: now[key] for key in then} == then
 
 
@@ -74,6 +78,9 @@ def test_a_save_opens_whole(name):
 def test_a_save_of_a_bundled_game_opens_in_that_game_as_it_is_today(name):
     save = read_save(RELEASE / "runs" / f"{name}.save", Limits())
     with closing(Playback(game_of(name), Script(), save=save, ticks=60)) as show:
-        assert_ends_as_released(show.game, name)
+        then, now = released_state(name), state_of(show.game)
+        for old, new in zip([then, *then["entities"]], [now, *now["entities"]], strict=True):
+            new["vars"] = {var: new["vars"][var] for var in old["vars"]}  # the game may have gained some
+        assert {key: now[key] for key in then} == then
         show.finish()
         assert show.tick == 960
