@@ -89,7 +89,7 @@ def test_a_load_and_a_rewind_keep_the_language(game, monkeypatch):
         desk.tap("f5")
         desk.click("Dos")
         desk.tap("f9")
-        assert "Pulsado 2 veces" in desk.text
+        assert "Pulsado 2 veces" in desk.text and "Cargada" in desk.text
 
 
 def test_a_script_has_one_hash_and_takes_either_wording(game, tmp_path):

@@ -16,11 +16,11 @@ from tomlplay.loading.files.tree import STRING, Node
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.runtime.audit import texts_of
 from tomlplay.runtime.load import Loaded
-from tomlplay.translation.codes import lineage, name_of_language
+from tomlplay.translation.codes import name_of_language
 from tomlplay.translation.entries import canonical
 from tomlplay.translation.files import GONE_MARK, NAME_KEY, LanguageFile
 from tomlplay.translation.languages import entries_in, layers_of, shipped_entries
-from tomlplay.translation.listing import ShownText
+from tomlplay.translation.listing import ShownText, is_shared
 from tomlplay.userdata import write_atomically
 
 _OPENING = """\
@@ -61,7 +61,6 @@ def update_language_file(loaded: Loaded, code: str, folder: Path) -> Update:
     # A mod need not repeat what the game has translated, but a region's file lists all that it may want to change.
     covered = entries_in((other for other in others if code_of_file(other) == code), limits, Report())
     wanted = {key: text for key, text in texts.items() if text.has_words and (key in nodes or key not in covered)}
-    is_own = lineage(code)[0] == lineage(loaded.merged.language)[0]
     new = {
         key: text
         for key, text in wanted.items()
@@ -70,7 +69,7 @@ def update_language_file(loaded: Loaded, code: str, folder: Path) -> Update:
     ready = {
         key: entry.translation.text
         for key, entry in shipped_entries(code).items()
-        if key in new and key not in beneath and not is_own and _is_also_shared(new[key])
+        if key in new and key not in beneath and _takes_shipped(new[key])
     }
     old = _marked(file, texts) if file else f"{_OPENING}\n{_line(NAME_KEY, name_of_language(code))}"
     _write(path, old + "\n" * (old[-1:] not in ("", "\n")) + "".join(_sections(new, ready)))
@@ -79,9 +78,9 @@ def update_language_file(loaded: Loaded, code: str, folder: Path) -> Update:
     return Update(path, len(wanted), len((wanted.keys() & {*nodes, *new}) - done), len(new), gone)
 
 
-def _is_also_shared(text: ShownText) -> bool:
-    """A game's own "Back" gets the shipped translation only if a shared screen has that text as well."""
-    return any(ShownText(text.key, phrase.place).is_shared for phrase in text.phrases)
+def _takes_shipped(text: ShownText) -> bool:
+    """A game's own "Back" does if a shared screen has it too. Its "Enter" is unlikely to mean the key."""
+    return text.is_shared or any(is_shared(phrase.place) for phrase in text.phrases if phrase.place)
 
 
 def _marked(file: LanguageFile, texts: Mapping[str, ShownText]) -> str:

@@ -41,8 +41,13 @@ class TextSource:
 
     @staticmethod
     def own(*texts: str, place: Place | None = None) -> TextSource:
-        """Texts that the system makes or reads itself. Each can be a template, such as "{count} left"."""
+        """Texts that the system makes itself. Each can be a template, such as "{count} left"."""
         return TextSource(None, own_texts=texts, place=place)
+
+    @staticmethod
+    def read(*texts: str, place: Place | None = None) -> TextSource:
+        """Texts that the system has read from a file, in which a brace is only a brace."""
+        return TextSource.own(*(text.replace("{", "{{").replace("}", "}}") for text in texts), place=place)
 
 
 class SpawnedWith(NamedTuple):

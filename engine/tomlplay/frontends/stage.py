@@ -86,6 +86,10 @@ class Stage(ABC):
     @abstractmethod
     def paint(self, canvas: Canvas) -> None: ...
 
+    def say(self, message: str) -> str:
+        """One of the engine's own, in the player's language."""
+        return message
+
     def take_sounds(self) -> Iterable[Sound]:
         """The sounds to start, each given once."""
         return ()

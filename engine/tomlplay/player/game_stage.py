@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.ecs.hooks import wanted_music, window_title
+from tomlplay.ecs.texts import Translation
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY, InputEvent
@@ -17,7 +18,10 @@ from tomlplay.player.overlays import FaultCard, Notices, Question, cover, paint_
 from tomlplay.player.save_list import SaveList
 from tomlplay.player.session.runs import Playing, Replaying, Running
 from tomlplay.player.session.sources import PlayOptions, Sources
+from tomlplay.player.wording import shipped_wording
 from tomlplay.runtime.load import Loaded
+from tomlplay.translation.codes import languages_wanted
+from tomlplay.translation.messages import IN_GAME
 from tomlplay.userdata import PlayerSettings
 
 if TYPE_CHECKING:
@@ -46,7 +50,7 @@ class GameStage(Stage):
         self._options, self._after = options, after
         self._sources = Sources(options, settings)
         self._loaded: Loaded | None = None
-        self._overlay = Pane()
+        self._overlay = Pane(self.say)
         self._picture = Canvas(_SIZE_WITHOUT_A_GAME)  # the game as it was last painted
         self._picture.background = GROUND
         self._title = "tomlplay"
@@ -334,8 +338,19 @@ class GameStage(Stage):
         except Fault as fault:
             self._stop(fault, "The game has stopped at a fault", running.recover())
 
+    @property
+    def _translation(self) -> Translation | None:
+        return self.running.game.run.translation if self.running else None
+
+    def say(self, message: str) -> str:
+        """Over a running game, in that game's language."""
+        if self.question or not self.running:
+            return shipped_wording(*languages_wanted(self.settings))(message)
+        return translation.text(None, message, IN_GAME) if (translation := self._translation) else message
+
     def paint(self, canvas: Canvas) -> None:
-        with self._loaded.plan.fonts.in_use() if self._loaded else nullcontext():
+        owner = self._translation or (self._loaded.plan if self._loaded else None)
+        with owner.fonts.in_use() if owner else nullcontext():
             self._paint_all(canvas)
 
     def _paint_all(self, canvas: Canvas) -> None:

@@ -56,7 +56,9 @@ class Pane:
     width: float
     height: float
 
-    def __init__(self) -> None:
+    def __init__(self, say: Callable[[str], str] = str) -> None:
+        self.say = say
+        """Translates one of the engine's messages. Only `key_hints` and `button` call it themselves."""
         self.pointer = (-1.0, -1.0)
         """On the screen."""
         self._view = View(Rect(0, 0, 0, 0))
@@ -122,7 +124,7 @@ class Pane:
         return rect.top + len(lines) * fonts.line_height(size)
 
     def button(self, text: str, rect: Rect, action: Action, *, lit: bool = False, size: float = 16) -> None:
-        hovered = self.spot(rect, action)
+        hovered, text = self.spot(rect, action), self.say(text)
         self.box(rect, (0xFFDA80FF if hovered else ACCENT) if lit else EDGE if hovered else RAISED, rect.height / 4)
         middle = rect.left + rect.width / 2, rect.top + rect.height / 2
         self.label(text, *middle, rect.width - 8, size=size, font="bold", color=GROUND if lit else TEXT, align="center")
@@ -134,7 +136,7 @@ class Pane:
 
     def key_hints(self, hints: Sequence[tuple[str, str]], x: float, middle: float, size: float = 14) -> None:
         """A row of keys, each with what it does."""
-        for key, purpose in hints:
+        for key, purpose in (map(self.say, hint) for hint in hints):
             width = fonts.text_width(key, "bold", size - 1) + 14
             self.box(Rect(x, middle - size * 0.8, width, size * 1.6), RAISED, 5)
             self.label(key, x + width / 2, middle, size=size - 1, font="bold", align="center")

@@ -123,7 +123,7 @@ def paint_fault_card(pane: Pane, content: FaultCard, hints: Sequence[tuple[str, 
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)
     pane.box(card, CARD & ~0x0A, 12, BAD)
     x, y = card.left + _PADDING, card.top + _PADDING
-    pane.label(content.heading, x, y + 11, inner - 130, size=20, font="display", color=BAD)
+    pane.label(pane.say(content.heading), x, y + 11, inner - 130, size=20, font="display", color=BAD)
     if len(errors) > len(views):
         pane.label(f"{len(views)} of {len(errors)} faults", x + inner, y + 11, size=15, color=DIM, align="right")
     y += 34
@@ -135,6 +135,7 @@ def paint_fault_card(pane: Pane, content: FaultCard, hints: Sequence[tuple[str, 
 
 
 def paint_status(pane: Pane, status: str) -> None:
+    status = pane.say(status)
     width = fonts.text_width(re.sub(r"\d", "0", status), "bold", 15) + 28
     pane.box(Rect((pane.width - width) / 2, pane.height - 40, width, 28), CARD & ~0x20, 14, EDGE, 1)
     pane.label(status, pane.width / 2, pane.height - 26, size=15, font="bold", color=ACCENT, align="center")
@@ -162,19 +163,19 @@ class Question:
     def paint(self, pane: Pane) -> None:
         width = min(pane.width - 2 * _MARGIN, 560)
         inner = width - 48
-        text = (
+        text = pane.say(
             "Python can do anything that you can do on this computer, so run it only if you trust its author. "
             "You will be asked again if it changes."
         )
         names = [printable(str(Path(*path.parts[-2:]))) for path in self.files[:5]]
-        names += [f"and {len(self.files) - 5} more"] * (len(self.files) > 5)
+        names += [pane.say(f"and {len(self.files) - 5} more")] * (len(self.files) > 5)
         height = 168 + 24 * len(names) + _LINE * len(wrapped(text, inner, 6))
         card = Rect((pane.width - width) / 2, (pane.height - height) / 2, width, height)
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)
         pane.box(card, CARD, 12, EDGE)
         x, y = card.left + 24, card.top + 36
         heading = "This game's Python has changed" if self._changed else "This game wants to run Python"
-        pane.label(heading, x, y, inner, size=22, font="display", color=ACCENT)
+        pane.label(pane.say(heading), x, y, inner, size=22, font="display", color=ACCENT)
         pane.box(Rect(x, y + 24, inner, 24 * len(names) + 14), GROUND, 6)
         for number, name in enumerate(names):
             pane.label(name, x + 12, y + 43 + 24 * number, inner - 24, font="bold")
@@ -202,7 +203,7 @@ class Notices:
         now, top = time.monotonic(), 12.0
         self._ends = {text: end for text, end in list(self._ends.items())[-_MOST_NOTICES:] if end > now}
         for text, end in self._ends.items():
-            lines = wrapped(printable(text), min(pane.width - 64, 640), 6)
+            lines = wrapped(printable(pane.say(text)), min(pane.width - 64, 640), 6)
             width, height = fonts.measure("\n".join(lines), size=16)
             opacity = min((end - now) / _FADE_SECONDS, 1)
             box = (pane.width - width) / 2 - 16, top, width + 32, height + 14

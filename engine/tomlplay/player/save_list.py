@@ -38,7 +38,7 @@ class SaveList:
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)
         pane.box(card, CARD, 12, EDGE)
         left, top, inner = card.left + _PADDING, card.top + 62, width - 2 * _PADDING
-        pane.label("Your saves", left, card.top + 34, inner, size=22, font="display", color=ACCENT)
+        pane.label(pane.say("Your saves"), left, card.top + 34, inner, size=22, font="display", color=ACCENT)
         for row in range(shown):
             self._paint_row(pane, self._first + row, Rect(left, top + row * _ROW, inner, _ROW - 4))
         pane.scrollbar(Rect(left + inner + 8, top, 5, shown * _ROW - 4), self._first, shown, len(self._files))
@@ -51,7 +51,9 @@ class SaveList:
         if path not in self._described:
             self._described[path] = self._describe(path)
         if (words := self._described[path]) is None:
-            pane.label(printable(f"{path.name} cannot be read"), row.left + 12, middle, row.width - 24, color=BAD)
+            pane.label(
+                printable(pane.say(f"{path.name} cannot be read")), row.left + 12, middle, row.width - 24, color=BAD
+            )
             return
         slot, scene, time = map(printable, words)
         pane.label(slot, row.left + 12, middle, row.width * 0.3 - 16, font="bold", color=TEXT)

@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Collection, Iterable
+from functools import cache
 
 from tomlplay.loading.files.languages import language_code
 from tomlplay.userdata import PlayerSettings
 
+ENGINES_LANGUAGE = "en"
 _NAMES = {
     "af": "Afrikaans", "ar": "العربية", "be": "Беларуская", "bg": "Български", "bn": "বাংলা", "ca": "Català",
     "cs": "Čeština", "cy": "Cymraeg", "da": "Dansk", "de": "Deutsch", "el": "Ελληνικά", "en": "English",
@@ -59,6 +61,7 @@ def _system_languages() -> list[str]:
     return named or _desktop_languages()
 
 
+@cache
 def _desktop_languages() -> list[str]:
     found: list[str] = []
     if sys.platform == "win32":

@@ -7,25 +7,17 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, GiveUp, Report
 from tomlplay.base.limits import Limits
-from tomlplay.base.paths import BUNDLED
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.syntax.source import Code
-from tomlplay.loading.files.languages import code_of_file, files_in_languages, language_code
+from tomlplay.loading.files.languages import code_of_file, language_code, shipped_files
 from tomlplay.loading.merging.mods import Merged
-from tomlplay.translation.codes import best_match, lineage, name_of_language
+from tomlplay.translation.codes import ENGINES_LANGUAGE, best_match, lineage, name_of_language
 from tomlplay.translation.entries import Entry, canonical
 from tomlplay.translation.files import LanguageFile
 from tomlplay.translation.flows import TextFlows
 from tomlplay.translation.translator import SavedTranslator, Translator
-
-ENGINES_LANGUAGE = "en"
-
-
-def shipped_files() -> list[Path]:
-    """The translations of the shared screens and of the engine's own messages."""
-    return list(files_in_languages(BUNDLED / "data"))
 
 
 def layers_of(code: str, paths: Iterable[Path]) -> list[Path]:

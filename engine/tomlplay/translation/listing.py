@@ -6,7 +6,6 @@ from pathlib import Path
 from tomlplay.base.faults import Place, Report, closest
 from tomlplay.base.paths import BUNDLED
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.texts import TextSource
 from tomlplay.language.library.numbers import FORMAT
 from tomlplay.loading.checking.letters import warn_of_missing_letters
 from tomlplay.loading.files.archives import shown_path
@@ -37,20 +36,20 @@ class ShownText:
     @property
     def is_shared(self) -> bool:
         """Whether it is the engine's, or in a screen that comes with it."""
-        return _is_shared(self.place)
+        return is_shared(self.place)
 
 
-def _is_shared(place: Place | None) -> bool:
+def is_shared(place: Place | None) -> bool:
     return place is None or Path(place.source.name).is_relative_to(BUNDLED / "data")
 
 
 def shown_texts(flows: TextFlows) -> dict[str, ShownText]:
     """By canonical key, in the order of the files. The game has been audited."""
-    cells = [flows.cell_of(source) for source in (*flows.game.texts.shown, TextSource.own(*IN_GAME))]
+    cells = [flows.cell_of(source) for source in (*flows.game.texts.shown, IN_GAME)]
 
     def order(phrase: Phrase) -> tuple[bool, bool, str, int]:
         place = phrase.place
-        return _is_shared(place), place is None, place.source.name if place else "", place.offset if place else 0
+        return is_shared(place), place is None, place.source.name if place else "", place.offset if place else 0
 
     texts: dict[str, ShownText] = {}
     for phrase in sorted(reachable_phrases(cells), key=order):

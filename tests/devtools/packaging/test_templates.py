@@ -79,7 +79,7 @@ def test_a_new_mod_offers_the_games_own_vars():
 @pytest.mark.parametrize("kind", [[], ["--from", "snake"], ["--mod-of", "snake"]], ids=str)
 def test_files_point_to_a_schema_that_is_there(kind):
     call("new", "mine", *kind)
-    files = [path for path in Path("mine").rglob("*.toml") if "tests" not in path.parts]
+    files = [path for path in Path("mine").rglob("*.toml") if {"tests", "languages"}.isdisjoint(path.parts)]
     assert files
     for path in files:
         mark, target = path.read_text("utf-8").splitlines()[0].split()

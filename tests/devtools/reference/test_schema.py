@@ -14,7 +14,7 @@ FILES = [
     path
     for folder in ("games", "data", "tests/benchmarks/games")
     for path in sorted((ROOT / folder).rglob("*.toml"))
-    if not {"tests", "plugin"} & set(path.relative_to(ROOT / folder).parts)
+    if not {"tests", "plugin", "languages"} & set(path.relative_to(ROOT / folder).parts)
 ]
 PLUGIN = '''
 from tomlplay import Component, Vector

@@ -13,6 +13,7 @@ import tomli_w
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
+from tomlplay.devtools.packaging.languages import language_contents
 from tomlplay.devtools.packaging.map_links import follow_map_links
 from tomlplay.loading.files.folders import MAIN_FILES
 from tomlplay.loading.files.sandbox import real_path
@@ -40,7 +41,7 @@ _BLANK = re.compile(r"\{[^{}]*\}")
 
 def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
     """A game with the pictures and sounds that it names, and `assets`. Its mods and `--set` become part of it."""
-    contents = _own_files(merged, merged.main)
+    contents, translations = _own_files(merged, merged.main), set(map(real_path, merged.language_files))
     layer = 1 + sum(name.startswith("unmodded") for name in contents)  # the game may itself be such a copy
     parts = [f"unmodded-{layer}.toml"]
     for index, mod in enumerate(merged.mods, 1):
@@ -48,6 +49,7 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
         parts.append(f"{folder}/{mod.path.name}")
         contents |= {f"{folder}/{name}": file for name, file in files.items() if name.lower().endswith(".toml")}
         contents |= {name: file for name, file in files.items() if not name.lower().endswith((".toml", ".py"))}
+    contents = {name: it for name, it in contents.items() if it not in translations} | language_contents(merged)
     plugins = merged.root.find("game", "plugins")
     code = [name for name in (plugins.texts() if plugins else ()) if name.lower().endswith(".py")]
     for name in sorted({*assets, *code, *_with_pictures(merged, _named_files(merged))}):
@@ -69,8 +71,9 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
 
 def _edition(merged: Merged) -> str:
     """A name for the game with just these changes, which keeps its scores and saves from those of the original."""
-    names = [merged.identity.edition, *sorted((mod.name, mod.title) for mod in merged.mods), *sorted(merged.sets)]
-    return f"changed-{zlib.crc32(ascii(names).encode()):08x}"
+    changes = [*sorted((mod.name, mod.title) for mod in merged.changing_mods), *sorted(merged.sets)]
+    edition = merged.identity.edition
+    return f"changed-{zlib.crc32(ascii([edition, *changes]).encode()):08x}" if changes else edition
 
 
 def check_copy(copy: Path, original: Loaded) -> None:

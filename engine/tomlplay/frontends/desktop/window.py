@@ -128,7 +128,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         canvas = Canvas(self._stage.size, blend)
         self._stage.paint(canvas)
         if time.perf_counter() < self._notice_ends:
-            _paint_notice(canvas, self._notice)
+            _paint_notice(canvas, self._stage.say(self._notice))
         surface = self.get_framebuffer_size()
         if min(surface) > 0:  # a minimised window has no size on some systems
             self.switch_to()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tomlplay.base.paths import BUNDLED
 from tomlplay.loading.files.sandbox import names_in, real_path
 
 FOLDER = "languages"
@@ -25,6 +26,11 @@ def files_in_languages(owner: Path) -> Iterator[Path]:
         for path in (folder / name for name in names_in(folder) if not name.startswith(".")):
             if path.suffix.lower() == ".toml" and real_path(path).is_relative_to(real_path(owner)):
                 yield path
+
+
+def shipped_files() -> list[Path]:
+    """The translations of the shared screens and of the engine's own messages."""
+    return list(files_in_languages(BUNDLED / "data"))
 
 
 def is_language_file(path: Path) -> bool:

@@ -14,6 +14,8 @@ from tomlplay.loading.merging.identity import game_texts
 from tomlplay.loading.merging.mods import Merged, ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
 from tomlplay.persistence.records import has_records, key_of, mod_label, reset_records
+from tomlplay.player.wording import translated_description
+from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import PlayerSettings, Store, game_folder
 
 
@@ -52,6 +54,9 @@ class CatalogEntry:
             return None
         about = game_texts(merged.root)
         self.title, self.description = about.get("title") or self.name, about.get("description", "")
+        if merged.language_files:
+            wanted = languages_wanted(self._settings)
+            self.description = translated_description(merged, self.description, wanted, self._limits)
         self.id = merged.identity.id and f"{merged.identity.id}/{merged.identity.edition}"
         return merged
 

@@ -18,6 +18,8 @@ from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GO
 from tomlplay.player.launcher.catalog import CatalogEntry, list_catalog, score_text, twins_of
 from tomlplay.player.overlays import FaultView, Notices
 from tomlplay.player.session.sources import PlayOptions
+from tomlplay.player.wording import shipped_wording
+from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import PlayerSettings
 
 _SIZE = (1100.0, 700.0)
@@ -49,7 +51,7 @@ class Launcher(Stage):
         self._index = next((number for number, entry in enumerate(self.entries) if entry.path == options.game), 0)
         self._mod: str | None = None  # the one with the focus
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
-        self._pane, self._notices = Pane(), Notices()
+        self._pane, self._notices = Pane(shipped_wording(*languages_wanted(settings))), Notices()
         self._sounds: list[Sound] = []
         self._pictures: set[Path] = set()
         self._shifted = self._with_pad = self._dragging = False
@@ -96,6 +98,9 @@ class Launcher(Stage):
 
     def report(self, fault: Fault) -> None:
         self._notices.add(fault.message)
+
+    def say(self, message: str) -> str:
+        return self._pane.say(message)
 
     def take_sounds(self) -> list[Sound]:
         sounds, self._sounds = self._sounds, []
@@ -270,13 +275,13 @@ class Launcher(Stage):
             "play", 80 + pane.label("toml", 80, 42, size=32, font="display"), 42, size=32, font="display", color=ACCENT
         )
         where = printable(f"Your own games and mods go in {user_folder()}")
-        pane.label(where, _ABOUT.left + _ABOUT.width, 32, _ABOUT.width, size=15, color=FAINT, align="right")
+        pane.label(pane.say(where), _ABOUT.left + _ABOUT.width, 32, _ABOUT.width, size=15, color=FAINT, align="right")
         if self._search:
             count = f"“{printable(self._search)}”: {len(self.entries)} of {len(self._catalog)} games"
         else:
             count = f"{len(self.entries)} games. Type to search." if len(self.entries) > _GAMES_SHOWN else ""
         color = ACCENT if self._search else FAINT
-        pane.label(count, _ABOUT.left + _ABOUT.width, 56, _ABOUT.width, size=15, color=color, align="right")
+        pane.label(pane.say(count), _ABOUT.left + _ABOUT.width, 56, _ABOUT.width, size=15, color=color, align="right")
         shown = range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]
         gap = 8 if len(shown) * _TALLEST_GAME_ROW <= _GAMES.height + 8 else 4
         pitch = min((_GAMES.height + gap) / len(shown), _TALLEST_GAME_ROW)  # rows shrink so that more games fit
@@ -291,7 +296,7 @@ class Launcher(Stage):
         self._paint_mods(self.chosen)
         accept, earlier, later = ("A", "LB", "RB") if self._with_pad else ("Enter", "Page Up", "Page Down")
         if self._mod:
-            hints = [(accept, "Switch on or off"), (earlier, "Earlier"), (later, "Later"), ("Left", "Games")]
+            hints = [(accept, "Switch on or off"), (earlier, "Move up"), (later, "Move down"), ("Left", "Games")]
         else:
             hints = [
                 (accept, "Play"),
@@ -301,7 +306,7 @@ class Launcher(Stage):
             hints += [("Y" if self._with_pad else "Delete", "Reset scores")] * self.chosen.has_records
         pane.key_hints(hints, _GAMES.left, 668)
         in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
-        pane.label(in_game, _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
+        pane.label(pane.say(in_game), _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
         self._notices.paint(pane)
 
     def _paint_game(self, index: int, row: Rect) -> None:
@@ -316,7 +321,11 @@ class Launcher(Stage):
         upper, lower, small = middle - 0.5 * size - share, middle + 0.6 * size + share, round(11 + 4 * share)
         twins = [] if entry.is_bundled else twins_of(entry, self._catalog)
         is_copy = any(twin.is_bundled for twin in twins)
-        tag = pane.label("Copy", left + room, upper, size=small, color=ACCENT, align="right") + 8 if is_copy else 0
+        tag = (
+            pane.label(pane.say("Copy"), left + room, upper, size=small, color=ACCENT, align="right") + 8
+            if is_copy
+            else 0
+        )
         pane.label(entry.title, left, upper, room - tag, size=size, font="bold")
         if not entry.is_bundled:  # the end of a long name is what tells "snake (2)" from "snake (3)"
             name, color = _shortened(printable(entry.place.name)), ACCENT if twins else FAINT
@@ -325,10 +334,8 @@ class Launcher(Stage):
             return
         notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
         notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
-        note, color = (
-            ("Has a fault", BAD) if entry.fault else ("  ·  ".join(notes), FAINT if entry.best is None else DIM)
-        )
-        pane.label(note, left, lower, room, size=small, color=color)
+        notes, color = (["Has a fault"], BAD) if entry.fault else (notes, FAINT if entry.best is None else DIM)
+        pane.label("  ·  ".join(map(pane.say, notes)), left, lower, room, size=small, color=color)
 
     def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
         pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
@@ -354,13 +361,15 @@ class Launcher(Stage):
             count = "a fault" if len(errors) == 1 else f"{len(errors)} faults"
             count += " with these mods" * bool(entry.enabled)
             advice = f"This game has {count}. Open it, and it starts as soon as its files are mended."
-            pane.paragraph(advice, Rect(left, play.top + 6, 370, 44), color=BAD)
+            pane.paragraph(pane.say(advice), Rect(left, play.top + 6, 370, 44), color=BAD)
             pane.button("Open", play, self._play, size=22)
             return
         self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290 if entry.is_bundled else 228), 10)
         if not entry.is_bundled:
             pane.label(printable(f"games/{entry.place.name}"), _ABOUT.left + 20, foot - 44, 372, size=15, font="bold")
-            pane.paragraph(printable(self._origin(entry)), Rect(_ABOUT.left + 20, foot - 32, 372, 44), size=15)
+            pane.paragraph(
+                printable(pane.say(self._origin(entry))), Rect(_ABOUT.left + 20, foot - 32, 372, 44), size=15
+            )
         size = 30 if len(entry.title) <= _LONG_TITLE else 20
         y = pane.paragraph(
             entry.title,
@@ -372,7 +381,7 @@ class Launcher(Stage):
         pane.paragraph(entry.description, Rect(left, y + 8, right - left, play.top - y - 50), size=17)
         if entry.best is not None:
             what = f"Best: {entry.best_table}" if entry.best_table else "Best score"
-            pane.label("Best with these mods" if entry.enabled else what, left, play.top - 24, 160, color=DIM)
+            pane.label(pane.say("Best with these mods" if entry.enabled else what), left, play.top - 24, 160, color=DIM)
             pane.label(
                 score_text(entry.best), right, play.top - 24, 130, size=24, font="display", color=ACCENT, align="right"
             )
@@ -381,15 +390,15 @@ class Launcher(Stage):
     def _paint_mods(self, entry: CatalogEntry) -> None:
         pane, left, width = self._pane, _MODS.left + 20, _MODS.width - 40
         pane.box(_MODS, CARD, 16)
-        pane.label("Mods", left, _MODS.top + 26, size=20, font="display")
+        pane.label(pane.say("Mods"), left, _MODS.top + 26, size=20, font="display")
         if not entry.mods:
             advice = printable(
                 f"This game has no mods yet. To start one, type:  tomlplay new my-mod --mod-of {entry.name}"
             )
-            pane.label(advice, left + width / 2, _MODS.top + 112, width, color=FAINT, align="center")
+            pane.label(pane.say(advice), left + width / 2, _MODS.top + 112, width, color=FAINT, align="center")
             return
         note = "They apply from the top down. Each set of mods has its own scores."
-        pane.label(note, left + width, _MODS.top + 27, size=14, color=FAINT, align="right")
+        pane.label(pane.say(note), left + width, _MODS.top + 27, size=14, color=FAINT, align="right")
         for row, mod in enumerate(entry.mods[self._first_mod :][:_MODS_SHOWN]):
             self._paint_mod(entry, mod, Rect(left - 8, _MODS.top + 48 + row * _MOD_ROW, width + 16, _MOD_ROW - 2))
         track = Rect(left + width + 11, _MODS.top + 48, 5, _MODS_SHOWN * _MOD_ROW - 2)

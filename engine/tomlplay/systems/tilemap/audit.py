@@ -7,8 +7,9 @@ from functools import partial
 
 from tomlplay import Audit, Fault
 from tomlplay.checks import GamePlan, Place, Report
+from tomlplay.playing import TextSource
 from tomlplay.systems.tilemap.legend import LegendEntry
-from tomlplay.systems.tilemap.model import Map, Spawn, unknown_tile
+from tomlplay.systems.tilemap.model import Caption, Map, Spawn, unknown_tile
 from tomlplay.systems.tilemap.settings import Tilemap
 
 _CALLS = (
@@ -110,6 +111,8 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
             audit.report.warn(
                 f"the map '{table.source()}' is empty", settings.place_of(key), "copy it or save it again"
             )
+        captions = (each.content.text for each in source.scenery if isinstance(each.content, Caption))
+        audit.game.texts.shows(TextSource.read(*captions, place=settings.place_of(key)))
         found.add(source, lettered=not table.is_from_editor())
         is_plain_grid = table.has("sheet") and not (table.margin or table.spacing)
         if table.image and is_plain_grid and not (settings.varies("image") or settings.varies("sheet")):
@@ -122,6 +125,8 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
     if key == "rows" and not found.lettered:
         found.add_legend(settings.legend)
     found.renamed = any(entry.varies("name") for entry in settings.legend.values())
+    for name in ("tile_at", "tile"):
+        audit.game.texts.gives(name, TextSource.read(*sorted(found.names), place=settings.place_of(key)))
     for spawn in {(spawn.prefab, repr(spawn.values)): spawn for spawn in spawns}.values():
         audit.spawns(scene, spawn.prefab, spawn.values, settings.place_of(key))
     return found

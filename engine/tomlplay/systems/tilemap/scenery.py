@@ -1,13 +1,17 @@
 """Draws what a map has outside its cells: loose tiles, pictures and text."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tomlplay import Canvas, World, exact, fonts
 from tomlplay.drawing import Words
+from tomlplay.playing import TextSource
 from tomlplay.systems.backdrop import covering
 from tomlplay.systems.tilemap.batches import Palette, TileBatch
 from tomlplay.systems.tilemap.model import Caption, Scenery, Stamps, Style, Wallpaper, tinted_color
 
+_CAPTIONS = TextSource.read()  # the audit lists them
 _BATCH = 4096  # stamps; one that is animated has all those of its batch sent to the renderer again
 
 
@@ -32,8 +36,8 @@ class SceneryPainter:
     def __init__(self, palette: Palette, position: tuple[float, float]) -> None:
         self.palette, self._position = palette, position
         self._batches: dict[int, list[TileBatch]] = {}
-        self._lines: dict[int, list[Words]] = {}
-        """Both are by the id of the scenery."""
+        self._lines: dict[tuple[int, str], list[Words]] = {}
+        """Both are by the id of the scenery, and lines also by their text in the player's language."""
 
     def paint(self, world: World, canvas: Canvas, scenery: Scenery) -> None:
         style, key = scenery.style, id(scenery)
@@ -51,9 +55,10 @@ class SceneryPainter:
                 x, y, seen = corner[0] + caption.box.left, corner[1] + caption.box.top, canvas.view.visible
                 reach = caption.box.width + caption.box.height + 2 * caption.size * len(caption.text)
                 if -reach < x - seen.left < seen.width + reach and -reach < y - seen.top < seen.height + reach:
-                    if key not in self._lines:
-                        self._lines[key] = _lines_of(caption, style)
-                    _paint_lines(canvas, self._lines[key], (x, y), caption.angle, style)
+                    text = world.translated(caption.text, _CAPTIONS)
+                    if (key, text) not in self._lines:
+                        self._lines[key, text] = _lines_of(replace(caption, text=text), style)
+                    _paint_lines(canvas, self._lines[key, text], (x, y), caption.angle, style)
 
     def _batches_of(self, stamps: Stamps, style: Style) -> list[TileBatch]:
         batches = []

@@ -6,7 +6,7 @@ from tomlplay.systems.ui.content import KeyBinding
 from tomlplay.systems.ui.key_names import key_text
 from tomlplay.systems.ui.popups import popup_keys
 from tomlplay.systems.ui.state import WidgetState
-from tomlplay.systems.ui.theme import faded
+from tomlplay.systems.ui.theme import faded, strong
 from tomlplay.systems.ui.tree import Box, Tree
 
 REMOVING_KEYS = ("delete", "backspace", "pad-x", "mouse-right")
@@ -112,7 +112,7 @@ class _KeyList:
         elif self._clashes and not text:
             key, actions = next(iter(self._clashes.items()))
             text = f"{key_text(key)} is used for both {' and '.join(map(action_words, actions))}."
-            look = look | {"color": _CLASH_TEXT, "font": "bold"}
+            look = look | {"color": _CLASH_TEXT, "font": strong(self._box.look.font)}
         text, names = self._said(text or _HELP), [self._said(action_words(action)) for action in self._actions]
         width = self._span(False) + self._span(True) + self._widest(names) + 2 * self._em
         return self._tree.part("label", "", text=text, width=width, height=2.4 * self._em, align="center", **look)

@@ -30,4 +30,4 @@ def _shown(audit: Audit) -> Iterator[TextSource]:
         if widget.kind() == "keys":
             without = () if widget.varies("without") else widget.without or ()
             names = (rebinding.action_words(action) for action in game.bindings if action not in without)
-            yield from (TextSource.own(*names), rebinding.OWN_TEXTS, key_texts())
+            yield from (TextSource.read(*names), rebinding.OWN_TEXTS, key_texts())
