@@ -255,7 +255,7 @@ def test_a_tile_object_has_those_of_its_tiles_properties_that_are_vars():
         ("<map ", '<!DOCTYPE map [<!ENTITY a "b">]><map ', "XML shorthands"),
         (CSV, packed("lzma"), "has the compression 'lzma'"),
         (CSV, packed("").replace('""', '"zstd"'), "damaged"),
-        ("</map>", "<layer/>" * 100_000 + "</map>", "cells in the layers of 'maps/a.tmx' would pass the limit"),
+        ("</map>", "<layer/>" * 50_000 + "</map>", "cells in the layers of 'maps/a.tmx' would pass the limit"),
         ("</map>", "<group>" * 3000 + "</group>" * 3000 + "</map>", "nested too deeply"),
     ],
     ids=lambda value: value[:20],

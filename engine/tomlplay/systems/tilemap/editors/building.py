@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay import Fault
-from tomlplay.arrays import Array, Floats
+from tomlplay.arrays import Array, Floats, Indices
 from tomlplay.checks import GamePlan, suggest
 from tomlplay.systems.tilemap.legend import LegendEntry
 from tomlplay.systems.tilemap.model import Caption, Layer, Map, Scenery, Spawn, Stamps, Style, Tile, Wallpaper
 
 _MOST_TILES = 1 << 18  # different ones in a map
+_LEAST_LAYER = 200  # cells that a layer or a piece of scenery counts as, since each is a call in every frame
 _MOST_WARNINGS = 50
 
 
@@ -46,12 +47,12 @@ class MapBuilder:
         self.map.cell, self.map.shape = cell, shape
 
     def claim(self, items: float) -> None:
-        """Count cells or pieces of scenery, before they are made."""
+        """Count cells, or work that takes as long as so many do, beforehand."""
         self._items += int(items)
         self.game.limits.check("items", self._items, f"cells in the layers of '{self.name}'")
 
     def empty_cells(self) -> NDArray[np.int32]:
-        self.claim(self.map.shape[0] * self.map.shape[1] + 100)  # even the smallest layer takes time
+        self.claim(self.map.shape[0] * self.map.shape[1] + _LEAST_LAYER)
         return np.zeros(self.map.shape, np.int32)
 
     def image_size(self, name: str) -> tuple[int, int]:
@@ -70,11 +71,13 @@ class MapBuilder:
             raise Fault(f"'{self.name}' has more than {_MOST_TILES:,} different tiles")
         return self.map.add(tile, *names)
 
-    def spawn_in_cells(self, entry: LegendEntry, cells: Array, offset: Sequence[float], cell: Sequence[float]) -> None:
-        """`cells` is a mask, and `cell` the size of each."""
+    def spawn_in_cells(
+        self, entry: LegendEntry, cells: Indices, columns: int, cell: tuple[float, float], style: Style
+    ) -> None:
+        """`cells` count row by row in a grid of so many `columns`, and `cell` is the size of each."""
         x, y = (
-            (along + 0.5) * cell[axis] + self.map.corner[axis] + offset[axis]
-            for axis, along in enumerate(cells.nonzero()[::-1])
+            (along + 0.5) * cell[axis] + self.map.corner[axis] + style.offset[axis]
+            for axis, along in enumerate(np.divmod(cells, columns)[::-1])
         )
         self.spawn_at(entry, x, y)
 
@@ -85,6 +88,7 @@ class MapBuilder:
         self.map.layers.append(Layer(cells, style))
 
     def add_scenery(self, content: Stamps | Wallpaper | Caption, style: Style) -> None:
+        self.claim(_LEAST_LAYER)
         self.map.scenery.append(Scenery(content, style, len(self.map.layers)))
 
     def add_stamps(self, rows: Sequence[Sequence[float]] | Floats, style: Style) -> None:

@@ -12,7 +12,7 @@ from tomlplay.systems.tilemap.editors.blocking import Blocking
 from tomlplay.systems.tilemap.editors.building import MapBuilder, distinct
 from tomlplay.systems.tilemap.editors.files import Json, finite, number, pair, whole
 from tomlplay.systems.tilemap.ldtk.tilesets import Tileset
-from tomlplay.systems.tilemap.model import Look, Style, Tile
+from tomlplay.systems.tilemap.model import Look, Style, Tile, cells_by_value
 
 _DEEPEST = 8  # tiles stacked in a cell; those above are scenery
 
@@ -26,7 +26,7 @@ class Layers:
         """An IntGrid. It shows its values' colours where no rules draw tiles for it."""
         builder, side, values = self._builder, whole(layer, "__gridSize", None), self._values(layer)
         offset = style.offset if style.parallax == (1, 1) else (0, 0)
-        numbers, stamps = {}, []
+        numbers, stamps, places, nowhere = {}, [], cells_by_value(values), np.empty(0, np.intp)
         for index, keys in enumerate(definition.get("intGridValues") or ()):
             value = whole(keys, "value", index + 1)
             name = str(keys.get("identifier") or value)
@@ -34,13 +34,14 @@ class Layers:
             tile = builder.explained(Tile(name, look=look), definition["identifier"], str(value), name)
             entry = builder.legend.get(name) or builder.legend.get(str(value))
             if entry and entry.spawn:
-                builder.spawn_in_cells(entry, values == value, style.offset, (side, side))
+                builder.spawn_in_cells(entry, places.pop(value, nowhere), values.shape[1], (side, side), style)
             elif scale == 1 and side % self._map.cell[0] == 0:
                 numbers[value] = self.blocking.add_tile(tile, [], offset, tile.name, name)
             elif tile.look:
                 stamp, size = builder.add_tile(Tile(look=tile.look)), side * scale
-                places = (np.argwhere(values == value) + 0.5) * size
-                stamps += [(stamp, x, y, size, size, 0, 1) for y, x in places.tolist()]
+                builder.claim(10 * len(here := places.pop(value, nowhere)))
+                centers = (np.transpose(np.divmod(here, values.shape[1])) + 0.5) * size
+                stamps += [(stamp, x, y, size, size, 0, 1) for y, x in centers.tolist()]
         builder.add_stamps(stamps, style)
         if numbers:
             cells, (found, which) = builder.empty_cells(), distinct(values)
@@ -62,11 +63,11 @@ class Layers:
         corners = np.array([each["px"] for each in written], float).reshape(len(written), 2)
         finite(np.abs(corners).sum())
         corners += np.multiply(pair(definition, "tilePivotX", "tilePivotY"), side - tileset.side)
-        tiles = []
+        tiles, uses = [], cells_by_value(which) if len(which) else {}
         for index, key in enumerate(indexes):
             tile, tags = self._tile(tileset, definition, *key)
             for entry in [builder.legend[tag] for tag in tags if tag in builder.legend and builder.legend[tag].spawn]:
-                builder.spawn_at(entry, *((corners[which == index] + tileset.side / 2) * scale + style.offset).T)
+                builder.spawn_at(entry, *((corners[uses[index]] + tileset.side / 2) * scale + style.offset).T)
                 tile = Tile()
             tiles.append(tile)
         loose = np.ones(len(which), bool)

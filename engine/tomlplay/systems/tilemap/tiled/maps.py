@@ -13,7 +13,7 @@ from tomlplay.drawing import Cells
 from tomlplay.systems.tilemap.editors.blocking import Blocking
 from tomlplay.systems.tilemap.editors.building import MapBuilder, distinct
 from tomlplay.systems.tilemap.editors.files import Json, MapFiles, finite, flag, number, pair, reading, whole
-from tomlplay.systems.tilemap.model import OPEN, SOLID, Look, Style, Tile, Wallpaper, tinted_color
+from tomlplay.systems.tilemap.model import OPEN, SOLID, Look, Style, Tile, Wallpaper, cells_by_value, tinted_color
 from tomlplay.systems.tilemap.tiled.cells import unpacked
 from tomlplay.systems.tilemap.tiled.documents import open_document
 from tomlplay.systems.tilemap.tiled.objects import Objects, warn_of_missing
@@ -46,7 +46,7 @@ def read_tiled(files: MapFiles, builder: MapBuilder) -> None:
 class _MapReader:
     def __init__(self, root: Json, files: MapFiles, builder: MapBuilder) -> None:
         self._root, self._builder, self._map = root, builder, builder.map
-        known: dict[str, Tileset] = {}
+        known: dict[str, Tileset | Fault] = {}
         self._tilesets = Tilesets(builder, files, root.get("tilesets") or [], files.name, known)
         self._objects = Objects(builder, files, self._tilesets, known)
         self._blocking = Blocking(builder)
@@ -106,7 +106,7 @@ class _MapReader:
         root = self._root
         cell = whole(root, "tilewidth", None), whole(root, "tileheight", None)
         if not flag(root, "infinite"):
-            self._builder.set_grid(cell, (whole(root, "height", None), whole(root, "width", None)))
+            self._builder.set_grid(cell, (whole(root, "height", None) or 1, whole(root, "width", None) or 1))
             return 0, 0
         boxes = [box for layer in layers for box, _ in self._parts(layer)]
         left, top = (min((box[axis] for box in boxes), default=0) for axis in (0, 1))
@@ -142,7 +142,7 @@ class _MapReader:
             if isinstance(tileset, Tileset):
                 try:
                     for tile, keys in tileset.tiles.items():
-                        if class_of(keys):
+                        if class_of(keys) and tileset.look(tile):
                             self._tile_number(PlacedTile(tileset, tile, 0), None, (0, 0))
                 except Fault as fault:
                     if fault.place:  # in the legend
@@ -154,11 +154,12 @@ class _MapReader:
         values, which = distinct(gids)
         numbers = np.zeros(len(values), np.int32)
         is_far = style.parallax != (1, 1)
+        places = cells_by_value(gids) if any(entry.spawn for entry in builder.legend.values()) else {}
         for index, gid in enumerate(values):
             if tile := self._tilesets.find(gid):
                 numbers[index] = self._tile_number(tile, layer.blocks, (0, 0) if is_far else style.offset)
                 if (entry := builder.legend.get(tile.class_name)) and entry.spawn:
-                    builder.spawn_in_cells(entry, which == index, style.offset, self._map.cell)
+                    builder.spawn_in_cells(entry, places[gid], gids.shape[1], self._map.cell, style)
                     numbers[index] = 0
         if is_far and layer.blocks:
             builder.warn(
@@ -190,6 +191,9 @@ class _MapReader:
             (tile.keys.get("objectgroup") or {}).get("objects") or () if self._builder.options.collision_shapes else ()
         )
         shapes = [self._objects.completed(each | {"gid": 0}, tile.tileset.file)[0] for each in written]
+        self._builder.claim(
+            100 * len(shapes) + sum(len(each.get("polygon") or each.get("polyline") or ()) for each in shapes)
+        )
         return look, collision_outlines(shapes, natural.size, look, self._map.cell)
 
     def _add_picture(self, layer: _Layer) -> None:

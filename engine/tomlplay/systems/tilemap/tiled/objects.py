@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tomlplay import exact
+from tomlplay import Fault, exact
 from tomlplay.drawing import BLACK, Rect
 from tomlplay.systems.tilemap.editors.building import MapBuilder
 from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, flag, number, pair, reading, whole
@@ -19,11 +19,13 @@ _LARGEST_FONT = 1000
 
 
 class Objects:
-    def __init__(self, builder: MapBuilder, files: MapFiles, tilesets: Tilesets, known: dict[str, Tileset]) -> None:
+    def __init__(
+        self, builder: MapBuilder, files: MapFiles, tilesets: Tilesets, known: dict[str, Tileset | Fault]
+    ) -> None:
         self._builder, self._files, self._known = builder, files, known
         self._tilesets = tilesets
         self.spawner = Spawner(builder)
-        self._templates: dict[tuple[str, str], tuple[Json, Tilesets]] = {}
+        self._templates: dict[str, tuple[Json, Tilesets]] = {}
         self._looks: dict[PlacedTile, Look | None] = {}
         self._numbers: dict[tuple[PlacedTile, str], int] = {}
 
@@ -70,13 +72,13 @@ class Objects:
         return thing, tilesets.find(whole(thing, "gid"))
 
     def _template(self, file: str, path: str) -> tuple[Json, Tilesets]:
-        if (file, path) not in self._templates:
-            with reading(name := beside(file, path)):
+        if (name := beside(file, path)) not in self._templates:
+            with reading(name):
                 template = open_document(self._files, name, "template")
                 entries = [template["tileset"]] if template.get("tileset") else []
                 tilesets = Tilesets(self._builder, self._files, entries, name, self._known)
-                self._templates[file, path] = template["object"], tilesets
-        return self._templates[file, path]
+                self._templates[name] = template["object"], tilesets
+        return self._templates[name]
 
     def _look(self, tile: PlacedTile) -> Look | None:
         if tile not in self._looks:

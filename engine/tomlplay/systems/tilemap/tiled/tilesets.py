@@ -19,7 +19,7 @@ _FLIP_X, _FLIP_Y, _DIAGONAL, _NUMBER = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1 
 class Tileset:
     def __init__(self, builder: MapBuilder, keys: Json, file: str, image: str = "") -> None:
         """`image`, unless it is empty, replaces its picture."""
-        self._builder, self.keys, self.file, self._replacement = builder, keys, file, image
+        self.builder, self.keys, self.file, self._replacement = builder, keys, file, image
         self.label = f"the tileset {keys.get('name', '')!r:.60}"
         self.offset = pair(keys.get("tileoffset") or {}, "x", "y")
         tiles = keys.get("tiles") or ()
@@ -38,6 +38,7 @@ class Tileset:
                 for frame in self.tiles.get(tile, {}).get("animation") or ()
                 if (shown := self._still(whole(frame, "tileid")))
             ]
+            self.builder.claim(10 * len(frames))
             look = self._still(tile)
         return look and replace(look, animation=tuple(frames))
 
@@ -55,7 +56,7 @@ class Tileset:
         keys = self.tiles.get(tile, {})
         if not (name := picture_of(keys, self.file)):
             return None
-        width, height = size = self._builder.image_size(name)
+        width, height = size = self.builder.image_size(name)
         part = Cells(whole(keys, "width") or width, whole(keys, "height") or height, whole(keys, "x"), whole(keys, "y"))
         # Tiled notes a picture's size when it is added, and that is out of date once the picture is drawn anew.
         if part == Cells(whole(keys, "imagewidth") or width, whole(keys, "imageheight") or height):
@@ -74,7 +75,7 @@ class Tileset:
         margin, spacing = gaps = whole(keys, "margin"), whole(keys, "spacing")
         if min(size) <= 0 or min(gaps) < 0:
             raise ValueError(f"the sizes in {self.label} make no sense")
-        width, height = actual = self._builder.image_size(name)
+        width, height = actual = self.builder.image_size(name)
         if self._replacement:  # which may be drawn at another scale
             width, height = whole(keys, "imagewidth") or width, whole(keys, "imageheight") or height
         columns = max((width - margin + spacing) // (size[0] + spacing), 0)
@@ -102,6 +103,7 @@ class PlacedTile:
 
     @property
     def properties(self) -> Json:
+        self.tileset.builder.claim(len(self.keys.get("properties") or ()))
         return properties_of(self.keys)
 
     def look(self) -> Look | None:
@@ -124,7 +126,9 @@ class PlacedTile:
 class Tilesets:
     """Those of a map or of a template. One that cannot be read is a fault only if it is used."""
 
-    def __init__(self, builder: MapBuilder, files: MapFiles, entries: list[Json], file: str, known: dict[str, Tileset]):
+    def __init__(
+        self, builder: MapBuilder, files: MapFiles, entries: list[Json], file: str, known: dict[str, Tileset | Fault]
+    ):
         """`known` has the tilesets that are in files of their own, by those."""
         self._file, entries = file, sorted(entries, key=lambda entry: whole(entry, "firstgid", 1))
         self._firsts = [whole(entry, "firstgid", 1) for entry in entries]
@@ -134,14 +138,16 @@ class Tilesets:
             if not entry.get("source"):
                 self.all.append(Tileset(builder, entry, file, image))
                 continue
-            try:
-                if (name := beside(file, entry["source"])) not in known:
+            if (name := beside(file, entry["source"])) not in known:
+                try:
                     with reading(name):
                         known[name] = Tileset(builder, open_document(files, name, "tileset"), name, image)
-                self.all.append(known[name])
-            except Fault as fault:
-                builder.warn(f"a tileset that it does not use cannot be read: {fault.message}", "remove it in Tiled")
-                self.all.append(fault)
+                except Fault as fault:
+                    known[name] = fault
+                    builder.warn(
+                        f"a tileset that it does not use cannot be read: {fault.message}", "remove it in Tiled"
+                    )
+            self.all.append(known[name])
 
     def find(self, gid: int) -> PlacedTile | None:
         if not (number := gid & _NUMBER):
