@@ -120,7 +120,7 @@ class _Maker(random.Random):
         keys = {"name": "layer", "opacity": self.maybe(0.25, 0.5, 0.8), "visible": self.maybe(0.1, 0)}
         keys |= {"tintcolor": self.maybe(0.5 * self.tints, "#ff8040", "#40c0ff"), "parallaxx": self.maybe(0.2, 0.5, 2)}
         keys |= (
-            {"offsetx": self.randint(-20, 20) + (self.maybe(0.3, 0.3, 0.5) or 0), "offsety": self.randint(-20, 20)}
+            {"offsetx": self.randint(-20, 20) + (self.maybe(0.3, 0.3, 0.7) or 0), "offsety": self.randint(-20, 20)}
             if self.random() < 0.3
             else {}
         )

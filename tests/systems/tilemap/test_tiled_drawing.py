@@ -1,5 +1,9 @@
 """The values here are those of Tiled's own pictures. `python tests/maps` compares the pixels."""
 
+import random
+from collections import defaultdict
+
+import numpy as np
 import pytest
 
 from support.tiled import layer, played, png, project, shown, tmx
@@ -12,20 +16,29 @@ def objects(inner, keys=""):
     return f"<objectgroup {keys}>{inner}</objectgroup>"
 
 
-@pytest.mark.parametrize(
-    ("order", "first", "second"),
-    [("right-down", 63, 64), ("left-down", 64, 63), ("right-up", 63, 64), ("left-up", 64, 63)],
-)
-def test_tiles_that_overlap_keep_the_render_order_across_chunks_and_tilesets(order, first, second):
-    cells, size = {(63, 63): 11, (64, 63): 1, (63, 64): 1, (64, 64): 15}, (66, 66)
+@pytest.mark.parametrize("order", ["right-down", "left-down", "right-up", "left-up"])
+def test_tiles_that_overlap_keep_the_render_order_across_chunks_and_tilesets(order):
+    chance, size = random.Random(order), (68, 68)
+    cells = {(x, y): chance.choice([1, 11, 15]) for y in range(60, 68) for x in range(60, 68)}
     game = played(tmx(layer(cells, size=size), size=size, keys=f'renderorder="{order}"'), "game.size = [1100, 1100]")
-    rows = (63, 64) if order.endswith("down") else (64, 63)
-    drawn = [
-        ((x - width / 2) / 16, (y + height / 2) / 16 - 1) for _, x, y, width, height in shown(game, "width", "height")
-    ]
-    assert drawn == [(column, row) for row in rows for column in (first, second)]
-    game.do("set_tile([64.5 * 16, 64.5 * 16], '')")
-    assert len(shown(game)) == 3
+    across, down = -1 if order.startswith("left") else 1, -1 if order.endswith("up") else 1
+    for gone in (60, 64), (64, 64):
+        del cells[gone]
+        game.do(f"set_tile([{gone[0] * 16}, {gone[1] * 16}], '')")
+        piles = defaultdict(list)
+        for _, x, y, width, height in shown(game, "width", "height"):
+            column, row = int(x - width / 2) // 16, int(y + height / 2) // 16 - 1
+            for right, up in np.ndindex(int(width) // 16, int(height) // 16):
+                piles[column + right, row - up].append((row * down, column * across))
+        assert all(pile == sorted(pile) for pile in piles.values())
+        assert len({tile for pile in piles.values() for tile in pile}) == len(cells)
+
+
+def test_objects_that_lie_apart_are_drawn_by_their_pictures_with_the_animated_on_their_own():
+    things = "".join(f'<object gid="{gid}" x="{40 * index}" y="48"/>' for index, gid in enumerate([1, 11, 15] * 5))
+    game = played(tmx(objects(things), pictures='<animation><frame tileid="4" duration="9"/></animation>'))
+    assert [call.values["x"].size for call in game.canvas().drawings[-1].in_field] == [10, 5]
+    assert [each[0] for each in shown(game)] == ["sheet.png"] * 5 + ["wide.png"] * 10
 
 
 def test_a_turned_tall_tile_stands_on_the_corner_of_its_cell():

@@ -11,6 +11,7 @@ import numpy as np
 from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.drawing import Cut
 from tomlplay.systems.tilemap.model import Colors, Look, Map, Stamps, Style, tinted
+from tomlplay.systems.tilemap.ordering import gathered
 from tomlplay.systems.tilemap.shapes import Shape, patches
 
 _keys = itertools.count()
@@ -23,6 +24,7 @@ class Palette:
     def __init__(self, source: Map) -> None:
         looks = [tile.look or _UNSEEN for tile in source.tiles]
         self.seen: Mask = np.array([look is not _UNSEEN for look in looks])
+        self._cell = source.cell
         self._firsts, self._counts = np.arange(len(looks)), np.ones(len(looks), np.intp)
         for number, tile in enumerate(source.tiles):
             if tile.shapes and tile.look and not tile.look.image:
@@ -57,6 +59,12 @@ class Palette:
         counts = self._counts[tiles]
         owners = np.arange(len(tiles)).repeat(counts)
         return (self._firsts[tiles] - counts.cumsum() + counts)[owners] + np.arange(len(owners)), owners
+
+    def batched(self, tiles: Array, boxes: Floats, *, overlapping: bool = True) -> list[Indices]:
+        """The indexes of tiles that are listed lowest first, batch by batch. Animated ones have their own."""
+        groups = self.animated[tiles] * len(self.names) + self.pictures[tiles, 0]
+        order = gathered(groups, boxes, self._cell) if overlapping else groups.argsort(kind="stable")
+        return np.split(order, np.diff(self.animated[tiles[order]]).nonzero()[0] + 1) if len(order) else []
 
     def picture_at(self, tile: int, time: float) -> tuple[int, ...]:
         ends, pictures = self._animations[tile]

@@ -23,10 +23,10 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
         return
     source, position = grid.map, world.resource(Tiles).position
     if not (painter := _painters.get(grid)):
-        painter = _painters[grid] = SceneryPainter(Palette(source), position)
+        painter = _painters[grid] = SceneryPainter(source, position)
     if source.background and not world.settings(Background):
         painter.paint(world, canvas, source.background)
-    waiting = source.scenery[::-1]
+    waiting = painter.in_view(canvas)[::-1]
     for number, layer in enumerate(source.layers):
         while waiting and waiting[-1].layers_below <= number:
             painter.paint(world, canvas, waiting.pop())
@@ -64,22 +64,18 @@ def _batches(grid: TileGrid, palette: Palette, layer: Layer, tints: Tints, row: 
     top, left = row * CHUNK, columns.start * CHUNK
     cells = layer.cells[top : top + CHUNK, left : columns.stop * CHUNK]
     down, across = palette.seen[cells].nonzero()
-    tiles, owners = palette.pieces(cells[down, across])
-    down, across = down[owners], across[owners]
-    if palette.overhangs[tiles].any():
-        parts = [np.lexsort((across * grid.map.order[0], down * grid.map.order[1]))]
-    else:  # any order looks the same, and this one is the quickest to draw
-        order = palette.pictures[tiles, 0].argsort(kind="stable")
-        animated = palette.animated[tiles[order]]
-        parts = [order[~animated], order[animated]]
+    order = np.lexsort((across * grid.map.order[0], down * grid.map.order[1]))
+    tiles, owners = palette.pieces(cells[down, across][order])
+    down, across = down[order[owners]], across[order[owners]]
     boxes = palette.boxes[tiles]
-    boxes[:, 0] += grid.corner.item(0) + (across + left) * grid.map.cell[0]
-    boxes[:, 1] += grid.corner.item(1) + (down + top + 1) * grid.map.cell[1]
+    boxes[:, 0] += (across + left) * grid.map.cell[0]
+    boxes[:, 1] += (down + top + 1) * grid.map.cell[1]
+    parts = palette.batched(tiles, boxes, overlapping=palette.overhangs[tiles].any().item())
+    boxes[:, :2] += grid.corner.T
     colors = None
     if tints.colors is not None and layer.parallax == (1, 1):
         colors = tints.at(top, left, cells.shape)[down, across]
     return [
         TileBatch(palette, tiles[part], boxes[part], layer.style, None if colors is None else colors[part])
         for part in parts
-        if len(part)
     ]

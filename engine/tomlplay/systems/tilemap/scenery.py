@@ -1,18 +1,16 @@
 """Draws what a map has outside its cells: loose tiles, pictures and text."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 
 from tomlplay import Canvas, World, exact, fonts
 from tomlplay.drawing import Words
-from tomlplay.playing import TextSource
 from tomlplay.systems.backdrop import covering
 from tomlplay.systems.tilemap.batches import Palette, TileBatch
-from tomlplay.systems.tilemap.model import Caption, Scenery, Stamps, Style, Wallpaper, tinted_color
+from tomlplay.systems.tilemap.model import Caption, Map, Scenery, Stamps, Style, Wallpaper, tinted_color
 
-_CAPTIONS = TextSource.read()  # the audit lists them
-_BATCH = 4096  # stamps; one that is animated has all those of its batch sent to the renderer again
+_BATCH = 4096  # stamps that are put in order together
 
 
 def shift_of(style: Style, canvas: Canvas, position: tuple[float, float]) -> tuple[float, float]:
@@ -33,11 +31,20 @@ def paint_batch(world: World, canvas: Canvas, batch: TileBatch, style: Style, sh
 
 
 class SceneryPainter:
-    def __init__(self, palette: Palette, position: tuple[float, float]) -> None:
-        self.palette, self._position = palette, position
+    def __init__(self, source: Map, position: tuple[float, float]) -> None:
+        self.palette, self._position, self._scenery = Palette(source), position, source.scenery
+        self._circles = np.array([_circle_around(each) for each in source.scenery]).reshape(-1, 3).T
         self._batches: dict[int, list[TileBatch]] = {}
-        self._lines: dict[tuple[int, str], list[Words]] = {}
-        """Both are by the id of the scenery, and lines also by their text in the player's language."""
+        self._lines: dict[int, list[Words]] = {}
+        """Both are by the id of the scenery."""
+
+    def in_view(self, canvas: Canvas) -> list[Scenery]:
+        if not self._scenery:
+            return []
+        seen, (x, y, radius) = canvas.view.visible, self._circles
+        across = np.abs(x + self._position[0] - seen.left - seen.width / 2) <= seen.width / 2 + radius
+        down = np.abs(y + self._position[1] - seen.top - seen.height / 2) <= seen.height / 2 + radius
+        return [self._scenery[index] for index in (across & down).nonzero()[0].tolist()]
 
     def paint(self, world: World, canvas: Canvas, scenery: Scenery) -> None:
         style, key = scenery.style, id(scenery)
@@ -52,23 +59,32 @@ class SceneryPainter:
             case Wallpaper() as wallpaper:
                 _paint_wallpaper(world, canvas, wallpaper, style, corner)
             case Caption() as caption:
-                x, y, seen = corner[0] + caption.box.left, corner[1] + caption.box.top, canvas.view.visible
-                reach = caption.box.width + caption.box.height + 2 * caption.size * len(caption.text)
-                if -reach < x - seen.left < seen.width + reach and -reach < y - seen.top < seen.height + reach:
-                    text = world.translated(caption.text, _CAPTIONS)
-                    if (key, text) not in self._lines:
-                        self._lines[key, text] = _lines_of(replace(caption, text=text), style)
-                    _paint_lines(canvas, self._lines[key, text], (x, y), caption.angle, style)
+                if key not in self._lines:
+                    self._lines[key] = _lines_of(caption, style)
+                start = corner[0] + caption.box.left, corner[1] + caption.box.top
+                _paint_lines(canvas, self._lines[key], start, caption.angle, style)
 
     def _batches_of(self, stamps: Stamps, style: Style) -> list[TileBatch]:
         batches = []
         for start in range(0, len(stamps.tiles), _BATCH):
-            part = slice(start, start + _BATCH)
-            boxes = stamps.boxes[part] + (*self._position, 0, 0, 0)
-            boxes[:, 4] += self.palette.boxes[stamps.tiles[part], 4]
-            batches.append(TileBatch(self.palette, stamps.tiles[part], boxes, style, None))
-            batches[-1].columns["opacity"] = stamps.opacity[part] * style.opacity
+            tiles, boxes, opacity = (
+                each[start : start + _BATCH] for each in (stamps.tiles, stamps.boxes, stamps.opacity)
+            )
+            boxes = boxes + self.palette.boxes[tiles] * (0, 0, 0, 0, 1)
+            for part in self.palette.batched(tiles, boxes):
+                placed = boxes[part] + (*self._position, 0, 0, 0)
+                batches.append(TileBatch(self.palette, tiles[part], placed, style, None))
+                batches[-1].columns["opacity"] = opacity[part] * style.opacity
         return batches
+
+
+def _circle_around(scenery: Scenery) -> tuple[float, float, float]:
+    """Its centre and radius. Only text needs one, since the renderer leaves out tiles that are not in view."""
+    caption, style = scenery.content, scenery.style
+    if not isinstance(caption, Caption) or style.parallax != (1, 1):
+        return 0, 0, math.inf
+    left, top, width, height = caption.box
+    return left + style.offset[0], top + style.offset[1], width + height + 2 * caption.size * len(caption.text)
 
 
 def _paint_wallpaper(world: World, canvas: Canvas, paper: Wallpaper, style: Style, corner: tuple[float, float]) -> None:
