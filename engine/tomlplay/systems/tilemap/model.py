@@ -62,6 +62,10 @@ class Style:
     parallax_origin: tuple[float, float] = (0, 0)
     """While this point of the map is in the middle of the view, parallax moves nothing."""
 
+    @property
+    def with_view(self) -> tuple[bool, bool]:
+        return self.parallax[0] != 1, self.parallax[1] != 1
+
 
 @dataclass
 class Layer:

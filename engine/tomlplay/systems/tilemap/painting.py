@@ -25,11 +25,10 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
     if not (painter := _painters.get(grid)):
         painter = _painters[grid] = SceneryPainter(source, position)
     if source.background and not world.settings(Background):
-        painter.paint(world, canvas, source.background)
-    waiting = painter.in_view(canvas)[::-1]
+        painter.paint(world, canvas, [source.background])
+    scenery = painter.in_view(canvas)
     for number, layer in enumerate(source.layers):
-        while waiting and waiting[-1].layers_below <= number:
-            painter.paint(world, canvas, waiting.pop())
+        painter.paint(world, canvas, scenery.get(number, ()))
         if layer.style.opacity:
             shift = shift_of(layer.style, canvas, position)
             for row, columns in _in_view(grid, painter.palette, canvas, shift):
@@ -41,8 +40,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
                         each[number] = batches
                 for batch in batches:
                     paint_batch(world, canvas, batch, layer.style, shift)
-    for scenery in reversed(waiting):
-        painter.paint(world, canvas, scenery)
+    painter.paint(world, canvas, scenery.get(len(source.layers), ()))
 
 
 def _in_view(
