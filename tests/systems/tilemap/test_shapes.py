@@ -64,7 +64,9 @@ def test_the_shapes_of_layers_add_up():
     ramp, ledge = Tile("", SOLID, shapes=slope(0, 1)), Tile("", ONE_WAY)
     forms = Forms([Tile(), ramp, ledge, Tile("", SOLID)], np.ones((2, 1)))
     cells = forms.stacked([np.array([1, 1, 1, 0]), np.array([0, 2, 3, 2])])
-    assert [set(forms.shapes(form)) for form in cells] == [{*ramp.shapes}, {*ramp.shapes, WHOLE}, {WHOLE}, {WHOLE}]
+    cell, pieces = forms.pieces(cells, np.zeros((2, 4)))
+    found = set(zip(cell.tolist(), pieces.slant[0].tolist(), pieces.one_way.tolist(), strict=True))
+    assert found == {(0, -1, False), (1, -1, False), (1, 0, True), (2, 0, False), (3, 0, True)}
 
 
 @pytest.mark.parametrize(

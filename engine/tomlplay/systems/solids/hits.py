@@ -35,7 +35,7 @@ def record_contacts(response: Response, pressed: Floats, blocked: Floats, pressi
     """Add a move's contacts to `blocked` and `pressing`, and write those. One that is not among `pressed` is a hit."""
     boxes, found = response.boxes, []
     world, grid, settings = boxes.world, boxes.grid, boxes.body_group.view(Body)
-    slope = settings.slope * (blocked[1] > 0) if boxes.steepest else None
+    slope = settings.slope * (blocked[1] > 0) if boxes.steepest or np.count_nonzero(settings.slope) else None
     for (body, axis, side, _, solid, shift, _, left, normal), inward, bounced, pinned in response.log:
         tile = solid < 0
         names = grid.blocker_names.take(-1 - solid, mode="clip") * tile if grid else np.zeros(len(body), np.intp)

@@ -73,9 +73,6 @@ class Forms:
         """Whether any tile has a shape other than its cell's."""
         self.steepest = float(abs(self._pieces.slant).max())
 
-    def shapes(self, form: int) -> list[Shape]:
-        return [shape for shape, _ in self._forms[form]]
-
     def stacked(self, layers: list[Array]) -> Array:
         """The form of each cell, given the tiles of each layer."""
         forms = self.blocking[layers[0]]
