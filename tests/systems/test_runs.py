@@ -1,6 +1,7 @@
 """Runs, with the menus in data/ that begin, leave, save and continue them."""
 
 from contextlib import closing
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -161,6 +162,22 @@ def test_a_load_does_not_move_the_date():
     game.do("save('1')").step(600).do("save('2')")
     date = game["save_date('2')"]
     assert game.do("load('1')").do("save('3')")["save_date('3')"] == date
+
+
+def test_a_save_after_a_long_wait_has_the_true_date_and_so_has_its_replay(path, tmp_path, monkeypatch):
+    class Later(datetime):
+        @classmethod
+        def now(cls):
+            return datetime.now() + timedelta(hours=5)
+
+    with Desk.playing(path, record=tmp_path / "run.toml", reload=False) as desk:
+        use(desk, "Play")
+        monkeypatch.setattr("tomlplay.player.session.runs.datetime", Later)
+        date = use(desk, "right")["save_date()"]
+    assert abs(datetime.fromisoformat(date) - Later.now()) < timedelta(minutes=10)
+    with closing(Playback(load(path), read_script(tmp_path / "run.toml", Limits()))) as show:
+        show.finish()
+        assert (show.failures, show.store.get("date of game", "")) == ([], date)
 
 
 def test_a_replay_of_saving_leaving_and_continuing_is_exact(path, tmp_path):

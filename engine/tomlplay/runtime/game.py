@@ -140,7 +140,10 @@ class Game:
             self.run.input_translation = translator
 
     def send(self, event: InputEvent) -> None:
-        self.run.input.send(event)
+        if event.kind == "started":
+            self.run.started = event.key
+        else:
+            self.run.input.send(event)
 
     def step(self, after_timers: Callable[[], None] | None = None) -> None:
         """Run one tick, unless the game has quit. `after_timers` is a script's `do`."""

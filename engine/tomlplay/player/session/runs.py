@@ -4,6 +4,7 @@ import random
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ from tomlplay.userdata import CHANNELS, PlayerSettings, Store
 if TYPE_CHECKING:
     from tomlplay.translation.translator import Translator
 
+_MOST_DELAY = timedelta(seconds=30)  # of a game's date
 _MOST_SOUNDS = 256  # waiting for the next frame
 
 
@@ -139,8 +141,17 @@ class Playing(Running):
 
     def step(self) -> None:
         self._replay_kept = False
+        self._correct_date()
         self._timeline.step()
         self._serve_outputs()
+
+    def _correct_date(self) -> None:
+        """A game counts its date in ticks, so it falls behind while it waits. This is input, so a replay has it too."""
+        run = self.game.run
+        with suppress(OverflowError):
+            started = datetime.now().replace(microsecond=0) - timedelta(seconds=run.tick // run.game.tick_rate)
+            if started - datetime.fromisoformat(run.started) > _MOST_DELAY:
+                self._timeline.send(InputEvent("started", started.isoformat()))
 
     @reporting_memory
     def reload(self, loaded: Loaded) -> None:

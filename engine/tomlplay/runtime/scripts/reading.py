@@ -25,7 +25,7 @@ _MOST_FAULTS = 20
 
 CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows", "hash"]
 
-_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to")
+_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to", "started")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
 _TABLES = ("bindings", "stored")
@@ -160,10 +160,7 @@ class _ScriptReader:
             case "stored":
                 header["stored"] = value
             case "started":
-                try:
-                    header["started"] = datetime.fromisoformat(str(value)).isoformat()
-                except ValueError:
-                    raise self.fault(path, "'started' must be a date and time, such as 2030-01-31T18:00:00") from None
+                header["started"] = self.date(path, value)
             case "game" | "snapshot" | "rules" | "languages":
                 header[key] = self.text(path, value)
 
@@ -214,6 +211,8 @@ class _ScriptReader:
             yield 0, InputEvent("text", typed)
         elif key == "scroll_to":
             yield 0, InputEvent("scroll_to", self.text(path, value))
+        elif key == "started":
+            yield 0, InputEvent("started", self.date(path, value))
         elif key == "axis":
             if not (_is_number(amount := step.get("amount")) and 0 <= amount <= 1):
                 raise self.fault(path, "'axis' needs an amount from 0 to 1", "add it to the step: amount = 0.5")
@@ -227,6 +226,12 @@ class _ScriptReader:
                     yield 0, InputEvent("press", name)
                 if key != "press":
                     yield delay, InputEvent("release", name)
+
+    def date(self, path: DataPath, value: object) -> str:
+        try:
+            return datetime.fromisoformat(str(value)).isoformat()
+        except ValueError:
+            raise self.fault(path, "'started' must be a date and time, such as 2030-01-31T18:00:00") from None
 
     def click_key(self, path: DataPath, step: dict[str, object]) -> str:
         path = (*path[:-1], "button")
