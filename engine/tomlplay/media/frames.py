@@ -37,6 +37,10 @@ class Frames:
     order: Sequence[int] = ()
     """The order in which all the frames play, if it is not the file's."""
 
+    def has(self, name: str) -> bool:
+        """Whether a frame or a tag has this name."""
+        return name in self.names or name in self.tags
+
     def number(self, name: str) -> int:
         """Of the frame with this name, or else of the first frame of such a tag. Raises a fault if there is neither."""
         if name in self.names:

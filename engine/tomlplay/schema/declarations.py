@@ -116,7 +116,7 @@ class Field:
         """How it takes a name in place of a number, if it does."""
         for part in parts_of(self.component) if self.component else ():
             if named := vars(part).get("_names", {}).get(self.name):
-                return Naming(fields_of(part)[named[0]], named[1])
+                return Naming(fields_of(part)[named[0]], *named[1:])
         return None
 
     @cached_property
@@ -135,6 +135,12 @@ class Naming(NamedTuple):
     """Takes the name."""
     stand_in: float
     """What the number is set to, until a system has looked the name up."""
+    context: tuple[str, ...] = ()
+    """The fields beside the number on which a name's meaning depends. The functions below end with their codes."""
+    number_of: Any = None
+    """For rules: from the game and a name's code, its number."""
+    is_name_of: Any = None
+    """For rules: from the game, a text and a number, whether the one names the other."""
 
     @property
     def is_fixed(self) -> bool:
@@ -248,8 +254,8 @@ class Component(Declaration):
     """For a field, a vector field that goes to zero whenever it is assigned."""
     _part_of: ClassVar[type[Component] | None] = None
     """The component in whose table games write this one's keys. Only the prefabs that use them pay for them."""
-    _names: ClassVar[dict[str, tuple[str, float]]] = {}
-    """For a part: the number fields of the whole that also take names, each with the two values of its `Naming`."""
+    _names: ClassVar[dict[str, tuple[Any, ...]]] = {}
+    """For a part: the number fields of the whole that also take names, each with the values of its `Naming`."""
 
     def __init__(self, *values: object, **named: object) -> None:
         """An instance for `esper.create_entity` or `esper.add_component`, which becomes that entity's view."""

@@ -159,6 +159,15 @@ CARD = thing("sprite = { sheet = 'sheet.json', frame = 'ace.png' }")
         ("a.sprite.frame = 2\na.sprite.frame = 'ace'", 3),
         ("a.sprite.frame = 0 if a.sprite.frame == 'ace.png' else 1", 0),
         ("a.sprite.frame = 0 if a.sprite.frame in ['king', 'ace.png'] else 1", 0),
+        ("a.sprite.frame = 'walk_2'\na.sprite.frame += 1", 2),
+        ("a.sprite.frame = 'king'\na.sprite.frame = a.sprite.frame / 2", 2),
+        ("b = spawn(a, sprite={frame: 'king'})\na.sprite.frame = b.sprite.frame - 3\ndestroy(b)", 1),
+        ("a.sprite.frame = 0 if a.sprite.frame == 'ace' else 1", 0),
+        ("a.sprite.frame = 0 if 'king' != a.sprite.frame else 1", 0),
+        ("a.sprite.frame = 'king'\na.sprite.frame = 0 if a.sprite.frame == 'king.png' else 1", 0),
+        ("a.sprite.frame = 9\na.sprite.frame = 0 if a.sprite.frame == 'king' else 1", 0),
+        ("a.sprite.frame = 0 if a.sprite.frame in [f'walk_{a.id}', 'ace'] else 1", 0),
+        ("a.sprite.frame = 0 if a.sprite.frame in [2, 3] else 1", 0),
         ("spawn(a, sprite={frame: 'king.png'})\ndestroy(a)", 4),
     ],
 )
@@ -167,6 +176,16 @@ def test_frames_by_name_in_rules(files, do, frame, count):
     game = play(text, files=files).step()
     assert frames(game) == [frame] * count and game["first(a).sprite.frame"] == frame
     assert not faults(text, files=files)
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_each_sprite_s_own_file_tells_what_a_name_means(files, count):
+    text = thing("sprite = { sheet = 'sheet.json' }, vars = { read = 0, is_hit = false }", count)
+    text += "prefabs.b = { extends = 'a', sprite.sheet = 'hero.json' }\nscenes.play.spawn.b = 20\n"
+    do = "a.sprite.frame = 'hit' if is_a(a, b) else 'king'\na.read = a.sprite.frame\na.is_hit = a.sprite.frame == 'hit'"
+    game = play(text + rule(each="a", do=do), files=files).step()
+    assert game["[each.read for each in a]"] == [4] * count + [2] * 20
+    assert game["[each.is_hit for each in a]"] == [False] * count + [True] * 20
 
 
 def test_a_prefab_that_names_no_frame_can_be_given_one_and_compared_with_one(files):

@@ -32,6 +32,7 @@ from tomlplay.language.ir.units import Unit
 from tomlplay.language.library import intrinsics, operators
 from tomlplay.language.library.data import ListItem, Membership, TableField
 from tomlplay.language.library.maths import Sampling
+from tomlplay.language.library.names import NameTest
 from tomlplay.language.library.operators import Conversion, Lookup
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.language.library.text import check_length
@@ -154,7 +155,7 @@ class _Tracer:
                 self.trace(source, guarded)
                 # Systems change components, but leave vars to the rules.
                 if source.field.home is not Home.VAR or source.field.type.paired:
-                    return Unknown(source.field.key) if source.field.hidden else UNKNOWN
+                    return UNKNOWN
                 owner = subject_of(source.owner)
                 return Stored(source.field, source.holders, owner is not None and owner.role is ir.Role.NEWBORN)
             case ir.Apply():
@@ -241,6 +242,9 @@ class _Tracer:
             case operators.EQUAL | operators.UNEQUAL:
                 left, right = (self.trace(_unconverted(each), guarded) for each in arguments)
                 self._flows.compare(self._site(_unconverted(arguments[1]).span, guarded), left, right)
+            case NameTest():
+                site = self._site(arguments[0].span, guarded)
+                self._flows.compare(site, Unknown(operation.naming.field.key), operands[0])
             case Sampling():
                 return Computed(operation.outcomes, operands[1:], many=True)
         constants = [each.value for each in arguments if isinstance(each, ir.Constant)]

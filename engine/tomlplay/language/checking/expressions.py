@@ -24,7 +24,7 @@ from tomlplay.language.checking.conversions import apply, check_as, check_branch
 from tomlplay.language.checking.forms import GROUP_HINT, name_of
 from tomlplay.language.checking.groups import group_form
 from tomlplay.language.checking.literals import ANY_LIST, wanted_part
-from tomlplay.language.checking.named_numbers import comparable_name
+from tomlplay.language.checking.named_numbers import is_named, takes_names
 from tomlplay.language.checking.ownership import use
 from tomlplay.language.checking.scope import Builder, Checked, Formula, Level, Scope, constant
 from tomlplay.language.checking.targets import Target
@@ -272,8 +272,8 @@ def _among(scope: Scope, value: Checked, options: ast.expr, span: Span) -> Check
         whole = iteration.as_list(scope, options) if is_listed else scope.value(options)
         return collections.contains(scope, whole, value, span)
 
-    if any(isinstance(option, ast.Constant) and isinstance(option.value, str) for option in options.elts):
-        value = comparable_name(scope, value, TEXT)
+    if takes_names(value) and any(scope.aside().value(option).type.plain is TEXT for option in options.elts):
+        return is_named(scope, value, [scope.value(option) for option in options.elts], span)
 
     def tests(held: list[Checked]) -> Checked:
         parts = [

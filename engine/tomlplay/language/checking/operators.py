@@ -6,7 +6,7 @@ from dataclasses import replace
 from tomlplay.base.faults import Fault
 from tomlplay.language.checking import text
 from tomlplay.language.checking.conversions import apply, coerce, joined, numeric
-from tomlplay.language.checking.named_numbers import comparable_name
+from tomlplay.language.checking.named_numbers import is_named, takes_names
 from tomlplay.language.checking.ownership import as_collection, use
 from tomlplay.language.checking.scope import Checked, Factor, Scope, constant
 from tomlplay.language.library import lists, operators, strings
@@ -125,7 +125,10 @@ def compare(scope: Scope, op: ast.cmpop, left: Checked, right: Checked, span: Sp
     if isinstance(left.type, Unknown) != isinstance(right.type, Unknown):
         coerce(scope, left, right.type, span)
     if equality := isinstance(op, ast.Eq | ast.NotEq):
-        left, right = comparable_name(scope, left, right.type), comparable_name(scope, right, left.type)
+        for number, name in (left, right), (right, left):
+            if name.type.plain is TEXT and takes_names(number):
+                test = is_named(scope, number, [name], span)
+                return test if isinstance(op, ast.Eq) else apply(BOOL, operators.NOT, [test], span)
     if equality and left.type.base is TEXT and right.type is TEXT and right.is_constant:
         right = coerce(scope, right, left.type, right_span)  # also catches a misspelt choice
     if not (equality and left.type == right.type):

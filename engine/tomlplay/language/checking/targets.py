@@ -128,10 +128,14 @@ class FieldTarget(Target):
         return tuple(block)
 
     def read(self, scope: Scope) -> Checked:
-        return retrieved(ir.ReadField(self.span, self.type, self._node(scope)))
+        if named_numbers.is_in_use(scope, node := self._node(scope)):
+            return named_numbers.number_in(scope, node)
+        return retrieved(ir.ReadField(self.span, self.type, node))
 
     def assign(self, scope: Scope, value: Checked) -> ir.Statement:
         return ir.SetField(self.span, stored(value), self._changed(scope))
 
     def add(self, scope: Scope, amount: Checked) -> ir.Statement | None:
+        if self.field.naming and named_numbers.is_in_use(scope, self._node(scope)):
+            return None
         return ir.AddToField(self.span, self._changed(scope), amount.node)

@@ -38,7 +38,7 @@ def _audit(audit: Audit) -> None:
 def _check_frame(files: list[Frames], given: int | str) -> None:
     """`given` is a name, or its code."""
     name = given if isinstance(given, str) else Names.table[given]
-    if not name or any(name in file.names or name in file.tags for file in files):
+    if not name or any(file.has(name) for file in files):
         return
     if len(files) > 1:
         hint = suggest(name, (each for file in files for each in (*file.names, *file.tags)))

@@ -67,7 +67,7 @@ def _numbers(frames: Frames | None, codes: Array, *, must_exist: bool = True) ->
     present = numbers.nonzero()[0].tolist()
     for code in sorted(present, key=lambda code: Names.table[code]):
         name = Names.table[code]
-        is_known = frames is not None and (name in frames.names or name in frames.tags)
+        is_known = frames is not None and frames.has(name)
         numbers[code] = frame_number(frames, name) if is_known or must_exist else -1
     return numbers.take(codes)
 

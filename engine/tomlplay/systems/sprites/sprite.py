@@ -1,5 +1,6 @@
 """An entity's picture or shape, and the way that it faces."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -105,6 +106,19 @@ class _FrameName(Symbol):
         return text  # only the sprite's sheet can tell
 
 
+def _frames_held(game: GamePlan, image: int, sheet: int) -> Frames | None:
+    return frames_given({"image": Names.table[image], "sheet": json.loads(Names.table[sheet] or "null")}, game)
+
+
+def _number_of(game: GamePlan, name: int, image: int, sheet: int) -> float:
+    return float(frame_number(_frames_held(game, image, sheet), Names.table[name]))
+
+
+def _is_name_of(game: GamePlan, name: str, number: float, image: int, sheet: int) -> bool:
+    frames = _frames_held(game, image, sheet)
+    return bool(frames and frames.has(name) and frames.number(name) == number // 1 % len(frames.sizes))
+
+
 class NamedFrame(Component):
     """The name that is written in a sprite's `frame`. It outlasts an atlas that is packed in another order."""
 
@@ -114,7 +128,7 @@ class NamedFrame(Component):
 
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
     _part_of = Sprite
-    _names = {"frame": ("frame_name", BY_NAME)}
+    _names = {"frame": ("frame_name", BY_NAME, ("image", "sheet"), _number_of, _is_name_of)}
 
 
 class SpriteText(Component):
