@@ -20,7 +20,7 @@ FRAME = {"frame": {"x": 0, "y": 0, "w": 2, "h": 2}}
 def read(tmp_path):
     def sheet(content, encoding="utf-8", **limits):
         (tmp_path / "a").write_bytes((content if isinstance(content, str) else json.dumps(content)).encode(encoding))
-        return read_atlas(tmp_path / "a", "art/all.json", Limits(**limits))
+        return read_atlas("art/all.json", lambda name: tmp_path / "a", Limits(**limits))
 
     return sheet
 
@@ -47,6 +47,13 @@ def test_clips_come_from_names_unless_the_file_has_its_own(read):
     assert {name: tag.frames for name, tag in tags.items()} == {"run": [1, 0], "hero/idle": [3, 2], "jump": [4]}
     tags = read({"frames": frames, "animations": {"hop": ["jump.png", "7.png"]}}).frames.tags
     assert {name: tag.frames for name, tag in tags.items()} == {"hop": [4, 5]}
+
+
+def test_a_wrong_name_gets_some_of_the_right_ones(read):
+    frames = read({"frames": dict.fromkeys([f"{letter}.png" for letter in "abcdefghijklmnopqrst"], FRAME)}).frames
+    with pytest.raises(Fault) as raised:
+        frames.number("dragon")
+    assert raised.value.hint == "choose from: a, b, c, d, e, f, g, h, ..."
 
 
 @pytest.mark.parametrize(
@@ -106,13 +113,15 @@ BOMB = "<!DOCTYPE a [<!ENTITY a0 'x'>" + "".join(f"<!ENTITY a{n + 1} '{f'&a{n};'
         ({"frames": [3]}, "not laid out as one"),
         ('{"a":' * 100_000, "not laid out as one"),
         (xml('width="wide" height="1"'), "'wide' is not a number"),
+        ({"frames": [{"frame": dict.fromkeys("xywh")}]}, "None is not a number"),
+        ("a.png\nsize: 2, 2\n", "not an atlas of a kind that a game can read"),
         (xml('width="-1" height="1"'), "negative size"),
         (xml('width="1" height="1" frameWidth="99999" frameHeight="1"'), "99,999 pixels along a side"),
         ({"frames": [FRAME | {"sourceSize": {"w": 8000, "h": 8000 + n}} for n in range(5)]}, "bytes of decoded frames"),
         ({"frames": [FRAME] * 11}, "11 frames"),
         (BOMB + "<a>&a12;</a>", "amplification"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_refusals(read, content, message):
     with pytest.raises(Fault, match=message):

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from support.atlases import encoded
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.media.images import AssetBudget, image_size, load_image
+from tomlplay.media.images import AssetBudget, image_size, load_frames, load_image, read_header
 
 
 @pytest.fixture
@@ -27,6 +27,35 @@ def test_a_photo_stands_as_its_camera_held_it(tmp_path, budget):
     exif[0x0112] = 6
     Image.new("RGB", (30, 20)).save(tmp_path / "a.jpg", exif=exif)
     assert image_size(tmp_path / "a.jpg", budget) == load_image(tmp_path / "a.jpg", budget).size == (20, 30)
+
+
+def animated(kind, **options):
+    first, *rest = (Image.new("RGBA", (3, 2), color) for color in ("red", "#00000000", "blue"))
+    return encoded(first, kind, save_all=True, append_images=rest, lossless=True, **options)
+
+
+def shown(path, budget):
+    frames = read_header(path, budget).frames
+    return frames and list(frames.milliseconds), [each.getpixel((2, 1))[2:] for each in load_frames(path, budget)]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "WEBP"])
+def test_animations_have_their_frames_and_timings(tmp_path, budget, kind):
+    (tmp_path / "a").write_bytes(animated(kind, duration=[250, 5, 40]))
+    assert shown(tmp_path / "a", budget) == ([250, 100, 40], [(0, 255), (0, 0), (255, 255)])
+
+
+def test_an_animated_png_s_still_picture_shows_only_if_the_animation_is_cut_short(tmp_path, budget):
+    (tmp_path / "a").write_bytes(whole := animated("PNG", duration=50, default_image=True))
+    assert shown(tmp_path / "a", budget) == ([50, 50], [(0, 0), (255, 255)])
+    (tmp_path / "a").write_bytes(whole[:-20])
+    assert shown(tmp_path / "a", budget) == (None, [(0, 255)])
+
+
+def test_a_sound_file_of_another_kind_is_not_called_damaged(tmp_path, budget):
+    Image.new("RGB", (3, 2)).save(tmp_path / "a.tga")
+    with pytest.raises(Fault, match="not an image of a kind that a game can show"):
+        image_size(tmp_path / "a.tga", budget)
 
 
 def test_limits_count_each_file_once(tmp_path):

@@ -5,7 +5,8 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -44,6 +45,8 @@ class PackedSheet:
     regions: Sequence[Region]
     pictures: Sequence[str]
     """As the file writes them."""
+    related: Sequence[str] = ()
+    """The other files that the frames come from."""
 
     @property
     def decoded_bytes(self) -> int:
@@ -59,11 +62,11 @@ class PackedSheet:
     def _find(self, written: str, find_asset: Callable[[str], Path]) -> str:
         """Files are often moved or renamed after packing, so one beside the atlas will do."""
         written, atlas = written.replace("\\", "/"), self.frames.file.replace("\\", "/")
-        beside = [posixpath.join(posixpath.dirname(atlas), each) for each in (written, posixpath.basename(written))]
+        stem = posixpath.splitext(posixpath.basename(atlas))[0]
         endings = (posixpath.splitext(written)[1], ".png") if len(self.pictures) == 1 else ()
-        for name in map(posixpath.normpath, beside + [posixpath.splitext(atlas)[0] + each for each in endings]):
+        for candidate in written, posixpath.basename(written), *(stem + each for each in endings):
             with suppress(Fault):
-                find_asset(name)
+                find_asset(name := _beside(atlas, candidate))
                 return name
         lacking = f"names the picture {written!r:.200}, which is not there" if written else "names no picture"
         raise Fault(
@@ -84,6 +87,8 @@ class _Entry(NamedTuple):
     name: str
     region: Region
     milliseconds: int = 0
+    pivot: Sequence[float] = ()
+    """In pixels from the frame's corner, if it has one."""
 
 
 class _Object(dict[str, Any]):
@@ -94,43 +99,63 @@ class _Object(dict[str, Any]):
         self.pairs = pairs
 
 
-def read_atlas(path: Path, name: str, limits: Limits) -> PackedSheet:
+def read_atlas(name: str, find_asset: Callable[[str], Path], limits: Limits) -> PackedSheet:
+    def contents(file: str) -> bytes:
+        limits.check("total_bytes", (path := find_asset(file)).stat().st_size, f"bytes in '{file}'")
+        return path.read_bytes()
+
     try:
-        limits.check("total_bytes", path.stat().st_size, f"bytes in '{name}'")
-        data = path.read_bytes()
-        start = data[:1000].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
-        if start not in (b"{", b"<") or name.lower().endswith((".ase", ".aseprite")):
-            raise Fault(
-                f"'{name}' is not an atlas", hint="a picture goes in `image`" if _ENDING.search(name) else _KINDS
-            )
-        sheet = (_from_json if start == b"{" else _from_xml)(data, name, limits)
+        start = (data := contents(name))[:1000].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
+        if _ENDING.search(name):
+            raise Fault(f"'{name}' is not an atlas", hint="a picture goes in `image`")
+        if start not in (b"{", b"<"):
+            raise _other_kind(name)
+        sheet = _from_json(data, name, limits, contents) if start == b"{" else _from_xml(data, name, limits)
     except OSError as error:
         raise Fault(f"cannot read '{name}': {error.strerror}") from None
     except KeyError as error:
         raise Fault(f"cannot read the atlas '{name}': something in it has no {error}", hint=_KINDS) from None
     except (TypeError, AttributeError, RecursionError):
         raise Fault(f"cannot read the atlas '{name}': it is not laid out as one", hint=_KINDS) from None
-    except (ValueError, LookupError, ElementTree.ParseError) as error:
+    except (ValueError, OverflowError, LookupError, ElementTree.ParseError) as error:
         raise Fault(f"cannot read the atlas '{name}': {error!s:.200}") from None
     limits.check("image_side", max(map(max, sheet.frames.sizes)), f"pixels along a side of a frame of '{name}'")
     limits.check("asset_bytes", sheet.decoded_bytes, f"bytes of decoded frames in '{name}'")
     return sheet
 
 
-def _from_json(data: bytes, name: str, limits: Limits) -> PackedSheet:
+def _other_kind(name: str) -> Fault:
+    return Fault(f"'{name}' is not an atlas of a kind that a game can read, or has no frames", hint=_KINDS)
+
+
+def _from_json(data: bytes, name: str, limits: Limits, contents: Callable[[str], bytes]) -> PackedSheet:
+    """TexturePacker lists several pictures in one file for Phaser, and for PixiJS in files that name each other."""
     root = json.loads(data, object_pairs_hook=_Object)
     meta, entries, pictures = root.get("meta") or {}, list[_Entry](), list[str]()
-    for page in root.get("textures") or [root]:  # TexturePacker's form for Phaser has several pictures
-        frames = page.get("frames") or []
-        limits.check("frames", len(entries) + len(frames), f"frames in '{name}'")
-        named = frames.pairs if isinstance(frames, _Object) else [(each.get("filename", ""), each) for each in frames]
-        entries += [
-            _Entry(str(key), _json_region(each, len(pictures)), max(_whole(each.get("duration", 0)), 0))
-            for key, each in named
-        ]
-        pictures.append(str(page.get("image") or meta.get("image") or ""))
+    related = [_beside(name, each) for each in meta.get("related_multi_packs") or ()]
+    related = [each for each in dict.fromkeys(related) if each != _beside(name, posixpath.basename(name))]
+    animations = {}
+    for pack in chain([root], (json.loads(contents(each), object_pairs_hook=_Object) for each in related)):
+        animations.update(listed if isinstance(listed := pack.get("animations"), dict) else {})
+        for page in pack.get("textures") or [pack]:
+            limits.check("frames", len(entries) + len(page.get("frames") or ()), f"frames in '{name}'")
+            entries += _json_entries(page.get("frames") or [], len(pictures))
+            pictures.append(str(page.get("image") or (pack.get("meta") or {}).get("image") or ""))
     tags = tags_of(map(_tag_range, meta.get("frameTags") or ()), len(entries), name, limits)
-    return _sheet(name, entries, pictures, tags, root.get("animations"))
+    return replace(_sheet(name, entries, pictures, tags, animations), related=related)
+
+
+def _beside(atlas: str, written: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(atlas.replace("\\", "/")), written))
+
+
+def _json_entries(frames: _Object | list[_Object], picture: int) -> Iterator[_Entry]:
+    named = frames.pairs if isinstance(frames, _Object) else [(each.get("filename", ""), each) for each in frames]
+    for name, frame in named:
+        region, shares = _json_region(frame, picture), frame.get("pivot") or frame.get("anchor")
+        sides = zip("xy", region.size, strict=True) if isinstance(shares, dict) else ()
+        pivot = [float(shares.get(key, 0.5)) * side for key, side in sides]
+        yield _Entry(str(name), region, max(_whole(frame.get("duration", 0)), 0), pivot)
 
 
 def _json_region(frame: _Object, picture: int) -> Region:
@@ -159,12 +184,14 @@ def _from_xml(data: bytes, name: str, limits: Limits) -> PackedSheet:
         x, y, width, height = (_whole(part.get(f"frame{key}") or 0) for key in ("X", "Y", "Width", "Height"))
         rectangle = tuple(_whole(part[key]) for key in ("x", "y", "width", "height"))
         rotated = part.get("rotated", "").lower() in ("true", "1")
-        entries.append(_Entry(part.get("name", ""), _region(0, rectangle, rotated, (-x, -y), (width, height))))
-    return _sheet(name, entries, [root.get("imagePath", "")], {}, None)
+        region = _region(0, rectangle, rotated, (-x, -y), (width, height))
+        pivot = [float(part.get(key) or 0) for key in ("pivotX", "pivotY")] if part.get("pivotX") else []
+        entries.append(_Entry(part.get("name", ""), region, pivot=pivot))
+    return _sheet(name, entries, [root.get("imagePath", "")], {}, {})
 
 
 def _whole(number: Any) -> int:
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, OverflowError, TypeError):
         if abs(float(number)) <= _LONGEST:
             return round(float(number))
     raise ValueError(f"{number!r:.40} is not a number that it can hold")
@@ -186,23 +213,30 @@ def _region(
     return Region(picture, left, top, width, height, rotated, (x, y), (across, down))
 
 
-def _sheet(name: str, entries: list[_Entry], pictures: list[str], tags: dict[str, Tag], animations: Any) -> PackedSheet:
+def _sheet(
+    name: str, entries: list[_Entry], pictures: list[str], tags: dict[str, Tag], animations: dict[str, Any]
+) -> PackedSheet:
     """`animations` is the table of frames' names that TexturePacker writes for PixiJS."""
     if not entries:
-        raise Fault(f"'{name}' is not an atlas, or has no frames", hint=_KINDS)
+        raise _other_kind(name)
     names: dict[str, int] = {}
     stems = [_ENDING.sub("", entry.name) for entry in entries]
     for number, key in (*enumerate(entry.name for entry in entries), *enumerate(stems)):
         names.setdefault(key, number)
     names.pop("", None)
-    for key, listed in animations.items() if isinstance(animations, dict) else ():
+    for key, listed in animations.items():
         if frames := [names[each] for each in listed if each in names]:
             tags.setdefault(key, Tag(frames))
     times = [entry.milliseconds or 100 for entry in entries] if any(entry.milliseconds for entry in entries) else []
     # Aseprite writes its frames in their order, and packers in any.
     order = range(len(entries)) if times else sorted(range(len(entries)), key=lambda at: _natural(stems[at]))
     sizes = [entry.region.size for entry in entries]
-    described = Frames(name, sizes, times, tags or dict(_numbered_runs(stems, order)), names, order)
+    offsets = frozenset(
+        (round(width / 2 - entry.pivot[0], 1), round(height / 2 - entry.pivot[1], 1))
+        for entry, (width, height) in zip(entries, sizes, strict=True)
+        if entry.pivot
+    )
+    described = Frames(name, sizes, times, tags or dict(_numbered_runs(stems, order)), names, order, offsets)
     return PackedSheet(described, [entry.region for entry in entries], pictures)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault, closest, did_you_mean
 from tomlplay.base.limits import Limits
 
 DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 """Of Aseprite's tags, in the order of their numbers in its files."""
+_EXAMPLES = 8  # names in a hint
 
 
 class Tag(NamedTuple):
@@ -36,6 +37,8 @@ class Frames:
     """The number of each frame that has a name."""
     order: Sequence[int] = ()
     """The order in which all the frames play, if it is not the file's."""
+    offsets: frozenset[tuple[float, float]] = frozenset()
+    """For each pivot that the file gives, the pixels from there to its frame's centre."""
 
     def has(self, name: str) -> bool:
         """Whether a frame or a tag has this name."""
@@ -47,8 +50,20 @@ class Frames:
             return self.names[name]
         if name in self.tags:
             return self.tags[name].frames[0]
-        hint = suggest(name, [*self.names, *self.tags]) or f"its frames have numbers, from 0 to {len(self.sizes) - 1}"
-        raise Fault(f"'{self.file}' has no frame called {name!r:.60}", hint=hint)
+        raise Fault(f"'{self.file}' has no frame called {name!r:.60}", hint=self._hint(name))
+
+    def _hint(self, name: str) -> str:
+        shortest = {number: each for each, number in self.names.items()}
+        examples = [*shortest.values()] or [*self.tags]
+        if not examples:
+            return f"its frames have numbers, from 0 to {len(self.sizes) - 1}"
+        listed = ", ".join(examples[:_EXAMPLES]) + ", ..." * (len(examples) > _EXAMPLES)
+        return did_you_mean(closest(name, [*self.names, *self.tags])) or f"choose from: {listed}"
+
+
+def as_browsers_wait(milliseconds: int) -> int:
+    """How long a frame of a GIF, PNG or WebP shows. Many files ask for 10 or less, and were made to be seen at 100."""
+    return milliseconds if milliseconds > 10 else 100
 
 
 def frame_bytes(sizes: Iterable[tuple[int, int]]) -> int:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tomlplay.base.limits import Limits
+from tomlplay.media.frames import as_browsers_wait
 
 SIGNATURES = (b"GIF87a", b"GIF89a")
 _IMAGE, _EXTENSION, _TRAILER, _CONTROL = 0x2C, 0x21, 0x3B, 0xF9
 _CLEAR, _RESTORE = (2,), (3, 4)  # disposal methods; some encoders write 4 for 3
-_UNSTATED = 100  # milliseconds, which browsers give to a frame that asks for 10 or less
 _GREYS = bytes(grey for grey in range(256) for _ in range(3))  # for a file with no palette
 
 
@@ -75,7 +75,7 @@ class Gif:
                 self._at += 1
                 self._skip_blocks()
                 (options, delay, clear), control = control, (0, 0, 0)
-                timing = options >> 2 & 7, 10 * delay if delay > 1 else _UNSTATED, clear if options & 1 else None
+                timing = options >> 2 & 7, as_browsers_wait(10 * delay), clear if options & 1 else None
                 yield _Patch(
                     left, top, width, height, flags & 0x40, palette, memoryview(data)[start : self._at], *timing
                 )

@@ -5,7 +5,7 @@ import re
 import struct
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.media import gif, png
+from tomlplay.media import gif, png, webp
 from tomlplay.media.aseprite import document
-from tomlplay.media.frames import Frames, tags_of
+from tomlplay.media.frames import Frames, TagRange, tags_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,6 +31,7 @@ _OTHER_FORMATS = {
     "an SVG": rb".{0,1000}<svg",
     "a Git LFS pointer in place of the": rb"version https://git-lfs",
 }
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".ase", ".aseprite")
 _ATLAS = rb"(\xef\xbb\xbf)?\s*\{|.{0,1000}<TextureAtlas"
 _PADDING = bytes(16)  # which the decoder of a JPEG with no end marker reads ahead into
 _UPRIGHTING = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}  # for each EXIF orientation, Pillow's `Transpose`
@@ -101,43 +102,47 @@ def load_image(path: Path, budget: AssetBudget, mode: str = "RGBA") -> "Image":
 _Decode = Callable[[], Iterable["Image | Array"]]
 
 
+class _Contents(NamedTuple):
+    size: tuple[int, int]
+    decode: _Decode
+    milliseconds: Sequence[int]
+    drawn_bytes: int = 0
+    """Of what is decoded on the way to the frames."""
+    tags: Sequence[TagRange] = ()
+
+
 def _open(path: Path, budget: AssetBudget) -> tuple[Header, _Decode]:
     name, limits = path.name, budget.limits
     limits.check("asset_bytes", path.stat().st_size, f"bytes in '{name}'")
     data = path.read_bytes()
-    decode: _Decode
     if data.startswith(png.SIGNATURE):
-        still = png.Png(data)
-        header, decode = Header(still.size), lambda: [still.image()]
+        chunks = png.Png(data)
+        found = _Contents(chunks.size, chunks.frames, chunks.milliseconds)
     elif data.startswith(gif.SIGNATURES):
-        animated = gif.Gif(data, name, limits)
-        header, decode = _animated(animated, name, limits), animated.pixels
+        patches = gif.Gif(data, name, limits)
+        found = _Contents(patches.size, patches.pixels, patches.milliseconds, patches.drawn_bytes)
     elif kind := _kind(data, _PLAIN_FORMATS):
-        header, decode = _plain(data, kind)
+        found = _plain(data, kind)
     elif data[4:6] == document.MAGIC:
         from tomlplay.media.aseprite.flattening import flattened
 
-        layered = document.Document(data, name, limits)
-        header, decode = _animated(layered, name, limits), partial(flattened, layered)
+        layers = document.Document(data, name, limits)
+        found = _Contents(layers.size, partial(flattened, layers), layers.milliseconds, layers.drawn_bytes, layers.tags)
     else:
         raise _unknown(data, name)
-    if min(header.size) < 1:
+    if min(size := found.size) < 1:
         raise ValueError("it has no size")
-    limits.check("image_side", max(header.size), f"pixels along a side of '{name}'")
-    budget.claim(path, 4 * header.size[0] * header.size[1])
-    return header, decode
+    count, frame_bytes = len(found.milliseconds), 4 * size[0] * size[1]
+    limits.check("image_side", max(size), f"pixels along a side of '{name}'")
+    limits.check("frames", count, f"frames in '{name}'")
+    limits.check("asset_bytes", max(found.drawn_bytes, frame_bytes * count), f"bytes of decoded frames in '{name}'")
+    budget.claim(path, frame_bytes)
+    tags = tags_of(found.tags, count, name, limits)
+    frames = Frames(name, [size] * count, found.milliseconds, tags) if count > 1 or tags else None
+    return Header(size, frames), found.decode
 
 
-def _animated(file: gif.Gif | document.Document, name: str, limits: Limits) -> Header:
-    times = file.milliseconds
-    limits.check("image_side", max(file.size), f"pixels along a side of '{name}'")
-    drawn = max(file.drawn_bytes, 4 * file.size[0] * file.size[1] * len(times))
-    limits.check("asset_bytes", drawn, f"bytes of decoded frames in '{name}'")
-    tags = tags_of(file.tags, len(times), name, limits) if isinstance(file, document.Document) else {}
-    return Header(file.size, Frames(name, [file.size] * len(times), times, tags) if len(times) > 1 or tags else None)
-
-
-def _plain(data: bytes, kind: str) -> tuple[Header, _Decode]:
+def _plain(data: bytes, kind: str) -> _Contents:
     import imagesize
 
     if kind == "BMP" and data[14] == 12:  # OS/2's header, which imagesize takes for that of Windows
@@ -145,16 +150,19 @@ def _plain(data: bytes, kind: str) -> tuple[Header, _Decode]:
     else:
         info = imagesize.get_info(io.BytesIO(data), dpi=False, colors=False, exif_rotation=False)
         stored, orientation = (info.width, info.height), info.rotation
+    times = webp.milliseconds(data) if kind == "WEBP" else []
 
-    def decode() -> list["Image"]:
+    def decode() -> Iterator["Image"]:
         from PIL import Image
 
         image = Image.open(io.BytesIO(data + _PADDING), formats=[kind])
         if image.size != stored:
             raise ValueError("it gives two sizes")
-        return [image.transpose(Image.Transpose(_UPRIGHTING[orientation])) if orientation in _UPRIGHTING else image]
+        for number in range(len(times) or 1):
+            image.seek(number)
+            yield image.transpose(Image.Transpose(_UPRIGHTING[orientation])) if orientation in _UPRIGHTING else image
 
-    return Header((stored[1], stored[0]) if 5 <= orientation <= 8 else (stored[0], stored[1])), decode
+    return _Contents((stored[1], stored[0]) if 5 <= orientation <= 8 else (stored[0], stored[1]), decode, times)
 
 
 def _kind(data: bytes, patterns: dict[str, bytes]) -> str:
@@ -167,7 +175,9 @@ def _unknown(data: bytes, name: str) -> Fault:
         return Fault(f"'{name}' is {kind} file, which a game cannot show", hint=hint)
     if re.match(_ATLAS, data, re.DOTALL):
         hint = "an atlas goes in a sprite's `sheet`, in place of its `image`"
-    return Fault(f"'{name}' is not an image, or is damaged", hint=hint)
+    if name.lower().endswith(_SUFFIXES):
+        return Fault(f"'{name}' is not an image, or is damaged", hint=hint)
+    return Fault(f"'{name}' is not an image of a kind that a game can show", hint=hint)
 
 
 @contextmanager
@@ -175,6 +185,9 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error, zlib.error) as error:
-        detail = "it is cut short" if isinstance(error, EOFError | struct.error) else re.sub(r" <_io.*", "", str(error))
-        reason = getattr(error, "strerror", None) or f"it is damaged ({detail})"
+        if isinstance(error, EOFError | struct.error):
+            reason = "it is damaged (it is cut short)"
+        else:
+            detail = "its pixels cannot be unpacked" if isinstance(error, zlib.error) else str(error)
+            reason = getattr(error, "strerror", None) or f"it is damaged ({detail.partition(' <_io')[0]})"
         raise Fault(f"cannot read the image '{path.name}': {reason}") from None

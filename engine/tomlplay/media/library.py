@@ -34,7 +34,7 @@ class PictureLibrary:
         if name not in self._atlases:
             from tomlplay.media.atlases import read_atlas
 
-            self._atlases[name] = read_atlas(self._find_asset(name), name, self._limits)
+            self._atlases[name] = read_atlas(name, self._find_asset, self._limits)
             self.framed.add(name)
         return self._atlases[name]
 

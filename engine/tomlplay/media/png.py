@@ -3,16 +3,19 @@
 import io
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from tomlplay.media.frames import as_browsers_wait
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CRITICAL = (b"IHDR", b"PLTE", b"IDAT")
+_ANIMATING = (b"acTL", b"fcTL", b"fdAT")
 _END = b"\0\0\0\0IEND\xaeB`\x82"
 _GREY, _RGB, _INDEXED = 0, 2, 3  # colour types
 
@@ -21,6 +24,7 @@ class Png:
     def __init__(self, data: bytes) -> None:
         self._chunks: list[memoryview] = []
         self._transparency = b""
+        self._animated: list[memoryview] = []  # all that an animation needs
         at, view = len(SIGNATURE), memoryview(data)
         if data[12:16] != b"IHDR":
             raise ValueError("Xcode has packed it for iOS" if data[12:16] == b"CgBI" else "it has no header")
@@ -31,6 +35,8 @@ class Png:
             chunk, at = view[at : at + length + 12], at + length + 12
             if kind == b"IEND":
                 break
+            if kind in (*_CRITICAL, *_ANIMATING, b"tRNS") and at <= len(data):
+                self._animated.append(chunk)
             if kind == b"tRNS":
                 self._transparency = bytes(chunk[8:-4])
             elif kind in _CRITICAL:
@@ -41,8 +47,19 @@ class Png:
                 self._chunks.append(chunk)
         if not any(bytes(chunk[4:8]) == b"IDAT" for chunk in self._chunks):
             raise EOFError
+        self.milliseconds = _timings(self._animated)
+        """For each frame; none for a still picture."""
 
-    def image(self) -> "Image":
+    def frames(self) -> Iterator["Image"]:
+        if len(self.milliseconds) < 2:
+            yield self._still()
+            return
+        image = _decoded(self._animated)
+        for number in range(len(self.milliseconds)):
+            image.seek(number + bool(image.info.get("default_image")))  # which is for programs that play none
+            yield image
+
+    def _still(self) -> "Image":
         from PIL import Image
 
         try:
@@ -66,6 +83,17 @@ class Png:
         return np.dstack([greys >> 8 if self._depth == 16 else greys, (greys != clear) * np.uint8(255)]).astype(
             np.uint8
         )
+
+
+def _timings(chunks: Sequence[memoryview]) -> list[int]:
+    """None unless the animation is whole, since browsers then show the still picture."""
+    own = [chunk for chunk in chunks if bytes(chunk[4:8]) in _ANIMATING]
+    if not own or any(zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]) for chunk in own):
+        return []
+    delays = [struct.unpack_from(">HH", chunk, 28) for chunk in own if chunk[4:8] == b"fcTL"]
+    if own[0][4:12] != b"acTL" + len(delays).to_bytes(4) or own[-1][4:8] != b"fdAT":
+        return []
+    return [as_browsers_wait(round(1000 * parts / (per_second or 100))) for parts, per_second in delays]
 
 
 def _decoded(chunks: Sequence[bytes | memoryview]) -> "Image":

@@ -77,6 +77,16 @@ def test_a_word_that_no_one_font_has_is_shared_out():
     assert width("Aאب", "latin.ttf") == 1500
 
 
+def test_a_font_of_emoji_sets_keycaps_and_what_asks_for_it_but_no_digits_or_spaces():
+    files = {"emoji.ttf": font("1©\u20e3", 2000, color=(1, 0, 0, 1)), "own.ttf": font("a©")}
+    text = "theme.font = 'own.ttf'\ngame.fallback_fonts.emoji = 'emoji.ttf'\n[scenes.play]"
+    digit = width("1")
+    with load(text, files=files).plan.fonts.in_use():
+        lines = "1", "©", "©\ufe0f", "1\ufe0f\u20e3 a"
+        assert [width(line, "own.ttf") for line in lines] == [digit, 500, 2000, 5000]
+        assert width("1", "emoji.ttf") == digit
+
+
 def test_bold_text_takes_a_bold_fallback():
     assert [width("一", name) for name in ("regular", "bold", "display")] == [900, 950, 950]
 

@@ -234,6 +234,38 @@ def test_check_says_what_is_wrong_and_where(files, text, word, message):
     assert fault.severity == "error" and message in said(fault) and word in pointed_at(fault)[:22]
 
 
+@pytest.mark.parametrize(
+    ("name", "atlas", "hint"),
+    [
+        ("a.json", {"pivot": {"x": 0.5, "y": 1}}, "write offset = [0, -2]"),
+        ("a.json", {"anchor": {"x": 0, "y": 0}}, "write offset = [2, 2]"),
+        ("a.json", {"pivot": {"x": 0.5, "y": 0.5}}, None),
+        ("a.xml", 'pivotX="4" pivotY="2"', "write offset = [-2, 0]"),
+    ],
+)
+def test_check_turns_an_atlas_s_pivots_into_an_offset(files, name, atlas, hint):
+    if name == "a.xml":
+        atlas = f'<TextureAtlas><SubTexture x="0" y="0" width="4" height="4" {atlas}/></TextureAtlas>'
+    else:
+        atlas = json.dumps({"frames": [{"frame": dict.fromkeys("xywh", 4)} | atlas]})
+    given = {name: atlas, "a.png": files["sheet.png"]}
+    found = faults(thing(f"sprite.sheet = '{name}'"), files=given)
+    assert [(each.severity, hint in each.hint) for each in found] == [("warning", True)] * bool(hint)
+    assert not faults(thing(f"sprite = {{ sheet = '{name}', offset = [0, 0] }}"), files=given)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (thing("sprite.atlas = 'sheet.json'"), "write sheet"),
+        (thing("sprite.image = 'coin.gif', animation.play = 'spin'"), "take `play` out"),
+        ("game.font = 'a.ttf'\n[scenes.play]", "theme.font"),
+    ],
+)
+def test_hints_for_first_guesses(files, text, hint):
+    assert hint in faults(text, files=files)[0].hint
+
+
 def test_a_spawn_may_have_an_atlas_that_its_prefab_s_picture_would_not_fit(files):
     text = "scenes.play.spawn.b = { prefab = 'a', sprite = { image = 'sheet.png', sheet = 'sheet.json' } }"
     assert not faults(thing("sprite.image = 'small.png'") + text, files=files)
@@ -309,6 +341,22 @@ def test_copies_of_a_lone_file_take_the_atlas_and_its_picture(folder, tmp_path, 
     assert {path.name for path in (tmp_path / "copy").glob("[!.]*")} == wanted
     with zipfile.ZipFile("cards.zip") as zipped:
         assert {name.rpartition("/")[2] for name in zipped.namelist()} == wanted
+
+
+def test_the_packs_of_a_pixijs_atlas_are_one_sheet_that_reloads_and_is_copied_whole(folder, tmp_path, monkeypatch):
+    for own, other, names in (0, 1, ["run_1", "ace"]), (1, 0, ["king", "queen", "run_2"]):
+        made = atlas_files(*names, picture=f"p{own}.png", related_multi_packs=[f"p{other}.json"])
+        (folder / f"p{own}.json").write_text(made["sheet.json"])
+        (folder / f"p{own}.png").write_bytes(made["sheet.png"])
+    (main := folder / "packs.toml").write_text(thing("sprite.sheet = 'p0.json', animation.play = 'run'"))
+    assert film(play(main), 4) == "0404"
+    monkeypatch.chdir(tmp_path)
+    cli_here("new", "copy", "--from", main)
+    assert film(play(tmp_path / "copy"), 4) == "0404"
+    edit(main, ", animation.play = 'run'", ", sprite.frame = 'queen'")
+    with Desk.playing(main) as desk:
+        (folder / "p1.json").write_text(atlas_files("queen", picture="p1.png")["sheet.json"])
+        desk.until(lambda: desk["first(a).sprite.frame"] == 2)
 
 
 def test_a_mod_replaces_an_atlas_or_only_its_picture(folder, tmp_path, files):

@@ -70,6 +70,22 @@ def test_each_paragraph_of_a_label_starts_at_its_own_side():
     assert [(text.lines, text.x, text.align) for text in texts(game)] == [(["אב"], 100, 1), (["ab"], 0, 0)]
 
 
+def control(keys, value):
+    keys += ", var = 'v', text = 'אב', width = 400, padding = 0, position = [0, 0], anchor = 'top-left'"
+    return play(f"vars.v = {value}\nscenes.play.ui.a = {{ {keys} }}")
+
+
+@pytest.mark.parametrize(("kind", "value", "x"), [("toggle", "true", 400), ("slider", 1, 400), ("field", "''", 398)])
+def test_a_right_to_left_label_stands_at_the_right_of_its_control(kind, value, x):
+    label = texts(control(f"type = '{kind}'", value))[0]
+    assert (list(label.lines), label.x, label.align) == (["אב"], x, 1)
+
+
+def test_the_track_of_a_mirrored_slider_is_at_the_left_and_still_rises_to_the_right():
+    game = control("type = 'slider', max = 10", 5)
+    assert [game.click((x, 10)).step(2)["v"] for x in (390, 60, 225)] == [5, 0, 10]
+
+
 def test_typewriter_text_never_shows_part_of_a_letter():
     game = play('scenes.play.ui.a = { text = "क्षत्रिय", reveal = 60 }')
     assert list(dict.fromkeys("".join(game.step().text) for _ in range(9))) == ["", "क्ष", "क्षत्रि", "क्षत्रिय"]

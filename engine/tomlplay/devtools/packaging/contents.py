@@ -125,7 +125,8 @@ def _with_pictures(merged: Merged, names: Iterable[str]) -> Iterator[str]:
         yield name
         with suppress(Fault):
             if name.lower().endswith((".json", ".xml")):
-                atlas = read_atlas(merged.folders.find_asset(name), name, Limits())
+                atlas = read_atlas(name, merged.folders.find_asset, Limits())
+                yield from atlas.related
                 yield from atlas.picture_names("", merged.folders.find_asset)
 
 

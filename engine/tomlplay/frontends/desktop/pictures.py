@@ -117,7 +117,7 @@ class Pictures:
 
     def _add_packed(self, cut: Cut) -> Placed:
         path = self._find_asset(cut.atlas).resolve()
-        sheet = read_atlas(path, cut.atlas, self._budget.limits)
+        sheet = read_atlas(cut.atlas, self._find_asset, self._budget.limits)
         self._claim(path, sheet.decoded_bytes)
         images = [self._image(self._measured(name)[0]) for name in sheet.picture_names(cut.image, self._find_asset)]
         numbers = {region: number for number, region in enumerate(dict.fromkeys(sheet.regions))}

@@ -13,6 +13,7 @@ from tomlplay.graphics.text.typefaces import EM, Typeface, built_in
 
 SOFT_HYPHEN = "\xad"
 
+_AS_EMOJI = "\ufe0f"  # follows a sign that also has a plain form
 _CONTEXT = 5  # characters at each side of a run, which is all that HarfBuzz looks at
 _TAB = 4  # spaces
 _NARROW = 666 * EM // 1000  # the room for a letter that no font has, unless it is a wide one
@@ -70,6 +71,8 @@ def _script_of(character: str) -> str | None:
 
 def first_with(text: str, faces: Iterable[Typeface]) -> Typeface | None:
     """The first that can draw all of a text. Letters made with their accents look better than those put together."""
+    if text.isascii():
+        faces = (face for face in faces if not face.is_emoji)
     forms = unicodedata.normalize("NFC", text), text, unicodedata.normalize("NFD", text)
     for form, candidates in zip(dict.fromkeys(forms), tee(faces, len(forms)), strict=False):
         needed = [character for character in set(form) if not is_invisible(character)]
@@ -84,7 +87,8 @@ class Shaper:
     def __init__(self, faces: Sequence[Typeface], language: str) -> None:
         self.main = faces[0]
         self._language = language
-        self._face_for = lru_cache(4096)(lambda text: first_with(text, faces))
+        emoji_first = sorted(faces, key=lambda face: not face.is_emoji)
+        self._face_for = lru_cache(4096)(lambda text: first_with(text, emoji_first if _AS_EMOJI in text else faces))
 
     def shape(
         self, line: str, levels: Levels | None, last_resort: Callable[[str], Typeface | None] | None = None
@@ -92,7 +96,7 @@ class Shaper:
         """`last_resort` finds a typeface for what these lack. Those letters shrink if they would widen the line."""
         if line.endswith(SOFT_HYPHEN):
             line = line[:-1] + "-"
-        if line.isascii() and line.isprintable() and not levels and all(map(self.main.glyph_of, set(line))):
+        if line.isascii() and line.isprintable() and not levels and first_with(line, [self.main]):
             return self._shaped(line, _Run(self.main, _COMMON_SCRIPT, 0, 0, len(line)))
         faces = self._faces(line, self._face_for)
         glyphs = self._in_order(line, faces, levels)

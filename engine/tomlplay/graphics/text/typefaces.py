@@ -67,6 +67,12 @@ class Typeface:
         return [self.glyph_of(chr(code)) for code in codes[:: len(codes) // _SAMPLED + 1]]
 
     @cached_property
+    def is_emoji(self) -> bool:
+        """Whether it has colours and no alphabet. Its digits are only for keycaps, and its space is an emoji wide."""
+        face = self.font.face
+        return (face.has_color_png or face.has_color_layers or face.has_color_paint) and not self.glyph_of("A")
+
+    @cached_property
     def pixel(self) -> int:
         """For a font whose letters are made of squares, the side of one. Otherwise 0."""
         if self.is_built_in:

@@ -163,7 +163,8 @@ class Checker:
                 if category == "image":
                     game.pictures.header(name, budget)
                 elif category == "atlas":
-                    game.pictures.atlas(name)
+                    for related in game.pictures.atlas(name).related:
+                        asset("file", related)
                 elif category == "sound" and path.suffix.lower() not in _SOUND_SUFFIXES:
                     raise Fault(f"'{name}' is not a sound", hint="use a WAV, OGG, MP3 or FLAC file")
                 game.assets[category, name] = path

@@ -32,6 +32,8 @@ _OTHER_WORDS = {
     ("then", "action", "actions"): ("do", "write do"),
     ("params", "parameters", "args", "arguments"): ("takes", "write takes"),
     ("trigger", "event"): ("on", "write on"),
+    ("atlas", "spritesheet", "sprite_sheet"): ("sheet", "write sheet"),
+    ("font", "fonts"): ("fallback_fonts", "write theme.font, or for the letters that it lacks game.fallback_fonts"),
     ("inherits", "parent", "base"): ("extends", "write extends"),
 }
 

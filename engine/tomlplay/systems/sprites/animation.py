@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from itertools import islice
 from typing import Annotated, ClassVar, Literal
 
 from tomlplay import Component, Fault, Flag, Number, Settings, Text
@@ -12,6 +13,8 @@ from tomlplay.systems.sprites.sprite import Given, Sprite, frames_given
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
 NotNegative = Annotated[Number, Between(0)]
+_EXAMPLES = 8  # names in a hint
+_NO_CLIPS = "it has none: take `play` out to show all the frames, or add `clips`"
 
 
 class Clip(Settings):
@@ -113,4 +116,5 @@ def grid_part(name: str, clip: ClipKeys) -> tuple[float, float]:
 def check_clip(clips: Collection[str], name: str) -> None:
     """The empty name plays no clip."""
     if name and name not in clips:
-        raise Fault(f"this animation has no clip called {name!r:.60}", hint=suggest(name, clips))
+        hint = suggest(name, clips) or f"choose from: {', '.join(islice(clips, _EXAMPLES))}, ..."
+        raise Fault(f"this animation has no clip called {name!r:.60}", hint=hint if clips else _NO_CLIPS)

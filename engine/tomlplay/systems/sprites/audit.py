@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
+from typing import cast
 
 from tomlplay import Audit, Fault, Names
 from tomlplay.checks import Family, GamePlan, Known, Place, Report, suggest
@@ -46,6 +47,15 @@ def _check_frame(files: list[Frames], given: int | str) -> None:
     frame_number(files[0] if files else None, name)
 
 
+def _warn_of_pivots(audit: Audit, atlas: str, place: Place) -> None:
+    offsets = cast(Frames, audit.game.frames_of(None, atlas)).offsets
+    if any(abs(side) > 0.5 for offset in offsets for side in offset):
+        [(x, y), *others] = offsets
+        wanted = "give the sprite an `offset`" if others else f"write offset = [{x:g}, {y:g}]"
+        hint = f"to stand it on its pivot, {wanted}; to keep it centred, write offset = [0, 0]"
+        audit.report.warn(f"'{atlas}' has pivots, but a sprite is drawn about its centre", place, hint)
+
+
 class _Files:
     """The atlases and animated pictures that each prefab can show. Finding them checks every sheet."""
 
@@ -55,10 +65,12 @@ class _Files:
         self._first: set[str] = set()  # pictures that entities start with, whose atlases loading has checked
         self._gapped = {prefab for prefab, _ in audit.starting_values(SheetGaps)}  # loading has checked their grids
         sheets_of: defaultdict[str, set[_Sheet]] = defaultdict(set)
-        for prefab, (image, flow) in audit.starting_values(Sprite, "image", "sheet"):
+        for prefab, (image, flow, offset) in audit.starting_values(Sprite, "image", "sheet", "offset"):
             written = json.loads(Names.table[audit.values(flow)[0].value] or '""')
             sheet: _Sheet = written if isinstance(written, str) else (int(written[0]), int(written[1]))
             sheets_of[prefab].add(sheet)
+            if sheet and isinstance(sheet, str) and not audit.values(offset)[0].value:
+                _warn_of_pivots(audit, sheet, audit.values(flow)[0].place or audit.game.prefabs[prefab].place)
             self._use(audit.values(image), {prefab: [sheet]}, audit.game.prefabs[prefab].place, is_first=True)
         for site, image, prefabs in audit.assignments(Sprite, "image"):
             sheets = {prefab: sheets_of[prefab] for prefab in (prefabs.names if prefabs else list(sheets_of))}

@@ -6,7 +6,7 @@ from tomlplay.systems.ui import rebinding, rebinding_format_1, scrolling
 from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, value_of
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.languages import choose_language
-from tomlplay.systems.ui.layout import chooser_width, inside, slider_track
+from tomlplay.systems.ui.layout import chooser_width, far_end, is_mirrored, slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
 from tomlplay.systems.ui.screen import Screen, scroll_to_button
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
@@ -253,14 +253,15 @@ class _TickInput:
             screen.lists.follows_focus = False  # or the list would move under the pointer
         # A click on a button in the middle of play must leave Enter and Space to the game.
         self._move_focus(box if screen.is_menu or box.kind == "field" else None)
+        within, em = (x - box.placement.left) / box.placement.scale, box.look.font_size
         if box.kind == "slider":
-            if (x - box.placement.left) / box.placement.scale >= slider_track(box)[0] - box.look.font_size:
+            left, length = slider_track(box)
+            if within <= left + length + em if is_mirrored(box) else within >= left - em:  # not on its label
                 self._move_focus(box)
                 self._hold(key)
                 slide(self.world, box, to_x=x)
         elif box.kind == "language":
-            from_end = inside(box).left + inside(box).width - (x - box.placement.left) / box.placement.scale
-            is_on_left_arrow = 0 <= chooser_width(screen.tree, box) - from_end < 1.5 * box.look.font_size
+            is_on_left_arrow = 0 <= within - far_end(box, chooser_width(screen.tree, box)) < 1.5 * em
             self._activate(box, -1 if is_on_left_arrow else 1)
         elif box.kind != "field":
             self._activate(box)

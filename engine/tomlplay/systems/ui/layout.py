@@ -286,12 +286,22 @@ def inside(box: Box) -> Rect:
     return Rect(box.left + sides, box.top + ends, box.width - 2 * sides, box.height - 2 * ends)
 
 
+def is_mirrored(control: Box) -> bool:
+    """Whether its label reads from the right, and so stands there."""
+    return fonts.is_right_to_left(control.look.text)
+
+
+def far_end(control: Box, width: float, margin: float = 0) -> float:
+    """The left edge of a part of a control that stands `margin` from the end where its label does not."""
+    left, _, room, _ = inside(control)
+    return left + margin if is_mirrored(control) else left + room - margin - width
+
+
 def slider_track(box: Box) -> tuple[float, float]:
     """The left end of a slider's track, and its length. Tracks of sliders with labels line up in a column."""
-    left, _, width, _ = inside(box)
     em = box.look.font_size
-    length = _TRACK * em if box.look.text else width - (_READING + 0.5) * em
-    return left + width - _READING * em - length, length
+    length = _TRACK * em if box.look.text else inside(box).width - (_READING + 0.5) * em
+    return far_end(box, length, _READING * em), length
 
 
 def chooser_width(tree: Tree, box: Box) -> float:

@@ -7,7 +7,17 @@ from tomlplay.drawing import BLACK, WHITE, Rect, number_text
 from tomlplay.systems.ui import scrolling, tables
 from tomlplay.systems.ui.controls import Editor, number_of, share_of, value_of
 from tomlplay.systems.ui.declarations import Widget
-from tomlplay.systems.ui.layout import SHARES, SMALL, SWITCH, chooser_width, field_well, inside, slider_track
+from tomlplay.systems.ui.layout import (
+    SHARES,
+    SMALL,
+    SWITCH,
+    chooser_width,
+    far_end,
+    field_well,
+    inside,
+    is_mirrored,
+    slider_track,
+)
 from tomlplay.systems.ui.pen import Lettering, Pen, grown
 from tomlplay.systems.ui.reveal import shares_shown, visible_lines
 from tomlplay.systems.ui.screen import Screen
@@ -16,6 +26,7 @@ from tomlplay.systems.ui.theme import faded, mix, readable, strong
 from tomlplay.systems.ui.tree import Box, Tree
 
 _DISABLED_OPACITY = 0.4
+_SIDES: tuple[Literal["left"], Literal["right"]] = "left", "right"
 _BLINK_SECONDS = 1.0
 _LIP = 3  # pixels of a button's darker lower edge
 
@@ -115,7 +126,7 @@ class Painter:
         for number, line in enumerate(lines):
             middle = top + height / 2 + (number - (len(lines) - 1) / 2) * fonts.line_height(look.font_size)
             is_turned = fonts.is_right_to_left(line)
-            pen.text(box, line, left + width * is_turned, middle, "right" if is_turned else "left")
+            pen.text(box, line, left + width * is_turned, middle, _SIDES[is_turned])
 
     def _image(self, pen: Pen, box: Box) -> None:
         self._backing(pen, box)
@@ -152,25 +163,25 @@ class Painter:
         if box is self.focus:
             pen.ring(area, self._palette.accent, look.radius)
 
-    def _setting_row(self, pen: Pen, box: Box) -> tuple[float, float]:
-        """Draw what toggles and sliders share. Gives the right end of the room inside, and its middle."""
+    def _setting_row(self, pen: Pen, box: Box) -> float:
+        """Draw what toggles and sliders share. Gives the height of its middle."""
         look, (left, top, width, height) = box.look, inside(box)
         self._backing(pen, box)
         if look.enabled and box in (self.focus, self.hover):
             pen.box(_whole(box), faded(look.color, 0.07), look.radius, 2 * (box is self.focus), self._palette.accent)
-        pen.text(box, box.lines, left, top + height / 2, "left")
-        return left + width, top + height / 2
+        pen.text(box, box.lines, left + width * is_mirrored(box), top + height / 2, _SIDES[is_mirrored(box)])
+        return top + height / 2
 
     def _toggle(self, pen: Pen, box: Box) -> None:
-        (right, middle), look = self._setting_row(pen, box), box.look
+        middle, look = self._setting_row(pen, box), box.look
         width, height = (side * look.font_size for side in SWITCH)
-        track, is_on = Rect(right - width, middle - height / 2, width, height), value_of(self._world, box)
+        track, is_on = Rect(far_end(box, width), middle - height / 2, width, height), value_of(self._world, box)
         pen.box(track, look.fill if is_on else faded(look.color, 0.22), height)
-        knob = Rect(right - height if is_on else track.left, track.top, height, height)
+        knob = Rect(track.left + (width - height) * (is_on != is_mirrored(box)), track.top, height, height)
         pen.box(grown(knob, -0.12 * height), WHITE, height)
 
     def _slider(self, pen: Pen, box: Box) -> None:
-        (right, middle), look, em = self._setting_row(pen, box), box.look, box.look.font_size
+        middle, look, em = self._setting_row(pen, box), box.look, box.look.font_size
         (left, length), value = slider_track(box), number_of(self._world, box)
         filled = length * min(max(share_of(value, look.min, look.max), 0), 1)
         track = Rect(left, middle - 0.15 * em, length, 0.3 * em)
@@ -179,12 +190,21 @@ class Painter:
         knob = grown(Rect(left + filled, middle, 0, 0), 0.48 * em)
         pen.box(knob, WHITE, em, 0.14 * em, look.fill)
         reading = number_text(value, ".0%") if (look.min, look.max) == (0, 1) else number_text(value, decimals=2)
-        pen.text(box, reading, right, middle, "right", size=SMALL * em, color=faded(look.color, 0.7))
+        pen.text(
+            box,
+            reading,
+            far_end(box, 0),
+            middle,
+            _SIDES[not is_mirrored(box)],
+            size=SMALL * em,
+            color=faded(look.color, 0.7),
+        )
 
     def _language(self, pen: Pen, box: Box) -> None:
-        (right, middle), look, em = self._setting_row(pen, box), box.look, box.look.font_size
+        middle, look, em = self._setting_row(pen, box), box.look, box.look.font_size
         translation, width = self._tree.translation, chooser_width(self._tree, box)
         assert translation is not None
+        right = far_end(box, width) + width
         pen.box(Rect(right - width, middle - 0.7 * em, width, 1.4 * em), faded(look.color, 0.1), em)
         pen.text(box, translation.choices[translation.code], right - width / 2, middle, "center")
         for arrow, x in ("‹", right - width + 0.7 * em), ("›", right - 0.7 * em):
@@ -195,7 +215,8 @@ class Painter:
         focused, quiet = box is self.focus, faded(look.color, 0.7)
         if look.text:
             middle = box.top + fonts.line_height(SMALL * em) / 2
-            pen.text(box, look.text, box.left + 2, middle, "left", size=SMALL * em, color=quiet)
+            start = box.left + (box.width - 2 if is_mirrored(box) else 2)
+            pen.text(box, look.text, start, middle, _SIDES[is_mirrored(box)], size=SMALL * em, color=quiet)
         rim = (2, self._palette.accent) if focused else (look.border, quiet if box is self.hover else look.border_color)
         pen.box(well, look.background, look.radius, *rim)
         left, middle = well.left + look.padding[0] - editor.scroll(focused), well.top + well.height / 2
@@ -208,7 +229,7 @@ class Painter:
             if editor.text:
                 pen.text(box, editor.text, left, middle, "left")
             else:
-                side: Literal["left", "right"] = "right" if editor.is_right_to_left else "left"
+                side = _SIDES[editor.is_right_to_left]
                 pen.text(box, look.placeholder, left, middle, side, color=faded(look.color, 0.4))
 
     def _table(self, pen: Pen, box: Box) -> None:
@@ -238,5 +259,5 @@ class Painter:
         gap = (strip.width - 2 * indent - sum(cells.widths)) / max(len(cells.widths) - 1, 1)
         left, middle = strip.left + indent, strip.top + strip.height / 2
         for text, width, numeric in zip(row, cells.widths, cells.numeric, strict=False):
-            pen.text(box, text, left + width * numeric, middle, "right" if numeric else "left", **lettering)
+            pen.text(box, text, left + width * numeric, middle, _SIDES[numeric], **lettering)
             left += width + gap
