@@ -53,7 +53,7 @@ def test_a_wrong_name_gets_some_of_the_right_ones(read):
     frames = read({"frames": dict.fromkeys([f"{letter}.png" for letter in "abcdefghijklmnopqrst"], FRAME)}).frames
     with pytest.raises(Fault) as raised:
         frames.number("dragon")
-    assert raised.value.hint == "choose from: a, b, c, d, e, f, g, h, ..."
+    assert raised.value.hint == "choose from: a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ..."
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
 _SHOWN_AFTER = 30  # of those, the fewest that follow the fault
 _MOST_FAULTS = 500
+_MOST_LISTED = 16  # choices in a hint
 _MOST_CHOICES = 1_000  # names compared in search of a near spelling
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -224,7 +225,9 @@ def did_you_mean(meant: str) -> str:
     return meant and f"did you mean '{meant}'?"
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """A hint that gives the nearest spelling, or all the choices if they are few."""
+def suggest(word: str, choices: Iterable[str], examples: Iterable[str] = ()) -> str:
+    """A hint that gives the nearest spelling; or else the first `examples`, or all the choices if they are few."""
     listed = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}.values()
-    return did_you_mean(closest(word, listed)) or (f"choose from: {', '.join(listed)}" if 0 < len(listed) <= 16 else "")
+    shown = [*islice(examples, _MOST_LISTED + 1)] or [*listed] * (len(listed) <= _MOST_LISTED)
+    shown[_MOST_LISTED:] = ["..."] * (len(shown) > _MOST_LISTED)
+    return did_you_mean(closest(word, listed)) or (f"choose from: {', '.join(shown)}" if shown else "")

@@ -153,8 +153,8 @@ def _json_entries(frames: _Object | list[_Object], picture: int) -> Iterator[_En
     named = frames.pairs if isinstance(frames, _Object) else [(each.get("filename", ""), each) for each in frames]
     for name, frame in named:
         region, shares = _json_region(frame, picture), frame.get("pivot") or frame.get("anchor")
-        sides = zip("xy", region.size, strict=True) if isinstance(shares, dict) else ()
-        pivot = [float(shares.get(key, 0.5)) * side for key, side in sides]
+        sides = zip("xy", region.size, strict=True)
+        pivot = [float(shares.get(key, 0.5)) * side for key, side in sides] if isinstance(shares, dict) else []
         yield _Entry(str(name), region, max(_whole(frame.get("duration", 0)), 0), pivot)
 
 

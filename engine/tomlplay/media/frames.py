@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tomlplay.base.faults import Fault, closest, did_you_mean
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.base.limits import Limits
 
 DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 """Of Aseprite's tags, in the order of their numbers in its files."""
-_EXAMPLES = 8  # names in a hint
 
 
 class Tag(NamedTuple):
@@ -50,15 +49,10 @@ class Frames:
             return self.names[name]
         if name in self.tags:
             return self.tags[name].frames[0]
-        raise Fault(f"'{self.file}' has no frame called {name!r:.60}", hint=self._hint(name))
-
-    def _hint(self, name: str) -> str:
-        shortest = {number: each for each, number in self.names.items()}
-        examples = [*shortest.values()] or [*self.tags]
-        if not examples:
-            return f"its frames have numbers, from 0 to {len(self.sizes) - 1}"
-        listed = ", ".join(examples[:_EXAMPLES]) + ", ..." * (len(examples) > _EXAMPLES)
-        return did_you_mean(closest(name, [*self.names, *self.tags])) or f"choose from: {listed}"
+        shortest = {number: each for each, number in self.names.items()}.values()
+        hint = suggest(name, [*self.names, *self.tags], shortest or self.tags)
+        numbers = f"its frames have numbers, from 0 to {len(self.sizes) - 1}"
+        raise Fault(f"'{self.file}' has no frame called {name!r:.60}", hint=hint or numbers)
 
 
 def as_browsers_wait(milliseconds: int) -> int:

@@ -132,11 +132,11 @@ def _open(path: Path, budget: AssetBudget) -> tuple[Header, _Decode]:
         raise _unknown(data, name)
     if min(size := found.size) < 1:
         raise ValueError("it has no size")
-    count, frame_bytes = len(found.milliseconds), 4 * size[0] * size[1]
+    count, each = len(found.milliseconds), 4 * size[0] * size[1]
     limits.check("image_side", max(size), f"pixels along a side of '{name}'")
     limits.check("frames", count, f"frames in '{name}'")
-    limits.check("asset_bytes", max(found.drawn_bytes, frame_bytes * count), f"bytes of decoded frames in '{name}'")
-    budget.claim(path, frame_bytes)
+    limits.check("asset_bytes", max(found.drawn_bytes, each * count), f"bytes of decoded frames in '{name}'")
+    budget.claim(path, each)
     tags = tags_of(found.tags, count, name, limits)
     frames = Frames(name, [size] * count, found.milliseconds, tags) if count > 1 or tags else None
     return Header(size, frames), found.decode

@@ -42,10 +42,10 @@ class Png:
             elif kind in _CRITICAL:
                 if at > len(data):
                     raise EOFError
-                if zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
+                if not _is_sound(chunk):
                     raise ValueError(f"its {kind.decode()} chunk has a wrong checksum")
                 self._chunks.append(chunk)
-        if not any(bytes(chunk[4:8]) == b"IDAT" for chunk in self._chunks):
+        if not any(_kind(chunk) == b"IDAT" for chunk in self._chunks):
             raise EOFError
         self.milliseconds = _timings(self._animated)
         """For each frame; none for a still picture."""
@@ -85,15 +85,22 @@ class Png:
         )
 
 
+def _kind(chunk: memoryview) -> bytes:
+    return bytes(chunk[4:8])
+
+
+def _is_sound(chunk: memoryview) -> bool:
+    return zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:])
+
+
 def _timings(chunks: Sequence[memoryview]) -> list[int]:
     """None unless the animation is whole, since browsers then show the still picture."""
-    own = [chunk for chunk in chunks if bytes(chunk[4:8]) in _ANIMATING]
-    if not own or any(zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]) for chunk in own):
+    own = [chunk for chunk in chunks if _kind(chunk) in _ANIMATING]
+    if not own or not all(map(_is_sound, own)) or (_kind(own[0]), _kind(own[-1])) != (b"acTL", b"fdAT"):
         return []
-    delays = [struct.unpack_from(">HH", chunk, 28) for chunk in own if chunk[4:8] == b"fcTL"]
-    if own[0][4:12] != b"acTL" + len(delays).to_bytes(4) or own[-1][4:8] != b"fdAT":
-        return []
-    return [as_browsers_wait(round(1000 * parts / (per_second or 100))) for parts, per_second in delays]
+    delays = [struct.unpack_from(">HH", chunk, 28) for chunk in own if _kind(chunk) == b"fcTL"]
+    times = [as_browsers_wait(round(1000 * parts / (per_second or 100))) for parts, per_second in delays]
+    return times if len(times) == int.from_bytes(own[0][8:12]) else []
 
 
 def _decoded(chunks: Sequence[bytes | memoryview]) -> "Image":

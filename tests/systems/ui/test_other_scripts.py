@@ -86,6 +86,15 @@ def test_the_track_of_a_mirrored_slider_is_at_the_left_and_still_rises_to_the_ri
     assert [game.click((x, 10)).step(2)["v"] for x in (390, 60, 225)] == [5, 0, 10]
 
 
+def test_the_list_of_keys_has_right_to_left_names_at_its_right(tmp_path):
+    (tmp_path / "languages").mkdir()
+    (tmp_path / "languages" / "he.toml").write_text('Jump = "אב"', encoding="utf-8")
+    (tmp_path / "game.toml").write_text("input.jump = ['x']\nscenes.play.ui.keys.type = 'keys'")
+    for language, name, order in ("en", "Jump", ["Jump", "X"]), ("he", "אב", ["X", "אב"]):
+        shown = sorted(texts(play(tmp_path, language=language)), key=lambda text: text.x)
+        assert [text.lines[0] for text in shown if text.lines[0] in (name, "X")] == order
+
+
 def test_typewriter_text_never_shows_part_of_a_letter():
     game = play('scenes.play.ui.a = { text = "क्षत्रिय", reveal = 60 }')
     assert list(dict.fromkeys("".join(game.step().text) for _ in range(9))) == ["", "क्ष", "क्षत्रि", "क्षत्रिय"]

@@ -80,12 +80,9 @@ class Lettering:
                     lines.append(self._glyphs(line, setting))
                     looks += left * pixels + origin[0], baseline * pixels + origin[1]
                     looks += drop, text.color if color is None else color, text.opacity
-        if not (count := sum(lengths := list(map(len, lines)))):
+        if not (count := sum(map(len, lines))):
             return None
-        x, y, picture, page = np.concatenate(lines).T
-        lefts, baselines, drops, colors, opacities = (
-            np.array(looks, np.float64).reshape(-1, 5).T.repeat(lengths, axis=1)
-        )
+        x, y, picture, page, lefts, baselines, drops, colors, opacities = _per_glyph(lines, looks)
         scale = stretch / pixels
         columns: dict[str, PerItem] = {
             **_UNCHANGING,
@@ -114,10 +111,9 @@ class Lettering:
                 for letters, look in self._words(on_any_row, fonts[each.font], zoom, pixels):
                     lines.append(letters)
                     looks += place, *look
-        if not (count := sum(lengths := list(map(len, lines)))):
+        if not (count := sum(map(len, lines))):
             return sprites
-        x, y, picture, page = np.concatenate(lines).T
-        owners, lefts, baselines, scale, colors, flags = np.array(looks).reshape(-1, 6).T.repeat(lengths, axis=1)
+        x, y, picture, page, owners, lefts, baselines, scale, colors, flags = _per_glyph(lines, looks)
         owner = {name: column[owners.astype(np.intp)] for name, column in columns.items()}
         across, down, turn = (x + lefts) * scale, (y + baselines) * scale, np.radians(owner["angle"])
         # Upright letters lie on whole pixels, and all round alike only if their sprite's centre does.
@@ -203,6 +199,12 @@ class Lettering:
         picture = self._atlas.add(block)
         self._colored += [picture] * colored
         return x, y, picture, float(self._atlas.table[picture, 3])
+
+
+def _per_glyph(lines: list[Floats], looks: list[float]) -> list[Floats]:
+    """The columns of the lines' glyphs, and then those of `looks`, which has as many numbers for each line."""
+    per_line = np.array(looks, np.float64).reshape(len(lines), -1).T
+    return [*np.concatenate(lines).T, *per_line.repeat(list(map(len, lines)), axis=1)]
 
 
 def _lines_in_view(text: Text, font: Font, visible: Rect) -> list[tuple[str, float, float]]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection
-from itertools import islice
 from typing import Annotated, ClassVar, Literal
 
 from tomlplay import Component, Fault, Flag, Number, Settings, Text
@@ -13,8 +12,6 @@ from tomlplay.systems.sprites.sprite import Given, Sprite, frames_given
 
 Direction = Literal["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"]
 NotNegative = Annotated[Number, Between(0)]
-_EXAMPLES = 8  # names in a hint
-_NO_CLIPS = "it has none: take `play` out to show all the frames, or add `clips`"
 
 
 class Clip(Settings):
@@ -116,5 +113,5 @@ def grid_part(name: str, clip: ClipKeys) -> tuple[float, float]:
 def check_clip(clips: Collection[str], name: str) -> None:
     """The empty name plays no clip."""
     if name and name not in clips:
-        hint = suggest(name, clips) or f"choose from: {', '.join(islice(clips, _EXAMPLES))}, ..."
-        raise Fault(f"this animation has no clip called {name!r:.60}", hint=hint if clips else _NO_CLIPS)
+        hint = suggest(name, clips, clips) or "it has none: take `play` out to show all the frames, or add `clips`"
+        raise Fault(f"this animation has no clip called {name!r:.60}", hint=hint)

@@ -9,7 +9,7 @@ import numpy as np
 from tomlplay import Color, Component, Fault, Flag, Image, Names, Number, Size, Text, Vector, Velocity, World
 from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan
-from tomlplay.drawing import Cells, Frames
+from tomlplay.drawing import Cells, Frames, frame_numbers
 from tomlplay.fields import HIDDEN, OR_NAME, Between, Choice, Font, Shared, Symbol, Vocabulary
 
 PLAIN_SIDE = 32.0
@@ -116,7 +116,7 @@ def _number_of(game: GamePlan, name: int, image: int, sheet: int) -> float:
 
 def _is_name_of(game: GamePlan, name: str, number: float, image: int, sheet: int) -> bool:
     frames = _frames_held(game, image, sheet)
-    return bool(frames and frames.has(name) and frames.number(name) == number // 1 % len(frames.sizes))
+    return bool(frames and frames.has(name) and frames.number(name) == frame_numbers(number, len(frames.sizes)))
 
 
 class NamedFrame(Component):

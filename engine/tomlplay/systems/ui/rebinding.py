@@ -42,6 +42,7 @@ class _KeyList:
         self._quiet = {**self._lettering, "font_size": 0.85 * self._em, "color": faded(look.color, 0.7)}
         self._clashes = clashes(self._world)
         self._waiting: KeyBinding | None = None
+        self._is_mirrored = any(fonts.is_right_to_left(self._said(action_words(action))) for action in actions)
         keys = {pad: [keys_of(self._world, action, pad) for action in actions] for pad in (False, True)}
         self._places = {pad: min(max(_FEWEST_PLACES[pad], *map(len, keys[pad])), _MOST_IN_A_ROW) for pad in keys}
         texts = {pad: [self._said(key_text(key)) for some in keys[pad] for key in some] for pad in keys}
@@ -73,16 +74,18 @@ class _KeyList:
             part("label", "", text=self._said(text), width=self._span(pad), **self._quiet)
             for pad, text in _DEVICES.items()
         ]
-        headings = self._group("row", [part("label", "", grow=True, **self._quiet), *titles], self._em)
+        headings = self._named(part("label", "", grow=True, **self._quiet), titles)
         rows = [headings, *map(self._row, actions), part("label", "", grow=True, font_size=0)]
         return self._group("column", rows, self._box.look.gap, grow=True)
 
     def _row(self, action: str) -> Box:
-        color = self._box.look.color
-        name = self._tree.part(
-            "label", "", text=self._said(action_words(action)), align="left", grow=True, color=color, **self._lettering
-        )
-        return self._group("row", [name, self._buttons(action, False), self._buttons(action, True)], self._em)
+        look = {"color": self._box.look.color, "align": "right" if self._is_mirrored else "left", **self._lettering}
+        name = self._tree.part("label", "", text=self._said(action_words(action)), grow=True, **look)
+        return self._named(name, [self._buttons(action, False), self._buttons(action, True)])
+
+    def _named(self, name: Box, cells: list[Box]) -> Box:
+        """A row. The cells keep their order, so that the arrow keys do the same in every language."""
+        return self._group("row", [*cells, name] if self._is_mirrored else [name, *cells], self._em)
 
     def _buttons(self, action: str, pad: bool) -> Box:
         across, count = self._places[pad], max(len(keys_of(self._world, action, pad)), 1)
