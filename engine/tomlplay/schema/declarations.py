@@ -138,9 +138,9 @@ class Naming(NamedTuple):
     context: tuple[str, ...] = ()
     """The fields beside the number on which a name's meaning depends. The functions below end with their codes."""
     number_of: Any = None
-    """For rules: from the game and a name's code, its number."""
-    is_name_of: Any = None
-    """For rules: from the game, a text and a number, whether the one names the other."""
+    """For rules: from the game and a name, its number. Raises a fault if it has none."""
+    count_of: Any = None
+    """For rules: from the game, the count at which numbers wrap around."""
 
     @property
     def is_fixed(self) -> bool:

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from tomlplay.base.arrays import Array
+from tomlplay.base import symbols
+from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.library.operations import Operation
 from tomlplay.schema.declarations import Naming
+
+_KEPT = 4096  # texts whose numbers one comparison remembers
 
 
 @dataclass(eq=False, repr=False)
@@ -28,7 +32,7 @@ class NameTest(Operation):
 
 
 def numbering(naming: Naming, game: GamePlan) -> Numbering:
-    look_up = partial(_for_each, partial(naming.number_of, game), float)
+    look_up = partial(_for_each, cache(lambda name, *context: naming.number_of(game, symbols.NAMES[name], *context)))
 
     def numbered(number: Any, *given: Any) -> Any:
         waiting = number == naming.stand_in
@@ -43,25 +47,32 @@ def numbering(naming: Naming, game: GamePlan) -> Numbering:
 
 
 def name_test(naming: Naming, game: GamePlan) -> NameTest:
-    test = partial(_for_each, partial(naming.is_name_of, game), bool)
+    count_of = cache(partial(naming.count_of, game))
+
+    @lru_cache(_KEPT)
+    def number_of(*given: Any) -> Any:
+        try:
+            return naming.number_of(game, *given)
+        except Fault:
+            return -1
+
+    def test(text: Any, number: Any, *context: Any) -> Any:
+        wanted, count = _for_each(number_of, text, *context), _for_each(count_of, *context)
+        if not isinstance(number, np.ndarray):
+            return number // 1 % count == wanted
+        whole = np.floor(number)
+        return whole - np.floor(whole / count) * count == wanted  # numpy's % takes ten times as long
+
     return NameTest("is_name_of", lambda p, *given: p.call(test, *given), naming)
 
 
-def _for_each(function: Callable[..., Any], dtype: type, *given: Any) -> Any:
-    """Call a function of single values once for each combination that some columns and single values have."""
-    varied = [place for place, each in enumerate(given) if isinstance(each, np.ndarray)]
-    if not varied:
+def _is_uniform(column: Any) -> bool:
+    return isinstance(column, np.ndarray) and len(column) > 0 and bool((column == column[0]).all())
+
+
+def _for_each(function: Callable[..., Any], *given: Any) -> Any:
+    """For single values and columns. It gives one number if all the rows are alike."""
+    given = tuple(each.item(0) if _is_uniform(each) else each for each in given)
+    if np.ndarray not in map(type, given):
         return function(*given)
-    result: Array = np.empty(len(given[varied[0]]), dtype)
-    if len(result):
-        single = [each.item(0) if place in varied else each for place, each in enumerate(given)]
-        varied = [place for place in varied if (given[place] != single[place]).any()]
-
-        @cache
-        def call(*values: Any) -> Any:
-            for place, value in zip(varied, values, strict=True):
-                single[place] = value
-            return function(*single)
-
-        result[:] = list(map(call, *(given[place].tolist() for place in varied))) if varied else call()
-    return result
+    return np.fromiter(map(function, *(each.tolist() if np.ndim(each) else repeat(each) for each in given)), float)

@@ -9,7 +9,7 @@ import numpy as np
 from tomlplay import Color, Component, Fault, Flag, Image, Names, Number, Size, Text, Vector, Velocity, World
 from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan
-from tomlplay.drawing import Cells, Frames, frame_numbers
+from tomlplay.drawing import Cells, Frames
 from tomlplay.fields import HIDDEN, OR_NAME, Between, Choice, Font, Shared, Symbol, Vocabulary
 
 PLAIN_SIDE = 32.0
@@ -110,13 +110,12 @@ def _frames_held(game: GamePlan, image: int, sheet: int) -> Frames | None:
     return frames_given({"image": Names.table[image], "sheet": json.loads(Names.table[sheet] or "null")}, game)
 
 
-def _number_of(game: GamePlan, name: int, image: int, sheet: int) -> float:
-    return float(frame_number(_frames_held(game, image, sheet), Names.table[name]))
+def _number_of(game: GamePlan, name: str, image: int, sheet: int) -> float:
+    return float(frame_number(_frames_held(game, image, sheet), name))
 
 
-def _is_name_of(game: GamePlan, name: str, number: float, image: int, sheet: int) -> bool:
-    frames = _frames_held(game, image, sheet)
-    return bool(frames and frames.has(name) and frames.number(name) == frame_numbers(number, len(frames.sizes)))
+def _count_of(game: GamePlan, image: int, sheet: int) -> int:
+    return len(frames.sizes) if (frames := _frames_held(game, image, sheet)) else 1
 
 
 class NamedFrame(Component):
@@ -128,7 +127,7 @@ class NamedFrame(Component):
 
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
     _part_of = Sprite
-    _names = {"frame": ("frame_name", BY_NAME, ("image", "sheet"), _number_of, _is_name_of)}
+    _names = {"frame": ("frame_name", BY_NAME, ("image", "sheet"), _number_of, _count_of)}
 
 
 class SpriteText(Component):
