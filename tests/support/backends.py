@@ -4,8 +4,11 @@ import math
 from dataclasses import replace
 
 from tomlplay.language import dispatch, loops
+from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.scalar import compiler
+from tomlplay.language.lowering import hoisting
 from tomlplay.language.waiting import waits
+from tomlplay.spatial import ranges
 
 PATHS = ["array", "scalar", "long loop", "split loop"]
 
@@ -23,3 +26,14 @@ def force(monkeypatch, path):
     if path == "long loop":
         monkeypatch.setattr(loops, "_LARGEST_SPLIT", 0)
         monkeypatch.setattr(waits, "_MOST_JOINED", 0)
+
+
+def force_indexes(monkeypatch, *, used):
+    """Every search that can use an index does, however small it is; or none does."""
+    monkeypatch.setattr(searching, "INDEXED_FROM", 0 if used else math.inf)
+    monkeypatch.setattr(searching, "FEWEST_LANES", 1)
+    monkeypatch.setattr(searching, "_LEAST_GAIN", 1)
+    monkeypatch.setattr(searching, "SPARSE_UP_TO", 1)
+    monkeypatch.setattr(ranges, "_FEW_PAIRS", 0)
+    if not used:
+        monkeypatch.setattr(hoisting._Hoister, "_shortlist", lambda *given: None)

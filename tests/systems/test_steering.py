@@ -60,17 +60,18 @@ def test_something_right_on_its_threat_still_gets_away():
     assert game[f"length({VELOCITY})"] == pytest.approx(100)
 
 
-def test_chasing_its_own_kind_it_takes_the_nearest_other():
-    game = play("""
+@pytest.mark.parametrize("count", [37, 600])
+def test_chasing_its_own_kind_it_takes_the_nearest_other(count):
+    game = play(f"""
         [prefabs.fish]
-        position = "{random_point()}"
-        steer = { toward = "fish", speed = 1 }
+        position = "{{random_point()}}"
+        steer = {{ toward = "fish", speed = 1 }}
         [scenes.play.spawn]
-        fish = 37""")
+        fish = {count}""")
     places = np.array([fish["position"] for fish in game.entities()])
     ways = places[None] - places[:, None]
-    distances = np.linalg.norm(ways, axis=2) + np.diag([np.inf] * 37)
-    expected = ways[np.arange(37), distances.argmin(axis=1)] / distances.min(axis=1)[:, None]
+    distances = np.linalg.norm(ways, axis=2) + np.diag([np.inf] * count)
+    expected = ways[np.arange(count), distances.argmin(axis=1)] / distances.min(axis=1)[:, None]
     assert np.allclose([fish["velocity"] for fish in game.step().entities()], expected)
 
 

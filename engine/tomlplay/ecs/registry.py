@@ -42,6 +42,12 @@ class Uses:
 
     It raises if they would do more. With it, a rule that also reads the var need not make a call for each match.
     """
+    partners: Callable[..., object] | None = None
+    """For a test of two entities whose order does not matter: a vectorized function of its first parameter, which gives
+    as `Members` all those that it can be true for. With it, a filter that makes the test need not try every pair.
+    """
+    removes: bool = False
+    """The action never makes such a test true, so a rule that calls it can still use `partners`."""
 
 
 @dataclass(eq=False, frozen=True)

@@ -16,9 +16,11 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language import matching
 from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.joins import plans_of_each
 from tomlplay.language.analysis.strategy import Strategy, plan_strategy
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Step, Test, narrow, run_lanes
+from tomlplay.language.backends.array.searching import Searcher
 from tomlplay.language.backends.scalar.compiler import Column, Loop, LoopOptions, ScalarCompiler, Variables
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.evaluation import Explainer
@@ -31,6 +33,7 @@ from tomlplay.language.triggers import ONCE, Matches
 ARRAYS_FROM = 12
 """Fewer matches than this are quicker one at a time."""
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
+_MOST_TRACED = 1_000_000  # combinations; up to this, a tracer is told even of those that an index would skip
 _ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
 
 Tracer = Callable[[Variables, int | None], None]
@@ -69,6 +72,10 @@ class RuleCode:
         return ScalarCompiler(self.effects).arrays(self.strategy.deferred)
 
     @cached_property
+    def _searchers(self) -> list[Searcher]:
+        return [Searcher(self._arrays, plan) for plan in plans_of_each(self.node, self.effects)]
+
+    @cached_property
     def _tests(self) -> list[Test]:
         return [cast(Test, self._arrays.kernel(condition.value)) for condition in self.node.conditions]
 
@@ -93,11 +100,14 @@ class RuleCode:
                 columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
                 return self._short_loop(turn, columns, count, None) if count else 0
         exclusive = matching.is_exclusive(self.inputs, matches)
-        return sum([self.run_frame(frame, exclusive, tracer) for frame in self.frames(turn, matches)])
+        return sum([self.run_frame(frame, exclusive, tracer) for frame in self.frames(turn, matches, tracer)])
 
-    def frames(self, turn: Turn, matches: Matches) -> Iterator[Frame]:
+    def frames(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> Iterator[Frame]:
+        def joins(total: int) -> list[Searcher] | None:
+            return None if tracer and total <= _MOST_TRACED else self._searchers
+
         in_order = matching.is_exclusive(self.inputs, matches) and bool(self.strategy.one_by_one)
-        return matching.frames(turn, self.inputs, matches, width=self._width, in_order=in_order)
+        return matching.frames(turn, self.inputs, matches, width=self._width, in_order=in_order, joins=joins)
 
     def _traced(self, frame: Frame, tracer: Tracer) -> int:
         ordered = by_rank(frame)

@@ -14,7 +14,6 @@ import numpy as np
 from tomlplay.base.arrays import Array, Ints
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.analysis.hoisting import Hoisted, hoist, open_sums
 from tomlplay.language.analysis.magnitudes import HARMLESS
 from tomlplay.language.analysis.sinking import Sunk, sink
 from tomlplay.language.backends.array.frames import Frame, Kernel, Step
@@ -23,6 +22,7 @@ from tomlplay.language.backends.scalar.emitter import Generated, cells_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import deep_recursion, has_loop, walk
 from tomlplay.language.library.values import Value, spread
+from tomlplay.language.lowering.hoisting import Hoisted, hoist, open_sums
 from tomlplay.schema.types import NUMBER
 
 _LARGEST_SPLIT = 2_000  # nodes; the analyses take time in the square of a rule's size
@@ -51,12 +51,17 @@ class Loops:
     @deep_recursion()
     def _split(self, tested: int, exclusive: bool) -> Split | None:
         rule, effects, arrays = self._rule, self._effects, self._scalars.arrays()
-        if len(nodes := walk(rule)) > _LARGEST_SPLIT or has_loop(nodes):
+        if len(nodes := walk(rule)) > _LARGEST_SPLIT:
             return None
         untested = replace(rule, conditions=rule.conditions[tested:])
-        untested = open_sums(untested, effects.game, exclusive=exclusive, failed=self._failed)
-        sunk = sink(untested, effects.game, exclusive=exclusive)
+        if loops := has_loop(nodes):  # in which the order of the text is not that of running
+            sunk, exclusive = Sunk(untested, [], (), None, 0), False
+        else:
+            untested = open_sums(untested, effects.game, exclusive=exclusive, failed=self._failed)
+            sunk = sink(untested, effects.game, exclusive=exclusive)
         hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=self._failed)
+        if loops and not any(isinstance(each.value, ir.Shortlist) for each in hoisted.assignments):
+            return None
         before = [arrays.kernel(each.value) for each in hoisted.assignments]
         numbers = frozenset(each.variable for each in hoisted.assignments if each.variable.type is NUMBER)
         loop = self._scalars.loop(hoisted.rule, LoopOptions(long=True, counting=not sunk.passed, harmless=numbers))

@@ -1,20 +1,24 @@
 """Turns a trigger's matches and a rule's `each` into frames."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 import numpy as np
 
 from tomlplay.base.arrays import Ints
-from tomlplay.language.backends.array import fields
+from tomlplay.language.backends.array import fields, searching
+from tomlplay.language.backends.array.candidates import PAIRS_AT_ONCE
 from tomlplay.language.backends.array.frames import Frame
+from tomlplay.language.backends.array.searching import Searcher
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import Value, item
 from tomlplay.language.triggers import Matches
 
-_LANES_AT_ONCE = 1 << 17  # bounds the memory of an `each` with many combinations
+Joins = Callable[[int], Sequence[Searcher] | None]
+"""Given how many combinations `each` has, a search for each of its bindings, or None if all are to be tried."""
+
 _VALUES_AT_ONCE = 1 << 26  # lanes times the arrays that a rule may hold, of 8 bytes each
 
 
@@ -37,10 +41,12 @@ def is_exclusive(inputs: ir.Inputs, matches: Matches) -> bool:
     return matches.count == 1 and inputs.only_each is not None
 
 
-def frames(turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_order: bool) -> Iterator[Frame]:
+def frames(
+    turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_order: bool, joins: Joins
+) -> Iterator[Frame]:
     """Every rank of one frame comes before those of the next. `width` is how many arrays the rule may hold."""
     most = _VALUES_AT_ONCE // width
-    for frame in _frames(turn, inputs, matches, in_order):
+    for frame in _frames(turn, inputs, matches, in_order, joins):
         if frame.size <= most:
             yield frame
         else:
@@ -48,7 +54,7 @@ def frames(turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_or
             yield from (frame.subset(order[start : start + most]) for start in range(0, len(order), most))
 
 
-def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> Iterator[Frame]:
+def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool, joins: Joins) -> Iterator[Frame]:
     values, storage = triggered(inputs, matches), turn.world.internal.storage
     if not inputs.each:
         yield Frame(turn, values, matches.count, np.arange(matches.count))
@@ -62,7 +68,39 @@ def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool) -> 
         frame.ranks = storage.ids[fields.selection(frame, members)].copy()
         yield frame
     else:
-        yield from combinations(Frame(turn, values, matches.count), inputs, _LANES_AT_ONCE)
+        outer = Frame(turn, values, matches.count)
+        total = math.prod((storage.count(binding.family) for binding in inputs.each), start=outer.size)
+        searchers = joins(total) if total >= searching.INDEXED_FROM else None
+        yield from _joined(outer, inputs, searchers) if searchers else combinations(outer, inputs, PAIRS_AT_ONCE)
+
+
+def _joined(outer: Frame, inputs: ir.Inputs, searchers: Sequence[Searcher]) -> Iterator[Frame]:
+    """`combinations`, without most of those that the rule's conditions would turn away."""
+    run, storage, ranked = outer.world.internal.run, outer.world.internal.storage, 0
+    groups = [storage.members(binding.family, by_id=True) for binding in inputs.each]
+
+    def extended(frame: Frame, level: int) -> Iterator[Frame]:
+        binding, candidates = inputs.each[level], searchers[level].search(frame, groups[level]).candidates
+        if level or frame.size > 1:  # the first group alone makes no combinations
+            run.count_combinations(candidates.total)
+        for lanes, owners, rows in candidates.batches():
+            part = frame.subset(lanes.take(owners))
+            part.values[binding.variable] = rows
+            if (part := _different(part, inputs, [binding])).size:
+                yield from extended(part, level + 1) if level + 1 < len(groups) else [part]
+
+    for frame in extended(outer, 0):
+        frame.ranks = np.arange(ranked, ranked := ranked + frame.size)
+        yield frame
+
+
+def _different(frame: Frame, inputs: ir.Inputs, bindings: Sequence[ir.Binding]) -> Frame:
+    """The lanes in which each of these holds another entity than all the bindings before it."""
+    different = np.ones(frame.size, bool)
+    for binding in bindings:
+        for other in inputs.entities[: inputs.entities.index(binding)]:
+            different &= frame.rows(binding.variable) != frame.values[other.variable]
+    return frame if different.all() else frame.subset(different.nonzero()[0])
 
 
 def combinations(outer: Frame, inputs: ir.Inputs, most: int) -> Iterator[Frame]:
@@ -74,12 +112,10 @@ def combinations(outer: Frame, inputs: ir.Inputs, most: int) -> Iterator[Frame]:
         ranks = np.arange(start, min(start + most, total))
         lanes, *picks = np.unravel_index(ranks, (outer.size, *map(len, groups)))
         frame = outer.subset(lanes)
-        frame.ranks, different = ranks, np.ones(len(ranks), bool)
+        frame.ranks = ranks
         for binding, members, pick in zip(inputs.each, groups, picks, strict=True):
-            rows = frame.values[binding.variable] = members[pick]
-            for other in inputs.entities[: inputs.entities.index(binding)]:
-                different &= rows != frame.values[other.variable]
-        yield frame if different.all() else frame.subset(different.nonzero()[0])
+            frame.values[binding.variable] = members[pick]
+        yield _different(frame, inputs, inputs.each)
 
 
 def living(frame: Frame, inputs: ir.Inputs) -> Frame:

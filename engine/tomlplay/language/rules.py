@@ -65,7 +65,7 @@ class Program:
         if tracer is None and waits.admission.skips_all(turn.world):
             return 0
         exclusive = matching.is_exclusive(code.inputs, matches)
-        for frame in code.frames(turn, matches):
+        for frame in code.frames(turn, matches, tracer):
             for part in waits.admission.admitted(frame, tracer, are_distinct=matches.count == 1):
                 ran += code.run_frame(part, exclusive, tracer)
                 waits.file(turn)

@@ -8,6 +8,17 @@ from tomlplay.spatial.broad_phase import overlapping_boxes
 from tomlplay.spatial.closest import nearest
 from tomlplay.spatial.narrow_phase import contacts, within
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
+from tomlplay.spatial.ranges import nearest_close_by, points_in_ranges
 from tomlplay.spatial.shapes import Shapes
 
-__all__ = ["NO_OUTLINES", "Outlines", "Shapes", "contacts", "nearest", "overlapping_boxes", "within"]
+__all__ = [
+    "NO_OUTLINES",
+    "Outlines",
+    "Shapes",
+    "contacts",
+    "nearest",
+    "nearest_close_by",
+    "overlapping_boxes",
+    "points_in_ranges",
+    "within",
+]

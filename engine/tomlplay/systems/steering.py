@@ -31,6 +31,7 @@ from tomlplay.systems.tilemap import Tilemap, guiding
 from tomlplay.systems.tilemap.grid import TileGrid
 from tomlplay.systems.tilemap.state import needed_grid
 
+_CROWD = 200  # seekers; for fewer, measuring every distance is quicker
 _TINY = 1e-12  # stands in for a length of zero, so that there is no dividing by it
 _CROWD_SIDE = 256  # squares across the grid that counts a crowd; places further apart than that share squares
 _CROWD_PUSH = 0.6  # of its speed, for each entity more on one side of it than on the other
@@ -237,8 +238,12 @@ def _nearest(
         return *targets.view(Position).value, own_ids != targets.ids
     targets = targets.by_id()
     x, y = targets.view(Position).value
-    rows = spatial.nearest(x, y, own_x, own_y, world.count_pairs)
-    if len(selves := (targets.ids[rows] == own_ids).nonzero()[0]):
+    ids, rows = targets.ids, np.full(len(own_ids), -1)
+    if len(own_ids) > _CROWD and ids[ids[:-1].searchsorted(own_ids[0])] == own_ids[0]:  # they seek their own kind
+        rows = spatial.nearest_close_by((x, y), (own_x, own_y), lambda i, j: own_ids.take(i) != ids.take(j), ties=False)
+    if len(left := (rows < 0).nonzero()[0]):
+        rows[left] = spatial.nearest(x, y, own_x[left], own_y[left], world.count_pairs)
+    if len(selves := (ids[rows] == own_ids).nonzero()[0]):
         rows[selves] = _nearest_other(world, x, y, rows[selves])
     return x[rows], y[rows], True
 
@@ -246,7 +251,7 @@ def _nearest(
 def _nearest_other(world: World, x: Floats, y: Floats, rows: Indices) -> Indices:
     """The nearest other point to some of the points.
 
-    Floats other row differs from a row in some binary digit, so for each digit the two halves search one another.
+    Any other row differs from a row in some binary digit, so for each digit the two halves search one another.
     """
     best, least, every = rows.copy(), np.full(len(rows), np.inf), np.arange(len(x))
     for digit in range((len(x) - 1).bit_length()):

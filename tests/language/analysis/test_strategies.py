@@ -38,7 +38,7 @@ def test_a_rule_runs_one_match_at_a_time_only_for_a_reason(keys, reason):
 def test_combinations_that_are_cut_into_batches_keep_their_order(monkeypatch):
     text = GAME + "scenes.play.spawn.bolt = 20" + rule(each=["a=bolt", "b=bolt"], do="a.n = (a.n * 3 + b.id) % 1009")
     whole = column(play(text).step(), "n")
-    monkeypatch.setattr(matching, "_LANES_AT_ONCE", 70)
+    monkeypatch.setattr(matching, "PAIRS_AT_ONCE", 70)
     assert column(play(text).step(), "n") == whole
     assert len(set(whole)) > 10
 

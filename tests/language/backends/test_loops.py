@@ -117,6 +117,6 @@ def arithmetic(chance):
 
 
 def test_generated_arithmetic_agrees_with_the_naive_interpreter():
-    head = GAME + "game.tick_rate = 60\nprefabs = {}\nscenes.play.spawn = {}\n"
+    head = GAME + "game.tick_rate = 60\nprefabs = {}\nformulas = {}\nscenes.play.spawn = {}\n"
     games = (head + rule(do=arithmetic(random.Random(seed))) for seed in range(60))
     assert Counter(compare_with_naive(text, 40_000, 1) for text in games)["finished"] >= 30

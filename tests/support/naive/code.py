@@ -404,6 +404,8 @@ class Match:
     def called(self, name, values, keywords, names):
         if action := self.scene.action(name):
             return (yield from self.invoke(action, values))
+        if formula := self.scene.game["formulas"].get(name):
+            return self.at_once(parse(formula["gives"]), dict(zip(formula["takes"], values, strict=True)))
         match name, values:
             case "wait", [seconds]:
                 return (yield from self.wait(self.scene.whole_ticks(seconds)))

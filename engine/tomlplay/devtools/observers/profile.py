@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from tomlplay.devtools.observers.observer import Observer
+from tomlplay.devtools.observers.searches import searches_of
 from tomlplay.devtools.observers.waits import resumed
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
@@ -22,6 +23,7 @@ class Timing:
     name: str
     one_by_one: str = ""
     """Why a rule's matches cannot run together as arrays, if they cannot."""
+    rule: Rule | None = None
     seconds: float = 0.0
     turns: int = 0
     matches: int = 0
@@ -54,7 +56,7 @@ class Profiler(Observer):
     def rule(self, rule: Rule, world: World) -> int:
         timing = self._timings.get(rule)
         if timing is None:
-            timing = self._timings[rule] = Timing("rule", f"{world.scene.name}.{rule.name}", _one_by_one(rule))
+            timing = self._timings[rule] = Timing("rule", f"{world.scene.name}.{rule.name}", _one_by_one(rule), rule)
         start = perf_counter()
         matches = self.inner.rule(rule, world)
         seconds = perf_counter() - start
@@ -86,7 +88,8 @@ class Profiler(Observer):
             lines += [
                 f"  {timing.name} (at most {timing.most_matches:,} in a tick): {timing.one_by_one}" for timing in slow
             ]
-        return lines
+        searches = [f"  {it.name}: {line}" for it in timings if it.rule for line in searches_of(it.rule.code)]
+        return lines + ["", "Searches (an index matters only with hundreds of entities):", *searches] * bool(searches)
 
 
 def _one_by_one(rule: Rule) -> str:

@@ -333,6 +333,21 @@ class Reduce(Expression):
     """The random number of `pick`, or the point of `nearest`."""
 
 
+@node
+class Shortlist(Expression):
+    """Before a match loop, a list of the rows that may pass some tests when the match has its turn.
+
+    They are oldest first, or with a point, nearest first. If -1 ends the list, others may pass too.
+    """
+
+    family: Family
+    member: Variable
+    clauses: tuple[Assign | Expression, ...]
+    point: Expression | None
+    steady: frozenset[Node] = field(metadata=NO_CHILD)
+    """The clauses that no match can affect."""
+
+
 # Actions
 
 

@@ -181,6 +181,10 @@ class Printer:
                 return call(node.function.name, *node.arguments)
             case ir.Reduce():
                 return call(node.reduction, node.query, node.argument)
+            case ir.Shortlist():
+                tests = "".join(f" if {text(each)}" for each in node.clauses if each in node.steady)
+                order = f", nearest to {text(node.point)} first" if node.point else ""
+                return f"shortlist({self._variable(node.member)} in {node.family}{tests}{order})"
             case flow.Use():
                 return call(node.intrinsic.name, *node.arguments)
             case flow.Do():

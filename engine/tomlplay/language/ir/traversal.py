@@ -83,7 +83,7 @@ def is_scalar_only(node: ir.Node) -> bool:
     """Whether it is an expression that arrays cannot work out, though they may its parts."""
     if isinstance(node, flow.Use | flow.Do | flow.Invoke):
         return True
-    if not isinstance(node, ir.Expression) or isinstance(node, ir.Reduce):
+    if not isinstance(node, ir.Expression) or isinstance(node, ir.Reduce | ir.Shortlist):
         return False
     parts = (child.value if isinstance(child, ir.Argument) else child for child in children(node))
     return holds_object(node) or any(map(holds_object, parts))
@@ -97,7 +97,7 @@ def defined_variables(nodes: Iterable[ir.Node]) -> set[ir.Variable]:
     found = set()
     for node in nodes:
         match node:
-            case ir.Assign(variable=variable) | ir.Query(member=variable):
+            case ir.Assign(variable=variable) | ir.Query(member=variable) | ir.Shortlist(member=variable):
                 found.add(variable)
             case ir.Spawn():
                 found |= {node.birth, node.index}

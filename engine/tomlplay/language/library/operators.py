@@ -50,6 +50,7 @@ GREATER = Operation(">", lambda p, a, b: a > b)
 AT_LEAST = Operation(">=", lambda p, a, b: a >= b)
 EQUAL = Operation("==", lambda p, a, b: (a[0] == b[0]) & (a[1] == b[1]) if isinstance(a, tuple) else a == b)
 UNEQUAL = Operation("!=", lambda p, a, b: (a[0] != b[0]) | (a[1] != b[1]) if isinstance(a, tuple) else a != b)
+COMPARISONS = LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL
 
 VECTOR_OF = Operation("vector", lambda p, x, y: (x, y))
 WITH_AXIS = Operation("with_x", lambda p, x, old: (x, old[1])), Operation("with_y", lambda p, y, old: (old[0], y))

@@ -11,7 +11,7 @@ from tomlplay.base.arrays import Indices
 from tomlplay.base.faults import Fault
 from tomlplay.base.randomness import Keys
 from tomlplay.language.analysis.effects import Effects
-from tomlplay.language.backends.array import fields, reductions, spawning, texts
+from tomlplay.language.backends.array import fields, reductions, shortlists, spawning, texts
 from tomlplay.language.backends.array.frames import (
     Entities,
     Flags,
@@ -100,6 +100,8 @@ class ArrayCompiler:
                 return self._switch(node, node.selector, node.branches)
             case ir.Reduce():
                 return reductions.reducer(self, node)
+            case ir.Shortlist():
+                return shortlists.shortlister(self, node)
             case ir.Call() if not node.function.ordered:
                 return self._call(node)
             case ir.Call() | ir.Emit():

@@ -1,6 +1,8 @@
 """Goes through the members of a group, which become the lanes of a frame of their own."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -8,13 +10,16 @@ from numpy.typing import NDArray
 
 from tomlplay.base.arrays import Array, Indices
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.components import Position
 from tomlplay.ecs.events import join
 from tomlplay.ecs.tables import Rows
-from tomlplay.language.analysis.hoisting import is_shared
+from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, plan_of, point_of
+from tomlplay.language.backends.array import searching
+from tomlplay.language.backends.array.candidates import alike, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed, narrow
+from tomlplay.language.backends.array.searching import Searcher, positions
 from tomlplay.language.backends.plugins import plugin_call
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import holds_object
 from tomlplay.language.library.signatures import Members
 from tomlplay.language.library.values import (
     Lanes,
@@ -26,13 +31,12 @@ from tomlplay.language.library.values import (
     refuse,
     spread,
     spread_lanes,
+    take,
 )
-from tomlplay.schema.declarations import fields_of
-from tomlplay.schema.types import Family
+from tomlplay.schema.types import Family, ValueType
 from tomlplay.spatial import nearest
 
-_LANES_AT_ONCE = 1 << 17  # bounds the memory of a group that is gone through for each of many matches
-_POSITION = fields_of(Position)["value"]
+_MOST_SHARED_GROUPS = 32  # where each is searched on its own
 Numbers = NDArray[np.float64]
 
 
@@ -72,29 +76,40 @@ def _source(compiler: Compiler, source: Family | ir.Call) -> Callable[[Frame], t
     return blamed(called, source.span)
 
 
-def _search(compiler: Compiler, query: ir.Query, decisive: bool | None = None) -> Callable[[Frame], _Found]:
-    """Members after one whose element is `decisive` cannot fault."""
-    assignments = [(each.variable, compiler.value(each.value)) for each in query.assignments]
-    source, filters = _source(compiler, query.source), [compiler.test(each) for each in query.filters]
-    element, element_type = compiler.value(query.element), query.element.type
+class _Query:
+    def __init__(self, compiler: Compiler, node: ir.Reduce) -> None:
+        self._compiler, self._node, query = compiler, node, node.query
+        self._assignments = [(each.variable, compiler.value(each.value)) for each in query.assignments]
+        self._source, self._element = _source(compiler, query.source), compiler.value(query.element)
+        self._filters = [compiler.test(each) for each in query.filters]
 
-    def search(frame: Frame) -> _Found:
-        for variable, value in assignments:
+    @cached_property
+    def searcher(self) -> Searcher:
+        return Searcher(self._compiler, plan_of(self._node))
+
+    def assign(self, frame: Frame) -> None:
+        for variable, value in self._assignments:
             frame.values[variable] = value(frame)
-        owners, rows = source(frame)
-        everyone = frame.subset(owners)
-        everyone.values[query.member] = rows
-        members = narrow(everyone, filters)
-        owners = owners if members is everyone else owners[members.lanes_in(everyone)]
-        try:
-            values = element(members) if members.size else element_type.zero
-        except Fault:
-            if decisive is None:
-                raise
-            values = _until_decided(element, members, owners, decisive)
-        return _Found(cast(Array, spread(values, len(owners), element_type.dtype)), owners, frame.size)
 
-    return search
+    def search(self, frame: Frame) -> _Found:
+        """Tries every member for each lane."""
+        self.assign(frame)
+        owners, rows = self._source(frame)
+        everyone = frame.subset(owners)
+        everyone.values[self._node.query.member] = rows
+        members = narrow(everyone, self._filters)
+        return self.elements(members, owners if members is everyone else owners[members.lanes_in(everyone)], frame.size)
+
+    def elements(self, members: Frame, owners: Indices, count: int) -> _Found:
+        """For `any` and `all`, members after one that decides cannot fault."""
+        element_type, reduction = self._node.query.element.type, self._node.reduction
+        try:
+            values = self._element(members) if members.size else element_type.zero
+        except Fault:
+            if reduction not in ("any", "all"):
+                raise
+            values = _until_decided(self._element, members, owners, reduction == "any")
+        return _Found(cast(Array, spread(values, len(owners), element_type.dtype)), owners, count)
 
 
 def _until_decided(element: Kernel, members: Frame, owners: Indices, decisive: bool) -> Array:
@@ -118,7 +133,7 @@ def _nearest(frame: Frame, found: _Found, point: tuple[Lanes, Lanes]) -> Rows:
     if not len(rows):
         return _nth(found)
     x, y = (
-        frame.world.internal.storage.read(_POSITION, rows, axis) - spread_lanes(part, count, np.float64)[owners]
+        frame.world.internal.storage.read(POSITION, rows, axis) - spread_lanes(part, count, np.float64)[owners]
         for axis, part in enumerate(point)
     )
     squares, least = x * x + y * y, np.full(count, np.inf)
@@ -144,8 +159,7 @@ def _folded(node: ir.Reduce, frame: Frame, found: _Found, argument: Kernel | Non
         case "count":
             return found.sizes.astype(np.float64)
         case "rows":
-            parts = np.split(found.values, found.sizes.cumsum()[:-1])
-            return np.fromiter((part.tolist() for part in parts), object, found.count)
+            return as_lists(found.values, found.sizes)
         case "sum":
             return _sum(found)
         case "min" | "max":
@@ -163,29 +177,80 @@ def reducer(compiler: Compiler, node: ir.Reduce) -> Kernel:
     if node.reduction == "count" and (family := query.whole_family):
         return lambda frame: float(frame.world.internal.storage.count(family))
     if not is_shared(query):
-        return _for_each_lane(compiler, node, argument)
+        return blamed(_ForEachLane(compiler, node, argument).run, node.span)
     if node.reduction in ("first", "pick", "nearest"):
-        return blamed(_from_shared(node, _shared_members(compiler, node), argument), node.span)
-    run = _for_each_lane(compiler, node, argument)
+        members = _shared_members(compiler, node)
+        return blamed(lambda frame: _one_of(node, frame, members(frame), argument), node.span)
+    run = blamed(_ForEachLane(compiler, node, argument).run, node.span)
     return _once(compiler, node, lambda frame: item(run(frame), 0))
 
 
-def _for_each_lane(compiler: Compiler, node: ir.Reduce, argument: Kernel | None) -> Kernel:
-    search = _search(compiler, node.query, {"any": True, "all": False}.get(node.reduction))
-    family = node.query.source if isinstance(node.query.source, Family) else None
+class _ForEachLane:
+    def __init__(self, compiler: Compiler, node: ir.Reduce, argument: Kernel | None) -> None:
+        self._compiler, self._node, self._argument = compiler, node, argument
+        self._query = _Query(compiler, node)
 
-    def run(frame: Frame) -> Value:
-        width = frame.world.internal.storage.count(family) if family and frame.size > 1 else 1
-        step = max(1, _LANES_AT_ONCE // max(1, width))
-        if step >= frame.size:
-            return _folded(node, frame, search(frame), argument)
-        total = frame.world.internal.run.combinations + width * frame.size
-        frame.world.game.limits.check("pairs", total, "combinations of entities in one tick")
-        parts = (frame.subset(np.arange(start, min(start + step, frame.size))) for start in range(0, frame.size, step))
-        return cast(Value, join([(part.size, placed(part)) for part in parts], node.type.dtype))
+    @cached_property
+    def _point(self) -> Kernel | None:
+        return self._compiler.kernel(point) if (point := point_of(self._node)) else None
 
-    placed = blamed(run, node.span)
-    return placed
+    @cached_property
+    def _lane_parts(self) -> list[tuple[Kernel, ValueType]] | None:
+        parts = None if holds_object(self._node) else lane_parts(self._node.query)
+        return None if parts is None else [(self._compiler.kernel(part), part.type) for part in parts]
+
+    def run(self, frame: Frame, *, merging: bool = True) -> Value:
+        query, family, storage = self._query, self._node.query.source, frame.world.internal.storage
+        if (
+            frame.size == 1
+            or not isinstance(family, Family)
+            or frame.size * storage.count(family) < searching.INDEXED_FROM
+        ):
+            return _folded(self._node, frame, query.search(frame), self._argument)
+        query.assign(frame)
+        search = query.searcher.search(frame, storage.members(family, by_id=True))
+        candidates = search.candidates
+        if not search.is_sparse:
+            if merging and (merged := self._merged(frame)) is not None:
+                return merged
+            if self._point and query.searcher.is_safe(search):
+                with suppress(Fault):  # the point is worked out only for lanes that find members
+                    point = cast(tuple[Numbers, Numbers], spread(self._point(frame), frame.size, np.float64))
+                    candidates = candidates.with_only(query.searcher.nearest(frame, search, point))
+        frame.world.internal.run.count_combinations(candidates.total)
+        results = []
+        for lanes, owners, rows in candidates.batches():
+            part = frame if len(lanes) == frame.size else frame.subset(lanes)
+            members = query.searcher.passing(part, owners, rows, search.untested)
+            found = query.elements(members, owners.take(members.lanes_in(part)), part.size)
+            results.append((part.size, blamed(partial(self._fold, found), self._node.span)(part)))
+        return results[0][1] if len(results) == 1 else cast(Value, join(results, self._node.type.dtype))
+
+    def _fold(self, found: _Found, frame: Frame) -> Value:
+        return _folded(self._node, frame, found, self._argument)
+
+    def _merged(self, frame: Frame) -> Value | None:
+        """Lanes that ask the same, as those of one team do, share one search. None if too few do."""
+        run = frame.world.internal.run
+        spent, most = run.combinations, _MOST_SHARED_GROUPS if self._argument else frame.size // 2
+        try:
+            if self._lane_parts is None:
+                return None
+            asking, groups = alike(
+                [spread(it(frame), frame.size, kind.dtype) for it, kind in self._lane_parts], frame.size
+            )
+            if len(asking) > most:
+                return None
+            if not self._argument:
+                return take(self.run(frame.subset(asking), merging=False), groups)
+            found = np.empty(frame.size, np.intp)
+            for number, lanes in enumerate((groups == each).nonzero()[0] for each in range(len(asking))):
+                members = self._query.search(frame.subset(asking[number : number + 1])).values
+                found[lanes] = cast(Rows, _one_of(self._node, frame.subset(lanes), members, self._argument))
+            return found
+        except Fault:  # which must be that of the first match to have it
+            run.combinations = spent
+            return None
 
 
 def _once(compiler: Compiler, node: ir.Reduce, run: Kernel) -> Kernel:
@@ -205,7 +270,7 @@ def _once(compiler: Compiler, node: ir.Reduce, run: Kernel) -> Kernel:
 def _shared_members(compiler: Compiler, node: ir.Reduce) -> Callable[[Frame], Rows]:
     family = node.query.whole_family
     if family is None:
-        search = _search(compiler, node.query)
+        search = _Query(compiler, node).search
         return cast(Callable[[Frame], Rows], _once(compiler, node, lambda frame: search(frame).values))
 
     def everyone(frame: Frame) -> Rows:
@@ -218,26 +283,18 @@ def _shared_members(compiler: Compiler, node: ir.Reduce) -> Callable[[Frame], Ro
     return everyone
 
 
-def _from_shared(node: ir.Reduce, members: Callable[[Frame], Rows], argument: Kernel | None) -> Kernel:
+def _one_of(node: ir.Reduce, frame: Frame, rows: Rows, argument: Kernel | None) -> Value:
     """One of a group that is the same for every lane."""
-
-    def pick(frame: Frame) -> Value:
-        if not len(rows := members(frame)):
+    if node.reduction != "nearest":
+        if not len(rows):
             return -1
         scaled = cast(float | Numbers, argument(frame)) * len(rows) if argument else 0
         return look_up(rows, scaled.astype(np.intp) if isinstance(scaled, np.ndarray) else int(scaled))
-
-    def closest(frame: Frame) -> Value:
-        rows, (x, y), world = members(frame), cast(tuple[Lanes, Lanes], cast(Kernel, argument)(frame)), frame.world
-        if len(rows) < 2:
-            return rows.item(0) if len(rows) else -1
-        count = lane_count(x, y) or 1
-        world.internal.run.count_combinations(len(rows))
-        centres = (world.internal.storage.read(_POSITION, rows, axis) for axis in (0, 1))
-        points = (spread_lanes(part, count, np.float64) for part in (x, y))
-        found = rows[
-            nearest(next(centres), next(centres), next(points), next(points), world.internal.run.count_combinations)
-        ]
-        return cast(Value, found.item(0) if count == 1 else found)
-
-    return closest if node.reduction == "nearest" else pick
+    (x, y), run = cast(tuple[Lanes, Lanes], cast(Kernel, argument)(frame)), frame.world.internal.run
+    if len(rows) < 2:
+        return rows.item(0) if len(rows) else -1
+    count = lane_count(x, y) or 1
+    run.count_combinations(len(rows))
+    points = spread_lanes(x, count, np.float64), spread_lanes(y, count, np.float64)
+    found = rows[nearest(*positions(frame, rows), *points, run.count_combinations)]
+    return cast(Value, found.item(0) if count == 1 else found)

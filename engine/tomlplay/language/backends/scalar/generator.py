@@ -43,14 +43,6 @@ T = TypeVar("T")
 _DEEPEST_ELIF = 24  # CPython nests an `elif` in the `else` before it, and its compiler recurses on that
 _DEEPEST_TRY = 3  # loops; CPython nests only 20 loops and `try` blocks
 _SIMPLE = ir.Assign, ir.Evaluate, ir.SetVar, ir.SetField
-_COMPARING = (
-    operators.LESS,
-    operators.AT_MOST,
-    operators.GREATER,
-    operators.AT_LEAST,
-    operators.EQUAL,
-    operators.UNEQUAL,
-)
 _ON_INTEGERS: dict[Operation, Callable[[Term, Term], Term]] = {
     operators.ADD: operator.add,
     operators.SUBTRACT: operator.sub,
@@ -148,7 +140,7 @@ class Generator:
     def _operands(self, node: ir.Apply) -> list[Terms]:
         """An int need not be made a float to be compared, or to meet one."""
         whole = [self.integers.gives(each) for each in node.arguments]
-        if not (node.operation in _COMPARING or (node.operation in _ON_INTEGERS and not all(whole))):
+        if not (node.operation in operators.COMPARISONS or (node.operation in _ON_INTEGERS and not all(whole))):
             return [self.value(each) for each in node.arguments]
         keeps = [
             it and (all(whole) or not isinstance(each, ir.Constant))
@@ -472,7 +464,7 @@ class Generator:
 
     def assign(self, variable: ir.Variable, value: Terms, *, as_local: bool = False) -> None:
         self._numbering.assigned([variable])
-        if as_local or variable.role is ir.Role.LOCAL:
+        if as_local or variable.role is ir.Role.LOCAL or variable in self._locals:
             self.emitter.assign(self.local(variable), value)
         elif variable.role is ir.Role.OUTPUT and self.outputs:
             self.outputs(variable, value)

@@ -1,13 +1,18 @@
 """What can be worked out once, or for all matches together, before the code that holds it runs."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Set
 from dataclasses import replace
+from functools import cache
+from math import inf
 from typing import NamedTuple, TypeVar, cast
 
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Uses
-from tomlplay.language.analysis.effects import Effects, accesses_of
+from tomlplay.language.analysis.effects import BORN, Effects, accesses_of
+from tomlplay.language.analysis.planning import Clause, Plan, is_shared, point_of
+from tomlplay.language.analysis.purity import meaning
+from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import (
     defined_variables,
@@ -18,14 +23,12 @@ from tomlplay.language.ir.traversal import (
     with_children,
 )
 from tomlplay.language.library import operators
+from tomlplay.language.lowering.shortlisting import listed_rows, tests_of_loop, tests_of_search, through_shortlist
 from tomlplay.schema import types
+from tomlplay.schema.collections import ListType
+from tomlplay.schema.types import Family
 
 N = TypeVar("N", bound=ir.Node)
-
-
-def is_shared(query: ir.Query) -> bool:
-    """Whether it is the same for every match, as long as the world does not change."""
-    return not free_variables(query)
 
 
 class Hoisted(NamedTuple):
@@ -70,22 +73,6 @@ def open_sums(
     return cast(ir.MatchLoop, opened(rule))
 
 
-def _meaning(node: ir.Expression) -> Hashable:
-    """Equal for expressions that are sure to have one value, if nothing changes between them."""
-    match node:
-        case ir.Constant(value=float()):
-            return repr(node.value)  # which tells 0.0 from -0.0
-        case ir.Load():
-            return node.variable
-        case ir.ReadVar():
-            return node.var
-        case ir.ReadField(source=place):
-            return place.field, place.axis, _meaning(place.owner)
-        case ir.Apply():
-            return node.operation, *map(_meaning, node.arguments)
-    return node
-
-
 class _Hoister:
     def __init__(
         self, rule: ir.MatchLoop, effects: Effects, exclusive: bool, failed: Collection[ir.Expression]
@@ -100,7 +87,8 @@ class _Hoister:
             each for each, times in assigned.items() if times == 1 and each.role is not ir.Role.OUTPUT
         }
         self._in_loop = defined_variables(nodes)
-        self._stuck = {node for node in nodes if not self._can_move(node)}
+        self._read = {node.variable for node in nodes if isinstance(node, ir.Load)}
+        self._can_move = cache(self._is_movable)
 
     def block(self, statements: Iterable[N]) -> tuple[N, ...]:
         kept = []
@@ -124,10 +112,21 @@ class _Hoister:
             case ir.Apply(operation=operators.NEGATIVE):
                 pass  # the loop subtracts at no more cost, and may have the operand already
             case ir.Expression() if self.is_free(node):
-                if (meaning := _meaning(node)) not in self._variables:
-                    self._variables[meaning] = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
-                    self.assignments.append(ir.Assign(node.span, self._variables[meaning], node))
-                return ir.Load(node.span, node.type, self._variables[meaning])
+                if (key := meaning(node)) not in self._variables:
+                    self._variables[key] = ir.Variable("hoisted", node.type, ir.Role.TEMPORARY)
+                    self.assignments.append(ir.Assign(node.span, self._variables[key], node))
+                return ir.Load(node.span, node.type, self._variables[key])
+            case ir.Reduce(query=ir.Query(source=Family(), assignments=[_, *_]) as query) if not is_shared(query):
+                bare = replace(node, query=replace(query, assignments=()))
+                return self._rewritten(ir.Let(node.span, node.type, query.assignments, bare))
+            case ir.Reduce(query=query) if shortlist := self._shortlist(node, query.member, tests_of_search(node)):
+                return through_shortlist(node, shortlist)
+            case flow.For(sources=[ir.Reduce() as rows], variables=[member]) if (
+                rows.query.whole_family
+                and node.turn not in self._read
+                and (shortlist := self._shortlist(rows, member, tests_of_loop(node, self._assigned_once)))
+            ):
+                return replace(node, sources=(listed_rows(rows, shortlist),), body=tuple(map(self.rewrite, node.body)))
             case ir.Let():
                 assignments, body = self.block(node.assignments), self.rewrite(node.body)
                 return replace(node, assignments=assignments, body=body)
@@ -137,14 +136,37 @@ class _Hoister:
                 return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
         return with_children(node, self._rewritten)
 
-    def is_free(self, node: ir.Expression) -> bool:
+    def _shortlist(self, search: ir.Reduce, member: ir.Variable, clauses: list[Clause]) -> ir.Load | None:
+        """For a search of a group that can only shrink, if what no match can affect leads to an index."""
+        span, family, game = search.span, search.query.source, self._effects.game
+        if not isinstance(family, Family) or any(each.span is span for each in self._failed):
+            return None
+        births = (read for read in accesses_of(search.query, game) if read.resource == BORN)
+        if any(rival.mode != "read" for read in births for rival in self._effects.rivals(read)):
+            return None
+        own = {member, *(each.variable for each in clauses if isinstance(each, ir.Assign))}
+        steady = frozenset(each for each in clauses if self.is_free(each, own))
+        plan, point = Plan(member, clauses, steady.__contains__), point_of(search)
+        if point:
+            stays_put = self._can_move(search) and self.is_free(point) and self.is_free(search.query.element, own)
+            if not (stays_put and plan.is_whole):
+                return None
+        elif search.reduction == "nearest" or not plan.index:
+            return None
+        listed = ir.Shortlist(span, ListType(item=member.type), family, member, tuple(clauses), point, steady)
+        self.assignments.append(
+            ir.Assign(span, variable := ir.Variable("shortlist", listed.type, ir.Role.TEMPORARY), listed)
+        )
+        return ir.Load(span, listed.type, variable)
+
+    def is_free(self, node: ir.Node, given: Set[ir.Variable] = frozenset()) -> bool:
         return (
             node not in self._failed
-            and self._stuck.isdisjoint(walk(node))
-            and self._in_loop.isdisjoint(free_variables(node))
+            and all(map(self._can_move, walk(node)))
+            and self._in_loop.isdisjoint(set(free_variables(node)) - given)
         )
 
-    def _can_move(self, node: ir.Node) -> bool:
+    def _is_movable(self, node: ir.Node) -> bool:
         if is_scalar_only(node) or holds_object(node):
             return False
         match node:
@@ -162,7 +184,10 @@ class _Hoister:
         """A match may change its own entity after reading it."""
         effects, position = self._effects, self._position
         return all(
-            self._exclusive and read.subject and write.subject and position[effects.made_by[write][0]] > position[node]
+            self._exclusive
+            and read.subject
+            and write.subject
+            and position[effects.made_by[write][0]] > position.get(node, inf)
             for read in accesses_of(node, effects.game)
             for write in effects.rivals(read)
             if write.mode != "read"

@@ -1,0 +1,130 @@
+"""Rewrites a search in a match loop, so that it goes through a shortlist and not through the whole group."""
+
+from collections.abc import Container, Sequence
+from typing import cast
+
+from tomlplay.language.analysis.planning import Clause, clauses_of, deciding_tests, point_of
+from tomlplay.language.ir import flow
+from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import copied, with_children
+from tomlplay.language.library import intrinsics, maths, operators
+from tomlplay.language.lowering.building import applied, equals, load, local, negated, number, used, when
+from tomlplay.schema.collections import ListType
+from tomlplay.schema.types import BOOL, NUMBER
+
+
+def tests_of_search(node: ir.Reduce) -> list[Clause]:
+    return list(clauses_of([*node.query.filters, *deciding_tests(node)]))
+
+
+def tests_of_loop(loop: flow.For, private: Container[ir.Variable]) -> list[Clause]:
+    """What a turn must pass before it does anything. Each reads the loop's own variable in place of any alias.
+
+    The `private` variables are those that no later turn, and nothing after the loop, could read.
+    """
+    member, aliases, found = loop.variables[0], set(loop.variables), list[Clause]()
+
+    def direct(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Load(variable=read) | ir.Present(entity=ir.Load(variable=read)) if read in aliases:
+                return load(member, node.span)
+        return with_children(node, direct)
+
+    statements = list(loop.body)
+    while statements:
+        match statements.pop(0):
+            case ir.Assign(variable=alias, value=ir.Load(variable=read)) if read in aliases and alias in private:
+                aliases.add(alias)
+            case ir.Assign(variable=variable) as assignment if variable in private:
+                found.append(cast(ir.Assign, direct(assignment)))
+            case ir.If(arms=[ir.Arm(test=test, body=[flow.Continue()])], otherwise=[]):
+                found.append(negated(cast(ir.Expression, direct(test))))
+            case ir.If(arms=[arm], otherwise=[]) if not statements:
+                found.append(cast(ir.Expression, direct(arm.test)))
+                statements = list(arm.body)
+            case _:
+                break
+    while found and isinstance(found[-1], ir.Assign):
+        found.pop()
+    return list(clauses_of(found))
+
+
+def listed_rows(search: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
+    """For a loop, which tests each member itself."""
+    return ir.Conditional(search.span, search.type, _is_partial(shortlist), search, shortlist)
+
+
+def _is_partial(shortlist: ir.Load) -> ir.Expression:
+    none = ir.Constant(shortlist.span, cast(ListType, shortlist.type).item, -1)
+    return used(BOOL, intrinsics.CONTAINS, none, shortlist)
+
+
+def through_shortlist(node: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
+    span, member = node.span, node.query.member
+    passes = ir.Logical(span, BOOL, False, (ir.Alive(span, BOOL, load(member, span)), *map(copied, node.query.filters)))
+    if point_of(node):
+        return _nearest(node, shortlist, passes)
+    found, result = local("found", shortlist.type), local("result", node.type)
+    keep = ir.Evaluate(span, used(shortlist.type, intrinsics.GATHER, load(found, span), load(member, span)))
+    listed = (
+        ir.Assign(span, found, flow.Use(span, shortlist.type, intrinsics.MAKE_LIST, ())),
+        flow.For(span, (shortlist,), (member,), (when(passes, keep),)),
+        *_folding(node, load(found, span), result),
+    )
+    choice = when(_is_partial(shortlist), ir.Assign(span, result, node), otherwise=listed)
+    return flow.Do(span, node.type, (choice,), load(result, span), flow.Ownership.OWNED)
+
+
+def _nearest(node: ir.Reduce, shortlist: ir.Load, passes: ir.Expression) -> ir.Expression:
+    """The first that passes is the one. If none does, `min` leaves its fault to the full search."""
+    span, member, best = node.span, node.query.member, local("best", node.query.member.type)
+    none = ir.Constant(span, member.type, -1)
+    keep = when(passes, ir.Assign(span, best, load(member, span)), flow.Break(span))
+    element = ir.Let(span, node.type, (ir.Assign(span, member, load(best, span)),), copied(node.query.element))
+    otherwise = node if node.reduction == "min" else ir.Conditional(span, node.type, _is_partial(shortlist), node, none)
+    result = ir.Conditional(
+        span, node.type, applied(BOOL, operators.UNEQUAL, load(best, span), none), element, otherwise
+    )
+    return flow.Do(
+        span, node.type, (ir.Assign(span, best, none), flow.For(span, (shortlist,), (member,), (keep,))), result
+    )
+
+
+def _folding(node: ir.Reduce, found: ir.Load, result: ir.Variable) -> Sequence[ir.Statement]:
+    """Works the result out from the members that have passed. An empty group's fault is left to the full search."""
+    span, member, element = node.span, node.query.member, copied(node.query.element)
+    so_far, size = load(result, span), local("size", NUMBER)
+
+    def giving(value: ir.Expression) -> ir.Assign:
+        return ir.Assign(span, result, value)
+
+    def for_each(*body: ir.Statement) -> flow.For:
+        return flow.For(span, (found,), (member,), body)
+
+    def element_at(index: ir.Expression) -> ir.Expression:
+        return ir.Let(
+            span, node.type, (ir.Assign(span, member, used(member.type, intrinsics.ITEM, found, index)),), element
+        )
+
+    counted = ir.Assign(span, size, used(NUMBER, intrinsics.LENGTH, found))
+    match node.reduction:
+        case "count":
+            return counted, giving(load(size, span))
+        case "rows":
+            return (giving(found),)
+        case "sum":
+            add = operators.ADD.per_axis if node.type.paired else operators.ADD
+            zero = ir.Constant(span, node.type, (0.0, 0.0) if node.type.paired else 0.0)
+            return giving(zero), for_each(giving(ir.Apply(span, node.type, add, (so_far, element))))
+        case "any" | "all":
+            decided, undecided = (ir.Constant(span, BOOL, it == (node.reduction == "any")) for it in (True, False))
+            decides = element if node.reduction == "any" else negated(element)
+            return giving(undecided), for_each(when(decides, giving(decided), flow.Break(span)))
+        case "min" | "max":
+            extreme = applied(NUMBER, maths.MINIMUM if node.reduction == "min" else maths.MAXIMUM, so_far, element)
+            unsigned = giving(applied(NUMBER, operators.ADD, so_far, number(0, span)))
+            rest = giving(copied(element_at(number(0, span)))), for_each(giving(extreme)), unsigned
+            return counted, when(equals(size, 0, span), giving(copied(node)), otherwise=rest)
+    fraction = copied(node.argument) if node.argument else number(0, span)
+    chosen = giving(element_at(applied(NUMBER, maths.NUMBER_BELOW, load(size, span), fraction)))
+    return counted, when(equals(size, 0, span), giving(ir.Constant(span, node.type, -1)), otherwise=(chosen,))

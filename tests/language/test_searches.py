@@ -1,0 +1,122 @@
+"""An index changes how many pairs a search tries, and nothing else."""
+
+from collections import Counter
+
+import pytest
+
+from support import searches
+from support.backends import force, force_indexes
+from support.comparing import compare_with_naive, history
+from support.games import column, fault_within, rule, said
+from tomlplay.base.limits import Limits
+from tomlplay.devtools.observers.searches import searches_of
+from tomlplay.testing import load, play
+
+CROWD = """
+formulas.near = { takes = ["p", "q"], gives = "length(p.position - q.position) < 30" }
+formulas.steps = { takes = ["way"], gives = "abs(way.x) + abs(way.y)" }
+vars.total = 0
+[prefabs.foe]
+position = ["{index % 20 * 40}", "{index // 20 * 20}"]
+vars = { hp = 2, n = 0, team = "{index % 2}", r = "{25 + index % 3}", pal = "{none(foe)}" }
+[scenes.play]
+spawn.foe = 600
+rules.pair = { on = "start", each = "foe", do = ["foe.pal = foe", "link(foe, nearest(foe, foe.position + [0, 20]))"] }
+"""
+A_TENTH = Limits(pairs=36_000, steps=36_000)
+"""Of all the pairs of the crowd."""
+
+
+@pytest.mark.parametrize("path", ["array", "split loop"])
+def test_generated_searches_agree_with_the_naive_interpreter(path, monkeypatch):
+    force(monkeypatch, path)
+    force_indexes(monkeypatch, used=True)
+    seeds = range(first := 100 * len(path), first + 25)
+    endings = Counter(compare_with_naive(searches.game(seed, risk=0.2), 400_000, 2) for seed in seeds)
+    assert endings["finished"] >= 12 and endings["faulted"] >= 2
+
+
+def test_generated_searches_give_the_same_hashes_with_no_index():
+    for seed in range(12):
+        histories = []
+        for used in True, False:
+            with pytest.MonkeyPatch.context() as monkeypatch:
+                force_indexes(monkeypatch, used=used)
+                histories.append(history(searches.game(seed, size=40, chance=True), 2))
+        assert histories[0] == histories[1]
+
+
+@pytest.mark.parametrize(
+    ("do", "middle"),
+    [
+        ("me.n = count(x for x in foe if near(x, me))", 3),
+        ("me.n = count(x for x in foe if x.r > length(me.position - x.position) and x != me)", 2),
+        (
+            "me.n = count(x for x in foe if steps(x.position - me.position) < 41)",
+            7,
+        ),
+        ("me.n = count(x for x in foe if x.pal == me)", 1),
+        ("me.n = count(x for x in foe if x.team != me.team)", 300),
+        ("me.n = count(x for x in foe if linked(me, x))", 2),
+        ("me.n = 1 if any(near(me, x) and x != me for x in foe) else 0", 1),
+        ("me.n = min(length(x.position - me.position) for x in foe if x != me)", 20),
+        ("me.n = nearest((x for x in foe if x.team != me.team), me.position).id - me.id", -1),
+        ("me.n += count(x for x in foe if x.n > 0 and near(x, me)) + 1", 2),
+        ("for x in foe:\n    if near(x, me):\n        x.n += 1", 3),
+        (
+            "t = nearest((x for x in foe if x != me and x.hp > 1), me.position)\nt.n += 1\nme.hp += 1",
+            1,
+        ),
+    ],
+)
+def test_a_search_tries_few_pairs_however_it_is_written(do, middle):
+    game = play(CROWD + rule(each="me=foe", do=do), limits=A_TENTH).step()
+    assert column(game, "n")[310] == middle
+
+
+@pytest.mark.parametrize(
+    ("when", "do", "pairs"),
+    [
+        ("near(a, b)", "pass", 1160),
+        ("a.hp > 0 and near(a, b)", "a.hp += 1", 1160),
+        ("linked(b, a)", "unlink(a, b)", 580),
+        ("a.position.y == b.position.y and a.position.x < b.position.x", "pass", 5700),
+    ],
+)
+def test_each_tries_few_pairs(when, do, pairs):
+    game = play(CROWD + rule(each=["a=foe", "b=foe"], when=when, do=["total += 1", do]), limits=A_TENTH).step()
+    assert game["total"] == pairs
+
+
+def test_a_fault_of_a_pair_that_an_index_would_skip_still_stops_the_game():
+    do = "me.n = count(x for x in foe if 1 / (x.position.x - me.position.x - 400) != 0 and near(x, me))"
+    assert "division by zero" in said(fault_within(CROWD + rule(each="me=foe", do=do), 1))
+
+
+def test_a_crowd_on_one_spot_is_counted_where_all_its_pairs_are_within_the_limit():
+    do = "me.n = count(x for x in foe if length((x.position - me.position) / 1000) < 5)"
+    assert set(column(play(CROWD + rule(each="me=foe", do=do), limits=Limits(pairs=361_000)).step(), "n")) == {600}
+
+
+@pytest.mark.parametrize(
+    ("keys", "ending"),
+    [
+        ({"do": "me.n = count(x for x in foe if near(x, me))"}, "uses an index, by distance"),
+        ({"do": "me.n = count(x for x in foe if x.pal == me)"}, "uses an index, by equal values"),
+        ({"do": "destroy(nearest(foe, me.position))"}, "uses an index, by distance"),
+        ({"do": "me.n = count(x for x in foe if x.r > me.r)"}, "an == between the two, or linked(...)"),
+        (
+            {"do": "me.position.x += count(x for x in foe if near(x, me))"},
+            "tries every pair; the rule changes p.position; make that change in a later rule",
+        ),
+        (
+            {"do": "me.n = count(x for x in foe if sin(x.r - me.r) > 0 and near(x, me))"},
+            "put sin(x.r - me.r) > 0 after the tests of distance, == or linked(...)",
+        ),
+        ({"each": ["me=foe", "b=foe"], "when": "linked(me, b)", "do": "me.n += 1"}, "uses an index, by links"),
+    ],
+)
+def test_the_profile_says_what_serves_a_search_or_what_to_change(keys, ending):
+    plan = load(CROWD + rule(**{"each": "me=foe"} | keys)).plan
+    [line] = searches_of(plan.scenes["play"].rules[-1].code)
+    assert line.endswith(ending)
