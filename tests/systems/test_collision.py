@@ -3,6 +3,8 @@ import math
 
 import pytest
 
+from support import games
+from tomlplay.systems.collision import screening
 from tomlplay.testing import play
 
 CROWD = """
@@ -151,3 +153,13 @@ def test_an_entity_touches_across_an_edge_once_a_rule_makes_it_seamless():
         """)
     assert game.step(2)["touches"] == 0
     assert game.do("first(left).edges = 'seamless'").step(2)["touches"] == 1
+
+
+def test_many_pairs_of_prefabs_match_as_each_would_alone(monkeypatch):
+    text = CROWD.format(side=700, edges="bounce", count=5, a="red", b="blue").replace("(0, 100)", "(0, 900)")
+    for n in range(20):
+        text += f"[prefabs.p{n}]\nextends = 'thing'\n[scenes.play.spawn.p{n}]\ncount = 4\n"
+        text += games.rule(f"r{n}", on=f"touch(a=p{n}, b=p{n * 7 % 20})", do="print(f'{a.id} {b.id}')")
+    screened = [output.value for output in play(text).step(60).outputs]
+    monkeypatch.setattr(screening, "_FEWEST_QUERIES", 99)
+    assert screened == [output.value for output in play(text).step(60).outputs] and len(screened) > 20

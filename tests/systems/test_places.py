@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from support.games import rule
 from tomlplay import Fault, Position
 from tomlplay.testing import play
 
@@ -82,3 +83,21 @@ def test_a_full_field_is_not_searched_again_until_something_in_it_changes():
     assert game.world.internal.run.pairs == 0
     game.world.group("tile").view(Position).value = 10, 10
     assert all(max(game["free_place(20)"]) >= 30 for _ in range(100))
+
+
+def test_thousands_are_placed_in_a_large_field_in_one_tick():
+    assert len(set(places(field(8000, "free_cell(20)", 2000), "tile"))) == 2000
+
+
+def test_cells_are_counted_rightly_between_the_changes_of_one_tick():
+    steps = [
+        "first(tile).position += [10, 0]",
+        "destroy(first(tile))",
+        "spawn(tile, position=[90, 90])",
+        "spawn(tile, count=12)",
+    ]
+    do = "".join(f"{step}\nlog.append(free_cells(20))\n" for step in steps)
+    together = field(200, "[30 + index * 40, 30]", 3, "vars.log = []" + rule(on="start", do=do))
+    apart = field(200, "[30 + index * 40, 30]", 3)
+    counts = [apart.do(step).step()["free_cells(20)"] for step in steps]
+    assert together["log"] == counts and len(set(counts)) == 4

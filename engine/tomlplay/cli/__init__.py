@@ -1,6 +1,8 @@
 """The command line. Each module of `commands` is one command: a docstring, `configure(parser)` and `run(options)`."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -54,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not stop a command
     # The engine multiplies no matrices, and starting a thread for each core slows the import of numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # spares Python a last search for garbage through a whole game
     words = list(sys.argv[1:] if arguments is None else arguments) or ["play"]
     names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
     parser = _parser(words[:1] if words[0] in names else names)  # importing only the one command keeps start-up short

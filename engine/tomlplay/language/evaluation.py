@@ -10,6 +10,7 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.strategy import must_spawn_apart
 from tomlplay.language.backends.array.frames import Frame, Kernel
 from tomlplay.language.backends.scalar.compiler import Function, ScalarCompiler, Variables
 from tomlplay.language.backends.turns import Turn
@@ -54,6 +55,19 @@ class Evaluator:
         return (
             shown(value_type, value) if isinstance(value_type, CollectionType) else value_type.decode(value, world.game)
         )
+
+
+class SceneSpawn(Evaluator):
+    """An entry of a scene's `spawn`. It runs too seldom to repay generated code, so arrays serve wherever they can."""
+
+    @cached_property
+    def _suits_arrays(self) -> bool:
+        return isinstance(self.node, ir.Spawn) and not must_spawn_apart(self.node, Effects(self._game, self.node))
+
+    def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> Single:
+        if not self._suits_arrays:
+            return super().__call__(world, variables)
+        return cast(Single, self.for_many(Frame(Turn(world), dict(variables), 1)))
 
 
 class Procedure:

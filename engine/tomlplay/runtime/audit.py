@@ -4,13 +4,14 @@ import numpy as np
 
 from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.loading.checking.audit import Audit
-from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.load import Loaded, without_collecting
 from tomlplay.runtime.plugins.guards import guarding
 from tomlplay.runtime.scripts.suite import find_tests, read_test
 from tomlplay.translation.flows import TextFlows
 from tomlplay.translation.listing import ShownText, check_translations, shown_texts
 
 
+@without_collecting()
 def audit(loaded: Loaded) -> list[Fault]:
     """Its warnings, and errors for what is bound to fail later. The files found on the way join `plan.assets`."""
     report, merged = Report(), loaded.merged

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -89,15 +89,23 @@ def check_merged(merged: Merged, like: GamePlan) -> Loaded:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def without_collecting() -> Iterator[None]:
     """Checking makes many objects and little garbage, so looking for garbage meanwhile would only slow it."""
     collecting = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        _age_objects_once()
         if collecting:
             gc.enable()
+
+
+@cache
+def _age_objects_once() -> None:
+    """Moves them to the collector's oldest generation unexamined. A later load leaves garbage: the game before it."""
+    gc.freeze()
+    gc.unfreeze()
 
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
@@ -114,7 +122,7 @@ def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) 
         switched |= checker.missed_switches
 
 
-@_without_collecting()
+@without_collecting()
 def _checked(merged: Merged, app: Registry, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
         try:

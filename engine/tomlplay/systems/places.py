@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tomlplay import App, Entity, Fault, Flag, Group, Number, Point, Position, Size, Uses, Vector, World, randomness
 from tomlplay.arrays import Floats, Indices, Ints
@@ -12,6 +13,8 @@ from tomlplay.systems.collider import Collider, shapes_of
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
 _MOST_LINES = 512  # the search tries this many places along each axis at most
+_MOST_CHANGES = 8  # boxes; for more, covering the cells afresh is quicker
+_BOXES_PER_PAIR = 8  # comparing so many with what they were counts as one pair
 
 
 class _Full(NamedTuple):
@@ -41,17 +44,21 @@ def _boxes(group: Group) -> Floats:
     )
 
 
-def _free(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -> Indices:
-    """Where a box overlaps none of `boxes`, among the centres on a grid of sorted lines: flat indices, row by row."""
+def _spans(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -> tuple[Indices, ...]:
+    """Among the centres on a grid of sorted lines, where a box overlaps each of `boxes`: left, right, top, bottom."""
     reach_x, reach_y = (boxes[2] + width) / 2, (boxes[3] + height) / 2
     left, right = xs.searchsorted(boxes[0] - reach_x, "right"), xs.searchsorted(boxes[0] + reach_x)
     top, bottom = ys.searchsorted(boxes[1] - reach_y, "right"), ys.searchsorted(boxes[1] + reach_y)
+    return left, np.maximum(left, right), top, np.maximum(top, bottom)
+
+
+def _cover(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -> NDArray[np.int32]:
+    """How many of `boxes` a box overlaps at each of those centres."""
+    left, right, top, bottom = _spans(boxes, xs, ys, width, height)
     cover = np.zeros((len(ys) + 1, len(xs) + 1), np.int32)  # each box's corners, which running sums fill in
-    right, bottom = np.maximum(left, right), np.maximum(top, bottom)
     for row, column, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
         np.add.at(cover, (row, column), np.int32(sign))
-    cover.cumsum(0, out=cover).cumsum(1, out=cover)
-    return np.flatnonzero(cover[:-1, :-1] == 0)
+    return cover.cumsum(0, out=cover).cumsum(1, out=cover)[:-1, :-1]
 
 
 def _lines(centres: Floats, extents: Floats, size: float, field: float) -> Floats:
@@ -64,7 +71,7 @@ def _lines(centres: Floats, extents: Floats, size: float, field: float) -> Float
 def _gaps(world: World, boxes: Floats, width: float, height: float) -> tuple[Floats, Floats]:
     """Centres at which a box is clear of the others and inside the field. There is one if it fits anywhere."""
     xs, ys = _lines(boxes[0], boxes[2], width, world.width), _lines(boxes[1], boxes[3], height, world.height)
-    row, column = np.divmod(_free(boxes, xs, ys, width, height), max(len(xs), 1))
+    row, column = (_cover(boxes, xs, ys, width, height) == 0).nonzero()
     return xs[column], ys[row]
 
 
@@ -110,14 +117,59 @@ def has_free_place(world: World, size: Annotated[Point, Size]) -> Flag:
     return len(_gaps(world, _obstacles(world), *size)[0]) > 0
 
 
-def _cells(world: World, size: float) -> tuple[Indices, int, int]:
-    """The free cells, numbered row by row, and how many columns and rows the field has."""
-    if size < 1:
-        raise Fault("a cell must be at least 1 pixel wide")
-    columns, rows = max(int(world.width // size), 1), max(int(world.height // size), 1)
-    world.count_combinations(columns * rows)
-    xs, ys = (np.arange(columns) + 0.5) * size, (np.arange(rows) + 0.5) * size
-    return _free(_obstacles(world), xs, ys, size, size), columns, rows
+class _Cells:
+    """How many boxes cover each cell. It follows a few boxes' changes without going through the field again."""
+
+    def __init__(self, world: World, size: float) -> None:
+        if size < 1:
+            raise Fault("a cell must be at least 1 pixel wide")
+        self.size, self.columns, self.rows = size, max(int(world.width // size), 1), max(int(world.height // size), 1)
+        world.count_combinations(self.columns * self.rows)
+        self._lines = (np.arange(self.columns) + 0.5) * size, (np.arange(self.rows) + 0.5) * size
+        self._boxes = _obstacles(world)
+        self._cover = _cover(self._boxes, *self._lines, size, size)
+        self._free_in_row = np.count_nonzero(self._cover == 0, axis=1)
+
+    @property
+    def free(self) -> int:
+        return int(self._free_in_row.sum())
+
+    def catch_up(self, world: World) -> bool:
+        """Gives False if too much has changed."""
+        old, new = self._boxes, _boxes(world.group(None, Collider))
+        world.count_pairs(new.shape[1] // _BOXES_PER_PAIR)
+        shared = min(old.shape[1], new.shape[1])
+        moved = (old[:, :shared] != new[:, :shared]).any(axis=0).nonzero()[0]
+        if len(moved) + abs(old.shape[1] - new.shape[1]) > _MOST_CHANGES:
+            return False
+        for boxes, sign in (old, -1), (new, 1):
+            changed = np.hstack((boxes[:, moved], boxes[:, shared:]))
+            for left, right, top, bottom in zip(*_spans(changed, *self._lines, self.size, self.size), strict=True):
+                world.count_combinations((right - left) * (bottom - top))
+                block = self._cover[top:bottom, left:right]
+                self._free_in_row[top:bottom] -= (block == 0).sum(axis=1)
+                block += sign
+                self._free_in_row[top:bottom] += (block == 0).sum(axis=1)
+        self._boxes = new
+        return True
+
+    def nth_free(self, number: int) -> tuple[int, int]:
+        """Its row and column, counting row by row."""
+        ends = self._free_in_row.cumsum()
+        row = int(ends.searchsorted(number, "right"))
+        return row, np.flatnonzero(self._cover[row] == 0).item(number - ends.item(row))
+
+
+_CELLS: WeakKeyDictionary[World, tuple[int, _Cells]] = WeakKeyDictionary()
+"""With the tick for which they are kept. Like `_FULL`, this never changes a result."""
+
+
+def _cells(world: World, size: float) -> _Cells:
+    tick, cells = _CELLS.pop(world, (0, None))
+    if not (cells and tick == world.tick and cells.size == size and cells.catch_up(world)):
+        cells = _Cells(world, size)
+    _CELLS[world] = world.tick, cells
+    return cells
 
 
 def free_cell(world: World, key: RandomKey, size: Number) -> Vector:
@@ -125,14 +177,17 @@ def free_cell(world: World, key: RandomKey, size: Number) -> Vector:
 
     If there is no such cell it gives any cell; `free_cells` tells beforehand.
     """
-    free, columns, rows = _cells(world, size)
-    row, column = divmod(free.item(_one_of(len(free), key)) if len(free) else _one_of(columns * rows, key), columns)
+    cells = _cells(world, size)
+    if free := cells.free:
+        row, column = cells.nth_free(_one_of(free, key))
+    else:
+        row, column = divmod(_one_of(cells.columns * cells.rows, key), cells.columns)
     return Point((column + 0.5) * size, (row + 0.5) * size)
 
 
 def free_cells(world: World, size: Number) -> Number:
     """How many cells no collider covers, on a grid of squares of this size."""
-    return len(_cells(world, size)[0])
+    return _cells(world, size).free
 
 
 def plugin(app: App) -> None:

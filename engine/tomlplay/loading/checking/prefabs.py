@@ -17,6 +17,7 @@ from tomlplay.language.checking.scope import KEPT, Action, Checked, Formula, Sco
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import TemplateUnit
 from tomlplay.language.library.signatures import RANDOM_KEY
+from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.conditions import check_conditions
@@ -101,6 +102,7 @@ class Prefabs:
         self.removed: set[tuple[str, str]] = set()
         """Each (prefab, component) left out unless code uses it: an unwritten part, or one that `false` has removed."""
         self._switched = switched
+        self._defaults: dict[Field, Single] = {}
         self._lazy = Lazy[Field | Formula | Action](top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
@@ -203,7 +205,9 @@ class Prefabs:
         for component in filter(self._names.__contains__, components):
             name = self._names[whole := whole_of(component)]
             with report.catching((table.get(name) or node).key_place):
-                found, keys = _component_values(scope, component, name, table.get(name), node, component in added)
+                found, keys = _component_values(
+                    scope, component, name, table.get(name), node, component in added, self._defaults
+                )
                 values |= {field: value for field, value in found.items() if field.component is component}
                 names |= {field: value for field, value in found.items() if field.component is not component}
                 given.setdefault(whole, {}).update(keys)
@@ -255,17 +259,27 @@ class Prefabs:
 
 
 def _component_values(
-    scope: Scope, component: type, name: str, entry: Node | None, prefab: Node, added: bool
+    scope: Scope,
+    component: type,
+    name: str,
+    entry: Node | None,
+    prefab: Node,
+    added: bool,
+    defaults: dict[Field, Single],
 ) -> tuple[dict[Field, Checked], dict[str, Any]]:
     """Those of its fields and of any that takes a name for one, and the keys that are written, as `check` gets them.
 
-    `added` says that `spawn` brings the component, and with it the values that have no default.
+    `added` says that `spawn` brings the component, and with it the values that have no default. `defaults` keeps those
+    that have been read, which are most of a prefab's values.
     """
     report, fields, place = scope.report, fields_of(component), (entry or prefab).key_place
     values: dict[Field, Checked] = {}
     whole = whole_of(component)
     written = field_nodes(whole, entry, name, report if whole is component else Report()) if entry else {}
     for field in fields.values():
+        if field in defaults and field.name not in written:
+            values[field] = constant(field.type, defaults[field], Span.at(place))
+            continue
         with report.catching():
             node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
             if node is None and not (added and field.required):
@@ -279,6 +293,8 @@ def _component_values(
             else:
                 blank = constant(field.type, field.type.zero, Span.at(place))
                 values[field] = read_field(scope, node, field, field.type, what) if node else blank
+                if field.name not in written and not field.required and values[field].is_constant:
+                    defaults[field] = values[field].value
     given = {}
     for field in (fields[key] for key in written if key in fields and not report.count):
         value = values.get(field.naming.field, values[field]) if field.naming else values[field]

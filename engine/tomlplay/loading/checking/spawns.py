@@ -10,7 +10,7 @@ from tomlplay.ecs.plan import GamePlan, known
 from tomlplay.ecs.views import storable
 from tomlplay.ecs.world import World
 from tomlplay.language.checking.spawning import spawn_field, spawn_template
-from tomlplay.language.evaluation import Evaluator
+from tomlplay.language.evaluation import SceneSpawn
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import TemplateUnit
 from tomlplay.language.library.values import finite
@@ -54,7 +54,7 @@ def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: R
     else:
         values = level.template(prefab, frozenset())
     scope.keep(spawn := spawn_template(scope, Span.at(node.key_place), values, count))
-    return Evaluator(game, spawn)
+    return SceneSpawn(game, spawn)
 
 
 def _overridden(game: GamePlan, template: ir.Template, overrides: Node) -> list[Field]:

@@ -1,11 +1,14 @@
 """Finds the pairs that rules ask about, and gives the `touch`, `overlap` and `separate` triggers."""
 
+from functools import cached_property
+
 import numpy as np
 
 from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World
 from tomlplay.arrays import Floats, Ints
 from tomlplay.checks import Family
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.collision.screening import Screen
 from tomlplay.systems.collision.searching import LAST_ID, NO_PAIRS, Found, PairQuery, Pool, search, unpacked
 
 
@@ -15,6 +18,10 @@ class Searches:
     def __init__(self) -> None:
         self.queries: dict[str, PairQuery] = {}
         self.pools: dict[Family, Pool] = {}
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen(self.queries.values())
 
 
 class Contacts:
@@ -32,7 +39,12 @@ def find_contacts(world: World) -> None:
     contacts = world.resource(Contacts)
     contacts._before, contacts.pairs = contacts.pairs, {}
     found: dict[PairQuery, Found] = {}
-    for name, query in world.scene.data(Searches).queries.items():
+    searches = world.scene.data(Searches)
+    promising = searches.screen.promising(world)
+    for name, query in searches.queries.items():
+        if promising is not None and query not in promising:
+            contacts.pairs[name] = NO_PAIRS
+            continue
         try:
             if query not in found:
                 found |= search(world, query)

@@ -20,7 +20,7 @@ from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.census import GENERATED
 from tomlplay.language.analysis.magnitudes import HARMLESS
-from tomlplay.language.backends.scalar.listing import Instruction, Register, assemble, store, without_copies
+from tomlplay.language.backends.scalar.listing import Instruction, Register, assemble, located, store, without_copies
 from tomlplay.language.library import values
 from tomlplay.language.syntax.source import Span
 
@@ -446,7 +446,7 @@ class Emitter:
         body: list[ast.stmt] = [ast.Try(assemble(self._prologue + without_copies(self._body)), [handler], [], [])]
         arguments = ast.arguments([], [ast.arg(each) for each in self.parameters], None, [], [], None, [])
         definition = ast.FunctionDef(name=name, args=arguments, body=body, decorator_list=[])
-        tree = ast.fix_missing_locations(ast.Module([definition], []))
+        tree = ast.Module([located(definition)], [])
         bound = {register.name: value for register, value in self._bound.values()}
         namespace: dict[str, object] = {**bound, "__builtins__": {}}
         exec(compile(tree, GENERATED, "exec"), namespace)
