@@ -120,3 +120,9 @@ def test_the_profile_says_what_serves_a_search_or_what_to_change(keys, ending):
     plan = load(CROWD + rule(**{"each": "me=foe"} | keys)).plan
     [line] = searches_of(plan.scenes["play"].rules[-1].code)
     assert line.endswith(ending)
+
+
+def test_all_pairs_count_for_more_when_they_run_one_at_a_time():
+    pairs, limits = {"each": ["a=foe", "b=foe"]}, Limits(pairs=800_000)
+    assert play(CROWD + rule(**pairs, do="total += 1"), limits=limits).step()["total"] == 600 * 599
+    assert "combinations" in fault_within(CROWD + rule(**pairs, do="total = total % 7 + 1"), 1, limits=limits).message

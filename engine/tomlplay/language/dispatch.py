@@ -33,6 +33,7 @@ from tomlplay.language.triggers import ONCE, Matches
 ARRAYS_FROM = 12
 """Fewer matches than this are quicker one at a time."""
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
+_IN_ORDER_WEIGHT = 3  # further combinations that one counts for if it runs on its own
 _MOST_TRACED = 1_000_000  # combinations; up to this, a tracer is told even of those that an index would skip
 _ONLY_MATCH: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0]}
 
@@ -139,6 +140,8 @@ class RuleCode:
 
     def _in_order(self, frame: Frame, tested: int, exclusive: bool) -> int:
         frame = by_rank(frame) if exclusive else frame  # such frames may be in storage order
+        if self.inputs.each and not exclusive:
+            frame.world.internal.run.count_combinations(_IN_ORDER_WEIGHT * frame.size)
         if frame.size >= ARRAYS_FROM:
             return self.loops.run_many(frame, tested, exclusive=exclusive)
         return self.loops.run(frame, LoopOptions(tested, deferring=frame.turn.log is not None)) if frame.size else 0

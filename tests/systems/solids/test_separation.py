@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.games import fault_within
 from support.solids import GAME, ROOM, every_tick, places, started
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
@@ -118,3 +119,8 @@ def test_a_body_that_grazes_a_corner_on_its_way_out_flies_on(depth):
         tilemap = {{ cell = 10, rows = "....\\n....\\n.#..\\n....", legend."#".solid = true }}
     """)
     assert game.step(3)["first(ball).position"] == pytest.approx((25.5, 9.95), abs=1e-4)
+
+
+def test_a_pile_of_thousands_is_refused_before_its_pairs_are_held():
+    pile = "prefabs.crate = { body = {}, solid = true, collider.size = 10 }\nscenes.play.spawn.crate = 4000"
+    assert "lie on top of one another" in fault_within(pile, 1).message

@@ -4,11 +4,12 @@ Vectors in this package are arrays of two rows, x and y, with a column for each 
 """
 
 import itertools
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from tomlplay import Group, Names, Position, Velocity, World, spatial
+from tomlplay import Fault, Group, Names, Position, Velocity, World, spatial
 from tomlplay.arrays import Array, Floats, Indices, Ints, Mask, Pair
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
@@ -18,6 +19,8 @@ from tomlplay.systems.tilemap.forms import fitted
 from tomlplay.systems.tilemap.model import ONE_WAY, SOLID
 from tomlplay.systems.tilemap.state import grid_of, half_sizes
 
+_ORDINARY_PAIRS = 16  # for each box
+_PILED_WEIGHT = 20  # what each further pair counts for against the limit `pairs`
 SLACK = 1e-6
 """Pixels. Boxes that overlap by less than this only meet: it absorbs rounding."""
 
@@ -140,6 +143,20 @@ def rows_among(ids: Ints, by_id: Indices, wanted: Ints) -> Indices:
     return np.where(ids.take(rows) == wanted, rows, -1)
 
 
+def _counter(world: World, boxes: int) -> Callable[[int], None]:
+    """For one search. A pile is refused before its pairs are held, since each takes some 400 bytes and 2 µs."""
+    found = 0
+
+    def count_candidates(more: int) -> None:
+        nonlocal found
+        world.count_pairs(more)
+        if (found := found + more) > _ORDINARY_PAIRS * boxes + world.game.limits.pairs // _PILED_WEIGHT:
+            hint = "spread them out, or raise the limit with --limit pairs=NUMBER"
+            raise Fault(f"too many solid bodies lie on top of one another: over {found:,} pairs overlap", hint=hint)
+
+    return count_candidates
+
+
 class Boxes:
     """A working copy of the boxes, in the roster's order, and of what stops what."""
 
@@ -243,7 +260,7 @@ class Boxes:
         center, size = (low + high) / 2, (high - low) * (1 + 1e-12) + 4 * SLACK
         searchers = spatial.Shapes(center[0], center[1], size[0], size[1])
         found = spatial.Shapes(middle[0], middle[1], extent[0], extent[1])
-        body, row = spatial.overlapping_boxes(searchers, found, self.world.count_pairs)
+        body, row = spatial.overlapping_boxes(searchers, found, _counter(self.world, len(rows) + len(self.solids)))
         if not len(body):
             return _NOTHING
         body, row = rows.take(body), self.solids.take(row)
