@@ -59,6 +59,8 @@ def try_every_command(tomlplay, folder, display):
         (["check", GAMES[0], "--mod", "tweak"], "no faults"),
         (["check", "copy"], "no faults"),
         (["show", "mon café", "vars.speed"], "game.toml:"),
+        (["translate", "mon café", "es"], "to translate"),
+        (["run", "snake", "--language", "es", "--json"], "Instrucciones"),
         (["pack", "mon café"], ".zip"),
         (["run", "mon café.zip", "--script", "keys.toml", "--json"], '"player"'),
         (["test", "mon café"], "gather"),

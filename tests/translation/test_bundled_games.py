@@ -4,15 +4,15 @@ from contextlib import suppress
 
 import pytest
 
-from support.sample import BUNDLED_GAMES
+from support.sample import BUNDLED_GAMES, bundled
 from support.translating import latin_lines, pseudo_translator
 from tomlplay import Fault
-from tomlplay.testing import load, play
+from tomlplay.testing import play
 
 
 @pytest.mark.parametrize("name", BUNDLED_GAMES)
 def test_no_text_of_any_scene_is_missed(name):
-    translator = pseudo_translator(loaded := load(name))
+    translator = pseudo_translator(loaded := bundled(name))
     scenes, missed, seen = [name for name, it in loaded.plan.scenes.items() if not it.abstract], set(), 0
     for scene in scenes:
         game = play(loaded)

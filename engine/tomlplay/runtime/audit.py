@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.loading.checking.audit import Audit
-from tomlplay.runtime.load import Loaded, without_collecting
+from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.guards import guarding
 from tomlplay.runtime.scripts.suite import find_tests, read_test
 from tomlplay.translation.flows import TextFlows

@@ -1,13 +1,12 @@
 """Loads a game: its files, its plugins, and then its plan."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.app import App
@@ -86,26 +85,6 @@ def load_game(
 def check_merged(merged: Merged, like: GamePlan) -> Loaded:
     """Check a tree that is merged already, with the plugins and limits of another game."""
     return _checked(merged, like.app, like.limits, Report(), [])
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """Checking makes many objects and little garbage, so looking for garbage meanwhile would only slow it."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        _age_objects_once()
-        if collecting:
-            gc.enable()
-
-
-@cache
-def _age_objects_once() -> None:
-    """Moves them to the collector's oldest generation unexamined. A later load leaves garbage: the game before it."""
-    gc.freeze()
-    gc.unfreeze()
 
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:

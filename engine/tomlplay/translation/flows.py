@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import cast
 
 from tomlplay.base import symbols
+from tomlplay.base.allocator import without_collecting
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.texts import TextSource
 from tomlplay.language.analysis.uses import Usage
@@ -42,13 +43,18 @@ def own_cell(source: TextSource) -> Cell:
 
     def parts(template: str) -> Iterator[str | Hole]:
         for piece in split_template(Code.alone(template, "a text of the engine or of a plugin")):
-            yield piece if isinstance(piece, str) else Hole(f"{{{piece.expression.text}}}", hole)
+            if isinstance(piece, str):
+                yield piece
+            else:
+                name = piece.expression.text
+                yield Hole(f"{{{name}}}", hole)
 
     return Cell(Wildcard.ANYTHING, *(Phrase.of(parts(template), source.place) for template in source.own_texts))
 
 
 class TextFlows:
     @deep_recursion()
+    @without_collecting()
     def __init__(self, game: GamePlan, usage: Usage) -> None:
         self.game, self.graph = game, Operations()
         self.stores: defaultdict[Hashable, Cell] = defaultdict(Cell)
@@ -72,7 +78,7 @@ class TextFlows:
 
     def cell_of(self, source: TextSource) -> Cell:
         if source not in self._sources:
-            with deep_recursion():
+            with deep_recursion(), without_collecting():
                 self._sources[source] = self._new_cell(source)
                 self.graph.solve()
         return self._sources[source]

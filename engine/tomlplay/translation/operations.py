@@ -1,6 +1,7 @@
 """What the language does to texts, lists and tables, done to cells."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -10,7 +11,8 @@ from tomlplay.translation.phrases import Case, Cell, Graph, Holder, Hole, Phrase
 
 _FIRST_STAND_IN = 0x100000  # of a private-use plane
 _STAND_IN = re.compile("([\U00100000-\U0010fffd])")
-_MOST_DERIVED = 200_000  # phrases worked out for one game
+_MOST_FORMS = 24  # of a short text, since edits that feed each other could make any number
+_LONGEST_FORM = 10_000  # characters
 
 
 def literal(text: str, place: Place | None = None) -> Cell:
@@ -21,7 +23,7 @@ class Operations(Graph):
     def __init__(self) -> None:
         super().__init__()
         self._cased: dict[tuple[Cell, Case], Cell] = {}
-        self._derived = 0
+        self._forms: defaultdict[Hashable, set[str]] = defaultdict(set)
 
     # Lists and tables
 
@@ -112,7 +114,8 @@ class Operations(Graph):
             else:
                 parts = [part for piece in pieces for part in (separator.fixed_text, *piece.parts)][1:]
                 first = pieces[0] if pieces else separator
-                self.add(result, first if len(pieces) == 1 else Phrase.of(parts, first.place, first.history))
+                whole = first if len(pieces) == 1 else Phrase.of(parts, first.place, first.history)
+                self.add(result, whole if self._has_room_for(whole) else Wildcard.ANYTHING)
                 self.each(holder.loose, lambda _: self.add(result, Series(separator, holder.every)))
 
         self.each(separators, lambda separator: self.each(whole, lambda holder: take(separator, holder)))
@@ -139,7 +142,7 @@ class Operations(Graph):
         parts = (
             case(it) if isinstance(it, str) else replace(it, cell=self.cased(it.cell, case)) for it in phrase.parts
         )
-        return replace(phrase, parts=tuple(parts), case=case)
+        return Phrase(tuple(parts), phrase.key, case, phrase.place, phrase.history)
 
     def filtered(self, source: Cell, test: Callable[[str], object]) -> Cell:
         """Without the literal texts that fail a test."""
@@ -157,13 +160,14 @@ class Operations(Graph):
         return self._mapped(source, lambda it: _rebuilt(it, edit(_spelled(it))), lambda it: it, into_holes)
 
     def split(self, source: Cell, separator: str | None) -> Cell:
+        others = self.new_holder()
+
         def cut(phrase: Phrase) -> Value:
             return self.new_holder(tuple(_rebuilt(phrase, piece) for piece in _spelled(phrase).split(separator)))
 
         def unknown(value: Value) -> Value:
-            holder = self.new_holder()
-            self.pipe(value.items if isinstance(value, Series) else Cell(value), holder.loose)
-            return holder
+            self.pipe(value.items if isinstance(value, Series) else Cell(value), others.loose)
+            return others
 
         return self._mapped(source, cut, unknown, True)
 
@@ -179,19 +183,26 @@ class Operations(Graph):
 
         return self._mapped(source, fill, lambda it: it, True)
 
+    def _has_room_for(self, phrase: Phrase) -> bool:
+        if not phrase.history:
+            return True
+        forms = self._forms[written := phrase.history[0]]
+        if len(forms) < _MOST_FORMS + len(str(written)) // 2 and len(phrase.key) <= _LONGEST_FORM:
+            forms.add(phrase.key)
+        return phrase.key in forms
+
     def _mapped(
         self, source: Cell, change: Callable[[Phrase], Value], other: Callable[[Value], Value], into_holes: bool
     ) -> Cell:
-        result = Cell()
+        result, written_out = Cell(), set[Phrase]()
 
         def apply(value: Value) -> None:
-            self._derived += 1
             if not isinstance(value, Phrase):
                 self.add(result, other(value))
-            elif change in value.history or self._derived > _MOST_DERIVED:
+            elif change in value.history or not self._has_room_for(value):
                 self.add(result, other(Wildcard.ANYTHING))
             else:
-                self.add(result, change(replace(value, history=value.history | {change})))
+                self.add(result, change(value.after(change)))
 
         def take(value: Value) -> None:
             """A template that only adds signs to one text, as `line + '->'` does, is written out for each."""
@@ -202,13 +213,15 @@ class Operations(Graph):
                 apply(value)
 
         def write_out(outer: Phrase, hole: Hole, inner: Value) -> None:
-            if not isinstance(inner, Phrase) or hole in inner.history or self._derived > _MOST_DERIVED:
+            if not isinstance(inner, Phrase) or hole in inner.history or not self._has_room_for(inner):
                 apply(outer)
                 return
-            self._derived += 1
             parts = (each for part in outer.parts for each in (inner.parts if part is hole else [part]))
             whole = inner if len(outer.parts) == 1 else Phrase.of(parts, inner.place)
-            take(replace(whole, history=outer.history | inner.history | {hole}))
+            whole = replace(whole, history=inner.after(hole).history + outer.history[1:])
+            if whole not in written_out:
+                written_out.add(whole)
+                take(whole)
 
         self.each(source, take)
         return result

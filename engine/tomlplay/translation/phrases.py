@@ -43,14 +43,17 @@ class Phrase:
     case: Case = str
     """What leads from the key to the parts."""
     place: Place | None = field(default=None, compare=False)
-    history: frozenset[Hashable] = field(default=frozenset(), compare=False)
-    """The operations that have made it. None is applied twice, so that loops end."""
+    history: tuple[Hashable, ...] = field(default=(), compare=False)
+    """If it is made from another: the key of the one that it goes back to, and then the operations since."""
 
     @staticmethod
-    def of(parts: Iterable[str | Hole], place: Place | None, history: frozenset[Hashable] = frozenset()) -> Phrase:
+    def of(parts: Iterable[str | Hole], place: Place | None, history: tuple[Hashable, ...] = ()) -> Phrase:
         joined = merged(parts)
         key = "".join(escaped(part) if isinstance(part, str) else part.written for part in joined)
         return Phrase(joined, key, str, place, history)
+
+    def after(self, operation: Hashable) -> Phrase:
+        return Phrase(self.parts, self.key, self.case, self.place, (*(self.history or (self.key,)), operation))
 
     @property
     def holes(self) -> list[Hole]:
