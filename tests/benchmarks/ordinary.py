@@ -1,22 +1,18 @@
 """Times rules that nobody has tuned, at one size and at ten times that: python tests/benchmarks/ordinary.py [ROW...]"""
 
-import json
 import math
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from pathlib import Path
 
+import first_release
 from peers import by_hand
 
 from tomlplay.testing import load, play
 
 HERE = Path(__file__).parent
-RELEASE = "3a8fabc"
 GROWTH, TICKS, WARM_UP = 10, 9, 3
 ROWS = {
     "neighbours": (2828, "Python", 3),
@@ -74,11 +70,8 @@ def peak_bytes(game):
 
 def in_release(row):
     """Runs this file with the engine of the first release."""
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "archive", "-o", f"{folder}/old.tar", RELEASE], cwd=HERE.parents[1], check=True)
-        subprocess.run(["tar", "-xf", "old.tar"], cwd=folder, check=True)
-        variables = os.environ | {"PYTHONPATH": f"{folder}/engine"}
-        return json.loads(subprocess.check_output([sys.executable, __file__, "--alone", row], env=variables))
+    with first_release.unpacked() as release:
+        return first_release.output_of(release, __file__, "--alone", row)
 
 
 def report(row):
