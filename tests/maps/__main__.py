@@ -28,11 +28,11 @@ NEWER = re.compile(r'\b(tilerendersize|fillmode|mode)"?\s*[=:]|<tile [^>]*\bwidt
 """What Tiled has gained since 1.8, which is Debian 12's."""
 
 
-def unexplained(drawer, game, corner, theirs, doubtful):
+def unexplained(drawer, game, theirs, doubtful):
     """Those of the doubtful pixels whose colour we have nowhere within a pixel, even when we draw finer."""
     left = doubtful.copy()
     for top, start in np.unique(np.argwhere(doubtful) // BLOCK * BLOCK, axis=0).tolist():
-        fine, _ = drawer.picture(game, (corner[0] + start - 1, corner[1] + top - 1), (BLOCK + 2, BLOCK + 2), FINER)
+        fine, _ = drawer.picture(game, (start - 1, top - 1), (BLOCK + 2, BLOCK + 2), FINER)
         y, x = doubtful[top : top + BLOCK, start : start + BLOCK].nonzero()
         wanted = theirs[y + top, x + start].astype(np.int16)
         for down, across in np.ndindex(3 * FINER, 3 * FINER):
@@ -53,10 +53,11 @@ def judged(drawer, path, pictures):
         theirs, corner = rasterized(path, game)
     except Unjudged as why:
         return "opened, but Tiled cannot draw it", str(why)
-    ours, inexact = drawer.picture(game, corner, theirs.shape[1::-1])
+    game = drawer.opened(path, corner)
+    ours, inexact = drawer.picture(game, (0, 0), theirs.shape[1::-1])
     wrong = (np.abs(ours.astype(np.int16) - theirs) > SHADES).any(axis=2)
     # Where tiles are turned, scaled or between pixels, two renderers pick different texels.
-    beyond = unexplained(drawer, game, corner, theirs, wrong & inexact)
+    beyond = unexplained(drawer, game, theirs, wrong & inexact)
     beyond = wrong & ~inexact | beyond & (beyond.sum() > MIXED * inexact.sum())
     if not beyond.any():
         return "opened, the same but for sampling" if wrong.any() else "opened, the same", ""

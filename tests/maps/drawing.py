@@ -48,27 +48,26 @@ class Drawer(Offscreen):
     def _find_asset(self, name):
         return self._plan.find_asset(name)
 
-    def opened(self, path):
+    def opened(self, path, corner=(0, 0)):
+        """The simplest game, with this point of the map in the corner of its field."""
         name = json.dumps(path.relative_to(self._root).as_posix().replace("{", "{{").replace("}", "}}"))
-        (game := self._root / f"{COPY}.toml").write_text(f"game.pixelated = true\nscenes.play.tilemap.file = {name}")
+        table = f"{{ file = {name}, position = [{-corner[0]}, {-corner[1]}] }}"
+        (game := self._root / f"{COPY}.toml").write_text(f"game.pixelated = true\nscenes.play.tilemap = {table}")
         return play(game).step(TICKS)
 
     def picture(self, game, corner, size, scale=1):
-        """The pixels of a box of the map, and a mask of where sprites do not lie on whole pixels."""
+        """The pixels of a box of the field, and a mask of where sprites do not lie on whole pixels."""
         if self._plan is not game.game.plan:
             self._plan = game.game.plan
             self.renderer.reload()
         pixels, inexact = np.zeros((size[1] * scale, size[0] * scale, 3), np.uint8), np.zeros(size[::-1], bool)
-        # Tiled's picture has no parallax, which is how a map looks with its parallax origin in the middle of the view.
         source = grid_of(game.world).map
-        middle = next((each.style.parallax_origin for each in (*source.layers, *source.scenery)), (0, 0))
-        half = [math.ceil(abs(middle[axis] - corner[axis]) + size[axis]) for axis in (0, 1)]
-        start = middle[0] - half[0], middle[1] - half[1]
+        whole = np.maximum(np.multiply(source.shape[::-1], source.cell), np.add(corner, size)).tolist()
         for top in range(0, size[1], PIECE):
             for left in range(0, size[0], PIECE):
                 canvas = Canvas((min(PIECE, size[0] - left), min(PIECE, size[1] - top)))
-                area = Rect(start[0] - corner[0] - left, start[1] - corner[1] - top, 2 * half[0], 2 * half[1])
-                canvas.background, canvas.view = int.from_bytes(bytes(BEHIND)), View(area, start)
+                area = Rect(-corner[0] - left, -corner[1] - top, *whole)  # a still view of all of it
+                canvas.background, canvas.view = int.from_bytes(bytes(BEHIND)), View(area, (0, 0))
                 paint_tiles(game.world, canvas)
                 calls = canvas.drawings[-1].in_field
                 calls[:] = [call for call in calls if not call.words]
@@ -108,9 +107,10 @@ def run_tiled(*command, folder):
 def rasterized(path, game):
     """Tiled's picture of a map, and the point of the map at its top left."""
     source, copy, output = grid_of(game.world).map, path.with_name(f"{COPY}.tmx"), path.with_name(f"{COPY}.png")
-    # tmxrasterizer 1.8 reads no XML templates, so the editor writes them out first.
-    run_tiled("tiled", "--detach-templates", "--export-map", "tmx", path, copy, folder=path.parent)
-    tree = ElementTree.parse(copy)
+    # A copy is edited below, as XML. tmxrasterizer 1.8 reads no XML templates, so the editor writes them out first.
+    if is_exported := path.suffix.lower() != ".tmx" or b"template=" in path.read_bytes():
+        run_tiled("tiled", "--detach-templates", "--export-map", "tmx", path, copy, folder=path.parent)
+    tree = ElementTree.parse(copy if is_exported else path)
     root = tree.getroot()
     for thing in root.iter("object"):
         if not thing.get("gid"):

@@ -34,7 +34,7 @@ class _Maker(random.Random):
         self.folder, self.number, self.files, self.gids, self.templates = folder, seed, 0, [], []
         self.cell = self.choice([(8, 8), (16, 16), (16, 12), (9, 15)])
         self.size = self.choice([(7, 5), (12, 9), (70, 4), (5, 70)])
-        self.tints = self.random() < 0.4  # Tiled lightens half-clear pixels as it tints them, and we do not
+        self.embeds = seed % 6 == 0  # Tiled 1.8 loses such pictures in exporting, so these maps have no templates
         self.infinite = self.random() < 0.25
 
     def maybe(self, chance, *values):
@@ -44,11 +44,11 @@ class _Maker(random.Random):
         self.files += 1
         return f"{self.number}-{self.files}.{suffix}"
 
-    def image(self, width, height, trans=False):
+    def image(self, width, height, trans=False, sheet=False):
         """Blocks of colour, some of them clear or half so."""
         chance = np.random.default_rng(self.getrandbits(32))
         blocks = chance.integers(0, 256, (height // 3 + 1, width // 3 + 1, 4), np.uint8)
-        blocks[..., 3] = chance.choice([255, 255, 255, 0, 255 if self.tints else 128], blocks.shape[:2])
+        blocks[..., 3] = chance.choice([255, 255, 255, 0, 128], blocks.shape[:2])
         if trans:
             blocks[..., 3] = 255
             blocks[chance.random(blocks.shape[:2]) < 0.3, :3] = CLEAR
@@ -56,6 +56,9 @@ class _Maker(random.Random):
             self.folder / (name := f"art/{self.file('png')}")
         )
         sizes = {"width": width, "height": height} if self.random() < 0.8 else {}
+        if self.embeds and not sheet and self.random() < 0.5:  # Tiled 1.8 cannot draw such a sheet
+            data = tag("data", base64.b64encode((self.folder / name).read_bytes()).decode(), encoding="base64")
+            return tag("image", data, format="png", trans=bytes(CLEAR).hex() if trans else None, **sizes)
         return tag("image", source=name, trans=bytes(CLEAR).hex() if trans else None, **sizes)
 
     def animation(self, ids):
@@ -69,15 +72,14 @@ class _Maker(random.Random):
         inner = tag("tileoffset", x=self.randint(-9, 9), y=self.randint(-9, 9)) if self.random() < 0.25 else ""
         if self.random() < 0.35:
             ids = sorted(self.sample(range(12), 4))
-            is_offset = bool(inner)  # Tiled scales the offset by each frame's size, and we by the tile's
             for tile in ids:
                 picture = self.image(*self.choice([(width, height), (self.randint(5, 40), self.randint(5, 40))]))
-                inner += tag("tile", picture + ("" if is_offset else self.animation(ids)), id=tile)
+                inner += tag("tile", picture + self.animation(ids), id=tile)
         else:
             margin, spacing, ids = self.choice([0, 0, 1, 3]), self.choice([0, 0, 2]), list(range(6))
             spare = margin + self.choice([0, 0, margin, 3])
             size = 3 * (width + spacing) - spacing + spare, 2 * (height + spacing) - spacing + spare
-            inner += self.image(*size, trans=self.random() < 0.3)
+            inner += self.image(*size, trans=self.random() < 0.3, sheet=True)
             inner += "".join(tag("tile", self.animation(ids), id=tile) for tile in ids[:2])
             keys |= {"margin": margin, "spacing": spacing} | self.choice([{}, {"tilecount": 6, "columns": 3}])
         self.gids += [first + tile for tile in ids]
@@ -110,7 +112,7 @@ class _Maker(random.Random):
         keys = {"x": x + (self.maybe(0.2, 0.25, 0.7) or 0), "y": y, "visible": self.maybe(0.1, 0)}
         keys |= {"rotation": self.maybe(0.4, 90, 180, -90, 45, 17.5), "type": self.maybe(0.2, "tree")}
         keys |= {"width": self.randint(20, 60), "height": self.randint(20, 60)} if self.random() < 0.5 else {}
-        if self.templates and self.random() < 0.3:
+        if self.templates and not self.embeds and self.random() < 0.3:
             return tag("object", template=self.choice(self.templates), **keys)
         if self.random() < 0.15:
             return tag("object", self.choice(["", tag("ellipse"), tag("text", "Hi"), tag("point")]), **keys)
@@ -118,7 +120,7 @@ class _Maker(random.Random):
 
     def layer(self, depth):
         keys = {"name": "layer", "opacity": self.maybe(0.25, 0.5, 0.8), "visible": self.maybe(0.1, 0)}
-        keys |= {"tintcolor": self.maybe(0.5 * self.tints, "#ff8040", "#40c0ff"), "parallaxx": self.maybe(0.2, 0.5, 2)}
+        keys |= {"tintcolor": self.maybe(0.25, "#ff8040", "#40c0ff"), "parallaxx": self.maybe(0.2, 0.5, 2)}
         keys |= (
             {"offsetx": self.randint(-20, 20) + (self.maybe(0.3, 0.3, 0.7) or 0), "offsety": self.randint(-20, 20)}
             if self.random() < 0.3

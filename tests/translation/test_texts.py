@@ -111,15 +111,18 @@ def test_text_from_a_map():
     scenes.play.tilemap.file = "level.tmx"
     scenes.play.ui.a.text = "Sign: {first(sign).words}"
     scenes.play.ui.b.text = "{first(sign).words.upper()}"
+    scenes.play.vars.title = ""
+    scenes.play.ui.c.text = "{title}"
     """
     level = """<map version="1.10" tiledversion="1.10" orientation="orthogonal" renderorder="right-down" width="2"
     height="2" tilewidth="16" tileheight="16" infinite="0" nextlayerid="2" nextobjectid="2">
-    <objectgroup id="1" name="a">
+    <properties><property name="title" value="Cave"/></properties><objectgroup id="1" name="a">
     <object id="1" type="sign" x="8" y="8"><properties><property name="words" value="Mind the gap"/></properties>
     </object><object id="2" x="0" y="0" width="99" height="20"><text>Exit {1}</text></object></objectgroup></map>"""
     texts = {"Sign: {first(sign).words}": "Cartel: {first(sign).words}", "Mind the gap": "Ojo", "Exit {{1}}": "Sal"}
+    texts["Cave"] = "Cueva"
     assert listed(game, files={"level.tmx": level}) == texts.keys()
-    assert in_spanish(game, texts, {"level.tmx": level}).text == ["Sal", "Cartel: Ojo", "OJO"]
+    assert in_spanish(game, texts, {"level.tmx": level}).text == ["Sal", "Cartel: Ojo", "OJO", "Cueva"]
 
 
 def test_a_plugins_texts():

@@ -20,6 +20,7 @@ from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.texts import TextUses
 from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.media.frames import Frames
+from tomlplay.media.images import AssetBudget, Embedded, image_size
 from tomlplay.media.library import PictureLibrary
 from tomlplay.schema.collections import Collection, ListType, RecordType, copier, holds_entities
 from tomlplay.schema.conforming import first_keys, from_text, to_text, with_new_keys
@@ -281,9 +282,9 @@ class GamePlanOf(_HasSettings[W]):
         """Check a name of a category, such as "image", "file" or "scene", and give its proper spelling."""
         return self.resolvers[category](name)
 
-    def image_size(self, name: str) -> tuple[int, int]:
-        """A picture's width and height, in pixels."""
-        return self.pictures.header(name).size
+    def image_size(self, name: str, data: bytes = b"") -> tuple[int, int]:
+        """A picture's width and height, in pixels. `data` is as in `Cut`."""
+        return image_size(Embedded(name, data), AssetBudget(self.limits)) if data else self.pictures.header(name).size
 
     def frames_of(self, image: str | None, atlas: str = "") -> Frames | None:
         """Those of an atlas, or else of a picture if it has several or has tags.

@@ -57,15 +57,23 @@ class SpawnedWith(NamedTuple):
     place: Place
 
 
+class Assigned(NamedTuple):
+    scene: str
+    var: str
+    value: object
+    place: Place
+
+
 @dataclass(eq=False)
 class TextUses:
     """`game.texts`: what systems do with texts, so that these can be listed and translated."""
 
-    _internal = ("shown", "results", "spawned")
+    _internal = ("shown", "results", "spawned", "assigned")
 
     shown: list[TextSource] = field(default_factory=list)
     results: list[tuple[str, TextSource]] = field(default_factory=list)
     spawned: list[SpawnedWith] = field(default_factory=list)
+    assigned: list[Assigned] = field(default_factory=list)
 
     def shows(self, *sources: TextSource) -> None:
         """From a check or an audit: the system draws these, after `world.translated`."""

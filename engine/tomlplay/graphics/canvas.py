@@ -54,6 +54,8 @@ class Cells(NamedTuple):
     """The gap between frames."""
     clear: tuple[int, ...] = ()
     """The red, green and blue of a colour that stands for transparent."""
+    whitened: bool = False
+    """Whether half-clear pixels take the colour that they would have over white, as when Tiled tints them."""
 
 
 class Cut(NamedTuple):
@@ -65,6 +67,8 @@ class Cut(NamedTuple):
     """For a grid of the sprite's `columns` and `rows`."""
     atlas: str = ""
     """The name of an atlas file."""
+    data: bytes = b""
+    """With `cells`: the content of an image's file that is no asset. Then `image` is only its name in messages."""
 
 
 class Rect(NamedTuple):

@@ -37,22 +37,33 @@ _PADDING = bytes(16)  # which the decoder of a JPEG with no end marker reads ahe
 _UPRIGHTING = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}  # for each EXIF orientation, Pillow's `Transpose`
 
 
+class Embedded(NamedTuple):
+    """An image's file that is stored inside another file."""
+
+    name: str
+    """For messages."""
+    data: bytes
+
+
+ImageFile = Path | Embedded
+
+
 class AssetBudget:
     """Counts the decoded bytes of a game's images and sounds. A file that is decoded again counts once."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._sizes: dict[Path, int] = {}
+        self._sizes: dict[ImageFile, int] = {}
         self._total = 0
 
-    def claim(self, path: Path, size: int) -> None:
+    def claim(self, path: ImageFile, size: int) -> None:
         """Raise a fault if `size` bytes for `path` would pass the limit. Its largest claim is the one that stands."""
         if (more := size - self._sizes.get(path, 0)) > 0:
             what = f"bytes of decoded images and sounds (with '{path.name}')"
             self.limits.check("asset_bytes", self._total + more, what)
             self._sizes[path], self._total = size, self._total + more
 
-    def release(self, paths: Iterable[Path]) -> None:
+    def release(self, paths: Iterable[ImageFile]) -> None:
         self._total -= sum(self._sizes.pop(path, 0) for path in paths)
 
 
@@ -70,17 +81,17 @@ class Header(NamedTuple):
     """If it has several, or tags."""
 
 
-def read_header(path: Path, budget: AssetBudget) -> Header:
+def read_header(path: ImageFile, budget: AssetBudget) -> Header:
     """Raises what faults can be found without decoding, such as that of a PNG that is cut short."""
     with _reading(path):
         return _open(path, budget)[0]
 
 
-def image_size(path: Path, budget: AssetBudget) -> tuple[int, int]:
+def image_size(path: ImageFile, budget: AssetBudget) -> tuple[int, int]:
     return read_header(path, budget).size
 
 
-def load_frames(path: Path, budget: AssetBudget, mode: str = "RGBA") -> Iterator["Image"]:
+def load_frames(path: ImageFile, budget: AssetBudget, mode: str = "RGBA") -> Iterator["Image"]:
     """The pixels of each frame, as "RGBA", or with premultiplied alpha as "RGBa"."""
     from PIL import Image
 
@@ -94,7 +105,7 @@ def load_frames(path: Path, budget: AssetBudget, mode: str = "RGBA") -> Iterator
             yield image.convert(mode)
 
 
-def load_image(path: Path, budget: AssetBudget, mode: str = "RGBA") -> "Image":
+def load_image(path: ImageFile, budget: AssetBudget, mode: str = "RGBA") -> "Image":
     """The same for the first frame."""
     return next(load_frames(path, budget, mode))
 
@@ -111,10 +122,13 @@ class _Contents(NamedTuple):
     tags: Sequence[TagRange] = ()
 
 
-def _open(path: Path, budget: AssetBudget) -> tuple[Header, _Decode]:
+def _open(path: ImageFile, budget: AssetBudget) -> tuple[Header, _Decode]:
     name, limits = path.name, budget.limits
-    limits.check("asset_bytes", path.stat().st_size, f"bytes in '{name}'")
-    data = path.read_bytes()
+    if isinstance(path, Embedded):
+        data = path.data
+    else:
+        limits.check("asset_bytes", path.stat().st_size, f"bytes in '{name}'")
+        data = path.read_bytes()
     if data.startswith(png.SIGNATURE):
         chunks = png.Png(data)
         found = _Contents(chunks.size, chunks.frames, chunks.milliseconds)
@@ -181,7 +195,7 @@ def _unknown(data: bytes, name: str) -> Fault:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: ImageFile) -> Iterator[None]:
     try:
         yield
     except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error, zlib.error) as error:

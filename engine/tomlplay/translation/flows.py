@@ -74,6 +74,8 @@ class TextFlows:
             self.graph.pipe(self._new_cell(source), self.stores["result", function])
         for prefab, var, value, place in game.texts.spawned:
             self.graph.pipe(self.graph.written(value, place, {}), self.stores[var, prefab])
+        for scene, name, value, place in game.texts.assigned:
+            self.graph.pipe(self.graph.written(value, place, {}), self.stores["var", scene, name])
         self.graph.solve()
 
     def cell_of(self, source: TextSource) -> Cell:

@@ -1,4 +1,5 @@
 import gc
+import io
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tomlplay.base.faults import Fault
+from tomlplay.drawing import Cut
 from tomlplay.frontends.desktop.offscreen import Offscreen
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Cells, Rect, View
@@ -287,6 +289,13 @@ def test_a_sheet_may_have_a_margin_and_spacing(render, canvas, assets):
     sheet.save(assets / "gaps.png")
     canvas.sprites(50, 50, 100, 100, image="gaps.png", columns=2, frame=1, cells=Cells(10, 10, 2, 2, 1))
     assert render(canvas).crop((0, 0, 100, 100)).getcolors() == [(10_000, (0, 0, 255))]
+
+
+@pytest.mark.parametrize(("whitened", "shade"), [(False, 0), (True, 64)])
+def test_a_picture_may_come_as_bytes_and_be_whitened(render, canvas, whitened, shade):
+    Image.new("RGBA", (4, 4), (255, 0, 0, 128)).save(file := io.BytesIO(), "PNG")
+    canvas.sprites(50, 50, 4, 4, image=Cut("stored", Cells(4, 4, whitened=whitened), data=file.getvalue()))
+    assert colors(render(canvas)) == {(128, shade, shade), BLACK}
 
 
 def test_a_colour_may_stand_for_transparent(render, canvas):

@@ -221,3 +221,11 @@ def test_a_damaged_project_is_refused_or_plays():
         else:
             play(**files).step().canvas()
     assert 10 < refused < 50
+
+
+def test_a_level_s_fields_are_the_scene_s_vars():
+    fields = {"Dark": ("Bool", True), "exit": ("Point", {"cx": 2, "cy": 1}), "music": ("FilePath", None)}
+    written = level(fieldInstances=entity("", 0, 0, fields)["fieldInstances"])
+    before = 'scenes.play.vars = { dark = false, exit = [0, 0], music = "calm" }'
+    game = play(**project(written, before=before, more="position = [100, 0]"))
+    assert (game["dark"], game["exit"], game["music"]) == (True, (140, 24), "calm")

@@ -1,5 +1,6 @@
 """The values here are those of Tiled's own pictures. `python tests/maps` compares the pixels."""
 
+import base64
 import random
 from collections import defaultdict
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.tiled import layer, played, png, project, shown, tmx
-from tomlplay.testing import play
+from tomlplay.testing import faults, play
 
 DIAGONAL = 1 << 29
 
@@ -101,10 +102,64 @@ def test_image_layers_are_placed_tinted_and_repeated():
     ]
 
 
-@pytest.mark.parametrize(("origin", "position", "x"), [(0, 0, 58), (100, 0, 8), (60, 40, 48)])
-def test_parallax_is_measured_from_the_origin_to_the_middle_of_the_view(origin, position, x):
-    text = tmx(layer({(0, 0): 1}, keys='parallaxx="0.5"'), keys=f'parallaxoriginx="{origin}"')
-    assert shown(played(text, "game.size = [200, 100]", f"position = [{position}, 0]")) == [("sheet.png", x, 8)]
+@pytest.mark.parametrize(
+    ("origin", "position", "view", "camera", "x"),
+    [
+        (100, 0, 200, 100, 8),  # the origin is in the middle of the view
+        (60, 40, 200, 100, 48),
+        (40, 0, 200, 300, 138),
+        (0, 0, 200, 100, 8),  # with no origin, the view's way from the corner counts
+        (0, 40, 200, 300, 148),
+        (40, 0, 640, 320, 8),  # so it does when the whole map is in view
+    ],
+)
+def test_parallax(origin, position, view, camera, x):
+    text = tmx(layer({(0, 0): 1}, keys='parallaxx="0.5"'), size=(40, 4), keys=f'parallaxoriginx="{origin}"')
+    game = f"game.size = [{view}, 64]\nscenes.play.size = [640, 64]\nscenes.play.camera.position = [{camera}, 32]"
+    files = project(text, game, f"position = [{position}, 0]")
+    assert shown(play(**files).step()) == [("sheet.png", x, 8)]
+
+
+def test_each_frame_of_an_animation_scales_the_tileset_s_offset_and_keeps_its_own_shape():
+    frames = '<animation><frame tileid="0" duration="100"/><frame tileid="4" duration="0"/></animation>'
+    things = layer({(0, 3): 11, (1, 3): 11 | DIAGONAL}) + objects('<object gid="11" x="100" y="50" rotation="90"/>')
+    text = tmx(things, pictures=frames).replace('<tile id="0">', '<tileoffset x="8" y="2"/><tile id="0">')
+    game = played(text).step()
+    assert [each[1:] for each in shown(game)] == [(16, 42), (48, 58), (122, 66)]
+    assert [each[1:] for each in shown(game.step(9))] == [(12, 46), (44, 62), (118, 62)]
+    game = played(tmx(layer({(0, 3): 11}), pictures=frames, picture_keys='fillmode="preserve-aspect-fit"')).step(9)
+    assert shown(game, "width", "height") == [("wide.png", 8, 40, 16, 8)]
+
+
+def test_only_the_pictures_of_tinted_layers_are_whitened():
+    def layers(keys):
+        picture = f'<imagelayer {keys}><image source="wide.png"/></imagelayer>'
+        return layer({(0, 0): 1}, keys=keys) + objects('<object gid="11"/>', keys) + picture
+
+    calls = played(tmx(layers("") + layers('tintcolor="#ff0000"'))).canvas().drawings[-1].in_field
+    names = [call.names[np.ravel(call.values["image"])[0]] for call in calls]
+    assert [not isinstance(name, str) and name.cells.whitened for name in names] == [False] * 3 + [True] * 3
+
+
+@pytest.mark.parametrize("name", ["sheet.png", "tall.png", "wide.png"])
+def test_a_picture_may_be_stored_inside_the_map(name):
+    text = layer({(0, 0): 4, (1, 3): 11}) + '<imagelayer repeatx="1"><image source="wide.png"/></imagelayer>'
+    files = project(tmx(text))
+    expected, data = [each[1:] for each in shown(play(**files), "width", "frame")], files["files"].pop(name)
+    stored = f'<image format="png"><data encoding="base64">\n{base64.encodebytes(data).decode()}</data></image>'
+    files["files"]["a.tmx"] = tmx(text).replace(f'<image source="{name}"/>', stored)
+    game = play(**files)
+    assert [each[1:] for each in shown(game, "width", "frame")] == expected
+    assert data in {getattr(each, "data", None) for call in game.canvas().drawings[-1].in_field for each in call.names}
+    files["files"]["a.tmx"] = files["files"]["a.tmx"].replace("iVBOR", "AAAAA")
+    assert "'a.tmx (a picture stored inside it)' is not an image" in faults(**files)[0].message
+
+
+def test_the_fault_of_a_missing_picture_says_which_file_names_it():
+    files = project(tmx('<tileset firstgid="21" source="b.tsx"/>' + layer({(0, 0): 21})))
+    files["files"]["b.tsx"] = '<tileset tilewidth="8" tileheight="8"><image source="gone.png"/></tileset>'
+    (fault,) = faults(**files)
+    assert (fault.message, fault.notes) == ("there is no file 'gone.png'", ["'b.tsx' names it"])
 
 
 def test_a_text_object_is_wrapped_and_aligned_in_its_box():

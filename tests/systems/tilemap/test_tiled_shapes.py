@@ -4,7 +4,7 @@ import pytest
 
 from support.tiled import layer, project, properties, shown, tmx
 from tomlplay import Fault
-from tomlplay.testing import play
+from tomlplay.testing import load, play
 
 GAME = """
 [prefabs.grain]
@@ -91,3 +91,33 @@ def test_a_plain_coloured_tile_is_drawn_as_its_shape():
     legend = 'legend = { "/" = { color = "red", slope = [0.5, 1] }, "#" = { color = "blue" } }'
     game = play(f'[scenes.play.tilemap]\ncell = 16\nrows = "/#"\n{legend}')
     assert shown(game, "height", "wedge") == [("", 8, 4, 8, True), ("", 8, 12, 8, False), ("", 24, 8, 16, False)]
+
+
+SOLID = properties(solid="true")
+
+
+@pytest.mark.parametrize(
+    ("own", "layer_s", "more", "expected"),
+    [
+        ("", "", "legend.Wall = {}", [None, None, None]),
+        (SOLID, "", "", [None, 21, 21]),
+        ("", SOLID, "", [None, 21, 21]),
+        (properties(solid="false"), SOLID, "legend.Wall = {}", [None, None, None]),
+        ("", "", "legend.Wall.one_way = true", [None, 21, 21]),
+    ],
+)
+def test_a_rectangle_that_spawns_nothing_can_stop_bodies(own, layer_s, more, expected):
+    wall = f'<object type="Wall" x="5" y="19" width="40" height="7">{own}</object>'
+    text = tmx(f'<objectgroup offsety="2">{layer_s}{wall}</objectgroup>')
+    assert heights(text, 4, 6, 44, more=more) == expected
+    assert not load(**project(text, "", more)).warnings
+
+
+def test_polygons_and_lines_in_a_solid_layer_are_slopes_with_their_classes_as_names():
+    shapes = (
+        '<object type="ramp" y="32"><polygon points="0,0 32,-16 32,0"/></object><object x="3" y="3"><point/></object>'
+    )
+    shapes += '<object x="40" y="20"><polyline points="0,0 90,45"/></object>'
+    text = tmx(f"<objectgroup>{SOLID}{shapes}</objectgroup>")
+    assert heights(text, 4, 24, 36, 60) == pytest.approx([30, 20, None, 30], abs=0.1)
+    assert play(**project(text))["tile_at([24, 28])"] == "ramp"

@@ -13,7 +13,16 @@ from tomlplay.frontends.desktop.framing import Placed, add_frames, by_size
 from tomlplay.graphics.canvas import Cells, Cut, PerItem, simplified
 from tomlplay.media.atlases import read_atlas
 from tomlplay.media.frames import frame_bytes
-from tomlplay.media.images import AssetBudget, image_size, load_frames, load_image, read_header, sheet_bytes
+from tomlplay.media.images import (
+    AssetBudget,
+    Embedded,
+    ImageFile,
+    image_size,
+    load_frames,
+    load_image,
+    read_header,
+    sheet_bytes,
+)
 from tomlplay.media.unpacking import unpacked
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
@@ -30,10 +39,10 @@ class Pictures:
         self._budget = budget
         self._report = report
         self._numbers: dict[_Key, int | Placed] = {}
-        self._files: dict[str, tuple[Path, tuple[int, int]]] = {}
+        self._files: dict[tuple[str, bytes], tuple[ImageFile, tuple[int, int]]] = {}
         self._claimed_bytes = 0
-        self._claimed: Counter[Path] = Counter()  # bytes, for all the ways in which an image is cut
-        self._decoded: dict[Path, Image.Image] = {}
+        self._claimed: Counter[ImageFile] = Counter()  # bytes, for all the ways in which an image is cut
+        self._decoded: dict[ImageFile, Image.Image] = {}
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
@@ -42,8 +51,10 @@ class Pictures:
         self._claimed_bytes = 0
         self._numbers.clear()
         self._files.clear()
-        for path in changed:
-            self._decoded.pop(path.resolve(), None)
+        stale = {path.resolve() for path in changed}
+        self._decoded = {
+            path: image for path, image in self._decoded.items() if isinstance(path, Path) and path not in stale
+        }
 
     def numbers(
         self,
@@ -99,8 +110,8 @@ class Pictures:
             placed = self._add_packed(name) if name.atlas else self._add_animated(name.image)
             in_order = np.ptp(placed.pictures) == 0 and (placed.cells == np.arange(len(placed.cells))).all()
             return placed.pictures.item(0) if in_order else placed
-        name, cells = (name.image, name.cells) if isinstance(name, Cut) else (name, cells)
-        path, (width, height) = self._measured(name)
+        name, cells, _, data = name if isinstance(name, Cut) else Cut(name, cells)
+        path, (width, height) = self._measured(name, data)
         if cells:
             width, height = min(width, columns * cells.width), min(height, rows * cells.height)
         self._claim(path, sheet_bytes((width, height), columns, rows))
@@ -126,17 +137,18 @@ class Pictures:
         placed = add_frames(self._atlas, sizes, (unpacked(images[region.picture], region) for region in in_turn))
         return Placed(*(column[[numbers[region] for region in sheet.regions]] for column in placed))
 
-    def _measured(self, name: str) -> tuple[Path, tuple[int, int]]:
-        if name not in self._files:
-            self._files[name] = (path := self._find_asset(name).resolve()), image_size(path, self._budget)
-        return self._files[name]
+    def _measured(self, name: str, data: bytes = b"") -> tuple[ImageFile, tuple[int, int]]:
+        if (name, data) not in self._files:
+            path = Embedded(name, data) if data else self._find_asset(name).resolve()
+            self._files[name, data] = path, image_size(path, self._budget)
+        return self._files[name, data]
 
-    def _claim(self, path: Path, size: int) -> None:
+    def _claim(self, path: ImageFile, size: int) -> None:
         self._budget.claim(path, self._claimed[path] + size)
         self._claimed[path] += size
         self._claimed_bytes += size
 
-    def _image(self, path: Path) -> Image.Image:
+    def _image(self, path: ImageFile) -> Image.Image:
         image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
         if self._claimed_bytes <= _KEPT_BYTES:
             self._decoded[path] = image
@@ -159,4 +171,7 @@ def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image
         texels = texels.take(kept + kept // side * cells.spacing, axis, mode="clip")
     if cells.clear:
         texels[(texels == (*cells.clear, 255)).all(axis=2)] = 0
+    if cells.whitened:
+        alpha = texels[..., 3:].astype(np.uint16)
+        texels[..., :3] = ((texels[..., :3] + (255 - alpha)) * alpha + 127) // 255
     return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
-from tomlplay.ecs.texts import SpawnedWith
+from tomlplay.ecs.texts import Assigned, SpawnedWith
 from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored, Use
 from tomlplay.language.analysis.tracing import trace_spawn, trace_units
 from tomlplay.loading.checking.assets import AssetUses
@@ -145,6 +145,12 @@ class Audit:
             given = {fields[name]: Literal(value, place) for name, value in values.items() if name in fields}
             trace_spawn(self.game, self._flows, level.template(prefab, frozenset()).template, scene, given)
         self.game.texts.spawned += (SpawnedWith(prefab, fields[it], values[it], place) for it in values if it in fields)
+        self._solver.forget()
+
+    def assigns(self, scene: str, var: str, value: Any, place: Place) -> None:
+        """Take in that a system gives a value to one of a scene's own vars."""
+        self._flows.write(("var", scene, var), Literal(value, place))
+        self.game.texts.assigned.append(Assigned(scene, var, value, place))
         self._solver.forget()
 
     def run(self) -> None:

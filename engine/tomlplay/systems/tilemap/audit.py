@@ -8,7 +8,8 @@ from functools import partial
 from tomlplay import Audit, Fault
 from tomlplay.checks import GamePlan, Place, Report
 from tomlplay.playing import TextSource
-from tomlplay.systems.tilemap.legend import LegendEntry
+from tomlplay.systems.tilemap.editors.scene_vars import scene_values, untaken
+from tomlplay.systems.tilemap.legend import LegendEntry, check_keys
 from tomlplay.systems.tilemap.model import Caption, Map, Spawn, unknown_tile
 from tomlplay.systems.tilemap.settings import Tilemap
 
@@ -32,6 +33,7 @@ class _Maps:
 
     names: set[str] = field(default_factory=lambda: {""})
     layable: set[str] = field(default_factory=lambda: {""})
+    classes: set[str] = field(default_factory=set)
     has_cells: bool = False
     lettered: bool = False
     """Whether one is written as letters. All such have the tiles of the legend, and no others."""
@@ -47,7 +49,8 @@ class _Maps:
     def add(self, source: Map, *, lettered: bool) -> None:
         self.names |= {tile.name for tile in source.tiles}
         self.layable |= source.by_name.keys()
-        self.has_cells |= not source.blank and any(layer.parallax == (1, 1) for layer in source.layers)
+        self.classes |= source.classes
+        self.has_cells |= not source.blank and bool(source.near_cells)
         self.lettered |= lettered
 
     def add_legend(self, legend: dict[str, LegendEntry]) -> None:
@@ -61,11 +64,11 @@ def add_audit(game: GamePlan, report: Report) -> None:
     for scene in game.scenes.values():
         settings = scene.fixed(Tilemap)
         if settings and not scene.abstract and settings.is_fixed() and settings.is_from_editor():
-            _pass_on_warnings(settings.read(game, settings.source()), settings, report)
+            _pass_on_warnings(game, scene.name, settings.read(game, settings.source()), settings, report)
 
 
-def _pass_on_warnings(source: Map, settings: Tilemap, report: Report) -> None:
-    for warning in source.warnings:
+def _pass_on_warnings(game: GamePlan, scene: str, source: Map, settings: Tilemap, report: Report) -> None:
+    for warning in *source.warnings, *untaken(game, scene, source):
         report.add(copy.copy(warning).at(settings.place_of("file")))
 
 
@@ -106,7 +109,9 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
             read[written] = table.read(audit.game, table.source())
         source = read[written]
         found.unread -= 1
-        _pass_on_warnings(source, settings, audit.report)
+        _pass_on_warnings(audit.game, scene, source, settings, audit.report)
+        for var, value in scene_values(audit.game, scene, source, (0, 0)):
+            audit.assigns(scene, var, value, settings.place_of(key))
         if source.blank and key == "file" and not table.is_from_editor():
             audit.report.warn(
                 f"the map '{table.source()}' is empty", settings.place_of(key), "copy it or save it again"
@@ -122,6 +127,9 @@ def _read_maps(audit: Audit, scene: str, settings: Tilemap, read: dict[Hashable,
     varied = [each for each in (key, "level") if settings.varies(each)] or [key]
     complete = audit.check_each(scene, settings, varied[0], take) and len(varied) == 1
     found.unread += not complete
+    if key == "file" and not (settings.is_fixed() or found.unread or found.lettered):
+        with audit.report.catching():
+            check_keys(settings.legend, found.classes, "the scene's maps")
     if key == "rows" and not found.lettered:
         found.add_legend(settings.legend)
     found.renamed = any(entry.varies("name") for entry in settings.legend.values())

@@ -10,7 +10,7 @@ import numpy as np
 
 from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.drawing import Cut
-from tomlplay.systems.tilemap.model import Colors, Look, Map, Stamps, Style, tinted
+from tomlplay.systems.tilemap.model import Colors, Look, Map, Stamps, Style, tinted, turned
 from tomlplay.systems.tilemap.ordering import gathered
 from tomlplay.systems.tilemap.shapes import Shape, patches
 
@@ -43,7 +43,7 @@ class Palette:
         self._animations = {
             number: (
                 list(itertools.accumulate(seconds for _, seconds in look.animation)),
-                [self._picture(frame) for frame, _ in look.animation],
+                [(*self._picture(frame), *_change(look, frame)) for frame, _ in look.animation],
             )
             for number, look in enumerate(looks)
             if look.animation
@@ -66,23 +66,32 @@ class Palette:
         order = gathered(groups, boxes, self._cell) if overlapping else groups.argsort(kind="stable")
         return np.split(order, np.diff(self.animated[tiles[order]]).nonzero()[0] + 1) if len(order) else []
 
-    def picture_at(self, tile: int, time: float) -> tuple[int, ...]:
-        ends, pictures = self._animations[tile]
-        return pictures[bisect_right(ends, time % ends[-1])]
+    def frame_at(self, tile: int, time: float) -> tuple[float, ...]:
+        """Its picture, and then how it changes the tile's box."""
+        ends, frames = self._animations[tile]
+        return frames[bisect_right(ends, time % ends[-1])]
 
     def _picture(self, look: Look) -> tuple[int, ...]:
-        name = Cut(look.image, look.cells) if look.cells else look.image
-        return self._sheets.setdefault(name, len(self._sheets)), *look.sheet, look.frame
+        return self._sheets.setdefault(look.picture, len(self._sheets)), *look.sheet, look.frame
 
     def _overhangs(self, source: Map) -> Floats:
         half_cell = np.divide(source.cell, 2)
         sizes = np.where(self.boxes[:, 4:] == 0, self.boxes[:, 2:4], self.boxes[:, 3:1:-1])
         beyond = np.abs(self.boxes[:, :2] - half_cell * (1, -1)) + sizes / 2 - half_cell
         found: Floats = beyond.max(axis=1).round(6).clip(0)
+        for number, (_, frames) in self._animations.items():
+            found[number] += max(sum(map(abs, frame[4:])) for frame in frames)
         for scenery in source.background, *source.scenery:
             if scenery and isinstance(scenery.content, Stamps):
                 found[scenery.content.tiles] = 0  # these never lie in a cell
         return found
+
+
+def _change(look: Look, frame: Look) -> tuple[float, ...]:
+    """How far a frame's centre is from the tile's, along the tile's own sides, and how much larger it is."""
+    wider, taller = frame.size[0] - look.size[0], frame.size[1] - look.size[1]
+    x, y = frame.offset[0] - look.offset[0] + wider / 2, frame.offset[1] - look.offset[1] - taller / 2
+    return *turned(x, y, -look.angle), wider, taller
 
 
 def _patched(look: Look, shapes: tuple[Shape, ...]) -> Iterator[Look]:
@@ -100,7 +109,6 @@ class TileBatch:
         colors = tinted(palette.colors[tiles], np.full(len(tiles), style.tint, np.uint32))
         layers = palette.layers[tiles]
         self.columns: dict[str, Any] = {
-            **dict(zip(("x", "y", "width", "height", "angle"), boxes.T, strict=True)),
             **dict(zip(("flip_x", "flip_y", "wedge"), palette.flags[tiles].T, strict=True)),
             "color": colors if tints is None else tinted(colors, tints),
             "layer": np.where(np.isnan(layers), style.layer, layers),
@@ -109,18 +117,23 @@ class TileBatch:
             "names": palette.names,
         }
         """By the names of the arguments of `Canvas.sprites`."""
-        self._palette, self._pictures = palette, palette.pictures[tiles]
+        self._palette, self._pictures, self._boxes = palette, palette.pictures[tiles], boxes
         self._moving = palette.animated[tiles].nonzero()[0]
         animated, self._which = np.unique(tiles[self._moving], return_inverse=True)
         self._animated: list[int] = animated.tolist()
-        self._shown: list[tuple[int, ...]] | None = None
+        self._shown: list[tuple[float, ...]] | None = None
 
     def at(self, time: float) -> dict[str, Any]:
         """The columns, with the frames of this moment."""
-        if (shown := [self._palette.picture_at(tile, time) for tile in self._animated]) != self._shown:
-            self._shown, pictures = shown, self._pictures.copy()
+        if (shown := [self._palette.frame_at(tile, time) for tile in self._animated]) != self._shown:
+            self._shown, pictures, boxes = shown, self._pictures.copy(), self._boxes
             if shown:
-                pictures[self._moving] = np.array(shown)[self._which]
+                frames = np.array(shown)[self._which]
+                pictures[self._moving] = frames[:, :4]
+                if frames[:, 4:].any():
+                    x, y = turned(frames[:, 4], frames[:, 5], boxes[self._moving, 4])
+                    (boxes := boxes.copy())[self._moving, :4] += np.column_stack([x, y, frames[:, 6:]])
+            self.columns |= zip(("x", "y", "width", "height", "angle"), boxes.T, strict=True)
             self.columns |= zip(("image", "columns", "rows", "frame"), pictures.T, strict=True)
             self.columns["keep"] = "tiles", next(_keys)
         return self.columns

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from tomlplay import Canvas, World, exact, fonts
+from tomlplay import Canvas, World, fonts
 from tomlplay.drawing import Words
 from tomlplay.playing import TextSource
-from tomlplay.systems.tilemap.model import Caption, Style, tinted_color
+from tomlplay.systems.tilemap.model import Caption, Style, tinted_color, turned
 
 _CAPTIONS = TextSource.read()  # the audit lists them
 _Line = tuple[tuple[float, float, float], Words]
@@ -39,15 +39,11 @@ class CaptionPainter:
 def _laid_out(caption: Caption, text: str, tint: int) -> Iterator[_Line]:
     font, size, box = caption.font, caption.size, caption.box
     lines = fonts.wrap(text, box.width, font, size) if caption.wraps and box.width else text.split("\n")
-    color, step, (sine, cosine) = (
-        tinted_color(caption.color, tint),
-        fonts.line_height(size),
-        exact.sincos(caption.angle),
-    )
+    color, step = tinted_color(caption.color, tint), fonts.line_height(size)
     top = (box.height - step * len(lines)) * caption.align[1]
     for row, line in enumerate(lines):
         if line.strip():
             width = fonts.text_width(line, font, size)
-            x, y = (box.width - width) * caption.align[0] + width / 2, top + (row + 0.5) * step
-            place = box.left + x * cosine - y * sine, box.top + x * sine + y * cosine, caption.angle
+            x, y = turned((box.width - width) * caption.align[0] + width / 2, top + (row + 0.5) * step, caption.angle)
+            place = box.left + x, box.top + y, caption.angle
             yield place, Words(0, line, [line], 0, 0, font, size, color, 0)

@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices, Mask
-from tomlplay.checks import suggest
 from tomlplay.systems.tilemap.batches import TileBatch
 from tomlplay.systems.tilemap.forms import Forms
-from tomlplay.systems.tilemap.model import SOLID, Map
+from tomlplay.systems.tilemap.model import SOLID, Map, unknown_tile
 from tomlplay.systems.tilemap.walls import Parts, Walls
 
 CHUNK = 64
@@ -46,8 +44,8 @@ class TileGrid:
     def lay(self, row: int, column: int, name: str) -> None:
         """Make a tile the only one in its cell."""
         if name not in self.map.by_name:
-            raise Fault(f"the map has no tile called {name!r:.60}", hint=suggest(name, self.map.by_name))
-        if not (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
+            raise unknown_tile(name, self.map.by_name)
+        if not (layers := self.map.near_cells):
             return
         own = layers[: len(layers) - self.map.spilled_layers]
         home = next((cells for cells in own if cells.item(row, column)), layers[0])
@@ -164,11 +162,10 @@ class TileGrid:
 
     def _combine(self) -> None:
         blocks, blocker_names, top_names = self.blocks, self.blocker_names, self.top_names
-        for layer in self.map.layers:
-            if layer.parallax == (1, 1):  # the others are scenery that lies nowhere in particular
-                own, names = self._tile_blocks[layer.cells], self.tile_names[layer.cells]
-                np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
-                np.copyto(top_names, names, where=names > 0)
-                np.maximum(blocks, own, out=blocks)
-        if self.forms.in_use and (layers := [layer.cells for layer in self.map.layers if layer.parallax == (1, 1)]):
+        for cells in (layers := self.map.near_cells):
+            own, names = self._tile_blocks[cells], self.tile_names[cells]
+            np.copyto(blocker_names, names, where=(own >= blocks) & (own > 0))
+            np.copyto(top_names, names, where=names > 0)
+            np.maximum(blocks, own, out=blocks)
+        if self.forms.in_use and layers:
             self.cell_forms = self.forms.stacked(layers)

@@ -6,17 +6,11 @@ from dataclasses import replace
 from typing import Annotated
 
 from tomlplay import Color, Fault, Flag, Image, Number, PrefabName, Settings, Text, Vector
-from tomlplay.checks import GamePlan
+from tomlplay.checks import GamePlan, suggest
 from tomlplay.fields import AnyValue, Between
-from tomlplay.systems.tilemap.model import (
-    ONE_WAY,
-    OPEN,
-    SOLID,
-    Look,
-    Tile,
-    var_values,
-)
+from tomlplay.systems.tilemap.model import ONE_WAY, OPEN, SOLID, Look, Tile
 from tomlplay.systems.tilemap.shapes import Shape, box, polygon, slope
+from tomlplay.systems.tilemap.values import var_values
 
 _MOST_PARTS = 64
 _ROUNDING = 0.01  # of a cell, as in 0.67 + 0.34
@@ -68,8 +62,16 @@ class LegendEntry(Settings):
             look = replace(look, layer=self.layer)
         shapes = self._shapes()
         blocks = tile.blocks or (SOLID if shapes else OPEN)
-        blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else blocks
-        return replace(tile, name=self.name or tile.name, blocks=blocks, look=look, shapes=shapes or tile.shapes)
+        return self.blocking(Tile(tile.name, blocks, look, shapes or tile.shapes))
+
+    def blocking(self, tile: Tile) -> Tile:
+        """The same for only its name, and whether it stops bodies."""
+        blocks = ONE_WAY if self.one_way else SOLID if self.solid else OPEN if self.has("solid") else tile.blocks
+        return replace(tile, name=self.name or tile.name, blocks=blocks)
+
+    def is_empty(self) -> bool:
+        """Then it only says that a class needs no prefab."""
+        return not any(map(self.has, LegendEntry.__annotations__))
 
     def _shapes(self) -> tuple[Shape, ...]:
         shapes: list[Shape] = []
@@ -113,6 +115,12 @@ class LegendEntry(Settings):
             return {}
         with placed(self, "vars"):
             return var_values(game, self.spawn, dict(self.vars))
+
+
+def check_keys(legend: dict[str, LegendEntry], classes: set[str], where: str) -> None:
+    for key, entry in legend.items():
+        if key not in classes and not entry.is_empty():
+            raise entry.fault(f"nothing in {where} has the class {key!r:.60}", "", suggest(key, classes))
 
 
 @contextmanager

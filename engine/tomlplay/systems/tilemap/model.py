@@ -1,20 +1,23 @@
 """A map as it has been read, whichever way it was written."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
-import tomli
 from numpy.typing import NDArray
 
-from tomlplay import Fault
+from tomlplay import Fault, exact
 from tomlplay.arrays import Array, Floats, Indices
-from tomlplay.checks import GamePlan, conformed, suggest
-from tomlplay.drawing import WHITE, Cells, Rect
+from tomlplay.checks import GamePlan, suggest
+from tomlplay.drawing import WHITE, Cells, Cut, Rect
 from tomlplay.systems.tilemap.shapes import Shape
 
 OPEN, ONE_WAY, SOLID = 0, 1, 2
+MOST_WARNINGS = 50  # for one map
 Colors = NDArray[np.uint32]
+N = TypeVar("N", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,20 @@ class Look:
     layer: float | None = None
     """In place of that of the layer that it is in."""
     animation: tuple[tuple["Look", float], ...] = ()
-    """Other looks whose pictures it shows in turn, each with its seconds."""
+    """Other looks that it shows in turn, each with its seconds. They give it their pictures, sizes and offsets."""
+    data: bytes = b""
+    """The image's file, if that is stored inside the map's."""
+
+    @property
+    def picture(self) -> str | Cut:
+        return Cut(self.image, self.cells, data=self.data) if self.cells else self.image
+
+    def cut(self, cells: Cells) -> "Look":
+        """A whole picture as a sheet of as many frames as fit."""
+        step = np.add(cells[:2], cells.spacing)
+        columns, rows = ((np.subtract(self.size, cells[2:4]) + cells.spacing) // step).clip(0).astype(int).tolist()
+        is_plain = cells == Cells(*cells[:2]) and self.size == (columns * cells.width, rows * cells.height)
+        return replace(self, size=cells[:2], sheet=(columns, rows), cells=None if is_plain and not self.data else cells)
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,13 @@ class Style:
     parallax: tuple[float, float] = (1, 1)
     parallax_origin: tuple[float, float] = (0, 0)
     """While this point of the map is in the middle of the view, parallax moves nothing."""
+    origin_within: tuple[float, float] = (math.inf, math.inf)
+    """A view of at least this size has no use for the origin: parallax goes by its way from the field's corner."""
+
+    @property
+    def is_far(self) -> bool:
+        """Whether it has parallax, and so is scenery that lies nowhere in particular."""
+        return self.parallax != (1, 1)
 
     @property
     def with_view(self) -> tuple[bool, bool]:
@@ -72,10 +95,6 @@ class Layer:
     cells: NDArray[np.int32]
     """Rows of indexes into the map's tiles."""
     style: Style
-
-    @property
-    def parallax(self) -> tuple[float, float]:
-        return self.style.parallax
 
 
 @dataclass
@@ -155,9 +174,18 @@ class Map:
     order: tuple[int, int] = (1, 1)
     """The steps, across and down, in which cells are drawn, row by row."""
     spawns: list[Spawn] = field(default_factory=list)
+    properties: dict[str, object] = field(default_factory=dict)
+    """The map's own, or the level's fields, for the vars of its scene."""
+    classes: set[str] = field(default_factory=set)
+    """In a map from an editor, the names that the legend can have as keys."""
     warnings: list[Fault] = field(default_factory=list)
     blank: bool = False
     """Whether it was written with no cells at all, not even empty ones."""
+
+    @property
+    def near_cells(self) -> list[NDArray[np.int32]]:
+        """Those of the layers that rules and bodies can meet."""
+        return [layer.cells for layer in self.layers if not layer.style.is_far]
 
     def add(self, tile: Tile, *names: str) -> int:
         self.tiles.append(tile)
@@ -179,6 +207,12 @@ def cells_by_value(grid: Array) -> dict[int, Indices]:
     order = grid.argsort(axis=None, kind="stable")
     values, starts = np.unique(grid.take(order), return_index=True)
     return dict(zip(values.tolist(), np.split(order, starts[1:]), strict=True))
+
+
+def turned(x: N, y: N, degrees: Any) -> tuple[N, N]:
+    """`degrees` is one angle, or one for each point."""
+    sine, cosine = exact.sincos(degrees)
+    return x * cosine - y * sine, x * sine + y * cosine
 
 
 def tinted(colors: Colors, tints: Colors) -> Colors:
@@ -211,63 +245,3 @@ def decoded(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
 
 def read_text(game: GamePlan, name: str) -> str:
     return decoded(read_bytes(game, name, "file_bytes"), name)
-
-
-def var_values(game: GamePlan, prefab: str, given: Mapping[str, object]) -> dict[str, object]:
-    """Values for a prefab's vars and timers, checked against their types.
-
-    A vector may be written as "x, y", a list as "a, b, c", and any list or table as the text of a TOML value.
-    """
-    var_types, values = game.prefabs[prefab].var_types, {}
-    for name, value in given.items():
-        if name not in var_types:
-            hint = suggest(name, var_types) or f"add it to prefabs.{prefab}.vars"
-            raise Fault(f"a {prefab} has no var or timer {name!r:.60}", hint=hint)
-        wanted = var_types[name].plain
-        is_collection = wanted.name in ("list", "table")
-        values[name] = _as_collection(value, game, prefab, name) if is_collection else _as_type(value, wanted.name)
-        if values[name] is None:
-            raise Fault(f"the '{name}' of a {prefab} is {wanted}, so it cannot be {value!r:.60}")
-        if wanted.name == "text" and isinstance(value, str):
-            var_types[name].encode(value, game)
-    return values
-
-
-def _as_collection(value: object, game: GamePlan, prefab: str, name: str) -> object:
-    wanted = game.prefabs[prefab].var_types[name]
-    try:
-        if isinstance(value, str):
-            value = _parsed(value.strip(), of_texts=getattr(wanted, "item", wanted).plain.name == "text")
-        return None if value and _holds_entities(wanted) else conformed(wanted, value, game)
-    except (Fault, ValueError, RecursionError):
-        return None
-
-
-def _parsed(text: str, *, of_texts: bool) -> object:
-    if not text.startswith(("[", "{")):
-        if of_texts or not text:
-            return [word.strip() for word in text.split(",")] if text else []
-        text = f"[{text}]"
-    return tomli.loads(f"value = {text}")["value"]
-
-
-def _holds_entities(value_type: object) -> bool:
-    parts = getattr(value_type, "parts", {}).values()
-    return getattr(value_type, "name", "") == "entity" or any(map(_holds_entities, parts))
-
-
-def _as_type(value: object, wanted: str) -> object:
-    match wanted, value:
-        case ("bool", bool()) | ("text", str()):
-            return value
-        case "number", int() | float() if not isinstance(value, bool) and abs(value) < 1e300:
-            return float(value)
-        case "vector", (x, y):
-            pair = _as_type(x, "number"), _as_type(y, "number")
-            return None if None in pair else pair
-        case "vector", str():
-            try:
-                return _as_type([float(part) for part in value.strip("[]() ").split(",")], wanted)
-            except ValueError:
-                return None
-    return None

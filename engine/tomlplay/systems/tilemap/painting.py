@@ -71,7 +71,7 @@ def _batches(grid: TileGrid, palette: Palette, layer: Layer, tints: Tints, row: 
     parts = palette.batched(tiles, boxes, overlapping=palette.overhangs[tiles].any().item())
     boxes[:, :2] += grid.corner.T
     colors = None
-    if tints.colors is not None and layer.parallax == (1, 1):
+    if tints.colors is not None and not layer.style.is_far:
         colors = tints.at(top, left, cells.shape)[down, across]
     return [
         TileBatch(palette, tiles[part], boxes[part], layer.style, None if colors is None else colors[part])

@@ -18,14 +18,14 @@ _BATCH = 4096  # stamps that are put in order together
 
 def shift_of(style: Style, canvas: Canvas, position: tuple[float, float]) -> tuple[float, float]:
     """How far a layer is moved by its offset and its parallax. `position` is the map's."""
-    if style.parallax == (1, 1):
+    if not style.is_far:
         return style.offset
     seen = canvas.view.visible
-    x, y = (
-        style.offset[axis]
-        + (seen[axis] + seen[axis + 2] / 2 - position[axis] - style.parallax_origin[axis]) * (1 - style.parallax[axis])
-        for axis in (0, 1)
-    )
+    way = seen.left, seen.top
+    if seen.width < style.origin_within[0] or seen.height < style.origin_within[1]:
+        origin = np.add(position, style.parallax_origin).tolist()
+        way = seen.left + seen.width / 2 - origin[0], seen.top + seen.height / 2 - origin[1]
+    x, y = (style.offset[axis] + way[axis] * (1 - style.parallax[axis]) for axis in (0, 1))
     return x, y
 
 
@@ -83,7 +83,7 @@ class SceneryPainter:
 def _circle_around(scenery: Scenery) -> tuple[float, float, float]:
     """Its centre and radius. Only text needs one, since the renderer leaves out tiles that are not in view."""
     caption, style = scenery.content, scenery.style
-    if not isinstance(caption, Caption) or style.parallax != (1, 1):
+    if not isinstance(caption, Caption) or style.is_far:
         return 0, 0, math.inf
     left, top, width, height = caption.box
     return left + style.offset[0], top + style.offset[1], width + height + 2 * caption.size * len(caption.text)
@@ -100,8 +100,7 @@ def _paint_wallpaper(world: World, canvas: Canvas, paper: Wallpaper, style: Styl
         top + height / 2,
         width,
         height,
-        image=paper.look.image,
-        cells=paper.look.cells,
+        image=paper.look.picture,
         repeat=True,
         color=style.tint,
         opacity=style.opacity,

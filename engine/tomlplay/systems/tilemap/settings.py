@@ -13,7 +13,7 @@ from tomlplay.checks import GamePlan, Place, suggest
 from tomlplay.drawing import Cells
 from tomlplay.fields import Between, File
 from tomlplay.systems.sprites import cells_between_gaps
-from tomlplay.systems.tilemap.legend import LegendEntry, placed
+from tomlplay.systems.tilemap.legend import LegendEntry, check_keys, placed
 from tomlplay.systems.tilemap.model import (
     Layer,
     Look,
@@ -78,7 +78,9 @@ class Tilemap(Settings):
         if self.has("level") and not (self.varies("file") or self.is_from_editor()):
             raise self.fault("`level` needs an LDtk project to choose from", "level", 'write file = "world.ldtk"')
         if self.is_fixed():
-            self.read(self.game, self.source())  # so that its faults are found now
+            source = self.read(self.game, self.source())  # so that its faults are found now
+            if self.is_from_editor():
+                check_keys(self.legend, source.classes, f"'{self.file}'")
 
     def is_fixed(self) -> bool:
         """Whether the map is the same whenever it is read."""

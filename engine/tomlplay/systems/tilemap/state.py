@@ -6,11 +6,11 @@ import numpy as np
 
 from tomlplay import Fault, Group, Point, Position, Vector, World
 from tomlplay.arrays import Array, Floats, Mask
-from tomlplay.checks import suggest
 from tomlplay.systems.collider import extents
+from tomlplay.systems.tilemap.editors.scene_vars import scene_values
 from tomlplay.systems.tilemap.grid import TileGrid
 from tomlplay.systems.tilemap.legend import placed
-from tomlplay.systems.tilemap.model import Map
+from tomlplay.systems.tilemap.model import Map, unknown_tile
 from tomlplay.systems.tilemap.settings import Tilemap
 from tomlplay.systems.tilemap.spawns import spawn_all
 
@@ -53,8 +53,11 @@ def grid_of(world: World) -> TileGrid | None:
 def lay_tiles(world: World) -> None:
     grid, settings = grid_of(world), world.settings(Tilemap)
     if grid and settings:
+        position = world.resource(Tiles).position
         with placed(settings, ""):
-            spawn_all(world, grid.map.spawns, world.resource(Tiles).position)
+            for name, value in scene_values(world.game, world.scene.name, grid.map, position):
+                world.set(name, value)
+            spawn_all(world, grid.map.spawns, position)
 
 
 def read_again(tiles: Tiles, world: World) -> None:
@@ -89,16 +92,15 @@ def touches_tile(world: World, entity: Group, name: Annotated[Array, str]) -> Ma
     grid, names = needed_grid(world), name.tolist()
     names = names[:1] if names.count(names[0]) == len(names) else names
     for unknown in set(names) - grid.numbers.keys():
-        raise Fault(f"the map has no tile called {unknown!r:.60}", hint=suggest(unknown, filter(None, grid.numbers)))
+        raise unknown_tile(unknown, grid.numbers)
     center, half = np.array(tuple(entity.view(Position).value)), half_sizes(entity)
     box, cells = grid.cells_under(center - half, center + half, world.count_pairs)
     wanted = np.array([grid.numbers[each] for each in names]).take(box, mode="clip")
     touching = np.zeros(len(entity), bool)
-    for layer in grid.map.layers:
-        if layer.parallax == (1, 1):
-            named = grid.tile_names[tiles := layer.cells.take(cells)] == wanted
-            over = box[named]
-            touching[over[grid.overlapped(tiles[named], cells[named], center[:, over], half[:, over])]] = True
+    for layer in grid.map.near_cells:
+        named = grid.tile_names[tiles := layer.take(cells)] == wanted
+        over = box[named]
+        touching[over[grid.overlapped(tiles[named], cells[named], center[:, over], half[:, over])]] = True
     return touching
 
 

@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.arrays import Floats
+from tomlplay.arrays import Floats, Indices
 from tomlplay.systems.tilemap.editors.building import MapBuilder
 from tomlplay.systems.tilemap.model import OPEN, Style, Tile, cells_by_value
 from tomlplay.systems.tilemap.shapes import WHOLE, Shape, polygon
@@ -28,9 +29,9 @@ class Blocking:
         self._merged: dict[Tile, int] = {}
         self._work = 0
 
-    def add_tile(self, tile: Tile, outlines: list[Floats], offset: tuple[float, float], *names: str) -> int:
-        """`outlines` are polygons, in shares of the cell. `offset` is that of the layer, in pixels."""
-        builder = self._builder
+    def add_tile(self, tile: Tile, outlines: list[Floats], style: Style, *names: str) -> int:
+        """`outlines` are polygons, in shares of the cell. `style` is that of the tile's layer."""
+        builder, offset = self._builder, (0, 0) if style.is_far else style.offset
         if tile.shapes:  # the legend has given it others
             outlines = [_corners(shape) for shape in tile.shapes] if any(offset) else []
         if not (outlines or (tile.blocks and any(offset))):
@@ -43,27 +44,40 @@ class Blocking:
             self._spilled[number] = {step: Tile(tile.name, tile.blocks, None, part) for step, part in parts.items()}
         return number
 
-    def spill(self, cells: NDArray[np.int32]) -> None:
-        """Block the cells that the tiles of a layer reach into."""
-        if not self._spilled:
+    def add_layer(self, cells: NDArray[np.int32], style: Style) -> None:
+        """Add a layer to the map, and block the cells that its tiles reach into."""
+        self._builder.add_layer(cells, style)
+        if style.is_far or not self._spilled:
             return
-        rows, columns = cells.shape
         for number, here in cells_by_value(cells).items():
+            row, column = np.divmod(here, cells.shape[1])
             for (across, down), tile in self._spilled.get(number, {}).items():
-                self._count(len(here) // 16 + 10)
-                row, column = here // columns + down, here % columns + across
-                inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
-                if len(targets := (row * columns + column)[inside]):
-                    if tile.blocks not in self._cells:
-                        self._cells[tile.blocks] = self._builder.empty_cells()
-                    layer = self._cells[tile.blocks].reshape(-1)
-                    for before, chosen in cells_by_value(layer[targets]).items():
-                        layer[targets[chosen]] = self._together(self._builder.map.tiles[before], tile)
+                self._block(column + across, row + down, tile)
+
+    def add_outline(self, tile: Tile, outline: Floats) -> None:
+        """Block a polygon that lies anywhere on the map, in pixels."""
+        source, alike = self._builder.map, defaultdict(list)
+        for cell, shapes in self._cut([((outline - source.corner) / source.cell).round(9)]).items():
+            alike[shapes].append(cell)
+        for shapes, cells in alike.items():
+            column, row = np.transpose(cells)
+            self._block(column, row, Tile(tile.name, tile.blocks, None, shapes))
 
     def finish(self) -> None:
         for cells in self._cells.values():
             self._builder.add_layer(cells, Style(0, opacity=0))
         self._builder.map.spilled_layers = len(self._cells)
+
+    def _block(self, column: Indices, row: Indices, tile: Tile) -> None:
+        self._count(len(row) // 16 + 10)
+        rows, columns = self._builder.map.shape
+        inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
+        if len(targets := (row * columns + column)[inside]):
+            if tile.blocks not in self._cells:
+                self._cells[tile.blocks] = self._builder.empty_cells()
+            layer = self._cells[tile.blocks].reshape(-1)
+            for before, chosen in cells_by_value(layer[targets]).items():
+                layer[targets[chosen]] = self._together(self._builder.map.tiles[before], tile)
 
     def _together(self, before: Tile, tile: Tile) -> int:
         shapes = () if before.blocks and not before.shapes else _plain((*before.shapes, *tile.shapes))

@@ -9,13 +9,25 @@ from numpy.typing import NDArray
 
 from tomlplay import Fault
 from tomlplay.arrays import Array, Floats, Indices
-from tomlplay.checks import GamePlan, suggest
+from tomlplay.checks import GamePlan
+from tomlplay.systems.tilemap.editors.files import named_in
 from tomlplay.systems.tilemap.legend import LegendEntry
-from tomlplay.systems.tilemap.model import Caption, Layer, Map, Scenery, Spawn, Stamps, Style, Tile, Wallpaper
+from tomlplay.systems.tilemap.model import (
+    MOST_WARNINGS,
+    Caption,
+    Layer,
+    Look,
+    Map,
+    Scenery,
+    Spawn,
+    Stamps,
+    Style,
+    Tile,
+    Wallpaper,
+)
 
 _MOST_TILES = 1 << 18  # different ones in a map
 _LEAST_LAYER = 200  # cells that a layer or a piece of scenery counts as, since each is a call in every frame
-_MOST_WARNINGS = 50
 
 
 @dataclass(frozen=True)
@@ -34,8 +46,6 @@ class MapBuilder:
     def __init__(self, game: GamePlan, name: str, options: MapOptions) -> None:
         self.game, self.name, self.options, self.legend = game, name, options, options.legend
         self.map = Map((1, 1), (1, 1))
-        self.classes: set[str] = set()
-        """The names that the legend can have as keys."""
         self._items = 0
         self._warnings: dict[str, Fault] = {}
         self._repeats: Counter[str] = Counter()
@@ -55,12 +65,14 @@ class MapBuilder:
         self.claim(self.map.shape[0] * self.map.shape[1] + _LEAST_LAYER)
         return np.zeros(self.map.shape, np.int32)
 
-    def image_size(self, name: str) -> tuple[int, int]:
-        return self.game.image_size(self.game.resolve("image", name))
+    def picture(self, name: str, file: str) -> Look:
+        """The whole of an image that a file names."""
+        with named_in(file):
+            return Look(self.game.image_size(self.game.resolve("image", name)), name)
 
     def explained(self, tile: Tile, *keys: str) -> Tile:
         """A tile as the legend's entries for these keys change it."""
-        self.classes.update(keys)
+        self.map.classes.update(keys)
         for key in keys:
             if key in self.legend:
                 tile = self.legend[key].applied_to(tile, self.map.cell)
@@ -100,18 +112,15 @@ class MapBuilder:
     def warn(self, message: str, hint: str = "", place: str = "") -> None:
         """Of several warnings that differ only in their `place` in the map, the first stands for all."""
         self._repeats[message] += 1
-        if message not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+        if self.wants_hint(message):
             within = f"{place} of " if place else ""
             self._warnings[message] = Fault(f"in {within}'{self.name}': {message}", hint=hint, severity="warning")
 
     def wants_hint(self, message: str) -> bool:
         """Finding a near spelling is slow, so it is only for warnings that will be shown."""
-        return message not in self._warnings and len(self._warnings) < _MOST_WARNINGS
+        return message not in self._warnings and len(self._warnings) < MOST_WARNINGS
 
     def finished(self) -> Map:
-        for key, entry in self.legend.items():
-            if key not in self.classes:
-                raise entry.fault(f"nothing in '{self.name}' has the class {key!r:.60}", "", suggest(key, self.classes))
         for message, warning in self._warnings.items():
             if (more := self._repeats[message] - 1) > 0:
                 warning.notes.append(f"the same goes for {more:,} more")

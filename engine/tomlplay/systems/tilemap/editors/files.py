@@ -74,6 +74,16 @@ def reading(name: str) -> Iterator[None]:
         raise Fault(f"'{name}' is damaged: {error!s:.200}", hint=RESAVE) from None
 
 
+@contextmanager
+def named_in(file: str) -> Iterator[None]:
+    """Have the fault of a file say which other file leads to it."""
+    try:
+        yield
+    except Fault as fault:
+        fault.notes += [f"'{file}' names it"] if file else []
+        raise
+
+
 def number(keys: Json, key: str, default: float | None = 0) -> float:
     """A key's number, which XML has as text. With no default, the key is needed."""
     if (value := keys[key] if default is None else keys.get(key)) in (None, "") and default is not None:

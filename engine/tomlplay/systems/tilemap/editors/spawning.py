@@ -1,30 +1,27 @@
 """Makes entities of the objects in a map, with their properties as vars."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from tomlplay import Fault
-from tomlplay.checks import suggest
-from tomlplay.drawing import number_text
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.tilemap.editors.building import MapBuilder
-from tomlplay.systems.tilemap.model import Spawn, var_values
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A property that names another object."""
-
-    target: Hashable
-
-
-class MapPoint(tuple[float, float]):
-    """A property that is a place on the map, and so moves with the map's `position`."""
+from tomlplay.systems.tilemap.editors.matching import (
+    Names,
+    Reference,
+    holds_places,
+    item_name,
+    near,
+    snake_case,
+    stray_hint,
+    suited,
+)
+from tomlplay.systems.tilemap.model import Spawn
+from tomlplay.systems.tilemap.values import var_values
 
 
 @dataclass
@@ -44,24 +41,24 @@ class MapObject:
 class Spawner:
     def __init__(self, builder: MapBuilder) -> None:
         self._builder, self._game = builder, builder.game
-        self._prefabs = _Names(self._game.prefabs)
-        self._vars: dict[str, _Names] = {}
+        self._prefabs = Names(self._game.prefabs)
+        self._vars: dict[str, Names] = {}
         self._spawned: dict[Hashable, int] = {}
         self._referring: list[tuple[Spawn, str, Any, str]] = []
 
     def prefab_of(self, key: str, label: str, otherwise: str) -> str:
-        """The prefab for a class. If there is none, a warning says that its objects are `otherwise`."""
+        """The prefab for a class. If there is none, a warning says what its objects are `otherwise`, if anything."""
         builder = self._builder
-        builder.classes.add(key)
+        builder.map.classes.add(key)
         entry = builder.legend.get(key)
         if prefab := entry.spawn if entry and entry.spawn else self._prefabs.find(key):
             return prefab
-        if not entry:
+        if otherwise and not entry:
             message, hint = f"there is no prefab called {key!r:.60}, so this is {otherwise}", ""
             if builder.wants_hint(message):
                 written = key[:60] if re.fullmatch(r"[\w-]+", key, re.ASCII) else f'"{key:.60}"'
-                hint = _near(key, self._game.prefabs) + (
-                    f"write [prefabs.{_snake_case(key)}], or if it needs none, legend.{written} = {{}} in the tilemap"
+                hint = near(key, self._game.prefabs) + (
+                    f"write [prefabs.{snake_case(key)}], or if it needs none, legend.{written} = {{}} in the tilemap"
                 )
             builder.warn(message, hint, label)
         return ""
@@ -69,16 +66,15 @@ class Spawner:
     def spawn(self, key: str, prefab: str, thing: MapObject) -> None:
         game, spawns, entry = self._game, self._builder.map.spawns, self._builder.legend.get(key)
         if prefab not in self._vars:
-            self._vars[prefab] = _Names(game.prefabs[prefab].var_types)
-        names = self._vars[prefab]
+            self._vars[prefab] = Names(game.prefabs[prefab].var_types)
         values = entry.spawned_values(game) if entry else {}
         spawn = Spawn(prefab, np.array(thing.center[:1]), np.array(thing.center[1:]), values)
         for properties in thing.offered, thing.properties:
-            for name in sorted(properties, key=lambda name: name in names):  # an exact spelling has the last word
-                if var := names.find(name):
-                    self._give(spawn, var, properties[name], thing.label)
+            for name, var, value in self._vars[prefab].paired(properties):
+                if var:
+                    self._give(spawn, var, value, thing.label)
                 elif properties is thing.properties:
-                    self._warn_of_stray(prefab, name, properties[name], thing.label)
+                    self._warn_of_stray(prefab, name, value, thing.label)
         if thing.size and Collider in game.prefabs[prefab].components.values():
             spawn.values["collider"] = {"size": thing.size}
         self._spawned[thing.key] = len(spawns)
@@ -87,7 +83,7 @@ class Spawner:
 
     def takes_points(self, prefab: str) -> bool:
         """Whether it has a var for the corners of a polygon. One called `points` may as well be a score."""
-        return _item_name(self._game.prefabs[prefab].var_types.get("points")) == "vector"
+        return item_name(self._game.prefabs[prefab].var_types.get("points")) == "vector"
 
     def connect(self) -> None:
         """Once every object is known, give references their targets."""
@@ -111,103 +107,22 @@ class Spawner:
         if value is None:
             return
         items = value if isinstance(value, list) else [value]
-        if "entity" in (wanted.name, _item_name(wanted)) and all(isinstance(each, Reference) for each in items):
+        if "entity" in (wanted.name, item_name(wanted)) and all(isinstance(each, Reference) for each in items):
             self._referring.append((spawn, var, value, label))
             return
         try:
-            spawn.values |= var_values(self._game, spawn.prefab, {var: _suited(value, wanted)})
+            spawn.values |= var_values(self._game, spawn.prefab, {var: suited(value, wanted)})
         except Fault as fault:
             self._builder.warn(
                 fault.message, fault.hint or "change one to suit the other; it keeps its own value", label
             )
             return
         spawn.points = tuple(name for name in spawn.points if name != var)
-        if "vector" in (wanted.name, _item_name(wanted)) and all(isinstance(each, MapPoint) for each in items):
+        if holds_places(value, wanted):
             spawn.points += (var,)
 
     def _warn_of_stray(self, prefab: str, name: str, value: Any, label: str) -> None:
         message, hint = f"a {prefab} has no var or timer {name!r:.60}", ""
         if self._builder.wants_hint(message):
-            example = f"prefabs.{prefab}.vars.{_snake_case(name)} = {_example(value)}"
-            hint = _near(name, self._game.prefabs[prefab].var_types) + f"write {example} to take it"
+            hint = stray_hint(name, value, f"prefabs.{prefab}", self._vars[prefab])
         self._builder.warn(message, hint, label)
-
-
-class _Names(dict[str, str]):
-    """Finds `walk_speed` for "walk speed", "WalkSpeed" and the like."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        super().__init__({name: name for name in names})
-        self._loosely = {_letters(name): name for name in reversed(self)}
-
-    def find(self, written: str) -> str:
-        return self.get(written) or self._loosely.get(_letters(written), "")
-
-
-def _near(name: str, names: Iterable[str]) -> str:
-    """The start of a hint."""
-    return f"{hint} If not, " if (hint := suggest(name, names)).endswith("?") else ""
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold() or name
-
-
-def _snake_case(name: str) -> str:
-    words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name[:60])).strip("_").lower()
-    return words if words.isidentifier() else f"_{words}"
-
-
-def _item_name(value_type: object) -> str:
-    is_list = getattr(value_type, "name", "") == "list"
-    return str(getattr(value_type, "item").plain.name) if is_list else ""  # noqa: B009
-
-
-def _suited(value: Any, wanted: Any) -> object:
-    """Old versions of Tiled have every property as text, and makers leave them so in new ones."""
-    match wanted.plain.name, value:
-        case _, Reference():
-            return _suited(value.target, wanted)
-        case "list", list():
-            return [_suited(each, wanted.item) for each in value if each is not None]
-        case "list", MapPoint():
-            return [value]
-        case "number", str():
-            with suppress(ValueError):
-                return float(value)
-        case "bool", str() | int() if str(value).strip().lower() in ("true", "false", "1", "0"):
-            return str(value).strip().lower() in ("true", "1")
-        case "text", bool():
-            return str(value).lower()
-        case "text", int() | float() if abs(value) < 1e300:
-            return number_text(float(value))
-        case "vector", dict() if value.keys() <= {"x", "y"}:
-            return f"{value.get('x', 0)}, {value.get('y', 0)}"
-        case "table", dict():
-            parts = dict(getattr(wanted, "fields", ()))
-            return {
-                key: _suited(each, parts.get(key) or getattr(wanted, "item", wanted)) for key, each in value.items()
-            }
-    return value
-
-
-def _example(value: object) -> str:
-    """A first value, in TOML, of the type that a property has."""
-    match value:
-        case bool():
-            return "false"
-        case int() | float():
-            return "0"
-        case Reference():
-            return '"{none(PREFAB)}"'
-        case MapPoint():
-            return "[0, 0]"
-        case [first, *_] if not isinstance(first, Reference):
-            return f"[{_example(first)}]"
-        case list():
-            return "[]"
-        case dict():
-            return (
-                "{ " + ", ".join(f"{_snake_case(key)} = {_example(each)}" for key, each in [*value.items()][:8]) + " }"
-            )
-    return '""'

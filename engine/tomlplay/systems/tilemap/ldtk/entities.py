@@ -5,7 +5,8 @@ from typing import Any
 
 from tomlplay.systems.tilemap.editors.building import MapBuilder
 from tomlplay.systems.tilemap.editors.files import Json, finite, number, pair, whole
-from tomlplay.systems.tilemap.editors.spawning import MapObject, MapPoint, Reference, Spawner
+from tomlplay.systems.tilemap.editors.matching import MapPoint, Reference
+from tomlplay.systems.tilemap.editors.spawning import MapObject, Spawner
 from tomlplay.systems.tilemap.ldtk.fitting import pieces
 from tomlplay.systems.tilemap.ldtk.tilesets import Tileset, part_of
 from tomlplay.systems.tilemap.model import Style, Tile
@@ -17,7 +18,7 @@ class Entities:
         self._definitions = {each["identifier"]: each for each in definitions}
         self.spawner = Spawner(builder)
         self._numbers: dict[tuple[object, ...], int] = {}
-        builder.classes.update(self._definitions)
+        builder.map.classes.update(self._definitions)
 
     def add_layer(self, layer: Json, style: Style) -> None:
         stamps: list[tuple[float, ...]] = []
@@ -33,10 +34,7 @@ class Entities:
             if prefab := self.spawner.prefab_of(key, label, "only drawn" if image else "passed over"):
                 center = left + width / 2 + style.offset[0], top + height / 2 + style.offset[1]
                 resized = (definition.get("resizableX") or definition.get("resizableY")) and min(size) > 0
-                fields = {
-                    str(each["__identifier"]): _value(str(each.get("__type")), each.get("__value"), layer, style)
-                    for each in entity.get("fieldInstances") or ()
-                }
+                fields = fields_of(entity, number(layer, "__gridSize"), style.offset)
                 iid = entity.get("iid")
                 thing = MapObject(iid, label, center, (width, height) if resized else None, fields, {"iid": iid})
                 self.spawner.spawn(key, prefab, thing)
@@ -61,15 +59,20 @@ class Entities:
             yield self._numbers[wanted], *center, width, height, 0, number(definition, "tileOpacity", 1)
 
 
-def _value(type_name: str, value: Any, layer: Json, style: Style) -> Any:
+def fields_of(owner: Json, side: float, offset: tuple[float, float]) -> Json:
+    """Those of an entity or a level. A point is a cell in a grid of that `side`."""
+    return {
+        str(each["__identifier"]): _value(str(each.get("__type")), each.get("__value"), side, offset)
+        for each in owner.get("fieldInstances") or ()
+    }
+
+
+def _value(type_name: str, value: Any, side: float, offset: tuple[float, float]) -> Any:
     match value:
         case list():
-            return [_value(type_name, each, layer, style) for each in value if each is not None]
+            return [_value(type_name, each, side, offset) for each in value if each is not None]
         case {"cx": column, "cy": row}:
-            side = number(layer, "__gridSize", None)
-            return MapPoint(
-                ((finite(column) + 0.5) * side + style.offset[0], (finite(row) + 0.5) * side + style.offset[1])
-            )
+            return MapPoint(((finite(column) + 0.5) * side + offset[0], (finite(row) + 0.5) * side + offset[1]))
         case {"entityIid": iid}:
             return Reference(str(iid))
         case {"tilesetUid": _}:

@@ -25,7 +25,6 @@ class Layers:
     def add_values(self, layer: Json, definition: Json, style: Style, scale: float, *, colored: bool) -> None:
         """An IntGrid. It shows its values' colours where no rules draw tiles for it."""
         builder, side, values = self._builder, whole(layer, "__gridSize", None), self._values(layer)
-        offset = style.offset if style.parallax == (1, 1) else (0, 0)
         numbers, stamps, places, nowhere = {}, [], cells_by_value(values), np.empty(0, np.intp)
         for index, keys in enumerate(definition.get("intGridValues") or ()):
             value = whole(keys, "value", index + 1)
@@ -36,7 +35,7 @@ class Layers:
             if entry and entry.spawn:
                 builder.spawn_in_cells(entry, places.pop(value, nowhere), values.shape[1], (side, side), style)
             elif scale == 1 and side % self._map.cell[0] == 0:
-                numbers[value] = self.blocking.add_tile(tile, [], offset, tile.name, name)
+                numbers[value] = self.blocking.add_tile(tile, [], style, tile.name, name)
             elif tile.look:
                 stamp, size = builder.add_tile(Tile(look=tile.look)), side * scale
                 builder.claim(10 * len(here := places.pop(value, nowhere)))
@@ -49,7 +48,7 @@ class Layers:
             rows, columns = rows[rows < values.shape[0]], columns[columns < values.shape[1]]
             own = np.array([numbers.get(value, 0) for value in found], np.int32)[which]
             cells[: len(rows), : len(columns)] = own[rows][:, columns]
-            self._add(cells, style)
+            self.blocking.add_layer(cells, style)
 
     def add_tiles(self, layer: Json, definition: Json, tileset: Tileset, style: Style, scale: float) -> None:
         builder, side = self._builder, whole(layer, "__gridSize", None)
@@ -82,7 +81,7 @@ class Layers:
     def add_tags(self, tileset: Tileset) -> None:
         """So that rules can lay tiles which the level does not use yet."""
         for tile, tags in tileset.tags.items() if tileset.image else ():
-            if not self._builder.classes.issuperset(tags):
+            if not self._map.classes.issuperset(tags):
                 made = self._tile(tileset, {}, *tileset.corner_of(tile), 0, 1)[0]
                 self._builder.add_tile(made, made.name, *tags)
 
@@ -117,12 +116,11 @@ class Layers:
         """Put tiles in cells, with a layer for each height of their stacks."""
         cell = places[:, 1] * self._map.shape[1] + places[:, 0]
         heights = _heights(cell)
-        offset = style.offset if style.parallax == (1, 1) else (0, 0)
-        numbers = np.array([self.blocking.add_tile(tile, [], offset) for tile in tiles], np.int32)
+        numbers = np.array([self.blocking.add_tile(tile, [], style) for tile in tiles], np.int32)
         for height in range(heights.max(initial=0) + 1):
             cells, chosen = self._builder.empty_cells(), heights == height
             cells.flat[cell[chosen]] = numbers[which[chosen]]
-            self._add(cells, style)
+            self.blocking.add_layer(cells, style)
 
     def _stamp(self, tiles: list[Tile], which: Array, corners: Floats, side: int, style: Style, scale: float) -> None:
         rows = np.zeros((len(tiles), 7))
@@ -134,11 +132,6 @@ class Layers:
         rows[:, 1:3] += corners
         rows[:, 1:5] *= scale
         self._builder.add_stamps(rows[rows[:, 0] > 0], style)
-
-    def _add(self, cells: Array, style: Style) -> None:
-        self._builder.add_layer(cells, style)
-        if style.parallax == (1, 1):
-            self.blocking.spill(cells)
 
     def _values(self, layer: Json) -> Array:
         columns, rows = whole(layer, "__cWid", None), whole(layer, "__cHei", None)

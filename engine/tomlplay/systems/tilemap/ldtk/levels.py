@@ -8,18 +8,30 @@ from tomlplay import Fault
 from tomlplay.checks import suggest
 from tomlplay.drawing import parse_color
 from tomlplay.systems.tilemap.editors.building import MapBuilder
-from tomlplay.systems.tilemap.editors.files import RESAVE, Json, MapFiles, beside, finite, flag, number, pair, whole
-from tomlplay.systems.tilemap.ldtk.entities import Entities
+from tomlplay.systems.tilemap.editors.files import (
+    RESAVE,
+    Json,
+    MapFiles,
+    beside,
+    finite,
+    flag,
+    named_in,
+    number,
+    pair,
+    whole,
+)
+from tomlplay.systems.tilemap.ldtk.entities import Entities, fields_of
 from tomlplay.systems.tilemap.ldtk.fitting import pieces
 from tomlplay.systems.tilemap.ldtk.layers import Layers, label_of
-from tomlplay.systems.tilemap.ldtk.tilesets import Tileset, part_of
+from tomlplay.systems.tilemap.ldtk.tilesets import Tileset, part_of, picture_size
 from tomlplay.systems.tilemap.model import Look, Style, Tile, UnknownLevel
 
 
 def read_ldtk(project: Json, files: MapFiles, builder: MapBuilder) -> None:
     level, defs = _chosen(project, builder), project["defs"]
     if level.get("layerInstances") is None and level.get("externalRelPath"):
-        saved = files.open(name := beside(files.name, level["externalRelPath"]))
+        with named_in(files.name):
+            saved = files.open(name := beside(files.name, level["externalRelPath"]))
         if not isinstance(saved, dict) or "layerInstances" not in saved:
             raise Fault(f"'{name}' is not a level from LDtk", hint=RESAVE)
         level = saved
@@ -31,6 +43,7 @@ def read_ldtk(project: Json, files: MapFiles, builder: MapBuilder) -> None:
     tilesets = _tilesets(defs.get("tilesets") or [], builder)
     layers, entities = Layers(builder), Entities(builder, defs.get("entities") or [], tilesets)
     _add_background(level, size, builder)
+    builder.map.properties = fields_of(level, whole(project, "defaultGridSize", side), (0, 0))
     for layer, definition in instances:
         style, scale = _style(layer, definition, size, builder)
         tileset = tilesets.get(_tileset_id(layer, definition))
@@ -45,7 +58,7 @@ def read_ldtk(project: Json, files: MapFiles, builder: MapBuilder) -> None:
             builder.warn("its tileset has no picture, so it is not drawn", hint, label_of(layer))
     for tileset in tilesets.values():
         layers.add_tags(tileset)
-    builder.classes.update(each["identifier"] for each in definitions.values())
+    builder.map.classes.update(each["identifier"] for each in definitions.values())
     layers.blocking.finish()
     entities.spawner.connect()
 
@@ -112,7 +125,7 @@ def _add_background(level: Json, size: tuple[float, float], builder: MapBuilder)
     parts: Iterable[tuple[tuple[int, ...], tuple[float, ...]]]
     if level.get("bgPos") == "Repeat":
         mode, pivot = {"tileRenderMode": "Repeat"}, (0, 0)
-        parts = pieces(mode, builder.image_size(image), size, pivot)
+        parts = pieces(mode, picture_size(builder, image), size, pivot)
     elif placing:
         crop, (across, down) = [finite(each) for each in placing["cropRect"]], map(finite, placing["scale"])
         left, top = map(finite, placing["topLeftPx"])

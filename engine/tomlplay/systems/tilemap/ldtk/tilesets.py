@@ -49,16 +49,18 @@ class Tileset:
 
     @cached_property
     def _sheet(self) -> Look:
-        side, size = self.side, self._builder.image_size(self.image)
-        columns, rows = ((each - self._padding + self._spacing) // (side + self._spacing) for each in size)
-        snug = size == (columns * side, rows * side) and not (self._padding or self._spacing)
-        cells = None if snug else Cells(side, side, self._padding, self._padding, self._spacing)
-        return Look((side, side), self.image, (columns, rows), cells=cells)
+        cells = Cells(self.side, self.side, self._padding, self._padding, self._spacing)
+        return self._builder.picture(self.image, self._builder.name).cut(cells)
+
+
+def picture_size(builder: MapBuilder, image: str) -> tuple[int, int]:
+    width, height = builder.picture(image, builder.name).size
+    return int(width), int(height)
 
 
 def part_of(builder: MapBuilder, image: str, left: int, top: int, width: int, height: int) -> Look | None:
     """As much of a rectangle as lies in a picture."""
-    size = builder.image_size(image)
+    size = picture_size(builder, image)
     part = Cells(min(width, size[0] - left), min(height, size[1] - top), left, top)
     if min(part[:2]) < 1 or min(left, top) < 0:
         return None

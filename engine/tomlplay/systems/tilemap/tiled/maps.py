@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tomlplay import Fault
 from tomlplay.arrays import Floats
-from tomlplay.drawing import Cells
+from tomlplay.drawing import WHITE, Cells
 from tomlplay.systems.tilemap.editors.blocking import Blocking
 from tomlplay.systems.tilemap.editors.building import MapBuilder, distinct
 from tomlplay.systems.tilemap.editors.files import Json, MapFiles, finite, flag, number, pair, reading, whole
@@ -48,30 +48,37 @@ class _MapReader:
         self._root, self._builder, self._map = root, builder, builder.map
         known: dict[str, Tileset | Fault] = {}
         self._tilesets = Tilesets(builder, files, root.get("tilesets") or [], files.name, known)
-        self._objects = Objects(builder, files, self._tilesets, known)
         self._blocking = Blocking(builder)
-        self._numbers: dict[tuple[PlacedTile, int | None, tuple[float, float]], int] = {}
+        self._objects = Objects(builder, files, self._tilesets, known, self._blocking)
+        self._numbers: dict[tuple[PlacedTile, int | None, Style], int] = {}
 
     def read(self) -> None:
         root, builder = self._root, self._builder
-        top = Style(builder.options.layer, parallax_origin=pair(root, "parallaxoriginx", "parallaxoriginy"))
-        layers = list(self._flattened(_Layer(root, top, None)))
+        layers = list(self._flattened(_Layer(root, Style(builder.options.layer), None)))
         first = self._set_grid([layer.keys for layer in layers if layer.keys.get("type") == "tilelayer"])
+        layers = [layer._replace(style=self._with_origin(layer.style)) for layer in layers]
         order = str(root.get("renderorder"))
         self._map.order = -1 if order.startswith("left") else 1, -1 if order.endswith("up") else 1
+        self._map.properties = properties_of(root)
         self._add_classes()
         for layer in layers:
             match layer.keys.get("type"):
                 case "tilelayer":
                     self._add_tiles(layer, self._gids(layer.keys, first))
                 case "objectgroup":
-                    self._objects.add_layer(layer.keys, layer.style)
+                    self._objects.add_layer(layer.keys, layer.style, layer.blocks)
                 case "imagelayer":
                     self._add_picture(layer)
                 case other:
                     builder.warn(f"the type {other!r:.40} is unknown, so it is passed over", place=layer.label)
         self._blocking.finish()
         self._objects.spawner.connect()
+
+    def _with_origin(self, style: Style) -> Style:
+        """Tiled's picture of a whole map has no parallax, and an origin of 0, 0 is one that nobody has chosen."""
+        origin, (rows, columns) = pair(self._root, "parallaxoriginx", "parallaxoriginy"), self._map.shape
+        size = columns * self._map.cell[0], rows * self._map.cell[1]
+        return replace(style, parallax_origin=origin, origin_within=size if any(origin) else (0, 0))
 
     def _flattened(self, group: _Layer) -> Iterator[_Layer]:
         for keys in group.keys.get("layers") or ():
@@ -143,7 +150,7 @@ class _MapReader:
                 try:
                     for tile, keys in tileset.tiles.items():
                         if class_of(keys) and tileset.look(tile):
-                            self._tile_number(PlacedTile(tileset, tile, 0), None, (0, 0))
+                            self._tile_number(PlacedTile(tileset, tile, 0), None, Style(0))
                 except Fault as fault:
                     if fault.place:  # in the legend
                         raise
@@ -153,31 +160,29 @@ class _MapReader:
         builder, style = self._builder, layer.style
         values, which = distinct(gids)
         numbers = np.zeros(len(values), np.int32)
-        is_far = style.parallax != (1, 1)
+        placing = Style(0, offset=style.offset, parallax=style.parallax)
         places = cells_by_value(gids) if any(entry.spawn for entry in builder.legend.values()) else {}
         for index, gid in enumerate(values):
             if tile := self._tilesets.find(gid):
-                numbers[index] = self._tile_number(tile, layer.blocks, (0, 0) if is_far else style.offset)
+                numbers[index] = self._tile_number(tile.in_layer(style), layer.blocks, placing)
                 if (entry := builder.legend.get(tile.class_name)) and entry.spawn:
                     builder.spawn_in_cells(entry, places[gid], gids.shape[1], self._map.cell, style)
                     numbers[index] = 0
-        if is_far and layer.blocks:
+        if style.is_far and layer.blocks:
             builder.warn(
                 "it has parallax, so its tiles stop nothing", "reset its Parallax Factor in Tiled", layer.label
             )
-        builder.add_layer(cells := numbers[which], style)
-        if not is_far:
-            self._blocking.spill(cells)
+        self._blocking.add_layer(numbers[which], style)
 
-    def _tile_number(self, tile: PlacedTile, layer_blocks: int | None, offset: tuple[float, float]) -> int:
-        if (tile, layer_blocks, offset) not in self._numbers:
+    def _tile_number(self, tile: PlacedTile, layer_blocks: int | None, style: Style) -> int:
+        if (alike := (tile, layer_blocks, style)) not in self._numbers:
             with reading(tile.tileset.file):
                 look, outlines = self._in_cell(tile)
                 key, own = tile.class_name, blocks_of(tile.properties)
             shaped = SOLID if outlines and OPEN not in (own, layer_blocks) else OPEN
             made = self._builder.explained(Tile(key, own or layer_blocks or shaped, look), key)
-            self._numbers[tile, layer_blocks, offset] = self._blocking.add_tile(made, outlines, offset, made.name, key)
-        return self._numbers[tile, layer_blocks, offset]
+            self._numbers[alike] = self._blocking.add_tile(made, outlines, style, made.name, key)
+        return self._numbers[alike]
 
     def _in_cell(self, tile: PlacedTile) -> tuple[Look | None, list[Floats]]:
         """A tile's look in a layer, and its collision shapes there."""
@@ -198,9 +203,9 @@ class _MapReader:
 
     def _add_picture(self, layer: _Layer) -> None:
         builder, keys = self._builder, layer.keys
-        if layer.style.opacity and (name := picture_of(keys, builder.name)):
-            width, height = size = builder.image_size(name)
-            look = Look(size, name, cells=Cells(*size, clear=clear) if (clear := clear_color(keys)) else None)
+        if layer.style.opacity and (picture := picture_of(builder, keys, builder.name)):
+            width, height = size = int(picture.size[0]), int(picture.size[1])
+            look = picture.cut(Cells(*size, clear=clear_color(keys), whitened=layer.style.tint != WHITE))
             if any(repeats := (flag(keys, "repeatx"), flag(keys, "repeaty"))):
                 builder.add_scenery(Wallpaper(look, repeats), layer.style)
             else:

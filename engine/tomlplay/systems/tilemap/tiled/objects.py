@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from tomlplay import Fault, exact
 from tomlplay.drawing import BLACK, Rect
+from tomlplay.systems.tilemap.editors.blocking import Blocking
 from tomlplay.systems.tilemap.editors.building import MapBuilder
-from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, flag, number, pair, reading, whole
-from tomlplay.systems.tilemap.editors.spawning import MapObject, MapPoint, Spawner
-from tomlplay.systems.tilemap.model import Caption, Look, Style, Tile
+from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, flag, named_in, number, pair, reading, whole
+from tomlplay.systems.tilemap.editors.matching import MapPoint
+from tomlplay.systems.tilemap.editors.spawning import MapObject, Spawner
+from tomlplay.systems.tilemap.model import OPEN, Caption, Look, Style, Tile, turned
 from tomlplay.systems.tilemap.tiled.documents import open_document
-from tomlplay.systems.tilemap.tiled.outlines import corners, turned
-from tomlplay.systems.tilemap.tiled.properties import class_of, color_of, properties_of
+from tomlplay.systems.tilemap.tiled.outlines import corners, outline_of
+from tomlplay.systems.tilemap.tiled.properties import blocks_of, class_of, color_of, properties_of
 from tomlplay.systems.tilemap.tiled.tilesets import PlacedTile, Tileset, Tilesets
 
 _SHARES = {"center": 0.5, "right": 1.0, "bottom": 1.0}
@@ -20,27 +22,37 @@ _LARGEST_FONT = 1000
 
 class Objects:
     def __init__(
-        self, builder: MapBuilder, files: MapFiles, tilesets: Tilesets, known: dict[str, Tileset | Fault]
+        self,
+        builder: MapBuilder,
+        files: MapFiles,
+        tilesets: Tilesets,
+        known: dict[str, Tileset | Fault],
+        blocking: Blocking,
     ) -> None:
         self._builder, self._files, self._known = builder, files, known
-        self._tilesets = tilesets
+        self._tilesets, self._blocking = tilesets, blocking
         self.spawner = Spawner(builder)
         self._templates: dict[str, tuple[Json, Tilesets]] = {}
         self._looks: dict[PlacedTile, Look | None] = {}
-        self._numbers: dict[tuple[PlacedTile, str], int] = {}
+        self._numbers: dict[tuple[PlacedTile, str, object], int] = {}
 
-    def add_layer(self, layer: Json, style: Style) -> None:
+    def add_layer(self, layer: Json, style: Style, blocks: int | None) -> None:
+        """`blocks` is what the properties of the layer and its groups say."""
         drawn: list[tuple[float, Caption | tuple[float, ...]]] = []
         for written in layer.get("objects") or ():
             thing, tile = self.completed(written, self._files.name)
             key, label = class_of(thing) or (tile.class_name if tile else ""), _label(thing)
             key = key or (name if (name := thing.get("name")) in self._builder.game.prefabs else "")
             is_drawn = tile or thing.get("text")
-            if key and (prefab := self.spawner.prefab_of(key, label, "only drawn" if is_drawn else "passed over")):
+            wall = None if is_drawn or style.is_far else self._wall(thing, key, blocks)
+            otherwise = "only drawn" if is_drawn else "" if wall else "passed over"
+            if key and (prefab := self.spawner.prefab_of(key, label, otherwise)):
                 self.spawner.spawn(key, prefab, self._as_object(thing, tile, prefab, style.offset))
+            elif wall:
+                self._add_wall(thing, wall, style)
             elif is_drawn and style.opacity and flag(thing, "visible", True):
                 self._builder.claim(10)
-                if item := self._stamp(thing, tile, key) if tile else self._caption(thing):
+                if item := self._stamp(thing, tile.in_layer(style), key) if tile else self._caption(thing):
                     drawn.append((number(thing, "y"), item))
         if layer.get("draworder") != "index":
             drawn.sort(key=lambda each: each[0])
@@ -73,12 +85,24 @@ class Objects:
 
     def _template(self, file: str, path: str) -> tuple[Json, Tilesets]:
         if (name := beside(file, path)) not in self._templates:
-            with reading(name):
+            with named_in(file), reading(name):
                 template = open_document(self._files, name, "template")
                 entries = [template["tileset"]] if template.get("tileset") else []
                 tilesets = Tilesets(self._builder, self._files, entries, name, self._known)
                 self._templates[name] = template["object"], tilesets
         return self._templates[name]
+
+    def _wall(self, thing: Json, key: str, layer_blocks: int | None) -> Tile | None:
+        """What a shape is to bodies, if it stops them."""
+        own, entry = blocks_of(properties_of(thing)), self._builder.legend.get(key)
+        tile = Tile(key, (layer_blocks or OPEN) if own is None else own)
+        tile = entry.blocking(tile) if entry else tile
+        return tile if tile.blocks else None
+
+    def _add_wall(self, thing: Json, wall: Tile, style: Style) -> None:
+        floor = corners(thing)[:, 1].max() + self._builder.map.cell[1]
+        if (outline := outline_of(thing, floor)) is not None:
+            self._blocking.add_outline(wall, outline + style.offset)
 
     def _look(self, tile: PlacedTile) -> Look | None:
         if tile not in self._looks:
@@ -112,15 +136,17 @@ class Objects:
         if not (look := self._look(tile)):
             warn_of_missing(builder, tile)
             return None
-        if (tile, key) not in self._numbers:
-            self._numbers[tile, key] = builder.add_tile(Tile(look=builder.explained(Tile(look=look), key).look))
         if min(box) <= 0:
             return None
         placed, angle = tile.in_box(look, box), number(thing, "rotation")
+        alike = tile, key, box if any(frame.size != look.size for frame, _ in look.animation) else None
+        if alike not in self._numbers:
+            builder.claim(10 * len(look.animation))
+            self._numbers[alike] = builder.add_tile(Tile(look=builder.explained(Tile(look=placed), key).look))
         (width, height), (x, y) = placed.size, placed.offset
         x, y = turned(x + width / 2 - anchor[0] * box[0], y - height / 2 + (1 - anchor[1]) * box[1], angle)
         center = x + number(thing, "x"), y + number(thing, "y")
-        return self._numbers[tile, key], *center, width, height, angle, number(thing, "opacity", 1)
+        return self._numbers[alike], *center, width, height, angle, number(thing, "opacity", 1)
 
     def _caption(self, thing: Json) -> Caption:
         keys = thing["text"]

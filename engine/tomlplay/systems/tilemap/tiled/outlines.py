@@ -1,22 +1,13 @@
 """The corners of objects, and the collision shapes of tiles."""
 
-from typing import TypeVar
-
 import numpy as np
 
 from tomlplay import exact
 from tomlplay.arrays import Floats
 from tomlplay.systems.tilemap.editors.files import Json, number, pair
-from tomlplay.systems.tilemap.model import Look
-
-N = TypeVar("N", float, Floats)
+from tomlplay.systems.tilemap.model import Look, turned
 
 _AROUND = exact.sincos(np.arange(0.0, 360.0, 30.0))  # the corners that stand for an ellipse
-
-
-def turned(x: N, y: N, degrees: float) -> tuple[N, N]:
-    sine, cosine = exact.sincos(degrees) if degrees else (0.0, 1.0)
-    return x * cosine - y * sine, x * sine + y * cosine
 
 
 def corners(thing: Json) -> Floats:
@@ -32,17 +23,22 @@ def corners(thing: Json) -> Floats:
     return placed
 
 
+def outline_of(thing: Json, floor: float) -> Floats | None:
+    """The polygon that an object fills, if any. An open line is the top of ground that goes down to the `floor`."""
+    points = corners(thing)
+    if thing.get("polyline") and points[0, 0] != points[-1, 0]:
+        floor = max(floor, points[:, 1].max())
+        points = np.vstack([points, [(points[-1, 0], floor), (points[0, 0], floor)]])
+    return points if np.ptp(points, axis=0).all() else None
+
+
 def collision_outlines(
     shapes: list[Json], size: tuple[float, float], look: Look, cell: tuple[float, float]
 ) -> list[Floats]:
     """Polygons in shares of a cell, for a tile of `size` that is drawn there as `look`."""
     outlines = []
     for shape in shapes:
-        points = corners(shape)
-        if shape.get("polyline") and (points[0] != points[-1]).any() and points[0, 0] != points[-1, 0]:
-            floor = max(size[1], points[:, 1].max())  # an open line is the top of the ground
-            points = np.vstack([points, [(points[-1, 0], floor), (points[0, 0], floor)]])
-        if np.ptp(points, axis=0).all():
+        if (points := outline_of(shape, size[1])) is not None:
             x, y = ((points / size - 0.5) * look.size * (-1 if look.flip_x else 1, -1 if look.flip_y else 1)).T
             center = look.offset[0] + look.size[0] / 2, look.offset[1] + cell[1] - look.size[1] / 2
             outlines.append(((np.transpose((-y, x) if look.angle else (x, y)) + center) / cell).round(9))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from tomlplay.systems.tilemap.editors.files import Json
-from tomlplay.systems.tilemap.editors.spawning import Reference
+from tomlplay.systems.tilemap.editors.matching import Reference
 from tomlplay.systems.tilemap.model import ONE_WAY, OPEN, SOLID
 
 _COLOR = re.compile(r"#([0-9a-f]{2})?([0-9a-f]{6})", re.IGNORECASE)

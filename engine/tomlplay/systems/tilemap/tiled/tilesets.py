@@ -3,13 +3,12 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from tomlplay import Fault
-from tomlplay.drawing import Cells
+from tomlplay.drawing import WHITE, Cells
 from tomlplay.systems.tilemap.editors.building import MapBuilder
-from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, number, pair, reading, whole
-from tomlplay.systems.tilemap.model import Look
+from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, named_in, number, pair, reading, whole
+from tomlplay.systems.tilemap.model import Look, Style
 from tomlplay.systems.tilemap.tiled.documents import open_document
 from tomlplay.systems.tilemap.tiled.properties import class_of, clear_color, properties_of
 
@@ -22,6 +21,8 @@ class Tileset:
         self.builder, self.keys, self.file, self._replacement = builder, keys, file, image
         self.label = f"the tileset {keys.get('name', '')!r:.60}"
         self.offset = pair(keys.get("tileoffset") or {}, "x", "y")
+        self._sheets: dict[bool, Look] = {}
+        """By whether it is tinted."""
         tiles = keys.get("tiles") or ()
         if isinstance(tiles, dict):  # JSON before 1.2
             tiles = [each | {"id": key} for key, each in tiles.items()]
@@ -30,59 +31,55 @@ class Tileset:
             types = (keys.get("tilepropertytypes") or {}).get(key)
             self.tiles.setdefault(int(key), {}).update(properties=properties, propertytypes=types)
 
-    def look(self, tile: int) -> Look | None:
+    def look(self, tile: int, *, tinted: bool = False) -> Look | None:
         """At its own size. None for a tile that the set lacks."""
         with reading(self.file):
             frames = [
                 (shown, max(number(frame, "duration"), 0) / 1000 or math.inf)  # one of no length is never left
                 for frame in self.tiles.get(tile, {}).get("animation") or ()
-                if (shown := self._still(whole(frame, "tileid")))
+                if (shown := self._still(whole(frame, "tileid"), tinted))
             ]
             self.builder.claim(10 * len(frames))
-            look = self._still(tile)
+            look = self._still(tile, tinted)
         return look and replace(look, animation=tuple(frames))
 
-    def fitted(self, look: Look, box: tuple[float, float]) -> tuple[float, float]:
-        """The size at which a tile is drawn, in the middle of a box."""
-        if self.keys.get("fillmode") != "preserve-aspect-fit":
-            return box
-        scale = min(box[0] / look.size[0], box[1] / look.size[1])
-        return look.size[0] * scale, look.size[1] * scale
+    def _still(self, tile: int, tinted: bool) -> Look | None:
+        if not (sheet := self._sheets.get(tinted)):
+            if not (self.keys.get("image") or self.keys.get("imagedata")):
+                return self._collected(tile, tinted)
+            sheet = self._sheets[tinted] = self._sheet(tinted)
+        return replace(sheet, frame=tile) if 0 <= tile < sheet.sheet[0] * sheet.sheet[1] else None
 
-    def _still(self, tile: int) -> Look | None:
-        if self.keys.get("image") or self.keys.get("embedded"):
-            sheet = self._sheet
-            return replace(sheet, frame=tile) if 0 <= tile < sheet.sheet[0] * sheet.sheet[1] else None
+    def _collected(self, tile: int, tinted: bool) -> Look | None:
+        """A tile that has a picture of its own."""
         keys = self.tiles.get(tile, {})
-        if not (name := picture_of(keys, self.file)):
+        if not (picture := picture_of(self.builder, keys, self.file)):
             return None
-        width, height = size = self.builder.image_size(name)
+        width, height = map(int, picture.size)
         part = Cells(whole(keys, "width") or width, whole(keys, "height") or height, whole(keys, "x"), whole(keys, "y"))
         # Tiled notes a picture's size when it is added, and that is out of date once the picture is drawn anew.
         if part == Cells(whole(keys, "imagewidth") or width, whole(keys, "imageheight") or height):
-            return Look(size, name)
+            return picture.cut(Cells(width, height, whitened=tinted))
         spans = (part.left, part.width, width), (part.top, part.height, height)
         if not all(0 <= start < start + length <= side for start, length, side in spans):
             hint = "set its Image Rect again in Tiled"
-            raise Fault(f"tile {tile} of {self.label} does not lie within '{name}'", hint=hint)
-        return Look(part[:2], name, cells=part)
+            raise Fault(f"tile {tile} of {self.label} does not lie within '{picture.image}'", hint=hint)
+        return replace(picture, size=part[:2], cells=part._replace(whitened=tinted))
 
-    @cached_property
-    def _sheet(self) -> Look:
+    def _sheet(self, tinted: bool) -> Look:
         """As in Tiled, the picture says how many tiles there are, whatever the file has noted."""
-        keys, name = self.keys, self._replacement or picture_of(self.keys, self.file)
+        keys, builder = self.keys, self.builder
         size = whole(keys, "tilewidth", None), whole(keys, "tileheight", None)
         margin, spacing = gaps = whole(keys, "margin"), whole(keys, "spacing")
         if min(size) <= 0 or min(gaps) < 0:
             raise ValueError(f"the sizes in {self.label} make no sense")
-        width, height = actual = self.builder.image_size(name)
-        if self._replacement:  # which may be drawn at another scale
-            width, height = whole(keys, "imagewidth") or width, whole(keys, "imageheight") or height
-        columns = max((width - margin + spacing) // (size[0] + spacing), 0)
-        rows = max((height - margin + spacing) // (size[1] + spacing), 0)
-        clear = clear_color(keys)
-        snug = not any(gaps) and (self._replacement or (actual == (size[0] * columns, size[1] * rows) and not clear))
-        return Look(size, name, (columns, rows), cells=None if snug else Cells(*size, margin, margin, spacing, clear))
+        cells = Cells(*size, margin, margin, spacing, clear_color(keys), tinted)
+        if not self._replacement:
+            return (picture_of(builder, keys, self.file) or Look((0, 0))).cut(cells)
+        picture = builder.picture(self._replacement, "")  # which may be drawn at another scale
+        noted = whole(keys, "imagewidth") or picture.size[0], whole(keys, "imageheight") or picture.size[1]
+        sheet = replace(picture, size=noted).cut(cells)
+        return sheet if any(gaps) else replace(sheet, cells=None)
 
 
 @dataclass(frozen=True)
@@ -92,6 +89,7 @@ class PlacedTile:
     tileset: Tileset
     id: int
     flips: int
+    tinted: bool = False
 
     @property
     def keys(self) -> Json:
@@ -106,8 +104,11 @@ class PlacedTile:
         self.tileset.builder.claim(len(self.keys.get("properties") or ()))
         return properties_of(self.keys)
 
+    def in_layer(self, style: Style) -> "PlacedTile":
+        return replace(self, tinted=True) if style.tint != WHITE else self
+
     def look(self) -> Look | None:
-        if not (look := self.tileset.look(self.id)):
+        if not (look := self.tileset.look(self.id, tinted=self.tinted)):
             return None
         across, down = bool(self.flips & _FLIP_X), bool(self.flips & _FLIP_Y)
         if self.flips & _DIAGONAL:  # Tiled swaps the axes and then mirrors; a sprite is mirrored and then turned
@@ -116,8 +117,15 @@ class PlacedTile:
 
     def in_box(self, look: Look, box: tuple[float, float]) -> Look:
         """Its look in a box, with its offset from the box's bottom left corner."""
-        width, height = self.tileset.fitted(look, box)
-        swap = (box[1] - box[0]) / 2 if look.angle else 0  # a turned tile stands on the same corner
+        frames = tuple((self._fitted(frame, box, look.angle), seconds) for frame, seconds in look.animation)
+        return replace(self._fitted(look, box, look.angle), animation=frames)
+
+    def _fitted(self, look: Look, box: tuple[float, float], angle: float) -> Look:
+        width, height = box
+        if self.tileset.keys.get("fillmode") == "preserve-aspect-fit":
+            scale = min(box[0] / look.size[0], box[1] / look.size[1])
+            width, height = look.size[0] * scale, look.size[1] * scale
+        swap = (box[1] - box[0]) / 2 if angle else 0  # a turned tile stands on the same corner
         x = self.tileset.offset[0] * width / look.size[0] + (box[0] - width) / 2 + swap
         y = self.tileset.offset[1] * height / look.size[1] - (box[1] - height) / 2 + swap
         return replace(look, size=(width, height), offset=(x, y))
@@ -140,7 +148,7 @@ class Tilesets:
                 continue
             if (name := beside(file, entry["source"])) not in known:
                 try:
-                    with reading(name):
+                    with named_in(file), reading(name):
                         known[name] = Tileset(builder, open_document(files, name, "tileset"), name, image)
                 except Fault as fault:
                     known[name] = fault
@@ -159,10 +167,12 @@ class Tilesets:
         return PlacedTile(tileset, number - self._firsts[at - 1], gid & (_FLIP_X | _FLIP_Y | _DIAGONAL))
 
 
-def picture_of(owner: Json, file: str) -> str:
-    """The name of the picture of a tileset, a tile or an image layer, or "" if it has none."""
+def picture_of(builder: MapBuilder, owner: Json, file: str) -> Look | None:
+    """The whole picture of a tileset, a tile or an image layer, if it has one."""
     if owner.get("image"):
-        return beside(file, owner["image"])
-    if owner.get("embedded"):
-        raise Fault(f"'{file}' has a picture stored inside it", hint="save the picture as a file, and use that")
-    return ""
+        return builder.picture(beside(file, owner["image"]), file)
+    if isinstance(data := owner.get("imagedata"), bytes) and data:
+        builder.claim(len(data) // 100)
+        name = f"{file} (a picture stored inside it)"
+        return Look(builder.game.image_size(name, data), name, data=data)
+    return None

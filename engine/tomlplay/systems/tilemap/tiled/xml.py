@@ -1,5 +1,6 @@
 """Gives Tiled's XML the form that its JSON has, so that one reader serves both. Numbers stay as text."""
 
+import base64
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -31,7 +32,9 @@ def _converted(element: Element) -> Json:
                 keys.setdefault(f"{child.tag}s", []).append(_converted(child))
             case _, "image":
                 keys |= {f"image{side}": child.get(side) for side in ("width", "height")}
-                keys |= {"image": child.get("source"), "transparentcolor": child.get("trans"), "embedded": len(child)}
+                keys |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
+                if not child.get("source") and (data := child.findtext("data")):
+                    keys["imagedata"] = base64.b64decode(data + "==")
             case _, "data":
                 chunks = [chunk.attrib | {"data": _cells(chunk, child)} for chunk in child.iterfind("chunk")]
                 keys |= child.attrib | ({"chunks": chunks} if chunks else {"data": _cells(child, child)})
