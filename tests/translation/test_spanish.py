@@ -67,6 +67,9 @@ def test_the_launcher():
         desk.tap("delete")
         for words in "Tus juegos y mods", "Sin puntuación", "Come manzanas", "Intro Jugar", "Al jugar:", "que borrar":
             assert words in desk.text
+        desk.stage.text("Play")
+        desk.frames()
+        assert "«Play»" in desk.text
 
 
 @pytest.mark.usefixtures("_spanish")

@@ -16,12 +16,13 @@ from tomlplay.schema.settings import Settings
 class TextSource:
     """Where a text on the screen comes from. That tells which of the game's texts it can be made of."""
 
-    _internal = ("owner", "name", "item", "own_texts", "place")
+    _internal = ("owner", "name", "item", "own_texts", "verbatim", "place")
 
     owner: Hashable
     name: str = ""
     item: int | None = None
     own_texts: tuple[str, ...] = ()
+    verbatim: tuple[str, ...] = ()
     place: Place | None = None
 
     @staticmethod
@@ -40,9 +41,12 @@ class TextSource:
         return TextSource(function, parameter)
 
     @staticmethod
-    def own(*texts: str, place: Place | None = None) -> TextSource:
-        """Texts that the system makes itself. Each can be a template, such as "{count} left"."""
-        return TextSource(None, own_texts=texts, place=place)
+    def own(*texts: str, verbatim: tuple[str, ...] = (), place: Place | None = None) -> TextSource:
+        """Texts that the system makes itself. Each can be a template, such as "{count} left".
+
+        What fills a `{...}` is translated too, unless its name is in `verbatim`.
+        """
+        return TextSource(None, own_texts=texts, verbatim=verbatim, place=place)
 
     @staticmethod
     def read(*texts: str, place: Place | None = None) -> TextSource:

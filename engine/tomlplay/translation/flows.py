@@ -47,7 +47,7 @@ def own_cell(source: TextSource) -> Cell:
                 yield piece
             else:
                 name = piece.expression.text
-                yield Hole(f"{{{name}}}", hole)
+                yield Hole(f"{{{name}}}", Cell(Wildcard.TYPED) if name in source.verbatim else hole)
 
     return Cell(Wildcard.ANYTHING, *(Phrase.of(parts(template), source.place) for template in source.own_texts))
 

@@ -2,6 +2,8 @@
 
 from tomlplay.ecs.texts import TextSource
 
+_NAMES = ("slot", "file", "folder", "search", "game", "table", "command")
+
 IN_GAME = TextSource.own(
     "Saved. F9 comes back to this moment, and Shift+F9 to earlier ones.",
     "Saved. F9 comes back to this moment, until this run ends.",
@@ -39,6 +41,7 @@ IN_GAME = TextSource.own(
     "Inspect",
     "Start again",
     "Leave",
+    verbatim=_NAMES,
 )
 """A game's language files can translate these."""
 
@@ -75,5 +78,6 @@ OUTSIDE_GAMES = TextSource.own(
     "Has the same title as {game}, but its own scores and saves.",
     "Shares its game.id, and so its scores and saves, with {game}.",
     *IN_GAME.own_texts,
+    verbatim=_NAMES,
 )
 """Only the shipped translations serve for these, so that no game or mod can reword the question about its Python."""
