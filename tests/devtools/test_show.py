@@ -5,6 +5,7 @@ import pytest
 
 from support import ROOT, cli
 from support.pages import call
+from tomlplay.testing import play
 
 GAME = """\
 include = ["base.toml"]
@@ -92,3 +93,13 @@ def test_text_cannot_steer_the_terminal():
 def test_what_is_shown_into_a_file_is_utf_8_on_every_system(tmp_path):
     (tmp_path / "game.toml").write_text('game.title = "Café 雪"\n[scenes.play]', encoding="utf-8")
     assert 'title = "Café 雪"' in cli("show", tmp_path, env={"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+def test_a_formula_that_reads_what_only_the_children_have_still_loads_from_the_merged_file(tmp_path):
+    (tmp_path / "game.toml").write_text("""
+        vars.total = 0
+        prefabs.fighter.formulas.tall = "self.sprite.size.y"
+        prefabs.diver = { extends = "fighter", sprite.size = 7 }
+        scenes.play.spawn.diver = 1
+        scenes.play.rules.add = { on = "start", each = "fighter", do = "total += fighter.tall" }""")
+    assert play(call("show", "game.toml")[1])["total"] == 7

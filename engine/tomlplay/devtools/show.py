@@ -20,12 +20,25 @@ def merged_toml(merged: Merged) -> str:
     tables = _plain(merged.root, (), merged.root)
     if merged.first_scene != next(iter(merged.root.entries("scenes")), None):
         tables = {"game": {"start": merged.first_scene} | tables.pop("game", {}), **tables}
+    for name, prefab in merged.root.entries("prefabs").items():
+        for section, key in _inherited_code(merged.root, prefab):  # a copy would no longer count as its parent's
+            del tables["prefabs"][name][section][key]
     for name in merged.root.entries("scenes"):
         spawns = merged.root.entries("scenes", name, "spawn").values()
         if any(isinstance(node.value, dict) for node in spawns):  # tomli-w would move the bare counts to the front
             spawn = tables["scenes"][name]["spawn"]
             spawn |= {key: {"count": n} for key, n in spawn.items() if not isinstance(n, dict | bool)}
     return tomli_w.dumps(tables, multiline_strings=True)
+
+
+def _inherited_code(root: Node, prefab: Node) -> Iterator[tuple[str, str]]:
+    """The formulas and actions that a prefab has just as the last of its parents to have them does."""
+    parents = list(extends.texts()) if (extends := prefab.find("extends")) else []
+    for section in "formulas", "actions":
+        for key, own in prefab.entries(section).items():
+            given = [node for parent in parents if (node := root.find("prefabs", parent, section, key))]
+            if given and given[-1].place == own.place and _plain(given[-1], ()) == _plain(own, ()):
+                yield section, key
 
 
 def story(root: Node, key: str) -> Iterator[str]:
