@@ -95,7 +95,9 @@ def test_pip_pays_for_the_boat_once(choice, bag, coins):
 
 def test_a_tonic_is_bought_and_drunk():
     game = visit(started(), "shop").do("coins, hearts = 10, 1")
-    listen(use(game, "first(marl)"), "Show me your wares.").click("Buy for 8").step(2).click("Leave").step(2)
+    assert "Space: Talk" not in use(game, "first(marl)").text
+    listen(game, "Show me your wares.").click("Buy for 8").step(2).click("Leave").step(2)
+    assert "Space: Talk" in game.text
     game.tap("i").step(2).click("Drink").step(2)
     assert (game["coins"], game["hearts"], game["len(bag)"]) == (2, 4, 0)
 
@@ -113,12 +115,12 @@ def test_fainting_costs_half_of_the_purse():
     assert (game["coins"], game["hearts"], game["scripted"], game[f"{HERO} == entrance"]) == (10, 4, False, True)
 
 
-def test_fainting_in_the_nest_leads_back_to_its_stairs_and_the_queen_recovers():
+def test_fainting_in_the_nest_leads_back_to_its_stairs_and_half_of_the_queens_wounds_last():
     game = listen(visit(visit(started(), "lower_cave"), "nest").step(70), "The boats need it.")
     game.do("first(queen).hp, hearts, first(hero).safe = 5, 1, 0").do(f"{HERO} = first(queen).position")
     listen(game.step(60)).step(2)
     assert (game["here"], game[f"{HERO} - way_down"]) == ("lower_cave", (0, 48))
-    assert visit(game, "nest")["first(queen).hp == queen_hp"]
+    assert visit(game, "nest")["first(queen).hp"] == 23
 
 
 def test_a_dropped_journey_gets_one_row_that_agrees_with_the_best_score():

@@ -31,9 +31,7 @@ class Facts(NamedTuple):
 
 GAMES = {
     "adventure": Facts(["journeys"], "gain('flame')\ntravel('harbour')", ["up", "act", "satchel"], is_long=True),
-    "asteroids": Facts(
-        ["scores"], "lives, respawn = 0, dt", ["turn_left", "thrust", "fire"], leave=("Main menu", "Yes")
-    ),
+    "asteroids": Facts(["scores"], "lives, respawn = 0, dt", ["turn_left", "thrust", "fire"], is_long=True),
     "breakout": Facts(["scores"], "lives, next_serve = 0, dt", ["left", "launch"], is_long=True),
     "cards": Facts(["dives"], "hero.hp = 0", ["left", "choose", "finish", "see_deck"], is_long=True),
     "falling-blocks": Facts(["marathon"], "over = true", ["left", "turn_left", "drop", "hold"], is_long=True),

@@ -71,12 +71,13 @@ def path(tmp_path, home):
     return path
 
 
-def test_the_menus_need_only_a_run_and_a_way_to_start_it():
+def test_the_menus_need_only_a_run():
     for name in ("run-menus", "save-slots"):
         toml = f"""include = ["{name}.toml"]\ngame.start = "title"\nrun.scenes = ["play"]
-        actions.start_run = "goto(play)"\nscenes = {{ title.extends = "title_menu", play = {{}} }}"""
+        vars.score = 3\nscoring = {{}}\nscenes = {{ title.extends = "title_menu", play = {{}} }}"""
         assert faults(toml) == []
-        assert scenes(use(play(toml), "Play", "escape", "Restart", "Yes")) == ["play"]
+        game = use(use(play(toml), "Play").do("score = 8"), "escape", "Restart", "Yes")
+        assert (scenes(game), game["score"], scores(game, "scores")) == (["play"], 3, [8])
 
 
 def test_restart_asks_and_the_dropped_run_gets_its_row():
@@ -146,6 +147,67 @@ def test_a_quick_load_or_a_rewind_adds_no_row(path):
         use(desk, "z", "z", "x")
     with Desk.playing(path) as desk:
         assert scores(desk) == [30]
+
+
+def test_continue_goes_on_from_a_quick_save_and_its_replay_is_exact(path, tmp_path):
+    path.write_text(BY_HAND)
+    with Desk.playing(path, record=tmp_path / "run.toml", reload=False) as desk:
+        use(desk, "Play", "z", "f5", "z", "right")
+    with closing(Playback(load(path), read_script(tmp_path / "run.toml", Limits()))) as show:
+        show.finish()
+        assert (show.failures, show.game.paint().text_lines[0]) == ([], "Continue")
+    with Desk.playing(path) as desk:
+        assert use(desk, "Continue")["score"] == 10
+
+
+@pytest.mark.parametrize("leaving", ["right", "x"])
+def test_a_quick_save_outside_a_run_is_refused_and_costs_nothing(path, leaving):
+    with Desk.playing(path) as desk:
+        assert "There is no game in progress to save" in use(desk, "Play", "z", "f5", "z", leaving, "f5").text
+        assert (scenes(use(desk, "f9")), desk["score"]) == (["play"], 10)
+
+
+def test_a_quick_load_gives_the_run_that_it_drops_its_row(path):
+    with Desk.playing(path) as desk:
+        use(desk, "Play", "z", "f5", "escape", "Restart", "Yes", "z", "z", "z", "f9")
+        assert (scores(desk), desk["save_note()"]) == ([30, 10], "10 points")
+
+
+def test_a_crash_costs_at_most_ten_seconds_of_a_record():
+    game = use(play(GAME), "Play", "z").step(600)
+    assert (scores(game), game.world.store.best_score, game["new_best() and new_best('easy')"]) == ([10], 10, True)
+    assert scores(use(game, "z", "x")) == [20]
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_run_that_ends_in_another_window_leaves_this_ones_continue(path, order):
+    desks = [use(Desk.playing(path), "Play", "z")]
+    desks[0].stage.running.game.run.open_store().flush()
+    desks.append(use(Desk.playing(path), "Play", "Yes", "z", "z"))
+    for number in order:
+        with desks[number] as desk:
+            use(desk, *"zz" * (number == 0), *"x" * number)
+    with Desk.playing(path) as desk:
+        assert (scores(desk), use(desk, "Continue")["score"]) == ([30, 20], 30)
+
+
+@pytest.mark.parametrize(
+    ("tables", "chosen", "title"),
+    [
+        ("fast = { by = 'duration' }, easy = {}, hard = {}", "easy", "Easy"),
+        ("easy = {}, scores = {}", "scores", "Scores"),
+        ("fast = { by = 'duration' }", "scores", "Scores"),
+    ],
+)
+def test_a_run_that_names_no_table_goes_in_the_main_one(tables, chosen, title):
+    game = play(f"run.scenes = ['play']\nscoring.tables = {{ {tables} }}\nvars.score = 4\nscenes.play = {{}}")
+    assert (scores(game.do("end_run()"), chosen), game["table_title(run_table())"]) == ([4], title)
+
+
+def test_a_table_can_get_every_run_whether_the_game_or_the_engine_gives_the_row():
+    game = use(play(GAME.replace("easy = {}", "easy = {}, all = { every_run = true }")), "Play", "z", "x", "Menu")
+    use(game.do("level = 'hard'"), "Play").do("record_score(score=5)")
+    assert [scores(use(game, "x"), table) for table in ("easy", "hard", "all")] == [[10], [5], [10, 5]]
 
 
 def test_slots_show_what_they_hold_and_ask_before_they_are_overwritten():
@@ -227,7 +289,6 @@ def test_instructions_name_the_gamepads_buttons_and_change_no_hash():
         ("autosave = true", 'title = "cave"', "both the title"),
         ('"{level}"', '"esay"', "easy"),
         ('score = "Points"', 'scor = "Points"', "no column 'scor'"),
-        ("actions.start_run", "actions.start", "start_run"),
     ],
 )
 def test_a_mistake_is_named(old, new, words):

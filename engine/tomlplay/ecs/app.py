@@ -34,7 +34,7 @@ _GIVING_WAY = {
         *("cell_at", "cells", "cells_in_sight", "noise", "path", "sees", "tint_tile"),
         *("dragged", "forget", "hovered"),
         *("can_continue", "continue_run", "end_run", "in_run", "leave_run", "run_saved", "run_time"),
-        *("save_date", "save_note", "run_table", "score_tables", "table_title"),
+        *("start_run", "save_date", "save_note", "run_table", "score_tables", "table_title"),
         *("keys_for", "popup_key", "using_gamepad"),
     ),
     "trigger": ("crush", "drop", "enter"),

@@ -116,6 +116,22 @@ def unsaved_scenes(world: World) -> int:
 
 
 @Hook
+def can_quick_save(world: World) -> bool:
+    """Whether the player's quick save would hold a game in progress."""
+    return True
+
+
+@Hook
+def after_quick_save(world: World, slot: str) -> None:
+    """The player has saved in this slot. This comes before the next tick, in a replay too."""
+
+
+@Hook
+def before_load(world: World, slot: str) -> None:
+    """The save in this slot is about to take the game's place. One that is in no slot has ""."""
+
+
+@Hook
 def sprite_outlines(world: World, entities: Group) -> Outlines:
     """The parts of the field that the entities' pictures cover."""
     return NO_OUTLINES

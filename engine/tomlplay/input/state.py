@@ -9,7 +9,7 @@ CLICK_KEY = "mouse-left"
 BUTTONS = {button: f"mouse-{button}" for button in ("left", "right", "middle", "back", "forward")}
 """The key of each of the pointer's buttons."""
 
-InputType = Literal["press", "release", "text", "point", "axis", "scroll_to", "started"]
+InputType = Literal["press", "release", "text", "point", "axis", "scroll_to", "started", "saved"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class InputEvent:
     kind: InputType
     """What it was."""
     key: str = ""
-    """A key's name; for "text", the text itself; for "scroll_to", a button's text; for "started", a date and time."""
+    """A key's name; or what is typed, the button of "scroll_to", the date of "started", the slot of "saved"."""
     point: tuple[float, float] | None = None
     """Where the pointer is. A mouse press without one happens where the pointer last was."""
     on_screen: bool = False

@@ -12,6 +12,7 @@ from tomlplay.base.allocator import reuse_freed_memory
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.guests import hosting
+from tomlplay.ecs.hooks import after_quick_save
 from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
 from tomlplay.ecs.run import SceneRequest
@@ -142,6 +143,8 @@ class Game:
     def send(self, event: InputEvent) -> None:
         if event.kind == "started":
             self.run.started = event.key
+        elif event.kind == "saved":
+            self.guarded(lambda: after_quick_save(self.world, event.key))
         else:
             self.run.input.send(event)
 

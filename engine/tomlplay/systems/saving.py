@@ -6,35 +6,33 @@ DEFAULT_SLOT = "game"
 
 
 class Asked:
-    """The slots that have been saved in and loaded from since `[run]` last looked."""
+    """The slots that have been saved in since `[run]` last looked."""
 
     def __init__(self) -> None:
-        self._saves: dict[str, None] = {}
-        self._loads: dict[str, None] = {}
+        self._slots: dict[str, None] = {}
 
-    def add_save(self, slot: str) -> None:
-        self._saves[slot] = None
+    def add(self, slot: str) -> None:
+        self._slots[slot] = None
 
-    def add_load(self, slot: str) -> None:
-        self._loads[slot] = None
-
-    def take(self) -> tuple[list[str], list[str]]:
-        taken = list(self._saves), list(self._loads)
-        self._saves, self._loads = {}, {}
+    def take(self) -> dict[str, None]:
+        taken, self._slots = self._slots, {}
         return taken
+
+
+def note_save(world: World, slot: str) -> None:
+    world.store.note_slot(slot, True)
+    world.resource(Asked).add(slot)
 
 
 def save(world: World, slot: str = DEFAULT_SLOT) -> None:
     """Saves the whole game at the end of this tick, after any change of scene, under this slot name."""
-    world.store.note_slot(slot, True)
+    note_save(world, slot)
     world.output("save", slot)
-    world.resource(Asked).add_save(slot)
 
 
 def load(world: World, slot: str = DEFAULT_SLOT) -> None:
     """Goes back to the save with this slot name at the end of this tick. If there is none, the game carries on."""
     world.output("load", slot)
-    world.resource(Asked).add_load(slot)
 
 
 def saved(world: World, slot: str = DEFAULT_SLOT) -> bool:

@@ -63,13 +63,15 @@ class ScoreTable(Settings):
     """How many rows it holds."""
     columns: dict[str, Column] | None = None
     """Columns besides name, score, duration and date."""
+    every_run: bool = False
+    """Whether every run gets a row here, besides the one in its own `run.table`."""
     title: str = ""
     """What the player sees it called. Left out, that is its name."""
     headings: dict[str, str] | None = None
     """The columns to show, as for a table widget's `columns`, where the widget names none."""
 
     def validate(self) -> None:
-        self.require_fixed("by", "order", "keep")
+        self.require_fixed("by", "order", "keep", "every_run")
         if self.by not in (columns := [*_COLUMNS, *(self.columns or ())]):
             raise self.fault(f"this table has no column {self.by!r:.80}", "by", suggest(self.by, columns))
         for name in () if self.varies("headings") else self.headings or ():
@@ -139,6 +141,12 @@ def _needed_score(world: World) -> float:
         name = _score_var(world)
         raise Fault(f"there is no var '{name}' that holds the score as a number", hint=f"add {name} = 0 under [vars]")
     return score
+
+
+def reset_score(world: World) -> None:
+    """A scene's var starts afresh by itself."""
+    if var := world.game.vars.get(_score_var(world)):
+        world.game_vars[var.name] = var.start(world)
 
 
 def _amounts(points: AnyValue) -> Floats:
@@ -229,6 +237,13 @@ def ranking_of(game: GamePlan, name: str) -> Ranking:
     return Ranking(name, table.by, table.order == "highest", int(table.keep)) if table else Ranking(name, "score")
 
 
+def main_table(game: GamePlan) -> str:
+    """`scores` if it is declared, or else the first table that ranks by the highest score."""
+    tables = _tables_in(game.fixed(Scoring))
+    by_score = (name for name, table in tables.items() if (table.by, table.order) == ("score", "highest"))
+    return _USUAL_TABLE if _USUAL_TABLE in tables else next(by_score, _USUAL_TABLE)
+
+
 def columns_of(game: GamePlan, name: str) -> list[str]:
     table = _tables_in(game.fixed(Scoring)).get(name)
     return [*_COLUMNS, *((table and table.columns) or ())]
@@ -266,10 +281,10 @@ def score_tables(world: World) -> list[str]:
 
 
 def table_title(world: World, table: ScoreTableName) -> str:
-    """A score table's `title`, or else its name as words. Beside declared tables, `scores` is "Earlier"."""
+    """A score table's `title`, or else its name as words. Where another has taken its place, `scores` is "Earlier"."""
     tables = _tables_in(world.settings(Scoring))
     if table not in tables:
-        return "Earlier" if tables else "Scores"
+        return "Scores" if table == main_table(world.game) else "Earlier"
     return tables[table].title or _as_words(table)
 
 
@@ -314,15 +329,23 @@ def record_score(
     records = world.resource(Records)
     table = table or records.run_table or _USUAL_TABLE
     records.recorded_by_game |= table == records.run_table
-    return _record(world, table, _row(world, table, name, score, duration))
+    tables = _tables_of_run(world) if table == records.run_table else [table]
+    return [_record(world, each, _row(world, each, name, score, duration)) for each in tables][-1]
 
 
 def record_run(world: World) -> None:
     """Give the run its row, if it has scored. Where the lowest is best, a run that was cut short must get none."""
     records = world.resource(Records)
-    is_due = world.game.has(Scoring) and not records.recorded_by_game and (_score(world) or 0) > 0
-    if is_due and ranking_of(world.game, records.run_table).highest_first:
-        _record(world, records.run_table, _row(world, records.run_table, None, None, None))
+    if world.game.has(Scoring) and not records.recorded_by_game and (_score(world) or 0) > 0:
+        for table in _tables_of_run(world):
+            if ranking_of(world.game, table).highest_first:
+                _record(world, table, _row(world, table, None, None, None))
+
+
+def _tables_of_run(world: World) -> list[str]:
+    """The run's own comes last."""
+    own, tables = world.resource(Records).run_table, _tables_in(world.game.fixed(Scoring))
+    return [*(name for name, table in tables.items() if table.every_run and name != own), own]
 
 
 def _record(world: World, table: str, row: dict[str, str | float]) -> int:

@@ -9,6 +9,7 @@ IN_GAME = TextSource.own(
     "Saved. F9 comes back to this moment, until this run ends.",
     "Loaded",
     "There are no saves yet",
+    "There is no game in progress to save",
     "There is no save called '{slot}' yet",
     "This save cannot be loaded: {cause}",
     "it is not a save of tomlplay, or is damaged",

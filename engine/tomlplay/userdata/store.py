@@ -105,8 +105,10 @@ class Store(SharedFile):
         """The names of the values."""
         return iter(self._values)
 
-    def set(self, name: str, value: StoredValue) -> None:
-        """Store a value. Between processes, the last to save wins."""
+    def set(self, name: str, value: StoredValue, *, again: bool = False) -> None:
+        """Store a value. Between processes, the last to change it wins. With `again`, the same value counts too."""
+        if again:
+            self._values.pop(name, None)
         self._change(name, _value(value), None)
 
     def keep_highest(self, name: str, value: float) -> float:

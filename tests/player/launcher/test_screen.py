@@ -153,4 +153,4 @@ def test_the_best_score_names_its_table(main, home):
     with launcher(home) as desk:
         desk.tap("down", "enter", "space", "q")
         desk.frames()
-        assert "Best: Hard 1" in desk.text
+        assert "Best: Hard 1" in desk.text and "Best 1  ·  Hard" in desk.text

@@ -29,7 +29,8 @@ def run(options: Namespace) -> int:
         return 0
     column = max(len(printable(game.name)) for game in games) + 2
     for game in games:
-        best = "" if game.best is None else f" (best score {score_text(game.best)})"
+        table = f", {printable(game.best_table)}" if game.best_table else ""
+        best = "" if game.best is None else f" (best score {score_text(game.best)}{table})"
         print(f"{printable(game.name):{column}}{printable(game.title)}{best}")
         fault = f"It has a fault: see tomlplay check {game.name}" if game.fault else ""
         mods = f"Mods: {', '.join(game.mods)}" if game.mods else ""

@@ -3,6 +3,7 @@
 import ast
 
 from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.includes import include_hint
 from tomlplay.language.checking import (
     actions,
     builtins,
@@ -159,7 +160,7 @@ def _unknown(scope: Scope, call: ast.Call) -> Fault:
         own = [each for each in scope.level.names() if is_callable(scope.aside(), each)]
         owner = next((prefab for prefab in scope.game.prefabs if name in scope.level.members(prefab)), "")
         hint = scope.level.elsewhere(name) or (owner and f"it belongs to each {owner}: write {owner}.{name}(...)")
-        hint = hint or suggest(name, [*own, *callable_names(scope)])
+        hint = hint or include_hint("actions", name) or suggest(name, [*own, *callable_names(scope)])
     return scope.fault(call, f"there is no function or action called '{shown}'", hint)
 
 

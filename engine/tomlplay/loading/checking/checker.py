@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tomlplay.base.faults import Fault, Faults, Report, Reported
+from tomlplay.base.includes import include_hint
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan, ScenePlan, known
 from tomlplay.ecs.registry import Registry
@@ -173,7 +174,7 @@ class Checker:
         game.resolvers = {category: partial(asset, category) for category in ("image", "atlas", "sound", "file")} | {
             "font": self._fonts.resolve,
             "action": lambda name: known(name, game.bindings, "action"),
-            "scene": lambda name: known(name, game.scenes, "scene"),
+            "scene": lambda name: _known_scene(name, game),
             "prefab": lambda name: known(name, game.prefabs, "prefab"),
         }
         for (scope, key), section in self.app.sections.items():
@@ -339,3 +340,11 @@ class Checker:
                         self.report.add(fault)
             for member in () if is_parent else declared:
                 self._check_if_unused(top, member, self.report, name)
+
+
+def _known_scene(name: str, game: GamePlan) -> str:
+    try:
+        return known(name, game.scenes, "scene")
+    except Fault as fault:
+        fault.hint = include_hint("scenes", name) or fault.hint
+        raise

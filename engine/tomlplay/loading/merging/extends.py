@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tomlplay.base.faults import Fault, closest, suggest
+from tomlplay.base.includes import include_hint
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import Merging, merge, without
 
@@ -64,7 +65,8 @@ class _Hierarchy:
         other = self._table.find(parent.value)
         if other is None or other.value is False:  # any other value is reported where it is written
             others = [name for name in self._members if name != child]
-            hint = f"it is removed at {other.place}" if other else suggest(parent.value, others)
+            hint = f"it is removed at {other.place}" if other else include_hint(f"{self._noun}s", parent.value)
+            hint = hint or suggest(parent.value, others)
             self._merging.missing(f"there is no {self._noun} '{parent.value}' to extend", parent.place, hint)
             if not other and (meant := closest(parent.value, others)):
                 return replace(parent, value=meant)

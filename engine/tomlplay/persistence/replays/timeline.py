@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import reporting_memory
+from tomlplay.ecs.hooks import can_quick_save
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.outputs import REPLAY, storable, write_file, write_output
 from tomlplay.persistence.replays.recorder import Recorder
@@ -126,7 +127,10 @@ class Timeline:
     def save(self, slot: str) -> None:
         if self._mid_tick:
             raise Fault("a game that has stopped at a fault cannot be saved")
+        if not self.game.guarded(lambda: can_quick_save(self.game.world)):
+            raise Fault("there is no game in progress to save")
         self.slots.save(self.game, slot)
+        self.send(InputEvent("saved", slot))
 
     def load(self, slot: str | Path) -> None:
         self.slots.load(self.game, slot)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits, reporting_memory
+from tomlplay.ecs.hooks import before_load
 from tomlplay.persistence.outputs import write_file
 from tomlplay.persistence.saves.earlier import keep_for_good, keep_for_now
 from tomlplay.persistence.saves.files import Save, read_save, save_bytes
@@ -66,6 +67,8 @@ class Slots:
         """Load a slot, or one of `files`. Held keys, key bindings and all that is stored stay as they are."""
         save, outputs = self._read(slot, game.plan.limits), game.run.outputs
         tick = game.run.tick
+        with suppress(Fault):  # a load is a way out of a faulty game
+            game.guarded(lambda: before_load(game.world, "" if isinstance(slot, Path) else slot))
         differences = save.resume(game, keep_input=True)
         with suppress(OverflowError):  # the date is counted in ticks from the start, and must not jump with them
             jump = timedelta(seconds=round((tick - game.run.tick) / game.plan.tick_rate))

@@ -39,7 +39,7 @@ class CatalogEntry:
         """Whether `fault` holds for the mods that are on."""
         self.best: float | None = None
         self.best_table = ""
-        """In a game with several score tables, the title of the one that holds the best score."""
+        """In a game with several tables that rank by score, the title of the last that holds the best."""
         self.picture: Picture | None = None
         self._key = ""  # what its scores and settings are stored under, if its files can be read
         self._tables: dict[str, str] = {}
@@ -145,8 +145,8 @@ class CatalogEntry:
         self.has_records = bool(self._folder and has_records(self._folder))
         store = Store(self._folder)
         self.best, stored = store.best_score, store.export()["tables"]
-        holders = (name for name in self._tables if any(row.get("score") == self.best for row in stored.get(name, ())))
-        self.best_table = self._tables.get(next(holders, ""), "") if len(self._tables) > 1 else ""
+        holders = [name for name in self._tables if any(row.get("score") == self.best for row in stored.get(name, ()))]
+        self.best_table = self._tables[holders[-1]] if holders and len(self._tables) > 1 else ""
         self._settings.notices += store.notices
 
     def check(self) -> None:
@@ -171,9 +171,13 @@ class CatalogEntry:
 
 
 def _table_titles(merged: Merged) -> dict[str, str]:
-    scoring = merged.root.find("scoring")
-    titles = {name: table.find("title") for name, table in (scoring.entries("tables") if scoring else {}).items()}
-    return {name: str(title.value) if title else name.replace("_", " ").capitalize() for name, title in titles.items()}
+    """Those of the tables that rank by score."""
+    titles = {}
+    for name, table in merged.root.entries("scoring", "tables").items():
+        keys = {key: node.value for key, node in table.entries().items()}
+        if keys.get("by", "score") == "score":
+            titles[name] = str(keys.get("title") or name.replace("_", " ").capitalize())
+    return titles
 
 
 def twins_of(entry: CatalogEntry, entries: list[CatalogEntry]) -> list[CatalogEntry]:

@@ -333,6 +333,7 @@ class Launcher(Stage):
         if not entry.is_read:
             return
         notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
+        notes += [entry.best_table] * bool(entry.best_table)
         notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
         notes, color = (["Has a fault"], BAD) if entry.fault else (notes, FAINT if entry.best is None else DIM)
         pane.label("  ·  ".join(map(pane.say, notes)), left, lower, room, size=small, color=color)

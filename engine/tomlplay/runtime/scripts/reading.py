@@ -25,7 +25,7 @@ _MOST_FAULTS = 20
 
 CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows", "hash"]
 
-_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to", "started")
+_INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to", "started", "saved")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
 _TABLES = ("bindings", "stored")
@@ -209,8 +209,8 @@ class _ScriptReader:
             if len(typed := self.text(path, value)) > self.limits.typed_text:
                 self.limits.check("typed_text", len(typed), "typed characters", self.script.place(*path))
             yield 0, InputEvent("text", typed)
-        elif key == "scroll_to":
-            yield 0, InputEvent("scroll_to", self.text(path, value))
+        elif key in ("scroll_to", "saved"):
+            yield 0, InputEvent("saved" if key == "saved" else "scroll_to", self.text(path, value))
         elif key == "started":
             yield 0, InputEvent("started", self.date(path, value))
         elif key == "axis":
