@@ -5,6 +5,7 @@ import numpy as np
 from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault, Faults, GiveUp, Report
 from tomlplay.loading.checking.audit import Audit
+from tomlplay.loading.checking.dialogue import check_dialogue
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.guards import guarding
 from tomlplay.runtime.scripts.suite import find_tests, read_test
@@ -19,6 +20,7 @@ def audit(loaded: Loaded) -> list[Fault]:
     try:
         for warning in loaded.warnings:
             report.add(warning)
+        check_dialogue(merged.root, report)
         with guarding(loaded.plan.app, "checking"), np.errstate(all="ignore"):
             check_translations(merged, _audited_texts(loaded, report), loaded.plan, report)
         for path in find_tests(merged, beside_lone_file=False).values():

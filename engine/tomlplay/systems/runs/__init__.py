@@ -21,7 +21,6 @@ def plugin(app: App) -> None:
     app.add_hook(hooks.before_load, progress.before_load)
     for action in (progress.start_run, progress.end_run, progress.leave_run, slots.continue_run):
         app.add_action(action.__name__, action)
-    for function in (progress.in_run, progress.run_time, progress.run_saved):
-        app.add_function(function.__name__, function)
-    for function in (slots.can_continue, slots.save_date, slots.save_note):
+    of_slots = (slots.can_continue, slots.save_date, slots.save_note)
+    for function in (progress.in_run, progress.run_time, progress.run_saved, *of_slots):
         app.add_function(function.__name__, function)
