@@ -73,3 +73,12 @@ def test_an_edit_of_a_map_s_objects_says_how_to_see_it(tmp_path):
         desk.stage.reload()
         desk.frames()
         assert desk["first(gem).position.x"] == 6 and "F2" in desk.text
+
+
+def test_an_image_layer_comes_back_with_its_picture(tmp_path):
+    main, maps = written(tmp_path, "a.tmx")
+    edit(maps / "a.tmx", "</map>", '<imagelayer><image source="sky.png"/></imagelayer></map>')
+    with Desk.playing(main) as desk:
+        desk.frames(2)
+        (maps / "sky.png").write_bytes(png(8, 8))
+        desk.until(lambda: ("image", "maps/sky.png") in desk.game.plan.assets)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.tiled import layer, played, png, project, shown, tmx
-from tomlplay.testing import faults, play
+from tomlplay.testing import faults, load, play
 
 DIAGONAL = 1 << 29
 
@@ -68,6 +68,16 @@ def test_a_collection_s_animation_changes_the_picture_and_stops_at_a_frame_of_no
 def test_a_tile_object_with_no_class_is_drawn(keys, picture_keys, expected):
     game = played(tmx(objects(f'<object gid="11" x="10" y="50" {keys}/>'), picture_keys=picture_keys))
     assert shown(game, "width", "height", "angle") == [("tall.png", *expected)]
+
+
+def test_a_tile_object_with_a_negative_width_is_mirrored():
+    game = played(tmx(objects('<object gid="11" x="40" y="50" width="-32" height="24"/>')))
+    assert shown(game, "width", "flip_x", "flip_y") == [("tall.png", 24, 38, 32, True, False)]
+
+
+def test_a_list_of_tiles_may_end_early_and_a_colour_may_have_three_digits():
+    text = '<layer tintcolor="#f80"><data><tile/><tile gid="1"/></data></layer>'
+    assert shown(played(tmx(text)), "color") == [("sheet.png", 24, 8, 0xFF8800FF)]
 
 
 def test_objects_lie_among_the_layers_by_height_or_as_listed():
@@ -153,6 +163,13 @@ def test_a_picture_may_be_stored_inside_the_map(name):
     assert data in {getattr(each, "data", None) for call in game.canvas().drawings[-1].in_field for each in call.names}
     files["files"]["a.tmx"] = files["files"]["a.tmx"].replace("iVBOR", "AAAAA")
     assert "'a.tmx (a picture stored inside it)' is not an image" in faults(**files)[0].message
+
+
+def test_an_image_layer_whose_picture_is_gone_is_left_out_with_a_warning():
+    files = project(tmx('<imagelayer name="Sketch"><image source="gone.png"/></imagelayer>' + layer({(0, 0): 1})))
+    assert shown(play(**files)) == [("sheet.png", 8, 8)]
+    (warning,) = load(**files).warnings
+    assert warning.message == "in the layer 'Sketch' of 'a.tmx': there is no file 'gone.png', so it is not drawn"
 
 
 def test_the_fault_of_a_missing_picture_says_which_file_names_it():

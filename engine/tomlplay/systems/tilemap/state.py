@@ -66,8 +66,10 @@ def read_again(tiles: Tiles, world: World) -> None:
 
 
 def placed_by_map(world: World) -> object:
-    spawns = grid.map.spawns if (grid := grid_of(world)) else []
-    return [(each.prefab, each.x.tolist(), each.y.tolist(), each.values, each.references) for each in spawns]
+    if not (grid := grid_of(world)):
+        return []
+    spawns = [(each.prefab, each.x.tolist(), each.y.tolist(), each.values, each.references) for each in grid.map.spawns]
+    return [*spawns, *scene_values(world.game, world.scene.name, grid.map, (0, 0))]
 
 
 def needed_grid(world: World) -> TileGrid:

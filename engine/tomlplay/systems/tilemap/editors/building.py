@@ -70,6 +70,15 @@ class MapBuilder:
         with named_in(file):
             return Look(self.game.image_size(self.game.resolve("image", name)), name)
 
+    def has_backdrop(self, name: str, place: str) -> bool:
+        """Whether a picture that only lies behind or before the map is there. The editors do without it too."""
+        try:
+            self.game.find_asset(name)
+        except Fault as fault:
+            self.warn(f"{fault.message}, so it is not drawn", fault.hint, place)
+            return False
+        return True
+
     def explained(self, tile: Tile, *keys: str) -> Tile:
         """A tile as the legend's entries for these keys change it."""
         self.map.classes.update(keys)

@@ -122,6 +122,8 @@ def _add_background(level: Json, size: tuple[float, float], builder: MapBuilder)
     if not level.get("bgRelPath"):
         return
     image, placing = beside(builder.name, level["bgRelPath"]), level.get("__bgPos")
+    if not builder.has_backdrop(image, "the background"):
+        return
     parts: Iterable[tuple[tuple[int, ...], tuple[float, ...]]]
     if level.get("bgPos") == "Repeat":
         mode, pivot = {"tileRenderMode": "Repeat"}, (0, 0)

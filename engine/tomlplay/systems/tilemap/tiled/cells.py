@@ -19,6 +19,8 @@ def unpacked(layer: Json, data: str | list[int], width: int, height: int) -> NDA
     count = width * height
     if not isinstance(data, str):
         values = np.array(data, np.int64)
+        if layer.get("encoding") == "xml":  # a list of <tile>s may end early
+            values = np.pad(values, (0, max(count - len(values), 0)))
     elif layer.get("encoding") == "csv":
         with warnings.catch_warnings(action="ignore"):  # older numpy warns of a word, and stops there
             values = np.fromstring(data.replace(",", " "), np.int64, sep=" ")

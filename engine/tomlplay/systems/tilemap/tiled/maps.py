@@ -12,7 +12,7 @@ from tomlplay.arrays import Floats
 from tomlplay.drawing import WHITE, Cells
 from tomlplay.systems.tilemap.editors.blocking import Blocking
 from tomlplay.systems.tilemap.editors.building import MapBuilder, distinct
-from tomlplay.systems.tilemap.editors.files import Json, MapFiles, finite, flag, number, pair, reading, whole
+from tomlplay.systems.tilemap.editors.files import Json, MapFiles, beside, finite, flag, number, pair, reading, whole
 from tomlplay.systems.tilemap.model import OPEN, SOLID, Look, Style, Tile, Wallpaper, cells_by_value, tinted_color
 from tomlplay.systems.tilemap.tiled.cells import unpacked
 from tomlplay.systems.tilemap.tiled.documents import open_document
@@ -203,7 +203,10 @@ class _MapReader:
 
     def _add_picture(self, layer: _Layer) -> None:
         builder, keys = self._builder, layer.keys
-        if layer.style.opacity and (picture := picture_of(builder, keys, builder.name)):
+        file = keys.get("image")
+        if not layer.style.opacity or (file and not builder.has_backdrop(beside(builder.name, file), layer.label)):
+            return
+        if picture := picture_of(builder, keys, builder.name):
             width, height = size = int(picture.size[0]), int(picture.size[1])
             look = picture.cut(Cells(*size, clear=clear_color(keys), whitened=layer.style.tint != WHITE))
             if any(repeats := (flag(keys, "repeatx"), flag(keys, "repeaty"))):

@@ -132,17 +132,20 @@ class Objects:
         return MapObject(whole(thing, "id"), _label(thing), (x, y), size, properties_of(thing), offered)
 
     def _stamp(self, thing: Json, tile: PlacedTile, key: str) -> tuple[float, ...] | None:
-        builder, box, anchor = self._builder, self._size(thing, tile), _anchor(tile)
+        box, anchor, angle = self._size(thing, tile), _anchor(tile), number(thing, "rotation")
+        if min(box) < 0:  # such an object is mirrored about its anchor
+            tile = tile.mirrored(box[0] < 0, box[1] < 0)
+            anchor = 1 - anchor[0] if box[0] < 0 else anchor[0], 1 - anchor[1] if box[1] < 0 else anchor[1]
+            box = abs(box[0]), abs(box[1])
         if not (look := self._look(tile)):
-            warn_of_missing(builder, tile)
+            warn_of_missing(self._builder, tile)
             return None
-        if min(box) <= 0:
-            return None
-        placed, angle = tile.in_box(look, box), number(thing, "rotation")
-        alike = tile, key, box if any(frame.size != look.size for frame, _ in look.animation) else None
+        alike = tile, key, box if look.animation else None  # the box says where each frame lies
         if alike not in self._numbers:
-            builder.claim(10 * len(look.animation))
-            self._numbers[alike] = builder.add_tile(Tile(look=builder.explained(Tile(look=placed), key).look))
+            self._builder.claim(10 * len(look.animation))
+            made = self._builder.explained(Tile(look=tile.in_box(look, box)), key)
+            self._numbers[alike] = self._builder.add_tile(Tile(look=made.look))
+        placed = tile.in_box(replace(look, animation=()), box)
         (width, height), (x, y) = placed.size, placed.offset
         x, y = turned(x + width / 2 - anchor[0] * box[0], y - height / 2 + (1 - anchor[1]) * box[1], angle)
         center = x + number(thing, "x"), y + number(thing, "y")

@@ -25,8 +25,8 @@ def class_of(owner: Json) -> str:
 
 
 def color_of(written: object) -> int | None:
-    """Tiled has the alpha first."""
-    found = _COLOR.fullmatch(str(written))
+    """Tiled has the alpha first, and reads #rgb too."""
+    found = _COLOR.fullmatch(re.sub(r"^#(\w)(\w)(\w)$", r"#\1\1\2\2\3\3", str(written)))
     return int(found[2] + (found[1] or "ff"), 16) if found else None
 
 

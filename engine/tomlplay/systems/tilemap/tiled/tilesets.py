@@ -21,7 +21,7 @@ class Tileset:
         self.builder, self.keys, self.file, self._replacement = builder, keys, file, image
         self.label = f"the tileset {keys.get('name', '')!r:.60}"
         self.offset = pair(keys.get("tileoffset") or {}, "x", "y")
-        self._sheets: dict[bool, Look] = {}
+        self._sheets: dict[bool, Look | None] = {}
         """By whether it is tinted."""
         tiles = keys.get("tiles") or ()
         if isinstance(tiles, dict):  # JSON before 1.2
@@ -44,10 +44,10 @@ class Tileset:
         return look and replace(look, animation=tuple(frames))
 
     def _still(self, tile: int, tinted: bool) -> Look | None:
-        if not (sheet := self._sheets.get(tinted)):
-            if not (self.keys.get("image") or self.keys.get("imagedata")):
-                return self._collected(tile, tinted)
-            sheet = self._sheets[tinted] = self._sheet(tinted)
+        if tinted not in self._sheets:
+            self._sheets[tinted] = self._sheet(tinted)
+        if not (sheet := self._sheets[tinted]):
+            return self._collected(tile, tinted)
         return replace(sheet, frame=tile) if 0 <= tile < sheet.sheet[0] * sheet.sheet[1] else None
 
     def _collected(self, tile: int, tinted: bool) -> Look | None:
@@ -66,16 +66,18 @@ class Tileset:
             raise Fault(f"tile {tile} of {self.label} does not lie within '{picture.image}'", hint=hint)
         return replace(picture, size=part[:2], cells=part._replace(whitened=tinted))
 
-    def _sheet(self, tinted: bool) -> Look:
-        """As in Tiled, the picture says how many tiles there are, whatever the file has noted."""
+    def _sheet(self, tinted: bool) -> Look | None:
+        """If it has one. As in Tiled, the picture says how many tiles there are, whatever the file has noted."""
         keys, builder = self.keys, self.builder
+        if not (keys.get("image") or keys.get("imagedata")):
+            return None
         size = whole(keys, "tilewidth", None), whole(keys, "tileheight", None)
         margin, spacing = gaps = whole(keys, "margin"), whole(keys, "spacing")
         if min(size) <= 0 or min(gaps) < 0:
             raise ValueError(f"the sizes in {self.label} make no sense")
         cells = Cells(*size, margin, margin, spacing, clear_color(keys), tinted)
         if not self._replacement:
-            return (picture_of(builder, keys, self.file) or Look((0, 0))).cut(cells)
+            return (picture := picture_of(builder, keys, self.file)) and picture.cut(cells)
         picture = builder.picture(self._replacement, "")  # which may be drawn at another scale
         noted = whole(keys, "imagewidth") or picture.size[0], whole(keys, "imageheight") or picture.size[1]
         sheet = replace(picture, size=noted).cut(cells)
@@ -103,6 +105,9 @@ class PlacedTile:
     def properties(self) -> Json:
         self.tileset.builder.claim(len(self.keys.get("properties") or ()))
         return properties_of(self.keys)
+
+    def mirrored(self, across: bool, down: bool) -> "PlacedTile":
+        return replace(self, flips=self.flips ^ (_FLIP_X * across | _FLIP_Y * down))
 
     def in_layer(self, style: Style) -> "PlacedTile":
         return replace(self, tinted=True) if style.tint != WHITE else self

@@ -37,7 +37,8 @@ def _converted(element: Element) -> Json:
                     keys["imagedata"] = base64.b64decode(data + "==")
             case _, "data":
                 chunks = [chunk.attrib | {"data": _cells(chunk, child)} for chunk in child.iterfind("chunk")]
-                keys |= child.attrib | ({"chunks": chunks} if chunks else {"data": _cells(child, child)})
+                keys |= {"encoding": "xml"} | child.attrib
+                keys |= {"chunks": chunks} if chunks else {"data": _cells(child, child)}
             case _, "animation":
                 keys["animation"] = [frame.attrib for frame in child]
             case _, "polygon" | "polyline":
@@ -53,9 +54,7 @@ def _converted(element: Element) -> Json:
 
 
 def _cells(part: Element, data: Element) -> str | list[int]:
-    if data.get("encoding"):
-        return (part.text or "").strip()
-    return [int(tile.get("gid") or 0) for tile in part]
+    return (part.text or "").strip() if data.get("encoding") else [int(tile.get("gid") or 0) for tile in part]
 
 
 def _property(element: Element) -> Json:
