@@ -1,6 +1,6 @@
 """Reads and writes the fields of a scene's entities, wherever they live. Every write goes through here."""
 
-from collections.abc import Callable, Container, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
@@ -70,6 +70,16 @@ class FieldAccess:
         """A plain Python value."""
         values, index = self.cells(field, axis)
         return values[row if index is None else index[row]]
+
+    def contents(self, fields: Iterable[Field], rows: Rows) -> bytes:
+        """The bytes of some columns. Those of objects would be addresses, which say nothing of their values."""
+        columns, parts = self._tables.columns, []
+        for field in fields:
+            if field.type.dtype is object:
+                raise TypeError(f"{field.key} holds texts or collections, which have no fingerprint")
+            for column in columns[field]:
+                parts.append(column[rows].tobytes())
+        return b"".join(parts)
 
     def peek_objects(self, field: Field, rows: Selection) -> list[object]:
         """A field that lives in objects, exactly as they hold it. The values may be shared: do not change them."""

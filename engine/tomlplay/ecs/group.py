@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -16,7 +16,7 @@ from tomlplay.ecs.values import Names, Numeric, shown
 from tomlplay.ecs.views import Columns, EntityFields, SelectedEntities
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType
-from tomlplay.schema.declarations import Component, Entity, Field
+from tomlplay.schema.declarations import Component, Entity, Field, fields_of
 from tomlplay.schema.types import Family
 from tomlplay.spatial import nearest, within
 
@@ -94,6 +94,11 @@ class Group(SelectedEntities):
         """Assign a per-entity var: one value for all, or an array."""
         if len(self):
             self._columns.set(self._var(name), value)
+
+    def fingerprint(self, fields: Mapping[type[Component], Iterable[str]]) -> bytes:
+        """The contents of some components' fields, to tell quickly whether they have changed. Texts cannot be among them."""
+        columns = [fields_of(component)[name] for component, names in fields.items() for name in names]
+        return self._columns.world.internal.storage.contents(columns, self.rows)
 
     def by_id(self) -> Group:
         """The same entities, oldest first."""

@@ -13,8 +13,9 @@ from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import Edges, has_mode
 from tomlplay.systems.sprites.animation import Animation
 from tomlplay.systems.sprites.columns import PerSprite, SpriteColumns
+from tomlplay.systems.sprites.memo import Memo, steady
 from tomlplay.systems.sprites.naming import chosen_frames
-from tomlplay.systems.sprites.playback import frame_by_the_clock, frames_shown
+from tomlplay.systems.sprites.playback import Playback, frame_by_the_clock, frames_shown, playback_of
 from tomlplay.systems.sprites.sheets import Sheet, sheets_of
 from tomlplay.systems.sprites.sprite import BY_NAME, PLAIN_SIDE, Facing, NamedFrame, Sprite, pair_column
 
@@ -24,11 +25,13 @@ _Column = TypeVar("_Column", bound=PerSprite)
 class Appearance:
     """Some entities, at least one. `alike` says that they share a table, and so their components."""
 
-    def __init__(self, world: World, entities: Group, *, alike: bool = False) -> None:
+    def __init__(self, world: World, entities: Group, memo: Memo | None = None, *, alike: bool = False) -> None:
         self.world = world
         self.entities = entities
+        self.memo: Memo = {} if memo is None else memo
         self.alike = alike
 
+    @steady
     def having(self, component: type[Component]) -> Selector | None:
         """What selects those with a component, or None if there are none."""
         if self.alike:
@@ -48,15 +51,15 @@ class Appearance:
     def _pair(self, component: type[Velocity | Facing], otherwise: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         if (rows := self.having(component)) is None:
             return otherwise
-        x, y = self.entities[rows].view(component).value
-        return self.changed(otherwise[0], rows, x), self.changed(otherwise[1], rows, y)
+        x, y = self.entities.view(component).value
+        return (x, y) if isinstance(rows, slice) else (np.where(rows, x, otherwise[0]), np.where(rows, y, otherwise[1]))
 
     @cached_property
     def _velocity(self) -> tuple[Floats, Floats]:
         x, y = self.entities.view(Position).moved
         return self._pair(Velocity, (x, y))
 
-    @cached_property
+    @steady
     def _turning(self) -> dict[str, slice | Mask]:
         """What selects the rows with each value of `turn`."""
         return dict(self.entities.view(Sprite).turn.distinct())
@@ -73,27 +76,35 @@ class Appearance:
             x = self.changed(x, rows, np.where(x[rows], x[rows], self.entities[rows].view(Facing).side))
         return x < 0
 
-    @cached_property
+    @steady
     def sheets(self) -> list[Sheet]:
         return sheets_of(self.world, self.entities)
 
-    @cached_property
+    @steady
     def _grid(self) -> tuple[Floats | float, Floats | float]:
         return pair_column(self.entities.view(Sprite).sheet, 1)
+
+    @steady
+    def _memo_of_animated(self) -> Memo:
+        return {}
+
+    @steady
+    def playback(self) -> Playback:
+        return playback_of(self.entities, self._grid()[0])
 
     @cached_property
     def chosen_frame(self) -> PerSprite:
         frame = simplified(self.entities.view(Sprite).frame)
-        if self.sheets and np.any(frame == BY_NAME) and (rows := self.having(NamedFrame)) is not None:
+        if self.sheets() and np.any(frame == BY_NAME) and (rows := self.having(NamedFrame)) is not None:
             return self.changed(frame, rows, chosen_frames(self.world, self.entities[rows]))
         return frame
 
     @cached_property
     def _frame(self) -> PerSprite:
-        frame, animated = self.chosen_frame, self.having(Animation)
-        if isinstance(animated, slice):
-            return frames_shown(self.world, self.entities, self._grid[0], self.sheets, self)
-        for rows, cut, frames in self.sheets:
+        if isinstance(animated := self.having(Animation), slice):
+            return frames_shown(self.world, self.entities, self.playback(), self.sheets(), self)
+        frame = self.chosen_frame
+        for rows, cut, frames in self.sheets():
             if frames and not (cut.atlas or frames.tags):  # it plays by itself, unless the game chooses its frames
                 some = self.entities[rows]
                 is_free = ~self.world.game.prefabs_that_set(Sprite, "frame").mask.take(some.prefabs.codes)
@@ -101,14 +112,15 @@ class Appearance:
                 now = np.where(is_free & (own == 0), frame_by_the_clock(self.world, frames), own)
                 frame = simplified(self.changed(frame, rows, now))
         if animated is not None:
-            frame = self.changed(frame, animated, Appearance(self.world, self.entities[animated])._frame)
+            playing = Appearance(self.world, self.entities[animated], self._memo_of_animated())
+            frame = self.changed(frame, animated, playing._frame)
         return frame
 
     def plain_size(self) -> tuple[Floats, Floats]:
         """Before `scale`, with sizes left at 0 worked out."""
         width, height = sizes = np.array(tuple(self.entities.view(Sprite).size))
         unsized = (width == 0) & (height == 0)
-        for rows, cut, frames in self.sheets:
+        for rows, cut, frames in self.sheets():
             if np.any(chosen := unsized[rows]):
                 for side, natural in zip(sizes, self._frame_size(rows, cut, frames), strict=True):
                     side[rows] = np.where(chosen, natural, side[rows])
@@ -136,30 +148,56 @@ class Appearance:
         )
         return (side.take(numbers) if isinstance(side, np.ndarray) else side for side in sides)
 
+    def _size(self) -> tuple[PerSprite, PerSprite]:
+        width, height = map(simplified, self.entities.view(Sprite).size)
+        if np.count_nonzero((width == 0) & (height == 0)):
+            width, height = map(simplified, self.plain_size())
+        return width, height
+
+    @steady
+    def _steady_size(self) -> tuple[PerSprite, PerSprite] | None:
+        """None if it depends on the frame."""
+        varies = any(np.ndim(side) for _, _, frames in self.sheets() if frames for side in _sides(frames))
+        return None if varies else self._size()
+
+    @steady
+    def _seamless(self) -> PerSprite:
+        if has_mode(self.world, "seamless") and (rows := self.having(Edges)) is not None:
+            return simplified(self.changed(False, rows, self.entities[rows].view(Edges).value == "seamless"))
+        return False
+
+    @steady
+    def _shape(self) -> tuple[PerSprite, ...]:
+        sprite = self.entities.view(Sprite)
+        return tuple(map(simplified, (sprite.layer, sprite.radius, sprite.shape == "circle")))
+
+    @steady
+    def _offset(self) -> list[PerSprite | None]:
+        return [part if np.count_nonzero(part) else None for part in pair_column(self.entities.view(Sprite).offset, 0)]
+
+    @steady
+    def _finish(self) -> tuple[PerSprite, ...]:
+        it = self.entities.view(Sprite)
+        return tuple(map(simplified, (it.image.codes, it.color, it.glow, it.outline, it.flip_x, it.flip_y, it.visible)))
+
     def location(self) -> SpriteColumns:
         """Where the entities are. This alone needs no sprite."""
         position = self.entities.view(Position)
         (x, y), (moved_x, moved_y) = position.value, position.moved
-        shown = SpriteColumns(self.entities.ids, x, y, moved_x, moved_y)
-        if has_mode(self.world, "seamless") and (rows := self.having(Edges)) is not None:
-            shown.seamless = self.changed(False, rows, self.entities[rows].view(Edges).value == "seamless")
-        return shown
+        return SpriteColumns(self.entities.ids, x, y, moved_x, moved_y, self._seamless())
 
     def geometry(self, atan2: Callable[[Floats, Floats], Floats]) -> SpriteColumns:
         """The part of the field that each sprite covers. `atan2` gives degrees."""
         sprite, shown = self.entities.view(Sprite), self.location()
-        shown.layer, shown.angle = simplified(sprite.layer), simplified(sprite.angle)
-        shown.scale, shown.radius = simplified(sprite.scale), simplified(sprite.radius)
-        shown.width, shown.height = map(simplified, sprite.size)
-        if np.count_nonzero((shown.width == 0) & (shown.height == 0)):
-            shown.width, shown.height = map(simplified, self.plain_size())
-        shown.circle = simplified(sprite.shape == "circle")
-        across, down = pair_column(sprite.offset, 0)
-        if np.count_nonzero(across):
+        shown.angle, shown.scale = simplified(sprite.angle), simplified(sprite.scale)
+        shown.layer, shown.radius, shown.circle = self._shape()
+        shown.width, shown.height = self._steady_size() or self._size()
+        across, down = self._offset()
+        if across is not None:
             shown.x = shown.x + across
-        if np.count_nonzero(down):
+        if down is not None:
             shown.y = shown.y + down
-        if (rows := self._turning.get("rotate")) is not None:
+        if (rows := self._turning().get("rotate")) is not None:
             x, y = self.heading()
             shown.angle = shown.angle + self.changed(0, rows, atan2(y[rows], x[rows]))
         return shown
@@ -167,13 +205,11 @@ class Appearance:
     @cached_property
     def drawn(self) -> SpriteColumns:
         """All that drawing needs."""
-        sprite, shown = self.entities.view(Sprite), self.geometry(_quick_atan2)
-        shown.image, shown.frame = simplified(sprite.image.codes), self._frame
-        shown.columns, shown.rows = self._grid
-        shown.color, shown.opacity = simplified(sprite.color), simplified(sprite.opacity) * simplified(sprite.visible)
-        shown.additive, shown.outline = simplified(sprite.glow), simplified(sprite.outline)
-        shown.flip_x, shown.flip_y = simplified(sprite.flip_x), simplified(sprite.flip_y)
-        if (flipping := self._turning.get("flip")) is not None:
+        shown = self.geometry(_quick_atan2)
+        shown.image, shown.color, shown.additive, shown.outline, shown.flip_x, shown.flip_y, visible = self._finish()
+        shown.frame, (shown.columns, shown.rows) = self._frame, self._grid()
+        shown.opacity = simplified(self.entities.view(Sprite).opacity) * visible
+        if (flipping := self._turning().get("flip")) is not None:
             shown.flip_x = shown.flip_x != self.changed(False, flipping, self.leftward()[flipping])
         return shown
 

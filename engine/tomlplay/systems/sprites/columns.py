@@ -54,21 +54,27 @@ class SpriteColumns:
         return cls(**joined)
 
     def take(self, rows: Indices) -> Self:
-        return type(self)(**{name: column[rows] if np.ndim(column) else column for name, column in vars(self).items()})
+        return type(self)(*[it[rows] if isinstance(it, np.ndarray) and it.ndim else it for it in vars(self).values()])
 
 
-def with_seamless_copies(world: World, sprites: SpriteColumns, order: Indices | None = None) -> SpriteColumns:
-    """The rows in order, each seamless one followed by a copy across every edge that it may straddle."""
+def with_seamless_copies(
+    world: World, sprites: SpriteColumns, order: Indices | None = None
+) -> tuple[SpriteColumns, Indices | None]:
+    """Each seamless sprite is followed by a copy across every edge that it may straddle. Also gives the new order."""
+    reach = np.sqrt(sprites.width * sprites.width + sprites.height * sprites.height) * abs(sprites.scale) / 2
+    axes = (sprites.x, sprites.moved_x, world.width), (sprites.y, sprites.moved_y, world.height)
+    near = [(abs(place - side / 2) + abs(moved) > side / 2 - reach) & sprites.seamless for place, moved, side in axes]
+    if not any(map(np.count_nonzero, near)):
+        return sprites, order
     rows = np.arange(len(sprites.x)) if order is None else order
     shifts: list[Floats] = []
-    reach = np.sqrt(sprites.width * sprites.width + sprites.height * sprites.height) * np.abs(sprites.scale) / 2
-    for place, moved, side in (sprites.x, sprites.moved_x, world.width), (sprites.y, sprites.moved_y, world.height):
-        near = np.logical_and(sprites.seamless, np.abs(place - side / 2) + np.abs(moved) > side / 2 - reach)
-        copied = near[rows].nonzero()[0]
-        shifts = [np.insert(shift, copied + 1, shift[copied]) for shift in shifts]
-        shifts.append(np.insert(np.zeros(len(rows)), copied + 1, np.copysign(side, side / 2 - place[rows[copied]])))
-        rows = np.insert(rows, copied + 1, rows[copied])
+    for (place, _, side), is_near in zip(axes, near, strict=True):
+        counts = is_near[rows] + 1
+        copied = (counts == 2).nonzero()[0]
+        shift = np.zeros(len(rows) + len(copied))
+        shift[counts.cumsum()[copied] - 1] = np.copysign(side, side / 2 - place[rows[copied]])
+        rows, shifts = rows.repeat(counts), [*(earlier.repeat(counts) for earlier in shifts), shift]
     copies = sprites.take(rows)
     copies.x += shifts[0]
     copies.y += shifts[1]
-    return copies
+    return copies, None

@@ -27,7 +27,7 @@ def collider_outlines(world: World, entities: Group) -> Outlines:
 
 
 def _outlines(world: World, shapes: SpriteColumns) -> Outlines:
-    shapes = with_seamless_copies(world, shapes)
+    shapes, _ = with_seamless_copies(world, shapes)
     width, height, radius = (length * np.abs(shapes.scale) for length in (shapes.width, shapes.height, shapes.radius))
     columns = shapes.entity, shapes.x, shapes.y, width, height, shapes.angle, shapes.circle, radius
     return Outlines._make(np.broadcast_arrays(*columns))

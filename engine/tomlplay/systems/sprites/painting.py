@@ -8,11 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tomlplay import Canvas, Group, Names, World
+from tomlplay import Canvas, Names, World
 from tomlplay.arrays import Array, id_order
 from tomlplay.drawing import Cut
 from tomlplay.systems.sprites.appearance import Appearance
 from tomlplay.systems.sprites.columns import SpriteColumns, with_seamless_copies
+from tomlplay.systems.sprites.memo import Gathered
 from tomlplay.systems.sprites.ordering import sorts_by_y, y_order
 from tomlplay.systems.sprites.sprite import Sprite
 from tomlplay.systems.sprites.words import words_on
@@ -21,29 +22,39 @@ _LARGE = 1024  # rows, from which a table is worth a part of its own
 
 
 def paint_sprites(world: World, canvas: Canvas) -> None:
-    tables = world.tables(Sprite)
+    has_large, small = world.cached(_by_size, Sprite)
+    tables = world.tables(Sprite) if has_large else []
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
-    if small := [table.rows for table in tables if len(table) < _LARGE]:
-        parts.append(Appearance(world, Group(world, np.concatenate(small))))
+    if small:
+        parts.append(Appearance(world, *small.now(world)))
     names = _with_cuts(parts)
     by_y, batches = sorts_by_y(world), _by_meeting_layers(parts)
     for mingled in batches if by_y else (batch for meeting in batches for batch in _by_mingling_ids(meeting)):
         sprites = SpriteColumns.joined([part.drawn for part in mingled])
-        order = (y_order if by_y else id_order)(world, [part.entities for part in mingled])
-        if np.count_nonzero(sprites.seamless):
-            sprites, order = with_seamless_copies(world, sprites, order), None
+        is_sorted = not by_y and len(mingled) == 1 and not mingled[0].alike
+        order = None if is_sorted else (y_order if by_y else id_order)(world, [part.entities for part in mingled])
+        if sprites.seamless is not False:
+            sprites, order = with_seamless_copies(world, sprites, order)
         image = sprites.image if isinstance(sprites.image, np.ndarray) else names[int(sprites.image)]
-        arguments = {name: column for name, column in vars(sprites).items() if name not in ("image", "seamless")}
-        canvas.sprites(**arguments, image=image, names=names, order=order, smooth=not world.game.pixelated)
+        arguments = vars(sprites) | {"image": image}
+        del arguments["seamless"]
+        canvas.sprites(**arguments, names=names, order=order, smooth=not world.game.pixelated)
         if words := words_on(world, sprites, order):
             canvas.words(words)
+
+
+def _by_size(world: World) -> tuple[bool, Gathered | None]:
+    """Whether there are large tables, and the small ones."""
+    tables = world.tables(Sprite)
+    small = [table for table in tables if len(table) < _LARGE]
+    return len(small) < len(tables), Gathered(world, small) if small else None
 
 
 def _with_cuts(parts: list[Appearance]) -> Sequence[str | Cut]:
     """The table of names, followed by the cuts of the sprites that have one, which are pointed at it."""
     cuts: dict[Cut, int] = {}
     for part in parts:
-        for rows, cut, _ in part.sheets:
+        for rows, cut, _ in part.sheets():
             index = cuts.setdefault(cut, len(Names.table) + len(cuts))
             part.drawn.image = part.changed(part.drawn.image, rows, index)
     return [*Names.table, *cuts] if cuts else Names.table
@@ -51,9 +62,11 @@ def _with_cuts(parts: list[Appearance]) -> Sequence[str | Cut]:
 
 def _by_meeting_layers(parts: list[Appearance]) -> list[list[Appearance]]:
     """Two parts meet if they have a layer in common."""
+    if len(parts) == 1:
+        return [parts]
     meetings: list[tuple[list[Appearance], Array]] = []
     for part in parts:
-        members, layers = [part], np.unique(part.drawn.layer) if len(parts) > 1 else np.empty(0)
+        members, layers = [part], np.unique(part.drawn.layer)
         for index in reversed(range(len(meetings))):
             if np.isin(layers, meetings[index][1]).any():
                 others, theirs = meetings.pop(index)

@@ -30,6 +30,36 @@ class Motion(Protocol):
     def heading(self) -> tuple[Floats, Floats]: ...
 
 
+class Playback(NamedTuple):
+    """What follows from the fields of some animations that seldom change."""
+
+    columns: Floats | float
+    """Of their sheets."""
+    in_grid: Runs
+    """As if they all had grids."""
+    start: PerItem
+    """In a grid, the number of the first frame, before turning."""
+    ends: PerItem
+    only_moving: Mask | None
+    """None if none has `moving`."""
+    directions: list[tuple[slice | Mask, Floats, Floats]]
+    """Some rows, with the x and y of each of their `directions`."""
+
+
+def playback_of(entities: Group, columns: Floats | float) -> Playback:
+    animation, directions = entities.view(Animation), []
+    frames, first = simplified(animation.frames), simplified(animation.first)
+    length = np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
+    for names, rows in animation.directions.distinct():
+        if names:
+            angles = np.radians([45 * get_args(Direction).index(name) for name in names])
+            # Rounding makes a diagonal an exact tie, which the earlier row wins.
+            directions.append((rows, np.cos(angles).round(9), np.sin(angles).round(9)))
+    start, ends = np.floor(simplified(animation.row)) * columns + first, simplified(animation.end != "loop")
+    only_moving = animation.moving if np.count_nonzero(animation.moving) else None
+    return Playback(columns, Runs(first, length, length, False, False), start, ends, only_moving, directions)
+
+
 def _start_new(world: World) -> tuple[list[int], list[int]]:
     """Start the animations of new entities. Gives the numbers of the tables that have clips, and one-shots."""
     with_clips, with_one_shots, tables = [], [], world.tables(Animation, Sprite)
@@ -56,9 +86,9 @@ def animate(world: World) -> None:
         entities = world.tables(Animation, Sprite)[number]
         passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
         if len(passing):  # a clip that has just begun can have another end
-            columns, _ = pair_column(passing.view(Sprite).sheet, 1)
+            playback = playback_of(passing, pair_column(passing.view(Sprite).sheet, 1)[0])
             ended = np.zeros(len(passing), bool)
-            for rows, shown, runs, _ in _progress(world, passing, columns, sheets_of(world, passing)):
+            for rows, shown, runs, _ in _progress(world, passing, playback, sheets_of(world, passing)):
                 ended[rows] = shown >= runs.steps
             world.destroy(passing[ended])
 
@@ -130,17 +160,14 @@ class _Progress(NamedTuple):
 
 
 def _progress(
-    world: World, entities: Group, columns: Floats | float, sheets: list[Sheet], motion: Motion | None = None
+    world: World, entities: Group, playback: Playback, sheets: list[Sheet], turns: Floats | None = None
 ) -> Iterator[_Progress]:
     """First that of all the entities as if they had grids, unless none has; then that of the others."""
     gone, framed = frames_gone(world, entities), [sheet for sheet in sheets if sheet.frames]
     if not (framed and isinstance(framed[0].rows, slice)):
-        animation, shown = entities.view(Animation), gone.copy() if framed else gone
-        frames, first = simplified(animation.frames), simplified(animation.first)
+        shown = gone.copy() if framed else gone
         shown += _EPSILON
-        length = np.floor(np.maximum(np.where(frames, frames, columns - first), 1))
-        yield _Progress(slice(None), np.floor(shown, out=shown), Runs(first, length, length, False, False))
-    turns = _turns(entities, motion) if framed and motion else None
+        yield _Progress(slice(None), np.floor(shown, out=shown), playback.in_grid)
     for with_sheet, _, file in framed:
         for texts, rows in distinct_texts(_reel_columns(world, entities), with_sheet):
             reel = reel_of(cast(Frames, file), *texts)
@@ -180,38 +207,37 @@ def _steps_gone(entities: Group, gone: Floats, reel: Reel, runs: Runs) -> Floats
     return steps if np.all(runs.timed) else np.where(runs.timed, steps, np.floor(gone + _EPSILON))
 
 
-def _turns(entities: Group, motion: Motion) -> Floats | None:
+def _turns(playback: Playback, motion: Motion) -> Floats | None:
     """Which of its `directions` is nearest to each entity's own, or -1 if it has none. None if none has any."""
-    turns = None
-    for directions, rows in entities.view(Animation).directions.distinct():
-        if directions:
-            x, y = motion.heading()
-            angles = np.radians([45 * get_args(Direction).index(name) for name in directions])
-            # Rounding makes a diagonal an exact tie, which the earlier row wins.
-            across, down = np.cos(angles).round(9), np.sin(angles).round(9)
-            turns = np.full(len(entities), -1.0) if turns is None else turns
-            turns[rows] = (x[:, None] * across + y[:, None] * down).argmax(axis=1)[rows]
+    if not playback.directions:
+        return None
+    x, y = motion.heading()
+    turns = np.full(len(x), -1.0)
+    for rows, across, down in playback.directions:
+        turns[rows] = (x[rows, None] * across + y[rows, None] * down).argmax(axis=1)
     return turns
 
 
-def frames_shown(world: World, entities: Group, columns: Floats | float, sheets: list[Sheet], motion: Motion) -> Floats:
+def frames_shown(world: World, entities: Group, playback: Playback, sheets: list[Sheet], motion: Motion) -> Floats:
     """Each entity's frame of its sheet, with the `frame` that is added to it, except to a clip of named frames."""
-    animation, added, frames = entities.view(Animation), motion.chosen_frame, np.empty(0)
-    for rows, shown, runs, reel in _progress(world, entities, columns, sheets, motion):
-        ends = simplified(animation.end[rows] != "loop") | cast(bool, runs.stops)  # type: ignore[operator]
-        np.minimum(shown, runs.steps - 1, out=shown, where=cast(Mask | bool, ends))
-        if np.count_nonzero(animation.moving):
-            shown[(animation.moving & ~motion.moving())[rows]] = 0
+    added, turns, frames = motion.chosen_frame, _turns(playback, motion), np.empty(0)
+    has_added = isinstance(added, np.ndarray) or added != 0
+    for rows, shown, runs, reel in _progress(world, entities, playback, sheets, turns):
+        ends = cast(Mask | bool, playback.ends[rows] if isinstance(playback.ends, np.ndarray) else playback.ends)
+        if (ends := ends | cast(bool, runs.stops)) is not False:
+            np.minimum(shown, runs.steps - 1, out=shown, where=ends)
+        if playback.only_moving is not None:
+            shown[(playback.only_moving & ~motion.moving())[rows]] = 0
         if reel:
             shown = reel.frames_at(shown, runs)
-            if np.any(added):
-                shown += np.broadcast_to(added, len(entities))[rows] * (animation.playing[rows] == "")
+            if has_added:
+                shown += np.broadcast_to(added, len(entities))[rows] * (entities.view(Animation).playing[rows] == "")
         else:
             shown -= np.floor(shown / runs.length) * runs.length
-            if (turns := _turns(entities, motion)) is not None:
-                shown += turns.clip(0) * columns
-            shown += np.floor(simplified(animation.row)) * columns + runs.start
-            if np.any(added):
+            if turns is not None:
+                shown += np.maximum(turns, 0) * playback.columns
+            shown += playback.start
+            if has_added:
                 shown += added
         if isinstance(rows, slice):
             frames = shown
