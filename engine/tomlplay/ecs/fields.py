@@ -72,14 +72,9 @@ class FieldAccess:
         return values[row if index is None else index[row]]
 
     def contents(self, fields: Iterable[Field], rows: Rows) -> bytes:
-        """The bytes of some columns. Those of objects would be addresses, which say nothing of their values."""
-        columns, parts = self._tables.columns, []
-        for field in fields:
-            if field.type.dtype is object:
-                raise TypeError(f"{field.key} holds texts or collections, which have no fingerprint")
-            for column in columns[field]:
-                parts.append(column[rows].tobytes())
-        return b"".join(parts)
+        """The bytes of some columns, which must not hold objects."""
+        columns = self._tables.columns
+        return b"".join([column[rows].tobytes() for field in fields for column in columns[field]])
 
     def peek_objects(self, field: Field, rows: Selection) -> list[object]:
         """A field that lives in objects, exactly as they hold it. The values may be shared: do not change them."""

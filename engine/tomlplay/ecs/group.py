@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,6 +22,15 @@ from tomlplay.schema.types import Family
 from tomlplay.spatial import nearest, within
 
 C = TypeVar("C", bound=Component)
+
+
+@cache
+def _fixed_width(component: type, names: tuple[str, ...]) -> list[Field]:
+    fields = [fields_of(component)[name] for name in names]
+    for field in fields:
+        if field.type.dtype is object:  # its bytes are addresses
+            raise TypeError(f"{field.key} holds texts or collections, which have no fingerprint")
+    return fields
 
 
 class Group(SelectedEntities):
@@ -95,10 +105,9 @@ class Group(SelectedEntities):
         if len(self):
             self._columns.set(self._var(name), value)
 
-    def fingerprint(self, fields: Mapping[type[Component], Iterable[str]]) -> bytes:
-        """The contents of some components' fields, to tell quickly whether they have changed. Texts cannot be among them."""
-        columns = [fields_of(component)[name] for component, names in fields.items() for name in names]
-        return self._columns.world.internal.storage.contents(columns, self.rows)
+    def fingerprint(self, component: type[Component], *names: str) -> bytes:
+        """The bytes of some fields, to tell quickly whether they have changed. None may be a text or a collection."""
+        return self._columns.world.internal.storage.contents(_fixed_width(cast(type, component), names), self.rows)
 
     def by_id(self) -> Group:
         """The same entities, oldest first."""

@@ -1,6 +1,6 @@
 """What a frame shows, as plain draw lists. Painter systems fill a canvas; the frontend turns it into pixels."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
@@ -212,6 +212,17 @@ class Drawing:
     on_screen: list[Sprites | Text] = field(default_factory=list)
     fonts: FontSet = field(default_factory=current_fonts.get)
     """What the names of its fonts mean."""
+
+
+@dataclass(eq=False, slots=True)
+class Recording:
+    """What `Canvas.record` gives, for `Canvas.replay`."""
+
+    _internal = ("in_field", "on_screen", "text_lines")
+
+    in_field: list[Sprites | Text]
+    on_screen: list[Sprites | Text]
+    text_lines: list[str]
 
 
 _SHARES = {"left": 0.0, "top": 0.0, "center": 0.5, "right": 1.0, "bottom": 1.0}
@@ -465,6 +476,19 @@ class Canvas:
         top = y - _SHARES[valign] * len(lines) * fonts.line_height(size)
         looks = font, size, color, _SHARES[align], opacity, shadow, outline, outline_color
         self._add(Text(lines, x, top, *looks, layer, self._clip, self._anchor), screen)
+
+    def record(self, draw: Callable[[], object]) -> Recording:
+        """Call `draw`, and give what it drew. Its arrays are not copied."""
+        drawing = self.drawings[-1]
+        in_field, on_screen, lines = len(drawing.in_field), len(drawing.on_screen), len(self.text_lines)
+        draw()
+        return Recording(drawing.in_field[in_field:], drawing.on_screen[on_screen:], self.text_lines[lines:])
+
+    def replay(self, recording: Recording) -> None:
+        """Draw again what was recorded, in this frame or an earlier one, with the clip and `blend` that it had."""
+        self.drawings[-1].in_field += recording.in_field
+        self.drawings[-1].on_screen += recording.on_screen
+        self.text_lines += recording.text_lines
 
     def _add(self, item: Sprites | Text, screen: bool) -> None:
         drawing = self.drawings[-1]

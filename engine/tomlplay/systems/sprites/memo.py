@@ -53,12 +53,15 @@ class Gathered:
     def __init__(self, world: World, tables: list[Group]) -> None:
         self._rows = Group(world, np.concatenate([table.rows for table in tables])).by_id().rows
         self._fields = {part: names for part, names in _STEADY.items() if any(it.all_have(part) for it in tables)}
-        self._seen = b"", 0
+        self._seen: object = None
         self._memo: Memo = {}
 
     def now(self, world: World) -> tuple[Group, Memo]:
         entities = Group(world, self._rows)
-        seen = entities.fingerprint(self._fields), len(world.game.framed_files)
+        seen = (
+            [entities.fingerprint(part, *names) for part, names in self._fields.items()],
+            len(world.game.framed_files),
+        )
         if seen != self._seen:
             self._seen, self._memo = seen, {}
         return entities, self._memo

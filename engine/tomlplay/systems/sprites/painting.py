@@ -5,6 +5,7 @@ only where their layers meet and their ids mingle, since only then must one be d
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
         if sprites.seamless is not False:
             sprites, order = with_seamless_copies(world, sprites, order)
         image = sprites.image if isinstance(sprites.image, np.ndarray) else names[int(sprites.image)]
-        arguments = vars(sprites) | {"image": image}
+        arguments: dict[str, Any] = vars(sprites) | {"image": image}
         del arguments["seamless"]
         canvas.sprites(**arguments, names=names, order=order, smooth=not world.game.pixelated)
         if words := words_on(world, sprites, order):

@@ -8,7 +8,7 @@ from tomlplay.arrays import Floats
 from tomlplay.drawing import Rect
 from tomlplay.systems.ui import rebinding, rebinding_format_1, tables
 from tomlplay.systems.ui.content import Picture
-from tomlplay.systems.ui.tree import Box, Placement, Tree, side_of
+from tomlplay.systems.ui.tree import Box, Placement, Reading, Tree, side_of
 
 SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
 """How much of the spare room lies before a thing."""
@@ -26,15 +26,26 @@ _DIALOG_SHARE = 0.96  # of the screen
 _BAR = 160.0, 14.0
 
 
-def lay_out(tree: Tree) -> list[Box]:
-    """The widgets that show on the screen, lowest first."""
-    roots = [tree.show(node) for node in tree.shown(tree.roots)]
-    for root in roots:
-        measure(tree, root)
-        for axis in (0, 1) if tree.has_lists else ():
-            _fit(root, axis, _screen_room(root, axis, tree.world.game.size[axis]))
-        _place(root, _placement(root, tree.world.game.size), 0, 0)
+def lay_out(tree: Tree, *, to_paint: bool = False) -> list[Box]:
+    """The widgets that show on the screen, lowest first. `to_paint` reuses the last frame's where it can."""
+    readings = list(map(tree.read, tree.shown(tree.roots)))
+    roots = [(_reused if to_paint and it.node.is_self_contained else _laid_out)(tree, it) for it in readings]
     return sorted(roots, key=lambda root: root.look.layer)
+
+
+def _laid_out(tree: Tree, reading: Reading) -> Box:
+    measure(tree, root := tree.show(reading))
+    for axis in (0, 1) if reading.node.holds_list else ():
+        _fit(root, axis, _screen_room(root, axis, tree.world.game.size[axis]))
+    _place(root, _placement(root, tree.world.game.size), 0, 0)
+    return root
+
+
+def _reused(tree: Tree, reading: Reading) -> Box:
+    last = tree.last_painted.get(reading.node)
+    if last is None or last[0] != reading or last[1] is not tree.translation:
+        last = tree.last_painted[reading.node] = reading, tree.translation, _laid_out(tree, reading)
+    return last[2]
 
 
 def anchor_shares(anchor: str) -> tuple[float, float]:

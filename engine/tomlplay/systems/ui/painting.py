@@ -1,5 +1,6 @@
 """Draws each kind of widget."""
 
+from functools import partial
 from typing import Literal, Unpack
 
 from tomlplay import Canvas, World, fonts
@@ -32,7 +33,7 @@ _LIP = 3  # pixels of a button's darker lower edge
 
 
 def paint_screen(world: World, canvas: Canvas) -> None:
-    screen = Screen.in_language(world, world.translation)
+    screen = Screen(world, tree_of(world).in_language(world.translation), to_paint=True)
     scenes = world.scenes
     above = scenes[scenes.index(world) + 1 :] if world in scenes else []
     painter = Painter(screen.tree)
@@ -45,13 +46,18 @@ def paint_screen(world: World, canvas: Canvas) -> None:
             painter.hover = meant and screen.control(meant.path)
         if not (screen.takes_keyboard or screen.state.focus):
             painter.focus = None  # until a gamepad moves it, a ring would promise an Enter that does nothing
+    attention = painter.focus and painter.focus.path, painter.hover and painter.hover.path
     for root in screen.roots:
         if root.kind == "dialog":
             if any(map(shows_dialog, above)):
                 continue  # one dialog at a time: a pile of them is hard to read
             backdrop, look = screen.tree.palette.backdrop, root.look
             canvas.panel(0, 0, *canvas.size, color=backdrop, opacity=look.opacity, layer=look.layer, screen=True)
-        painter.paint(Pen(canvas, root.placement, root.look.layer, smooth=not world.game.pixelated), root)
+        if root.painted and root.painted[0] == attention:
+            canvas.replay(root.painted[1])
+        else:
+            pen = Pen(canvas, root.placement, root.look.layer, smooth=not world.game.pixelated)
+            root.painted = attention, canvas.record(partial(painter.paint, pen, root))
 
 
 def shows_dialog(world: World) -> bool:
@@ -82,12 +88,16 @@ class Painter:
     def paint(self, pen: Pen, box: Box) -> None:
         look, outer = box.look, pen.opacity
         pen.opacity *= min(max(look.opacity, 0), 1) * (1 if look.enabled else _DISABLED_OPACITY)
+        # A button shifts and recolours what is in it, and the box may be painted again.
+        before = [(part, part.top, part.look.color) for part in box.walk()] if box.kind == "button" else ()
         getattr(self, f"_{box.kind}", self._backing)(pen, box)
         if box.overflow:
             self._scrolled_items(pen, box)
         else:
             for item in box.items:
                 self.paint(pen, item)
+        for part, top, color in before:
+            part.top, part.look.color = top, color
         pen.opacity = outer
 
     def _scrolled_items(self, pen: Pen, box: Box) -> None:

@@ -16,12 +16,12 @@ _SIDEWAYS_COST = 3  # a control that is out of line counts as this much further 
 
 
 class Screen:
-    def __init__(self, world: World, tree: Tree | None = None) -> None:
+    def __init__(self, world: World, tree: Tree | None = None, *, to_paint: bool = False) -> None:
         """With no `tree`, it is laid out in the language that input is meant for."""
         self.world = world
         self.tree = tree or tree_of(world).in_language(world.input_translation)
         self.state = world.resource(WidgetState)
-        self.roots = lay_out(self.tree)
+        self.roots = lay_out(self.tree, to_paint=to_paint)
         self.dialog = next((root for root in reversed(self.roots) if root.kind == "dialog"), None)
         reachable = ([self.dialog] if self.dialog else self.roots) if self.tree.has_controls else []
         self.controls = [box for root in reachable for box in root.walk() if box.kind in CONTROLS and box.look.enabled]

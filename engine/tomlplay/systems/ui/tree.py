@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from tomlplay import Fault, Settings, World
 from tomlplay.checks import suggest
-from tomlplay.drawing import Rect, parse_color
+from tomlplay.drawing import Recording, Rect, parse_color
 from tomlplay.fonts import FONTS
 from tomlplay.playing import TextSource, Translation
 from tomlplay.systems.ui.content import NO_CELLS, NO_PICTURE, BoxLook, KeyBinding, KeyValues
@@ -28,6 +28,7 @@ _DEFAULTS |= {"image": "", "scores": "", "enabled": True, "selected": False}
 _OWN_KEYS = (*_LOOK_KEYS, *_DEFAULTS, "margin", "layer")
 _CONDITIONS = ("enabled", "selected")
 _KEY_TAKERS = ("dialog", "field")
+_SELF_CONTAINED = ("label", "image", "bar", "button", "row", "column", "panel", "dialog")
 _INHERITED = ("font", "font_size", "color", "align")
 _MOST_REPEATED = 5000  # widgets of one list, with all inside them; each is laid out for every frame
 
@@ -38,6 +39,14 @@ class Placement(NamedTuple):
     left: float
     top: float
     scale: float
+
+
+class Reading(NamedTuple):
+    """A widget's values at one moment, with those of its items that show."""
+
+    node: Node
+    own: KeyValues
+    items: list[Reading]
 
 
 class Box:
@@ -63,6 +72,8 @@ class Box:
         """How much of a list does not fit, and how much of that is hidden before its start."""
         self.scrollers: tuple[Box, ...] = ()
         """The lists around it that do not fit, outermost first."""
+        self.painted: tuple[object, Recording] | None = None
+        """For one that is used again: the paths of the focus and the hover when it was painted, and what that drew."""
 
     @property
     def axis(self) -> int:
@@ -144,6 +155,9 @@ class Node:
         self.is_list = self.kind == "grid" or (self.kind != "button" and any(item.repeats for item in self.items))
         """Whether it scrolls when its items do not fit."""
         self.holds_list: bool = self.is_list or any(item.holds_list for item in self.items)
+        is_plain = self.kind in _SELF_CONTAINED and not (self.repeats or self.revealing)
+        self.is_self_contained: bool = is_plain and all(item.is_self_contained for item in self.items)
+        """Whether its layout and picture follow from its `Reading`, the fonts, the focus and the hover alone."""
         self.own = Style.written(table, _OWN_KEYS)
         self._tree = tree
         self._tally: _Tally | None = None
@@ -182,7 +196,9 @@ class Node:
 
     def shown(self) -> Iterator[Node]:
         """Its instances whose `when` holds."""
-        return (node for node in self.instances() if not node.conditional or node.table.when)
+        for node in self.instances():
+            if not node.conditional or node.table.when:
+                yield node
 
     def shows_any(self, kinds: tuple[str, ...]) -> bool:
         """Whether it, or a widget in it, is of one of the kinds and shows now."""
@@ -234,6 +250,8 @@ class Tree:
         self._key_takers = [root for root in self.roots if not root.kinds.isdisjoint(_KEY_TAKERS)]
         self.revealing: set[str] = set().union(*(root.revealing for root in self.roots))
         self.has_lists = any(root.holds_list or root.repeats for root in self.roots)
+        self.last_painted: dict[Node, tuple[Reading, Translation | None, Box]] = {}
+        """For the top-level widgets that are self-contained. The translation stands for its fonts."""
 
     def in_language(self, translation: Translation | None) -> Tree:
         if translation is self.translation:
@@ -246,8 +264,9 @@ class Tree:
         return self.translation.text(self.world, text, source) if self.translation else text
 
     def shown(self, nodes: list[Node]) -> Iterator[Node]:
-        offered = (node for node in nodes if node.kind != "language" or offers_choice(self.translation))
-        return (each for node in offered for each in node.shown())
+        for node in nodes:
+            if node.kind != "language" or offers_choice(self.translation):
+                yield from node.shown()
 
     def may_take_all_keys(self) -> bool:
         """Whether a dialog or a field shows. This is far quicker than laying the widgets out."""
@@ -257,19 +276,23 @@ class Tree:
         ordered = sorted(tables.items(), key=lambda named: named[1].order)
         return [Node(self, name, f"{prefix}{name!r}", table) for name, table in ordered]
 
-    def show(self, node: Node, inherited: KeyValues | None = None) -> Box:
-        """The box of a node that shows, with those of its items, not yet measured."""
+    def read(self, node: Node) -> Reading:
         own = node.style().now()
+        for key in ("text", "placeholder") if self.translation else ():
+            if key in own:
+                own = own | {key: self.translated(str(own[key]), TextSource.key(node.table, key))}
+        return Reading(node, own, list(map(self.read, self.shown(node.items))) if node.items else [])
+
+    def show(self, reading: Reading, inherited: KeyValues | None = None) -> Box:
+        """A widget's box, with those of its items, not yet measured."""
+        node, own, items = reading
         if inherited is None:
             anchor = str(own.get("anchor") or ("center" if "position" in own or node.kind == "dialog" else "top-left"))
             own, inherited = own | {"anchor": anchor}, {"align": side_of(anchor)}
         if (font := inherited.get("font", "bold")) not in FONTS and self._has_stock_font(node, own):
             own = own | {"font": font}
         box = Box(node.kind, node.path, self.look(inherited | own), node)
-        for key in ("text", "placeholder") if self.translation else ():
-            if key in own:
-                setattr(box.look, key, self.translated(str(own[key]), TextSource.key(node.table, key)))
-        if node.items:
+        if items:
             passed = inherited | {key: own[key] for key in _INHERITED if key in own}
             if node.kind == "button":
                 passed |= {
@@ -278,7 +301,7 @@ class Tree:
                 }
             elif node.kind == "row" and "align" not in own:
                 passed["align"] = "left"
-            box.items = [self.show(each, passed) for each in self.shown(node.items)]
+            box.items = [self.show(each, passed) for each in items]
         return box
 
     def _has_stock_font(self, node: Node, own: KeyValues) -> bool:
