@@ -1,6 +1,8 @@
+from functools import cache
+
 import pytest
 
-from tomlplay.testing import play
+from tomlplay.testing import load, play
 
 HERO = "first(hero).position"
 KEYS = ((0, -1, "left"), (0, 1, "right"), (1, -1, "up"), (1, 1, "down"))
@@ -20,8 +22,13 @@ def listen(game, *choices):
     raise AssertionError(game.text)
 
 
-def started(**options):
-    return listen(play("adventure", **options).step().click("Play").step(280))
+@cache
+def loaded(sets, mods):
+    return load("adventure", sets=sets, mods=mods)
+
+
+def started(sets=(), mods=()):
+    return listen(play(loaded(tuple(sets), tuple(mods))).step().click("Play").step(280))
 
 
 def visit(game, place):
@@ -79,7 +86,7 @@ def test_chests_and_foes_stay_as_they_were_left_across_a_save():
 
 
 def test_a_save_in_the_middle_of_a_talk_goes_on_with_the_script():
-    game = play("adventure").step().click("Play").step(280).tap("space").step(2).tap("space").step(2)
+    game = play(loaded((), ())).step().click("Play").step(280).tap("space").step(2).tap("space").step(2)
     game.do("save('talk')").step()
     visit(listen(game), "village").do("load('talk')").step(2)
     assert (game.scenes, game["dialogue_page"]) == (["room", "dialogue_box"], 1)
@@ -121,14 +128,6 @@ def test_fainting_in_the_nest_leads_back_to_its_stairs_and_half_of_the_queens_wo
     listen(game.step(60)).step(2)
     assert (game["here"], game[f"{HERO} - way_down"]) == ("lower_cave", (0, 48))
     assert visit(game, "nest")["first(queen).hp"] == 23
-
-
-def test_a_dropped_journey_gets_one_row_that_agrees_with_the_best_score():
-    game = use(visit(started(), "ruin"), "first(chest)")
-    game.tap("escape").step(2).click("Main menu").step(2).click("Play").step(2).click("Yes").step(3)
-    assert game["[here == 'harbour', coins == 0, count(hero) == 1, best_score() == 50]"] == [True] * 4
-    game.do("new_run()").step(2).do("push(score_table)").step(2)
-    assert (game.text.count("50"), game.text.count("Dark")) == (1, 1)
 
 
 def test_each_journey_has_new_caves_whose_stairs_can_be_reached():

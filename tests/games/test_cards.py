@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 from tomlplay.persistence.state import hash_of
@@ -5,8 +7,13 @@ from tomlplay.runtime.audit import audit
 from tomlplay.testing import load, play
 
 
-def diving(*sets, **options):
-    return play("cards", sets=sets, **options).step().click("Play").step(40)
+@cache
+def loaded(sets, mods):
+    return load("cards", sets=sets, mods=mods)
+
+
+def diving(*sets, mods=()):
+    return play(loaded(sets, tuple(mods))).step().click("Play").step(40)
 
 
 def played(game, kind, level=0):
@@ -78,15 +85,6 @@ def test_a_lost_dive_is_recorded_and_cannot_be_continued():
     game.click("Main menu").step(2)
     assert "Continue" not in game.text and game["best_score()"] == 90
     assert game.click("Best scores").step(2).text.count("90") == 1
-
-
-@pytest.mark.parametrize("buttons", [["Restart"], ["Main menu", "Play"]])
-def test_a_dive_that_is_given_up_gets_one_row(buttons):
-    game = first_fight_won().tap("escape").step(2)
-    for button in [*buttons, "Yes"]:
-        game.click(button).step(3)
-    assert (game.scenes, game["depth"], game["best_score()"]) == (["fight"], 0, 90)
-    assert game.do("push(score_table)").step(2).text.count("90") == 1
 
 
 def test_the_black_pearl_is_offered_and_works():

@@ -18,8 +18,8 @@ def test_a_typed_name_reaches_the_title_and_a_click_under_letterboxing_hits_the_
         window.wait_until(lambda: window.title == "Nexus Defense: Zoë Ω", "the name in the title")
         window.tap("Tab", "Return")
         window.wait_until(lambda: "ready" in window.output, "the battle")
-        window.resize(1000, 330)  # half size, between bars 300 pixels wide
-        hull = 300 + 600 / 2, 150 / 2 + 6
+        window.resize(1200, 495)  # three quarters of its size, between bars 300 pixels wide
+        hull = 300 + 600 * 0.75, 150 * 0.75 + 9
         window.wait_until(lambda: min(window.pixel(*hull)) > 70 and window.pixel(200, 100) == (0, 0, 0), "the ship")
         window.click(*hull)
         window.wait_until(lambda: "hit for 1" in window.output, "the hit")

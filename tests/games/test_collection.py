@@ -1,18 +1,17 @@
 """What a player finds in every bundled game: its menus, score tables, Continue, instructions and music."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 import pytest
 
-from support.sample import BUNDLED_GAMES
+from support.sample import BUNDLED_GAMES, bundled
 from support.stages import Desk
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.hooks import wanted_music
-from tomlplay.player.launcher.catalog import read_catalog
+from tomlplay.player.launcher.catalog import list_catalog
 from tomlplay.systems.scoring import ranking_of, stored_best
-from tomlplay.testing import Played, load, play
+from tomlplay.testing import Played, play
 from tomlplay.userdata import PlayerSettings, Store
 
 
@@ -50,7 +49,6 @@ GAMES = {
 }
 every_game = pytest.mark.parametrize("name", BUNDLED_GAMES)
 long_games = pytest.mark.parametrize("name", [name for name, facts in GAMES.items() if facts.is_long])
-loaded = cache(load)
 
 
 def clicked(game, *labels):
@@ -69,7 +67,7 @@ def stepped_until(game, is_done):
 
 
 def titled(name):
-    return play(loaded(name), store=Store()).step()
+    return play(bundled(name), store=Store()).step()
 
 
 def scoring(game, name, score=12):
@@ -116,7 +114,10 @@ def test_closing_the_window_keeps_the_run_and_the_launcher_agrees(name):
     with Desk.playing(name, reload=False) as desk:
         game = paused(scoring(Played(desk.game), name))
     assert stored(game) == {table: [12] for table in GAMES[name].tables}
-    assert [entry.best for entry in read_catalog(PlayerSettings(), Limits()) if entry.name == name] == [12]
+    [entry] = [entry for entry in list_catalog(PlayerSettings(), Limits()) if entry.name == name]
+    entry.read()
+    named = {"nexus-defense": "Easy", "snake": "Easy", "swarm": "Whole night"}
+    assert (entry.best, entry.best_table) == (12, named.get(name, ""))
 
 
 @every_game

@@ -1,11 +1,12 @@
 import shutil
+from functools import cache
 
 import pytest
 
 from support import ROOT
 from support.stages import Desk, edit
 from tomlplay.playing import Ranking
-from tomlplay.testing import play
+from tomlplay.testing import load, play
 
 GHOST = "falling-blocks/ghost.png"
 EMPTY_ROW = [""] * 10
@@ -17,8 +18,13 @@ bring_in('bar')
 """
 
 
-def started(*sets, **options):
-    return play("falling-blocks", sets=["game.start=play", *sets], **options).step()
+@cache
+def loaded(sets, mods):
+    return load("falling-blocks", sets=["game.start=play", *sets], mods=mods)
+
+
+def started(*sets, mods=()):
+    return play(loaded(sets, tuple(mods))).step()
 
 
 def test_each_bag_holds_every_shape_once():

@@ -293,3 +293,13 @@ def test_only_a_finished_game_gives_a_best_score_of_zero(snake, home):
 def test_a_restart_after_promotion_is_on_the_chosen_level(game):
     game.do("score = 21").step().tap("p").step().click("Restart").step().click("Yes").step(2)
     assert (game["level"], game["wall"], game["best_score('easy')"], game["run_table()"]) == ("easy", False, 21, "easy")
+
+
+def test_a_mod_can_take_the_demotion_away():
+    game = begin(play("snake", mods=["scenes.game_over.rules.demote = false"])).do("score = 21").step()
+    assert game.tap("end").step().click("Play again").step(2)["level"] == "difficult"
+
+
+def test_a_game_given_up_with_no_points_is_in_the_history_and_its_levels_table(game):
+    store = game.tap("p").step().click("Restart").step().click("Yes").step(2).world.store
+    assert [len(store.rows(ranking_of(game.world.game, table))) for table in ("history", "easy")] == [1, 1]

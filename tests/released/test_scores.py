@@ -7,7 +7,7 @@ import pytest
 
 from support.stages import Desk
 from tomlplay.base.limits import Limits
-from tomlplay.player.launcher.catalog import read_catalog
+from tomlplay.player.launcher.catalog import list_catalog
 from tomlplay.testing import Played
 from tomlplay.userdata import PlayerSettings
 
@@ -26,7 +26,9 @@ from tomlplay.userdata import PlayerSettings
 )
 def test_the_launcher_and_the_game_still_show_them(name, best, clicks, shown, home):
     shutil.copytree(Path(__file__).parent / "0.1.0" / "scores-home", home, dirs_exist_ok=True)
-    assert {entry.name: entry.best for entry in read_catalog(PlayerSettings(), Limits())}[name] == best
+    [entry] = [entry for entry in list_catalog(PlayerSettings(), Limits()) if entry.name == name]
+    entry.read()
+    assert entry.best == best
     with Desk.playing(name, reload=False) as desk:
         game = Played(desk.game)
         for label in ["Best scores", *clicks]:

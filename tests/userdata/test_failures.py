@@ -83,10 +83,10 @@ def test_with_no_spare_copy_what_can_be_read_is_kept(path, damage, kept):
 
 def test_a_file_cut_anywhere_is_noticed_and_gives_only_true_entries():
     entries = {("a", "number"): 1234.5, ("a", "list"): ["x", "]"], ("b", "c", "text"): "é\n[d]", ("b", "e", "on"): True}
-    data = encode(entries)
+    data = encode(entries, 1)
     counts = []
     for length in range(len(data) - 1):
-        reading = decode(data[:length], lambda key, value: True)
+        reading = decode(data[:length], lambda key, value: True, 1)
         assert reading.damaged
         assert all(entries[key] == value for key, value in reading.entries.items())
         counts.append(len(reading.entries))

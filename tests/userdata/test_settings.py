@@ -69,3 +69,11 @@ def test_wrong_values_are_dropped_and_the_rest_is_kept(home):
     assert [settings.volume(channel) for channel in ("music", "master", "effects")] == [1, 1, 0.5]
     assert (settings.mods("g"), settings.mods("h")) == ([], ["m"])
     assert "settings was damaged" in settings.notices[0]
+
+
+def test_a_file_from_before_languages_is_read_and_gets_the_newer_format(tmp_path):
+    (path := tmp_path / "settings.toml").write_text("format = 1\n[volumes]\nmusic = 0.5\n[end]\n")
+    PlayerSettings(tmp_path).language = "es"
+    settings = PlayerSettings(tmp_path)
+    assert (settings.volume("music"), settings.language, list(tmp_path.glob("*damaged*"))) == (0.5, "es", [])
+    assert path.read_text().startswith("format = 2")

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 import tomli
 import tomli_w
 
-FORMAT = 1
-
 EntryKey = tuple[str, ...]
 FileEntries = dict[EntryKey, Any]
 """Every value of a file, by its whole key path."""
@@ -29,8 +27,8 @@ class DecodedFile(NamedTuple):
     newer: bool = False
 
 
-def encode(entries: FileEntries) -> bytes:
-    tree: dict[str, Any] = {"format": FORMAT}
+def encode(entries: FileEntries, version: int) -> bytes:
+    tree: dict[str, Any] = {"format": version}
     for key, value in entries.items():
         table = tree
         for part in key[:-1]:
@@ -40,17 +38,18 @@ def encode(entries: FileEntries) -> bytes:
     return _TO_ESCAPE.sub(lambda match: f"\ufdd0{ord(match[0]):04x}", tomli_w.dumps(tree)).encode()
 
 
-def decode(data: bytes, is_valid: Callable[[EntryKey, object], bool]) -> DecodedFile:
-    """Every valid entry that can be read from `data`, whatever it holds."""
+def decode(data: bytes, is_valid: Callable[[EntryKey, object], bool], newest: int) -> DecodedFile:
+    """Every valid entry that can be read from `data`, whatever it holds. Each version has only added entries."""
     found = _read_whole(data)
     whole = found is not None
     if found is None:
         found = _salvage(_unescape(data.decode("utf-8-sig", "replace")))
     version = found.pop(("format",), None)
-    if type(version) is int and version > FORMAT:
+    if type(version) is int and version > newest:
         return DecodedFile({}, newer=True)
     entries = {key: value for key, value in found.items() if is_valid(key, value)}
-    return DecodedFile(entries, damaged=not whole or version != FORMAT or len(entries) < len(found))
+    is_known = version in range(1, newest + 1)
+    return DecodedFile(entries, damaged=not (whole and is_known) or len(entries) < len(found))
 
 
 def _read_whole(data: bytes) -> FileEntries | None:

@@ -20,6 +20,8 @@ class PlayerSettings(SharedFile):
     or `flush`. Only changed settings are written, so two running games do not undo each other's.
     """
 
+    _format = 2  # which added the language
+
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "settings.toml" if folder else None, "settings")
         self._changes: FileEntries = {}  # None removes an entry

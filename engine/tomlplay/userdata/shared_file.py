@@ -19,6 +19,8 @@ LOCK_WAIT_SECONDS = 10.0
 class SharedFile(ABC):
     """Changes stay in memory until `autosave` or `flush`, or the end of a `with` block."""
 
+    _format = 1
+
     def __init__(self, path: Path | None, holds: str) -> None:
         self.path = path
         """None if nothing is stored on disk."""
@@ -83,7 +85,7 @@ class SharedFile(ABC):
             data = path.read_bytes()
         except FileNotFoundError:
             return b"", DecodedFile({})
-        reading = decode(data, self._is_valid)
+        reading = decode(data, self._is_valid, self._format)
         if reading.newer:
             self._tell(
                 f"Your {self._holds} in {path} come from a newer version of tomlplay, and are left as they are. "
@@ -91,7 +93,7 @@ class SharedFile(ABC):
             )
         elif reading.damaged:
             with suppress(OSError):
-                spare = decode(path.with_suffix(".spare").read_bytes(), self._is_valid)
+                spare = decode(path.with_suffix(".spare").read_bytes(), self._is_valid, self._format)
                 if not spare.damaged and not spare.newer:
                     reading = DecodedFile(spare.entries, damaged=True)
         return data, reading
@@ -127,7 +129,7 @@ class SharedFile(ABC):
         old, reading = self._read(path)
         if reading.newer:
             return False
-        new = encode(self._with_changes(reading.entries))
+        new = encode(self._with_changes(reading.entries), self._format)
         if reading.damaged:
             aside = path.with_suffix(f".damaged-{zlib.crc32(old):08x}")
             write_atomically(aside, old)  # first: if it cannot be kept, it must not be replaced
