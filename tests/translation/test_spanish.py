@@ -52,7 +52,7 @@ def _spanish(monkeypatch):
 @pytest.mark.parametrize(("game", "saved"), [("snake", "Partida guardada. F9"), ("asteroids", "Saved. F9")])
 def test_messages_are_in_the_games_language(game, saved):
     with Desk.playing(game, reload=False) as desk:
-        desk.tap("f9", "f5", "f2")
+        desk.tap("f9", *"1" * (game == "snake"), "enter", "f5", "f2")
         assert saved in desk.text
         if game == "snake":
             assert "llamada «quick»" in desk.text and "Pulsa F2 otra vez" in desk.text

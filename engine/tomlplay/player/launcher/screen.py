@@ -2,21 +2,21 @@
 
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tomlplay.base.faults import Fault, errors_in, printable
+from tomlplay.base.faults import Fault, printable
 from tomlplay.base.paths import BUNDLED, user_folder
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
 from tomlplay.player.game_stage import GameStage
-from tomlplay.player.immediate_ui import ACCENT, BAD, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, TEXT, Pane, meaning
-from tomlplay.player.launcher.catalog import CatalogEntry, list_catalog, score_text, twins_of
-from tomlplay.player.overlays import FaultView, Notices
+from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, Pane, meaning
+from tomlplay.player.launcher.catalog import CatalogEntry, list_catalog, twins_of
+from tomlplay.player.launcher.games import TALLEST_ROW, GameViews
+from tomlplay.player.overlays import Notices
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.player.wording import shipped_wording
 from tomlplay.translation.codes import languages_wanted
@@ -24,7 +24,7 @@ from tomlplay.userdata import PlayerSettings
 
 _SIZE = (1100.0, 700.0)
 _GAMES = Rect(24, 84, 316, 552)
-_TALLEST_GAME_ROW, _MOD_ROW = 80, 50
+_MOD_ROW = 50
 _ABOUT = Rect(364, 84, 712, 330)
 _MODS = Rect(364, 430, 712, 206)
 _GAMES_SHOWN, _MODS_SHOWN = 12, 3
@@ -34,11 +34,7 @@ _JUMPS = {
     "home": -sys.maxsize,
     "end": sys.maxsize,
 }
-_LONGEST_NAME = 20  # characters, in a game's row
-_LONG_TITLE = 30  # characters; a longer one gets smaller letters
-_MOST_PICTURES = 48  # that the window holds at once
 _IDLE_SECONDS = 0.15
-_COVERS = (0x3F5BB5FF, 0x2E8B72FF, 0xA8476FFF, 0xB0672BFF, 0x6E4DB5FF, 0x2A7F9EFF)  # for games without a picture
 
 
 class Launcher(Stage):
@@ -53,7 +49,7 @@ class Launcher(Stage):
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(shipped_wording(*languages_wanted(settings))), Notices()
         self._sounds: list[Sound] = []
-        self._pictures: set[Path] = set()
+        self._views = GameViews(self._pane, self._catalog)
         self._shifted = self._with_pad = self._dragging = False
         self._last_input = 0.0
         self._next: Stage | None = self
@@ -108,10 +104,7 @@ class Launcher(Stage):
 
     def take_changed_files(self) -> set[Path]:
         """So that the window drops the pictures that have scrolled by."""
-        if len(self._pictures) <= _MOST_PICTURES:
-            return set()
-        pictures, self._pictures = self._pictures, set()
-        return pictures
+        return self._views.take_old_pictures()
 
     def successor(self) -> Stage | None:
         return self._next
@@ -240,18 +233,6 @@ class Launcher(Stage):
             f"{entry.title} ({entry.name})" if twins_of(entry, self._catalog) and not entry.is_bundled else entry.title
         )
 
-    def _origin(self, entry: CatalogEntry) -> str:
-        """What one of the player's own games has to do with any game that looks the same."""
-        if not (twins := twins_of(entry, self._catalog)):
-            return ""
-        twin = twins[0]
-        other = f"the bundled {twin.title}" if twin.is_bundled else twin.place.name
-        if entry.id and twin.id == entry.id:
-            return f"Shares its game.id, and so its scores and saves, with {other}."
-        if twin.is_bundled:
-            return f"A copy of {other}, with its own scores and saves."
-        return f"Has the same title as {other}, but its own scores and saves."
-
     def _choose(self, index: int) -> None:
         if index == self._index and not self._mod:
             self._play()
@@ -283,8 +264,8 @@ class Launcher(Stage):
         color = ACCENT if self._search else FAINT
         pane.label(pane.say(count), _ABOUT.left + _ABOUT.width, 56, _ABOUT.width, size=15, color=color, align="right")
         shown = range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]
-        gap = 8 if len(shown) * _TALLEST_GAME_ROW <= _GAMES.height + 8 else 4
-        pitch = min((_GAMES.height + gap) / len(shown), _TALLEST_GAME_ROW)  # rows shrink so that more games fit
+        gap = 8 if len(shown) * TALLEST_ROW <= _GAMES.height + 8 else 4
+        pitch = min((_GAMES.height + gap) / len(shown), TALLEST_ROW)  # rows shrink so that more games fit
         for row, index in enumerate(shown):
             self._paint_game(
                 index, Rect(_GAMES.left, round(_GAMES.top + row * pitch), _GAMES.width, round(pitch) - gap)
@@ -292,7 +273,7 @@ class Launcher(Stage):
         track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height)
         pane.spot(Rect(track.left - 8, track.top, track.width + 16, track.height), self._scroll_to_pointer)
         pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
-        self._paint_about(self.chosen)
+        self._views.paint_about(self.chosen, _ABOUT, self._play)
         self._paint_mods(self.chosen)
         accept, earlier, later = ("A", "LB", "RB") if self._with_pad else ("Enter", "Page Up", "Page Down")
         if self._mod:
@@ -313,80 +294,7 @@ class Launcher(Stage):
         pane, entry, chosen = self._pane, self.entries[index], index == self._index
         hovered = pane.spot(row, partial(self._choose, index))
         pane.box(row, RAISED if chosen or hovered else CARD, 12, (EDGE if self._mod else ACCENT) if chosen else 0)
-        share = row.height / (_TALLEST_GAME_ROW - 8)
-        picture = Rect(row.left + 8, row.top + 8 * share, 76 * share, 56 * share)
-        self._paint_picture(entry, picture, 7 * share)
-        left, middle, size = picture.left + picture.width + 14, row.top + row.height / 2, round(10 + 10 * share)
-        room = row.left + row.width - 10 - left
-        upper, lower, small = middle - 0.5 * size - share, middle + 0.6 * size + share, round(11 + 4 * share)
-        twins = [] if entry.is_bundled else twins_of(entry, self._catalog)
-        is_copy = any(twin.is_bundled for twin in twins)
-        tag = (
-            pane.label(pane.say("Copy"), left + room, upper, size=small, color=ACCENT, align="right") + 8
-            if is_copy
-            else 0
-        )
-        pane.label(entry.title, left, upper, room - tag, size=size, font="bold")
-        if not entry.is_bundled:  # the end of a long name is what tells "snake (2)" from "snake (3)"
-            name, color = _shortened(printable(entry.place.name)), ACCENT if twins else FAINT
-            room -= pane.label(name, left + room, lower, 0.6 * room, size=small, color=color, align="right") + 8
-        if not entry.is_read:
-            return
-        notes = ["No score yet" if entry.best is None else f"Best {score_text(entry.best)}"]
-        notes += [entry.best_table] * bool(entry.best_table)
-        notes += [f"{count} mod{'s' * (count > 1)} on"] if (count := len(entry.enabled)) else []
-        notes, color = (["Has a fault"], BAD) if entry.fault else (notes, FAINT if entry.best is None else DIM)
-        pane.label("  ·  ".join(map(pane.say, notes)), left, lower, room, size=small, color=color)
-
-    def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
-        pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)
-        if picture := entry.picture:
-            scale = min(frame.width / picture.size[0], frame.height / picture.size[1])
-            size = picture.size[0] * scale, picture.size[1] * scale
-            self._pictures.add(picture.path)
-            pane.canvas.sprites(*middle, *size, image=str(picture.path), radius=radius)
-        else:
-            pane.box(frame, _COVERS[zlib.crc32(ascii(entry.name).encode()) % len(_COVERS)], radius)
-            pane.label(entry.title.strip()[:1].upper(), *middle, size=frame.height / 2, font="display", align="center")
-
-    def _paint_about(self, entry: CatalogEntry) -> None:
-        pane = self._pane
-        pane.box(_ABOUT, CARD, 16)
-        left, right, foot = _ABOUT.left + 412, _ABOUT.left + _ABOUT.width - 20, _ABOUT.top + _ABOUT.height - 20
-        play = Rect(left, foot - 52, right - left, 52)
-        if entry.fault:
-            left, errors = _ABOUT.left + 20, errors_in(entry.fault)
-            pane.label(entry.title, left, _ABOUT.top + 38, right - left, size=30, font="display")
-            with pane.clipped(Rect(left, _ABOUT.top, right - left, play.top - 4 - _ABOUT.top)):
-                FaultView(errors[0], right - left, most_notes=2).paint(pane, left, _ABOUT.top + 72)
-            count = "a fault" if len(errors) == 1 else f"{len(errors)} faults"
-            count += " with these mods" * bool(entry.enabled)
-            advice = f"This game has {count}. Open it, and it starts as soon as its files are mended."
-            pane.paragraph(pane.say(advice), Rect(left, play.top + 6, 370, 44), color=BAD)
-            pane.button("Open", play, self._play, size=22)
-            return
-        self._paint_picture(entry, Rect(_ABOUT.left + 20, _ABOUT.top + 20, 372, 290 if entry.is_bundled else 228), 10)
-        if not entry.is_bundled:
-            pane.label(printable(f"games/{entry.place.name}"), _ABOUT.left + 20, foot - 44, 372, size=15, font="bold")
-            pane.paragraph(
-                printable(pane.say(self._origin(entry))), Rect(_ABOUT.left + 20, foot - 32, 372, 44), size=15
-            )
-        size = 30 if len(entry.title) <= _LONG_TITLE else 20
-        y = pane.paragraph(
-            entry.title,
-            Rect(left, _ABOUT.top + 18, right - left, 76 if size == 30 else 104),
-            size=size,
-            font="display",
-            color=TEXT,
-        )
-        pane.paragraph(entry.description, Rect(left, y + 8, right - left, play.top - y - 50), size=17)
-        if entry.best is not None:
-            what = f"Best: {entry.best_table}" if entry.best_table else "Best score"
-            pane.label(pane.say("Best with these mods" if entry.enabled else what), left, play.top - 24, 160, color=DIM)
-            pane.label(
-                score_text(entry.best), right, play.top - 24, 130, size=24, font="display", color=ACCENT, align="right"
-            )
-        pane.button("Play", play, self._play, lit=True, size=22)
+        self._views.paint_row(entry, row)
 
     def _paint_mods(self, entry: CatalogEntry) -> None:
         pane, left, width = self._pane, _MODS.left + 20, _MODS.width - 40
@@ -421,7 +329,3 @@ class Launcher(Stage):
                 button = Rect(row.left + row.width - inset, middle - 15, 30, 30)
                 pane.box(button, FAINT if pane.spot(button, partial(self._move, mod, by)) else EDGE, 8)
                 pane.arrow(button.left + 15, middle, by)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME // 2 - 1]}…{name[-_LONGEST_NAME // 2 :]}"
