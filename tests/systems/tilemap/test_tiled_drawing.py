@@ -118,9 +118,9 @@ def test_image_layers_are_placed_tinted_and_repeated():
         (100, 0, 200, 100, 8),  # the origin is in the middle of the view
         (60, 40, 200, 100, 48),
         (40, 0, 200, 300, 138),
-        (0, 0, 200, 100, 8),  # with no origin, the view's way from the corner counts
-        (0, 40, 200, 300, 148),
-        (40, 0, 640, 320, 8),  # so it does when the whole map is in view
+        (0, 0, 200, 100, 58),  # which is the map's corner unless it is set
+        (0, 40, 200, 300, 178),
+        (40, 0, 640, 320, 8),  # the whole map is in view
     ],
 )
 def test_parallax(origin, position, view, camera, x):

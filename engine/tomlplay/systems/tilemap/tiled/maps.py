@@ -75,10 +75,10 @@ class _MapReader:
         self._objects.spawner.connect()
 
     def _with_origin(self, style: Style) -> Style:
-        """Tiled's picture of a whole map has no parallax, and an origin of 0, 0 is one that nobody has chosen."""
+        """Tiled's picture of a whole map has no parallax, so the origin counts only where the map scrolls."""
         origin, (rows, columns) = pair(self._root, "parallaxoriginx", "parallaxoriginy"), self._map.shape
         size = columns * self._map.cell[0], rows * self._map.cell[1]
-        return replace(style, parallax_origin=origin, origin_within=size if any(origin) else (0, 0))
+        return replace(style, parallax_origin=origin, origin_within=size)
 
     def _flattened(self, group: _Layer) -> Iterator[_Layer]:
         for keys in group.keys.get("layers") or ():
