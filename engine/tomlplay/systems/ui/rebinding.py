@@ -166,9 +166,8 @@ def unbind(world: World, binding: KeyBinding) -> None:
     left = tuple(each for each in world.input.bindings[action] if each != key)
     is_needed = not left or any(each.startswith("pad-") == binding.pad for each in world.game.bindings[action])
     if key and is_needed and keys_of(world, action, binding.pad) == [key]:
-        world.resource(
-            WidgetState
-        ).note = f"{action_words(action)} needs one {'button' if binding.pad else 'key'} at least."
+        what = "button" if binding.pad else "key"
+        world.resource(WidgetState).note = f"{action_words(action)} needs one {what} at least."
     else:
         bind(world, action, left)
 
