@@ -9,12 +9,14 @@ from support.backends import force, force_indexes
 from support.comparing import compare_with_naive, history
 from support.games import column, fault_within, rule, said
 from tomlplay.base.limits import Limits
-from tomlplay.devtools.observers.searches import searches_of
+from tomlplay.devtools.observers.searches import searches_in
 from tomlplay.testing import load, play
 
 CROWD = """
 formulas.near = { takes = ["p", "q"], gives = "length(p.position - q.position) < 30" }
 formulas.steps = { takes = ["way"], gives = "abs(way.x) + abs(way.y)" }
+actions.is_near = { takes = ["p", "q"], do = ["if p == q: return false", "return near(p, q)"] }
+actions.around = { takes = ["p"], do = "return [x for x in foe if near(x, p)]" }
 vars.total = 0
 [prefabs.foe]
 position = ["{index % 20 * 40}", "{index // 20 * 20}"]
@@ -56,6 +58,14 @@ def test_generated_searches_give_the_same_hashes_with_no_index():
             7,
         ),
         ("me.n = count(x for x in foe if x.pal == me)", 1),
+        ("me.n = count(x for x in foe if is_near(x, me))", 2),
+        ("me.n = len(around(me))", 3),
+        ("me.n = sum(near(x, me) for x in foe)", 3),
+        ("me.n = sum(x.hp if near(x, me) else 0 for x in foe)", 6),
+        ("me.n = min((x for x in foe if x != me), key=lambda x: length(x.position - me.position)).id - me.id", -20),
+        ("me.n = max((x for x in foe if near(x, me)), key=lambda x: x.position.y).id - me.id", 20),
+        ("me.n = len([x for x in (y for y in foe if y.team == 0) if near(x, me)])", 3),
+        ("for x in foe:\n    if is_near(x, me): me.n += 10\n    elif near(x, me): me.n += 1", 21),
         ("me.n = count(x for x in foe if x.team != me.team)", 300),
         ("me.n = count(x for x in foe if linked(me, x))", 2),
         ("me.n = 1 if any(near(me, x) and x != me for x in foe) else 0", 1),
@@ -79,6 +89,7 @@ def test_a_search_tries_few_pairs_however_it_is_written(do, middle):
     [
         ("near(a, b)", "pass", 1160),
         ("a.hp > 0 and near(a, b)", "a.hp += 1", 1160),
+        ("is_near(a, b)", "pass", 1160),
         ("linked(b, a)", "unlink(a, b)", 580),
         ("a.position.y == b.position.y and a.position.x < b.position.x", "pass", 5700),
     ],
@@ -86,6 +97,26 @@ def test_a_search_tries_few_pairs_however_it_is_written(do, middle):
 def test_each_tries_few_pairs(when, do, pairs):
     game = play(CROWD + rule(each=["a=foe", "b=foe"], when=when, do=["total += 1", do]), limits=A_TENTH).step()
     assert game["total"] == pairs
+
+
+def test_the_tests_that_open_a_rule_narrow_its_each():
+    do = "gap = length(a.position - b.position)\nif gap < 30: total += gap"
+    assert play(CROWD + rule(each=["a=foe", "b=foe"], do=do), limits=A_TENTH).step()["total"] == 1160 * 20
+
+
+def test_a_search_keeps_its_index_when_a_branch_that_is_not_taken_would_fault():
+    do = "if total < 0: me.n = 1 / me.team\nfor x in foe:\n    if near(x, me): total += 1"
+    assert play(CROWD + rule(each="me=foe", do=do), limits=A_TENTH).step()["total"] == 1760
+
+
+@pytest.mark.parametrize("change", ["pass", "me.pal.hp += 1\ntotal = total + me.pal.hp"])
+def test_the_least_length_goes_to_the_oldest_though_its_square_is_greater(change):
+    places = (
+        "spawn.a = { prefab = 'foe', position = [-99, 1.1e-8] }\nspawn.b = { prefab = 'foe', position = [-99, 0] }\n"
+    )
+    do = "me.pal = min(foe, key=lambda x: length(x.position - [me.team - 100 - me.team, 0]))\nme.n = me.pal.id\n"
+    game = play(CROWD + places + rule(each="me=foe", do=do + change)).step()
+    assert set(column(game, "n")) == {601}
 
 
 def test_a_fault_of_a_pair_that_an_index_would_skip_still_stops_the_game():
@@ -113,12 +144,22 @@ def test_a_crowd_on_one_spot_is_counted_where_all_its_pairs_are_within_the_limit
             {"do": "me.n = count(x for x in foe if sin(x.r - me.r) > 0 and near(x, me))"},
             "put sin(x.r - me.r) > 0 after the tests of distance, == or linked(...)",
         ),
+        ({"do": "wait(1)\nme.n = count(x for x in foe if near(x, me))"}, "uses an index, by distance"),
+        ({"do": "me.n = count(x for x in foe if length(x.position - me.position) < x.r + me.r)"}, "by distance"),
+        (
+            {"do": "me.n = count(x for x in foe if 1 / (x.r - me.r) > 0 and near(x, me))"},
+            "put 1 / (x.r - me.r) > 0 after the tests of distance, == or linked(...)",
+        ),
+        (
+            {"do": "for x in foe:\n    if x.r == me.n: me.n += 1"},
+            "the rule changes me.n; make that change in a later rule",
+        ),
         ({"each": ["me=foe", "b=foe"], "when": "linked(me, b)", "do": "me.n += 1"}, "uses an index, by links"),
     ],
 )
 def test_the_profile_says_what_serves_a_search_or_what_to_change(keys, ending):
     plan = load(CROWD + rule(**{"each": "me=foe"} | keys)).plan
-    [line] = searches_of(plan.scenes["play"].rules[-1].code)
+    [line] = searches_in(plan.scenes["play"].rules[-1].program)
     assert line.endswith(ending)
 
 

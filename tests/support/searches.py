@@ -8,6 +8,18 @@ game = { tick_rate = 8 }
 formulas.gap = { takes = ["p", "q"], gives = "length(p - q)" }
 formulas.close = { takes = ["p", "q", "most"], gives = "gap(p.position, q.position) <= most" }
 formulas.around = { takes = ["p"], gives = "s for s in foe if close(s, p, 25)" }
+actions.apart = { takes = ["p", "q"], do = ["way = p.position - q.position", "return length(way)"] }
+actions.is_close.takes = ["p", "q", "most"]
+actions.is_close.do = ["if p == q: return false", "if p.on: most += 3", "return apart(p, q) < most"]
+actions.crowd.takes = ["p"]
+actions.crowd.do = '''
+n = 0
+for s in foe:
+    if is_close(s, p, 20):
+        n += s.hp
+        if n > 9: return -1
+return n
+'''
 vars = { reach = 30, total = 0 }
 [prefabs.base]
 position = ["{index * %(across)d %% %(side)d}", "{index * index * 7 %% %(side)d * %(scale)s}"]
@@ -41,6 +53,8 @@ NEAR = [
     "length(A.position - B.position) * (A.team - 1) < R",
     "gap(A.position, B.position) < R",
     "close(A, B, R)",
+    "apart(A, B) <= R",
+    "is_close(A, B, R)",
     "5 < gap(B.position, A.position) <= R",
     "dot(A.position - B.position, A.position - B.position) <= R * R",
     "(A.position.x - B.position.x) ** 2 + (A.position.y - B.position.y) ** 2 <= (R) ** 2",
@@ -92,6 +106,16 @@ FINDING = [
     "for x in foe:\n    if TEST:\n        x.hp -= 1\n        total = (total * 3 + x.id) % 1009",
     "for x in foe:\n    d = x.r - me.r\n    if d > 9: continue\n    if TEST:\n        destroy(x)\n        break",
     "for y in (GROUP):\n    y.seen = me.id",
+    "me.seen = sum((TEST) for x in foe)",
+    "me.seen = sum(x.hp / 3 if TEST else 0 for x in foe)",
+    "me.seen = crowd(me)",
+    "me.seen = len([x for x in around(me) if TEST])",
+    "for x in (y for y in foe if y.hp > 1):\n    if TEST:\n        x.hp -= 1",
+    "for x in foe:\n    if TEST: x.hp -= 1\n    elif close(x, me, 9): me.seen += x.hp\n    if x.pal == me: destroy(x)",
+    "t = min(foe, key=lambda x: length(x.position - me.position))\nUSE",
+    "t = min((GROUP), key=lambda x: gap(me.position, x.position), default=none(foe))\nUSE",
+    "t = min((GROUP), key=lambda x: length(x.position - me.position), default=none(foe))\nUSE",
+    "t = max((GROUP), key=lambda x: x.hp * (x.team - 1), default=me.pal)\nUSE",
     *["t = nearest((GROUP), me.position)\nUSE", "t = nearest(foe, me.position)\nUSE", "t = first(GROUP)\nUSE"] * 3,
 ]
 UNKNOWN_TO_NAIVE = ["t = pick(GROUP)\nUSE", "me.cell = sum(x.cell * me.team for x in foe if TEST) % 4"]
@@ -104,6 +128,12 @@ AFTER = [
     "if me.id == 3: spawn(foe)",
 ]
 PAIRED = ["a.seen = (a.seen * 3 + b.id) % 1009", "b.hp -= 1", "destroy(b)", "unlink(a, b)", "link(a, b)", "b.r += 1"]
+GUARDED = [
+    "if TEST: DO",
+    "if not (TEST): return\nDO",
+    "d = apart(a, b)\nif d < 30 and TEST: DO",
+    "if TEST: DO\nelif close(a, b, 9): a.seen += 1",
+]
 
 
 def condition(dice, names, risk):
@@ -122,7 +152,10 @@ def rule(dice, risk, chance):
     if dice.random() < 0.25:
         each = ["a=" + dice.choice(["tower", "foe"]), "b=foe", *["c=elite"] * (dice.random() < 0.2)]
         when = [condition(dice, [binding[0] for binding in each], risk) for _ in range(dice.randint(1, 2))]
-        return {"each": each, "when": when, "do": dice.sample(PAIRED, dice.randint(1, 2))}
+        do = dice.sample(PAIRED, dice.randint(1, 2))
+        if dice.random() < 0.4:
+            do = [dice.choice(GUARDED).replace("TEST", when.pop()).replace("DO", "; ".join(do))]
+        return {"each": each, "when": when or ["true"], "do": do}
     code = dice.choice([*FINDING, *UNKNOWN_TO_NAIVE * 3 * chance]).replace("GROUP", "x for x in foe if TEST")
     code = code.replace("USE", dice.choice(USING)).replace("TEST", condition(dice, ["x", "me"], risk))
     return {"each": "me=" + dice.choice(["tower", "foe"]), "do": [code, *dice.sample(AFTER, dice.randint(0, 1))]}

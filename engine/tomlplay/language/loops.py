@@ -6,7 +6,7 @@ it, and what no match can see is sunk after it. Both of those run as arrays.
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import cast
 
 import numpy as np
@@ -26,6 +26,7 @@ from tomlplay.language.lowering.hoisting import Hoisted, hoist, open_sums
 from tomlplay.schema.types import NUMBER
 
 _LARGEST_SPLIT = 2_000  # nodes; the analyses take time in the square of a rule's size
+_MOST_TRIES = 16  # at hoisting, in one turn
 
 
 @dataclass
@@ -41,15 +42,15 @@ class Loops:
     def __init__(self, rule: ir.MatchLoop, effects: Effects, deferred: Callable[[], Container[ir.Node]]) -> None:
         self._rule, self._effects, self._deferred = rule, effects, deferred
         self._scalars = ScalarCompiler(effects)
-        self._failed: set[ir.Expression] = set()
+        self._failed = frozenset[ir.Expression]()
         self.generated = cache(self._generate)
-        self.split = cache(self._split)
+        self.split = lru_cache(2 * _MOST_TRIES)(self._split)
 
     def _generate(self, options: LoopOptions) -> Generated:
         return self._scalars.loop(self._rule, options, self._deferred() if options.deferring else ())
 
     @deep_recursion()
-    def _split(self, tested: int, exclusive: bool) -> Split | None:
+    def _split(self, tested: int, exclusive: bool, failed: frozenset[ir.Expression] = frozenset()) -> Split | None:
         rule, effects, arrays = self._rule, self._effects, self._scalars.arrays()
         if len(nodes := walk(rule)) > _LARGEST_SPLIT:
             return None
@@ -57,9 +58,9 @@ class Loops:
         if loops := has_loop(nodes):  # in which the order of the text is not that of running
             sunk, exclusive = Sunk(untested, [], (), None, 0), False
         else:
-            untested = open_sums(untested, effects.game, exclusive=exclusive, failed=self._failed)
+            untested = open_sums(untested, effects.game, exclusive=exclusive, failed=failed)
             sunk = sink(untested, effects.game, exclusive=exclusive)
-        hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=self._failed)
+        hoisted = hoist(sunk.rule, effects.game, exclusive=exclusive, failed=failed)
         if loops and not any(isinstance(each.value, ir.Shortlist) for each in hoisted.assignments):
             return None
         before = [arrays.kernel(each.value) for each in hoisted.assignments]
@@ -76,8 +77,8 @@ class Loops:
         """For many lanes, whose entities are alive."""
         turn, world = frame.turn, frame.world
         options = LoopOptions(tested, long=True, deferring=turn.log is not None)
-        split = None if world.internal.storage.stripped or options.deferring else self.split(tested, exclusive)
-        if split is None or not _has_room(world, frame.size * split.sunk.headroom) or not self._hoist(split, frame):
+        split = None if world.internal.storage.stripped or options.deferring else self._begun(frame, tested, exclusive)
+        if split is None:
             return self.run(frame, options)
         outputs = {variable: _blank(world, variable, frame.size) for variable in split.sunk.outputs}
         try:
@@ -94,21 +95,39 @@ class Loops:
                 if turn.fault is not None:
                     raise turn.fault
 
-    def _hoist(self, split: Split, frame: Frame) -> bool:
-        """Gives whether that worked. What fails, perhaps for a match that would never get to it, stays in the loop."""
-        run = frame.world.internal.run
+    @cached_property
+    def _searches(self) -> bool:
+        return any(isinstance(node, ir.Query) for node in walk(self._rule))
+
+    def _begun(self, frame: Frame, tested: int, exclusive: bool) -> Split | None:
+        """With its hoisted part run. What fails, perhaps for a match that would never get to it, stays in the loop.
+
+        Searches count against limits. A rule with any forgets its failures, to count the same after a load.
+        """
+        run, failed = frame.world.internal.run, self._failed
         spent = run.pairs, run.combinations
-        for assignment, kernel in zip(split.hoisted.assignments, split.before, strict=True):
-            try:
-                value = frame.values[assignment.variable] = kernel(frame)
-                if assignment.variable.type is NUMBER and np.abs(np.asarray(value)).max() >= HARMLESS:
-                    raise OverflowError  # the loop adds these with no check
-            except Exception:  # a plugin's function can raise any
-                run.pairs, run.combinations = spent
-                self._failed.add(assignment.value)
-                self.split.cache_clear()
-                return False
-        return True
+        for _ in range(_MOST_TRIES if self._searches else 1):
+            split = self.split(tested, exclusive, failed)
+            if split is None or not _has_room(frame.world, frame.size * split.sunk.headroom):
+                return None
+            if (failure := _hoist(split, frame)) is None:
+                return split
+            run.pairs, run.combinations = spent
+            failed |= {failure}
+        self._failed = self._failed if self._searches else failed
+        return None
+
+
+def _hoist(split: Split, frame: Frame) -> ir.Expression | None:
+    """Gives the first that fails."""
+    for assignment, kernel in zip(split.hoisted.assignments, split.before, strict=True):
+        try:
+            value = frame.values[assignment.variable] = kernel(frame)
+        except Exception:  # a plugin's function can raise any
+            return assignment.value
+        if assignment.variable.type is NUMBER and np.abs(np.asarray(value)).max() >= HARMLESS:
+            return assignment.value  # the loop adds these with no check
+    return None
 
 
 def by_rank(frame: Frame) -> Frame:

@@ -17,6 +17,8 @@ from tomlplay.language.backends.turns import Turn
 from tomlplay.language.dispatch import RuleCode, Tracer
 from tomlplay.language.evaluation import Procedure
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import deep_recursion
+from tomlplay.language.lowering.expressing import expressed
 from tomlplay.language.lowering.steps import Steps
 from tomlplay.language.triggers import Find, Matches
 from tomlplay.language.waiting.admission import WhileWaiting
@@ -47,7 +49,9 @@ class Program:
 
     @cached_property
     def code(self) -> RuleCode:
-        return RuleCode(self._game, replace(self.node, body=self._body))
+        with deep_recursion():
+            conditions = tuple(map(expressed, self.node.conditions))
+        return RuleCode(self._game, replace(self.node, conditions=conditions, body=self._body))
 
     @cached_property
     def _procedure(self) -> Procedure:

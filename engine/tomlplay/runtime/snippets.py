@@ -10,7 +10,7 @@ from tomlplay.language.checking.scope import CheckedAction, Scope
 from tomlplay.language.checking.statements import check_actions
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.lowering.building import END
+from tomlplay.language.ir.building import END
 from tomlplay.language.rules import Program
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.levels import Level

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from tomlplay.devtools.observers.observer import Observer
-from tomlplay.devtools.observers.searches import searches_of
+from tomlplay.devtools.observers.searches import searches_in
 from tomlplay.devtools.observers.waits import resumed
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
@@ -88,7 +88,7 @@ class Profiler(Observer):
             lines += [
                 f"  {timing.name} (at most {timing.most_matches:,} in a tick): {timing.one_by_one}" for timing in slow
             ]
-        searches = [f"  {it.name}: {line}" for it in timings if it.rule for line in searches_of(it.rule.code)]
+        searches = [f"  {it.name}: {line}" for it in timings if it.rule for line in searches_in(it.rule.program)]
         return lines + ["", "Searches (an index matters only with hundreds of entities):", *searches] * bool(searches)
 
 

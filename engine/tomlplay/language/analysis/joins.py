@@ -4,14 +4,20 @@ from functools import partial
 
 from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import ALIVE, Effects
+from tomlplay.language.analysis.guards import assigned_once, guards_of
 from tomlplay.language.analysis.planning import Clause, Plan
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import free_variables
+from tomlplay.language.ir.traversal import free_variables, walk
+
+
+def tests_of_each(rule: ir.MatchLoop) -> list[Clause]:
+    """What a match must pass to do anything."""
+    return [*(each.value for each in rule.conditions), *guards_of(rule.body, assigned_once(walk(rule)), {})]
 
 
 def plans_of_each(rule: ir.MatchLoop, effects: Effects) -> list[Plan]:
     """One for each binding, with those before it as the lane. There are none if no condition could be used."""
-    tests, bound = [condition.value for condition in rule.conditions], [it.variable for it in rule.inputs.each]
+    tests, bound = tests_of_each(rule), [it.variable for it in rule.inputs.each]
 
     def is_steady(later: set[ir.Variable], clause: Clause) -> bool:
         return later.isdisjoint(free_variables(clause)) and stays_false(clause, effects)

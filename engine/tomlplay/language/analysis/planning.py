@@ -11,6 +11,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, S
 from dataclasses import dataclass, field
 from enum import Flag
 from functools import reduce
+from itertools import takewhile
 from operator import or_
 from typing import NamedTuple, cast
 
@@ -21,6 +22,7 @@ from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.purity import cannot_fault, meaning
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import negated
 from tomlplay.language.ir.traversal import children, free_variables, holds_object, walk
 from tomlplay.language.library import intervals, maths, operators
 from tomlplay.language.library.intervals import Graph, Ranges, Term, Untraceable
@@ -35,6 +37,7 @@ POSITION = fields_of(Position)["value"]
 
 _LARGEST_CLAUSE = 300  # nodes; planning takes time in the square of this
 _FAR = 1e30
+_TYPICAL = 1.0, 1000.0  # a leaf's range, where there are no values to go by
 
 
 class Side(Flag):
@@ -96,10 +99,15 @@ def as_test(clause: Clause) -> ir.Expression:
 
 
 def deciding_tests(node: ir.Reduce) -> list[ir.Expression]:
-    """For `any` and `all`, only the members that would decide the result need be found."""
-    element = node.query.element
-    refuted = ir.Apply(element.span, BOOL, operators.NOT, (element,))
-    return {"any": [element], "all": [refuted]}.get(node.reduction, [])  # type: ignore[return-value]
+    """Only the members that would decide an `any` or `all`, or add something to a `sum`, need be found."""
+    match node.reduction, node.query.element:
+        case ("any", test) | ("sum", ir.Apply(operation=operators.BOOL_AS_NUMBER, arguments=[test])):
+            return [test]
+        case "sum", ir.Conditional(test=test, otherwise=ir.Constant(value=0.0 | (0.0, 0.0))):
+            return [test]
+        case ("all", test) | ("sum", ir.Conditional(test=test, then=ir.Constant(value=0.0 | (0.0, 0.0)))):
+            return [negated(test)]
+    return []
 
 
 def plan_of(node: ir.Reduce) -> Plan:
@@ -112,7 +120,7 @@ def point_of(node: ir.Reduce) -> ir.Expression | None:
     match node.reduction, node.query.element:
         case "nearest", ir.Load(variable=variable) if variable is member:
             return node.argument
-        case "min", ir.Apply(operation=length, arguments=[ir.Apply(operation=minus, arguments=ends)]) if (
+        case "min" | "argmin", ir.Apply(operation=length, arguments=[ir.Apply(operation=minus, arguments=ends)]) if (
             length is maths.FUNCTIONS["length"].operation and minus is operators.SUBTRACT.per_axis
         ):
             for own, point in ends, ends[::-1]:
@@ -170,20 +178,30 @@ class Plan:
     @property
     def index(self) -> str:
         """What it searches by, in words. It is empty if every member that passes on its own must be tried."""
+        return self._index_of(self.stages)
+
+    @property
+    def first_risk(self) -> Clause | None:
+        """A clause that comes before any index and looks set to lose it, such as one that divides by a distance."""
+        ranges = Ranges(dict.fromkeys(self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE), _TYPICAL))
+        with np.errstate(all="ignore"):
+            safe = list(takewhile(lambda stage: ranges.rule_out_faults(stage.terms), self.stages))
+        return self.stages[len(safe)].clause if self.index and not self._index_of(safe) else None
+
+    def _index_of(self, stages: list[Stage]) -> str:
         found = {
-            "links": any(stage.partners for stage in self.stages),
-            "equal values": any(stage.key for stage in self.stages),
-            "distance": self._bounds_a_side(),
+            "links": any(stage.partners for stage in stages),
+            "equal values": any(stage.key for stage in stages),
+            "distance": self._bounds_a_leaf([stage.condition for stage in stages if stage.condition and not stage.key]),
         }
         return " and ".join(name for name, is_there in found.items() if is_there)
 
-    def _bounds_a_side(self) -> bool:
-        conditions = [stage.condition for stage in self.stages if stage.condition and not stage.key]
-        for side in Side.MEMBER, Side.LANE:
-            sought = self.terms_of(side)
-            ranges = Ranges(dict.fromkeys(self.terms_of(~side), (1.0, 1.0)) | dict.fromkeys(sought, (-_FAR, _FAR)))
-            with np.errstate(all="ignore"):
-                if any(high - low < _FAR / 1e6 for low, high in intervals.bounds(conditions, sought, ranges).values()):
+    def _bounds_a_leaf(self, conditions: list[Term]) -> bool:
+        leaves = self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE)
+        with np.errstate(all="ignore"):
+            for leaf in leaves:
+                ranges = Ranges(dict.fromkeys(leaves, (1.0, 1.0)) | {leaf: (-_FAR, _FAR)})
+                if any(high - low < _FAR / 1e6 for low, high in intervals.bounds(conditions, {leaf}, ranges).values()):
                     return True
         return False
 

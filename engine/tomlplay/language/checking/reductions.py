@@ -5,13 +5,14 @@ from typing import Literal, cast
 
 from tomlplay.language.checking import collections, iteration, sequences
 from tomlplay.language.checking.builtins import random_number
-from tomlplay.language.checking.conversions import apply, check_as, coerce, numeric
+from tomlplay.language.checking.conversions import apply, check_as, coerce, holding, numeric
 from tomlplay.language.checking.forms import Forms, arguments, name_of
 from tomlplay.language.checking.groups import group_form
 from tomlplay.language.checking.literals import ANY_LIST
 from tomlplay.language.checking.queries import CheckedQuery, check_query
 from tomlplay.language.checking.scope import Checked, Scope
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.traversal import holds_object, walk
 from tomlplay.language.library import maths
 from tomlplay.language.library.data import DataList
 from tomlplay.language.library.operations import Operation
@@ -105,11 +106,39 @@ def _extreme(scope: Scope, call: ast.Call, name: Literal["min", "max"], operatio
         values = [v if v.type is VECTOR else coerce(scope, v, NUMBER, span, f"each value of {name}()") for v in values]
         paired = any(value.type is VECTOR for value in values)
         return apply(VECTOR if paired else NUMBER, operation.per_axis if paired else operation, values, span)
+    if member := _extreme_member(scope, call, name):
+        return member
     if call.keywords or len(call.args) != 1 or group_form(scope, call.args[0]) != "values":
         return sequences.extreme(scope, call, name)
     group = check_query(scope, _group(scope, call))
     element = coerce(scope, group.element, NUMBER, span, f"what {name}() compares")
     return Checked(ir.Reduce(span, NUMBER, name, group.giving(element)))
+
+
+def _extreme_member(scope: Scope, call: ast.Call, name: Literal["min", "max"]) -> Checked | None:
+    """For `key=` on a group, if the key is a number. That needs no list, and can use an index."""
+    named, span = {each.arg: each.value for each in call.keywords}, scope.span(call)
+    match call.args, named.get("key"):
+        case [group], ast.Lambda(ast.arguments([], [parameter], None, [], [], None, []), body) if (
+            named.keys() <= {"key", "default"} and group_form(scope, group) == "members"
+        ):
+            target = ast.copy_location(ast.Name(parameter.arg), parameter)
+            keys = ast.copy_location(ast.GeneratorExp(body, [ast.comprehension(target, group, [], 0)]), call)
+        case _:
+            return None
+    if (key := check_query(scope.aside(), keys).element).type is not NUMBER or any(map(holds_object, walk(key.node))):
+        return None
+    query, member = check_query(scope, keys).query, check_query(scope.aside(), group).element
+    found = ir.Reduce(span, member.type, "argmin" if name == "min" else "argmax", query)
+    if "default" not in named:
+        refusal = f"{name}(...) of an empty list or group has no value", f"write {name}(..., default=VALUE)"
+        return Checked(ir.Present(span, member.type, found, *refusal), among=member.among)
+
+    def or_default(held: list[Checked]) -> Checked:
+        is_found = Checked(ir.Alive(span, BOOL, held[0].node))
+        return sequences.either(scope, is_found, held[0], scope.value(named["default"], member.type), span)
+
+    return holding([Checked(found, among=member.among)], span, or_default)
 
 
 @FORMS.add("min(a, b, ...)")

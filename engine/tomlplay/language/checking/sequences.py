@@ -184,19 +184,19 @@ def first(scope: Scope, node: ast.expr, default: ast.expr | None, span: Span) ->
     else:
         is_entity = isinstance(kept.type, EntityType)
         otherwise = constant(kept.type, -1, span) if is_entity else use(kept.type, lists.NOTHING_FIRST, [], span)
-    result = _either(scope, loaded(found, span), loaded(kept, span), otherwise, span)
+    result = either(scope, loaded(found, span), loaded(kept, span), otherwise, span)
     unset = ir.Constant(span, kept.type, blank(kept.type) if isinstance(kept.type, CollectionType) else kept.type.zero)
     return _after(found, constant(BOOL, False, span), (ir.Assign(span, kept, unset), *loops), result)
 
 
-def _either(scope: Scope, test: Checked, then: Checked, otherwise: Checked, span: Span) -> Checked:
+def either(scope: Scope, test: Checked, then: Checked, otherwise: Checked, span: Span) -> Checked:
     both = unify(scope, [then, otherwise], span)
     return Checked(ir.Conditional(span, both.type, test.node, *both.nodes))
 
 
 def _unless_empty(scope: Scope, items: Checked, then: Checked, otherwise: Checked, span: Span) -> Checked:
     has_any = apply(BOOL, operators.GREATER, [collections.item_count(items, span), constant(NUMBER, 0.0, span)], span)
-    return _either(scope, has_any, then, otherwise, span)
+    return either(scope, has_any, then, otherwise, span)
 
 
 def pick(scope: Scope, items: Checked, fraction: Checked, span: Span) -> Checked:

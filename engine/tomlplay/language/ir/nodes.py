@@ -239,6 +239,7 @@ class Present(Expression):
 
     entity: Expression
     refusal: str
+    hint: str = "test it first with alive(...)"
 
 
 @node
@@ -327,7 +328,10 @@ class Query(Node):
 
 @node
 class Reduce(Expression):
-    reduction: Literal["count", "first", "pick", "nearest", "sum", "min", "max", "any", "all", "rows"]
+    reduction: Literal[
+        "count", "first", "pick", "nearest", "sum", "min", "max", "argmin", "argmax", "any", "all", "rows"
+    ]
+    """Of these, "argmin" and "argmax" give the oldest member whose value is the least or the greatest, or none."""
     query: Query
     argument: Expression | None = None
     """The random number of `pick`, or the point of `nearest`."""
@@ -344,6 +348,8 @@ class Shortlist(Expression):
     member: Variable
     clauses: tuple[Assign | Expression, ...]
     point: Expression | None
+    rounded: bool
+    """Members are equally near if `length` says so, though the squares of their distances may differ."""
     steady: frozenset[Node] = field(metadata=NO_CHILD)
     """The clauses that no match can affect."""
 

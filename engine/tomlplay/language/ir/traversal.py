@@ -89,6 +89,11 @@ def is_scalar_only(node: ir.Node) -> bool:
     return holds_object(node) or any(map(holds_object, parts))
 
 
+def acts(node: ir.Node) -> bool:
+    """Whether it is an expression that has a value, and changes the world too."""
+    return isinstance(node, ir.Spawn) or (isinstance(node, ir.Call) and node.function.action)
+
+
 def has_loop(nodes: Iterable[ir.Node]) -> bool:
     return any(isinstance(node, flow.For | flow.While) for node in nodes)
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from tomlplay.language.analysis.calls import Reach
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import load, local, number, used
 from tomlplay.language.ir.traversal import holds_object
 from tomlplay.language.library import progress
-from tomlplay.language.lowering.building import load, local, number, used
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import CollectionType, all_parts
 

@@ -1,6 +1,5 @@
 """What can be worked out once, or for all matches together, before the code that holds it runs."""
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Set
 from dataclasses import replace
 from functools import cache
@@ -10,7 +9,8 @@ from typing import NamedTuple, TypeVar, cast
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import BORN, Effects, accesses_of
-from tomlplay.language.analysis.planning import Clause, Plan, is_shared, point_of
+from tomlplay.language.analysis.guards import assigned_once, guards_of
+from tomlplay.language.analysis.planning import Clause, Plan, clauses_of, is_shared, point_of
 from tomlplay.language.analysis.purity import meaning
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
@@ -23,7 +23,7 @@ from tomlplay.language.ir.traversal import (
     with_children,
 )
 from tomlplay.language.library import operators
-from tomlplay.language.lowering.shortlisting import listed_rows, tests_of_loop, tests_of_search, through_shortlist
+from tomlplay.language.lowering.shortlisting import listed_rows, tests_of_search, through_shortlist
 from tomlplay.schema import types
 from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import Family
@@ -82,10 +82,7 @@ class _Hoister:
         self._variables: dict[Hashable, ir.Variable] = {}
         self._effects, self._exclusive, self._failed = effects, exclusive, failed
         self._position = {node: number for number, node in enumerate(nodes)}
-        assigned = Counter(node.variable for node in nodes if isinstance(node, ir.Assign))
-        self._assigned_once = {
-            each for each, times in assigned.items() if times == 1 and each.role is not ir.Role.OUTPUT
-        }
+        self._assigned_once = assigned_once(nodes)
         self._in_loop = defined_variables(nodes)
         self._read = {node.variable for node in nodes if isinstance(node, ir.Load)}
         self._can_move = cache(self._is_movable)
@@ -119,14 +116,10 @@ class _Hoister:
             case ir.Reduce(query=ir.Query(source=Family(), assignments=[_, *_]) as query) if not is_shared(query):
                 bare = replace(node, query=replace(query, assignments=()))
                 return self._rewritten(ir.Let(node.span, node.type, query.assignments, bare))
-            case ir.Reduce(query=query) if shortlist := self._shortlist(node, query.member, tests_of_search(node)):
+            case ir.Reduce() if shortlist := self._shortlist(node, tests_of_search(node)):
                 return through_shortlist(node, shortlist)
-            case flow.For(sources=[ir.Reduce() as rows], variables=[member]) if (
-                rows.query.whole_family
-                and node.turn not in self._read
-                and (shortlist := self._shortlist(rows, member, tests_of_loop(node, self._assigned_once)))
-            ):
-                return replace(node, sources=(listed_rows(rows, shortlist),), body=tuple(map(self.rewrite, node.body)))
+            case flow.For(sources=[ir.Reduce(query=ir.Query(source=Family())) as rows]) if node.turn not in self._read:
+                return replace(node, sources=(self._rows(node, rows),), body=tuple(map(self.rewrite, node.body)))
             case ir.Let():
                 assignments, body = self.block(node.assignments), self.rewrite(node.body)
                 return replace(node, assignments=assignments, body=body)
@@ -136,9 +129,18 @@ class _Hoister:
                 return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
         return with_children(node, self._rewritten)
 
-    def _shortlist(self, search: ir.Reduce, member: ir.Variable, clauses: list[Clause]) -> ir.Load | None:
+    def _rows(self, loop: flow.For, rows: ir.Reduce) -> ir.Expression:
+        """Those that a loop need go through: they pass its group's filters, and may pass the tests that open it."""
+        query = rows.query
+        assignments, bare = self.block(query.assignments), replace(rows, query=replace(query, assignments=()))
+        guards = guards_of(loop.body, self._assigned_once, {loop.variables[0]: query.member})
+        shortlist = self._shortlist(bare, [*clauses_of(query.filters), *guards])
+        found = listed_rows(bare, shortlist) if shortlist else bare
+        return ir.Let(rows.span, rows.type, assignments, found) if assignments else found
+
+    def _shortlist(self, search: ir.Reduce, clauses: list[Clause]) -> ir.Load | None:
         """For a search of a group that can only shrink, if what no match can affect leads to an index."""
-        span, family, game = search.span, search.query.source, self._effects.game
+        span, family, member, game = search.span, search.query.source, search.query.member, self._effects.game
         if not isinstance(family, Family) or any(each.span is span for each in self._failed):
             return None
         births = (read for read in accesses_of(search.query, game) if read.resource == BORN)
@@ -153,7 +155,8 @@ class _Hoister:
                 return None
         elif search.reduction == "nearest" or not plan.index:
             return None
-        listed = ir.Shortlist(span, ListType(item=member.type), family, member, tuple(clauses), point, steady)
+        rounded = search.reduction == "argmin"
+        listed = ir.Shortlist(span, ListType(item=member.type), family, member, tuple(clauses), point, rounded, steady)
         self.assignments.append(
             ir.Assign(span, variable := ir.Variable("shortlist", listed.type, ir.Role.TEMPORARY), listed)
         )

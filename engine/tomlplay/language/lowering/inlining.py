@@ -16,9 +16,10 @@ from tomlplay.language.analysis.effects import subject_of
 from tomlplay.language.analysis.lookups import is_looked_up, with_late_lookups
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import END, equals, forever, load, local, negated, used, when
 from tomlplay.language.ir.traversal import children, defined_variables, has_loop, walk, with_children
 from tomlplay.language.library import progress
-from tomlplay.language.lowering.building import END, equals, forever, load, local, negated, used, when
+from tomlplay.language.lowering.expressing import expressed
 from tomlplay.schema.collections import CollectionType
 from tomlplay.schema.types import BOOL, NOTHING, NUMBER, TIMER, EntityType, ValueType
 
@@ -27,6 +28,7 @@ N = TypeVar("N", bound=ir.Node)
 _LARGEST = 400  # nodes of an action that does not wait
 _MOST_NODES = 4_000  # that are written out in one body, and five times that for actions that wait
 _DEEPEST = 12  # loops inside one another, and likewise actions
+_DEEPEST_SEARCH = 2  # loops, with those of the caller
 
 
 class Inliner:
@@ -45,7 +47,7 @@ class Inliner:
     def body(self, statements: Iterable[ir.Statement], *, is_action: bool) -> ir.Block:
         """A `return` in a rule becomes a jump to `END`."""
         self._returns = [] if is_action else [(END, None)]
-        return self._block(statements)
+        return self._block(map(expressed, statements))
 
     def _block(self, statements: Iterable[ir.Statement]) -> ir.Block:
         outer, self._out = self._out, []
@@ -101,7 +103,8 @@ class Inliner:
         if routine in reach.callees or len(self._returns) > _DEEPEST:
             return False
         if not reach.waits:
-            return len(nodes) <= _LARGEST and not has_loop(nodes) and self._size < _MOST_NODES
+            gains = not has_loop(nodes) or (_searches(nodes) and self._loops + _nesting(routine) <= _DEEPEST_SEARCH)
+            return len(nodes) <= _LARGEST and gains and self._size < _MOST_NODES
         return self._size < 5 * _MOST_NODES and self._loops + _nesting(routine) <= _DEEPEST
 
     def _needs_lifting(self, node: ir.Node) -> bool:
@@ -195,7 +198,7 @@ class Inliner:
         label, result = next(self.labels), _holder("result", node.type)
         outer, self._kept, self._size = self._kept, self._kept + node.kept, self._size + len(nodes)
         self._returns.append((label, None if node.type is NOTHING else result))
-        body = self._block(_substituted(each, given, reach.draws) for each in routine.body)
+        body = self._block(expressed(_substituted(each, given, reach.draws)) for each in routine.body)
         self._returns.pop()
         self._kept = outer
         self._out.append(flow.Region(span, label, body))
@@ -239,6 +242,11 @@ def _substituted(node: N, given: dict[ir.Variable, ir.Expression], draws: bool) 
     if isinstance(changed, flow.Wait | flow.Invoke):
         changed = replace(changed, kept=tuple(each for each in changed.kept if each not in given))
     return cast(N, changed)
+
+
+def _searches(nodes: Iterable[ir.Node]) -> bool:
+    """Whether a loop goes through a group. Only one in the rule itself can have a shortlist."""
+    return any(isinstance(node, flow.For) and isinstance(node.sources[0], ir.Reduce) for node in nodes)
 
 
 def _nesting(node: ir.Node) -> int:

@@ -11,8 +11,8 @@ from typing import cast
 
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import END, equals, is_forever, local, number, when
 from tomlplay.language.ir.traversal import walk, with_children
-from tomlplay.language.lowering.building import END, equals, is_forever, local, number, when
 from tomlplay.schema.types import NUMBER
 
 _Labels = frozenset[int]

@@ -1,14 +1,14 @@
 """Rewrites a search in a match loop, so that it goes through a shortlist and not through the whole group."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import cast
 
 from tomlplay.language.analysis.planning import Clause, clauses_of, deciding_tests, point_of
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import copied, with_children
+from tomlplay.language.ir.building import applied, equals, load, local, negated, number, used, when
+from tomlplay.language.ir.traversal import copied
 from tomlplay.language.library import intrinsics, maths, operators
-from tomlplay.language.lowering.building import applied, equals, load, local, negated, number, used, when
 from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import BOOL, NUMBER
 
@@ -17,40 +17,10 @@ def tests_of_search(node: ir.Reduce) -> list[Clause]:
     return list(clauses_of([*node.query.filters, *deciding_tests(node)]))
 
 
-def tests_of_loop(loop: flow.For, private: Container[ir.Variable]) -> list[Clause]:
-    """What a turn must pass before it does anything. Each reads the loop's own variable in place of any alias.
-
-    The `private` variables are those that no later turn, and nothing after the loop, could read.
-    """
-    member, aliases, found = loop.variables[0], set(loop.variables), list[Clause]()
-
-    def direct(node: ir.Node) -> ir.Node:
-        match node:
-            case ir.Load(variable=read) | ir.Present(entity=ir.Load(variable=read)) if read in aliases:
-                return load(member, node.span)
-        return with_children(node, direct)
-
-    statements = list(loop.body)
-    while statements:
-        match statements.pop(0):
-            case ir.Assign(variable=alias, value=ir.Load(variable=read)) if read in aliases and alias in private:
-                aliases.add(alias)
-            case ir.Assign(variable=variable) as assignment if variable in private:
-                found.append(cast(ir.Assign, direct(assignment)))
-            case ir.If(arms=[ir.Arm(test=test, body=[flow.Continue()])], otherwise=[]):
-                found.append(negated(cast(ir.Expression, direct(test))))
-            case ir.If(arms=[arm], otherwise=[]) if not statements:
-                found.append(cast(ir.Expression, direct(arm.test)))
-                statements = list(arm.body)
-            case _:
-                break
-    while found and isinstance(found[-1], ir.Assign):
-        found.pop()
-    return list(clauses_of(found))
-
-
 def listed_rows(search: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
     """For a loop, which tests each member itself."""
+    if not search.query.whole_family:
+        return through_shortlist(search, shortlist)
     return ir.Conditional(search.span, search.type, _is_partial(shortlist), search, shortlist)
 
 
@@ -81,6 +51,7 @@ def _nearest(node: ir.Reduce, shortlist: ir.Load, passes: ir.Expression) -> ir.E
     none = ir.Constant(span, member.type, -1)
     keep = when(passes, ir.Assign(span, best, load(member, span)), flow.Break(span))
     element = ir.Let(span, node.type, (ir.Assign(span, member, load(best, span)),), copied(node.query.element))
+    element = load(best, span) if node.reduction == "argmin" else element
     otherwise = node if node.reduction == "min" else ir.Conditional(span, node.type, _is_partial(shortlist), node, none)
     result = ir.Conditional(
         span, node.type, applied(BOOL, operators.UNEQUAL, load(best, span), none), element, otherwise
@@ -120,6 +91,16 @@ def _folding(node: ir.Reduce, found: ir.Load, result: ir.Variable) -> Sequence[i
             decided, undecided = (ir.Constant(span, BOOL, it == (node.reduction == "any")) for it in (True, False))
             decides = element if node.reduction == "any" else negated(element)
             return giving(undecided), for_each(when(decides, giving(decided), flow.Break(span)))
+        case "argmin" | "argmax":
+            none, key, best = ir.Constant(span, node.type, -1), local("key", NUMBER), local("best", NUMBER)
+            order = operators.LESS if node.reduction == "argmin" else operators.GREATER
+            reasons = (
+                applied(BOOL, operators.EQUAL, so_far, none),
+                applied(BOOL, order, load(key, span), load(best, span)),
+            )
+            keep = ir.Assign(span, best, load(key, span)), giving(load(member, span))
+            search = for_each(ir.Assign(span, key, element), when(ir.Logical(span, BOOL, True, reasons), *keep))
+            return giving(none), ir.Assign(span, best, number(0, span)), search
         case "min" | "max":
             extreme = applied(NUMBER, maths.MINIMUM if node.reduction == "min" else maths.MAXIMUM, so_far, element)
             unsigned = giving(applied(NUMBER, operators.ADD, so_far, number(0, span)))

@@ -11,12 +11,7 @@ from tomlplay.language.analysis.calls import Reach
 from tomlplay.language.analysis.ownership import written_items
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.printer import Printer
-from tomlplay.language.ir.traversal import copied, deep_recursion, free_variables, walk, with_children
-from tomlplay.language.library import data, intrinsics, lists, operators
-from tomlplay.language.library.operations import Operation
-from tomlplay.language.library.values import gather
-from tomlplay.language.lowering.building import (
+from tomlplay.language.ir.building import (
     END,
     applied,
     forever,
@@ -28,6 +23,11 @@ from tomlplay.language.lowering.building import (
     used,
     when,
 )
+from tomlplay.language.ir.printer import Printer
+from tomlplay.language.ir.traversal import copied, deep_recursion, free_variables, walk, with_children
+from tomlplay.language.library import data, intrinsics, lists, operators
+from tomlplay.language.library.operations import Operation
+from tomlplay.language.library.values import gather
 from tomlplay.language.lowering.detaching import detaching, to_detach
 from tomlplay.language.lowering.inlining import Inliner
 from tomlplay.language.lowering.jumps import blocks_of, structured

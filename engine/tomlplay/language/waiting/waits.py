@@ -19,9 +19,9 @@ from tomlplay.language.backends.turns import Turn
 from tomlplay.language.dispatch import RuleCode
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import END, equals, load
 from tomlplay.language.library.data import INDEX
 from tomlplay.language.library.values import Value
-from tomlplay.language.lowering.building import END, equals, load
 from tomlplay.language.lowering.jumps import with_merges
 from tomlplay.language.lowering.steps import Steps, restoring
 from tomlplay.language.syntax.source import Span

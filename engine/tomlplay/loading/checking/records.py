@@ -18,7 +18,7 @@ from tomlplay.language.checking.text import as_any
 from tomlplay.language.evaluation import Procedure
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.lowering.building import END
+from tomlplay.language.ir.building import END
 from tomlplay.language.records import (
     Assignable,
     Getter,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay.base.arrays import Array, Indices, concat_ranges
+from tomlplay.base.arrays import Array, Indices, Mask, concat_ranges
 from tomlplay.ecs.tables import Rows
 
 PAIRS_AT_ONCE = 1 << 17
@@ -34,11 +34,11 @@ class Candidates(NamedTuple):
         starts[lanes], counts[lanes] = self.starts, self.counts
         return Candidates(self.rows, starts, counts)
 
-    def with_only(self, found: Rows) -> Candidates:
-        """One member in place of each lane's, except where that is -1."""
-        is_found = found >= 0
-        starts = np.where(is_found, np.arange(len(found)) + len(self.rows), self.starts)
-        return Candidates(np.concatenate((self.rows, found)), starts, np.where(is_found, 1, self.counts))
+    def replaced(self, is_replaced: Mask, others: Candidates) -> Candidates:
+        """With other members for some lanes."""
+        starts = np.where(is_replaced, others.starts + len(self.rows), self.starts)
+        counts = np.where(is_replaced, others.counts, self.counts)
+        return Candidates(np.concatenate((self.rows, others.rows)), starts, counts)
 
     def batches(self) -> Iterator[tuple[Indices, Indices, Rows]]:
         """Some consecutive lanes, and for each of their pairs, its place among those lanes and its member."""

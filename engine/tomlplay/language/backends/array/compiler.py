@@ -32,8 +32,6 @@ from tomlplay.language.ir.traversal import deep_recursion, is_scalar_only
 from tomlplay.language.library.values import Lanes, Value, by_lane, gather, lane_count, refuse, spread_lanes
 from tomlplay.schema import types
 
-ALIVE_HINT = "test it first with alive(...)"
-
 
 class ArrayCompiler:
     def __init__(self, effects: Effects, for_one: ForOne, deferred: Container[ir.Node] = ()) -> None:
@@ -285,7 +283,7 @@ def _of_entity(node: ir.Expression, entity: Callable[[Frame], Entities]) -> Kern
     def checked(frame: Frame) -> Entities:
         rows = entity(frame)
         if isinstance(node, ir.Present):
-            refuse(rows < 0, node.refusal, ALIVE_HINT)
+            refuse(rows < 0, node.refusal, node.hint)
         elif isinstance(node, ir.Narrow):
             refuse((rows >= 0) ^ fields.is_a(frame, rows, node.family), node.refusal)
         return rows

@@ -14,9 +14,9 @@ from tomlplay.ecs.events import join
 from tomlplay.ecs.tables import Rows
 from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, plan_of, point_of
 from tomlplay.language.backends.array import searching
-from tomlplay.language.backends.array.candidates import alike, as_lists
+from tomlplay.language.backends.array.candidates import Candidates, alike, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed, narrow
-from tomlplay.language.backends.array.searching import Searcher, positions
+from tomlplay.language.backends.array.searching import Search, Searcher, positions
 from tomlplay.language.backends.plugins import plugin_call
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import holds_object
@@ -37,6 +37,7 @@ from tomlplay.schema.types import Family, ValueType
 from tomlplay.spatial import nearest
 
 _MOST_SHARED_GROUPS = 32  # where each is searched on its own
+_TYING = 1 + 1e-9  # times a distance: more than any that `length` could round to the same
 Numbers = NDArray[np.float64]
 
 
@@ -49,6 +50,7 @@ class _Found(NamedTuple):
     """The lane that each belongs to."""
     count: int  # type: ignore[assignment]
     """Of lanes."""
+    rows: Rows
 
     @property
     def sizes(self) -> Indices:
@@ -102,6 +104,7 @@ class _Query:
 
     def elements(self, members: Frame, owners: Indices, count: int) -> _Found:
         """For `any` and `all`, members after one that decides cannot fault."""
+        rows = members.rows(self._node.query.member)
         element_type, reduction = self._node.query.element.type, self._node.reduction
         try:
             values = self._element(members) if members.size else element_type.zero
@@ -109,7 +112,7 @@ class _Query:
             if reduction not in ("any", "all"):
                 raise
             values = _until_decided(self._element, members, owners, reduction == "any")
-        return _Found(cast(Array, spread(values, len(owners), element_type.dtype)), owners, count)
+        return _Found(cast(Array, spread(values, len(owners), element_type.dtype)), owners, count, rows)
 
 
 def _until_decided(element: Kernel, members: Frame, owners: Indices, decisive: bool) -> Array:
@@ -129,17 +132,22 @@ def _nth(found: _Found, fraction: float | Numbers = 0.0) -> Rows:
 
 
 def _nearest(frame: Frame, found: _Found, point: tuple[Lanes, Lanes]) -> Rows:
-    rows, owners, count = found
+    _, owners, count, rows = found
     if not len(rows):
         return _nth(found)
     x, y = (
         frame.world.internal.storage.read(POSITION, rows, axis) - spread_lanes(part, count, np.float64)[owners]
         for axis, part in enumerate(point)
     )
-    squares, least = x * x + y * y, np.full(count, np.inf)
-    np.minimum.at(least, owners, squares)
-    best = squares == least[owners]
-    return _nth(_Found(rows[best], owners[best], count))
+    return _least(found, x * x + y * y)
+
+
+def _least(found: _Found, keys: Numbers) -> Rows:
+    """For each lane, the oldest member with the least key, or none."""
+    _, owners, count, rows = found
+    np.minimum.at(least := np.full(count, np.inf), owners, keys)
+    rows = rows[best := keys == least[owners]]
+    return _nth(_Found(rows, owners[best], count, rows))
 
 
 def _sum(found: _Found) -> Value:
@@ -164,6 +172,8 @@ def _folded(node: ir.Reduce, frame: Frame, found: _Found, argument: Kernel | Non
             return _sum(found)
         case "min" | "max":
             return _extreme(found, node.reduction)
+        case "argmin" | "argmax":
+            return _least(found, found.values if node.reduction == "argmin" else -found.values)
         case "any" | "all":
             sought = node.reduction == "any"
             return cast(Array, (np.bincount(found.owners[found.values == sought], minlength=found.count) > 0) == sought)
@@ -209,22 +219,31 @@ class _ForEachLane:
             return _folded(self._node, frame, query.search(frame), self._argument)
         query.assign(frame)
         search = query.searcher.search(frame, storage.members(family, by_id=True))
-        candidates = search.candidates
+        candidates, untested = search.candidates, search.untested
         if not search.is_sparse:
             if merging and (merged := self._merged(frame)) is not None:
                 return merged
             if self._point and query.searcher.is_safe(search):
                 with suppress(Fault):  # the point is worked out only for lanes that find members
                     point = cast(tuple[Numbers, Numbers], spread(self._point(frame), frame.size, np.float64))
-                    candidates = candidates.with_only(query.searcher.nearest(frame, search, point))
+                    candidates, untested = self._only_nearest(frame, search, point), query.searcher.plan.clauses
         frame.world.internal.run.count_combinations(candidates.total)
         results = []
         for lanes, owners, rows in candidates.batches():
             part = frame if len(lanes) == frame.size else frame.subset(lanes)
-            members = query.searcher.passing(part, owners, rows, search.untested)
+            members = query.searcher.passing(part, owners, rows, untested)
             found = query.elements(members, owners.take(members.lanes_in(part)), part.size)
             results.append((part.size, blamed(partial(self._fold, found), self._node.span)(part)))
         return results[0][1] if len(results) == 1 else cast(Value, join(results, self._node.type.dtype))
+
+    def _only_nearest(self, frame: Frame, search: Search, point: tuple[Numbers, Numbers]) -> Candidates:
+        searcher = self._query.searcher
+        best = searcher.nearest(frame, search, point)
+        if self._node.reduction != "argmin":
+            return search.candidates.replaced(best >= 0, Candidates(best, np.arange(len(best)), np.ones_like(best)))
+        if not (tying := searcher.around(frame, search, point, best, _TYING)):
+            return search.candidates
+        return search.candidates.replaced(best >= 0, tying)
 
     def _fold(self, found: _Found, frame: Frame) -> Value:
         return _folded(self._node, frame, found, self._argument)

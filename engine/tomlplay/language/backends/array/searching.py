@@ -30,6 +30,7 @@ FEWEST_LANES = 6
 """So are the pairs of fewer lanes, since an index goes through all the members."""
 _LEAST_GAIN = 8  # an index of ranges pays if it leaves at most one pair in so many
 SPARSE_UP_TO = 8  # pairs for each lane and member
+LONGEST = 100  # candidates for each lane and member, of a list that is made beforehand
 _SQUARABLE = 1e150
 _PLACE = ir.Variable("place", INDEX, ir.Role.TEMPORARY)
 
@@ -89,6 +90,16 @@ class Searcher:
             found[lanes] = np.where(places >= 0, rows.take(places), -1)
         return found
 
+    def around(
+        self, frame: Frame, search: Search, point: tuple[Floats, Floats], nearest: Rows, scale: float
+    ) -> Candidates | None:
+        """For each lane that has a nearest, at least the members within so many times its distance, if they are few."""
+        owners = (nearest >= 0).nonzero()[0]
+        half = scale * np.sqrt(squared_distances(frame, point, owners, nearest.take(owners))) + 1 / _SQUARABLE
+        boxes = [(axis.take(owners) - half, axis.take(owners) + half) for axis in point]
+        pairs = points_in_ranges(positions(frame, search.rows), boxes, LONGEST * frame.size + len(search.rows))
+        return pairs and from_pairs(owners.take(pairs[0]), pairs[1], frame.size, search.rows)
+
     def search(self, frame: Frame, rows: Rows) -> Search:
         """`rows` are the members, oldest first."""
         if frame.size < FEWEST_LANES or frame.size * len(rows) < INDEXED_FROM:
@@ -112,6 +123,11 @@ class Searcher:
 def positions(frame: Frame, rows: Rows) -> tuple[Floats, Floats]:
     storage = frame.world.internal.storage
     return storage.read(POSITION, rows, 0), storage.read(POSITION, rows, 1)
+
+
+def squared_distances(frame: Frame, point: tuple[Floats, Floats], owners: Indices, rows: Rows) -> Floats:
+    across, down = (own - sought.take(owners) for own, sought in zip(positions(frame, rows), point, strict=True))
+    return across * across + down * down
 
 
 class _Sides:

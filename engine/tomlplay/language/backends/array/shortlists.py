@@ -7,14 +7,12 @@ import numpy as np
 from tomlplay.base.arrays import Array, Floats, Indices
 from tomlplay.ecs.tables import Rows
 from tomlplay.language.analysis.planning import Clause, Plan
-from tomlplay.language.backends.array.candidates import Candidates, as_lists, from_pairs
+from tomlplay.language.backends.array.candidates import Candidates, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel
-from tomlplay.language.backends.array.searching import Search, Searcher, positions
+from tomlplay.language.backends.array.searching import LONGEST, Search, Searcher, squared_distances
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import spread
-from tomlplay.spatial import points_in_ranges
 
-_LONGEST = 100  # candidates for each lane and member; with more, each match searches on its own
 _SPARES = 2.0  # times the distance of the nearest: those within it stand in if that one is gone
 
 
@@ -24,16 +22,21 @@ def shortlister(compiler: Compiler, node: ir.Shortlist) -> Kernel:
 
     def run(frame: Frame) -> Array:
         rows, size = frame.world.internal.storage.members(node.family, by_id=True), frame.size
-        search, most = searcher.indexed(frame, rows), min(_LONGEST * (size + len(rows)), frame.world.game.limits.pairs)
+        search, most = searcher.indexed(frame, rows), min(LONGEST * (size + len(rows)), frame.world.game.limits.pairs)
         if point_kernel and searcher.is_safe(search):
             point = cast(tuple[Floats, Floats], spread(point_kernel(frame), size, np.float64))
-            return _nearest_first(searcher, frame, search, point)
+            return _nearest_first(searcher, frame, search, point, rounded=node.rounded)
         if point_kernel or search.candidates.total > most:
-            return as_lists(np.full(size, -1), np.ones(size, np.intp))
+            return _unlisted(size)
         owners, rows = _passing(searcher, frame, search.candidates, [it for it in search.untested if it in search.safe])
         return as_lists(rows, np.bincount(owners, minlength=size))
 
     return run
+
+
+def _unlisted(size: int) -> Array:
+    """Each match searches on its own."""
+    return as_lists(np.full(size, -1), np.ones(size, np.intp))
 
 
 def _passing(searcher: Searcher, frame: Frame, candidates: Candidates, clauses: list[Clause]) -> tuple[Indices, Rows]:
@@ -45,26 +48,25 @@ def _passing(searcher: Searcher, frame: Frame, candidates: Candidates, clauses: 
     return np.concatenate([owners for owners, _ in parts]), np.concatenate([rows for _, rows in parts])
 
 
-def _nearest_first(searcher: Searcher, frame: Frame, search: Search, point: tuple[Floats, Floats]) -> Array:
-    def squares(owners: Indices, rows: Rows) -> Floats:
-        across, down = (own - sought.take(owners) for own, sought in zip(positions(frame, rows), point, strict=True))
-        return across * across + down * down
-
+def _nearest_first(
+    searcher: Searcher, frame: Frame, search: Search, point: tuple[Floats, Floats], *, rounded: bool
+) -> Array:
     reach = np.full(frame.size, np.inf)  # squared; every member within it is listed
     if search.is_sparse:
         owners, rows = _passing(searcher, frame, search.candidates, search.untested)
     else:
         owners = ((best := searcher.nearest(frame, search, point)) >= 0).nonzero()[0]
-        rows, reach[search.lanes] = best.take(owners), -1.0
-        half = _SPARES * np.sqrt(squares(owners, rows))
-        boxes = [(axis.take(owners) - half, axis.take(owners) + half) for axis in point]
-        if pairs := points_in_ranges(positions(frame, search.rows), boxes, _LONGEST * frame.size + len(search.rows)):
-            reach[owners] = half * half * 0.99
-            near = from_pairs(owners.take(pairs[0]), pairs[1], frame.size, search.rows)
+        rows, reach[search.lanes] = best.take(owners), 0.0
+        reach[owners] = squared_distances(frame, point, owners, rows)
+        if near := searcher.around(frame, search, point, best, _SPARES):
+            reach *= _SPARES * _SPARES * 0.99
             owners, rows = _passing(searcher, frame, near, searcher.plan.clauses)
-        else:
-            reach[owners] = squares(owners, rows)
-    within = ((distances := squares(owners, rows)) <= reach.take(owners)).nonzero()[0]
+        elif rounded:
+            return _unlisted(frame.size)
+    if not np.isfinite(distances := squared_distances(frame, point, owners, rows)).all():  # `length` would fault
+        return _unlisted(frame.size)
+    distances, reach = (np.sqrt(distances), np.sqrt(reach)) if rounded else (distances, reach)
+    within = (distances <= reach.take(owners)).nonzero()[0]
     partial = np.isfinite(reach).nonzero()[0]
     owners, rows = np.append(owners.take(within), partial), np.append(rows.take(within), np.full(len(partial), -1))
     order = np.lexsort((np.append(distances.take(within), np.full(len(partial), np.inf)), owners))

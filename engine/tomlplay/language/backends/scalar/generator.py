@@ -18,7 +18,6 @@ from tomlplay.language.analysis.invariants import running_totals
 from tomlplay.language.analysis.magnitudes import Magnitudes
 from tomlplay.language.analysis.ownership import Aliases
 from tomlplay.language.backends import plugins
-from tomlplay.language.backends.array.compiler import ALIVE_HINT
 from tomlplay.language.backends.scalar import collections, loops, texts
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
@@ -307,7 +306,7 @@ class Generator:
             case ir.IsA(family=family):
                 return holds(lambda: is_a(family))
             case ir.Present():
-                emitter.refuse(row < 0, node.refusal, ALIVE_HINT)
+                emitter.refuse(row < 0, node.refusal, node.hint)
             case ir.Narrow(family=family):
                 emitter.refuse(holds(lambda: emitter.negate(is_a(family))), node.refusal)
             case _:

@@ -13,10 +13,10 @@ from tomlplay.language.backends.scalar.values import Writer
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import load, number
 from tomlplay.language.ir.traversal import with_children
 from tomlplay.language.library import progress
 from tomlplay.language.library.progress import Progress
-from tomlplay.language.lowering.building import load, number
 from tomlplay.language.lowering.steps import Steps, restoring
 
 Compile = Callable[[GamePlan, flow.Routine], Generated]

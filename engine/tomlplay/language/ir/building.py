@@ -1,4 +1,4 @@
-"""Short ways to make the nodes that lowering adds."""
+"""Short ways to make nodes."""
 
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
