@@ -32,7 +32,7 @@ def reached(monkeypatch):
     watch(turns, "_commit_var", "a deferred var", lambda world, changes: len(changes) > 1)
     watch(turns, "_commit_sums", "a deferred sum", lambda world, changes: changes[0].size > 1)
     watch(turns, "_commit_calls", "deferred calls", lambda world, changes: changes[0].size > 1)
-    watch(loops.Loops, "_hoist", "a split", lambda _, split, frame: split.before and split.sunk.after)
+    watch(loops, "_hoist", "a split", lambda split, frame: split.before and split.sunk.after)
     watch(Storage, "renumber", "ids dealt again", lambda rows, slots: sorted(ids := [*rows.ids[slots]]) != ids)
     return counts
 

@@ -60,6 +60,9 @@ def test_generated_searches_give_the_same_hashes_with_no_index():
         ("me.n = count(x for x in foe if x.pal == me)", 1),
         ("me.n = count(x for x in foe if is_near(x, me))", 2),
         ("me.n = len(around(me))", 3),
+        ("for i, x in enumerate(foe):\n    if near(x, me) and chance(1): me.n += i", 290 + 310 + 330),
+        ("me.n = count(x for x in foe if near(x, me))\nif me.id == 5: spawn(foe, position=[400, 310])", 4),
+        ("me.n = nearest(foe, me.position + [9, 0]).id\nif me.id == 5: spawn(foe, position=[410, 300])", 601),
         ("me.n = sum(near(x, me) for x in foe)", 3),
         ("me.n = sum(x.hp if near(x, me) else 0 for x in foe)", 6),
         ("me.n = min((x for x in foe if x != me), key=lambda x: length(x.position - me.position)).id - me.id", -20),
@@ -144,6 +147,7 @@ def test_a_crowd_on_one_spot_is_counted_where_all_its_pairs_are_within_the_limit
             {"do": "me.n = count(x for x in foe if sin(x.r - me.r) > 0 and near(x, me))"},
             "put sin(x.r - me.r) > 0 after the tests of distance, == or linked(...)",
         ),
+        ({"do": ["destroy(nearest(foe, me.position))", "spawn(foe)"]}, "spawn them in a later rule"),
         ({"do": "wait(1)\nme.n = count(x for x in foe if near(x, me))"}, "uses an index, by distance"),
         ({"do": "me.n = count(x for x in foe if length(x.position - me.position) < x.r + me.r)"}, "by distance"),
         (

@@ -109,6 +109,7 @@ FINDING = [
     "me.seen = sum((TEST) for x in foe)",
     "me.seen = sum(x.hp / 3 if TEST else 0 for x in foe)",
     "me.seen = crowd(me)",
+    "for i, x in enumerate(foe):\n    if TEST:\n        total = (total * 3 + i) % 1009\n        destroy(x)",
     "me.seen = len([x for x in around(me) if TEST])",
     "for x in (y for y in foe if y.hp > 1):\n    if TEST:\n        x.hp -= 1",
     "for x in foe:\n    if TEST: x.hp -= 1\n    elif close(x, me, 9): me.seen += x.hp\n    if x.pal == me: destroy(x)",
@@ -118,7 +119,12 @@ FINDING = [
     "t = max((GROUP), key=lambda x: x.hp * (x.team - 1), default=me.pal)\nUSE",
     *["t = nearest((GROUP), me.position)\nUSE", "t = nearest(foe, me.position)\nUSE", "t = first(GROUP)\nUSE"] * 3,
 ]
-UNKNOWN_TO_NAIVE = ["t = pick(GROUP)\nUSE", "me.cell = sum(x.cell * me.team for x in foe if TEST) % 4"]
+UNKNOWN_TO_NAIVE = [
+    "for x in foe:\n    if TEST and chance(0.3):\n        destroy(x)\n        spawn(foe, r=random(0, 20))",
+    "for x in around(me):\n    if TEST: x.seen += random(0, 1)",
+    "t = pick(GROUP)\nUSE",
+    "me.cell = sum(x.cell * me.team for x in foe if TEST) % 4",
+]
 USING = ["me.pal = t", "destroy(t)", "if alive(t):\n    t.hp -= 1\n    if t.hp <= 0:\n        destroy(t)"]
 AFTER = [
     "me.hp += 1",
@@ -126,6 +132,8 @@ AFTER = [
     "total = (total + me.seen) % 97",
     "reach = 25",
     "if me.id == 3: spawn(foe)",
+    "if me.id % 3 == 0: spawn(foe, position=me.position + [3, 4])",
+    "if me.id % 4 == 0: spawn(elite, position=[me.r * 3, 20], count=2)",
 ]
 PAIRED = ["a.seen = (a.seen * 3 + b.id) % 1009", "b.hp -= 1", "destroy(b)", "unlink(a, b)", "link(a, b)", "b.r += 1"]
 GUARDED = [

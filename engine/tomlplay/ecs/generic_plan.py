@@ -152,8 +152,8 @@ class ScenePlanOf(_HasSettings[W]):
     """For each event, the queues of the rules that wait for it."""
     destroyed_listeners: dict[str, Family] = field(default_factory=dict)
     """The queues of the rules that wait for destroyed entities, and the prefabs of each."""
-    spawn: Callable[[W, str, int, dict[str, object]], slice] = field(init=False)
-    """Spawns on behalf of a system: see `World.spawn`."""
+    spawn: Callable[[W, str, int, dict[str, object], bool], slice] = field(init=False)
+    """Spawns on behalf of a system: see `World.spawn`, and with true, `World.spawn_singly`."""
     defaults: Callable[[W, type, dict[str, object]], dict[Field, Stored]] = field(init=False)
     """Gives a component's fields their values: see `World.add_component`."""
     holds: Callable[[W, str, int, tuple[str, ...]], bool] = field(init=False)

@@ -48,6 +48,11 @@ class Uses:
     """
     removes: bool = False
     """The action never makes such a test true, so a rule that calls it can still use `partners`."""
+    sequential: bool = False
+    """The vectorized action does just what a call for each entity in turn would, and nothing for one that is destroyed.
+
+    It may read anything. A rule that does nothing else can then make one call for all its matches.
+    """
 
 
 @dataclass(eq=False, frozen=True)

@@ -265,7 +265,16 @@ class World:
 
         A component with several fields takes a dict, as in `collider={"size": 8}`.
         """
-        return Group(self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values))
+        return Group(
+            self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values, False)
+        )
+
+    def spawn_singly(self, prefab: str, count: int, **values: object) -> Group:
+        """Make at once what so many calls of `spawn` would, each for one entity.
+
+        It makes none if the prefab's values read other entities, since each would have to see those before it.
+        """
+        return Group(self, self.scene.spawn(self, known(prefab, self.game.prefabs, "prefab"), int(count), values, True))
 
     def destroy(self, entities: Entities) -> None:
         """Destroy a Group, an id or an array of ids. Those already gone are passed over."""

@@ -1,7 +1,7 @@
 """Uses a prefab's values outside a rule: for a system that spawns, and for entities that lack some of them."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import cast
 
 import numpy as np
@@ -32,17 +32,21 @@ class Spawner:
         self._compiler = ScalarCompiler(Effects(game, template)).arrays()
         self._kernel = cache(lambda given: TemplateKernel(self._compiler, template, given))
 
-    def spawn(self, world: World, count: int, given: Mapping[Field, Value]) -> slice:
-        """Gives the rows of the new entities, of which there must be some."""
+    @cached_property
+    def is_self_contained(self) -> bool:
+        """Whether its values read nothing but vars and the new entity."""
+        made_by = self._compiler.effects.made_by
+        return all(isinstance(node, ir.ReadVar) for access in made_by if not access.subject for node in made_by[access])
+
+    def spawn(self, world: World, count: int, given: Mapping[Field, Value], *, singly: bool = False) -> slice:
+        """Gives the rows of the new entities, of which there must be some. `singly` is as if each had its own call."""
         check_room(world, count)
-        world.internal.random_calls += 1
-        births = randomness.mix(
-            randomness.mix(world.internal.key, world.internal.random_calls), np.arange(count, dtype=np.uint64)
-        )
+        state, index = world.internal, np.zeros(count, np.uint64) if singly else np.arange(count, dtype=np.uint64)
+        calls = np.arange(count, dtype=np.uint64) + (state.random_calls + 1) if singly else state.random_calls + 1
+        state.random_calls += count if singly else 1
+        births = randomness.mix(randomness.mix(state.key, calls), index)
         frame = Frame(Turn(world), {}, count)
-        rows = self._kernel(tuple(given)).make(
-            frame, cast(Lanes, births), np.arange(float(count)), list(given.values())
-        )
+        rows = self._kernel(tuple(given)).make(frame, cast(Lanes, births), index * 1.0, list(given.values()))
         return slice(rows.item(0), rows.item(0) + count)
 
     def fill(self, world: World, rows: Rows, fields: Collection[Field]) -> None:

@@ -1,8 +1,11 @@
 import pytest
 
+from support.backends import force
 from tomlplay import Fault, Position
 from tomlplay.persistence.snapshots.restoring import restore
 from tomlplay.persistence.snapshots.taking import take
+from tomlplay.persistence.state import hash_of
+from tomlplay.systems.grid import trails
 from tomlplay.testing import play
 
 BOARD = """
@@ -150,3 +153,38 @@ def test_a_snapshot_holds_trails_and_waiting_turns():
     first_time = game.step(20).state
     restore(game.game, snapshot)
     assert game.step(20).state == first_time
+
+
+WORMS = """
+vars.n = 0
+prefabs.part.vars = {{ luck = "{{random(0, 1)}}", place = "{{index}}", seen = "{{{seen}}}" }}
+prefabs.scale.extends = "part"
+scenes.play.spawn.worm = 30
+scenes.play.rules.grow = {{ on = "{on}", {rule} }}
+[prefabs.worm]
+position = "{{random_point()}}"
+grid = {{ cell = 10, speed = 60, direction = "right", wrap = true }}
+trail = {{ prefab = "{{{prefab}}}", length = "{{index % 3}}" }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("changes", "calls"),
+    [
+        ({}, 4),
+        ({"rule": "each = 'w=worm', when = 'w.id < 22', do = 'grow(w, w.id % 3 / 2)'", "on": "tick"}, 4),
+        ({"rule": "do = 'grow(worm, 1 - worm.id % 3)'"}, 0),
+        ({"rule": "do = ['grow(worm)', 'n += 1']"}, 0),
+        ({"rule": "when = 'count(part) < 70', do = 'grow(worm)'"}, 0),
+        ({"seen": "count(part) + sum(w.trail.length for w in worm)"}, 0),
+        ({"prefab": "part if index % 2 == 0 else scale"}, 0),
+    ],
+)
+def test_trails_that_grow_together_come_out_as_one_at_a_time(changes, calls, monkeypatch):
+    text = WORMS.format(**{"seen": "n", "on": "step(worm)", "rule": "do = 'grow(worm)'", "prefab": "part"} | changes)
+    together, results = trails.grow_together, []
+    monkeypatch.setattr(trails, "grow_together", lambda *given: results.append(together(*given)) or results[-1])
+    at_once = play(text).step(5).game
+    assert sum(results) >= calls
+    force(monkeypatch, "scalar")
+    assert hash_of(play(text).step(5).game) == hash_of(at_once)

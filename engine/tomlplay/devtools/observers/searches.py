@@ -15,6 +15,7 @@ from tomlplay.language.syntax.source import Span
 from tomlplay.schema.types import Family
 
 _NO_BOUND = "to try fewer, test a distance, an == between the two, or linked(...)"
+_NEWBORNS = ", but tries all that the rule spawns; if those are hundreds, spawn them in a later rule"
 _IN_LOOP = "give the rule an `each` in place of the loop round this"
 
 
@@ -55,13 +56,15 @@ def _of_group(node: ir.Reduce) -> str:
 
 def _in_turn(code: RuleCode, node: ir.Reduce, guards: Sequence[Clause]) -> str:
     split = code.loops.split(code.strategy.steady_conditions, code.inputs.only_each is not None)
-    for hoisted in walk(*split.hoisted.assignments) if split else ():
+    before = walk(*split.hoisted.assignments) if split else []
+    for hoisted in before:
         if isinstance(hoisted, ir.Shortlist) and hoisted.span is node.span:
             plan = Plan(hoisted.member, hoisted.clauses, hoisted.steady.__contains__)
-            return _line(node.span, node.span.excerpt, plan, is_nearest=hoisted.point is not None)
+            line = _line(node.span, node.span.excerpt, plan, is_nearest=hoisted.point is not None)
+            return line + _NEWBORNS * any(isinstance(it, ir.NextId) and it.span is node.span for it in before)
         if isinstance(hoisted, ir.Reduce) and hoisted.span is node.span:
             return _of_group(node)
-    advice = _changed(code, (node, *guards))
+    advice = _changed(code, (*guards, node))
     if not advice and plan_of(node).index:
         advice = "search in a rule with no loop round the search, from values that the rule does not change"
     return _line(node.span, node.span.excerpt, None if advice else plan_of(node), advice)
@@ -72,7 +75,7 @@ def _put_later(clause: Clause) -> str:
 
 
 def _changed(code: RuleCode, nodes: Sequence[ir.Node]) -> str:
-    """A shortlist copes with members that are destroyed, but not with new ones."""
+    """A shortlist copes with members that are destroyed."""
     effects = code.effects
     for node in walk(*nodes):
         reads = (read for read in accesses_of(node, effects.game) if read.resource != ALIVE)

@@ -178,6 +178,8 @@ def _call(node: ir.Call, game: GamePlan) -> Iterable[Access]:
     if uses.changes_var:  # its calls keep their order, so only other uses of the var keep matches apart
         var = uses.changes_var(game)
         yield _var(var, "write", function.name) if var else Access(ANYTHING, "write", label=label)
+    if uses.sequential:
+        yield Access(ANYTHING, "read", label=label)
     commutes = function.name if uses.commutes else ""
 
     def touching(mode: Mode, things: Sequence[type], *, own: bool) -> Iterator[Access]:

@@ -182,11 +182,11 @@ class Plan:
 
     @property
     def first_risk(self) -> Clause | None:
-        """A clause that comes before any index and looks set to lose it, such as one that divides by a distance."""
+        """A clause that comes before any index and looks set to fault, such as one that divides by a distance."""
         ranges = Ranges(dict.fromkeys(self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE), _TYPICAL))
         with np.errstate(all="ignore"):
             safe = list(takewhile(lambda stage: ranges.rule_out_faults(stage.terms), self.stages))
-        return self.stages[len(safe)].clause if self.index and not self._index_of(safe) else None
+        return self.stages[len(safe)].clause if len(safe) < len(self.stages) - 1 and not self._index_of(safe) else None
 
     def _index_of(self, stages: list[Stage]) -> str:
         found = {

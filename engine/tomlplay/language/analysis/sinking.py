@@ -75,6 +75,13 @@ def _is_safe_read(node: ir.Node) -> bool:
     return isinstance(node, ir.ReadVar)
 
 
+def _takes_turns_itself(node: ir.Node, other: ir.Node, subject: ir.Variable | None) -> bool:
+    """Whether a call is sequential, and `other` is that call, or the rule's test that the call's entity is alive."""
+    if not (isinstance(node, ir.Call) and node.function.uses and node.function.uses.sequential):
+        return False
+    return other is node or (isinstance(other, ir.MatchLoop) and subject is subject_of(node.arguments[0].value))
+
+
 def counted_family(node: ir.Node) -> Family | None:
     """The prefab, if the node is `count(prefab)`."""
     return node.query.whole_family if isinstance(node, ir.Reduce) and node.reduction == "count" else None
@@ -144,6 +151,8 @@ class _Choice:
                 own = self._exclusive and access.subject and rival.subject
                 for other in self._effects.made_by[rival]:
                     if own and (other in moved or self._position[other] < self._position[node]):
+                        continue
+                    if len(self._sequences) == 1 and _takes_turns_itself(node, other, rival.subject):
                         continue
                     is_count = other in self._counted and other not in moved
                     if is_count and node in self._tallied and access.mode == "spawn":

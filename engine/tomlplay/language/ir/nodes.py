@@ -354,6 +354,11 @@ class Shortlist(Expression):
     """The clauses that no match can affect."""
 
 
+@node
+class NextId(Expression):
+    """Before a match loop, the id that the first entity to be spawned in it will get."""
+
+
 # Actions
 
 

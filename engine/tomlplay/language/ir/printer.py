@@ -179,6 +179,8 @@ class Printer:
                 return call("switch", node.selector, *node.branches)
             case ir.Call():
                 return call(node.function.name, *node.arguments)
+            case ir.NextId():
+                return "next_id()"
             case ir.Reduce():
                 return call(node.reduction, node.query, node.argument)
             case ir.Shortlist():

@@ -11,7 +11,7 @@ from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import BORN, Effects, accesses_of
 from tomlplay.language.analysis.guards import assigned_once, guards_of
 from tomlplay.language.analysis.planning import Clause, Plan, clauses_of, is_shared, point_of
-from tomlplay.language.analysis.purity import meaning
+from tomlplay.language.analysis.purity import cannot_fault, meaning
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import (
@@ -23,7 +23,13 @@ from tomlplay.language.ir.traversal import (
     with_children,
 )
 from tomlplay.language.library import operators
-from tomlplay.language.lowering.shortlisting import listed_rows, tests_of_search, through_shortlist
+from tomlplay.language.lowering.shortlisting import (
+    listed_rows,
+    tests_of_search,
+    through_shortlist,
+    with_newborns,
+    with_turns,
+)
 from tomlplay.schema import types
 from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import Family
@@ -118,8 +124,8 @@ class _Hoister:
                 return self._rewritten(ir.Let(node.span, node.type, query.assignments, bare))
             case ir.Reduce() if shortlist := self._shortlist(node, tests_of_search(node)):
                 return through_shortlist(node, shortlist)
-            case flow.For(sources=[ir.Reduce(query=ir.Query(source=Family())) as rows]) if node.turn not in self._read:
-                return replace(node, sources=(self._rows(node, rows),), body=tuple(map(self.rewrite, node.body)))
+            case flow.For(sources=[ir.Reduce(query=ir.Query(source=Family())) as rows]):
+                return self._loop(node, rows)
             case ir.Let():
                 assignments, body = self.block(node.assignments), self.rewrite(node.body)
                 return replace(node, assignments=assignments, body=body)
@@ -129,38 +135,49 @@ class _Hoister:
                 return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
         return with_children(node, self._rewritten)
 
-    def _rows(self, loop: flow.For, rows: ir.Reduce) -> ir.Expression:
-        """Those that a loop need go through: they pass its group's filters, and may pass the tests that open it."""
-        query = rows.query
+    def _loop(self, loop: flow.For, rows: ir.Reduce) -> flow.For:
+        """It need only go through those that pass its group's filters, and may pass the tests that open it."""
+        query, turn = rows.query, loop.turn if loop.turn in self._read else None
         assignments, bare = self.block(query.assignments), replace(rows, query=replace(query, assignments=()))
         guards = guards_of(loop.body, self._assigned_once, {loop.variables[0]: query.member})
+        if turn and not bare.query.whole_family:  # each member that passes the filters has a turn
+            guards = []
         shortlist = self._shortlist(bare, [*clauses_of(query.filters), *guards])
         found = listed_rows(bare, shortlist) if shortlist else bare
-        return ir.Let(rows.span, rows.type, assignments, found) if assignments else found
+        found = ir.Let(rows.span, rows.type, assignments, found) if assignments else found
+        loop = replace(loop, sources=(found,), body=tuple(map(self.rewrite, loop.body)))
+        return with_turns(loop, turn, family) if shortlist and turn and (family := bare.query.whole_family) else loop
 
-    def _shortlist(self, search: ir.Reduce, clauses: list[Clause]) -> ir.Load | None:
-        """For a search of a group that can only shrink, if what no match can affect leads to an index."""
+    def _shortlist(self, search: ir.Reduce, clauses: list[Clause]) -> ir.Expression | None:
+        """For a search, if what no match can affect leads to an index."""
         span, family, member, game = search.span, search.query.source, search.query.member, self._effects.game
         if not isinstance(family, Family) or any(each.span is span for each in self._failed):
             return None
         births = (read for read in accesses_of(search.query, game) if read.resource == BORN)
-        if any(rival.mode != "read" for read in births for rival in self._effects.rivals(read)):
-            return None
+        grows = any(rival.mode != "read" for read in births for rival in self._effects.rivals(read))
         own = {member, *(each.variable for each in clauses if isinstance(each, ir.Assign))}
         steady = frozenset(each for each in clauses if self.is_free(each, own))
         plan, point = Plan(member, clauses, steady.__contains__), point_of(search)
         if point:
             stays_put = self._can_move(search) and self.is_free(point) and self.is_free(search.query.element, own)
-            if not (stays_put and plan.is_whole):
+            if not (stays_put and plan.is_whole) or (grows and not all(cannot_fault(it, member) for it in clauses)):
                 return None
         elif search.reduction == "nearest" or not plan.index:
             return None
         rounded = search.reduction == "argmin"
         listed = ir.Shortlist(span, ListType(item=member.type), family, member, tuple(clauses), point, rounded, steady)
-        self.assignments.append(
-            ir.Assign(span, variable := ir.Variable("shortlist", listed.type, ir.Role.TEMPORARY), listed)
+        shortlist = self._held("shortlist", listed)
+        return (
+            with_newborns(listed, shortlist, self._held("first_new", ir.NextId(span, types.NUMBER)))
+            if grows
+            else shortlist
         )
-        return ir.Load(span, listed.type, variable)
+
+    def _held(self, name: str, value: ir.Expression) -> ir.Load:
+        self.assignments.append(
+            ir.Assign(value.span, variable := ir.Variable(name, value.type, ir.Role.TEMPORARY), value)
+        )
+        return ir.Load(value.span, value.type, variable)
 
     def is_free(self, node: ir.Node, given: Set[ir.Variable] = frozenset()) -> bool:
         return (

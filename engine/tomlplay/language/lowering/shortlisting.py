@@ -1,6 +1,8 @@
 """Rewrites a search in a match loop, so that it goes through a shortlist and not through the whole group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from tomlplay.language.analysis.planning import Clause, clauses_of, deciding_tests, point_of
@@ -8,20 +10,48 @@ from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import applied, equals, load, local, negated, number, used, when
 from tomlplay.language.ir.traversal import copied
-from tomlplay.language.library import intrinsics, maths, operators
+from tomlplay.language.library import intrinsics, maths, operators, shortlists
 from tomlplay.schema.collections import ListType
-from tomlplay.schema.types import BOOL, NUMBER
+from tomlplay.schema.types import BOOL, NUMBER, Family
 
 
 def tests_of_search(node: ir.Reduce) -> list[Clause]:
     return list(clauses_of([*node.query.filters, *deciding_tests(node)]))
 
 
-def listed_rows(search: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
+def with_newborns(node: ir.Shortlist, shortlist: ir.Load, first: ir.Load) -> ir.Expression:
+    """For a rule that may spawn members."""
+    if node.point is None:
+        return used(node.type, shortlists.oldest_first(node.family), shortlist, first)
+    axes = (ir.Axis(node.span, NUMBER, copied(node.point), axis) for axis in (0, 1))
+    return used(node.type, shortlists.nearest_first(node.family, rounded=node.rounded), shortlist, first, *axes)
+
+
+def listed_rows(search: ir.Reduce, shortlist: ir.Expression) -> ir.Expression:
     """For a loop, which tests each member itself."""
     if not search.query.whole_family:
         return through_shortlist(search, shortlist)
-    return ir.Conditional(search.span, search.type, _is_partial(shortlist), search, shortlist)
+    return _once(shortlist, lambda held: ir.Conditional(search.span, search.type, _is_partial(held), search, held))
+
+
+def with_turns(loop: flow.For, turn: ir.Variable, family: Family) -> flow.For:
+    """For a loop over a shortlist. Each turn has the number that it would have in a loop over the whole group."""
+    rows = cast(ir.Expression, loop.sources[0])
+    held = load(local("listed", rows.type), rows.span)
+    first = flow.Do(rows.span, rows.type, (ir.Assign(rows.span, held.variable, rows),), held)
+    turns = used(ListType(item=NUMBER), shortlists.places(family), copied(held))
+    return replace(loop, sources=(first, turns), variables=(*loop.variables, turn), turn=None)
+
+
+def through_shortlist(node: ir.Reduce, shortlist: ir.Expression) -> ir.Expression:
+    return _once(shortlist, partial(_through, node))
+
+
+def _once(shortlist: ir.Expression, use: Callable[[ir.Load], ir.Expression]) -> ir.Expression:
+    if isinstance(shortlist, ir.Load):
+        return use(shortlist)
+    body = use(load(held := ir.Variable("listed", shortlist.type, ir.Role.TEMPORARY), shortlist.span))
+    return ir.Let(body.span, body.type, (ir.Assign(body.span, held, shortlist),), body)
 
 
 def _is_partial(shortlist: ir.Load) -> ir.Expression:
@@ -29,7 +59,7 @@ def _is_partial(shortlist: ir.Load) -> ir.Expression:
     return used(BOOL, intrinsics.CONTAINS, none, shortlist)
 
 
-def through_shortlist(node: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
+def _through(node: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
     span, member = node.span, node.query.member
     passes = ir.Logical(span, BOOL, False, (ir.Alive(span, BOOL, load(member, span)), *map(copied, node.query.filters)))
     if point_of(node):
@@ -51,11 +81,9 @@ def _nearest(node: ir.Reduce, shortlist: ir.Load, passes: ir.Expression) -> ir.E
     none = ir.Constant(span, member.type, -1)
     keep = when(passes, ir.Assign(span, best, load(member, span)), flow.Break(span))
     element = ir.Let(span, node.type, (ir.Assign(span, member, load(best, span)),), copied(node.query.element))
-    element = load(best, span) if node.reduction == "argmin" else element
+    found = load(best, span) if node.reduction == "argmin" else element
     otherwise = node if node.reduction == "min" else ir.Conditional(span, node.type, _is_partial(shortlist), node, none)
-    result = ir.Conditional(
-        span, node.type, applied(BOOL, operators.UNEQUAL, load(best, span), none), element, otherwise
-    )
+    result = ir.Conditional(span, node.type, applied(BOOL, operators.UNEQUAL, load(best, span), none), found, otherwise)
     return flow.Do(
         span, node.type, (ir.Assign(span, best, none), flow.For(span, (shortlist,), (member,), (keep,))), result
     )

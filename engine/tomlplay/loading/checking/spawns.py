@@ -83,8 +83,10 @@ def _component_values(component: type, given: Mapping[str, object], world: World
     return {fields[known(name, fields, what)]: _stored(fields[name], value, world) for name, value in given.items()}
 
 
-def spawn_for_system(level: Level, world: World, prefab: str, count: int, values: Mapping[str, object]) -> slice:
-    """What stands behind `World.spawn`."""
+def spawn_for_system(
+    level: Level, world: World, prefab: str, count: int, values: Mapping[str, object], singly: bool
+) -> slice:
+    """What stands behind `World.spawn` and `World.spawn_singly`."""
     given: dict[Field, Stored] = {}
     added = set()
     for name, value in values.items():
@@ -96,7 +98,10 @@ def spawn_for_system(level: Level, world: World, prefab: str, count: int, values
             given |= _component_values(
                 found, {"value": value} if bare_field(found) else cast(dict[str, object], value), world
             )
-    return level.spawner(prefab, frozenset(added)).spawn(world, count, given) if count >= 1 else slice(0, 0)
+    if count < 1:
+        return slice(0, 0)
+    spawner = level.spawner(prefab, frozenset(added))
+    return spawner.spawn(world, count, given, singly=singly) if not singly or spawner.is_self_contained else slice(0, 0)
 
 
 def system_defaults(level: Level) -> Callable[[World, type, Mapping[str, object]], dict[Field, Stored]]:

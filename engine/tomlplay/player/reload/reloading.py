@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakKeyDictionary
 
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.hooks import placed_entities
 from tomlplay.ecs.resources import StashName
@@ -29,6 +30,7 @@ _stashes: WeakKeyDictionary[Game, dict[str, Stash]] = WeakKeyDictionary()
 """For each game, by name: its present stash, and those of the moments that it can be rewound to."""
 
 
+@without_collecting()
 def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str]]:
     """A new game, made without entering a scene, in the state of `old`, and notes for the player.
 

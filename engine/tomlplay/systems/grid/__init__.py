@@ -17,7 +17,7 @@ def plugin(app: App) -> None:
     app.add_component("trail", Trail)
     app.add_resource(TrailParts, name="trail_parts", on_destroy=TrailParts.forget, on_revive=TrailParts.rejoin)
     app.add_action("turn", turn, vectorized=True, uses=Uses(reads=[Entity], own_writes=[Grid]))
-    app.add_action("grow", grow)
+    app.add_action("grow", grow, vectorized=True, uses=Uses(writes=[Entity, Trail, TrailParts], sequential=True))
     app.add_trigger("step", step)
     app.add_trigger("blocked", blocked)
     app.add_system(Phase.MOVEMENT, move_on_grid, needs=Grid)

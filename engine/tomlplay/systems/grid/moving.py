@@ -6,7 +6,6 @@ import numpy as np
 
 from tomlplay import (
     Component,
-    Entity,
     Fault,
     Find,
     Flag,
@@ -83,13 +82,17 @@ def turn(world: World, entity: Group, direction: Annotated[Names, Direction]) ->
     grid.turns += taken * (wanted + 1) * _BASE**waiting
 
 
-def grow(world: World, entity: Entity, count: float = 1) -> None:
+def grow(world: World, entity: Group, count: Floats | float = 1) -> None:
     """Lengthens an entity's `trail`, or shortens it if `count` is negative. The first new part appears at once."""
-    if len(leader := world.find(entity)[0]):
-        _needing(leader, Trail, "trail")
-        trail = world.component(entity, Trail)
-        trail.length = max(float(trail.length) + count, 0)
-        trails.fit(world, leader)
+    leaders, counts = entity[alive := entity.alive], np.broadcast_to(count, len(entity))[alive]
+    if len(leaders) > 1 and leaders.all_have(Trail) and trails.grow_together(world, leaders, counts):
+        return
+    for number, more in zip(leaders.ids.tolist(), counts.tolist(), strict=True):
+        if len(leader := world.find(number)[0]):
+            _needing(leader, Trail, "trail")
+            trail = world.component(number, Trail)
+            trail.length = max(float(trail.length) + more, 0)
+            trails.fit(world, leader)
 
 
 def _take_turns(world: World, movers: Group) -> Indices:

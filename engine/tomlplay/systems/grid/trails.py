@@ -36,6 +36,11 @@ class TrailParts:
         """The ids of so many parts before each of these places in the record."""
         return self.parts[concat_ranges(ends - counts, counts)]
 
+    def append(self, leaders: Ints, parts: Ints) -> None:
+        """Put each part last behind its leader. The leaders are in order of id."""
+        at = self.span(leaders)[1]
+        self.parts, self.leaders = np.insert(self.parts, at, parts), np.insert(self.leaders, at, leaders)
+
     def forget(self, entities: Ints | int) -> None:
         kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
         self.parts, self.leaders = self.parts[kept], self.leaders[kept]
@@ -43,9 +48,7 @@ class TrailParts:
     def rejoin(self, earlier: "TrailParts", revived: Ints) -> None:
         """Put parts that have come back behind their leaders again."""
         back = np.isin(earlier.parts, revived)
-        at = self.span(earlier.leaders[back])[1]
-        self.parts = np.insert(self.parts, at, earlier.parts[back])
-        self.leaders = np.insert(self.leaders, at, earlier.leaders[back])
+        self.append(earlier.leaders[back], earlier.parts[back])
 
 
 def lengths(world: World, leaders: Group) -> Indices:
@@ -90,9 +93,26 @@ def fit(world: World, leaders: Group) -> None:
     trail.has_room = False
     for prefab, rows in trail.prefab.distinct():
         ids, place = growing[rows].ids, tuple(growing[rows].view(Trail).vacated)
-        at = record.span(ids)[1]
-        record.parts = np.insert(record.parts, at, world.spawn(prefab, len(ids), position=place).ids)
-        record.leaders = np.insert(record.leaders, at, ids)
+        record.append(ids, world.spawn(prefab, len(ids), position=place).ids)
+
+
+def grow_together(world: World, leaders: Group, counts: Floats) -> bool:
+    """Lengthen and `fit` each in turn, but at once. Gives False, and does nothing, where that might differ."""
+    trail, present = leaders.view(Trail), lengths(world, leaders)
+    longer = np.maximum(trail.length + counts, 0)
+    growing = leaders[(present < np.floor(longer)) & trail.has_room]
+    prefabs = [prefab for prefab, _ in growing.view(Trail).prefab.distinct()]
+    if (present > longer).any() or len(prefabs) > 1 or len(np.unique(leaders.ids)) < len(leaders):
+        return False
+    if prefabs:
+        parts = world.spawn_singly(prefabs[0], len(growing), position=tuple(growing.view(Trail).vacated))
+        if not len(parts):
+            return False
+        order = growing.ids.argsort()
+        world.resource(TrailParts).append(growing.ids[order], parts.ids[order])
+        growing.view(Trail).has_room = False
+    leaders.view(Trail).length = longer
+    return True
 
 
 def _tallies(world: World) -> tuple[Ints, list[tuple[Indices, Floats, Indices]]]:

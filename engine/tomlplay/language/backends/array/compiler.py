@@ -98,6 +98,8 @@ class ArrayCompiler:
                 return self._switch(node, node.selector, node.branches)
             case ir.Reduce():
                 return reductions.reducer(self, node)
+            case ir.NextId():
+                return lambda frame: float(frame.world.internal.run.next_id)
             case ir.Shortlist():
                 return shortlists.shortlister(self, node)
             case ir.Call() if not node.function.ordered:
