@@ -1,4 +1,4 @@
-"""What painting keeps from frame to frame never shows: each frame equals the one painted with nothing kept."""
+"""What is kept from frame to frame never shows: each frame equals the one that is made with nothing kept."""
 
 import dataclasses
 import random
@@ -83,6 +83,20 @@ def test_through_play_with_a_pointer_a_change_of_language_and_of_keys_and_a_load
             game.game.show_in(pseudo_translator(loaded), for_input=True)
         frames.append(checked_frame(game.step()))
     assert frames[0] != frames[-1]
+
+
+@pytest.mark.parametrize("name", ["asteroids", "swarm"])
+def test_what_collision_keeps_changes_no_hash(name):
+    loaded = load(name, sets=["game.start='play'"])
+    kept, fresh = (play(loaded, seed=1).press("up").press("left") for _ in range(2))
+    for tick in range(240):
+        fresh.world.internal.storage.derived.clear()
+        for game in kept, fresh:
+            game.tap("space").step()
+            if name == "asteroids" and tick in (100, 140):
+                game.do(f"for r in rock: r.edges = '{'wrap' if tick == 100 else 'seamless'}'")
+    assert kept.state["hash"] == fresh.state["hash"]
+    assert kept["score"] > 0
 
 
 def test_whichever_column_a_plugin_changes_in_place():

@@ -76,6 +76,11 @@ class _Source:
             and not self._written.varies(field.name)
         )
 
+    @property
+    def constants(self) -> Mapping[str, object]:
+        """None, so that every read comes through `get`."""
+        return {}
+
     def bind(self, values: Mapping[str, object]) -> _Source:
         return _Source(self._written.bind(values), self._changes, self._path)
 

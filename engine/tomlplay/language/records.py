@@ -179,6 +179,10 @@ class RecordSource:
         return {variable: item(value, number) for variable, value in self.frame.values.items()}
 
     @property
+    def constants(self) -> Mapping[str, object]:
+        return self.record.constants
+
+    @property
     def game(self) -> GamePlan:
         return self.record.game
 

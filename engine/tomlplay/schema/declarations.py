@@ -223,20 +223,22 @@ class Declaration:
     if not TYPE_CHECKING:  # which would take it to mean that any name can be assigned
 
         def __setattr__(self, name: str, value: object) -> None:
-            if not hasattr(type(self), name):
+            if isinstance(getattr(type(self), name, None), _FieldAccess):
+                self._source.set(fields_of(type(self))[name], value)
+            elif hasattr(type(self), name):
+                object.__setattr__(self, name, value)
+            else:
                 raise AttributeError(f"{type(self).__name__} has no field '{name}'", name=name, obj=self)
-            object.__setattr__(self, name, value)
 
 
 class _FieldAccess:
+    """It has no `__set__`, so that the constants that a `Settings` holds come before it."""
+
     def __init__(self, name: str) -> None:
         self.name = name
 
     def __get__(self, view: Declaration | None, owner: type[Declaration]) -> object:
         return self if view is None else view._source.get(fields_of(owner)[self.name])
-
-    def __set__(self, view: Declaration, value: object) -> None:
-        view._source.set(fields_of(type(view))[self.name], value)
 
 
 class Component(Declaration):

@@ -25,6 +25,8 @@ class SettingsSource(FieldSource, Protocol):
     @property
     def record(self) -> Hashable: ...
     @property
+    def constants(self) -> Mapping[str, object]: ...
+    @property
     def has_list(self) -> bool: ...
     @property
     def item_key(self) -> str: ...
@@ -49,7 +51,7 @@ class Settings(Declaration):
     """The keys that are declared as a `dict`, and take a number as well."""
 
     def __init__(self, source: SettingsSource) -> None:
-        object.__setattr__(self, "_source", source)
+        vars(self).update(source.constants, _source=source)
 
     @classmethod
     def default_of(cls, name: str) -> Any:

@@ -153,10 +153,13 @@ def emit_particles(world: World) -> None:
         emitter = table.for_each()
         if not emitter.match_count:
             continue
-        emitter = emitter.where(np.broadcast_to(emitter.when, emitter.match_count).nonzero()[0])
-        if emitter.match_count:
-            per_tick = emitter.rate * world.dt
-            count = np.floor(world.ticks * per_tick + 1e-9) - np.floor((world.ticks - 1) * per_tick + 1e-9)
+        if not (emitting := np.count_nonzero(holds := emitter.when)):
+            continue
+        if emitting < np.size(holds):
+            emitter = emitter.where(np.asarray(holds))
+        per_tick = emitter.rate * world.dt
+        count = np.floor(world.ticks * per_tick + 1e-9) - np.floor((world.ticks - 1) * per_tick + 1e-9)
+        if np.count_nonzero(count):
             values = emitter.position, count, emitter.angle, emitter.color
             world.resource(Bursts).add(world, table.particles, emitter.match_count, *values)
 

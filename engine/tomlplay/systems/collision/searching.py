@@ -37,26 +37,38 @@ class _Hits(NamedTuple):
     mirrored: bool
 
 
+class _Members(NamedTuple):
+    """The entities of one prefab that have colliders."""
+
+    ids: Ints
+    columns: spatial.Shapes | None
+    """Their shapes, where those are the columns themselves, and so stay up to date."""
+    seamless: Mask | None
+    """None if none has such edges."""
+
+
 class _Side:
-    """Gives the shapes of one prefab's entities, and their ids."""
+    """One prefab of a search."""
 
     def __init__(self, family: Family) -> None:
         self.family = family
 
-    def __call__(self, world: World) -> tuple[spatial.Shapes, Ints, bool]:
-        """Also says whether there are mirror images among them."""
-        if (kept := world.cached(self.columns, self.family)) is not None:
-            return kept
-        group = world.group(self.family, Collider)
-        found, ids = _with_mirrors(world, group)
-        return found, ids, len(ids) > len(group)
+    def members(self, world: World) -> _Members:
+        return world.cached(self._members, self.family)
 
-    def columns(self, world: World) -> tuple[spatial.Shapes, Ints, bool] | None:
-        """Where the shapes are the columns themselves, they stay up to date."""
+    def _members(self, world: World) -> _Members:
         group = world.group(self.family, Collider)
-        if (group.is_table or not len(group)) and _seamless(world, group) is None:
-            return shapes_of(group), group.ids, False
-        return None
+        seamless = _seamless(world, group)
+        return _Members(group.ids, shapes_of(group) if group.is_table and seamless is None else None, seamless)
+
+    def shapes(self, world: World, members: _Members) -> tuple[spatial.Shapes, Ints]:
+        """With their ids. Mirror images come after the members."""
+        if members.columns is not None:
+            return members.columns, members.ids
+        group = world.group(self.family, Collider)
+        if members.seamless is None:
+            return shapes_of(group), members.ids
+        return _with_mirrors(world, group, members.seamless)
 
 
 class PairQuery:
@@ -123,19 +135,18 @@ def _with_unbroken_paths(world: World, group: Group, seamless: Mask) -> spatial.
     """The group's shapes. Wrapping round clears a path, so one that has just crossed gets it from its velocity."""
     found = shapes_of(group)
     moved = np.array((found.moved_x, found.moved_y))
-    rows = (seamless & ~moved.any(axis=0) & group.has(Velocity)).nonzero()[0]
-    if not len(rows) or world.ticks == 1:  # nothing has moved before the first tick
+    still = seamless & ~np.logical_or(moved[0], moved[1])
+    if not np.count_nonzero(still) or world.ticks == 1:  # nothing has moved before the first tick
         return found
+    rows = (still & group.has(Velocity)).nonzero()[0]
     step = np.array(tuple(group[rows].view(Velocity).value)) / world.game.tick_rate
     start = np.array((found.x[rows], found.y[rows])) - step
     moved[:, rows] = step * ((start < 0) | (start >= [[world.width], [world.height]])).any(axis=0)
     return replace(found, moved_x=moved[0], moved_y=moved[1])
 
 
-def _with_mirrors(world: World, group: Group) -> tuple[spatial.Shapes, Ints]:
+def _with_mirrors(world: World, group: Group, seamless: Mask) -> tuple[spatial.Shapes, Ints]:
     """The group's shapes and ids, with a copy on the far side of each whose last move straddled a seamless edge."""
-    if (seamless := _seamless(world, group)) is None:
-        return shapes_of(group), group.ids
     found, ids = _with_unbroken_paths(world, group, seamless), group.ids
     for axis, extent, length in (("x", "width", world.width), ("y", "height", world.height)):
         end, half = getattr(found, axis), getattr(found, extent) / 2
@@ -152,14 +163,15 @@ def _with_mirrors(world: World, group: Group) -> tuple[spatial.Shapes, Ints]:
 
 
 def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
-    a, a_ids, a_mirrored = first(world)
-    if not len(a_ids):
+    if not len((ones := first.members(world)).ids):
         return None
-    b, b_ids, b_mirrored = second(world) if second else (None, a_ids, False)
-    if not len(b_ids):
+    if not len((others := second.members(world) if second else ones).ids):
         return None
+    a, a_ids = first.shapes(world, ones)
+    b, b_ids = second.shapes(world, others) if second else (None, a_ids)
     i, j, times = spatial.contacts(a, b, world.count_pairs)
-    return _Hits(a_ids.take(i), b_ids.take(j), times, a_mirrored or b_mirrored) if len(i) else None
+    mirrored = len(a_ids) > len(ones.ids) or len(b_ids) > len(others.ids)
+    return _Hits(a_ids.take(i), b_ids.take(j), times, mirrored) if len(i) else None
 
 
 def _pairs(world: World, query: PairQuery, hits: _Hits | None) -> Found:

@@ -76,14 +76,14 @@ def animate(world: World) -> None:
     """Start what is new or has changed clip, and destroy what has ended."""
     follow_tick_rate(world)
     with_clips, with_one_shots = world.cached(_start_new, Animation)
-    for number in range(len(world.tables(Animation, Sprite))) if world.game.framed_files else with_clips:
-        entities = world.tables(Animation, Sprite)[number]
-        if len(changed := _with_new_clips(world, entities, has_clips=number in with_clips)):
+    tables = world.tables(Animation, Sprite) if with_clips or with_one_shots or world.game.framed_files else []
+    for number in range(len(tables)) if world.game.framed_files else with_clips:
+        if changed := _with_new_clips(world, tables[number], has_clips=number in with_clips):
             _take_up_clips(world, changed)
             changed.view(Animation).started = world.ticks
     follow_fps(world)
     for number in with_one_shots:
-        entities = world.tables(Animation, Sprite)[number]
+        entities = tables[number]
         passing = entities[np.asarray(entities.view(Animation).end == "destroy")]
         if len(passing):  # a clip that has just begun can have another end
             playback = playback_of(passing, pair_column(passing.view(Sprite).sheet, 1)[0])
@@ -93,12 +93,14 @@ def animate(world: World) -> None:
             world.destroy(passing[ended])
 
 
-def _with_new_clips(world: World, entities: Group, *, has_clips: bool) -> Group:
+def _with_new_clips(world: World, entities: Group, *, has_clips: bool) -> Group | None:
     """Of a table. In one with no clips, `play` means something only to those whose files have frames."""
+    animation = entities.view(Animation)
+    if (play := animation.play).tobytes() == (playing := animation.playing).tobytes():  # the very same texts
+        return None
     framed = [] if has_clips else [sheet.rows for sheet in sheets_of(world, entities) if sheet.frames]
-    play, playing = entities.view(Animation).play, entities.view(Animation).playing
-    if not (has_clips or framed) or play.tobytes() == playing.tobytes():  # the very same texts
-        return entities[:0]
+    if not (has_clips or framed):
+        return None
     may_change = np.full(len(entities), has_clips)
     for rows in framed:
         may_change[rows] = True
