@@ -169,7 +169,8 @@ class Appearance:
     @steady
     def _shape(self) -> tuple[PerSprite, ...]:
         sprite = self.entities.view(Sprite)
-        return tuple(map(simplified, (sprite.layer, sprite.radius, sprite.shape == "circle")))
+        circles = dict(sprite.shape.distinct()).get("circle", False)
+        return simplified(sprite.layer), simplified(sprite.radius), True if isinstance(circles, slice) else circles
 
     @steady
     def _offset(self) -> list[PerSprite | None]:

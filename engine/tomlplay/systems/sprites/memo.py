@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, cast
+from typing import Protocol, TypeAlias, TypeVar, TypeVarTuple, cast
 
 import numpy as np
 
@@ -31,17 +31,17 @@ class _HasMemo(Protocol):
 
 
 _Self = TypeVar("_Self", bound=_HasMemo)
-_Rest = ParamSpec("_Rest")
+_Rest = TypeVarTuple("_Rest")
 _Result = TypeVar("_Result")
 
 
-def steady(method: Callable[Concatenate[_Self, _Rest], _Result]) -> Callable[Concatenate[_Self, _Rest], _Result]:
+def steady(method: Callable[[_Self, *_Rest], _Result]) -> Callable[[_Self, *_Rest], _Result]:
     """Keeps a method's result in the memo. Of its entities it may read only their components and `_STEADY` fields."""
 
     @wraps(method)
-    def remembered(self: _Self, /, *arguments: _Rest.args, **named: _Rest.kwargs) -> _Result:
+    def remembered(self: _Self, *arguments: *_Rest) -> _Result:
         if (key := (method, arguments)) not in self.memo:
-            self.memo[key] = method(self, *arguments, **named)
+            self.memo[key] = method(self, *arguments)
         return cast(_Result, self.memo[key])
 
     return remembered

@@ -49,7 +49,7 @@ def _look_up(keys: Ints, values: Floats, ids: Ints, otherwise: Floats | float) -
 def plain_fps(entities: Group) -> Floats:
     """Before `speed`."""
     animation = entities.view(Animation)
-    return np.asarray(np.where(animation.clip_fps, animation.clip_fps, animation.fps), np.float64)
+    return np.asarray(np.where(own := animation.clip_fps, own, animation.fps), np.float64)
 
 
 def _fps(world: World, entities: Group) -> Floats:
