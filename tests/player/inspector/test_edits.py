@@ -32,8 +32,8 @@ spin = 10
 worth = 1
 body = {}
 facing = [1, 0]
-sprite = { shape = "box", sheet = [4, 2], text = "Ada" }
-animation = { clips = { run = { row = 1 } } }
+sprite = { shape = "box", sheet = [4, 2], margin = 0, text = "Ada" }
+animation = { speed = 1, clips = { run = { row = 1 } } }
 vars = { hp = 3, name = "Ada", lit = true, tint = "{rgb(1, 2, 3)}" }
 timers.shield = 5
 [prefabs.chaser]
@@ -91,7 +91,8 @@ def test_every_field_of_every_built_in_component_plays_on_as_a_restored_game_wou
     loaded = load(EVERYTHING)
     values = [value for value in values_in(play(loaded).game) if value.editable]
     paths = {".".join(value.path[2:end]) for value in values if value.entity for end in (3, 4)}
-    assert paths >= loaded.plan.app.components.keys() - {"draggable"}  # which holds only code
+    unlisted = {"draggable", "sprite.frame_name", "animation.first_name"}  # code, and names that stand for other fields
+    assert paths >= loaded.plan.app.components.keys() - unlisted
     applied = 0
     for value in values:
         now = value.read(play(loaded).game)
