@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.arrays import Array, Indices, Mask, concat_ranges
 from tomlplay.ecs.tables import Rows
 
@@ -70,6 +71,7 @@ def with_equal_keys(lane_keys: Sequence[Array], member_keys: Sequence[Array], ro
     return Candidates(by_code.rows, by_code.starts.take(codes[:lanes]), by_code.counts.take(codes[:lanes]))
 
 
+@without_collecting()
 def as_lists(rows: Rows, counts: Indices) -> Array:
     """A list for each lane."""
     listed, ends = rows.tolist(), counts.cumsum().tolist()

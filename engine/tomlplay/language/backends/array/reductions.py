@@ -16,7 +16,7 @@ from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts,
 from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.array.candidates import Candidates, alike, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed, narrow
-from tomlplay.language.backends.array.searching import Search, Searcher, positions
+from tomlplay.language.backends.array.searching import Search, Searcher, positions, squared_distances
 from tomlplay.language.backends.plugins import plugin_call
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import holds_object
@@ -37,7 +37,6 @@ from tomlplay.schema.types import Family, ValueType
 from tomlplay.spatial import nearest
 
 _MOST_SHARED_GROUPS = 32  # where each is searched on its own
-_TYING = 1 + 1e-9  # times a distance: more than any that `length` could round to the same
 Numbers = NDArray[np.float64]
 
 
@@ -241,7 +240,9 @@ class _ForEachLane:
         best = searcher.nearest(frame, search, point)
         if self._node.reduction != "argmin":
             return search.candidates.replaced(best >= 0, Candidates(best, np.arange(len(best)), np.ones_like(best)))
-        if not (tying := searcher.around(frame, search, point, best, _TYING)):
+        owners = (best >= 0).nonzero()[0]
+        squares = squared_distances(frame, point, owners, best.take(owners))
+        if not (tying := searcher.around(frame, search, point, owners, squares)):
             return search.candidates
         return search.candidates.replaced(best >= 0, tying)
 

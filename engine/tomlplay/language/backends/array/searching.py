@@ -32,6 +32,7 @@ _LEAST_GAIN = 8  # an index of ranges pays if it leaves at most one pair in so m
 SPARSE_UP_TO = 8  # pairs for each lane and member
 LONGEST = 100  # candidates for each lane and member, of a list that is made beforehand
 _SQUARABLE = 1e150
+_WIDER = 1 + 1e-9  # takes in all whose distance `length` could round to the same
 _PLACE = ir.Variable("place", INDEX, ir.Role.TEMPORARY)
 
 
@@ -91,11 +92,10 @@ class Searcher:
         return found
 
     def around(
-        self, frame: Frame, search: Search, point: tuple[Floats, Floats], nearest: Rows, scale: float
+        self, frame: Frame, search: Search, point: tuple[Floats, Floats], owners: Indices, squares: Floats
     ) -> Candidates | None:
-        """For each lane that has a nearest, at least the members within so many times its distance, if they are few."""
-        owners = (nearest >= 0).nonzero()[0]
-        half = scale * np.sqrt(squared_distances(frame, point, owners, nearest.take(owners))) + 1 / _SQUARABLE
+        """For some lanes, at least the members whose squared distances are no more than these, if they are few."""
+        half = np.sqrt(squares * _WIDER) + 1 / _SQUARABLE
         boxes = [(axis.take(owners) - half, axis.take(owners) + half) for axis in point]
         pairs = points_in_ranges(positions(frame, search.rows), boxes, LONGEST * frame.size + len(search.rows))
         return pairs and from_pairs(owners.take(pairs[0]), pairs[1], frame.size, search.rows)

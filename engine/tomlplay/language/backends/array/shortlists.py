@@ -13,7 +13,7 @@ from tomlplay.language.backends.array.searching import LONGEST, Search, Searcher
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.values import spread
 
-_SPARES = 2.0  # times the distance of the nearest: those within it stand in if that one is gone
+_SPARES = 2.0  # times the distance of a match's nearest, or a typical one's: those within it stand in if that is gone
 
 
 def shortlister(compiler: Compiler, node: ir.Shortlist) -> Kernel:
@@ -57,9 +57,10 @@ def _nearest_first(
     else:
         owners = ((best := searcher.nearest(frame, search, point)) >= 0).nonzero()[0]
         rows, reach[search.lanes] = best.take(owners), 0.0
-        reach[owners] = squared_distances(frame, point, owners, rows)
-        if near := searcher.around(frame, search, point, best, _SPARES):
-            reach *= _SPARES * _SPARES * 0.99
+        squares = reach[owners] = squared_distances(frame, point, owners, rows)
+        wider = _SPARES * _SPARES * np.maximum(squares, np.median(squares) if len(squares) else 0.0)
+        if near := searcher.around(frame, search, point, owners, wider):
+            reach[owners] = wider
             owners, rows = _passing(searcher, frame, near, searcher.plan.clauses)
         elif rounded:
             return _unlisted(frame.size)
