@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
-from tomlplay.base.allocator import reuse_freed_memory
+from tomlplay.base.allocator import reuse_freed_memory, without_collecting
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
 from tomlplay.ecs.guests import hosting
@@ -61,7 +61,14 @@ def _rule_system(name: str, chosen: Callable[[Rule], bool], *, is_tick: bool = F
         if world.scene.destroyed_listeners:
             world.internal.storage.release_destroyed(world.internal.awaited_ids())
 
-    return System(name, "core", Phase.RULES, run_rules)
+    @without_collecting()
+    def run_first(world: World) -> None:
+        """This generates the code of the rules, which makes many objects."""
+        begun.add(world.scene)
+        run_rules(world)
+
+    begun = set[ScenePlan]()
+    return System(name, "core", Phase.RULES, lambda world: (run_rules if world.scene in begun else run_first)(world))
 
 
 def _start_vars(world: World) -> None:

@@ -25,7 +25,7 @@ from tomlplay.loading.checking import actions, conditions, events, inputs, shape
 from tomlplay.loading.checking.fonts import FontFiles
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.checking.reader import TABLE_NODES, Missing, describe, entries, node_of, read_value
+from tomlplay.loading.checking.reader import SHARED_NODES, Missing, describe, entries, node_of, read_value
 from tomlplay.loading.checking.records import check_named_settings, check_settings
 from tomlplay.loading.checking.rules import Rules, rule_order
 from tomlplay.loading.files.tree import Node
@@ -139,7 +139,7 @@ class Checker:
                     self.prefabs.member(name, member)
         self._check_settings(self.top, self.table, self.game.settings, report)
         rules = sum(len(node.entries("rules")) for node in self.scene_nodes.values())
-        self.game.expect_nodes(rules * TABLE_NODES)
+        self.game.expect_nodes(rules * SHARED_NODES)
         for scene in self.scenes.values():
             self._check_scene(scene)
         events.check_listeners(self.game, self._listeners, self._broken)

@@ -18,7 +18,7 @@ from tomlplay.language.triggers import BuiltTrigger, build_trigger
 from tomlplay.language.waiting.admission import WhileWaiting
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Level
-from tomlplay.loading.checking.reader import TABLE_NODES, code_of, codes_of, entries
+from tomlplay.loading.checking.reader import SHARED_NODES, TABLE_NODES, code_of, codes_of, entries
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema.declarations import visible_fields
 
@@ -46,10 +46,10 @@ class Rules:
 
     def check(self, level: Level, name: str, node: Node, report: Report, *, events: bool = True) -> Rule | None:
         """Without `events`, a rule that waits for one is left for later."""
-        level.game.count_node(TABLE_NODES)
         versions = self._versions[node, name]
         known = next((each for each in versions if level.meanings(each.consulted) == each.meanings), None)
         if known and not known.trigger.knows_scene:  # then nothing is lost if it is built when the scene opens
+            level.game.count_node(SHARED_NODES)
             level.adopt(known.unit)
             on = node.value["on"]
             return Rule(
@@ -59,6 +59,7 @@ class Rules:
                 lambda: _trigger(level, name, on, Report())[1].find,
                 known.program,
             )
+        level.game.count_node(TABLE_NODES)
         faults_before, table = report.count, _table(name, node, report)
         binder, trigger = _trigger(level, name, table["on"], report)
         if binder.scope.events and not events:

@@ -144,7 +144,7 @@ class _Lint:
 
         Those values are never parsed, so their words are all that there is to go by.
         """
-        earlier = {step for node in self._root.walk() for step in node.history()[:-1]}
+        earlier = {step for node in self._root.walk(seen=set()) for step in node.history()[:-1]}
         words = words_and_quotes_in(text for step in earlier for text in step.texts())
         for spawn in filter(None, (scene.find("spawn") for scene in self._scenes.values())):
             tables = [step.value for step in spawn.history() if isinstance(step.value, dict)]

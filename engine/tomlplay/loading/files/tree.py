@@ -72,19 +72,23 @@ class Node:
             return {}
         return {key: entry for key, entry in node.value.items() if entry.value is not False}
 
-    def walk(self, skip: tuple[str, ...] = ()) -> "Iterator[Node]":
-        """This node and all inside it, but for the values, other than tables, of the keys in `skip`."""
+    def walk(self, skip: tuple[str, ...] = (), seen: "set[Node] | None" = None) -> "Iterator[Node]":
+        """This node and all inside it, but for the values, other than tables, of the keys in `skip`.
+
+        With `seen`, a node that stands in several places, as what scenes inherit does, comes only once.
+        """
         yield self
+        inside = self.value if isinstance(self.value, list) else []
         if isinstance(self.value, dict):
-            for key, inner in self.value.items():
-                if key not in skip or isinstance(inner.value, dict):
-                    yield from inner.walk(skip)
-        elif isinstance(self.value, list):
-            for inner in self.value:
-                yield from inner.walk(skip)
+            inside = [inner for key, inner in self.value.items() if key not in skip or isinstance(inner.value, dict)]
+        for inner in inside:
+            if seen is None or inner not in seen:
+                yield from inner.walk(skip, seen)
+        if seen is not None:
+            seen.add(self)
 
     def texts(self, skip: tuple[str, ...] = ()) -> Iterator[str]:
-        return (node.value for node in self.walk(skip) if isinstance(node.value, str))
+        return (node.value for node in self.walk(skip, set()) if isinstance(node.value, str))
 
     def history(self) -> "list[Node]":
         """Each value that this key has had, oldest first. Each was set at its `edit_place or place`."""
