@@ -14,6 +14,7 @@ import numpy as np
 from tomlplay.base.arrays import Ints
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
+from tomlplay.ecs.tables import Rows
 from tomlplay.language import matching
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.joins import plans_of_each
@@ -51,6 +52,8 @@ class RuleCode:
         self.effects = Effects(game, node)
         self._binds_nothing = not (self.inputs.entities or self.inputs.values)
         self._lone = self.inputs.only_each
+        self._last_rows: Rows | None = None
+        self._columns: dict[ir.Variable, Column] = {}
 
     @cached_property
     def strategy(self) -> Strategy:
@@ -96,10 +99,12 @@ class RuleCode:
         if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
             if self._binds_nothing and ARRAYS_FROM > 1:
                 return self._short_loop(turn, _ONLY_MATCH, 1, None)
-            if self._lone and (count := len(turn.world.internal.storage.members(self._lone.family))) < ARRAYS_FROM:
-                rows = turn.world.internal.storage.members(self._lone.family, by_id=count > 1).tolist()
-                columns: dict[ir.Variable, Column] = {ir.MATCH_KEY: [0] * count, self._lone.variable: rows}
-                return self._short_loop(turn, columns, count, None) if count else 0
+            storage, lone = turn.world.internal.storage, self._lone
+            if lone and (count := len(rows := storage.members(lone.family))) < ARRAYS_FROM:
+                if rows is not self._last_rows:  # storage lists them anew after any change
+                    self._last_rows = rows
+                    self._columns = {ir.MATCH_KEY: [0] * count, lone.variable: storage.by_id(rows).tolist()}
+                return self._short_loop(turn, self._columns, count, None) if count else 0
         exclusive = matching.is_exclusive(self.inputs, matches)
         return sum([self.run_frame(frame, exclusive, tracer) for frame in self.frames(turn, matches, tracer)])
 
