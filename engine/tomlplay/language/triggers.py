@@ -19,7 +19,8 @@ from tomlplay.ecs.world import World
 from tomlplay.language.checking import names
 from tomlplay.language.checking.bindings import Binder
 from tomlplay.language.checking.conversions import check_as, retrieved
-from tomlplay.language.checking.forms import keywords, written_name
+from tomlplay.language.checking.forms import keywords, named, written_name
+from tomlplay.language.checking.mentions import Bound, BuiltIn
 from tomlplay.language.checking.scope import EventBinding, Scope, loaded
 from tomlplay.language.checking.targets import FieldTarget, VarTarget
 from tomlplay.language.evaluation import Evaluator
@@ -113,7 +114,7 @@ class TriggerCall:
     def name(self, argument: int, category: str) -> str:
         """An argument that names an "action", "scene" or "prefab"."""
         node = self._arguments[argument][1]
-        name, span = written_name(self._scope, node, str(types.Symbol(category))), self._source.span(node)
+        name, span = named(self._scope, node, category), self._source.span(node)
         self._scope.refer(span, Named(category, name))
         try:
             return self.game.resolve(category, name)
@@ -125,6 +126,7 @@ class TriggerCall:
         alias, node = self._arguments[argument]
         if alias and alias.name != keyword:
             raise Fault(f"there is no option '{alias.name}' here", alias.span.place, f"write {keyword}=...")
+        self._scope.reach(node, types.Choice(keyword, choices=tuple(choices)))
         word = written_name(self._scope, node, f"a {keyword}")
         if word not in choices:
             raise self.fault(f"there is no {keyword} called {word!r:.80}", suggest(word, choices), argument)
@@ -164,11 +166,12 @@ class TriggerCall:
     def event(self, argument: int) -> Find:
         """Bind the event that an argument names. Gives what finds the waiting ones."""
         (alias, node), scope, queue = self._arguments[argument], self._scope, self.key
-        name = written_name(scope, node, "an event")
+        name = named(scope, node, "event")
         declared = dict(self.game.events.get(name, {}))
         scope.refer(self._source.span(node), Named("event", name))
         fields = {key: ir.Variable(key, value_type, ir.Role.INPUT, name) for key, value_type in declared.items()}
         self._binder.inputs.values.update(fields)
+        scope.mention(alias.span if alias else node, Bound(alias.name if alias else name, is_new=True))
         self._binder.scope = scope.but(events={alias.name if alias else name: EventBinding(name, fields)})
         if queue not in self.scene.listeners.setdefault(name, []):
             self.scene.listeners[name].append(queue)
@@ -214,6 +217,8 @@ def build_trigger(binder: Binder, code: Code, key: str) -> BuiltTrigger:
     head, triggers = node.func if isinstance(node, ast.Call) else node, scope.game.app.triggers
     if not isinstance(head, ast.Name):
         raise scope.fault(node, "`on` names one trigger, such as tick or touch(a, b)", "conditions go in `when`")
+    scope.reach(node)
+    scope.mention(head, BuiltIn(head.id, "trigger"))
     if head.id not in triggers:
         hint = f"write press({head.id})" if head.id in scope.game.bindings else suggest(head.id, triggers)
         hint = "write touch(a, b)" if head.id.startswith(("colli", "hit")) else hint

@@ -79,12 +79,12 @@ def load_game(
         raise Faults(report.faults) from None
     if not merged.complete:
         report.raise_if_failed()
-    return _checked(merged, app, limits, report, plugin_files)
+    return check_tree(merged, app, limits, report, plugin_files)
 
 
 def check_merged(merged: Merged, like: GamePlan) -> Loaded:
     """Check a tree that is merged already, with the plugins and limits of another game."""
-    return _checked(merged, like.app, like.limits, Report(), [])
+    return check_tree(merged, like.app, like.limits, Report(), [])
 
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
@@ -102,7 +102,7 @@ def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) 
 
 
 @without_collecting()
-def _checked(merged: Merged, app: Registry, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
+def check_tree(merged: Merged, app: Registry, limits: Limits, report: Report, plugin_files: list[Path]) -> Loaded:
     with guarding(app, "loading"):
         try:
             checker = _run_checker(merged, app, limits, report)

@@ -89,7 +89,7 @@ def _argument(name: str, default: Any) -> str:
     return name if default is inspect.Parameter.empty else f"{name}={'...' if default is None else literal(default)}"
 
 
-def _call(function: Function) -> tuple[str, str]:
+def call_row(function: Function) -> tuple[str, str]:
     """How it is called, and the type that it gives."""
     signature = signature_of(function.run)
     arguments = ", ".join(_argument(each.name, each.default) for each in signature.parameters)
@@ -98,7 +98,7 @@ def _call(function: Function) -> tuple[str, str]:
     return f"{function.name}({arguments})", "" if signature.result is types.NOTHING else result
 
 
-def _trigger_row(name: str, text: str) -> tuple[str, str]:
+def trigger_row(name: str, text: str) -> tuple[str, str]:
     """A trigger's docstring may open with how it is written, and a colon."""
     written, colon, rest = text.partition(": ")
     if colon and written.lstrip("`").startswith(name):
@@ -209,7 +209,7 @@ class _Page:
 
     def _triggers(self) -> str:
         triggers = sorted(self._app.triggers.items())
-        return _grid(("Trigger", "Matches"), (_trigger_row(name, summary(trigger.build)) for name, trigger in triggers))
+        return _grid(("Trigger", "Matches"), (trigger_row(name, summary(trigger.build)) for name, trigger in triggers))
 
     def _events(self) -> str:
         rows = (
@@ -220,7 +220,9 @@ class _Page:
 
     def _calls(self, *, actions: bool) -> str:
         rows = [(form.signature, "", form.description) for form in FORMS.values() if form.action == actions]
-        rows += [(*_call(each), summary(each.run)) for each in self._app.functions.values() if each.action == actions]
+        rows += [
+            (*call_row(each), summary(each.run)) for each in self._app.functions.values() if each.action == actions
+        ]
         for name, pure in {} if actions else maths.FUNCTIONS.items():
             result = f"{pure.result.name}{' or vector' * pure.on_vectors}"
             rows.append((f"{name}({', '.join(pure.parameters)})", result, pure.description))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tomlplay.base.faults import Fault, Reported
 from tomlplay.language.checking import narrowing
 from tomlplay.language.checking.conversions import apply, check_as, coerce, stored_type
-from tomlplay.language.checking.forms import Forms, arguments
+from tomlplay.language.checking.forms import Forms, arguments, mention_parameters
 from tomlplay.language.checking.inference import identity
 from tomlplay.language.checking.iteration import enter_loop
 from tomlplay.language.checking.ownership import referable
@@ -31,6 +31,7 @@ _MOST_FORMS = 8  # of one action that are inside one another
 def invoke(scope: Scope, call: ast.Call, action: Action, own: dict[str, Checked], want: ValueType | None) -> Checked:
     """`own` has the `self` of a prefab's action."""
     span, written = scope.span(call), arguments(scope, call, action.takes)
+    mention_parameters(scope, call, action.places[0])
     given = own | {name: narrowing.narrowed(scope, node, scope.value(node)) for name, node in written.items()}
     values = {name: referable(coerce(scope, value, stored_type(value.type), span)) for name, value in given.items()}
     checked = check_action(scope, action, {name: stored_type(value.type) for name, value in values.items()}, span)
@@ -69,7 +70,7 @@ def check_action(scope: Scope, action: Action, given: dict[str, ValueType], span
     inner.names = {name: inner.new_local(name, value_type, routine.span) for name, value_type in given.items()}
     routine.parameters = tuple(local.variable for local in inner.names.values() if isinstance(local, Local))
     with deep_recursion():
-        routine.body = builder.visitor.body(inner, action.codes)
+        routine.body = builder.visitor.body(inner.announced(), action.codes)
     inner.keep(routine)
     for fault in checked.report.faults if action.takes else ():
         if not fault.notes:

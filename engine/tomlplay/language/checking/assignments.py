@@ -15,6 +15,7 @@ from tomlplay.language.checking import (
 )
 from tomlplay.language.checking.collections import ItemTarget
 from tomlplay.language.checking.conversions import check_as, coerce, local_type, mismatch, referring, stored_type
+from tomlplay.language.checking.mentions import Bound, Typed
 from tomlplay.language.checking.ownership import owned, referable, use
 from tomlplay.language.checking.scope import KEPT, Checked, Local, Scope, loaded
 from tomlplay.language.checking.targets import FieldTarget, LocalTarget, Target
@@ -64,6 +65,8 @@ class Assigner:
         if not (isinstance(target, ast.Name) and _is_new(scope, target)):
             return self._stored(scope, target, self._target(scope, target), value, span)
         name, place = target.id, scope.span(target)
+        scope.mention(place, Bound(name, is_new=True))
+        scope.mention(place, Typed(name, value.type))
         if name not in self.locals:
             self.locals[name] = scope.new_local(name, local_type(value.type), place)
             self._made += [] if unread or name == "_" else [self.locals[name]]

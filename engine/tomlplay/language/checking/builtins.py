@@ -12,9 +12,10 @@ from tomlplay.language.checking.conversions import (
     stored_type,
     switch,
 )
-from tomlplay.language.checking.forms import Forms, arguments, family_named, keywords, written_name
+from tomlplay.language.checking.forms import Forms, arguments, family_named, keywords, named
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.units import EventField
 from tomlplay.language.library import maths, operators
 from tomlplay.language.library.data import INDEX, DataType
 from tomlplay.language.syntax.source import Span
@@ -108,9 +109,10 @@ def _emit(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """Sends an event to the `event(...)` rules of every open scene."""
     if len(call.args) != 1:
         raise scope.fault(call, "emit(...) takes the event's name, and then only named values, as in amount=5")
-    event = written_name(scope, call.args[0], "an event")
+    event = named(scope, call.args[0], "event")
     declared, given = scope.game.events.setdefault(event, {}), []
     for name, keyword in keywords(scope, call).items():
+        scope.mention(keyword, EventField(event, name))
         span, value = scope.span(keyword.value), scope.value(keyword.value, declared.get(name))
         wanted = declared.setdefault(name, stored_type(value.type))
         if isinstance(wanted, EntityType) and isinstance(value.type, EntityType):

@@ -18,6 +18,7 @@ from tomlplay.language.checking import (
 )
 from tomlplay.language.checking.conversions import apply, coerce, holding
 from tomlplay.language.checking.forms import arguments, name_of
+from tomlplay.language.checking.mentions import BuiltIn
 from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
@@ -99,6 +100,7 @@ def check_call(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
         return actions.invoke(scope, call, action, {}, want)
     if isinstance(call.func, ast.Attribute):
         return _after_dot(scope, call, call.func, want)
+    scope.mention(call.func, BuiltIn(name, "function"))
     if name in maths.FUNCTIONS:
         return _maths_call(scope, call, name)
     found = scope.game.app.functions.get(name) or FORMS.get(name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tomlplay.base.faults import Fault, Reported
 from tomlplay.language.checking.inference import Slot
+from tomlplay.language.checking.mentions import Typed
 from tomlplay.language.checking.ownership import as_collection, fixed, fixed_value, owned, referable, use
 from tomlplay.language.checking.scope import Checked, Scope, loaded
 from tomlplay.language.ir import nodes as ir
@@ -252,6 +253,8 @@ def _as_collection(scope: Scope, value: Checked, want: CollectionType, span: Spa
 
 def _encoded(scope: Scope, value: Checked, want: ValueType, span: Span) -> Checked:
     name = str(value.value) if value.is_constant else ""
+    if value.is_constant and want.base is types.TEXT:
+        scope.mention(span, Typed(name, want))
     if isinstance(want, types.Symbol):
         scope.refer(span, Named(want.name, name))
     node = ir.Apply(span, want, operators.encoding(want, scope.game), (value.node,))

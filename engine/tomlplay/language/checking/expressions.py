@@ -59,7 +59,7 @@ _IDLE_HINTS = {
 
 
 def outermost_scope(unit: Unit, level: Level, report: Report) -> Scope:
-    return Scope(Builder(unit, level, report, _Visitor()))
+    return Scope(Builder(unit, level, report, _Visitor())).announced()
 
 
 def check_code(scope: Scope, code: Code, want: ValueType | None = None, what: str = "this") -> Checked:
@@ -132,6 +132,7 @@ class _Visitor:
             found = names.resolve(scope, node, want)
             value = found.read(scope) if isinstance(found, Target) else found
         else:
+            scope.reach(node, want)
             value = _compound(scope.deeper(node), node, want)
         if isinstance(value.type, CollectionType | Unknown):
             known = scope.inference.resolved(value.type)

@@ -4,9 +4,11 @@ import ast
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from tomlplay.base.faults import suggest
+from tomlplay.base.faults import Place, suggest
+from tomlplay.language.checking.mentions import Bound
 from tomlplay.language.checking.scope import Checked, Scope
-from tomlplay.schema.types import Family, ValueType
+from tomlplay.language.ir.units import Named
+from tomlplay.schema.types import Family, Symbol, ValueType
 
 Check = Callable[[Scope, ast.Call, ValueType | None], Checked]
 """The type is the one wanted, which is nothing where the call stands alone as an action."""
@@ -72,6 +74,19 @@ def arguments(scope: Scope, call: ast.Call, names: Sequence[str], optional: Sequ
     return given
 
 
+def mention_parameters(scope: Scope, call: ast.Call, owner: Place) -> None:
+    for keyword in call.keywords:
+        scope.mention(keyword, Bound(keyword.arg or "", owner=owner))
+
+
+def named(scope: Scope, node: ast.expr, category: str) -> str:
+    """The name of a prefab, scene, action or event, which may not exist."""
+    scope.reach(node, wanted := Symbol(category))
+    name = written_name(scope, node, str(wanted))
+    scope.mention(node, Named(category, name))
+    return name
+
+
 def written_name(scope: Scope, node: ast.expr, what: str) -> str:
     """A name written bare or in quotes."""
     match node:
@@ -82,7 +97,7 @@ def written_name(scope: Scope, node: ast.expr, what: str) -> str:
 
 
 def family_named(scope: Scope, node: ast.expr) -> Family:
-    name = written_name(scope, node, "a prefab")
+    name = named(scope, node, "prefab")
     if name not in scope.game.prefabs:
         raise scope.fault(node, f"there is no prefab called {name!r:.80}", suggest(name, scope.game.prefabs))
     return scope.game.family(name)

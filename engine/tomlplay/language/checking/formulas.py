@@ -29,7 +29,7 @@ def enter(scope: Scope, formula: Formula, given: Mapping[str, Checked], node: as
         hint = f"write {formula.name}({', '.join(formula.takes)})"
         raise scope.fault(node, f"the formula '{formula.name}' needs a value for '{missing[0]}'", hint)
     inner = scope.but(names=given, events={}, unset={}, actions=False, shown=None)
-    return inner.but(source=formula.parsed.source, formulas=(*scope.formulas, formula), origin=origin)
+    return inner.but(source=formula.parsed.source, formulas=(*scope.formulas, formula), origin=origin).announced()
 
 
 def expand(

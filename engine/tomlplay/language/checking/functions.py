@@ -10,6 +10,7 @@ from tomlplay.base.faults import Fault, suggest
 from tomlplay.ecs.registry import Function
 from tomlplay.language.checking.conversions import check_as, coerce, hold, present
 from tomlplay.language.checking.forms import arguments, keywords, name_of, written_name
+from tomlplay.language.checking.mentions import BuiltIn, SceneVar
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.checking.text import as_any
 from tomlplay.language.checking.var_arguments import GOAL, var_argument
@@ -50,6 +51,7 @@ def _scene_vars(scope: Scope, scene: Checked, written: list[ast.keyword]) -> lis
         raise scope.fault(named[name], f"{holder} var '{name}' to set", hint or "add it to that scene's `vars`")
     given = []
     for name, keyword in named.items():
+        scope.mention(keyword, SceneVar(name, tuple(having)))
         first, *others = (scope.level.var_of(each, name).type for each in having)
         value, span = (
             check_as(scope, keyword.value, NUMBER if first is types.TIMER else first, f"'{name}'"),
@@ -104,4 +106,5 @@ def check_group_function(scope: Scope, call: ast.Call) -> tuple[tuple[ir.Assign,
     if function is None or signature_of(function.run).result is not None:
         hint = "a group is a prefab, or: s for s in PREFAB if ..."
         raise scope.fault(call, f"{scope.excerpt(call)} is not a group", hint)
+    scope.mention(call.func, BuiltIn(function.name, "function"))
     return _call(scope, call, function)

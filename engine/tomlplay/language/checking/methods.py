@@ -12,6 +12,7 @@ from tomlplay.language.checking.conversions import check_as, coerce, holding, pl
 from tomlplay.language.checking.forms import arguments
 from tomlplay.language.checking.items import from_item, to_put, to_seek
 from tomlplay.language.checking.literals import wanted_part
+from tomlplay.language.checking.mentions import BuiltIn
 from tomlplay.language.checking.ownership import as_collection, owned, use
 from tomlplay.language.checking.scope import Checked, Scope
 from tomlplay.language.ir.flow import Ownership
@@ -249,6 +250,7 @@ def check_method(scope: Scope, owner: Checked, call: ast.Call) -> Checked | None
                 f"{written} is {owner.type}, which has no '{name}'", scope.source.name_span(attribute).place, hint
             )
         return None
+    scope.mention(attribute, BuiltIn(name, owner.type.name))
     if isinstance(owner.type, TupleType) and not method.changes:
         owner = iteration.items_of(scope, owner, span)
     owner = collections.changeable(owner, span) if method.changes else as_collection(owner)

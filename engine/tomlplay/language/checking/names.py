@@ -9,6 +9,7 @@ from tomlplay.base.faults import Fault, Place, Reported, closest, did_you_mean, 
 from tomlplay.language.checking import collections, formulas, members, methods
 from tomlplay.language.checking.conversions import coerce, plain, retrieved
 from tomlplay.language.checking.members import ComponentOf
+from tomlplay.language.checking.mentions import Bound, Typed
 from tomlplay.language.checking.scope import Checked, Local, Scope, constant, loaded
 from tomlplay.language.checking.targets import LocalTarget, Target, VarTarget
 from tomlplay.language.ir import nodes as ir
@@ -44,7 +45,7 @@ class UnsentField(Fault):
 
 
 def resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Checked | Target:
-    found = _resolve(scope, node, want)
+    found = resolve_owner(scope, node, want)
     if isinstance(found, ComponentOf):
         hint = f"name one of its fields: {', '.join(visible_fields(found.component))}"
         raise scope.fault(node, f"{scope.excerpt(node)} is a component, not a value", hint)
@@ -58,8 +59,10 @@ def is_path(node: ast.expr) -> bool:
     )
 
 
-def _resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Checked | Target | ComponentOf:
+def resolve_owner(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Checked | Target | ComponentOf:
+    """What may stand before a dot."""
     found: Checked | Target | ComponentOf
+    scope.reach(node, want)
     if isinstance(node, ast.Name):
         found = _name(scope.deeper(node), node, want)
     elif isinstance(node, ast.Attribute):
@@ -70,6 +73,8 @@ def _resolve(scope: Scope, node: ast.expr, want: ValueType | None = None) -> Che
         return scope.builder.visitor.expression(scope, node, None)
     if isinstance(found, Target):
         found.type = scope.inference.resolved(found.type)
+    if scope.builder.observer and not isinstance(found, ComponentOf) and not isinstance(node, ast.Subscript):
+        scope.mention(node, Typed(node.id if isinstance(node, ast.Name) else node.attr, found.type))
     return found
 
 
@@ -90,6 +95,8 @@ def _name(scope: Scope, node: ast.Name, want: ValueType | None) -> Checked | Tar
     if name in scope.game.prefabs and not is_hidden:
         scope.refer(span, Named("prefab", name))
         return Checked(ir.Constant(span, types.PREFAB, symbols.code_of(name)), options=frozenset([name]))
+    if bound is not None:
+        scope.mention(span, Bound(name))
     if isinstance(bound, Local):
         return LocalTarget(span, bound.type, bound)
     if bound is not None:
@@ -169,12 +176,13 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Checked | Target | Componen
     name, span = node.attr, scope.source.name_span(node)
     if isinstance(node.value, ast.Name) and (event := scope.events.get(base := node.value.id)):
         if name in event.fields:
+            scope.mention(node.value, Bound(base))
             scope.refer(span, EventField(event.name, name))
             return retrieved(loaded(event.fields[name], scope.span(node)).node)
         if base not in scope.names and not scope.is_declared(base):
             hint = suggest(name, event.fields) or f"send it with emit({event.name}, {name}=...)"
             raise UnsentField(event.name, name, span.place, hint)
-    owner = _resolve(scope, members.bound_owner(scope, node))
+    owner = resolve_owner(scope, members.bound_owner(scope, node))
     if isinstance(owner, ComponentOf):
         return owner.field(scope, node)
     if owner.type.paired and name in ("x", "y"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tomlplay.language.checking import formulas, functions, members, narrowing
 from tomlplay.language.checking.conversions import check_as, hold
-from tomlplay.language.checking.forms import arguments, family_named, name_of
+from tomlplay.language.checking.forms import arguments, family_named, mention_parameters, name_of
 from tomlplay.language.checking.scope import Checked, Formula, Scope, loaded
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.syntax.source import Span
@@ -24,6 +24,7 @@ class CheckedQuery(NamedTuple):
 
 def check_query(scope: Scope, node: ast.expr) -> CheckedQuery:
     scope = scope.deeper(node).but(shown=None, actions=False)
+    scope.reach(node)
     if isinstance(node, ast.GeneratorExp):
         return _filtered(scope, node)
     if isinstance(node, ast.Name) and node.id not in scope.names and (formula := scope.formula(node.id)):
@@ -44,6 +45,8 @@ def check_query(scope: Scope, node: ast.expr) -> CheckedQuery:
 
 def formula_arguments(scope: Scope, call: ast.Call, formula: Formula) -> dict[str, Checked]:
     nodes = arguments(scope, call, formula.takes)
+    if call.keywords:
+        mention_parameters(scope, call, formula.code.locate(0))
     return {name: narrowing.identified(scope, node, scope.value(node)) for name, node in nodes.items()}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
@@ -11,6 +12,7 @@ from typing import Protocol
 from tomlplay.base.faults import Fault, Place, Report
 from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.checking.inference import Inference, Slot
+from tomlplay.language.checking.mentions import Bound, Mention
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import Part, Reference, Referent, TemplateUnit, Unit
@@ -191,6 +193,20 @@ class Visitor(Protocol):
     def is_callable(self, scope: Scope, name: str) -> bool: ...
 
 
+class Observer(Protocol):
+    """Follows the checker for an editor. Code that is checked several times is reported each time."""
+
+    def begin(self, scope: Scope) -> None:
+        """A unit starts, or the code of a formula or an action, whose parameters are the scope's names."""
+
+    def reach(self, scope: Scope, node: ast.expr | ast.stmt, want: ValueType | None) -> None: ...
+    def mention(self, scope: Scope, span: Span, meaning: Mention) -> None:
+        """The span starts with the name, or with quotes and then the name."""
+
+
+OBSERVER: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
 @dataclass(eq=False)
 class Builder:
     """The state of checking one unit."""
@@ -213,6 +229,7 @@ class Builder:
     argument_types: tuple[ValueType, ...] = ()
     result: Slot | None = None
     """Of an action that gives a value."""
+    observer: Observer | None = field(default_factory=OBSERVER.get)
 
 
 _GIVING_ANOTHER = {
@@ -322,6 +339,21 @@ class Scope:
 
     def refer(self, span: Span, referent: Referent) -> None:
         self.builder.unit.references.append(Reference(span, referent))
+        self.mention(span, referent)
+
+    def mention(self, where: Span | Syntax, meaning: Mention) -> None:
+        if observer := self.builder.observer:
+            where = self.source.name_span(where) if isinstance(where, ast.Attribute) else where
+            observer.mention(self, where if isinstance(where, Span) else self.span(where), meaning)
+
+    def reach(self, node: ast.expr | ast.stmt, want: ValueType | None = None) -> None:
+        if observer := self.builder.observer:
+            observer.reach(self, node, want)
+
+    def announced(self) -> Scope:
+        if observer := self.builder.observer:
+            observer.begin(self)
+        return self
 
     def span(self, node: Syntax) -> Span:
         return self.source.span(node)
@@ -349,6 +381,7 @@ class Scope:
 
     def check_new_name(self, name: str, span: Span, *, hides: str) -> None:
         """Refuse a binding or local whose name is taken. `hides` is the prefab whose name it may share."""
+        self.mention(span, Bound(name, is_new=True))
         if name in KEPT:
             raise kept_name(name, span.place)
         if name in self.names and not isinstance(self.names[name], Local):

@@ -9,7 +9,7 @@ from tomlplay.language.checking.conversions import apply, check_as, stored
 from tomlplay.language.checking.forms import Forms, family_named, keywords, name_of, written_name
 from tomlplay.language.checking.scope import Checked, Level, Scope, loaded
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.units import Named, TemplateUnit
+from tomlplay.language.ir.units import Member, Named, TemplateUnit
 from tomlplay.language.library.data import INDEX, branch_for_prefab
 from tomlplay.language.library.signatures import RANDOM_KEY
 from tomlplay.language.syntax.source import Span
@@ -61,6 +61,7 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
         if given == "count":
             continue
         found = spawn_field(scope.level, prefab, given, scope.span(keyword).place)
+        scope.mention(keyword, member := Member(given, frozenset([prefab])))
         if isinstance(found, Field):
             nodes[found] = keyword.value
             continue
@@ -77,6 +78,7 @@ def _given_nodes(scope: Scope, prefab: str, call: ast.Call) -> tuple[dict[Field,
                 name = written_name(scope, key, "a field")
                 if name not in fields or isinstance(fields[name].type, types.Fixed):
                     raise scope.fault(key, f"{keyword.arg} has no field '{name}' to set", suggest(name, fields))
+                scope.mention(key, member._replace(field=name))
                 nodes[fields[name]] = value
                 components.add(fields[name].component or found)
     return nodes, components

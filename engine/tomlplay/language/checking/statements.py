@@ -97,6 +97,7 @@ class _Body:
 
     def _statement(self, node: ast.stmt) -> ir.Block:
         scope, span = self.scope, self.scope.span(node)
+        scope.reach(node)
         match node:
             case (
                 ast.Expr(ast.Tuple(parts))

@@ -13,7 +13,7 @@ from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED, user_folder
 from tomlplay.loading.files.archives import shown_path, unpack
 from tomlplay.loading.files.sandbox import names_in, real_path
-from tomlplay.loading.files.toml import read_toml
+from tomlplay.loading.files.toml import OPEN_FILES, read_toml
 
 MAIN_FILES = ("game.toml", "mod.toml")
 _DEFAULT_LIMITS = Limits()
@@ -70,6 +70,8 @@ def same_name(one: str, other: str) -> bool:
 
 def _find(noun: str, given: str | Path, installed: Callable[[], dict[str, Path]], limits: Limits) -> Path:
     path = Path(os.path.expanduser(given)) if "\0" not in str(given) else Path("\0")
+    if (editor := OPEN_FILES.get()) and editor.is_open(path):
+        return path
     if not os.path.isfile(path) and not _main_in(path, noun):
         choices = installed()
         named = choices.get(str(given)) or next((choices[n] for n in choices if same_name(n, str(given))), None)

@@ -2,9 +2,10 @@
 
 import re
 import stat
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import tomli
 
@@ -17,6 +18,17 @@ _NEXT_PART = rf"(?>\.[ \t]*{KEY}[ \t]*)"
 _LONG_KEY = re.compile(rf"{_NEXT_PART}{{{MAX_DEPTH}}}")
 _TOKEN = re.compile(rf"{STRING.pattern}|#[^\n]*|(?P<key>{_LONG_KEY.pattern})|(?P<bracket>[\[\]{{}}])")
 _LONG_NUMBER = re.compile(r"(?<![\d_])[\d_]{600}")
+
+
+class OpenFiles(Protocol):
+    """What an editor holds, in place of what is on disk."""
+
+    def is_open(self, path: Path) -> bool: ...
+    def source(self, path: Path) -> Source: ...
+    def tree(self, source: Source) -> Node | None: ...
+
+
+OPEN_FILES: ContextVar[OpenFiles | None] = ContextVar("open_files", default=None)
 
 
 class Document:
@@ -37,11 +49,17 @@ def read_toml(path: Path, limits: Limits, *, name: str | None = None, size_limit
 
 
 def parse_toml(source: Source) -> Node:
-    return Document(source).root
+    editor = OPEN_FILES.get()
+    return (editor and editor.tree(source)) or Document(source).root
 
 
 def read_source(path: Path, limits: Limits, *, name: str | None = None, size_limited: bool = True) -> Source:
-    name = name or str(path)
+    if editor := OPEN_FILES.get():
+        return editor.source(path)
+    return read_saved(path, limits, name or str(path), size_limited=size_limited)
+
+
+def read_saved(path: Path, limits: Limits, name: str, *, size_limited: bool = True) -> Source:
     start = Place(Source(name, ""))
     try:
         status = path.stat()
