@@ -19,7 +19,7 @@ def show(tmp_path):
     ("keys", "lines"),
     [
         ({"do": "gold += 2"}, ["    $gold += 2.0", "vars_1['gold'] = vars_1['gold'] + 2.0"]),
-        ({"each": "foe", "do": "foe.hp = gold"}, ["# field_1 is .hp", "# More run as arrays.\n"]),
+        ({"each": "foe", "do": "foe.hp = gold"}, ["# cells_1 is .hp", "# More run as arrays.\n"]),
         ({"on": "touch(a=foe, b=foe)", "do": "a.hp = b.hp"}, ["# More run as arrays, in waves."]),
         (
             {"each": "foe", "when": ["foe.id > 0", "gold > 0"], "do": ["gold -= 1", "destroy(foe)"]},

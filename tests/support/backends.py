@@ -16,7 +16,7 @@ PATHS = ["array", "scalar", "long loop", "split loop"]
 def force(monkeypatch, path):
     """Arrays are used wherever they are allowed. The other paths are those of rules that run one match at a time."""
     arrays_from = math.inf if path == "scalar" else 1
-    monkeypatch.setattr(dispatch, "ARRAYS_FROM", arrays_from)
+    monkeypatch.setattr(dispatch, "arrays_from", lambda rule: arrays_from)
     monkeypatch.setattr(compiler, "SPAWN_ARRAYS_FROM", arrays_from)
     if path in ("long loop", "split loop"):
         planned = dispatch.plan_strategy

@@ -8,7 +8,7 @@ from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.calls import Reach
 from tomlplay.language.backends.scalar.compiler import LoopOptions, routine_code
 from tomlplay.language.backends.scalar.emitter import Generated
-from tomlplay.language.dispatch import ARRAYS_FROM, RuleCode
+from tomlplay.language.dispatch import RuleCode
 from tomlplay.language.ir.printer import Printer
 from tomlplay.language.ir.traversal import deep_recursion
 from tomlplay.language.rules import Rule
@@ -38,7 +38,7 @@ def rule_listing(plan: GamePlan, path: KeyPath) -> Iterator[str]:
 def _compiled(code: RuleCode, printer: Printer) -> Iterator[str]:
     yield from printer.lines([code.node])
     yield ""
-    yield f"# Fewer than {ARRAYS_FROM} matches run this function."
+    yield f"# Fewer than {code.arrays_from} matches run this function."
     yield from _python(code.loops.generated(LoopOptions()), printer)
     if code.inputs.entities or code.inputs.values:
         yield ""
@@ -78,5 +78,5 @@ def _for_many(code: RuleCode, printer: Printer) -> Iterator[str]:
 @deep_recursion()
 def _python(generated: Generated, printer: Printer) -> list[str]:
     """With what the names stand for that are bound to a variable or a field."""
-    legend = [f"# {name} is {text}" for name, value in generated.bound.items() if (text := printer.label(value))]
+    legend = [f"# {name} is {text}" for name, value in generated.meanings.items() if (text := printer.label(value))]
     return [*ast.unparse(generated.tree).split("\n"), *legend]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from itertools import repeat
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +53,7 @@ class FieldAccess:
         """Changes whenever arrays are replaced, which makes `cells` and `cell_writer` stale."""
         self._cells: dict[Hashable, Cells] = {}
         self._writers: dict[Hashable, Callable[..., None]] = {}
+        self._views = WeakKeyDictionary[object, list[object]]()
         self._presence: dict[Field | type, Mask] = {}
         self._columns_replaced()
 
@@ -135,6 +137,10 @@ class FieldAccess:
         if (field, axis) not in self._writers:
             self._writers[field, axis] = self._writer(field, axis)
         return self._writers[field, axis]
+
+    def views(self, fetch: Callable[[Self], list[object]]) -> list[object]:
+        """`fetch(self)`, kept until `generation` changes."""
+        return self._views.get(fetch) or self._views.setdefault(fetch, fetch(self))
 
     def has(self, part: Field | type, rows: Selection) -> Mask:
         """Whether each row has a field, or a component."""
@@ -229,6 +235,7 @@ class FieldAccess:
         self.generation += 1
         self._cells.clear()
         self._writers.clear()
+        self._views.clear()
 
     def _columns_replaced(self) -> None:
         self._arrays_replaced()

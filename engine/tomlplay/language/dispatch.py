@@ -16,6 +16,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.tables import Rows
 from tomlplay.language import matching
+from tomlplay.language.analysis.break_even import arrays_from
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.joins import plans_of_each
 from tomlplay.language.analysis.strategy import Strategy, plan_strategy
@@ -31,8 +32,6 @@ from tomlplay.language.library.values import item
 from tomlplay.language.loops import Loops, by_rank
 from tomlplay.language.triggers import ONCE, Matches
 
-ARRAYS_FROM = 12
-"""Fewer matches than this are quicker one at a time."""
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
 _IN_ORDER_WEIGHT = 3  # further combinations that one counts for if it runs on its own
 _MOST_TRACED = 1_000_000  # combinations; up to this, a tracer is told even of those that an index would skip
@@ -54,6 +53,11 @@ class RuleCode:
         self._lone = self.inputs.only_each
         self._last_rows: Rows | None = None
         self._columns: dict[ir.Variable, Column] = {}
+
+    @cached_property
+    def arrays_from(self) -> float:
+        """Fewer matches than this are quicker one at a time."""
+        return arrays_from(self.node)
 
     @cached_property
     def strategy(self) -> Strategy:
@@ -97,10 +101,10 @@ class RuleCode:
 
     def run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
         if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
-            if self._binds_nothing and ARRAYS_FROM > 1:
+            if self._binds_nothing and self.arrays_from > 1:
                 return self._short_loop(turn, _ONLY_MATCH, 1, None)
             storage, lone = turn.world.internal.storage, self._lone
-            if lone and (count := len(rows := storage.members(lone.family))) < ARRAYS_FROM:
+            if lone and (count := len(rows := storage.members(lone.family))) < self.arrays_from:
                 if rows is not self._last_rows:  # storage lists them anew after any change
                     self._last_rows = rows
                     self._columns = {ir.MATCH_KEY: [0] * count, lone.variable: storage.by_id(rows).tolist()}
@@ -128,11 +132,11 @@ class RuleCode:
         if tracer:
             return self._traced(frame, tracer)
         tested, turn = 0, frame.turn
-        if frame.size >= ARRAYS_FROM:
+        if frame.size >= self.arrays_from:
             frame, steady = frame if exclusive else matching.living(frame, self.inputs), self.strategy.steady_conditions
             with suppress(Fault):  # the match that has it may never get its turn
                 frame, tested = narrow(frame, self._tests[:steady]), steady
-        if frame.size < ARRAYS_FROM or self.strategy.one_by_one:
+        if frame.size < self.arrays_from or self.strategy.one_by_one:
             return self._in_order(frame, tested, exclusive)
         turn.log = {}
         try:
@@ -147,7 +151,7 @@ class RuleCode:
         frame = by_rank(frame) if exclusive else frame  # such frames may be in storage order
         if self.inputs.each and not exclusive:
             frame.world.internal.run.count_combinations(_IN_ORDER_WEIGHT * frame.size)
-        if frame.size >= ARRAYS_FROM:
+        if frame.size >= self.arrays_from:
             return self.loops.run_many(frame, tested, exclusive=exclusive)
         return self.loops.run(frame, LoopOptions(tested, deferring=frame.turn.log is not None)) if frame.size else 0
 
@@ -173,9 +177,9 @@ class RuleCode:
             for rows in columns[1:]:
                 ready &= first[rows] == ranks
             wave = ready.nonzero()[0]
-            if len(wave) == frame.size >= ARRAYS_FROM:
+            if len(wave) == frame.size >= self.arrays_from:
                 return ran + self._wave(frame, tested)
-            if len(wave) < max(ARRAYS_FROM, frame.size * _NARROWEST_WAVE):
+            if len(wave) < max(self.arrays_from, frame.size * _NARROWEST_WAVE):
                 if not turn.log and turn.fault is None:  # nothing waits for the rest to be ordered with
                     turn.log = None
                 return ran + self._in_order(frame, tested, False)

@@ -53,6 +53,6 @@ def test_an_added_function_draws_the_same_however_matches_are_cut(vectorized, mo
 
     text = GAME + "scenes.play.spawn.bolt = 20" + rule(each="bolt", do="spawn(wall, count=5, hp=roll(6))")
     together = column(play(text, plugins=[plugin]).step(), "hp")
-    monkeypatch.setattr(dispatch, "ARRAYS_FROM", 99)
+    monkeypatch.setattr(dispatch, "arrays_from", lambda rule: 99)
     assert column(play(text, plugins=[plugin]).step(), "hp") == together
     assert len(set(together)) == 100

@@ -175,7 +175,7 @@ def test_waves_equal_one_match_at_a_time(name, count, side, monkeypatch):
         return state_of(game.game)
 
     quick = outcome()
-    monkeypatch.setattr(dispatch, "ARRAYS_FROM", 10**9)
+    monkeypatch.setattr(dispatch, "arrays_from", lambda rule: 10**9)
     assert quick == outcome()
     assert quick["links"]
 

@@ -10,7 +10,6 @@ from tomlplay.devtools.observers.searches import searches_in
 from tomlplay.devtools.observers.waits import resumed
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
-from tomlplay.language.dispatch import ARRAYS_FROM
 from tomlplay.language.rules import Rule
 
 _SHOWN_SHARE = 0.001
@@ -84,7 +83,7 @@ class Profiler(Observer):
             lines.append(f"{timing.kind:6} {timing.name:{width}} {time} {matches:>11} {woken:>11}".rstrip())
         lines.append(f"{'total':6} {'':{width}} {total / ticks * 1e6:>10,.1f} {total * 1e3:>10,.2f}")
         if slow := sorted((timing for timing in timings if timing.one_by_one), key=lambda timing: -timing.most_matches):
-            lines += ["", f"Rules that run one match at a time (this costs only past {ARRAYS_FROM} matches in a tick):"]
+            lines += ["", "Rules that run one match at a time (this costs only with dozens of matches in a tick):"]
             lines += [
                 f"  {timing.name} (at most {timing.most_matches:,} in a tick): {timing.one_by_one}" for timing in slow
             ]

@@ -31,10 +31,12 @@ def steps_of_turn(body: Iterable[ir.Node]) -> int:
     return 1 + sum(map(_weight, own)) // _NODES_PER_STEP + sum(map(steps_of_short_loop, own))
 
 
+def uses_series(node: ir.Node) -> bool:
+    return isinstance(node, ir.Apply) and node.operation.name in _WITH_SERIES
+
+
 def _weight(node: ir.Node) -> int:
-    if isinstance(node, ir.Apply) and node.operation.name in _WITH_SERIES:
-        return _NODES_PER_STEP
-    return _NODES.get(node.__class__, 1)
+    return _NODES_PER_STEP if uses_series(node) else _NODES.get(node.__class__, 1)
 
 
 def steps_of_short_loop(node: ir.Node) -> int:

@@ -17,7 +17,7 @@ from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.array.spawning import repeater
 from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms
-from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
+from tomlplay.language.backends.scalar.fields import Addressing, ByViews, LongLoop
 from tomlplay.language.backends.scalar.generator import Generator
 from tomlplay.language.backends.scalar.routines import RoutineCode, write_call
 from tomlplay.language.backends.scalar.values import Writer, unpacked
@@ -118,9 +118,7 @@ class ScalarCompiler:
         """A `Loop`. The `deferred` statements go to the turn's log."""
         emitter, nodes = Emitter(rule.span, ["turn", "columns", "count", "trace"]), walk(rule)
         match, ran = emitter.variable("match"), emitter.variable("ran")
-        addressing = (
-            LongLoop(emitter, nodes, keeps_vars=True) if options.long or has_loop(nodes) else Addressing(emitter)
-        )
+        addressing = LongLoop(emitter, nodes, keeps_vars=True) if options.long or has_loop(nodes) else ByViews(emitter)
 
         def columns(variable: ir.Variable) -> tuple[Term, ...]:
             def fetch() -> tuple[Term, ...]:

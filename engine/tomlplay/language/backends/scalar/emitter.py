@@ -130,8 +130,8 @@ class _Unchecked:
 class Generated:
     function: Callable[..., object]
     tree: ast.Module
-    bound: dict[str, object]
-    """What the function's global names stand for."""
+    meanings: dict[str, object]
+    """What the function's global names stand for, and those of its variables that were given a meaning."""
 
 
 class Emitter:
@@ -151,6 +151,7 @@ class Emitter:
         """By line number, from 1."""
         self._bound: dict[int, tuple[Register, object]] = {}
         self._names: Counter[str] = Counter()
+        self._meanings: dict[str, object] = {}
         self._known: ChainMap[Hashable, object] = ChainMap()
         self._unchecked: list[_Unchecked] = []
         self._look_ups: dict[int, _LookUp] = {}
@@ -175,9 +176,11 @@ class Emitter:
             self._bound[id(value)] = self._register(stem), value
         return Term(self, self._bound[id(value)][0])
 
-    def variable(self, stem: str) -> Term:
-        """A name that can be assigned again and again. Read it with `copy`."""
-        return Term(self, self._register(stem))
+    def variable(self, stem: str, meaning: object = None) -> Term:
+        """A name that can be assigned again and again. Read it with `copy`. `meaning` is for listings."""
+        register = self._register(stem)
+        self._meanings[register.name] = meaning
+        return Term(self, register)
 
     def variables(self, stem: str, paired: bool) -> Terms:
         return (self.variable(stem), self.variable(stem)) if paired else self.variable(stem)
@@ -450,7 +453,7 @@ class Emitter:
         bound = {register.name: value for register, value in self._bound.values()}
         namespace: dict[str, object] = {**bound, "__builtins__": {}}
         exec(compile(tree, GENERATED, "exec"), namespace)
-        return Generated(cast(Callable[..., object], namespace[name]), tree, bound)
+        return Generated(cast(Callable[..., object], namespace[name]), tree, bound | self._meanings)
 
 
 def _missing(look_up: _LookUp, frame: FrameType) -> Fault:

@@ -55,8 +55,8 @@ def _fetch_identities(storage: Storage, column: Identity) -> object:
     return getattr(storage, column).data
 
 
-def _fetch_copy(storage: Storage, column: Identity) -> object:
-    return getattr(storage, column).copy().data
+def _fetch_generation(storage: Storage) -> object:
+    return storage.generation
 
 
 def _fetch_cells(storage: Storage, field: Field, axis: int) -> object:
@@ -156,6 +156,69 @@ class Addressing:
         """Follows a match loop."""
 
 
+class ByViews(Addressing):
+    """Indexes views of the columns. Storage keeps them together, so one look-up fetches all that a function uses."""
+
+    def __init__(self, emitter: Emitter) -> None:
+        super().__init__(emitter)
+        self._targets: list[ast.expr] = []
+        fetchers = self._fetchers = list[Callable[[Storage], object]]()  # both grow as the function is written
+
+        def fetch_views(storage: Storage) -> list[object]:
+            return [fetch(storage) for fetch in fetchers]
+
+        self._fetch_views = fetch_views
+
+    def _fetch(self) -> None:
+        views, targets = self.emitter.pure_call(self.storage.dot("views"), self._fetch_views), self._targets
+        self.emitter.do(lambda fresh: ast.Assign([ast.Tuple(targets, ast.Store())], fresh), views)
+
+    def _view(self, stem: str, fetch: Callable[..., object], *arguments: object) -> Term:
+        """`fetch(storage, *arguments)`, which goes stale when storage grows."""
+
+        def add() -> Term:
+            self.emitter.at_start("views", self._fetch)
+            self._fetchers.append(lambda storage: fetch(storage, *arguments))
+            self._targets.append(store((view := self.emitter.variable(stem, *arguments[:1])).register))
+            return view
+
+        return self.emitter.at_start((fetch, *arguments), add)
+
+    def after_growth(self) -> None:
+        with self.emitter.branch(self.storage.dot("generation") != self._view("generation", _fetch_generation)):
+            self._fetch()
+
+    def identity(self, column: Identity, row: Term) -> Term:
+        return self._identities(column)[row]
+
+    def _identities(self, column: Identity) -> Term:
+        return self._view(column, _fetch_identities, column)
+
+    def _cell(self, place: ir.FieldOf, row: Term, axis: int) -> tuple[Term, Term]:
+        field = place.field
+        cells = self._view("cells", _fetch_cells, field, axis)
+        if field.home is not Home.VAR:
+            return cells, row
+        index = self._view("index", _fetch_index, field)
+        return cells, self.emitter.remember((field, row.register), lambda: index[row])
+
+    def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
+        if place.field.home is Home.OBJECT:  # which a plugin may have filled with anything
+            return super().read(place, row, axis)
+        cells, index = self._cell(place, row, axis)
+        return cells[index]
+
+    def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
+        field, parts = place.field, value if isinstance(value, tuple) else (value,)
+        if not field.plain:
+            writer = self._view("write", Storage.cell_writer, field, place.axis)
+            self.emitter.call(writer, row, *parts)
+            return
+        for axis, part in enumerate(parts, place.axis or 0):
+            cells, index = self._cell(place, row, axis)
+            cells[index] = part
+
+
 def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
     """Those that only a loop's own code touches."""
     if any(isinstance(node, LEAVING) for node in nodes):
@@ -165,8 +228,8 @@ def _own_vars(nodes: list[ir.Node]) -> set[ir.VarName]:
     return touched - {node.var for node in in_groups if isinstance(node, ir.ReadVar)}
 
 
-class LongLoop(Addressing):
-    """Fetches views of the columns once, and keeps vars in Python's locals."""
+class LongLoop(ByViews):
+    """Also keeps vars and counts in Python's locals."""
 
     def __init__(self, emitter: Emitter, nodes: list[ir.Node], *, keeps_vars: bool) -> None:
         """`nodes` are all those of the function. One that `keeps_vars` must end with `write_back`."""
@@ -178,8 +241,6 @@ class LongLoop(Addressing):
         self._is_steady = not any(isinstance(node, LEAVING) for node in nodes)
         self._changed_vars: dict[ir.VarName, Terms] = {}
         self._steady_vars: dict[ir.VarName, Terms] = {}
-        self._fetchers: list[Callable[[Storage], object]] = []
-        self._targets: list[ast.expr] = []
 
     def constant_in_turn(self, key: object, make: Callable[[], Term]) -> Term:
         return self.emitter.at_start(key, make)
@@ -234,18 +295,6 @@ class LongLoop(Addressing):
             emitter.assign(room, emitter.call(_claim_texts, self.world, text, room, self.meters_texts))
         return text
 
-    def _view(self, stem: str, fetch: Callable[..., object], *arguments: object) -> Term:
-        """`fetch(storage, *arguments)`, which goes stale when storage grows."""
-        emitter = self.emitter
-
-        def first_fetch() -> Term:
-            emitter.assign(view := emitter.variable(stem), emitter.pure_call(fetch, self.storage, *arguments))
-            self._fetchers.append(lambda storage: fetch(storage, *arguments))
-            self._targets.append(store(view.register))
-            return view
-
-        return emitter.at_start((fetch, *arguments), first_fetch)
-
     @property
     def _count(self) -> Term:
         return self.emitter.at_start(_counter, lambda: self.emitter.call(_counter, self.storage))
@@ -275,21 +324,15 @@ class LongLoop(Addressing):
 
     def after_growth(self) -> None:
         self.after_loss()
-        emitter, fetchers, targets = self.emitter, self._fetchers, self._targets  # which may yet get more
-
-        def fetch_again(storage: Storage) -> list[object]:
-            return [fetch(storage) for fetch in fetchers]
-
-        with emitter.branch(self.storage.dot("generation") != self._view("generation", getattr, "generation")):
-            views = emitter.pure_call(fetch_again, self.storage)
-            emitter.do(lambda fresh: ast.Assign([ast.Tuple(targets, ast.Store())], fresh), views)
-
-    def identity(self, column: Identity, row: Term) -> Term:
-        return self._identities(column)[row]
+        super().after_growth()
 
     def _identities(self, column: Identity) -> Term:
-        is_own = column == "alive" and self._dooms  # nothing in such a loop makes entities
-        return self._view(column, _fetch_copy if is_own else _fetch_identities, column)
+        if column != "alive" or not self._dooms:
+            return super()._identities(column)
+        emitter = self.emitter  # nothing in such a loop makes entities, so the copy cannot go stale
+        return emitter.at_start(
+            column, lambda: emitter.copy(self.storage.dot(column).method("copy").dot("data"), column)
+        )
 
     def doom(self, row: Term) -> None:
         emitter = self.emitter
@@ -302,31 +345,3 @@ class LongLoop(Addressing):
     def find(self, stored: Term) -> Term:
         row = super().find(stored)
         return self.emitter.where(self.is_alive(row), row, -1) if self._dooms else row
-
-    def require(self, place: ir.FieldOf, row: Term) -> None:
-        with nullcontext() if place.may_lack else self.emitter.branch(self._view("stripped", getattr, "stripped")):
-            self.emitter.call(_require, self.storage, place, row)
-
-    def _cell(self, place: ir.FieldOf, row: Term, axis: int) -> tuple[Term, Term]:
-        field = place.field
-        cells = self._view("cells", _fetch_cells, field, axis)
-        if field.home is not Home.VAR:
-            return cells, row
-        index = self._view("index", _fetch_index, field)
-        return cells, self.emitter.remember((field, row.register), lambda: index[row])
-
-    def read(self, place: ir.FieldOf, row: Term, axis: int) -> Term:
-        if place.field.home is Home.OBJECT:  # which a plugin may have filled with anything
-            return super().read(place, row, axis)
-        cells, index = self._cell(place, row, axis)
-        return cells[index]
-
-    def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
-        field, parts = place.field, value if isinstance(value, tuple) else (value,)
-        if not field.plain:
-            writer = self._view("write", Storage.cell_writer, field, place.axis)
-            self.emitter.call(writer, row, *parts)
-            return
-        for axis, part in enumerate(parts, place.axis or 0):
-            cells, index = self._cell(place, row, axis)
-            cells[index] = part
