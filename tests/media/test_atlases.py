@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from support.atlases import atlas_files
 from tomlplay.base.faults import Fault
@@ -68,7 +67,7 @@ def test_a_wrong_name_gets_some_of_the_right_ones(read):
 def test_odd_frames_lose_nothing_and_keep_their_centre(read, attributes, offset, size):
     [region] = read(xml(attributes)).regions
     assert (region.offset, region.size) == (offset, size)
-    assert np.asarray(unpacked(Image.new("RGBa", (4, 2), (1,) * 4), region)).sum() == 4 * region.width * region.height
+    assert unpacked(np.ones((2, 4), np.uint32), region).sum() == region.width * region.height
 
 
 def test_a_frame_packed_as_a_polygon_leaves_its_neighbours_behind(read):
@@ -77,8 +76,8 @@ def test_a_frame_packed_as_a_polygon_leaves_its_neighbours_behind(read):
         "verticesUV": [[2, 2], [10, 2], [2, 10]],
         "triangles": [[0, 1, 2]],
     }
-    image = unpacked(Image.new("RGBa", (10, 10), (9,) * 4), read({"frames": [frame]}).regions[0])
-    assert (image.getpixel((2, 3)), image.getpixel((6, 6))) == ((9,) * 4, (0,) * 4)
+    image = unpacked(np.full((10, 10), 9, np.uint32), read({"frames": [frame]}).regions[0])
+    assert (image[3, 2], image[6, 6]) == (9, 0)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import soundfile
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.frontends.desktop.audio import VOICES, Audio
+from tomlplay.frontends.audio import VOICES, Audio
+from tomlplay.frontends.desktop.speaker import PygletSpeaker
 from tomlplay.frontends.stage import Sound
 from tomlplay.media.images import AssetBudget
 from tomlplay.userdata import PlayerSettings
@@ -24,8 +25,8 @@ def audio(offscreen, openal, tmp_path, faults):
     """A name's part before any # is a file: a second of 440 Hz, in one of several formats."""
     for name in ("tone.wav", "tone.ogg", "tone.mp3"):
         soundfile.write(tmp_path / name, np.sin(np.arange(22050) * 2 * np.pi * 440 / 22050) / 2, 22050)
-    audio = Audio()
-    audio.start()
+    audio = Audio(speaker := PygletSpeaker())
+    speaker.start()
     audio.use(lambda name: tmp_path / name.partition("#")[0], AssetBudget(Limits()), faults.append)
     yield audio
     audio.close()

@@ -1,4 +1,4 @@
-"""Turns draw lists into pixels and sound, and a player's input into key names. The only code that imports pyglet.
+"""Shows a stage in a window. The only code that imports pyglet.
 
 Importing this package loads no OpenGL: `play` and `Offscreen` do, and the first of them settles for the whole process
 whether pyglet runs with a display. So a process that has drawn off screen cannot open a window afterwards.

@@ -1,21 +1,16 @@
 """Turns the keyboard's, the mouse's and the gamepads' events into presses and releases of named keys."""
 
-import math
-from collections.abc import Hashable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pyglet.window import key, mouse
 
 from tomlplay.base.faults import Fault
-from tomlplay.frontends.stage import Stage
+from tomlplay.frontends.held import HeldKeys
 from tomlplay.input import keys
 
 if TYPE_CHECKING:
     from pyglet.input import Controller
-
-_DEAD_ZONE = 0.2  # of a stick's travel; a worn one rests this far off centre
-_PRESS_AT, _RELEASE_AT = 0.5, 0.4  # apart, so that a stick held at the threshold does not chatter
 
 _SPELLINGS = {
     "RETURN": "enter", "LCOMMAND": "command", "RCOMMAND": "command", "LWINDOWS": "command", "RWINDOWS": "command",
@@ -41,47 +36,6 @@ def symbol_name(symbol: int) -> str | None:
         return keys.key_name(_SPELLINGS.get(spelling, spelling))
     except Fault:
         return None
-
-
-class HeldKeys:
-    """What is held. Where two things have one name, as both shifts do, it is held for as long as either is."""
-
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self._names: dict[Hashable, str] = {}
-        self._axes: dict[str, dict[Hashable, float]] = {name: {} for name in keys.PAD_AXES}
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._names.values()
-
-    def press(self, source: Hashable, name: str) -> None:
-        is_new = name not in self
-        self._names[source] = name
-        if is_new:
-            self.stage.press(name)
-
-    def release(self, source: Hashable) -> None:
-        if (name := self._names.pop(source, None)) and name not in self:
-            self.stage.release(name)
-
-    def tilt(self, device: Hashable, name: str, amount: float) -> None:
-        """Hold a key part of the way."""
-        amounts = self._axes[name]
-        before = max(amounts.values(), default=0)
-        amounts[device] = amount
-        if (after := max(amounts.values())) != before:
-            self.stage.axis(name, after)
-        if amount >= _PRESS_AT:
-            self.press((device, name), name)
-        elif amount < _RELEASE_AT:
-            self.release((device, name))
-
-    def release_all(self) -> None:
-        for name, amounts in self._axes.items():
-            for device in amounts:
-                self.tilt(device, name, 0)
-        for source in list(self._names):
-            self.release(source)
 
 
 class Gamepads:
@@ -122,10 +76,7 @@ class Gamepads:
 
     def on_disconnect(self, pad: "Controller") -> None:
         self._let_go(pad)
-        for name in keys.PAD_AXES:
-            self._held.tilt(pad, name, 0)
-        for name in keys.PAD:
-            self._held.release((pad, name))
+        self._held.unplug(pad)
 
     def on_button_press(self, pad: "Controller", button: str) -> None:
         if name := _PAD_BUTTONS.get(button):
@@ -135,26 +86,10 @@ class Gamepads:
         self._held.release((pad, _PAD_BUTTONS.get(button)))
 
     def on_dpad_motion(self, pad: "Controller", vector: tuple[float, float]) -> None:
-        for way, amount in _ways(*vector):
-            if amount:
-                self._held.press((pad, f"pad-{way}"), f"pad-{way}")
-            else:
-                self._held.release((pad, f"pad-{way}"))
+        self._held.point_dpad(pad, *vector)
 
     def on_stick_motion(self, pad: "Controller", stick: str, vector: tuple[float, float]) -> None:
-        length = math.hypot(*vector)
-        gain = _past_dead_zone(length) / length if length else 0
-        prefix = "pad-stick" if stick == "leftstick" else "pad-right-stick"
-        for way, amount in _ways(*vector):
-            self._held.tilt(pad, f"{prefix}-{way}", round(amount * gain, 2))
+        self._held.push_stick(pad, "pad-stick" if stick == "leftstick" else "pad-right-stick", *vector)
 
     def on_trigger_motion(self, pad: "Controller", trigger: str, amount: float) -> None:
-        self._held.tilt(pad, "pad-lt" if trigger == "lefttrigger" else "pad-rt", round(_past_dead_zone(amount), 2))
-
-
-def _ways(right: float, up: float) -> list[tuple[str, float]]:
-    return [("left", max(0, -right)), ("right", max(0, right)), ("up", max(0, up)), ("down", max(0, -up))]
-
-
-def _past_dead_zone(amount: float) -> float:
-    return min(max(amount - _DEAD_ZONE, 0) / (1 - _DEAD_ZONE), 1)
+        self._held.pull_trigger(pad, "pad-lt" if trigger == "lefttrigger" else "pad-rt", amount)

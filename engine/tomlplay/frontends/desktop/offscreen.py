@@ -22,12 +22,13 @@ class Offscreen:
         with starting_pyglet(off_screen=True):
             import pyglet.window
 
-            from tomlplay.frontends.desktop.renderer import Renderer
+            from tomlplay.frontends.desktop.batches import PygletDevice
             from tomlplay.frontends.desktop.textures import Target
+            from tomlplay.frontends.rendering.renderer import Renderer
 
             self._window = pyglet.window.Window(1, 1, visible=False, config=opengl_config())
             self._target = Target()
-            self.renderer = Renderer()
+            self.renderer = Renderer(PygletDevice())
             self.renderer.use(find_asset, AssetBudget(self._limits), _raise)
 
     def draw(self, canvas: Canvas, scale: float = 1) -> None:

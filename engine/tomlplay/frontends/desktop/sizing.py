@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from tomlplay.graphics.canvas import Rect
+from tomlplay.frontends.presenter import letterbox
 from tomlplay.userdata import WindowSize
 
 Size: TypeAlias = tuple[int, int]
@@ -11,13 +11,6 @@ Shape: TypeAlias = tuple[float, float]
 
 _SCREEN_SHARE = 0.9  # the most of the monitor that the window takes by itself
 _LEAST = (720, 460)  # the launcher can still be read
-
-
-def letterbox(size: Shape, surface: Size) -> Rect:
-    """The largest part of a surface that has the shape of `size`, centred, in whole pixels."""
-    scale = min(surface[0] / size[0], surface[1] / size[1])
-    width, height = (max(1, round(side * scale)) for side in size)
-    return Rect((surface[0] - width) // 2, (surface[1] - height) // 2, width, height)
 
 
 class Sizing:

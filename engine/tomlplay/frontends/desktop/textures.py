@@ -9,7 +9,7 @@ from PIL import Image
 from pyglet import gl
 
 from tomlplay.base.arrays import Array
-from tomlplay.base.faults import Fault
+from tomlplay.frontends.rendering.device import Words, check_side, no_room
 
 
 def largest_side() -> int:
@@ -19,16 +19,13 @@ def largest_side() -> int:
     return side.value
 
 
-class Texture:
-    """Four bytes a texel, or with `floats` four float32. Its first row is a picture's top."""
-
-    def __init__(self, width: int, height: int, *, floats: bool = False) -> None:
+class _Texture:
+    def __init__(self, smoothing: int) -> None:
         self.id = gl.GLuint()
-        self._format, self._type = (gl.GL_RGBA32F, gl.GL_FLOAT) if floats else (gl.GL_RGBA8, gl.GL_UNSIGNED_BYTE)
         gl.glGenTextures(1, self.id)
-        self.resize(width, height)
+        self.bind()
         for setting in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
-            gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, gl.GL_NEAREST if floats else gl.GL_LINEAR)
+            gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, smoothing)
         for setting in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
             gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, gl.GL_CLAMP_TO_EDGE)
 
@@ -36,15 +33,46 @@ class Texture:
         gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self.id)
 
+    def delete(self) -> None:
+        gl.glDeleteTextures(1, self.id)
+
+
+class WordTexture(_Texture):
+    """One uint32 a texel."""
+
+    def __init__(self) -> None:
+        super().__init__(gl.GL_NEAREST)
+        self._width = self._height = 0
+
+    def hold(self, words: Words) -> None:
+        """Put these in its top left corner. It must be bound."""
+        (height, width), kind = words.shape, (gl.GL_RED_INTEGER, gl.GL_UNSIGNED_INT)
+        if width > self._width or height > self._height:
+            self._width, self._height = max(width, self._width), max(height, self._height)
+            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_R32UI, self._width, self._height, 0, *kind, None)
+        gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, 0, width, height, *kind, words.ctypes.data)
+
+
+class Texture(_Texture):
+    """Four bytes a texel, or with `floats` four float32."""
+
+    def __init__(self, width: int, height: int, *, floats: bool = False) -> None:
+        super().__init__(gl.GL_NEAREST if floats else gl.GL_LINEAR)
+        self._format, self._type = (gl.GL_RGBA32F, gl.GL_FLOAT) if floats else (gl.GL_RGBA8, gl.GL_UNSIGNED_BYTE)
+        self.resize(width, height)
+
     def resize(self, width: int, height: int) -> None:
-        """Change the size, and lose the contents."""
-        if max(width, height) > largest_side():
-            raise Fault(f"this graphics card cannot hold a picture of {width:,} by {height:,} pixels")
+        check_side(width, height, largest_side())
         self.width, self.height = width, height
         self.bind()
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, self._format, width, height, 0, gl.GL_RGBA, self._type, None)
         if gl.glGetError() == gl.GL_OUT_OF_MEMORY:
-            raise Fault(f"there is not enough graphics memory for a picture of {width:,} by {height:,} pixels")
+            raise no_room(width, height)
+
+    def grow(self, width: int, height: int) -> None:
+        texels = self.read()
+        self.resize(width, height)
+        self.write(0, 0, texels)
 
     def write(self, left: int, top: int, texels: Array) -> None:
         texels = np.ascontiguousarray(texels)
@@ -57,9 +85,6 @@ class Texture:
         self.bind()
         gl.glGetTexImage(gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, texels.ctypes.data)
         return texels
-
-    def delete(self) -> None:
-        gl.glDeleteTextures(1, self.id)
 
 
 class Target:

@@ -1,6 +1,6 @@
 import pytest
 
-from tomlplay.frontends.desktop.pacing import Pacer
+from tomlplay.frontends.pacing import Pacer
 
 
 class Clock:

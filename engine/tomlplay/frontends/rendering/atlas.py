@@ -9,10 +9,9 @@ neighbour bleeds in.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
-from tomlplay.frontends.desktop.textures import Texture, largest_side
+from tomlplay.frontends.rendering.device import Device, Texture
+from tomlplay.media.texels import Texels, halved
 
 NO_PICTURE = 0
 ANY_PAGE = -1
@@ -23,7 +22,6 @@ _FIRST_SIDE = 1024
 _SHARED_SIDE = 8192  # a shared page grows no further
 _OWN_PAGE_AREA = 1 << 19  # texels; a larger picture is likely a background, and would crowd a shared page
 _TABLE_WIDTH = 1024
-_STRIP_TEXELS = 1 << 18  # copied out of an image at a time; all at once would hold it twice more
 
 
 class Block(NamedTuple):
@@ -33,15 +31,15 @@ class Block(NamedTuple):
     frames: int
     width: int
     height: int
-    parts: list[tuple[int, int, int, int, NDArray[np.uint32]]]
+    parts: list[tuple[int, int, int, int, Texels]]
     """For each level: left, top, frame width, frame height and texels."""
 
 
 class _Page:
     """A texture filled shelf by shelf. Doubling it leaves every picture where it was."""
 
-    def __init__(self, width: int, height: int, longest: int) -> None:
-        self.texture = Texture(width, height)
+    def __init__(self, texture: Texture, longest: int) -> None:
+        self.texture = texture
         self._longest = longest
         self._shelves: list[list[int]] = []  # top, height and used width
         self._bottom = 0
@@ -57,18 +55,16 @@ class _Page:
                 self._shelves.append([self._bottom, height, 0])
                 self._bottom += height
             elif self.texture.width * 2 <= self._longest:
-                texels = self.texture.read()
-                self.texture.resize(self.texture.width * 2, self.texture.height * 2)
-                self.texture.write(0, 0, texels)
+                self.texture.grow(self.texture.width * 2, self.texture.height * 2)
             else:
                 return None
 
 
 class Atlas:
-    def __init__(self) -> None:
-        self._largest = largest_side()
+    def __init__(self, device: Device) -> None:
+        self._device, self._largest = device, device.largest_side
         self._pages: list[_Page] = []
-        self._table_texture = Texture(_TABLE_WIDTH, 1, floats=True)
+        self._table_texture = device.texture(_TABLE_WIDTH, 1, floats=True)
         self.clear()
 
     def clear(self) -> None:
@@ -81,21 +77,18 @@ class Atlas:
         self.table[:2] = (1, 1, 1, ANY_PAGE), (0, 0, 0, 0)
         self._used, self._uploaded = 2, 0
 
-    def block(self, image: Image.Image, columns: int = 1, rows: int = 1) -> Block:
-        """Ready an image with premultiplied alpha, as a sheet of frames."""
-        columns, rows = min(columns, image.width), min(rows, image.height)
-        width, height = image.width // columns, image.height // rows
-        if image.size != (width * columns, height * rows):
-            image = image.crop((0, 0, width * columns, height * rows))
+    def block(self, image: Texels, columns: int = 1, rows: int = 1) -> Block:
+        """Ready an image, as a sheet of frames."""
+        columns, rows = min(columns, image.shape[1]), min(rows, len(image))
+        width, height = image.shape[1] // columns, len(image) // rows
+        image = image[: height * rows, : width * columns]
         # The first level lies on the left, and the others one below another on its right.
         parts = [(0, 0, width, height, _with_rims(image, columns, rows))]
         block_height, left = parts[0][4].shape[:2]
         block_width, top = left, 0
         while len(parts) < _LEVELS and min(width, height) >= 4 and left * 2 <= self._largest:
-            halves_evenly = width % 2 == height % 2 == 0  # then `reduce` serves, in a fifth of the time
             width, height = (width + 1) // 2, (height + 1) // 2
-            size = width * columns, height * rows
-            image = image.reduce(2) if halves_evenly else image.resize(size, Image.Resampling.BOX)
+            image = halved(image, width * columns, height * rows)
             texels = _with_rims(image, columns, rows)
             parts.append((left, top, width, height, texels))
             top += texels.shape[0]
@@ -118,38 +111,33 @@ class Atlas:
     def _place(self, width: int, height: int, shared: bool) -> tuple[int, int, int]:
         longest = min(_SHARED_SIDE, self._largest)
         if (width * height > _OWN_PAGE_AREA and not shared) or max(width, height) > longest // 2:
-            self._pages.append(_Page(width, height, 0))
+            self._pages.append(_Page(self._device.texture(width, height), 0))
             return len(self._pages) - 1, 0, 0
         while self._shared is None or not (room := self._pages[self._shared].find_room(width, height)):
             self._shared = len(self._pages)
-            self._pages.append(_Page(_FIRST_SIDE, _FIRST_SIDE, longest))
+            self._pages.append(_Page(self._device.texture(_FIRST_SIDE, _FIRST_SIDE), longest))
         return self._shared, *room
 
-    def bind(self, page: int) -> None:
-        """Put a page on texture unit 0 and the table on unit 1."""
+    def page(self, number: int) -> Texture | None:
+        return None if number == ANY_PAGE else self._pages[number].texture
+
+    def table_texture(self) -> Texture:
         if self._uploaded != self._used:
             lines = self.table.reshape(-1, _TABLE_WIDTH, 4)
             self._table_texture.resize(_TABLE_WIDTH, len(lines))
             self._table_texture.write(0, 0, lines)
             self._uploaded = self._used
-        self._table_texture.bind(1)
-        if page != ANY_PAGE:
-            self._pages[page].texture.bind(0)
+        return self._table_texture
 
     def delete(self) -> None:
         self.clear()
         self._table_texture.delete()
 
 
-def _with_rims(image: Image.Image, columns: int, rows: int) -> NDArray[np.uint32]:
-    width, height = image.width // columns, image.height // rows
-    rimmed = np.empty((rows * (height + 2), columns, width + 2), np.uint32)
-    step = max(_STRIP_TEXELS // image.width, 1)
-    for top in range(0, image.height, step):
-        lines = np.arange(top, bottom := min(top + step, image.height))
-        strip = np.frombuffer(image.crop((0, top, image.width, bottom)).tobytes(), np.uint32)
-        rimmed[lines + lines // height * 2 + 1, :, 1:-1] = strip.reshape(len(lines), columns, width)
-    frames = rimmed.reshape(rows, height + 2, columns, width + 2)
+def _with_rims(image: Texels, columns: int, rows: int) -> Texels:
+    width, height = image.shape[1] // columns, len(image) // rows
+    frames = np.empty((rows, height + 2, columns, width + 2), np.uint32)
+    frames[:, 1:-1, :, 1:-1] = image.reshape(rows, height, columns, width)
     frames[:, 0], frames[:, -1] = frames[:, 1], frames[:, -2]
     frames[..., 0], frames[..., -1] = frames[..., 1], frames[..., -2]
-    return rimmed.reshape(len(rimmed), -1)
+    return frames.reshape(rows * (height + 2), -1)

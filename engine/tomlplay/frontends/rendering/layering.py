@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from tomlplay.base.arrays import Array
-from tomlplay.frontends.desktop.atlas import ANY_PAGE
-from tomlplay.frontends.desktop.quads import Quads, joined
+from tomlplay.frontends.rendering.atlas import ANY_PAGE
+from tomlplay.frontends.rendering.quads import Quads, joined
 
 _MANY_LAYERS = 64
 

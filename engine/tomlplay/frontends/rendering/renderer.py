@@ -1,23 +1,22 @@
-"""Draws a canvas with OpenGL."""
+"""Turns a canvas into draw calls."""
 
 import itertools
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
-from pyglet import gl
-from pyglet.graphics.shader import ShaderProgram
 
 from tomlplay.base.faults import Fault
-from tomlplay.frontends.desktop import layering, shaders, sprites
-from tomlplay.frontends.desktop.atlas import ANY_PAGE, Atlas
-from tomlplay.frontends.desktop.batches import SpriteBatch
-from tomlplay.frontends.desktop.lettering import Lettering, style_of
-from tomlplay.frontends.desktop.pictures import Pictures
-from tomlplay.frontends.desktop.quads import Quads
-from tomlplay.frontends.desktop.snapping import PixelGrid
+from tomlplay.frontends.rendering import layering, sprites
+from tomlplay.frontends.rendering.atlas import ANY_PAGE, Atlas
+from tomlplay.frontends.rendering.device import Device, DrawCall, Frame, Placing, Scissor
+from tomlplay.frontends.rendering.lettering import Lettering, style_of
+from tomlplay.frontends.rendering.packing import SpriteBatch
+from tomlplay.frontends.rendering.pictures import Pictures
+from tomlplay.frontends.rendering.quads import Quads
+from tomlplay.frontends.rendering.snapping import PixelGrid
 from tomlplay.graphics.canvas import Canvas, Pan, Rect, Sprites, Text, View
 from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.media.images import AssetBudget
@@ -26,19 +25,11 @@ _CHUNK = 4096  # kept sprites that are drawn or left out together
 _SMALL_AREA = 20_000  # pixels that any shader fills in less time than another draw call takes
 
 
-class _Placing(NamedTuple):
-    """Where the point (0, 0) of a space lies in pixels, and how many pixels its unit has."""
-
-    x: float
-    y: float
-    pixels: float
-
-
 @dataclass(eq=False, slots=True)
-class _DrawCall:
+class _Call:
     """Quads for one draw call."""
 
-    placing: _Placing
+    placing: Placing
     clip: Rect
     page: int
     needs: int
@@ -62,20 +53,19 @@ class _Chunk:
 class _Placed(Quads):
     """Stands for a chunk while a frame is put in order."""
 
-    call: _DrawCall | None = None
+    call: _Call | None = None
 
 
 class Renderer:
-    """Belongs to the OpenGL context that is current when it is made. Call `use` before `draw`."""
+    """Call `use` before `draw`."""
 
-    def __init__(self) -> None:
-        self._atlas = Atlas()
+    def __init__(self, device: Device) -> None:
+        self._device, self._atlas = device, Atlas(device)
         self._lettering = Lettering(self._atlas)
-        self._programs: dict[int, ShaderProgram] = {}
         self._batches: list[SpriteBatch] = []
         self._kept: dict[Hashable, list[_Chunk]] = {}
         self._wanted: set[Hashable] = set()
-        self._draw_calls: list[_DrawCall] = []
+        self._draw_calls: list[_Call] = []
 
     def use(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
         """Take images from another game. `report` is told of those that cannot be read."""
@@ -90,30 +80,18 @@ class Renderer:
         self._drop_kept(set(self._kept))
 
     def draw(self, canvas: Canvas, surface: tuple[int, int], area: Rect) -> None:
-        """Draw into `area` of the bound framebuffer, whose size is `surface`, and leave the rest black."""
+        """Draw into `area` of a surface of that size, and leave the rest black."""
         self.submit(canvas, area)
-        gl.glViewport(0, 0, *surface)
-        if area != (0, 0, *surface):
-            gl.glClearColor(0, 0, 0, 1)
-            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        gl.glEnable(gl.GL_SCISSOR_TEST)
-        _scissor(area, surface)
         red, green, blue, _ = int(canvas.background).to_bytes(4)
-        gl.glClearColor(red / 255, green / 255, blue / 255, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        gl.glEnable(gl.GL_BLEND)
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        for call in self._draw_calls:
-            if call.needs not in self._programs:
-                self._programs[call.needs] = shaders.compile_variant(call.needs)
-            program = self._programs[call.needs]
-            program.use()
-            program["placing"], program["surface"] = call.placing, surface
-            self._atlas.bind(call.page)
-            _scissor(call.clip, surface)
-            assert call.batch
-            call.batch.draw()
-        gl.glDisable(gl.GL_SCISSOR_TEST)
+        calls = [
+            DrawCall(
+                call.batch.buffer, call.needs, self._atlas.page(call.page), call.placing, _scissor(call.clip, surface)
+            )
+            for call in self._draw_calls
+            if call.batch
+        ]
+        background = red / 255, green / 255, blue / 255
+        self._device.draw(Frame(surface, _scissor(area, surface), background, self._atlas.table_texture(), calls))
 
     def submit(self, canvas: Canvas, area: Rect) -> None:
         """The first half of `draw`: fill the batches."""
@@ -122,7 +100,7 @@ class Renderer:
         with np.errstate(all="ignore"):  # a sprite too far off for float32 is simply not seen
             self._make_draw_calls(canvas, area)
             fresh = [call for call in self._draw_calls if not call.batch]
-            self._batches += [SpriteBatch() for _ in range(len(fresh) - len(self._batches))]
+            self._batches += [SpriteBatch(self._device) for _ in range(len(fresh) - len(self._batches))]
             for call, batch in zip(fresh, self._batches, strict=False):
                 batch.fill(call.parts)
                 call.batch, call.parts = batch, []
@@ -130,7 +108,7 @@ class Renderer:
 
     def _make_draw_calls(self, canvas: Canvas, area: Rect) -> None:
         self._draw_calls, self._wanted = [], set()
-        screen = _Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
+        screen = Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
         whole = View(Rect(0, 0, *canvas.size))
         for drawing in canvas.drawings:
             for items, view, pan in ((drawing.in_field, drawing.view, drawing.pan), (drawing.on_screen, whole, Pan())):
@@ -138,7 +116,7 @@ class Renderer:
                     self._add_space(items, view, pan, drawing.fonts, screen, area)
 
     def _add_space(
-        self, items: list[Sprites | Text], view: View, pan: Pan, fonts: FontSet, screen: _Placing, area: Rect
+        self, items: list[Sprites | Text], view: View, pan: Pan, fonts: FontSet, screen: Placing, area: Rect
     ) -> None:
         (x, y), pixels, visible = view.to_screen(0, 0), view.zoom * screen.pixels, view.visible
         origin = screen.x + x * screen.pixels, screen.y + y * screen.pixels
@@ -164,9 +142,9 @@ class Renderer:
                 self._draw_calls.append(quads.call)
             else:
                 for piece in layering.by_page(quads):
-                    self._add_piece(piece, _Placing(0, 0, pixels), clips[piece.clip])
+                    self._add_piece(piece, Placing(0, 0, pixels), clips[piece.clip])
 
-    def _add_piece(self, quads: Quads, placing: _Placing, clip: Rect) -> None:
+    def _add_piece(self, quads: Quads, placing: Placing, clip: Rect) -> None:
         page = int(quads.columns["page"])
         is_text = quads.needs is not None
         small = quads.count < 256 and (
@@ -183,7 +161,7 @@ class Renderer:
             or (needs & ~call.needs and not call.small)
             or (call.needs & ~needs and not small)
         ):
-            call = _DrawCall(placing, clip, page, needs, small)
+            call = _Call(placing, clip, page, needs, small)
             self._draw_calls.append(call)
         call.parts.append(quads)
         call.page, call.needs, call.small = max(call.page, page), call.needs | needs, call.small and small
@@ -193,7 +171,7 @@ class Renderer:
         if item.keep not in self._kept:
             self._kept[item.keep] = self._chunks(item)
         (x, y), pixels = item.offset, grid.pixels
-        placing = _Placing(grid.origin_of_kept(item, 0), grid.origin_of_kept(item, 1), pixels)
+        placing = Placing(grid.origin_of_kept(item, 0), grid.origin_of_kept(item, 1), pixels)
         visible = visible._replace(left=visible.left - x, top=visible.top - y)
         shown: list[Quads] = []
         for chunk in self._kept[item.keep]:
@@ -201,7 +179,7 @@ class Renderer:
                 quads = chunk.quads
                 if quads.needs is None or chunk.pixels != pixels:
                     quads.needs, chunk.pixels = sprites.needs(quads, self._atlas, pixels), pixels
-                call = _DrawCall(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
+                call = _Call(placing, clip, int(quads.columns["page"]), quads.needs, batch=chunk.batch)
                 shown.append(_Placed(quads.count, quads.columns, item.clip, call=call))
         return shown
 
@@ -216,32 +194,31 @@ class Renderer:
                     bounds = Rect(
                         np.min(x) - margin, np.min(y) - margin, np.ptp(x) + 2 * margin, np.ptp(y) + 2 * margin
                     )
-                    chunks.append(_Chunk(quads, Rect(*map(float, bounds)), SpriteBatch()))
+                    chunks.append(_Chunk(quads, Rect(*map(float, bounds)), SpriteBatch(self._device)))
                     chunks[-1].batch.fill([quads])
         return chunks
 
     def _drop_kept(self, keys: set[Hashable]) -> None:
         for key in keys:
             for chunk in self._kept.pop(key):
-                chunk.batch.delete()
+                chunk.batch.buffer.delete()
 
     def delete(self) -> None:
         """Give back everything on the graphics card."""
         self.reload()
         self._atlas.delete()
         for batch in self._batches:
-            batch.delete()
-        for program in self._programs.values():
-            program.delete()
+            batch.buffer.delete()
+        self._device.delete()
 
 
-def _in_pixels(rect: Rect, screen: _Placing) -> Rect:
+def _in_pixels(rect: Rect, screen: Placing) -> Rect:
     left, top, width, height = (side * screen.pixels for side in rect)
     return Rect(screen.x + left, screen.y + top, width, height)
 
 
-def _scissor(rect: Rect, surface: tuple[int, int]) -> None:
+def _scissor(rect: Rect, surface: tuple[int, int]) -> Scissor:
     if not (rect.width > 0 and rect.height > 0):
         rect = Rect(0, 0, 0, 0)
     left, top, right, bottom = map(round, (*rect[:2], rect.left + rect.width, rect.top + rect.height))
-    gl.glScissor(left, surface[1] - bottom, right - left, bottom - top)
+    return left, surface[1] - bottom, right - left, bottom - top

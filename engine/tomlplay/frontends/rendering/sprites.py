@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 
 from tomlplay.base.arrays import Ints, Mask
-from tomlplay.frontends.desktop.atlas import ANY_PAGE, NO_PICTURE, Atlas
-from tomlplay.frontends.desktop.pictures import Pictures
-from tomlplay.frontends.desktop.quads import (
+from tomlplay.frontends.rendering.atlas import ANY_PAGE, NO_PICTURE, Atlas
+from tomlplay.frontends.rendering.pictures import Pictures
+from tomlplay.frontends.rendering.quads import (
     ADDITIVE,
     CIRCLE,
     FLIP_X,
@@ -20,11 +20,11 @@ from tomlplay.frontends.desktop.quads import (
     greatest,
     taken,
 )  # fmt: skip
-from tomlplay.frontends.desktop.shaders import EVERYTHING, FILTER, PICTURE, SAME_SIZE, SHAPE
-from tomlplay.frontends.desktop.snapping import PixelGrid
+from tomlplay.frontends.rendering.shaders import EVERYTHING, FILTER, PICTURE, SAME_SIZE, SHAPE
+from tomlplay.frontends.rendering.snapping import PixelGrid
 from tomlplay.graphics.canvas import PerItem, Rect, Sprites, simplified
 
-_CULL_FROM = 512  # sprites; the geometry shader drops fewer as quickly
+_CULL_FROM = 512  # sprites; the vertex shader drops fewer as quickly
 _SAMPLE = 64  # sprites looked at to guess whether most are out of view
 _FLAGS = {"circle": CIRCLE, "flip_x": FLIP_X, "flip_y": FLIP_Y, "repeat": REPEAT, "additive": ADDITIVE, "wedge": WEDGE}
 

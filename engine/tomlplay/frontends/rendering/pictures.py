@@ -5,24 +5,15 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from tomlplay.base.faults import Fault
-from tomlplay.frontends.desktop.atlas import NO_PICTURE, Atlas, Block
-from tomlplay.frontends.desktop.framing import Placed, add_frames, by_size
+from tomlplay.frontends.rendering.atlas import NO_PICTURE, Atlas, Block
+from tomlplay.frontends.rendering.framing import Placed, add_frames, by_size
 from tomlplay.graphics.canvas import Cells, Cut, PerItem, simplified
 from tomlplay.media.atlases import read_atlas
 from tomlplay.media.frames import frame_bytes
-from tomlplay.media.images import (
-    AssetBudget,
-    Embedded,
-    ImageFile,
-    image_size,
-    load_frames,
-    load_image,
-    read_header,
-    sheet_bytes,
-)
+from tomlplay.media.images import AssetBudget, Embedded, ImageFile, image_size, read_header, sheet_bytes
+from tomlplay.media.texels import Texels, channels, load_texels
 from tomlplay.media.unpacking import unpacked
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
@@ -42,7 +33,7 @@ class Pictures:
         self._files: dict[tuple[str, bytes], tuple[ImageFile, tuple[int, int]]] = {}
         self._claimed_bytes = 0
         self._claimed: Counter[ImageFile] = Counter()  # bytes, for all the ways in which an image is cut
-        self._decoded: dict[ImageFile, Image.Image] = {}
+        self._decoded: dict[ImageFile, Texels] = {}
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
@@ -124,7 +115,7 @@ class Pictures:
         size, frames = read_header(path, self._budget)
         sizes = frames.sizes if frames else [size]
         self._claim(path, frame_bytes(sizes))
-        return add_frames(self._atlas, sizes, load_frames(path, self._budget, "RGBa"))
+        return add_frames(self._atlas, sizes, load_texels(path, self._budget))
 
     def _add_packed(self, cut: Cut) -> Placed:
         path = self._find_asset(cut.atlas).resolve()
@@ -148,8 +139,8 @@ class Pictures:
         self._claimed[path] += size
         self._claimed_bytes += size
 
-    def _image(self, path: ImageFile) -> Image.Image:
-        image = self._decoded.get(path) or load_image(path, self._budget, "RGBa")
+    def _image(self, path: ImageFile) -> Texels:
+        image = self._decoded[path] if path in self._decoded else next(load_texels(path, self._budget))
         if self._claimed_bytes <= _KEPT_BYTES:
             self._decoded[path] = image
         return image
@@ -158,15 +149,16 @@ class Pictures:
         """A chequered square, for an image that cannot be read."""
         self._report(fault)
         pink, black = b"\xff\x00\xff\xff", b"\x00\x00\x00\xff"
-        squares = Image.frombytes("RGBa", (2, 2), pink + black + black + pink)
-        return self._atlas.block(squares.resize((32, 32), Image.Resampling.NEAREST))
+        squares = np.frombuffer(pink + black + black + pink, np.uint32).reshape(2, 2)
+        return self._atlas.block(squares.repeat(16, 0).repeat(16, 1))
 
 
-def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image.Image:
-    left, top = min(cells.left, image.width - 1), min(cells.top, image.height - 1)
+def _cut_out(image: Texels, columns: int, rows: int, cells: Cells) -> Texels:
+    height, width = image.shape
+    left, top = min(cells.left, width - 1), min(cells.top, height - 1)
     right, bottom = left + columns * (cells.width + cells.spacing), top + rows * (cells.height + cells.spacing)
-    texels = np.asarray(image.crop((left, top, min(right, image.width), min(bottom, image.height))))
-    for axis, count, side, most in ((0, rows, cells.height, image.height), (1, columns, cells.width, image.width)):
+    texels = channels(image[top:bottom, left:right])
+    for axis, count, side, most in ((0, rows, cells.height, height), (1, columns, cells.width, width)):
         kept = np.arange(min(count * side, most))
         texels = texels.take(kept + kept // side * cells.spacing, axis, mode="clip")
     if cells.clear:
@@ -174,4 +166,4 @@ def _cut_out(image: Image.Image, columns: int, rows: int, cells: Cells) -> Image
     if cells.whitened:
         alpha = texels[..., 3:].astype(np.uint16)
         texels[..., :3] = ((texels[..., :3] + (255 - alpha)) * alpha + 127) // 255
-    return Image.frombytes(image.mode, texels.shape[1::-1], texels.tobytes())
+    return texels.view(np.uint32)[..., 0]

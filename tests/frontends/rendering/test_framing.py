@@ -4,8 +4,8 @@ from PIL import Image
 
 from support import aseprite as ase
 from support.atlases import encoded, packed
-from tomlplay.frontends.desktop import framing
 from tomlplay.frontends.desktop.offscreen import Offscreen
+from tomlplay.frontends.rendering import framing
 from tomlplay.testing import play
 
 LOOKS = [

@@ -1,41 +1,56 @@
-"""Plays sounds and music. With no sound device it does the same in silence."""
+"""Decides which sounds and music play, and how loudly."""
 
-import os
-import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Callable, Collection, Iterable, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, TypeVar
 
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.stage import Sound
 from tomlplay.media.images import AssetBudget
 from tomlplay.userdata import PlayerSettings
 
-if TYPE_CHECKING:
-    from pyglet.media import Player, Source
-
 VOICES = 32
 """Sounds that play at once. Another takes the place of the oldest."""
 
 
-class Audio:
-    """Call `use` and `start` before anything else."""
+_Samples = TypeVar("_Samples", bound=Sized)
 
-    def __init__(self) -> None:
-        self.voices: list[tuple[Player, Sound]] = []
-        self.music: Player | None = None
+
+class Voice(Protocol):
+    """A sound or a track that has been started."""
+
+    volume: float
+    pitch: float
+
+    @property
+    def source(self) -> object:
+        """False once it has ended."""
+
+    def delete(self) -> None: ...
+
+
+class Speaker(Protocol[_Samples]):
+    """A sound device, with its decoders. They raise a fault for a file that they cannot read."""
+
+    def load(self, path: Path, budget: AssetBudget) -> _Samples: ...
+
+    def play(self, samples: _Samples, volume: float, pitch: float) -> Voice: ...
+
+    def loop(self, path: Path, budget: AssetBudget, volume: float, pitch: float) -> Voice: ...
+
+
+class Audio(Generic[_Samples]):
+    """Call `use` before anything else."""
+
+    def __init__(self, speaker: Speaker[_Samples]) -> None:
+        self._speaker = speaker
+        self.voices: list[tuple[Voice, Sound]] = []
+        self.music: Voice | None = None
         self._track: str | None = None  # the name last asked for
         self._track_file: Path | None = None  # what is playing
-        self._samples: dict[str, bytes] = {}
-        self._decoded: dict[Path, bytes] = {}  # so that two names of one file share its samples
+        self._samples: dict[str, _Samples | None] = {}
+        self._decoded: dict[Path, _Samples] = {}  # so that two names of one file share its samples
         self._gain = 1.0
-
-    def start(self) -> None:
-        """Open the sound device."""
-        with _stderr_silenced():
-            import_module("tomlplay.frontends.desktop.decoding")
 
     def use(self, find_asset: Callable[[str], Path], budget: AssetBudget, report: Callable[[Fault], None]) -> None:
         """Take sounds from another game. `report` is told once of each that cannot be read."""
@@ -53,8 +68,6 @@ class Audio:
 
     def play(self, sounds: Iterable[Sound], settings: PlayerSettings) -> None:
         """Start this frame's sounds. Copies of one would only add up to noise, so the loudest stands for all."""
-        from tomlplay.frontends.desktop.decoding import sound_source
-
         gain = _gain(settings, "effects")
         self.voices = [(player, sound) for player, sound in self.voices if player.source]
         if gain != self._gain:
@@ -66,12 +79,10 @@ class Audio:
             if (samples := self._load(sound.name)) and gain:
                 if len(self.voices) == VOICES:
                     self.voices.pop(0)[0].delete()
-                self.voices.append((_started(sound_source(samples), sound, gain), sound))
+                self.voices.append((self._speaker.play(samples, *_levels(sound, gain)), sound))
 
     def loop(self, track: Sound | None, settings: PlayerSettings) -> None:
         """Have this track playing, or none."""
-        from tomlplay.frontends.desktop.decoding import Loop
-
         gain = _gain(settings, "music")
         if track is None:
             self._track = None
@@ -81,7 +92,8 @@ class Audio:
             try:
                 if (path := self._find_asset(track.name).resolve()) != self._track_file:
                     self._stop_music()
-                    self.music, self._track_file = _started(Loop(path, self._budget), track, gain), path
+                    self.music = self._speaker.loop(path, self._budget, *_levels(track, gain))
+                    self._track_file = path
             except Fault as fault:
                 self._stop_music()
                 self._report(fault)
@@ -100,28 +112,16 @@ class Audio:
             self._budget.release([self._track_file])
         self.music = self._track_file = None
 
-    def _load(self, name: str) -> bytes:
-        from tomlplay.frontends.desktop.decoding import load_sound
-
+    def _load(self, name: str) -> _Samples | None:
         if name not in self._samples:
-            self._samples[name] = b""
+            self._samples[name] = None
             try:
                 if (path := self._find_asset(name).resolve()) not in self._decoded:
-                    self._decoded[path] = load_sound(path, self._budget)
+                    self._decoded[path] = self._speaker.load(path, self._budget)
                 self._samples[name] = self._decoded[path]
             except Fault as fault:
                 self._report(fault)
         return self._samples[name]
-
-
-def _started(source: "Source", sound: Sound, gain: float) -> "Player":
-    from pyglet.media import Player
-
-    player = Player()
-    player.volume, player.pitch = _levels(sound, gain)
-    player.queue(source)
-    player.play()
-    return player
 
 
 def _levels(sound: Sound, gain: float) -> tuple[float, float]:
@@ -135,19 +135,3 @@ def _gain(settings: PlayerSettings, channel: str) -> float:
 
 def _share(volume: float) -> float:
     return min(max(volume, 0), 1)
-
-
-@contextmanager
-def _stderr_silenced() -> Iterator[None]:
-    """ALSA and OpenAL complain of a missing device straight to the file descriptor."""
-    if sys.platform != "linux":
-        yield
-        return
-    original = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(original, 2)
-        os.close(original)

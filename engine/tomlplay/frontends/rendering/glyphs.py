@@ -1,13 +1,14 @@
 """Readies glyphs for the atlas."""
 
-import io
-
 import numpy as np
-from PIL import Image
 
-from tomlplay.frontends.desktop.atlas import Block
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
+from tomlplay.frontends.rendering.atlas import Block
 from tomlplay.graphics.text.raster import Ink, draw_glyph
 from tomlplay.graphics.text.typefaces import EM, Typeface
+from tomlplay.media.images import AssetBudget, Embedded
+from tomlplay.media.texels import load_texels, resampled
 
 _MARGIN = 2  # clear texels: the atlas's rim, and one in which an edge can fade when the glyph is turned
 _LARGEST_PNG = 1024  # pixels along a side; a font's own are 160 or less
@@ -31,11 +32,10 @@ def _from_png(face: Typeface, glyph: int, size: float) -> Ink | None:
     if not (png := face.font.get_glyph_color_png(glyph)) or not (extents := face.font.get_glyph_extents(glyph)):
         return None
     left, top, width, height = (round(side * size / EM) for side in extents)
-    try:
-        with Image.open(io.BytesIO(png.data), formats=["PNG"]) as image:
-            if max(*image.size, width, -height) > _LARGEST_PNG:
-                return None
-            fitted = image.convert("RGBA").convert("RGBa").resize((width, -height), Image.Resampling.LANCZOS)
-    except (OSError, ValueError, SyntaxError):
+    if not (0 < width <= _LARGEST_PNG and 0 < -height <= _LARGEST_PNG):
         return None
-    return Ink(left, -top, np.asarray(fitted))
+    try:
+        texels = next(load_texels(Embedded("a glyph", png.data), AssetBudget(Limits(image_side=_LARGEST_PNG))))
+    except Fault:
+        return None
+    return Ink(left, -top, resampled(texels, width, -height))

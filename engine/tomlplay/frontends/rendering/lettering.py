@@ -9,11 +9,11 @@ from typing import TypeAlias
 import numpy as np
 
 from tomlplay.base.arrays import Array, Floats
-from tomlplay.frontends.desktop.atlas import Atlas
-from tomlplay.frontends.desktop.glyphs import glyph_block
-from tomlplay.frontends.desktop.quads import PIXELATED, Quads, joined
-from tomlplay.frontends.desktop.shaders import FILTER, PICTURE
-from tomlplay.frontends.desktop.snapping import HALF, PixelGrid
+from tomlplay.frontends.rendering.atlas import Atlas
+from tomlplay.frontends.rendering.glyphs import glyph_block
+from tomlplay.frontends.rendering.quads import PIXELATED, Quads, joined
+from tomlplay.frontends.rendering.shaders import FILTER, PICTURE
+from tomlplay.frontends.rendering.snapping import HALF, PixelGrid
 from tomlplay.graphics.canvas import BLACK, NATURAL, WHITE, PerItem, Rect, Text, Words, simplified
 from tomlplay.graphics.text.bidi import Levels
 from tomlplay.graphics.text.font import LINE_HEIGHT, Font

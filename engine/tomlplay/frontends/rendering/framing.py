@@ -10,11 +10,11 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from tomlplay.base.arrays import Array
-from tomlplay.frontends.desktop.atlas import Atlas
+from tomlplay.frontends.rendering.atlas import Atlas
 from tomlplay.graphics.canvas import PerItem, frame_numbers, simplified
+from tomlplay.media.texels import Texels
 
 _WIDEST, _TALLEST = 2600, 4000  # texels of one grid, which with its smaller levels then fits a shared page
 
@@ -39,7 +39,7 @@ def by_size(sizes: Sequence[tuple[int, int]]) -> list[list[int]]:
     return [alike[size] for size in sorted(alike, key=lambda size: -size[1])]
 
 
-def add_frames(atlas: Atlas, sizes: Sequence[tuple[int, int]], images: Iterable[Image.Image]) -> Placed:
+def add_frames(atlas: Atlas, sizes: Sequence[tuple[int, int]], images: Iterable[Texels]) -> Placed:
     """`images` come in the order of `by_size`. They share a page if they can, so that one draw call shows them all."""
     placed, images = Placed(np.empty(len(sizes), np.int32), np.empty(len(sizes), np.float32)), iter(images)
     for numbers in by_size(sizes):
@@ -50,10 +50,10 @@ def add_frames(atlas: Atlas, sizes: Sequence[tuple[int, int]], images: Iterable[
             squarest = round((len(some) * height / width) ** 0.5)
             rows = -(-len(some) // min(max(squarest, -(-len(some) // tallest), 1), widest))
             columns = -(-len(some) // rows)
-            grid = Image.new("RGBa", (columns * width, rows * height))
+            grid = np.zeros((rows, height, columns, width), np.uint32)
             for cell, image in enumerate(islice(images, len(some))):
-                grid.paste(image, (cell % columns * width, cell // columns * height))
-            block = atlas.block(grid, columns, rows)._replace(frames=len(some))
+                grid[cell // columns, :, cell % columns] = image
+            block = atlas.block(grid.reshape(rows * height, -1), columns, rows)._replace(frames=len(some))
             placed.pictures[some] = atlas.add(block, shared=len(some) < len(sizes))
             placed.cells[some] = range(len(some))
     return placed
