@@ -43,7 +43,7 @@ class _Mesh:
         self._buffers = self._domain.attrib_name_buffers["vertex"], self._domain.index_buffer
         contents = np.arange(4 * quads), np.add.outer(4 * np.arange(quads), CORNERS).ravel()
         for buffer, content in zip(self._buffers, contents, strict=True):  # the list's accessors copy item by item
-            np.frombuffer(buffer.data, np.uint32, len(content))[:] = content  # type: ignore[arg-type]
+            np.frombuffer(buffer.data, np.uint32, len(content))[:] = content  # type: ignore[call-overload]
             buffer.invalidate_region(0, len(content))
 
     def delete(self) -> None:
