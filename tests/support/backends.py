@@ -17,6 +17,7 @@ def force(monkeypatch, path):
     """Arrays are used wherever they are allowed. The other paths are those of rules that run one match at a time."""
     arrays_from = math.inf if path == "scalar" else 1
     monkeypatch.setattr(dispatch, "arrays_from", lambda rule: arrays_from)
+    monkeypatch.setattr(compiler, "search_arrays_from", lambda search: math.inf if path == "scalar" else 0)
     monkeypatch.setattr(compiler, "SPAWN_ARRAYS_FROM", arrays_from)
     if path in ("long loop", "split loop"):
         planned = dispatch.plan_strategy

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from itertools import repeat
-from typing import Any, NamedTuple, Protocol, Self
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +34,16 @@ class Cells(NamedTuple):
     index: Indexable | None  # type: ignore[assignment]
 
 
+class _Views(dict[Callable[[Any], list[object]], list[object]]):
+    """`views[fetch]` is `fetch(storage)`, kept until `generation` changes."""
+
+    def __init__(self, storage: object) -> None:
+        self._storage = storage
+
+    def __missing__(self, fetch: Callable[[Any], list[object]]) -> list[object]:
+        return self.setdefault(fetch, fetch(self._storage))
+
+
 class FieldAccess:
     """Nothing here checks that a row has a field. Reading one that it lacks gives rubbish, and writing corrupts."""
 
@@ -53,7 +62,7 @@ class FieldAccess:
         """Changes whenever arrays are replaced, which makes `cells` and `cell_writer` stale."""
         self._cells: dict[Hashable, Cells] = {}
         self._writers: dict[Hashable, Callable[..., None]] = {}
-        self._views = WeakKeyDictionary[object, list[object]]()
+        self.views = _Views(self)
         self._presence: dict[Field | type, Mask] = {}
         self._columns_replaced()
 
@@ -137,10 +146,6 @@ class FieldAccess:
         if (field, axis) not in self._writers:
             self._writers[field, axis] = self._writer(field, axis)
         return self._writers[field, axis]
-
-    def views(self, fetch: Callable[[Self], list[object]]) -> list[object]:
-        """`fetch(self)`, kept until `generation` changes."""
-        return self._views.get(fetch) or self._views.setdefault(fetch, fetch(self))
 
     def has(self, part: Field | type, rows: Selection) -> Mask:
         """Whether each row has a field, or a component."""
@@ -235,7 +240,7 @@ class FieldAccess:
         self.generation += 1
         self._cells.clear()
         self._writers.clear()
-        self._views.clear()
+        self.views.clear()
 
     def _columns_replaced(self) -> None:
         self._arrays_replaced()

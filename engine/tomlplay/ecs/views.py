@@ -196,7 +196,9 @@ class Columns(Fields):
         return self.selection
 
     def read(self, field: Field, axis: int = 0) -> Array:
-        state, where = self.world.internal, self.where
+        state, where = self.world.internal, self.selection
+        if self.epoch != state.epoch:
+            raise StaleView
         values = state.storage.read(field, where, axis)
         if self.tracker and state.tracker and isinstance(where, slice):
             self.tracker.track(field, axis, where, values)

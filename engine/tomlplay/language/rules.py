@@ -82,14 +82,20 @@ class Rule:
     def __init__(self, name: str, place: Place, trigger: str, build_find: Callable[[], Find], program: Program) -> None:
         self.name, self.place, self.trigger, self.program = name, place, trigger, program
         self._build_find = build_find
+        self._find: Find = self._first_find
+        self._run: Callable[[Turn, Matches, Tracer | None], int] = self._first_run
 
     @property
     def code(self) -> RuleCode:
         return self.program.code
 
-    @cached_property
-    def _find(self) -> Find:
-        return self._build_find()
+    def _first_find(self, world: World) -> Matches | None:
+        self._find = self._build_find()
+        return self._find(world)
+
+    def _first_run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
+        self._run = self.program.run_waiting if self.program.waits else self.program.code.run
+        return self._run(turn, matches, tracer)
 
     def run(self, world: World, tracer: Tracer | None = None) -> int:
         """Take a turn, and give the number of new matches that ran. Those that have waited go first."""
@@ -98,8 +104,7 @@ class Rule:
                 waits.resume(world)
             if not (matches := self._find(world)) or not matches.count or (self.trigger == "start" and world.ticks):
                 return 0
-            run = self.program.run_waiting if self.program.waits else self.program.code.run
-            return run(Turn(world), matches, tracer)
+            return self._run(Turn(world), matches, tracer)
         except Fault as fault:
             raise fault.at(self.place) from None
         except MemoryError:

@@ -19,10 +19,14 @@ class RuleProgress:
     """For each `spawned` rule, the first id that it has not seen."""
 
 
+def _always(world: World) -> Matches:
+    return ONCE
+
+
 def start(call: TriggerCall) -> Find:
     """`start`: once, on entering the scene."""
     call.expect()
-    return lambda world: ONCE
+    return _always
 
 
 def tick(call: TriggerCall) -> Find:

@@ -1,5 +1,6 @@
-"""How many matches a rule needs before arrays are quicker than a generated loop."""
+"""How many matches a rule needs, or members a search, before arrays are quicker than a generated loop."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tomlplay.language.analysis.costs import uses_series
@@ -17,7 +18,7 @@ class _Cost(NamedTuple):
 
 
 _FRAME, _PLAIN, _SERIES = _Cost(0.03, 5), _Cost(0.008, 0.55), _Cost(0.7, 30)
-_ARRAYS_ANYWAY = _Cost(8, 8)
+_SEARCH, _ARRAYS_ANYWAY = _Cost(0.2, 10), _Cost(8, 8)
 _BY_CLASS = {
     ir.RandomKey: _Cost(1, 4),
     ir.Emit: _Cost(1.2, 2),
@@ -37,9 +38,17 @@ def _cost(node: ir.Node) -> _Cost:
     return _SERIES if uses_series(node) else _BY_CLASS.get(node.__class__, _PLAIN)
 
 
+def _break_even(fixed: _Cost, tests: Sequence[ir.Node], body: Sequence[ir.Node]) -> int:
+    for_all, for_passing = [fixed, *map(_cost, walk(*tests))], list(map(_cost, walk(*body)))
+    share = _PASSING if tests else 1
+    each_match = sum(cost.each_match for cost in for_all) + share * sum(cost.each_match for cost in for_passing)
+    return min(max(round(sum(cost.as_arrays for cost in for_all + for_passing) / each_match), _FEWEST), _MOST)
+
+
 def arrays_from(rule: ir.MatchLoop) -> float:
-    tests = [_FRAME, *map(_cost, walk(*(condition.value for condition in rule.conditions)))]
-    body = list(map(_cost, walk(*rule.body)))
-    passing = _PASSING if rule.conditions else 1
-    each_match = sum(cost.each_match for cost in tests) + passing * sum(cost.each_match for cost in body)
-    return min(max(round(sum(cost.as_arrays for cost in tests + body) / each_match), _FEWEST), _MOST)
+    return _break_even(_FRAME, [condition.value for condition in rule.conditions], rule.body)
+
+
+def search_arrays_from(search: ir.Reduce) -> float:
+    """For one match."""
+    return _break_even(_SEARCH, search.query.filters, [search.query.element])

@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from tomlplay.base import randomness
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis import costs
+from tomlplay.language.analysis.break_even import search_arrays_from
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.strategy import must_spawn_apart
 from tomlplay.language.backends.array.compiler import ArrayCompiler
@@ -25,9 +26,10 @@ from tomlplay.language.backends.spawning import Maker, check_room
 from tomlplay.language.backends.turns import Turn, channel_of
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import deep_recursion, has_loop, walk
+from tomlplay.language.ir.traversal import deep_recursion, free_variables, has_loop, walk
 from tomlplay.language.library.data import INDEX
 from tomlplay.language.library.values import Single, Value, item
+from tomlplay.language.lowering.looping import as_loop, looped_family
 from tomlplay.language.syntax.source import Span
 
 SPAWN_ARRAYS_FROM = 4
@@ -59,9 +61,9 @@ class LoopOptions(NamedTuple):
 
 
 class ScalarCompiler:
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, *, loops_searches: bool = True) -> None:
         """`effects` are those of all the code that runs in one turn."""
-        self._effects = effects
+        self._effects, self._loops_searches = effects, loops_searches
         self._arrays = self.arrays()
 
     def arrays(self, deferred: Container[ir.Node] = ()) -> ArrayCompiler:
@@ -164,13 +166,34 @@ class ScalarCompiler:
         return emitter.finish("run_matches", ran)
 
     def reduction(self, node: ir.Reduce) -> Function:
-        """A group is gone through as arrays, also for one match."""
+        """A group is gone through as arrays, also for one match, unless it is small."""
         kernel = cache(lambda: self._arrays.kernel(node))
 
-        def reduce_group(turn: Turn, variables: Variables) -> Single:
+        def reduce_arrays(turn: Turn, variables: Variables) -> Single:
             return item(kernel()(Frame(turn, dict(variables), 1, turn.rank)), 0)
 
+        if not self._loops_searches or not (family := looped_family(node)):
+            return reduce_arrays
+        arrays_from, loop = search_arrays_from(node), cache(lambda: self._search_loop(node))
+
+        def reduce_group(turn: Turn, variables: Variables) -> Single:
+            is_small = turn.world.internal.storage.count(family) < arrays_from
+            return (loop() if is_small else reduce_arrays)(turn, variables)
+
         return reduce_group
+
+    @deep_recursion()
+    def _search_loop(self, node: ir.Reduce) -> Function:
+        loop = ScalarCompiler(self._effects, loops_searches=False).expression(as_loop(node))
+        if node.reduction == "rows" or free_variables(node) or not self._effects.leave_alone(node):
+            return loop
+
+        def once_in_turn(turn: Turn, variables: Variables) -> Single:
+            if loop not in turn.memo:
+                turn.memo[loop] = loop(turn, variables)
+            return cast(Single, turn.memo[loop])
+
+        return once_in_turn
 
     def make(self, node: ir.Make) -> Function:
         """It is compiled on first use, since a spawn can hold one for every prefab."""

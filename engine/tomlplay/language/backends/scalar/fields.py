@@ -170,7 +170,7 @@ class ByViews(Addressing):
         self._fetch_views = fetch_views
 
     def _fetch(self) -> None:
-        views, targets = self.emitter.pure_call(self.storage.dot("views"), self._fetch_views), self._targets
+        views, targets = self.storage.dot("views")[self._fetch_views], self._targets
         self.emitter.do(lambda fresh: ast.Assign([ast.Tuple(targets, ast.Store())], fresh), views)
 
     def _view(self, stem: str, fetch: Callable[..., object], *arguments: object) -> Term:
