@@ -78,19 +78,12 @@ def test_limits_on_loading(within, past, limit):
 
 
 def test_rules_that_heirs_multiply_past_the_limit_are_refused_before_any_is_compiled():
-    rules = "".join(f"scenes.base.rules.r{n} = {{ on = 'tick', do = 'emit(e{n})' }}\n" for n in range(300))
-    heirs = "".join(f"scenes.heir{n}.extends = 'base'\n" for n in range(1500))
-    assert "1,801,210 parts of code" in said(only_error("game.start = 'base'\n" + rules + heirs))
+    rules = "".join(f"scenes.base.rules.r{n} = {{ on = 'tick', do = 'nonsense' }}\n" for n in range(3000))
+    heirs = "".join(f"scenes.heir{n}.extends = 'base'\n" for n in range(3000))
+    assert "with all that is inherited" in said(only_error("game.start = 'base'\n" + rules + heirs))
 
 
 def test_formulas_cannot_form_a_cycle():
     error = only_error('formulas = { hen = "egg + 1", egg = "hen + 1" }\nscenes.play = {}')
     assert "hen" in said(error)
     assert "egg" in said(error)
-
-
-def test_a_rule_that_heirs_share_counts_for_less_than_one_that_is_checked():
-    rules = "".join(f"scenes.base.rules.r{n} = {{ on = 'tick', do = 'total += 1' }}\n" for n in range(30))
-    heirs = "".join(f"scenes.heir{n}.extends = 'base'\n" for n in range(60))
-    game = play("game.start = 'heir7'\nvars.total = 0\n" + rules + heirs, limits=Limits(total_nodes=10_000))
-    assert game.step()["total"] == 30

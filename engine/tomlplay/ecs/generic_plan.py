@@ -6,7 +6,7 @@ Its code takes a world, and a world holds its plan, so here the world is a type 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -128,6 +128,10 @@ class ScenePlanOf(_HasSettings[W]):
         "defaults",
         "holds",
         "room",
+        "enabled",
+        "defer_rules",
+        "build_rules",
+        "forget_triggers",
     )
     name: str
     """Its key under `scenes`."""
@@ -146,7 +150,6 @@ class ScenePlanOf(_HasSettings[W]):
     room: Callable[[W], str] | None = None
     """For a scene that is remembered, what tells its rooms apart."""
     spawns: list[Callable[[W], object]] = field(default_factory=list)
-    rules: list[RulePlanOf[W]] = field(default_factory=list)
     settings: dict[type, Callable[[W], Any]] = field(default_factory=dict)
     listeners: dict[str, list[str]] = field(default_factory=dict)
     """For each event, the queues of the rules that wait for it."""
@@ -158,8 +161,29 @@ class ScenePlanOf(_HasSettings[W]):
     """Gives a component's fields their values: see `World.add_component`."""
     holds: Callable[[W, str, int, tuple[str, ...]], bool] = field(init=False)
     """Works out conditions for a prefab's entity in a row: see `World.holds`."""
-    _enabled: set[type] = field(default_factory=set)
+    enabled: set[type] = field(default_factory=set)
     _data: dict[type, Any] = field(default_factory=dict)
+    _rules: list[RulePlanOf[W]] = field(default_factory=list)
+    _build: Callable[[], list[RulePlanOf[W]]] | None = None
+    _may_enable: Container[type] = ()
+
+    def defer_rules(self, build: Callable[[], list[RulePlanOf[W]]], may_enable: Container[type]) -> None:
+        """Most scenes of a large game never open in a run. `may_enable` holds all that their triggers could enable."""
+        self._build, self._may_enable = build, may_enable
+
+    def build_rules(self) -> None:
+        """Until this, `listeners` and `destroyed_listeners` may lack some."""
+        if build := self._build:
+            self._build = None
+            self._rules = build()
+
+    def forget_triggers(self) -> None:
+        self._data, self.listeners, self.destroyed_listeners = {}, {}, {}
+
+    @property
+    def rules(self) -> list[RulePlanOf[W]]:
+        self.build_rules()
+        return self._rules
 
     @property
     def triggers(self) -> list[str]:
@@ -168,17 +192,21 @@ class ScenePlanOf(_HasSettings[W]):
 
     def has(self, wanted: type) -> bool:
         """Whether the scene itself writes these settings, or has been given this class by `enable` or `data`."""
-        return wanted in self.settings or wanted in self._enabled
+        if self._build and wanted in self._may_enable:
+            self.build_rules()
+        return wanted in self.settings or wanted in self.enabled
 
     def enable(self, key: type) -> None:
         """From a trigger or a check: run in this scene the systems that were added with `needs=key`."""
-        self._enabled.add(key)
+        self.enabled.add(key)
 
     def data(self, made: type[T]) -> T:
         """The scene's one `made()`, in which a trigger leaves what its system needs. It also does `enable(made)`.
 
         All runs of the game share it and no save holds it, so keep in it only what follows from the files.
         """
+        if self._build:
+            self.build_rules()
         if made not in self._data:
             self._data[made] = made()
             self.enable(made)
@@ -204,7 +232,6 @@ class GamePlanOf(_HasSettings[W]):
         "var_offsets",
         "pictures",
         "note_set",
-        "expect_nodes",
         "count_node",
         "add_prefabs",
         "family_of",
@@ -312,11 +339,6 @@ class GamePlanOf(_HasSettings[W]):
     def note_set(self, written: Field, prefabs: Family | None) -> None:
         if self.nodes is not None:
             self._setters.setdefault(written, set()).add(prefabs)
-
-    def expect_nodes(self, amount: int) -> None:
-        """Refuse now what is sure to pass the limit, since compiling up to it takes seconds."""
-        self.count_node(amount)
-        self.count_node(-amount)
 
     def count_node(self, amount: int = 1) -> None:
         """Formulas and inheritance let a small file stand for a great deal of code, so loading has a limit in all."""

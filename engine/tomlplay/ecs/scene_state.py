@@ -29,6 +29,7 @@ class SceneState(Generic[W]):
     """`W` is the World that holds it."""
 
     def __init__(self, run: RunOf[W], plan: ScenePlanOf[W], serial: int) -> None:
+        plan.build_rules()
         self.run, self.plan, self.serial = run, plan, serial
         self.storage: Storage = Storage(lambda: run.game.var_offsets, self._claim)
         self.events = EventQueues()

@@ -8,32 +8,48 @@ from tomlplay.base.faults import Place
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import walk
-from tomlplay.language.ir.units import EventField, Global, Member, Named, Reference, Unit
+from tomlplay.language.ir.units import Bundle, EventField, Global, Member, Named, Reference, Unit
 from tomlplay.language.library.intrinsics import Intrinsic
 from tomlplay.language.syntax.source import Span
 
 
 @dataclass
 class _InScene:
-    """The uses of a unit that count for each scene that has it."""
+    """The uses that count for each scene that has the code."""
 
     read: set[str] = field(default_factory=set)
-    named: set[Named] = field(default_factory=set)
-    bound: list[ir.Binding] = field(default_factory=list)
+    named: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By category."""
+
+    def update(self, other: "_InScene") -> None:
+        self.read |= other.read
+        for category, names in other.named.items():
+            self.named[category] |= names
+
+
+@dataclass
+class Served:
+    """The scenes that a unit serves."""
+
+    alone: dict[str | None, None] = field(default_factory=dict)
+    in_bundles: list[list[str | None]] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[str | None]:
+        seen = set[str | None]()
+        for scenes in (self.alone, *self.in_bundles):
+            yield from (scene for scene in scenes if scene not in seen)
+            seen.update(scenes)
 
 
 class Usage:
     """A scene is given by its name, and None stands for the game outside its scenes."""
 
     def __init__(self) -> None:
-        self.scenes_of: dict[Unit, dict[str | None, None]] = {}
+        self.scenes_of: dict[Unit, Served] = {}
         """Every unit, with the scenes that it serves."""
-        self.read: defaultdict[str | None, set[str]] = defaultdict(set)
-        """The vars and formulas of each scene that are read."""
         self.entity_vars_read: set[str] = set()
-        self._named: defaultdict[str | None, set[Named]] = defaultdict(set)
-        self.bound: defaultdict[str | None, list[ir.Binding]] = defaultdict(list)
-        """What the rules of each scene need an entity of."""
+        self.bound: defaultdict[Unit, list[ir.Binding]] = defaultdict(list)
+        """What each rule needs an entity of."""
         self.spawned: set[str] = set()
         self.emits: defaultdict[str, list[ir.Emit]] = defaultdict(list)
         self.event_reads: dict[EventField, Span] = {}
@@ -43,32 +59,48 @@ class Usage:
         """Conditions that are always false, though not written as `false`."""
         self.procedural: dict[Unit, None] = {}
         """The units that change a collection, call an action or wait."""
-        self._members: defaultdict[tuple[str, bool], set[frozenset[str]]] = defaultdict(set)
-        self._in_scene: dict[Unit, _InScene] = {}
+        self._members: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
+        self._member_uses: set[tuple[str, bool, frozenset[str]]] = set()
+        self._of_code: dict[Unit | Bundle, _InScene] = {}
+        self._of_scene: defaultdict[str | None, _InScene] = defaultdict(_InScene)
+        self._takers: dict[Bundle, list[str | None]] = {}
 
-    def add(self, unit: Unit, scene: str | None) -> None:
-        """Take in a unit whose checking is over, whether or not it had faults."""
-        if unit not in self.scenes_of:
-            self.scenes_of[unit], self._in_scene[unit] = {}, self._summarize(unit)
-        if scene not in self.scenes_of[unit]:
-            self.scenes_of[unit][scene], own = None, self._in_scene[unit]
-            self.read[scene] |= own.read
-            self._named[scene] |= own.named
-            self.bound[scene] += own.bound
-            for included in unit.included:
+    def add(self, code: Unit | Bundle, scene: str | None) -> None:
+        """Take in code whose checking is over, whether or not it had faults. A bundle's units are known already."""
+        if isinstance(code, Bundle):
+            self._takers_of(code).append(scene)
+            self._of_scene[scene].update(self._of_code[code])
+            return
+        if code not in self.scenes_of:
+            self.scenes_of[code], self._of_code[code] = Served(), self._summarize(code)
+        if scene not in self.scenes_of[code].alone:
+            self.scenes_of[code].alone[scene] = None
+            self._of_scene[scene].update(self._of_code[code])
+            for included in code.included:
                 self.add(included, scene)
+
+    def _takers_of(self, bundle: Bundle) -> list[str | None]:
+        if bundle not in self._takers:
+            self._takers[bundle], self._of_code[bundle] = [], _InScene()
+            for unit in bundle.units():
+                self.scenes_of[unit].in_bundles.append(self._takers[bundle])
+                self._of_code[bundle].update(self._of_code[unit])
+        return self._takers[bundle]
+
+    def is_read(self, scene: str | None, name: str) -> bool:
+        """Of a scene's var or formula."""
+        return name in self._of_scene[scene].read
 
     def named_in(self, scene: str | None, category: str) -> set[str]:
         """The prefabs, scenes or the like that a scene's code names."""
-        return {each.name for each in self._named.get(scene, ()) if each.category == category}
+        return self._of_scene[scene].named[category]
 
     def named_anywhere(self, category: str) -> set[str]:
-        return set[str]().union(*(self.named_in(scene, category) for scene in self._named))
+        return set[str]().union(*(self.named_in(scene, category) for scene in self._of_scene))
 
     def has_member(self, prefab: str, name: str, *, if_read: bool = False) -> bool:
         """Whether code has `entity.name` for what can be of the prefab; `if_read`, outside unread formulas."""
-        found = self._members[name, True] | (set() if if_read else self._members[name, False])
-        return any(prefab in prefabs for prefabs in found)
+        return prefab in self._members[name, True] or (not if_read and prefab in self._members[name, False])
 
     def references(self) -> Iterator[Reference]:
         return (reference for unit in self.scenes_of for reference in unit.references)
@@ -78,18 +110,19 @@ class Usage:
 
         def note_read(name: str, in_scene: bool) -> None:
             if unit.is_read:
-                (own.read if in_scene else self.read[None]).add(name)
+                (own if in_scene else self._of_scene[None]).read.add(name)
 
         for span, referent in unit.references:
             match referent:
                 case Global(name, "formula", in_scene):
                     note_read(name, in_scene)
-                case Member(name, prefabs):
-                    self._members[name, unit.is_read].add(prefabs)
+                case Member(name, prefabs) if (name, unit.is_read, prefabs) not in self._member_uses:
+                    self._member_uses.add((name, unit.is_read, prefabs))
+                    self._members[name, unit.is_read] |= prefabs
                 case Named("event", name):
                     self.listeners[span.place] = name
-                case Named():
-                    own.named.add(referent)
+                case Named(category, name):
+                    own.named[category].add(name)
                 case EventField():
                     self.event_reads.setdefault(referent, span)
         for node in walk(*(part.node for part in unit.parts)):
@@ -109,5 +142,5 @@ class Usage:
                 case flow.Invoke() | flow.Wait() | flow.Use(intrinsic=Intrinsic(changes=True)):
                     self.procedural[unit] = None
                 case ir.MatchLoop():
-                    own.bound += node.inputs.entities
+                    self.bound[unit] += node.inputs.entities
         return own

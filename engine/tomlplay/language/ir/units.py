@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from tomlplay.base.faults import Fault
@@ -80,6 +81,29 @@ class Unit:
     """Faults that show only once their code runs, and so do not keep the game from loading."""
     consulted: set[str] = field(default_factory=set)
     """The names that were looked for in its scene. It suits any scene in which they mean the same."""
+
+
+@dataclass(eq=False)
+class Bundle:
+    """Units that scenes take on together, once their checking is over."""
+
+    parts: tuple[Unit | Bundle, ...]
+
+    def units(self) -> list[Unit]:
+        """With those that they include."""
+        found, waiting = dict[Unit, None](), list(self.parts)
+        while waiting:
+            if isinstance(part := waiting.pop(), Bundle):
+                waiting += part.parts
+            elif part not in found:
+                found[part] = None
+                waiting += part.included
+        return list(found)
+
+    @cached_property
+    def consulted(self) -> set[str]:
+        is_nested = all(isinstance(part, Bundle) for part in self.parts)
+        return set[str]().union(*(each.consulted for each in (self.parts if is_nested else self.units())))
 
 
 class TemplateUnit(NamedTuple):

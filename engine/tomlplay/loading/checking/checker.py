@@ -19,15 +19,15 @@ from tomlplay.input.state import Input
 from tomlplay.language.checking.expressions import check_unread_formula
 from tomlplay.language.checking.inference import Inference
 from tomlplay.language.checking.scope import Action, Checked, Formula, Scope
-from tomlplay.language.evaluation import Evaluator
-from tomlplay.language.rules import Rule
+from tomlplay.language.evaluation import Evaluator, SceneSpawn
 from tomlplay.loading.checking import actions, conditions, events, inputs, shapes, spawns
 from tomlplay.loading.checking.fonts import FontFiles
 from tomlplay.loading.checking.levels import Level, Program, in_some_level
 from tomlplay.loading.checking.prefabs import Prefabs, list_prefabs
-from tomlplay.loading.checking.reader import SHARED_NODES, Missing, describe, entries, node_of, read_value
-from tomlplay.loading.checking.records import check_named_settings, check_settings
-from tomlplay.loading.checking.rules import Rules, rule_order
+from tomlplay.loading.checking.reader import Missing, describe, entries, node_of, read_value
+from tomlplay.loading.checking.records import Sections, check_settings
+from tomlplay.loading.checking.rules import Rules, SceneRules
+from tomlplay.loading.checking.sharing import Outcome, SharedTables
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
@@ -77,7 +77,7 @@ class _Scene:
     table: dict[str, Node]
     report: Report
     """Its own, since the faults of a scene that only serves as a parent do not count."""
-    rules: dict[str, Rule | None]
+    rules: SceneRules
 
 
 class Checker:
@@ -107,9 +107,10 @@ class Checker:
         self.program = Program(self.game, inference)
         self.top = Level(self.program, None, self.table, None, report)
         self.prefabs = self.program.prefabs = Prefabs(self.top, prefab_nodes, switched)
-        self._rules = Rules()
+        extends = [node.find("extends") for node in self.scene_nodes.values()]
+        parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
+        self._rules, self._spawns, self._sections = Rules(parents), SharedTables[SceneSpawn](), Sections()
         self.scenes: dict[str, _Scene] = {}
-        self._listeners: list[events.Listener] = []
         self._broken: list[Node] = []
         """The rules and tables of settings that have a fault."""
 
@@ -138,11 +139,9 @@ class Checker:
                 with report.catching():
                     self.prefabs.member(name, member)
         self._check_settings(self.top, self.table, self.game.settings, report)
-        rules = sum(len(node.entries("rules")) for node in self.scene_nodes.values())
-        self.game.expect_nodes(rules * SHARED_NODES)
         for scene in self.scenes.values():
             self._check_scene(scene)
-        events.check_listeners(self.game, self._listeners, self._broken)
+        events.check_listeners(self.game, [scene.rules for scene in self.scenes.values()], self._broken)
         self._finish_scenes()
         self._check_unused()
         events.check_fields(self.program.usage, report)
@@ -189,7 +188,7 @@ class Checker:
         level = self.program.scenes[name] = Level(self.program, plan, table, self.top, self.report)
         plan.spawn, plan.defaults = partial(spawns.spawn_for_system, level), spawns.system_defaults(level)
         plan.holds = conditions.EntityConditions(level)
-        self.scenes[name] = _Scene(level, table, report, {})
+        self.scenes[name] = _Scene(level, table, report, SceneRules(self._rules, level, report))
 
     def _fixed_settings(self, node: Node, declaration: type[S], path: str) -> tuple[S, Callable[[World], S]]:
         """A table that is needed before the game runs. Its expressions see the first values of the game's vars."""
@@ -247,10 +246,7 @@ class Checker:
         for key, node in table.items():
             if section := self.app.sections.get(("scene" if level.scene else "game", key)):
                 with self._catching(node, report):
-                    if section.named:
-                        into[section.declaration] = check_named_settings(level, node, section.declaration, key, report)
-                    else:
-                        into[section.declaration] = check_settings(level, node, section.declaration, key, report).view
+                    into[section.declaration] = self._sections.check(level, key, node, section, report)
 
     def _check_scene(self, scene: _Scene) -> None:
         level, table, report = scene.level, scene.table, scene.report
@@ -262,20 +258,14 @@ class Checker:
             with report.catching(table["remember"].place):
                 level.scene.room = _check_room(level.scope("remember", report), table["remember"])
         self._check_settings(level, table, level.scene.settings, report)
-        for name, node in entries(table.get("spawn"), "spawn", report).items():
-            with report.catching(node.key_place):
-                level.scene.spawns.append(spawns.check_spawn(level, self.prefabs, name, node, report))
-        nodes = entries(table.get("rules"), "rules", report)
-        for name in rule_order(nodes, report):
-            scene.rules[name] = None
-            check_rule = partial(self._check_rule, scene, name, nodes[name])
-            with self._catching(nodes[name], report):
-                check_rule(report, events=False)
-                if scene.rules[name] is None:
-                    self._listeners.append((nodes[name], report, check_rule))
+        spawned = entries(table.get("spawn"), "spawn", report)
+        level.scene.spawns += self._spawns.check(level, spawned, partial(self._check_spawn, scene))
+        self._broken += scene.rules.check(table.get("rules"))
 
-    def _check_rule(self, scene: _Scene, name: str, node: Node, report: Report, *, events: bool = True) -> None:
-        scene.rules[name] = self._rules.check(scene.level, name, node, report, events=events)
+    def _check_spawn(self, scene: _Scene, name: str, node: Node) -> Outcome[SceneSpawn]:
+        with scene.report.catching(node.key_place):
+            return spawns.check_spawn(scene.level, self.prefabs, name, node, scene.report)
+        return (), None
 
     @contextmanager
     def _catching(self, table: Node, report: Report) -> Iterator[None]:
@@ -286,20 +276,19 @@ class Checker:
             self._broken.append(table)
 
     def _finish_scenes(self) -> None:
-        extends = [node.find("extends") for node in self.scene_nodes.values()]
-        parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
         opened = self.program.usage.named_anywhere("scene")
+        enabled = set[type]().union(*(scene.enabled for scene in self.game.scenes.values()))  # all by triggers
         for name, scene in self.scenes.items():
             for own in scene.level.declared:
                 self._check_if_unused(scene.level, own, scene.report)
             entered = name == self.game.start or name in opened
-            self.game.scenes[name].abstract = name in parents and not entered
+            self.game.scenes[name].abstract = name in self._rules.parents and not entered
             if scene.report.failed and self.game.scenes[name].abstract:
                 del self.game.scenes[name]  # it leans on names that its children bring, and they are checked whole
                 continue
             for fault in scene.report.faults:
                 self.report.add(fault)
-            self.game.scenes[name].rules = [rule for rule in scene.rules.values() if rule]
+            self.game.scenes[name].defer_rules(scene.rules.build, enabled)
 
     @cached_property
     def _called(self) -> set[Action]:
@@ -314,7 +303,7 @@ class Checker:
                 actions.check_uncalled(level, formula, prefab)
             usage = self.program.usage
             scene = level.scene.name if level.scene else None
-            is_read = usage.has_member(prefab, name, if_read=True) if prefab else name in usage.read[scene]
+            is_read = usage.has_member(prefab, name, if_read=True) if prefab else usage.is_read(scene, name)
             if not isinstance(formula, Formula) or is_read:
                 return
 

@@ -1,6 +1,6 @@
 """Checks the rules that wait for events, whose fields take their types from the `emit`s."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
@@ -8,25 +8,20 @@ from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.checking.inference import identity
 from tomlplay.language.checking.names import UnsentField
 from tomlplay.language.syntax.recovery import lone_names_in
+from tomlplay.loading.checking.rules import Pass, SceneRules
 from tomlplay.loading.files.tree import Node
 
-Listener = tuple[Node, Report, Callable[[Report], None]]
-"""A rule, where its faults go, and what checks it."""
 
-
-def check_listeners(game: GamePlan, listeners: list[Listener], broken: list[Node]) -> None:
+def check_listeners(game: GamePlan, scenes: list[SceneRules], broken: list[Node]) -> None:
     """Some `emit`s may be in these very rules, so they are checked until no event changes.
 
     `broken` are the other tables that have a fault. A field that one of those may send is not reported as missing.
     """
     for _ in range(game.limits.chain_depth):
-        before, reports = _signature(game), [Report() for _ in listeners]
-        for (node, _, check_rule), report in zip(listeners, reports, strict=True):
-            with report.catching(node.key_place):
-                check_rule(report)
+        before, this_pass = _signature(game), Pass()
+        failed = [(node, scene.report, report) for scene in scenes for node, report in scene.check_listeners(this_pass)]
         if _signature(game) == before:
             break
-    failed = [(node, into, report) for (node, into, _), report in zip(listeners, reports, strict=True) if report.count]
     sends = {node: _may_send([node]) for node, _, _ in failed}
     lost, waiting = _may_send(broken), failed
     while waiting:  # causes come before what follows from them

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar, cast
 
@@ -16,9 +17,10 @@ from tomlplay.language.checking.ownership import known_value
 from tomlplay.language.checking.scope import RESERVED, Action, CheckedAction, Formula, Scope, kept_name
 from tomlplay.language.evaluation import Evaluator
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.units import Starts, TemplateUnit, Unit
+from tomlplay.language.ir.units import Bundle, Starts, TemplateUnit, Unit
 from tomlplay.language.spawning import Spawner
 from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
+from tomlplay.loading.checking.sharing import Version, Versions
 from tomlplay.loading.checking.tables import read_data
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
@@ -74,12 +76,15 @@ class Program:
     scenes: dict[str, Level] = field(default_factory=dict)
     prefabs: PrefabSource = field(init=False)
     uncalled: dict[Action, None] = field(default_factory=dict)
+    templates: Versions[TemplateUnit] = field(default_factory=Versions)
+    plain_vars: dict[Node, tuple[Var, Bundle]] = field(default_factory=dict)
+    """The scenes' vars that read none of their scene's names."""
     _usage: Usage = field(default_factory=Usage)
-    _new_units: list[tuple[Unit, str | None]] = field(default_factory=list)
+    _new_units: list[tuple[Unit | Bundle, str | None]] = field(default_factory=list)
 
-    def add(self, unit: Unit, scene: ScenePlan | None) -> None:
+    def add(self, code: Unit | Bundle, scene: ScenePlan | None) -> None:
         if self.game.nodes is not None:  # what is checked once the game has loaded, such as a script, is no part of it
-            self._new_units.append((unit, scene.name if scene else None))
+            self._new_units.append((code, scene.name if scene else None))
 
     @property
     def usage(self) -> Usage:
@@ -104,11 +109,12 @@ class Level:
         self._lazy = Lazy[_Definition](self.game, report)
         self._templates: dict[tuple[str, frozenset[type]], TemplateUnit] = {}
         self._spawners: dict[ir.Template, Spawner] = {}
+        self._meanings: dict[str, Hashable] = {}
         has_actions = ("scene" if scene else "game", "actions") not in self.game.app.sections
         for section, name, node in declared_names(table, report, has_actions=has_actions):
             with report.catching():
                 self._declare(section, name, node)
-        self._names = {**(outer.declared if outer else {}), **self.declared}
+        self._names = ChainMap(self.declared, outer.declared) if outer and self.declared else (outer or self).declared
 
     def _declare(self, section: str, name: str, node: Node) -> None:
         if name in RESERVED:
@@ -125,15 +131,17 @@ class Level:
         self.adopt(unit := Unit(path, self.scene is not None, starts))
         return outermost_scope(unit, self, report or self.report)
 
-    def adopt(self, unit: Unit) -> None:
-        self.program.add(unit, self.scene)
+    def adopt(self, code: Unit | Bundle) -> None:
+        self.program.add(code, self.scene)
 
     def declares(self, name: str) -> bool:
         return self.scene is not None and name in self.declared
 
-    def meanings(self, names: Iterable[str]) -> dict[str, Hashable]:
+    def meanings(self, names: Set[str]) -> dict[str, Hashable]:
         """Equal for two scenes if code that has only these names is the same in both."""
-        return {name: self._meaning(name) for name in names if name in self.declared}
+        own = sorted(self.declared.keys() & names) if self.scene else []
+        self._meanings |= {name: self._meaning(name) for name in own if name not in self._meanings}
+        return {name: self._meanings[name] for name in own}
 
     def _meaning(self, name: str) -> Hashable:
         section, node = self.declared[name]
@@ -172,16 +180,28 @@ class Level:
         return cast(ir.Data | None, self._find(name, "data"))
 
     def _check_var(self, section: str, name: str, node: Node) -> Var:
-        scope = self.scope(f"{section}.{name}", starts="scene" if self.scene else "game")
-        value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
-        scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
+        known = self.program.plain_vars.get(node)
+        if known and self.declared.keys().isdisjoint(known[1].consulted):
+            var, code = known
+            self.game.count_node()
+            self.adopt(code)
+        else:
+            faults_before, (var, code) = self.report.count, self._new_var(section, name, node)
+            if self.scene and self.report.count == faults_before and self.declared.keys().isdisjoint(code.consulted):
+                self.program.plain_vars[node] = var, code
         # A var is added after those that it reads, which is the order in which they start.
-        first = known_value(value)
-        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), first is not None, first)
         (self.scene or self.game).vars[name] = var
         if self.scene and section == "timers":
             self.scene.timers.append(name)
         return var
+
+    def _new_var(self, section: str, name: str, node: Node) -> tuple[Var, Bundle]:
+        scope = self.scope(f"{section}.{name}", starts="scene" if self.scene else "game")
+        value = stored(read_start_value(scope, node, name, types.TIMER if section == "timers" else None))
+        scope.keep(ir.SetVar(value.span, ir.VarName(name, self.scene is not None), value))
+        first = known_value(value)
+        var = Var(name, value.type, node.key_place, Evaluator(self.game, value), first is not None, first)
+        return var, Bundle((scope.unit,))
 
     def check_vars(self) -> None:
         for name in self.declared:
@@ -212,7 +232,13 @@ class Level:
         """A prefab's values, with the defaults of the components that are `added` to it."""
         key = prefab, added.difference(self.game.prefabs[prefab].components.values())
         if key not in self._templates:
-            self._templates[key] = self.program.prefabs.template(self, prefab, added=key[1])
+            shared = (*key, self.scene is None)  # random numbers differ outside scenes
+            if known := self.program.templates.find(shared, self):
+                self.adopt(known.code)
+                self._templates[key] = known.result
+            else:
+                made = self._templates[key] = self.program.prefabs.template(self, prefab, added=key[1])
+                self.program.templates.add(shared, Version(self, Bundle((made.unit,)), made))
         return self._templates[key]
 
     def spawner(self, prefab: str, added: frozenset[type]) -> Spawner:

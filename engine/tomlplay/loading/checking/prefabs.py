@@ -310,7 +310,7 @@ def _check_conditions(level: Level, template: Scope, prefab: str, component: typ
         if holds_conditions(field) and entry and (node := entry.find(name)):
             scope = level.scope("conditions", template.report)
             check_conditions(scope, prefab, codes_of(node, name, Report()))
-            template.unit.consulted |= scope.unit.consulted
+            template.unit.included.append(scope.unit)
 
 
 def _template(scope: Scope, prefab: str, layout: Layout, values: dict[Field, Checked], node: Node) -> ir.Template:

@@ -21,7 +21,6 @@ from tomlplay.schema.declarations import REQUIRED, Field, bare_field, holds_cond
 from tomlplay.schema.types import BOOL, NUMBER, TEXT, ValueType
 
 TABLE_NODES = 10  # what checking a rule, a spawn or a table of settings costs, in parts of code
-SHARED_NODES = 4  # and what a rule costs in a scene that shares its code with another
 QUOTED_NUMBER = re.compile(r"\s*[-+]?(\d[\d_]*([.,]\d*)?|\.\d+)\s*")
 
 # Keys that people guess: the key that does the job, and how to write it.

@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import cast
 
 from tomlplay.base.faults import Fault, Report
+from tomlplay.ecs.registry import Section
 from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import World
 from tomlplay.language.checking import names, narrowing
@@ -19,6 +21,7 @@ from tomlplay.language.evaluation import Procedure
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import END
+from tomlplay.language.ir.units import Bundle
 from tomlplay.language.records import (
     Assignable,
     Getter,
@@ -41,6 +44,7 @@ from tomlplay.loading.checking.reader import (
     list_items,
     read_field,
 )
+from tomlplay.loading.checking.sharing import Outcome, SharedTables
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, fields_of, value_type_of
@@ -52,14 +56,29 @@ def check_settings(level: Level, node: Node, declaration: type[Settings], key: s
     return _check_record(level.scope(key, report), node, declaration, key.rpartition(".")[2])
 
 
-def check_named_settings(
-    level: Level, node: Node, declaration: type[Settings], key: str, report: Report
-) -> Callable[[World], dict[str, Settings]]:
-    records = {}
-    for name, entry in entries(node, key, report).items():
-        with report.catching(entry.place):
-            records[name] = check_settings(level, entry, declaration, f"{key}.{name}", report)
-    return lambda world: {name: record.view(world) for name, record in records.items()}
+class Sections:
+    """The tables of settings that systems have added. Scenes share one that they inherit, unless it is tied to one."""
+
+    def __init__(self) -> None:
+        self._tables = SharedTables[tuple[str, Record]]()
+
+    def check(self, level: Level, key: str, node: Node, section: Section, report: Report) -> Callable[[World], object]:
+        def check_one(name: str, entry: Node) -> Outcome[tuple[str, Record]]:
+            faults_before, waiters_before = report.count, len(level.game.waiters)
+            scope = level.scope(path := f"{key}.{name}" if section.named else key, report)
+            with report.catching(entry.place) if section.named else nullcontext():
+                record, code = (
+                    _check_record(scope, entry, section.declaration, path.rpartition(".")[2]),
+                    Bundle((scope.unit,)),
+                )
+                is_tied = len(level.game.waiters) > waiters_before or any(map(level.declares, code.consulted))
+                return ((name, record),), None if is_tied or report.count > faults_before else code
+            return (), None
+
+        if not section.named:
+            return self._tables.check(level, {key: node}, check_one)[0][1].view
+        records = self._tables.check(level, entries(node, key, report), check_one)
+        return lambda world: {name: record.view(world) for name, record in records}
 
 
 def _check_record(

@@ -12,7 +12,7 @@ from tomlplay.ecs.world import World
 from tomlplay.language.checking.spawning import spawn_field, spawn_template
 from tomlplay.language.evaluation import SceneSpawn
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.units import TemplateUnit
+from tomlplay.language.ir.units import Bundle, TemplateUnit
 from tomlplay.language.library.values import finite
 from tomlplay.language.spawning import spawn_key
 from tomlplay.language.syntax.source import Span
@@ -20,6 +20,7 @@ from tomlplay.loading.checking import shapes
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.prefabs import Prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, code_of, default_node, entries, read_field, read_value
+from tomlplay.loading.checking.sharing import Outcome
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import merge, without
 from tomlplay.schema import types
@@ -27,7 +28,8 @@ from tomlplay.schema.declarations import Field, bare_field, fields_of, keys_of
 from tomlplay.schema.types import Stored
 
 
-def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: Report) -> Callable[[World], object]:
+def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: Report) -> Outcome[SceneSpawn]:
+    faults_before = report.count
     game, scope = level.game, level.scope(f"spawn.{name}", report)
     game.count_node(TABLE_NODES)
     prefab, place, count_node, overrides = name, node.key_place, None, None
@@ -54,7 +56,7 @@ def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: R
     else:
         values = level.template(prefab, frozenset())
     scope.keep(spawn := spawn_template(scope, Span.at(node.key_place), values, count))
-    return SceneSpawn(game, spawn)
+    return (SceneSpawn(game, spawn),), Bundle((scope.unit,)) if report.count == faults_before else None
 
 
 def _overridden(game: GamePlan, template: ir.Template, overrides: Node) -> list[Field]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
@@ -55,7 +55,7 @@ class _Lint:
         for scene, owner in owners:
             for name, node in owner.entries("vars").items():
                 if name in (self._plan if scene is None else self._plan.scenes[scene]).vars:
-                    used[name, _origin(node)] |= name in self._usage.read[scene]
+                    used[name, _origin(node)] |= self._usage.is_read(scene, name)
         for prefab in self._root.entries("prefabs").values():
             for name, node in prefab.entries("vars").items():
                 used[name, _origin(node)] |= name in read
@@ -90,12 +90,14 @@ class _Lint:
         if "" in self._usage.named_anywhere("prefab") or self._usage.named_anywhere("file"):  # a map can name prefabs
             return
         anywhere = self._usage.named_in(None, "prefab") | self._dropped
-        made = {scene: self._usage.named_in(scene, "prefab") | anywhere for scene in self._scenes}
         possible: defaultdict[tuple[str, Place], bool] = defaultdict(bool)
-        place_of = cache(lambda span: span.place)  # many scenes can share a rule
-        for scene, prefabs in made.items():
-            for binding in self._usage.bound[scene]:
-                possible[binding.family.label, place_of(binding.span)] |= not prefabs.isdisjoint(binding.family.names)
+        for unit, bindings in self._usage.bound.items():
+            for family, place in ((binding.family, binding.span.place) for binding in bindings):
+                for scene in filter(self._scenes.__contains__, self._usage.scenes_of[unit]):
+                    made = anywhere, self._usage.named_in(scene, "prefab")
+                    possible[family.label, place] |= not all(map(family.names.isdisjoint, made))
+                    if possible[family.label, place]:
+                        break
         for (name, place), can_match in possible.items():
             if not can_match:
                 hint = f"add it to the scene's `spawn`, or write spawn({name}) in a rule"

@@ -6,10 +6,12 @@ from dataclasses import replace
 from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.base.includes import include_hint
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.merge import Merging, merge, without
+from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, merge, without
 
 EXTENDABLE = {"prefabs": "prefab", "scenes": "scene"}
 """The sections whose entries can have `extends`, with the word for one entry."""
+_SHARED_TABLES = ("rules", "spawn")
+_SHARED_BYTES = 4  # for each entry
 
 
 def inherit(root: Node, merging: Merging) -> Node:
@@ -79,6 +81,16 @@ class _Hierarchy:
             fault.notes.append(f"'{name}' extends at {self._members[name].value['extends'].place}")
         self._merging.add(fault)
 
+    def _inherited_bytes(self, heritage: Node) -> int:
+        """A scene's rules and spawns are shared, so each costs an heir little more than a pointer."""
+        shared = _SHARED_TABLES if self._noun == "scene" else ()
+        return VALUE_BYTES + sum(
+            _SHARED_BYTES * len(node.value)
+            if key in shared and isinstance(node.value, dict)
+            else self._merging.size(node)
+            for key, node in heritage.value.items()
+        )
+
     def _finish(self, name: str, parents: list[Node]) -> None:
         own = self._members[name]
         inherited, depth, kept = None, 0, []
@@ -89,7 +101,7 @@ class _Hierarchy:
                 self._merging.add(fault.at(parent.place))
                 continue
             heritage = self._heritage[parent.value]
-            self._merging.count_copied(self._merging.size(heritage), parent.place)
+            self._merging.count_copied(self._inherited_bytes(heritage), parent.place)
             inherited = merge(inherited, heritage, inheriting=True, keep_history=False)
             depth = max(depth, self._depths[parent.value] + 1)
             kept.append(parent)

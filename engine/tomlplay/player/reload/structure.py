@@ -137,8 +137,9 @@ def complete(version: VersionedState, plan: GamePlan) -> tuple[Snapshot, dict[in
     known: dict[str, Container[str]] = {"resources": resources, "cosmetic": resources}
     for saved, files in scenes:
         if (serial := saved["serial"]) in staying:
-            queues = {queue for listening in plan.scenes[saved["name"]].listeners.values() for queue in listening}
-            waiters = {rule.name for rule in plan.scenes[saved["name"]].rules} | {name for _, name in plan.waiters}
+            (scene := plan.scenes[saved["name"]]).build_rules()
+            queues = {queue for listening in scene.listeners.values() for queue in listening}
+            waiters = {rule.name for rule in scene.rules} | {name for _, name in plan.waiters}
             own = {"mail": queues, "waiting": waiters, "outlines": waiters}
             joined = _with_entries(saved, stash.parts[serial], known | own)
             going_on[serial] = CarriedScene(joined, files, stash.parts[serial], plan, snapshot["tick_rate"])
