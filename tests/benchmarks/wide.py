@@ -63,7 +63,7 @@ def time_feature(feature, count):
     game, line = played.game, Timeline(played.game, Slots(None))
 
     def reload():
-        continue_in(game, lambda: Game(loaded, 1, enter=False))[0].close()
+        continue_in(game, lambda: Game(loaded, 1, enter=False)).close()
 
     times["tick"] = milliseconds(lambda: [line.step() for _ in range(TICKS)]) / TICKS  # some are busier than others
     times["paint"] = milliseconds(game.paint)

@@ -182,7 +182,7 @@ def test_a_snapshot_at_any_step_goes_on_alike(saved_after):
 
 
 def reloaded(game, text):
-    return Played(continue_in(game.game, lambda: Game(load(text), enter=False))[0])
+    return Played(continue_in(game.game, lambda: Game(load(text), enter=False)))
 
 
 def test_an_edit_reaches_a_remembered_scene_and_a_half_written_file_loses_none():

@@ -47,4 +47,4 @@ def restored(game):
 
 
 def reloaded(game, loaded):
-    return Played(continue_in(game.game, lambda: Game(loaded, enter=False))[0])
+    return Played(continue_in(game.game, lambda: Game(loaded, enter=False)))

@@ -62,5 +62,5 @@ def test_mistakes_are_found_on_loading(call, message):
 def test_after_a_live_reload_it_goes_on_if_its_var_still_suits(edit, expected):
     game = play(GAME).do("tween(shown, to=6); tween(first(foe).hp, to=6)").step(3)
     edited = load(GAME.replace("shown = 0", f"shown = {edit}").replace("hp = 0", f"hp = {edit}"))
-    game = Played(continue_in(game.game, partial(Game, edited, enter=False))[0]).step(30)
+    game = Played(continue_in(game.game, partial(Game, edited, enter=False))).step(30)
     assert game["shown"] == game["first(foe).hp"] == expected

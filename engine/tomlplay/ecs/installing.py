@@ -7,7 +7,7 @@ from tomlplay.ecs.app import App
 from tomlplay.ecs.components import Position
 from tomlplay.ecs.objects import collecting_handlers
 from tomlplay.ecs.registry import Registry
-from tomlplay.ecs.resources import StashName
+from tomlplay.ecs.resources import EntryValues, StashName
 from tomlplay.ecs.schedule import Phase, System
 
 
@@ -18,6 +18,7 @@ def core_registry() -> Registry:
     app = App(registry, "core")
     app.add_component("position", Position)
     app.add_resource(StashName, name="shelf_name", scope="game", cosmetic=True)  # as saves have it
+    app.add_resource(EntryValues, name="entry_values", cosmetic=True)
     return registry
 
 

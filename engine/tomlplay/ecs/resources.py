@@ -6,7 +6,7 @@ import copy
 import inspect
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -32,6 +32,14 @@ class StashName:
     """Names the stash in which live reload keeps what it has taken out of this state."""
 
     name = ""
+
+
+@dataclass
+class EntryValues:
+    """What `goto` or `push` gave a scene's vars, so that it can be restarted with them."""
+
+    given: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    """The name of each one's type, and its value. A list or table is JSON."""
 
 
 class ClassDefault:

@@ -7,7 +7,6 @@ from typing import cast
 
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
-from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import World
 from tomlplay.language.analysis.effects import Effects
 from tomlplay.language.analysis.strategy import must_spawn_apart
@@ -21,7 +20,7 @@ from tomlplay.language.library.text import formatter, value_text
 from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import CollectionType
-from tomlplay.schema.types import NUMBER, TEXT, EntityType, ValueType
+from tomlplay.schema.types import NUMBER, TEXT, ValueType
 
 ONLY_MATCH: Variables = {ir.MATCH_KEY: 0}
 _LONGEST_SHOWN = 120  # characters of a collection
@@ -46,15 +45,6 @@ class Evaluator:
 
     def __call__(self, world: World, variables: Variables = ONLY_MATCH) -> Single:
         return self.for_one(Turn(world), variables)
-
-    def plain(self, world: World, variables: Variables = ONLY_MATCH) -> object:
-        """The value as ordinary Python: an entity is its id, or None."""
-        value, value_type = self(world, variables), self.node.type
-        if isinstance(value_type, EntityType):
-            return world.internal.storage.id_of(cast(int, value)) or None
-        return (
-            shown(value_type, value) if isinstance(value_type, CollectionType) else value_type.decode(value, world.game)
-        )
 
 
 class SceneSpawn(Evaluator):

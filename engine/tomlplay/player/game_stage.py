@@ -29,7 +29,11 @@ if TYPE_CHECKING:
 
 _SIZE_WITHOUT_A_GAME = (800.0, 600.0)
 _QUICK_SLOT = "quick"
-_SECOND_PRESSES = {"f2": "Press F2 again to start over", "f4": "Press F4 again to leave"}
+_SECOND_PRESSES = {
+    "f2": "Press F2 again to start over",
+    "f3": "Press F3 again to restart this scene, as practice",
+    "f4": "Press F4 again to leave",
+}
 
 
 class GameStage(Stage):
@@ -62,7 +66,7 @@ class GameStage(Stage):
         self._leaving = self._away = self._edited = False
         self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
-            "f1": self._toggle_inspector, "f2": self._restart, "f4": self._leave,
+            "f1": self._toggle_inspector, "f2": self._restart, "f3": self._restart_scene, "f4": self._leave,
             "f5": self._quick_save, "f9": self._quick_load,
         }  # fmt: skip
         try:
@@ -118,7 +122,7 @@ class GameStage(Stage):
             self._saved, self._edited = self._saved | saved, True
             self.reload()
         if self._panel:
-            self._attempt(self._panel.rewind)
+            self._attempt(self._panel.update)
         if self.running:
             self.running.update()
         self.settings.autosave()
@@ -164,6 +168,22 @@ class GameStage(Stage):
             if options.replay:
                 raise
             self._stop(fault, "The game cannot start")
+
+    def _restart_scene(self) -> None:
+        if self.running:
+            self.running.restart_scene()
+            self._resume()
+
+    @property
+    def _status(self) -> str:
+        if self._waits_for_player:
+            return "Paused until you come back"
+        if not self.running or not self.running.beginnings.outdated(self.running.game):
+            return self.running.status if self.running else ""
+        return f"This scene now begins differently. {'Ctrl+' * self._is_games_key('f3')}F3 restarts it."
+
+    def _is_games_key(self, key: str) -> bool:
+        return bool(self.running and any(key in keys for keys in self.running.game.run.input.bindings.values()))
 
     def _end_run(self) -> None:
         if self.running:
@@ -218,8 +238,7 @@ class GameStage(Stage):
         self._down.add(key)
         self._away = False  # a gamepad needs no focus
         # A game that has a use for one of the tools' keys keeps it, and then ctrl reaches the tool.
-        bound = self.running and any(key in keys for keys in self.running.game.run.input.bindings.values())
-        for_tools = not bound or "ctrl" in self._down or self.error is not None
+        for_tools = not self._is_games_key(key) or "ctrl" in self._down or self.error is not None
         if self._dialog:
             self._attempt(self._overlay.click if key == CLICK_KEY else partial(self._dialog.press, key))
         elif key in self._tools and for_tools:
@@ -233,7 +252,9 @@ class GameStage(Stage):
 
     def _use_tool(self, key: str) -> None:
         """The keys that end a run lie next to others, so they ask for a second press."""
-        check = _SECOND_PRESSES.get(key) if isinstance(self.running, Playing) and not self.error else None
+        running = self.running if isinstance(self.running, Playing) and not self.error else None
+        is_expected = key == "f3" and running and (self._panel or running.beginnings.outdated(running.game))
+        check = _SECOND_PRESSES.get(key) if running and not is_expected else None
         if check and not self.notices.withdraw(check):
             self.notices.add(check)
         else:
@@ -242,7 +263,7 @@ class GameStage(Stage):
     def release(self, key: str) -> None:
         self._down.discard(key)
         if self.inspector:
-            self.inspector.release(key)
+            self._attempt(self.inspector.release, key)
         if key in self._games_keys:
             self._games_keys.remove(key)
             self._send(InputEvent("release", key))
@@ -250,19 +271,17 @@ class GameStage(Stage):
     def repeat(self, key: str) -> None:
         if self.saves and not self.question:
             self.saves.press(key)
-        elif self._panel and self._panel.editing:
+        elif self._panel and self._panel.typing and not self._dialog:
             self._panel.press(key, self._down, False)
 
     def text(self, text: str) -> None:
-        if self._panel and self._panel.editing:
-            self._panel.text(text)
-        elif not (self._dialog or self.error):
+        if not (self._dialog or (self._panel and self._panel.text(text)) or self.error):
             self._send(InputEvent("text", text))
 
     def point(self, x: float, y: float) -> None:
         self._overlay.pointer = x, y
         if self.inspector:
-            self.inspector.pane.pointer = x, y
+            self.inspector.point((x, y))
         if x <= self._game_size[0] and y <= self._game_size[1]:
             self._send(InputEvent("point", point=(x, y), on_screen=True))
 
@@ -289,7 +308,7 @@ class GameStage(Stage):
 
         if self.running:
             self.inspector = self.inspector or Inspector(self.notices.add, self._resume)
-            self.inspector.pane.pointer = self._overlay.pointer
+            self.inspector.point(self._overlay.pointer)
             self.inspector.toggle(self.running)
 
     def _resume(self) -> None:
@@ -361,7 +380,7 @@ class GameStage(Stage):
         canvas.text_lines += self._picture.text_lines
         if inspector and self.running:
             inspector.paint(canvas, self.running)
-        cover(self._overlay, canvas, Rect(0, 0, self._game_size[0], self.size[1]))
+        cover(self._overlay, canvas, Rect(0, 0, *self._game_size))
         if self._dialog:
             self._dialog.paint(self._overlay)
         elif self.error:
@@ -369,10 +388,8 @@ class GameStage(Stage):
             paint_fault_card(self._overlay, self.error, [*hints, ("Esc", "Leave")])
         elif self.warning:
             paint_fault_card(self._overlay, self.warning, ())
-        elif self._waits_for_player:
-            paint_status(self._overlay, "Paused until you come back")
-        elif self.running and self.running.status:
-            paint_status(self._overlay, self.running.status)
+        elif status := self._status:
+            paint_status(self._overlay, status)
         self.notices.paint(self._overlay)
 
     def _paint_game(self, blend: float) -> None:

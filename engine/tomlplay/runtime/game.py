@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
+from tomlplay.base import symbols
 from tomlplay.base.allocator import reuse_freed_memory, without_collecting
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
@@ -17,6 +18,7 @@ from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
+from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import Run, World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input, InputEvent
@@ -24,7 +26,8 @@ from tomlplay.language.backends.scalar.compiler import Variables
 from tomlplay.language.checking.expressions import check_code, check_condition
 from tomlplay.language.checking.ownership import as_collection
 from tomlplay.language.evaluation import Evaluator, Explainer
-from tomlplay.language.ir.nodes import MATCH_KEY
+from tomlplay.language.ir.nodes import MATCH_KEY, Variable
+from tomlplay.language.library.values import Single
 from tomlplay.language.rules import Rule, resume_others
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.checker import start_vars
@@ -33,7 +36,9 @@ from tomlplay.runtime import rooms
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
-from tomlplay.runtime.snippets import check_script_actions, check_snippet
+from tomlplay.runtime.snippets import check_script_actions, check_snippet, self_variable, with_self
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.types import EntityType, ValueType
 from tomlplay.userdata import Store
 
 if TYPE_CHECKING:
@@ -80,6 +85,10 @@ def _start_vars(world: World) -> None:
 def _spawn(world: World) -> None:
     for spawn in world.scene.spawns:
         spawn(world)
+
+
+def _with(variables: Variables, itself: Variable | None, world: World, entity: int) -> Variables:
+    return {**variables, itself: world.internal.storage.find_one(entity)} if itself else variables
 
 
 _STARTING_VARS = System("vars", "core", Phase.ENTER, _start_vars)
@@ -268,6 +277,20 @@ class Game:
                 self._enter(opened, request)
             self._drop_forgotten()
 
+    def restart(self, depth: int) -> None:
+        """Begin the scene `depth` below the top again, with the values and entities that it was entered with.
+
+        Those above it close, and those below stay. Pass it to `act`.
+        """
+        run, old = self.run, self.run.scenes[-1 - depth]
+        request = SceneRequest("goto", old.scene.name, values=rooms.given_values(old))
+        run.entries += 1
+        opened, old.internal.room = World(run, old.scene, run.entries), None
+        rooms.move_arrivals(old, opened)
+        for _ in range(depth + 1):
+            self._leave(run.scenes.pop())
+        self._enter(opened, request)
+
     def _leave(self, world: World) -> None:
         if (dropped := rooms.remember(world)) is not None:
             self.release([dropped], {})
@@ -339,15 +362,25 @@ class Game:
             world.internal.reseed(turn=(self.run.tick << 20) + self.world.internal.random_calls)
         return world, {MATCH_KEY: self.world.internal.random_calls}
 
-    def compile_actions(self, code: Code | Sequence[Code], depth: int = 0) -> Callable[[], None]:
-        """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`."""
-        codes = [code] if isinstance(code, Code) else list(code)
-        actions = check_script_actions(self._level(depth), codes, Span.at(self.run.scenes[-1 - depth].scene.place))
+    def _self(self, entity: int, depth: int) -> Variable | None:
+        if not entity:
+            return None
+        storage = self.run.scenes[-1 - depth].internal.storage
+        return self_variable(self.plan, symbols.NAMES[storage.prefabs.item(storage.find_one(entity))])
+
+    def compile_actions(self, code: Code | Sequence[Code], depth: int = 0, entity: int = 0) -> Callable[[], None]:
+        """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`.
+
+        `entity` is the id of `self`, which is alive in that scene.
+        """
+        codes, itself = [code] if isinstance(code, Code) else list(code), self._self(entity, depth)
+        span = Span.at(self.run.scenes[-1 - depth].scene.place)
+        actions = check_script_actions(self._level(depth), codes, span, itself)
 
         def run() -> None:
             world, variables = self._script_match(depth)
             with hosting(world), self._in_scene(world):
-                actions.run_once(world, variables)
+                actions.run_once(world, _with(variables, itself, world, entity))
             world.internal.settle()
 
         return run
@@ -393,16 +426,32 @@ class Game:
 
     def evaluate(self, code: Code) -> Any:
         """An expression's value now: a float, bool, str or (x, y), an entity's id or None, or a list or dict."""
-        node = check_snippet(
-            self._level(), lambda scope: as_collection(check_code(scope, code)).node, lambda node: node
+        value_type, stored = self.compile_value(code)()
+        if isinstance(value_type, EntityType):
+            return stored or None
+        return (
+            shown(value_type, stored)
+            if isinstance(value_type, CollectionType)
+            else value_type.decode(stored, self.plan)
         )
-        value = Evaluator(self.plan, node)
 
-        def read() -> Any:
-            with hosting(self.world), self._in_scene(self.world):
-                return value.plain(*self._script_match())
+    def compile_value(self, code: Code, depth: int = 0, entity: int = 0) -> Callable[[], tuple[ValueType, Single]]:
+        """Compile an expression as `compile_actions` does. The result gives its type and its stored value."""
+        itself = self._self(entity, depth)
+        node = check_snippet(
+            self._level(depth),
+            lambda scope: as_collection(check_code(with_self(scope, itself, code.span), code)).node,
+            lambda node: node,
+        )
 
-        return self.guarded(read)
+        def read() -> tuple[ValueType, Single]:
+            world, variables = self._script_match(depth)
+            with hosting(world), self._in_scene(world):
+                value = Evaluator(self.plan, node)(world, _with(variables, itself, world, entity))
+                is_row = isinstance(node.type, EntityType)
+                return node.type, world.internal.storage.id_of(cast(int, value)) if is_row else value
+
+        return lambda: self.guarded(read)
 
     def close(self) -> None:
         """Release what the game holds outside its state. The state can still be read."""

@@ -5,12 +5,20 @@ import numpy as np
 from tomlplay.base.faults import Fault
 from tomlplay.ecs import hooks
 from tomlplay.ecs.ids import NO_IDS, Ids
+from tomlplay.ecs.resources import EntryValues
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.world import World
+from tomlplay.schema.collections import CollectionType
+from tomlplay.schema.conforming import from_text, to_text
 
 
 def move_kept(left: World, opened: World) -> None:
     _move(left, opened, np.sort(hooks.kept_entities(left).ids))
+
+
+def move_arrivals(left: World, opened: World) -> None:
+    """For a restart. The kept entities that the scene made itself are made again."""
+    _move(left, opened, np.intersect1d(left.arrivals, hooks.kept_entities(left).ids))
 
 
 def _move(source: World, target: World, ids: Ids) -> None:
@@ -37,6 +45,18 @@ def give_values(world: World, request: SceneRequest) -> None:
         if name not in world.scene.vars:
             raise Fault(f"the scene '{world.scene.name}' has no var '{name}' to set", request.place)
         world.set(name, value)
+        value_type = world.scene.vars[name].type
+        plain = to_text(value_type, world.vars[name]) if isinstance(value_type, CollectionType) else world.get(name)
+        world.resource(EntryValues).given[name] = value_type.name, tuple(plain) if value_type.paired else plain
+
+
+def given_values(world: World) -> dict[str, object]:
+    """Those that the scene was entered with, and still has vars for."""
+    values = {}
+    for name, (kind, plain) in world.resource(EntryValues).given.items():
+        if (var := world.scene.vars.get(name)) and var.type.name == kind:
+            values[name] = from_text(var.type, plain, world.game) if isinstance(var.type, CollectionType) else plain
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def find_room(fresh: World) -> World | None:

@@ -1,4 +1,4 @@
-"""Checks code that comes from outside a game's files: a script's, or a watch in the inspector."""
+"""Checks code that comes from outside a game's files: a script's, or the console's."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TypeVar
@@ -6,7 +6,7 @@ from typing import TypeVar
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis.aliasing import check_aliasing
-from tomlplay.language.checking.scope import CheckedAction, Scope
+from tomlplay.language.checking.scope import CheckedAction, Scope, loaded
 from tomlplay.language.checking.statements import check_actions
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
@@ -14,9 +14,19 @@ from tomlplay.language.ir.building import END
 from tomlplay.language.rules import Program
 from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.levels import Level
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import EntityType, ValueType
 
 T = TypeVar("T")
+
+
+def self_variable(game: GamePlan, prefab: str) -> ir.Variable:
+    """The `self` of code about one entity. One that a plugin made in esper has no prefab."""
+    family = game.family_of(frozenset([prefab]), prefab) if prefab else None
+    return ir.Variable("self", EntityType(family=family), ir.Role.BINDING)
+
+
+def with_self(scope: Scope, itself: ir.Variable | None, span: Span) -> Scope:
+    return scope.with_name("self", loaded(itself, span)).but(about=(itself,)) if itself else scope
 
 
 def check_snippet(level: Level, check: Callable[[Scope], T], node_of: Callable[[T], ir.Node]) -> T:
@@ -58,8 +68,12 @@ def _var_types(game: GamePlan) -> Iterator[tuple[str, ValueType]]:
         yield from prefab.var_types.items()
 
 
-def check_script_actions(level: Level, codes: Sequence[Code], span: Span) -> Program:
-    body = check_snippet(level, lambda scope: check_actions(scope, codes), lambda body: flow.Region(span, END, body))
+def check_script_actions(level: Level, codes: Sequence[Code], span: Span, itself: ir.Variable | None) -> Program:
+    body = check_snippet(
+        level,
+        lambda scope: check_actions(with_self(scope, itself, span), codes),
+        lambda body: flow.Region(span, END, body),
+    )
     program = Program(level.game, "script", ir.MatchLoop(span, ir.Inputs(), (), body))
     if program.waits:
         hint = "emit an event, and let a rule do the waiting"

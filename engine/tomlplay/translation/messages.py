@@ -21,6 +21,8 @@ IN_GAME = TextSource.own(
     "Enter",
     "Esc",
     "Press F2 again to start over",
+    "Press F3 again to restart this scene, as practice",
+    "This scene now begins differently. {key} restarts it.",
     "Press F4 again to leave",
     "Paused until you come back",
     "Sound on",

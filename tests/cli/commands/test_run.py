@@ -95,7 +95,7 @@ def test_a_bad_step_is_pointed_at(run, step, words):
         ("step = []", "did you mean 'steps'"),
         ("steps = 3", "must be a list"),
         ("seed = true", "whole number"),
-        ("format = 4", "newer version"),
+        ("format = 5", "newer version"),
         ('started = "noon"', "date"),
         ('snapshot = "AAAA"', "damaged"),
         ("stored = { values = 3 }", "stored"),

@@ -51,7 +51,7 @@ def test_saving_a_file_that_a_map_leads_to_reloads_it(tmp_path, file, edited, ol
         assert desk["tile_at([8, 8])"] == "rock"
         edit(maps / edited, old, new)
         desk.until(lambda: desk["tile_at([8, 8])"] == "lava")
-        assert "F2" not in desk.text
+        assert "F3" not in desk.text
 
 
 @pytest.mark.parametrize("file", ["a.tmx", "{room}.tmx"])
@@ -72,7 +72,7 @@ def test_an_edit_of_a_map_s_objects_says_how_to_see_it(tmp_path):
         edit(maps / "gem.tx", 'width="2"', 'width="8"')
         desk.stage.reload()
         desk.frames()
-        assert desk["first(gem).position.x"] == 6 and "F2" in desk.text
+        assert desk["first(gem).position.x"] == 6 and "F3" in desk.text
 
 
 def test_an_image_layer_comes_back_with_its_picture(tmp_path):

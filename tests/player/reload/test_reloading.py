@@ -95,7 +95,7 @@ def test_only_the_entities_that_were_given_a_value_keep_it(more, code):
     (played.click("More") if code == "click" else played.do(code)).step().do("first(box).hp -= 1")
     restore(played.game, from_bytes(to_bytes(take(played.game))))
     edited = load(text.replace("box.vars.hp = 3", "box.vars.hp = 7"), files=files)
-    new = Played(continue_in(played.game, lambda: Game(edited, enter=False))[0])
+    new = Played(continue_in(played.game, lambda: Game(edited, enter=False)))
     assert [each["vars"]["hp"] for each in new.entities()] == [7, 3]
 
 
@@ -124,7 +124,7 @@ def test_a_var_of_another_type_starts_afresh(desk, main):
 
 def test_an_edit_of_the_spawn_table_waits_for_a_new_start(desk, main):
     reloaded(desk, main, "box = 1", "box = 3")
-    assert desk["count(box)"] == 1 and "F2" in desk.text
+    assert desk["count(box)"] == 1 and "F3" in desk.text
     desk.tap("f2")
     assert desk["score"] == 2 and "F2 again" in desk.text
     desk.tap("f2")

@@ -65,7 +65,7 @@ def reloaded(played, *versions, **options):
     for version in versions:
         loaded = load(version, **options)
         played.release("x")  # any input, or the reloads would be taken for one slow save
-        played = Played(continue_in(played.game, lambda loaded=loaded: Game(loaded, enter=False))[0])
+        played = Played(continue_in(played.game, lambda loaded=loaded: Game(loaded, enter=False)))
     return played
 
 
@@ -182,7 +182,7 @@ def test_a_stored_var_is_never_set_back():
     played = play(text.format(10)).do("best = 500")
     for start, best in ((20, 500), (10, 900)):
         loaded, store = load(text.format(start)), played.game.run.open_store
-        played = Played(continue_in(played.game, lambda: Game(loaded, open_store=store, enter=False))[0])  # noqa: B023
+        played = Played(continue_in(played.game, lambda: Game(loaded, open_store=store, enter=False)))  # noqa: B023
         assert played["best"] == best
         played.do("best = 900")
 

@@ -69,7 +69,7 @@ def test_a_live_reload_adds_changes_and_removes_it():
     game = play(GAME + "spawn.plain = 1").step()
     for written, shown in (', sprite.text = "a"', ["a"]), (', sprite.text = "b"', ["b"]), ("", []):
         edited = load(GAME.replace("sprite.size = 90", f"sprite.size = 90{written}") + "spawn.plain = 1")
-        game = Played(continue_in(game.game, partial(Game, edited, enter=False))[0])
+        game = Played(continue_in(game.game, partial(Game, edited, enter=False)))
         assert (game.text, game.tick) == (shown, 1)
 
 

@@ -101,14 +101,14 @@ def test_frames_add_up_tick_by_tick_as_entities_come_and_go_and_the_game_is_rest
 )
 def test_a_reload_carries_on_from_the_same_frame(before, after, top, shown):
     old = play(GAME.format(before)).step(60).game
-    new, _ = continue_in(old, lambda: Game(load(top + GAME.format(after)), enter=False))
+    new = continue_in(old, lambda: Game(load(top + GAME.format(after)), enter=False))
     with new:
         assert frames(new) + played(new, 3) == shown
 
 
 def test_a_reload_at_another_tick_rate_keeps_a_late_starter_in_step():
     old = play(GAME.format("fps = 10")).step(59).do("spawn(fox)").step(13).game
-    new, _ = continue_in(old, lambda: Game(load("game.tick_rate = 10" + GAME.format("fps = 10")), enter=False))
+    new = continue_in(old, lambda: Game(load("game.tick_rate = 10" + GAME.format("fps = 10")), enter=False))
     with new:
         assert (frames(old), played(new, 1)) == ([0, 2], [1, 3])
 

@@ -3,8 +3,8 @@
 Save one of its files while it runs, and the change shows at once.
 
 keys:
-  F1 inspector    F2 start again    F4 leave    F5 save    F9 load    Shift+F9 earlier saves
-  F10 mute    F11 fullscreen
+  F1 inspector    F2 start again    F3 restart the scene    F4 leave
+  F5 save    F9 load    Shift+F9 earlier saves    F10 mute    F11 fullscreen
 """
 
 from argparse import ArgumentParser, Namespace

@@ -15,6 +15,7 @@ from tomlplay.persistence.snapshots.format import Snapshot
 from tomlplay.persistence.snapshots.hashing import digest
 from tomlplay.persistence.snapshots.taking import rebound_keys
 from tomlplay.runtime.game import Game
+from tomlplay.runtime.interventions import Command, Intervention, Move, Restart
 from tomlplay.runtime.scripts.reading import FORMAT
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ class Recorder:
             "bindings": rebound_keys(game),
             "stored": run.open_store().export(),
         }
-        self._entries: list[tuple[int, InputEvent | str]] = []
+        self._entries: list[tuple[int, InputEvent | Intervention | str]] = []
+        self.commands = 0
+        """How many it holds."""
         self._languages: list[tuple[int, SavedTranslator]] = []
         self.note_language(game)
 
@@ -49,6 +52,15 @@ class Recorder:
         """The next tick is about to be played with this input."""
         self.tick += 1
         self._entries += [(self.tick, event) for event in events]
+
+    def note_intervention(self, intervention: Intervention) -> None:
+        """It has just been carried out. Of a drag, only the end counts."""
+        match intervention, self._entries[-1:]:
+            case Move(entity), [(self.tick, Move(earlier))] if entity == earlier:
+                self._entries.pop()
+        self._entries.append((self.tick, intervention))
+        self.commands += isinstance(intervention, Command)
+        self._checked = self.tick - 1
 
     def checkpoint(self, snapshot: Snapshot) -> None:
         if self.tick > self._checked:
@@ -75,10 +87,17 @@ def game_and_mods(merged: Merged) -> dict[str, object]:
     return {"game": storable(merged.name), "mods": [storable(mod.name) for mod in merged.mods], "set": [*merged.sets]}
 
 
-def step_of(tick: int, entry: InputEvent | str) -> dict[str, object]:
-    """The step for an input event, or for a checkpoint's hash."""
-    if isinstance(entry, str):
-        return {"tick": tick, "hash": entry}
+def step_of(tick: int, entry: InputEvent | Intervention | str) -> dict[str, object]:
+    """A text is a checkpoint's hash."""
+    match entry:
+        case str():
+            return {"tick": tick, "hash": entry}
+        case Command(text, entity):
+            return {"tick": tick, "console": text} | ({"self": entity} if entity else {})
+        case Move(entity, to):
+            return {"tick": tick, "move": entity, "to": list(to)}
+        case Restart(scene):
+            return {"tick": tick, "restart": scene}
     if entry.kind == "point":
         return {"tick": tick, "point": list(entry.point or ())} | ({"screen": True} if entry.on_screen else {})
     if entry.kind == "axis":

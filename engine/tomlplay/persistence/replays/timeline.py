@@ -19,6 +19,7 @@ from tomlplay.persistence.snapshots.format import Snapshot
 from tomlplay.persistence.snapshots.restoring import carry_over
 from tomlplay.persistence.snapshots.taking import take
 from tomlplay.runtime.game import Game
+from tomlplay.runtime.interventions import Intervention, prepare
 from tomlplay.runtime.load import Loaded
 
 LAST_RUN = "last-run.toml"
@@ -103,11 +104,41 @@ class Timeline:
 
     def edited(self) -> None:
         """The state has been changed by hand. From here on, scores and saves last only as long as the run."""
+        self._begin_practice()
+        self.game.commit()
+        self.changed()
+
+    @reporting_memory
+    def intervene(self, intervention: Intervention) -> None:
+        """Change the game by hand as `edited` does, but in a way that the recording goes on through.
+
+        What ends in a fault is undone, and does not make the run practice.
+        """
+        game, store, called = self.game, self.game.run.open_store(), set(self.game.plan.called)
+        carry_out = prepare(game, intervention, self._recorder.commands)
+        before, stored, path, was_practice = take(game), store.export(), store.path, self.practice
+        self._begin_practice()
+        game.run.outputs = []
+        try:
+            carry_out()
+            after = take(game)
+        except Fault:
+            carry_over(game, before)
+            if store.export() != stored or game.plan.called != called:  # these are not undone
+                self.changed()
+            elif not was_practice and self.slots.reattach():
+                self.practice, store.path = False, path
+            raise
+        if self.slots.serve(game) or self._mid_tick:
+            self.changed()
+        else:
+            self._recorder.note_intervention(intervention)
+            self.history.add_keyframe(game, after, follows=False)
+
+    def _begin_practice(self) -> None:
         self.practice = True
         self.game.run.open_store().detach()
         self.slots.detach()
-        self.game.commit()
-        self.changed()
 
     @reporting_memory
     def rewind(self, ticks: int) -> int:

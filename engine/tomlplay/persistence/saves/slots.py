@@ -39,6 +39,11 @@ class Slots:
         """Keep later saves in memory only. Those on disk can still be loaded."""
         self._detached = True
 
+    def reattach(self) -> bool:
+        """Undo `detach` unless a save has been made since, and say whether it was undone."""
+        self._detached = bool(self._held)
+        return not self._detached
+
     def files(self) -> list[Path]:
         """Every save on disk, the earlier ones too, newest first."""
         times = {}

@@ -178,7 +178,44 @@ def _entities_page(inspector: InspectorState) -> Page:
             if count
         }
         rows += [partial(_prefab, inspector, world, name, counts[name]) for name in sorted(counts)]
-    return rows, "Click an entity in the game. Ctrl-click plays as usual."
+    return rows, "Click or drag an entity in the game. Ctrl-click plays as usual."
+
+
+def _spawn_page(inspector: InspectorState) -> Page:
+    rows: list[RowPainter] = [partial(_spawnable, inspector, name) for name in sorted(inspector.game.plan.prefabs)]
+    if inspector.placing:
+        return rows, "Each click in the game spawns one. Esc stops."
+    return rows or [
+        partial(_nothing, inspector.pane, "This game has no prefabs.")
+    ], "Choose one, then click in the game."
+
+
+def _spawnable(inspector: InspectorState, prefab: str, row: Rect) -> None:
+    _choice(inspector.pane, row, partial(inspector.place, prefab), prefab == inspector.placing)
+    inspector.pane.label(printable(prefab), row.left + 8, _middle(row), row.width - 16, size=15)
+
+
+def _scenes_page(inspector: InspectorState) -> Page:
+    opened = [world.scene.name for world in reversed(inspector.game.run.scenes)]
+    rows: list[RowPainter] = [partial(_heading, inspector.pane, "Open")]
+    rows += [partial(_scene, inspector, name) for name in dict.fromkeys(opened)]
+    if others := sorted(inspector.game.plan.scenes.keys() - opened):
+        rows += [partial(_heading, inspector.pane, "Others"), *(partial(_scene, inspector, name) for name in others)]
+    return rows, "To give a scene values, type goto(NAME, var=1) below."
+
+
+def _scene(inspector: InspectorState, scene: str, row: Rect) -> None:
+    actions = {text: partial(inspector.call, text.lower().replace(" ", ""), scene) for text in ("Push", "Go to")}
+    if scene == inspector.running.scene_to_restart.scene.name:
+        actions = {"F3 Restart": partial(inspector.restart_scene)}
+    pane, width = inspector.pane, 116 / len(actions)
+    if pane.points_at(row):
+        pane.box(row, GROUND, 6)
+    pane.label(printable(scene), row.left + 8, _middle(row), row.width - 128, size=15)
+    for number, (text, action) in enumerate(actions.items()):
+        pane.button(
+            text, Rect(row.left + row.width - 114 + width * number, row.top + 2, width - 4, 22), action, size=13
+        )
 
 
 def _select_next(inspector: InspectorState, world: World, prefab: str, after: int) -> None:
@@ -287,6 +324,8 @@ def paint_why(inspector: InspectorState, explanation: list[str], area: Rect) -> 
 PAGES: dict[str, Callable[[InspectorState], Page]] = {
     "Vars": _vars_page,
     "Entities": _entities_page,
+    "Spawn": _spawn_page,
+    "Scenes": _scenes_page,
     "Rules": _rules_page,
     "Time": _time_page,
 }

@@ -1,23 +1,27 @@
 """What the inspector shows, and what a click on one of its pages does."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from tomlplay.persistence.state import Json
 from tomlplay.player.immediate_ui import Pane
+from tomlplay.player.inspector.console import Console, Entry
 from tomlplay.player.inspector.items import InspectedItem, append_item, new_key
 from tomlplay.player.inspector.observing import Observation
 from tomlplay.player.inspector.tweaks import Tweaks
-from tomlplay.player.inspector.values import Inspected, as_text
+from tomlplay.player.inspector.values import Inspected, as_text, game_values
 from tomlplay.player.reload.reloading import spread_change
 from tomlplay.player.reload.slow_saves import forget_cut
 from tomlplay.player.session.runs import Running
 from tomlplay.runtime.game import Game
+from tomlplay.runtime.interventions import Command, Intervention
 from tomlplay.schema import types
 from tomlplay.schema.collections import holds_entities
 
 _TYPED_DIGITS = 6
 _ITEMS_AT_ONCE = 12
+_ASSIGNMENT = re.compile(r"(\w+) *[-+*/]?=")
 
 
 class InspectorState:
@@ -26,9 +30,12 @@ class InspectorState:
     def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
         """`changed` is called after the game's state has been edited or rewound."""
         self.pane, self.observation, self.tweaks = Pane(), Observation(), Tweaks()
+        self.console = Console(self._carry_out)
         self.page = "Vars"
         self.entity = 0
         """The id of the one that is picked."""
+        self.placing = ""
+        """The prefab that a click in the game spawns."""
         self.editing: Inspected | None = None
         self.typed = ""
         self.untouched = True
@@ -74,6 +81,38 @@ class InspectorState:
 
     def explain(self, subject: str) -> None:
         self.observation.explain("" if subject == self.observation.subject else subject)
+
+    def place(self, prefab: str) -> None:
+        self.placing = "" if prefab == self.placing else prefab
+
+    def call(self, action: str, name: str, *arguments: str) -> None:
+        """Run an action on a prefab or a scene through the console, which so shows how it is written."""
+        self.console.run(
+            f"{action}({', '.join([name if name.isidentifier() else repr(name), *arguments])})", self.running
+        )
+
+    def restart_scene(self) -> None:
+        self.running.restart_scene()
+        self._changed()
+
+    def take_printed(self) -> None:
+        while self.running.printed:
+            self.console.add(Entry("print", self.running.printed.popleft()))
+
+    def _intervene(self, intervention: Intervention) -> None:
+        self.running.intervene(intervention)
+        self._changed()
+
+    def _carry_out(self, command: Command) -> None:
+        """A line that assigns a var counts for the mod, as typing its value does."""
+        self._intervene(command)
+        self.take_printed()
+        if assignment := _ASSIGNMENT.match(command.text):
+            named = [
+                each for values in game_values(self.game).values() for each in values if each.label == assignment[1]
+            ]
+            if len(named) == 1 and not holds_entities(named[0].value_type):
+                self.tweaks.note(self.game, named[0])
 
     def _edit_with(self, key: str, value: Inspected) -> None:
         if key == "enter":

@@ -41,7 +41,7 @@ class Definitions:
 
     def of_beginning(self, scene: str) -> ValueDefinition:
         """Of what a scene spawns and does on entry."""
-        rules = [("rules", rule.name) for rule in self.plan.scenes[scene].rules if rule.trigger == "start"]
+        rules = [("rules", rule.name) for rule in self.plan.scenes[scene].rules if rule.trigger in ("start", "enter")]
         parts = [self._of(("scenes", scene, *path), scene) for path in (("spawn",), *rules)]
         return {path: meaning for part in parts for path, meaning in part.items()}
 

@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 
 from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault
-from tomlplay.ecs.hooks import placed_entities
 from tomlplay.ecs.resources import StashName
 from tomlplay.persistence.replays.rewind import VERSIONS
 from tomlplay.persistence.snapshots.format import Snapshot
 from tomlplay.persistence.snapshots.restoring import carry_over
 from tomlplay.persistence.snapshots.taking import take
+from tomlplay.player.reload.beginnings import Beginnings
 from tomlplay.player.reload.definitions import Definitions
 from tomlplay.player.reload.refreshing import Refresh
 from tomlplay.player.reload.slow_saves import catch_up, missing, note_cut, recent_cut
@@ -25,14 +25,13 @@ from tomlplay.player.reload.structure import choose_version, complete
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
 
-_BEGINS_OTHERWISE = "This also changes how the scene begins. F2 starts the game again."
 _stashes: WeakKeyDictionary[Game, dict[str, Stash]] = WeakKeyDictionary()
 """For each game, by name: its present stash, and those of the moments that it can be rewound to."""
 
 
 @without_collecting()
-def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str]]:
-    """A new game, made without entering a scene, in the state of `old`, and notes for the player.
+def continue_in(old: Game, make_new: Callable[[], Game], beginnings: Beginnings | None = None) -> Game:
+    """A new game, made without entering a scene, in the state of `old`.
 
     `old` is left as it was, so it can run on after a fault here.
     """
@@ -41,19 +40,18 @@ def continue_in(old: Game, make_new: Callable[[], Game]) -> tuple[Game, list[str
     try:
         if cut and missing(cut.files, present.files) - missing(cut.files, Definitions(new.loaded)):
             _stashes[new][_stash_name(cut.snapshot)] = cut.stash
-            notes = _carry(new, cut.snapshot, cut.files.loaded, keep_input=False)
+            files = _carry(new, cut.snapshot, cut.files.loaded, keep_input=False)
             new.resume()
             catch_up(new, old.run.tick)
         else:
-            notes = _carry(new, present.snapshot, old.loaded, keep_input=False)
-        placed = {world.serial: placed_entities(world) for world in old.run.worlds}
-        if any(placed_entities(world) != placed[world.serial] for world in new.run.worlds if world.serial in placed):
-            notes = [_BEGINS_OTHERWISE]
+            files = _carry(new, present.snapshot, old.loaded, keep_input=False)
+        if beginnings:
+            beginnings.follow(old, present.files, new, files)
     except Fault:
         new.close()
         raise
     note_cut(new, cut or present)
-    return new, notes
+    return new
 
 
 def rewind_across_edits(game: Game, snapshot: Snapshot, before: Loaded) -> None:
@@ -78,7 +76,8 @@ def _version(game: Game, snapshot: Snapshot, loaded: Loaded) -> VersionedState:
     return VersionedState(snapshot, Definitions(loaded), _stashes.get(game, {}).get(_stash_name(snapshot), Stash()))
 
 
-def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) -> list[str]:
+def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) -> Definitions:
+    """Gives those of the game."""
     present, files = _version(game, snapshot, before), Definitions(game.loaded)
     version = choose_version(present, game.plan)
     completed, scenes, stash = complete(version, game.plan)
@@ -100,8 +99,4 @@ def _carry(game: Game, snapshot: Snapshot, before: Loaded, *, keep_input: bool) 
     if not stash.is_empty():
         name = game.world.resource(StashName).name = secrets.token_hex(8)  # a save can hold one from another process
         _stashes.setdefault(game, {})[name] = stash
-    if any(
-        scene.files.of_beginning(world.scene.name) != files.of_beginning(world.scene.name) for world, scene in worlds
-    ):
-        return [_BEGINS_OTHERWISE]
-    return []
+    return files

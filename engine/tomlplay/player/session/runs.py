@@ -3,6 +3,7 @@
 import random
 import sys
 from abc import ABC, abstractmethod
+from collections import deque
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -18,9 +19,12 @@ from tomlplay.input.state import InputEvent
 from tomlplay.persistence.records import key_of, records_folder
 from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.saves.slots import Slots
+from tomlplay.player.reload.beginnings import Beginnings
 from tomlplay.player.reload.reloading import continue_in, rewind_across_edits
+from tomlplay.player.reload.slow_saves import forget_cut
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.runtime.game import Game
+from tomlplay.runtime.interventions import Intervention, Restart, overlays
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
 from tomlplay.translation.codes import languages_wanted
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 
 _MOST_DELAY = timedelta(seconds=30)  # of a game's date
 _MOST_SOUNDS = 256  # waiting for the next frame
+_MOST_PRINTED = 50  # lines that wait for the console
 
 
 def _close(game: Game) -> None:
@@ -46,6 +51,8 @@ class Running(ABC):
         self.loaded, self._settings = loaded, settings
         self.sounds: dict[Sound, None] = {}
         self.notices: list[str] = []
+        self.printed: deque[str] = deque(maxlen=_MOST_PRINTED)
+        self.beginnings = Beginnings()
 
     @property
     @abstractmethod
@@ -79,6 +86,23 @@ class Running(ABC):
     def update(self) -> None:
         """Do what is due once a frame."""
 
+    def intervene(self, intervention: Intervention) -> None:
+        """Change the game by hand, which makes the run practice. After a fault, it is as it was."""
+        self.timeline.intervene(intervention)
+        forget_cut(self.game)
+        self._serve_outputs()
+
+    @property
+    def scene_to_restart(self) -> World:
+        """One whose beginning has been edited, or else the one that is played under any menus."""
+        return self.beginnings.outdated(self.game) or self.game.run.scenes[-1 - overlays(self.game)]
+
+    def restart_scene(self) -> None:
+        world = self.scene_to_restart
+        room = world.internal.room
+        self.intervene(Restart(world.scene.name))
+        self.beginnings.forget(world.scene.name, room)
+
     def replay_for(self, observer: ObserverOf[World], ticks: int) -> int:
         """Play about the last `ticks` ticks aside for an observer, and give how many that was."""
         return 0
@@ -108,6 +132,7 @@ class Running(ABC):
             if kind == "sound" and len(self.sounds) < _MOST_SOUNDS:
                 self.sounds[Sound(*value)] = None
             elif kind == "print":
+                self.printed.append(value)
                 with suppress(OSError):  # nobody is reading
                     print(*map(printable, value.split("\n")), sep="\n", flush=True)
 
@@ -156,10 +181,9 @@ class Playing(Running):
     @reporting_memory
     def reload(self, loaded: Loaded) -> None:
         old = self.game
-        new, notes = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old))
+        new = continue_in(old, lambda: self._new_game(loaded, old.run.seed, old), self.beginnings)
         self._timeline.reloaded(new)
         self.loaded = loaded
-        self.notices += notes
         _close(old)
 
     def recover(self) -> str:

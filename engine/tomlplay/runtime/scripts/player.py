@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import heapq
-import itertools
 import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from tomlplay.base.faults import Fault, suggest
-from tomlplay.ecs.hooks import find_button, is_overlay, reach_button
+from tomlplay.base.faults import Fault, errors_in, suggest
+from tomlplay.ecs.hooks import find_button, reach_button
 from tomlplay.language.syntax.source import Code
+from tomlplay.runtime.interventions import Command, overlays, prepare
 from tomlplay.runtime.scripts.reading import Cue, Script, click_at
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class ScriptPlayer:
         self._actions: dict[_Context, Callable[[], None]] = {}
         self._conditions: dict[_Context, Callable[[], list[str] | None]] = {}
         self._failed: set[Cue] = set()
+        self._commands = 0
         first = self.tick + resumed
         turns = ((_first_turn(cue, first), order, cue) for order, cue in enumerate(script.cues))
         self._queue = sorted((tick, order, cue) for tick, order, cue in turns if tick is not None)
@@ -104,6 +105,14 @@ class ScriptPlayer:
         for cue in due:
             if cue.kind == "hash":
                 self._checkpoint(cue)
+            elif cue.intervention:
+                try:
+                    prepare(game, cue.intervention, self._commands)()
+                except Fault as faults:
+                    fault = errors_in(faults)[0]
+                    fault.notes += [f"in the step at {self.script.place(*cue.path)}"] * bool(fault.place)
+                    raise fault.at(self.script.place(*cue.path)) from None
+                self._commands += isinstance(cue.intervention, Command)
             elif cue.kind == "expect":
                 if (operands := self._condition(cue)()) is not None:
                     self.fail(cue, f"{when}, this was expected but is false: {' '.join(cue.text.split())}", operands)
@@ -125,7 +134,7 @@ class ScriptPlayer:
 
         That is the game under a pause menu or a dialog, unless the code needs the names of the scene on top.
         """
-        scenes, depth = self.game.run.scenes, _overlays(self.game)
+        scenes, depth = self.game.run.scenes, overlays(self.game)
         key = cue, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
         try:
             compiled = cache.get(key) or compile_code(self.script.codes(cue), depth)
@@ -152,11 +161,6 @@ def _shows(game: Game, text: str) -> bool:
 def _among(text: str, lines: list[str]) -> bool:
     """An accent looks the same whether it is stored with its letter or after it."""
     return unicodedata.normalize("NFC", text) in unicodedata.normalize("NFC", " ".join(lines))
-
-
-def _overlays(game: Game) -> int:
-    """How many of the scenes on top are only popups or dialogs."""
-    return sum(1 for _ in itertools.takewhile(is_overlay, game.run.scenes[:0:-1]))
 
 
 def _first_turn(cue: Cue, start: int) -> int | None:

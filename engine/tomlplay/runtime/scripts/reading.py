@@ -17,17 +17,18 @@ from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.toml import Document, read_source
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
+from tomlplay.runtime.interventions import Command, Intervention, Move, Restart
 
-FORMAT = 3
+FORMAT = 4
 SEEDS = 1 << 64
 _MOST_TICKS = 1 << 53
 _MOST_FAULTS = 20
 
-CueKind: TypeAlias = Literal["input", "button", "do", "expect", "scene", "shows", "hash"]
+CueKind: TypeAlias = Literal["input", "button", "do", "by hand", "expect", "scene", "shows", "hash"]
 
 _INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to", "started", "saved")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
-_STEP_KEYS = ("tick", *_INPUTS, "do", *_CHECKS, "ticks", "amount", "screen", "button", "every", "until")
+_BY_HAND = ("console", "move", "restart")
 _TABLES = ("bindings", "stored")
 _PACKED = ("snapshot", "rules", "languages")
 _TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", *_PACKED, *_TABLES)
@@ -36,8 +37,11 @@ _COMPANIONS = {
     "amount": ("axis",),
     "screen": ("point", "click"),
     "button": ("click",),
+    "self": ("console",),
+    "to": ("move",),
     "until": ("every",),
 }
+_STEP_KEYS = ("tick", *_INPUTS, "do", *_BY_HAND, *_CHECKS, "every", *_COMPANIONS)
 
 DataPath: TypeAlias = tuple[str | int, ...]
 """The keys and list indexes that lead to a value in the file."""
@@ -58,6 +62,8 @@ class Cue:
     until: int | None = None
     key: str = CLICK_KEY
     """For "button": the key that clicks it."""
+    intervention: Intervention | None = None
+    """For "by hand"."""
 
 
 class ScriptHeader(TypedDict, total=False):
@@ -190,12 +196,24 @@ class _ScriptReader:
         value = step[key]
         if key == "do":  # its lines share their locals, as in a rule
             return [Cue(tick, "do", path, "\n".join(text for _, text in self.texts(path, value)))]
+        if key in _BY_HAND:
+            return [Cue(tick, "by hand", path, intervention=self.intervention(path, key, step))]
         if key in _CHECKS:
             return [Cue(tick, key, where, text) for where, text in self.texts(path, value)]
         if key == "click" and isinstance(value, str):
             return [Cue(tick, "button", path, value, key=self.click_key(path, step))]
         events = self.events(path, key, step) if key in _INPUTS else ()
         return [Cue(tick + delay, "input", path, event=event) for delay, event in events]
+
+    def intervention(self, path: DataPath, key: str, step: dict[str, object]) -> Intervention:
+        if key == "console":
+            entity = self.whole((*path[:-1], "self"), step.get("self", 0), "an entity's id")
+            return Command(self.text(path, step[key]), entity)
+        if key == "restart":
+            return Restart(self.text(path, step[key]))
+        if "to" not in step:
+            raise self.fault(path, "'move' needs a point", "add it to the step: to = [400, 300]")
+        return Move(self.whole(path, step[key], "an entity's id"), self.point((*path[:-1], "to"), step["to"]))
 
     def events(self, path: DataPath, key: str, step: dict[str, object]) -> Iterator[tuple[int, InputEvent]]:
         """Each with its delay in ticks."""
