@@ -64,7 +64,7 @@ def _paint_line(pane: Pane, console: Console, box: Rect) -> None:
     pane.box(box, CARD, 6, ACCENT if console.focused else EDGE, 1.5)
     pane.label(">", box.left + 6, middle, size=_SIZE, font="bold", color=ACCENT if console.focused else FAINT)
     room, text = box.width - _INDENT - 10, editor.text
-    aside = "The game waits. Esc plays on." if console.focused else "Click here, or press `"
+    aside = "The game waits. Esc plays on." if console.focused else "Click here, or press the backtick key ( ` )"
     if _width(text + aside) + 20 < room:
         pane.label(aside, left + room, middle, size=13, color=FAINT, align="right")
     start = bisect_left(range(editor.caret), True, key=lambda start: _width(text[start : editor.caret]) < 0.9 * room)

@@ -24,6 +24,7 @@ from tomlplay.player.inspector.state import InspectorState
 from tomlplay.player.inspector.values import Inspected, as_text, entity_values, find_entity, game_values
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, RecordType
+from tomlplay.translation.listing import is_shared
 
 ROW = 26
 WHY_HEIGHT = 190
@@ -199,8 +200,10 @@ def _scenes_page(inspector: InspectorState) -> Page:
     opened = [world.scene.name for world in reversed(inspector.game.run.scenes)]
     rows: list[RowPainter] = [partial(_heading, inspector.pane, "Open")]
     rows += [partial(_scene, inspector, name) for name in dict.fromkeys(opened)]
-    if others := sorted(inspector.game.plan.scenes.keys() - opened):
-        rows += [partial(_heading, inspector.pane, "Others"), *(partial(_scene, inspector, name) for name in others)]
+    closed = [scene for name, scene in inspector.game.plan.scenes.items() if name not in opened]
+    for heading, shared in ("Others", False), ("From the shared files", True):
+        if names := [scene.name for scene in closed if is_shared(scene.place) == shared]:
+            rows += [partial(_heading, inspector.pane, heading), *(partial(_scene, inspector, name) for name in names)]
     return rows, "To give a scene values, type goto(NAME, var=1) below."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from tomlplay.base.faults import Fault
+from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
 from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, TEXT, Action, Pane
@@ -124,7 +125,7 @@ class Inspector(InspectorState):
 
     def text(self, text: str) -> bool:
         """Say whether it was the inspector's rather than the game's."""
-        if text == self._opening_text:
+        if text and text == self._opening_text:
             return True
         if self.editing:
             self.typed = (("" if self.untouched else self.typed) + text)[: self.game.plan.limits.typed_text]
@@ -225,14 +226,15 @@ class Inspector(InspectorState):
         for number, (text, action, lit) in enumerate(buttons):
             pane.button(text, Rect(_MARGIN + number * step, 52, step - 6, 32), action, lit=lit, size=14)
         pane.box(Rect(_MARGIN, 129, inner, 1), EDGE, 0)
-        step = inner / len(pages.PAGES)
-        for number, page in enumerate(pages.PAGES):
-            tab = Rect(_MARGIN + number * step, 96, step, 34)
+        widths = {page: fonts.text_width(page, "bold", 15) for page in pages.PAGES}
+        padding, tab = (inner - sum(widths.values())) / len(widths), Rect(_MARGIN, 96, 0, 34)
+        for page, width in widths.items():
+            tab = tab._replace(left=tab.left + tab.width, width=width + padding)
             color = ACCENT if page == self.page else TEXT if pane.points_at(tab) else DIM
             pane.spot(tab, partial(self.show, page))
-            pane.label(page, tab.left + step / 2, 112, size=15, font="bold", color=color, align="center")
+            pane.label(page, tab.left + tab.width / 2, 112, size=15, font="bold", color=color, align="center")
             if page == self.page:
-                pane.box(Rect(tab.left, 127, step, 3), ACCENT, 1.5)
+                pane.box(Rect(tab.left, 127, tab.width, 3), ACCENT, 1.5)
 
     def _paint_page(self, area: Rect) -> None:
         rows, hint = pages.PAGES[self.page](self)
