@@ -93,7 +93,7 @@ def test_the_inspector_widens_the_window_and_changes_a_value(display, main):
     edit(main, '"#ff0000"', "\"{'#ff0000' if score < 5 else '#00ff00'}\"")
     with Window(display, "play", main) as window:
         window.tap("F1")
-        window.wait_until(lambda: window.size == (1020, 600) and window.pixel(900, 178) != window.pixel(900, 400))
+        window.wait_until(lambda: window.size == (1020, 640) and window.pixel(900, 178) != window.pixel(900, 400))
         window.click(900, 178)
         window.tap("7", "Return")
         window.wait_until(lambda: window.pixel(100, 100) == GREEN)

@@ -209,7 +209,7 @@ def test_spawning_dragging_and_scenes_by_mouse_are_replayed_from_the_start(desk,
     assert desk["count(c for c in coin if c.position == [50, 60])"] == 1 and desk["count(coin)"] == 3
     desk.click("Scenes")
     desk.click("Go to")
-    assert desk.game.world.scene.name == "title"
+    assert [world.scene.name for world in desk.game.run.scenes] == ["menu"]
     assert assert_replays(desk, tmp_path).count("move = ") == 1
 
 
