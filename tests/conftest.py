@@ -67,6 +67,17 @@ def display():
         yield name
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Its driver keeps an event loop in this thread, so it lasts only for one file of tests."""
+    from support.browser import find_chromium, headless_chromium
+
+    if not find_chromium():
+        pytest.skip("playing in a browser needs Chromium or Chrome, on the PATH or named in TOMLPLAY_BROWSER")
+    with headless_chromium() as chromium:
+        yield chromium
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 

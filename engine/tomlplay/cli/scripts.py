@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.base.faults import Fault, suggest
+from tomlplay.base.faults import Fault
 from tomlplay.cli.options import load
 
 if TYPE_CHECKING:
@@ -48,19 +48,12 @@ def load_with_script(options: Namespace) -> tuple[Loaded, Script]:
 
 
 def as_script_wants(script: Script, loaded: Loaded, options: Namespace) -> Loaded:
-    """The game with the script's own `mods` and `set`. A script names installed mods, and cannot give paths."""
-    from tomlplay.loading.files.folders import installed_mods
+    from tomlplay.runtime.scripts.suite import with_changes_of
 
-    header, active = script.header, {mod.name: mod.path for mod in loaded.merged.mods}
-    wanted, sets = header.get("mods", []), header.get("set", [])
-    if not sets and all(name in active for name in wanted):
-        return loaded
-    known = installed_mods(loaded.merged.main) | active
-    for name in wanted:
-        if name not in known and "rules" not in header:  # a recording can show what differs without the mod
-            raise Fault(f"there is no mod '{name}'", script.place("mods"), suggest(name, known) or "add it with --mod")
-    mods = {name: known[name] for name in wanted if name in known} | active
-    return load(Namespace(**vars(options) | {"mod": list(mods.values()), "set": [*sets, *options.set]}))
+    def load_changed(mods: list[Path], sets: list[str]) -> Loaded:
+        return load(Namespace(**vars(options) | {"mod": mods, "set": [*sets, *options.set]}))
+
+    return with_changes_of(script, loaded, load_changed)
 
 
 def show_failures(playback: Playback) -> None:

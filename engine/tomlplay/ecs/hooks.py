@@ -104,6 +104,12 @@ def usable_controls(world: World) -> list[Target]:
 
 
 @Hook
+def takes_text(world: World) -> bool:
+    """Whether a text field has the focus, so that a phone should show its keyboard."""
+    return False
+
+
+@Hook
 def is_overlay(world: World) -> bool:
     """Whether a scene is only a popup or a dialog, so that a script's code is meant for the scene below."""
     return False

@@ -4,7 +4,7 @@
 # A stage overrides only the events that it cares about.
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,6 +52,16 @@ class Stage(ABC):
     def music(self) -> Sound | None:
         """The track to loop. It plays on for as long as the name stays the same."""
         return None
+
+    @property
+    def bindings(self) -> Mapping[str, Sequence[str]] | None:
+        """The keys of each action, from which a phone gets its on-screen controls. None if the pointer does it all."""
+        return None
+
+    @property
+    def wants_text(self) -> bool:
+        """Whether a phone should show its keyboard."""
+        return False
 
     @abstractmethod
     def find_asset(self, name: str) -> Path:
@@ -104,6 +114,9 @@ class Stage(ABC):
     def successor(self) -> "Stage | None":
         """What to show from now on: this stage itself, another, or None to close the window."""
         return self
+
+    def suspend(self) -> None:
+        """It is out of sight, and may be ended with no `close`, as a phone ends a page."""
 
     def close(self) -> None:
         """The stage has been replaced, or the window is closing for any reason."""

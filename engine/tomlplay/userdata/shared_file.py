@@ -1,10 +1,11 @@
 """A file that several processes share, read once and then changed by merging. Failures become notices."""
 
 import math
+import sys
 import time
 import zlib
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,14 @@ from tomlplay.userdata.entries import DecodedFile, EntryKey, FileEntries, decode
 
 AUTOSAVE_SECONDS = 1.0
 LOCK_WAIT_SECONDS = 10.0
+
+
+def _locked(path: Path, seconds: float) -> AbstractContextManager[object]:
+    if sys.platform == "emscripten":  # a page has files of its own, and takes in other tabs' changes between frames
+        return nullcontext()
+    import filelock  # slow to import, and many runs never write
+
+    return filelock.FileLock(path.with_suffix(".lock"), timeout=seconds)
 
 
 class SharedFile(ABC):
@@ -106,14 +115,12 @@ class SharedFile(ABC):
         return True
 
     def _save_under_lock(self, path: Path, wait: bool) -> bool:
-        import filelock  # slow to import, and many runs never write
-
         cause = ""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with filelock.FileLock(path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS if wait else 0):
+            with _locked(path, LOCK_WAIT_SECONDS if wait else 0):
                 return self._merge_into(path)
-        except filelock.Timeout:
+        except TimeoutError:
             cause = "another running game is keeping the file busy" if wait else ""
         except OSError as error:
             cause = cause_of(error)

@@ -1,4 +1,4 @@
-"""Play a game in a window, or choose one in the launcher.
+"""Play a game in a window or a browser, or choose one in the launcher.
 
 Save one of its files while it runs, and the change shows at once.
 
@@ -7,7 +7,8 @@ keys:
   F5 save    F9 load    Shift+F9 earlier saves    F10 mute    F11 fullscreen
 """
 
-from argparse import ArgumentParser, Namespace
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,14 @@ def configure(parser: ArgumentParser) -> None:
     replays.add_argument("--replay", type=Path, metavar="FILE", help="watch a replay or a script")
     add_language_option(parser, "the one chosen in Settings, or the system's")
     parser.add_argument("--no-reload", action="store_true", help="pay no heed to changes in the game's files")
+    parser.add_argument("--web", action="store_true", help="play in a browser; only this computer sees the page")
+    parser.add_argument("--port", type=_port, metavar="N", help="the page's port (default: the first free from 8642)")
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 1 << 16):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 65535")
+    return int(text)
 
 
 def run(options: Namespace) -> int:
@@ -32,6 +41,12 @@ def run(options: Namespace) -> int:
         options.parser.error("--mod, --set, --record and --replay need a GAME")
     if options.replay and options.seed is not None:
         options.parser.error("a replay has its own seed, so leave out --seed")
+    if options.web and (options.record or options.replay):
+        options.parser.error("--record and --replay need a window, so leave out --web")
+    if options.web:
+        return _serve(options)
+    if options.port is not None:
+        options.parser.error("--port needs --web")
     if options.record:
         from tomlplay.persistence.outputs import REPLAY, check_output
 
@@ -42,6 +57,25 @@ def run(options: Namespace) -> int:
     stage = _first_stage(options)
     play(stage)
     return int(stage.failed)
+
+
+def _serve(options: Namespace) -> int:
+    import threading
+    import webbrowser
+    from urllib.parse import urlencode
+
+    from tomlplay.devtools.packaging.web.serving import HOST, server_of
+    from tomlplay.devtools.packaging.web.site import site_files
+
+    loaded = None if options.game is None else load(options)
+    files = site_files(loaded, limits_of(options), lambda message: print(message, file=sys.stderr))
+    query = urlencode({name: value for name in ("seed", "language") if (value := getattr(options, name)) is not None})
+    with server_of(files, options.port) as server:
+        address = f"http://{HOST}:{server.server_port}/" + f"?{query}" * bool(query)
+        print(f"Playing at {address} until you press Ctrl+C here.", flush=True)
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers do not return
+        server.serve_forever()
+    return 0
 
 
 def _first_stage(options: Namespace) -> "Stage":

@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
+import shutil
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
@@ -89,11 +90,25 @@ def read(item: Path | bytes) -> bytes:
     return item.read_bytes() if isinstance(item, Path) else item
 
 
-def write_folder(contents: Contents, folder: Path) -> None:
+def write_folder(contents: Mapping[str, Path | bytes], folder: Path) -> None:
     for name, item in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("xb") as file:
             file.write(read(item))
+
+
+def put_in_place(made: Path, folder: Path) -> None:
+    """An earlier export is removed only once the new one has its name."""
+    earlier = folder.absolute().with_name(f"{folder.absolute().name}-earlier-{os.urandom(3).hex()}")
+    try:
+        if folder.exists():
+            folder.rename(earlier)
+        made.rename(folder)
+    except BaseException:
+        if earlier.exists():
+            earlier.rename(folder)
+        raise
+    shutil.rmtree(earlier, ignore_errors=True)
 
 
 def _own_files(merged: Merged, main: Path) -> Contents:

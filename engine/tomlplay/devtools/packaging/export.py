@@ -14,7 +14,7 @@ from pathlib import Path
 import tomlplay
 from tomlplay.base.faults import Fault
 from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import check_copy, contents_of, write_folder
+from tomlplay.devtools.packaging.contents import check_copy, contents_of, put_in_place, write_folder
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.finding import installed_plugins
 
@@ -52,24 +52,10 @@ def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
             with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.absolute().parent) as beside:
                 _freeze(loaded, program, Path(work), Path(beside))
                 _refuse_to_replace(folder, program)  # again, since freezing takes a minute
-                _put_in_place(Path(beside, program), folder)
+                put_in_place(Path(beside, program), folder)
     except OSError as error:
         raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
     return folder / (f"{program}.exe" if sys.platform == "win32" else program)
-
-
-def _put_in_place(made: Path, folder: Path) -> None:
-    """An earlier export is removed only once the new one has its name."""
-    earlier = folder.absolute().with_name(f"{folder.absolute().name}-earlier-{os.urandom(3).hex()}")
-    try:
-        if folder.exists():
-            folder.rename(earlier)
-        made.rename(folder)
-    except BaseException:
-        if earlier.exists():
-            earlier.rename(folder)
-        raise
-    shutil.rmtree(earlier, ignore_errors=True)
 
 
 def _refuse_to_replace(folder: Path, program: str) -> None:

@@ -16,7 +16,8 @@ from tomlplay.loading.files.folders import find_game, find_mod
 from tomlplay.loading.files.languages import FOLDER as LANGUAGES
 from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.sandbox import real_path
-from tomlplay.media.images import AssetBudget, load_image
+from tomlplay.media.images import AssetBudget
+from tomlplay.media.texels import load_texels
 from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.userdata import PlayerSettings
 
@@ -68,7 +69,7 @@ class Sources:
                     raise Fault("this file is empty", Place(Source(str(path), "")), "if you mean it, put a # in it")
             images = {real_path(path) for (category, _), path in loaded.plan.assets.items() if category == "image"}
             for path in images.intersection(changed):
-                load_image(path, AssetBudget(options.limits))
+                next(load_texels(path, AssetBudget(options.limits)))
         except Fault as fault:
             named = (Path(error.place.source.name) for error in errors_in(fault) if error.place)
             self._files.update(filter(os.path.isfile, named))

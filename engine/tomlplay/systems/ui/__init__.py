@@ -13,7 +13,7 @@ from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, restart_text, reveal_text, text_revealed
-from tomlplay.systems.ui.screen import button_at, find_button, reach_button, usable_controls
+from tomlplay.systems.ui.screen import button_at, find_button, reach_button, takes_text, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
 from tomlplay.systems.ui.texts import declare_texts
 
@@ -93,4 +93,5 @@ def plugin(app: App) -> None:
     app.add_hook(hooks.reach_button, reach_button)
     app.add_hook(hooks.button_at, button_at)
     app.add_hook(hooks.usable_controls, usable_controls)
+    app.add_hook(hooks.takes_text, takes_text)
     app.add_hook(hooks.is_overlay, is_overlay)

@@ -159,6 +159,11 @@ def usable_controls(world: World) -> list[hooks.Target]:
     return [_target(control) for control in Screen(world).controls if not scrolling.is_hidden(control)]
 
 
+def takes_text(world: World) -> bool:
+    focus = Screen(world).focus if tree_of(world).may_take_all_keys() else None
+    return bool(focus and focus.kind == "field")
+
+
 def button_at(world: World, point: tuple[float, float]) -> hooks.Target | None:
     box = Screen(world).under(point)
     return _target(box) if box and box.kind == "button" else None

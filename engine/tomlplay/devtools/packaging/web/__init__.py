@@ -1,0 +1,1 @@
+"""Makes a static web site of a game, with Pyodide as its Python."""

@@ -1,0 +1,129 @@
+"""Puts a page's files together, and writes them as a folder and a zip."""
+
+import dataclasses
+import html
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from string import Template
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
+
+from tomlplay.base.faults import Fault
+from tomlplay.base.limits import Limits
+from tomlplay.base.paths import BUNDLED
+from tomlplay.devtools.packaging.contents import put_in_place, write_folder
+from tomlplay.devtools.packaging.web.bundles import Files, bundled, under
+from tomlplay.devtools.packaging.web.fetching import digest_of
+from tomlplay.devtools.packaging.web.games import all_games, one_game
+from tomlplay.devtools.packaging.web.pins import SITE_PACKAGES, STANDARD_LIBRARY
+from tomlplay.devtools.packaging.web.plugins import PluginPackages
+from tomlplay.devtools.packaging.web.runtime import ENGINE_HOME, PACKAGE, engine_bundle, licence_text, runtime_folder
+from tomlplay.loading.merging.identity import game_texts
+from tomlplay.runtime.load import Loaded
+
+_STATIC = PACKAGE / "frontends" / "web" / "static"
+_BUNDLED_THERE = f"{ENGINE_HOME}/_bundled"
+_HOME = "/player"
+_LISTING = "licences/files.txt"
+_MARK = b"Made by tomlplay export --web"
+_LAUNCHER = {"title": "tomlplay", "description": "Small games that are written in TOML."}
+
+
+def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], object]) -> Files:
+    """With no game, those of the launcher with every bundled one. A name changes with its content, for caches' sake."""
+    try:
+        runtime = runtime_folder(lambda: say("Fetching and preparing Python for the web; this is done only once..."))
+        packages = PluginPackages(loaded, runtime).files if loaded else {}
+        game = under(_BUNDLED_THERE, one_game(loaded) if loaded else all_games(limits))
+        for files in packages.values():
+            game |= under(SITE_PACKAGES, files)
+        bundles = {"engine": engine_bundle(), "game": bundled(game)}
+        static = _files_in(_STATIC) | {"icon.png": (BUNDLED / "assets" / "ui" / "icon.png").read_bytes()}
+        served, licences = _files_in(runtime / "served"), _files_in(runtime / "licences")
+        lock = json.loads((runtime / "lock.json").read_bytes())
+    except OSError as error:
+        raise Fault(f"cannot make the page: {error.strerror}: {error.filename}") from None
+    template = Template(static.pop("index.html").decode())
+    page, python = f"page-{digest_of(*static.values())}", f"python-{digest_of(*served.values())}"
+    downloads = {f"{name}-{digest_of(content)}.bin": content for name, content in bundles.items()}
+    licences |= {f"{name}.txt": licence_text(files) for name, files in packages.items()}
+    files = under(page, static) | under(python, served) | downloads | under("licences", licences)
+    manifest = {
+        "runtime": python,
+        "bundles": [f"{python}/python.bin", *downloads],
+        "bytes": sum(len(content) for path, content in files.items() if path.endswith(".bin")),
+        "lock": lock,
+        "library": STANDARD_LIBRARY,
+        "home": _HOME,
+        "storage": _storage_name(loaded),
+        "play": {
+            "game": f"{_BUNDLED_THERE}/games/{loaded.merged.name}" if loaded else "",
+            "limits": dataclasses.asdict(limits),
+        },
+    }
+    about = game_texts(loaded.merged.root) | {"title": loaded.plan.title or loaded.merged.name} if loaded else _LAUNCHER
+    files["index.html"] = template.substitute(
+        title=html.escape(about["title"]),
+        description=html.escape(about.get("description", "")),
+        folder=page,
+        manifest=json.dumps(manifest).replace("<", "\\u003c"),
+    ).encode("utf-8", "replace")
+    return files | {_LISTING: "\n".join([*sorted(files), _LISTING, ""]).encode()}
+
+
+def _storage_name(loaded: Loaded | None) -> str:
+    """It leaves out the page's address, which changes with each upload to some sites."""
+    if not loaded:
+        return "launcher"
+    identity = loaded.merged.identity
+    return f"id {identity.id}" if identity.id else f"name {identity.name}"
+
+
+def _files_in(folder: Path) -> Files:
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if not path.name.startswith(".")}
+
+
+def zip_beside(folder: Path) -> Path:
+    folder = folder if folder.name not in ("", "..") else folder.resolve()
+    return folder.with_name(f"{folder.name}.zip")
+
+
+def check_replaceable(folder: Path) -> None:
+    """Raise a fault unless the folder and its zip are missing, empty or an earlier export's."""
+    hint, archive = "choose another folder with --output", zip_beside(folder)
+    try:
+        listed = (folder / _LISTING).read_text("utf-8", "replace").splitlines() if (folder / _LISTING).is_file() else []
+        present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
+        if folder.is_file() or present - {*listed, ".DS_Store"}:
+            raise Fault(f"'{folder}' holds files that no export made", hint=hint)
+        if archive.exists() and not _is_ours(archive):
+            raise Fault(f"'{archive}' is already there, and no export made it", hint=hint)
+    except OSError as error:
+        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
+
+
+def _is_ours(archive: Path) -> bool:
+    if not archive.is_file() or not is_zipfile(archive):
+        return False
+    with ZipFile(archive) as zipped:
+        return zipped.comment == _MARK
+
+
+def write_site(files: Files, folder: Path) -> None:
+    """The zip has index.html at its top, as itch.io wants it."""
+    check_replaceable(folder)
+    archive, folder = zip_beside(folder), folder.resolve()
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.parent) as beside:
+            write_folder(files, Path(beside, "site"))
+            with ZipFile(draft := Path(beside, "site.zip"), "w") as zipped:
+                zipped.comment = _MARK
+                for path, content in sorted(files.items()):
+                    (member := ZipInfo(path)).external_attr = 0o644 << 16
+                    zipped.writestr(member, content, ZIP_STORED if path.endswith(".bin") else ZIP_DEFLATED)
+            put_in_place(Path(beside, "site"), folder)
+            draft.replace(archive)
+    except OSError as error:
+        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
