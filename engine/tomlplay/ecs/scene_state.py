@@ -20,6 +20,7 @@ from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.tracking import ColumnTracker
 from tomlplay.ecs.waiting import WaitingMatches
 from tomlplay.schema.declarations import Field, fields_of
+from tomlplay.schema.settings import Settings
 from tomlplay.schema.types import Stored
 
 _BARE = Layout(frozenset([Position]), frozenset())
@@ -36,6 +37,8 @@ class SceneState(Generic[W]):
         self.waiting: dict[str, WaitingMatches] = {}
         """By the name of their rule or button."""
         self.resources: dict[type, object] = {}
+        self.settings_views: dict[object, Settings] = {}
+        """By the checked table that each shows."""
         self.room: str | None = None
         """What the scene is remembered under, beside its name, once it is left. None if it is not to be."""
         self.guests: Ids = NO_IDS

@@ -67,7 +67,18 @@ class Record:
         assert self.repetition is not None
         return Evaluator(self.game, self.repetition.values)
 
-    def view(self, world: World) -> Settings:
+    def view(self, world: World | None) -> Settings:
+        """With no world, only the keys that do not vary can be read."""
+        if world is None:
+            return self._fixed_view
+        views = world.internal.settings_views
+        return views.get(self) or views.setdefault(self, self._new_view(world))
+
+    @cached_property
+    def _fixed_view(self) -> Settings:
+        return self._new_view(cast(World, None))
+
+    def _new_view(self, world: World) -> Settings:
         return self.declaration(RecordSource(self, Frame(Turn(world), {ir.MATCH_KEY: 0}, 1), single=True))
 
     def view_within(self, outer: RecordSource) -> Settings:
@@ -86,7 +97,7 @@ class RecordSource:
         record = self.record
         if field.name in record.constants:
             return record.constants[field.name]
-        self.frame.turn.memo.clear()  # the world may have changed since the last read
+        self.frame.turn.begin_again()
         return record.getters[field.name](self)
 
     def set(self, field: Field, value: object) -> None:
@@ -146,7 +157,7 @@ class RecordSource:
         record, frame = self.record, self.frame
         if record.repetition is None:
             return [self]
-        frame.turn.memo.clear()
+        frame.turn.begin_again()
         variables = record.repetition.variables
         values = cast(list[Value], record.list_items.for_one(frame.turn, frame.values))
         lanes = (

@@ -273,7 +273,7 @@ class Component(Declaration):
     @classmethod
     def view_of(cls, source: FieldSource) -> Self:
         view = object.__new__(cls)
-        object.__setattr__(view, "_source", source)
+        view.__dict__["_source"] = source
         return view
 
     @classmethod

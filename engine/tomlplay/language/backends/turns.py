@@ -68,6 +68,11 @@ class Turn:
         self._suspended: list[list[Change]] = []
         """The matches that have come to a wait. Within each inner list they are in the order of their ranks."""
 
+    def begin_again(self) -> None:
+        """For a table of settings, which is read from time to time while the world changes."""
+        self.memo.clear()
+        self.texts = None
+
     def change(self, channel: Channel, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
         """Make a change in the order of the matches: at once, unless they are running out of order."""
         if self.log is None:

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from typing import cast
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.registry import Section
@@ -113,7 +112,7 @@ def _check_record(
                     game.defaults[field] = record.constants[name]
     if report.count == faults_before:
         with report.catching(node.key_place):
-            record.view(cast(World, None)).validate()  # reading a key that varies fails, as the docs of `validate` say
+            record.view(None).validate()  # reading a key that varies fails, as the docs of `validate` say
     return record
 
 
