@@ -33,6 +33,7 @@ SYSTEM_PACKAGES = {
     "libopenal.so.1": "libopenal1",
 }
 SOFTWARE_GL = "libgl1-mesa-dri"
+BROWSERS = (os.environ.get("TOMLPLAY_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
 
 
 def say(message: str) -> None:
@@ -128,6 +129,15 @@ def set_up_window_tests() -> str:
     ).format(" ".join(missing), SOFTWARE_GL)
 
 
+def set_up_browser_tests() -> str:
+    """Bring a browser for the tests of web pages, or say that there is none."""
+    if not any(map(is_present, BROWSERS)):
+        install_with_apt(["chromium"])
+    if any(map(is_present, BROWSERS)):
+        return ""
+    return "the browser tests are skipped: they need Chromium or Chrome, on the PATH or named in TOMLPLAY_BROWSER"
+
+
 def hand_over(*command: object, folder: Path | None = None) -> int:
     """Run a program to its end, leaving Ctrl+C to it."""
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -136,9 +146,9 @@ def hand_over(*command: object, folder: Path | None = None) -> int:
 
 def test(arguments: list[str]) -> int:
     set_up_python(for_tests=True)
-    shortfall = set_up_window_tests()
+    shortfalls = set_up_window_tests(), set_up_browser_tests()
     status = hand_over(PYTHON, "-m", "pytest", "--numprocesses=2", *arguments, folder=ROOT)
-    if shortfall:
+    for shortfall in filter(None, shortfalls):
         say(shortfall)
     return status
 

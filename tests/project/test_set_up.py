@@ -73,6 +73,19 @@ def test_missing_system_packages_are_installed_or_named(start, monkeypatch, caps
     assert ("sudo apt-get install xvfb" in capsys.readouterr().err) != runs_apt
 
 
+@pytest.mark.parametrize("installs_it", [True, False])
+def test_a_missing_browser_is_installed_or_its_tests_are_said_to_be_skipped(start, monkeypatch, capsys, installs_it):
+    start.set_up_python(for_tests=True)
+    wanted = []
+    monkeypatch.setattr(start, "install_with_apt", wanted.extend)
+    monkeypatch.setattr(
+        start, "is_present", lambda name: name not in start.BROWSERS or (installs_it and name in wanted)
+    )
+    start.main(["--test"])
+    assert wanted == ["chromium"]
+    assert ("the browser tests are skipped" in capsys.readouterr().err) != installs_it
+
+
 def test_no_skips_fails_a_skipped_test_and_a_skipped_module(tmp_path):
     shutil.copy(ROOT / "tests" / "conftest.py", tmp_path)
     shutil.copytree(ROOT / "tests" / "support", tmp_path / "support")

@@ -18,7 +18,11 @@ from tomlplay.cli import main
 DESKTOP = {"viewport": {"width": 800, "height": 600}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "device_scale_factor": 2, "has_touch": True, "is_mobile": True}
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
-_FLAGS = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader")
+_FLAGS = (
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # so that it can reach nothing else
+)
 _PATIENCE = 60  # seconds
 
 
