@@ -45,10 +45,11 @@ def story(root: Node, key: str) -> Iterator[str]:
     """For the key, or each key inside it: its value, then every value that it had and where that is written."""
     path, node = _find(root, key)
     for inner_path, inner in list(leaves(node, path)) or [(path, node)]:
-        yield f"{dotted(inner_path)} {'is removed' if is_removed(inner) else '= ' + _inline(inner, inner_path)}"
+        yield f"{dotted(inner_path)} {'is removed' if is_removed(inner) else '= ' + inline(inner, inner_path)}"
         for step in inner.history():
             place = step.edit_place or step.place
-            value = "removed" if is_removed(step) else _verb(step) + _inline(step, inner_path)
+            edit = f"{verb}, giving " if (verb := edit_verb(step)) else ""
+            value = "removed" if is_removed(step) else edit + inline(step, inner_path)
             yield f"  {place.source.name}:{place.line}: {value}"
 
 
@@ -78,12 +79,12 @@ def _find(root: Node, key: str) -> tuple[KeyPath, Node]:
     return path, node
 
 
-def _verb(step: Node) -> str:
+def edit_verb(step: Node) -> str:
     if step.edit_place is None or step.earlier is None:
         return ""
     before = step.earlier.value
     is_longer = isinstance(step.value, list) and len(step.value) > (len(before) if isinstance(before, list) else 0)
-    return "appended, giving " if is_longer and not isinstance(before, int | float) else "multiplied, giving "
+    return "appended" if is_longer and not isinstance(before, int | float) else "multiplied"
 
 
 def _plain(node: Node, path: KeyPath, root: Node | None = None) -> Any:
@@ -113,7 +114,7 @@ def _is_inherited(path: KeyPath, root: Node) -> bool:
     return bool(extends and any(root.find(path[0], parent.value, *path[2:]) for parent in extends.value))
 
 
-def _inline(node: Node, path: KeyPath) -> str:
+def inline(node: Node, path: KeyPath) -> str:
     return literal(_plain(node, path))
 
 

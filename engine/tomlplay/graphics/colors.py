@@ -19,14 +19,14 @@ def parse_color(text: str) -> int:
     if match := _HEX.fullmatch(word):
         digits = match[1] if len(match[1]) > 4 else "".join(2 * digit for digit in match[1])
         return int(digits.ljust(8, "f"), 16)
-    if word in (names := _named_colors()):
+    if word in (names := named_colors()):
         return parse_color(names[word])
     hint = f'write "#{word}"' if _HEX.fullmatch(f"#{word}") else suggest(word, names)
     raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
 
 
 @cache
-def _named_colors() -> dict[str, str]:
+def named_colors() -> dict[str, str]:
     import webcolors
 
     later = {"rebeccapurple": "#663399", "transparent": "#00000000"}  # than CSS 3's list, which webcolors has

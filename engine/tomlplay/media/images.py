@@ -31,7 +31,7 @@ _OTHER_FORMATS = {
     "an SVG": rb".{0,1000}<svg",
     "a Git LFS pointer in place of the": rb"version https://git-lfs",
 }
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".ase", ".aseprite")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".ase", ".aseprite")
 _ATLAS = rb"(\xef\xbb\xbf)?\s*\{|.{0,1000}<TextureAtlas"
 _PADDING = bytes(16)  # which the decoder of a JPEG with no end marker reads ahead into
 _UPRIGHTING = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}  # for each EXIF orientation, Pillow's `Transpose`
@@ -189,7 +189,7 @@ def _unknown(data: bytes, name: str) -> Fault:
         return Fault(f"'{name}' is {kind} file, which a game cannot show", hint=hint)
     if re.match(_ATLAS, data, re.DOTALL):
         hint = "an atlas goes in a sprite's `sheet`, in place of its `image`"
-    if name.lower().endswith(_SUFFIXES):
+    if name.lower().endswith(SUFFIXES):
         return Fault(f"'{name}' is not an image, or is damaged", hint=hint)
     return Fault(f"'{name}' is not an image of a kind that a game can show", hint=hint)
 

@@ -23,6 +23,7 @@ from tomlplay.schema.types import NUMBER, EntityType, ValueType
 def _argument(scope: Scope, node: ast.expr, wanted: ValueType, what: str) -> Checked:
     """An action, scene or the like can be written bare. Those are named apart from vars, so they come first."""
     span = scope.span(node)
+    scope.reach(node, wanted)
     if isinstance(node, ast.Name) and isinstance(wanted, types.Symbol) and wanted != types.PREFAB:
         try:
             return coerce(scope, constant(types.TEXT, node.id, span), wanted, span, what)

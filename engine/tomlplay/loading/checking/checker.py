@@ -39,7 +39,7 @@ from tomlplay.userdata import Store
 
 S = TypeVar("S", bound=Settings)
 
-_SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 _MAX_FIELD = 1e15  # pixels; beyond it a float can no longer tell neighbouring pixels apart
 
 
@@ -165,7 +165,7 @@ class Checker:
                 elif category == "atlas":
                     for related in game.pictures.atlas(name).related:
                         asset("file", related)
-                elif category == "sound" and path.suffix.lower() not in _SOUND_SUFFIXES:
+                elif category == "sound" and path.suffix.lower() not in SOUND_SUFFIXES:
                     raise Fault(f"'{name}' is not a sound", hint="use a WAV, OGG, MP3 or FLAC file")
                 game.assets[category, name] = path
             return name

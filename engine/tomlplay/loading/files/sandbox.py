@@ -90,7 +90,7 @@ def _search(name: str, bases: list[Path], allowed: list[Path]) -> Path | None:
 
 def _nearest(name: str, bases: list[Path]) -> str:
     written = Path(name.replace("\\", "/").lower())
-    files = [file for base in bases for file in islice(_walk(base), _SEARCHED) if not file.endswith("/")]
+    files = [file for base in bases for file in islice(walk(base), _SEARCHED) if not file.endswith("/")]
     if same_stem := [file for file in files if Path(file).stem.lower() == written.stem]:
         return f"did you mean '{same_stem[0]}'?"
     return suggest(written.as_posix(), [file for file in files if file.lower().endswith(written.suffix)])
@@ -117,7 +117,7 @@ def _match(folder: Path, parts: tuple[str, ...]) -> Path | None:
     return folder
 
 
-def _walk(base: Path) -> Iterator[str]:
+def walk(base: Path) -> Iterator[str]:
     """What is under `base`, shallowest first and without following links. Folders end in a slash."""
     prefixes = [""]
     for prefix in prefixes:

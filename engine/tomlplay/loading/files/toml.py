@@ -24,8 +24,7 @@ class OpenFiles(Protocol):
     """What an editor holds, in place of what is on disk."""
 
     def is_open(self, path: Path) -> bool: ...
-    def source(self, path: Path) -> Source: ...
-    def tree(self, source: Source) -> Node | None: ...
+    def source(self, path: Path, name: str) -> Source: ...
 
 
 OPEN_FILES: ContextVar[OpenFiles | None] = ContextVar("open_files", default=None)
@@ -49,13 +48,12 @@ def read_toml(path: Path, limits: Limits, *, name: str | None = None, size_limit
 
 
 def parse_toml(source: Source) -> Node:
-    editor = OPEN_FILES.get()
-    return (editor and editor.tree(source)) or Document(source).root
+    return Document(source).root
 
 
 def read_source(path: Path, limits: Limits, *, name: str | None = None, size_limited: bool = True) -> Source:
     if editor := OPEN_FILES.get():
-        return editor.source(path)
+        return editor.source(path, name or str(path))
     return read_saved(path, limits, name or str(path), size_limited=size_limited)
 
 

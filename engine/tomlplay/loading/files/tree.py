@@ -18,7 +18,7 @@ STRING = re.compile(
 )
 _OPENING = re.compile(r"""(?:"{3}|'{3})(?:\r?\n)?|["']|""")
 _LINE_END = re.compile(r"\r\n")
-_ESCAPE_OR_LINE_END = re.compile(r"(?P<nothing>\\[ \t\r\n]+)|\\(?:x..|u....|U........|.)|\r\n")
+ESCAPE_OR_LINE_END = re.compile(r"(?P<nothing>\\[ \t\r\n]+)|\\(?:x..|u....|U........|.)|\r\n")
 
 
 @dataclass(eq=False, slots=True)
@@ -105,7 +105,7 @@ def _runs(place: Place) -> tuple[list[int], list[int]]:
     opening = _OPENING.match(text, place.offset)
     assert opening is not None  # the pattern also matches no quote at all, as in an unquoted --set value
     indexes, offsets = [0], [opening.end()]
-    special = _ESCAPE_OR_LINE_END if opening[0].startswith('"') else _LINE_END
+    special = ESCAPE_OR_LINE_END if opening[0].startswith('"') else _LINE_END
     token = STRING.match(text, place.offset)
     for match in special.finditer(text, opening.end(), token.end() if token else 0):
         indexes.append(indexes[-1] + match.start() - offsets[-1] + (match.lastgroup is None))

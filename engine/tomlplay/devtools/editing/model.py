@@ -1,0 +1,133 @@
+"""A game as the checker has understood it, faults and all."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from tomlplay.devtools.editing import shapes
+from tomlplay.ecs.plan import GamePlan
+from tomlplay.graphics.colors import named_colors
+from tomlplay.graphics.fonts import FONTS
+from tomlplay.graphics.text.typefaces import SUFFIXES as FONT_SUFFIXES
+from tomlplay.input.keys import KEYS
+from tomlplay.loading.checking.checker import SOUND_SUFFIXES
+from tomlplay.loading.checking.levels import Level
+from tomlplay.loading.files.folders import installed_mods
+from tomlplay.loading.files.sandbox import walk
+from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.mods import Merged
+from tomlplay.media.images import SUFFIXES as IMAGE_SUFFIXES
+from tomlplay.schema import types
+from tomlplay.schema.types import ValueType
+
+SECTIONS = {"vars": "var", "timers": "timer", "formulas": "formula", "actions": "action", "data": "data"}
+"""The tables whose keys are names in code, with the word for one."""
+ASSET_SUFFIXES = {
+    "image": IMAGE_SUFFIXES,
+    "atlas": (".json", ".xml"),
+    "sound": SOUND_SUFFIXES,
+    "font": FONT_SUFFIXES,
+    "file": (".tmx", ".tmj", ".ldtk", ".json", ".txt", ".csv"),
+}
+_MOST_FILES = 5_000  # that are listed under one folder
+
+
+class Call(NamedTuple):
+    """How a formula or an action of the game has been called."""
+
+    scene: str | None
+    parameters: dict[str, ValueType]
+
+
+@dataclass(eq=False)
+class Model:
+    merged: Merged
+    top: Level
+    calls: dict[KeyPath, Call] = field(default_factory=dict)
+    """By the keys of the formula or action."""
+
+    @property
+    def root(self) -> Node:
+        return self.merged.root
+
+    @property
+    def game(self) -> GamePlan:
+        return self.top.game
+
+    @property
+    def scenes(self) -> dict[str, Level]:
+        return self.top.program.scenes
+
+    @cached_property
+    def shape(self) -> shapes.Shape:
+        return shapes.game_shape(self.game.app)
+
+    def heirs(self, table: str, name: str) -> list[str]:
+        """A prefab or scene, and then all that extend it."""
+        found = [name]
+        for parent in found:
+            found += [child for child in self._children.get((table, parent), ()) if child not in found]
+        return found
+
+    @cached_property
+    def _children(self) -> dict[tuple[str, str], list[str]]:
+        children: dict[tuple[str, str], list[str]] = {}
+        for table in "prefabs", "scenes":
+            for name, node in self.root.entries(table).items():
+                for parent in extends.texts() if (extends := node.find("extends")) else ():
+                    children.setdefault((table, parent), []).append(name)
+        return children
+
+    def level(self, scene: str | None) -> Level:
+        """A scene that serves only as a parent, and leans on its heirs' names, is seen as one of them."""
+        whole = (name for name in self.heirs("scenes", scene) if name in self.game.scenes) if scene else ()
+        return self.scenes.get(next(iter(whole), scene or ""), self.top)
+
+    def level_of_prefab(self, prefab: str) -> Level:
+        """That of a scene which spawns it, since it can read that scene's names."""
+        family = self.heirs("prefabs", prefab)
+        spawning = (name for name in self.scenes if self.root.entries("scenes", name, "spawn").keys() & family)
+        return self.level(next(spawning, None))
+
+    def declaration(self, owner: KeyPath, name: str) -> tuple[str, Node] | None:
+        """The section and value of a name of the game, or of a prefab or scene."""
+        found = ((section, self.root.find(*owner, section, name)) for section in SECTIONS)
+        return next(((section, node) for section, node in found if node), None)
+
+    def var_type(self, owner: KeyPath, name: str) -> ValueType | None:
+        """None for what is no var or timer, or has a fault."""
+        game = self.game
+        if owner[:1] == ("prefabs",):
+            found = game.prefabs[owner[1]].var_types.get(name) if owner[1] in game.prefabs else None
+        else:
+            scene = self.level(owner[1]).scene if owner else None
+            found = var.type if (var := (scene or game).vars.get(name)) else None
+        return found and self.top.inference.resolved(found)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """By the names that the game calls them. Its own come first."""
+        found = (name for root in self.merged.folders.roots for name in islice(walk(root), _MOST_FILES))
+        return [name for name in dict.fromkeys(found) if not name.rpartition("/")[2].startswith(".")]
+
+    def names_of(self, wanted: ValueType) -> list[str]:
+        """All that a name of this type can be. Empty for a type that is no name."""
+        if isinstance(wanted, types.Choice):
+            return list(wanted.choices)
+        if wanted is types.COLOR:
+            return list(named_colors())
+        if not isinstance(wanted, types.Symbol):
+            return []
+        if suffixes := ASSET_SUFFIXES.get(wanted.name):
+            return [*FONTS] * (wanted == types.FONT) + [name for name in self.files if name.lower().endswith(suffixes)]
+        if wanted == shapes.MOD_NAME:
+            return list(installed_mods(self.merged.main))
+        known = {"key": KEYS, "event": self.game.events, "action": self.game.bindings}
+        return list(known[wanted.name] if wanted.name in known else self.root.entries(*table_of(wanted.name)))
+
+
+def table_of(category: str) -> KeyPath:
+    """The keys of the table that defines the names of a category."""
+    tables = {"prefab": ("prefabs",), "scene": ("scenes",), "action": ("input",), "score table": ("scoring", "tables")}
+    return tables.get(category, (category,))
