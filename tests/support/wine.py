@@ -1,0 +1,94 @@
+"""Sets up Windows Python under Wine, and runs programs with it."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.installs import run
+from support.processes import environment
+
+PYTHON = "3.12"
+PROGRAMS = {"wine": "wine", "x86_64-w64-mingw32-ld": "binutils-mingw-w64-x86-64"}
+"""What it needs, with the Debian or Ubuntu package that has each."""
+_ONLY_ON_WINDOWS = ("colorama", "pefile", "pywin32-ctypes")  # pip reads markers by the system that it runs on
+_SLOW = 1800  # seconds for an export
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+class Wine:
+    """All of it lies in `folder`. Call `set_up` once, and `stop` at the end."""
+
+    def __init__(self, folder, display):
+        self.folder, self._home = folder, folder / "python"
+        self.python, self.tomlplay = self._home / "python.exe", self._home / "Scripts" / "tomlplay.exe"
+        self.variables = {
+            "DISPLAY": display,
+            "WINEPREFIX": folder / "prefix",
+            "WINEPATH": ";".join(map(windows_path, (self._home, self._home / "Library" / "bin"))),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=;winemenubuilder.exe=;ucrtbase=n,b",
+            "LC_ALL": "C.UTF-8",
+            **dict.fromkeys(("WAYLAND_DISPLAY", "PYTHONPATH", "PYTHONIOENCODING", "PYTHONUTF8")),
+        }
+
+    def set_up(self, wheel):
+        """With this wheel of tomlplay installed, and its `export` extra."""
+        self.run("winecfg", "-v", "win10")
+        conda = ("--yes", "--quiet", "--platform", "win-64", "--override-channels", "--channel", "conda-forge")
+        run("micromamba", "create", "--prefix", self._home, *conda, f"python={PYTHON}", "pip")
+        self._fill_gaps()
+        wheels, wanted = self.folder / "wheels", (f"{wheel}[export]", *_ONLY_ON_WINDOWS)
+        target = ("--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:")
+        run(sys.executable, "-m", "pip", "download", "--quiet", "--dest", wheels, *target, *wanted)
+        pip = (self.python, "-m", "pip", "--isolated", "install", "--quiet", "--no-index", "--no-warn-script-location")
+        self.run(*pip, "--find-links", windows_path(wheels), "tomlplay[export]")
+
+    def _fill_gaps(self):
+        """Each step is for something that Wine 8 lacks and Windows has."""
+        home, system = self._home, self.folder / "prefix" / "drive_c" / "windows" / "system32"
+        shutil.copytree(home / "lib" / f"python{PYTHON}", home / "Lib", dirs_exist_ok=True)  # pip, laid out for Linux
+        for name in ("lib", "bin"):
+            shutil.rmtree(home / name)
+        (home / "DLLs" / "_wmi.pyd").unlink()
+        copying = home / "Lib" / "shutil.py"
+        source = copying.read_bytes().replace(b'hasattr(_winapi, "CopyFile2")', b"False")
+        copying.unlink()  # it is a hard link into micromamba's cache
+        copying.write_bytes(source)
+        shutil.copy(home / "ucrtbase.dll", system)  # for numpy
+        exports = self.folder / "bcryptprimitives.def"  # for watchfiles
+        exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", "ascii")
+        run("x86_64-w64-mingw32-ld", "--shared", "--entry=0", "-o", system / "bcryptprimitives.dll", exports)
+
+    def attempt(self, *command, cwd=None, env=None):
+        """Gives `returncode`, and `stdout` and `stderr` as bytes."""
+        # Files, since Wine's services would keep a pipe open.
+        with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+            done = subprocess.run(
+                ["wine", *map(str, command)],
+                cwd=cwd,
+                env=environment(self.variables | (env or {})),
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                timeout=_SLOW,
+                check=False,
+            )
+            for file in (stdout, stderr):
+                file.seek(0)
+            done.stdout, done.stderr = stdout.read(), stderr.read()
+        return done
+
+    def run(self, *command, cwd=None, env=None):
+        """It must succeed, and print UTF-8; gives its stdout."""
+        done = self.attempt(*command, cwd=cwd, env=env)
+        assert done.returncode == 0, f"{done.args}\n{(done.stdout[-3000:] + done.stderr[-3000:]).decode('latin-1')}"
+        return done.stdout.decode().replace("\r\n", "\n")
+
+    def stop(self):
+        """Ends the programs of this prefix, and no others."""
+        subprocess.run(["wineserver", "--kill"], env=environment(self.variables), check=False)
