@@ -1,9 +1,13 @@
 """Installs tomlplay outside the checkout, as a stranger would, and tries everything there."""
 
 import json
+import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from support.processes import ROOT, environment
 
@@ -21,6 +25,13 @@ def run(*command, cwd=None):
     )
     assert done.returncode == 0, f"{' '.join(words)}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
     return done.stdout
+
+
+def require_programs(programs):
+    """Install the Debian or Ubuntu package given for each program that is missing, or else skip the test."""
+    missing = {name: package for name, package in programs.items() if not shutil.which(name)}
+    if missing and not runpy.run_path(str(ROOT / "start.py"))["install_with_apt"](list(missing.values())):
+        pytest.skip(f"this needs {', '.join(missing)}: sudo apt-get install {' '.join(missing.values())}")
 
 
 def build_wheel(project, folder):

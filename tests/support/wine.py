@@ -3,8 +3,6 @@
 import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 from support.installs import run
 from support.processes import environment
@@ -38,6 +36,7 @@ class Wine:
 
     def set_up(self, wheel):
         """With this wheel of tomlplay installed, and its `export` extra."""
+        self.start()
         self.run("winecfg", "-v", "win10")
         conda = ("--yes", "--quiet", "--platform", "win-64", "--override-channels", "--channel", "conda-forge")
         run("micromamba", "create", "--prefix", self._home, *conda, f"python={PYTHON}", "pip")
@@ -47,6 +46,13 @@ class Wine:
         run(sys.executable, "-m", "pip", "download", "--quiet", "--dest", wheels, *target, *wanted)
         pip = (self.python, "-m", "pip", "--isolated", "install", "--quiet", "--no-index", "--no-warn-script-location")
         self.run(*pip, "--find-links", windows_path(wheels), "tomlplay[export]")
+
+    def start(self):
+        """Wine's services stay until `stop`. If a command had to start them, they would keep its pipes open."""
+        self.variables["WINEPREFIX"].mkdir(exist_ok=True)
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        for command in (["wineserver", "--persistent"], ["wine", "wineboot"]):
+            subprocess.run(command, env=environment(self.variables), timeout=_SLOW, check=True, **quiet)
 
     def _fill_gaps(self):
         """Each step is for something that Wine 8 lacks and Windows has."""
@@ -66,22 +72,8 @@ class Wine:
 
     def attempt(self, *command, cwd=None, env=None):
         """Gives `returncode`, and `stdout` and `stderr` as bytes."""
-        # Files, since Wine's services would keep a pipe open.
-        with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-            done = subprocess.run(
-                ["wine", *map(str, command)],
-                cwd=cwd,
-                env=environment(self.variables | (env or {})),
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                timeout=_SLOW,
-                check=False,
-            )
-            for file in (stdout, stderr):
-                file.seek(0)
-            done.stdout, done.stderr = stdout.read(), stderr.read()
-        return done
+        words, variables = ["wine", *map(str, command)], environment(self.variables | (env or {}))
+        return subprocess.run(words, cwd=cwd, env=variables, input=b"", capture_output=True, timeout=_SLOW, check=False)
 
     def run(self, *command, cwd=None, env=None):
         """It must succeed, and print UTF-8; gives its stdout."""

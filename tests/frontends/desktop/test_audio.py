@@ -1,4 +1,6 @@
+import time
 import wave
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -21,12 +23,17 @@ def faults():
 
 
 @pytest.fixture
-def audio(offscreen, openal, tmp_path, faults):
+def speaker(offscreen, openal):
+    (speaker := PygletSpeaker()).start()
+    return speaker
+
+
+@pytest.fixture
+def audio(speaker, tmp_path, faults):
     """A name's part before any # is a file: a second of 440 Hz, in one of several formats."""
     for name in ("tone.wav", "tone.ogg", "tone.mp3"):
         soundfile.write(tmp_path / name, np.sin(np.arange(22050) * 2 * np.pi * 440 / 22050) / 2, 22050)
-    audio = Audio(speaker := PygletSpeaker())
-    speaker.start()
+    audio = Audio(speaker)
     audio.use(lambda name: tmp_path / name.partition("#")[0], AssetBudget(Limits()), faults.append)
     yield audio
     audio.close()
@@ -54,7 +61,7 @@ def test_five_hundred_sounds_share_the_voices(audio, faults):
     assert [player.volume for player, _ in audio.voices] == [499 / 500]
     for _ in range(16):
         audio.play([Sound(f"tone.wav#{index}") for index in range(500)], DEFAULTS)
-    assert len(audio.voices) == VOICES and all(player.playing for player, _ in audio.voices) and not faults
+    assert len(audio.voices) == VOICES and all(voice.player.playing for voice, _ in audio.voices) and not faults
 
 
 def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path):
@@ -64,7 +71,7 @@ def test_music_restarts_only_for_another_track_or_a_changed_file(audio, tmp_path
     quiet = PlayerSettings()
     quiet.set_volume("music", 0.5)
     audio.loop(Sound("tone.ogg", 0.5), quiet)
-    assert audio.music is first and first.playing and first.volume == 0.25
+    assert audio.music is first and first.player.playing and first.volume == 0.25
     audio.reload([tmp_path / "tone.ogg"])
     audio.loop(Sound("tone.ogg"), DEFAULTS)
     assert audio.music not in {first, None}
@@ -77,7 +84,7 @@ def test_muting_reaches_what_is_playing(audio):
     for settings.muted, volume in ((False, 1), (True, 0)):
         audio.play([Sound("tone.wav")], settings)
         audio.loop(Sound("tone.ogg"), settings)
-        assert [audio.music.volume, *(player.volume for player, _ in audio.voices)] == [volume, volume]
+        assert [audio.music.player.volume, *(voice.player.volume for voice, _ in audio.voices)] == [volume, volume]
 
 
 def test_bad_files_are_reported_once_and_empty_ones_do_not_hang(audio, tmp_path, faults):
@@ -107,3 +114,27 @@ def test_a_reload_gives_back_the_room_that_sounds_took(audio, tmp_path, faults):
     audio.reload(())
     audio.play([Sound("tone.ogg", 1)], DEFAULTS)
     assert (len(audio.voices), faults) == (2, [])
+
+
+def test_a_device_that_fails_gives_silence_and_the_music_goes_on_when_it_is_back(audio, speaker, faults, monkeypatch):
+    from pyglet.media.drivers import get_audio_driver, openal
+
+    audio.loop(Sound("tone.ogg"), DEFAULTS)
+    audio.play([Sound("tone.wav")], DEFAULTS)
+    track, now = audio.music.source, time.monotonic()
+    monkeypatch.setattr(get_audio_driver(), "create_audio_player", Mock(side_effect=AttributeError))
+    with monkeypatch.context() as unplugged:
+        unplugged.setattr(openal, "create_audio_driver", Mock(side_effect=OSError))
+        unplugged.setattr("pyglet.options.audio", ("openal", "silent"))
+        unplugged.setattr(time, "monotonic", Mock(return_value=now + 10))
+        audio.play([Sound("tone.mp3")], DEFAULTS)
+        speaker.watch()
+    audio.play([], DEFAULTS)
+    audio.loop(Sound("tone.ogg", 0.5), DEFAULTS)
+    assert (audio.voices, audio.music.player, faults) == ([], None, [])
+
+    monkeypatch.setattr(time, "monotonic", Mock(return_value=now + 20))
+    speaker.watch()
+    audio.play([Sound("tone.wav")], DEFAULTS)
+    assert (audio.music.player.playing, audio.music.player.volume, audio.music.source) == (True, 0.5, track)
+    assert type(audio.voices[0][0].player._audio_player).__name__ == "OpenALAudioPlayer"

@@ -58,3 +58,16 @@ def test_unplugging_releases_only_that_pad(pads, stage):
     pads.on_disconnect(first)
     assert sorted(each.args[0] for each in stage.release.mock_calls) == ["pad-a", "pad-left", "pad-rt"]
     assert stage.axis.mock_calls == [call("pad-rt", 1), call("pad-rt", 0)]
+
+
+def test_a_gamepad_driver_may_fail_in_any_way(pads, controls, stage, monkeypatch):
+    monkeypatch.setattr(controls, "import_module", Mock(side_effect=AttributeError("function ordinal 108 not found")))
+    pads.start()
+    broken, working = Mock(**{"open.side_effect": KeyError}), Mock(**{"close.side_effect": ValueError})
+    for pad in (broken, working):
+        pads.on_connect(pad)
+    pads.on_button_press(working, "a")
+    pads.release_all()
+    pads.close()
+    assert stage.mock_calls == [call.press("pad-a"), call.release("pad-a")]
+    assert (broken.push_handlers.called, working.push_handlers.called) == (False, True)

@@ -22,6 +22,10 @@ def window(display):
         yield window
 
 
+def toy_after(code):
+    return [sys.executable, "-c", f"{code}\nimport runpy; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
+
+
 def heard(window, last):
     """The lines printed, once `last` is among them."""
     window.wait_until(lambda: last in window.output.splitlines(), last)
@@ -131,22 +135,39 @@ def test_sound_and_muting_print_nothing_with_or_without_a_device(display, tmp_pa
         assert {line.split()[0] for line in window.output.splitlines()} <= {"press", "release", "text"}
 
 
+FAILING = """
+import pyglet, threading
+from tomlplay.frontends.stage import Stage
+
+def focus(stage, focused):
+    for module in ("pyglet.media.player", "pyglet.input"):
+        exec("def fail(*_): assert False", driver := {"__name__": module})
+        threading.Thread(target=driver["fail"]).start()
+        pyglet.clock.schedule_once(driver["fail"], 0)
+    pyglet.clock.schedule_once(lambda _: print("survived"), 0.2)
+
+Stage.focus = focus
+"""
+
+
+def test_drivers_that_fail_between_frames_do_not_end_the_game(display):
+    with Window(display, command=toy_after(FAILING)) as window:
+        assert set(heard(window, "survived")) == {"survived"}
+        window.tap("q")
+        assert window.wait_for_exit() == 0
+
+
 def test_the_very_first_frame_is_whole(display):
-    stall = (
-        "from tomlplay.frontends.stage import Stage; import runpy, time; Stage.begin_frame = lambda _: time.sleep(600)"
-    )
-    command = [sys.executable, "-c", f"{stall}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
-    with Window(display, command=command) as window:
+    stall = "from tomlplay.frontends.stage import Stage; import time; Stage.begin_frame = lambda _: time.sleep(600)"
+    with Window(display, command=toy_after(stall)) as window:
         window.wait_until(lambda: (window.pixel(20, 100), window.pixel(399, 299)) == (WHITE, BLUE), "the first frame")
         window.process.kill()
 
 
 def test_a_dense_monitor_gets_more_pixels(window, display):
     window.close()
-    dense = "from pyglet.display.xlib import XlibScreen as S; S.get_scale = lambda _: 2; import runpy"
-    with Window(
-        display, command=[sys.executable, "-c", f"{dense}; runpy.run_path({str(TOY[1])!r}, run_name='__main__')"]
-    ) as large:
+    dense = "from pyglet.display.xlib import XlibScreen as S; S.get_scale = lambda _: 2"
+    with Window(display, command=toy_after(dense)) as large:
         assert large.size == (800, 600)
         large.click(400, 100)
         heard(large, "press mouse-left (200, 50)")

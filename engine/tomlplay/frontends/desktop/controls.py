@@ -1,8 +1,11 @@
 """Turns the keyboard's, the mouse's and the gamepads' events into presses and releases of named keys."""
 
+import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+import pyglet
 from pyglet.window import key, mouse
 
 from tomlplay.base.faults import Fault
@@ -46,13 +49,20 @@ class Gamepads:
         self._open: set[Controller] = set()
 
     def start(self) -> None:
-        import pyglet.input
+        """Where the system's drivers fail, as in a container, there are no gamepads."""
+        for without_xinput in (False, True) if sys.platform == "win32" else (False,):  # DirectInput may still work
+            pyglet.options.win32_disable_xinput = without_xinput
+            with suppress(Exception):
+                self._manager = import_module("pyglet.input").ControllerManager()
+                self._manager.push_handlers(on_connect=self.on_connect, on_disconnect=self.on_disconnect)
+                for pad in self._manager.get_controllers():
+                    self.on_connect(pad)
+                return
 
-        with suppress(OSError):  # a container has no /dev/input
-            self._manager = pyglet.input.ControllerManager()
-            self._manager.push_handlers(on_connect=self.on_connect, on_disconnect=self.on_disconnect)
-            for pad in self._manager.get_controllers():
-                self.on_connect(pad)
+    def release_all(self) -> None:
+        """The driver has failed, and may never tell of a release."""
+        for pad in self._open:
+            self._held.unplug(pad)
 
     def close(self) -> None:
         for pad in list(self._open):
@@ -62,14 +72,12 @@ class Gamepads:
         if pad in self._open:
             self._open.remove(pad)
             pad.remove_handlers(self)
-            with suppress(OSError):
+            with suppress(Exception):
                 pad.close()
 
     def on_connect(self, pad: "Controller") -> None:
-        from pyglet.input import DeviceException
-
         self._let_go(pad)
-        with suppress(OSError, DeviceException):  # unplugged again, or not ours to read
+        with suppress(Exception):  # unplugged again, or not ours to read
             pad.open()
             pad.push_handlers(self)
             self._open.add(pad)

@@ -12,6 +12,7 @@ from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED
 from tomlplay.frontends.desktop.batches import PygletDevice
 from tomlplay.frontends.desktop.controls import MOUSE_BUTTONS, Gamepads, symbol_name
+from tomlplay.frontends.desktop.drivers import SOUND, surviving_drivers
 from tomlplay.frontends.desktop.sizing import Sizing
 from tomlplay.frontends.desktop.speaker import PygletSpeaker
 from tomlplay.frontends.desktop.x11_keys import X11Keys
@@ -68,13 +69,22 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._set_own_icon()
             self._gamepads.start()
             self._speaker.start()
-            pyglet.app.run(None)
+            while not self._closing:
+                with surviving_drivers(self._driver_failed):
+                    pyglet.app.run(None)
+                    break
         finally:
             pyglet.clock.unschedule(self._frame)
             self._presenter.close()
             self._stored_size.flush()
             self._gamepads.close()
             self.close()
+
+    def _driver_failed(self, driver: str) -> None:
+        if driver == SOUND:
+            self._speaker.fall_silent()
+        else:
+            self._gamepads.release_all()
 
     def _set_own_icon(self) -> None:
         icon = load_image(BUNDLED / "assets" / "ui" / "icon.png", AssetBudget(Limits())).resize((_ICON_SIDE,) * 2)
@@ -95,6 +105,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if self._stage is not shown:
             self._sizing.take_up(self._stage.size)
         self._show()
+        self._speaker.watch()
         self._presenter.play_music()
 
     def _show(self) -> None:
@@ -125,6 +136,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._stored_size.autosave()
 
     def on_close(self) -> None:
+        self._closing = True
         pyglet.app.exit()
 
     def on_activate(self) -> None:
