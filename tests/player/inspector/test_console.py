@@ -190,6 +190,50 @@ def test_the_line_is_edited_at_its_caret_and_history_outlasts_the_window(desk, m
         assert typed(other) == "2 + "
 
 
+def offered(desk):
+    return [each.label for each in desk.stage.inspector.console.suggestions]
+
+
+@pytest.mark.parametrize(
+    ("start", "whole"),
+    [
+        ("1 + luc", "1 + luck"),
+        ("spawn(co", "spawn(coin"),
+        ("goto(cellar, dep", "goto(cellar, depth="),
+        ("goto('ell", "goto('cellar"),
+        ("bag.app", "bag.append"),
+        ("first(hero).position.", "first(hero).position.x"),
+        ("sel", "self"),
+        ("self.h", "self.hp"),
+    ],
+)
+def test_tab_completes_a_half_typed_line(desk, start, whole):
+    desk.click((100, 100))
+    write(desk, start)
+    desk.tap("tab")
+    assert typed(desk) == whole
+
+
+def test_names_are_chosen_by_key_or_mouse_and_leave_no_trace(desk, tmp_path):
+    desk.tap("p")
+    desk.click("Spawn")
+    write(desk, "ta")
+    assert "tab" in offered(desk) and "self" not in offered(desk)
+    desk.tap("backspace", "backspace")
+    write(desk, "first(hero).position.")
+    desk.tap("up", "enter")
+    write(desk, " + luc")
+    desk.frames()
+    desk.click("luck")
+    assert (typed(desk), offered(desk)) == ("first(hero).position.y + luck", [])
+    write(desk, "; emit(boom, size=2); shake(")
+    desk.tap("tab", "escape")
+    assert desk.stage.inspector.console.focused and not offered(desk) and not is_practice(desk)
+    desk.tap("escape", "escape")
+    desk.frames(3)
+    assert "boom" not in desk.game.plan.events and "console" not in assert_replays(desk, tmp_path)
+
+
 def test_an_assigned_var_goes_in_the_mod(desk):
     enter(desk, "score += 12")
     desk.click("Save 1 change as a mod")

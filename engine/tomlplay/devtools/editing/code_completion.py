@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from tomlplay.base.faults import Fault
+from tomlplay.base.faults import Fault, Report
 from tomlplay.devtools.editing import builtins, shapes
 from tomlplay.devtools.editing.builtins import Signature
 from tomlplay.devtools.editing.describing import comment_on, own_signature, plain_markdown, type_name
@@ -19,8 +19,10 @@ from tomlplay.language.checking.scope import Scope
 from tomlplay.language.checking.targets import Target
 from tomlplay.language.library.data import DataTable
 from tomlplay.language.library.signatures import signature_of
+from tomlplay.language.syntax.source import Code
 from tomlplay.loading.files.tree import KeyPath
 from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.snippets import self_variable, with_self
 from tomlplay.schema import types
 from tomlplay.schema.collections import RecordType
 from tomlplay.schema.types import EntityType, ValueType
@@ -54,11 +56,12 @@ class Completions(NamedTuple):
     """The likeliest first. They are not narrowed to what has been typed of the word."""
 
 
-def complete_code(loaded: Loaded, scene: str, code: str, index: int) -> Completions:
-    """For actions or an expression that stand in no file, but would run in a scene."""
-    return complete_at(
-        Model(loaded.merged, loaded.top), Site.alone(loaded.level(scene)), Cursor(code, index, types.ACTIONS)
-    )
+def complete_code(loaded: Loaded, scene: str, code: str, index: int, self_prefab: str | None = None) -> Completions:
+    """For actions or an expression that stand in no file, but would run in a scene, and may have a `self`."""
+    level, span = loaded.level(scene), Code.alone(code, "").span
+    itself = None if self_prefab is None else self_variable(loaded.plan, self_prefab)
+    site = Site(level, lambda: with_self(level.scope("script", Report()), itself, span))
+    return complete_at(Model(loaded.merged, loaded.top), site, Cursor(code, index, types.ACTIONS))
 
 
 def complete_at(model: Model, site: Site, cursor: Cursor) -> Completions:

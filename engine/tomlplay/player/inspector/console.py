@@ -1,6 +1,5 @@
 """The inspector's console: a line of code shows a value or acts on the game. `console_view` draws it."""
 
-import re
 from collections import deque
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -11,6 +10,7 @@ from tomlplay.language.library.values import Single
 from tomlplay.persistence.excerpts import excerpt
 from tomlplay.persistence.state import prefab_of
 from tomlplay.player.inspector.line_editor import LineEditor
+from tomlplay.player.inspector.suggesting import SELF, Suggestion, suggestions_for
 from tomlplay.player.inspector.values import find_entity
 from tomlplay.player.session.runs import Running
 from tomlplay.runtime.game import Game
@@ -20,8 +20,6 @@ from tomlplay.schema.types import EntityType, ValueType
 HISTORY_FILE = "console-history.txt"
 _KEPT_ENTRIES = 200
 _LONGEST_VALUE = 600  # characters
-_SELF = re.compile(r"\bself\b")
-_WORD_END = re.compile(r"\w*$")
 
 
 class Entry(NamedTuple):
@@ -29,14 +27,6 @@ class Entry(NamedTuple):
     text: str
     column: int | None = None
     """For a line with a fault, the index of the character that it is at."""
-
-
-class Suggestion(NamedTuple):
-    label: str
-    detail: str
-    start: int
-    """It replaces the text from here up to the caret."""
-    text: str
 
 
 class Console:
@@ -94,7 +84,7 @@ class Console:
 
     def run(self, line: str, running: Running, entity: int = 0) -> None:
         """`entity` is the one that is picked."""
-        game, command = running.game, Command(line, entity if _SELF.search(line) else 0)
+        game, command = running.game, Command(line, entity if SELF.search(line) else 0)
         self.add(Entry("line", line))
         self._looks += 1
         try:
@@ -109,7 +99,7 @@ class Console:
         place, hint = fault.place, fault.hint
         if place and place.source.name == CONSOLE:
             self.log[-1] = Entry("line", command.text, place.offset)
-            if _SELF.match(command.text, place.offset) and not command.entity:
+            if SELF.match(command.text, place.offset) and not command.entity:
                 hint = "self is the entity that you have picked: click one in the game first"
         where = f" ({place})" if place and place.source.name != CONSOLE else ""
         self.add(Entry("fault", fault.message + where))
@@ -120,7 +110,9 @@ class Console:
         self.suggestions, self.chosen = suggestions, None
 
     def _suggest(self, game: Game, entity: int, *, asked: bool) -> None:
-        self._offer([])
+        self._offer(suggestions_for(game, entity, self.editor.text, self.editor.caret, asked=asked))
+        if asked and len(self.suggestions) == 1:
+            self.accept(0)
 
 
 def _value_text(game: Game, value_type: ValueType, stored: Single) -> str:
