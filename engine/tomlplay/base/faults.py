@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from tomlplay.base.paths import short_name
+
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
 _SHOWN_AFTER = 30  # of those, the fewest that follow the fault
 _MOST_FAULTS = 500
@@ -61,7 +63,7 @@ class Place(NamedTuple):
         return f"{margin}{printable(cut + line).expandtabs(4)}\n{'| ':>{len(margin)}}{' ' * indent}^"
 
     def __str__(self) -> str:
-        return f"{self.source.name}:{self.line}:{self.column}"
+        return f"{short_name(self.source.name)}:{self.line}:{self.column}"
 
 
 class Fault(Exception):

@@ -8,6 +8,12 @@ BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAG
 """The folder that holds games/, data/ and assets/: inside an installed package, or the checkout."""
 
 HOME_VARIABLE = "TOMLPLAY_HOME"
+_BUNDLED_FOLDERS = tuple(f"{BUNDLED / name}{os.sep}" for name in ("games", "data", "assets"))
+
+
+def short_name(file: str) -> str:
+    """A file's name as people are shown it. Where a bundled one is installed would tell them nothing."""
+    return f"<bundled>/{Path(file).relative_to(BUNDLED).as_posix()}" if file.startswith(_BUNDLED_FOLDERS) else file
 
 
 def user_folder() -> Path:

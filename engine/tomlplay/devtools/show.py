@@ -6,6 +6,7 @@ from typing import Any
 import tomli_w
 
 from tomlplay.base.faults import Fault, Source, suggest
+from tomlplay.base.paths import short_name
 from tomlplay.loading.checking.reader import is_removed
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
@@ -50,7 +51,7 @@ def story(root: Node, key: str) -> Iterator[str]:
             place = step.edit_place or step.place
             edit = f"{verb}, giving " if (verb := edit_verb(step)) else ""
             value = "removed" if is_removed(step) else edit + inline(step, inner_path)
-            yield f"  {place.source.name}:{place.line}: {value}"
+            yield f"  {short_name(place.source.name)}:{place.line}: {value}"
 
 
 def dotted(path: KeyPath) -> str:

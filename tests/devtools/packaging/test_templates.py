@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import tomli_w
 
 from support.installs import GAMES
 from support.pages import call
+from support.processes import cli_here
+from tomlplay.base.paths import BUNDLED
 from tomlplay.runtime.load import load_game
 
 
@@ -74,6 +77,35 @@ def test_a_new_mod_offers_the_games_own_vars():
     mod = Path("fast/mod.toml")
     mod.write_text(mod.read_text().replace("# speed = 260", "speed = 999"))
     assert json.loads(call("run", "game", "--mod", "fast", "--ticks", 0, "--json")[1])["vars"]["speed"] == 999
+
+
+@pytest.mark.parametrize("game", ["platformer", "cards"])
+def test_each_value_that_a_new_mod_offers_is_the_games_own(game):
+    call("new", "mine", "--mod-of", game)
+    mod = Path("mine/mod.toml")
+    text, count = re.subn(r"(?m)^# ([\w.]+ = )", r"\1", mod.read_text("utf-8"))
+    mod.write_text(text, "utf-8")
+    assert count > 20 and call("show", game, "--mod", "mine") == call("show", game)
+
+
+def test_a_new_mod_lists_what_it_can_replace():
+    printed = call("new", "mine", "--mod-of", "platformer")[1]
+    listed = ("platformer/hero.png", "platformer/jump.wav", "vars.run_speed = 250", "prefabs.enemy.worth = 100")
+    assert all(each in printed for each in listed) and "walker.worth" not in printed and "[0, 0]" not in printed
+    assert "#   platformer/hero.png (240 by 120)" in Path("mine/mod.toml").read_text("utf-8")
+    Path("mine/platformer").mkdir()
+    Path("mine/platformer/hero.png").write_bytes((BUNDLED / "assets/platformer/hero-moves.png").read_bytes())
+    assert load_game("platformer", ["mine"]).plan.find_asset("platformer/hero.png").is_relative_to(Path.cwd())
+
+
+def test_bundled_files_go_by_a_short_path_except_for_programs():
+    assert "\n  <bundled>/games/snake/game.toml:" in call("show", "snake", "vars.cell")[1]
+    assert "\n  <bundled>/data/" in call("show", "snake", "scenes.pause_menu")[1]
+    Path("less.toml").write_text("vars.food_points = false")
+    printed = call("check", "snake", "--mod", "less.toml")[1]
+    assert "<bundled>/games/snake/game.toml:" in printed and str(BUNDLED) not in printed
+    faults = json.loads(cli_here("check", "snake", "--mod", "less.toml", "--json").stdout)["faults"]
+    assert Path(faults[0]["path"]).is_file()
 
 
 @pytest.mark.parametrize("kind", [[], ["--from", "snake"], ["--mod-of", "snake"]], ids=str)

@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
         best = "" if game.best is None else f" (best score {score_text(game.best)}{table})"
         print(f"{printable(game.name):{column}}{printable(game.title)}{best}")
         fault = f"It has a fault: see tomlplay check {game.name}" if game.fault else ""
-        mods = f"Mods: {', '.join(game.mods)}" if game.mods else ""
+        mods = f"Mods: {', '.join(_mod_text(game, name) for name in game.mods)}" if game.mods else ""
         for text in filter(None, (game.description, fault, mods)):
             lines = textwrap.wrap(text, max(_WIDTH - column, 40), break_on_hyphens=False, max_lines=4)
             print(*(" " * column + printable(line) for line in lines), sep="\n")
@@ -42,6 +42,21 @@ def run(options: Namespace) -> int:
     return 0
 
 
+def _mod_text(game: "CatalogEntry", name: str) -> str:
+    mod = game.available[name]
+    credit = " ".join(filter(None, (mod.version, mod.author and f"by {mod.author}")))
+    return f"{name} ({credit})" if credit else name
+
+
 def _record(game: "CatalogEntry") -> dict[str, object]:
     about = {"name": game.name, "title": game.title, "description": game.description, "path": str(game.path)}
-    return {**about, "best": game.best, "mods": game.mods, "fault": game.fault and game.fault.message}
+    mods = {
+        name: {key: getattr(mod, key) for key in ("title", "version", "author")} for name, mod in game.available.items()
+    }
+    return {
+        **about,
+        "best": game.best,
+        "mods": game.mods,
+        "about_mods": mods,
+        "fault": game.fault and game.fault.message,
+    }

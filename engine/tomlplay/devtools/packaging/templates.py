@@ -5,15 +5,17 @@ import re
 import secrets
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from tomlplay.base.faults import Fault, Source, printable
 from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.packaging.contents import MAIN, Contents, contents_of, read, write_folder
+from tomlplay.devtools.packaging.moddables import Moddables
 from tomlplay.devtools.show import dotted, literal
 from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.toml import parse_toml
-from tomlplay.loading.files.tree import STRING
+from tomlplay.loading.files.tree import STRING, KeyPath
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.userdata import safe_name
 
@@ -22,7 +24,7 @@ _SCHEMA = ".schema.json"
 _SCHEMA_LINE = re.compile(r"\A(#:schema .*\n)?")
 _GAME_HEADER = re.compile(r"[ \t]*\[[^\r\n]*")
 _LEADING_COMMENTS = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*")
-_EXAMPLES = 4  # of a game's own values, in a new mod's comments
+_MOST_VALUES = 60  # of each kind, in a new mod's comments
 
 
 def new_game(name: str) -> Contents:
@@ -35,19 +37,31 @@ def new_game(name: str) -> Contents:
 def copied_game(name: str, original: Merged) -> Contents:
     contents = contents_of(original)
     contents[MAIN] = _with_id(read(contents[MAIN]), _new_id(name))
-    for path, item in contents.items():
-        if path.startswith("mods/") and path.endswith(".toml"):
-            contents[path] = _with_text(read(item), ("mod", "game"), name)
-    return _with_schema(contents)
+    return _with_schema(with_mods_for(name, contents))
 
 
-def new_mod(name: str, game: Merged) -> Contents:
+def with_mods_for(name: str, game: Contents) -> Contents:
+    """A game's files, with its own mods changed to suit its new name."""
+    mods = (path for path in game if path.startswith("mods/") and path.endswith(".toml"))
+    return game | {path: _with_text(read(game[path]), ("mod", "game"), name) for path in mods}
+
+
+def new_mod(name: str, game: Merged, found: Moddables) -> Contents:
     text = read(_template("game-mod")["mod.toml"])
     text = _with_text(_with_text(text, ("mod", "title"), name), ("mod", "game"), game.name)
-    numbers = {key: node.value for key, node in game.root.entries("vars").items() if type(node.value) in (int, float)}
-    chosen = sorted(numbers, key=lambda key: numbers[key] == 0)[:_EXAMPLES]  # what starts at 0 is seldom a setting
-    examples = "".join(printable(f"# {dotted((key,))} = {numbers[key]}") + "\n" for key in chosen)
-    return _with_schema({"mod.toml": text.replace(b"# speed = 300\n", examples.encode())})
+    files = [f"  {name}" + f" ({size})" * bool(size) for name, size in found.pictures.items()]
+    lists = {
+        "prefabs.mine.velocity = [0, 90]": assignments(found.values)[:_MOST_VALUES],
+        "speed = 300": assignments({path[1:]: value for path, value in found.vars.items()})[:_MOST_VALUES],
+        "  hero.png": [*files, *(f"  {name}" for name in found.sounds)] or ["  This game has none."],
+    }
+    for example, lines in lists.items():
+        text = text.replace(f"# {example}\n".encode(), "".join(f"# {printable(line)}\n" for line in lines).encode())
+    return _with_schema({"mod.toml": text})
+
+
+def assignments(values: Mapping[KeyPath, object]) -> list[str]:
+    return [f"{dotted(path)} = {literal(value)}" for path, value in values.items()]
 
 
 def new_plugin(name: str) -> Contents:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tomlplay.base.faults import Fault, Place
+from tomlplay.base.paths import short_name
 from tomlplay.loading.files.archives import shown_path
 from tomlplay.loading.files.sandbox import Folders, real_path
 from tomlplay.loading.files.toml import parse_toml, read_source
@@ -78,7 +79,9 @@ class Files:
         real = real_path(path)
         if real in self._open:
             cycle = list(self._open.values())[list(self._open).index(real) :]
-            self._merging.error(f"these includes form a cycle: {' -> '.join([*cycle, cycle[0]])}", item.place)
+            self._merging.error(
+                f"these includes form a cycle: {' -> '.join(map(short_name, [*cycle, cycle[0]]))}", item.place
+            )
         return None if real in self._seen else path
 
     def _name(self, path: Path) -> str:

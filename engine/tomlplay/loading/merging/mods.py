@@ -26,12 +26,14 @@ from tomlplay.userdata import GameIdentity
 MOD_KEYS = {
     "title": "The mod's name as players see it.",
     "description": "What the mod changes, in a sentence or two.",
+    "version": 'Which version of the mod this is, as text: "1.2".',
+    "author": "Who made the mod.",
     "game": "The name of the game that the mod is for.",
     "needs": "The names of the mods that must come before this one.",
     "multiply": "Factors for values of the game, under the same keys. They reach all that extends a prefab or scene.",
     "append": "Items to add to lists of the game, such as a rule's `do` or `when`, under the same keys.",
 }
-_HARMLESS = {"game", "game.fallback_fonts", "mod", "mod.title", "mod.description", "mod.game", "mod.needs"}
+_HARMLESS = {"game", "game.fallback_fonts", "mod", *(f"mod.{key}" for key in MOD_KEYS.keys() - {"multiply", "append"})}
 _INERT = re.compile(r"(?i).*\.(toml|md)|(readme|licen[cs]e|ofl).*")
 """Files that are no part of a game's play, even where the game has one of the same name."""
 
@@ -49,6 +51,8 @@ class ModInfo:
     needs: tuple[str, ...] = ()
     only_translates: bool = False
     """It has language files, and at most fonts besides. The game is the same with it, and so are scores and saves."""
+    version: str = ""
+    author: str = ""
 
 
 @dataclass(eq=False, frozen=True)
@@ -181,7 +185,8 @@ def _checked_header(tree: Node, merging: Merging) -> Node | None:
             if not isinstance(node.value, dict):
                 merging.error(f"'{key}' must be a table", node.place, f"write [mod.{key}], with the keys below")
         elif key != "needs" and not isinstance(node.value, str):
-            merging.error(f"a mod's '{key}' must be text in quotes", node.place)
+            hint = 'write it as version = "1.2"' * (key == "version")
+            merging.error(f"a mod's '{key}' must be text in quotes", node.place, hint)
     return header
 
 
@@ -193,7 +198,9 @@ def _info(main: Path, tree: Node, game_main: Path, merging: Merging) -> ModInfo:
     texts = {key: node.value for key, node in tree.entries("mod").items() if isinstance(node.value, str)}
     name, needs = name_of(main), tuple(node.value for node in _needs(tree, merging))
     about = texts.get("title", name), main, texts.get("description", ""), texts.get("game", "")
-    return ModInfo(name, *about, needs, _only_translates(main, tree, game_main))
+    return ModInfo(
+        name, *about, needs, _only_translates(main, tree, game_main), texts.get("version", ""), texts.get("author", "")
+    )
 
 
 def _only_translates(main: Path, tree: Node, game_main: Path) -> bool:
