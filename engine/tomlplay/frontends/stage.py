@@ -87,6 +87,9 @@ class Stage(ABC):
     def axis(self, key: str, amount: float) -> None:
         """How far one of `keys.PAD_AXES` is held, from 0 to 1. About halfway, it is pressed or released as well."""
 
+    def drop(self, paths: Sequence[Path]) -> None:
+        """Files or folders were dragged onto the window."""
+
     def focus(self, focused: bool) -> None:
         """The player has switched to another program, or come back."""
 

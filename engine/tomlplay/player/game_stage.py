@@ -388,7 +388,7 @@ class GameStage(Stage):
             paint_fault_card(self._overlay, self.error, [*hints, ("Esc", "Leave")])
         elif self.warning:
             paint_fault_card(self._overlay, self.warning, ())
-        elif status := self._status:
+        elif (status := self._status) and not (inspector and inspector.console.suggestions):  # which lie there
             paint_status(self._overlay, status)
         self.notices.paint(self._overlay)
 

@@ -70,6 +70,10 @@ class Pane:
         self.width, self.height = area.width / zoom, area.height / zoom
         canvas.begin_scene(self._view)
 
+    def block(self) -> None:
+        """Nothing that has been drawn so far can be clicked."""
+        self._spots = []
+
     def click(self) -> bool:
         """Act on the topmost thing under the pointer, and say whether there was one."""
         for rect, action in reversed(self._spots):

@@ -141,20 +141,19 @@ def paint_status(pane: Pane, status: str) -> None:
     pane.label(status, pane.width / 2, pane.height - 26, size=15, font="bold", color=ACCENT, align="center")
 
 
-class Question:
-    """Asks whether a game's own Python files may run. "No" has the focus, so a stray key never says yes."""
+class Choice:
+    """A question about some named things. The first answer is the harmless one, and has the focus."""
 
-    def __init__(self, files: Sequence[Path], changed: bool, allow: Action, refuse: Action) -> None:
-        self.files, self._changed = files, changed
-        self._answers = [("Don't run it", refuse), ("Run it", allow)]
+    def __init__(self, heading: str, names: Sequence[str], text: str, answers: Sequence[tuple[str, Action]]) -> None:
+        self._heading, self._names, self._text, self._answers = heading, names, text, answers
         self._focus = 0
 
     def press(self, key: str) -> None:
         match meaning(key):
             case "left" | "right" as way:
-                self._focus = int(way == "right")
+                self._focus = min(max(self._focus + (1 if way == "right" else -1), 0), len(self._answers) - 1)
             case "tab":
-                self._focus = 1 - self._focus
+                self._focus = (self._focus + 1) % len(self._answers)
             case "accept" if key != "space":  # which a player may be pressing as the question appears
                 self._answers[self._focus][1]()
             case "back":
@@ -163,26 +162,36 @@ class Question:
     def paint(self, pane: Pane) -> None:
         width = min(pane.width - 2 * _MARGIN, 560)
         inner = width - 48
-        text = pane.say(
-            "Python can do anything that you can do on this computer, so run it only if you trust its author. "
-            "You will be asked again if it changes."
-        )
-        names = [printable(str(Path(*path.parts[-2:]))) for path in self.files[:5]]
-        names += [pane.say(f"and {len(self.files) - 5} more")] * (len(self.files) > 5)
+        text, names = printable(pane.say(self._text)), [printable(name) for name in self._names[:5]]
+        names += [pane.say(f"and {len(self._names) - 5} more")] * (len(self._names) > 5)
         height = 168 + 24 * len(names) + _LINE * len(wrapped(text, inner, 6))
         card = Rect((pane.width - width) / 2, (pane.height - height) / 2, width, height)
         pane.box(Rect(0, 0, pane.width, pane.height), 0x00000090, 0)
         pane.box(card, CARD, 12, EDGE)
         x, y = card.left + 24, card.top + 36
-        heading = "This game's Python has changed" if self._changed else "This game wants to run Python"
-        pane.label(pane.say(heading), x, y, inner, size=22, font="display", color=ACCENT)
+        pane.label(printable(pane.say(self._heading)), x, y, inner, size=22, font="display", color=ACCENT)
         pane.box(Rect(x, y + 24, inner, 24 * len(names) + 14), GROUND, 6)
         for number, name in enumerate(names):
             pane.label(name, x + 12, y + 43 + 24 * number, inner - 24, font="bold")
         pane.paragraph(text, Rect(x, y + 50 + 24 * len(names), inner, 6 * _LINE))
+        step = (inner + 12) / len(self._answers)
         for number, (answer, action) in enumerate(self._answers):
-            rect = Rect(x + number * (inner + 12) / 2, card.top + height - 64, (inner - 12) / 2, 40)
+            rect = Rect(x + number * step, card.top + height - 64, step - 12, 40)
             pane.button(answer, rect, action, lit=number == self._focus)
+
+
+class Question(Choice):
+    """Asks whether a game's own Python files may run."""
+
+    def __init__(self, files: Sequence[Path], changed: bool, allow: Action, refuse: Action) -> None:
+        super().__init__(
+            "This game's Python has changed" if changed else "This game wants to run Python",
+            [str(Path(*path.parts[-2:])) for path in files],
+            "Python can do anything that you can do on this computer, so run it only if you trust its author. "
+            "You will be asked again if it changes.",
+            [("Don't run it", refuse), ("Run it", allow)],
+        )
+        self.files = files
 
 
 class Notices:

@@ -2,7 +2,7 @@
 
 from tomlplay.ecs.texts import TextSource
 
-_NAMES = ("slot", "file", "folder", "search", "game", "table", "command")
+_NAMES = ("slot", "file", "folder", "search", "game", "table", "command", "author")
 
 IN_GAME = TextSource.own(
     "Saved. F9 comes back to this moment, and Shift+F9 to earlier ones.",
@@ -57,6 +57,21 @@ OUTSIDE_GAMES = TextSource.own(
     "Don't run it",
     "Run it",
     "Your own games and mods go in {folder}",
+    "Open your folder",
+    "{folder} could not be opened: {cause}",
+    "no file manager was found",
+    "Drop a zip here to install a game or a mod.",
+    "Installed {game} as {folder}",
+    "{game} is installed already",
+    "The earlier one is in {folder}",
+    "{file} was not installed: {cause}",
+    "it is not a zip, a folder or a .toml file",
+    "there is no game.toml or mod.toml in it",
+    "it is a mod of the game '{game}', which you do not have",
+    "You already have {file}",
+    "What you dropped differs from it. Replace moves yours to the folder “replaced”. "
+    "Keep both calls the new one {folder}.",
+    *("Cancel", "Keep both", "Replace", "by {author}"),
     "{count} games. Type to search.",
     "“{search}”: {count} of {all} games",
     "No game's title or name has “{search}”",

@@ -116,6 +116,19 @@ def test_from_the_launcher_to_a_game_and_back(display, home):
         assert window.size == (1280, 960)
 
 
+def test_files_that_are_dragged_to_the_launcher_are_installed(display, home, tmp_path):
+    from support.dragging import drop_on  # which needs X11
+
+    for name in "é #1", "two":
+        (tmp_path / f"{name}.toml").write_text(BOX)
+    with Window(display) as window:
+        assert not drop_on(window, [], ["text/plain"])
+        assert drop_on(window, [tmp_path / "é #1.toml"])
+        assert drop_on(window, [tmp_path / "two.toml"], ["a", "b", "c", "text/uri-list"])
+        window.wait_until((home / "games" / "two" / "game.toml").exists)
+        assert (home / "games" / "é #1" / "game.toml").read_text() == BOX and window.output == ""
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_a_run_recorded_in_a_window_replays_headless_to_the_same_hash(display, tmp_path, game):
     replay = tmp_path / "run.toml"

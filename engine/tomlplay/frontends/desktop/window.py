@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyglet
@@ -10,6 +11,7 @@ from pyglet.window import key
 
 from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED
+from tomlplay.frontends.desktop import x11_drops
 from tomlplay.frontends.desktop.batches import PygletDevice
 from tomlplay.frontends.desktop.controls import MOUSE_BUTTONS, Gamepads, symbol_name
 from tomlplay.frontends.desktop.drivers import SOUND, surviving_drivers
@@ -47,7 +49,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
         self._stored_size = WindowSize(stage.settings.path and stage.settings.path.parent)
         self._sizing = Sizing(stage.size, (screen.width, screen.height), density, self._stored_size)
-        super().__init__(*self._sizing.size, caption(stage.title), resizable=True, config=config)
+        super().__init__(*self._sizing.size, caption(stage.title), resizable=True, config=config, file_drops=True)
         self.set_minimum_size(*self._sizing.least)
 
     @property
@@ -190,6 +192,11 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if scroll_y and self._point(x, y):
             self._presenter.turn_wheel(up=scroll_y > 0)
 
+    def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
+        if sys.platform == "linux":
+            x11_drops.finish(self)
+        self._stage.drop([Path(path) for path in paths])
+
     def _point(self, x: float, y: float) -> bool:
         width, height = self.get_size()
         return self._presenter.point(x, height - 1 - y, (width, height))
@@ -197,3 +204,14 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
     def _event_text_symbol(self, event: "XEvent") -> tuple[str | None, int | None]:
         """X11 only."""
         return self._x11_keys.read(event, self._x_ic)
+
+    def _event_drag_enter(self, event: "XEvent") -> None:
+        """X11 only."""
+        x11_drops.enter(self, event)
+
+    def _event_drag_drop(self, event: "XEvent") -> None:
+        """X11 only."""
+        if self._xdnd_format:
+            super()._event_drag_drop(event)
+        else:
+            x11_drops.finish(self)

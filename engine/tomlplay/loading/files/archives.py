@@ -14,9 +14,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from tomlplay.base.faults import Fault, Place, Source
 from tomlplay.base.limits import Limits
 
-_MAX_MEMBERS = 20_000
+MAX_MEMBERS = 20_000
 _MAX_FOLDER_DEPTH = 32
-_CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?")
 
 _unpacked: dict[tuple[Path, int, int], Path] = {}
@@ -54,10 +54,10 @@ def outer_file(path: Path) -> Path:
 
 
 def _extract(zipped: ZipFile, archive: Path, limits: Limits) -> Path:
-    if len(zipped.infolist()) > _MAX_MEMBERS:
-        raise Fault(f"this zip holds more files than the limit of {_MAX_MEMBERS:,}")
+    if len(zipped.infolist()) > MAX_MEMBERS:
+        raise Fault(f"this zip holds more files than the limit of {MAX_MEMBERS:,}")
     listed = ((_safe_parts(member), member) for member in zipped.infolist())
-    files = {parts: member for parts, member in listed if parts and _CLUTTER.isdisjoint(parts)}
+    files = {parts: member for parts, member in listed if parts and CLUTTER.isdisjoint(parts)}
     toml_bytes = sum(member.file_size for parts, member in files.items() if parts[-1].lower().endswith(".toml"))
     limits.check("total_bytes", toml_bytes, "bytes of TOML in this zip")
     limits.check("asset_bytes", sum(member.file_size for member in files.values()), "bytes unpacked from this zip")

@@ -59,6 +59,11 @@ def name_of(main: Path) -> str:
     return Path(os.path.abspath(main)).parent.name if main.name.lower() in MAIN_FILES else main.stem
 
 
+def place_of(main: Path) -> Path:
+    """A game's or mod's folder, or its one file."""
+    return main.parent if main.name.lower() in MAIN_FILES else main
+
+
 def has_own_folder(main: Path) -> bool:
     """A lone file shares its folder with others, unless it is in a zip."""
     return main.name.lower() in MAIN_FILES or shown_path(main) != main

@@ -9,7 +9,7 @@ from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED
 from tomlplay.language.library.numbers import number_text
-from tomlplay.loading.files.folders import MAIN_FILES, find_game, installed_games, installed_mods, name_of, same_name
+from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, place_of, same_name
 from tomlplay.loading.merging.identity import game_texts
 from tomlplay.loading.merging.mods import Merged, ModInfo, load_tree, read_mod_info
 from tomlplay.media.images import AssetBudget, image_size
@@ -78,7 +78,7 @@ class CatalogEntry:
     @property
     def place(self) -> Path:
         """Its folder, or its one file."""
-        return self.path.parent if self.path.name.lower() in MAIN_FILES else self.path
+        return place_of(self.path)
 
     @cached_property
     def available(self) -> dict[str, ModInfo]:

@@ -21,11 +21,16 @@ class GameViews:
     def __init__(self, pane: Pane, catalog: list[CatalogEntry]) -> None:
         self._pane, self._catalog = pane, catalog
         self._pictures: set[Path] = set()
+        self._old_pictures: set[Path] = set()
+
+    def forget_pictures(self) -> None:
+        self._old_pictures |= self._pictures
+        self._pictures = set()
 
     def take_old_pictures(self) -> set[Path]:
-        if len(self._pictures) <= _MOST_PICTURES:
-            return set()
-        pictures, self._pictures = self._pictures, set()
+        if len(self._pictures) > _MOST_PICTURES:
+            self.forget_pictures()
+        pictures, self._old_pictures = self._old_pictures, set()
         return pictures
 
     def paint_row(self, entry: CatalogEntry, row: Rect) -> None:

@@ -2,29 +2,35 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.paths import BUNDLED, user_folder
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY
+from tomlplay.loading.files.folders import place_of
 from tomlplay.player.game_stage import GameStage
 from tomlplay.player.immediate_ui import ACCENT, CARD, DIM, EDGE, FAINT, GOOD, GROUND, RAISED, Pane, meaning
 from tomlplay.player.launcher.catalog import CatalogEntry, list_catalog, twins_of
+from tomlplay.player.launcher.file_manager import HAS_FILE_MANAGER, open_user_folder
 from tomlplay.player.launcher.games import TALLEST_ROW, GameViews
-from tomlplay.player.overlays import Notices
+from tomlplay.player.overlays import Choice, Notices
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.player.wording import shipped_wording
 from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import PlayerSettings
 
+if TYPE_CHECKING:
+    from tomlplay.player.launcher.drops import Drops
+
 _SIZE = (1100.0, 700.0)
 _GAMES = Rect(24, 84, 316, 552)
-_MOD_ROW = 50
+_MOD_ROW, _LOGO_WIDTH = 50, 240
 _ABOUT = Rect(364, 84, 712, 330)
 _MODS = Rect(364, 430, 712, 206)
 _GAMES_SHOWN, _MODS_SHOWN = 12, 3
@@ -50,7 +56,8 @@ class Launcher(Stage):
         self._pane, self._notices = Pane(shipped_wording(*languages_wanted(settings))), Notices()
         self._sounds: list[Sound] = []
         self._views = GameViews(self._pane, self._catalog)
-        self._shifted = self._with_pad = self._dragging = False
+        self._drops: Drops | None = None
+        self._shifted = self._with_ctrl = self._with_pad = self._dragging = False
         self._last_input = 0.0
         self._next: Stage | None = self
         self._scroll_to_focus()
@@ -74,6 +81,10 @@ class Launcher(Stage):
     @property
     def _in_view(self) -> list[CatalogEntry]:
         return self.entries[self._first_game :][:_GAMES_SHOWN]
+
+    @property
+    def _question(self) -> Choice | None:
+        return self._drops.question if self._drops else None
 
     def find_asset(self, name: str) -> Path:
         return BUNDLED / "assets" / name  # a game's picture is named by its whole path, which replaces the rest
@@ -116,6 +127,7 @@ class Launcher(Stage):
 
     def release(self, key: str) -> None:
         self._shifted &= key != "shift"
+        self._with_ctrl &= key not in ("ctrl", "command")
         self._dragging &= key != CLICK_KEY
 
     def repeat(self, key: str) -> None:
@@ -123,8 +135,27 @@ class Launcher(Stage):
             self.press(key)
 
     def text(self, text: str) -> None:
-        if self._search or not text.isspace():
+        if (self._search or not text.isspace()) and not self._question:
             self._find(self._search + text)
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        from tomlplay.player.launcher.drops import Drops
+
+        self._drops = self._drops or Drops(self.limits, self._notices.add, self._show_installed)
+        self._drops.add(paths, self.chosen.path)
+
+    def _show_installed(self, game: Path, mod: Path | None) -> None:
+        self._catalog[:] = list_catalog(self.settings, self.limits)
+        self.entries, self._search = self._catalog, ""
+        self._views.forget_pictures()
+        index = next((number for number, entry in enumerate(self.entries) if entry.place == game), 0)
+        self.entries[index].read()
+        mods = self.entries[index].available.items()
+        self._first_mod = 0
+        self._focus(index, next((name for name, info in mods if place_of(info.path) == mod), None), "confirm")
+
+    def _open_folder(self) -> None:
+        open_user_folder(self.settings.notices.append)
 
     def _find(self, search: str) -> None:
         """Show the games whose title or name holds the text. A letter that would leave none is not taken."""
@@ -143,7 +174,12 @@ class Launcher(Stage):
     def press(self, key: str) -> None:
         self._shifted |= key == "shift"
         self._last_input, self._with_pad = time.monotonic(), key.startswith("pad-")
+        self._with_ctrl |= key in ("ctrl", "command")
         match meaning(key):
+            case _ if self._question and key != CLICK_KEY:
+                self._question.press(key)
+            case "o" if self._with_ctrl and HAS_FILE_MANAGER:
+                self._open_folder()
             case "up" | "down" as way if self._mod and self._shifted:
                 self._move(self._mod, 1 if way == "down" else -1)
             case "page-up" | "page-down" | "pad-lb" | "pad-rb" if self._mod:
@@ -255,14 +291,7 @@ class Launcher(Stage):
         pane.label(
             "play", 80 + pane.label("toml", 80, 42, size=32, font="display"), 42, size=32, font="display", color=ACCENT
         )
-        where = printable(f"Your own games and mods go in {user_folder()}")
-        pane.label(pane.say(where), _ABOUT.left + _ABOUT.width, 32, _ABOUT.width, size=15, color=FAINT, align="right")
-        if self._search:
-            count = f"“{printable(self._search)}”: {len(self.entries)} of {len(self._catalog)} games"
-        else:
-            count = f"{len(self.entries)} games. Type to search." if len(self.entries) > _GAMES_SHOWN else ""
-        color = ACCENT if self._search else FAINT
-        pane.label(pane.say(count), _ABOUT.left + _ABOUT.width, 56, _ABOUT.width, size=15, color=color, align="right")
+        self._paint_head()
         shown = range(len(self.entries))[self._first_game :][:_GAMES_SHOWN]
         gap = 8 if len(shown) * TALLEST_ROW <= _GAMES.height + 8 else 4
         pitch = min((_GAMES.height + gap) / len(shown), TALLEST_ROW)  # rows shrink so that more games fit
@@ -288,7 +317,25 @@ class Launcher(Stage):
         pane.key_hints(hints, _GAMES.left, 668)
         in_game = "In a game:  Esc pause  ·  F1 inspector  ·  F4 leave  ·  F5 save  ·  F9 load  ·  F11 fullscreen"
         pane.label(pane.say(in_game), _ABOUT.left + _ABOUT.width, 668, size=14, color=FAINT, align="right")
+        if self._question:
+            pane.block()
+            self._question.paint(pane)
         self._notices.paint(pane)
+
+    def _paint_head(self) -> None:
+        pane, right = self._pane, _ABOUT.left + _ABOUT.width
+        if HAS_FILE_MANAGER:
+            pane.button("Open your folder", Rect(right - 150, 26, 150, 36), self._open_folder, size=15)
+            right -= 164
+            where = printable(f"Your own games and mods go in {user_folder()}")
+            pane.label(pane.say(where), right, 32, right - _LOGO_WIDTH, size=15, color=FAINT, align="right")
+        if self._search:
+            notes = [f"“{printable(self._search)}”: {len(self.entries)} of {len(self._catalog)} games"]
+        else:
+            notes = ["Drop a zip here to install a game or a mod."] * HAS_FILE_MANAGER
+            notes += [f"{len(self.entries)} games. Type to search."] * (len(self.entries) > _GAMES_SHOWN)
+        color = ACCENT if self._search else FAINT
+        pane.label("  ".join(map(pane.say, notes)), right, 56, right - _LOGO_WIDTH, size=15, color=color, align="right")
 
     def _paint_game(self, index: int, row: Rect) -> None:
         pane, entry, chosen = self._pane, self.entries[index], index == self._index
@@ -320,9 +367,11 @@ class Launcher(Stage):
         on = mod in enabled
         pane.box(Rect(row.left + 12, middle - 11, 40, 22), GOOD if on else EDGE, 11)
         pane.canvas.sprites(row.left + (41 if on else 23), middle, 16, 16, circle=True, color=GROUND if on else DIM)
-        pane.label(
-            info.title, row.left + 66, middle - 10 * bool(info.description), row.width - 160, size=17, font="bold"
-        )
+        upper, room = middle - 10 * bool(info.description), row.width - 160
+        taken = 10 + pane.label(info.title, row.left + 66, upper, room, size=17, font="bold")
+        credit = "  ·  ".join(filter(None, (info.version, info.author and pane.say(f"by {info.author}"))))
+        if room - taken > 40:
+            pane.label(printable(credit), row.left + 66 + taken, upper + 1, room - taken, size=14, color=FAINT)
         pane.label(info.description, row.left + 66, middle + 11, row.width - 160, size=14, color=DIM)
         for by, inset in ((-1, 76), (1, 40)):
             if on and 0 <= enabled.index(mod) + by < len(enabled):
