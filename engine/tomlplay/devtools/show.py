@@ -5,15 +5,15 @@ from typing import Any
 
 import tomli_w
 
-from tomlplay.base.faults import Fault, Source, suggest
+from tomlplay.base.faults import Fault, suggest
 from tomlplay.base.paths import short_name
 from tomlplay.loading.checking.reader import is_removed
-from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression, stays_list
 from tomlplay.loading.merging.extends import EXTENDABLE
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
+from tomlplay.loading.merging.overrides import key_path
 
 
 def merged_toml(merged: Merged) -> str:
@@ -56,14 +56,6 @@ def story(root: Node, key: str) -> Iterator[str]:
 
 def dotted(path: KeyPath) -> str:
     return ".".join(tomli_w.dumps({key: 0}).removesuffix(" = 0\n") for key in path)
-
-
-def key_path(key: str) -> KeyPath:
-    try:
-        [(path, _)] = leaves(parse_toml(Source("", f"{key} = 0")))
-    except (Fault, ValueError):
-        raise Fault(f"'{key}' is not a key", hint="write names with dots between them, as in vars.speed") from None
-    return path
 
 
 def _find(root: Node, key: str) -> tuple[KeyPath, Node]:

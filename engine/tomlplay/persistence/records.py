@@ -1,9 +1,11 @@
 """Where the player's scores, saves and settings for a game are, and putting them aside."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from tomlplay.base.faults import Fault, cause_of
 from tomlplay.base.limits import Limits
@@ -14,6 +16,13 @@ from tomlplay.loading.merging.mods import Merged, ModInfo, read_tree
 from tomlplay.userdata import GameIdentity, GameIndex, PlayerSettings, game_folder, inode_at
 
 _RECORDS = ("scores.spare", "scores.toml", "saves")
+
+
+class Records(NamedTuple):
+    key: str
+    """What the game's settings are stored under."""
+    folder: Path
+    """Of its scores and saves."""
 
 
 def key_of(merged: Merged, settings: PlayerSettings) -> str:
@@ -28,9 +37,10 @@ def key_of(merged: Merged, settings: PlayerSettings) -> str:
     return key
 
 
-def records_folder(merged: Merged, key: str) -> Path:
-    """A game with mods or `--set` has scores and saves of its own, unless the mods only translate."""
-    return game_folder(key, [*(mod_label(mod, key, merged.main) for mod in merged.changing_mods), *merged.sets])
+def records_folder(merged: Merged, key: str, changes: Sequence[str] = ()) -> Path:
+    """A game with mods, `--set` or other `changes` has scores and saves of its own, unless the mods only translate."""
+    mods = (mod_label(mod, key, merged.main) for mod in merged.changing_mods)
+    return game_folder(key, [*mods, *merged.sets, *changes])
 
 
 def mod_label(mod: ModInfo, key: str, game_main: Path) -> str:

@@ -34,6 +34,6 @@ def _values(options: Namespace) -> Iterable[str]:
 
 def _code(options: Namespace) -> Iterable[str]:
     from tomlplay.devtools.listing import rule_listing
-    from tomlplay.devtools.show import key_path
+    from tomlplay.loading.merging.overrides import key_path
 
     return rule_listing(load(options).plan, key_path(options.key) if options.key else ())

@@ -142,6 +142,7 @@ def game_shape(app: Registry) -> Shape:
     }
     game = _described(top, shapes.TOP_KEYS) | _sections(app, "game")
     mod = {"game": Shape(GAME), "needs": Shape(MOD_NAME), "multiply": _table(game), "append": _table(game)}
+    mod["before"] = Shape(named=_UNKNOWN)
     merging = {"include": Shape(INCLUDED), "mod": _table(_described(mod, MOD_KEYS))}
     return _table(game | _described(merging, {"include": INCLUDE, "mod": MOD}))
 

@@ -44,7 +44,11 @@ class Workspace:
     So one other thread may run those two meanwhile. Offsets count characters of the text as it was given.
     """
 
-    def __init__(self, roots: Sequence[Path] = (), consent: Consent = remembered_consent) -> None:
+    def __init__(
+        self, roots: Sequence[Path] = (), consent: Consent = remembered_consent, project: Project | None = None
+    ) -> None:
+        """With a `project`, every open file is part of that."""
+        self._project = project
         self.roots = list(roots)
         """Folders in which the game of a mod may lie."""
         self._consent = consent
@@ -77,7 +81,7 @@ class Workspace:
         unsaved, before = self._unsaved, self._checked
         is_changed, self._is_disk_changed = self._is_disk_changed, False
         now = Texts(unsaved)
-        projects = {path: Finder(now, self.roots).project_of(path) for path in unsaved}
+        projects = {path: self._project or Finder(now, self.roots).project_of(path) for path in unsaved}
         analyses, fresh = {}, {}
         for project in dict.fromkeys(each for each in projects.values() if each and each.game):
             old = before.analyses.get(project)

@@ -139,7 +139,7 @@ class _Builder:
             "scenes": _named(_table(_described(scene, shapes.SCENE_KEYS) | self._sections("scene"))),
         }
         mod = dict.fromkeys(MOD_KEYS, _TEXT) | {"needs": _ref("names"), "multiply": _ref("factors")}
-        mod["append"] = {"type": "object"}
+        mod |= {"append": {"type": "object"}, "unset": _ref("names"), "before": _named(_TEXT)}
         factor = {"anyOf": [{"type": "number"}, _pair({"type": "number"}), _ref("factors")]}
         self._definitions["factors"] = {"type": "object", "additionalProperties": factor}
         merging = {"include": _ref("names"), "mod": _table(_described(mod, MOD_KEYS))}

@@ -21,6 +21,7 @@ from tomlplay.loading.merging.identity import game_texts, identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
+from tomlplay.loading.merging.rearranging import merged_files
 from tomlplay.userdata import GameIdentity
 
 MOD_KEYS = {
@@ -32,8 +33,12 @@ MOD_KEYS = {
     "needs": "The names of the mods that must come before this one.",
     "multiply": "Factors for values of the game, under the same keys. They reach all that extends a prefab or scene.",
     "append": "Items to add to lists of the game, such as a rule's `do` or `when`, under the same keys.",
+    "unset": "Keys to take out as if they had never been written, so that what is inherited or the default holds.",
+    "before": 'Keys to move, each with the key of its table that it goes before: `"data.levels.bonus" = "last"`.',
 }
-_HARMLESS = {"game", "game.fallback_fonts", "mod", *(f"mod.{key}" for key in MOD_KEYS.keys() - {"multiply", "append"})}
+CHANGING_KEYS = frozenset({"multiply", "append", "unset", "before"})
+"""Those of `[mod]` that act on the game."""
+_HARMLESS = {"game", "game.fallback_fonts", "mod", *(f"mod.{key}" for key in MOD_KEYS.keys() - CHANGING_KEYS)}
 _INERT = re.compile(r"(?i).*\.(toml|md)|(readme|licen[cs]e|ofl).*")
 """Files that are no part of a game's play, even where the game has one of the same name."""
 
@@ -69,6 +74,8 @@ class Merged:
     own_trees: list[Node]
     """The game's files as they are, without mods."""
     first_scene: str | None
+    written: Node
+    """The files merged, before `extends`, `multiply` and `append` have been worked out."""
     complete: bool = True
     """False if a file was reported as missing or broken, so that a name that seems unknown may be in it."""
 
@@ -115,7 +122,7 @@ def load_tree(
         raise Faults(report.faults)
 
     trees = [tree for files in (own, *added) for tree in files.trees]
-    root = _combined(trees)
+    root = merged_files(trees, merging)
     _refuse_lone_mod(own, main, report)
     infos = _check_mods(dict(zip(added, mod_mains, strict=True)), main, merging)
     overrides = []
@@ -123,7 +130,7 @@ def load_tree(
         with report.catching():
             overrides.append(parse_override(line, root))
             root = merge(root, without(overrides[-1], "mod"))
-    root = inherit(root, merging)
+    written, root = root, inherit(root, merging)
     for override in overrides:
         check_override(override, root, merging)
     headers = [header for tree in trees + overrides if (header := _checked_header(tree, merging))]
@@ -132,7 +139,8 @@ def load_tree(
     scenes = root.entries("scenes")
     first_scene = next((name for name in [*own.main_tree.entries("scenes"), *scenes] if name in scenes), None)
     paths = list(dict.fromkeys(path for files in (own, *added) for path in files.paths))
-    return Merged(root, name_of(main), main, folders, paths, infos, sets, own.trees, first_scene, merging.complete)
+    name, complete = name_of(main), merging.complete
+    return Merged(root, name, main, folders, paths, infos, sets, own.trees, first_scene, written, complete)
 
 
 def read_tree(game: str | Path, mods: Sequence[str | Path], sets: Sequence[str], limits: Limits) -> Merged:
@@ -181,10 +189,10 @@ def _checked_header(tree: Node, merging: Merging) -> Node | None:
     for key, node in header.value.items():
         if key not in MOD_KEYS:
             merging.error(f"[mod] has no key '{key}'", node.key_place, suggest(key, MOD_KEYS))
-        elif key in ("multiply", "append"):
+        elif key in ("multiply", "append", "before"):
             if not isinstance(node.value, dict):
                 merging.error(f"'{key}' must be a table", node.place, f"write [mod.{key}], with the keys below")
-        elif key != "needs" and not isinstance(node.value, str):
+        elif key not in ("needs", "unset") and not isinstance(node.value, str):
             hint = 'write it as version = "1.2"' * (key == "version")
             merging.error(f"a mod's '{key}' must be text in quotes", node.place, hint)
     return header

@@ -46,6 +46,14 @@ def parse_override(line: str, root: Node) -> Node:
     return _nested(path, Node(word, Place(source, parts.start(2)), Place(source)))
 
 
+def key_path(key: str) -> KeyPath:
+    try:
+        [(path, _)] = leaves(parse_toml(Source("", f"{key} = 0")))
+    except (Fault, ValueError):
+        raise Fault(f"'{key}' is not a key", hint="write names with dots between them, as in vars.speed") from None
+    return path
+
+
 def check_override(override: Node, root: Node, merging: Merging) -> None:
     """Report each var that only `--set` gives a value, in a tree that has had its `extends` worked out."""
     for path, node in leaves(override):
