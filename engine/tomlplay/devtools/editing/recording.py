@@ -114,4 +114,4 @@ class Recorder:
 
 
 def _namespace(scope: Scope) -> Hashable:
-    return scope.formulas[-1] if scope.formulas else scope.unit
+    return scope.formulas[-1] if scope.formulas else scope.builder

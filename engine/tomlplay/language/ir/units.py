@@ -82,6 +82,13 @@ class Unit:
     consulted: set[str] = field(default_factory=set)
     """The names that were looked for in its scene. It suits any scene in which they mean the same."""
 
+    def absorb(self, other: Unit) -> None:
+        self.parts += other.parts
+        self.references += other.references
+        self.included += other.included
+        self.latent += other.latent
+        self.consulted |= other.consulted
+
 
 @dataclass(eq=False)
 class Bundle:

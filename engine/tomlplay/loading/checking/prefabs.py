@@ -13,27 +13,22 @@ from tomlplay.ecs.plan import GamePlan, Prefab
 from tomlplay.language.analysis.effects import own_fields_read
 from tomlplay.language.checking import named_numbers
 from tomlplay.language.checking.conversions import stored
-from tomlplay.language.checking.scope import KEPT, Action, Checked, Formula, Scope, constant, kept_name, loaded
+from tomlplay.language.checking.scope import KEPT, Action, Checked, Formula, Scope, kept_name, loaded
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.units import TemplateUnit
 from tomlplay.language.library.signatures import RANDOM_KEY
-from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.component_values import ComponentValues, is_names
 from tomlplay.loading.checking.conditions import check_conditions
 from tomlplay.loading.checking.definitions import declared_names, read_action, read_formula, read_start_value
 from tomlplay.loading.checking.levels import Lazy, Level, in_some_level
 from tomlplay.loading.checking.reader import (
     codes_of,
-    default_node,
     entries,
-    field_nodes,
     read_field,
-    read_value,
-    written_value,
 )
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.merge import items
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (
     Component,
@@ -49,7 +44,9 @@ from tomlplay.schema.declarations import (
     whole_of,
 )
 from tomlplay.schema.types import NUMBER, EntityType
-from tomlplay.schema.validation import check_given
+
+# One of each for all prefabs, so that heirs can share the code of their values.
+_INDEX, _BIRTH = ir.Variable("index", NUMBER, ir.Role.INPUT), ir.Variable("birth", RANDOM_KEY, ir.Role.INPUT)
 
 
 def list_prefabs(game: GamePlan, nodes: dict[str, Node], report: Report) -> None:
@@ -76,14 +73,9 @@ def _is_switch(component: type | None) -> bool:
 def _writes_part(entry: Node, whole: type, part: type) -> bool:
     """Whether a component's table has a key of the part, or a name that goes into it."""
     fields, table = visible_fields(whole), entry.entries()
-    named = (fields[key] for key, node in table.items() if key in fields and _is_names(node))
+    named = (fields[key] for key, node in table.items() if key in fields and is_names(node))
     in_part = (field.naming and field.naming.field.component is part for field in named)
     return bool(table.keys() & visible_fields(part).keys()) or any(in_part)
-
-
-def _is_names(node: Node) -> bool:
-    """Whether a value is text with no code in it, or a list that starts so."""
-    return any(isinstance(first.value, str) and "{" not in first.value for first in items(node)[:1])
 
 
 def _with_required(components: list[type]) -> list[type]:
@@ -102,7 +94,7 @@ class Prefabs:
         self.removed: set[tuple[str, str]] = set()
         """Each (prefab, component) left out unless code uses it: an unwritten part, or one that `false` has removed."""
         self._switched = switched
-        self._defaults: dict[Field, Single] = {}
+        self._values = ComponentValues()
         self._lazy = Lazy[Field | Formula | Action](top.game, top.report)
         self._names = {component: name for name, component in self.game.app.components.items()}
         for name, node in nodes.items():
@@ -161,12 +153,9 @@ class Prefabs:
     def scope(self, level: Level, prefab: str, path: str, report: Report) -> Scope:
         """In which `self` is a new entity of the prefab, and random numbers come from its birth key."""
         span, family = Span.at(self.game.prefabs[prefab].place), self.game.family_of(frozenset([prefab]), prefab)
-        given = (
-            ir.Variable("index", NUMBER, ir.Role.INPUT),
-            ir.Variable("self", EntityType(family=family), ir.Role.NEWBORN),
-        )
-        names = {variable.name: loaded(variable, span) for variable in given}
-        return level.scope(path, report, "entity").but(names=names, key=ir.Variable("birth", RANDOM_KEY, ir.Role.INPUT))
+        itself = ir.Variable("self", EntityType(family=family), ir.Role.NEWBORN)
+        names = {variable.name: loaded(variable, span) for variable in (_INDEX, itself)}
+        return level.scope(path, report, "entity").but(names=names, key=_BIRTH)
 
     def member(self, prefab: str, name: str) -> Field | Formula | Action | None:
         if name not in self.declared[prefab]:
@@ -205,9 +194,7 @@ class Prefabs:
         for component in filter(self._names.__contains__, components):
             name = self._names[whole := whole_of(component)]
             with report.catching((table.get(name) or node).key_place):
-                found, keys = _component_values(
-                    scope, component, name, table.get(name), node, component in added, self._defaults
-                )
+                found, keys = self._values.check(scope, component, name, table.get(name), node, component in added)
                 values |= {field: value for field, value in found.items() if field.component is component}
                 names |= {field: value for field, value in found.items() if field.component is not component}
                 given.setdefault(whole, {}).update(keys)
@@ -256,52 +243,6 @@ class Prefabs:
                 report.error(f"the name '{name}' is used twice: in {section} and in {found[name][0]}", node.key_place)
             found.setdefault(name, (section, node))
         return found
-
-
-def _component_values(
-    scope: Scope,
-    component: type,
-    name: str,
-    entry: Node | None,
-    prefab: Node,
-    added: bool,
-    defaults: dict[Field, Single],
-) -> tuple[dict[Field, Checked], dict[str, Any]]:
-    """Those of its fields and of any that takes a name for one, and the keys that are written, as `check` gets them.
-
-    `added` says that `spawn` brings the component, and with it the values that have no default. `defaults` keeps those
-    that have been read, which are most of a prefab's values.
-    """
-    report, fields, place = scope.report, fields_of(component), (entry or prefab).key_place
-    values: dict[Field, Checked] = {}
-    whole = whole_of(component)
-    written = field_nodes(whole, entry, name, report if whole is component else Report()) if entry else {}
-    for field in fields.values():
-        if field in defaults and field.name not in written:
-            values[field] = constant(field.type, defaults[field], Span.at(place))
-            continue
-        with report.catching():
-            node, what = written.get(field.name), f"{name}.{field.name}".removesuffix(".value")
-            if node is None and not (added and field.required):
-                node, what = default_node(field, name, place), f"the default of {field.key}"
-            if node and field.naming and field.naming.is_fixed and _is_names(node):
-                values[field] = constant(field.type, field.naming.stand_in, Span.at(place))
-                values[field.naming.field] = read_field(scope, node, field.naming.field, field.naming.field.type, what)
-            elif node and field.naming and not field.naming.is_fixed and isinstance(node.value, str):
-                value = read_value(scope, node, None, what)
-                values |= named_numbers.split(scope, field, value, Span.at(node.place), what)
-            else:
-                blank = constant(field.type, field.type.zero, Span.at(place))
-                values[field] = read_field(scope, node, field, field.type, what) if node else blank
-                if field.name not in written and not field.required and values[field].is_constant:
-                    defaults[field] = values[field].value
-    given = {}
-    for field in (fields[key] for key in written if key in fields and not report.count):
-        value = values.get(field.naming.field, values[field]) if field.naming else values[field]
-        given[field.name] = written_value(value) if value.is_constant else None
-    if not report.count:
-        check_given(component, given)
-    return values, given
 
 
 def _check_conditions(level: Level, template: Scope, prefab: str, component: type, entry: Node | None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Hashable, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,14 +35,14 @@ class Version(Generic[T]):
 
 class Versions(Generic[T]):
     def __init__(self) -> None:
-        self._kept: dict[Hashable, deque[Version[T]]] = {}
+        self._kept: dict[Hashable, list[Version[T]]] = {}
 
     def find(self, key: Hashable, level: Names) -> Version[T] | None:
         """One that is right for the level."""
         return next((it for it in self._kept.get(key, ()) if level.meanings(it.code.consulted) == it.meanings), None)
 
     def add(self, key: Hashable, version: Version[T]) -> None:
-        self._kept.setdefault(key, deque(maxlen=_MOST_VERSIONS)).appendleft(version)
+        self._kept[key] = [version, *self._kept.get(key, ())][:_MOST_VERSIONS]
 
 
 Outcome = tuple[tuple[T, ...], Bundle | None]
