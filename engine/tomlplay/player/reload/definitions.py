@@ -28,6 +28,10 @@ class Definitions:
         owner = ("scenes", scene) if scene else ()
         return self._of(self._declared(owner, name), scene)
 
+    def of_prefab(self, scene: str, prefab: str) -> ValueDefinition:
+        """Where two versions agree on this, they agree on each of the prefab's fields."""
+        return self._of(("prefabs", prefab), scene)
+
     def of_field(self, scene: str, prefab: str, key: str) -> ValueDefinition:
         """Of a field of a prefab. It is empty where the prefab leaves the field to its default, or lacks it."""
         if prefab not in self._paths:

@@ -107,9 +107,13 @@ class Refresh:
             fields = {
                 self._key(field): field for it in world.internal.storage.layouts_among(holders) for field in it.fields
             }
+            is_edited = before.of_prefab(self._scene, prefab) != self._files.of_prefab(self._scene, prefab)
             for key in sorted((table["fields"].keys() | fields.keys()) - identity):
-                then, packed = before.of_field(self._scene, prefab, key), table["fields"].get(key)
+                packed = table["fields"].get(key)
                 kept = packed and key in fields and _suits(packed, fields[key], unpacker)
+                if kept and not is_edited:
+                    continue
+                then = before.of_field(self._scene, prefab, key)
                 if kept and then == self._files.of_field(self._scene, prefab, key):
                     continue
                 given = _were_given(world, holders, key)
