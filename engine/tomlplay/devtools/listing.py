@@ -39,7 +39,7 @@ def _compiled(code: RuleCode, printer: Printer) -> Iterator[str]:
     yield from printer.lines([code.node])
     yield ""
     yield f"# Fewer than {code.arrays_from} matches run this function."
-    yield from _python(code.loops.generated(LoopOptions()), printer)
+    yield from _python(code.loops.generate(LoopOptions()), printer)
     if code.inputs.entities or code.inputs.values:
         yield ""
         yield from _for_many(code, printer)
@@ -69,7 +69,7 @@ def _for_many(code: RuleCode, printer: Printer) -> Iterator[str]:
         yield "# First, as arrays:"
         yield from printer.lines(before)
     yield "# The loop:"
-    yield from _python(split.loop if split else code.loops.generated(LoopOptions(tested, long=True)), printer)
+    yield from _python(split.loop if split else code.loops.generate(LoopOptions(tested, long=True)), printer)
     if split and split.sunk.after:
         yield "# Last, as arrays:"
         yield from printer.lines(split.sunk.after)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
@@ -97,6 +98,8 @@ class RunOf(Generic[W]):
     pairs: int = 0
     combinations: int = 0
     """The work done so far in this tick, held against the limit."""
+    generation_quota: float = math.inf
+    """How many more rules may have their code generated in this frame. It changes no result."""
     system: System | None = None
     """The system that is running, or ran last."""
     observer: ObserverOf[W] | None = None

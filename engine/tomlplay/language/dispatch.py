@@ -15,6 +15,7 @@ from tomlplay.base.arrays import Ints
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.tables import Rows
+from tomlplay.ecs.world import Run
 from tomlplay.language import matching
 from tomlplay.language.analysis.break_even import arrays_from
 from tomlplay.language.analysis.effects import Effects
@@ -53,6 +54,7 @@ class RuleCode:
         self._lone = self.inputs.only_each
         self._last_rows: Rows | None = None
         self._columns: dict[ir.Variable, Column] = {}
+        self._is_cold = True
 
     @cached_property
     def arrays_from(self) -> float:
@@ -73,7 +75,7 @@ class RuleCode:
 
     @cached_property
     def _short_loop(self) -> Loop:
-        return cast(Loop, self.loops.generated(LoopOptions()).function)
+        return self.loops.function(LoopOptions())
 
     @cached_property
     def _arrays(self) -> ArrayCompiler:
@@ -99,7 +101,17 @@ class RuleCode:
             1 + len(self.inputs.entities) + len(self.inputs.values) + sum(isinstance(n, held) for n in walk(self.node))
         )
 
+    def _warm_up(self, run: Run) -> None:
+        """Generating a loop takes ten times as long as making closures, so a rule runs as arrays until it may."""
+        if run.generation_quota > 0 or self.strategy.one_by_one:
+            run.generation_quota -= 1
+            self._is_cold, self.arrays_from = False, arrays_from(self.node)
+        else:
+            self.arrays_from = 1
+
     def run(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> int:
+        if self._is_cold:
+            self._warm_up(turn.world.internal.run)
         if matches is ONCE and tracer is None:  # the commonest cases by far, which need no frame
             if self._binds_nothing and self.arrays_from > 1:
                 return self._short_loop(turn, _ONLY_MATCH, 1, None)

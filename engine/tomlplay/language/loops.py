@@ -43,10 +43,10 @@ class Loops:
         self._rule, self._effects, self._deferred = rule, effects, deferred
         self._scalars = ScalarCompiler(effects)
         self._failed = frozenset[ir.Expression]()
-        self.generated = cache(self._generate)
+        self.function = cache(lambda options: cast(Loop, self.generate(options).function))  # without the large tree
         self.split = lru_cache(2 * _MOST_TRIES)(self._split)
 
-    def _generate(self, options: LoopOptions) -> Generated:
+    def generate(self, options: LoopOptions) -> Generated:
         return self._scalars.loop(self._rule, options, self._deferred() if options.deferring else ())
 
     @deep_recursion()
@@ -71,7 +71,7 @@ class Loops:
     def run(self, frame: Frame, options: LoopOptions, trace: Trace | None = None) -> int:
         """The frame's lanes are in the order of their ranks."""
         columns = _columns(frame, {RANK: frame.ranks} if options.deferring else {})
-        return cast(Loop, self.generated(options).function)(frame.turn, columns, frame.size, trace)
+        return self.function(options)(frame.turn, columns, frame.size, trace)
 
     def run_many(self, frame: Frame, tested: int, *, exclusive: bool) -> int:
         """For many lanes, whose entities are alive."""

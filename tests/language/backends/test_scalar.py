@@ -29,7 +29,7 @@ def test_no_game_text_becomes_a_name_and_there_are_no_builtins():
     do += ["secret_text = f'\"); secret_code() #{secret_local}'", "spawn(secret_prefab, secret_field=2)"]
     code = code_of(text + rule("secret_rule", each="secret_name=secret_prefab", do=do))
     for options in LoopOptions(), LoopOptions(long=True):
-        generated = code.loops.generated(options)
+        generated = code.loops.generate(options)
         for node in ast.walk(generated.tree):
             assert isinstance(node, ast.Constant) or not any(
                 "secret" in it for it in vars(node).values() if isinstance(it, str)
