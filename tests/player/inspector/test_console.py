@@ -190,6 +190,15 @@ def test_the_line_is_edited_at_its_caret_and_history_outlasts_the_window(desk, m
         assert typed(other) == "2 + "
 
 
+def test_ctrl_deletes_a_word_and_keeps_what_stands_before_it(desk):
+    write(desk, "score + count(coin)")
+    desk.stage.press("ctrl")
+    desk.tap("backspace")
+    assert typed(desk) == "score + count("
+    desk.tap("left", "delete")
+    assert typed(desk) == "score + ("
+
+
 def offered(desk):
     return [each.label for each in desk.stage.inspector.console.suggestions]
 

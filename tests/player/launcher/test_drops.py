@@ -108,6 +108,7 @@ def test_a_name_that_is_taken_is_asked_about_and_nothing_is_lost(desk, drop, hom
         ("out.zip", {"mod.toml": FAST, "../out.txt": ""}, "outside its folder"),
         ("slip.zip", {"mod.toml": "[mod]\ntitle = Fast"}, "slip.zip/mod.toml:2:"),
         ("other.zip", {"mod.toml": FAST.replace("box", "chess")}, "'chess', which you do not have"),
+        ("odd.toml", '[mod]\ntitle = ["Odd"]\ngame = "chess"', "odd was not installed"),
         ("last-run.toml", "seed = 1\nsteps = []", "as a mod of another"),
     ],
 )

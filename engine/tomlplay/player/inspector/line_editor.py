@@ -9,7 +9,7 @@ from tomlplay.persistence.outputs import storable, write_file
 
 _LONGEST = 2_000  # characters
 _REMEMBERED = 200  # lines
-_WORD_BEFORE, _WORD_AFTER = re.compile(r"\w*\W*"), re.compile(r"\W*\w*")  # the first is matched backwards
+_NEXT_WORD = re.compile(r"\W*\w*")
 
 
 class LineEditor:
@@ -26,8 +26,8 @@ class LineEditor:
 
     def press(self, key: str, *, by_words: bool) -> None:
         before, after = self.text[: self.caret], self.text[self.caret :]
-        left = self.caret - (len(next(_WORD_BEFORE.finditer(before[::-1]))[0]) if by_words else bool(before))
-        right = self.caret + (len(next(_WORD_AFTER.finditer(after))[0]) if by_words else bool(after))
+        left = self.caret - (len(next(_NEXT_WORD.finditer(before[::-1]))[0]) if by_words else bool(before))
+        right = self.caret + (len(next(_NEXT_WORD.finditer(after))[0]) if by_words else bool(after))
         if key in ("left", "right", "home", "end"):
             self.caret = {"left": left, "right": right, "home": 0, "end": len(self.text)}[key]
         elif key in ("backspace", "delete"):

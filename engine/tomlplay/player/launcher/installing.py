@@ -106,7 +106,8 @@ def _package(main: Path, limits: Limits, *, with_folder: bool) -> Package:
     contents = _files_in(main.parent, limits) if with_folder else {}
     contents.pop(main.name, None)
     contents["mod.toml" if is_mod else "game.toml"] = main
-    about = {key: str(node.value) for key, node in tree.entries("mod").items()} if is_mod else game_texts(tree)
+    header = {key: node.value for key, node in tree.entries("mod").items() if isinstance(node.value, str)}
+    about = header if is_mod else game_texts(tree)
     title, game, version = about.get("title") or name, about.get("game", ""), about.get("version", "")
     return Package(name, title, main, contents, is_mod, game, version, not (is_named or tree.find("mod")))
 
