@@ -1,9 +1,10 @@
 """Checks a game from the editor's texts, as `check` does, and keeps what the checker learns on the way."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from tomlplay.base.faults import Fault, Faults, GiveUp, Place, Report
 from tomlplay.devtools.editing import shapes
@@ -12,7 +13,7 @@ from tomlplay.devtools.editing.index import Index
 from tomlplay.devtools.editing.model import Call, Model
 from tomlplay.devtools.editing.probing import leaving_no_trace
 from tomlplay.devtools.editing.projects import Project
-from tomlplay.devtools.editing.recording import Recorder, observing
+from tomlplay.devtools.editing.recording import Interruption, Recorder, observing
 from tomlplay.language.checking.expressions import check_code
 from tomlplay.language.checking.statements import check_actions
 from tomlplay.language.syntax.source import Code
@@ -27,7 +28,22 @@ from tomlplay.runtime.load import Loaded, check_tree
 from tomlplay.runtime.plugins.finding import Consent, build_app
 from tomlplay.runtime.scripts.suite import read_test
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _MOST_BLANKED = 20  # lines of one file
+
+
+def _detached(work: Callable[P, T]) -> Callable[P, T]:
+    """Runs it under a generator, whose frame forgets its caller.
+
+    A fault's traceback leads to the frames of all callers. These hold the last analysis, so none would ever be freed.
+    """
+
+    def run(*arguments: P.args, **keywords: P.kwargs) -> T:
+        return next(work(*arguments, **keywords) for _ in range(1))
+
+    return run
 
 
 @dataclass(eq=False)
@@ -49,6 +65,7 @@ class Analysis:
     def is_stale(self, texts: Texts) -> bool:
         return not self.is_whole or any(texts.file(path).text != file.text for path, file in self.files.items())
 
+    @_detached
     def finish(self, texts: Texts, *, is_overtaken: bool = False) -> None:
         """Add the faults that only the slower audit finds, unless the texts have changed already."""
         loaded, self.loaded, self.is_whole = self.loaded, None, not (self.loaded and is_overtaken)
@@ -113,18 +130,24 @@ def _without_line(file: File, offset: int) -> File:
     return File(file.name, file.text[:start] + " " * (end - start) + file.text[end:], file.path)
 
 
-def analyse(project: Project, texts: Texts, consent: Consent, before: Analysis | None) -> Analysis:
+def analyse(
+    project: Project, texts: Texts, consent: Consent, before: Analysis | None, interruption: Interruption | None = None
+) -> Analysis:
     """As far as loading goes. `texts` must not have been read from."""
     report, earlier = Report(), before.index if before else None
     merged = _merge(project, texts, report)
     if merged and (merged.complete or not earlier):
-        index, loaded = _check(merged, texts, consent, report, earlier)
+        index, loaded = _check(merged, texts, consent, report, interruption)
+        if index and earlier:
+            calls = {keys: call for keys, call in earlier.model.calls.items() if merged.root.find(*keys)}
+            index.model.calls = calls | index.model.calls
         return Analysis(project, dict(texts.read), report.faults, index or earlier, loaded)
     if not earlier and (merged := _merge(project, blanked := _Blanked(texts.unsaved), Report())):
         earlier, _ = _check(merged, blanked, consent, Report(), None)
     return Analysis(project, {**(before.files if before else {}), **texts.read}, report.faults, earlier)
 
 
+@_detached
 def _merge(project: Project, texts: Texts, report: Report) -> Merged | None:
     assert project.game is not None
     try:
@@ -135,11 +158,12 @@ def _merge(project: Project, texts: Texts, report: Report) -> Merged | None:
     return merged if set(project.mods) <= {mod.path for mod in merged.mods} else None
 
 
+@_detached
 def _check(
-    merged: Merged, texts: Texts, consent: Consent, report: Report, earlier: Index | None
+    merged: Merged, texts: Texts, consent: Consent, report: Report, interruption: Interruption | None
 ) -> tuple[Index | None, Loaded | None]:
     """Without all of its files and plugins, a game is checked only to learn its names: its faults would mislead."""
-    recorder, loaded, is_whole = Recorder(), None, merged.complete
+    recorder, loaded, is_whole = Recorder(interruption), None, merged.complete
     try:
         app, plugin_files = build_app(merged, consent=consent)
     except Fault as fault:
@@ -157,7 +181,7 @@ def _check(
     if recorder.top is None:
         return None, None
     recorder.top.game.nodes = None  # as after a check that was not cut short
-    calls = (earlier.model.calls if earlier else {}) | dict(_calls(merged.root, recorder.calls))
+    calls = dict(_calls(merged.root, recorder.calls))
     return Index(Model(merged, recorder.top, calls), recorder, dict(texts.read)), loaded if is_whole else None
 
 

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
@@ -20,6 +20,8 @@ _QUOTES = re.compile(r"""\s*(?:\\?["']){0,3}""")
 _WORD_END = re.compile(r"(?!\w)")
 GAME = frozenset([""])
 """The owners of a var of the whole game."""
+Interruption = Callable[[], None]
+"""Is called often during a check, and may raise to end it."""
 
 
 class Symbol(NamedTuple):
@@ -53,7 +55,8 @@ def name_at(place: Place, name: str) -> Place | None:
 class Recorder:
     """An `Observer`. Where passes differ, the last one's type counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, interruption: Interruption | None = None) -> None:
+        self._interruption = interruption
         self.top: Level | None = None
         self.symbols: defaultdict[Place, set[Symbol]] = defaultdict(set)
         self.types: dict[Place, Typed] = {}
@@ -64,6 +67,8 @@ class Recorder:
         self._first_bound: dict[tuple[Hashable, str], Place] = {}
 
     def begin(self, scope: Scope) -> None:
+        if self._interruption:
+            self._interruption()
         level = cast(Level, scope.level)
         self.top = level.outer or level
         if scope.formulas or scope.builder.callers:
