@@ -10,12 +10,14 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from tomlplay.base.paths import short_name
+from tomlplay.base.spelling import could_mean
 
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
 _SHOWN_AFTER = 30  # of those, the fewest that follow the fault
 _MOST_FAULTS = 500
 _MOST_LISTED = 16  # choices in a hint
 _MOST_CHOICES = 1_000  # names compared in search of a near spelling
+_LONGEST_NAME = 100  # characters of a name that are compared
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -213,13 +215,15 @@ def cause_of(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
-    """The choice that is spelled most like `word`, or "" if none is that alike. `likeness` is from 0 to 1."""
+def closest(word: str, choices: Iterable[str], likeness: float = 0.5, *, is_prose: bool = False) -> str:
+    """The choice that `word` most likely stands for, or "" if none fits. `likeness` is the least, from 0 to 1."""
     import difflib
 
-    by_lower_case = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
-    close = difflib.get_close_matches(word.lower()[:100], by_lower_case, 1, likeness)
-    return by_lower_case[close[0]] if close else ""
+    word, by_lower_case = word[:_LONGEST_NAME], {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
+    close = map(
+        by_lower_case.__getitem__, difflib.get_close_matches(word.lower(), by_lower_case, _MOST_LISTED, likeness)
+    )
+    return next((choice for choice in close if is_prose or could_mean(word, choice)), "")
 
 
 def did_you_mean(meant: str) -> str:

@@ -104,6 +104,6 @@ def _check_keys(file: LanguageFile, entries: dict[str, Entry], texts: dict[str, 
     untranslated = [text.key for key, text in texts.items() if key not in entries and not text.is_shared]
     strays = [it for key, it in entries.items() if key not in texts and not file.is_marked_gone(it.key.locate(0))]
     for entry in strays[:_MOST_SUGGESTIONS]:
-        if near := closest(entry.key.text, untranslated, 0.85):
+        if near := closest(entry.key.text, untranslated, 0.85, is_prose=True):
             hint = f"did you mean {near!r:.200}? `tomlplay translate` brings the file up to date"
             report.warn("the game shows no such text", entry.key.locate(0), hint)

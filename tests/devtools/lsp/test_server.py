@@ -155,7 +155,8 @@ def test_the_players_consent_counts_and_a_failing_plugin_is_a_fault(cave, home):
     "text",
     ["\0\ud800\x1b", "[" * 5000, "a = " + "{ b = " * 5000, "a." * 5000 + "a = 1", "#" * 20_000_000,
      RULE + 'do = "' + "(" * 5000, RULE + 'do = "gold = ' + "-" * 5000 + '1"', "include = ['game.toml', 3, '..']",
-     "scenes = 3\nprefabs = [1]\nvars = 'x'\nmod = false", "[scenes.play]\nrules = [[]]\nspawn = 'a'\nextends = 'play'"],
+     "scenes = 3\nprefabs = [1]\nvars = 'x'\nmod = false",
+     "[scenes.play]\nrules = [[]]\nspawn = 'a'\nextends = 'play'"],
     ids=lambda text: ascii(text[-20:]),
 )  # fmt: skip
 def test_no_text_ends_the_server_or_breaks_an_answer(editor, cave, text):
