@@ -220,7 +220,7 @@ def build_trigger(binder: Binder, code: Code, key: str) -> BuiltTrigger:
     scope.reach(node)
     scope.mention(head, BuiltIn(head.id, "trigger"))
     if head.id not in triggers:
-        hint = f"write press({head.id})" if head.id in scope.game.bindings else suggest(head.id, triggers)
+        hint = f"write press({head.id})" if head.id in scope.game.bindings else suggest(head.id, triggers, triggers)
         hint = "write touch(a, b)" if head.id.startswith(("colli", "hit")) else hint
         raise scope.fault(node, f"there is no trigger called '{head.id}'", hint)
     try:

@@ -4,7 +4,10 @@ import pytest
 
 from support.editing import CURSOR, GAME, MOD, Desk
 from tomlplay.devtools.editing.code_completion import complete_code
+from tomlplay.devtools.editing.model import BUILT_IN_STYLES
 from tomlplay.runtime.load import load_game
+from tomlplay.systems.ui.theme import built_in_styles
+from tomlplay.systems.ui.tree import palette_of
 
 RULE = '[scenes.play.rules.new]\non = "touch(hero, foe)"\n'
 
@@ -47,6 +50,14 @@ def offered(desk, text, name="mods/new.toml"):
         ('[prefabs.gem]\nsprite.color = "‸"', "teal", "hero"),
         ('[prefabs.gem]\ncontrol.left = "‸"', "jump", "space"),
         ('[input]\nfire = ["‸', "space pad-a", "jump"),
+        ('[scenes.play.ui.go]\nhotkey = ["‸', "space", "jump"),
+        ('[scenes.play]\npopup.keys = "‸', "escape", "jump"),
+        ('[theme.styles.loud]\n[scenes.play.ui.go]\nstyle = "‸', "primary", "gold"),
+        ('[stored]\nvars = ["‸', "gold", "hero"),
+        ('[game]\nwithout = ["‸', "particles", "gold"),
+        ('[data.gems]\nred = "art/‸', "art/gem.png", "things.toml"),
+        ('[data.gems]\nred = "ar‸', "", "art/gem.png"),
+        (RULE + 'when = "any(b.‸', "wings hp position", "gold"),
         ('[game]\nstart = "‸"', "play shop", "hero"),
         (RULE + 'before = "‸"', "bite cry", "new"),
         ('[scenes.play.rules.new]\non = "to‸', "touch tick", "gold"),
@@ -117,6 +128,11 @@ def test_what_an_item_writes(checked, typed, label, result):
     start, end, items = checked.service.complete(*checked.type(MOD + typed, "mods/new.toml"))
     text, (item,) = (MOD + typed).replace(CURSOR, ""), [item for item in items if item.label == label]
     assert (text[:start] + item.text + text[end:]).splitlines()[-1] == result
+
+
+def test_the_built_in_styles_are_the_themes(checked):
+    kinds = offered(checked, MOD + '[scenes.play.ui.go]\ntype = "‸')
+    assert set(BUILT_IN_STYLES) - set(kinds) == built_in_styles(palette_of(None)).keys() - set(kinds)
 
 
 def test_an_item_has_a_type_and_the_authors_comment(checked):

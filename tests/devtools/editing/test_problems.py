@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 from support.editing import GAME, MOD, THINGS, shown
@@ -68,6 +71,28 @@ def test_other_programs_files_are_left_alone(desk):
     desk.type("[vars]\na = ", "../wrangler.toml")
     desk.type("[project]\nname = 'x'", "pyproject.toml")
     assert desk.problems() == {}
+
+
+def test_a_check_that_is_interrupted_loses_no_change(desk):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    desk.type(GAME + "spawn.x = { prefab = 'bat', sprite.image = 'new.png' }")
+    assert desk.service.check(interruption=interrupt)
+    desk.save("new.png", "")
+    desk.service.note_disk_change()
+    with pytest.raises(KeyboardInterrupt):
+        desk.service.check(interruption=interrupt)
+    assert "not an image" in desk.problems()["game.toml"][0].message
+
+
+def test_earlier_checks_are_freed(desk):
+    texts = []
+    for number in range(3):
+        desk.type(GAME + f"ui.a.text = '{{no_{number}}}'")
+        texts.append(weakref.ref(desk.problems()["game.toml"][0].range.file))
+    gc.collect()
+    assert [text() is None for text in texts] == [True, True, False]
 
 
 def test_a_change_on_disk_is_seen(desk):

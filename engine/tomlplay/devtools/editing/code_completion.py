@@ -158,21 +158,26 @@ def _components(model: Model, written: Iterable[str]) -> Iterator[Completion]:
     return _keys((name, known[name]) for name in written if name in known)
 
 
+def _members(model: Model, prefabs: list[str]) -> Iterator[Completion]:
+    yield from (item for prefab in prefabs for item in _declared(model, ("prefabs", prefab)))
+    components = (name for prefab in prefabs for name in model.game.prefabs[prefab].components)
+    yield from _components(model, dict.fromkeys(components))
+    yield Completion("id", "field", "number", "Entities are numbered from 1 as they are made.")
+
+
 def _after_dot(model: Model, scope: Scope, node: ast.expr) -> Iterator[Completion]:
     if isinstance(node, ast.Name) and node.id in scope.events:
         fields = scope.events[node.id].fields.items()
         yield from (Completion(name, "field", type_name(each.type)) for name, each in fields)
+    elif isinstance(node, ast.Name) and not scope.knows(node.id):  # as in `any(b.`, before its `for` is typed
+        yield from _members(model, list(model.game.prefabs))
     with suppress(Fault):
         owner = names.resolve_owner(scope, node)
         if isinstance(owner, ComponentOf):
             yield from _keys(model.shape.at(("prefabs", "", owner.reference.name)).keys.items())
         elif isinstance(owner.type, EntityType):
             entity = owner.read(scope) if isinstance(owner, Target) else owner
-            prefabs = sorted(narrowing.possible_prefabs(scope, node, entity))
-            yield from (item for prefab in prefabs for item in _declared(model, ("prefabs", prefab)))
-            components = (name for prefab in prefabs for name in model.game.prefabs[prefab].components)
-            yield from _components(model, dict.fromkeys(components))
-            yield Completion("id", "field", "number", "Entities are numbered from 1 as they are made.")
+            yield from _members(model, sorted(narrowing.possible_prefabs(scope, node, entity)))
         elif owner.type.paired:
             yield from (Completion(axis, "field", "number") for axis in "xy")
         else:

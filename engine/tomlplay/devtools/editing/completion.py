@@ -9,7 +9,7 @@ from tomlplay.devtools.editing import shapes
 from tomlplay.devtools.editing.code_completion import Completion, Completions, complete_at, named_values
 from tomlplay.devtools.editing.describing import shortened, type_name
 from tomlplay.devtools.editing.files import File
-from tomlplay.devtools.editing.model import Model
+from tomlplay.devtools.editing.model import ASSET_SUFFIXES, Model
 from tomlplay.devtools.editing.probing import site_of
 from tomlplay.devtools.editing.repairing import MARKER, Cursor
 from tomlplay.devtools.editing.scanning import Scan, Token, scan, scan_once
@@ -20,6 +20,8 @@ from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.schema import types
 
 _BARE_WORD = re.compile(r"[\w-]*")
+_PATH = re.compile(r"[\w-]+/[\w./-]*")
+_ASSETS = tuple(suffix for suffixes in ASSET_SUFFIXES.values() for suffix in suffixes)
 
 
 def string_at(file: File, offset: int) -> Token | None:
@@ -58,6 +60,8 @@ def _in_string(model: Model, shape: shapes.Shape, file: File, token: Token, offs
         return Completions(token.offset_of(base + start), token.offset_of(base + end), items)
     is_closed = token.offset_of(len(string)) < token.end
     items = [] if "{" in string else list(_names(model, shape, file, token.keys))
+    if wanted is None and _PATH.fullmatch(string):  # a var or `data` may name a file too
+        items += (Completion(name, "file") for name in model.files if name.lower().endswith(_ASSETS))
     items = [item._replace(insert=literal(item.label)[1:-1]) for item in items]
     return Completions(token.offset_of(0), token.offset_of(len(string)) if is_closed else offset, items)
 

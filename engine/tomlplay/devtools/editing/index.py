@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tomlplay.base.faults import Place
-from tomlplay.devtools.editing import shapes
+from tomlplay.devtools.editing import builtins, shapes
 from tomlplay.devtools.editing.files import File, Range
 from tomlplay.devtools.editing.model import SECTIONS, Model, table_of
 from tomlplay.devtools.editing.projects import role_of
@@ -70,7 +70,9 @@ class Index:
 
     def prepare(self) -> None:
         """Do now what the first question would otherwise wait for."""
-        _ = self._by_name, self.types, self.model.files
+        _ = self._by_name, self.types, self.model.files, builtins.functions(self.model.game.app)
+        for shape in self.model.shape.at(("prefabs", "")).keys.values():
+            _ = shape.about, [field.about for field in shape.keys.values()]
 
     def at(self, path: Path, offset: int) -> Occurrence | None:
         found = self.occurrences.get(path, [])
@@ -159,6 +161,8 @@ class Index:
     def _of_value(self, token: Token, keys: KeyPath, wanted: ValueType | None) -> Symbol | None:
         name = token.string
         if not name or "{" in name or not isinstance(wanted, types.Symbol) or isinstance(wanted, types.Choice):
+            return None
+        if wanted in shapes.UNTRACED:
             return None
         if wanted == shapes.RULE:
             return Symbol("rule", name, frozenset(self.model.heirs(*keys[:2])))

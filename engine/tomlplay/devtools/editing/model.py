@@ -18,6 +18,7 @@ from tomlplay.loading.files.sandbox import walk
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media.images import SUFFIXES as IMAGE_SUFFIXES
+from tomlplay.runtime.plugins.finding import built_in_plugins, installed_plugins
 from tomlplay.schema import types
 from tomlplay.schema.types import ValueType
 
@@ -30,6 +31,8 @@ ASSET_SUFFIXES = {
     "font": FONT_SUFFIXES,
     "file": (".tmx", ".tmj", ".ldtk", ".json", ".txt", ".csv"),
 }
+BUILT_IN_STYLES = ("title", "heading", "small", "panel", "primary")
+"""Those that are not named after a type of widget."""
 _MOST_FILES = 5_000  # that are listed under one folder
 
 
@@ -123,8 +126,20 @@ class Model:
             return [*FONTS] * (wanted == types.FONT) + [name for name in self.files if name.lower().endswith(suffixes)]
         if wanted == shapes.MOD_NAME:
             return list(installed_mods(self.merged.main))
+        if wanted in shapes.UNTRACED:
+            return list(dict.fromkeys(self._untraced(wanted)))
         known = {"key": KEYS, "event": self.game.events, "action": self.game.bindings}
         return list(known[wanted.name] if wanted.name in known else self.root.entries(*table_of(wanted.name)))
+
+    def _untraced(self, wanted: ValueType) -> list[str]:
+        entries = self.root.entries
+        if wanted == shapes.STYLE:
+            return [*entries("theme", "styles"), *BUILT_IN_STYLES]
+        if wanted == shapes.PLUGIN:
+            return [*(name for name in self.files if name.endswith(".py")), *installed_plugins(), *built_in_plugins()]
+        if wanted == shapes.CLIP:
+            return [clip for name in entries("prefabs") for clip in entries("prefabs", name, "animation", "clips")]
+        return [*entries("vars"), *(var for scene in entries("scenes") for var in entries("scenes", scene, "vars"))]
 
 
 def table_of(category: str) -> KeyPath:

@@ -44,10 +44,14 @@ class Reached(NamedTuple):
     def is_exact(self) -> bool:
         return is_marker(self.node)
 
+    @property
+    def names_argument(self) -> bool:
+        return isinstance(self.node, ast.Call) and any(map(is_marker, self.node.keywords))
+
 
 def is_marker(node: ast.AST) -> bool:
     match node:
-        case ast.Name(name) | ast.Attribute(attr=name) | ast.Constant(str(name)):
+        case ast.Name(name) | ast.Attribute(attr=name) | ast.Constant(str(name)) | ast.keyword(str(name)):
             return name == MARKER
     return False
 
@@ -124,7 +128,7 @@ class Site:
         for text in texts:
             found = self.check_table and self._probe(partial(self.check_table, text))
             found = found or self._probe(partial(self.check_alone, text, cursor.type))
-            if found and (found.is_exact or follows_dot):
+            if found and (found.is_exact or found.names_argument or follows_dot):
                 return found
             best = best or found
         return best

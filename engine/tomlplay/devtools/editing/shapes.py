@@ -26,7 +26,25 @@ RULE = Symbol("rule")
 INCLUDED = Symbol("include")
 GAME = Symbol("game")
 MOD_NAME = Symbol("mod")
+STYLE = Symbol("style")
+PLUGIN = Symbol("plugin")
+CLIP = Symbol("clip")
+GAME_VAR = Symbol("var")
+UNTRACED = (STYLE, PLUGIN, CLIP, GAME_VAR)
+"""These are completed, but lead to no definition."""
 _SCENE = Symbol("scene")
+_NAMES_IN_TEXT = {
+    "Widget.hotkey": KEY,
+    "Widget.style": STYLE,
+    "Popup.keys": KEY,
+    "Animation.play": CLIP,
+    "GameTable.plugins": PLUGIN,
+    "GameTable.without": PLUGIN,
+    "Scoring.var": GAME_VAR,
+    "StoredVars.vars": GAME_VAR,
+    "RunSettings.table": Symbol("score table"),
+}
+"""Fields that are declared as text, since their systems check them, and hold a name. By `Field.key`."""
 EDITS = (("mod", "multiply"), ("mod", "append"))
 
 _descriptions = cache(descriptions)
@@ -91,7 +109,7 @@ def _of_type(value_type: ValueType) -> Shape:
 
 def _fields(declaration: type, retyped: Mapping[str, ValueType]) -> dict[str, Shape]:
     return {
-        name: replace(_of_type(retyped.get(name, field.type)), field=field)
+        name: replace(_of_type(retyped.get(name) or _NAMES_IN_TEXT.get(field.key, field.type)), field=field)
         for name, field in keys_of(declaration).items()
     }
 

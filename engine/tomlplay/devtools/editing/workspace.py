@@ -19,6 +19,7 @@ from tomlplay.devtools.editing.index import Index, Occurrence
 from tomlplay.devtools.editing.outline import Heading, outline
 from tomlplay.devtools.editing.problems import Problem, file_of, problem_at
 from tomlplay.devtools.editing.projects import Finder, Project
+from tomlplay.devtools.editing.recording import Interruption
 from tomlplay.devtools.editing.repairing import Cursor
 from tomlplay.devtools.editing.scanning import Token, scan
 from tomlplay.devtools.editing.signatures import SignatureHelp, signature_at
@@ -36,6 +37,7 @@ class _Checked(NamedTuple):
     """Of each open file."""
     analyses: Mapping[Project, Analysis]
     texts: Mapping[Path, str]
+    disk_changes: int = 0
 
 
 class Workspace:
@@ -54,7 +56,7 @@ class Workspace:
         self._consent = consent
         self._unsaved: dict[Path, str] = {}
         self._checked = _Checked({}, {}, {})
-        self._is_disk_changed = False
+        self._disk_changes = 0
 
     def set_text(self, path: Path, text: str) -> None:
         """Open a file, or change it. It need not be on disk, unless another includes it."""
@@ -65,7 +67,7 @@ class Workspace:
 
     def note_disk_change(self) -> None:
         """Have the next check start afresh, since a picture, a plugin or a consent may be new."""
-        self._is_disk_changed = True
+        self._disk_changes += 1
 
     def file(self, path: Path) -> File:
         return Texts(self._unsaved).file(real_path(path))
@@ -73,14 +75,17 @@ class Workspace:
     def has_checked(self, path: Path) -> bool:
         return real_path(path) in self._checked.projects
 
-    def check(self, on_loaded: Callable[[Problems], None] | None = None) -> Problems:
+    def check(
+        self, on_loaded: Callable[[Problems], None] | None = None, interruption: Interruption | None = None
+    ) -> Problems:
         """The problems of each file that has any, in all the games that have a file open.
 
-        `on_loaded` gets them early, without those that take longer to find, if that is news.
+        `on_loaded` gets them early, without those that take longer to find, if that is news. An `interruption`
+        can end the check, unless a file is waiting for its first.
         """
-        unsaved, before = self._unsaved, self._checked
-        is_changed, self._is_disk_changed = self._is_disk_changed, False
-        now = Texts(unsaved)
+        unsaved, before, disk_changes = self._unsaved, self._checked, self._disk_changes
+        now, is_changed = Texts(unsaved), disk_changes != before.disk_changes
+        interruption = interruption if unsaved.keys() <= before.projects.keys() else None
         projects = {path: self._project or Finder(now, self.roots).project_of(path) for path in unsaved}
         analyses, fresh = {}, {}
         for project in dict.fromkeys(each for each in projects.values() if each and each.game):
@@ -90,10 +95,10 @@ class Workspace:
                 analyses[project] = old
             else:
                 old = old or next((it for it in before.analyses.values() if it.project.game == project.game), None)
-                analyses[project] = analyse(project, texts := Texts(unsaved), self._consent, old)
-                fresh[project] = texts, old is None or old.failed
-        checked = _Checked(projects, analyses, unsaved)
-        if on_loaded and any(had_failed and analyses[project].loaded for project, (_, had_failed) in fresh.items()):
+                analyses[project] = analyse(project, texts := Texts(unsaved), self._consent, old, interruption)
+                fresh[project] = texts, old is None or old.failed or analyses[project].failed
+        checked = _Checked(projects, analyses, unsaved, disk_changes)
+        if on_loaded and any(is_news for _, is_news in fresh.values()):
             on_loaded(_problems(checked))
         for project, (texts, _) in fresh.items():
             analyses[project].finish(texts, is_overtaken=self._unsaved is not unsaved)
@@ -187,7 +192,7 @@ class Workspace:
     def rename(self, path: Path, offset: int, new: str) -> list[Edit]:
         """Raises a fault that says why it cannot be done."""
         self.check()
-        projects, analyses, unsaved = self._checked
+        projects, analyses, unsaved, _ = self._checked
         own = projects.get(real_path(path))
         if own is None or own.game is None:
             raise Fault("this file is part of no game")

@@ -63,7 +63,7 @@ def add_features(server: Server) -> None:
         (lsp.TEXT_DOCUMENT_DID_CHANGE, _changed, None),
         (lsp.TEXT_DOCUMENT_DID_SAVE, _saved, None),
         (lsp.TEXT_DOCUMENT_DID_CLOSE, _closed, None),
-        (lsp.TEXT_DOCUMENT_COMPLETION, _complete, lsp.CompletionOptions(list(".{('\""))),
+        (lsp.TEXT_DOCUMENT_COMPLETION, _complete, lsp.CompletionOptions(list(".{('\"/"))),
         (lsp.TEXT_DOCUMENT_HOVER, _hover, None),
         (lsp.TEXT_DOCUMENT_SIGNATURE_HELP, _signature, lsp.SignatureHelpOptions(list("(,"))),
         (lsp.TEXT_DOCUMENT_DEFINITION, _definitions, None),
@@ -119,10 +119,11 @@ def _opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
 
 
 def _changed(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
+    ls.collector.postpone()
     document = params.text_document
     for change in params.content_changes[-1:]:
         ls.service.set_text(ls.documents.note(document.uri, document.version), change.text)
-    ls.check_soon()
+    ls.check_soon(is_typing=True)
 
 
 def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
@@ -139,6 +140,7 @@ def _allow_plugin(ls: Server, path: str, digest: str) -> None:
 
 
 async def _path(ls: Server, document: lsp.TextDocumentIdentifier) -> Path:
+    ls.collector.postpone()
     await ls.wait_for_check(path := path_of(document.uri))
     return path
 

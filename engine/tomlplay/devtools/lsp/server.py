@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
@@ -13,14 +15,19 @@ from pygls.lsp.server import LanguageServer
 
 from tomlplay.devtools.editing.problems import Problem
 from tomlplay.devtools.editing.workspace import Problems, Workspace
+from tomlplay.devtools.lsp.collecting import Collector
 from tomlplay.devtools.lsp.documents import Documents
 from tomlplay.devtools.lsp.wire import Protocol
 from tomlplay.runtime.plugins.finding import Consent
 
 T = TypeVar("T")
 
-_PAUSE = 0.05  # seconds after a change before checking starts, in which an editor asks its questions
+_PAUSE = 0.15  # seconds without a change before checking starts
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
+
+
+class _Overtaken(BaseException):
+    """Ends the check of a text that has changed since. It must not be taken for a plugin's failure."""
 
 
 class Server(LanguageServer):
@@ -36,10 +43,12 @@ class Server(LanguageServer):
         self._slow_work = ThreadPoolExecutor(1)
         self._checking: asyncio.Task[None] | None = None
         self._is_changed = False
+        self._pause_end = 0.0
         self._checks = asyncio.Condition()
+        self.collector = Collector()
 
-    def check_soon(self) -> None:
-        self._is_changed = True
+    def check_soon(self, *, is_typing: bool = False) -> None:
+        self._is_changed, self._pause_end = True, time.monotonic() + _PAUSE * is_typing
         if self._checking is None:
             self._checking = asyncio.create_task(self._check_until_current())
 
@@ -58,13 +67,20 @@ class Server(LanguageServer):
         def on_loaded(problems: Problems) -> None:
             loop.call_soon_threadsafe(self._publish, problems)
 
+        def end_if_overtaken() -> None:
+            if self._is_changed:
+                raise _Overtaken
+
         while self._checking:
-            await asyncio.sleep(_PAUSE)
+            while (pause := self._pause_end - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
             self._is_changed = False
             try:
-                self._publish(await self.in_turn(lambda: self.service.check(on_loaded)))
+                with suppress(_Overtaken):
+                    self._publish(await self.in_turn(lambda: self.service.check(on_loaded, end_if_overtaken)))
             except Exception:  # a bug in the engine: the next edit may well get past it
                 logging.getLogger(__name__).exception("checking failed")
+            self.collector.postpone()
             async with self._checks:
                 self._checking = self._checking if self._is_changed else None
                 self._checks.notify_all()
