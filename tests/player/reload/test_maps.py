@@ -73,6 +73,8 @@ def test_an_edit_of_a_map_s_objects_says_how_to_see_it(tmp_path):
         desk.stage.reload()
         desk.frames()
         assert desk["first(gem).position.x"] == 6 and "F3" in desk.text
+        desk.tap("f3")
+        assert desk["first(gem).position.x"] == 9 and "F3" not in desk.text
 
 
 def test_an_image_layer_comes_back_with_its_picture(tmp_path):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from subprocess import DEVNULL
 
 from tomlplay.base.faults import cause_of
 from tomlplay.base.paths import user_folder
@@ -25,7 +26,9 @@ def open_user_folder(notify: Callable[[str], None]) -> None:
                 os.startfile(folder)
             else:
                 command = ["open" if sys.platform == "darwin" else "xdg-open", str(folder)]
-                subprocess.run(command, stdin=subprocess.DEVNULL, check=True, start_new_session=True)
+                subprocess.run(
+                    command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, check=True, start_new_session=True
+                )
         except (FileNotFoundError, subprocess.CalledProcessError):
             notify(f"{folder} could not be opened: no file manager was found")
         except OSError as error:
