@@ -78,6 +78,14 @@ def browser():
         yield chromium
 
 
+@pytest.fixture(scope="session")
+def web_runtime():
+    """The cached folder of what a web export is made from. Only the first run needs the network."""
+    from tomlplay.devtools.packaging.web.runtime import runtime_folder
+
+    return runtime_folder()
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 

@@ -23,7 +23,7 @@ _FLAGS = (
     "--enable-unsafe-swiftshader",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # so that it can reach nothing else
 )
-_PATIENCE = 60  # seconds
+_PATIENCE = 30  # seconds
 
 
 def find_chromium():

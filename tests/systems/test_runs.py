@@ -314,3 +314,17 @@ def test_a_run_can_name_a_table_that_is_declared_below_it():
 def test_a_games_own_names_win_over_the_new_built_in_ones():
     game = play('formulas.in_run = "3"\nvars.run_time = 4\nactions.end_run = "run_time += in_run"\nscenes.play = {}')
     assert game.do("end_run()")["run_time"] == 7
+
+
+@pytest.mark.parametrize("autosave", [True, False])
+def test_a_page_that_is_hidden_and_then_killed_has_kept_its_run(path, autosave):
+    path.write_text(GAME if autosave else BY_HAND)
+    with Desk.playing(path) as hidden:
+        use(hidden, "Play", "z", "z", "escape").stage.suspend()
+        with Desk.playing(path) as later:
+            assert (scores(later), "Continue" in later.text) == ([20], autosave)
+            if autosave:
+                assert (scenes(use(later, "Continue")), later["score"]) == (["play"], 20)
+        assert (scenes(use(hidden, "escape", "z")), hidden["score"]) == (["play"], 30)
+    with Desk.playing(path) as desk:
+        assert scores(desk) == [30]

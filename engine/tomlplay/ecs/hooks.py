@@ -138,6 +138,11 @@ def before_load(world: World, slot: str) -> None:
 
 
 @Hook
+def before_suspend(world: World) -> None:
+    """The game's page is out of sight, and a phone may end it with no `exit`: save and store what should last."""
+
+
+@Hook
 def sprite_outlines(world: World, entities: Group) -> Outlines:
     """The parts of the field that the entities' pictures cover."""
     return NO_OUTLINES

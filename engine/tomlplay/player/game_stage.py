@@ -1,14 +1,14 @@
 """The stage for one game. It routes input between the game and the tools, and keeps faults from ending the run."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
-from tomlplay.ecs.hooks import wanted_music, window_title
+from tomlplay.ecs.hooks import takes_text, wanted_music, window_title
 from tomlplay.ecs.texts import Translation
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
@@ -16,6 +16,7 @@ from tomlplay.input.state import CLICK_KEY, InputEvent
 from tomlplay.player.immediate_ui import GROUND, Pane, meaning
 from tomlplay.player.overlays import FaultCard, Notices, Question, cover, paint_fault_card, paint_status
 from tomlplay.player.save_list import SaveList
+from tomlplay.player.session.bindings import bindings_in_use
 from tomlplay.player.session.runs import Playing, Replaying, Running
 from tomlplay.player.session.sources import PlayOptions, Sources
 from tomlplay.player.wording import shipped_wording
@@ -112,6 +113,19 @@ class GameStage(Stage):
     @property
     def music(self) -> Sound | None:
         return self._music._replace(volume=0) if self._music and self._waits_for_player else self._music
+
+    @property
+    def bindings(self) -> Mapping[str, Sequence[str]]:
+        return bindings_in_use(self.running.game) if self.running else {}
+
+    @property
+    def wants_text(self) -> bool:
+        if self._panel and self._panel.typing:
+            return True
+        if not self.running or self._dialog or self.error:
+            return False
+        game = self.running.game
+        return self._attempt(game.guarded, lambda: takes_text(game.world))
 
     def find_asset(self, name: str) -> Path:
         assert self._loaded  # only a game names assets
@@ -421,6 +435,11 @@ class GameStage(Stage):
             return None
         self.close()  # first, so that the next stage sees this run's score
         return self._after()
+
+    def suspend(self) -> None:
+        self.settings.flush()
+        if self.running:
+            self._attempt(self.running.suspend)
 
     def close(self) -> None:
         running = self.running

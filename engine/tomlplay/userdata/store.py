@@ -162,7 +162,7 @@ class Store(SharedFile):
         places = enumerate(self.rows(ranking), 1)
         place = next((place for place, each in places if each is row or each.get(_RUN) == run), 0)
         if place:
-            self._added_rows[ranking] = _merged(ranking, self._added_rows.get(ranking, []), [row])[: ranking.keep]
+            self._added_rows[ranking] = merged_rows(ranking, self._added_rows.get(ranking, []), [row])[: ranking.keep]
             self.dirty = True
         return place
 
@@ -206,10 +206,10 @@ def _best(old: StoredValue | None, new: StoredValue, better: _Better | None) -> 
 def _add_rows(tables: _Tables, ranking: Ranking, rows: list[RankingRow]) -> None:
     """A table never gets shorter, so trying a game with a smaller `keep` costs no rows."""
     old = tables.get(ranking.name, [])
-    tables[ranking.name] = _merged(ranking, old, rows)[: max(ranking.keep, len(old))]
+    tables[ranking.name] = merged_rows(ranking, old, rows)[: max(ranking.keep, len(old))]
 
 
-def _merged(ranking: Ranking, old: list[RankingRow], new: list[RankingRow]) -> list[RankingRow]:
+def merged_rows(ranking: Ranking, old: list[RankingRow], new: list[RankingRow]) -> list[RankingRow]:
     by_run: dict[StoredScalar, RankingRow] = {}
     for number, row in enumerate([*old, *new]):
         run = row.get(_RUN, number)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from tomlplay.base.faults import Fault
+from tomlplay.frontends.pacing import Pacer
 from tomlplay.frontends.presenter import Presenter, caption
 from tomlplay.frontends.stage import Stage
 from tomlplay.frontends.web.controls import MOUSE_BUTTONS, name_of_key, read_gamepad
@@ -54,7 +55,7 @@ class View:
         self._follow("fullscreen", stage.settings.fullscreen, lambda: page.showFullscreen(stage.settings.fullscreen))
         self._follow("text", wanted := stage.wants_text, lambda: page.showKeyboard(wanted))
         bindings = stage.bindings
-        self._follow("keys", bindings and dict(bindings), lambda: page.showControls(json.dumps(touch_layout(bindings))))
+        self._follow("keys", bindings, lambda: page.showControls(json.dumps(touch_layout(bindings))))
 
     def _follow(self, name: str, value: object, show: Callable[[], None]) -> None:
         if name not in self._shown or self._shown[name] != value:
@@ -77,7 +78,7 @@ class View:
     def release(self, source: str) -> None:
         self.presenter.held.release(source)
 
-    def type(self, text: str) -> None:
+    def type_text(self, text: str) -> None:
         self.presenter.type(text)
 
     def paste(self, text: str) -> None:
@@ -118,6 +119,7 @@ class View:
     def suspend(self) -> None:
         self.release_all()
         self.stage.suspend()
+        self.presenter.pacer = Pacer()  # which owes no ticks for the time away
 
     def close(self) -> None:
         self.presenter.close()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import reporting_memory
-from tomlplay.ecs.hooks import can_quick_save
+from tomlplay.ecs.hooks import before_suspend, can_quick_save
 from tomlplay.input.state import InputEvent
 from tomlplay.persistence.outputs import REPLAY, storable, write_file, write_output
 from tomlplay.persistence.replays.recorder import Recorder
@@ -166,6 +166,15 @@ class Timeline:
     def load(self, slot: str | Path) -> None:
         self.slots.load(self.game, slot)
         self.changed()
+
+    def suspend(self) -> None:
+        """Keep what `end` would of a run, and go on."""
+        game = self.game
+        if not (game.run.finished or self._mid_tick):
+            game.run.outputs = []
+            game.act(lambda: before_suspend(game.world))
+            self.slots.serve(game)
+            self.changed()
 
     def end(self) -> None:
         """The player leaves. The game has its last word, and any save that it then asks for is made."""

@@ -29,6 +29,7 @@ from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.scripts.reading import SEEDS, read_script
 from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import CHANNELS, PlayerSettings, Store
+from tomlplay.userdata.tab_store import TabStore
 
 if TYPE_CHECKING:
     from tomlplay.translation.translator import Translator
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _MOST_DELAY = timedelta(seconds=30)  # of a game's date
 _MOST_SOUNDS = 256  # waiting for the next frame
 _MOST_PRINTED = 50  # lines that wait for the console
+_Store = TabStore if sys.platform == "emscripten" else Store
 
 
 def _close(game: Game) -> None:
@@ -107,6 +109,9 @@ class Running(ABC):
         """Play about the last `ticks` ticks aside for an observer, and give how many that was."""
         return 0
 
+    def suspend(self) -> None:  # noqa: B027
+        """Store all that would be lost if there were no `close`."""
+
     def close(self) -> None:
         _close(self.game)
 
@@ -143,7 +148,7 @@ class Playing(Running):
         self._options = options
         self._key = key_of(loaded.merged, settings)
         self._folder = records_folder(loaded.merged, self._key)
-        self._store, self._slots = Store(self._folder), Slots(self._folder)
+        self._store, self._slots = _Store(self._folder), Slots(self._folder)
         self._replay_kept = False
         seed = random.SystemRandom().randrange(1 << 31) if options.seed is None else options.seed % SEEDS
         self._timeline = Timeline(self._new_game(loaded, seed), self._slots, rewind_across_edits)
@@ -202,6 +207,10 @@ class Playing(Running):
 
     def replay_for(self, observer: ObserverOf[World], ticks: int) -> int:
         return self._timeline.history.replay_for(observer, ticks)
+
+    def suspend(self) -> None:
+        with self._store:
+            self._timeline.suspend()
 
     def close(self) -> None:
         with self._store:  # whatever goes wrong here, the scores are written

@@ -19,6 +19,7 @@ def plugin(app: App) -> None:
     app.add_hook(hooks.can_quick_save, progress.can_quick_save)
     app.add_hook(hooks.after_quick_save, progress.after_quick_save)
     app.add_hook(hooks.before_load, progress.before_load)
+    app.add_hook(hooks.before_suspend, progress.before_suspend)
     for action in (progress.start_run, progress.end_run, progress.leave_run, slots.continue_run):
         app.add_action(action.__name__, action)
     of_slots = (slots.can_continue, slots.save_date, slots.save_note)

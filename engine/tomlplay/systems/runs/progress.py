@@ -101,6 +101,13 @@ def before_load(world: World, slot: str) -> None:
     slots.follow_load(world, slot)
 
 
+def before_suspend(world: World) -> None:
+    if in_run(world):
+        scoring.record_run(world)
+        if settings_of(world).autosave:
+            saving.save(world)
+
+
 def _way_out(world: World, request: SceneRequest) -> str | None:
     """The scene that a request leaves the run for, "" if it quits, and None if the run goes on."""
     if request.change == "goto":

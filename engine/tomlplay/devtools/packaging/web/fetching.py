@@ -21,7 +21,7 @@ from tomlplay.devtools.packaging.web.pins import NODE, PLATFORM, PYTHON_VERSION,
 
 CACHE_VARIABLE = "TOMLPLAY_CACHE"
 _OLDEST_NODE = 20
-_LOG_LINES = 6
+_LOG_LINES, _LONGEST_LINE = 6, 300  # Node.js quotes a line of code, which can be a whole file
 _NETWORK = "check the network, then try again; it is fetched only once"
 _FOR_THE_WEB = ("--python-version", PYTHON_VERSION, "--platform", PLATFORM)
 
@@ -61,7 +61,7 @@ def run(command: Sequence[str | Path], failure: str, hint: str = "", folder: Pat
     )
     if done.returncode:
         fault = Fault(failure, hint=hint)
-        fault.notes += done.stderr.strip().splitlines()[-_LOG_LINES:]
+        fault.notes += [line for line in done.stderr.splitlines() if 0 < len(line) <= _LONGEST_LINE][-_LOG_LINES:]
         raise fault
     return done.stdout
 

@@ -60,7 +60,7 @@ export class Input {
     const named = this.#view.key_down(key, code, event.shiftKey, event.repeat);
     const shortcut = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr comes as both
     const isText = [...key].length === 1 && !shortcut;
-    if (isText) this.#view.type(key);
+    if (isText) this.#view.type_text(key);
     const leaves = key === "F12" || (key === "Tab" && event.shiftKey) || (event.altKey && !isText && key !== "Alt");
     const forTools = /^F\d/.test(key) && event.ctrlKey;
     if (isText || forTools || (named && !shortcut && !leaves)) event.preventDefault();
@@ -91,7 +91,7 @@ export class Input {
     while (same < before.length && before[same] === now[same]) same++;
     for (let count = before.length - same; count > 0; count--) this.#tap("backspace");
     const added = now.slice(same).join("");
-    if (added) this.#view.type(added);
+    if (added) this.#view.type_text(added);
     if (added.includes("\n")) this.#tap("enter");
     this.#typed = this.#field.value;
     if (!composing) this.#clearField();

@@ -5,7 +5,6 @@ import { Mixer } from "./sound.js";
 import { TouchControls } from "./touch.js";
 
 const NOTICE_MS = 10000;
-const TIMED_FRAMES = 3600;
 
 const byId = (id) => document.getElementById(id);
 
@@ -18,8 +17,6 @@ function answered(json) {
 
 export class Page {
   mixer = new Mixer();
-  /** The milliseconds that the engine took in each of the latest frames. */
-  frameTimes = [];
   /** `WebApp` in web_app.py, and its `View`. */
   app;
   view;
@@ -73,6 +70,7 @@ export class Page {
     this.#input.focus();
     this.mixer.resume();
     this.view.draw(...this.#fitCanvas());
+    this.showNotice(byId("notice").textContent); // its time begins now
     const frame = () => {
       if (signal.aborted) return;
       requestAnimationFrame(frame);
@@ -99,7 +97,6 @@ export class Page {
 
   #frame() {
     if (document.hidden || this.graphics.gl.isContextLost()) return;
-    const start = performance.now();
     try {
       this.#input.pollGamepads();
       if (!this.view.frame(...this.#fitCanvas())) this.#close("Thanks for playing.");
@@ -108,12 +105,12 @@ export class Page {
       this.#close(`The game has stopped: ${error.message.trim().split("\n").at(-1)}`);
     }
     this.#storage.push();
-    if (this.frameTimes.push(performance.now() - start) > TIMED_FRAMES) this.frameTimes.shift();
   }
 
   /** A hidden tab gets no frames, and a phone may end it without another word. */
   #suspend() {
     this.mixer.suspend();
+    this.#storage.pull();
     this.view.suspend();
     this.#storage.push();
   }
@@ -130,6 +127,7 @@ export class Page {
     byId("message").textContent = message;
     byId("again").focus();
     try {
+      this.#storage.pull();
       this.view.close();
     } finally {
       this.#storage.push();
@@ -169,10 +167,7 @@ export class Page {
   showNotice(text) {
     Object.assign(byId("notice"), { textContent: text, hidden: !text });
     clearTimeout(this.#noticeTimer);
-    const hideSoon = () => {
-      this.#noticeTimer = setTimeout(() => (this.view ? this.showNotice("") : hideSoon()), NOTICE_MS);
-    };
-    if (text) hideSoon();
+    if (text && this.view) this.#noticeTimer = setTimeout(() => this.showNotice(""), NOTICE_MS);
   }
 
   showTitle(title) {

@@ -34,6 +34,5 @@
     ready: started.then(() => undefined),
     state: () => started.then((page) => page.state()),
     run: (script) => started.then((page) => page.run(script)),
-    frameTimes: () => started.then((page) => page.frameTimes.slice()),
   };
 })();

@@ -4,6 +4,7 @@
 // an entry in the first, "STAMP CONTENT", and a large file's content then moves to the second.
 
 const LARGE = 16384; // bytes
+const UNKEPT = /\/last-run\.toml$|\.tmp$/; // nobody could get at a replay here
 const REFUSED = "This browser does not let the game store anything, so scores and saves last only until you leave.";
 const FULL = "This browser has no more room for the game, so new scores and saves last only until you leave.";
 
@@ -55,12 +56,18 @@ export class Storage {
     this.#database = await openDatabase();
     window.addEventListener("storage", ({ key }) => key?.startsWith(this.#prefix) && this.#take(key));
     await this.pull();
+    for (const path of this.#stamps.keys()) {
+      // A tab that was closing had no time to move these.
+      if (this.#entry(this.#keyOf(path))[1]?.length > 2 * LARGE) this.#moveToDatabase(path, true);
+    }
     // The engine writes a file under another name and then renames it, so these see every change.
     for (const name of ["rename", "unlink"]) {
       const original = FS[name];
       FS[name] = (...paths) => {
         original(...paths);
-        for (const path of paths) if (path.startsWith(`${this.#home}/`)) this.#changed.add(path);
+        for (const path of paths) {
+          if (path.startsWith(`${this.#home}/`) && !UNKEPT.test(path)) this.#changed.add(path);
+        }
       };
     }
   }
@@ -120,19 +127,23 @@ export class Storage {
     const [key, content] = [this.#keyOf(path), this.#FS.readFile(path)];
     const stamp = `${this.#FS.stat(path).mtime.getTime()}-${Math.random().toString(36).slice(2)}`;
     const inline = this.#tryToSet(key, `${stamp} ${toBase64(content)}`);
-    if (inline) this.#stamps.set(path, stamp);
-    if (inline && content.length <= LARGE) return;
     // The entry comes first, so that it names the file even if the tab is gone before the database has answered.
-    if (!inline && !this.#local.getItem(key) && this.#tryToSet(key, stamp)) this.#stamps.set(path, stamp);
+    const named = inline || (!this.#local.getItem(key) && this.#tryToSet(key, stamp));
+    if (named) this.#stamps.set(path, stamp);
+    if (!inline || content.length > LARGE) this.#moveToDatabase(path, inline, stamp);
+  }
+
+  async #moveToDatabase(path, inline, stamp = this.#stamps.get(path)) {
+    const key = this.#keyOf(path);
     const [before] = this.#entry(key);
-    this.#request("readwrite", (files) => files.put(content, key)).then(
-      () => {
-        if (this.#entry(key)[0] !== before) return; // there is a newer one
-        if (this.#tryToSet(key, stamp)) this.#stamps.set(path, stamp);
-        else this.#tell(FULL);
-      },
-      () => inline || this.#tell(FULL),
-    );
+    try {
+      await this.#request("readwrite", (files) => files.put(this.#FS.readFile(path), key));
+      if (this.#entry(key)[0] !== before) return; // there is a newer one
+      this.#local.setItem(key, stamp);
+      this.#stamps.set(path, stamp);
+    } catch {
+      if (!inline) this.#tell(FULL);
+    }
   }
 
   #remove(path) {
@@ -153,7 +164,8 @@ export class Storage {
       this.#stamps.delete(path);
       return;
     }
-    const content = text === undefined ? await this.#request("readonly", (files) => files.get(key)) : fromBase64(text);
+    const fromDatabase = () => this.#request("readonly", (files) => files.get(key)).catch(() => null);
+    const content = text === undefined ? await fromDatabase() : fromBase64(text);
     if (!content || this.#entry(key)[0] !== stamp) return;
     const time = Number.parseInt(stamp, 10);
     FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));

@@ -59,14 +59,19 @@ export class TouchControls {
 
   /** Calls `follow` with each event of a finger that came down on the target, and with null once it is lifted. */
   #track(target, follow) {
+    let finger;
     const on = (type, handler) => target.addEventListener(type, handler, { signal: this.#signal });
     on("pointerdown", (event) => {
       event.preventDefault(); // or it would take the focus
-      target.setPointerCapture(event.pointerId);
+      finger = event.pointerId;
+      target.setPointerCapture(finger);
       follow(event);
     });
-    on("pointermove", (event) => target.hasPointerCapture(event.pointerId) && follow(event));
-    on("lostpointercapture", () => follow(null));
+    on("pointermove", (event) => event.pointerId === finger && event.buttons && follow(event));
+    // A target that is hidden meanwhile hears no more of its finger.
+    for (const type of ["pointerup", "pointercancel"]) {
+      window.addEventListener(type, (event) => event.pointerId === finger && follow(null), { signal: this.#signal });
+    }
     on("contextmenu", (event) => event.preventDefault());
   }
 
