@@ -87,6 +87,9 @@ class _Source:
     def for_each(self) -> _Source:
         return _Source(self._written.for_each(), self._changes, self._path)
 
+    def for_each_item(self) -> list[_Source]:
+        return [_Source(each, self._changes, self._path) for each in self._written.for_each_item()]
+
     def where(self, chosen: int | Indices | Mask) -> _Source:
         return _Source(self._written.where(chosen), self._changes, self._path)
 

@@ -60,6 +60,8 @@ SLIPS = {
     "score = sum(▸cat.lives)": "for",
     "pet = nearest(▸c for c in cat, spot)": "brackets",
     "spawn(▸dgo)": "dog",
+    "▸for (i = 0;\ti < 3; i++)": "range(10)",
+    "print([n async for ▸n in primes])": "async",
     "▸spawn(dog, 3)": "count=",
     "spawn(dog, ▸bone=3)": "did you mean 'bones'",
     "spawn(dog, bones=1, ▸bones=2)": "twice",

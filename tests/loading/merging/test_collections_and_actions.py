@@ -130,3 +130,10 @@ def test_a_recorded_game_has_the_same_types_and_chance():
         game.start = "play"
     """)
     assert play(game_with_rules(loaded, rules_of(loaded))).step(3).state == play(loaded).step(3).state
+
+
+@pytest.mark.parametrize(("table", "key"), [("actions.hop.takes = []", "do"), ("input.hop.repeat = 1", "keys")])
+def test_appending_to_a_table_that_lacks_its_list_names_the_list(table, key):
+    owner = table.rpartition(".")[0]
+    found = faults(f'{table}\nmod.append.{owner} = "x"\n[scenes.play]')
+    assert f"there is no '{owner}.{key}' to append to" in [fault.message for fault in found]

@@ -50,3 +50,8 @@ def test_a_later_mod_builds_on_both(merged):
 )
 def test_mistakes_are_named(merged, header, said):
     assert said in merged(f"[mod]\n{header}").said
+
+
+def test_set_can_unset_and_move(merged):
+    result = merged(sets=["mod.unset=data.levels.two", 'mod.before."data.levels.last"=one'])
+    assert list(result["data.levels"]) == ["last", "one"]

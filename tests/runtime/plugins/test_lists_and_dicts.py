@@ -148,6 +148,12 @@ def test_settings_keep_their_changes_and_save_them():
     assert hash_of(idle.game) == hash_of(playing().step().game) and idle.world.settings(Shop).stock == ["axe"]
 
 
+def test_the_view_of_each_item_shares_the_changes():
+    shop = playing().world.settings(Shop)
+    shop.for_each_item()[0].stock.append("saw")
+    assert shop.stock == ["axe", "saw"]
+
+
 @pytest.mark.parametrize(
     "change",
     [

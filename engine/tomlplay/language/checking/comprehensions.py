@@ -40,6 +40,8 @@ def comprehend(
     if not clauses:
         return tuple(body(scope))
     clause, sites = clauses[0], scope.builder.random_sites
+    if clause.is_async:
+        raise scope.fault(clause.target, "async is not part of the language", "leave it out")
     span, inner = scope.span(clause.iter), enter_loop(scope, clause.iter)
     iteration = iterate(scope.but(shown=None), clause.iter, turn := inner.turns[-1])
     inner, statements = bind_names(inner, clause.target, iteration.item)

@@ -102,7 +102,7 @@ def find_misspelling(text: str) -> Mistake | None:
     for match in re.finditer(rf"{_SKIPPED}|[][(){{}}]|{spellings}", text, re.MULTILINE):
         found = match[0]
         if match.lastindex:
-            shown = found if found.isprintable() else f"U+{ord(found):04X}"
+            shown = found if len(found) > 1 or found.isprintable() else f"U+{ord(found):04X}"
             return Mistake(match.start(), *(words.format(shown) for words in _SPELLINGS[match.lastindex - 1][1:]))
         if found in _CLOSERS:
             opened.append(match)

@@ -17,6 +17,7 @@ from tomlplay.language.library.values import finite
 from tomlplay.language.spawning import spawn_key
 from tomlplay.language.syntax.source import Span
 from tomlplay.loading.checking import shapes
+from tomlplay.loading.checking.definitions import declared_names
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.prefabs import Prefabs
 from tomlplay.loading.checking.reader import TABLE_NODES, code_of, default_node, entries, read_field, read_value
@@ -36,10 +37,8 @@ def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: R
     if isinstance(node.value, dict):
         allowed = [*shapes.SPAWN_KEYS, *game.app.components]
         table = entries(node, f"the spawn '{name}'", report, allowed, flags=[*game.app.components, "vars", "timers"])
-        count_node, overrides = (
-            table.get("count"),
-            without(node, "prefab", "count", *(node.value.keys() - table.keys())),
-        )
+        count_node = table.get("count")
+        overrides = without(node, "prefab", "count", *(node.value.keys() - table.keys()))
         if "prefab" in table:
             prefab, place = code_of(table["prefab"], "prefab").text, table["prefab"].place
     else:
@@ -49,7 +48,8 @@ def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: R
     count = read_value(scope, count_node, types.NUMBER, "a count") if count_node else None
     if overrides and overrides.value:
         merged = merge(prefabs.nodes[prefab], overrides, inheriting=True)
-        entries(merged, "a spawn", report, flags=prefabs.switched_off(prefab, merged))
+        whole = entries(merged, "a spawn", report, flags=prefabs.switched_off(prefab, merged))
+        list(declared_names(whole, report, has_actions=False))  # for its faults, which a template passes over
         template, unit = prefabs.template(level, prefab, node=merged)
         keys = [spawn_key(name), *map(game.app.stored_key, _overridden(game, template, overrides))]
         values = TemplateUnit(replace(template, overridden=frozenset(keys)), unit)
@@ -62,7 +62,7 @@ def check_spawn(level: Level, prefabs: Prefabs, name: str, node: Node, report: R
 def _overridden(game: GamePlan, template: ir.Template, overrides: Node) -> list[Field]:
     """The fields to which an entry of a scene's `spawn` gives values."""
     written = overrides.plain()
-    own = {name for table in ("vars", "timers") for name in written.get(table) or ()}
+    own = {name for table in ("vars", "timers") if isinstance(written.get(table), dict) for name in written[table]}
     fields = [each for each in template.layout.vars if each.name in own]
     for name, value in written.items():
         if component := game.app.components.get(name):

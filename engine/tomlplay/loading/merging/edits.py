@@ -60,8 +60,8 @@ class _Editor:
             self._merging.error("'multiply' takes a number, or [x, y] for a vector", edit.place, hint)
         elif path[0] in EXTENDABLE and path[2:3] == ("extends",):
             self._merging.error(f"'{verb}' acts after 'extends'", edit.key_place, "set 'extends' to the whole list")
-        elif not self._is_there(verb, self._as_written(verb, path)):
-            self._report_missing(verb, path, edit)
+        elif not self._is_there(verb, written := self._as_written(verb, path)):
+            self._report_missing(verb, written, edit)
         else:
             for owner in self._with_descendants(path[:2], edit):
                 target = self._as_written(verb, (*owner, *path[2:]))

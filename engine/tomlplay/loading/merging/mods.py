@@ -21,7 +21,7 @@ from tomlplay.loading.merging.identity import game_texts, identity_of
 from tomlplay.loading.merging.includes import Files
 from tomlplay.loading.merging.merge import Merging, clashes, merge, without
 from tomlplay.loading.merging.overrides import check_override, parse_override
-from tomlplay.loading.merging.rearranging import merged_files
+from tomlplay.loading.merging.rearranging import put_on_top
 from tomlplay.userdata import GameIdentity
 
 MOD_KEYS = {
@@ -122,14 +122,16 @@ def load_tree(
         raise Faults(report.faults)
 
     trees = [tree for files in (own, *added) for tree in files.trees]
-    root = merged_files(trees, merging)
+    root = replace(trees[0], value={})
+    for tree in trees:
+        root = put_on_top(root, tree, merging)
     _refuse_lone_mod(own, main, report)
     infos = _check_mods(dict(zip(added, mod_mains, strict=True)), main, merging)
     overrides = []
     for line in sets:
         with report.catching():
             overrides.append(parse_override(line, root))
-            root = merge(root, without(overrides[-1], "mod"))
+            root = put_on_top(root, overrides[-1], merging)
     written, root = root, inherit(root, merging)
     for override in overrides:
         check_override(override, root, merging)

@@ -1,7 +1,7 @@
 """`mod.unset` and `mod.before`, which do what merging cannot: take a key out with no trace, and move one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -21,16 +21,13 @@ class _Target(NamedTuple):
     written: Node
 
 
-def merged_files(trees: Sequence[Node], merging: Merging) -> Node:
-    """Each file goes on top of those before it: first its `unset`, then its own keys, and then its `before`."""
-    root = replace(trees[0], value={})
-    for tree in trees:
-        listed = merging.names(tree.find("mod", "unset"), "'unset' takes a key")
-        unset = list(_targets("unset", root, ((item.value, item) for item in listed), merging))
-        root = merge(_rewritten(root, unset, _less), without(tree, "mod"))
-        moved = list(_targets("before", root, tree.entries("mod", "before").items(), merging))
-        root = _rewritten(root, moved, partial(_reordered, merging))
-    return root
+def put_on_top(root: Node, tree: Node, merging: Merging) -> Node:
+    """For a file or a `--set`: first its `unset`, then its own keys, and then its `before`."""
+    listed = merging.names(tree.find("mod", "unset"), "'unset' takes a key")
+    unset = list(_targets("unset", root, ((item.value, item) for item in listed), merging))
+    root = merge(_rewritten(root, unset, _less), without(tree, "mod"))
+    moved = list(_targets("before", root, tree.entries("mod", "before").items(), merging))
+    return _rewritten(root, moved, partial(_reordered, merging))
 
 
 def _targets(verb: str, root: Node, keys: Iterable[tuple[str, Node]], merging: Merging) -> Iterator[_Target]:
