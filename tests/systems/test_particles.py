@@ -73,3 +73,19 @@ def test_a_label_rises_and_goes():
 def test_an_unknown_kind_is_found_on_loading():
     fault = faults(CROWD + """rules.puff = { on = "start", do = "burst('dsut', [0, 0])" }""")[0]
     assert "dust" in fault.hint
+
+
+def test_each_entity_of_an_emitter_can_choose_its_kind():
+    game = play("""
+        particles = { fire = { speed = 0, color = "red" }, ice = { speed = 0, color = "blue" } }
+        prefabs.jet.position = ["{100 * index}", 0]
+        [scenes.play]
+        spawn.jet = 3
+        [scenes.play.emitters.trail]
+        each = "jet"
+        particles = "{'ice' if jet.id == 2 else 'fire'}"
+        position = "{jet.position}"
+        rate = "{60 * jet.id}"
+        """)
+    shown = sorted((each["x"], each["color"]) for each in sprites(game.step().canvas()))
+    assert shown == [(0, 0xFF0000FF)] + [(100, 0x0000FFFF)] * 2 + [(200, 0xFF0000FF)] * 3

@@ -157,11 +157,19 @@ def emit_particles(world: World) -> None:
             continue
         if emitting < np.size(holds):
             emitter = emitter.where(np.asarray(holds))
-        per_tick = emitter.rate * world.dt
-        count = np.floor(world.ticks * per_tick + 1e-9) - np.floor((world.ticks - 1) * per_tick + 1e-9)
-        if np.count_nonzero(count):
-            values = emitter.position, count, emitter.angle, emitter.color
-            world.resource(Bursts).add(world, table.particles, emitter.match_count, *values)
+        if isinstance(kinds := emitter.particles, Names):
+            for name, rows in kinds.distinct():
+                _emit(world, name, emitter if isinstance(rows, slice) else emitter.where(rows))
+        else:
+            _emit(world, kinds, emitter)
+
+
+def _emit(world: World, name: str, emitter: Emitter) -> None:
+    per_tick = emitter.rate * world.dt
+    count = np.floor(world.ticks * per_tick + 1e-9) - np.floor((world.ticks - 1) * per_tick + 1e-9)
+    if np.count_nonzero(count):
+        values = emitter.position, count, emitter.angle, emitter.color
+        world.resource(Bursts).add(world, name, emitter.match_count, *values)
 
 
 def _random_numbers(seeds: Ints, count: int) -> Array:

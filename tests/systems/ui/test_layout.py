@@ -221,6 +221,31 @@ def test_a_plain_box_follows_entities():
     assert faults(f'{GEMS}scenes.play.ui = {{ word.text = "{{word}}", it = {{ {widget} }} }}') == []
 
 
+def test_a_bar_on_an_entity_with_no_border_is_not_covered_by_one():
+    *_, rims = boxes_drawn('each = "gem", value = 1, border = "{2 * (gem.id - 1)}", border_color = "white"')
+    assert (list(rims.values["outline"]), list(rims.values["color"])) == ([0, 2], [0, 0xFFFFFFFF])
+
+
+def test_each_entity_can_choose_the_style_of_its_widget():
+    game = play(
+        GEMS
+        + """
+        theme.styles = { low.color = "red", high = { color = "blue", font_size = "{10 + 20}" } }
+        [scenes.play.ui.tag]
+        each = "gem"
+        text = "#{gem.id}"
+        style = ["small", "{'low' if gem.id == 1 else 'high'}"]
+        """
+    )
+    drawn = [(item.lines, item.color, item.size) for item in game.canvas().drawings[-1].in_field]
+    assert drawn == [(["#1"], 0xFF0000FF, 16), (["#2"], 0x0000FFFF, 30)]
+
+
+def test_an_image_on_entities_stands_in_a_row_of_its_count():
+    drawn = boxes_drawn('each = "gem", image = "ui/icon.png", size = 10, gap = 2, count = "{2 * gem.id - 1}"')
+    assert sorted(x for item in drawn for x in item.values["x"][item.order]) == [100, 188, 200, 212]
+
+
 @pytest.mark.parametrize(("keys", "said"), [("border = 3", "no size"), ('items.a.text = "a"', "with `items`")])
 def test_a_box_that_cannot_show_on_entities_is_refused(keys, said):
     assert said in faults(f'{GEMS}scenes.play.ui.it = {{ each = "gem", {keys} }}')[0].message

@@ -287,3 +287,13 @@ def test_reaching_a_scrolled_out_button_is_input_that_a_replay_holds(tmp_path):
         show.finish()
         assert (show.failures, show.game.run.vars["chosen"]) == ([], 20)
     assert direct.click("Row 20").step()["chosen"] == 20
+
+
+def test_an_empty_grid_with_no_gap_can_be_narrower_than_its_padding():
+    game = play("""
+    vars.options = []
+    scenes.shop.rules.stock = { on = "every(1)", do = "options.append('a')" }
+    scenes.shop.ui.shelf = { type = "grid", gap = 0, width = 10, padding = 20, items.it = { each = "o in options", text = "{o}" } }
+    """)  # noqa: E501
+    assert game.text == []
+    assert game.step(60).text == ["a"]

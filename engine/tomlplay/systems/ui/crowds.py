@@ -9,13 +9,13 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from tomlplay import Canvas, Fault, Names, Point, Position, World
-from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.arrays import Array, Floats, Indices, Mask
 from tomlplay.playing import TextSource
 from tomlplay.systems.ui.content import BoxLook
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
 from tomlplay.systems.ui.following import Anchors, anchors_of
-from tomlplay.systems.ui.layout import anchor_shares, measure, picture_size
+from tomlplay.systems.ui.layout import MOST_COPIES, anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
 from tomlplay.systems.ui.tree import Box, Node, Placement, Tree, side_of
@@ -35,9 +35,23 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     view = node.table.for_each()
     if view.match_count and node.conditional:
         view = view.where(np.asarray(view.when))
-    if not view.match_count:
-        return
-    style = node.style()
+    if view.match_count:
+        for alike in _by_style(view):
+            _paint_alike(tree, node, alike, canvas)
+
+
+def _by_style(view: Widget) -> Iterator[Widget]:
+    """Views of the matches that name the same styles."""
+    for names in view.style or ():
+        if isinstance(names, np.ndarray) and len(distinct := dict.fromkeys(names.tolist())) > 1:
+            for name in distinct:
+                yield from _by_style(view.where(names == name))
+            return
+    yield view
+
+
+def _paint_alike(tree: Tree, node: Node, view: Widget, canvas: Canvas) -> None:
+    style = node.style(view.where(0))
     words = view if style.live.get("text") is node.table else None  # costly, so worked out only for those in view
     live = {
         key: "" if words and key == "text" else getattr(view if table is node.table else table, key)
@@ -49,7 +63,7 @@ def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
     if node.kind != "label":
         with _blaming(node):
-            tree.world.count_combinations(view.match_count)
+            tree.world.count_combinations(view.match_count * int(np.max(_copies(look))))
     with canvas.following(*anchors):
         if node.kind == "image":
             _paint_images(tree, look, Point(x, y), moved, canvas)
@@ -87,7 +101,7 @@ def _paint_bars(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, F
         x - (width - filled) / 2, y, filled, height, color=look.fill, radius=np.minimum(radius, filled / 2), **shared
     )
     if np.any(look.border):
-        canvas.sprites(x, y, width, height, color=look.border_color, outline=look.border, radius=radius, **shared)
+        canvas.sprites(x, y, width, height, color=_rim_color(look), outline=look.border, radius=radius, **shared)
 
 
 def _paint_boxes(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, Floats], canvas: Canvas) -> None:
@@ -98,22 +112,35 @@ def _paint_boxes(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, 
     if np.any(look.background):
         canvas.sprites(*box, color=look.background, **shared)
     if np.any(look.border):
-        rim = np.where(look.border > 0, look.border_color, 0)  # an outline of 0 would fill the box
-        canvas.sprites(*box, color=rim, outline=look.border * look.scale, **shared)
+        canvas.sprites(*box, color=_rim_color(look), outline=look.border * look.scale, **shared)
+
+
+def _rim_color(look: SimpleNamespace) -> Array:
+    return np.where(look.border > 0, look.border_color, 0)  # an outline of 0 would fill the box
+
+
+def _copies(look: SimpleNamespace) -> Array:
+    return np.asarray(np.clip(np.floor(look.count), 0, MOST_COPIES))
 
 
 def _paint_images(
     tree: Tree, look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, Floats], canvas: Canvas
 ) -> None:
+    copies, gap = _copies(look), look.gap * look.scale
     for image, chosen in _distinct(look.image):
-        if image:
-            width, height = (side * look.scale for side in picture_size(tree, image, look.width, look.height))
+        if not image:
+            continue
+        width, height = (side * look.scale for side in picture_size(tree, image, look.width, look.height))
+        x, y = _centers(look, at, width + (copies - 1) * (width + gap), height)
+        rows = np.arange(len(x))[chosen]
+        for copy in range(int(np.max(copies))):
             canvas.sprites(
-                *_centers(look, at, width, height),
+                x + (copy - (copies - 1) / 2) * (width + gap),
+                y,
                 width,
                 height,
                 image=image,
-                order=np.arange(len(at.x))[chosen],
+                order=rows[copies[rows] > copy] if np.ndim(copies) else rows,
                 color=look.color,
                 opacity=look.opacity,
                 layer=look.layer,

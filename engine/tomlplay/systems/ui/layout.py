@@ -16,9 +16,10 @@ SMALL = 0.8
 """The size of a field's label and of a slider's number, as a share of the text's."""
 SWITCH = 2.2, 1.2
 """A toggle's switch, in ems."""
+MOST_COPIES = 100
+"""Of an image, in a row."""
 
 _HOLDERS = ("row", "column", "grid", "panel")
-_MOST_COPIES = 100
 _MOST_COLUMNS = 1000
 _TRACK, _READING, _FIELD = 8.0, 3.0, 12.0  # ems
 _LEAST_LIST = 2.5  # ems that a list keeps, however little room there is
@@ -78,7 +79,7 @@ def _fit(box: Box, axis: int, limit: float) -> None:
         length = max(limit, min(_length(box, axis), _LEAST_LIST * look.font_size + padding))
         box.overflow = max(content + padding - length, 0)
     elif box.kind == "grid":
-        cell = _cell(box)[0] + look.gap
+        cell = max(_cell(box)[0] + look.gap, 1)
         box.columns = box.columns if look.columns else max(int((limit - padding + look.gap) // cell), 1)
         length, box.height = _items_size(box)[0] + padding, _items_size(box)[1] + 2 * look.padding[1]
         box.height, box.overflow = max(box.height, look.height), 0
@@ -232,7 +233,7 @@ def picture_size(tree: Tree, image: str, width: N, height: N) -> tuple[N, N]:
 def _image_size(tree: Tree, box: Box) -> tuple[float, float]:
     look = box.look
     width, height = picture_size(tree, look.image, look.width, look.height)
-    copies = min(max(math.floor(look.count), 0), _MOST_COPIES)
+    copies = min(max(math.floor(look.count), 0), MOST_COPIES)
     box.picture = Picture(width, height, copies)
     return max(copies * (width + look.gap) - look.gap, 0), height
 

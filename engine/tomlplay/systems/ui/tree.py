@@ -162,7 +162,7 @@ class Node:
         self._tree = tree
         self._tally: _Tally | None = None
         self._restyles = table.varies("style")
-        self._style = None if self._restyles else self._styled()
+        self._style = None if self._restyles else self._styled(table)
 
     def instances(self) -> list[Node]:
         """One for each item of its list, or else itself."""
@@ -206,12 +206,13 @@ class Node:
             node.kind in kinds or any(item.shows_any(kinds) for item in node.items) for node in self.shown()
         )
 
-    def style(self) -> Style:
-        return self._style or self._styled()
+    def style(self, match: Widget | None = None) -> Style:
+        """A widget that follows entities needs the view of one `match`, since that may choose its styles."""
+        return self._style or self._styled(match or self.table)
 
-    def _styled(self) -> Style:
+    def _styled(self, view: Widget) -> Style:
         style = Style()
-        for name in (self.kind, *(self.table.style or ())):
+        for name in (self.kind, *(view.style or ())):
             if name not in self._tree.styles:
                 raise unknown_style(self.table, name, list(self._tree.styles))
             style.update(self._tree.styles[name])
