@@ -23,6 +23,7 @@ from tomlplay.persistence.saves.slots import Slots
 from tomlplay.runtime.audit import audit
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, load_game
+from tomlplay.runtime.outside_code import compile_actions, evaluate
 from tomlplay.userdata import Store
 
 __all__ = ["Played", "faults", "load", "play"]
@@ -151,7 +152,7 @@ class Played:
     def do(self, code: str) -> Self:
         """Run actions now, between ticks."""
         self.game.run.outputs = []
-        self.game.act(self.game.compile_actions(Code.alone(code, "<test>")))
+        self.game.act(compile_actions(self.game, Code.alone(code, "<test>")))
         self._serve_outputs()
         return self
 
@@ -162,7 +163,7 @@ class Played:
 
     def __getitem__(self, expression: str) -> Any:
         """An expression's value: a float, bool, str or (x, y), or an entity's id or None."""
-        return self.game.evaluate(Code.alone(expression, "<test>"))
+        return evaluate(self.game, Code.alone(expression, "<test>"))
 
     @property
     def state(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import pytest
 
 from support.games import column, ids, only_error, rule, said
 from tomlplay.language.syntax.source import Code
+from tomlplay.runtime.outside_code import compile_actions
 from tomlplay.testing import play
 
 GAME = """
@@ -21,7 +22,7 @@ scenes.end.size = [100, 50]
 def asking(*requests, text=GAME):
     game = play(text)
     for request in requests:
-        game.game.step(game.game.compile_actions(Code(request, lambda index: game.world.scene.place)))
+        game.game.step(compile_actions(game.game, Code(request, lambda index: game.world.scene.place)))
     return game
 
 

@@ -7,6 +7,7 @@ from tomlplay.graphics.canvas import Canvas, Text
 from tomlplay.language.syntax.source import Code
 from tomlplay.player.game_stage import GameStage
 from tomlplay.player.session.sources import PlayOptions
+from tomlplay.runtime.outside_code import evaluate
 from tomlplay.userdata import PlayerSettings
 
 BOX = """
@@ -129,4 +130,4 @@ class Desk:
         return self.stage.running.game
 
     def __getitem__(self, expression):
-        return self.game.evaluate(Code.alone(expression, "test"))
+        return evaluate(self.game, Code.alone(expression, "test"))

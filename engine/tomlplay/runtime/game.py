@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import datetime
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 import numpy as np
 
-from tomlplay.base import symbols
 from tomlplay.base.allocator import reuse_freed_memory, without_collecting
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import out_of_memory
@@ -18,27 +17,15 @@ from tomlplay.ecs.plan import ScenePlan
 from tomlplay.ecs.processors import sharing_with_esper
 from tomlplay.ecs.run import SceneRequest
 from tomlplay.ecs.schedule import BETWEEN_TICKS, Phase, System, in_order
-from tomlplay.ecs.values import shown
 from tomlplay.ecs.world import Run, World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input, InputEvent
-from tomlplay.language.backends.scalar.compiler import Variables
-from tomlplay.language.checking.expressions import check_code, check_condition
-from tomlplay.language.checking.ownership import as_collection
-from tomlplay.language.evaluation import Evaluator, Explainer
-from tomlplay.language.ir.nodes import MATCH_KEY, Variable
-from tomlplay.language.library.values import Single
 from tomlplay.language.rules import Rule, resume_others
-from tomlplay.language.syntax.source import Code, Span
 from tomlplay.loading.checking.checker import start_vars
-from tomlplay.loading.checking.levels import Level
 from tomlplay.runtime import rooms
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.esper_use import with_esper
 from tomlplay.runtime.plugins.guards import plugin_fault
-from tomlplay.runtime.snippets import check_script_actions, check_snippet, self_variable, with_self
-from tomlplay.schema.collections import CollectionType
-from tomlplay.schema.types import EntityType, ValueType
 from tomlplay.userdata import Store
 
 if TYPE_CHECKING:
@@ -85,10 +72,6 @@ def _start_vars(world: World) -> None:
 def _spawn(world: World) -> None:
     for spawn in world.scene.spawns:
         spawn(world)
-
-
-def _with(variables: Variables, itself: Variable | None, world: World, entity: int) -> Variables:
-    return {**variables, itself: world.internal.storage.find_one(entity)} if itself else variables
 
 
 _STARTING_VARS = System("vars", "core", Phase.ENTER, _start_vars)
@@ -243,7 +226,7 @@ class Game:
             self.run.observer.system(system, world)
         world.internal.settle()
 
-    def _in_scene(self, world: World) -> AbstractContextManager[None]:
+    def in_scene(self, world: World) -> AbstractContextManager[None]:
         """Around the game's code where no system runs it."""
         return sharing_with_esper(world) if self.plan.app.esper_in_code else nullcontext()
 
@@ -349,41 +332,8 @@ class Game:
                 for painter in self._painters:
                     if painter.needs in world.internal.storage.components or self._offers(world.scene, painter.needs):
                         self.run.system = painter
-                        with self._in_scene(world):
+                        with self.in_scene(world):
                             painter.run(world, canvas)
-
-    def _level(self, depth: int = 0) -> Level:
-        return self.loaded.level(self.run.scenes[-1 - depth].scene.name)
-
-    def _script_match(self, depth: int = 0) -> tuple[World, Variables]:
-        self.world.internal.random_calls += 1
-        world = self.run.scenes[-1 - depth]
-        if depth:  # a frozen scene has no ticks of its own to renew its random numbers
-            world.internal.reseed(turn=(self.run.tick << 20) + self.world.internal.random_calls)
-        return world, {MATCH_KEY: self.world.internal.random_calls}
-
-    def _self(self, entity: int, depth: int) -> Variable | None:
-        if not entity:
-            return None
-        storage = self.run.scenes[-1 - depth].internal.storage
-        return self_variable(self.plan, symbols.NAMES[storage.prefabs.item(storage.find_one(entity))])
-
-    def compile_actions(self, code: Code | Sequence[Code], depth: int = 0, entity: int = 0) -> Callable[[], None]:
-        """Compile a `do` for the scene `depth` below the top. Call it from `after_timers`, or pass it to `act`.
-
-        `entity` is the id of `self`, which is alive in that scene.
-        """
-        codes, itself = [code] if isinstance(code, Code) else list(code), self._self(entity, depth)
-        span = Span.at(self.run.scenes[-1 - depth].scene.place)
-        actions = check_script_actions(self._level(depth), codes, span, itself)
-
-        def run() -> None:
-            world, variables = self._script_match(depth)
-            with hosting(world), self._in_scene(world):
-                actions.run_once(world, _with(variables, itself, world, entity))
-            world.internal.settle()
-
-        return run
 
     def act(self, actions: Callable[[], None]) -> None:
         """Run compiled actions between ticks, and make any change of scene that they ask for."""
@@ -409,49 +359,6 @@ class Game:
         if not self.run.finished:
             self.run.outputs, self.run.request = [], SceneRequest("quit")
             self.act(lambda: self._run_phase(Phase.EXIT, self.world))
-
-    def compile_condition(self, code: Code, depth: int = 0) -> Callable[[], list[str] | None]:
-        """Compile a condition in the same way. The result gives None if it holds, else its operands' values."""
-        condition, _ = check_snippet(
-            self._level(depth), lambda scope: check_condition(scope, code), lambda made: made[0]
-        )
-        holds, explain = Evaluator(self.plan, condition.value), Explainer(self.plan, condition)
-
-        def test() -> list[str] | None:
-            world, variables = self._script_match(depth)
-            with hosting(world), self._in_scene(world):
-                return None if holds(world, variables) else explain(world, variables)
-
-        return lambda: self.guarded(test)
-
-    def evaluate(self, code: Code) -> Any:
-        """An expression's value now: a float, bool, str or (x, y), an entity's id or None, or a list or dict."""
-        value_type, stored = self.compile_value(code)()
-        if isinstance(value_type, EntityType):
-            return stored or None
-        return (
-            shown(value_type, stored)
-            if isinstance(value_type, CollectionType)
-            else value_type.decode(stored, self.plan)
-        )
-
-    def compile_value(self, code: Code, depth: int = 0, entity: int = 0) -> Callable[[], tuple[ValueType, Single]]:
-        """Compile an expression as `compile_actions` does. The result gives its type and its stored value."""
-        itself = self._self(entity, depth)
-        node = check_snippet(
-            self._level(depth),
-            lambda scope: as_collection(check_code(with_self(scope, itself, code.span), code)).node,
-            lambda node: node,
-        )
-
-        def read() -> tuple[ValueType, Single]:
-            world, variables = self._script_match(depth)
-            with hosting(world), self._in_scene(world):
-                value = Evaluator(self.plan, node)(world, _with(variables, itself, world, entity))
-                is_row = isinstance(node.type, EntityType)
-                return node.type, world.internal.storage.id_of(cast(int, value)) if is_row else value
-
-        return lambda: self.guarded(read)
 
     def close(self) -> None:
         """Release what the game holds outside its state. The state can still be read."""

@@ -14,6 +14,7 @@ from tomlplay.ecs.components import Position
 from tomlplay.ecs.hooks import is_overlay
 from tomlplay.language.library.values import Single
 from tomlplay.language.syntax.source import Code
+from tomlplay.runtime.outside_code import compile_actions, compile_value
 from tomlplay.schema.declarations import fields_of
 from tomlplay.schema.types import ValueType
 
@@ -52,6 +53,17 @@ def overlays(game: Game) -> int:
     return sum(1 for _ in itertools.takewhile(is_overlay, game.run.scenes[:0:-1]))
 
 
+def for_scene_in_play(game: Game, compile_at: Callable[[int], T]) -> T:
+    """Compile for the game under any menus, unless the code needs the names of the scene on top."""
+    try:
+        return compile_at(overlays(game))
+    except Fault as fault:
+        try:
+            return compile_at(0)
+        except Fault:
+            raise fault from None
+
+
 def depth_of(game: Game, entity: int) -> int:
     """How many scenes lie above a living entity's."""
     for depth, world in enumerate(reversed(game.run.scenes)):
@@ -64,7 +76,7 @@ def prepare(game: Game, intervention: Intervention, number: int) -> Callable[[],
     """Check it, and give what carries it out. Each `number` draws other random numbers."""
     if isinstance(intervention, Command):
         with _waking_nothing(game, unless_it_works=True):
-            work = _compiled(game, intervention, game.compile_actions)
+            work = _compiled(game, intervention, compile_actions)
     elif isinstance(intervention, Move):
         work = partial(_move, game, depth_of(game, intervention.entity), intervention)
     else:
@@ -84,26 +96,19 @@ def look(game: Game, command: Command, number: int) -> tuple[ValueType, Single] 
     """An expression's type and stored value, or None if the command is actions. It leaves no trace in the run."""
     with _waking_nothing(game):
         try:
-            read = _compiled(game, command, game.compile_value)
+            read = _compiled(game, command, compile_value)
         except Fault:
-            _compiled(game, command, game.compile_actions)  # whose faults suit either
+            _compiled(game, command, compile_actions)  # whose faults suit either
             return None
         _begin_turn(game, number)
         return read()
 
 
-def _compiled(game: Game, command: Command, compile_code: Callable[[Code, int, int], T]) -> T:
-    """For the scene of its entity. Without one, for the game under any menus, unless it needs the top one's names."""
-    code, depth = Code.alone(command.text, CONSOLE), overlays(game)
+def _compiled(game: Game, command: Command, compile_code: Callable[[Game, Code, int, int], T]) -> T:
+    code = Code.alone(command.text, CONSOLE)
     if command.entity:
-        return compile_code(code, depth_of(game, command.entity), command.entity)
-    try:
-        return compile_code(code, depth, 0)
-    except Fault as fault:
-        try:
-            return compile_code(code, 0, 0)
-        except Fault:
-            raise fault from None
+        return compile_code(game, code, depth_of(game, command.entity), command.entity)
+    return for_scene_in_play(game, lambda depth: compile_code(game, code, depth, 0))
 
 
 @contextmanager

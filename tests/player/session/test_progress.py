@@ -7,6 +7,7 @@ from support.sample import write_game
 from support.stages import Desk, edit
 from tomlplay.language.syntax.source import Code
 from tomlplay.persistence.saves.earlier import MOST_EARLIER
+from tomlplay.runtime.outside_code import compile_actions
 from tomlplay.systems.scoring import stored_best
 from tomlplay.userdata import Store, game_folder
 
@@ -61,7 +62,7 @@ def test_pixel_run_keeps_its_best_time_through_a_quick_load():
     with Desk.playing("pixel-run", reload=False) as desk:
         desk.tap("space", "f5")
         desk.frames(58)
-        desk.game.act(desk.game.compile_actions(Code.alone("score = goal", "test")))
+        desk.game.act(compile_actions(desk.game, Code.alone("score = goal", "test")))
         desk.frames(2)
         desk.tap("f9")
     assert final_vars("pixel-run")["best_time"] == 1

@@ -27,6 +27,7 @@ from tomlplay.persistence.replays.playback import Playback
 from tomlplay.persistence.replays.recorder import game_and_mods, script_bytes, step_of
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded
+from tomlplay.runtime.outside_code import compile_condition
 from tomlplay.runtime.scripts.reading import Script, read_script
 from tomlplay.schema import types
 from tomlplay.schema.collections import Collection, CollectionType
@@ -164,7 +165,7 @@ class Runner:
                 for scene in game.plan.scenes.values():
                     game.open_world(scene, 0)
                     try:
-                        game.compile_condition(Code.alone(goal, "--until"))
+                        compile_condition(game, Code.alone(goal, "--until"))
                     except Fault as fault:
                         faults.append(fault)
                 if len(faults) == len(game.plan.scenes):
@@ -176,7 +177,7 @@ def _goal_test(game: Game, goal: str) -> Callable[[], object] | None:
     if goal in game.plan.scenes:
         return (lambda: True) if goal == game.world.scene.name else None
     try:
-        test = game.compile_condition(Code.alone(goal, "--until"))
+        test = compile_condition(game, Code.alone(goal, "--until"))
     except Fault:  # it uses the names of another scene
         return None
     return lambda: test() is None

@@ -95,9 +95,7 @@ class History:
             return state["snapshot"], keyframe.loaded
         try:
             return self._play_up_to(target, keyframe, state), keyframe.loaded
-        except (
-            Fault
-        ):  # as when a plugin holds something that cannot be saved: the last keyframe is the nearest there is
+        except Fault:  # as when a plugin holds what cannot be saved; the last keyframe is the nearest there is
             return self.go_back(self.age - self._keyframes[-1].age)
 
     def _play_up_to(self, target: int, keyframe: _Keyframe, state: RunState) -> Snapshot:

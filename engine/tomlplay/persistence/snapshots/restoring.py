@@ -46,21 +46,19 @@ class Damaged(Fault):
         super().__init__("it is damaged")
 
 
-def restore(game: Game, snapshot: Snapshot, *, keep_input: bool = False) -> None:
-    """Put the game in the snapshot's state. On an `IncompatibleSnapshot` or `Damaged` it is left as it was.
-
-    With `keep_input`, what the player holds down and their choice of keys stay as they are.
-    """
+def restore(game: Game, snapshot: Snapshot) -> None:
+    """Put the game in the snapshot's state. On an `IncompatibleSnapshot` or `Damaged` it is left as it was."""
     with _Restoration(game, snapshot).built() as restoration:
         if restoration.differences:
             raise IncompatibleSnapshot(restoration.differences)
-    restoration.install(keep_input)
+    restoration.install(keep_input=False)
     game.rebuild_resources()
 
 
 def carry_over(game: Game, snapshot: Snapshot, *, keep_input: bool = False, rebuild: bool = True) -> list[str]:
     """Restore what still matches by name and type, and give the rest its starting values. Says what did not match.
 
+    With `keep_input`, what the player holds down and their choice of keys stay as they are.
     A caller that has more to change passes `rebuild=False`, and then calls `Game.rebuild_resources`.
     """
     with _Restoration(game, snapshot).built() as restoration:

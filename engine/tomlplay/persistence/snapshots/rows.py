@@ -79,10 +79,9 @@ class Unpacker:
         tables = [] if self.plan.app.modules else [table for scene in self._scenes for table in scene["tables"]]
         found = []
         for table in tables:
-            if count := whole(table["count"]):
-                ids = np.atleast_1d(checked_column(table["fields"][ID.key]["values"][0], np.int64, count))
-                names, indexes = names_of(table["fields"]["prefab"], count)
-                found += [(name, ids[np.broadcast_to(indexes, len(ids)) == index]) for index, name in enumerate(names)]
+            if whole(table["count"]):
+                ids, names, indexes = _identities(table)
+                found += [(name, ids[indexes == index]) for index, name in enumerate(names)]
         return Strays(found)
 
     def differ(self, message: str) -> None:
@@ -184,10 +183,21 @@ def component_classes(plan: GamePlan) -> dict[str, type]:
     return {plan.app.stored_names[component]: component for component in plan.app.components.values()}
 
 
+def _identities(table: SavedTable) -> tuple[Ids, list[str], Array]:
+    """Of a table that has entities: their ids, the names of their prefabs, and each one's index into those."""
+    count, ids = table["count"], table["fields"][ID.key]["values"][0]
+    if count > 1 and not isinstance(ids, np.ndarray):
+        raise ValueError("each entity has an id of its own")
+    names, indexes = names_of(table["fields"]["prefab"], count)
+    if indexes.min() < 0 or indexes.max() >= len(names):
+        raise ValueError("each entity has a prefab")
+    return np.broadcast_to(checked_column(ids, np.int64, count), count), names, np.broadcast_to(indexes, count)
+
+
 def _parts(
     world: World, table: SavedTable, scene: SavedScene, classes: dict[str, type], unpacker: Unpacker
 ) -> Iterator[_Part]:
-    count, fields, plan = whole(table["count"]), table["fields"], world.game
+    count, plan = whole(table["count"]), world.game
     if not count:  # an empty table still decides where its future rows come among the others
         if classes.keys() >= set(table["components"]):
             layout = Layout(
@@ -195,14 +205,8 @@ def _parts(
             )
             yield _Part(table, NO_ROWS, Batch(layout, np.empty(0, np.int64), np.empty(0, np.int32), NO_ROWS))
         return
-    if count > 1 and not isinstance(fields[ID.key]["values"][0], np.ndarray):
-        raise ValueError("each entity has an id of its own")
-    ids = np.broadcast_to(checked_column(fields[ID.key]["values"][0], np.int64, count), count)
+    ids, names, indexes = _identities(table)
     places = np.broadcast_to(checked_column(table["places"], np.int64, count), count)
-    names, indexes = names_of(fields["prefab"], count)
-    indexes = np.broadcast_to(indexes, count)
-    if indexes.min() < 0 or indexes.max() >= len(names):
-        raise ValueError("each entity has a prefab")
     by_layout: dict[Layout, list[int]] = {}
     codes = np.full(len(names), -1, np.int32)
     for index, name in enumerate(names):

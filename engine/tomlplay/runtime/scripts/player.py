@@ -5,12 +5,14 @@ from __future__ import annotations
 import heapq
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tomlplay.base.faults import Fault, errors_in, suggest
 from tomlplay.ecs.hooks import find_button, reach_button
 from tomlplay.language.syntax.source import Code
-from tomlplay.runtime.interventions import Command, overlays, prepare
+from tomlplay.runtime.interventions import Command, for_scene_in_play, overlays, prepare
+from tomlplay.runtime.outside_code import compile_actions, compile_condition
 from tomlplay.runtime.scripts.reading import Cue, Script, click_at
 
 if TYPE_CHECKING:
@@ -124,24 +126,16 @@ class ScriptPlayer:
                 self.fail(cue, f"{when}, the screen does not show {cue.text!r}", [f"it shows: {lines}"])
 
     def _action(self, cue: Cue) -> Callable[[], None]:
-        return self._compiled(cue, self._actions, self.game.compile_actions)
+        return self._compiled(cue, self._actions, partial(compile_actions, self.game))
 
     def _condition(self, cue: Cue) -> Callable[[], list[str] | None]:
-        return self._compiled(cue, self._conditions, lambda codes, depth: self.game.compile_condition(codes[0], depth))
+        return self._compiled(cue, self._conditions, lambda codes, depth: compile_condition(self.game, codes[0], depth))
 
     def _compiled(self, cue: Cue, cache: dict[_Context, C], compile_code: Callable[[list[Code], int], C]) -> C:
-        """Names mean different things in different scenes, so code is compiled for the scene that it meets.
-
-        That is the game under a pause menu or a dialog, unless the code needs the names of the scene on top.
-        """
+        """Names mean different things in different scenes, so code is compiled for the scene that it meets."""
         scenes, depth = self.game.run.scenes, overlays(self.game)
         key = cue, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
-        try:
-            compiled = cache.get(key) or compile_code(self.script.codes(cue), depth)
-        except Fault:
-            if not depth:
-                raise
-            compiled = compile_code(self.script.codes(cue), 0)
+        compiled = cache.get(key) or for_scene_in_play(self.game, partial(compile_code, self.script.codes(cue)))
         if cue.every:
             cache[key] = compiled
         return compiled
