@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault, printable
 from tomlplay.ecs.hooks import takes_text, wanted_music, window_title
 from tomlplay.ecs.texts import Translation
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _SIZE_WITHOUT_A_GAME = (800.0, 600.0)
 _QUICK_SLOT = "quick"
+_RULES_GENERATED_PER_FRAME = 12  # each takes about a millisecond
 _SECOND_PRESSES = {
     "f2": "Press F2 again to start over",
     "f3": "Press F3 again to restart this scene, as practice",
@@ -64,6 +66,7 @@ class GameStage(Stage):
         self._games_keys: set[str] = set()  # those of the keys that are down whose press went to the game
         self._saved: set[Path] = set()  # since the last load that worked
         self._reloaded: set[Path] = set()
+        self._until_next_frame = ExitStack()
         self._leaving = self._away = self._edited = False
         self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
@@ -132,13 +135,16 @@ class GameStage(Stage):
         return self._loaded.plan.find_asset(name)
 
     def begin_frame(self) -> None:
+        self._until_next_frame.close()
         if self._options.reload and (saved := self._sources.take_changes()):
             self._saved, self._edited = self._saved | saved, True
+            self._until_next_frame.enter_context(without_collecting())  # the edit shows before the old game is swept up
             self.reload()
         if self._panel:
             self._attempt(self._panel.update)
         if self.running:
             self.running.update()
+            self.running.game.run.generation_quota = _RULES_GENERATED_PER_FRAME
         self.settings.autosave()
         for notice in self._take_notices():
             self.notices.add(notice)
@@ -442,6 +448,7 @@ class GameStage(Stage):
             self._attempt(self.running.suspend)
 
     def close(self) -> None:
+        self._until_next_frame.close()
         running = self.running
         self.failed = bool(self.error or not running or (isinstance(running, Replaying) and running.failed))
         self._sources.close()

@@ -1,3 +1,4 @@
+import gc
 import shutil
 import zipfile
 
@@ -230,3 +231,12 @@ def test_an_emptied_mod_is_not_taken_for_an_edit(main, tmp_path):
 def test_a_new_warning_is_shown(desk, main):
     reloaded(desk, main, "[vars]", "[vars]\nidle = 1")
     assert "Warning" in desk.text and "'idle'" in desk.text
+
+
+def test_garbage_is_left_until_an_edit_has_been_shown(main):
+    with Desk.playing(main) as desk:
+        main.write_text(main.read_text("utf-8") + "\n# edited\n", "utf-8")
+        desk.until(lambda: desk.changed_files)
+        assert not gc.isenabled()
+        desk.frames()
+        assert gc.isenabled()
