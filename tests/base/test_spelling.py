@@ -13,7 +13,7 @@ def pairs(text):
     scroe>score velocty>velocity destory>destroy ph>hp hpp>hp colour>color centre>center Gold>gold spd>speed
     vel>velocity hover>hovered rotate>rotation collision>collider spinning>spin enemys>enemies lifes>lives
     maxSpeed>max_speed maxspeed>max_speed speed_max>max_speed speed>max_speed play_sound>sound page_up>page-up
-    gameovr>game_over ui/confrm.wav>ui/confirm.wav level4>level3 größe>grüße очки>очко
+    sheild>shielded gameovr>game_over ui/confrm.wav>ui/confirm.wav level4>level3 größe>grüße очки>очко
 """)
 def test_a_slip_or_another_form_gets_its_hint(written, meant):
     assert closest(written, ["timer", meant, "anchor"]) == meant

@@ -4,6 +4,7 @@ import re
 from os.path import commonprefix
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|\d+|[^\W_a-z\d]+")
+_ENDING = re.compile(r"(?:e?s|ed|er|ing)$")
 _SHORTEST_WORD = 3  # letters that say enough, as `pos` does of `position`
 _SHORTEST_STEM = 5  # letters that two forms share, as `rotate` and `rotation` do
 
@@ -30,7 +31,9 @@ def _is_form(written: str, meant: str) -> bool:
         return True
     if stem == len(written):
         return stem >= _SHORTEST_WORD
-    if stem == len(meant) and written[stem:].lstrip(meant[-1]) in ("s", "es", "ed", "er", "ing"):
+    if stem == len(meant) and _ENDING.fullmatch(written[stem:].lstrip(meant[-1])):
+        return True
+    if stem > 1 and len(written) >= _SHORTEST_STEM and _distance(written, _ENDING.sub("", meant)) <= 1:
         return True
     return stem >= max(_SHORTEST_STEM, len(written) / 2, len(meant) / 2)
 
