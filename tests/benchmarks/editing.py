@@ -50,6 +50,7 @@ def measure(game, lines):
                 time.sleep(KEY_SECONDS)
             editor.type(path, text + "\n")
             timed(waits["faults"], editor.faults, path)
+            editor.ask("references", path, text + "\n", **AT_REST["references"])  # waits for the check to end
             for offset in range(start, end, 3):
                 for kind, more in AT_REST.items():
                     timed(answers[kind], editor.ask, kind, path, f"{text[:offset]}{CURSOR}{text[offset:]}\n", **more)

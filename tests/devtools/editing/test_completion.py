@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.editing import CURSOR, GAME, MOD, Desk
+from support.editing import CURSOR, GAME, MOD, THINGS, Desk
 from tomlplay.devtools.editing.code_completion import complete_code
 from tomlplay.devtools.editing.model import BUILT_IN_STYLES
 from tomlplay.runtime.load import load_game
@@ -58,6 +58,7 @@ def offered(desk, text, name="mods/new.toml"):
         ('[data.gems]\nred = "art/‸', "art/gem.png", "things.toml"),
         ('[data.gems]\nred = "ar‸', "", "art/gem.png"),
         (RULE + 'when = "any(b.‸', "wings hp position", "gold"),
+        (RULE + 'when = "bat.‸', "wings", "upper"),
         ('[game]\nstart = "‸"', "play shop", "hero"),
         (RULE + 'before = "‸"', "bite cry", "new"),
         ('[scenes.play.rules.new]\non = "to‸', "touch tick", "gold"),
@@ -142,6 +143,18 @@ def test_an_item_has_a_type_and_the_authors_comment(checked):
 
 def test_a_file_that_is_opened_half_typed(desk):
     assert "hp" in offered(desk, GAME + RULE + 'do = "hero.‸', "game.toml")
+
+
+def test_new_lines_count_while_another_is_half_typed(desk):
+    desk.at("gold")
+    desk.type(text := GAME + "[prefabs.gem]\nvars.worth = 3\n" + RULE + 'do = "first(gem).‸')
+    assert len(desk.problems()["game.toml"]) == 1 and "worth" in offered(desk, text, "game.toml")
+
+
+def test_a_line_keeps_its_names_while_it_is_half_typed(desk):
+    desk.at("wings", "things.toml")
+    desk.type(text := THINGS.replace("wings = 2 }", 'wings = 2, span = "{self.‸'), "things.toml")
+    assert len(desk.problems()["things.toml"]) == 1 and "wings" in offered(desk, text, "things.toml")
 
 
 def test_parameters_keep_their_types_while_their_code_is_broken(desk):

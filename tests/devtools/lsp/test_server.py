@@ -95,6 +95,16 @@ def test_definition_and_references(editor, cave):
     assert [(use["uri"], use["range"]["start"]["line"]) for use in uses] == [(main.as_uri(), 18), (main.as_uri(), 33)]
 
 
+def test_a_name_that_has_just_been_typed_is_found(editor, cave):
+    editor.ask("hover", main := cave / "game.toml", GAME)
+    (found,) = editor.ask("definition", main, text := GAME + 'vars.tax = 1\nui.tax.text = "{t‸ax}"')
+    assert text_in(text, found["range"]) == "tax"
+    assert (
+        len(editor.ask("references", main, text + '\nui.tax.when = "tax > 0"', context={"includeDeclaration": True}))
+        == 3
+    )
+
+
 def test_rename(editor, cave):
     main, text = cave / "game.toml", marked(GAME, "touch(he‸ro")
     assert text_in(GAME, editor.ask("prepareRename", main, text)) == "hero"

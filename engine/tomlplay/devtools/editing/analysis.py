@@ -138,13 +138,28 @@ def analyse(
     merged = _merge(project, texts, report)
     if merged and (merged.complete or not earlier):
         index, loaded = _check(merged, texts, consent, report, interruption)
-        if index and earlier:
-            calls = {keys: call for keys, call in earlier.model.calls.items() if merged.root.find(*keys)}
-            index.model.calls = calls | index.model.calls
-        return Analysis(project, dict(texts.read), report.faults, index or earlier, loaded)
-    if not earlier and (merged := _merge(project, blanked := _Blanked(texts.unsaved), Report())):
-        earlier, _ = _check(merged, blanked, consent, Report(), None)
-    return Analysis(project, {**(before.files if before else {}), **texts.read}, report.faults, earlier)
+        return Analysis(project, dict(texts.read), report.faults, _following(earlier, index), loaded)
+    merged, index = _merge(project, blanked := _Blanked(texts.unsaved), Report()), None
+    if merged and (not earlier or (merged.complete and _has_new_lines(blanked, earlier))):
+        index, _ = _check(merged, blanked, consent, Report(), interruption)
+    files = {**(before.files if before else {}), **texts.read}
+    return Analysis(project, files, report.faults, _following(earlier, index))
+
+
+def _has_new_lines(texts: Texts, earlier: Index) -> bool:
+    """If not, the earlier text says more, since it also had the line that is now half typed."""
+    known = {line.strip() for file in earlier.files.values() for line in file.text.splitlines()}
+    return any(
+        line.strip() not in known for file in texts.read.values() for line in file.text.splitlines() if line.strip()
+    )
+
+
+def _following(earlier: Index | None, index: Index | None) -> Index | None:
+    """Parameters keep their types while the code that has them, or calls it, is broken."""
+    if index and earlier:
+        calls = {keys: call for keys, call in earlier.model.calls.items() if index.model.root.find(*keys)}
+        index.model.calls = calls | index.model.calls
+    return index or earlier
 
 
 @_detached

@@ -171,6 +171,9 @@ def _after_dot(model: Model, scope: Scope, node: ast.expr) -> Iterator[Completio
         yield from (Completion(name, "field", type_name(each.type)) for name, each in fields)
     elif isinstance(node, ast.Name) and not scope.knows(node.id):  # as in `any(b.`, before its `for` is typed
         yield from _members(model, list(model.game.prefabs))
+    elif isinstance(node, ast.Name) and node.id in model.game.prefabs and node.id not in scope.names:
+        yield from _members(model, [node.id])  # it is yet to be bound, or the trigger that binds it has a fault
+        return
     with suppress(Fault):
         owner = names.resolve_owner(scope, node)
         if isinstance(owner, ComponentOf):

@@ -110,9 +110,11 @@ class Model:
 
     @cached_property
     def files(self) -> list[str]:
-        """By the names that the game calls them. Its own come first."""
+        """By the names that the game calls them. Those in the folders that it uses come first."""
         found = (name for root in self.merged.folders.roots for name in islice(walk(root), _MOST_FILES))
-        return [name for name in dict.fromkeys(found) if not name.rpartition("/")[2].startswith(".")]
+        used = {"", *(name.rpartition("/")[0] for _, name in self.game.assets)}
+        shown = (name for name in dict.fromkeys(found) if not name.rpartition("/")[2].startswith("."))
+        return sorted(shown, key=lambda name: name.rpartition("/")[0] not in used)
 
     def names_of(self, wanted: ValueType) -> list[str]:
         """All that a name of this type can be. Empty for a type that is no name."""

@@ -1,9 +1,9 @@
 """Each message of the protocol, as a question to the service."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Protocol, get_args
+from typing import Protocol, TypeVar, get_args
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
@@ -16,6 +16,8 @@ from tomlplay.devtools.editing.outline import Heading
 from tomlplay.devtools.lsp.documents import path_of
 from tomlplay.devtools.lsp.server import Server
 from tomlplay.graphics.colors import color_text
+
+T = TypeVar("T")
 
 _ALLOW_PLUGIN = "tomlplay.allowPlugin"
 _STYLES = list(get_args(Style))
@@ -150,6 +152,14 @@ async def _place(ls: Server, params: _AtPosition) -> tuple[Path, int]:
     return path, ls.documents.offset(ls.service.file(path), params.position)
 
 
+async def _about_name(ls: Server, params: _AtPosition, ask: Callable[[Path, int], T]) -> T:
+    """A name that has only just been typed is known after the check that is under way."""
+    if not (found := ask(*await _place(ls, params))):
+        await ls.wait_for_check()
+        found = ask(*await _place(ls, params))
+    return found
+
+
 def _markdown(text: str) -> lsp.MarkupContent:
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, text)
 
@@ -172,7 +182,7 @@ async def _complete(ls: Server, params: lsp.CompletionParams) -> list[lsp.Comple
 
 
 async def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
-    found = ls.service.hover(*await _place(ls, params))
+    found = await _about_name(ls, params, ls.service.hover)
     return lsp.Hover(_markdown(found.markdown), ls.documents.range(found.range)) if found else None
 
 
@@ -186,10 +196,11 @@ async def _signature(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatu
 
 
 async def _definitions(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location]:
-    return list(map(ls.documents.location, ls.service.definitions(*await _place(ls, params))))
+    return list(map(ls.documents.location, await _about_name(ls, params, ls.service.definitions)))
 
 
 async def _references(ls: Server, params: lsp.ReferenceParams) -> list[lsp.Location]:
+    await ls.wait_for_check()  # or those that have just been typed would be missed
     found = ls.service.references(*await _place(ls, params), with_definitions=params.context.include_declaration)
     return list(map(ls.documents.location, found))
 
