@@ -201,3 +201,19 @@ def test_the_game_waits_for_a_player_who_is_away_but_not_for_one_who_edits_it(ma
         desk.stage.focus(False)
         edit(main, "Score:", "Points:")
         desk.until(lambda: desk.game.run.tick > 3)
+
+
+def test_widgets_show_the_keys_of_the_players_keyboard_and_rules_do_not(tmp_path):
+    (tmp_path / "game.toml").write_text("""
+        input = { left = "a", right = "d", up = "w", down = "s", dig = "q" }
+        vars.seen = ""
+        scenes.play.ui.help.text = "{keys_for(left, right, up, down)} moves, {key_for(dig)} digs"
+        scenes.play.ui.keys = { type = "keys", anchor = "bottom", without = ["left", "right", "down", "dig"] }
+        scenes.play.rules.look = { on = "tick", do = "seen = key_for(dig)" }
+    """)
+    with Desk.playing(tmp_path / "game.toml") as desk:
+        desk.frames()
+        assert "WASD moves, Q digs" in desk.text
+        desk.stage.settings.layout = {"w": "z", "a": "q", "q": "a"}
+        desk.frames(2)
+        assert "ZQSD moves, A digs" in desk.text and "Z" in desk.text.split() and desk["seen"] == "Q"

@@ -33,18 +33,18 @@ def virtual_screen():
             server.terminate()
 
 
-def _add_keys(display, symbols):
-    """Give each of X's symbols a key of its own, until the next call.
-
-    xdotool would borrow a key for a moment only, and a busy program would look it up too late.
-    """
+def _map_keys(display, symbols):
+    """Give each of X's key codes a symbol, or one without Shift and one with it. Gives what they had."""
     x11 = ctypes.CDLL("libX11.so.6")
     x11.XOpenDisplay.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
     assert connection, f"cannot open {display}"
-    for code, symbol in zip(_SPARE_KEY_CODES, symbols, strict=False):
-        x11.XChangeKeyboardMapping(connection, code, 2, (ctypes.c_ulong * 2)(symbol, symbol), 1)
+    before = {code: tuple(x11.XKeycodeToKeysym(connection, code, level) for level in (0, 1)) for code in symbols}
+    for code, symbol in symbols.items():
+        levels = symbol if isinstance(symbol, tuple) else (symbol, symbol)
+        x11.XChangeKeyboardMapping(connection, code, 2, (ctypes.c_ulong * 2)(*levels), 1)
     x11.XCloseDisplay(connection)
+    return before
 
 
 class Window:
@@ -122,9 +122,21 @@ class Window:
         self.xdotool("key", *keys)
 
     def add_keys(self, *symbols):
-        """Keys for some of X's symbols, as `tap` takes them."""
-        _add_keys(self.display, symbols)
+        """Keys for some of X's symbols, as `tap` takes them, until the next call.
+
+        xdotool would borrow a key for a moment only, and a busy program would look it up too late.
+        """
+        _map_keys(self.display, dict(zip(_SPARE_KEY_CODES, symbols, strict=False)))
         return _SPARE_KEY_CODES[: len(symbols)]
+
+    @contextmanager
+    def remapped(self, symbols):
+        """Another keyboard layout: a symbol for each of some key codes."""
+        before = _map_keys(self.display, symbols)
+        try:
+            yield
+        finally:
+            _map_keys(self.display, before)
 
     def type(self, text):
         codes = [code for code in map(ord, dict.fromkeys(text)) if code > 0x7F]

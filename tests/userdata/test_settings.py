@@ -77,3 +77,16 @@ def test_a_file_from_before_languages_is_read_and_gets_the_newer_format(tmp_path
     settings = PlayerSettings(tmp_path)
     assert (settings.volume("music"), settings.language, list(tmp_path.glob("*damaged*"))) == (0.5, "es", [])
     assert path.read_text().startswith("format = 2")
+
+
+def test_keys_stored_by_their_print_stay_the_same_keys_and_new_ones_go_by_place(home):
+    home.mkdir(exist_ok=True)
+    (home / "settings.toml").write_text('format = 1\n[bindings.g]\nup = ["z", "up"]\nfire = ["a"]\n[end]\n')
+    french = PlayerSettings(home)
+    french.layout = layout = {"w": "z", "z": "w", "q": "a", "a": "q"}
+    assert french.bindings("g") == {"up": ["w", "up"], "fire": ["q"]}
+    french.rebind("g", "up", ["z"])
+    (again := PlayerSettings(home)).layout = layout
+    assert again.bindings("g") == {"up": ["z"], "fire": ["q"]}
+    again.rebind("g", "fire", None)
+    assert PlayerSettings(home).bindings("g") == {"up": ["z"]}

@@ -12,6 +12,7 @@ from tomlplay.frontends.rendering.renderer import Renderer
 from tomlplay.frontends.stage import Stage
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Rect
+from tomlplay.input.places import PLACES
 from tomlplay.media.images import AssetBudget
 
 _NOTICE_SECONDS = 1.5
@@ -90,7 +91,16 @@ class Presenter(Generic[_Samples]):
             self._notice = "Sound off (F10)" if settings.muted else "Sound on"
             self._notice_ends = time.perf_counter() + _NOTICE_SECONDS
         else:
-            self.held.press(source, name)
+            self.held.press(source, self._meant(name))
+
+    def _meant(self, place: str) -> str:
+        """A key goes by what is printed on it in a text field's shortcuts, or if the stage uses a name of no place."""
+        stage, printed = self.stage, self.stage.settings.layout.get(place, place)
+        if printed in PLACES:
+            is_shortcut = printed != place and ("ctrl" in self.held or "command" in self.held) and stage.wants_text
+            return printed if is_shortcut else place
+        is_used = printed != place and any(printed in keys for keys in (stage.bindings or {}).values())
+        return printed if is_used else place
 
     def type(self, text: str) -> None:
         if text := fonts.one_line(text.strip("\r\n\t")):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.graphics.canvas import Canvas
+from tomlplay.media.icons import OWN_ICON
 from tomlplay.userdata import PlayerSettings
 
 
@@ -43,6 +44,10 @@ class Stage(ABC):
     @property
     @abstractmethod
     def title(self) -> str: ...
+
+    @property
+    def icon(self) -> Path:
+        return OWN_ICON
 
     @property
     def tick_rate(self) -> float:

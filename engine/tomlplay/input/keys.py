@@ -1,4 +1,4 @@
-"""The names of keys, as they are printed on them. Mouse and gamepad buttons are keys too."""
+"""The names of keys, as they are printed on a US keyboard. Mouse and gamepad buttons are keys too."""
 
 import re
 from string import ascii_lowercase, digits
@@ -66,7 +66,7 @@ def key_name(text: str) -> str:
     if re.fullmatch(r"\w{2,} ?\+ ?\S+", text):
         hint = "give each key an action of its own, and test the first with held(...) in the rule's `when`"
         raise Fault(f"'{text}' is two keys, and an action takes them one at a time", hint=hint)
-    hint = suggest(text, (*KEYS, *PUNCTUATION)) or "write it as printed on the key, such as a, 1, left, space or f1"
+    hint = suggest(text, (*KEYS, *PUNCTUATION)) or "write it as printed on a US keyboard: a, 1, left, space, f1"
     raise Fault(f"there is no key called '{text}'", hint=hint)
 
 

@@ -56,6 +56,8 @@ class Input:
         """Whether it comes from a replay of format 1, which was recorded on an earlier list of keys."""
         self.uses_gamepad = False
         """Whether the last press was a gamepad's. Saves and hashes lack it, so only a painter may go by it."""
+        self.layout: dict[str, str] = {}
+        """What is printed on each of the player's keys that differs from the US one. It too is only for a painter."""
 
     def send(self, event: InputEvent) -> None:
         self.received = True

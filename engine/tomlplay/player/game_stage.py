@@ -14,6 +14,7 @@ from tomlplay.ecs.texts import Translation
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
 from tomlplay.input.state import CLICK_KEY, InputEvent
+from tomlplay.media.icons import OWN_ICON, find_icon
 from tomlplay.player.immediate_ui import GROUND, Pane, meaning
 from tomlplay.player.overlays import FaultCard, Notices, Question, cover, paint_fault_card, paint_status
 from tomlplay.player.save_list import SaveList
@@ -57,6 +58,7 @@ class GameStage(Stage):
         self._options, self._after = options, after
         self._sources = Sources(options, settings)
         self._loaded: Loaded | None = None
+        self._icon = OWN_ICON
         self._overlay = Pane(self.say)
         self._picture = Canvas(_SIZE_WITHOUT_A_GAME)  # the game as it was last painted
         self._picture.background = GROUND
@@ -108,6 +110,10 @@ class GameStage(Stage):
     @property
     def title(self) -> str:
         return self._title
+
+    @property
+    def icon(self) -> Path:
+        return self._icon
 
     @property
     def tick_rate(self) -> float:
@@ -170,6 +176,7 @@ class GameStage(Stage):
             if self.running:
                 self.notices.add(f"Warning: {warning.message}")
         self._loaded, self.error, self.warning, self.question = loaded, None, None, None
+        self._icon = find_icon(loaded.plan.find_asset)
         if not self.running:
             self._restart()
 
@@ -394,6 +401,8 @@ class GameStage(Stage):
 
     def _paint_all(self, canvas: Canvas) -> None:
         inspector = self._panel
+        if self.running:
+            self.running.game.run.input.layout = self.settings.layout
         self._paint_game(canvas.blend if self._moving and not inspector else 1)
         canvas.background = self._picture.background
         canvas.drawings += self._picture.drawings

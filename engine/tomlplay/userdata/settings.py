@@ -20,7 +20,7 @@ class PlayerSettings(SharedFile):
     or `flush`. Only changed settings are written, so two running games do not undo each other's.
     """
 
-    _format = 2  # which added the language
+    _format = 2  # which added the language, and `keys`
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "settings.toml" if folder else None, "settings")
@@ -28,6 +28,8 @@ class PlayerSettings(SharedFile):
         self._entries = self._load()
         self.language_for_now = ""
         """As `--language` gives it. It is not stored, and holds until the player chooses another."""
+        self.layout: dict[str, str] = {}
+        """What the player's keyboard prints on each key that differs from the US one. It is not stored."""
 
     def volume(self, channel: str) -> float:
         """From 0 to 1, for one of `CHANNELS`."""
@@ -65,12 +67,23 @@ class PlayerSettings(SharedFile):
         self._save_change(_LANGUAGE, code)
 
     def bindings(self, game: str) -> dict[str, list[str]]:
-        """The keys of each action that the player has rebound."""
-        return {key[2]: list(keys) for key, keys in self._entries.items() if key[:2] == ("bindings", game)}
+        """The keys of each action that the player has rebound.
+
+        `keys` holds them by their places. Format 1 had `bindings`, by what is printed on them, which the layout tells.
+        """
+        places = {printed: place for place, printed in self.layout.items()}
+        earlier, later = (
+            {key[2]: list(keys) for key, keys in self._entries.items() if key[:2] == (table, game)}
+            for table in ("bindings", "keys")
+        )
+        return {action: [places.get(key, key) for key in keys] for action, keys in earlier.items()} | later
 
     def rebind(self, game: str, action: str, keys: Iterable[str] | None) -> None:
         """Give an action other keys or, with None, the game's own again."""
-        self._save_change(("bindings", game, action), None if keys is None else list(keys))
+        for table, value in (("bindings", None), ("keys", None if keys is None else list(keys))):
+            if value != self._entries.get((table, game, action)):
+                self._change((table, game, action), value)
+        self.flush()
 
     def mods(self, game: str) -> list[str]:
         """The enabled mods, in the order in which they apply."""
@@ -102,7 +115,7 @@ class PlayerSettings(SharedFile):
         match key:
             case ("volumes", _):
                 return isinstance(value, int | float) and 0 <= value <= 1
-            case ("bindings", _, _) | ("mods", _):
+            case ("bindings" | "keys", _, _) | ("mods", _):
                 return isinstance(value, list) and all(isinstance(item, str) for item in value)
             case ("plugins", _) | ("text", "language"):
                 return isinstance(value, str)

@@ -9,9 +9,18 @@ import soundfile
 
 from support import Window
 from support.processes import PATIENCE, environment
-from support.window import SCREEN
 
 TOY = [sys.executable, Path(__file__).with_name("toy_stage.py")]
+SHOWING_LAYOUT = """
+from tomlplay.frontends.stage import Stage
+Stage.focus = lambda stage, _: print("layout", "".join(stage.settings.layout.get(key, key) for key in "wasd"))
+"""
+TWO_MONITORS = """
+from pyglet.display.xlib import XlibDisplay, XlibScreen
+boxes = (0, 0, 1000, 800), (1000, 100, 900, 700)
+XlibDisplay.get_screens = lambda display: [XlibScreen(display, *box) for box in boxes]
+XlibDisplay.get_default_screen = lambda display: display.get_screens()[0]
+"""
 BLUE, WHITE, BLACK = (0, 0, 255), (255, 255, 255), (0, 0, 0)
 
 
@@ -58,6 +67,22 @@ def test_a_key_comes_up_as_it_went_down_whatever_shift_does(window):
     ]  # fmt: skip
 
 
+def test_wasd_keeps_its_place_under_any_layout(display):
+    places = (25, 38, 39, 40)  # X's codes
+    with Window(display, command=toy_after(SHOWING_LAYOUT)) as window:
+        window.wait_until(lambda: window.pixel(20, 100) == WHITE, "the first frame")
+        for number, (symbols, printed) in enumerate([(b"zqsd", "zqsd"), ((0x6C3, 0x6C6, 0x6D9, 0x6D7), "wasd")], 1):
+            with window.remapped(dict(zip(places, symbols, strict=True))):
+                window.unfocus()
+                window.focus()
+                window.tap(*places, "Return")
+                window.wait_until(lambda: window.output.count("release enter") == number)  # noqa: B023
+                assert [line for line in window.output.splitlines() if "layout" in line][-1] == f"layout {printed}"
+        lines = window.output.splitlines()
+    assert [line[6:] for line in lines if line.startswith("press")] == [*"wasd", "enter"] * 2
+    assert [line[5:] for line in lines if line.startswith("text")] == list(map(ascii, "zqsdцфыв"))
+
+
 def test_typing_gives_other_scripts_and_held_backspace_repeats(window):
     window.type("éЖ")
     window.tap("BackSpace")
@@ -99,16 +124,17 @@ def test_a_resized_window_has_bars_that_take_no_clicks(window):
     assert heard(window, "release mouse-right") == ["press mouse-right (100, 50)", "release mouse-right"]
 
 
-def test_f11_fills_the_screen_and_comes_back(window):
-    for size in (SCREEN, (400, 300)):
-        old = window.id
-        window.tap("F11")
+def test_f11_fills_the_monitor_that_the_window_is_on_and_comes_back(display):
+    with Window(display, command=toy_after(TWO_MONITORS)) as window:
+        window.xdotool("windowmove", "--sync", window.id, 900, 200)
         search = ("search", "--onlyvisible", "--name", "Toy")
-        window.wait_until(lambda: window.xdotool(*search, check=False) not in {"", old})  # noqa: B023
-        window.attach()
-        assert window.size == size
-        window.wait_until(lambda: window.pixel(window.size[0] // 2, 200) == BLUE)
-    assert window.output == ""
+        for box in ((1000, 100, 1900, 800), (900, 200, 1300, 500)):
+            window.tap("F11")
+            found = window.wait_until(lambda: {*window.xdotool(*search, check=False).split()} - {window.id})
+            window.id = found.pop()
+            window.wait_until(lambda: window.box == box and window.pixel(window.size[0] // 2, 200) == BLUE)  # noqa: B023
+            window.focus()
+        assert window.output == ""
 
 
 def test_the_next_stage_brings_its_title_and_the_window_keeps_its_size(window):

@@ -80,6 +80,7 @@ def _serve(options: Namespace) -> int:
 
 def _first_stage(options: Namespace) -> "Stage":
     from tomlplay.base.paths import user_folder
+    from tomlplay.frontends.desktop.layouts import keyboard_layout
     from tomlplay.player.game_stage import GameStage
     from tomlplay.player.session.sources import PlayOptions
     from tomlplay.userdata import PlayerSettings
@@ -98,7 +99,7 @@ def _first_stage(options: Namespace) -> "Stage":
         reload=not options.no_reload,
     )
     settings = PlayerSettings(user_folder())
-    settings.language_for_now = options.language or ""
+    settings.language_for_now, settings.layout = options.language or "", keyboard_layout()
     if options.game is not None:
         stage = GameStage(play_options, settings)
         if stage.running:

@@ -1,6 +1,6 @@
 """How large the window is. It keeps the player's size from stage to stage, and from one start to the next."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from tomlplay.frontends.presenter import letterbox
 from tomlplay.userdata import WindowSize
@@ -11,6 +11,22 @@ Shape: TypeAlias = tuple[float, float]
 
 _SCREEN_SHARE = 0.9  # the most of the monitor that the window takes by itself
 _LEAST = (720, 460)  # the launcher can still be read
+
+
+class Box(NamedTuple):
+    """Where a window or a monitor lies."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def overlap(one: Box, other: Box) -> float:
+    """The area that they share."""
+    across = min(one.x + one.width, other.x + other.width) - max(one.x, other.x)
+    down = min(one.y + one.height, other.y + other.height) - max(one.y, other.y)
+    return max(across, 0) * max(down, 0)
 
 
 class Sizing:

@@ -3,52 +3,45 @@
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyglet
-import pyglet.window
 from pyglet.window import key
 
-from tomlplay.base.limits import Limits
-from tomlplay.base.paths import BUNDLED
-from tomlplay.frontends.desktop import x11_drops
+from tomlplay.base.faults import Fault
 from tomlplay.frontends.desktop.batches import PygletDevice
 from tomlplay.frontends.desktop.controls import MOUSE_BUTTONS, Gamepads, symbol_name
 from tomlplay.frontends.desktop.drivers import SOUND, surviving_drivers
+from tomlplay.frontends.desktop.layouts import keyboard_layout
+from tomlplay.frontends.desktop.platforms import NativeWindow
 from tomlplay.frontends.desktop.sizing import Sizing
 from tomlplay.frontends.desktop.speaker import PygletSpeaker
-from tomlplay.frontends.desktop.x11_keys import X11Keys
 from tomlplay.frontends.presenter import Presenter, caption
 from tomlplay.frontends.stage import Stage
-from tomlplay.media.images import AssetBudget, load_image
+from tomlplay.media.icons import OWN_ICON, square_icon
 from tomlplay.userdata import WindowSize
 
-if TYPE_CHECKING:
-    from pyglet.libs.x11.xlib import XEvent
-
 _SOFTWARE_RATE, _FASTEST_RATE = 60, 250  # frames a second where nothing waits for the monitor
-_ICON_SIDE = 64
+_ICON_SIDES = (32, 256)
 _EDITING_KEYS = {
     key.MOTION_LEFT: "left", key.MOTION_RIGHT: "right", key.MOTION_UP: "up", key.MOTION_DOWN: "down",
     key.MOTION_BACKSPACE: "backspace", key.MOTION_DELETE: "delete",
 }  # fmt: skip
 
 
-class StageWindow(pyglet.window.Window):  # type: ignore[misc]
+class StageWindow(NativeWindow):
     """The methods named `on_...` take pyglet's events."""
 
     def __init__(self, stage: Stage, config: pyglet.gl.Config) -> None:
         self._speaker = PygletSpeaker()
         self._presenter = Presenter(stage, self._speaker)
         self._gamepads = Gamepads(self._presenter.held)
-        self._x11_keys = X11Keys()
         self._just_pressed: str | None = None
-        self._closing = False
+        self._closing = self._finished = False
+        self._shown_icon: Path | None = None
         self._shown_title = stage.title
         screen = pyglet.display.get_display().get_default_screen()
-        density = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS sizes windows in points, not pixels
         self._stored_size = WindowSize(stage.settings.path and stage.settings.path.parent)
-        self._sizing = Sizing(stage.size, (screen.width, screen.height), density, self._stored_size)
+        self._sizing = Sizing(stage.size, (screen.width, screen.height), self.density_of(screen), self._stored_size)
         super().__init__(*self._sizing.size, caption(stage.title), resizable=True, config=config, file_drops=True)
         self.set_minimum_size(*self._sizing.least)
 
@@ -68,7 +61,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._presenter.start(PygletDevice())
             self._sizing.take_up(self._stage.size)
             self._show()
-            self._set_own_icon()
+            self.before_termination(self._finish)
             self._gamepads.start()
             self._speaker.start()
             while not self._closing:
@@ -76,11 +69,18 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
                     pyglet.app.run(None)
                     break
         finally:
+            self._finish()
+            self._gamepads.close()
+            self.close()
+
+    def _finish(self) -> None:
+        """Store all that there is to store."""
+        if not self._finished:
+            self._closing = self._finished = True
             pyglet.clock.unschedule(self._frame)
             self._presenter.close()
             self._stored_size.flush()
-            self._gamepads.close()
-            self.close()
+            pyglet.app.exit()
 
     def _driver_failed(self, driver: str) -> None:
         if driver == SOUND:
@@ -88,9 +88,16 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         else:
             self._gamepads.release_all()
 
-    def _set_own_icon(self) -> None:
-        icon = load_image(BUNDLED / "assets" / "ui" / "icon.png", AssetBudget(Limits())).resize((_ICON_SIDE,) * 2)
-        self.set_icon(pyglet.image.ImageData(*icon.size, "RGBA", icon.tobytes(), -4 * _ICON_SIDE))
+    def _follow_icon(self) -> None:
+        if (path := self._stage.icon) == self._shown_icon:
+            return
+        self._shown_icon = path
+        try:
+            icons = [square_icon(path, side) for side in _ICON_SIDES]
+        except Fault as fault:
+            self._stage.report(fault)
+            icons = [square_icon(OWN_ICON, side) for side in _ICON_SIDES]
+        self.set_icon(*(pyglet.image.ImageData(*it.size, "RGBA", it.tobytes(), -4 * it.width) for it in icons))
 
     def _close_soon(self, number: int, frame: object) -> None:
         """End between frames, so that scores and the replay are whole. A second request does not wait."""
@@ -107,16 +114,21 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         if self._stage is not shown:
             self._sizing.take_up(self._stage.size)
         self._show()
+        self._follow_icon()
+        self.follow_text_input(self._stage)
         self._speaker.watch()
         self._presenter.play_music()
 
     def _show(self) -> None:
         if self._stage.settings.fullscreen != self.fullscreen:
             self._release_keys()  # X11 makes a new window, which hears no release of the keys that are down
-            self.set_fullscreen(self._stage.settings.fullscreen)
+            if self.fullscreen:
+                self.leave_fullscreen(self._sizing.size)
+            else:
+                self.enter_fullscreen()
             self.set_minimum_size(*self._sizing.least)
             self.activate()
-            self._set_own_icon()
+            self._shown_icon = None
         self._follow_title_and_size()
         canvas = self._presenter.paint()
         surface = self.get_framebuffer_size()
@@ -131,9 +143,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._shown_title = stage.title
             self.set_caption(caption(stage.title))
         if not self.fullscreen:
-            density = self.scale if sys.platform == "darwin" else 1  # macOS gives pixels, but takes points
-            width, height = (round(side / density) for side in self.get_size())
-            if (size := self._sizing.follow(stage.size, (width, height))) != (width, height):
+            if (size := self._sizing.follow(stage.size, now := self.size_in_units())) != now:
                 self.set_size(*size)
             self._stored_size.autosave()
 
@@ -142,6 +152,7 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
         pyglet.app.exit()
 
     def on_activate(self) -> None:
+        self._stage.settings.layout = keyboard_layout()
         self._stage.focus(True)
 
     def on_deactivate(self) -> None:
@@ -150,14 +161,13 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
 
     def _release_keys(self) -> None:
         self._presenter.held.release_all()
-        self._x11_keys.down.clear()
-        getattr(self, "pressed_keys", set()).clear()  # or pyglet on X11 takes the next press of each for a repeat
+        self.forget_keys()
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         name = self._just_pressed = symbol_name(symbol)
         if name:
             self._presenter.press(symbol, name)
-            if name == "v" and modifiers & key.MOD_ACCEL:
+            if self._stage.settings.layout.get(name, name) == "v" and modifiers & key.MOD_ACCEL:
                 self._presenter.paste(self.get_clipboard_text())
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
@@ -193,25 +203,9 @@ class StageWindow(pyglet.window.Window):  # type: ignore[misc]
             self._presenter.turn_wheel(up=scroll_y > 0)
 
     def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
-        if sys.platform == "linux":
-            x11_drops.finish(self)
+        self.finish_drop()
         self._stage.drop([Path(path) for path in paths])
 
     def _point(self, x: float, y: float) -> bool:
         width, height = self.get_size()
         return self._presenter.point(x, height - 1 - y, (width, height))
-
-    def _event_text_symbol(self, event: "XEvent") -> tuple[str | None, int | None]:
-        """X11 only."""
-        return self._x11_keys.read(event, self._x_ic)
-
-    def _event_drag_enter(self, event: "XEvent") -> None:
-        """X11 only."""
-        x11_drops.enter(self, event)
-
-    def _event_drag_drop(self, event: "XEvent") -> None:
-        """X11 only."""
-        if self._xdnd_format:
-            super()._event_drag_drop(event)
-        else:
-            x11_drops.finish(self)

@@ -1,14 +1,16 @@
 """Names the browser's keys, mouse buttons and gamepad buttons."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.held import HeldKeys
 from tomlplay.input import keys
+from tomlplay.input.places import WEB_CODES
 
 MOUSE_BUTTONS = ("mouse-left", "mouse-right", "mouse-middle", "mouse-back", "mouse-forward")
 """In the order of the bits of an event's `buttons`."""
-_SPELLINGS = {"Meta": "command", "ContextMenu": "menu", "AltGraph": "alt", "Backquote": "`"}
+_SPELLINGS = {"Meta": "command", "ContextMenu": "menu", "AltGraph": "alt"}
 _PAD_BUTTONS = (
     "a", "b", "x", "y", "lb", "rb", "lt", "rt", "back", "start", "stick-click", "right-stick-click",
     "up", "down", "left", "right", "guide",
@@ -16,20 +18,14 @@ _PAD_BUTTONS = (
 """In the order of the standard mapping."""
 
 
-def name_of_key(key: str, code: str, shifted: bool) -> str | None:
-    """What is printed on a key, given an event's `key` and `code`.
-
-    Where that has no name, as in a Greek layout, or Shift hides it, the key goes by its place on a US keyboard.
-    """
-    place = code.removeprefix("Key").removeprefix("Digit")
-    by_place = code.startswith("Digit") or (shifted and len(key) == 1 and not key.isalpha())
-    for spelling in (place, key) if by_place else (key, place):
-        try:
-            name = keys.key_name(_SPELLINGS.get(spelling, spelling))
-        except Fault:
-            continue
-        if name in keys.KEYBOARD:
-            return name
+def name_of_key(key: str, code: str) -> str | None:
+    """Given an event's `key` and `code`."""
+    if place := WEB_CODES.get(code):
+        return place
+    for spelling in (key, code):
+        with suppress(Fault):
+            if (name := keys.key_name(_SPELLINGS.get(spelling, spelling))) in keys.KEYBOARD:
+                return name
     return None
 
 

@@ -12,6 +12,7 @@ from tomlplay.frontends.web.device import WebDevice
 from tomlplay.frontends.web.page import Page
 from tomlplay.frontends.web.speaker import WebSpeaker
 from tomlplay.frontends.web.touch import touch_layout
+from tomlplay.input.places import WEB_CODES, layout_of
 
 _EDITING_KEYS = ("left", "right", "up", "down", "backspace", "delete")
 
@@ -25,6 +26,7 @@ class View:
         self._shown: dict[str, object] = {}
         self._surface = 1, 1
         self._buttons = 0
+        self._typed: dict[str, str] = {}
         if stage.settings.fullscreen:  # a page may not start so
             stage.settings.fullscreen = False
         self.start()
@@ -64,12 +66,20 @@ class View:
 
     def key_down(self, key: str, code: str, shifted: bool, repeated: bool) -> bool:
         """Says whether the key has a name."""
-        name = name_of_key(key, code, shifted)
+        name = name_of_key(key, code)
+        if not shifted and "alt" not in self.presenter.held:
+            self.learn_key(code, key)
         if name and not repeated:
             self.presenter.press(code, name)
         elif name in _EDITING_KEYS and name in self.presenter.held:
             self.stage.repeat(name)
         return name is not None
+
+    def learn_key(self, code: str, text: str) -> None:
+        """What a key types. Some browsers tell that only as it is pressed."""
+        if (place := WEB_CODES.get(code)) and len(text) == 1:
+            self._typed[place] = text
+            self.stage.settings.layout = layout_of(self._typed)
 
     def press(self, source: str, name: str) -> None:
         """An on-screen control went down."""

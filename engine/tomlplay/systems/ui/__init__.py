@@ -53,7 +53,7 @@ def prepare_widgets(world: World) -> None:
 
 def paint_widgets(world: World, canvas: Canvas) -> None:
     tree = tree_of(world)
-    with world.resource(Showing).device(gamepad=world.input.uses_gamepad):
+    with world.resource(Showing).device(gamepad=world.input.uses_gamepad, layout=world.input.layout):
         for node in tree.crowds:
             paint_crowd(tree, node, canvas)
         paint_screen(world, canvas)

@@ -1,6 +1,6 @@
 """Keys as a player reads them, for instructions that follow the player's own keys and device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 
@@ -21,21 +21,25 @@ _CLUSTERS = {
 
 
 class Showing:
-    """Whether widgets are being painted for a player with a gamepad. No rule ever sees it true."""
+    """The device for which widgets are being painted. To a rule it is always a US keyboard."""
 
     _gamepad = False
+    _layout: Mapping[str, str] = {}
+
+    def printed(self, key: str) -> str:
+        return self._layout.get(key, key)
 
     @property
     def gamepad(self) -> bool:
         return self._gamepad
 
     @contextmanager
-    def device(self, *, gamepad: bool) -> Iterator[None]:
-        before, self._gamepad = self._gamepad, gamepad
+    def device(self, *, gamepad: bool = False, layout: Mapping[str, str] = _layout) -> Iterator[None]:
+        before, self._gamepad, self._layout = (self._gamepad, self._layout), gamepad, layout
         try:
             yield
         finally:
-            self._gamepad = before
+            self._gamepad, self._layout = before
 
 
 def using_gamepad(world: World) -> bool:
@@ -53,7 +57,7 @@ def key_for(world: World, action: ActionName) -> str:
 
     A widget shows the gamepad's button in its place while the player uses a gamepad.
     """
-    return key_text(_shown_key(world, world.input.bindings[action]))
+    return printed_text(world, _shown_key(world, world.input.bindings[action]))
 
 
 def keys_for(
@@ -67,14 +71,14 @@ def keys_for(
     keys = [_shown_key(world, world.input.bindings[action]) for action in (first, second, third, fourth) if action]
     for name, cluster in _CLUSTERS.items():
         if cluster == set(keys) or (cluster > set(keys) and keys[0].startswith("pad-")):
-            return name
-    return "/".join(map(key_text, keys))
+            return "".join(printed_text(world, key) for key in "wasd") if name == "WASD" else name
+    return "/".join(printed_text(world, key) for key in keys)
 
 
 def popup_key(world: World, scene: SceneName) -> str:
     """As `key_for`, for the key that opens a scene with `popup`, such as the pause menu."""
     popup = world.game.scenes[scene].fixed(Popup)
-    return key_text(_shown_key(world, key_names(popup, "keys") if popup else ()))
+    return printed_text(world, _shown_key(world, key_names(popup, "keys") if popup else ()))
 
 
 @cache
@@ -82,6 +86,12 @@ def key_texts() -> TextSource:
     """The names of keys that are words, and the forms in which several are listed."""
     names = (name for name in map(key_text, KEYS) if len(name) > 1 and not name[1:].isdigit())
     return TextSource.own(*names, *_CLUSTERS, "{a}/{b}", "{a}/{b}/{c}", "{a}/{b}/{c}/{d}")
+
+
+def printed_text(world: World, key: str) -> str:
+    """As `key_text`, but a widget shows what is printed on the player's own keyboard."""
+    printed = world.resource(Showing).printed(key)
+    return printed if printed in ("ß", "µ") else key_text(printed)  # those two have no capital on any keyboard
 
 
 def key_text(key: str) -> str:

@@ -3,7 +3,7 @@
 from tomlplay import World, fonts
 from tomlplay.playing import CLICK_KEY, TextSource
 from tomlplay.systems.ui.content import KeyBinding
-from tomlplay.systems.ui.key_names import key_text
+from tomlplay.systems.ui.key_names import key_text, printed_text
 from tomlplay.systems.ui.popups import popup_keys
 from tomlplay.systems.ui.state import WidgetState
 from tomlplay.systems.ui.theme import faded, strong
@@ -96,7 +96,8 @@ class _KeyList:
     def _button(self, binding: KeyBinding) -> Box:
         path = f"{self._box.path}/{binding.action}/{binding.pad}" + f"/{binding.place}" * bool(binding.place)
         key, em = _key_at(self._world, binding), self._em
-        look: dict[str, object] = {"text": key_text(key)} if key else {"text": _NO_KEY, "opacity": 0.55}
+        text = printed_text(self._world, key)
+        look: dict[str, object] = {"text": text} if key else {"text": _NO_KEY, "opacity": 0.55}
         if self._world.resource(WidgetState).rebinding == path:
             look, self._waiting = {"text": _WAITING, "selected": True}, binding
         elif binding.action in self._clashes.get(key, ()):
@@ -114,7 +115,7 @@ class _KeyList:
             text = f"Press a {'button' if waiting.pad else 'key'} for {action_words(waiting.action)}. Escape cancels."
         elif self._clashes and not text:
             key, actions = next(iter(self._clashes.items()))
-            text = f"{key_text(key)} is used for both {' and '.join(map(action_words, actions))}."
+            text = f"{printed_text(self._world, key)} is used for both {' and '.join(map(action_words, actions))}."
             look = look | {"color": _CLASH_TEXT, "font": strong(self._box.look.font)}
         text, names = self._said(text or _HELP), [self._said(action_words(action)) for action in self._actions]
         width = self._span(False) + self._span(True) + self._widest(names) + 2 * self._em

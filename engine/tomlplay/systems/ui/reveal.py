@@ -45,7 +45,7 @@ def _texts(world: World, name: str = "") -> list[_Typed]:
     """Of the labels with a name, or of all."""
     found, met = [], Counter[str]()
     for label in _labels(tree_of(world).roots, name) if world.scene.has(Widget) else ():
-        with world.resource(Showing).device(gamepad=False):  # progress is state, so it goes by what rules see
+        with world.resource(Showing).device():  # progress is state, so it goes by what rules see
             text = label.table.text
         met[key := f"{label.written_path} {text}"] += 1
         found.append(_Typed(label.path, f"{met[key]} {key}", label.table.reveal, len(text) * world.game.tick_rate))

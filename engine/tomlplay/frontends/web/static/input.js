@@ -22,6 +22,10 @@ export class Input {
       on(target, "keyup", (event) => this.#keyUp(event));
       on(target, "blur", ({ relatedTarget }) => [canvas, this.#field].includes(relatedTarget) || view.release_all());
     }
+    navigator.keyboard?.getLayoutMap().then(
+      (layout) => signal.aborted || layout.forEach((text, code) => view.learn_key(code, text)),
+      () => {}, // a frame may be denied it
+    );
     on(document, "paste", (event) => this.#paste(event));
     on(this.#field, "input", (event) => this.#readField(event.isComposing));
     on(this.#field, "compositionend", () => this.#readField(false));
