@@ -29,7 +29,7 @@ def find_python(version):
     return found or pytest.skip(f"there is no Python {version} here")
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.14"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_every_game_and_command_works(tmp_path, display, headless_gl, source, version):
     requirement = build_wheel(ROOT, tmp_path / "wheels") if source == "wheel" else f"git+{GIT_URL}"

@@ -48,7 +48,7 @@ def install(folder, *requirements, python=sys.executable):
     return programs / "tomlplay"
 
 
-def try_every_game(tomlplay, folder):
+def try_every_game(tomlplay, folder, run=run):
     from PIL import Image
 
     for game in GAMES:
@@ -61,6 +61,12 @@ def try_every_game(tomlplay, folder):
 def try_every_command(tomlplay, folder, display):
     from support.window import Window
 
+    try_text_commands(tomlplay, folder)
+    with Window(display, "play", "mon café.zip", command=[tomlplay], cwd=folder) as window:
+        window.wait_until(lambda: "mon café" in window.title, "the game's title")
+
+
+def try_text_commands(tomlplay, folder, run=run):
     (folder / "keys.toml").write_text("steps = [{ tick = 1, press = 'left' }]", "utf-8")
     calls = [
         (["new", "mon café"], "game.toml"),
@@ -85,7 +91,5 @@ def try_every_command(tomlplay, folder, display):
     ]
     for arguments, expected in calls:
         assert expected in run(tomlplay, *arguments, cwd=folder), arguments
-    with Window(display, "play", "mon café.zip", command=[tomlplay], cwd=folder) as window:
-        window.wait_until(lambda: "mon café" in window.title, "the game's title")
     for command in COMMANDS - {"play", *(arguments[0] for arguments, _ in calls)}:
         raise AssertionError(f"the command '{command}' is not tried")

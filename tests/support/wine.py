@@ -6,6 +6,7 @@ import sys
 
 from support.installs import run
 from support.processes import environment
+from support.window import Window
 
 PYTHON = "3.12"
 PROGRAMS = {"wine": "wine", "x86_64-w64-mingw32-ld": "binutils-mingw-w64-x86-64"}
@@ -80,6 +81,11 @@ class Wine:
         done = self.attempt(*command, cwd=cwd, env=env)
         assert done.returncode == 0, f"{done.args}\n{(done.stdout[-3000:] + done.stderr[-3000:]).decode('latin-1')}"
         return done.stdout.decode().replace("\r\n", "\n")
+
+    def window(self, *command, cwd=None, env=None):
+        """A `Window`. Python under Wine cannot write to a file that it was given as its output, so that is piped."""
+        words = ["bash", "-c", 'exec wine "$@" > >(grep --line-buffered -v "^ALSA") 2>&1', "wine", *command]
+        return Window(self.variables["DISPLAY"], command=words, cwd=cwd, env=self.variables | (env or {}))
 
     def stop(self):
         """Ends the programs of this prefix, and no others."""

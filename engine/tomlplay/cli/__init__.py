@@ -53,7 +53,9 @@ def _parser(names: list[str]) -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not stop a command
+            # On Windows, Python writes Unicode to a console, but to a pipe or a file in a code page of 256 characters.
+            encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")  # a lacking character stops no command
     # The engine multiplies no matrices, and starting a thread for each core slows the import of numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # spares Python a last search for garbage through a whole game

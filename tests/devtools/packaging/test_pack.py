@@ -2,9 +2,11 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from zipfile import ZipFile
 
 import pytest
+from PIL import Image
 
 from support import ROOT
 from support.pages import call
@@ -161,3 +163,29 @@ def test_it_takes_the_maps_that_data_names_and_refuses_a_missing_one():
     assert status == 1 and "there is no file 'b.txt'" in printed and not Path("lone.zip").exists()
     Path("b.txt").write_text(".")
     assert call("pack", "lone.toml")[0] == 0 and names("lone.zip") == {"game.toml", "a.txt", "b.txt"}
+
+
+@pytest.mark.parametrize(("system", "made"), [("win32", "source.exe"), ("darwin", "source.app"), ("linux", "source")])
+def test_an_export_has_the_games_icon_and_no_console_and_replaces_one_that_was_looked_at(monkeypatch, system, made):
+    def pyinstaller(command, cwd, **_):
+        output = Path(next(word for word in command if word.startswith("--distpath=")).partition("=")[2])
+        for data in ("source/_internal", "source.app/Contents/Resources"):
+            (output / data / "tomlplay/_bundled").mkdir(parents=True)
+        (output / "source" / made.removesuffix(".app")).write_text("")
+        assert ({"--windowed", "--icon=icon.png"} <= set(command)) == (system != "linux")
+        with Image.open(cwd / "icon.png") as icon:
+            assert [icon.getpixel((512, y)) for y in (0, 512)] == [(0, 0, 0, 0), (255, 0, 0, 255)]
+        return Mock(returncode=0)
+
+    Image.new("RGB", (16, 8), "red").save("source/icon.png")
+    monkeypatch.setattr(
+        "tomlplay.devtools.packaging.export.sys", Mock(platform=system, modules={}, executable="python")
+    )
+    monkeypatch.setattr("tomlplay.devtools.packaging.export.subprocess", Mock(run=pyinstaller))
+    for _ in range(2):
+        status, printed = call("export", "source")
+        assert status == 0 and f"Made {Path('dist/source', made)}." in printed and Path("dist/source", made).exists()
+        for name in (".DS_Store", "Thumbs.db"):
+            Path("dist/source", name).write_text("")
+    Path("dist/source/notes.bak").write_text("")
+    assert call("export", "source")[0] == 1

@@ -153,7 +153,8 @@ def test_a_missing_image_is_reported_once_and_the_game_goes_on(window):
 @pytest.mark.parametrize("drivers", [None, "null"])
 def test_sound_and_muting_print_nothing_with_or_without_a_device(display, tmp_path, drivers):
     soundfile.write(tmp_path / "hush.ogg", np.zeros(2000), 22050)
-    with Window(display, tmp_path / "hush.ogg", command=TOY, env={"ALSOFT_DRIVERS": drivers}) as window:
+    lasting = toy_after("from tomlplay.frontends import presenter; presenter._NOTICE_SECONDS = 600")
+    with Window(display, tmp_path / "hush.ogg", command=lasting, env={"ALSOFT_DRIVERS": drivers}) as window:
         window.tap("Home", "F10")
         window.wait_until(lambda: window.pixel(200, 14) != BLUE and window.pixel(20, 100) == WHITE, "the notice")
         window.tap("q")
@@ -207,7 +208,8 @@ def test_no_display_is_one_line():
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "no display" in done.stderr
 
 
-def test_old_opengl_is_one_line(display):
-    old = environment({"DISPLAY": display, "MESA_GL_VERSION_OVERRIDE": "2.1"})
+def test_old_opengl_is_one_line_of_advice_that_can_help(display):
+    old = environment({"DISPLAY": display, "MESA_GL_VERSION_OVERRIDE": "3.1"})
     done = subprocess.run(TOY, env=old, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "OpenGL 3.3" in done.stderr
+    assert "LIBGL_ALWAYS_SOFTWARE=1" in done.stderr and "apt install" not in done.stderr

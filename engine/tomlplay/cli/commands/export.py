@@ -32,7 +32,7 @@ def _export_program(options: Namespace) -> int:
     loaded = load_audited(options)
     folder = options.output or Path("dist", loaded.merged.name)
     program = export(loaded, folder, lambda: print("Exporting; this takes a minute...", file=sys.stderr))
-    print(printable(f"Made {program}. Players need the whole of its folder."))
+    print(printable(f"Made {program}." + " Players need the whole of its folder." * (program.suffix != ".app")))
     return 0
 
 

@@ -22,6 +22,7 @@ from tomlplay.loading.merging.merge import merge
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.media.atlases import read_atlas
+from tomlplay.media.icons import ICON
 from tomlplay.runtime.load import Loaded, load_game
 
 Contents = dict[str, Path | bytes]
@@ -33,6 +34,7 @@ _CLUTTER = re.compile(
     r"(?i).*(~|\.(bak\d*|backup|old|orig|rej|sw[a-p]|te?mp|autosave|pyc|blend\d+))|#.*#|~\$.*|thumbs\.db|desktop\.ini"
 )
 """What editors and file managers leave beside the files that they open."""
+_VIEW_SETTINGS = re.compile(r"(?i)\.ds_store|\._.+|\.directory|thumbs\.db|desktop\.ini")
 _FILE_NAME = re.compile(
     r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|ase|aseprite|json|xml|wav|ogg|mp3|flac|t[ms][xj]|ldtk"""
     r"""|[ot]tf|ttc)(?=$|['"])"""
@@ -53,7 +55,7 @@ def contents_of(merged: Merged, assets: Iterable[str] = ()) -> Contents:
     contents = {name: it for name, it in contents.items() if it not in translations} | language_contents(merged)
     plugins = merged.root.find("game", "plugins")
     code = [name for name in (plugins.texts() if plugins else ()) if name.lower().endswith(".py")]
-    for name in sorted({*assets, *code, *_with_pictures(merged, _named_files(merged))}):
+    for name in sorted({*assets, *code, ICON, *_with_pictures(merged, _named_files(merged))}):
         inside = posixpath.normpath(name.replace("\\", "/"))
         with suppress(Fault):
             if not inside.startswith("../"):
@@ -95,6 +97,11 @@ def write_folder(contents: Mapping[str, Path | bytes], folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("xb") as file:
             file.write(read(item))
+
+
+def is_file_managers(path: Path) -> bool:
+    """Whether it is what a file manager leaves in a folder that was merely looked at."""
+    return bool(_VIEW_SETTINGS.fullmatch(path.name)) and path.is_file()
 
 
 def put_in_place(made: Path, folder: Path) -> None:

@@ -14,7 +14,8 @@ from pathlib import Path
 import tomlplay
 from tomlplay.base.faults import Fault
 from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import check_copy, contents_of, put_in_place, write_folder
+from tomlplay.devtools.packaging.contents import check_copy, contents_of, is_file_managers, put_in_place, write_folder
+from tomlplay.media.icons import find_icon, square_icon
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.finding import installed_plugins
 
@@ -23,13 +24,14 @@ _FONT_PACKAGES = ("font_fredoka_one", "font_source_sans_pro")
 _UNUSED = ("PyInstaller", "pytest", "hypothesis", "mypy", "setuptools", "pydantic")  # reached by optional imports
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")  # a newer Linux's graphics driver fails on our older copies
 _LOG_LINES = 12
+_ICON_SIDE = 1024  # the largest that macOS shows; PyInstaller makes the smaller ones
 _MAIN = """\
 import sys
 
-from tomlplay.cli import main
 from tomlplay.base.paths import BUNDLED
+from tomlplay.cli.exported import play
 
-sys.exit(main(["play", str(BUNDLED / "games" / {name!r}), "--allow-plugins", *{limits!r}, *sys.argv[1:]]))
+sys.exit(play({title!r}, [str(BUNDLED / "games" / {name!r}), "--allow-plugins", *{limits!r}, *sys.argv[1:]]))
 """
 
 
@@ -49,25 +51,28 @@ def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
                 contents_of(loaded.merged, [name for _, name in loaded.plan.assets]), Path(work, "games", name)
             )
             check_copy(Path(work, "games", name), loaded)
+            square_icon(find_icon(loaded.plan.find_asset), _ICON_SIDE).save(Path(work, "icon.png"))
             with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.absolute().parent) as beside:
                 _freeze(loaded, program, Path(work), Path(beside))
                 _refuse_to_replace(folder, program)  # again, since freezing takes a minute
                 put_in_place(Path(beside, program), folder)
     except OSError as error:
         raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
-    return folder / (f"{program}.exe" if sys.platform == "win32" else program)
+    return folder / (program + {"win32": ".exe", "darwin": ".app"}.get(sys.platform, ""))
 
 
 def _refuse_to_replace(folder: Path, program: str) -> None:
-    names = {path.name.removesuffix(".exe") for path in folder.iterdir()} if folder.exists() else set()
-    if names and not (names == {program, "_internal"} and (folder / "_internal" / _INSIDE).is_dir()):
+    paths = folder.iterdir() if folder.exists() else ()
+    names = {path.name.removesuffix(".exe") for path in paths if not is_file_managers(path)}
+    earlier = {"_internal": {program, "_internal"}, f"{program}.app/Contents/Resources": {f"{program}.app"}}
+    if names and not any(names == made and (folder / data / _INSIDE).is_dir() for data, made in earlier.items()):
         raise Fault(f"'{folder}' holds files that no export made", hint="choose another folder with --output")
 
 
 def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
     limits = dataclasses.asdict(loaded.plan.limits).items()
-    script = _MAIN.format(name=loaded.merged.name, limits=[f"--limit={name}={value}" for name, value in limits])
-    (work / "play.py").write_text(script, "utf-8")
+    options, name = [f"--limit={name}={value}" for name, value in limits], loaded.merged.name
+    (work / "play.py").write_text(_MAIN.format(title=loaded.plan.title or name, name=name, limits=options), "utf-8")
     data = {"games": "games", BUNDLED / "data": "data"} | {
         path: f"assets/{path.name}"
         for path in (BUNDLED / "assets").iterdir()
@@ -76,6 +81,7 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
     command = [
         *(sys.executable, "-m", "PyInstaller", "play.py", f"--name={program}", f"--distpath={output}"),
         *("--noconfirm", "--log-level=WARN", "--copy-metadata=tomlplay"),
+        *(("--windowed", "--icon=icon.png") if sys.platform in ("win32", "darwin") else ()),
         f"--paths={Path(tomlplay.__file__).parent.parent}",
         *(f"--add-data={source}{os.pathsep}{_INSIDE}/{target}" for source, target in data.items()),
         *(f"--hidden-import={module}" for module in _hidden_modules()),
@@ -92,6 +98,11 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         fault = Fault("PyInstaller could not make the program")
         fault.notes += done.stderr.splitlines()[-_LOG_LINES:]
         raise fault
+    if sys.platform == "darwin":  # the bundle holds all that the folder does, and is signed, so it stays as it is
+        shutil.rmtree(output / program)
+        (output / program).mkdir()
+        (output / f"{program}.app").rename(output / program / f"{program}.app")
+        return
     for library in _SYSTEM_LIBRARIES:
         (output / program / "_internal" / library).unlink(missing_ok=True)
     shutil.rmtree(output / program / "_internal" / "uniseg" / "docs", ignore_errors=True)  # 10 MB of web pages
@@ -105,6 +116,7 @@ def _hidden_modules() -> Iterator[str]:
             yield ".".join(parts).removesuffix(".__init__")
     yield from (name for name in sys.modules if name.endswith("__mypyc"))  # imported by tomli's compiled code
     yield "_cffi_backend"  # and this by miniaudio's
+    yield "pyglet.input"
 
 
 def _plugin_options(loaded: Loaded, work: Path) -> Iterator[str]:

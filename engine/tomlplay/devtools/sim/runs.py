@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -192,6 +193,7 @@ def simulate(
         yield from ((number, runners[number].play(seed)) for seed in seeds for number in numbers)
         return
     context = multiprocessing.get_context("spawn")
+    jobs = min(jobs, _MOST_JOBS_ON_WINDOWS) if sys.platform == "win32" else jobs
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (load, runners[0].trial))
     try:
         for first in range(0, len(seeds), _SEEDS_AT_ONCE):
@@ -206,6 +208,7 @@ def simulate(
 
 
 _SEEDS_AT_ONCE = 4096
+_MOST_JOBS_ON_WINDOWS = 61  # as many as a pool can wait for
 _runner_of: Callable[[int], Runner]
 
 

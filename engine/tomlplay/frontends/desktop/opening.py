@@ -22,6 +22,11 @@ _NO_OPENGL = "OpenGL 3.3 is not available: " + (
     if sys.platform == "linux"
     else "update the graphics driver"
 )
+_OLD_OPENGL = "the graphics driver lacks OpenGL 3.3: " + (
+    "on a Raspberry Pi or an old computer, set LIBGL_ALWAYS_SOFTWARE=1 to draw more slowly with Mesa (libgl1-mesa-dri)"
+    if sys.platform == "linux"
+    else "install the driver from the maker of the graphics card"
+)
 
 
 def play(stage: Stage, frame_rate: float | None = None) -> None:
@@ -57,7 +62,10 @@ def starting_pyglet(*, off_screen: bool) -> Iterator[None]:
         no_library = isinstance(error, ImportError) and error.name is None
         if isinstance(error, AttributeError) and "XRender" in str(error):  # how pyglet fails without that library
             raise Fault(_NO_OPENGL) from error
-        if no_library or name.endswith(("ConfigException", "ContextException", "MissingFunctionException")):
+        # Windows refuses no version, so there pyglet's first shader, or a function that it calls, is what fails.
+        if name.endswith(("ContextException", "MissingFunctionException", "ShaderException", "GLException")):
+            raise Fault(_OLD_OPENGL) from error
+        if no_library or name.endswith("ConfigException"):
             raise Fault(f"{_NO_OPENGL} [{str(error) or name}]") from error
         raise
 

@@ -11,8 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import put_in_place, write_folder
+from tomlplay.devtools.packaging.contents import is_file_managers, put_in_place, write_folder
 from tomlplay.devtools.packaging.web.bundles import Files, bundled, under
 from tomlplay.devtools.packaging.web.fetching import digest_of
 from tomlplay.devtools.packaging.web.games import all_games, one_game
@@ -20,6 +19,7 @@ from tomlplay.devtools.packaging.web.pins import SITE_PACKAGES, STANDARD_LIBRARY
 from tomlplay.devtools.packaging.web.plugins import PluginPackages
 from tomlplay.devtools.packaging.web.runtime import ENGINE_HOME, PACKAGE, engine_bundle, licence_text, runtime_folder
 from tomlplay.loading.merging.identity import game_texts
+from tomlplay.media.icons import ICON, OWN_ICON, find_icon
 from tomlplay.runtime.load import Loaded
 
 _STATIC = PACKAGE / "frontends" / "web" / "static"
@@ -39,7 +39,7 @@ def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], objec
         for files in packages.values():
             game |= under(SITE_PACKAGES, files)
         bundles = {"engine": engine_bundle(), "game": bundled(game)}
-        static = _files_in(_STATIC) | {"icon.png": (BUNDLED / "assets" / "ui" / "icon.png").read_bytes()}
+        static = _files_in(_STATIC) | {ICON: (find_icon(loaded.plan.find_asset) if loaded else OWN_ICON).read_bytes()}
         served, licences = _files_in(runtime / "served"), _files_in(runtime / "licences")
         lock = json.loads((runtime / "lock.json").read_bytes())
     except OSError as error:
@@ -94,8 +94,8 @@ def check_replaceable(folder: Path) -> None:
     hint, archive = "choose another folder with --output", zip_beside(folder)
     try:
         listed = (folder / _LISTING).read_text("utf-8", "replace").splitlines() if (folder / _LISTING).is_file() else []
-        present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
-        if folder.is_file() or present - {*listed, ".DS_Store"}:
+        files = (path for path in folder.rglob("*") if not (path.is_dir() or is_file_managers(path)))
+        if folder.is_file() or {path.relative_to(folder).as_posix() for path in files} - set(listed):
             raise Fault(f"'{folder}' holds files that no export made", hint=hint)
         if archive.exists() and not _is_ours(archive):
             raise Fault(f"'{archive}' is already there, and no export made it", hint=hint)
