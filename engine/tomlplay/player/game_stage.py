@@ -56,7 +56,7 @@ class GameStage(Stage):
         self.inspector: Inspector | None = None
         self.notices = Notices()
         self._options, self._after = options, after
-        self._sources = Sources(options, settings)
+        self.sources = (options.open_sources or Sources)(options, settings)
         self._loaded: Loaded | None = None
         self._icon = OWN_ICON
         self._overlay = Pane(self.say)
@@ -76,9 +76,9 @@ class GameStage(Stage):
             "f5": self._quick_save, "f9": self._quick_load,
         }  # fmt: skip
         try:
-            self._apply(self._sources.load())
+            self._apply(self.sources.load())
         except Fault as fault:
-            if not (after or self._sources.unapproved):
+            if not (after or self.sources.unapproved):
                 raise
             self._refuse(fault)
         if options.record and self.running:
@@ -142,7 +142,7 @@ class GameStage(Stage):
 
     def begin_frame(self) -> None:
         self._until_next_frame.close()
-        if self._options.reload and (saved := self._sources.take_changes()):
+        if self._options.reload and (saved := self.sources.take_changes()):
             self._saved, self._edited = self._saved | saved, True
             self._until_next_frame.enter_context(without_collecting())  # the edit shows before the old game is swept up
             self.reload()
@@ -159,7 +159,7 @@ class GameStage(Stage):
         """Read the files again, and go on with the game as they now have it."""
         was_running = self.running is not None
         try:
-            self._apply(self._sources.load(self._saved))
+            self._apply(self.sources.load(self._saved))
         except Fault as fault:
             self._refuse(fault)
         else:
@@ -168,6 +168,8 @@ class GameStage(Stage):
                 self.notices.add("Reloaded")
 
     def _apply(self, loaded: Loaded) -> None:
+        if isinstance(self.running, Playing) and self.sources.records:
+            self.running.move_records(self.sources.records.folder)
         if self.running:
             self.running.reload(loaded)
         known = {warning.message for warning in self._loaded.warnings} if self._loaded else set()
@@ -189,7 +191,7 @@ class GameStage(Stage):
             self.running = (
                 Replaying(loaded, options.replay, self.settings)
                 if options.replay
-                else Playing(loaded, options, self.settings)
+                else Playing(loaded, options, self.settings, self.sources.records)
             )
         except Fault as fault:
             if options.replay:
@@ -221,7 +223,7 @@ class GameStage(Stage):
 
     def _refuse(self, fault: Fault) -> None:
         """Show why the files could not be taken up."""
-        files, asked, self.question = list(self._sources.unapproved), self.question, None
+        files, asked, self.question = list(self.sources.unapproved), self.question, None
         if asked and asked.files == files:
             self.question = asked
         elif files:
@@ -234,7 +236,7 @@ class GameStage(Stage):
             self._stop(fault, "The files have a fault")
 
     def _allow_python(self) -> None:
-        self._sources.approve()
+        self.sources.approve()
         self.reload()
 
     def _refuse_python(self, fault: Fault) -> None:
@@ -285,7 +287,11 @@ class GameStage(Stage):
         if check and not self.notices.withdraw(check):
             self.notices.add(check)
         else:
-            self._attempt(self._tools[key])
+            self.run_tool(key)
+
+    def run_tool(self, key: str) -> None:
+        """What a function key does, with no second press asked for."""
+        self._attempt(self._tools[key])
 
     def release(self, key: str) -> None:
         self._down.discard(key)
@@ -334,7 +340,7 @@ class GameStage(Stage):
         from tomlplay.player.inspector.panel import Inspector
 
         if self.running:
-            self.inspector = self.inspector or Inspector(self.notices.add, self._resume)
+            self.inspector = self.inspector or Inspector(self.notices.add, self._resume, self.sources.keep_mod)
             self.inspector.point(self._overlay.pointer)
             self.inspector.toggle(self.running)
 
@@ -460,7 +466,7 @@ class GameStage(Stage):
         self._until_next_frame.close()
         running = self.running
         self.failed = bool(self.error or not running or (isinstance(running, Replaying) and running.failed))
-        self._sources.close()
+        self.sources.close()
         self.settings.flush()
         self._end_run()
 

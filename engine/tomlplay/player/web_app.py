@@ -15,6 +15,8 @@ from tomlplay.frontends.web.view import View
 from tomlplay.loading.files.languages import CODE_HINT, language_code
 from tomlplay.persistence.state import state_as_json
 from tomlplay.player.game_stage import GameStage
+from tomlplay.player.modding.page import Modding
+from tomlplay.player.opening import opening_stage
 from tomlplay.player.session.runs import Running
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.runtime.load import Loaded, load_game
@@ -29,9 +31,10 @@ class WebApp:
     view: View
 
     def __init__(self, page: Page, options: str) -> None:
-        """`options` is JSON: the export's `game`, if any, and `limits`, and the URL's `seed` and `language`."""
+        """`options` is JSON: the export's `game`, `limits` and `editor`, and the URL's `seed`, `language` and `mod`."""
         self._page, self._given = page, json.loads(options)
         self._limits = Limits(**self._given["limits"])
+        self.modding = Modding(self._given["mod"], lambda: self.view.stage) if self._given["editor"] else None
 
     def open(self) -> str:
         """Make a new `view`."""
@@ -93,11 +96,7 @@ class WebApp:
         options = PlayOptions(game, limits=self._limits, allow_plugins=True, seed=self._seed, reload=False)
         settings = PlayerSettings(user_folder())
         settings.language_for_now = self._language
-        if game:
-            return GameStage(options, settings)
-        from tomlplay.player.launcher.screen import Launcher
-
-        return Launcher(options, settings)
+        return (self.modding.first_stage if self.modding else opening_stage)(options, settings)
 
 
 def _answer(work: Callable[[], str], failures: Sequence[Fault] = ()) -> str:

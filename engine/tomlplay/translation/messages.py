@@ -2,7 +2,7 @@
 
 from tomlplay.ecs.texts import TextSource
 
-_NAMES = ("slot", "file", "folder", "search", "game", "table", "command", "author")
+_NAMES = ("slot", "file", "folder", "search", "game", "table", "command", "author", "title")
 
 IN_GAME = TextSource.own(
     "Saved. F9 comes back to this moment, and Shift+F9 to earlier ones.",
@@ -95,6 +95,11 @@ OUTSIDE_GAMES = TextSource.own(
     "A copy of the bundled {game}, with its own scores and saves.",
     "Has the same title as {game}, but its own scores and saves.",
     "Shares its game.id, and so its scores and saves, with {game}.",
+    "A mod from a link is on, with scores of its own: “{title}”",
+    "The mod in this link is not on: {cause}",
+    "the link is damaged or cut short, so copy the whole of it again",
+    "Your changes are on, with scores of their own",
+    *("Turn off", "Close", "Edit"),
     *IN_GAME.own_texts,
     verbatim=_NAMES,
 )

@@ -9,6 +9,7 @@ keys:
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--no-reload", action="store_true", help="pay no heed to changes in the game's files")
     parser.add_argument("--web", action="store_true", help="play in a browser; only this computer sees the page")
     parser.add_argument("--port", type=_port, metavar="N", help="the page's port (default: the first free from 8642)")
+    parser.add_argument("--no-edit", action="store_true", help="give the page no Edit button, and no mods from links")
 
 
 def _port(text: str) -> int:
@@ -45,8 +47,8 @@ def run(options: Namespace) -> int:
         options.parser.error("--record and --replay need a window, so leave out --web")
     if options.web:
         return _serve(options)
-    if options.port is not None:
-        options.parser.error("--port needs --web")
+    if options.port is not None or options.no_edit:
+        options.parser.error(f"{'--no-edit' if options.no_edit else '--port'} needs --web")
     if options.record:
         from tomlplay.persistence.outputs import REPLAY, check_output
 
@@ -68,7 +70,7 @@ def _serve(options: Namespace) -> int:
     from tomlplay.devtools.packaging.web.site import site_files
 
     loaded = None if options.game is None else load(options)
-    files = site_files(loaded, limits_of(options), lambda message: print(message, file=sys.stderr))
+    files = site_files(loaded, limits_of(options), partial(print, file=sys.stderr), editable=not options.no_edit)
     query = urlencode({name: value for name in ("seed", "language") if (value := getattr(options, name)) is not None})
     with server_of(files, options.port) as server:
         address = f"http://{HOST}:{server.server_port}/" + f"?{query}" * bool(query)

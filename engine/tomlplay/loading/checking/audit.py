@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -178,6 +179,8 @@ class Audit:
         return lambda key: key in sought or use.check(key)
 
     def _examine(self, category: str, path: Path) -> None:
+        if sys.platform == "emscripten":  # a page has no decoders, and its files were examined when it was exported
+            return
         if category == "image":
             deque(images.load_frames(path, images.AssetBudget(self.game.limits)), maxlen=0)
         elif category == "sound":

@@ -102,6 +102,13 @@ class Timeline:
         self.slots.attach(game)
         self.changed()
 
+    def change_slots(self, slots: Slots) -> None:
+        """The game has a new store too. A run that is practice stays so."""
+        self.slots = slots
+        slots.attach(self.game)
+        if self.practice:
+            self._begin_practice()
+
     def edited(self) -> None:
         """The state has been changed by hand. From here on, scores and saves last only as long as the run."""
         self._begin_practice()

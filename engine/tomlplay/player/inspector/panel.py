@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from pathlib import Path
 
 from tomlplay.base.faults import Fault
 from tomlplay.graphics import fonts
@@ -15,6 +16,7 @@ from tomlplay.player.inspector.state import InspectorState
 from tomlplay.player.inspector.values import as_text, find_entity
 from tomlplay.player.session.runs import Running
 from tomlplay.runtime.interventions import overlays
+from tomlplay.runtime.load import Loaded
 
 _WIDTH, _MARGIN = 380, 14
 _LEAST_HEIGHT, _UNSCALED_HEIGHT = 600, 720  # of the screen
@@ -24,8 +26,11 @@ _REWIND_SPEED = 2  # ticks back for each tick that passes
 
 
 class Inspector(InspectorState):
-    def __init__(self, notify: Callable[[str], None], changed: Callable[[], None]) -> None:
+    def __init__(
+        self, notify: Callable[[str], None], changed: Callable[[], None], keep_mod: Callable[[Path, Loaded], str]
+    ) -> None:
         super().__init__(notify, changed)
+        self._keep_mod = keep_mod
         self.open = self.paused = False
         self._console_pane = Pane()
         self._drag: Drag | None = None
@@ -174,9 +179,7 @@ class Inspector(InspectorState):
     def _save_mod(self) -> None:
         if not self.tweaks.changes:
             raise Fault("nothing has been changed yet: click a value, type another and press Enter")
-        file = self.tweaks.save(self.game.loaded)
-        options = " ".join(f"--mod {name}" for name in (*(mod.name for mod in self.game.loaded.merged.mods), file.stem))
-        self._notify(f"Saved as {file}. Switch it on in the launcher, or play with {options}")
+        self._notify(self._keep_mod(self.tweaks.save(self.game.loaded), self.game.loaded))
 
     def paint(self, canvas: Canvas, running: Running) -> None:
         self._follow(running)

@@ -16,7 +16,7 @@ from tomlplay.ecs.run import ObserverOf
 from tomlplay.ecs.world import World
 from tomlplay.frontends.stage import Sound
 from tomlplay.input.state import InputEvent
-from tomlplay.persistence.records import key_of, records_folder
+from tomlplay.persistence.records import Records, key_of, records_folder
 from tomlplay.persistence.replays.timeline import Timeline
 from tomlplay.persistence.saves.slots import Slots
 from tomlplay.player.reload.beginnings import Beginnings
@@ -143,11 +143,11 @@ class Running(ABC):
 
 
 class Playing(Running):
-    def __init__(self, loaded: Loaded, options: PlayOptions, settings: PlayerSettings) -> None:
+    def __init__(self, loaded: Loaded, options: PlayOptions, settings: PlayerSettings, records: Records | None) -> None:
         super().__init__(loaded, settings)
         self._options = options
-        self._key = key_of(loaded.merged, settings)
-        self._folder = records_folder(loaded.merged, self._key)
+        self._key = records.key if records else key_of(loaded.merged, settings)
+        self._folder = records.folder if records else records_folder(loaded.merged, self._key)
         self._store, self._slots = _Store(self._folder), Slots(self._folder)
         self._replay_kept = False
         seed = random.SystemRandom().randrange(1 << 31) if options.seed is None else options.seed % SEEDS
@@ -190,6 +190,14 @@ class Playing(Running):
         self._timeline.reloaded(new)
         self.loaded = loaded
         _close(old)
+
+    def move_records(self, folder: Path) -> None:
+        """What the run has earned so far stays where it is, and all later scores and saves go to this folder."""
+        if folder != self._folder:
+            self.suspend()
+            self._gather_notices()
+            self._folder, self._store, self._slots = folder, _Store(folder), Slots(folder)
+            self._timeline.change_slots(self._slots)
 
     def recover(self) -> str:
         kept = self._keep_replay()

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,6 +18,7 @@ from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.media.images import AssetBudget
 from tomlplay.media.texels import load_texels
+from tomlplay.persistence.records import Records
 from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.userdata import PlayerSettings
 
@@ -42,6 +43,8 @@ class PlayOptions:
     record: Path | None = None
     replay: Path | None = None
     reload: bool = True
+    open_sources: "Callable[[PlayOptions, PlayerSettings], Sources] | None" = None
+    """Takes the place of `Sources`, where the files are edited by other means than saving them."""
 
 
 class Sources:
@@ -49,6 +52,8 @@ class Sources:
         self._options, self._settings = options, settings
         self.unapproved: dict[Path, str] = {}
         """The Python files that the last load did not run for want of consent, with their digests."""
+        self.records: Records | None = None
+        """Where the scores and saves of the last load go, if that does not follow from its files."""
         self._loaded: Loaded | None = None
         self._failed = False
         self._files: set[Path] = set()
@@ -99,6 +104,11 @@ class Sources:
         names = {path.name for path in assets.values()}  # a new file can take the place of a bundled one
         known = self._files | self._folders
         return {it for it in changes if it in known or it.name in (*names, LANGUAGES) or is_language_file(it)}
+
+    def keep_mod(self, file: Path, loaded: Loaded) -> str:
+        """The inspector has written its changes there. Gives what to tell the player."""
+        options = " ".join(f"--mod {name}" for name in (*(mod.name for mod in loaded.merged.mods), file.stem))
+        return f"Saved as {file}. Switch it on in the launcher, or play with {options}"
 
     def close(self) -> None:
         if self._watcher:

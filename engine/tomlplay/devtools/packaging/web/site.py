@@ -13,6 +13,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.devtools.packaging.contents import is_file_managers, put_in_place, write_folder
 from tomlplay.devtools.packaging.web.bundles import Files, bundled, under
+from tomlplay.devtools.packaging.web.editor import editor_files
 from tomlplay.devtools.packaging.web.fetching import digest_of
 from tomlplay.devtools.packaging.web.games import all_games, one_game
 from tomlplay.devtools.packaging.web.pins import SITE_PACKAGES, STANDARD_LIBRARY
@@ -30,10 +31,11 @@ _MARK = b"Made by tomlplay export --web"
 _LAUNCHER = {"title": "tomlplay", "description": "Small games that are written in TOML."}
 
 
-def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], object]) -> Files:
+def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], object], *, editable: bool = True) -> Files:
     """With no game, those of the launcher with every bundled one. A name changes with its content, for caches' sake."""
     try:
         runtime = runtime_folder(lambda: say("Fetching and preparing Python for the web; this is done only once..."))
+        editor, editing = editor_files(lambda: say("Fetching the editor, also only once...")) if editable else ("", {})
         packages = PluginPackages(loaded, runtime).files if loaded else {}
         game = under(_BUNDLED_THERE, one_game(loaded) if loaded else all_games(limits))
         for files in packages.values():
@@ -48,7 +50,7 @@ def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], objec
     page, python = f"page-{digest_of(*static.values())}", f"python-{digest_of(*served.values())}"
     downloads = {f"{name}-{digest_of(content)}.bin": content for name, content in bundles.items()}
     licences |= {f"{name}.txt": licence_text(files) for name, files in packages.items()}
-    files = under(page, static) | under(python, served) | downloads | under("licences", licences)
+    files = under(page, static) | under(python, served) | downloads | under("licences", licences) | editing
     manifest = {
         "runtime": python,
         "bundles": [f"{python}/python.bin", *downloads],
@@ -60,6 +62,7 @@ def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], objec
         "play": {
             "game": f"{_BUNDLED_THERE}/games/{loaded.merged.name}" if loaded else "",
             "limits": dataclasses.asdict(limits),
+            "editor": editor,
         },
     }
     about = game_texts(loaded.merged.root) | {"title": loaded.plan.title or loaded.merged.name} if loaded else _LAUNCHER

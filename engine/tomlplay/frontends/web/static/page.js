@@ -48,6 +48,12 @@ export class Page {
     this.#open();
   }
 
+  /** Ends the game, if one is on, and shows the first stage afresh. */
+  restart() {
+    if (!this.#playing.signal.aborted) this.#close("");
+    this.#open();
+  }
+
   state() {
     return answered(this.app.state());
   }

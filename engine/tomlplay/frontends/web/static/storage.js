@@ -26,6 +26,8 @@ function openDatabase() {
 }
 
 export class Storage {
+  /** Whether some of what is written will not outlast the tab. */
+  isLossy = false;
   #prefix;
   #home;
   #tell;
@@ -39,7 +41,10 @@ export class Storage {
   constructor(name, home, tell) {
     this.#prefix = `tomlplay:${JSON.stringify(name)}:`;
     this.#home = home;
-    this.#tell = tell;
+    this.#tell = (loss) => {
+      this.isLossy = true;
+      tell(loss);
+    };
   }
 
   /** Brings the stored files into the file system, and notes its changes from then on. */

@@ -1,0 +1,1 @@
+"""Editing a game in its web page, and passing the changes on as a mod."""
