@@ -16,6 +16,7 @@ from tomlplay.systems.solids.components import Body, OneWay, Solid
 from tomlplay.systems.sprites import Animation, Facing, Sprite
 from tomlplay.systems.steering import Steer
 from tomlplay.systems.tilemap import Tilemap
+from tomlplay.systems.tilemap.obstacles import TileShapes, tile_shapes
 
 __all__ = [
     "Acceleration",
@@ -36,10 +37,12 @@ __all__ = [
     "Spin",
     "Sprite",
     "Steer",
+    "TileShapes",
     "Tilemap",
     "TopSpeed",
     "Trail",
     "Velocity",
     "Worth",
     "link_ends",
+    "tile_shapes",
 ]

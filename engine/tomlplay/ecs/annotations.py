@@ -3,7 +3,7 @@
 from typing import Annotated, TypeVar
 
 from tomlplay.schema import types
-from tomlplay.schema.declarations import Entity
+from tomlplay.schema.declarations import SHARED, Entity
 
 T = TypeVar("T")
 
@@ -37,8 +37,8 @@ PrefabName = Annotated[str, types.PREFAB]
 """The name of one of the game's prefabs. A column of them is `Names`."""
 Choice = Annotated[T, "choice"]
 """`Choice[Literal["box", "circle"]]` is that `Literal`, whose column a type checker knows to be `Names`."""
-Shared = Annotated[T, "shared"]
-"""`Shared[list[float]]` is a list or dict of a built-in component. Its column is `Names`, since rows share it."""
+Shared = Annotated[T, SHARED]
+"""`Shared[list[float]]` is a component's list or dict that never changes. Rows share it, so its column is `Names`."""
 Reference = Annotated[Entity, types.ENTITY]
 """A field that holds an entity's id, or 0 for none, which a default writes as `None`. A column of them is `Ints`."""
 AnyValue = Annotated[object, types.ANY]

@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import esper
 
 from tomlplay.base.arrays import Ints
-from tomlplay.base.faults import Fault, Report
+from tomlplay.base.faults import Fault, Report, suggest
 from tomlplay.ecs.changed_settings import ChangedSettings
 from tomlplay.ecs.hooks import Hook
 from tomlplay.ecs.plan import GamePlan
@@ -90,7 +90,9 @@ class App:
         if self._plugin in self._registry.modules:
             changes = type(f"{settings.__name__}_changes", (ChangedSettings,), {"__module__": settings.__module__})
             self._registry.changed_settings[scope, settings] = changes
-            self.add_resource(changes, name=f"{name}_changes", scope=scope, before_save=ChangedSettings.collect)
+            is_second = ("resource", f"{name}_changes") in self._registry.owners  # the same key, in both scopes
+            stored = f"{name}_{scope}_changes" if is_second else f"{name}_changes"
+            self.add_resource(changes, name=stored, scope=scope, before_save=ChangedSettings.collect)
 
     def add_resource(
         self,
@@ -163,6 +165,17 @@ class App:
         name = self._claim("system", name) if name else self._free_name("system", _name_of(system))
         self._registry.processors += [system] if isinstance(system, esper.Processor) else []
         self._registry.systems.append(self._entry(phase, run, name, before, after, needs))
+
+    def exempt(self, component: type, *systems: str) -> None:
+        """Leave entities that have a component out of `world.query` and `world.tables` in these systems.
+
+        A plugin that moves its entities itself exempts them from "move".
+        """
+        for system in systems:
+            if ("system", system) not in self._registry.owners:
+                known = [each.name for each in self._registry.systems]
+                raise Fault(f"there is no system called {system!r:.80}", hint=suggest(system, known))
+            self._registry.exemptions.setdefault(system, set()).add(component)
 
     def add_painter(
         self,

@@ -6,12 +6,13 @@ from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
-from tomlplay.base.arrays import Floats
+from tomlplay.base.arrays import Floats, Ints
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.group import Group
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Rect
 from tomlplay.input.state import InputEvent
+from tomlplay.spatial.convex import NO_CONVEX, Convex
 from tomlplay.spatial.outlines import NO_OUTLINES, Outlines
 
 P = ParamSpec("P")
@@ -150,8 +151,32 @@ def sprite_outlines(world: World, entities: Group) -> Outlines:
 
 @Hook
 def collider_outlines(world: World, entities: Group) -> Outlines:
-    """The parts of the field that the entities' colliders cover."""
+    """The parts of the field that the entities' colliders cover, apart from those that `collider_shapes` gives."""
     return NO_OUTLINES
+
+
+@Hook
+def collider_shapes(world: World, entities: Group | None) -> Convex:
+    """Shapes in place of colliders, among these entities or all, for touches, the pointer and the inspector."""
+    return NO_CONVEX
+
+
+@Hook
+def pairs_that_met(world: World) -> tuple[Ints, Ints]:
+    """The ids of pairs that met in the last move, and so count as overlapping. One of each has `collider_shapes`."""
+    return NO_CONVEX.entity, NO_CONVEX.entity
+
+
+@Hook
+def sprites_drawn_elsewhere(world: World) -> Ints:
+    """The ids of entities whose sprites another painter draws. Only their text is drawn as usual."""
+    return NO_CONVEX.entity
+
+
+@Hook
+def carry_dragged(world: World, entity: Group, point: tuple[float, float]) -> bool:
+    """Whether a plugin takes it on itself to bring the entity that is being dragged to a position, in this tick."""
+    return False
 
 
 @Hook

@@ -103,6 +103,8 @@ class Registry:
         self.triggers: dict[str, Trigger] = {}
         self.events: dict[str, dict[str, object]] = {}
         self.systems: list[System] = []
+        self.exemptions: dict[str, set[type]] = {}
+        """For the name of a system, the components whose entities it passes over."""
         self.painters: list[System] = []
         self.checks: list[Callable[..., None]] = []
         self.reporters: dict[str, Callable[..., list[Any]]] = {}

@@ -176,6 +176,8 @@ class World:
     def tables(self, *components: type) -> list[Group]:
         """The tables that have the components. What this system destroys stays in them until it returns."""
         tables = (table for table in self.internal.storage.tables if table.count and not table.destroyed)
+        if (exemptions := self.game.app.exemptions) and (system := self.internal.run.system):
+            tables = (table for table in tables if table.components.isdisjoint(exemptions.get(system.name, ())))
         return self._tracked(
             [Group(self, it.span) for it in tables if it.components.issuperset(components)], components
         )

@@ -31,6 +31,8 @@ SPARSE = "sparse"
 OR_NAME = "or name"
 """In a `Shared` value, `Annotated[float | str, OR_NAME]` takes the first type, or where text is written the second."""
 
+SHARED = "shared"
+
 REQUIRED = object()
 
 OTHER_ATTRIBUTES = "(attributes)"
@@ -281,8 +283,8 @@ class Component(Declaration):
         """Raise a Fault if keys do not fit together. `given` has the keys written; an expression shows as None."""
 
     @classmethod
-    def _check_key(cls, key: str, given: Mapping[type, Mapping[str, Any]], game: Any) -> None:
-        """The same for one key that is written, against all of a prefab's components and the game's files."""
+    def check_key(cls, key: str, given: Mapping[type, Mapping[str, Any]], game: Any) -> None:
+        """The same for one key that is written, at which the fault then points. `given` has each component's keys."""
 
 
 @dataclass
@@ -354,7 +356,8 @@ def fields_of(declaration: type) -> dict[str, Field]:
 def _declared_field(declaration: type[Declaration], name: str, annotation: object) -> Field:
     value_type, metadata, home = value_type_of(annotation), _unwrap(annotation)[1], Home.COLUMN
     if issubclass(declaration, Component):
-        if isinstance(value_type, (*_CONTAINER_TYPES, types.OrName)) and declaration.__module__.startswith("tomlplay."):
+        is_shared = SHARED in metadata or declaration.__module__.startswith("tomlplay.")
+        if isinstance(value_type, (*_CONTAINER_TYPES, types.OrName)) and is_shared:
             value_type = types.Fixed("table", shape=value_type)
         elif isinstance(value_type, _CONTAINER_TYPES):
             value_type, home = types.Owned("table", shape=value_type), Home.OBJECT

@@ -16,7 +16,7 @@ class Collider(Component):
     size: Size
     """Its width and height, or one number for both. A circle's diameter."""
     shape: Choice[Literal["box", "circle"]] = "box"
-    """A box never turns."""
+    """A box turns only on a rigid body."""
 
     @classmethod
     def check(cls, given: Mapping[str, object]) -> None:

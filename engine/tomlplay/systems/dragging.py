@@ -18,6 +18,7 @@ from tomlplay import (
     Vector,
     Velocity,
     World,
+    hooks,
 )
 from tomlplay.arrays import Mask
 from tomlplay.checks import Family
@@ -52,6 +53,8 @@ class PointerDrag:
         """Where it was picked up."""
         self._drops: list[_Drop] = []
         """Those of this tick."""
+        self._by_plugin = False
+        """Whether a plugin carries the entity in this tick."""
 
 
 class DropTargets:
@@ -81,8 +84,10 @@ def _pick_up(world: World, drag: PointerDrag, point: tuple[float, float]) -> Non
 
 
 def _carry(world: World, drag: PointerDrag, point: tuple[float, float]) -> Group:
-    held = world.find(drag.entity)[0]
-    held.view(Position).value = point[0] + drag.grip[0], point[1] + drag.grip[1]
+    held, position = world.find(drag.entity)[0], (point[0] + drag.grip[0], point[1] + drag.grip[1])
+    drag._by_plugin = hooks.carry_dragged(world, held, position)
+    if not drag._by_plugin:
+        held.view(Position).value = position
     return held
 
 
@@ -122,8 +127,8 @@ def follow_pointer(world: World) -> None:
 
 def hold_still(world: World) -> None:
     """Forces must not pull an entity out of the hand, nor build up while it is there."""
-    if entity := world.resource(PointerDrag).entity:
-        held = world.find(entity)[0]
+    if (drag := world.resource(PointerDrag)).entity and not drag._by_plugin:
+        held = world.find(drag.entity)[0]
         if len(held) and held.all_have(Velocity):
             held.view(Velocity).value = (0, 0)
 

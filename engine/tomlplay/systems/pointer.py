@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import App, Find, Group, Matches, Phase, Position, TriggerCall, Uses, Velocity, World
+from tomlplay import App, Find, Group, Matches, Phase, Position, TriggerCall, Uses, Velocity, World, hooks
 from tomlplay.arrays import Ints, Mask
 from tomlplay.checks import Family
 from tomlplay.playing import BUTTONS
@@ -37,7 +37,9 @@ def in_view(world: World, point: tuple[float, float] | None = None) -> bool:
 
 def _covering(world: World, group: Group, point: tuple[float, float]) -> Ints:
     shapes = collider_outlines(world, group), sprite_outlines(world, group[~group.has(Collider)])
-    return np.concatenate([each.at(point).entity for each in shapes])
+    convex = hooks.collider_shapes(world, group)
+    covering = [convex.entity[convex.holds(*point)]] if len(convex.entity) else []
+    return np.concatenate([*(each.at(point).entity for each in shapes), *covering])
 
 
 def topmost(world: World, group: Group, point: tuple[float, float]) -> int:

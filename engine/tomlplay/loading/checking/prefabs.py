@@ -211,7 +211,7 @@ class Prefabs:
                 if issubclass(whole, Component) and not report.count:
                     entry = table[self._names[whole]]
                     with report.catching((entry.find(key) or entry).place):
-                        whole._check_key(key, given, self.game)
+                        whole.check_key(key, given, self.game)
         own = self._var_values(scope, prefab, table)
         report.raise_if_failed()
         if report.count:

@@ -64,6 +64,20 @@ def installed_plugins() -> dict[str, Any]:
     return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
 
 
+def needs_of_extras(point: Any) -> list[str]:
+    """The packages that come with the extras which an entry point names, as `module:plugin [extra]` does."""
+    from packaging.requirements import Requirement
+
+    needs = map(Requirement, point.dist.requires or ()) if point.extras else ()
+    return [
+        need.name
+        for need in needs
+        if need.marker
+        and not need.marker.evaluate({"extra": ""})
+        and any(need.marker.evaluate({"extra": extra}) for extra in point.extras)
+    ]
+
+
 def build_app(
     merged: Merged | None = None, extra: Sequence[Plugin] = (), consent: Consent | None = None
 ) -> tuple[Registry, list[Path]]:
@@ -140,6 +154,8 @@ def _install(app: Registry, name: str, find: Callable[[], Any]) -> None:
 
 
 def _install_entry_point(app: Registry, name: str, needed_by: str) -> None:
+    from importlib import metadata
+
     points = installed_plugins()
     if name not in points:
         subject = (
@@ -149,7 +165,13 @@ def _install_entry_point(app: Registry, name: str, needed_by: str) -> None:
             suggest(name, points) or f'install its package, or for a file in the game\'s folder write "{name:.80}.py"'
         )
         raise Fault(f"{subject} is not installed", hint=hint)
-    _install(app, name, points[name].load)
+    point = points[name]
+    for need in needs_of_extras(point):
+        if not any(metadata.distributions(name=need)):
+            extra = f"{point.dist.name}'s `{', '.join(point.extras)}` extra"
+            hint = f'install it with: "{sys.executable}" -m pip install {need}'
+            raise Fault(f"the plugin '{name}' needs {need}, which comes with {extra}", hint=hint)
+    _install(app, name, point.load)
 
 
 def _resolve_needs(app: Registry, without: dict[str, Node]) -> None:

@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World
+from tomlplay import App, Fault, Find, Matches, Phase, TriggerCall, World, hooks
 from tomlplay.arrays import Floats, Ints
 from tomlplay.checks import Family
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.collision.reshaped import search_reshaped
 from tomlplay.systems.collision.screening import Screen
 from tomlplay.systems.collision.searching import LAST_ID, NO_PAIRS, Found, PairQuery, Pool, search, unpacked
 
@@ -40,13 +41,16 @@ def find_contacts(world: World) -> None:
     contacts._before, contacts.pairs = contacts.pairs, {}
     found: dict[PairQuery, Found] = {}
     searches = world.scene.data(Searches)
-    promising = searches.screen.promising(world)
+    reshaped = hooks.collider_shapes(world, None)
+    promising = None if len(reshaped.entity) else searches.screen.promising(world)
     for name, query in searches.queries.items():
         if promising is not None and query not in promising:
             contacts.pairs[name] = NO_PAIRS
             continue
         try:
-            if query not in found:
+            if len(reshaped.entity) and (exact := search_reshaped(world, query, reshaped)):
+                found[query] = exact
+            elif query not in found:
                 found |= search(world, query)
         except Fault as fault:
             raise fault.at(query.call.fault("").place) from None

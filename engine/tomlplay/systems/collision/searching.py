@@ -29,12 +29,13 @@ def unpacked(pairs: Ints) -> tuple[Ints, Ints]:
     return pairs >> 32, pairs >> 1 & LAST_ID
 
 
-class _Hits(NamedTuple):
+class Hits(NamedTuple):
     left: Ints
     right: Ints
     """Ids."""
     times: Floats | None
-    mirrored: bool
+    repeats: bool
+    """Whether a pair may be here more than once, as through mirror images."""
 
 
 class _Members(NamedTuple):
@@ -47,7 +48,7 @@ class _Members(NamedTuple):
     """None if none has such edges."""
 
 
-class _Side:
+class Side:
     """One prefab of a search."""
 
     def __init__(self, family: Family) -> None:
@@ -75,7 +76,7 @@ class PairQuery:
     """Two prefabs that rules ask about."""
 
     def __init__(self, first: Family, second: Family, call: TriggerCall) -> None:
-        self.first, self.second, self.call = _Side(first), _Side(second), call
+        self.first, self.second, self.call = Side(first), Side(second), call
         self.pools: list[Pool] = []
 
 
@@ -83,7 +84,7 @@ class Pool:
     """The queries that have one prefab in common. Searching it once, against all their others, serves them all."""
 
     def __init__(self, shared: Family) -> None:
-        self.shared = _Side(shared)
+        self.shared = Side(shared)
         self.queries: dict[PairQuery, Family] = {}
         """With the other prefab of each."""
 
@@ -92,8 +93,8 @@ class Pool:
         query.pools.append(self)
 
     @cached_property
-    def others(self) -> _Side:
-        return _Side(Family("", frozenset().union(*(other.names for other in self.queries.values()))))
+    def others(self) -> Side:
+        return Side(Family("", frozenset().union(*(other.names for other in self.queries.values()))))
 
     def pays(self, world: World) -> bool:
         """Whether the searches of the shared prefab that it saves outweigh gathering the others."""
@@ -110,7 +111,7 @@ class Pool:
             rows = other.mask.take(met).nonzero()[0]
             left, right = (hits.left[rows], hits.right[rows])[:: 1 if query.second.family is other else -1]
             times = None if hits.times is None else hits.times[rows]
-            found[query] = _pairs(world, query, _Hits(left, right, times, hits.mirrored))
+            found[query] = pairs_among(world, query, Hits(left, right, times, hits.repeats))
         return found
 
 
@@ -120,7 +121,7 @@ def search(world: World, query: PairQuery) -> dict[PairQuery, Found]:
         if pool.pays(world):
             return pool.search(world)
     alone = query.first.family is query.second.family
-    return {query: _pairs(world, query, _hits(world, query.first, None if alone else query.second))}
+    return {query: pairs_among(world, query, _hits(world, query.first, None if alone else query.second))}
 
 
 def _seamless(world: World, group: Group) -> Mask | None:
@@ -162,7 +163,7 @@ def _with_mirrors(world: World, group: Group, seamless: Mask) -> tuple[spatial.S
     return found, ids
 
 
-def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
+def _hits(world: World, first: Side, second: Side | None) -> Hits | None:
     if not len((ones := first.members(world)).ids):
         return None
     if not len((others := second.members(world) if second else ones).ids):
@@ -170,25 +171,25 @@ def _hits(world: World, first: _Side, second: _Side | None) -> _Hits | None:
     a, a_ids = first.shapes(world, ones)
     b, b_ids = second.shapes(world, others) if second else (None, a_ids)
     i, j, times = spatial.contacts(a, b, world.count_pairs)
-    mirrored = len(a_ids) > len(ones.ids) or len(b_ids) > len(others.ids)
-    return _Hits(a_ids.take(i), b_ids.take(j), times, mirrored) if len(i) else None
+    repeats = len(a_ids) > len(ones.ids) or len(b_ids) > len(others.ids)
+    return Hits(a_ids.take(i), b_ids.take(j), times, repeats) if len(i) else None
 
 
-def _pairs(world: World, query: PairQuery, hits: _Hits | None) -> Found:
+def pairs_among(world: World, query: PairQuery, hits: Hits | None) -> Found:
     if hits is None or not len(hits.left):
         return NO_PAIRS, None
-    first, second, (left, right, times, mirrored) = query.first.family, query.second.family, hits
+    first, second, (left, right, times, repeats) = query.first.family, query.second.family, hits
     if first is second:
         left, right = np.minimum(left, right), np.maximum(left, right)
-    if mirrored or (first is not second and not first.codes.isdisjoint(second.codes)):
+    if repeats or (first is not second and not first.codes.isdisjoint(second.codes)):
         # Where each could be on either side, the pair is found twice, and counts with the older first.
         either = world.find(left)[0].is_a(second) & world.find(right)[0].is_a(first)
         kept = (left < right) | ~either
         left, right, times = left[kept], right[kept], None if times is None else times[kept]
     pairs = _packed(left, right)
     if times is None:
-        return np.unique(pairs) if mirrored else np.sort(pairs), None
-    order = np.lexsort((times, pairs)) if mirrored else pairs.argsort()
+        return np.unique(pairs) if repeats else np.sort(pairs), None
+    order = np.lexsort((times, pairs)) if repeats else pairs.argsort()
     pairs, times = pairs[order], times[order]
     distinct = np.concatenate(([True], pairs[1:] != pairs[:-1]))[: len(pairs)]
     return pairs[distinct], times[distinct]

@@ -58,7 +58,7 @@ class Animation(Component):
     requires: ClassVar[tuple[type[Component], ...]] = (Sprite,)
 
     @classmethod
-    def _check_key(cls, key: str, given: Given, game: GamePlan) -> None:
+    def check_key(cls, key: str, given: Given, game: GamePlan) -> None:
         own, sprite = given[Animation], given.get(Sprite, {})
         if key not in ("clips", "play", "first", "frames") or (
             sprite.get("image", "") is None and not sprite.get("sheet")

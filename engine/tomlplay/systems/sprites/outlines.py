@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tomlplay import Group, World, exact
+from tomlplay import Group, World, exact, hooks
 from tomlplay.spatial import NO_OUTLINES, Outlines
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.sprites.appearance import Appearance
@@ -18,6 +18,8 @@ def sprite_outlines(world: World, entities: Group) -> Outlines:
 
 
 def collider_outlines(world: World, entities: Group) -> Outlines:
+    if len(reshaped := hooks.collider_shapes(world, entities).entity):
+        entities = entities[~np.isin(entities.ids, reshaped)]
     if not len(entities := entities[entities.has(Collider)]):
         return NO_OUTLINES
     collider, shapes = entities.view(Collider), Appearance(world, entities).location()

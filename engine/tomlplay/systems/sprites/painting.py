@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay import Canvas, Names, World
+from tomlplay import Canvas, Names, World, hooks
 from tomlplay.arrays import Array, id_order
 from tomlplay.drawing import Cut
 from tomlplay.systems.sprites.appearance import Appearance
@@ -28,7 +28,7 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
     parts = [Appearance(world, table, alike=True) for table in tables if len(table) >= _LARGE]
     if small:
         parts.append(Appearance(world, *small.now(world)))
-    names = _with_cuts(parts)
+    names, left_out = _with_cuts(parts), hooks.sprites_drawn_elsewhere(world)
     by_y, batches = sorts_by_y(world), _by_meeting_layers(parts)
     for mingled in batches if by_y else (batch for meeting in batches for batch in _by_mingling_ids(meeting)):
         sprites = SpriteColumns.joined([part.drawn for part in mingled])
@@ -39,6 +39,8 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
         image = sprites.image if isinstance(sprites.image, np.ndarray) else names[int(sprites.image)]
         arguments: dict[str, Any] = vars(sprites) | {"image": image}
         del arguments["seamless"]
+        if len(left_out):
+            arguments["color"] = np.where(np.isin(sprites.entity, left_out), 0, sprites.color).astype(np.uint32)
         canvas.sprites(**arguments, names=names, order=order, smooth=not world.game.pixelated)
         if words := words_on(world, sprites, order):
             canvas.words(words)

@@ -74,7 +74,7 @@ class Sprite(Component):
             raise Fault("a sprite's offset is two numbers", hint="write offset = [x, y]")
 
     @classmethod
-    def _check_key(cls, key: str, given: Given, game: GamePlan) -> None:
+    def check_key(cls, key: str, given: Given, game: GamePlan) -> None:
         own = given[Sprite]
         image, sheet = own.get("image", ""), own.get("sheet")
         if key == "sheet":

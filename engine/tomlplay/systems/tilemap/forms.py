@@ -23,6 +23,13 @@ class Pieces(NamedTuple):
     """How far its top (row 0) and its bottom (row 1) draw back from that box's, for each pixel to the right."""
     one_way: Mask
 
+    def corners(self) -> tuple[Floats, Floats]:
+        """The x and the y of each one's four corners, clockwise from the top left."""
+        (left, top), (right, bottom) = self.center - self.half, self.center + self.half
+        at_left, at_right = np.maximum(-2 * self.slant * self.half[0], 0), np.maximum(2 * self.slant * self.half[0], 0)
+        y = top + at_left[0], top + at_right[0], bottom - at_right[1], bottom - at_left[1]
+        return np.array((left, right, right, left)), np.array(y)
+
     def overlap(self, center: Floats, half: Floats) -> Mask:
         """Whether each overlaps a box. Lying against it is not enough."""
         own_center, own_half = fitted(self.center, self.half, self.slant, center[0], half[0])

@@ -14,6 +14,8 @@ from tomlplay.systems.tilemap.walls import Parts, Walls
 
 CHUNK = 64
 """Cells along the side of the squares in which a map is drawn."""
+PATCH = 32
+"""The same for `tile_shapes`."""
 _HAIR = 1e-6  # pixels
 
 
@@ -35,6 +37,8 @@ class TileGrid:
         self.top_names = np.zeros(source.shape, np.int32)
         self.drawn: dict[tuple[int, int], dict[int, list[TileBatch]]] = {}
         """The painter's work, by the chunk's row and column and then by layer. A change of tile drops its chunk's."""
+        self.outlined: dict[tuple[int, int], tuple[Floats, Floats, Mask]] = {}
+        """The work of `tile_shapes`, by the patch's row and column."""
         self._walls: Walls | None = None
         self.forms = Forms(source.tiles, self.cell)
         self.cell_forms: Array = self.blocks
@@ -62,6 +66,7 @@ class TileGrid:
             self.cell_forms[row, column] = form
         self.top_names[row, column] = own_name = self.tile_names.item(number)
         self.blocker_names[row, column] = own_name if blocks else 0
+        self.outlined.pop((row // PATCH, column // PATCH), None)
         self.redraw(row, column)
 
     def redraw(self, row: int, column: int) -> None:

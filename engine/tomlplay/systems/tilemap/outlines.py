@@ -18,15 +18,8 @@ def obstacle_edges(world: World, area: Rect) -> Floats:
     cells = grid.cells_under(low, low + np.array([[area.width], [area.height]]), lambda _: None)[1]
     cells = cells[(grid.blocks.take(cells) > 0) & (len(cells) <= _MOST_CELLS)]
     forms, (row, column) = grid.cell_forms.take(cells), np.divmod(cells, grid.map.shape[1])
-    cell, (center, half, slant, one_way) = grid.forms.pieces(forms, grid.centers(cells))
-    (left, top), (right, bottom) = center - half, center + half
-    at_left, at_right = np.maximum(-2 * slant * half[0], 0), np.maximum(2 * slant * half[0], 0)
-    corners = (
-        (left, top + at_left[0]),
-        (right, top + at_right[0]),
-        (right, bottom - at_right[1]),
-        (left, bottom - at_left[1]),
-    )
+    cell, pieces = grid.forms.pieces(forms, grid.centers(cells))
+    corners, one_way = list(zip(*pieces.corners(), strict=True)), pieces.one_way
     edges = []
     for side, (across, down) in enumerate(((0, -1), (1, 0), (0, 1), (-1, 0))):
         buried = (forms == SOLID) & (grid.lookup(grid.cell_forms, column + across, row + down) == SOLID)

@@ -16,7 +16,7 @@ from tomlplay.devtools.packaging.web.bundles import Files
 from tomlplay.devtools.packaging.web.fetching import web_wheel, zipped_files
 from tomlplay.devtools.packaging.web.pins import PYTHON_VERSION, WHEELS
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.plugins.finding import installed_plugins
+from tomlplay.runtime.plugins.finding import installed_plugins, needs_of_extras
 
 _PROVIDED = {"tomlplay", *(wheel.name for wheel in WHEELS)}
 _COMPILED = re.compile(r"\.(so|pyd|dll|dylib)(\.\d+)*$")
@@ -25,6 +25,15 @@ _MARKERS = {
     "sys_platform": "emscripten", "platform_system": "Emscripten", "platform_machine": "wasm32", "os_name": "posix",
     "python_version": PYTHON_VERSION, "python_full_version": f"{PYTHON_VERSION}.0",
 }  # fmt: skip
+
+
+def refuse_own_extras(loaded: Loaded) -> None:
+    """The web has the engine without the plugins that come with its extras, whose libraries do not run there."""
+    for name, point in installed_plugins().items():
+        if name in loaded.plan.app.plugins and point.dist.name in _PROVIDED:
+            raise _refusal(
+                name, f"the package '{', '.join(needs_of_extras(point))}'", "which does not run in a browser"
+            )
 
 
 class PluginPackages:
@@ -41,7 +50,8 @@ class PluginPackages:
                 self._add_module(module, path.name)
         for name, point in installed_plugins().items():
             if name in app.plugins and name not in app.built_in:
-                self._add_package(point.dist.name, name, top=point.module.partition(".")[0])
+                for extra in ("", *point.extras):
+                    self._add_package(point.dist.name, name, extra, point.module.partition(".")[0])
                 for module in _imports(ast.parse(Path(sys.modules[point.module].__file__ or "").read_bytes())):
                     self._add_module(module, name)
 

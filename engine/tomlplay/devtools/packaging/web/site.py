@@ -17,7 +17,7 @@ from tomlplay.devtools.packaging.web.editor import editor_files
 from tomlplay.devtools.packaging.web.fetching import digest_of
 from tomlplay.devtools.packaging.web.games import all_games, one_game
 from tomlplay.devtools.packaging.web.pins import SITE_PACKAGES, STANDARD_LIBRARY
-from tomlplay.devtools.packaging.web.plugins import PluginPackages
+from tomlplay.devtools.packaging.web.plugins import PluginPackages, refuse_own_extras
 from tomlplay.devtools.packaging.web.runtime import ENGINE_HOME, PACKAGE, engine_bundle, licence_text, runtime_folder
 from tomlplay.loading.merging.identity import game_texts
 from tomlplay.media.icons import ICON, OWN_ICON, find_icon
@@ -33,6 +33,8 @@ _LAUNCHER = {"title": "tomlplay", "description": "Small games that are written i
 
 def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], object], *, editable: bool = True) -> Files:
     """With no game, those of the launcher with every bundled one. A name changes with its content, for caches' sake."""
+    if loaded:
+        refuse_own_extras(loaded)
     try:
         runtime = runtime_folder(lambda: say("Fetching and preparing Python for the web; this is done only once..."))
         editor, editing = editor_files(lambda: say("Fetching the editor, also only once...")) if editable else ("", {})
