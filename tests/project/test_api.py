@@ -13,7 +13,8 @@ from tomlplay.devtools.reference.api import MODULES, entries
 
 API = {module: entries(module) for module in MODULES}
 EVERY = [entry for found in API.values() for entry in found]
-SYSTEMS = {path: path.read_text("utf-8") for path in sorted(ROOT.glob("engine/tomlplay/systems/**/*.py"))}
+PLUGINS = [*ROOT.glob("engine/tomlplay/systems/**/*.py"), *ROOT.glob("engine/tomlplay_rigid/*.py")]
+SYSTEMS = {path: path.read_text("utf-8") for path in sorted(PLUGINS)}
 
 RELEASED = """
     App Component Settings World Group Names Phase Position Velocity Point Entity Vector Size Color Timer Image Sound
@@ -76,7 +77,7 @@ def undocumented(text):
     """What some code imports or reaches that the reference does not show."""
     for node in ast.walk(ast.parse(text)):
         match node:
-            case ast.ImportFrom(str(module), names) if module.startswith("tomlplay") and ".systems" not in module:
+            case ast.ImportFrom(str(module), names) if module.split(".")[0] == "tomlplay" and ".systems" not in module:
                 shown = {entry.name for entry in API.get(module, ())}
                 yield from (it.name for it in names if it.name not in shown and f"{module}.{it.name}" not in API)
             case ast.Attribute(holder, name):

@@ -20,6 +20,7 @@ ALLOWED = {
     "runtime/plugins/finding": "tomlplay.systems.part",
     "systems/part": "tomlplay",
     "systems/other": "tomlplay.systems.part",
+    "../tomlplay_rigid/part": "tomlplay, tomlplay.spatial, pymunk",
 }
 
 
@@ -28,6 +29,8 @@ def broken_contracts(folder, imports):
         (folder / "tomlplay" / package).mkdir(parents=True)
         for module in ("__init__", "part"):
             (folder / "tomlplay" / package / f"{module}.py").touch()
+    (folder / "tomlplay_rigid").mkdir()
+    (folder / "tomlplay_rigid" / "__init__.py").touch()
     for module, imported in (ALLOWED | imports).items():
         (folder / "tomlplay" / f"{module}.py").write_text(f"import {imported}\n")
     done = subprocess.run(
@@ -57,6 +60,8 @@ def test_imports_that_point_down_pass(tmp_path):
         ("language/new", "tomlplay", "Nothing below"),
         ("systems/new", "tomlplay.ecs.part", "as plugins do"),
         ("player/new", "tomlplay.systems.part", "Only the loader"),
+        ("../tomlplay_rigid/new", "tomlplay.systems.part", "only the public API"),
+        ("systems/new", "pymunk", "nor pymunk"),
         ("cli/new", "pyglet.window", "imports pyglet"),
     ],
 )
