@@ -114,7 +114,7 @@ class Simulation:
         np.maximum(self.strayed, abs(self.motion[:, POSE] - self._first_pose), out=self.strayed)
 
     def force_on(self, joint: int) -> float:
-        return abs(self._constraints[joint][0].impulse) / self.step
+        return math.fabs(self._constraints[joint][0].impulse) / self.step
 
     def has_patch(self, key: int) -> bool:
         return key in self._tiles
