@@ -3,6 +3,7 @@ from unittest.mock import Mock
 import pytest
 
 from tomlplay.frontends.presenter import Presenter
+from tomlplay.frontends.stage import Stage
 from tomlplay.frontends.web.controls import name_of_key
 
 
@@ -10,7 +11,8 @@ from tomlplay.frontends.web.controls import name_of_key
     ("keys", "wants_text", "bindings", "meant"),
     [
         (["ctrl", "q"], True, None, "a"),
-        (["ctrl", "q"], False, None, "q"),
+        (["ctrl", "q"], False, None, "a"),
+        (["ctrl", "q"], False, {}, "q"),
         (["q"], True, {"left": ["a"]}, "q"),
         (["]"], False, {"zoom": ["+"]}, "+"),
         (["]"], False, {"next": ["]"]}, "]"),
@@ -18,6 +20,7 @@ from tomlplay.frontends.web.controls import name_of_key
 )
 def test_a_key_goes_by_its_print_only_in_a_shortcut_or_for_a_name_that_has_no_place(keys, wants_text, bindings, meant):
     stage = Mock(wants_text=wants_text, bindings=bindings, settings=Mock(layout={"q": "a", "a": "q", "]": "+"}))
+    stage.takes_typing = Stage.takes_typing.fget(stage)
     presenter = Presenter(stage, Mock())
     for key in keys:
         presenter.press(key, key)

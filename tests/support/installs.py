@@ -16,15 +16,21 @@ COMMANDS = {path.stem for path in ROOT.glob("engine/tomlplay/cli/commands/[!_]*.
 _SLOW = 900  # seconds for an install or an export
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, stdin=b""):
     """Run a program with no display and no way to import the checkout. It must succeed; gives its stdout."""
     changes = {"DISPLAY": None, "WAYLAND_DISPLAY": None, "PYTHONPATH": None, "PYTHONIOENCODING": "utf-8"}
     words = [str(word) for word in command]
     done = subprocess.run(
-        words, cwd=cwd, env=environment(changes), capture_output=True, encoding="utf-8", timeout=_SLOW, check=False
+        words, cwd=cwd, env=environment(changes), input=stdin, capture_output=True, timeout=_SLOW, check=False
     )
-    assert done.returncode == 0, f"{' '.join(words)}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
-    return done.stdout
+    return stdout_of(done)
+
+
+def stdout_of(done):
+    """Of a program that must have succeeded, and printed UTF-8."""
+    last = (done.stdout[-3000:] + done.stderr[-3000:]).decode(errors="replace")
+    assert done.returncode == 0, f"{done.args}\n{last}"
+    return done.stdout.decode().replace("\r\n", "\n")
 
 
 def require_programs(programs):
@@ -91,5 +97,16 @@ def try_text_commands(tomlplay, folder, run=run):
     ]
     for arguments, expected in calls:
         assert expected in run(tomlplay, *arguments, cwd=folder), arguments
-    for command in COMMANDS - {"play", *(arguments[0] for arguments, _ in calls)}:
+    assert "completionProvider" in run(tomlplay, "lsp", stdin=_editors_session())
+    for command in COMMANDS - {"play", "lsp", *(arguments[0] for arguments, _ in calls)}:
         raise AssertionError(f"the command '{command}' is not tried")
+
+
+def _editors_session():
+    messages = (
+        {"id": 1, "method": "initialize", "params": {"processId": None, "rootUri": None, "capabilities": {}}},
+        {"id": 2, "method": "shutdown"},
+        {"method": "exit"},
+    )
+    bodies = (json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages)
+    return b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)

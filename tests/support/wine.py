@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from support.installs import run
+from support.installs import run, stdout_of
 from support.processes import environment
 from support.window import Window
 
@@ -71,16 +71,15 @@ class Wine:
         exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", "ascii")
         run("x86_64-w64-mingw32-ld", "--shared", "--entry=0", "-o", system / "bcryptprimitives.dll", exports)
 
-    def attempt(self, *command, cwd=None, env=None):
+    def attempt(self, *command, cwd=None, env=None, stdin=b""):
         """Gives `returncode`, and `stdout` and `stderr` as bytes."""
         words, variables = ["wine", *map(str, command)], environment(self.variables | (env or {}))
-        return subprocess.run(words, cwd=cwd, env=variables, input=b"", capture_output=True, timeout=_SLOW, check=False)
+        return subprocess.run(
+            words, cwd=cwd, env=variables, input=stdin, capture_output=True, timeout=_SLOW, check=False
+        )
 
-    def run(self, *command, cwd=None, env=None):
-        """It must succeed, and print UTF-8; gives its stdout."""
-        done = self.attempt(*command, cwd=cwd, env=env)
-        assert done.returncode == 0, f"{done.args}\n{(done.stdout[-3000:] + done.stderr[-3000:]).decode('latin-1')}"
-        return done.stdout.decode().replace("\r\n", "\n")
+    def run(self, *command, **options):
+        return stdout_of(self.attempt(*command, **options))
 
     def window(self, *command, cwd=None, env=None):
         """A `Window`. Python under Wine cannot write to a file that it was given as its output, so that is piped."""

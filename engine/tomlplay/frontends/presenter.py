@@ -94,10 +94,10 @@ class Presenter(Generic[_Samples]):
             self.held.press(source, self._meant(name))
 
     def _meant(self, place: str) -> str:
-        """A key goes by what is printed on it in a text field's shortcuts, or if the stage uses a name of no place."""
+        """A key goes by what is printed on it in a shortcut while typing, or if the stage uses a name of no place."""
         stage, printed = self.stage, self.stage.settings.layout.get(place, place)
         if printed in PLACES:
-            is_shortcut = printed != place and ("ctrl" in self.held or "command" in self.held) and stage.wants_text
+            is_shortcut = printed != place and ("ctrl" in self.held or "command" in self.held) and stage.takes_typing
             return printed if is_shortcut else place
         is_used = printed != place and any(printed in keys for keys in (stage.bindings or {}).values())
         return printed if is_used else place

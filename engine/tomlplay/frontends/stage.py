@@ -68,6 +68,11 @@ class Stage(ABC):
         """Whether a phone should show its keyboard."""
         return False
 
+    @property
+    def takes_typing(self) -> bool:
+        """Whether keys stand for letters, as in a text field or in the launcher, which searches as one types."""
+        return self.wants_text or self.bindings is None
+
     @abstractmethod
     def find_asset(self, name: str) -> Path:
         """The file of an image or sound. Raises a fault if there is none."""

@@ -43,8 +43,7 @@ class WindowsWindow(CommonWindow):
         return None
 
     def follow_text_input(self, stage: Stage) -> None:
-        allowed = stage.wants_text or stage.bindings is None  # the launcher searches as one types
-        if allowed != self._input_method:
+        if (allowed := stage.takes_typing) != self._input_method:
             self._input_method = allowed
             for handle in (self._hwnd, self._view_hwnd):
                 ctypes.windll.imm32.ImmAssociateContextEx(ctypes.c_void_p(handle), None, _IACE_DEFAULT * allowed)
