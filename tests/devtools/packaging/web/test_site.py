@@ -15,9 +15,11 @@ from support import ROOT, TOMLPLAY, wait_until
 from support.processes import cli_here, environment
 from tomlplay.base.faults import Fault
 from tomlplay.devtools.packaging.web import fetching
+from tomlplay.devtools.packaging.web.editor_pins import CODEMIRROR
 from tomlplay.devtools.packaging.web.pins import WHEELS, NpmPackage
 
 GAME = 'scenes.play.ui.hello.text = "Hello"\n'
+IMPORT = re.compile(r"""^(?:import|export)\b[^;=]*?\bfrom ["'](.*?)["']""", re.MULTILINE)
 
 
 @pytest.fixture
@@ -51,6 +53,21 @@ def test_the_zip_is_the_folder_and_only_an_earlier_export_is_replaced(game, tmp_
         done = cli_here("export", game, "--web", "-o", folder)
         assert done.returncode == 1 and message in done.stderr
     assert files_in(site) == second | {"notes.txt": b"mine"}
+
+
+def test_the_editor_comes_whole_and_with_its_licences_unless_it_is_left_out(game, tmp_path):
+    site = tmp_path / "site"
+    assert cli_here("export", game, "--web", "-o", site).returncode == 0
+    [editor] = site.glob("editor-*")
+    imported = {name for path in editor.glob("*.js") for name in IMPORT.findall(path.read_text("utf-8"))}
+    assert "./codemirror-view.js" in imported
+    assert [name for name in imported if not (editor / name).is_file()] == []
+    licences = (site / "licences/codemirror.txt").read_text("utf-8")
+    assert [each.name for each in CODEMIRROR if f"==== {each.name}@{each.version}/LICENSE" not in licences] == []
+
+    assert cli_here("export", game, "--web", "--no-edit", "-o", site).returncode == 0
+    assert [name for name in files_in(site) if re.search("editor|codemirror", name)] == []
+    assert '"editor": ""' in (site / "index.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,17 @@ function hover(ask) {
   );
 }
 
+/** A cursor that is in sight stays so when a keyboard or a list of faults takes the editor's room. */
+export function keepCursorInSight(view) {
+  let height = 0;
+  new ResizeObserver(([{ contentRect }]) => {
+    const { head } = view.state.selection.main;
+    const below = view.coordsAtPos(head)?.top - view.dom.getBoundingClientRect().top;
+    if (view.hasFocus && below > 0 && below < height) view.dispatch({ effects: EditorView.scrollIntoView(head) });
+    height = contentRect.height;
+  }).observe(view.dom);
+}
+
 export function showProblems(view, problems) {
   view.dispatch(setDiagnostics(view.state, problems));
 }

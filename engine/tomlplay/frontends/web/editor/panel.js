@@ -1,7 +1,7 @@
 // The editor beside the game: its files, its faults and its buttons.
 
 import { EditorView } from "@codemirror/view";
-import { changeTo, showHighlights, showProblems, stateOf } from "./code.js";
+import { changeTo, keepCursorInSight, showHighlights, showProblems, stateOf } from "./code.js";
 import { button, element } from "./elements.js";
 import { followKeyboard, keepFocus, touchKeys } from "./phone.js";
 import { Sharing } from "./sharing.js";
@@ -58,6 +58,7 @@ export class Panel {
     );
     document.body.append(this.#root);
     followKeyboard(this.#view);
+    keepCursorInSight(this.#view);
   }
 
   open() {

@@ -2,7 +2,7 @@
 
 import { startCompletion } from "@codemirror/autocomplete";
 import { redo, undo } from "@codemirror/commands";
-import { activateHover, EditorView } from "@codemirror/view";
+import { activateHover } from "@codemirror/view";
 import { element } from "./elements.js";
 
 const SIGNS = `="'.,[]{}()_#`;
@@ -36,7 +36,7 @@ function explain(view) {
   activateHover(view, head, side, { until: (change) => change.docChanged || Boolean(change.selection) });
 }
 
-/** Keeps the editor, and its cursor, above the keyboard. */
+/** Keeps the editor above the keyboard. */
 export function followKeyboard(view) {
   // Safari lays its keyboard over the page, where other browsers shrink the page.
   visualViewport.addEventListener("resize", () => {
@@ -44,6 +44,4 @@ export function followKeyboard(view) {
     document.body.style.height = isCovered ? `${visualViewport.height}px` : "";
     if (isCovered) scrollTo(0, 0);
   });
-  const showCursor = () => view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head) });
-  new ResizeObserver(() => view.hasFocus && matchMedia("(pointer: coarse)").matches && showCursor()).observe(view.dom);
 }
