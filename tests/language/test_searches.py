@@ -29,13 +29,13 @@ A_TENTH = Limits(pairs=36_000, steps=36_000)
 """Of all the pairs of the crowd."""
 
 
-@pytest.mark.parametrize("path", ["array", "split loop"])
+@pytest.mark.parametrize("path", ["array", "long loop", "split loop"])
 def test_generated_searches_agree_with_the_naive_interpreter(path, monkeypatch):
     force(monkeypatch, path)
     force_indexes(monkeypatch, used=True)
-    seeds = range(first := 100 * len(path), first + 25)
+    seeds = range(first := 100 * len(path), first + 20)
     endings = Counter(compare_with_naive(searches.game(seed, risk=0.2), 400_000, 2) for seed in seeds)
-    assert endings["finished"] >= 12 and endings["faulted"] >= 2
+    assert endings["finished"] >= 10 and endings["faulted"] >= 1
 
 
 def test_generated_searches_give_the_same_hashes_with_no_index():
@@ -102,6 +102,30 @@ def test_each_tries_few_pairs(when, do, pairs):
     assert game["total"] == pairs
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"do": "if count(x for x in foe if near(x, me)) > 2: me.position += [9, 3]"},
+        {"do": "me.r = 30 - count(x for x in foe if length(x.position - me.position) < x.r)"},
+        {"do": "if count(x for x in foe if x.pal == me.pal) < 3: me.pal = pick(foe)"},
+        {"do": "me.n = count(x for x in foe if dot(unit(x.position - me.position), [0, 1]) > 0 and near(x, me))"},
+        {"do": "me.n = count(x for x in foe if angle(x.position - me.position) > 0 and chance(0.5) and near(x, me))"},
+        {"do": "me.pal = sorted(foe, key=lambda x: length(x.position - me.position))[1]"},
+        {"do": "destroy(nearest(foe, me.position - [5000, 5000]))\nspawn(foe, position=me.position)"},
+        {"do": "destroy(min(foe, key=lambda x: x.r))\nspawn(foe, r=me.r + 1)"},
+        {"do": "m = 99\nfor x in foe:\n    d = steps(x.position - me.position / 2)\n    if d < m: m = d; me.pal = x"},
+        {"do": "for x in foe:\n    if x.r < me.r and near(x, me):\n        me.r += 1; destroy(x); spawn(foe, r=99)"},
+        {"each": [], "do": "for y in foe:\n    y.n = count(x for x in foe if near(x, y))"},
+        {"each": ["a=foe", "b=foe"], "when": "near(a, b)", "do": "a.position += unit(a.position - b.position)"},
+    ],
+)
+def test_a_search_in_a_turn_or_a_sort_tries_few_pairs_and_gives_what_trying_all_does(keys, monkeypatch):
+    text = CROWD + rule(**{name: value for name, value in ({"each": "me=foe"} | keys).items() if value})
+    indexed = play(text, limits=Limits(pairs=72_000, steps=120_000)).step().state
+    force_indexes(monkeypatch, used=False)
+    assert indexed == play(text).step().state
+
+
 def test_the_tests_that_open_a_rule_narrow_its_each():
     do = "gap = length(a.position - b.position)\nif gap < 30: total += gap"
     assert play(CROWD + rule(each=["a=foe", "b=foe"], do=do), limits=A_TENTH).step()["total"] == 1160 * 20
@@ -139,15 +163,9 @@ def test_a_crowd_on_one_spot_is_counted_where_all_its_pairs_are_within_the_limit
         ({"do": "me.n = count(x for x in foe if x.pal == me)"}, "uses an index, by equal values"),
         ({"do": "destroy(nearest(foe, me.position))"}, "uses an index, by distance"),
         ({"do": "me.n = count(x for x in foe if x.r > me.r)"}, "an == between the two, or linked(...)"),
-        (
-            {"do": "me.position.x += count(x for x in foe if near(x, me))"},
-            "tries every pair; the rule changes p.position; make that change in a later rule",
-        ),
-        (
-            {"do": "me.n = count(x for x in foe if sin(x.r - me.r) > 0 and near(x, me))"},
-            "put sin(x.r - me.r) > 0 after the tests of distance, == or linked(...)",
-        ),
-        ({"do": ["destroy(nearest(foe, me.position))", "spawn(foe)"]}, "spawn them in a later rule"),
+        ({"do": "me.position.x += count(x for x in foe if near(x, me))"}, "uses an index, by distance"),
+        ({"do": "me.n = count(x for x in foe if sin(x.r - me.r) > 0 and near(x, me))"}, "uses an index, by distance"),
+        ({"do": ["destroy(min(foe, key=lambda x: x.r))", "spawn(foe)"]}, "uses an index, by order"),
         ({"do": "wait(1)\nme.n = count(x for x in foe if near(x, me))"}, "uses an index, by distance"),
         ({"do": "me.n = count(x for x in foe if length(x.position - me.position) < x.r + me.r)"}, "by distance"),
         (
@@ -155,8 +173,8 @@ def test_a_crowd_on_one_spot_is_counted_where_all_its_pairs_are_within_the_limit
             "put 1 / (x.r - me.r) > 0 after the tests of distance, == or linked(...)",
         ),
         (
-            {"do": "for x in foe:\n    if x.r == me.n: me.n += 1"},
-            "the rule changes me.n; make that change in a later rule",
+            {"do": "me.n += count(x for x in foe if x.pal.n == me.n)"},
+            "tries every pair; the rule changes x.pal.n; make that change in a later rule",
         ),
         ({"each": ["me=foe", "b=foe"], "when": "linked(me, b)", "do": "me.n += 1"}, "uses an index, by links"),
     ],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tomlplay.language import dispatch, loops
 from tomlplay.language.backends.array import searching
+from tomlplay.language.backends.live import searching as live
 from tomlplay.language.backends.scalar import compiler
 from tomlplay.language.lowering import hoisting
 from tomlplay.language.waiting import waits
@@ -36,5 +37,8 @@ def force_indexes(monkeypatch, *, used):
     monkeypatch.setattr(searching, "_LEAST_GAIN", 1)
     monkeypatch.setattr(searching, "SPARSE_UP_TO", 1)
     monkeypatch.setattr(ranges, "_FEW_PAIRS", 0)
+    monkeypatch.setattr(live, "PATIENCE", 0 if used else math.inf)
+    monkeypatch.setattr(live, "FEWEST_MEMBERS", 0)
     if not used:
-        monkeypatch.setattr(hoisting._Hoister, "_shortlist", lambda *given: None)
+        monkeypatch.setattr(hoisting._Hoister, "_through_shortlist", lambda *given: None)
+        monkeypatch.setattr(dispatch, "pushed_down", lambda rule, game: rule)

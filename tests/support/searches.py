@@ -69,6 +69,10 @@ NEAR = [
     "(close(A, B, 10) or A.team == B.team)",
     "not (close(A, B, 10) or gap(A.position, B.position) > R)",
     "length(A.position - B.position) < (40 if A.on else 10)",
+    "dot(A.position - B.position, A.position - B.position) ** 0.5 < R",
+    "abs(A.position.x - B.position.x) ** 3 <= 900",
+    "(A.position.x - B.position.x) // 16 == 0",
+    "900 / (gap(A.position, B.position) + 1) > 40",
 ]
 EQUAL = [
     "A.pal == B",
@@ -84,7 +88,26 @@ EQUAL = [
     "alive(A.pal) and A.pal.team == B.team",
     "linked(A, B)",
 ]
-OTHER = ["A != B", "A.team != B.team", "A.hp > 1", "A.on", "A.hp >= B.hp", "reach > 5", "is_a(A, elite)", "A.r < B.r"]
+OTHER = [
+    *["A != B", "A.team != B.team", "A.hp > 1", "A.on", "A.hp >= B.hp", "reach > 5", "is_a(A, elite)", "A.r < B.r"],
+    *[
+        "dot(unit(A.position - B.position), [1, 0]) > -0.5",
+        "(A.r - B.r) % 3 < 2",
+        "A.r < reach",
+        "not A.team == B.team",
+    ],
+]
+RANKS = [
+    *["length(x.position - me.position)", "gap(me.position, x.position)", "apart(x, me)", "x.hp", "-x.r"],
+    "dot(x.position - me.position, x.position - me.position)",
+    "abs(x.position.x - me.position.x) + abs(me.position.y - x.position.y)",
+    "max(abs(x.position.x - me.position.x), abs(me.position.y - x.position.y))",
+    "abs(x.r - me.r)",
+    "length(x.position - me.position) - x.r",
+    "length(x.position - [-300, 7])",
+    "-length(x.position - me.position)",
+    "x.hp * (x.team - 1)",
+]
 RISKY = [
     "10 / length(A.position - B.position) > 0.2",
     "1 / (A.r - B.r - 17) < 1",
@@ -117,25 +140,50 @@ FINDING = [
     "t = min((GROUP), key=lambda x: gap(me.position, x.position), default=none(foe))\nUSE",
     "t = min((GROUP), key=lambda x: length(x.position - me.position), default=none(foe))\nUSE",
     "t = max((GROUP), key=lambda x: x.hp * (x.team - 1), default=me.pal)\nUSE",
+    *["t = min((GROUP), key=lambda x: RANK, default=none(foe))\nUSE", "t = max(foe, key=lambda x: -(RANK))\nUSE"] * 2,
+    "t = sorted(foe, key=lambda x: RANK)[0]\nUSE",
+    "for t in sorted((GROUP), key=lambda x: RANK, reverse=true)[:2]:\n    t.seen = (t.seen * 3 + me.id) % 1009",
+    "few = sorted([x for x in foe if TEST], key=lambda x: RANK)\nif len(few) > 2:\n    t = few[1]\n    t.hp += 1",
+    "me.seen = min([RANK for x in foe if x != me])",
+    "best = 60\nfor x in foe:\n    d = RANK\n    if TEST and d < best:\n        best = d\n        me.pal = x",
+    "best = 60\nfor x in foe:\n    if best > RANK:\n        best = RANK\n        me.seen += 1",
+    *["for x in foe:\n    if TEST:\n        CHANGE", "for x in (GROUP):\n    if x.r < me.r + 9:\n        CHANGE"] * 3,
+    "for y in elite:\n    y.seen += count(x for x in foe if close(x, y, y.r) and TEST)\n    y.position += [1, 2]",
     *["t = nearest((GROUP), me.position)\nUSE", "t = nearest(foe, me.position)\nUSE", "t = first(GROUP)\nUSE"] * 3,
 ]
 UNKNOWN_TO_NAIVE = [
     "for x in foe:\n    if TEST and chance(0.3):\n        destroy(x)\n        spawn(foe, r=random(0, 20))",
     "for x in around(me):\n    if TEST: x.seen += random(0, 1)",
     "t = pick(GROUP)\nUSE",
+    "for x in foe:\n    if chance(0.5) and TEST:\n        CHANGE",
+    "me.seen = count(x for x in foe if chance(0.5) and angle(x.position - me.position) > 0 and TEST)",
     "me.cell = sum(x.cell * me.team for x in foe if TEST) % 4",
 ]
-USING = ["me.pal = t", "destroy(t)", "if alive(t):\n    t.hp -= 1\n    if t.hp <= 0:\n        destroy(t)"]
+USING = [
+    *["me.pal = t", "destroy(t)", "if alive(t):\n    t.hp -= 1\n    if t.hp <= 0:\n        destroy(t)"],
+    *[
+        "if alive(t): t.position += [9, -7]",
+        "if alive(t): t.team = me.team",
+        "destroy(t)\nspawn(foe, position=me.position)",
+    ],
+]
+CHANGES = [
+    *["me.r += 2", "me.position = x.position", "x.position += [5, 5]", "reach += 3", "me.team = x.hp % 3"],
+    *["if alive(x.pal): x.pal.position = me.position", "destroy(x); me.r += x.hp; spawn(foe, position=me.position)"],
+]
 AFTER = [
     "me.hp += 1",
     "me.position += [3, 0]",
     "total = (total + me.seen) % 97",
     "reach = 25",
+    "me.r = (me.r + 7) % 23",
+    "me.team = (me.team + me.hp) % 3",
     "if me.id == 3: spawn(foe)",
     "if me.id % 3 == 0: spawn(foe, position=me.position + [3, 4])",
     "if me.id % 4 == 0: spawn(elite, position=[me.r * 3, 20], count=2)",
 ]
 PAIRED = ["a.seen = (a.seen * 3 + b.id) % 1009", "b.hp -= 1", "destroy(b)", "unlink(a, b)", "link(a, b)", "b.r += 1"]
+PAIRED += ["a.position += [4, -3]", "b.position = a.position", "a.r += 1", "b.team = (a.team + 1) % 3", "reach = a.r"]
 GUARDED = [
     "if TEST: DO",
     "if not (TEST): return\nDO",
@@ -165,6 +213,7 @@ def rule(dice, risk, chance):
             do = [dice.choice(GUARDED).replace("TEST", when.pop()).replace("DO", "; ".join(do))]
         return {"each": each, "when": when or ["true"], "do": do}
     code = dice.choice([*FINDING, *UNKNOWN_TO_NAIVE * 3 * chance]).replace("GROUP", "x for x in foe if TEST")
+    code = code.replace("RANK", dice.choice(RANKS)).replace("CHANGE", dice.choice(CHANGES))
     code = code.replace("USE", dice.choice(USING)).replace("TEST", condition(dice, ["x", "me"], risk))
     return {"each": "me=" + dice.choice(["tower", "foe"]), "do": [code, *dice.sample(AFTER, dice.randint(0, 1))]}
 

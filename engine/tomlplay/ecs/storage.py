@@ -66,7 +66,8 @@ class Storage(FieldAccess):
         """Whether an entity may lack a component or var that its prefab has."""
         self._numbers: dict[Layout, int] = {}
         self._heaps_of: list[list[Heap]] = []  # by layout number
-        self._dying: list[Rows] = []
+        self.dying: list[Rows] = []
+        """Those destroyed since the last `settle`, in order."""
         self._changes: list[_Change] = []
         self._timers: list[tuple[Field, type]] = []
 
@@ -266,7 +267,7 @@ class Storage(FieldAccess):
             for prefab in prefabs:
                 self.population[prefab] -= counts.item(prefab)
             self._invalidate(table, prefabs)
-        self._dying.append(rows)
+        self.dying.append(rows)
 
     def destroy_one(self, row: int) -> None:
         prefab = self.prefabs.item(row)
@@ -274,7 +275,7 @@ class Storage(FieldAccess):
         self.living -= 1
         self.population[prefab] -= 1
         self._invalidate(self.layout_of(row), [prefab])
-        self._dying.append(np.array([row]))
+        self.dying.append(np.array([row]))
 
     def reshape(self, rows: Rows, component: type, present: bool, values: Mapping[Field, Stored]) -> None:
         """Add or remove a component at the next `settle`. `values` has its fields' new contents."""
@@ -292,12 +293,12 @@ class Storage(FieldAccess):
 
     @property
     def unsettled(self) -> bool:
-        return bool(self._dying or self._changes or self._tables.needs_repacking)
+        return bool(self.dying or self._changes or self._tables.needs_repacking)
 
     def settle(self, awaited: Ids | None = None) -> None:
         """Remove destroyed rows, except those with `awaited` ids, and move those whose components changed."""
-        if self._dying:
-            dead, self._dying = np.sort(np.concatenate(self._dying)), []
+        if self.dying:
+            dead, self.dying = np.sort(np.concatenate(self.dying)), []
             if self.objects.is_open:
                 self.objects.delete(self.ids[dead].tolist())
             self._drop(dead, awaited)
@@ -317,7 +318,7 @@ class Storage(FieldAccess):
                 self._drop(rows if awaited is None else rows[~np.isin(self.ids[rows], awaited)], None)
 
     def _among(self, table: Table, family: Family | None) -> Selection | None:
-        mask = self.alive[table.span] if self._dying else None
+        mask = self.alive[table.span] if self.dying else None
         if family and not table.prefabs <= family.codes:
             if table.prefabs.isdisjoint(family.codes):
                 return None

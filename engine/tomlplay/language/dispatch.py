@@ -18,19 +18,21 @@ from tomlplay.ecs.tables import Rows
 from tomlplay.ecs.world import Run
 from tomlplay.language import matching
 from tomlplay.language.analysis.break_even import arrays_from
-from tomlplay.language.analysis.effects import Effects
+from tomlplay.language.analysis.effects import ANYTHING, Effects
 from tomlplay.language.analysis.joins import plans_of_each
 from tomlplay.language.analysis.strategy import Strategy, plan_strategy
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Step, Test, narrow, run_lanes
 from tomlplay.language.backends.array.searching import Searcher
 from tomlplay.language.backends.scalar.compiler import Column, Loop, LoopOptions, ScalarCompiler, Variables
-from tomlplay.language.backends.turns import Turn
+from tomlplay.language.backends.turns import ANYONE, Turn
 from tomlplay.language.evaluation import Explainer
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.traversal import walk
+from tomlplay.language.ir.traversal import deep_recursion, walk
 from tomlplay.language.library.values import item
+from tomlplay.language.live_joins import LiveJoin
 from tomlplay.language.loops import Loops, by_rank
+from tomlplay.language.lowering.pushdown import pushed_down
 from tomlplay.language.triggers import ONCE, Matches
 
 _NARROWEST_WAVE = 1 / 256  # of the matches left; a narrower wave costs more to find than it saves
@@ -48,8 +50,9 @@ class RuleCode:
     """Runs a rule that has been lowered. Each form of it is compiled when it is first needed."""
 
     def __init__(self, game: GamePlan, node: ir.MatchLoop) -> None:
-        self.node, self.inputs = node, node.inputs
-        self.effects = Effects(game, node)
+        with deep_recursion():
+            self.node, self.inputs = pushed_down(node, game), node.inputs
+        self.effects = Effects(game, self.node)
         self._binds_nothing = not (self.inputs.entities or self.inputs.values)
         self._lone = self.inputs.only_each
         self._last_rows: Rows | None = None
@@ -72,6 +75,10 @@ class RuleCode:
     @cached_property
     def loops(self) -> Loops:
         return Loops(self.node, self.effects, lambda: self.strategy.deferred)
+
+    @cached_property
+    def live_join(self) -> LiveJoin:
+        return LiveJoin(self.node, self.effects, self.loops, lambda: self._searchers)
 
     @cached_property
     def _short_loop(self) -> Loop:
@@ -122,6 +129,8 @@ class RuleCode:
                     self._columns = {ir.MATCH_KEY: [0] * count, lone.variable: storage.by_id(rows).tolist()}
                 return self._short_loop(turn, self._columns, count, None) if count else 0
         exclusive = matching.is_exclusive(self.inputs, matches)
+        if self.inputs.each and not (exclusive or tracer) and (ran := self.live_join.run(turn, matches)) is not None:
+            return ran
         return sum([self.run_frame(frame, exclusive, tracer) for frame in self.frames(turn, matches, tracer)])
 
     def frames(self, turn: Turn, matches: Matches, tracer: Tracer | None) -> Iterator[Frame]:
@@ -151,6 +160,7 @@ class RuleCode:
         if frame.size < self.arrays_from or self.strategy.one_by_one:
             return self._in_order(frame, tested, exclusive)
         turn.log = {}
+        turn.tell(ANYTHING, ANYONE)  # arrays do not say what they change
         try:
             ran = self._wave(frame, tested) if exclusive or not self.strategy.conflicts else self._waves(frame, tested)
         finally:

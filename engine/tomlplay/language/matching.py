@@ -41,6 +41,11 @@ def is_exclusive(inputs: ir.Inputs, matches: Matches) -> bool:
     return matches.count == 1 and inputs.only_each is not None
 
 
+def total_of(turn: Turn, inputs: ir.Inputs, matches: Matches) -> int:
+    """How many combinations `each` has."""
+    return math.prod((turn.world.internal.storage.count(each.family) for each in inputs.each), start=matches.count)
+
+
 def frames(
     turn: Turn, inputs: ir.Inputs, matches: Matches, *, width: int, in_order: bool, joins: Joins
 ) -> Iterator[Frame]:
@@ -69,7 +74,7 @@ def _frames(turn: Turn, inputs: ir.Inputs, matches: Matches, in_order: bool, joi
         yield frame
     else:
         outer = Frame(turn, values, matches.count)
-        total = math.prod((storage.count(binding.family) for binding in inputs.each), start=outer.size)
+        total = total_of(turn, inputs, matches)
         searchers = joins(total) if total >= searching.INDEXED_FROM else None
         yield from _joined(outer, inputs, searchers) if searchers else combinations(outer, inputs, PAIRS_AT_ONCE)
 

@@ -111,7 +111,7 @@ ARITHMETIC = {
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
-    ast.Pow: lambda base, exponent: math.prod([base] * whole(exponent)),
+    ast.Pow: lambda base, exponent: math.sqrt(base) if exponent == 0.5 else math.prod([base] * whole(exponent)),
 }
 COMPARISONS = {
     ast.Eq: operator.eq,
@@ -132,6 +132,7 @@ FUNCTIONS = {
     "clamp": lambda x, low, high: min(max(x, low), high),
     "sqrt": math.sqrt,
     "length": lambda v: math.sqrt(v[0] * v[0] + v[1] * v[1]),
+    "unit": lambda v: tuple(part / (FUNCTIONS["length"](v) or 1.0) for part in v),
     "dot": lambda a, b: a[0] * b[0] + a[1] * b[1],
     "sum": lambda parts: [*itertools.accumulate(parts, initial=0.0)][-1],
     "len": lambda held: float(len(held)),

@@ -67,6 +67,7 @@ def is_foreseeable(loop: flow.For) -> bool:
     growing = [node.intrinsic for node in own if isinstance(node, flow.Use) and node.intrinsic.grows]
     return (
         not any(isinstance(node, flow.Break) for node in own)
+        and not any(isinstance(node, ir.Reduce) and node.reduction == "scan" for node in walk(*loop.sources))
         and not any(isinstance(node, flow.Return) for node in nodes)
         and len(growing) <= 3
         and all(each in (intrinsics.APPEND, intrinsics.GATHER, intrinsics.SET_ITEM) for each in growing)

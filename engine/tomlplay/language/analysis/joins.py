@@ -4,7 +4,7 @@ from functools import partial
 
 from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import ALIVE, Effects
-from tomlplay.language.analysis.guards import assigned_once, guards_of
+from tomlplay.language.analysis.guards import assigned_once, opening_of
 from tomlplay.language.analysis.planning import Clause, Plan
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import free_variables, walk
@@ -12,7 +12,7 @@ from tomlplay.language.ir.traversal import free_variables, walk
 
 def tests_of_each(rule: ir.MatchLoop) -> list[Clause]:
     """What a match must pass to do anything."""
-    return [*(each.value for each in rule.conditions), *guards_of(rule.body, assigned_once(walk(rule)), {})]
+    return [*(each.value for each in rule.conditions), *opening_of(rule.body, assigned_once(walk(rule)), {})[0]]
 
 
 def plans_of_each(rule: ir.MatchLoop, effects: Effects) -> list[Plan]:

@@ -8,9 +8,9 @@ faulted, so a plan ends at the first clause of which that cannot be said.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Flag
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import takewhile
 from operator import or_
 from typing import NamedTuple, cast
@@ -22,12 +22,13 @@ from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.purity import cannot_fault, meaning
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.ir.building import negated
-from tomlplay.language.ir.traversal import children, free_variables, holds_object, walk
+from tomlplay.language.ir.building import applied, load, negated
+from tomlplay.language.ir.traversal import children, copied, free_variables, holds_object, walk
 from tomlplay.language.library import intervals, maths, operators
 from tomlplay.language.library.intervals import Graph, Ranges, Term, Untraceable
+from tomlplay.language.library.operations import Operation
 from tomlplay.schema.declarations import fields_of
-from tomlplay.schema.types import BOOL, NUMBER, VECTOR
+from tomlplay.schema.types import BOOL, NUMBER, VECTOR, EntityType
 
 Clause = ir.Assign | ir.Expression
 """A test, or the assignment of a formula's argument."""
@@ -37,7 +38,8 @@ POSITION = fields_of(Position)["value"]
 
 _LARGEST_CLAUSE = 300  # nodes; planning takes time in the square of this
 _FAR = 1e30
-_TYPICAL = 1.0, 1000.0  # a leaf's range, where there are no values to go by
+TYPICAL = 1.0, 1000.0
+"""A leaf's range, where there are no values to go by."""
 
 
 class Side(Flag):
@@ -58,6 +60,16 @@ class Leaf(NamedTuple):
     """One for each axis, if it is made of numbers."""
 
 
+class Gap(NamedTuple):
+    """The difference between a leaf of the member and one of the lane. All three are numbers of terms."""
+
+    term: int
+    member: int
+    lane: int
+    sign: float
+    """Negative if it is the lane's less the member's."""
+
+
 @dataclass(eq=False)
 class Stage:
     """What an index can make of one clause."""
@@ -69,8 +81,11 @@ class Stage:
     filters: Side = Side.NEITHER
     """The side that it tests, if it is only one."""
     condition: Term | None = None
+    rank: Term | None = None
     key: tuple[ir.Variable, ir.Variable] | None = None
     """A leaf of the lane and one of the member, if it says that they are equal."""
+    unequal: tuple[ir.Variable, ir.Variable] | None = None
+    """The same, if it says that they differ."""
     partners: tuple[ir.Call, ir.Variable] | None = None
     """A call that gives the only members that can pass, and the leaf of the lane that it takes."""
     is_deferred: bool = False
@@ -88,8 +103,27 @@ def clauses_of(tests: Iterable[Clause]) -> Iterator[Clause]:
             yield from clauses_of([*test.assignments, test.body])
         elif isinstance(test, ir.Logical) and not test.stop_at:
             yield from clauses_of(test.parts)
+        elif (positive := _without_not(test)) is not None:
+            yield from clauses_of(positive)
         else:
             yield test
+
+
+def _without_not(test: Clause) -> list[Clause] | None:
+    match test:
+        case ir.Apply(operation=operators.NOT, arguments=[inner]):
+            match inner:
+                case ir.Logical(stop_at=True):
+                    return list(map(negated, inner.parts))
+                case ir.Let():
+                    return [*inner.assignments, negated(inner.body)]
+                case ir.Apply(operation=operators.UNEQUAL):
+                    return [replace(inner, operation=operators.EQUAL)]
+                case ir.Apply(operation=operators.EQUAL):
+                    return [replace(inner, operation=operators.UNEQUAL)]
+                case ir.Apply(operation=operators.NOT):
+                    return list(inner.arguments)
+    return None
 
 
 def as_test(clause: Clause) -> ir.Expression:
@@ -98,7 +132,7 @@ def as_test(clause: Clause) -> ir.Expression:
     return ir.Let(clause.span, BOOL, (clause,), ir.Constant(clause.span, BOOL, True))
 
 
-def deciding_tests(node: ir.Reduce) -> list[ir.Expression]:
+def deciding_tests(node: ir.Reduce) -> list[Clause]:
     """Only the members that would decide an `any` or `all`, or add something to a `sum`, need be found."""
     match node.reduction, node.query.element:
         case ("any", test) | ("sum", ir.Apply(operation=operators.BOOL_AS_NUMBER, arguments=[test])):
@@ -107,25 +141,28 @@ def deciding_tests(node: ir.Reduce) -> list[ir.Expression]:
             return [test]
         case ("all", test) | ("sum", ir.Conditional(test=test, then=ir.Constant(value=0.0 | (0.0, 0.0)))):
             return [negated(test)]
-    return []
+    return list(node.query.wanted)
 
 
 def plan_of(node: ir.Reduce) -> Plan:
-    return Plan(node.query.member, node.query.filters, lambda clause: True, deciding_tests(node))
+    return Plan(node.query.member, node.query.filters, lambda clause: True, deciding_tests(node), rank_of(node))
 
 
-def point_of(node: ir.Reduce) -> ir.Expression | None:
-    """The point, if only the member that is nearest to it matters."""
-    member = node.query.member
+def rank_of(node: ir.Reduce) -> ir.Expression | None:
+    """A number, if only the member for which it is least matters."""
+    member, span = node.query.member, node.span
     match node.reduction, node.query.element:
-        case "nearest", ir.Load(variable=variable) if variable is member:
-            return node.argument
-        case "min" | "argmin", ir.Apply(operation=length, arguments=[ir.Apply(operation=minus, arguments=ends)]) if (
-            length is maths.FUNCTIONS["length"].operation and minus is operators.SUBTRACT.per_axis
+        case "nearest", ir.Load(variable=variable) if variable is member and node.argument:
+            family = cast(EntityType, member.type).family
+            place = ir.FieldOf(span, load(member, span), POSITION, None, family, family, False)
+            return applied(NUMBER, maths.SQUARED_DISTANCE, ir.ReadField(span, VECTOR, place), copied(node.argument))
+        case ("min" | "argmin" | "least", rank) | (
+            "max" | "argmax",
+            ir.Apply(operation=operators.NEGATIVE, arguments=[rank]),
         ):
-            for own, point in ends, ends[::-1]:
-                if meaning(own) == (POSITION, None, member) and member not in free_variables(point):
-                    return point
+            return rank
+        case "max" | "argmax", score:
+            return applied(NUMBER, operators.NEGATIVE, score)
     return None
 
 
@@ -135,9 +172,14 @@ class Plan:
         member: ir.Variable,
         tests: Sequence[Clause],
         is_steady: Callable[[Clause], bool],
-        wanted: Sequence[ir.Expression] = (),
+        wanted: Sequence[Clause] = (),
+        rank: ir.Expression | None = None,
+        changing: Iterable[ir.Node] = (),
     ) -> None:
-        """`is_steady` tells the clauses that can be worked out now. `wanted` may narrow the search, but need not."""
+        """`is_steady` tells the clauses that can be worked out now. `wanted` may narrow the search, but need not.
+
+        With a `rank`, only the members for which that is least are wanted. The `changing` reads count as the lane's.
+        """
         self.member, self.clauses = member, list(clauses_of(tests))
         self.stages: list[Stage] = []
         """For the first so many clauses, and after all of those, for the wanted ones."""
@@ -147,6 +189,7 @@ class Plan:
         self._traced: dict[Hashable, Traced] = {}
         self._variables: dict[Hashable, ir.Variable] = {}
         self._leaves: list[Leaf] = []
+        self._of_lane = {*changing, *(_fixed_points(rank) if rank else ())}
         unsteady: set[ir.Variable] = set()
         for clause in [*self.clauses, *clauses_of(wanted)]:
             if is_steady(clause) and unsteady.isdisjoint(free_variables(clause)):
@@ -158,6 +201,35 @@ class Plan:
                 self.obstacle = clause
                 break
             self.stages.append(stage)
+        self.rank: Term | None = None
+        """If it is known, the last stage has it."""
+        can_rank = rank and self.is_whole and is_steady(rank) and unsteady.isdisjoint(free_variables(rank))
+        if rank and can_rank and (stage := self._stage(rank)):
+            self.stages.append(stage)
+            self.rank = stage.rank
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        members, lanes, found = self.terms_of(Side.MEMBER), self.terms_of(Side.LANE), []
+        for term in (term for term in self._graph.terms if term.kind == "-"):
+            for sign in 1, -1:
+                member, lane = (each.number for each in term.operands[::sign])
+                found += [Gap(term.number, member, lane, sign)] * (member in members and lane in lanes)
+        return found
+
+    @cached_property
+    def ranked_by(self) -> list[Gap]:
+        """At most two gaps, which must be small for the rank to be."""
+        if (rank := self.rank) is None:
+            return []
+        leaves, found = dict.fromkeys(self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE), (1.0, 1.0)), {}
+        with np.errstate(all="ignore"):
+            for gap in self.gaps:
+                limit = Ranges(leaves | {gap.member: (2.0, 2.0)})[rank][1]
+                ranges = Ranges(leaves | {gap.member: (-_FAR, _FAR)})
+                if _are_narrow(intervals.bounds_up_to(rank, limit, [gap.term], ranges)):
+                    found[gap.member] = gap
+        return list(found.values())[:2]
 
     @property
     def is_whole(self) -> bool:
@@ -181,11 +253,16 @@ class Plan:
         return self._index_of(self.stages)
 
     @property
-    def first_risk(self) -> Clause | None:
-        """A clause that comes before any index and looks set to fault, such as one that divides by a distance."""
-        ranges = Ranges(dict.fromkeys(self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE), _TYPICAL))
+    def safe_stages(self) -> list[Stage]:
+        """Those before the first that looks set to fault, such as one that divides by a distance."""
+        ranges = Ranges(dict.fromkeys(self.terms_of(Side.MEMBER) | self.terms_of(Side.LANE), TYPICAL))
         with np.errstate(all="ignore"):
-            safe = list(takewhile(lambda stage: ranges.rule_out_faults(stage.terms), self.stages))
+            return list(takewhile(lambda stage: ranges.rule_out_faults(stage.terms), self.stages))
+
+    @property
+    def first_risk(self) -> Clause | None:
+        """The clause after those, if it comes before any index."""
+        safe = self.safe_stages
         return self.stages[len(safe)].clause if len(safe) < len(self.stages) - 1 and not self._index_of(safe) else None
 
     def _index_of(self, stages: list[Stage]) -> str:
@@ -201,12 +278,13 @@ class Plan:
         with np.errstate(all="ignore"):
             for leaf in leaves:
                 ranges = Ranges(dict.fromkeys(leaves, (1.0, 1.0)) | {leaf: (-_FAR, _FAR)})
-                if any(high - low < _FAR / 1e6 for low, high in intervals.bounds(conditions, {leaf}, ranges).values()):
+                if _are_narrow(intervals.bounds(conditions, {leaf}, ranges)):
                     return True
         return False
 
     def side_of(self, node: ir.Node) -> Side:
-        return reduce(or_, (self._sides.get(each, Side.LANE) for each in free_variables(node)), Side.NEITHER)
+        side = Side.NEITHER if not self._of_lane or self._of_lane.isdisjoint(walk(node)) else Side.LANE
+        return reduce(or_, (self._sides.get(each, Side.LANE) for each in free_variables(node)), side)
 
     def _stage(self, clause: Clause) -> Stage | None:
         """Once there is an index, what is costly is left for the few pairs that it finds."""
@@ -217,11 +295,14 @@ class Plan:
         try:
             if isinstance(clause, ir.Assign):
                 self._assign(clause)
+            elif clause.type is NUMBER:
+                stage.rank = cast(Term, self._trace(clause))
             elif (side := self.side_of(clause)) is not Side.BOTH:
                 stage.filters = side or Side.LANE
             else:
                 stage.condition = cast(Term, self._trace(clause))
-                stage.key, stage.partners = self._key(clause), self._partners(clause)
+                stage.key, stage.unequal = (self._key(clause, it) for it in (operators.EQUAL, operators.UNEQUAL))
+                stage.partners = self._partners(clause)
         except Untraceable:
             return None
         stage.terms = self._graph.terms[first_term:]
@@ -234,8 +315,8 @@ class Plan:
         else:
             self._leaves += [Leaf(node, each) for each in (Side.LANE, Side.MEMBER) if side in each]
 
-    def _key(self, test: ir.Expression) -> tuple[ir.Variable, ir.Variable] | None:
-        if not (isinstance(test, ir.Apply) and test.operation is operators.EQUAL):
+    def _key(self, test: ir.Expression, comparison: Operation) -> tuple[ir.Variable, ir.Variable] | None:
+        if not (isinstance(test, ir.Apply) and test.operation is comparison):
             return None
         by_side = {self.side_of(each): self._variables.get(meaning(each)) for each in test.arguments}
         lane, member = by_side.get(Side.LANE), by_side.get(Side.MEMBER)
@@ -252,7 +333,7 @@ class Plan:
 
     def _trace(self, node: ir.Expression) -> Traced:
         graph = self._graph
-        if isinstance(node, ir.Constant) and node.type in (NUMBER, VECTOR):
+        if isinstance(node, ir.Constant) and node.type in (NUMBER, VECTOR) and node not in self._of_lane:
             x, *y = map(graph.constant, node.value if isinstance(node.value, tuple) else [node.value])
             return (x, y[0]) if y else x
         if (side := self.side_of(node)) is not Side.BOTH:
@@ -271,6 +352,11 @@ class Plan:
                 return reduce(lambda a, b: a | b if node.stop_at else a & b, parts)
             case ir.Conditional(type=kind) if kind in (NUMBER, BOOL):
                 return graph.where(*cast(list[Term], list(map(self._trace, (node.test, node.then, node.otherwise)))))
+            case ir.Apply(operation=maths.FRACTION, arguments=[ir.RandomKey(key=ir.Load() | ir.Constant())]):
+                return graph.unknown(largest=1.0)
+            case ir.Apply(operation=operation, arguments=[vector]) if operation is maths.FUNCTIONS["unit"].operation:
+                maths.FUNCTIONS["length"].operation.define(graph.primitives, self._trace(vector))  # which may overflow
+                return graph.unknown(largest=2.0), graph.unknown(largest=2.0)
             case ir.Apply(arguments=given) if node.operation in operators.COMPARISONS or all(map(_is_numeric, given)):
                 return cast(Traced, node.operation.define(graph.primitives, *map(self._trace, given)))
             case ir.Call(type=kind) if kind in (NUMBER, BOOL) and not node.function.action:
@@ -289,6 +375,17 @@ class Plan:
             variable = self._variables[key] = ir.Variable("leaf", node.type, ir.Role.TEMPORARY)
             self._leaves.append(Leaf(ir.Assign(node.span, variable, node), side, (x, *y) if is_measured else ()))
         return self._traced[key]
+
+
+def _fixed_points(rank: ir.Expression) -> Iterator[ir.Expression]:
+    """Those from which it measures, if all lanes share them."""
+    for node in walk(rank):
+        if isinstance(node, ir.Apply) and node.operation in (operators.SUBTRACT.per_axis, maths.SQUARED_DISTANCE):
+            yield from (end for end in node.arguments if not free_variables(end))
+
+
+def _are_narrow(bounds: intervals.Bounds) -> bool:
+    return any(high - low < _FAR / 1e6 for low, high in bounds.values())
 
 
 def _is_numeric(node: ir.Expression) -> bool:

@@ -6,10 +6,17 @@ from tomlplay.language.analysis.effects import subject_of
 from tomlplay.language.analysis.magnitudes import HARMLESS
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import holds_object, walk
-from tomlplay.language.library import operators
+from tomlplay.language.library import maths, operators
 
 _SAFE = ir.Constant, ir.Load, ir.ReadVar, ir.WorldValue, ir.ReadField, ir.Axis, ir.Logical, ir.Conditional, ir.Let
 _SAFE_WITH_ENTITIES = ir.Alive, ir.IsA, ir.FindEntity, ir.EntityId, ir.PrefabOf
+_SAFE_OPERATIONS = {
+    *operators.COMPARISONS,
+    operators.NOT,
+    operators.NEGATIVE,
+    maths.FRACTION,
+    maths.FUNCTIONS["chance"].operation,
+}
 
 
 def meaning(node: ir.Expression) -> Hashable:
@@ -23,6 +30,8 @@ def meaning(node: ir.Expression) -> Hashable:
             return node.var
         case ir.ReadField(source=place):
             return place.field, place.axis, meaning(place.owner)
+        case ir.WorldValue():
+            return node.name
         case ir.Axis():
             return node.axis, meaning(node.vector)
         case ir.Apply():
@@ -42,5 +51,5 @@ def _is_safe(node: ir.Node, member: ir.Variable) -> bool:
         case ir.Apply(operation=operators.ADD | operators.SUBTRACT, arguments=[_, ir.Constant(value=float(step))]):
             return abs(step) < HARMLESS
         case ir.Apply():
-            return node.operation in (*operators.COMPARISONS, operators.NOT, operators.NEGATIVE)
-    return isinstance(node, (*_SAFE, *_SAFE_WITH_ENTITIES, ir.Assign))
+            return node.operation in _SAFE_OPERATIONS
+    return isinstance(node, (*_SAFE, *_SAFE_WITH_ENTITIES, ir.Assign, ir.RandomKey))

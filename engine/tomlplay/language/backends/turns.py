@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import NamedTuple, cast
 
@@ -23,6 +23,8 @@ from tomlplay.language.library.values import Value, by_lane, finite, gather, ite
 
 Ranks = int | NDArray[np.int64]
 """Numbers that order matches."""
+ANYONE = -1
+"""In place of a row."""
 
 
 class Change(NamedTuple):
@@ -45,7 +47,19 @@ _SUSPENDING = Channel(lambda world, changes: None)
 
 
 class Turn:
-    __slots__ = ("_in_line", "_suspended", "calls", "fault", "log", "memo", "rank", "span", "texts", "world")
+    __slots__ = (
+        "_in_line",
+        "_suspended",
+        "calls",
+        "fault",
+        "log",
+        "memo",
+        "rank",
+        "span",
+        "texts",
+        "watchers",
+        "world",
+    )
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -63,6 +77,8 @@ class Turn:
         """Those made as arrays, which count as held until the turn ends."""
         self.calls = 0
         """How many actions are running, for code that one of them has left to a helper."""
+        self.watchers: dict[str, list[set[int]]] | None = None
+        """For each resource that an index follows, the sets that collect the rows in which it is changed."""
         self._in_line: list[tuple[flow.Suspend, tuple[Value, ...]]] = []
         """The latest matches to have come to a wait one at a time. They become arrays together."""
         self._suspended: list[list[Change]] = []
@@ -71,7 +87,18 @@ class Turn:
     def begin_again(self) -> None:
         """For a table of settings, which is read from time to time while the world changes."""
         self.memo.clear()
-        self.texts = None
+        self.texts = self.watchers = None
+
+    def watch(self, resources: Iterable[str]) -> set[int]:
+        rows, self.watchers = set[int](), self.watchers or {}
+        for resource in resources:
+            self.watchers.setdefault(resource, []).append(rows)
+        return rows
+
+    def tell(self, resource: str, row: int) -> None:
+        """Of a change. With `ANYONE`, those who watch the resource can no longer follow it."""
+        for rows in self.watchers.get(resource, ()) if self.watchers else ():
+            rows.add(row)
 
     def change(self, channel: Channel, node: ir.Node, size: int, ranks: Ranks, *values: Value) -> None:
         """Make a change in the order of the matches: at once, unless they are running out of order."""

@@ -317,41 +317,60 @@ class Query(Node):
     member: Variable
     filters: tuple[Expression, ...]
     element: Expression
+    wanted: tuple[Assign | Expression, ...] = ()
+    """Tests that its user makes too. A member that fails them may be left out."""
 
     @property
     def whole_family(self) -> Family | None:
         """The family, if the query is a prefab's name and nothing more."""
         is_member = isinstance(self.element, Load) and self.element.variable is self.member
-        is_bare = is_member and not self.assignments and not self.filters
+        is_bare = is_member and not (self.assignments or self.filters or self.wanted)
         return self.source if is_bare and isinstance(self.source, Family) else None
 
 
 @node
 class Reduce(Expression):
     reduction: Literal[
-        "count", "first", "pick", "nearest", "sum", "min", "max", "argmin", "argmax", "any", "all", "rows"
+        "count",
+        "first",
+        "pick",
+        "nearest",
+        "sum",
+        "min",
+        "max",
+        "argmin",
+        "argmax",
+        "any",
+        "all",
+        "rows",
+        "least",
+        "scan",
     ]
-    """Of these, "argmin" and "argmax" give the oldest member whose value is the least or the greatest, or none."""
+    """Of these, "argmin" and "argmax" give the oldest member whose value is the least or the greatest, or none.
+
+    "least" lists at least the few members whose values are the least. "scan" is "rows" for a loop whose turns can
+    change which members are wanted.
+    """
     query: Query
     argument: Expression | None = None
-    """The random number of `pick`, or the point of `nearest`."""
+    """The random number of `pick`, the point of `nearest`, or how many "least" gives."""
 
 
 @node
 class Shortlist(Expression):
     """Before a match loop, a list of the rows that may pass some tests when the match has its turn.
 
-    They are oldest first, or with a point, nearest first. If -1 ends the list, others may pass too.
+    They are oldest first, or with a rank, least first. If -1 ends the list, others may pass too.
     """
 
     family: Family
     member: Variable
     clauses: tuple[Assign | Expression, ...]
-    point: Expression | None
-    rounded: bool
-    """Members are equally near if `length` says so, though the squares of their distances may differ."""
+    rank: Expression | None
+    wanted: int
+    """How many of those of least rank a match takes."""
     steady: frozenset[Node] = field(metadata=NO_CHILD)
-    """The clauses that no match can affect."""
+    """Those of the clauses and the rank that no match can affect."""
 
 
 @node

@@ -126,6 +126,7 @@ class Printer:
             case ir.Query():
                 source = text(node.source) if isinstance(node.source, ir.Call) else node.source
                 filters = "".join(f" if {text(each)}" for each in node.filters)
+                filters += "".join(f" wanted if {text(each)}" for each in node.wanted)
                 head = f"{self._let(node.assignments)}{text(node.element)}"
                 return f"{head} for {self._variable(node.member)} in {source}{filters}"
         assert isinstance(node, ir.Expression)
@@ -185,7 +186,7 @@ class Printer:
                 return call(node.reduction, node.query, node.argument)
             case ir.Shortlist():
                 tests = "".join(f" if {text(each)}" for each in node.clauses if each in node.steady)
-                order = f", nearest to {text(node.point)} first" if node.point else ""
+                order = f", least {text(node.rank)} first" if node.rank else ""
                 return f"shortlist({self._variable(node.member)} in {node.family}{tests}{order})"
             case flow.Use():
                 return call(node.intrinsic.name, *node.arguments)

@@ -7,12 +7,13 @@ ranges of its leaves, and `bounds` comes back down. Both only ever err on the wi
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import reduce
 from typing import NoReturn, cast
 
 import numpy as np
 
+from tomlplay.base import exact
 from tomlplay.base.arrays import Floats
 from tomlplay.language.library.operations import Primitives
 
@@ -20,9 +21,11 @@ Numbers = float | Floats
 Interval = tuple[Numbers, Numbers]
 """The least and the greatest value. False is 0, and true 1."""
 
-_ANY_NUMBER, _ANY_BOOL = (-sys.float_info.max, sys.float_info.max), (0.0, 1.0)
+_ANY_BOOL = 0.0, 1.0
 _ROUNDING = 1e-14  # relative; some tens of times the error of an operation
 _UNDERFLOW = 1e-300
+_POWER_ROUNDING = 1e-9  # relative; between numpy's powers and the engine's
+_LARGEST_RESULT: dict[object, float] = {exact.sin: 2.0, exact.cos: 2.0, exact.sincos: 2.0, exact.atan2: 181.0}
 _LARGEST_TERM = 600  # operations, with a shared one counted for each use
 
 
@@ -44,9 +47,10 @@ class Term:
     def __init__(self, graph: Graph, kind: str, operands: tuple[Term, ...], constant: float = 0.0) -> None:
         self.graph, self.kind, self.operands, self.constant = graph, kind, operands, constant
         self.size: int = 1 + sum(each.size for each in operands)
-        self.leaves: frozenset[int] = frozenset[int]().union(*(each.leaves for each in operands))
         self.number = len(graph.terms)
         """Its place in the graph, by which ranges and bounds know it."""
+        self.parts: frozenset[int] = frozenset([self.number]).union(*(each.parts for each in operands))
+        """The numbers of all that it is made of, and its own."""
 
     __add__ = __radd__ = _binary("+")
     __sub__, __rsub__ = _binary("-"), _binary("-", swapped=True)
@@ -54,7 +58,8 @@ class Term:
     __lt__, __gt__ = _binary("<"), _binary("<", swapped=True)
     __le__, __ge__ = _binary("<="), _binary("<=", swapped=True)
     __and__, __or__ = _binary("and"), _binary("or")
-    __floordiv__ = __mod__ = __rshift__ = _untraceable
+    __floordiv__, __mod__ = _binary("//"), _binary("%")
+    __rshift__ = _untraceable
     __eq__ = _binary("==")  # type: ignore[assignment]
     __hash__ = None  # type: ignore[assignment]
 
@@ -83,12 +88,10 @@ class Graph:
         return term
 
     def leaf(self) -> Term:
-        term = self._add("leaf")
-        term.leaves = frozenset([term.number])
-        return term
+        return self._add("leaf")
 
-    def unknown(self, *, is_bool: bool) -> Term:
-        return self._add("bool" if is_bool else "number")
+    def unknown(self, *, is_bool: bool = False, largest: float = sys.float_info.max) -> Term:
+        return self._add("bool") if is_bool else self._add("number", constant=largest)
 
     def constant(self, value: object) -> Term:
         if isinstance(value, Term):
@@ -103,6 +106,8 @@ class Graph:
             kind, operands = "square", operands[:1]
         if (key := (kind, *(each.number for each in operands))) not in self._known:
             self._known[key] = self._add(kind, operands)
+            if kind in ("<", "<=") and all(each.kind == "leaf" for each in operands):
+                self.term("-", *operands)  # so that it can be sought
         return self._known[key]
 
     def finite(self, number: Term) -> Term:
@@ -128,7 +133,15 @@ class Graph:
     def sqrt(self, number: Term) -> Term:
         return self.term("sqrt", number)
 
-    whole = look_up = call = call_for_pair = _untraceable
+    def call(self, function: object, *given: Term) -> Term:
+        if function is exact.power and given[1].kind == "constant" and 0 < given[1].constant <= 16:
+            return self.sqrt(given[0]) if given[1].constant == 0.5 else self.term("**", *given)
+        return self.unknown(largest=_LARGEST_RESULT.get(function) or _untraceable())
+
+    def call_for_pair(self, function: object, *given: Term) -> tuple[Term, Term]:
+        return self.call(function, *given), self.call(function, *given)
+
+    whole = look_up = _untraceable
 
 
 def _hull(*values: Numbers) -> Interval:
@@ -153,11 +166,28 @@ def _squared(a: Interval) -> Interval:
     return a[0] * a[0], a[1] * a[1]
 
 
+def _widened(a: Interval, share: float = _ROUNDING, amount: float = _UNDERFLOW) -> Interval:
+    return a[0] - (np.abs(a[0]) * share + amount), a[1] + (np.abs(a[1]) * share + amount)
+
+
+def _power(base: Interval, exponent: Interval) -> Interval:
+    """The exponent is a positive constant. A base that may be negative gives NaN where the engine's might."""
+    nearest_zero = np.clip(0.0, *base)
+    return _widened(_hull(*(np.power(each, exponent[0]) for each in (*base, nearest_zero))), _POWER_ROUNDING)
+
+
+def _root(size: Numbers, exponent: float) -> Numbers:
+    return np.power(np.maximum(size, 0.0), 1 / exponent) * (1 + _POWER_ROUNDING)
+
+
 _UPWARD: dict[str, Callable[..., Interval]] = {
     "+": lambda a, b: (a[0] + b[0], a[1] + b[1]),
     "-": lambda a, b: (a[0] - b[1], a[1] - b[0]),
     "*": _product,
     "/": _quotient,
+    "//": lambda a, b: _widened(_quotient(a, b), amount=1.0),
+    "%": lambda a, b: _hull(0.0, *b),
+    "**": _power,
     "abs": _size,
     "square": lambda a: _squared(_size(a)),
     "sqrt": lambda a: (np.sqrt(a[0]), np.sqrt(a[1])),
@@ -167,7 +197,7 @@ _UPWARD: dict[str, Callable[..., Interval]] = {
     "either": lambda a, b: (np.minimum(a[0], b[0]), np.maximum(a[1], b[1])),
     "<": lambda a, b: (0.0, (a[0] < b[1]) * 1.0),
     "==": lambda a, b: (0.0, ((a[0] <= b[1]) & (b[0] <= a[1])) * 1.0),
-    "number": lambda: _ANY_NUMBER,
+    "and": lambda a, b: (0.0, np.minimum(a[1], b[1])),
 }
 
 
@@ -181,6 +211,8 @@ class Ranges:
         if term.number not in self._known:
             if term.kind in _UPWARD:
                 self._known[term.number] = _UPWARD[term.kind](*map(self.__getitem__, term.operands))
+            elif term.kind == "number":
+                self._known[term.number] = -term.constant, term.constant
             else:
                 self._known[term.number] = (term.constant, term.constant) if term.kind == "constant" else _ANY_BOOL
         return self._known[term.number]
@@ -196,7 +228,7 @@ class Ranges:
 
 
 Bounds = dict[int, Interval]
-"""For some leaves, the range outside which a condition is false."""
+"""For some terms, the range outside which a condition is false."""
 
 
 def _both(first: Bounds, second: Bounds) -> Bounds:
@@ -209,12 +241,17 @@ def _one_of(first: Bounds, second: Bounds) -> Bounds:
     return {leaf: _UPWARD["either"](first[leaf], second[leaf]) for leaf in first.keys() & second.keys()}
 
 
-def bounds(conditions: Iterable[Term], sought: Container[int], ranges: Ranges) -> Bounds:
-    """Those of the `sought` leaves, if all the conditions hold. None of their terms may be able to fault."""
+def bounds(conditions: Iterable[Term], sought: Collection[int], ranges: Ranges) -> Bounds:
+    """Those of the `sought` terms, if all the conditions hold. None of their terms may be able to fault."""
     return reduce(_both, (_given(each, True, sought, ranges) for each in conditions), {})
 
 
-def _given(condition: Term, truth: bool, sought: Container[int], ranges: Ranges) -> Bounds:
+def bounds_up_to(term: Term, limit: Numbers, sought: Collection[int], ranges: Ranges) -> Bounds:
+    """The same, if a term is no more than a limit."""
+    return _within(term, lambda: (-np.inf, limit), sought, ranges)
+
+
+def _given(condition: Term, truth: bool, sought: Collection[int], ranges: Ranges) -> Bounds:
     match condition.kind, condition.operands:
         case "not", [inner]:
             return _given(inner, not truth, sought, ranges)
@@ -223,29 +260,33 @@ def _given(condition: Term, truth: bool, sought: Container[int], ranges: Ranges)
             return combine(*(_given(part, truth, sought, ranges) for part in parts))
         case "<" | "<=", sides:
             less, more = sides if truth else sides[::-1]
-            return _both(
+            found = _both(
                 _within(less, lambda: (-np.inf, ranges[more][1]), sought, ranges),
                 _within(more, lambda: (ranges[less][0], np.inf), sought, ranges),
             )
+            if less.kind == more.kind == "leaf" and (gap := (sides[0] - sides[1]).number) in sought:
+                found[gap] = (-np.inf, 0.0) if truth else (0.0, np.inf)
+            return found
         case "==", [a, b] if truth:
             return _both(_within(a, lambda: ranges[b], sought, ranges), _within(b, lambda: ranges[a], sought, ranges))
     return {}
 
 
-def _within(term: Term, allowed: Callable[[], Interval], sought: Container[int], ranges: Ranges) -> Bounds:
+def _within(term: Term, allowed: Callable[[], Interval], sought: Collection[int], ranges: Ranges) -> Bounds:
     """The bounds that follow from a term's lying in an interval."""
-    if not any(leaf in sought for leaf in term.leaves):
+    if term.parts.isdisjoint(sought):
         return {}
-    low, high = allowed()
-    low, high = low - (np.abs(low) * _ROUNDING + _UNDERFLOW), high + (np.abs(high) * _ROUNDING + _UNDERFLOW)
-    if term.kind == "leaf":
+    low, high = _widened(allowed())
+    if term.number in sought:
         return {term.number: (low, high)}
     a, b = term.operands[0], term.operands[-1]
     downward: dict[str, list[Callable[[], Interval]]] = {
         "+": [lambda: _UPWARD["-"]((low, high), ranges[b]), lambda: _UPWARD["-"]((low, high), ranges[a])],
         "-": [lambda: _UPWARD["+"]((low, high), ranges[b]), lambda: _UPWARD["-"](ranges[a], (low, high))],
         "*": [lambda: _quotient((low, high), ranges[b]), lambda: _quotient((low, high), ranges[a])],
-        "/": [lambda: _product((low, high), ranges[b])],
+        "/": [lambda: _product((low, high), ranges[b]), lambda: _quotient(ranges[a], (low, high))],
+        "//": [lambda: _product((low - 1.0, high + 2.0), ranges[b])],
+        "**": [lambda: (-_root(-low if b.constant % 2 == 1 else high, b.constant), _root(high, b.constant))],
         "abs": [lambda: (-high, high)],
         "square": [lambda: (-(root := np.sqrt(np.maximum(high, 0.0))), root)],
         "sqrt": [lambda: (-np.inf, high * high)],

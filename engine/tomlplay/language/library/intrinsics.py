@@ -25,7 +25,7 @@ class Intrinsic:
     """For the printer."""
     function: Callable[..., Item] | None = None
     """None for those that the scalar back end writes out."""
-    needs: Literal["", "budget", "world"] = ""
+    needs: Literal["", "budget", "world", "turn"] = ""
     """What the function takes before the arguments."""
     gives: Gives = Gives.NEW
     changes: bool = False

@@ -68,6 +68,11 @@ def _length(p: Primitives, v: Pair) -> Operand:
     return p.sqrt(_dot(p, v, v))
 
 
+def _squared_distance(p: Primitives, a: Pair, b: Pair) -> Operand:
+    across, down = a[0] - b[0], a[1] - b[1]
+    return across * across + down * down
+
+
 def _unit(p: Primitives, v: Pair) -> Pair:
     size = _length(p, v)
     size = size + (size == 0.0)
@@ -114,6 +119,8 @@ def _whole_numbers(low: float, high: float) -> Iterable[float]:
 
 MINIMUM = Operation("min", lambda p, *given: reduce(partial(_minimum, p), given))
 MAXIMUM = Operation("max", lambda p, *given: reduce(partial(_maximum, p), given))
+SQUARED_DISTANCE = Operation("squared_distance", _squared_distance)
+"""What `nearest` goes by. It can be infinite, and is never a game's own value."""
 FRACTION = Operation("fraction", lambda p, key: cast(Operand, randomness.fraction(key)))
 """From a random key to a number from 0 up to 1."""
 SHARE = Operation("share", lambda p, fraction, whole: fraction * whole)

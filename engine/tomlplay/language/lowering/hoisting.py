@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar, cast
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Uses
 from tomlplay.language.analysis.effects import BORN, Effects, accesses_of
-from tomlplay.language.analysis.guards import assigned_once, guards_of
-from tomlplay.language.analysis.planning import Clause, Plan, clauses_of, is_shared, point_of
-from tomlplay.language.analysis.purity import cannot_fault, meaning
-from tomlplay.language.ir import flow
+from tomlplay.language.analysis.guards import assigned_once
+from tomlplay.language.analysis.planning import Plan, is_shared, rank_of
+from tomlplay.language.analysis.purity import meaning
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import used
 from tomlplay.language.ir.traversal import (
     defined_variables,
     free_variables,
@@ -23,13 +23,8 @@ from tomlplay.language.ir.traversal import (
     with_children,
 )
 from tomlplay.language.library import operators
-from tomlplay.language.lowering.shortlisting import (
-    listed_rows,
-    tests_of_search,
-    through_shortlist,
-    with_newborns,
-    with_turns,
-)
+from tomlplay.language.library.turnover import with_newborns
+from tomlplay.language.lowering.shortlisting import tests_of_search, through_shortlist
 from tomlplay.schema import types
 from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import Family
@@ -90,7 +85,6 @@ class _Hoister:
         self._position = {node: number for number, node in enumerate(nodes)}
         self._assigned_once = assigned_once(nodes)
         self._in_loop = defined_variables(nodes)
-        self._read = {node.variable for node in nodes if isinstance(node, ir.Load)}
         self._can_move = cache(self._is_movable)
 
     def block(self, statements: Iterable[N]) -> tuple[N, ...]:
@@ -122,10 +116,8 @@ class _Hoister:
             case ir.Reduce(query=ir.Query(source=Family(), assignments=[_, *_]) as query) if not is_shared(query):
                 bare = replace(node, query=replace(query, assignments=()))
                 return self._rewritten(ir.Let(node.span, node.type, query.assignments, bare))
-            case ir.Reduce() if shortlist := self._shortlist(node, tests_of_search(node)):
-                return through_shortlist(node, shortlist)
-            case flow.For(sources=[ir.Reduce(query=ir.Query(source=Family())) as rows]):
-                return self._loop(node, rows)
+            case ir.Reduce() if listed := self._through_shortlist(node):
+                return listed
             case ir.Let():
                 assignments, body = self.block(node.assignments), self.rewrite(node.body)
                 return replace(node, assignments=assignments, body=body)
@@ -135,43 +127,28 @@ class _Hoister:
                 return replace(node, arms=tuple(map(self.rewrite, node.arms)), otherwise=self.block(node.otherwise))
         return with_children(node, self._rewritten)
 
-    def _loop(self, loop: flow.For, rows: ir.Reduce) -> flow.For:
-        """It need only go through those that pass its group's filters, and may pass the tests that open it."""
-        query, turn = rows.query, loop.turn if loop.turn in self._read else None
-        assignments, bare = self.block(query.assignments), replace(rows, query=replace(query, assignments=()))
-        guards = guards_of(loop.body, self._assigned_once, {loop.variables[0]: query.member})
-        if turn and not bare.query.whole_family:  # each member that passes the filters has a turn
-            guards = []
-        shortlist = self._shortlist(bare, [*clauses_of(query.filters), *guards])
-        found = listed_rows(bare, shortlist) if shortlist else bare
-        found = ir.Let(rows.span, rows.type, assignments, found) if assignments else found
-        loop = replace(loop, sources=(found,), body=tuple(map(self.rewrite, loop.body)))
-        return with_turns(loop, turn, family) if shortlist and turn and (family := bare.query.whole_family) else loop
-
-    def _shortlist(self, search: ir.Reduce, clauses: list[Clause]) -> ir.Expression | None:
+    def _through_shortlist(self, search: ir.Reduce) -> ir.Expression | None:
         """For a search, if what no match can affect leads to an index."""
         span, family, member, game = search.span, search.query.source, search.query.member, self._effects.game
         if not isinstance(family, Family) or any(each.span is span for each in self._failed):
             return None
         births = (read for read in accesses_of(search.query, game) if read.resource == BORN)
         grows = any(rival.mode != "read" for read in births for rival in self._effects.rivals(read))
+        clauses, rank = tests_of_search(search), rank_of(search)
         own = {member, *(each.variable for each in clauses if isinstance(each, ir.Assign))}
-        steady = frozenset(each for each in clauses if self.is_free(each, own))
-        plan, point = Plan(member, clauses, steady.__contains__), point_of(search)
-        if point:
-            stays_put = self._can_move(search) and self.is_free(point) and self.is_free(search.query.element, own)
-            if not (stays_put and plan.is_whole) or (grows and not all(cannot_fault(it, member) for it in clauses)):
-                return None
-        elif search.reduction == "nearest" or not plan.index:
+        steady = frozenset(each for each in [*clauses, rank] if each and self.is_free(each, own))
+        plan = Plan(member, clauses, steady.__contains__, rank=rank)
+        if not (ranked := bool(plan.ranked_by)) and not (plan.index and (rank or search.reduction != "nearest")):
             return None
-        rounded = search.reduction == "argmin"
-        listed = ir.Shortlist(span, ListType(item=member.type), family, member, tuple(clauses), point, rounded, steady)
-        shortlist = self._held("shortlist", listed)
-        return (
-            with_newborns(listed, shortlist, self._held("first_new", ir.NextId(span, types.NUMBER)))
-            if grows
-            else shortlist
+        wanted = int(cast(float, cast(ir.Constant, search.argument).value)) if search.reduction == "least" else 1
+        listed = ir.Shortlist(
+            span, ListType(item=member.type), family, member, tuple(clauses), rank if ranked else None, wanted, steady
         )
+        shortlist: ir.Expression = self._held("shortlist", listed)
+        if grows:
+            first = self._held("first_new", ir.NextId(span, types.NUMBER))
+            shortlist = used(listed.type, with_newborns(family, ranked=ranked), shortlist, first)
+        return through_shortlist(search, shortlist, ranked=ranked)
 
     def _held(self, name: str, value: ir.Expression) -> ir.Load:
         self.assignments.append(

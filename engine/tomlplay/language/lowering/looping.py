@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from tomlplay.language.analysis.planning import point_of
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import load
 from tomlplay.language.lowering.shortlisting import through_shortlist
@@ -13,7 +12,7 @@ from tomlplay.schema.types import Family
 def looped_family(node: ir.Reduce) -> Family | None:
     """What the loop would go through, or None where it would save nothing."""
     source = node.query.source
-    is_direct = node.query.whole_family or node.reduction == "nearest" or point_of(node)
+    is_direct = node.query.whole_family or node.reduction == "nearest" or node.reduction == "least"
     return source if isinstance(source, Family) and not is_direct else None
 
 

@@ -2,49 +2,46 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
-from tomlplay.language.analysis.planning import Clause, clauses_of, deciding_tests, point_of
+from tomlplay.language.analysis.planning import Clause, clauses_of, deciding_tests, rank_of
+from tomlplay.language.analysis.purity import cannot_fault
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import applied, equals, load, local, negated, number, used, when
 from tomlplay.language.ir.traversal import copied
-from tomlplay.language.library import intrinsics, maths, operators, shortlists
+from tomlplay.language.library import intrinsics, maths, operators
 from tomlplay.schema.collections import ListType
-from tomlplay.schema.types import BOOL, NUMBER, Family
+from tomlplay.schema.types import BOOL, NUMBER
 
 
 def tests_of_search(node: ir.Reduce) -> list[Clause]:
     return list(clauses_of([*node.query.filters, *deciding_tests(node)]))
 
 
-def with_newborns(node: ir.Shortlist, shortlist: ir.Load, first: ir.Load) -> ir.Expression:
-    """For a rule that may spawn members."""
-    if node.point is None:
-        return used(node.type, shortlists.oldest_first(node.family), shortlist, first)
-    axes = (ir.Axis(node.span, NUMBER, copied(node.point), axis) for axis in (0, 1))
-    return used(node.type, shortlists.nearest_first(node.family, rounded=node.rounded), shortlist, first, *axes)
+def without_wanted(node: ir.Reduce) -> ir.Reduce:
+    return replace(node, reduction="rows", query=replace(node.query, wanted=())) if node.query.wanted else node
 
 
-def listed_rows(search: ir.Reduce, shortlist: ir.Expression) -> ir.Expression:
-    """For a loop, which tests each member itself."""
-    if not search.query.whole_family:
-        return through_shortlist(search, shortlist)
-    return _once(shortlist, lambda held: ir.Conditional(search.span, search.type, _is_partial(held), search, held))
+def through_shortlist(
+    node: ir.Reduce, shortlist: ir.Expression, *, ranked: bool = False, may_be_partial: bool = True
+) -> ir.Expression:
+    """A `ranked` one has the least first, and is read only as far as it must be."""
+
+    def through(listed: ir.Load) -> ir.Expression:
+        is_partial = _is_partial(listed) if may_be_partial else ir.Constant(node.span, BOOL, False)
+        return (_first_few if ranked else _all_that_pass)(node, listed, is_partial)
+
+    found = _once(shortlist, through)
+    if node.reduction != "nearest" or cannot_fault(point := cast(ir.Expression, node.argument), node.query.member):
+        return found
+    return ir.Let(node.span, node.type, (ir.Assign(node.span, local("point", point.type), copied(point)),), found)
 
 
-def with_turns(loop: flow.For, turn: ir.Variable, family: Family) -> flow.For:
-    """For a loop over a shortlist. Each turn has the number that it would have in a loop over the whole group."""
-    rows = cast(ir.Expression, loop.sources[0])
-    held = load(local("listed", rows.type), rows.span)
-    first = flow.Do(rows.span, rows.type, (ir.Assign(rows.span, held.variable, rows),), held)
-    turns = used(ListType(item=NUMBER), shortlists.places(family), copied(held))
-    return replace(loop, sources=(first, turns), variables=(*loop.variables, turn), turn=None)
-
-
-def through_shortlist(node: ir.Reduce, shortlist: ir.Expression) -> ir.Expression:
-    return _once(shortlist, partial(_through, node))
+def among_passing(node: ir.Reduce, members: ir.Load) -> ir.Expression:
+    """For a list of just those that pass the filters."""
+    result = local("result", node.type)
+    return flow.Do(node.span, node.type, tuple(_folding(node, members, result)), load(result, node.span))
 
 
 def _once(shortlist: ir.Expression, use: Callable[[ir.Load], ir.Expression]) -> ir.Expression:
@@ -59,34 +56,54 @@ def _is_partial(shortlist: ir.Load) -> ir.Expression:
     return used(BOOL, intrinsics.CONTAINS, none, shortlist)
 
 
-def _through(node: ir.Reduce, shortlist: ir.Load) -> ir.Expression:
+def _passes(node: ir.Reduce) -> ir.Expression:
+    is_alive = ir.Alive(node.span, BOOL, load(node.query.member, node.span))
+    return ir.Logical(node.span, BOOL, False, (is_alive, *map(copied, node.query.filters)))
+
+
+def _gathering(node: ir.Reduce, shortlist: ir.Load, found: ir.Load, *then: ir.Statement) -> ir.Block:
     span, member = node.span, node.query.member
-    passes = ir.Logical(span, BOOL, False, (ir.Alive(span, BOOL, load(member, span)), *map(copied, node.query.filters)))
-    if point_of(node):
-        return _nearest(node, shortlist, passes)
-    found, result = local("found", shortlist.type), local("result", node.type)
-    keep = ir.Evaluate(span, used(shortlist.type, intrinsics.GATHER, load(found, span), load(member, span)))
-    listed = (
-        ir.Assign(span, found, flow.Use(span, shortlist.type, intrinsics.MAKE_LIST, ())),
-        flow.For(span, (shortlist,), (member,), (when(passes, keep),)),
-        *_folding(node, load(found, span), result),
+    keep = ir.Evaluate(span, used(shortlist.type, intrinsics.GATHER, found, load(member, span)))
+    return (
+        ir.Assign(span, found.variable, flow.Use(span, shortlist.type, intrinsics.MAKE_LIST, ())),
+        flow.For(span, (shortlist,), (member,), (when(_passes(node), keep, *then),)),
     )
-    choice = when(_is_partial(shortlist), ir.Assign(span, result, node), otherwise=listed)
+
+
+def _all_that_pass(node: ir.Reduce, shortlist: ir.Load, is_partial: ir.Expression) -> ir.Expression:
+    span, found, result = node.span, load(local("found", shortlist.type), node.span), local("result", node.type)
+    listed: ir.Block = (*_gathering(node, shortlist, found), *_folding(node, found, result))
+    if node.query.wanted and not node.query.filters:  # the loop tests each member itself
+        listed = (ir.Assign(span, result, shortlist),)
+    choice = when(is_partial, ir.Assign(span, result, node), otherwise=listed)
     return flow.Do(span, node.type, (choice,), load(result, span), flow.Ownership.OWNED)
 
 
-def _nearest(node: ir.Reduce, shortlist: ir.Load, passes: ir.Expression) -> ir.Expression:
-    """The first that passes is the one. If none does, `min` leaves its fault to the full search."""
+def _first_few(node: ir.Reduce, shortlist: ir.Load, is_partial: ir.Expression) -> ir.Expression:
+    """The first that pass are the ones. If none does, `min` and `max` leave their fault to the full search."""
     span, member, best = node.span, node.query.member, local("best", node.query.member.type)
-    none = ir.Constant(span, member.type, -1)
-    keep = when(passes, ir.Assign(span, best, load(member, span)), flow.Break(span))
-    element = ir.Let(span, node.type, (ir.Assign(span, member, load(best, span)),), copied(node.query.element))
-    found = load(best, span) if node.reduction == "argmin" else element
-    otherwise = node if node.reduction == "min" else ir.Conditional(span, node.type, _is_partial(shortlist), node, none)
-    result = ir.Conditional(span, node.type, applied(BOOL, operators.UNEQUAL, load(best, span), none), found, otherwise)
-    return flow.Do(
-        span, node.type, (ir.Assign(span, best, none), flow.For(span, (shortlist,), (member,), (keep,))), result
+    if node.reduction == "least":
+        found = load(local("found", shortlist.type), span)
+        wanted = cast(ir.Expression, node.argument)
+        is_short = applied(BOOL, operators.LESS, used(NUMBER, intrinsics.LENGTH, found), wanted)
+        gathering = _gathering(node, shortlist, found, when(negated(is_short), flow.Break(span)))
+        is_unsure = ir.Logical(span, BOOL, False, (copied(is_short), is_partial))
+        result = ir.Conditional(span, node.type, is_unsure, node, found)
+        return flow.Do(span, node.type, gathering, result, flow.Ownership.OWNED)
+    none, chosen = ir.Constant(span, member.type, -1), load(best, span)
+    loop = flow.For(
+        span,
+        (shortlist,),
+        (member,),
+        (when(_passes(node), ir.Assign(span, best, load(member, span)), flow.Break(span)),),
     )
+    element = ir.Let(span, node.type, (ir.Assign(span, member, chosen),), copied(node.query.element))
+    then: ir.Expression = chosen if node.reduction in ("argmin", "argmax") else element
+    otherwise: ir.Expression = ir.Conditional(span, node.type, is_partial, node, none)
+    if node.reduction in ("min", "max"):
+        then, otherwise = applied(NUMBER, operators.ADD, element, number(0, span)), node
+    result = ir.Conditional(span, node.type, applied(BOOL, operators.UNEQUAL, chosen, none), then, otherwise)
+    return flow.Do(span, node.type, (ir.Assign(span, best, none), loop), result)
 
 
 def _folding(node: ir.Reduce, found: ir.Load, result: ir.Variable) -> Sequence[ir.Statement]:
@@ -109,7 +126,7 @@ def _folding(node: ir.Reduce, found: ir.Load, result: ir.Variable) -> Sequence[i
     match node.reduction:
         case "count":
             return counted, giving(load(size, span))
-        case "rows":
+        case "rows" | "least" | "scan":
             return (giving(found),)
         case "sum":
             add = operators.ADD.per_axis if node.type.paired else operators.ADD
@@ -119,9 +136,10 @@ def _folding(node: ir.Reduce, found: ir.Load, result: ir.Variable) -> Sequence[i
             decided, undecided = (ir.Constant(span, BOOL, it == (node.reduction == "any")) for it in (True, False))
             decides = element if node.reduction == "any" else negated(element)
             return giving(undecided), for_each(when(decides, giving(decided), flow.Break(span)))
-        case "argmin" | "argmax":
+        case "argmin" | "argmax" | "nearest":
+            element = rank_of(node) or element if node.reduction == "nearest" else element
             none, key, best = ir.Constant(span, node.type, -1), local("key", NUMBER), local("best", NUMBER)
-            order = operators.LESS if node.reduction == "argmin" else operators.GREATER
+            order = operators.GREATER if node.reduction == "argmax" else operators.LESS
             reasons = (
                 applied(BOOL, operators.EQUAL, so_far, none),
                 applied(BOOL, order, load(key, span), load(best, span)),

@@ -1,22 +1,21 @@
 """Goes through the members of a group, which become the lanes of a frame of their own."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlplay.base.arrays import Array, Indices
+from tomlplay.base.arrays import Array, Indices, concat_ranges
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join
 from tomlplay.ecs.tables import Rows
-from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, plan_of, point_of
+from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, plan_of
 from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.array.candidates import Candidates, alike, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed, narrow
-from tomlplay.language.backends.array.searching import Search, Searcher, positions, squared_distances
+from tomlplay.language.backends.array.searching import Search, Searcher
 from tomlplay.language.backends.plugins import plugin_call
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import holds_object
@@ -149,6 +148,12 @@ def _least(found: _Found, keys: Numbers) -> Rows:
     return _nth(_Found(rows, owners[best], count, rows))
 
 
+def _least_few(found: _Found, wanted: int) -> Array:
+    sizes = found.sizes
+    counts, order = sizes.clip(max=wanted), np.lexsort((found.values, found.owners))
+    return as_lists(found.rows.take(order.take(concat_ranges(sizes.cumsum() - sizes, counts))), counts)
+
+
 def _sum(found: _Found) -> Value:
     if isinstance(found.values, tuple):
         return cast(Value, tuple(_sum(found._replace(values=axis)) for axis in found.values))
@@ -165,8 +170,10 @@ def _folded(node: ir.Reduce, frame: Frame, found: _Found, argument: Kernel | Non
     match node.reduction:
         case "count":
             return found.sizes.astype(np.float64)
-        case "rows":
+        case "rows" | "scan":
             return as_lists(found.values, found.sizes)
+        case "least" if argument:
+            return _least_few(found, int(cast(float, argument(frame))))
         case "sum":
             return _sum(found)
         case "min" | "max":
@@ -200,10 +207,6 @@ class _ForEachLane:
         self._query = _Query(compiler, node)
 
     @cached_property
-    def _point(self) -> Kernel | None:
-        return self._compiler.kernel(point) if (point := point_of(self._node)) else None
-
-    @cached_property
     def _lane_parts(self) -> list[tuple[Kernel, ValueType]] | None:
         parts = None if holds_object(self._node) else lane_parts(self._node.query)
         return None if parts is None else [(self._compiler.kernel(part), part.type) for part in parts]
@@ -222,10 +225,8 @@ class _ForEachLane:
         if not search.is_sparse:
             if merging and (merged := self._merged(frame)) is not None:
                 return merged
-            if self._point and query.searcher.is_safe(search):
-                with suppress(Fault):  # the point is worked out only for lanes that find members
-                    point = cast(tuple[Numbers, Numbers], spread(self._point(frame), frame.size, np.float64))
-                    candidates, untested = self._only_nearest(frame, search, point), query.searcher.plan.clauses
+            if search.ranking and self._node.reduction != "least":
+                candidates, untested = self._only_best(frame, search), query.searcher.plan.clauses
         frame.world.internal.run.count_combinations(candidates.total)
         results = []
         for lanes, owners, rows in candidates.batches():
@@ -235,16 +236,14 @@ class _ForEachLane:
             results.append((part.size, blamed(partial(self._fold, found), self._node.span)(part)))
         return results[0][1] if len(results) == 1 else cast(Value, join(results, self._node.type.dtype))
 
-    def _only_nearest(self, frame: Frame, search: Search, point: tuple[Numbers, Numbers]) -> Candidates:
+    def _only_best(self, frame: Frame, search: Search) -> Candidates:
         searcher = self._query.searcher
-        best = searcher.nearest(frame, search, point)
-        if self._node.reduction != "argmin":
+        best = searcher.best(frame, search)
+        if self._node.reduction == "nearest":
             return search.candidates.replaced(best >= 0, Candidates(best, np.arange(len(best)), np.ones_like(best)))
         owners = (best >= 0).nonzero()[0]
-        squares = squared_distances(frame, point, owners, best.take(owners))
-        if not (tying := searcher.around(frame, search, point, owners, squares)):
-            return search.candidates
-        return search.candidates.replaced(best >= 0, tying)
+        rivals = searcher.up_to(frame, search, owners, searcher.ranks(frame, owners, best.take(owners)))
+        return search.candidates.replaced(best >= 0, rivals) if rivals else search.candidates
 
     def _fold(self, found: _Found, frame: Frame) -> Value:
         return _folded(self._node, frame, found, self._argument)
@@ -316,5 +315,6 @@ def _one_of(node: ir.Reduce, frame: Frame, rows: Rows, argument: Kernel | None) 
     count = lane_count(x, y) or 1
     run.count_combinations(len(rows))
     points = spread_lanes(x, count, np.float64), spread_lanes(y, count, np.float64)
-    found = rows[nearest(*positions(frame, rows), *points, run.count_combinations)]
+    across, down = (frame.world.internal.storage.read(POSITION, rows, axis) for axis in (0, 1))
+    found = rows[nearest(across, down, *points, run.count_combinations)]
     return cast(Value, found.item(0) if count == 1 else found)

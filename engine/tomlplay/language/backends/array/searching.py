@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from tomlplay.base.arrays import Array, Floats, Indices, Mask
 from tomlplay.ecs.tables import Rows
-from tomlplay.language.analysis.planning import POSITION, Clause, Leaf, Plan, Side, Stage, as_test
+from tomlplay.language.analysis.planning import Clause, Gap, Leaf, Plan, Side, Stage, as_test
 from tomlplay.language.backends.array.candidates import Candidates, every_pair, from_pairs, with_equal_keys
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, Test, narrow
 from tomlplay.language.backends.plugins import plugin_call
@@ -23,6 +23,9 @@ from tomlplay.language.library.intervals import Interval, Ranges
 from tomlplay.language.library.signatures import Members
 from tomlplay.language.library.values import spread
 from tomlplay.spatial import nearest, nearest_close_by, points_in_ranges
+from tomlplay.spatial.shapes import Pairs
+
+Points = tuple[Floats, Floats]
 
 INDEXED_FROM = 20_000
 """Fewer pairs than this are quicker tested one and all."""
@@ -32,7 +35,6 @@ _LEAST_GAIN = 8  # an index of ranges pays if it leaves at most one pair in so m
 SPARSE_UP_TO = 8  # pairs for each lane and member
 LONGEST = 100  # candidates for each lane and member, of a list that is made beforehand
 _SQUARABLE = 1e150
-_WIDER = 1 + 1e-9  # takes in all whose distance `length` could round to the same
 _PLACE = ir.Variable("place", INDEX, ir.Role.TEMPORARY)
 
 
@@ -45,6 +47,8 @@ class Search(NamedTuple):
     lanes: Indices
     rows: Rows
     """The lanes and the members that pass on their own."""
+    ranking: _Sides | None = None
+    """If the plan has a rank that leads to an index, and no pair can fault."""
 
     @property
     def is_sparse(self) -> bool:
@@ -65,16 +69,15 @@ class Searcher:
         pairs.values[self.plan.member], pairs.lanes = rows, np.arange(len(rows))
         return narrow(pairs, cast(list[Test], list(map(self._test, clauses))))
 
-    def is_safe(self, search: Search) -> bool:
-        """Whether a caller may skip any pair that it has no use for."""
-        return len(search.safe) == len(self.plan.clauses)
-
     def steady(self, clauses: Sequence[Clause]) -> list[Clause]:
         deferred = {stage.clause for stage in self.plan.stages if stage.is_deferred}
         return [clause for clause in clauses if clause not in deferred]
 
-    def nearest(self, frame: Frame, search: Search, point: tuple[Floats, Floats]) -> Rows:
-        """For each lane, the nearest member that passes the steady clauses, or -1 if that is not quickly found."""
+    def best(self, frame: Frame, search: Search) -> Rows:
+        """For each lane, a member of low rank that passes the steady clauses, or -1 if none is quickly found.
+
+        It is the nearest by the plan's gaps.
+        """
         lanes, rows, found = search.lanes, search.rows, np.full(frame.size, -1)
         filtering = frozenset(stage.clause for stage in self.plan.stages if not stage.condition)
         clauses = self.steady(self._without(filtering))
@@ -84,21 +87,33 @@ class Searcher:
             accepted[self.passing(frame, lanes.take(queries), rows.take(points), clauses).lanes] = True
             return accepted
 
-        points, queries = positions(frame, rows), (point[0].take(lanes), point[1].take(lanes))
+        points, queries = cast(_Sides, search.ranking).ends(self.plan.ranked_by)
         if max(abs(axis).max() for axis in (*points, *queries)) < _SQUARABLE:
             count = frame.world.internal.run.count_combinations
             places = nearest_close_by(points, queries, accepts) if clauses else nearest(*points, *queries, count)
             found[lanes] = np.where(places >= 0, rows.take(places), -1)
         return found
 
-    def around(
-        self, frame: Frame, search: Search, point: tuple[Floats, Floats], owners: Indices, squares: Floats
-    ) -> Candidates | None:
-        """For some lanes, at least the members whose squared distances are no more than these, if they are few."""
-        half = np.sqrt(squares * _WIDER) + 1 / _SQUARABLE
-        boxes = [(axis.take(owners) - half, axis.take(owners) + half) for axis in point]
-        pairs = points_in_ranges(positions(frame, search.rows), boxes, LONGEST * frame.size + len(search.rows))
+    def ranks(self, frame: Frame, owners: Indices, rows: Rows) -> Floats:
+        """Of some pairs that pass."""
+        pairs = self.passing(
+            frame, owners, rows, [it for it in self.steady(self.plan.clauses) if isinstance(it, ir.Assign)]
+        )
+        rank = cast(ir.Expression, self.plan.stages[-1].clause)
+        return cast(Floats, spread(self._kernel(rank)(pairs), len(rows), np.float64)) if len(rows) else np.empty(0)
+
+    def up_to(self, frame: Frame, search: Search, owners: Indices, limits: Floats) -> Candidates | None:
+        """For some lanes, at least the members whose ranks are no more than these, if they are few."""
+        most = LONGEST * frame.size + len(search.rows)
+        pairs = cast(_Sides, search.ranking).up_to(self.plan, search.lanes.searchsorted(owners), limits, most)
         return pairs and from_pairs(owners.take(pairs[0]), pairs[1], frame.size, search.rows)
+
+    def rank_further_off(self, search: Search, owners: Indices, rows: Rows, times: float) -> Floats:
+        """For some pairs, the rank of a member that is so many times as far off, or as a typical one is."""
+        sides, storage = cast(_Sides, search.ranking), search.rows
+        places = np.empty(storage.max() + 1, np.intp)
+        places[storage] = np.arange(len(storage))
+        return sides.rank_further_off(self.plan, search.lanes.searchsorted(owners), places.take(rows), times)
 
     def search(self, frame: Frame, rows: Rows) -> Search:
         """`rows` are the members, oldest first."""
@@ -117,17 +132,8 @@ class Searcher:
             candidates, joined = (sides.every_pair(), []) if sides.is_empty else sides.join(stages)
         tested = frozenset(it.clause for it in stages if not (it.condition or it.is_deferred) or it in joined)
         found, safe = candidates.among(sides.lanes, frame.size), plan.clauses[: len(stages)]
-        return Search(found, self._without(tested), safe, sides.lanes, sides.rows)
-
-
-def positions(frame: Frame, rows: Rows) -> tuple[Floats, Floats]:
-    storage = frame.world.internal.storage
-    return storage.read(POSITION, rows, 0), storage.read(POSITION, rows, 1)
-
-
-def squared_distances(frame: Frame, point: tuple[Floats, Floats], owners: Indices, rows: Rows) -> Floats:
-    across, down = (own - sought.take(owners) for own, sought in zip(positions(frame, rows), point, strict=True))
-    return across * across + down * down
+        is_ranked = plan.ranked_by and len(stages) == len(plan.stages)
+        return Search(found, self._without(tested), safe, sides.lanes, sides.rows, sides if is_ranked else None)
 
 
 class _Sides:
@@ -209,6 +215,38 @@ class _Sides:
         columns = (zip(leaf.terms, self._columns(side, leaf.assignment.variable), strict=True) for leaf in leaves)
         return {term.number: column for each in columns for term, column in each}
 
+    def ends(self, gaps: list[Gap]) -> tuple[Points, Points]:
+        """The members and the lanes, as points."""
+        members, lanes = self._values(Side.MEMBER), self._values(Side.LANE)
+        points = [members[gap.member] for gap in gaps] + [np.zeros(len(self.rows))]
+        queries = [lanes[gap.lane] for gap in gaps] + [np.zeros(len(self.lanes))]
+        return (points[0], points[1]), (queries[0], queries[1])
+
+    def _ranges_of(self, side: Side, places: Indices) -> dict[int, Interval]:
+        return {leaf: (taken := column.take(places), taken) for leaf, column in self._values(side).items()}
+
+    def up_to(self, plan: Plan, lanes: Indices, limits: Floats, most: int) -> Pairs | None:
+        """`lanes` are places among those that are left."""
+        points, leaves = self._values(Side.MEMBER), [gap.member for gap in plan.ranked_by]
+        with np.errstate(all="ignore"):
+            ranges = Ranges(self._extremes | self._ranges_of(Side.LANE, lanes))
+            bounds = intervals.bounds_up_to(cast(intervals.Term, plan.rank), limits, leaves, ranges)
+        boxes = [self._clipped(leaf, bounds[leaf], len(lanes)) for leaf in leaves]
+        return points_in_ranges([points[leaf] for leaf in leaves], boxes, most)
+
+    def rank_further_off(self, plan: Plan, lanes: Indices, members: Indices, times: float) -> Floats:
+        gaps, pairs = plan.ranked_by, self._ranges_of(Side.LANE, lanes) | self._ranges_of(Side.MEMBER, members)
+        distances = np.sqrt(sum((pairs[gap.member][0] - pairs[gap.lane][0]) ** 2 for gap in gaps))
+        reach = times * np.maximum(distances, np.median(distances))
+        for gap, offset in zip(gaps, (reach, 0.0), strict=False):
+            pairs[gap.member] = (place := pairs[gap.lane][0] + offset), place
+        with np.errstate(all="ignore"):
+            return cast(Floats, Ranges(pairs)[cast(intervals.Term, plan.rank)][1])
+
+    def _clipped(self, leaf: int, bounds: Interval, size: int) -> tuple[Floats, Floats]:
+        least, greatest = self._extremes[leaf]
+        return np.broadcast_to(np.fmax(bounds[0], least), size), np.broadcast_to(np.fmin(bounds[1], greatest), size)
+
     def _in_ranges(self, conditions: list[intervals.Term], most: int) -> Candidates | None:
         """One side is searched as points, with a box for each of the other. Whichever has the radius gets the boxes."""
         values, best = {side: self._values(side) for side in (Side.MEMBER, Side.LANE)}, None
@@ -234,9 +272,8 @@ class _Sides:
             return None
         ranges = Ranges(self._extremes | {leaf: (column, column) for leaf, column in own.items()})
         size, axes = len(next(iter(own.values()))), []
-        for leaf, (low, high) in intervals.bounds(conditions, points, ranges).items():
-            least, greatest = self._extremes[leaf]
-            low, high = (np.broadcast_to(end, size) for end in (np.fmax(low, least), np.fmin(high, greatest)))
+        for leaf, bounds in intervals.bounds(conditions, points, ranges).items():
+            (least, greatest), (low, high) = self._extremes[leaf], self._clipped(leaf, bounds, size)
             share = float((high - low).clip(0).mean() / (greatest - least)) if greatest > least else 1.0
             axes.append((share, leaf, (low, high)))
         if not (axes := sorted(axes, key=lambda axis: axis[0])[:2]):

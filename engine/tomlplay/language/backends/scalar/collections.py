@@ -48,13 +48,21 @@ def use(writer: Writer, node: flow.Use) -> Term:
                 with emitter.branch(emitter.pure_call(len, given[1]) > 2 * ITEMS_PER_STEP):
                     writer.meter.charge(emitter.pure_call(len, given[1]) // ITEMS_PER_STEP)
             return given[1].contains(given[0])
-    needed = (
-        [writer.meter.budget if intrinsic.needs == "budget" else writer.addressing.world] if intrinsic.needs else []
-    )
-    result = emitter.call(intrinsic.function, *needed, *given)
+    result = emitter.call(intrinsic.function, *_needed(writer, intrinsic), *given)
     if intrinsic.makes_text and writer.meter.is_repeated and not writer.addressing.meters_texts:
         writer.meter.charge(emitter.pure_call(len, result) // CHARACTERS_PER_STEP)
     return writer.addressing.account_for(result) if intrinsic.makes_text else result
+
+
+def _needed(writer: Writer, intrinsic: intrinsics.Intrinsic) -> list[Term]:
+    match intrinsic.needs:
+        case "budget":
+            return [writer.meter.budget]
+        case "world":
+            return [writer.addressing.world]
+        case "turn":
+            return [writer.emitter.parameters["turn"]]
+    return []
 
 
 def _item(writer: Writer, holder: ir.Expression, key: ir.Expression, new: Term | None = None) -> Term:

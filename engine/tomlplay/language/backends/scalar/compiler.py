@@ -17,6 +17,7 @@ from tomlplay.language.analysis.strategy import must_spawn_apart
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.array.spawning import repeater
+from tomlplay.language.backends.live.searching import live_search
 from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms
 from tomlplay.language.backends.scalar.fields import Addressing, ByViews, LongLoop
 from tomlplay.language.backends.scalar.generator import Generator
@@ -26,11 +27,14 @@ from tomlplay.language.backends.spawning import Maker, check_room
 from tomlplay.language.backends.turns import Turn, channel_of
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import negated, when
 from tomlplay.language.ir.traversal import deep_recursion, free_variables, has_loop, walk
 from tomlplay.language.library.data import INDEX
 from tomlplay.language.library.values import Single, Value, item
 from tomlplay.language.lowering.looping import as_loop, looped_family
+from tomlplay.language.lowering.shortlisting import without_wanted
 from tomlplay.language.syntax.source import Span
+from tomlplay.schema.types import Family
 
 SPAWN_ARRAYS_FROM = 4
 """Fewer entities than this are quicker made one by one."""
@@ -56,6 +60,8 @@ class LoopOptions(NamedTuple):
     tracing: bool = False
     counting: bool = True
     """Without this, the loop gives 0."""
+    watched: bool = False
+    """An index follows its changes, though it has no search itself."""
     harmless: frozenset[ir.Variable] = frozenset()
     """The given numbers that are too small for adding them to overflow."""
 
@@ -63,16 +69,16 @@ class LoopOptions(NamedTuple):
 class ScalarCompiler:
     def __init__(self, effects: Effects, *, loops_searches: bool = True) -> None:
         """`effects` are those of all the code that runs in one turn."""
-        self._effects, self._loops_searches = effects, loops_searches
+        self.effects, self._loops_searches = effects, loops_searches
         self._arrays = self.arrays()
 
     def arrays(self, deferred: Container[ir.Node] = ()) -> ArrayCompiler:
         """The array back end for the same code. It leaves to this one what it cannot do."""
-        return ArrayCompiler(self._effects, self.expression, deferred)
+        return ArrayCompiler(self.effects, self.expression, deferred)
 
     def _addressing(self, emitter: Emitter, nodes: list[ir.Node]) -> Addressing:
         """While a game loads, where its vars lie is not yet known."""
-        is_long = has_loop(nodes) and self._effects.game.nodes is None
+        is_long = has_loop(nodes) and self.effects.game.nodes is None
         return LongLoop(emitter, nodes, keeps_vars=False) if is_long else Addressing(emitter)
 
     @deep_recursion()
@@ -113,7 +119,7 @@ class ScalarCompiler:
         return emitter.finish("run_action", None)
 
     def call(self, writer: Writer, node: flow.Invoke | flow.Resume) -> Term:
-        return write_call(writer, node, routine_code(self._effects.game, node.routine), self._effects.game)
+        return write_call(writer, node, routine_code(self.effects.game, node.routine), self.effects.game)
 
     @deep_recursion()
     def loop(self, rule: ir.MatchLoop, options: LoopOptions, deferred: Container[ir.Node] = ()) -> Generated:
@@ -146,6 +152,7 @@ class ScalarCompiler:
 
         generator = Generator(addressing, self, nodes, given, deferred)
         generator.outputs = output
+        generator.is_watched |= options.watched
         emitter.assign(ran, 0)
         with emitter.loop(match, emitter.parameters["count"]) as ending:
             for binding in rule.inputs.entities if not options.long or any(map(_may_destroy, nodes)) else ():
@@ -165,7 +172,31 @@ class ScalarCompiler:
             addressing.write_back()
         return emitter.finish("run_matches", ran)
 
+    def reader(self, span: Span, steps: Sequence[ir.Assign | ir.Expression], *groups: Sequence[ir.Variable]) -> object:
+        body = [it if isinstance(it, ir.Assign) else when(negated(it), flow.Return(span)) for it in steps]
+
+        def write(generator: Generator) -> object:
+            generator.block(body)
+            values = ([generator.load(variable) for variable in group] for group in groups)
+            flat = (tuple(part for it in each for part in (it if isinstance(it, tuple) else [it])) for each in values)
+            return generator.emitter.term(tuple(map(generator.emitter.term, flat)))
+
+        return self.function(span, body, write).function
+
     def reduction(self, node: ir.Reduce) -> Function:
+        if not (self._loops_searches and isinstance(node.query.source, Family)) or node.query.assignments:
+            return self._whole_search(node)
+        inner = ScalarCompiler(self.effects, loops_searches=False)
+        if not node.query.wanted:
+            return live_search(inner, node, self._whole_search(node))
+        listing = cache(lambda: self.expression(without_wanted(node)))
+
+        def list_all(turn: Turn, variables: Variables) -> Single:
+            return listing()(turn, variables)
+
+        return live_search(inner, node, list_all)
+
+    def _whole_search(self, node: ir.Reduce) -> Function:
         """A group is gone through as arrays, also for one match, unless it is small."""
         kernel = cache(lambda: self._arrays.kernel(node))
 
@@ -184,8 +215,8 @@ class ScalarCompiler:
 
     @deep_recursion()
     def _search_loop(self, node: ir.Reduce) -> Function:
-        loop = ScalarCompiler(self._effects, loops_searches=False).expression(as_loop(node))
-        if node.reduction == "rows" or free_variables(node) or not self._effects.leave_alone(node):
+        loop = ScalarCompiler(self.effects, loops_searches=False).expression(as_loop(node))
+        if node.reduction == "rows" or free_variables(node) or not self.effects.leave_alone(node):
             return loop
 
         def once_in_turn(turn: Turn, variables: Variables) -> Single:
@@ -200,7 +231,7 @@ class ScalarCompiler:
 
         @cache
         def function() -> Function:
-            maker = Maker(self._effects.game, node.template, [each.field for each in node.given])
+            maker = Maker(self.effects.game, node.template, [each.field for each in node.given])
             roots = [node, *maker.early, *maker.late]
             return cast(
                 Function, self.function(node.span, roots, lambda generator: generator.make(node, maker)).function

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Protocol, TypeVar, cast
 
 from tomlplay.base import randomness
@@ -13,10 +14,12 @@ from tomlplay.ecs.budget import ITEMS_PER_STEP
 from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
 from tomlplay.language.analysis import costs
+from tomlplay.language.analysis.effects import Effects, accesses_of
 from tomlplay.language.analysis.integers import Integers
 from tomlplay.language.analysis.invariants import running_totals
 from tomlplay.language.analysis.magnitudes import Magnitudes
 from tomlplay.language.analysis.ownership import Aliases
+from tomlplay.language.analysis.planning import is_shared
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.scalar import collections, loops, texts
 from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
@@ -25,7 +28,7 @@ from tomlplay.language.backends.scalar.meter import Meter
 from tomlplay.language.backends.scalar.numbering import Numbering
 from tomlplay.language.backends.scalar.values import Writer, unpacked
 from tomlplay.language.backends.spawning import Maker
-from tomlplay.language.backends.turns import channel_of, site_key
+from tomlplay.language.backends.turns import ANYONE, channel_of, site_key
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import defined_variables, free_variables, has_loop, walk
@@ -41,6 +44,7 @@ T = TypeVar("T")
 
 _DEEPEST_ELIF = 24  # CPython nests an `elif` in the `else` before it, and its compiler recurses on that
 _DEEPEST_TRY = 3  # loops; CPython nests only 20 loops and `try` blocks
+_MAY_SEARCH = ir.Query, ir.Spawn, ir.Make, flow.Invoke, flow.Resume
 _SIMPLE = ir.Assign, ir.Evaluate, ir.SetVar, ir.SetField
 _ON_INTEGERS: dict[Operation, Callable[[Term, Term], Term]] = {
     operators.ADD: operator.add,
@@ -53,6 +57,8 @@ _ON_INTEGERS: dict[Operation, Callable[[Term, Term], Term]] = {
 
 class Helpers(Protocol):
     """The functions that generated code calls for what it does not do itself. They take the turn, and variables."""
+
+    effects: Effects
 
     def reduction(self, node: ir.Reduce) -> object: ...
     def spawn(self, node: ir.Spawn) -> object: ...
@@ -86,6 +92,8 @@ class Generator:
         self._locals: dict[ir.Variable, Terms] = {}
         self._numbering, self._totals = Numbering(), set[ir.Assign]()
         self._depth = 0
+        self.is_watched = self.meter.calls is not None or any(isinstance(node, _MAY_SEARCH) for node in nodes)
+        """Whether an index may have to be told of its changes."""
 
     # Expressions
 
@@ -205,6 +213,9 @@ class Generator:
                 return addressing.count(family)
             case ir.Reduce(reduction="rows") if family := node.query.whole_family:
                 return self._weighed(addressing.rows(family), ITEMS_PER_STEP)
+            case ir.Reduce(query=ir.Query(source=types.Family(), assignments=[_, *_]) as query) if not is_shared(query):
+                self.block(query.assignments)
+                return self._value(replace(node, query=replace(query, assignments=())))
             case ir.Reduce():
                 return unpacked(self._helped(node, self._helpers.reduction(node), self._variables(node)), node.type)
             case ir.Call() if not node.function.ordered:
@@ -371,8 +382,23 @@ class Generator:
                 result = emitter.call(bool, result)
             elif call.signature.result is not types.NOTHING:
                 result = emitter.call(call.result, world, result)
-        self.addressing.after_growth()
+        self._after_call(node)
         return unpacked(result, node.type)
+
+    def _after_call(self, node: ir.Call) -> None:
+        self.addressing.after_growth()
+        accesses = accesses_of(node, self._helpers.effects.game) if self.is_watched else ()
+        self._tell(dict.fromkeys(each.resource for each in accesses if each.mode != "read"), ANYONE)
+
+    def _tell(self, resources: Collection[str], row: Term | int) -> None:
+        if self.is_watched and resources:
+            with self.emitter.branch(self._turn.dot("watchers")):
+                for resource in resources:
+                    self.emitter.call_method(self._turn, "tell", resource, row)
+
+    def _write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
+        self.addressing.write(place, row, value)
+        self._tell([place.field.key], row)
 
     def _argument(self, node: ir.Expression, value: Terms) -> object:
         if node.type.paired or isinstance(node.type, EntityType | types.Symbol | CollectionType):
@@ -385,7 +411,7 @@ class Generator:
         turn = self._turn
         result = self.emitter.call(turn.dot("change"), channel_of(node), node, 1, turn.dot("rank"), *values)
         if isinstance(node, ir.Call):
-            self.addressing.after_growth()
+            self._after_call(node)
         return result
 
     def _spawn(self, node: ir.Spawn) -> Term:
@@ -407,6 +433,7 @@ class Generator:
         self.addressing.after_growth()
         for each in maker.late:
             emitter.call(self.addressing.storage.dot("write"), each.field, row, self.value(each.value), initial=True)
+            self._tell([each.field.key], row)
         return row
 
     # Statements
@@ -448,12 +475,12 @@ class Generator:
                 addressing.set_var(node.var, types.NUMBER, add(cast(Term, addressing.read_var(node.var, types.NUMBER))))
             case ir.SetField(target=place):
                 new = self.value(node.value)
-                addressing.write(place, self._owner(place), new)
+                self._write(place, self._owner(place), new)
             case ir.AddToField(target=place) if node in self._deferred:
                 self._in_order(node, self._owner(place), self.single(node.amount))
             case ir.AddToField(target=place):
                 row, add = self._owner(place), self._adder(node.amount)
-                addressing.write(place, row, add(addressing.read(place, row, place.axis or 0)))
+                self._write(place, row, add(addressing.read(place, row, place.axis or 0)))
             case ir.Doom():
                 cast(LongLoop, addressing).doom(self.single(node.entity))
             case ir.Tally():
