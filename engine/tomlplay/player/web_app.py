@@ -19,14 +19,16 @@ from tomlplay.player.modding.page import Modding
 from tomlplay.player.opening import opening_stage
 from tomlplay.player.session.runs import Running
 from tomlplay.player.session.sources import PlayOptions
+from tomlplay.player.wording import shipped_wording
 from tomlplay.runtime.load import Loaded, load_game
+from tomlplay.translation.codes import languages_wanted
 from tomlplay.userdata import PlayerSettings
 
 _SCRIPT = Path("/tmp/script.toml")
 
 
 class WebApp:
-    """JavaScript calls these methods. Each answers in JSON, with a `value`, an `error` or both."""
+    """JavaScript calls these methods. All but `say` answer in JSON, with a `value`, an `error` or both."""
 
     view: View
 
@@ -45,6 +47,10 @@ class WebApp:
             return "null"
 
         return _answer(work)
+
+    def say(self, message: str) -> str:
+        """One of the page's own texts, in the player's language."""
+        return shipped_wording(*languages_wanted(self.view.stage.settings))(message)
 
     def state(self) -> str:
         return _answer(lambda: "".join(state_as_json(self._running.game)))

@@ -84,7 +84,8 @@ window.hide = (hidden) => {
 NO_STORAGE = """
 Object.defineProperty(window, "localStorage", { get() { throw new DOMException("denied", "SecurityError"); } });
 """
-WINDOW = {"viewport": dict(zip(("width", "height"), SIZE, strict=True))}
+TOOLS = 32  # the height of their strip
+WINDOW = {"viewport": {"width": SIZE[0], "height": TOOLS + SIZE[1]}}
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +106,7 @@ def game(tmp_path_factory):
     (folder / "game.toml").write_text(PROBE, "utf-8")
     (folder / "triple.py").write_text(PLUGIN)
     (folder / "languages").mkdir()
-    (folder / "languages" / "es.toml").write_text('"Play" = "A jugar"')
+    (folder / "languages" / "es.toml").write_text('"Play" = "A jugar"\n"Earn points" = "Gana puntos"')
     return folder
 
 
@@ -142,6 +143,13 @@ def middle_of_red(tab):
     return (columns.mean() + 0.5) / picture.shape[1], (rows.mean() + 0.5) / picture.shape[0]
 
 
+def stored_scores(tab):
+    [entry] = (
+        entry for key, entry in tab.page.evaluate("({ ...localStorage })").items() if key.endswith("/scores.toml")
+    )
+    return list(map(int, re.findall(r"\nscore = (\d+)", base64.b64decode(entry.split()[1]).decode())))
+
+
 def play(tab, where=(160, 120)):
     tab.page.mouse.click(*tab.on_screen(where, SIZE))
     return tab.until(lambda state: state["scenes"] == ["play"])
@@ -153,9 +161,8 @@ def test_a_page_draws_as_the_desktop_does_and_takes_keys_mouse_and_gamepad(conte
     assert (page.title(), page.evaluate("window.hacked")) == (TITLE, None)
     cli("run", game, "--allow-plugins", "--ticks", 1, "--screenshot", tmp_path / "desktop.png")
     desktop = np.asarray(Image.open(tmp_path / "desktop.png").convert("RGB")).astype(int)
-    below_tools = np.s_[56:]
-    assert len(np.unique(desktop[below_tools].reshape(-1, 3), axis=0)) > 500
-    assert np.abs(tab.picture() - desktop)[below_tools].max() <= 8
+    assert len(np.unique(desktop.reshape(-1, 3), axis=0)) > 500
+    assert np.abs(tab.picture() - desktop).max() <= 8
 
     play(tab)
     page.keyboard.down("ArrowRight")
@@ -174,9 +181,9 @@ def test_a_page_draws_as_the_desktop_does_and_takes_keys_mouse_and_gamepad(conte
     page.evaluate("pad = null")
     state = tab.until(lambda state: not state["vars"]["push"])
 
-    page.set_viewport_size({"width": 640, "height": 240})
+    page.set_viewport_size({"width": 640, "height": TOOLS + 240})
     page.wait_for_function("document.getElementById('screen').width === 640")
-    page.mouse.click(160 + 100, 200)
+    page.mouse.click(160 + 100, TOOLS + 200)
     tab.until(lambda state: state["vars"]["clicked"] == [100, 200])
     page.evaluate(
         "window.loser = document.getElementById('screen').getContext('webgl2').getExtension('WEBGL_lose_context')"
@@ -202,16 +209,16 @@ def test_a_page_draws_as_the_desktop_does_and_takes_keys_mouse_and_gamepad(conte
 def test_a_phone_has_controls_and_a_keyboard_and_plays_on_without_storage(context, probe):
     tab = Tab(context(PHONE, NO_STORAGE), f"{probe}?language=es")
     page = tab.page
-    assert "last only until you leave" in page.inner_text("#notice")
+    assert "se perderán al salir" in page.inner_text("#notice")
     assert "A jugar" in tab.state()["text"]
     assert tab.picture().shape[1] == page.evaluate("document.getElementById('screen').width") == 2 * 390
     assert not page.is_visible("#touch")
     page.touchscreen.tap(*tab.on_screen((160, 120), SIZE))
     page.wait_for_selector("#pad .right")
-    assert page.locator("#buttons .button").all_inner_texts() == ["Earn points", "Write"]
+    assert page.locator("#buttons .button").all_inner_texts() == ["Gana puntos", "Write"]
     assert page.locator("#pad .way").count() == 2
 
-    tab.touch(tab.middle_of("#pad .right"), tab.middle_of("text=Earn points"), tab.on_screen((200, 50), SIZE))
+    tab.touch(tab.middle_of("#pad .right"), tab.middle_of("text=Gana puntos"), tab.on_screen((200, 50), SIZE))
     state = tab.until(
         lambda state: hero_x(state) > 45 and state["vars"]["score"] == 3 and any(state["vars"]["clicked"])
     )
@@ -220,6 +227,10 @@ def test_a_phone_has_controls_and_a_keyboard_and_plays_on_without_storage(contex
     state = tab.until(lambda state: not state["vars"]["push"])
     assert middle_of_red(tab) == pytest.approx((hero_x(state) / SIZE[0], 0.5), abs=0.005)
 
+    page.set_viewport_size({"width": 480, "height": 320})
+    pad, screen, *on_the_right = (page.locator(it).bounding_box() for it in ("#pad", "#screen", "#tools", "#buttons"))
+    assert pad["x"] + pad["width"] <= screen["x"] and screen["height"] == 320
+    assert all(screen["x"] + screen["width"] <= box["x"] for box in on_the_right)
     for scenes in (["play", "pause_menu"], ["play"]):
         page.touchscreen.tap(*tab.middle_of("#menu"))
         tab.until(lambda state, scenes=scenes: state["scenes"] == scenes)
@@ -236,7 +247,7 @@ def test_a_phone_has_controls_and_a_keyboard_and_plays_on_without_storage(contex
 
 def test_a_hidden_tab_pauses_and_neither_of_two_tabs_loses_its_run(context, probe):
     def earn(tab, score):
-        for _ in range(score // 3):
+        for _ in range(int(score - tab.state()["vars"]["score"]) // 3):
             tab.page.keyboard.press("Space")
         tab.until(lambda state: state["vars"]["score"] == score)
 
@@ -245,33 +256,31 @@ def test_a_hidden_tab_pauses_and_neither_of_two_tabs_loses_its_run(context, prob
     play(first)
     earn(first, 6)
     first.page.wait_for_function("heard.length")
+    for leaving, score in (("blur", 6), ("beforeunload", 9)):
+        first.page.evaluate(f"dispatchEvent(new Event('{leaving}')); dispatchEvent(new Event('focus'))")
+        assert stored_scores(first) == [score]
+        earn(first, score + 3)
     first.page.evaluate("hide(true)")
     paused_at = first.state()["tick"]
 
     second = Tab(profile, probe)
-    assert {"Continue", "Mejor ñ 6"} <= set(second.state()["text"])
+    assert {"Continue", "Mejor ñ 12"} <= set(second.state()["text"])
     assert (first.state()["tick"], first.page.evaluate("speaker.state")) == (paused_at, "suspended")
     play(second)
     earn(second, 3)
     first.page.evaluate("hide(false)")
-    first.page.keyboard.press("Space")
-    first.until(lambda state: state["vars"]["score"] == 9)
+    earn(first, 15)
     for tab in (second, first):
         with tab.page.expect_event("close"):
             tab.page.close(run_before_unload=True)
 
     third = Tab(profile, probe)
-    assert play(third, (160, 30))["vars"]["score"] in (3, 9)
+    assert play(third, (160, 30))["vars"]["score"] in (3, 15)
     third.page.evaluate("hide(true)")
     before = third.page.evaluate("JSON.stringify(localStorage)")
-    assert (
-        third.run("steps = [{ tick = 1, click = 'Play' }, { tick = 4, do = ['score = 99', 'quit()'] }]")["vars"][
-            "score"
-        ]
-        == 99
-    )
-    [scores] = (entry for key, entry in json.loads(before).items() if key.endswith("/scores.toml"))
-    assert re.findall(r"\nscore = (\d+)", base64.b64decode(scores.split()[1]).decode()) == ["9", "3"]
+    script = "steps = [{ tick = 1, click = 'Play' }, { tick = 4, do = ['score = 99', 'quit()'] }]"
+    assert third.run(script)["vars"]["score"] == 99
+    assert stored_scores(third) == [15, 3]
     assert third.page.evaluate("JSON.stringify(localStorage)") == before
     assert not first.errors + second.errors + third.errors
 

@@ -1,7 +1,7 @@
 """Makes on-screen controls from a game's `input`."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
 from tomlplay.input import keys
@@ -25,7 +25,7 @@ class TouchLayout(TypedDict):
     """The key of the button that opens and closes menus, if there is to be one."""
 
 
-def touch_layout(bindings: Mapping[str, Sequence[str]] | None) -> TouchLayout:
+def touch_layout(bindings: Mapping[str, Sequence[str]] | None, say: Callable[[str], str] = str) -> TouchLayout:
     """An action whose first key is a direction goes on the pad, and one that a tap works needs nothing."""
     layout = TouchLayout(pad={}, buttons=[], menu="" if bindings is None else _MENU_KEY)
     uses = Counter(key for bound in (bindings or {}).values() for key in set(bound))
@@ -40,5 +40,5 @@ def touch_layout(bindings: Mapping[str, Sequence[str]] | None) -> TouchLayout:
         if way and way not in layout["pad"]:
             layout["pad"][way] = key
         elif key != _MENU_KEY:
-            layout["buttons"].append(Button(label=action.replace("_", " ").capitalize(), key=key))
+            layout["buttons"].append(Button(label=say(action.replace("_", " ").capitalize()), key=key))
     return layout

@@ -37,7 +37,8 @@ if TYPE_CHECKING:
 _MOST_DELAY = timedelta(seconds=30)  # of a game's date
 _MOST_SOUNDS = 256  # waiting for the next frame
 _MOST_PRINTED = 50  # lines that wait for the console
-_Store = TabStore if sys.platform == "emscripten" else Store
+_IN_BROWSER = sys.platform == "emscripten"
+_Store = TabStore if _IN_BROWSER else Store
 
 
 def _close(game: Game) -> None:
@@ -271,6 +272,8 @@ class Playing(Running):
                 setattr(self._settings, name, value)
 
     def _keep_replay(self) -> Path | None:
+        if _IN_BROWSER:  # where nobody could get at it
+            return None
         kept = None
         try:
             kept = self._timeline.keep_last(self._folder)

@@ -23,7 +23,9 @@ export class Input {
       on(target, "blur", ({ relatedTarget }) => [canvas, this.#field].includes(relatedTarget) || view.release_all());
     }
     navigator.keyboard?.getLayoutMap().then(
-      (layout) => signal.aborted || layout.forEach((text, code) => view.learn_key(code, text)),
+      (layout) => {
+        if (!signal.aborted) for (const [code, text] of layout) view.learn_key(code, text);
+      },
       () => {}, // a frame may be denied it
     );
     on(document, "paste", (event) => this.#paste(event));

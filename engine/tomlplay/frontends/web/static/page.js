@@ -46,6 +46,9 @@ export class Page {
     this.app = app;
     this.#storage = storage;
     this.#open();
+    for (const button of document.querySelectorAll("#tools [aria-label]")) {
+      button.title = button.ariaLabel = app.say(button.ariaLabel);
+    }
   }
 
   /** Ends the game, if one is on, and shows the first stage afresh. */
@@ -91,6 +94,9 @@ export class Page {
     for (const type of ["focus", "blur"]) {
       on(window, type, ({ target }) => target === window && this.view.focus(type === "focus"));
     }
+    // A browser ends a closing tab within half a second, ready or not, so the run is kept at each earlier sign.
+    for (const type of ["blur", "beforeunload"])
+      on(window, type, ({ target }) => target instanceof Element || this.#keepRun());
     on(document, "fullscreenchange", () => this.view.set_fullscreen(Boolean(document.fullscreenElement)));
     on(document, "visibilitychange", () => (document.hidden ? this.#suspend() : this.#resume()));
     on(window, "pagehide", (event) => (event.persisted ? this.#suspend() : this.#close("")));
@@ -116,6 +122,10 @@ export class Page {
   /** A hidden tab gets no frames, and a phone may end it without another word. */
   #suspend() {
     this.mixer.suspend();
+    this.#keepRun();
+  }
+
+  #keepRun() {
     this.#storage.pull();
     this.view.suspend();
     this.#storage.push();
@@ -130,7 +140,8 @@ export class Page {
     this.#playing.abort();
     byId("cover").hidden = byId("again").hidden = false;
     byId("progress").hidden = byId("tools").hidden = byId("touch").hidden = true;
-    byId("message").textContent = message;
+    byId("message").textContent = this.app.say(message);
+    byId("again").textContent = this.app.say("Play again");
     byId("again").focus();
     try {
       this.#storage.pull();
@@ -171,7 +182,7 @@ export class Page {
   }
 
   showNotice(text) {
-    Object.assign(byId("notice"), { textContent: text, hidden: !text });
+    Object.assign(byId("notice"), { textContent: this.view ? this.app.say(text) : text, hidden: !text });
     clearTimeout(this.#noticeTimer);
     if (text && this.view) this.#noticeTimer = setTimeout(() => this.showNotice(""), NOTICE_MS);
   }

@@ -4,7 +4,6 @@
 // an entry in the first, "STAMP CONTENT", and a large file's content then moves to the second.
 
 const LARGE = 16384; // bytes
-const UNKEPT = /\/last-run\.toml$|\.tmp$/; // nobody could get at a replay here
 const REFUSED = "This browser does not let the game store anything, so scores and saves last only until you leave.";
 const FULL = "This browser has no more room for the game, so new scores and saves last only until you leave.";
 
@@ -71,7 +70,7 @@ export class Storage {
       FS[name] = (...paths) => {
         original(...paths);
         for (const path of paths) {
-          if (path.startsWith(`${this.#home}/`) && !UNKEPT.test(path)) this.#changed.add(path);
+          if (path.startsWith(`${this.#home}/`) && !path.endsWith(".tmp")) this.#changed.add(path);
         }
       };
     }
