@@ -23,6 +23,7 @@ from tomlplay import (
 )
 from tomlplay.arrays import Floats, Indices, Ints, Mask
 from tomlplay.fields import HIDDEN, Choice, Reference
+from tomlplay.systems.indexing import rows_among
 from tomlplay.systems.sprites import Sprite
 
 
@@ -68,6 +69,14 @@ def place_children(world: World, apart_from: Ints) -> None:
     parents, found = world.find(children.view(Attach).to)
     if found.any():
         _place(children[found], parents)
+
+
+def with_attached(world: World, ids: Ints) -> Ints:
+    """These ids, and those of all that is fixed to them by any chain."""
+    children = world.group(Attach)
+    while len(children) and (joining := np.isin(children.view(Attach).to, ids)).any():
+        ids, children = np.union1d(ids, children.ids[joining]), children[~joining]
+    return ids
 
 
 def root_ids(world: World, entities: Group) -> Ints:
@@ -118,9 +127,7 @@ def _release_orphans(world: World, orphans: Group) -> None:
 
 def _indices_of(wanted: Group, among: Group) -> Indices:
     """The index in `among` of each wanted entity, or -1."""
-    rows, order = among.rows, among.rows.argsort(kind="stable")
-    at = order.take(rows.searchsorted(wanted.rows, sorter=order), mode="clip")
-    return np.where(rows[at] == wanted.rows, at, -1)
+    return rows_among(among.rows, among.rows.argsort(kind="stable"), wanted.rows)
 
 
 def _angles(entities: Group) -> Floats:

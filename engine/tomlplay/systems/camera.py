@@ -24,7 +24,7 @@ from tomlplay import (
 from tomlplay.arrays import Floats, Mask
 from tomlplay.drawing import Pan, View
 from tomlplay.fields import Between
-from tomlplay.systems.attach import Attach
+from tomlplay.systems.attach import with_attached
 
 _ZOOMS = 0.01, 100.0
 _LEAST_DRIFT = 0.01  # pixels a tick; a change of zoom that shifts the field by less counts as none
@@ -131,21 +131,11 @@ def _trail_entity(world: World, trail: CameraTrail, entity: int, *, smoothed: bo
         trail.followed_place[axis], trail.steady[axis] = place, step != 0 or not (smoothed or path)
 
 
-def _with_attached(world: World, entity: int) -> list[int]:
-    """The entity's id, and those of all that is fixed to it."""
-    if not len(children := world.group(Attach)):
-        return [entity]
-    found, parents = np.array([entity]), children.view(Attach).to
-    while len(wider := np.unique(np.append(children.ids[np.isin(parents, found)], entity))) > len(found):
-        found = wider
-    return list(found.tolist())
-
-
 def _pan(world: World, trail: CameraTrail) -> Pan:
     if not trail.zoom:
         return Pan()
     now, before = _middle(world.view), _middle(View(world.view.area, (trail.corner[0], trail.corner[1]), trail.zoom))
-    group = _with_attached(world, trail.followed) if trail.followed else []
+    group = with_attached(world, np.array([trail.followed])).tolist() if trail.followed else []
     across, down = (group if steady else [] for steady in trail.steady)
     drift = abs(world.view.zoom - trail.zoom) * max(map(abs, (*now, *world.view.visible[2:])))
     return Pan((now.x - before.x, now.y - before.y), (across, down), drift > _LEAST_DRIFT)

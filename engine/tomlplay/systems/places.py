@@ -10,6 +10,7 @@ from tomlplay import App, Entity, Fault, Flag, Group, Number, Point, Position, S
 from tomlplay.arrays import Floats, Indices, Ints
 from tomlplay.randomness import RandomKey
 from tomlplay.systems.collider import Collider, shapes_of
+from tomlplay.systems.indexing import cover_counts
 
 _GUESSES = 32  # blind guesses are cheap and evenly spread, so they come before the search for gaps
 _MOST_LINES = 512  # the search tries this many places along each axis at most
@@ -54,11 +55,7 @@ def _spans(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -
 
 def _cover(boxes: Floats, xs: Floats, ys: Floats, width: float, height: float) -> NDArray[np.int32]:
     """How many of `boxes` a box overlaps at each of those centres."""
-    left, right, top, bottom = _spans(boxes, xs, ys, width, height)
-    cover = np.zeros((len(ys) + 1, len(xs) + 1), np.int32)  # each box's corners, which running sums fill in
-    for row, column, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
-        np.add.at(cover, (row, column), np.int32(sign))
-    return cover.cumsum(0, out=cover).cumsum(1, out=cover)[:-1, :-1]
+    return cover_counts((len(ys), len(xs)), *_spans(boxes, xs, ys, width, height))
 
 
 def _lines(centres: Floats, extents: Floats, size: float, field: float) -> Floats:

@@ -1,11 +1,9 @@
 """The actions that change scene, and what outlasts that. The first change asked for in a tick is made at its end."""
 
-import numpy as np
-
 from tomlplay import App, Component, Find, Flag, Group, Phase, SceneName, TriggerCall, World, hooks
 from tomlplay.checks import ONCE
 from tomlplay.playing import SceneRequest, SceneVar
-from tomlplay.systems.attach import Attach
+from tomlplay.systems.attach import with_attached
 from tomlplay.systems.sprites import Animation
 
 
@@ -50,11 +48,8 @@ def enter(call: TriggerCall) -> Find:
 
 
 def kept_entities(world: World) -> Group:
-    marked, children = world.group(Keep), world.group(Attach)
-    ids = marked.ids[marked.view(Keep).value]
-    while (joining := np.isin(children.view(Attach).to, ids)).any():
-        ids, children = np.union1d(ids, children.ids[joining]), children[~joining]
-    return world.find(ids)[0]
+    marked = world.group(Keep)
+    return world.find(with_attached(world, marked.ids[marked.view(Keep).value]))[0]
 
 
 def restart_animations(world: World) -> None:

@@ -9,18 +9,18 @@ from tomlplay.checks import ONCE
 
 class Timeouts:
     def __init__(self) -> None:
-        self._ended: dict[str, list[Ints]] = {}
+        self._ended: dict[str, Ints] = {}
         """For each timer that ran out in this tick, the ids of the entities whose it is."""
 
 
 def count_down(world: World) -> None:
-    ended: dict[str, list[Ints]] = {}
+    ended: dict[str, Ints] = {}
     for name in world.scene.timers:
         if left := world.vars[name]:
             world.vars[name] = left - 1
             if left == 1:
-                ended[name] = []
-    ended |= {timer: [ids] for timer, ids in world.count_down_timers().items()}
+                ended[name] = np.empty(0, np.int64)
+    ended |= world.count_down_timers()
     if world.scene.has(Timeouts):
         world.resource(Timeouts)._ended = ended
 
@@ -35,7 +35,7 @@ def timeout(call: TriggerCall) -> Find:
         ended = world.resource(Timeouts)._ended.get(key)
         if ended is None or family is None:
             return None if ended is None else ONCE
-        group = world.find(np.sort(np.concatenate(ended)))[0]
+        group = world.find(np.sort(ended))[0]
         group = group[group.is_a(family)]
         return Matches(len(group), [group])
 

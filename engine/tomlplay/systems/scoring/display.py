@@ -1,24 +1,13 @@
 """What a screen of scores shows: which tables, their titles, and times."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 
 from tomlplay import World
 from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import TextSource
-from tomlplay.systems.scoring.records import (
-    Records,
-)
-from tomlplay.systems.scoring.settings import (
-    USUAL_TABLE,
-    ScoreTableName,
-    Scoring,
-    main_table,
-    ranking_of,
-    tables_in,
-)
+from tomlplay.systems.scoring.records import Records
+from tomlplay.systems.scoring.settings import USUAL_TABLE, ScoreTableName, Scoring, main_table, ranking_of, tables_in
 
 
 def table_texts(game: GamePlan) -> Iterable[TextSource]:

@@ -1,17 +1,12 @@
 """The score's var, and the points that `award` adds to it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tomlplay import Audit, Component, Fault, Group, Number, World
 from tomlplay.arrays import Floats
 from tomlplay.checks import GamePlan
 from tomlplay.fields import AnyValue
-from tomlplay.systems.scoring.settings import (
-    USUAL_VAR,
-    Scoring,
-)
+from tomlplay.systems.scoring.settings import USUAL_VAR, Scoring
 
 
 class Worth(Component):

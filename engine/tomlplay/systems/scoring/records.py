@@ -1,7 +1,5 @@
 """The best score, and the rows of the score tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,12 +7,7 @@ from datetime import datetime, timedelta
 from tomlplay import World
 from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import Store
-from tomlplay.systems.scoring.points import (
-    find_var,
-    needed_score,
-    score_now,
-    score_var,
-)
+from tomlplay.systems.scoring.points import find_var, needed_score, score_now, score_var
 from tomlplay.systems.scoring.settings import (
     COLUMNS,
     NAME_VARS,

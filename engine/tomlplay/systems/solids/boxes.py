@@ -14,6 +14,7 @@ from tomlplay.arrays import Array, Floats, Indices, Ints, Mask, Pair
 from tomlplay.systems.attach import Attach, root_ids
 from tomlplay.systems.collider import Collider
 from tomlplay.systems.edges import with_mode
+from tomlplay.systems.indexing import rows_among
 from tomlplay.systems.solids.components import Body, OneWay, Solid
 from tomlplay.systems.tilemap.forms import fitted
 from tomlplay.systems.tilemap.model import ONE_WAY, SOLID
@@ -135,12 +136,6 @@ class Roster:
         )
         self.has_seams = bool(self.seamless.any())
         self.attachable = self.rows[group.has(Attach)]
-
-
-def rows_among(ids: Ints, by_id: Indices, wanted: Ints) -> Indices:
-    """Where each wanted id is among `ids`, which `by_id` sorts, or -1."""
-    rows = by_id.take(ids.searchsorted(wanted, sorter=by_id), mode="clip")
-    return np.where(ids.take(rows) == wanted, rows, -1)
 
 
 def _counter(world: World, boxes: int) -> Callable[[int], None]:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from tomlplay.arrays import Floats, Ints, Mask
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, rows_among, vectors
+from tomlplay.systems.indexing import rows_among
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, nonzero, vectors
 from tomlplay.systems.solids.components import Solid
 
 _SHORT_STEP = 32.0  # pixels; a change of position up to this, or up to the box's own size, is travel

@@ -4,6 +4,7 @@ import numpy as np
 
 from tomlplay.arrays import Floats, Mask
 from tomlplay.systems.collider import Collider
+from tomlplay.systems.indexing import cover_counts
 from tomlplay.systems.solids.boxes import SLACK, Boxes, Near, first_of_each, flush, nonzero, overlapping
 from tomlplay.systems.solids.history import LastBoxes, is_short
 from tomlplay.systems.solids.shoving import Lanes
@@ -130,11 +131,7 @@ def _covered(x: Floats, y: Floats, low: Floats, high: Floats) -> Mask:
     """For each crossing of the lines, by y and then x, whether it lies inside any of the boxes."""
     left, right = x.searchsorted(low[0] + SLACK, "right"), x.searchsorted(high[0] - SLACK)
     top, bottom = y.searchsorted(low[1] + SLACK, "right"), y.searchsorted(high[1] - SLACK)
-    changes = np.zeros((len(y) + 1, len(x) + 1), np.intp)
-    for rows, columns, change in (top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1):
-        np.add.at(changes, (rows, columns), change)
-    covered: Mask = changes.cumsum(0).cumsum(1)[:-1, :-1] > 0
-    return covered
+    return cover_counts((len(y), len(x)), left, right, top, bottom) > 0
 
 
 def _regrow(boxes: Boxes, axis: int, wanted: Floats) -> None:

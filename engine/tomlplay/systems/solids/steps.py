@@ -4,7 +4,8 @@ import numpy as np
 
 from tomlplay import Group, World
 from tomlplay.arrays import Floats, Mask
-from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, Roster, overlapping, rows_among
+from tomlplay.systems.indexing import rows_among
+from tomlplay.systems.solids.boxes import SLACK, Boxes, Paths, Roster, overlapping
 from tomlplay.systems.solids.history import last_boxes, solid_paths
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tomlplay.arrays import Array, Floats, Indices, Mask
+from tomlplay.arrays import Array, Floats, Indices, Mask, concat_ranges
 from tomlplay.drawing import Cut
 from tomlplay.systems.tilemap.model import Colors, Look, Map, Stamps, Style, tinted, turned
 from tomlplay.systems.tilemap.ordering import gathered
@@ -57,8 +57,7 @@ class Palette:
     def pieces(self, tiles: Array) -> tuple[Indices, Indices]:
         """The rows that draw some tiles, and the index of the tile that each is for."""
         counts = self._counts[tiles]
-        owners = np.arange(len(tiles)).repeat(counts)
-        return (self._firsts[tiles] - counts.cumsum() + counts)[owners] + np.arange(len(owners)), owners
+        return concat_ranges(self._firsts[tiles], counts), np.arange(len(tiles)).repeat(counts)
 
     def batched(self, tiles: Array, boxes: Floats, *, overlapping: bool = True) -> list[Indices]:
         """The indexes of tiles that are listed lowest first, batch by batch. Animated ones have their own."""

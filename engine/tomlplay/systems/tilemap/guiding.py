@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tomlplay.arrays import Array, Floats, Indices, Mask
+from tomlplay.arrays import Floats, Indices, Mask
+from tomlplay.systems.tilemap.model import cells_by_value
 from tomlplay.systems.tilemap.search import FAR, STRAIGHT
 from tomlplay.systems.tilemap.walls import CALL_COST, Footprint, Walls
 
@@ -53,7 +54,7 @@ def legs_to_own(walls: Walls, place: Floats, half: Floats, targets: Floats) -> L
     leg, (column, row) = Leg(place.copy(), np.zeros(place.shape[1])), _cells(walls, targets)
     cells = row * walls.solid.shape[1] + column
     for sized, footprint in _by_footprint(walls, half):
-        for rows in map(sized.take, _alike(cells[sized])):
+        for rows in map(sized.take, cells_by_value(cells[sized]).values()):
             own = targets[:, rows]
             leg.end[:, rows], leg.beyond[rows] = _legs(walls, place[:, rows], half[:, rows], footprint, own[:, :1], own)
     return leg
@@ -74,7 +75,7 @@ def _within_reach(walls: Walls, targets: Floats) -> Floats:
 
 def _by_footprint(walls: Walls, half: Floats) -> Iterator[tuple[Indices, Footprint]]:
     across, down = np.ceil(2 * half - _SLACK).clip(1, _extent(walls)).astype(np.intp)
-    for rows in _alike(across * (walls.solid.shape[0] + 1) + down):
+    for rows in cells_by_value(across * (walls.solid.shape[0] + 1) + down).values():
         yield rows, (across.item(rows[0]), down.item(rows[0]))
 
 
@@ -121,9 +122,3 @@ def _cells(walls: Walls, points: Floats) -> Indices:
     """The column and row of each point, or of the nearest cell if it is off the map."""
     cells: Indices = points.clip(0, _extent(walls) - 1).astype(np.intp)
     return cells
-
-
-def _alike(keys: Array) -> Iterator[Indices]:
-    """The indexes of each distinct key."""
-    order = keys.argsort(kind="stable")
-    yield from np.split(order, np.diff(keys[order]).nonzero()[0] + 1)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tomlplay import Fault, exact
 from tomlplay.arrays import Array, Floats, Indices
-from tomlplay.checks import GamePlan, suggest
+from tomlplay.checks import suggest
 from tomlplay.drawing import WHITE, Cells, Cut, Rect
 from tomlplay.systems.tilemap.shapes import Shape
 
@@ -224,24 +224,3 @@ def tinted(colors: Colors, tints: Colors) -> Colors:
 
 def tinted_color(color: int, tint: int) -> int:
     return int(tinted(np.array([color], np.uint32), np.array([tint], np.uint32))[0])
-
-
-def read_bytes(game: GamePlan, name: str, limit: str) -> bytes:
-    """One of the game's files, if it is within a limit."""
-    path = game.find_asset(game.resolve("file", name))
-    try:
-        game.limits.check(limit, path.stat().st_size, f"bytes in '{name}'")
-        return path.read_bytes()
-    except OSError as error:
-        raise Fault(f"cannot read '{name}': {error.strerror}") from None
-
-
-def decoded(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
-    try:
-        return str(content, encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except (UnicodeError, LookupError):
-        raise Fault(f"'{name}' is not UTF-8 text", hint="save it again, as UTF-8") from None
-
-
-def read_text(game: GamePlan, name: str) -> str:
-    return decoded(read_bytes(game, name, "file_bytes"), name)

@@ -8,7 +8,7 @@ import itertools
 
 import numpy as np
 
-from tomlplay.arrays import Array, Floats, Indices
+from tomlplay.arrays import Array, Floats, Indices, concat_ranges
 
 _WIDEST = 8  # squares across the largest tile, in the grid that finds overlaps
 _HAIR = 1e-6
@@ -37,7 +37,7 @@ def _shared_squares(boxes: Floats, cell: tuple[float, float]) -> list[list[int]]
     spans = (np.ceil((boxes[:, :2] + halves) / side - _HAIR).astype(np.int64) - first).clip(1, _WIDEST + 1)
     counts = spans.prod(axis=1)
     tiles = np.arange(len(boxes)).repeat(counts)
-    down, across = np.divmod(np.arange(len(tiles)) - (counts.cumsum() - counts)[tiles], spans[tiles, 0])
+    down, across = np.divmod(concat_ranges(0, counts), spans[tiles, 0])
     squares = ((first[tiles, 1] + down) << 32) + first[tiles, 0] + across
     _, which, uses = np.unique(squares, return_inverse=True, return_counts=True)
     pairs: list[list[int]] = np.transpose([tiles, which])[uses[which] > 1].tolist()

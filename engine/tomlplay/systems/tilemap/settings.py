@@ -23,9 +23,9 @@ from tomlplay.systems.tilemap.model import (
     Tile,
     UnknownLevel,
     cells_by_value,
-    read_text,
     unknown_tile,
 )
+from tomlplay.systems.tilemap.reading import read_text
 
 _EMPTY = " .\0"
 _SIZED = "\0"  # begins the source of a map that has a `size`, which no rows or file's name can

@@ -13,8 +13,8 @@ from tomlplay.systems.ui.painting import paint_screen, shows_dialog
 from tomlplay.systems.ui.popups import Popup, claim_popups
 from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, restart_text, reveal_text, text_revealed
-from tomlplay.systems.ui.screen import button_at, find_button, reach_button, takes_text, usable_controls
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
+from tomlplay.systems.ui.targets import button_at, find_button, reach_button, takes_text, usable_controls
 from tomlplay.systems.ui.texts import declare_texts
 
 

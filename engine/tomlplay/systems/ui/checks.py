@@ -27,7 +27,8 @@ def check_widgets(game: GamePlan, report: Report) -> None:
                 widget.check_as_root()
         for widget in all_widgets(scene.fixed_named(Widget)):
             with report.catching():
-                _check_styles(widget, styles)
+                for name in () if widget.varies("style") else widget.style or ():
+                    _check_style(styles, widget, name)
             with report.catching():
                 _check_scores(game, widget)
             if _has_size_for_letters(widget):
@@ -41,21 +42,16 @@ def all_widgets(widgets: dict[str, Widget]) -> Iterator[Widget]:
         yield from all_widgets(widget.items or {})
 
 
-def _check_styles(widget: Widget, styles: list[str]) -> None:
-    for name in () if widget.varies("style") else widget.style or ():
-        if name not in styles:
-            raise unknown_style(widget, name, styles)
+def _check_style(styles: list[str], widget: Widget, name: str) -> None:
+    if name not in styles:
+        raise unknown_style(widget, name, styles)
 
 
 def _audit_styles(styles: list[str], audit: Audit) -> None:
-    def check(widget: Widget, name: str) -> None:
-        if name not in styles:
-            raise unknown_style(widget, name, styles)
-
     for scene in audit.scenes:
         for widget in all_widgets(audit.game.scenes[scene].fixed_named(Widget)):
             if widget.varies("style"):
-                audit.check_key(scene, widget, "style", partial(check, widget))
+                audit.check_key(scene, widget, "style", partial(_check_style, styles, widget))
 
 
 def _revealing(widgets: dict[str, Widget]) -> set[str]:

@@ -8,8 +8,9 @@ from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.languages import choose_language
 from tomlplay.systems.ui.layout import chooser_width, far_end, is_mirrored, slider_track
 from tomlplay.systems.ui.popups import is_bound, popup_request
-from tomlplay.systems.ui.screen import Screen, scroll_to_button
+from tomlplay.systems.ui.screen import Screen
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
+from tomlplay.systems.ui.targets import scroll_to_button
 from tomlplay.systems.ui.tree import Box, Tree
 
 _REPEAT_DELAY, _REPEAT_GAP = 0.45, 0.07  # seconds

@@ -65,10 +65,6 @@ def shows_dialog(world: World) -> bool:
     return any(node.kind == "dialog" and any(node.shown()) for node in roots)
 
 
-def _whole(box: Box) -> Rect:
-    return Rect(box.left, box.top, box.width, box.height)
-
-
 def _is_tile(label: Box) -> bool:
     """Whether a label keeps its box while it has no text. A lone message comes and goes whole, even with a size."""
     node = label.node
@@ -111,11 +107,11 @@ class Painter:
     def _backing(self, pen: Pen, box: Box) -> None:
         look = box.look
         if look.background or look.border:
-            pen.box(_whole(box), look.background, look.radius, look.border, look.border_color)
+            pen.box(box.whole, look.background, look.radius, look.border, look.border_color)
 
     def _dialog(self, pen: Pen, box: Box) -> None:
         for spread in (14, 9, 5, 2) if box.look.background & 0xFF else ():
-            pen.box(grown(_whole(box)._replace(top=box.top + 6), spread), 0x00000018, box.look.radius + spread)
+            pen.box(grown(box.whole._replace(top=box.top + 6), spread), 0x00000018, box.look.radius + spread)
         self._backing(pen, box)
 
     def _label(self, pen: Pen, box: Box) -> None:
@@ -147,16 +143,16 @@ class Painter:
 
     def _bar(self, pen: Pen, box: Box) -> None:
         look, area = box.look, inside(box)
-        pen.box(_whole(box), look.background, look.radius)
+        pen.box(box.whole, look.background, look.radius)
         if (share := min(share_of(look.value, look.min, look.max), 1)) > 0:
             with pen.clip(area._replace(width=area.width * share)):
                 pen.box(area, look.fill, look.radius)
-        pen.box(_whole(box), 0, look.radius, look.border, look.border_color)
+        pen.box(box.whole, 0, look.radius, look.border, look.border_color)
         if look.text:
             pen.text(box, box.lines, area.left + area.width / 2, area.top + area.height / 2, "center")
 
     def _button(self, pen: Pen, box: Box) -> None:
-        look, area = box.look, _whole(box)
+        look, area = box.look, box.whole
         face = look.fill if look.selected else look.background
         if look.enabled:
             face = mix(face, WHITE, 0.1 * (box is self.hover) + 0.08 * (box is self.focus))
@@ -178,7 +174,7 @@ class Painter:
         look, (left, top, width, height) = box.look, inside(box)
         self._backing(pen, box)
         if look.enabled and box in (self.focus, self.hover):
-            pen.box(_whole(box), faded(look.color, 0.07), look.radius, 2 * (box is self.focus), self._palette.accent)
+            pen.box(box.whole, faded(look.color, 0.07), look.radius, 2 * (box is self.focus), self._palette.accent)
         pen.text(box, box.lines, left + width * is_mirrored(box), top + height / 2, _SIDES[is_mirrored(box)])
         return top + height / 2
 

@@ -23,6 +23,7 @@ class Pen:
         self.opacity = 1.0
         self._canvas = canvas
         self._left, self._top, self._scale = placement
+        self._on_screen = placement.on_screen
         self._layer = layer
         self._smooth = smooth
         self._screen = screen
@@ -30,7 +31,7 @@ class Pen:
     def box(self, area: Rect, color: int, radius: float = 0, border: float = 0, border_color: int = 0) -> None:
         scale = self._scale
         self._canvas.panel(
-            *self._mapped(area),
+            *self._on_screen(area),
             color=color,
             radius=max(min(radius, area.width / 2, area.height / 2), 0) * scale,
             border=border * scale,
@@ -44,7 +45,7 @@ class Pen:
         self.box(grown(area, gap), 0, radius + gap if radius else 0, 2, color)
 
     def image(self, name: str, area: Rect, tint: int) -> None:
-        left, top, width, height = self._mapped(area)
+        left, top, width, height = self._on_screen(area)
         self._canvas.sprites(
             left + width / 2,
             top + height / 2,
@@ -87,11 +88,7 @@ class Pen:
         )
 
     def clip(self, area: Rect) -> AbstractContextManager[None]:
-        return self._canvas.clip(*self._mapped(area))
-
-    def _mapped(self, area: Rect) -> tuple[float, float, float, float]:
-        scale = self._scale
-        return self._left + area.left * scale, self._top + area.top * scale, area.width * scale, area.height * scale
+        return self._canvas.clip(*self._on_screen(area))
 
 
 def grown(area: Rect, by: float) -> Rect:

@@ -15,16 +15,11 @@ def viewport(scroller: Box) -> Rect:
     return grown(inside(scroller), _RING_ROOM)
 
 
-def on_screen(box: Box, area: Rect) -> Rect:
-    left, top, scale = box.placement
-    return Rect(left + area.left * scale, top + area.top * scale, area.width * scale, area.height * scale)
-
-
 def visible_area(box: Box) -> Rect:
     """On the screen."""
     area = box.area
     for scroller in box.scrollers:
-        area = area.within(on_screen(scroller, viewport(scroller)))
+        area = area.within(scroller.placement.on_screen(viewport(scroller)))
     return area
 
 
@@ -32,14 +27,10 @@ def is_hidden(box: Box) -> bool:
     """Whether it is scrolled wholly out of view."""
     for scroller in box.scrollers:
         area, axis = viewport(scroller), scroller.axis
-        start, length = _extent(box, axis)
+        start, length = box.whole[axis::2]
         if start + length <= area[axis] or start >= area[axis] + area[axis + 2]:
             return True
     return False
-
-
-def _extent(box: Box, axis: int) -> tuple[float, float]:
-    return (box.top, box.height) if axis else (box.left, box.width)
 
 
 def scroll_to(scroller: Box, scroll: float) -> None:
@@ -53,7 +44,7 @@ def scroll_to(scroller: Box, scroll: float) -> None:
 def bring_into_view(box: Box, *, peek: bool = False) -> None:
     for scroller in reversed(box.scrollers):
         area, axis = inside(scroller), scroller.axis
-        start, length = _extent(box, axis)
+        start, length = box.whole[axis::2]
         more = min(_PEEK * length + scroller.look.gap, max(area[axis + 2] - length, 0) / 2) * peek
         before, past = start - more - area[axis], start + length + more - area[axis] - area[axis + 2]
         scroll_to(scroller, scroller.scroll + min(before, max(past, 0)))
@@ -85,11 +76,13 @@ def scrollbar(scroller: Box) -> tuple[Rect, Rect]:
 
 
 def is_on_scrollbar(scroller: Box, point: tuple[float, float]) -> bool:
-    return not is_hidden(scroller) and on_screen(scroller, grown(scrollbar(scroller)[0], _RING_ROOM)).covers(point)
+    return not is_hidden(scroller) and scroller.placement.on_screen(grown(scrollbar(scroller)[0], _RING_ROOM)).covers(
+        point
+    )
 
 
 def drag_thumb(scroller: Box, point: tuple[float, float]) -> None:
     """Put the thumb's middle at a point of the screen."""
-    axis, (track, thumb) = scroller.axis, (on_screen(scroller, part) for part in scrollbar(scroller))
+    axis, (track, thumb) = scroller.axis, (scroller.placement.on_screen(part) for part in scrollbar(scroller))
     travel = max(track[axis + 2] - thumb[axis + 2], 1)
     scroll_to(scroller, (point[axis] - track[axis] - thumb[axis + 2] / 2) / travel * scroller.overflow)

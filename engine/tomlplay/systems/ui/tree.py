@@ -40,6 +40,10 @@ class Placement(NamedTuple):
     top: float
     scale: float
 
+    def on_screen(self, area: Rect) -> Rect:
+        left, top, scale = self
+        return Rect(left + area.left * scale, top + area.top * scale, area.width * scale, area.height * scale)
+
 
 class Reading(NamedTuple):
     """A widget's values at one moment, with those of its items that show."""
@@ -81,10 +85,14 @@ class Box:
         return 0 if self.kind == "row" or (self.kind == "button" and not (self.node and self.node.items)) else 1
 
     @property
+    def whole(self) -> Rect:
+        """In its own units."""
+        return Rect(self.left, self.top, self.width, self.height)
+
+    @property
     def area(self) -> Rect:
         """On the screen."""
-        left, top, scale = self.placement
-        return Rect(left + self.left * scale, top + self.top * scale, self.width * scale, self.height * scale)
+        return self.placement.on_screen(self.whole)
 
     @property
     def center(self) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from tomlplay import Fault
 from tomlplay.checks import GamePlan
-from tomlplay.systems.tilemap.model import decoded, read_bytes
+from tomlplay.systems.tilemap.reading import decoded, read_bytes
 
 Json: TypeAlias = dict[str, Any]
 """An object of JSON, unchecked: `reading` turns what a wrong shape raises into a fault."""

@@ -98,7 +98,7 @@ class Layers:
         tile = self._builder.explained(Tile(look=look), layer)
         if definition.get("__type") == "IntGrid":  # its values block and have names; these only dress them
             return Tile(look=look and tile.look and replace(look, layer=tile.look.layer)), []
-        name = next((tag for tag in (*(tag for tag in tags if tag in self._builder.legend), *tags)), tile.name)
+        name = next((tag for tag in tags if tag in self._builder.legend), tags[0] if tags else tile.name)
         return self._builder.explained(replace(tile, name=name), *tags), tags
 
     def _loose(self, places: Floats) -> Mask:
