@@ -206,6 +206,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def faults_in(fault: Fault) -> list[Fault]:
+    return fault.faults if isinstance(fault, Faults) else [fault]
+
+
 def errors_in(fault: Fault) -> list[Fault]:
     return [each for each in fault.faults if each.severity == "error"] if isinstance(fault, Faults) else [fault]
 

@@ -16,6 +16,11 @@ def short_name(file: str) -> str:
     return f"<bundled>/{Path(file).relative_to(BUNDLED).as_posix()}" if file.startswith(_BUNDLED_FOLDERS) else file
 
 
+def is_shared_file(file: str) -> bool:
+    """Whether it is among the bundled files that games include."""
+    return Path(file).is_relative_to(BUNDLED / "data")
+
+
 def user_folder() -> Path:
     """The folder for scores, saves, settings and the user's games and mods. It may not exist yet."""
     if chosen := os.environ.get(HOME_VARIABLE):

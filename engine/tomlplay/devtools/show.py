@@ -10,7 +10,7 @@ from tomlplay.base.paths import short_name
 from tomlplay.loading.checking.reader import is_removed
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression, stays_list
-from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.loading.merging.extends import EXTENDABLE, parents_of
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.loading.merging.overrides import key_path
@@ -34,7 +34,7 @@ def merged_toml(merged: Merged) -> str:
 
 def _inherited_code(root: Node, prefab: Node) -> Iterator[tuple[str, str]]:
     """The formulas and actions that a prefab has just as the last of its parents to have them does."""
-    parents = list(extends.texts()) if (extends := prefab.find("extends")) else []
+    parents = parents_of(prefab)
     for section in "formulas", "actions":
         for key, own in prefab.entries(section).items():
             given = [node for parent in parents if (node := root.find("prefabs", parent, section, key))]
@@ -103,8 +103,8 @@ def _is_numeric(value: object) -> bool:
 
 
 def _is_inherited(path: KeyPath, root: Node) -> bool:
-    extends = root.find(*path[:2], "extends") if path[0] in EXTENDABLE and len(path) > 2 else None
-    return bool(extends and any(root.find(path[0], parent.value, *path[2:]) for parent in extends.value))
+    parents = parents_of(root.find(*path[:2])) if path[0] in EXTENDABLE and len(path) > 2 else []
+    return any(root.find(path[0], parent, *path[2:]) for parent in parents)
 
 
 def inline(node: Node, path: KeyPath) -> str:

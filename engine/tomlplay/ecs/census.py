@@ -11,7 +11,7 @@ LOCAL = "local"
 
 _LONGEST_TUPLE = 64  # a longer list has items of one type, so the first tell what they all are
 _PLAIN = frozenset([float, int, bool, tuple])
-_CONTAINER_BYTES, _ITEM_BYTES = 64, 40
+CONTAINER_BYTES, ITEM_BYTES = 64, 40
 
 
 class Census(NamedTuple):
@@ -22,7 +22,7 @@ class Census(NamedTuple):
     @property
     def size(self) -> int:
         """Bytes, apart from the texts."""
-        return self.containers * _CONTAINER_BYTES + self.items * _ITEM_BYTES
+        return self.containers * CONTAINER_BYTES + self.items * ITEM_BYTES
 
 
 def take_census(values: Iterable[object]) -> Census:

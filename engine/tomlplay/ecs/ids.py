@@ -31,7 +31,7 @@ class IdIndex:
 
     def insert(self, ids: Ids, rows: NDArray[np.intp]) -> None:
         """Add ids of any age that it does not hold."""
-        kept = np.concatenate(([0], (self._rows[: self._count] >= 0).nonzero()[0]))
+        kept = self._entries_in_use()
         order = (joined := np.concatenate((self._ids[kept], ids))).argsort(kind="stable")
         self._ids, self._rows = joined[order], np.concatenate((self._rows[kept], rows))[order]
         self._count, self._forgotten = len(order), 0
@@ -54,7 +54,7 @@ class IdIndex:
         self.move(ids, -1)
         self._forgotten += len(ids)
         if self._forgotten > self._count // 2 + 64:
-            kept = np.concatenate(([0], (self._rows[: self._count] >= 0).nonzero()[0]))
+            kept = self._entries_in_use()
             self._count, self._forgotten = len(kept), 0
             self._ids[: len(kept)] = self._ids[kept]
             self._rows[: len(kept)] = self._rows[kept]
@@ -63,6 +63,9 @@ class IdIndex:
         """The rows with this id or a later one, oldest first. Destroyed rows can be among them."""
         rows = self._rows[self._ids[: self._count].searchsorted(first_id) : self._count]
         return rows[rows >= 0]
+
+    def _entries_in_use(self) -> NDArray[np.intp]:
+        return np.concatenate(([0], (self._rows[: self._count] >= 0).nonzero()[0]))
 
     def _entries(self, ids: Ids) -> Ids:
         """Where each id is, or entry 0. Id 0 may give an entry below that."""

@@ -9,13 +9,12 @@ import numpy as np
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
+from tomlplay.ecs.census import CONTAINER_BYTES, ITEM_BYTES
 from tomlplay.ecs.objects import ObjectStore
 from tomlplay.schema import types
 from tomlplay.schema.containers import CopyOnRead, attributes_of, fresh, peek, retyped
 from tomlplay.schema.declarations import OTHER_ATTRIBUTES, Component, Entity, Field, visible_fields
 from tomlplay.schema.types import Stored, as_number
-
-_CONTAINER_BYTES, _ITEM_BYTES = 64, 40
 
 
 class Collections(dict[Field, object]):
@@ -67,7 +66,7 @@ def value_bytes(value: object) -> int:
             total += part.nbytes
         elif isinstance(part, list | tuple | set | dict) and id(part) not in seen:
             seen.add(id(part))
-            total += _CONTAINER_BYTES + _ITEM_BYTES * len(part)
+            total += CONTAINER_BYTES + ITEM_BYTES * len(part)
             waiting += part.values() if isinstance(part, dict) else part
     return total
 

@@ -76,10 +76,8 @@ def _line_up(world: World, component: type, entities: list[int]) -> None:
 
     So a component is taken from all entities and given to them again, oldest first.
     """
-    known, held = (
-        world.internal.storage.objects.known.setdefault(component, {}),
-        dict[int, object](esper.get_component(component)),
-    )
+    known = world.internal.storage.objects.known.setdefault(component, {})
+    held = dict[int, object](esper.get_component(component))
     for entity in held:
         esper.remove_component(entity, component)
     if issubclass(component, Component):

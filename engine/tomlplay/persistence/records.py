@@ -12,7 +12,8 @@ from tomlplay.base.limits import Limits
 from tomlplay.loading.files.folders import MAIN_FILES, bundled_games
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.identity import location_of
-from tomlplay.loading.merging.mods import Merged, ModInfo, read_tree
+from tomlplay.loading.merging.mod_headers import ModInfo
+from tomlplay.loading.merging.mods import Merged, read_tree
 from tomlplay.userdata import GameIdentity, GameIndex, PlayerSettings, game_folder, inode_at
 
 _RECORDS = ("scores.spare", "scores.toml", "saves")

@@ -159,6 +159,18 @@ def from_declared(declared: ValueType) -> ValueType:
     return ListType(item=item) if isinstance(declared, types.ListOf) else TableType(item=item)
 
 
+def with_changed_parts(changes: list[tuple[Hashable, Callable[[Item], Item]]]) -> Callable[[Item], Item]:
+    """What makes a new record, in which the value of each of these keys has gone through its function."""
+
+    def changed(held: Item) -> Item:
+        copied = held.copy()
+        for key, change in changes:
+            copied[key] = change(held[key])
+        return copied
+
+    return changed
+
+
 @cache
 def copier(value_type: ValueType) -> Callable[[Item], Item]:
     """What copies a value of a type, with all that is in it."""
@@ -170,15 +182,9 @@ def copier(value_type: ValueType) -> Callable[[Item], Item]:
             inner = copier(item)
             return lambda held: dict(zip(held, map(inner, held.values()), strict=True))
         case RecordType() if value_type.is_nested:
-            nested = [(key, copier(part)) for key, part in value_type.fields if isinstance(part, CollectionType)]
-
-            def copy_record(held: Item) -> Item:
-                copied = held.copy()
-                for key, copy in nested:
-                    copied[key] = copy(held[key])
-                return copied
-
-            return copy_record
+            return with_changed_parts(
+                [(key, copier(part)) for key, part in value_type.fields if isinstance(part, CollectionType)]
+            )
         case CollectionType():
             return list.copy if value_type.name == "list" else dict.copy
     return lambda held: held

@@ -19,6 +19,7 @@ from tomlplay.schema.collections import (
     TableType,
     TupleType,
     Unknown,
+    with_changed_parts,
 )
 from tomlplay.schema.types import EntityType, ValueType, Vocabulary
 
@@ -181,15 +182,9 @@ def _to_json(value_type: ValueType) -> Callable[[Item], Item] | None:
             whole: Callable[..., Item] = dict if key is types.TEXT else list
             return lambda held: whole(zip(held, map(each, held.values()), strict=True))
         case RecordType() if any(map(_to_json, value_type.parts.values())):
-            parts = {key: convert for key, part in value_type.fields if (convert := _to_json(part))}
-
-            def record(held: Item) -> Item:
-                copied = held.copy()
-                for key, convert in parts.items():
-                    copied[key] = convert(held[key])
-                return copied
-
-            return record
+            return with_changed_parts(
+                [(key, convert) for key, part in value_type.fields if (convert := _to_json(part))]
+            )
     return None
 
 

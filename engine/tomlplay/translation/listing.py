@@ -1,10 +1,9 @@
 """Every text that a player of a game can see, and what `check` says of their translations."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tomlplay.base.faults import Place, Report, closest
-from tomlplay.base.paths import BUNDLED
+from tomlplay.base.paths import is_shared_file
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.library.numbers import FORMAT
 from tomlplay.loading.checking.letters import warn_of_missing_letters
@@ -40,7 +39,7 @@ class ShownText:
 
 
 def is_shared(place: Place | None) -> bool:
-    return place is None or Path(place.source.name).is_relative_to(BUNDLED / "data")
+    return place is None or is_shared_file(place.source.name)
 
 
 def shown_texts(flows: TextFlows) -> dict[str, ShownText]:

@@ -10,7 +10,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods
 from tomlplay.loading.files.sandbox import Folders
-from tomlplay.loading.merging.mods import read_mod_info
+from tomlplay.loading.merging.mod_headers import read_mod_info
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from tomlplay.base.faults import Fault, Faults, GiveUp, Place, Report
+from tomlplay.base.faults import Fault, Faults, GiveUp, Place, Report, faults_in
 from tomlplay.devtools.editing import shapes
 from tomlplay.devtools.editing.files import LIMITS, File, Texts
 from tomlplay.devtools.editing.index import Index
@@ -189,7 +189,7 @@ def _check(
             loaded = check_tree(merged, app, LIMITS, report.copy() if is_whole else Report(), plugin_files)
         found = loaded.warnings
     except Fault as fault:
-        found = fault.faults if isinstance(fault, Faults) else [fault]
+        found = faults_in(fault)
     with suppress(GiveUp):
         for each in found if is_whole else ():
             report.add(each)

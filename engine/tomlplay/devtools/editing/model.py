@@ -16,6 +16,7 @@ from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.files.folders import installed_mods
 from tomlplay.loading.files.sandbox import walk
 from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.extends import parents_of
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media.images import SUFFIXES as IMAGE_SUFFIXES
 from tomlplay.runtime.plugins.finding import built_in_plugins, installed_plugins
@@ -78,7 +79,7 @@ class Model:
         children: dict[tuple[str, str], list[str]] = {}
         for table in "prefabs", "scenes":
             for name, node in self.root.entries(table).items():
-                for parent in extends.texts() if (extends := node.find("extends")) else ():
+                for parent in parents_of(node):
                     children.setdefault((table, parent), []).append(name)
         return children
 

@@ -8,7 +8,7 @@ from tomlplay.devtools.reference.descriptions import descriptions
 from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, summary
 from tomlplay.ecs.registry import Lifetime, Registry
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.merging.mods import MOD_KEYS
+from tomlplay.loading.merging.mod_headers import MOD_KEYS
 from tomlplay.runtime.scripts.reading import _STEP_KEYS as STEP_KEYS
 from tomlplay.runtime.scripts.reading import _TOP_KEYS as TOP_KEYS
 from tomlplay.schema import types

@@ -10,6 +10,7 @@ from tomlplay.base.limits import Limits
 from tomlplay.devtools.packaging.contents import contents_of
 from tomlplay.loading.checking.checker import SOUND_SUFFIXES
 from tomlplay.loading.files.tree import KeyPath, Node
+from tomlplay.loading.merging.extends import parents_of
 from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media.images import SUFFIXES, AssetBudget, image_size
@@ -59,7 +60,7 @@ def _is_main(path: KeyPath, node: Node, root: Node) -> bool:
     """A plain number, or a pair of them, that the game's own files set. Of vars, true and false too."""
     if is_shared(node.place) or not all(type(part) in (int, float, bool) for part in _parts(node)):
         return False
-    parents = extends.texts() if (extends := root.find(*path[:2], "extends")) else ()
+    parents = parents_of(root.find(*path[:2]))
     if any((given := root.find(path[0], parent, *path[2:])) and given.place == node.place for parent in parents):
         return False  # it is listed under the parent
     match path:

@@ -19,7 +19,7 @@ from tomlplay.language.checking.methods import METHODS
 from tomlplay.language.library import maths
 from tomlplay.language.library.signatures import signature_of
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.merging.mods import MOD_KEYS
+from tomlplay.loading.merging.mod_headers import MOD_KEYS
 from tomlplay.runtime.plugins.finding import build_app
 from tomlplay.schema import types
 from tomlplay.schema.declarations import (

@@ -14,7 +14,7 @@ from tomlplay.graphics.fonts import FONTS
 from tomlplay.graphics.text.typefaces import SUFFIXES
 from tomlplay.input import keys
 from tomlplay.loading.checking import shapes
-from tomlplay.loading.merging.mods import MOD_KEYS
+from tomlplay.loading.merging.mod_headers import MOD_KEYS
 from tomlplay.schema import types
 from tomlplay.schema.declarations import REQUIRED, Field, bare_field, keys_of, whole_of
 from tomlplay.schema.types import ValueType

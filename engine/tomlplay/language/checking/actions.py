@@ -114,10 +114,8 @@ def _wait(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
 def _wait_until(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """Stops this match until the condition holds, which is tested now and then once in each tick."""
     span, inner, sites = scope.span(call), enter_loop(scope, call), scope.builder.random_sites
-    if isinstance(node := arguments(scope, call, ["condition"])["condition"], ast.Constant) and node.value not in (
-        0,
-        1,
-    ):
+    node = arguments(scope, call, ["condition"])["condition"]
+    if isinstance(node, ast.Constant) and node.value not in (0, 1):
         hint = "leave out the quotes" if isinstance(node.value, str) else "for seconds, write wait(...)"
         raise scope.fault(node, "wait_until(...) takes a condition", hint)
     holds = check_as(inner.but(actions=False), node, BOOL, "a condition")

@@ -49,11 +49,8 @@ class Assigner:
             case ast.Subscript(whole, ast.Slice() as ends), _:
                 items, span = self._sliced(scope, whole), scope.span(target)
                 new = owned(coerce(scope, iteration.as_list(scope, value), items.type, scope.span(value)))
-                return (
-                    ir.Evaluate(
-                        span, use(NOTHING, lists.SET_SLICE, [items, new, *iteration.slice_ends(scope, ends)], span).node
-                    ),
-                )
+                given_ends = iteration.slice_ends(scope, ends)
+                return (ir.Evaluate(span, use(NOTHING, lists.SET_SLICE, [items, new, *given_ends], span).node),)
             case ast.Name(), _ if _is_new(scope, target):
                 return self.give(scope, target, narrowing.narrowed(scope, value, scope.value(value)), scope.span(value))
         found = self._target(scope, target)
@@ -122,9 +119,8 @@ class Assigner:
         takes_number = target.type.plain is NUMBER or isinstance(op, ast.Mult | ast.Div)
         amount = scope.value(node.value, NUMBER if takes_number and _is_decimal_comma(node.value) else None)
         is_sum = isinstance(op, ast.Add | ast.Sub) and target.type is NUMBER and amount.type.plain in (NUMBER, BOOL)
-        if is_sum and not any(
-            isinstance(part, flow.Invoke) for part in walk(amount.node)
-        ):  # which may change the target
+        may_change_target = any(isinstance(part, flow.Invoke) for part in walk(amount.node))
+        if is_sum and not may_change_target:
             signed = operators.signed(scope, amount, isinstance(op, ast.Sub), span)
             if addition := target.add(scope, signed):
                 return *before, addition

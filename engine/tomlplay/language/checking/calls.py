@@ -70,12 +70,12 @@ def callable_names(scope: Scope) -> list[str]:
 
 
 def is_callable(scope: Scope, name: str) -> bool:
-    return name in callable_names(scope) or bool(_formula(scope, name) or scope.action(name))
+    return name in callable_names(scope) or bool(scope.callable_formula(name) or scope.action(name))
 
 
 def is_action(scope: Scope, node: ast.expr) -> bool:
     """Whether it is the call of an action by its name."""
-    if not isinstance(node, ast.Call) or _formula(scope, name_of(node)):
+    if not isinstance(node, ast.Call) or scope.callable_formula(name_of(node)):
         return False
     found = scope.game.app.functions.get(name_of(node)) or FORMS.get(name_of(node))
     return bool(scope.action(name_of(node)) or (found and found.action))
@@ -92,7 +92,7 @@ def is_acting_method(node: ast.expr, checked: ir.Expression) -> bool:
 def check_call(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """`want` is NOTHING where the call stands alone as an action."""
     name = name_of(call)
-    if formula := _formula(scope, name):
+    if formula := scope.callable_formula(name):
         formulas.refer_to(scope, formula, call.func)
         return _formula_call(scope, call, formula, {}, want)
     if action := scope.action(name):
@@ -120,10 +120,9 @@ def _after_dot(scope: Scope, call: ast.Call, attribute: ast.Attribute, want: Val
         return _formula_call(scope, call, code, {"self": itself}, want)
 
     if isinstance(module := attribute.value, ast.Name) and module.id in _MODULES and not _is_own_name(scope, module.id):
-        written = {"choice": "pick(LIST)", "random": "random(0, 1)"}.get(
-            name := attribute.attr
-        ) or _OTHER_SPELLINGS.get(name)
-        raise scope.fault(call, "there are no modules, and nothing to import", f"write {written or f'{name}(...)'}")
+        spellings = _OTHER_SPELLINGS | {"choice": "pick(LIST)", "random": "random(0, 1)"}
+        written = spellings.get(attribute.attr, f"{attribute.attr}(...)")
+        raise scope.fault(call, "there are no modules, and nothing to import", f"write {written}")
     owner = scope.value(members.bound_owner(scope, attribute))
     if isinstance(owner.type, EntityType):
         found = members.call_own(scope, owner, attribute, call_own)
@@ -136,11 +135,6 @@ def _after_dot(scope: Scope, call: ast.Call, attribute: ast.Attribute, want: Val
 
 def _is_own_name(scope: Scope, name: str) -> bool:
     return name in scope.names or name in scope.game.prefabs or scope.is_declared(name)
-
-
-def _formula(scope: Scope, name: str) -> Formula | None:
-    formula = scope.formula(name)
-    return formula if formula and formula.takes else None
 
 
 def _unknown(scope: Scope, call: ast.Call) -> Fault:

@@ -10,18 +10,14 @@ from tomlplay.language.analysis.ownership import ownership
 from tomlplay.language.checking import literals, narrowing
 from tomlplay.language.checking.conversions import check_as
 from tomlplay.language.checking.items import to_put
-from tomlplay.language.checking.iteration import (
-    enter_loop,
-    iterate,
-    over,
-    temporary,
-)
+from tomlplay.language.checking.iteration import enter_loop, iterate, over, temporary
 from tomlplay.language.checking.literals import ANY_LIST, new_list, new_table
 from tomlplay.language.checking.ownership import use
 from tomlplay.language.checking.scope import Checked, Scope, loaded
 from tomlplay.language.checking.unpacking import as_one, bind_names
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import when
 from tomlplay.language.library import intrinsics
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import CollectionType, ListType, TableType
@@ -50,15 +46,10 @@ def comprehend(
         tests.append(check_as(inner, test, BOOL, "a condition"))
         inner = narrowing.assuming(inner, tests[-1], True)
     block = comprehend(inner, clauses[1:], body, stop)
-    block += (when(stop, flow.Break(span)),) if stop else ()
+    block += (when(stop.node, flow.Break(span)),) if stop else ()
     for condition in reversed(tests):
-        block = (when(condition, *block),)
+        block = (when(condition.node, *block),)
     return iteration.loop(span, [*statements, *block], turn, draws=scope.builder.random_sites > sites)
-
-
-def when(condition: Checked, *body: ir.Statement) -> ir.If:
-    span = condition.node.span
-    return ir.If(span, (ir.Arm(span, condition.node, body),), ())
 
 
 def for_each(
@@ -70,7 +61,7 @@ def for_each(
         return comprehend(scope, node.generators, lambda inner: step(inner, _element(inner, element, want)), stop)
     span, inner = scope.span(node), enter_loop(scope, node)
     iteration = iterate(scope, node, turn := inner.turns[-1])
-    body = [*step(inner, as_one(inner, iteration.item, span)), *([when(stop, flow.Break(span))] if stop else [])]
+    body = [*step(inner, as_one(inner, iteration.item, span)), *([when(stop.node, flow.Break(span))] if stop else [])]
     return iteration.loop(span, body, turn, draws=False)
 
 
@@ -137,11 +128,8 @@ def keys_of(scope: Scope, items: Checked, function: ast.expr) -> Checked:
             body = ast.copy_location(ast.Call(function, [name], []), function)
         case _:
             raise scope.fault(function, "a key says what to go by", "write, for example: key=lambda f: f.hp")
-    iteration, gatherer, sites = (
-        over(scope, items.node, cast(ListType, items.type).item),
-        Gatherer(scope, span),
-        scope.builder.random_sites,
-    )
+    iteration = over(scope, items.node, cast(ListType, items.type).item)
+    gatherer, sites = Gatherer(scope, span), scope.builder.random_sites
     inner, statements = bind_names(inner, name, iteration.item)
     statements += gatherer.add(inner, inner.value(body))
     return gatherer.result(iteration.loop(span, statements, inner.turns[-1], draws=scope.builder.random_sites > sites))

@@ -21,7 +21,7 @@ from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, ListType, RecordType, TableType, TupleType, Unknown, all_parts
 from tomlplay.schema.types import EntityType, ValueType, with_article
 
-_AS_TEXT = "to fill a value into text, write f'{value}'"
+AS_TEXT_HINT = "to fill a value into text, write f'{value}'"
 
 
 def fold(node: ir.Apply) -> ir.Constant:
@@ -108,7 +108,7 @@ def common_type(scope: Scope, found: Sequence[ValueType], span: Span) -> ValueTy
         is_counted = {common.plain, other.plain} == {types.NUMBER, types.BOOL}
         if (both := types.NUMBER if is_counted else joined(scope, common, other)) is None:
             message = f"these must have one type, but one is {common.plain} and another is {other.plain}"
-            raise Fault(message, span.place, _AS_TEXT * (types.TEXT in (common.plain, other.plain)))
+            raise Fault(message, span.place, AS_TEXT_HINT * (types.TEXT in (common.plain, other.plain)))
         common = both
     return common
 
@@ -185,10 +185,12 @@ def coerce(scope: Scope, value: Checked, want: ValueType, span: Span, what: str 
     if isinstance(want, EntityType) and isinstance(found, EntityType):
         return _narrow_entity(value, want, span, what)
     if isinstance(found, Unknown) != isinstance(want, Unknown):
-        scope.inference.guess(
-            *((found, want) if isinstance(found, Unknown) else (cast(Unknown, want), stored_type(found)))
-        )
-        if all(not isinstance(part, Unknown) for part in all_parts(want if isinstance(found, Unknown) else found)):
+        if isinstance(found, Unknown):
+            scope.inference.guess(found, want)
+        else:
+            scope.inference.guess(cast(Unknown, want), stored_type(found))
+        known = want if isinstance(found, Unknown) else found
+        if not any(isinstance(part, Unknown) for part in all_parts(known)):
             raise Reported  # the next pass knows its type
     elif isinstance(want, CollectionType):
         return _as_collection(scope, as_collection(value), want, span, what)
@@ -296,7 +298,7 @@ def mismatch(want: ValueType, found: ValueType, span: Span, what: str) -> Fault:
     elif want is types.NUMBER and found.paired:
         hint = "take its .x, its .y or its length(...)"
     elif want is types.TEXT:
-        hint = _AS_TEXT
+        hint = AS_TEXT_HINT
     shown = found if found == types.PREFAB or found is types.COLOR else found.plain
     return Fault(f"{what} must be {types.NUMBER if want is types.TIMER else want}, but it is {shown}", span.place, hint)
 

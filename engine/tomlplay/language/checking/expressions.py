@@ -137,8 +137,7 @@ class _Visitor:
         if isinstance(value.type, CollectionType | Unknown):
             known = scope.inference.resolved(value.type)
             value = value if known is value.type else value.as_node(replace(value.node, type=known))
-        is_telling = scope.shown is not None and isinstance(node, _TELLING)
-        if is_telling and scope.shown is not None and not value.is_constant:
+        if scope.shown is not None and isinstance(node, _TELLING) and not value.is_constant:
             scope.shown.append(ir.ShownPart(scope.span(node), value.node))
         return value
 
@@ -185,12 +184,8 @@ def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
             values = [scope.value(part, wanted_part(want, index)) for index, part in enumerate(parts)]
             return (literals.list_of if isinstance(node, ast.List) else literals.tuple_of)(scope, values, span, want)
         case ast.Dict(keys, parts) if None not in keys:
-            return literals.table_of(
-                scope,
-                [_entry(scope, key, part, want) for key, part in zip(keys, parts, strict=True) if key],
-                span,
-                want,
-            )
+            entries = [_entry(scope, key, part, want) for key, part in zip(keys, parts, strict=True) if key]
+            return literals.table_of(scope, entries, span, want)
         case ast.ListComp() | ast.DictComp():
             return comprehensions.gathered(scope, node, want)
         case ast.GeneratorExp() if want is ANY_LIST or not group_form(scope, node):
@@ -211,12 +206,8 @@ def _compound(scope: Scope, node: ast.expr, want: ValueType | None) -> Checked:
         case ast.Subscript(value, ast.Slice() as ends):
             whole = scope.value(value, ANY_LIST)
             whole = whole if whole.type is TEXT else iteration.sliceable(scope, whole, span)
-            return use(
-                whole.type,
-                lists.TEXT_SLICE if whole.type is TEXT else lists.SLICE,
-                [whole, *iteration.slice_ends(scope, ends)],
-                span,
-            )
+            slicing = lists.TEXT_SLICE if whole.type is TEXT else lists.SLICE
+            return use(whole.type, slicing, [whole, *iteration.slice_ends(scope, ends)], span)
         case ast.JoinedStr(parts):
             return text.join(scope, [_filled_in(scope, part, span) for part in parts], span)
     raise scope.fault(node, *_REFUSED.get(node.__class__, (f"{span.excerpt} is not part of the language", "")))

@@ -53,15 +53,11 @@ def _scene_vars(scope: Scope, scene: Checked, written: list[ast.keyword]) -> lis
     given = []
     for name, keyword in named.items():
         scope.mention(keyword, SceneVar(name, tuple(having)))
-        first, *others = (scope.level.var_of(each, name).type for each in having)
-        value, span = (
-            check_as(scope, keyword.value, NUMBER if first is types.TIMER else first, f"'{name}'"),
-            scope.span(keyword.value),
-        )
+        declared = (scope.level.var_of(each, name).type for each in having)
+        first, *others = (NUMBER if each is types.TIMER else each for each in declared)
+        value, span = check_as(scope, keyword.value, first, f"'{name}'"), scope.span(keyword.value)
         for each, other in zip(having[1:], others, strict=True):
-            value = coerce(
-                scope, value, NUMBER if other is types.TIMER else other, span, f"'{name}', for the scene '{each}',"
-            )
+            value = coerce(scope, value, other, span, f"'{name}', for the scene '{each}',")
         given.append(ir.Argument(span, name, value.node))
     return given
 

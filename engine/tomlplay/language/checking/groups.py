@@ -29,7 +29,7 @@ def group_form(scope: Scope, node: ast.expr) -> GroupForm:
         case ast.Attribute():
             with suppress(Fault):  # checking it as a value will tell
                 return _of_formula(scope, own[1]) if (own := members.own_group(scope.aside(), node)) else None
-        case ast.Call() if (formula := scope.formula(name_of(node))) and formula.takes:
+        case ast.Call() if formula := scope.callable_formula(name_of(node)):
             return _of_formula(scope, formula)
         case ast.Call() if function := scope.game.app.functions.get(name_of(node)):
             return "members" if signature_of(function.run).result is None else None

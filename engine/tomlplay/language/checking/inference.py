@@ -13,7 +13,7 @@ from tomlplay.schema.types import EntityType, ValueType
 Slot = Hashable
 """What has a type to be learnt: a part of a collection, a local, or an action's result."""
 
-_MOST_PARTS = 1_000  # of one type
+MOST_PARTS = 1_000  # of one type
 _MOST_PASSES = 64
 
 
@@ -73,7 +73,7 @@ class Inference:
         if isinstance(found, Unknown) and found.slot == slot:
             return
         for number, part in enumerate(all_parts(found)):
-            if (isinstance(part, Unknown) and part.slot == slot) or number > _MOST_PARTS:
+            if (isinstance(part, Unknown) and part.slot == slot) or number > MOST_PARTS:
                 raise Fault("a list or table cannot hold one of its own type", hint="the lists in it would have no end")
         if slot not in self._known or identity(self._known[slot]) != identity(found):
             self._known[slot] = found

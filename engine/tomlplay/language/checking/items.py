@@ -53,10 +53,8 @@ def to_seek(scope: Scope, value: Checked, holder: Checked, what: str, span: Span
     """A value that is looked for among a list's items or a table's keys."""
     assert isinstance(holder.type, ListType | TableType)
     is_key = isinstance(holder.type, TableType)
-    value, want = (
-        _as_key(scope, value) if is_key else as_collection(value),
-        holder.type.parts["key" if is_key else "item"],
-    )
+    value = _as_key(scope, value) if is_key else as_collection(value)
+    want = holder.type.parts["key" if is_key else "item"]
     if isinstance(want, Unknown):
         scope.inference.guess(want, value.type.plain)
         return value

@@ -18,6 +18,7 @@ from tomlplay.language.checking.queries import check_query
 from tomlplay.language.checking.scope import Checked, Scope, constant, loaded
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
+from tomlplay.language.ir.building import load, negated, when
 from tomlplay.language.library import lists, operators, tables
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import ListType, RecordType, TableType, TupleType
@@ -51,15 +52,13 @@ def enter_loop(scope: Scope, node: ast.expr | ast.stmt) -> Scope:
 
 
 def temporary(scope: Scope, name: str, value_type: ValueType) -> ir.Variable:
-    callers = scope.builder.callers
-    return ir.Variable(f"({name})", value_type, ir.Role.LOCAL, action=callers[-1].name if callers else "")
+    return scope.local_variable(f"({name})", value_type)
 
 
 def built_in(scope: Scope, node: ast.expr) -> str:
     """The name of a call, unless the game or a plugin has one of that name."""
     name = name_of(node) if isinstance(node, ast.Call) else ""
-    formula = scope.formula(name)
-    return "" if (formula and formula.takes) or scope.action(name) or name in scope.game.app.functions else name
+    return "" if scope.callable_formula(name) or scope.action(name) or name in scope.game.app.functions else name
 
 
 def check_range(scope: Scope, call: ast.Call) -> list[Checked]:
@@ -93,8 +92,7 @@ def iterate(scope: Scope, node: ast.expr, turn: ir.Variable) -> Iteration:
         return over(scope, items.node, cast(ListType, items.type).item)
     rows, member = _rows(scope, node)
     variable = temporary(scope, "member", member.type)
-    gone = apply(BOOL, operators.NOT, [Checked(ir.Alive(span, BOOL, loaded(variable, span).node))], span)
-    skip = ir.If(span, (ir.Arm(span, gone.node, (flow.Continue(span),)),), ())
+    skip = when(negated(ir.Alive(span, BOOL, load(variable, span))), flow.Continue(span))
     return Iteration((), (rows.node,), (variable,), member.carried_by(loaded(variable, span)), (skip,))
 
 

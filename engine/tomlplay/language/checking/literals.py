@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 
 from tomlplay.base.faults import Fault, suggest
 from tomlplay.language.checking.conversions import admit, apply, coerce, joined, stored_type
+from tomlplay.language.checking.inference import MOST_PARTS
 from tomlplay.language.checking.items import to_put
 from tomlplay.language.checking.ownership import fixed, fixed_value, use
 from tomlplay.language.checking.scope import Checked, Scope
@@ -27,7 +28,7 @@ from tomlplay.schema.types import BOOL, NUMBER, TEXT, VECTOR, ValueType
 
 C = TypeVar("C", bound=CollectionType)
 
-_MOST_PARTS, _DEEPEST = 1_000, 32  # of one type
+_DEEPEST = 32  # levels of one type
 ANY_LIST = ListType(item=Unknown())
 """Wanted where only a list makes sense, whatever its items."""
 
@@ -41,8 +42,8 @@ def wanted_part(want: ValueType | None, key: Hashable = None) -> ValueType | Non
 
 def _limited(scope: Scope, made: C, span: Span) -> C:
     """The type with all that has been learnt. Locals could otherwise double its size on every line."""
-    if next(islice(all_parts(made), _MOST_PARTS, None), None):
-        raise Fault(f"the lists, tables and fields in this are past the limit of {_MOST_PARTS:,}", span.place)
+    if next(islice(all_parts(made), MOST_PARTS, None), None):
+        raise Fault(f"the lists, tables and fields in this are past the limit of {MOST_PARTS:,}", span.place)
     if made.depth > _DEEPEST:
         raise Fault(f"lists and tables are nested here past the limit of {_DEEPEST} levels", span.place)
     return cast(C, scope.inference.resolved(made))

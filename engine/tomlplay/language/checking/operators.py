@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tomlplay.base.faults import Fault
 from tomlplay.language.checking import text
-from tomlplay.language.checking.conversions import apply, coerce, joined, numeric
+from tomlplay.language.checking.conversions import AS_TEXT_HINT, apply, coerce, joined, numeric
 from tomlplay.language.checking.named_numbers import is_named, takes_names
 from tomlplay.language.checking.ownership import as_collection, use
 from tomlplay.language.checking.scope import Checked, Factor, Scope, constant
@@ -84,7 +84,7 @@ def arithmetic(scope: Scope, op: ast.operator, left: Checked, right: Checked, sp
         return apply(VECTOR, operation.per_axis, [left, right], span)
     if both == (TEXT, TEXT) and sign == "+":
         return text.join(scope, [left, right], span)
-    hint = "to fill a value into text, write f'{value}'" if TEXT in both else ""
+    hint = AS_TEXT_HINT if TEXT in both else ""
     hint = "write a vector, [x, y], or use the .x or .y part" if {*both} == {VECTOR, NUMBER} else hint
     raise Fault(f"{sign} cannot be used on {left.type} and {right.type}", span.place, hint)
 

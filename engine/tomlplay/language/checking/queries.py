@@ -32,7 +32,7 @@ def check_query(scope: Scope, node: ast.expr) -> CheckedQuery:
         return formula_query(scope, formula, {}, node)
     if isinstance(node, ast.Attribute) and (own := members.own_group(scope, node)):
         return formula_query(scope, own[1], {"self": own[0]}, node)
-    if isinstance(node, ast.Call) and (formula := scope.formula(name_of(node))) and formula.takes:
+    if isinstance(node, ast.Call) and (formula := scope.callable_formula(name_of(node))):
         formulas.refer_to(scope, formula, node.func)
         return formula_query(scope, formula, formula_arguments(scope, node, formula), node)
     if isinstance(node, ast.Call):

@@ -30,6 +30,10 @@ def _is_group(scope: Scope, node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) or group_form(scope, node) is not None
 
 
+def _is_of_entities(scope: Scope, node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) or group_form(scope, node) == "members"
+
+
 def _entities(scope: Scope, node: ast.expr, call: ast.Call) -> CheckedQuery:
     found = check_query(scope, node)
     if not isinstance(found.element.type, EntityType) or not found.element.present:
@@ -59,9 +63,7 @@ def _count(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
 def _first(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """The oldest entity of the group, or none. Also the first item of a list, or the default if it has none."""
     given = arguments(scope, call, ["group", "default"], ["default"])
-    if "default" in given or not (
-        isinstance(given["group"], ast.Constant) or group_form(scope, given["group"]) == "members"
-    ):
+    if "default" in given or not _is_of_entities(scope, given["group"]):
         return sequences.first(scope, given["group"], given.get("default"), scope.span(call))
     return _one_of(scope, call, "first", _entities(scope, given["group"], call), None)
 
@@ -71,7 +73,7 @@ def _pick(scope: Scope, call: ast.Call, want: ValueType | None) -> Checked:
     """An entity of the group at even odds, or none. Also an item of a list, or a key of a table."""
     node, span = _group(scope, call), scope.span(call)
     fraction = random_number(scope, span)
-    if isinstance(node, ast.Constant) or group_form(scope, node) == "members":
+    if _is_of_entities(scope, node):
         return _one_of(scope, call, "pick", _entities(scope, node, call), fraction)
     values = scope.value(node, ANY_LIST)
     if isinstance(values.type, DataList) or values.type.paired:

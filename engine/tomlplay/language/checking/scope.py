@@ -291,12 +291,13 @@ class Scope:
         """For what is made here. An action has its own for each list of types that it is called with."""
         return span.place, self.origin and self.origin.place, self.builder.argument_types
 
+    def local_variable(self, name: str, value_type: ValueType) -> ir.Variable:
+        callers = self.builder.callers
+        return ir.Variable(name, value_type, ir.Role.LOCAL, action=callers[-1].name if callers else "")
+
     def new_local(self, name: str, value_type: ValueType, span: Span) -> Local:
-        slot, callers = (name, self.slot(span)), self.builder.callers
-        known = self.inference.known(slot) or value_type
-        return Local(
-            ir.Variable(name, known, ir.Role.LOCAL, action=callers[-1].name if callers else ""), span.place, slot
-        )
+        slot = name, self.slot(span)
+        return Local(self.local_variable(name, self.inference.known(slot) or value_type), span.place, slot)
 
     def but(self, **changes: object) -> Scope:
         changed = object.__new__(Scope)  # `dataclasses.replace` would be most of the time that checking takes
@@ -371,6 +372,10 @@ class Scope:
 
     def formula(self, name: str) -> Formula | None:
         return self.level.formula(name) if self.is_declared(name) else None
+
+    def callable_formula(self, name: str) -> Formula | None:
+        """One that has parameters."""
+        return formula if (formula := self.formula(name)) and formula.takes else None
 
     def action(self, name: str) -> Action | None:
         return self.level.action(name) if self.is_declared(name) else None

@@ -140,15 +140,8 @@ def total(scope: Scope, node: ast.expr, span: Span) -> Checked:
         item = numeric(inner, item, span)
         variable.type = VECTOR if item.type is VECTOR else NUMBER
         both = [loaded(variable, span), coerce(inner, item, variable.type, span, "what sum() adds")]
-        return (
-            ir.Assign(
-                span,
-                variable,
-                apply(
-                    variable.type, operators.ADD.per_axis if variable.type.paired else operators.ADD, both, span
-                ).node,
-            ),
-        )
+        adding = operators.ADD.per_axis if variable.type.paired else operators.ADD
+        return (ir.Assign(span, variable, apply(variable.type, adding, both, span).node),)
 
     loops = for_each(scope, node, add)
     return _after(variable, constant(variable.type, variable.type.zero, span), loops, loaded(variable, span))

@@ -130,9 +130,8 @@ class _Body:
                     raise scope.fault(
                         node, f"{span.excerpt} is for loops, and this is in none", "to stop here, write return"
                     )
-                self._breaks[-1] += [scope.but(names=dict(scope.names))] * (
-                    self.is_reached and isinstance(node, ast.Break)
-                )
+                if self.is_reached and isinstance(node, ast.Break):
+                    self._breaks[-1].append(scope.but(names=dict(scope.names)))
                 self.is_reached = False
                 return (flow.Break(span) if isinstance(node, ast.Break) else flow.Continue(span),)
             case ast.Return():
@@ -215,9 +214,8 @@ class _Body:
             yield inner, breaks
         finally:
             self._breaks.pop()
-            for name in (
-                self.assigner.locals.keys() - before - outer.names.keys()
-            ):  # another loop may use the name afresh
+            # Another loop may use these names afresh.
+            for name in self.assigner.locals.keys() - before - outer.names.keys():
                 del self.assigner.locals[name]
 
     def _for(self, node: ast.For) -> ir.Block:

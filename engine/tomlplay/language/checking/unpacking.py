@@ -9,9 +9,7 @@ from tomlplay.base.faults import Fault
 from tomlplay.language.checking import literals
 from tomlplay.language.checking.collections import subscript
 from tomlplay.language.checking.conversions import hold, plain
-from tomlplay.language.checking.iteration import (
-    Parts,
-)
+from tomlplay.language.checking.iteration import Parts
 from tomlplay.language.checking.ownership import as_collection, use
 from tomlplay.language.checking.scope import Checked, Scope, constant
 from tomlplay.language.checking.targets import Target

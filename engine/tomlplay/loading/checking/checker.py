@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from tomlplay.base.faults import Fault, Faults, Report, Reported
+from tomlplay.base.faults import Fault, Report, Reported, faults_in
 from tomlplay.base.includes import include_hint
 from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan, ScenePlan, known
@@ -29,6 +29,7 @@ from tomlplay.loading.checking.records import Sections, check_settings
 from tomlplay.loading.checking.rules import Rules, SceneRules
 from tomlplay.loading.checking.sharing import Outcome, SharedTables
 from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.extends import parents_of
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media import images
 from tomlplay.schema.collections import from_declared
@@ -107,8 +108,7 @@ class Checker:
         self.program = Program(self.game, inference)
         self.top = Level(self.program, None, self.table, None, report)
         self.prefabs = self.program.prefabs = Prefabs(self.top, prefab_nodes, switched)
-        extends = [node.find("extends") for node in self.scene_nodes.values()]
-        parents = {parent.value for node in extends if node and isinstance(node.value, list) for parent in node.value}
+        parents = {parent for node in self.scene_nodes.values() for parent in parents_of(node)}
         self._rules, self._spawns, self._sections = Rules(parents), SharedTables[SceneSpawn](), Sections()
         self.scenes: dict[str, _Scene] = {}
         self._broken: list[Node] = []
@@ -197,9 +197,8 @@ class Checker:
         report.raise_if_failed()
         if report.count:  # it reads something whose fault has been reported
             raise Reported
-        if self.report.failed and len(self.game.vars) < sum(
-            section == "vars" for section, _ in self.top.declared.values()
-        ):
+        declared_vars = sum(section == "vars" for section, _ in self.top.declared.values())
+        if self.report.failed and len(self.game.vars) < declared_vars:
             raise Reported
         return make(empty_world(self._first_state)), make
 
@@ -324,7 +323,7 @@ class Checker:
                 if name not in self.program.usage.spawned:
                     in_some_level(top, partial(prefabs.template, prefab=name))
             except Fault as found:
-                for fault in found.faults if isinstance(found, Faults) else [found]:
+                for fault in faults_in(found):
                     if not (isinstance(fault, Missing) and is_parent):
                         self.report.add(fault)
             for member in () if is_parent else declared:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar, cast
 
-from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
+from tomlplay.base.faults import Fault, Place, Report, Reported, faults_in
 from tomlplay.ecs.plan import GamePlan, ScenePlan, Var
 from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.checking.conversions import stored
@@ -258,11 +258,7 @@ def in_some_level(top: Level, attempt: Callable[[Level], T]) -> T:
             faults.append(fault)
             if len(faults) == 1 and not _needs_a_scene(fault):
                 break
-    raise min(faults, key=lambda fault: (_needs_a_scene(fault), len(_parts(fault)), -_offset(fault)))
-
-
-def _parts(fault: Fault) -> list[Fault]:
-    return fault.faults if isinstance(fault, Faults) else [fault]
+    raise min(faults, key=lambda fault: (_needs_a_scene(fault), len(faults_in(fault)), -_offset(fault)))
 
 
 def _offset(fault: Fault) -> int:
@@ -270,4 +266,4 @@ def _offset(fault: Fault) -> int:
 
 
 def _needs_a_scene(fault: Fault) -> bool:
-    return any(each.hint.startswith(_ELSEWHERE) for each in _parts(fault))
+    return any(each.hint.startswith(_ELSEWHERE) for each in faults_in(fault))

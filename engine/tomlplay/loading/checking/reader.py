@@ -57,6 +57,15 @@ def is_removed(node: Node) -> bool:
     return not isinstance(earlier, bool) and not (isinstance(earlier, str) and earlier.startswith("{"))
 
 
+def kept_entries(table: Node) -> dict[str, Node]:
+    """Those of a table of values that `false` has not removed."""
+    return {key: entry for key, entry in table.value.items() if not is_removed(entry)}
+
+
+def _nothing_to_remove(key: str, entry: Node, hint: str) -> Fault:
+    return Fault(f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, hint)
+
+
 def table_of(node: Node | None, what: str) -> dict[str, Node]:
     if node is None or node.value is False:
         return {}
@@ -90,8 +99,7 @@ def entries(
             elif entry.value is not False or key in flags:
                 found[key] = entry
             elif entry.earlier is None:
-                hint = suggest(key, [other for other in table if other != key])
-                report.error(f"false removes a key, but there is no {key!r:.80} to remove", entry.key_place, hint)
+                report.add(_nothing_to_remove(key, entry, suggest(key, [other for other in table if other != key])))
     return found
 
 
@@ -199,7 +207,7 @@ def _collection(scope: Scope, node: Node, wanted: CollectionType | None, what: s
         return literals.list_of(
             scope, [_value(scope, each, item, f"each item of {what}") for each in node.value], span, wanted
         )
-    table = {key: entry for key, entry in node.value.items() if not is_removed(entry)}
+    table = kept_entries(node)
     _refuse_misspelt_removal(table)
     is_numbered = are_numbers(table) and (wanted is None or wanted.parts.get("key") is NUMBER)
     pairs = [
@@ -218,8 +226,7 @@ def _refuse_misspelt_removal(table: dict[str, Node]) -> None:
     if len(flags) == 1 and (entry := flags[0][1]).value is False and entry.earlier is None:
         key, others = flags[0][0], [name for name, each in table.items() if each.place.source != entry.place.source]
         if near := closest(key, others, 0.75):
-            message = f"false removes a key, but there is no {key!r:.80} to remove"
-            raise Fault(message, entry.key_place, did_you_mean(near))
+            raise _nothing_to_remove(key, entry, did_you_mean(near))
 
 
 def _are_rows(nodes: list[Node]) -> bool:

@@ -66,10 +66,8 @@ class Sections:
             faults_before, waiters_before = report.count, len(level.game.waiters)
             scope = level.scope(path := f"{key}.{name}" if section.named else key, report)
             with report.catching(entry.place) if section.named else nullcontext():
-                record, code = (
-                    _check_record(scope, entry, section.declaration, path.rpartition(".")[2]),
-                    Bundle((scope.unit,)),
-                )
+                record = _check_record(scope, entry, section.declaration, path.rpartition(".")[2])
+                code = Bundle((scope.unit,))
                 is_tied = len(level.game.waiters) > waiters_before or any(map(level.declares, code.consulted))
                 return ((name, record),), None if is_tied or report.count > faults_before else code
             return (), None
@@ -86,10 +84,8 @@ def _check_record(
     report, fields, game, scene = scope.report, fields_of(declaration), scope.game, scope.level.scene
     game.count_node(TABLE_NODES)
     faults_before, written = report.count, field_nodes(declaration, node, what, report)
-    binder, places = (
-        _bound(scope, declaration, written, Span.at(node.place), is_inner=holder is not None),
-        {key: each.place for key, each in written.items()},
-    )
+    binder = _bound(scope, declaration, written, Span.at(node.place), is_inner=holder is not None)
+    places = {key: each.place for key, each in written.items()}
     record = Record(declaration, game, scene.name if scene else None, node.key_place, places, binder.inputs)
     record.repetition = binder.repetition
     record.binding = (
@@ -240,11 +236,8 @@ def _conditions(scope: Scope, node: Node, what: str) -> Getter:
 
 def _actions(scope: Scope, node: Node, record: Record, what: str) -> Getter:
     body = check_actions(scope, codes_of(node, what, scope.report))
-    span, scene, waiters = (
-        Span.at(node.place),
-        scope.level.scene.name if scope.level.scene else None,
-        scope.game.waiters,
-    )
+    span, waiters = Span.at(node.place), scope.game.waiters
+    scene = scope.level.scene.name if scope.level.scene else None
     scope.keep(flow.Region(span, END, (*record.binding, *body)))
     names = (f"({scope.unit.path}: {what}{f' {number}' * (number > 1)})" for number in itertools.count(1))
     name = next(name for name in names if (scene, name) not in waiters)
@@ -258,10 +251,8 @@ def _variable(scope: Scope, node: Node, record: Record, name: str) -> Getter:
     scope = scope.begin(source)
     target = names.resolve(scope, body)
     if not isinstance(target, Target) or isinstance(target.type, EntityType):
-        hint = 'for an item of a list, write each = "i, o in enumerate(LIST)" and var = "LIST[i]"' * bool(
-            record.binding
-        )
-        raise Fault(f"{name} must name a var that can be assigned", node.place, hint)
+        hint = 'for an item of a list, write each = "i, o in enumerate(LIST)" and var = "LIST[i]"'
+        raise Fault(f"{name} must name a var that can be assigned", node.place, hint if record.binding else "")
     new_value = ir.Variable("new", target.type.plain, ir.Role.INPUT, is_players=True)
     store = target.assign(scope, coerce(scope, loaded(new_value, span), target.type, span))
     scope.keep(flow.Region(span, END, (*record.binding, store)) if record.binding else store)

@@ -9,7 +9,7 @@ from tomlplay.language.ir import nodes as ir
 from tomlplay.language.library.data import DataList, DataTable
 from tomlplay.language.library.values import Value, gather, item, take
 from tomlplay.language.syntax.source import Span
-from tomlplay.loading.checking.reader import describe, is_number, is_removed, read_value
+from tomlplay.loading.checking.reader import describe, is_number, kept_entries, read_value
 from tomlplay.loading.files.tree import Node
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType
@@ -59,7 +59,7 @@ def _lists(scope: Scope, lists: list[list[Node]]) -> DataList:
 
 
 def _tables(scope: Scope, nodes: list[Node]) -> DataTable:
-    tables = [{key: entry for key, entry in node.value.items() if not is_removed(entry)} for node in nodes]
+    tables = list(map(kept_entries, nodes))
     for node, table in zip(nodes, tables, strict=True):
         if odd := sorted(table.keys() ^ tables[0].keys()):
             near = closest(odd[0], tables[0]) if odd[0] in table else ""

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from pathlib import Path
+from itertools import islice
 
 from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
-from tomlplay.base.paths import BUNDLED
+from tomlplay.base.paths import is_shared_file
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.input import keys
 from tomlplay.language.analysis.uses import Usage
@@ -14,8 +14,8 @@ from tomlplay.language.checking.scope import Action
 from tomlplay.language.syntax.recovery import words_and_quotes_in
 from tomlplay.loading.checking.levels import Program
 from tomlplay.loading.files.archives import shown_path
-from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.files.tree import Node
+from tomlplay.loading.merging.extends import parents_of
 from tomlplay.loading.merging.inputs import keys_of
 from tomlplay.loading.merging.merge import items
 from tomlplay.loading.merging.mods import Merged
@@ -31,8 +31,8 @@ def warn(plan: GamePlan, merged: Merged, program: Program, report: Report) -> No
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
-        own = (mistake for mistake in sort() if not _is_bundled(mistake[1]))
-        for _, mistake in zip(range(_MAX_WARNINGS), own, strict=False):
+        own = (mistake for mistake in sort() if not is_shared_file(mistake[1].source.name))
+        for mistake in islice(own, _MAX_WARNINGS):
             report.warn(*mistake)
 
 
@@ -124,16 +124,12 @@ class _Lint:
     def empty_mods(self) -> Warnings:
         for mod in self._mods:
             if mod.path.is_file() and not mod.path.stat().st_size:
-                yield (
-                    "this mod's file is empty",
-                    Place(Source(str(shown_path(mod.path)), "")),
-                    "copy it or save it again",
-                )
+                place = Place(Source(str(shown_path(mod.path)), ""))
+                yield "this mod's file is empty", place, "copy it or save it again"
 
     @cached_property
     def _parents(self) -> set[str]:
-        lists = (scene.find("extends") for scene in self._root.entries("scenes").values())
-        return {parent.value for parents in lists if parents for parent in parents.value}
+        return {parent for scene in self._root.entries("scenes").values() for parent in parents_of(scene)}
 
     @cached_property
     def _quoted(self) -> set[str]:
@@ -161,7 +157,3 @@ def _origin(node: Node) -> Place:
 def _near(word: str, choices: Iterable[str]) -> str:
     """A name that is valid as it stands is only taken for a mistake if it is very like another."""
     return did_you_mean(closest(word, choices, _LIKENESS))
-
-
-def _is_bundled(place: Place) -> bool:
-    return Path(place.source.name).is_relative_to(real_path(BUNDLED / "data"))

@@ -72,6 +72,10 @@ class Node:
             return {}
         return {key: entry for key, entry in node.value.items() if entry.value is not False}
 
+    def text_entries(self, *keys: str) -> dict[str, str]:
+        """Those of its entries that hold text, for a table that is yet to be checked."""
+        return {key: node.value for key, node in self.entries(*keys).items() if isinstance(node.value, str)}
+
     def walk(self, skip: tuple[str, ...] = (), seen: "set[Node] | None" = None) -> "Iterator[Node]":
         """This node and all inside it, but for the values, other than tables, of the keys in `skip`.
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tomlplay.base.faults import Fault, closest, suggest
 from tomlplay.loading.files.tree import KeyPath, Node
-from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.loading.merging.extends import EXTENDABLE, parents_of
 from tomlplay.loading.merging.inputs import with_whole_actions
 from tomlplay.loading.merging.merge import VALUE_BYTES, Merging, items, leaves
 
@@ -51,8 +51,8 @@ class _Editor:
         self._children: defaultdict[KeyPath, list[KeyPath]] = defaultdict(list)
         for section in EXTENDABLE:
             for name, member in root.entries(section).items():
-                for parent in extends.value if (extends := member.find("extends")) else ():
-                    self._children[section, parent.value].append((section, name))
+                for parent in parents_of(member):
+                    self._children[section, parent].append((section, name))
 
     def plan(self, verb: str, path: KeyPath, edit: Node) -> None:
         if verb == "multiply" and not _is_factor(edit):

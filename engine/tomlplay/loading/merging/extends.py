@@ -24,6 +24,11 @@ def inherit(root: Node, merging: Merging) -> Node:
     return replace(root, value=tables)
 
 
+def parents_of(member: Node | None) -> list[str]:
+    """The names that a prefab or a scene extends."""
+    return list(extends.texts()) if member and (extends := member.find("extends")) else []
+
+
 class _Hierarchy:
     def __init__(self, noun: str, table: Node, members: dict[str, Node], merging: Merging) -> None:
         self._noun = noun

@@ -7,7 +7,7 @@ from tomlplay.base.faults import Fault, Place, Source, suggest
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import is_expression, var_of
-from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.loading.merging.extends import EXTENDABLE, parents_of
 from tomlplay.loading.merging.merge import Merging, leaves
 
 SOURCE_NAME = "--set"
@@ -63,8 +63,8 @@ def check_override(override: Node, root: Node, merging: Merging) -> None:
 
 def _is_inherited(var: KeyPath, root: Node) -> bool:
     """A table that a child adds to is placed where the child wrote it."""
-    extends = root.find(*var[:2], "extends") if len(var) == 4 else None
-    tables = (root.find(var[0], parent.value, *var[2:]) for parent in (extends.value if extends else ()))
+    parents = parents_of(root.find(*var[:2])) if len(var) == 4 else []
+    tables = (root.find(var[0], parent, *var[2:]) for parent in parents)
     return any(table and isinstance(table.value, dict) for table in tables)
 
 

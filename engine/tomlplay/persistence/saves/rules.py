@@ -11,7 +11,7 @@ from tomlplay.base.faults import Place, Source
 from tomlplay.loading.checking.reader import is_removed
 from tomlplay.loading.files.tree import KeyPath, Node
 from tomlplay.loading.merging.edits import stays_list, var_of
-from tomlplay.loading.merging.extends import EXTENDABLE
+from tomlplay.loading.merging.extends import EXTENDABLE, parents_of
 from tomlplay.persistence.snapshots.data import to_bytes
 from tomlplay.persistence.snapshots.format import (
     PlainData,
@@ -74,8 +74,7 @@ def _mark_inherited(members: dict[str, Node]) -> None:
     """Give an action that a child has from a parent the parent's places, so that they draw the same random numbers."""
 
     def parents(name: str) -> list[str]:
-        extends = members[name].find("extends")
-        return [each for each in extends.texts() if each in members] if extends else []
+        return [each for each in parents_of(members[name]) if each in members]
 
     try:
         order = list(TopologicalSorter({name: parents(name) for name in members}).static_order())

@@ -11,7 +11,8 @@ from tomlplay.base.paths import BUNDLED
 from tomlplay.language.library.numbers import number_text
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, place_of, same_name
 from tomlplay.loading.merging.identity import game_texts
-from tomlplay.loading.merging.mods import Merged, ModInfo, load_tree, read_mod_info
+from tomlplay.loading.merging.mod_headers import ModInfo, read_mod_info
+from tomlplay.loading.merging.mods import Merged, load_tree
 from tomlplay.media.images import AssetBudget, image_size
 from tomlplay.persistence.records import has_records, key_of, mod_label, reset_records
 from tomlplay.player.wording import translated_description

@@ -20,7 +20,6 @@ from tomlplay.loading.files.folders import MAIN_FILES, same_name
 from tomlplay.loading.files.sandbox import names_in, real_path
 from tomlplay.loading.files.toml import read_toml
 from tomlplay.loading.files.tree import Node
-from tomlplay.loading.merging.identity import game_texts
 
 _DEEPEST = 3  # folders around a game or mod
 _MOST_FOLDERS = 200  # that are looked into for one
@@ -106,8 +105,7 @@ def _package(main: Path, limits: Limits, *, with_folder: bool) -> Package:
     contents = _files_in(main.parent, limits) if with_folder else {}
     contents.pop(main.name, None)
     contents["mod.toml" if is_mod else "game.toml"] = main
-    header = {key: node.value for key, node in tree.entries("mod").items() if isinstance(node.value, str)}
-    about = header if is_mod else game_texts(tree)
+    about = tree.text_entries("mod" if is_mod else "game")
     title, game, version = about.get("title") or name, about.get("game", ""), about.get("version", "")
     return Package(name, title, main, contents, is_mod, game, version, not (is_named or tree.find("mod")))
 
