@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ordinary import GROWTH, many_prefabs
 
+from tomlplay import Canvas
 from tomlplay.base.paths import HOME_VARIABLE
-from tomlplay.drawing import Canvas
 from tomlplay.player.game_stage import GameStage
 from tomlplay.player.session.sources import PlayOptions
 from tomlplay.testing import load
