@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -75,6 +76,11 @@ def warn_of_missing_language(loaded: "Loaded", code: str | None) -> None:
     if code and not best_match([code], languages.names if languages else ["en"]):
         hint = f"it has: {', '.join(languages.names)}" if languages else f"`tomlplay translate GAME {code}` starts one"
         print(Fault(f"this game has no translation for '{code}'", hint=hint, severity="warning"), file=sys.stderr)
+
+
+def show_notices(notices: Iterable[str]) -> None:
+    for notice in dict.fromkeys(notices):
+        print(Fault(notice, severity="warning"), file=sys.stderr)
 
 
 def limits_of(options: argparse.Namespace) -> Limits:

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tomlplay.base.faults import Fault
-from tomlplay.cli.options import load
+from tomlplay.cli.options import load, show_notices
 
 if TYPE_CHECKING:
     from tomlplay.persistence.replays.playback import Playback
@@ -57,7 +56,6 @@ def as_script_wants(script: Script, loaded: Loaded, options: Namespace) -> Loade
 
 
 def show_failures(playback: Playback) -> None:
-    for message in dict.fromkeys(fault.message for fault in playback.notices):
-        print(Fault(message, severity="warning"), file=sys.stderr)
+    show_notices(fault.message for fault in playback.notices)
     for fault in playback.failures:
         print(fault, file=sys.stderr)

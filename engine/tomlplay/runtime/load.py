@@ -82,6 +82,21 @@ def load_game(
     return check_tree(merged, app, limits, report, plugin_files)
 
 
+def fault_without_python(game: Path, mods: Sequence[Path], limits: Limits) -> Fault | None:
+    """Runs none of the game's own Python, so it finds nothing in a game that has some."""
+    refused: list[Path] = []
+
+    def refuse(path: Path, digest: str) -> bool:
+        refused.append(path)
+        return False
+
+    try:
+        load_game(game, mods, limits=limits, consent=refuse)
+    except Fault as fault:
+        return None if refused else fault
+    return None
+
+
 def check_merged(merged: Merged, like: GamePlan) -> Loaded:
     """Check a tree that is merged already, with the plugins and limits of another game."""
     return check_tree(merged, like.app, like.limits, Report(), [])

@@ -4,11 +4,10 @@ With --mod or --set, it resets those of the game with just these changes. Nothin
 folder whose name is printed, and moving them back undoes the reset.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
-from tomlplay.base.faults import Fault, printable
-from tomlplay.cli.options import add_game_options, limits_of
+from tomlplay.base.faults import printable
+from tomlplay.cli.options import add_game_options, limits_of, show_notices
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,8 +21,7 @@ def run(options: Namespace) -> int:
 
     merged, settings = read_tree(options.game, options.mod, options.set, limits_of(options)), PlayerSettings()
     folder = records_folder(merged, key_of(merged, settings))
-    for notice in settings.notices:
-        print(Fault(notice, severity="warning"), file=sys.stderr)
+    show_notices(settings.notices)
     game = merged.name + " with these changes" * bool(options.mod or options.set)
     if has_records(folder):
         print(printable(f"The scores and saves of {game} are reset. The old ones are in {reset_records(folder)}"))

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
 from tomlplay.base.paths import HOME_VARIABLE
-from tomlplay.cli.options import add_game_options, add_language_option, warn_of_missing_language
+from tomlplay.cli.options import add_game_options, add_language_option, show_notices, warn_of_missing_language
 from tomlplay.cli.scripts import add_script_options, at_least, load_with_script, show_failures
 
 if TYPE_CHECKING:
@@ -89,9 +89,9 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
     save = read_save(options.load, loaded.plan.limits) if options.load else None
     if os.environ.get(HOME_VARIABLE) and "stored" not in script.header:
         folder = records_folder(loaded.merged, key_of(loaded.merged, settings := PlayerSettings()))
-        _show_notices(settings.notices)
+        show_notices(settings.notices)
         store, slots = Store(folder), Slots(folder)
-        stack.callback(_show_notices, store.notices)
+        stack.callback(show_notices, store.notices)
         stack.enter_context(store)
     observer = Profiler() if options.profile else None
     playback = Playback(
@@ -181,11 +181,6 @@ def _encoded(picture: Image, path: Path) -> bytes:
     (exif := picture.getexif())[Base.Software] = PICTURE_MARK
     picture.save(file := io.BytesIO(), encoding, exif=exif)
     return file.getvalue()
-
-
-def _show_notices(notices: list[str]) -> None:
-    for notice in notices:
-        print(Fault(notice, severity="warning"), file=sys.stderr)
 
 
 def _summary(game: Game) -> str:

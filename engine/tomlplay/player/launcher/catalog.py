@@ -152,19 +152,9 @@ class CatalogEntry:
 
     def check(self) -> None:
         """Load the game with its mods to see whether it has a fault. None of its own Python is run."""
-        from tomlplay.runtime.load import load_game
+        from tomlplay.runtime.load import fault_without_python
 
-        python_files: list[Path] = []
-
-        def refuse(path: Path, digest: str) -> bool:
-            python_files.append(path)
-            return False
-
-        self.checked, self.fault = True, None
-        try:
-            load_game(self.path, self.enabled_files, limits=self._limits, consent=refuse)
-        except Fault as fault:
-            self.fault = None if python_files else fault
+        self.checked, self.fault = True, fault_without_python(self.path, self.enabled_files, self._limits)
 
     @property
     def enabled_files(self) -> list[Path]:

@@ -13,7 +13,7 @@ from tomlplay.base.paths import user_folder
 from tomlplay.loading.files.folders import find_game, installed_games, installed_mods, name_of, place_of, same_name
 from tomlplay.player.launcher.installing import Package, install, is_installed_at, namesake, packages_in
 from tomlplay.player.overlays import Choice, short_place
-from tomlplay.runtime.load import load_game
+from tomlplay.runtime.load import fault_without_python
 
 Show = Callable[[Path, Path | None], None]
 """Lists the games afresh, and gives the focus to the one at a place, or to its mod at another."""
@@ -53,18 +53,9 @@ class Drops:
 
     def _try_out(self, mod: Package, game: Path) -> None:
         """Any TOML file might be a mod, so one that does not say so has to fit. No Python is run to find out."""
-        plugins: list[Path] = []
-
-        def refuse(plugin: Path, digest: str) -> bool:
-            plugins.append(plugin)
-            return False
-
-        try:
-            load_game(game, [mod.main], limits=self._limits, consent=refuse)
-        except Fault as fault:
-            if not plugins:
-                first, name = errors_in(fault)[0], name_of(game)
-                raise Fault(f"as a mod of {name}, {first.message}", first.place, "choose its game first") from None
+        if fault := fault_without_python(game, [mod.main], self._limits):
+            first = errors_in(fault)[0]
+            raise Fault(f"as a mod of {name_of(game)}, {first.message}", first.place, "choose its game first")
 
     def _take(self, package: Package, game: Path | None) -> None:
         main = game and find_game(game, self._limits)
