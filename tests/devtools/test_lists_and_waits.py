@@ -149,3 +149,12 @@ def test_why_tells_where_a_long_list_or_table_has_changed(tomlplay, tmp_path, fi
         f'vars.xs = "{{ {first} }}"\nscenes.play.rules.r = {{ on = "tick", do = "{code}" }}'
     )
     assert told in tomlplay("why", "xs")
+
+
+def test_why_tells_of_a_match_that_ended_with_its_entity(tomlplay, tmp_path):
+    (tmp_path / "g.toml").write_text(
+        GAME + 'cull = { on = "every(0.1)", when = "count(rat) == 5", do = "destroy(first(rat))" }'
+    )
+    ended = "g.toml:9:10: a match ended here by tick 7, because its entity 1 was destroyed: wait(0.2)"
+    assert ended in tomlplay("why", "roam --tick 50")
+    assert "ended" not in tomlplay("why", "roam --tick 6")

@@ -242,3 +242,16 @@ def test_a_list_that_a_loop_adds_to_through_another_list_learns_of_the_prefab(bo
 def test_a_long_sort_keeps_the_order_of_equal_keys(reverse):
     found = play(GAME)[f"sorted(range(500), key=lambda k: k * 7 % 5 - 2, reverse={str(reverse).lower()})"]
     assert found == sorted(range(500), key=lambda n: n * 7 % 5 - 2, reverse=reverse)
+
+
+def test_a_slip_in_what_fills_a_table_puts_no_fault_on_its_uses():
+    game = """
+    formulas.centre = { takes = ["c"], gives = "c * 64 + 32" }
+    prefabs.mark.sprite.size = 9
+    vars.reach = {}
+    actions.flood = ["seen = {[0, 0]: 1}", "if seen: seen.clear()", "return seen"]
+    [scenes.play.rules]
+    a = { on = "start", do = ["reach = flood()", "for c in reach: spawn(mark, position=centre(c))"] }
+    b = { on = "click(mark)", when = "mark.position // 64 in reach", do = "print(reach[mark.position // 64])" }
+    """
+    assert only_error(game).place.line == 5

@@ -125,3 +125,9 @@ def test_matches_at_many_different_waits_see_one_anothers_changes(backend):
 def test_matches_of_entities_that_are_gone_draw_their_own_random_numbers(policy):
     text = GAME + rule(on="destroyed(bat)", while_waiting=policy, do=["wait(0)", "log.append(random_int(0, 99999))"])
     assert len(set(play(text).do("for b in bat: destroy(b)").step(4)["log"])) == 3
+
+
+@pytest.mark.parametrize("change", ["goto(pause)", "push(pause)"])
+def test_a_tick_rule_that_waits_and_changes_scene_does_not_begin_again(backend, change):
+    game = play(GAME + rule(do=["n += 100", "wait(0.3)", change])).step(9)
+    assert (game.world.scene.name, game["n"]) == ("pause", 100)

@@ -328,3 +328,9 @@ def test_a_page_that_is_hidden_and_then_killed_has_kept_its_run(path, autosave):
         assert (scenes(use(hidden, "escape", "z")), hidden["score"]) == (["play"], 30)
     with Desk.playing(path) as desk:
         assert scores(desk) == [30]
+
+
+def test_the_pause_menu_opens_over_a_scene_of_the_run_that_looks_like_a_menu():
+    game = play(GAME.replace('extends = "play"', 'ui.on = { text = "Onward", do = "goto(play)", focus = true }'))
+    assert use(game, "Play", "left").world.scene.name == "cave"
+    assert use(game, "escape").world.scene.name == "pause_menu"

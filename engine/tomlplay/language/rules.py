@@ -101,7 +101,10 @@ class Rule:
         """Take a turn, and give the number of new matches that ran. Those that have waited go first."""
         try:
             if waits := self.program.waits if world.internal.waiting else None:
+                asked = world.requested
                 waits.resume(world)
+                if world.requested is not asked and waits.admission.policy == "skip":
+                    return 0  # the match that has left the scene would begin again, up to its wait
             if not (matches := self._find(world)) or not matches.count or (self.trigger == "start" and world.ticks):
                 return 0
             return self._run(Turn(world), matches, tracer)

@@ -14,7 +14,7 @@ from tomlplay.ecs.plan import GamePlan, RulePlan
 from tomlplay.ecs.registry import Registry
 from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.checking.inference import Inference
-from tomlplay.loading.checking.causes import blame_quotes, drop_untyped
+from tomlplay.loading.checking.causes import blame_quotes, drop_guessed
 from tomlplay.loading.checking.checker import Checker
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.warnings import warn
@@ -104,14 +104,16 @@ def check_merged(merged: Merged, like: GamePlan) -> Loaded:
 
 def _run_checker(merged: Merged, app: Registry, limits: Limits, report: Report) -> Checker:
     """Only checking shows which components the code uses, and what its empty lists hold, so it may take more passes."""
-    switched, inference = frozenset[tuple[str, str]](), Inference()
+    switched, inference, before_guessing = frozenset[tuple[str, str]](), Inference(), report
     while True:
         checker = Checker(merged, app, limits, report.copy(), switched, inference)
         checker.check()
+        before_guessing = before_guessing if inference.has_guessed else checker.report
         with checker.report.catching(merged.root.place):
             if inference.again():
                 continue
         if not checker.missed_switches:
+            drop_guessed(checker.report, before_guessing)
             return checker
         switched |= checker.missed_switches
 
@@ -124,7 +126,6 @@ def check_tree(merged: Merged, app: Registry, limits: Limits, report: Report, pl
         except GiveUp as stop:
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
     report = checker.report
-    drop_untyped(report)
     blame_quotes(merged.root, checker.program.usage, report)
     blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()

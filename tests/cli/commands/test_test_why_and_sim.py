@@ -192,3 +192,21 @@ def test_shows_takes_an_accent_in_either_form(tomlplay, tmp_path):
     script = 'set = ["scenes.shop.ui.sign.text=Caf\\u00e9"]\nsteps = [{ tick = 1, shows = "Cafe\\u0301" }]'
     (tmp_path / "tests" / "sign.toml").write_text(script)
     assert tomlplay("test", "sign") == (0, "ok     sign\n1 passed, 0 failed\n")
+
+
+def test_a_script_waits_for_a_condition_or_a_scene(tomlplay):
+    Path("patient.toml").write_text("""steps = [
+        { tick = 1, every = 10, do = "price -= 1" },
+        { tick = 1, wait_until = "gold >= price", tap = "b" },
+        { tick = 2, wait_until = "won", expect = "gold == 0" },
+        { tick = 7, scene = "won" },
+    ]""")
+    status, said = tomlplay("run", "--script", "patient.toml")
+    assert (status, said.split(":")[0]) == (0, "tick 25"), said
+
+
+def test_a_script_that_waits_in_vain_fails_with_the_values(tomlplay):
+    Path("vain.toml").write_text('steps = [{ tick = 1, wait_until = "gold > 99", ticks = 30 }]')
+    status, said = tomlplay("run", "--script", "vain.toml")
+    assert status == 1 and "vain.toml:1:35: error: at tick 31, this has not come in 30 ticks: gold > 99" in said
+    assert "gold = 5" in said

@@ -47,7 +47,7 @@ def _explain(options: Namespace, loaded: "Loaded", script: "Script", tick: int |
         if tick < playback.tick + bool(save or "snapshot" in script.header):
             start = "save" if save else "replay"
             raise Fault(f"this {start} starts after tick {playback.tick}, so it cannot explain tick {tick}")
-        playback.last_tick, watcher.only_tick, watcher.clock = tick, tick, lambda: playback.tick
+        playback.stops_at, watcher.only_tick, watcher.clock = tick, tick, lambda: playback.tick
         try:
             playback.finish()
         except Fault as raised:  # what led up to a fault is worth seeing too

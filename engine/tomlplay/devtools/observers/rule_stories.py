@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
 
 _EXAMPLES = 3
-_RESUMED = "(resumed)"  # in a rule's log, beside its scene's name for its new matches
+_RESUMED, _ENDED = "(resumed)", "(ended)"  # in a rule's log, beside its scene's name for its new matches
 
 
 @dataclass
@@ -41,6 +41,8 @@ class RuleStory:
     examples: dict[int, list[str]] = field(default_factory=dict)
     present: list[str] = field(default_factory=list)
     lacking: Family | None = None
+    gone: set[int] = field(default_factory=set)
+    """The destroyed entities whose waiting matches have been noted as ended."""
     log: Log = field(default_factory=Log)
 
     @property
@@ -58,7 +60,8 @@ class RuleStory:
             families = dict.fromkeys(binding.family for binding in rule.code.inputs.entities)
             self.present = [f"{world.count(family)} {family}" for family in families]
             self.lacking = next((each.family for each in rule.code.inputs.each if not world.count(each.family)), None)
-        due = waiting_lines(world, rule.name, only_due=True) if follow else []
+        self._note_ended(world, rule.name, tick)
+        due = waiting_lines(world, rule.name, "due") if follow else []
         ran = rule.run(world, partial(self._trace, world) if follow else None)
         if due:
             self._note_going_on(due, waiting_lines(world, rule.name))
@@ -67,6 +70,14 @@ class RuleStory:
         if resumed(world, rule.name):
             self.log.add(_RESUMED, tick)
         return ran
+
+    def _note_ended(self, world: World, name: str, tick: int) -> None:
+        noted, self.gone = self.gone, set()
+        for line in waiting_lines(world, name, "ended"):
+            self.gone |= (gone := line.gone(world))
+            if newly := gone - noted:
+                cause = f"a match ended here by tick {tick}, because its entity {min(newly)} was destroyed"
+                self.log.add(_ENDED, tick, change=f"{line.span.place}: {cause}: {line.span.excerpt}")
 
     def _note_going_on(self, due: list[WaitingLine], waiting: list[WaitingLine]) -> None:
         """A match at a `wait_until` is due in every tick, and has gone on only if it has left that line."""
@@ -102,6 +113,8 @@ class RuleStory:
             lines += [f"  alive then: {', '.join(self.present)}"] if self.present else []
         if (last := self.log.tallies.get(_RESUMED)) and not (went_on or waiting):
             lines.append(f"  a match last went on from a wait at tick {last.tick}")
+        if ended := self.log.tallies.get(_ENDED):
+            lines.append(f"  {ended.change}")
         if (fired := self.log.tallies.get(self.scene)) is None:
             # A fault can end its first turn, and a save can hold matches that wait.
             return lines if ran or last or waiting else [*lines, "  it has never fired so far"]

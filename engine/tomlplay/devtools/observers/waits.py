@@ -1,6 +1,6 @@
 """Where the matches of a rule or a button are waiting."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,12 @@ class WaitingLine(NamedTuple):
             is_own |= entity_column(matches, number)[self.rows] == entity
         return self._replace(rows=self.rows[is_own])
 
+    def gone(self, world: World) -> set[int]:
+        """The ids of its matches' entities that have been destroyed."""
+        matches, bound = world.internal.waiting[self.waits.name], enumerate(self.waits.entities)
+        ids = np.concatenate([entity_column(matches, number)[self.rows] for number, each in bound if each.guarded])
+        return set(ids[world.internal.storage.find(ids) < 0].tolist())
+
     def who(self, world: World, number: int) -> str:
         """The entities of one of its matches."""
         matches, storage = world.internal.waiting[self.waits.name], world.internal.storage
@@ -46,13 +52,19 @@ class WaitingLine(NamedTuple):
         return " and ".join(entity_text(world, row) for row in map(storage.find_one, ids) if row >= 0)
 
 
-def waiting_lines(world: World, name: str, *, only_due: bool = False) -> list[WaitingLine]:
-    """In the order of the files. `name` is a key of `world.internal.waiting`."""
+def waiting_lines(world: World, name: str, which: Literal["all", "due", "ended"] = "all") -> list[WaitingLine]:
+    """In the order of the files. `name` is a key of `world.internal.waiting`.
+
+    The "ended" have lost an entity, and keep their rows until they are due.
+    """
     matches = world.internal.waiting.get(name)
     if not (matches and matches.count and (waits := waits_in(world, name))):
         return []
     rows = waits.living_rows(world, matches)
-    rows = rows[matches.due[rows] <= world.ticks] if only_due else rows
+    if which == "due":
+        rows = rows[matches.due[rows] <= world.ticks]
+    elif which == "ended":
+        rows = np.setdiff1d(matches.rows, rows, assume_unique=True)
     found: dict[tuple[str, int], tuple[Span, list[Rows]]] = {}
 
     def add(span: Span, some: Rows) -> None:  # an action's wait has a copy for each call that is written out

@@ -35,6 +35,7 @@ class Inference:
         self._consulted: set[Slot] = set()
         self.is_stale = False
         """Whether this pass has gone without something that it learnt later."""
+        self.has_guessed = False
         self._passes = 0
 
     @property
@@ -88,7 +89,7 @@ class Inference:
         """End a pass, and give whether another is needed."""
         for slot, wanted in () if self.is_stale else self._guesses.items():
             if slot not in self._known and not any(isinstance(part, Unknown) for part in all_parts(wanted)):
-                self._known[slot], self.is_stale = wanted, True
+                self._known[slot], self.is_stale, self.has_guessed = wanted, True, True
         is_stale, self.is_stale = self.is_stale, False
         self._guesses, self._consulted, self._passes = {}, set(), (self._passes + 1) * is_stale
         if self._passes > _MOST_PASSES:

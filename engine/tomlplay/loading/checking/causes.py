@@ -43,8 +43,9 @@ def _unquoted(text: str) -> str:
     return f'"{{{text}}}"' if text.startswith("[") and "]" in text and "{" not in text else ""
 
 
-def drop_untyped(report: Report) -> None:
-    """A list may lack a type only because the code that fills it has a fault."""
-    untyped = [fault for fault in report.faults if NEVER_FILLED in fault.message]
-    if sum(fault.severity == "error" for fault in report.faults) > len(untyped):
-        report.withdraw(untyped)
+def drop_guessed(report: Report, before_guessing: Report) -> None:
+    """Where the code that fills a list has a fault, the list has no type, or one that is wrongly guessed from a use."""
+    certain = {(fault.place, fault.message) for fault in before_guessing.faults if NEVER_FILLED not in fault.message}
+    errors = [fault for fault in report.faults if fault.severity == "error"]
+    if len(doubtful := [fault for fault in errors if (fault.place, fault.message) not in certain]) < len(errors):
+        report.withdraw(doubtful)

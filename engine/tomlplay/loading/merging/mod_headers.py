@@ -29,9 +29,9 @@ MOD_KEYS = {
     "unset": "Keys to take out as if they had never been written, so that what is inherited or the default holds.",
     "before": 'Keys to move, each with the key of its table that it goes before: `"data.levels.bonus" = "last"`.',
 }
-_CHANGING_KEYS = frozenset({"multiply", "append", "unset", "before"})
+CHANGING_KEYS = frozenset({"multiply", "append", "unset", "before"})
 """Those of `[mod]` that act on the game."""
-_HARMLESS = {"game", "game.fallback_fonts", "mod", *(f"mod.{key}" for key in MOD_KEYS.keys() - _CHANGING_KEYS)}
+_HARMLESS = {"game", "game.fallback_fonts", "mod", *(f"mod.{key}" for key in MOD_KEYS.keys() - CHANGING_KEYS)}
 _INERT = re.compile(r"(?i).*\.(toml|md)|(readme|licen[cs]e|ofl).*")
 """Files that are no part of a game's play, even where the game has one of the same name."""
 

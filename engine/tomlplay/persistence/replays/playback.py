@@ -74,7 +74,8 @@ class Playback:
         self._recorded_languages = self._from_header("languages", self._read_languages)
         self.show_in("")
         self._player = ScriptPlayer(self.game, script, self._compare, resumed=save is not None)
-        self.last_tick = max(script.last_tick, self.tick) if ticks is None else self.tick + ticks
+        self.stops_at = None if ticks is None else self.tick + ticks
+        """None leaves that to the script."""
         self.failures = self._player.failures
         """Expectations that failed, and the first difference from a recording."""
         self._player.begin()
@@ -83,6 +84,10 @@ class Playback:
     @property
     def tick(self) -> int:
         return self._player.tick
+
+    @property
+    def last_tick(self) -> int:
+        return max(self._player.last_tick, self.tick) if self.stops_at is None else self.stops_at
 
     @property
     def done(self) -> bool:

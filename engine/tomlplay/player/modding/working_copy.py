@@ -14,7 +14,8 @@ from tomlplay.loading.files.sandbox import real_path, walk
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import Node
 from tomlplay.loading.merging.merge import items
-from tomlplay.loading.merging.mods import CHANGING_KEYS, Merged, read_tree
+from tomlplay.loading.merging.mod_headers import CHANGING_KEYS
+from tomlplay.loading.merging.mods import Merged, read_tree
 from tomlplay.player.modding.links import LARGEST_MOD, MAIN, SharedMod
 from tomlplay.runtime.load import Loaded, load_game
 

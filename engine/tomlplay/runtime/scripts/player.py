@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -23,7 +24,7 @@ _Context: TypeAlias = tuple[Cue, str, str, int]
 """A cue, the scene on top, and the scene under the overlays with its depth."""
 
 _MOST_FAILURES = 20
-_EXPECTATIONS = ("expect", "scene", "shows")
+_EXPECTATIONS = ("expect", "scene", "shows", "wait_until")
 
 
 class ScriptPlayer:
@@ -39,9 +40,17 @@ class ScriptPlayer:
         self._conditions: dict[_Context, Callable[[], list[str] | None]] = {}
         self._failed: set[Cue] = set()
         self._commands = 0
+        self._delays = [0] * len(script.cues)
+        """For each cue, the ticks that the `wait_until` steps before it have waited."""
+        self._waited = Counter[Cue]()
         first = self.tick + resumed
         turns = ((_first_turn(cue, first), order, cue) for order, cue in enumerate(script.cues))
         self._queue = sorted((tick, order, cue) for tick, order, cue in turns if tick is not None)
+
+    @property
+    def last_tick(self) -> int:
+        """Of the script, as far as is known yet."""
+        return self.script.last_tick + self._waited.total()
 
     def begin(self) -> None:
         """Serve the cues of the tick that the game is at. Their input waits for the next one."""
@@ -70,7 +79,7 @@ class ScriptPlayer:
 
     def unreached(self, last_tick: int) -> list[Cue]:
         """The expectations up to a tick that have not been tested even once."""
-        waiting = sorted(turn for turn in self._queue if turn[0] == turn[2].tick <= last_tick)
+        waiting = sorted(turn for turn in self._queue if turn[2].tick + self._delays[turn[1]] == turn[0] <= last_tick)
         return [cue for _, _, cue in waiting if cue.kind in _EXPECTATIONS]
 
     def fail(self, cue: Cue, message: str, notes: list[str], hint: str = "") -> None:
@@ -83,11 +92,34 @@ class ScriptPlayer:
     def _take_due(self) -> list[Cue]:
         due, queue = [], self._queue
         while queue and queue[0][0] <= self.tick:
-            tick, order, cue = heapq.heappop(queue)
-            due.append(cue)
-            if (again := _first_turn(cue, tick + 1)) is not None:
-                heapq.heappush(queue, (again, order, cue))
+            tick, order, cue = queue[0]
+            if cue.kind == "wait_until" and self._goes_on_waiting(cue):
+                self._put_off(order)
+                continue
+            due.append(heapq.heappop(queue)[2])
+            if (again := _first_turn(cue, tick - self._delays[order] + 1)) is not None:
+                heapq.heappush(queue, (again + self._delays[order], order, cue))
         return due
+
+    def _goes_on_waiting(self, cue: Cue) -> bool:
+        if cue.text in self.game.plan.scenes:
+            top = self.game.world.scene.name
+            operands = None if top == cue.text else [f"the game is in '{top}'"]
+        else:
+            operands = self._condition(cue)()
+        if operands is None:
+            return False
+        if self._waited[cue] < cue.patience:
+            self._waited[cue] += 1
+            return True
+        message = f"at tick {self.tick}, this has not come in {cue.patience:,} ticks: {' '.join(cue.text.split())}"
+        self.fail(cue, message, operands, "to wait longer, give the step more `ticks`")
+        return False
+
+    def _put_off(self, first: int) -> None:
+        """By a tick: the cue of this number, and those written after it."""
+        self._delays[first:] = [delay + 1 for delay in self._delays[first:]]
+        self._queue[:] = sorted((tick + (order >= first), order, cue) for tick, order, cue in self._queue)
 
     def _send(self, due: list[Cue]) -> None:
         for cue in due:
@@ -136,7 +168,7 @@ class ScriptPlayer:
         scenes, depth = self.game.run.scenes, overlays(self.game)
         key = cue, scenes[-1].scene.name, scenes[-1 - depth].scene.name, depth
         compiled = cache.get(key) or for_scene_in_play(self.game, partial(compile_code, self.script.codes(cue)))
-        if cue.every:
+        if cue.every or cue.patience:
             cache[key] = compiled
         return compiled
 

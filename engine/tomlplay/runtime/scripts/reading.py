@@ -23,8 +23,9 @@ FORMAT = 4
 SEEDS = 1 << 64
 _MOST_TICKS = 1 << 53
 _MOST_FAULTS = 20
+_USUAL_PATIENCE = 3_600  # ticks
 
-CueKind: TypeAlias = Literal["input", "button", "do", "by hand", "expect", "scene", "shows", "hash"]
+CueKind: TypeAlias = Literal["input", "button", "do", "by hand", "expect", "scene", "shows", "hash", "wait_until"]
 
 _INPUTS = ("point", "press", "release", "tap", "hold", "click", "type", "axis", "scroll_to", "started", "saved")
 _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
@@ -33,7 +34,7 @@ _TABLES = ("bindings", "stored")
 _PACKED = ("snapshot", "rules", "languages")
 _TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", *_PACKED, *_TABLES)
 _COMPANIONS = {
-    "ticks": ("hold",),
+    "ticks": ("hold", "wait_until"),
     "amount": ("axis",),
     "screen": ("point", "click"),
     "button": ("click",),
@@ -41,7 +42,8 @@ _COMPANIONS = {
     "to": ("move",),
     "until": ("every",),
 }
-_STEP_KEYS = ("tick", *_INPUTS, "do", *_BY_HAND, *_CHECKS, "every", *_COMPANIONS)
+_FIRST_IN_STEP = ("wait_until", "point")  # the pointer moves before a button goes down
+_STEP_KEYS = ("tick", "wait_until", *_INPUTS, "do", *_BY_HAND, *_CHECKS, "every", *_COMPANIONS)
 
 DataPath: TypeAlias = tuple[str | int, ...]
 """The keys and list indexes that lead to a value in the file."""
@@ -64,6 +66,8 @@ class Cue:
     """For "button": the key that clicks it."""
     intervention: Intervention | None = None
     """For "by hand"."""
+    patience: int = 0
+    """For "wait_until": the most ticks to wait."""
 
 
 class ScriptHeader(TypedDict, total=False):
@@ -185,7 +189,7 @@ class _ScriptReader:
         every = self.whole((*path, "every"), step["every"], "'every'", 1) if "every" in step else 0
         until = self.whole((*path, "until"), step["until"], "'until'", tick) if "until" in step else None
         self.script.last_tick = max(self.script.last_tick, until or tick)
-        for key in sorted(step, key=lambda key: key != "point"):  # the pointer moves before a button goes down
+        for key in filter(step.__contains__, dict.fromkeys((*_FIRST_IN_STEP, *step))):
             for cue in self.cues((*path, key), key, step, tick):
                 cue.every, cue.until = every, until and until + cue.tick - tick
                 self.script.cues.append(cue)
@@ -196,6 +200,12 @@ class _ScriptReader:
         value = step[key]
         if key == "do":  # its lines share their locals, as in a rule
             return [Cue(tick, "do", path, "\n".join(text for _, text in self.texts(path, value)))]
+        if key == "wait_until":
+            if "every" in step:
+                raise self.fault(path, "a step with 'wait_until' cannot repeat", "put 'every' in the next step")
+            most = _USUAL_PATIENCE if "hold" in step else step.get("ticks", _USUAL_PATIENCE)
+            patience = self.whole((*path[:-1], "ticks"), most, "'ticks'", 1)
+            return [Cue(tick, "wait_until", path, self.text(path, value), patience=patience)]
         if key in _BY_HAND:
             return [Cue(tick, "by hand", path, intervention=self.intervention(path, key, step))]
         if key in _CHECKS:

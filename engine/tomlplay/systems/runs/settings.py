@@ -7,6 +7,7 @@ from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import TextSource
 from tomlplay.systems import scoring
 from tomlplay.systems.scoring import Scoring
+from tomlplay.systems.ui.popups import PartOfPlay
 
 
 class RunSettings(Settings):
@@ -78,6 +79,8 @@ def check_run(game: GamePlan, report: Report) -> None:
     game.texts.gives("save_note", TextSource.key(settings, "note"))
     for scene in game.scenes.values():
         scene.enable(scoring.RowsDecide)
+        if scene.name in settings.scenes:
+            scene.enable(PartOfPlay)
     if not settings.varies("table"):
         with report.catching():
             table_of(game, settings)

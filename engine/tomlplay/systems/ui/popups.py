@@ -21,6 +21,10 @@ class Popup(Settings):
         key_names(self, "keys")
 
 
+class PartOfPlay:
+    """Enabled in the scenes that are part of the game, however much they look like menus."""
+
+
 def claim_popups(game: GamePlan, report: Report) -> None:
     """A key opens these, though no rule leads to them."""
     report.in_use["scene"] |= {name for name, scene in game.scenes.items() if scene.has(Popup)}
@@ -43,7 +47,7 @@ def is_bound(world: World, key: str) -> bool:
 
 def popup_request(world: World, key: str, in_menu: bool) -> SceneRequest | None:
     """The change of scene that a key asks for."""
-    alone = len(world.scenes) == 1
+    alone, in_menu = len(world.scenes) == 1, in_menu and not world.scene.has(PartOfPlay)
     for name, popup in _popups(world):
         if key not in key_names(popup, "keys"):
             continue

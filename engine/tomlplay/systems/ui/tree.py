@@ -329,6 +329,8 @@ class Tree:
             look.width = look.width if "width" in given else look.size[0]
             look.height = look.height if "height" in given else look.size[1]
         if keys["color"] is None:
+            if not look.enabled and look.background == self.palette.accent:  # faded, its dark text would not show
+                look.background = self.palette.button
             look.color = readable(self.palette.color, look.background)
         return look
 
