@@ -255,3 +255,13 @@ def test_a_slip_in_what_fills_a_table_puts_no_fault_on_its_uses():
     b = { on = "click(mark)", when = "mark.position // 64 in reach", do = "print(reach[mark.position // 64])" }
     """
     assert only_error(game).place.line == 5
+
+
+@pytest.mark.parametrize("do", ["for key, ware in shop.items(): print(key)", "print(len(shop.values()))"])
+def test_the_record_whose_keys_differ_is_named(do):
+    shop = """[data.shop]
+    boots = { name = "Boots", cost = 5 }
+    power = { name = "Power", price = 3 }
+    armor = { name = "Armor", price = 4 }
+    """
+    assert only_error(shop + rule(do=do)).hint.endswith("unlike 'power', 'boots' has 'cost' and lacks 'price'")

@@ -19,5 +19,11 @@ def test_each_style_goes_from_covered_to_clear(headless_gl, style):
 def test_the_first_scene_and_pushed_ones_are_not_covered_unless_they_ask():
     game = play(SCENES + "[transition]")
     assert sprites(game.canvas(), screen=True) == []
-    assert sprites(game.do("goto(b)").do("push(a)").canvas(), screen=True) == []
+    assert sprites(game.do("goto(b)").step(30).do("push(a)").canvas(), screen=True) == []
     assert len(sprites(game.do("push(own)").canvas(), screen=True)) == 1
+
+
+def test_a_scene_that_pushes_another_at_once_is_uncovered_then_and_not_afterwards():
+    game = play(SCENES.replace("b = {}", "b.rules.brief = { on = 'start', do = 'push(a)' }") + "[transition]")
+    assert len(sprites(game.do("goto(b)").step(5).canvas(), screen=True)) == 1
+    assert sprites(game.step(30).do("pop()").canvas(), screen=True) == []

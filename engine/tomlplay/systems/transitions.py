@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from tomlplay import App, Canvas, Color, Number, Settings, World
+from tomlplay import App, Canvas, Color, Number, Phase, Settings, World
 from tomlplay.fields import Between
 
 _ON_TOP = 1e30
@@ -23,11 +23,22 @@ class Transition(Settings):
     """What covers the scene at first."""
 
 
+class Entered:
+    """The tick of the run at which the scene was entered. Its own ticks stop under a scene that it pushes at once."""
+
+    def __init__(self) -> None:
+        self.tick = -1
+
+
+def note_entry(world: World) -> None:
+    world.resource(Entered).tick = world.tick
+
+
 def paint_transition(world: World, canvas: Canvas) -> None:
-    transition, scenes = world.settings(Transition), world.scenes
-    wanted = world.scene.has(Transition) or (world.serial > 1 and len(scenes) == 1)
-    elapsed = (world.ticks - world.entered) / world.game.tick_rate
-    if transition is None or not wanted or world is not scenes[-1] or elapsed >= transition.duration:
+    transition, entered = world.settings(Transition), world.resource(Entered).tick
+    wanted = entered >= 0 and (world.scene.has(Transition) or (world.serial > 1 and world is world.scenes[0]))
+    elapsed = (world.tick - entered) / world.game.tick_rate
+    if transition is None or not wanted or elapsed >= transition.duration:
         return
     done = max(elapsed - (1 - canvas.blend) * world.dt, 0) / transition.duration
     done = done * done * (3 - 2 * done)
@@ -48,4 +59,6 @@ def paint_transition(world: World, canvas: Canvas) -> None:
 def plugin(app: App) -> None:
     app.add_settings("transition", Transition, scope="game")
     app.add_settings("transition", Transition)
+    app.add_resource(Entered, name="transition_start", cosmetic=True)
+    app.add_system(Phase.STARTED, note_entry, name="start_transition", needs=Transition)
     app.add_painter(paint_transition, needs=Transition)

@@ -210,3 +210,15 @@ def test_a_script_that_waits_in_vain_fails_with_the_values(tomlplay):
     status, said = tomlplay("run", "--script", "vain.toml")
     assert status == 1 and "vain.toml:1:35: error: at tick 31, this has not come in 30 ticks: gold > 99" in said
     assert "gold = 5" in said
+
+
+def test_a_test_meets_a_fault_that_is_on_screen_only_at_first(tomlplay):
+    Path("mods/brief.toml").write_text('scenes.shop.ui.price.text = "{price / gold}"')
+    status, said = tomlplay("test", "earning", "--mod", "brief")
+    assert status == 1 and "brief.toml:1:" in said and "at tick 0" in said
+
+
+def test_sim_leaves_out_the_shared_scenes_that_no_run_reached(tomlplay):
+    Path("mods/pause.toml").write_text('include = ["pause-menu.toml"]')
+    said = tomlplay("sim", "--mod", "pause", "--runs", 1, "--ticks", 1)[1]
+    assert "  won " in said and "pause_menu" not in said and "settings_menu" not in said

@@ -203,3 +203,12 @@ def test_a_mod_whose_file_is_empty(tmp_path):
     (mod := tmp_path / "lost.toml").touch()
     [fault] = load(BASE, mods=[mod], files=FILES).warnings
     assert (fault.message, fault.place.source.name) == ("this mod's file is empty", str(mod))
+
+
+@pytest.mark.parametrize(
+    ("sought", "hints"), [("foe", ["did you mean 'foes'?"]), ("foes", []), ("paused", []), ("wave3", [])]
+)
+def test_a_misspelt_state_is_warned_of(sought, hints):
+    game = 'vars.phase = "wave1"\n' + rule("a", on="every(1)", do="phase = 'foes'")
+    game += rule("b", when=f"phase == '{sought}'", do="phase = 'wave2'")
+    assert [fault.hint for fault in audit(load(game))] == hints

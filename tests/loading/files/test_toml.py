@@ -119,6 +119,7 @@ def test_other_encodings_are_told_to_use_utf8(tmp_path, encoding, text):
         ("a = {min(1, 2)}", (1, 9), "in quotes"),
         ("my key = 1", (1, 4), "space"),
         ("größe = 1", (1, 3), "needs quotes"),
+        ("legend.# = 1", (1, 8), "needs quotes"),
         ("```toml\na = 1\n```", (1, 1), "code fence"),
         ("// note", (1, 1), "#"),
         ("[a\n", (1, 3), "closing ]"),

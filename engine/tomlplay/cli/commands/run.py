@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tomlplay.runtime.game import Game
 
 _MOST_DIFFERENCES = 8
+_OWN_RECORDS = f"this run began with your own scores and saves, since {HOME_VARIABLE} is set; `test` begins with none"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -78,7 +79,7 @@ def _check_outputs(options: Namespace) -> None:
 
 def _start(options: Namespace, stack: ExitStack) -> Playback:
     from tomlplay.devtools.observers.profile import Profiler
-    from tomlplay.persistence.records import key_of, records_folder
+    from tomlplay.persistence.records import has_records, key_of, records_folder
     from tomlplay.persistence.replays.playback import Playback
     from tomlplay.persistence.saves.files import read_save
     from tomlplay.persistence.saves.slots import Slots
@@ -91,6 +92,8 @@ def _start(options: Namespace, stack: ExitStack) -> Playback:
         folder = records_folder(loaded.merged, key_of(loaded.merged, settings := PlayerSettings()))
         show_notices(settings.notices)
         store, slots = Store(folder), Slots(folder)
+        if options.script and has_records(folder):
+            stack.push(lambda failure, *_: show_notices([_OWN_RECORDS] * bool(failure)))
         stack.callback(show_notices, store.notices)
         stack.enter_context(store)
     observer = Profiler() if options.profile else None

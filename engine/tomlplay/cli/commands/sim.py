@@ -59,15 +59,15 @@ def run(options: Namespace) -> int:
     from tomlplay.devtools.sim.report import report_lines
 
     with redirect_stdout(sys.stderr):
-        summaries = _simulate(options)
+        summaries, plan = _simulate(options)
     if options.json:
         print(json.dumps(summaries.get("game", summaries), indent=2))
     else:
-        print(*map(printable, report_lines(summaries, options.var)), sep="\n")
+        print(*map(printable, report_lines(summaries, options.var, plan)), sep="\n")
     return int(bool([*summaries.values()][-1]["faults"]))
 
 
-def _simulate(options: Namespace) -> dict[str, Summary]:
+def _simulate(options: Namespace) -> tuple[dict[str, Summary], GamePlan]:
     from tqdm import tqdm
 
     from tomlplay.devtools.sim.report import summary_of
@@ -105,10 +105,11 @@ def _simulate(options: Namespace) -> dict[str, Summary]:
             )
             note += " with the same --mod" * bool(title == "after" and options.mod)
             print(fault["message"], printable(f"  {note}" if title == "game" else f"  {title}: {note}"), sep="\n")
-    return {
+    summaries = {
         title: summary_of(games[number].plan, outcomes[number], list(faults[number].values()))
         for number, title in enumerate(titles)
     }
+    return summaries, games[-1].plan
 
 
 def _load_version(options: Namespace, titles: list[str], number: int) -> Loaded:

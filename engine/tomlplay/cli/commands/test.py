@@ -65,7 +65,7 @@ def _faults_of(path: Path, loaded: Loaded, options: Namespace) -> list[Fault]:
         script = read_test(path, loaded.plan.limits)
         with closing(Playback(as_script_wants(script, loaded, options), script)) as playback:
             failures = playback.failures
-            playback.finish()
+            playback.finish(paint_each_tick=True)
     except Fault as fault:
         return [*failures, fault]
     return failures

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypedDict
 
+from tomlplay.base.paths import is_shared_file
 from tomlplay.devtools.sim.runs import Outcome
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.library.numbers import number_text
@@ -51,8 +52,9 @@ def summary_of(plan: GamePlan, outcomes: Sequence[Outcome], faults: list[FaultSu
     }
 
 
-def report_lines(summaries: dict[str, Summary], chosen: Sequence[str]) -> list[str]:
+def report_lines(summaries: dict[str, Summary], chosen: Sequence[str], plan: GamePlan) -> list[str]:
     """Summaries side by side, under their titles. With no `chosen` vars, those that differ from run to run show."""
+    of_no_interest = {name for name, it in plan.scenes.items() if it.abstract or is_shared_file(it.place.source.name)}
     every = list(summaries.values())
     titles = list(summaries) if len(every) > 1 else [""]
     lines = []
@@ -63,6 +65,7 @@ def report_lines(summaries: dict[str, Summary], chosen: Sequence[str]) -> list[s
         rows = [
             [f"  {name}", *(_share(each.get(name, 0), it["runs"]) for each, it in zip(counts, every, strict=True))]
             for name in dict.fromkeys(name for each in counts for name in each)
+            if name not in of_no_interest or any(each.get(name) for each in counts)
         ]
         lines += [*_aligned([[heading, *titles], *rows]), ""]
     rows = [["At the end", *_FIGURES]]
@@ -73,7 +76,8 @@ def report_lines(summaries: dict[str, Summary], chosen: Sequence[str]) -> list[s
             rows.append([f"  {name}, {title}" if title else f"  {name}", *figures])
     lines += [*_aligned(rows), ""]
     for title, summary in zip(titles, every, strict=True):
-        lines.append(f"Rules that never fired{title and f', {title}'}: {', '.join(summary['never_fired']) or 'none'}")
+        idle = [rule for rule in summary["never_fired"] if rule.partition(".")[0] not in of_no_interest]
+        lines.append(f"Rules that never fired{title and f', {title}'}: {', '.join(idle) or 'none'}")
     return lines
 
 

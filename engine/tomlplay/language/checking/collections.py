@@ -1,5 +1,6 @@
 """Indexes, keys, slices, `in` and `len`, for collections, for `data` and for text."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -149,11 +150,24 @@ def as_index(scope: Scope, key: Checked, span: Span) -> Checked:
         raise
 
 
+def odd_one_out(table: ValueType) -> str:
+    """A hint for a table of records that would all be alike, but for a key of one."""
+    records = table.parts if isinstance(table, RecordType) else {}
+    keys = {name: frozenset(map(str, it.parts)) for name, it in records.items() if isinstance(it, RecordType)}
+    if len(keys) < len(records) or len(counts := Counter(keys.values())) < 2:
+        return ""
+    usual = counts.most_common(1)[0][0]
+    like, odd = (next(name for name in keys if (keys[name] == usual) == is_usual) for is_usual in (True, False))
+    parts = ("has", keys[odd] - usual), ("lacks", usual - keys[odd])
+    difference = " and ".join(f"{verb} {', '.join(map(repr, sorted(names)))}" for verb, names in parts if names)
+    return f"give them all the same keys: unlike '{like}', '{odd}' {difference}"
+
+
 def _record_key(record: RecordType, key: Checked, span: Span) -> str | int:
     names = [str(name) for name in record.parts]
     if not key.is_constant:
         message = f"the values of {record} differ in type, so its key must be written out"
-        raise Fault(message, span.place, suggest("", names))
+        raise Fault(message, span.place, odd_one_out(record) or suggest("", names))
     if isinstance(record, TupleType) and key.value in range(-len(names), len(names)):
         return int(cast(float, key.value)) % len(names)
     if key.value not in names or isinstance(record, TupleType):

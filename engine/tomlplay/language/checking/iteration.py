@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from tomlplay.base.faults import Fault
+from tomlplay.language.checking.collections import odd_one_out
 from tomlplay.language.checking.conversions import apply, check_as, coerce, hold, joined, plain
 from tomlplay.language.checking.forms import arguments, name_of
 from tomlplay.language.checking.groups import group_form
@@ -177,5 +178,6 @@ def slice_ends(scope: Scope, ends: ast.Slice) -> list[Checked | None]:
 
 def values_of(table: Checked, span: Span) -> Checked:
     if not isinstance(found := table.type, TableType):
-        raise Fault(f"the values of {found} differ in type, so they make no list", span.place, "name each by its key")
+        hint = odd_one_out(found) or "name each by its key"
+        raise Fault(f"the values of {found} differ in type, so they make no list", span.place, hint)
     return use(ListType(origin=found.origin, item=found.item), tables.VALUES, [table], span)

@@ -256,6 +256,7 @@ def check_method(scope: Scope, owner: Checked, call: ast.Call) -> Checked | None
     owner = collections.changeable(owner, span) if method.changes else as_collection(owner)
     if isinstance(owner.type, RecordType) and method not in (_COPY, _KEYS):
         hint = "write its key after a dot" if owner.type.name == "table" else "for a list, write square brackets"
+        hint = collections.odd_one_out(owner.type) or hint
         raise scope.fault(call, f"{written} is {owner.type}, whose values differ in type, so it has no '{name}'", hint)
     if method.changes and not scope.actions and ownership(owner.node) is not Ownership.OWNED:
         raise scope.fault(call, f".{name}(...) changes the {owner.type.name}, so it can only be used in a `do`")

@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from string import digits
 from typing import Any, TypeVar
 
-from tomlplay.base.faults import Fault, Faults, Place, Report, Reported
+from tomlplay.base.faults import Fault, Faults, Place, Report, Reported, closest, did_you_mean
 from tomlplay.ecs.texts import Assigned, SpawnedWith
 from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored, Use
 from tomlplay.language.analysis.tracing import trace_spawn, trace_units
@@ -23,6 +24,7 @@ from tomlplay.schema.types import EntityType, Family, Symbol, with_article
 
 S = TypeVar("S", bound=Settings)
 
+_LIKENESS = 0.7
 _MOST_PER_USE = 20  # faults
 _MOST_TRIED = 200  # values of one use that fail, reported or not
 
@@ -161,6 +163,7 @@ class Audit:
         uses = [use for use in self._flows.uses if self._runs(use.site.scene)]
         for use in {(use.flow, use.category, use.site.guarded): use for use in reversed(uses)}.values():
             self.check(use.site, use.flow, self._unless_sought(use))
+        self._warn_of_misspelt_states()
         for scene, fault in self._flows.latent:
             if self._runs(scene):
                 self.report.add(fault)
@@ -172,6 +175,19 @@ class Audit:
                     self._examine(category, path)
         if not self.report.failed:
             self.assets.check_total(self._sound_sizes, self._named_at)
+
+    def _warn_of_misspelt_states(self) -> None:
+        """Only of a near miss, since a mod or a map may give a var other texts, as they may the next of a series."""
+        for site, held, sought in self._flows.comparisons:
+            if not (isinstance(held, Stored) and isinstance(sought, Literal) and isinstance(sought.value, str)):
+                continue
+            values, text = self._solver.values(held), sought.value
+            if values.unknown or len(values.known) < 2 or text in values.known or not self._runs(site.scene):
+                continue
+            others = (it for it in values.known if isinstance(it, str) and it.rstrip(digits) != text.rstrip(digits))
+            if meant := closest(text, others, _LIKENESS):
+                message = f"what is compared with '{text:.60}' is never given that text"
+                self.report.warn(message, sought.place or site.place, did_you_mean(meant))
 
     def _unless_sought(self, use: Use) -> Callable[[str], object]:
         """A game that asks whether a table has a key is ready for the answer no."""

@@ -206,6 +206,8 @@ def _bad_value(site: _Site) -> Fault | None:
 def _bad_key(site: _Site) -> Fault | None:
     if site.char.isalpha() and not site.char.isascii():
         return site.fault(f"a key with {site.char} in it needs quotes", 'write it "like this"')
+    if (key := re.match(r"([^\w\s\"'.=]+) *=", site.after)) and site.before.rstrip()[-1:] in ("", ".", "{", ","):
+        return site.fault(f"a key with {site.char} in it needs quotes", f'write it "{key[1]}"')
     if site.after.startswith(("//", ";", "/*")):
         return site.fault("this is not how TOML writes a comment", "start it with #")
     if site.after.startswith("```"):

@@ -109,10 +109,13 @@ class Playback:
         if self.tick % _TICKS_PER_PAINT == 0 or self.done:
             self.game.paint()
 
-    def finish(self) -> None:
+    def finish(self, *, paint_each_tick: bool = False) -> None:
+        paint = self.game.paint if paint_each_tick else self.paint_periodically
+        if paint_each_tick:
+            paint()
         while not self.done:
             self.step()
-            self.paint_periodically()
+            paint()
 
     def close(self) -> None:
         self.game.close()

@@ -87,7 +87,7 @@ def restore_waiting(world: World, name: str, saved: SavedWaiting, outlines: Outl
         matches.sleep(rows, world.ticks + ticks)
         matches.end(rows[~is_kept])
     if not is_kept.all():
-        unpacker.differ(f"a match of '{name}' was waiting at a line that has changed")
+        unpacker.differ(f"a waiting match of '{name}' has been ended: its wait, or a local that it needs, has changed")
 
 
 def _restore_variables(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from tomlplay.base.faults import Fault
+from tomlplay.base.paths import is_shared_file
 from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.language.library.numbers import number_text
@@ -151,10 +152,14 @@ def game_values(game: Game) -> dict[str, list[Inspected]]:
     owners: dict[str, tuple[KeyPath, Mapping[str, Var]]] = {"Game": ((), game.plan.vars)}
     owners |= {f"Scene {w.scene.name}": (("scenes", w.scene.name), w.scene.vars) for w in game.run.scenes}
     return {
-        heading: [Inspected(name, (*owner, var_table(var.type), name), var.type) for name, var in declared.items()]
+        heading: [Inspected(name, (*owner, var_table(var.type), name), var.type) for name, var in _own_first(declared)]
         for heading, (owner, declared) in owners.items()
         if declared
     }
+
+
+def _own_first(declared: Mapping[str, Var]) -> list[tuple[str, Var]]:
+    return sorted(declared.items(), key=lambda item: is_shared_file(item[1].place.source.name))
 
 
 def entity_values(world: World, row: int) -> list[Inspected]:
