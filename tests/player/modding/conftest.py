@@ -14,8 +14,8 @@ from tomlplay.userdata import PlayerSettings
 class Visitor(Desk):
     """At a page, with JavaScript's part played by hand."""
 
-    def __init__(self, game, link, scratch):
-        self.modding = Modding(link, lambda: self.stage, scratch)
+    def __init__(self, game, link, bundled):
+        self.modding = Modding(link, lambda: self.stage, bundled)
         self._options = PlayOptions(game, allow_plugins=True, seed=1, reload=False)
         self.editor = None
         super().__init__(self._first_stage())
@@ -68,4 +68,8 @@ def game(tmp_path):
 @pytest.fixture
 def visit(game, tmp_path_factory):
     with ExitStack() as visitors:
-        yield lambda link="", game=game: visitors.enter_context(Visitor(game, link, tmp_path_factory.mktemp("edit")))
+
+        def open_page(link="", game=game, bundled=None):
+            return visitors.enter_context(Visitor(game, link, bundled or tmp_path_factory.mktemp("page")))
+
+        yield open_page

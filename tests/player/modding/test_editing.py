@@ -1,9 +1,12 @@
 import json
+import shutil
 
 import pytest
 
+from support import ROOT
 from support.stages import edit
 from support.trees import write_files
+from tomlplay.loading.files import sandbox
 from tomlplay.player.modding.drafts import rebased
 
 
@@ -108,6 +111,16 @@ def test_completion_and_hover_count_as_javascript_does(visit):
     assert {"hp", "velocity"} <= {option["label"] for option in offered["options"]}
     hover = json.loads(visitor.editor.hover("game.toml", at + 1))
     assert (hover["from"], hover["to"], hover["title"]) == (at, at + 2, "hp: number")
+
+
+def test_a_map_still_reaches_bundled_pictures_by_its_own_paths(visit, tmp_path, monkeypatch):
+    for folder in ("games/platformer", "assets/platformer", "assets/ui", "data"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.setattr(sandbox, "BUNDLED", tmp_path)
+    visitor = visit(game=tmp_path / "games/platformer", bundled=tmp_path)
+    assert '"../../assets/' in visitor.files["tiles.tsx"]
+    visitor.editor.check()
+    assert visitor.problems == []
 
 
 def test_the_inspectors_changes_go_into_the_text(visit, game):

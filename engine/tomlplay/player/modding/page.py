@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tomlplay.base.faults import Fault, printable
+from tomlplay.base.paths import BUNDLED
 from tomlplay.frontends.stage import Stage
 from tomlplay.graphics.fonts import one_line
 from tomlplay.loading.files.folders import bundled_games
@@ -23,7 +24,6 @@ from tomlplay.userdata import PlayerSettings
 if TYPE_CHECKING:
     from tomlplay.player.modding.editor import Editor
 
-_SCRATCH = Path("/edit")
 _LONGEST_TITLE = 60
 _LONGEST_CAUSE = 160
 
@@ -31,9 +31,10 @@ _LONGEST_CAUSE = 160
 class Modding:
     """JavaScript calls `status`, `edit` and `switch_off`."""
 
-    def __init__(self, link: str, on_screen: Callable[[], Stage], scratch: Path = _SCRATCH) -> None:
+    def __init__(self, link: str, on_screen: Callable[[], Stage], bundled: Path = BUNDLED) -> None:
         """`link` is what follows `#mod=` in the address."""
-        self._on_screen, self._scratch = on_screen, scratch
+        self._on_screen = on_screen
+        self._scratch = bundled / "edited"  # beside games/, so that a map's paths to bundled pictures hold in a copy
         self._link: SharedMod | None = None
         self._refusal: Fault | None = None
         self._stage: Stage | None = None

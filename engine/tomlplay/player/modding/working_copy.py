@@ -46,12 +46,14 @@ class WorkingCopy:
         for name in link.files.keys() - {MAIN} if link else ():
             if name not in self._untouched or self._is_merged(name):
                 raise Fault(f"the link's mod holds {name!r:.80}, which is no map or translation of this game")
-        self._folder, self._mod_file = scratch / "games" / self.original.name, scratch / "mod" / MAIN
+        self._folder = scratch / self.original.name
+        self._mod_file = scratch / f"{self.original.name} changes" / "mod" / MAIN
         self.main, self.mods = self._folder / game.name, [*mods, self._mod_file]
         shutil.rmtree(scratch, ignore_errors=True)
         shutil.copytree(self._home, self._folder)
-        self._mod_file.parent.mkdir()
+        self._mod_file.parent.mkdir(parents=True)
         self.texts = dict(self._untouched)
+        self._loaded: Merged | None = None  # from the texts as they are
         self.title = ""
         """The mod's, as it last loaded."""
         for name, text in self.unedited.items():
@@ -62,7 +64,7 @@ class WorkingCopy:
 
     def write(self, name: str, text: str) -> None:
         if self.texts.get(name) != text:
-            self.texts[name] = text
+            self.texts[name], self._loaded = text, None
             self.path_of(name).write_bytes(text.encode())
 
     def _is_merged(self, name: str) -> bool:
@@ -83,13 +85,14 @@ class WorkingCopy:
         self.tree()
         loaded = load_game(self.main, self.mods, limits=self._limits, consent=self.may_run)
         self.title = title.value if (title := _header(self.texts[MAIN]).find("title")) else ""
+        self._loaded = loaded.merged
         return loaded
 
     def as_mod(self, title: str) -> SharedMod:
         """Raises a fault unless the original, with that mod on, is just this game."""
         from tomlplay.devtools.diffing import first_difference, mod_between, mod_text
 
-        main, edited = self.original.main, self.load().merged
+        main, edited = self.original.main, self._loaded or self.load().merged
         needed = [mod for mod in self.original.mods if real_path(outer_file(mod.path)).is_relative_to(self._home)]
         paths = [mod.path for mod in needed]
         mod = mod_between(read_tree(main, paths, (), self._limits), edited)

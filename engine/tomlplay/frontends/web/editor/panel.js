@@ -6,9 +6,10 @@ import { button, element } from "./elements.js";
 import { followKeyboard, keepFocus, touchKeys } from "./phone.js";
 import { Sharing } from "./sharing.js";
 
-// Python shares the page's one thread, so its slow steps wait for a pause in the typing.
-const APPLY_MS = 400;
-const CHECK_MS = 1500;
+// Python shares the page's one thread, so its slow steps wait for a pause in the typing, and longer in a large game.
+const LEAST_PAUSE_MS = 400;
+const MOST_PAUSE_MS = 1200;
+const PAUSES_BEFORE_CHECK = 3;
 const MOST_LISTED = 50;
 
 export class Panel {
@@ -22,6 +23,7 @@ export class Panel {
   #shown = null;
   #problems = [];
   #timer;
+  #pause = LEAST_PAUSE_MS;
   #view = new EditorView();
   #chooser = element("select", { id: "file", ariaLabel: "File", onchange: () => this.#show(this.#chooser.value) });
   #revert = button("revert", "Revert", () => this.#revertFile(), "Put this file back as it was");
@@ -71,7 +73,7 @@ export class Panel {
   close() {
     if (!this.isOpen) return;
     if (this.#seen.inspecting) this.#python.inspect();
-    clearTimeout(this.#timer);
+    this.#timer = null;
     this.#python?.apply();
     this.isOpen = false;
     this.#root.hidden = true;
@@ -129,7 +131,7 @@ export class Panel {
       this.#files.get(name).text = text;
       this.#problems = this.#problems.filter((problem) => problem.file !== name);
       this.#markEdited();
-      this.#applySoon(APPLY_MS);
+      this.#applySoon(this.#pause);
     });
   }
 
@@ -167,18 +169,31 @@ export class Panel {
   #applySoon(delay) {
     this.#state.textContent = "Checking…";
     this.#later(delay, () => {
+      const start = performance.now();
       this.#python.apply();
+      this.#pause = Math.min(Math.max(performance.now() - start, LEAST_PAUSE_MS), MOST_PAUSE_MS);
       this.#readProblems();
-      this.#later(delay && CHECK_MS, () => {
-        this.#python.check();
-        this.#readProblems();
-      });
+      this.#checkSoon(delay * PAUSES_BEFORE_CHECK);
+    });
+  }
+
+  /** It would hold up the game, so it also waits while that is being played. */
+  #checkSoon(delay) {
+    this.#later(delay, () => {
+      if (delay && document.activeElement.closest("#player")) return this.#checkSoon(delay);
+      this.#python.check();
+      this.#readProblems();
     });
   }
 
   #later(delay, work) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => requestAnimationFrame(() => setTimeout(work)), delay);
+    // After a frame, so that what has been typed shows first.
+    const timer = setTimeout(
+      () => requestAnimationFrame(() => setTimeout(() => timer === this.#timer && work())),
+      delay,
+    );
+    this.#timer = timer;
   }
 
   #readProblems() {
