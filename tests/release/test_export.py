@@ -13,6 +13,17 @@ scenes.play.spawn.dot = 1
 scenes.play.ui.label.text = "Hello"
 scenes.play.rules.go = { on = "press(go)", each = "dot", do = ["dot.sprite.color = tint()", "sound('ui/click.wav')"] }
 """
+FALL = """
+game.plugins = ["rigid"]
+scenes.play.spawn.crate = 1
+[prefabs.crate]
+rigid = {}
+position = [400, 100]
+acceleration = [0, 900]
+collider.size = 100
+sprite.color = "red"
+edges = "clamp"
+"""
 TINT = """
 import colorsys  # which the engine does not import
 
@@ -42,4 +53,15 @@ def test_an_exported_game_with_plugins_plays_in_a_real_window(tmp_path, display)
         assert "Frozen" in window.title
         window.tap("space")
         window.wait_until(lambda: window.pixel(*(side // 2 for side in window.size)) == (0, 255, 0), "the green box")
+        assert window.output == ""
+
+
+def test_an_exported_game_has_its_rigid_bodies(tmp_path, display):
+    tomlplay = install(tmp_path / "environment", f"{build_wheel(ROOT, tmp_path / 'wheels')}[export,physics]")
+    (tmp_path / "fall.toml").write_text(FALL, "utf-8")
+    run(tomlplay, "export", "fall.toml", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "environment")
+
+    with Window(display, command=[tmp_path / "dist/fall/fall"]) as window:
+        window.wait_until(lambda: window.pixel(window.size[0] // 2, window.size[1] - 5) == (255, 0, 0), "the landing")
         assert window.output == ""

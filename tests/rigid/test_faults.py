@@ -59,7 +59,14 @@ def test_without_the_extra_the_fault_says_what_to_install(monkeypatch):
     monkeypatch.setattr(metadata, "distributions", lambda **which: () if which.get("name") else installed(**which))
     fault = only_error(YARD)
     assert fault.message == "the plugin 'rigid' needs pymunk, which comes with tomlplay's `physics` extra"
-    assert "pip install" in fault.hint and "pymunk" in fault.hint and pointed_at(fault) == '"rigid"]'
+    assert "pip install" in fault.hint and '"pymunk<7.6,>=7.5"' in fault.hint and pointed_at(fault) == '"rigid"]'
+
+
+def test_with_another_version_of_pymunk_the_fault_says_so(monkeypatch, tmp_path):
+    (tmp_path / "pymunk-6.9.0.dist-info").mkdir()
+    (tmp_path / "pymunk-6.9.0.dist-info/METADATA").write_text("Name: pymunk\nVersion: 6.9.0\n", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "needs another version of pymunk than 6.9.0" in only_error(YARD).message
 
 
 def test_a_web_export_is_refused_by_name(tmp_path):

@@ -17,7 +17,7 @@ from tomlplay.base.paths import BUNDLED
 from tomlplay.devtools.packaging.contents import check_copy, contents_of, is_file_managers, put_in_place, write_folder
 from tomlplay.media.icons import find_icon, square_icon
 from tomlplay.runtime.load import Loaded
-from tomlplay.runtime.plugins.finding import installed_plugins
+from tomlplay.runtime.plugins.finding import installed_plugins, needs_of_extras
 
 _INSIDE = "tomlplay/_bundled"
 _FONT_PACKAGES = ("font_fredoka_one", "font_source_sans_pro")
@@ -128,6 +128,7 @@ def _plugin_options(loaded: Loaded, work: Path) -> Iterator[str]:
             top = sys.modules[point.module.partition(".")[0]]
             is_package = hasattr(top, "__path__")
             yield from (f"--hidden-import={point.module}", f"--copy-metadata={point.dist.name}")
+            yield from (f"--copy-metadata={need}" for need in needs_of_extras(point))
             yield from [f"--collect-all={top.__name__}"] * is_package
             if top.__file__:  # an editable install may be found only through an import hook
                 yield f"--paths={Path(top.__file__).parents[is_package]}"

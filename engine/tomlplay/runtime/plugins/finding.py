@@ -64,18 +64,18 @@ def installed_plugins() -> dict[str, Any]:
     return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
 
 
-def needs_of_extras(point: Any) -> list[str]:
-    """The packages that come with the extras which an entry point names, as `module:plugin [extra]` does."""
+def needs_of_extras(point: Any) -> dict[str, Any]:
+    """Each package, with its versions, of the extras that an entry point names, as `module:plugin [extra]` does."""
     from packaging.requirements import Requirement
 
     needs = map(Requirement, point.dist.requires or ()) if point.extras else ()
-    return [
-        need.name
+    return {
+        need.name: need.specifier
         for need in needs
         if need.marker
         and not need.marker.evaluate({"extra": ""})
         and any(need.marker.evaluate({"extra": extra}) for extra in point.extras)
-    ]
+    }
 
 
 def build_app(
@@ -166,11 +166,13 @@ def _install_entry_point(app: Registry, name: str, needed_by: str) -> None:
         )
         raise Fault(f"{subject} is not installed", hint=hint)
     point = points[name]
-    for need in needs_of_extras(point):
-        if not any(metadata.distributions(name=need)):
+    for need, versions in needs_of_extras(point).items():
+        found = next((each.version for each in metadata.distributions(name=need)), None)
+        if found is None or not versions.contains(found, prereleases=True):
             extra = f"{point.dist.name}'s `{', '.join(point.extras)}` extra"
-            hint = f'install it with: "{sys.executable}" -m pip install {need}'
-            raise Fault(f"the plugin '{name}' needs {need}, which comes with {extra}", hint=hint)
+            hint = f'install it with: "{sys.executable}" -m pip install "{need}{versions}"'
+            wanted = f"another version of {need} than {found}" if found else need
+            raise Fault(f"the plugin '{name}' needs {wanted}, which comes with {extra}", hint=hint)
     _install(app, name, point.load)
 
 
