@@ -10,7 +10,7 @@ from pymunk import batch
 
 from tomlplay import spatial
 from tomlplay.arrays import Array, Floats, Indices, Ints
-from tomlplay_rigid import limits, parts
+from tomlplay_rigid import limits, parts, tunneling
 from tomlplay_rigid.limits import EntityFault
 from tomlplay_rigid.parts import Part
 from tomlplay_rigid.records import (
@@ -295,27 +295,8 @@ class Simulation:
             self.motion[:, PACE] = self.motion[:, PACE].clip(-limits.TOP_PACE, limits.TOP_PACE)
             self._write(_MOTION, self.motion)
         is_fast = (pace[:, 0] + pace[:, 1]) * self.step > self._depths
-        if not len(rows := is_fast.nonzero()[0]):
-            return
-        ids = self.bodies["id"][rows].tolist()
-        fast = {self._parts[entity].body for entity in ids}
-        for entity in ids:
-            self._stop_short(self._parts[entity], fast)
-
-    def _stop_short(self, part: Part, fast: set[pymunk.Body]) -> None:
-        body, _, chosen, build = part
-        assert build
-        start, way = body.local_to_world(build.center), body.velocity * self.step
-        if not (length := way.length):
-            return
-        reach = length + build.depth / 2
-        hits = self.space.segment_query(start, start + way * (reach / length), 0, chosen)
-        shares = [
-            hit.alpha
-            for hit in hits
-            if hit.alpha > 0
-            and hit.shape.body not in fast
-            and (hit.shape.collision_type != parts.ONE_WAY_TYPE or hit.normal.y < 0)
-        ]
-        if shares:
-            body.position -= way * min((1 - min(shares)) * reach / length, 1)
+        tiles = (laid for laid, _ in self._tiles.values())
+        if len(rows := tunneling.near_obstacles(self.bodies, self.motion, is_fast, tiles, self.setup)):
+            fast = set(self._handles[is_fast].tolist())
+            for entity in self.bodies["id"][rows].tolist():
+                tunneling.stop_short(self.space, self._parts[entity], self.step, fast)

@@ -79,6 +79,22 @@ def test_a_thin_wall_stops_a_body_at_any_speed(speed, wall):
     assert 390 < game["first(ball).position.x"] < 398
 
 
+@pytest.mark.parametrize(
+    "wall",
+    [
+        "prefabs.ground = { position = [400, 300], collider.size = [2, 600] }",
+        "prefabs.ground = { position = [400, 300], collider.size = [600, 2], rigid = { fixed = true, angle = 90 } }",
+        "scenes.play.size = [399, 600]\nprefabs.ball.edges = 'clamp'",
+        "tiles",
+    ],
+)
+def test_a_volley_is_stopped_as_one_shot_is(wall):
+    wall = tilemap("\n".join(["." * 50 + "#"] * 60), 8) if wall == "tiles" else wall
+    shot = "spawn(ball, position=[100, 40 + 20 * row], velocity=[9000, 0], acceleration=[0, 0], collider={size: 6})"
+    game = yard(f"for row in range(20):\n    {shot}", wall).step(40)
+    assert game["count(b for b in ball if 390 < b.position.x < 398)"] == 20
+
+
 def test_a_fixed_body_ignores_blows_and_acceleration_but_moves_by_its_velocity():
     game = yard("spawn(crate, velocity=[0, -60], rigid={fixed: true, spin: 30})").do(
         "spawn(ball, position=[300, 520], velocity=[900, 0])"
