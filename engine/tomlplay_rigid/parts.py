@@ -109,7 +109,6 @@ def check_joints(joints: Array) -> None:
 
 
 def make_joint(record: tuple[Any, ...], a: pymunk.Body, b: pymunk.Body, step: float) -> list[pymunk.Constraint]:
-    """The first of them bears the load."""
     entity, kind, _, _, collides, a_x, a_y, b_x, b_y, length, stiffness, damping, speed, torque, _ = record
     if a is b:
         raise EntityFault(entity, "a joint's two ends are the same entity", "without `a`, that end is the joint's own")
@@ -119,8 +118,9 @@ def make_joint(record: tuple[Any, ...], a: pymunk.Body, b: pymunk.Body, step: fl
         case "pin":
             made = [pin := pymunk.PinJoint(*ends)]
             pin.distance = length
-        case "rope":
-            made = [pymunk.SlideJoint(*ends, 0, length)]
+        case "rope":  # one that is drawn back to just its length goes slack for a step, so a shorter one only holds
+            made = [pymunk.SlideJoint(*ends, 0, max(length - SLOP, 0)), pymunk.SlideJoint(*ends, 0, length)]
+            made[0].max_bias = 0
         case "spring":
             made = [pymunk.DampedSpring(*ends, length, min(stiffness, _stiffest(*ends, step)), damping)]
         case name:

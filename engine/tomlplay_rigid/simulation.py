@@ -114,7 +114,8 @@ class Simulation:
         np.maximum(self.strayed, abs(self.motion[:, POSE] - self._first_pose), out=self.strayed)
 
     def force_on(self, joint: int) -> float:
-        return math.fabs(self._constraints[joint][0].impulse) / self.step
+        bearing = (it for it in self._constraints[joint] if not isinstance(it, pymunk.SimpleMotor))
+        return math.fsum(abs(it.impulse) for it in bearing) / self.step
 
     def has_patch(self, key: int) -> bool:
         return key in self._tiles

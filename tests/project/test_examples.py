@@ -1,4 +1,4 @@
-"""The manual's example games that need no plugin."""
+"""The manual's example games that are TOML alone."""
 
 import pytest
 

@@ -63,6 +63,14 @@ def test_a_joint_breaks_past_its_force(kind, limit, snaps):
     assert (game["snaps"], game["first(tie).joint.broken"], game["first(ball).position.y > 500"]) == (snaps,) * 3
 
 
+@pytest.mark.parametrize("links", [1, 10])
+def test_ropes_that_hang_still_bear_just_their_weight(links):
+    link = f"spawn(tie, joint={{kind: 'rope', a: new, b: last, breaks_at: {1.1 * 900 * links}}})"
+    chain = f"for n in range({links}):\n    new = spawn(ball, position=[100, 50 + 30 * n])\n    {link}\n    last = new"
+    game = yard(f"last = spawn(ball, position=[100, 20], rigid={{fixed: true}})\n{chain}").step(400)
+    assert game["first(tie).joint.force"] == approx(900 * links, rel=0.01)
+
+
 def test_a_mended_joint_is_measured_again():
     game = hung("kind: 'pin'").step(5).do("first(tie).joint.broken = true").step(15)
     distance = game[DISTANCE]
