@@ -69,7 +69,7 @@ class GameStage(Stage):
         self._saved: set[Path] = set()  # since the last load that worked
         self._reloaded: set[Path] = set()
         self._until_next_frame = ExitStack()
-        self._leaving = self._away = self._edited = False
+        self._leaving = self._away = self._edited = self._played = False
         self._moving = False  # whether the game ran when a tick was last due; if not, there is nothing to interpolate
         self._tools: dict[str, Callable[[], None]] = {
             "f1": self._toggle_inspector, "f2": self._restart, "f3": self._restart_scene, "f4": self._leave,
@@ -186,6 +186,7 @@ class GameStage(Stage):
         if not (loaded := self._loaded):
             return
         self._end_run()
+        self._played = False
         options, self._title, self.error = self._options, loaded.plan.title or loaded.merged.name, None
         try:
             self.running = (
@@ -204,7 +205,13 @@ class GameStage(Stage):
             self._resume()
 
     @property
+    def _has_quit(self) -> bool:
+        return isinstance(self.running, Playing) and self.running.game.run.finished
+
+    @property
     def _status(self) -> str:
+        if self._has_quit:
+            return "The game has quit. F2 starts it again."
         if self._waits_for_player:
             return "Paused until you come back"
         if not self.running or not self.running.beginnings.outdated(self.running.game):
@@ -277,11 +284,12 @@ class GameStage(Stage):
                 self._leave()
             elif not self.error:
                 self._games_keys.add(key)
+                self._played = True
                 self._send(InputEvent("press", key))
 
     def _use_tool(self, key: str) -> None:
         """The keys that end a run lie next to others, so they ask for a second press."""
-        running = self.running if isinstance(self.running, Playing) and not self.error else None
+        running = self.running if isinstance(self.running, Playing) and not (self.error or self._has_quit) else None
         is_expected = key == "f3" and running and (self._panel or running.beginnings.outdated(running.game))
         check = _SECOND_PRESSES.get(key) if running and not is_expected else None
         if check and not self.notices.withdraw(check):
@@ -450,7 +458,7 @@ class GameStage(Stage):
         return files
 
     def successor(self) -> Stage | None:
-        if not (self._leaving or (isinstance(self.running, Playing) and self.running.game.run.finished)):
+        if not (self._leaving or (self._has_quit and self.sources.lets_quit(self._played))):
             return self
         if not self._after:
             return None

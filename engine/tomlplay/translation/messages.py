@@ -25,6 +25,7 @@ IN_GAME = TextSource.own(
     "This scene now begins differently. {key} restarts it.",
     "Press F4 again to leave",
     "Paused until you come back",
+    "The game has quit. F2 starts it again.",
     "Sound on",
     "Sound off (F10)",
     "Replay: tick {tick} of {last}",

@@ -54,6 +54,20 @@ def test_a_half_typed_edit_is_kept_and_the_game_still_starts(visit):
     assert [problem["line"] for problem in visitor.problems] == [9]
 
 
+def test_an_edit_that_quits_at_once_can_still_be_mended(visit):
+    visit().replace("count =", 'bye = { on = "tick", do = "quit()" }\ncount =')
+    (visitor := visit()).frames(3)
+    assert visitor.game.run.finished
+    assert visitor.stage.successor() is visitor.stage
+    visitor.replace('on = "tick", do = "quit()"', 'on = "press(point)", do = "quit()"')
+    visitor.editor.restart()
+    assert visitor.status["visit"]  # which tells it that the editor is open
+    visitor.tap("space")
+    assert visitor.stage.successor() is visitor.stage
+    visitor.modding.status(False)
+    assert visitor.stage.successor() is None
+
+
 def test_two_tabs_follow_each_other(visit):
     one, other = visit(), visit()
     assert other.files

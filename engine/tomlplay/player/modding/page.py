@@ -73,6 +73,7 @@ class Modding:
         sources = None
         if game := self._game:
             stage, sources = game
+            sources.is_in_editor = is_editing
             if is_editing and sources.drafts.is_changed_elsewhere:
                 sources.take_drafts()
             status = {

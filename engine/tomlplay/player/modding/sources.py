@@ -31,6 +31,7 @@ class ModdedSources(Sources):
         """Why the link's mod is not on."""
         self.is_edited = False
         """Whether any edit has reached this run. Undoing it does not make the run the original's again."""
+        self.is_in_editor = False
         self.revision = 0
         """Counts the changes to the texts that the editor on screen has not made itself."""
         self._waiting: Loaded | None = None
@@ -101,6 +102,10 @@ class ModdedSources(Sources):
     def take_changes(self) -> set[Path]:
         due, self._due = self._due, set()
         return due
+
+    def lets_quit(self, has_been_played: bool) -> bool:
+        """Otherwise a change that quits at once would leave no way to turn it off or mend it."""
+        return not self.is_in_editor and (has_been_played or not (self.link or self.is_edited))
 
     def keep_mod(self, file: Path, loaded: Loaded) -> str:
         from tomlplay.player.modding.tweaking import with_tweaks

@@ -105,6 +105,10 @@ class Sources:
         known = self._files | self._folders
         return {it for it in changes if it in known or it.name in (*names, LANGUAGES) or is_language_file(it)}
 
+    def lets_quit(self, has_been_played: bool) -> bool:
+        """Whether the stage ends with a game that quits, before or after any press has reached it."""
+        return True
+
     def keep_mod(self, file: Path, loaded: Loaded) -> str:
         """The inspector has written its changes there. Gives what to tell the player."""
         options = " ".join(f"--mod {name}" for name in (*(mod.name for mod in loaded.merged.mods), file.stem))

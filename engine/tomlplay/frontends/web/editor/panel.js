@@ -225,6 +225,8 @@ export class Panel {
   }
 
   #useTool(name) {
+    const again = document.getElementById("again");
+    if (again.offsetParent) return again.click(); // the game has ended
     this.#python.apply();
     this.#python[name]();
     document.getElementById("screen").focus();
