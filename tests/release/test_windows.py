@@ -19,7 +19,6 @@ PROBE = Path(__file__).with_name("windows_probe.py")
 GAME = """
 game = { title = "迷宮", size = [320, 240] }
 input.go = "w"
-vars.score = 0
 scenes.play.rules.go = { on = "press(go)", do = ["sound('ui/click.wav')", "quit()"] }
 """
 

@@ -167,12 +167,14 @@ def test_it_takes_the_maps_that_data_names_and_refuses_a_missing_one():
 
 @pytest.mark.parametrize(("system", "made"), [("win32", "source.exe"), ("darwin", "source.app"), ("linux", "source")])
 def test_an_export_has_the_games_icon_and_no_console_and_replaces_one_that_was_looked_at(monkeypatch, system, made):
-    def pyinstaller(command, cwd, **_):
-        output = Path(next(word for word in command if word.startswith("--distpath=")).partition("=")[2])
+    def pyinstaller(command, input, cwd, **_):
+        assert len(" ".join(command)) < 32_767  # the most that Windows takes
+        arguments = json.loads(input)
+        output = Path(next(word for word in arguments if word.startswith("--distpath=")).partition("=")[2])
         for data in ("source/_internal", "source.app/Contents/Resources"):
             (output / data / "tomlplay/_bundled").mkdir(parents=True)
         (output / "source" / made.removesuffix(".app")).write_text("")
-        assert ({"--windowed", "--icon=icon.png"} <= set(command)) == (system != "linux")
+        assert ({"--windowed", "--icon=icon.png"} <= set(arguments)) == (system != "linux")
         with Image.open(cwd / "icon.png") as icon:
             assert [icon.getpixel((512, y)) for y in (0, 512)] == [(0, 0, 0, 0), (255, 0, 0, 255)]
         return Mock(returncode=0)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -25,6 +26,8 @@ _UNUSED = ("PyInstaller", "pytest", "hypothesis", "mypy", "setuptools", "pydanti
 _SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1")  # a newer Linux's graphics driver fails on our older copies
 _LOG_LINES = 12
 _ICON_SIDE = 1024  # the largest that macOS shows; PyInstaller makes the smaller ones
+# Its arguments come as input, since they are longer than a command line on Windows may be.
+_PYINSTALLER = "import json, sys; from PyInstaller.__main__ import run; run(json.load(sys.stdin))"
 _MAIN = """\
 import sys
 
@@ -78,8 +81,8 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         for path in (BUNDLED / "assets").iterdir()
         if path.is_dir() and not any(path.glob("*.py"))
     }
-    command = [
-        *(sys.executable, "-m", "PyInstaller", "play.py", f"--name={program}", f"--distpath={output}"),
+    arguments = [
+        *("play.py", f"--name={program}", f"--distpath={output}"),
         *("--noconfirm", "--log-level=WARN", "--copy-metadata=tomlplay"),
         *(("--windowed", "--icon=icon.png") if sys.platform in ("win32", "darwin") else ()),
         f"--paths={Path(tomlplay.__file__).parent.parent}",
@@ -93,7 +96,8 @@ def _freeze(loaded: Loaded, program: str, work: Path, output: Path) -> None:
         ),
         *_plugin_options(loaded, work),
     ]
-    done = subprocess.run(command, cwd=work, capture_output=True, text=True, errors="replace", check=False)
+    command, given = [sys.executable, "-c", _PYINSTALLER], json.dumps(arguments)
+    done = subprocess.run(command, input=given, cwd=work, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         fault = Fault("PyInstaller could not make the program")
         fault.notes += done.stderr.splitlines()[-_LOG_LINES:]

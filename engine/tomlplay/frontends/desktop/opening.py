@@ -62,12 +62,19 @@ def starting_pyglet(*, off_screen: bool) -> Iterator[None]:
         no_library = isinstance(error, ImportError) and error.name is None
         if isinstance(error, AttributeError) and "XRender" in str(error):  # how pyglet fails without that library
             raise Fault(_NO_OPENGL) from error
-        # Windows refuses no version, so there pyglet's first shader, or a function that it calls, is what fails.
-        if name.endswith(("ContextException", "MissingFunctionException", "ShaderException", "GLException")):
+        if name.endswith(("ContextException", "MissingFunctionException")) or _has_old_context():
             raise Fault(_OLD_OPENGL) from error
         if no_library or name.endswith("ConfigException"):
             raise Fault(f"{_NO_OPENGL} [{str(error) or name}]") from error
         raise
+    if _has_old_context():
+        raise Fault(_OLD_OPENGL)
+
+
+def _has_old_context() -> bool:
+    """On Windows, pyglet goes on with its first context when it is refused another, and then fails or shows nothing."""
+    context = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
+    return bool(context and (info := context.get_info()) and info.get_version() < (3, 3))
 
 
 def _has_egl() -> bool:
