@@ -46,6 +46,8 @@ SLIPS = {
     "score = ▸half": "half(x)",
     "score = ▸lenght(spot)": "did you mean 'length'",
     "score = ▸int(score)": "floor",
+    "score = ▸dist(cat, dog)": "length(a.position",
+    "▸kill(cat)": "destroy(entity)",
     "name = ▸str(score)": "f'{",
     "▸__import__('os')": "no function",
     "▸touch(cat, dog)": "`on`",

@@ -62,6 +62,10 @@ _OTHER_SPELLINGS = {
     "atan2": "angle([x, y])",
     "normalize": "unit(v)",
     "distance": "length(a.position - b.position)",
+    "dist": "length(a.position - b.position)",
+    "remove": "destroy(entity), or for a list LIST.remove(item)",
+    "kill": "destroy(entity)",
+    "delete": "destroy(entity)",
 }
 
 
