@@ -80,6 +80,14 @@ def test_completion_of_a_half_typed_line(editor, cave):
     assert item["detail"] == "number" and applied(text.replace(CURSOR, ""), [item["textEdit"]]).endswith("; hero.hp")
 
 
+def test_completion_keeps_what_follows_the_cursor_in_an_editor_that_can_choose(cave):
+    choosing = {"textDocument": {"completion": {"completionItem": {"insertReplaceSupport": True}}}}
+    with Editor(cave, capabilities=choosing) as editor:
+        item, *_ = editor.ask("completion", cave / "game.toml", text := GAME + '[prefabs.new]\nextends = "h‸er"')
+    ranges = (item["textEdit"][mode] for mode in ("insert", "replace"))
+    assert [text_in(text.replace(CURSOR, ""), each) for each in ranges] == ["h", "her"]
+
+
 def test_hover_and_signature(editor, cave):
     hover = editor.ask("hover", main := cave / "game.toml", marked(GAME, "< sp‸eed"))
     assert text_in(GAME, hover["range"]) == "speed" and "speed: number" in hover["contents"]["value"]

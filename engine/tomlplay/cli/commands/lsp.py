@@ -4,6 +4,7 @@ The editor starts this command, and talks to it over standard input and output.
 """
 
 import io
+import logging
 import os
 import sys
 import threading
@@ -32,6 +33,7 @@ def run(options: Namespace) -> int:
     from_editor, to_editor = Incoming(io.FileIO(os.dup(0))), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of each question that is cancelled too late
     sys.setswitchinterval(_SWITCH_INTERVAL)
     threading.stack_size(_STACK_BYTES)
     add_features(server := Server(consent_of(options) or remembered_consent))

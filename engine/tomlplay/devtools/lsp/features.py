@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar, get_args
 
@@ -82,11 +84,16 @@ def add_features(server: Server) -> None:
     server.command(_ALLOW_PLUGIN)(_allow_plugin)
 
 
+def _can(ls: Server, capability: str) -> bool:
+    with suppress(AttributeError):  # an editor leaves out whole tables
+        return bool(attrgetter(capability)(ls.client_capabilities))
+    return False
+
+
 def _initialized(ls: Server, params: lsp.InitializedParams) -> None:
     ls.documents.codec = ls.workspace.position_codec
     _folders_changed(ls, params)
-    watching = ls.client_capabilities.workspace and ls.client_capabilities.workspace.did_change_watched_files
-    if getattr(watching, "dynamic_registration", False):
+    if _can(ls, "workspace.did_change_watched_files.dynamic_registration"):
         everything = {"watchers": [{"globPattern": "**/*.*"}]}
         wanted = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, everything)
         ls.client_register_capability(lsp.RegistrationParams([wanted]))
@@ -167,7 +174,10 @@ def _markdown(text: str) -> lsp.MarkupContent:
 async def _complete(ls: Server, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     path, offset = await _place(ls, params)
     start, end, items = ls.service.complete(path, offset)
-    where = ls.documents.range(Range(ls.service.file(path), start, end))
+    # Given both ranges, an editor keeps what follows the cursor unless its user asks. That may be a closing quote,
+    # if keys were typed between the editor's question and its sending of the text.
+    typed, whole = (ls.documents.range(Range(ls.service.file(path), start, stop)) for stop in (offset, end))
+    can_choose = _can(ls, "text_document.completion.completion_item.insert_replace_support") and start <= offset <= end
     return [
         lsp.CompletionItem(
             item.label,
@@ -175,7 +185,7 @@ async def _complete(ls: Server, params: lsp.CompletionParams) -> list[lsp.Comple
             detail=item.detail or None,
             documentation=_markdown(item.about) if item.about else None,
             sort_text=f"{number:05}",
-            text_edit=lsp.TextEdit(where, item.text),
+            text_edit=lsp.InsertReplaceEdit(item.text, typed, whole) if can_choose else lsp.TextEdit(whole, item.text),
         )
         for number, item in enumerate(items)
     ]
