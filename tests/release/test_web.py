@@ -19,6 +19,7 @@ def test_a_games_tests_reach_the_desktops_hashes(browser, tmp_path, game):
     scripts = sorted((ROOT / "games" / game / "tests").rglob("*.toml"))
     assert scripts
     with served(export(tmp_path / "site", game)) as address, browser.new_context(**SMALL) as profile:
+        profile.add_init_script("requestAnimationFrame = () => {}")  # the scripts get all the processor
         tab = Tab(profile, address)
         for script in scripts:
             desktop = cli_here("run", game, "--script", script, "--json")
