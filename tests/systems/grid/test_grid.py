@@ -188,3 +188,14 @@ def test_trails_that_grow_together_come_out_as_one_at_a_time(changes, calls, mon
     assert sum(results) >= calls
     force(monkeypatch, "scalar")
     assert hash_of(play(text).step(5).game) == hash_of(at_once)
+
+
+def test_a_trail_counts_the_parts_that_came_and_went_earlier_in_the_rule():
+    game = board(speed=60, length=3, grid=", wrap = true").step(9)
+    _, *others = [part["id"] for part in game.entities("part")]
+    game.do("w = first(worm)\ndestroy(first(part))\ngrow(w, 0)\ngrow(w, -1)")
+    assert [part["id"] for part in game.entities("part")] == others
+    snapshot = take(game.game)
+    first_time = game.step(3).state
+    restore(game.game, snapshot)
+    assert game.step(3).state == first_time

@@ -15,7 +15,13 @@ def plugin(app: App) -> None:
     app.add_check(lambda game, report: game.audits.append(_audit_calls))
     app.add_component("grid", Grid)
     app.add_component("trail", Trail)
-    app.add_resource(TrailParts, name="trail_parts", on_destroy=TrailParts.forget, on_revive=TrailParts.rejoin)
+    app.add_resource(
+        TrailParts,
+        name="trail_parts",
+        before_save=TrailParts.settle,
+        on_destroy=TrailParts.forget,
+        on_revive=TrailParts.rejoin,
+    )
     app.add_action("turn", turn, vectorized=True, uses=Uses(reads=[Entity], own_writes=[Grid]))
     app.add_action("grow", grow, vectorized=True, uses=Uses(writes=[Entity, Trail, TrailParts], sequential=True))
     app.add_trigger("step", step)

@@ -85,14 +85,14 @@ def turn(world: World, entity: Group, direction: Annotated[Names, Direction]) ->
 def grow(world: World, entity: Group, count: Floats | float = 1) -> None:
     """Lengthens an entity's `trail`, or shortens it if `count` is negative. The first new part appears at once."""
     leaders, counts = entity[alive := entity.alive], np.broadcast_to(count, len(entity))[alive]
-    if len(leaders) > 1 and leaders.all_have(Trail) and trails.grow_together(world, leaders, counts):
+    have_trails = leaders.all_have(Trail)
+    if len(leaders) > 1 and have_trails and trails.grow_together(world, leaders, counts):
         return
     for number, more in zip(leaders.ids.tolist(), counts.tolist(), strict=True):
-        if len(leader := world.find(number)[0]):
-            _needing(leader, Trail, "trail")
-            trail = world.component(number, Trail)
-            trail.length = max(float(trail.length) + more, 0)
-            trails.fit(world, leader)
+        if not have_trails:
+            _needing(world.find(number)[0], Trail, "trail")
+        if world.alive(number):
+            trails.grow_one(world, number, more)
 
 
 def _take_turns(world: World, movers: Group) -> Indices:

@@ -23,13 +23,34 @@ class Trail(Component):
 
 
 class TrailParts:
-    """Every part's id and that of its leader, sorted by leader and then from front to back."""
+    """Every part's id and that of its leader, sorted by leader and then from front to back.
+
+    Parts that go, or come one at a time, are only noted, and the arrays take them all in at the next `settle`.
+    """
 
     def __init__(self) -> None:
         self.parts: Ints = np.empty(0, np.int64)
         self.leaders: Ints = np.empty(0, np.int64)
+        self._added: dict[int, list[int]] = {}  # by leader
+        self._gone: set[int] = set()
+
+    def settle(self) -> None:
+        added, gone, self._added, self._gone = self._added, self._gone, {}, set()
+        if added:
+            self.append(*np.array([(leader, part) for leader in sorted(added) for part in added[leader]]).T)
+        if gone:
+            kept = ~np.isin(self.parts, list(gone))
+            self.parts, self.leaders = self.parts[kept], self.leaders[kept]
+
+    def behind(self, leader: int) -> list[int]:
+        own = self.parts[self.leaders.searchsorted(leader) : self.leaders.searchsorted(leader, "right")].tolist()
+        return [part for part in own + self._added.get(leader, []) if part not in self._gone]
+
+    def add(self, leader: int, part: int) -> None:
+        self._added.setdefault(leader, []).append(part)
 
     def span(self, leaders: Ints) -> tuple[Indices, Indices]:
+        self.settle()
         return self.leaders.searchsorted(leaders), self.leaders.searchsorted(leaders, "right")
 
     def before(self, ends: Indices, counts: Indices) -> Ints:
@@ -42,11 +63,13 @@ class TrailParts:
         self.parts, self.leaders = np.insert(self.parts, at, parts), np.insert(self.leaders, at, leaders)
 
     def forget(self, entities: Ints | int) -> None:
-        kept = ~np.isin(self.parts, entities) if isinstance(entities, np.ndarray) else self.parts != entities
-        self.parts, self.leaders = self.parts[kept], self.leaders[kept]
+        self._gone.update(entities.tolist() if isinstance(entities, np.ndarray) else [entities])
+        if len(self._gone) > len(self.parts):
+            self.settle()
 
     def rejoin(self, earlier: "TrailParts", revived: Ints) -> None:
         """Put parts that have come back behind their leaders again."""
+        earlier.settle()
         back = np.isin(earlier.parts, revived)
         self.append(earlier.leaders[back], earlier.parts[back])
 
@@ -96,8 +119,21 @@ def fit(world: World, leaders: Group) -> None:
         record.append(ids, world.spawn(prefab, len(ids), position=place).ids)
 
 
+def grow_one(world: World, leader: int, count: float) -> None:
+    """Lengthen and `fit` it, in a time that does not depend on the other trails."""
+    record, trail = world.resource(TrailParts), world.component(leader, Trail)
+    trail.length = length = max(float(trail.length) + count, 0)
+    parts, wanted = record.behind(leader), int(length)
+    if len(parts) > wanted:
+        trail.has_room = False
+        world.destroy(np.array(parts[wanted:]))
+    elif len(parts) < wanted and trail.has_room:
+        trail.has_room = False
+        record.add(leader, world.spawn(str(trail.prefab), position=trail.vacated).ids.item())
+
+
 def grow_together(world: World, leaders: Group, counts: Floats) -> bool:
-    """Lengthen and `fit` each in turn, but at once. Gives False, and does nothing, where that might differ."""
+    """`grow_one` for each in turn, but at once. Gives False, and does nothing, where that might differ."""
     trail, present = leaders.view(Trail), lengths(world, leaders)
     longer = np.maximum(trail.length + counts, 0)
     growing = leaders[(present < np.floor(longer)) & trail.has_room]
@@ -118,6 +154,7 @@ def grow_together(world: World, leaders: Group, counts: Floats) -> bool:
 def _tallies(world: World) -> tuple[Ints, list[tuple[Indices, Floats, Indices]]]:
     """The parts whose leaders are gone, and for each table its rows and its trails' wanted and present lengths."""
     record, tables = world.resource(TrailParts), world.tables(Trail)
+    record.settle()
     orphans = record.parts[~world.find(record.leaders)[1]]
     return orphans, [(table.rows, table.view(Trail).length, lengths(world, table)) for table in tables]
 
