@@ -189,3 +189,9 @@ def test_all_pairs_count_for_more_when_they_run_one_at_a_time():
     pairs, limits = {"each": ["a=foe", "b=foe"]}, Limits(pairs=800_000)
     assert play(CROWD + rule(**pairs, do="total += 1"), limits=limits).step()["total"] == 600 * 599
     assert "combinations" in fault_within(CROWD + rule(**pairs, do="total = total % 7 + 1"), 1, limits=limits).message
+
+
+def test_pairs_that_a_rule_moves_are_refused_at_once_if_all_of_them_are_near():
+    keys = {"when": "length(a.position - b.position) < 5000", "do": "a.position += [1, 0]"}
+    fault = fault_within(CROWD + rule(each=["a=foe", "b=foe"], **keys), 1, limits=Limits(pairs=800_000))
+    assert "combinations" in fault.message

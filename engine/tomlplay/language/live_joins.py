@@ -1,8 +1,9 @@
 """Runs a rule whose matches change which combinations of its `each` pass. Each is found once those before have run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import cast
 
 from tomlplay.language import matching
@@ -11,6 +12,7 @@ from tomlplay.language.analysis.joins import tests_of_each
 from tomlplay.language.analysis.tracking import LivePlan
 from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.array.searching import Searcher
+from tomlplay.language.backends.live.index import Variables
 from tomlplay.language.backends.live.searching import Tracker
 from tomlplay.language.backends.scalar.compiler import Column, LoopOptions, ScalarCompiler
 from tomlplay.language.backends.turns import Turn
@@ -21,6 +23,7 @@ from tomlplay.language.loops import Loops
 from tomlplay.language.triggers import Matches
 
 _STEPS_OF_MATCH = 4  # beside those that the scan counts
+_SAMPLE = 16  # first searches, which show whether the index would leave few pairs
 
 
 class LiveJoin:
@@ -52,24 +55,33 @@ class LiveJoin:
             return None
         if (index := self._tracker.index_for(turn, total // max(storage.count(last.family), 1))) is None:
             return None
-        loop = self._loops.function(LoopOptions(watched=True))
-        ran, stop, bound = 0, run.next_id, [each.variable for each in self._outer.entities]
+        spent, lanes = run.combinations, self._lanes(turn, matches)
+        sample = list(islice(lanes, _SAMPLE))
+        if 2 * sum(map(index.would_scan, sample)) < len(sample):
+            run.combinations = spent
+            return None
+        loop, ran, stop = self._loops.function(LoopOptions(watched=True)), 0, run.next_id
         guarded = [each.variable for each in self._outer.entities if each.guarded]
+        for lane in chain(sample, lanes):
+            if not all(storage.alive.item(cast(int, lane[each])) for each in guarded):
+                continue
+            taken = [lane[each.variable] for each in self._outer.entities]
+            columns = {variable: _column(value) for variable, value in lane.items()}
+            for row in index.scan(lane, stop):
+                if row not in taken:
+                    run.budget.spend(_STEPS_OF_MATCH)
+                    columns[last.variable] = (row,)
+                    ran += loop(turn, columns, 1, None)
+        return ran
+
+    def _lanes(self, turn: Turn, matches: Matches) -> Iterator[Variables]:
+        """The combinations of all the bindings but the last, in order."""
         frames = matching.frames(
             turn, self._outer, matches, width=1, in_order=True, joins=lambda _: self._searchers()[:-1]
         )
         for frame in frames:
             for values in by_lane(list(frame.values.values()), frame.size):
-                lane = dict(zip(frame.values, values, strict=True))
-                if not all(storage.alive.item(cast(int, lane[each])) for each in guarded):
-                    continue
-                taken, columns = [lane[each] for each in bound], {it: _column(value) for it, value in lane.items()}
-                for row in index.scan(lane, stop):
-                    if row not in taken:
-                        run.budget.spend(_STEPS_OF_MATCH)
-                        columns[last.variable] = (row,)
-                        ran += loop(turn, columns, 1, None)
-        return ran
+                yield dict(zip(frame.values, values, strict=True))
 
 
 def _column(value: object) -> Column:

@@ -54,10 +54,11 @@ def run(options: Namespace) -> int:
 
         check_output(options.record, REPLAY)
 
+    from tomlplay.cli.stalls import warning_of_stalls
     from tomlplay.frontends.desktop.opening import play
 
-    stage = _first_stage(options)
-    play(stage)
+    with warning_of_stalls():
+        play(stage := _first_stage(options))
     return int(stage.failed)
 
 

@@ -53,11 +53,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from tomlplay.cli.stalls import warning_of_stalls
     from tomlplay.persistence.state import state_as_json
 
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if options.json else stdout), ExitStack() as stack:  # plugins may print, too
         _check_outputs(options)
+        stack.enter_context(warning_of_stalls())
         playback = _start(options, stack)
         try:
             _play(options, playback, stack)

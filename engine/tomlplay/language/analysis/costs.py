@@ -10,7 +10,15 @@ from tomlplay.language.ir.traversal import children, walk
 from tomlplay.language.library import intrinsics
 
 _NODES_PER_STEP = 40
-_NODES = {ir.FindEntity: 12, ir.RandomKey: 50, ir.Show: 30, ir.Join: 10}
+_NODES = {
+    ir.FindEntity: 12,
+    ir.ReadField: 12,
+    ir.SetField: 40,
+    ir.AddToField: 40,
+    ir.RandomKey: 50,
+    ir.Show: 30,
+    ir.Join: 10,
+}
 """Those that count as several."""
 _WITH_SERIES = {"**", "sin", "cos", "angle", "polar", "rotate"}
 _STEPS = {ir.Reduce: 60, ir.Spawn: 25, ir.Destroy: 8, ir.Emit: 8, ir.Call: 10}

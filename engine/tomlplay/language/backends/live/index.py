@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from heapq import merge
 from itertools import islice, repeat
 from math import frexp, inf, ldexp
@@ -31,6 +32,9 @@ _BRACKETS = 16  # twice how many there are from one power of two to the next
 _MOST_TEAMS = 8
 _SLACK = 0.125  # of a box's size, on each side, once it has been seen to grow or move
 _SCAN_STEPS = 4  # what a turn of a scan counts for, beside its code
+_LOCATING_STEPS = 12  # and further, if it has changed what is compared
+_SCANNED_SHARE = 1 / 16  # of the members; a loop goes through them all in the time that it scans so many
+FEW = 64  # members that a loop tests in the time that it takes to begin a search as arrays
 _EVERYWHERE = -FARTHEST, FARTHEST, -FARTHEST, FARTHEST
 
 
@@ -213,6 +217,18 @@ class LiveIndex:
         if next(found, None):
             raise Declined
 
+    def _to_scan(self, ask: Ask) -> Sequence[Point]:
+        if len(found := self.in_order(ask, most := FEW + len(self) * _SCANNED_SHARE)) > most:
+            raise Declined
+        return found
+
+    def would_scan(self, variables: Variables) -> bool:
+        """Whether a `scan` would begin with few members, and not with the whole group."""
+        with suppress(Declined):
+            self._to_scan(self.ask(variables))
+            return True
+        return False
+
     def scan(self, variables: Variables, stop: int) -> Iterator[int]:
         """The rows, oldest first and below an id, for a loop whose turns may change which later members pass."""
         last, slack, budget = 0, 0.0, self._turn.world.internal.run.budget
@@ -221,8 +237,7 @@ class LiveIndex:
                 ask = self.ask(variables)
                 if slack:
                     ask = ask._replace(box=_padded(ask.box, slack))
-                found = self.in_order(ask, inf)
-                budget.spend(len(found) // _SCAN_STEPS)
+                budget.spend(len(found := self._to_scan(ask)))
                 waiting = {point[4]: point[1] for point in found if last < point[1] < stop}
                 self._arrivals = []
                 for row, last in waiting.items():
@@ -240,6 +255,7 @@ class LiveIndex:
         has_news, lane = self._catch_up(), self._lane(variables)
         if lane == ask.lane and not has_news:
             return True
+        self._turn.world.internal.run.budget.spend(_LOCATING_STEPS)
         now, arrivals, self._arrivals = self._locate(lane), self._arrivals or (), []
         (left, right, top, bottom), old = now.box, ask.box
         is_inside = old[0] <= left and right <= old[1] and old[2] <= top and bottom <= old[3]

@@ -12,7 +12,7 @@ from tomlplay.language.analysis.planning import Side, deciding_tests, is_shared,
 from tomlplay.language.analysis.tracking import LivePlan
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Test, narrow
-from tomlplay.language.backends.live.index import Declined, Leaves, LiveIndex, Variables
+from tomlplay.language.backends.live.index import FEW, Declined, Leaves, LiveIndex, Variables
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import load, local
@@ -31,7 +31,6 @@ PATIENCE = 24
 FEWEST_MEMBERS = 32
 _LOOP_WEIGHT = 8  # such searches that one counts for if a loop goes through the whole group
 _TESTS_AS_ARRAYS = 40  # members that such a search tests in the time that a loop tests one
-_FEW = 64  # members that a loop tests in the time that it takes to begin one
 _ROW = itemgetter(4)
 
 
@@ -147,10 +146,10 @@ def live_search(compilers: Compilers, node: ir.Reduce, plain: Function) -> Funct
 
     def candidates(index: LiveIndex, turn: Turn, variables: Variables) -> Iterable[int]:
         plan, ask, run = tracker.plan, index.ask(variables), turn.world.internal.run
-        most = _FEW + len(index) // _TESTS_AS_ARRAYS
+        most = FEW + len(index) // _TESTS_AS_ARRAYS
         if plan.metric:
             return index.nearest_first(ask, most)
-        points = index.in_order(ask, len(index) if node.query.wanted and not node.query.filters else most)
+        points = index.in_order(ask, most * (_LOOP_WEIGHT if node.query.wanted and not node.query.filters else 1))
         if gives_at_once(node, plan):
             return _Rows(points)
         if is_ranked(plan):
