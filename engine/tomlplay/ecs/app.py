@@ -16,7 +16,7 @@ from tomlplay.ecs.hooks import Hook
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.registry import Function, Lifetime, Registry, Section, Trigger, Uses
 from tomlplay.ecs.resources import Resource, unshare_defaults
-from tomlplay.ecs.schedule import PhaseEntry, System
+from tomlplay.ecs.schedule import PAINT, PhaseEntry, System
 from tomlplay.ecs.world import World
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.schema.declarations import Component, fields_of, part_name, parts_of, value_type_of
@@ -189,7 +189,7 @@ class App:
         if not _callable_with(painter, 2):
             raise Fault(f"the painter '{_name_of(painter)}' must take two arguments, the world and the canvas")
         name = self._free_name("painter", _name_of(painter))
-        self._registry.painters.append(self._entry("paint", painter, name, before, after, needs))
+        self._registry.painters.append(self._entry(PAINT, painter, name, before, after, needs))
 
     def add_function(
         self, name: str, function: Callable[..., object], *, vectorized: bool = False, uses: Uses | None = None

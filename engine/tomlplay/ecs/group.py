@@ -37,7 +37,7 @@ class Group(SelectedEntities):
     """Some entities of a scene, in a fixed order. It is good until the system that got it returns.
 
     Where it is a whole table, its components' fields are the columns themselves. Otherwise reading a field gives a
-    copy, so assign the whole field back.
+    copy. What a plugin's system or action changes in that is written back once it lets go of the copy, or returns.
     """
 
     __slots__ = ()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tomlplay.base import randomness, symbols
 from tomlplay.ecs.components import Position
+from tomlplay.ecs.copies import Copies
 from tomlplay.ecs.events import Batch, EventQueues, batch_bytes, join
 from tomlplay.ecs.generic_plan import ScenePlanOf
 from tomlplay.ecs.ids import NO_IDS, Ids
@@ -47,6 +48,8 @@ class SceneState(Generic[W]):
         """Counts the systems run, to catch views that are kept too long."""
         self.tracker: ColumnTracker | None = None
         """While a system that is not built in runs, the whole columns that it has been given."""
+        self.copies: Copies | None = None
+        """While such a system or action runs, the copies of fields that it has been given."""
         self.random_calls = 0
         """Counts this tick's spawns by systems and runs of settings' actions, to vary their random numbers."""
         self._key: int | None = None

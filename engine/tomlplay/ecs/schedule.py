@@ -41,6 +41,8 @@ class Phase(StrEnum):
 
 
 BETWEEN_TICKS = frozenset([Phase.ENTER, Phase.STARTED, Phase.COMMIT, Phase.RESTORE, Phase.EXIT])
+PAINT = "paint"
+"""What painters have in place of a phase."""
 
 
 class Ordered(Protocol):
@@ -63,6 +65,10 @@ class System:
     needs: type | str | None = None
     """What a scene must have for the system to run: see `App.add_system`."""
     built_in: bool = True
+
+    @property
+    def kind(self) -> str:
+        return "painter" if self.phase == PAINT else "system"
 
 
 @dataclass(eq=False, frozen=True)

@@ -7,42 +7,37 @@ import numpy as np
 from tomlplay.base.arrays import Array
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.storage import Storage
-from tomlplay.schema.declarations import Field, Home
+from tomlplay.schema.declarations import Field
 
 
 def column_name(field: Field, axis: int) -> str:
     return field.key.removesuffix(".value") + (f".{'xy'[axis]}" if field.type.paired else "")
 
 
+def refuse_unless_finite(field: Field, axis: int, values: Array) -> None:
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        hint = "look for a division by zero, or the root of a negative number"
+        raise Fault(f"it left NaN or infinity in {column_name(field, axis)}", hint=hint)
+
+
 class ColumnTracker:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._arrays: list[tuple[Field, int, weakref.ref[Array]]] = []
-        self._vars: list[tuple[Field, int, slice, Array, Array]] = []
         self._unchecked: dict[tuple[Field, int, int], slice] = {}
 
     def track(self, field: Field, axis: int, span: slice, values: Array) -> None:
-        if field.home is Home.VAR:
-            self._vars.append((field, axis, span, values, values.copy()))
-        else:
-            self._arrays.append((field, axis, weakref.ref(values)))
+        self._arrays.append((field, axis, weakref.ref(values)))
         if values.dtype.kind == "f":
             self._unchecked[field, axis, span.start] = span
 
     def assigned(self, field: Field, axis: int, span: slice) -> None:
-        """An assignment checks its own value, and takes the place of earlier changes."""
+        """An assignment checks its own value."""
         self._unchecked.pop((field, axis, span.start), None)
-        self._vars = [copy for copy in self._vars if copy[:3] != (field, axis, span)]
 
-    def commit(self) -> None:
-        """A table's var is given as a copy, so changes to that are written back."""
-        for var, axis, span, values, original in self._vars:
-            changed = (values != original).nonzero()[0]
-            self._storage.write(var, changed + span.start, values[changed], axis)
+    def check(self) -> None:
         for (field, axis, _), span in self._unchecked.items():
-            if not np.isfinite(self._storage.read(field, span, axis)).all():
-                hint = "look for a division by zero, or the root of a negative number"
-                raise Fault(f"it left NaN or infinity in {column_name(field, axis)}", hint=hint)
+            refuse_unless_finite(field, axis, self._storage.read(field, span, axis))
 
     def detach_kept(self) -> None:
         """Rows move between systems, so a column that was kept would come to show, and change, other entities.

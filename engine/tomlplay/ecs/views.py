@@ -10,6 +10,7 @@ from typing import Any, Protocol, cast
 import numpy as np
 
 from tomlplay.base.arrays import Array, Selector
+from tomlplay.ecs.copies import Copies
 from tomlplay.ecs.ids import Ids
 from tomlplay.ecs.layout import ID
 from tomlplay.ecs.schedule import System
@@ -21,7 +22,7 @@ from tomlplay.schema import types
 from tomlplay.schema.collections import Collection, CollectionType
 from tomlplay.schema.conforming import conformed
 from tomlplay.schema.containers import CopyOnRead
-from tomlplay.schema.declarations import Field
+from tomlplay.schema.declarations import Field, Home
 from tomlplay.schema.types import Family, Part, Scalar, Stored, ValueType
 
 
@@ -39,6 +40,7 @@ class _State(Protocol):
     storage: Storage
     epoch: int
     tracker: ColumnTracker | None
+    copies: Copies | None
 
     @property
     def run(self) -> _Run: ...
@@ -200,17 +202,24 @@ class Columns(Fields):
         if self.epoch != state.epoch:
             raise StaleView
         values = state.storage.read(field, where, axis)
-        if self.tracker and state.tracker and isinstance(where, slice):
-            self.tracker.track(field, axis, where, values)
+        if state.copies is None:
+            return values
+        if field.home is Home.COLUMN and isinstance(where, slice):
+            if self.tracker and state.tracker:
+                self.tracker.track(field, axis, where, values)
+        elif (field.component or field.home is Home.VAR) and not isinstance(field.type, types.Symbol | CollectionType):
+            return state.copies.lend(self, field, axis, where, values)
         return values
 
     def write(self, field: Field, stored: Stored, axis: int | None = None) -> None:
         where = self.where
         self._refuse_unless_finite(field, stored, axis)
         self.world.internal.storage.write(field, where, stored, axis)
-        if self.tracker and isinstance(where, slice):
+        if copies := self.world.internal.copies:
             for part in field.type.axes if axis is None else [axis]:
-                self.tracker.assigned(field, part, where)
+                copies.assigned(self, field, part)
+                if self.tracker and isinstance(where, slice):
+                    self.tracker.assigned(field, part, where)
 
     def _get_coded(self, field: Field) -> object:
         if isinstance(field.type, types.Owned):

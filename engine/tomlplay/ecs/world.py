@@ -219,9 +219,10 @@ class World:
         """
         cache = self.internal.storage.derived
         if build not in cache.values:
-            tracker, self.internal.tracker = self.internal.tracker, None
+            state = self.internal
+            watching, state.tracker, state.copies = (state.tracker, state.copies), None, None
             cache.put(build, build(self), of)
-            self.internal.tracker = tracker
+            state.tracker, state.copies = watching
         found: R = cache.values[build]
         return found
 

@@ -3,16 +3,23 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tomlplay.base.arrays import Array, Indices
 from tomlplay.graphics import fonts
+from tomlplay.graphics.colors import packed, parse_color
 from tomlplay.graphics.text.font_set import FontSet, current_fonts
 
 PerItem: TypeAlias = float | Array
 """One number, bool or colour for everything in a call, or an array with one for each thing."""
+OneColor: TypeAlias = int | str
+"""A colour that is packed as 0xRRGGBBAA, or a text such as "khaki" or "#f80"."""
+Colors: TypeAlias = OneColor | PerItem
+"""One colour for everything in a call, or an array with one for each thing."""
+Pixels: TypeAlias = Annotated[Array, "pixels"]
+"""Rows of packed colours, from the top; or uint8 with a third axis of red, green, blue and perhaps alpha."""
 
 WHITE = 0xFFFFFFFF
 """Colours are packed as 0xRRGGBBAA; an array of them is uint32."""
@@ -69,6 +76,13 @@ class Cut(NamedTuple):
     """The name of an atlas file."""
     data: bytes = b""
     """With `cells`: the content of an image's file that is no asset. Then `image` is only its name in messages."""
+
+
+@dataclass(eq=False, slots=True)
+class Bitmap:
+    """The image of one call of `Canvas.pixels`."""
+
+    pixels: Pixels
 
 
 class Rect(NamedTuple):
@@ -157,7 +171,7 @@ class Words(NamedTuple):
     """One of `fonts.FONTS`, or a TTF or OTF file of the game."""
     size: float
     """Pixels for an em."""
-    color: int
+    color: OneColor
     """Of the letters."""
     outline: float
     """The thickness of a black rim around each letter."""
@@ -169,7 +183,7 @@ class Sprites:
 
     values: dict[str, PerItem]
     """The arguments that may be arrays, by name."""
-    names: Sequence[str | Cut]
+    names: Sequence[str | Cut | Bitmap]
     order: Indices | None
     blend: float
     offset: tuple[float, float]
@@ -179,6 +193,10 @@ class Sprites:
     clip: Rect | None
     anchor: Anchor | None
     words: Sequence[Words] = ()
+
+    @property
+    def count(self) -> int:
+        return next((len(each) for each in self.values.values() if isinstance(each, np.ndarray) and each.ndim), 1)
 
 
 @dataclass(eq=False, slots=True)
@@ -283,10 +301,10 @@ class Canvas:
         finally:
             self._anchor = outer
 
-    def following_each(self, *columns: Array) -> Iterator[None]:
+    def following_each(self, entity: Array, x: Array, y: Array, moved_x: Array, moved_y: Array) -> Iterator[None]:
         """`following` for each row of its five arguments in turn, which costs far less than a block for each."""
-        outer, (entity, (x, y), moved) = self._anchor, self._anchor_at(*columns)
-        places, moves = (zip(np.asarray(a).tolist(), np.asarray(b).tolist(), strict=True) for a, b in ((x, y), moved))
+        outer, (_, place, moved) = self._anchor, self._anchor_at(entity, x, y, moved_x, moved_y)
+        places, moves = (zip(np.asarray(a).tolist(), np.asarray(b).tolist(), strict=True) for a, b in (place, moved))
         try:
             for self._anchor in map(Anchor, np.asarray(entity).tolist(), places, moves):
                 yield
@@ -313,7 +331,7 @@ class Canvas:
         width: PerItem = NATURAL,
         height: PerItem = NATURAL,
         *,
-        image: str | Cut | Array = "",
+        image: str | Cut | Bitmap | Array = "",
         names: Sequence[str | Cut] = (),
         columns: PerItem = 1,
         rows: PerItem = 1,
@@ -322,7 +340,7 @@ class Canvas:
         wedge: PerItem = False,
         outline: PerItem = 0,
         radius: PerItem = 0,
-        color: PerItem = WHITE,
+        color: Colors = WHITE,
         opacity: PerItem = 1,
         angle: PerItem = 0,
         scale: PerItem = 1,
@@ -366,7 +384,8 @@ class Canvas:
             keep: A key for content that stands still, such as a tilemap. While each frame gives an equal key, the
                 arrays are not read again; only `offset` and the view may change.
         """
-        names, indexes = ((image,), 0) if isinstance(image, str | Cut) else (names, image)
+        images, indexes = ((image,), 0) if isinstance(image, str | Cut | Bitmap) else (names, image)
+        color = parse_color(color) if isinstance(color, str) else color
         values = {
             "x": x, "y": y, "width": width, "height": height, "image": indexes,
             "columns": columns, "rows": rows, "frame": frame, "circle": circle, "outline": outline, "radius": radius,
@@ -375,18 +394,18 @@ class Canvas:
             "additive": additive, "entity": entity, "wedge": wedge,
         }  # fmt: skip
         self._add(
-            Sprites(values, names, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen
+            Sprites(values, images, order, self.blend, offset, cells, keep, with_view, self._clip, self._anchor), screen
         )
 
     def words(self, words: Sequence[Words]) -> None:
         """Put text on the sprites of the call just before, which must be in the field and have no `keep`."""
-        sprites = self.drawings[-1].in_field[-1]
-        if not isinstance(sprites, Sprites) or sprites.keep is not None:
+        drawn = self.drawings[-1].in_field
+        if not drawn or not isinstance(sprites := drawn[-1], Sprites) or sprites.keep is not None:
             raise ValueError("words go on sprites that have just been drawn, with no `keep`")
         sprites.words = words
         for font in {each.font for each in words}:
             self.drawings[-1].fonts.load(font)
-        ids = np.broadcast_to(sprites.values["entity"], np.shape(sprites.values["x"]) or 1)
+        ids = np.broadcast_to(sprites.values["entity"], sprites.count)
         texts = {(ids.item(each.row) or -1 - each.row, each.text): None for each in words}  # copies count once
         self.text_lines += (line for _, text in texts for line in fonts.split_lines(text) if line.strip())
 
@@ -397,7 +416,7 @@ class Canvas:
         x2: PerItem,
         y2: PerItem,
         *,
-        color: PerItem = WHITE,
+        color: Colors = WHITE,
         width: PerItem = 1,
         opacity: PerItem = 1,
         layer: PerItem = 0,
@@ -426,22 +445,40 @@ class Canvas:
         width: float,
         height: float,
         *,
-        color: int = 0x000000A0,
+        color: OneColor = 0x000000A0,
         radius: float = 0,
         border: float = 0,
-        border_color: int = WHITE,
+        border_color: OneColor = WHITE,
         opacity: float = 1,
         layer: float = 0,
         screen: bool = False,
     ) -> None:
         """Draw a box from its top left corner, with a border inside its edge."""
         box = left + width / 2, top + height / 2, width, height
-        if color & 0xFF:
+        if packed(color) & 0xFF:
             self.sprites(*box, color=color, radius=radius, opacity=opacity, layer=layer, screen=screen)
         if border > 0:
             self.sprites(
                 *box, color=border_color, outline=border, radius=radius, opacity=opacity, layer=layer, screen=screen
             )
+
+    def pixels(
+        self,
+        pixels: Pixels,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        *,
+        smooth: bool = False,
+        opacity: float = 1,
+        layer: float = 0,
+        screen: bool = False,
+    ) -> None:
+        """Draw an array as a picture, stretched over a box. With `smooth`, its pixels blend into each other."""
+        if pixels.size and width > 0 and height > 0:
+            box = left + width / 2, top + height / 2, width, height
+            self.sprites(*box, image=Bitmap(pixels), smooth=smooth, opacity=opacity, layer=layer, screen=screen)
 
     def text(
         self,
@@ -451,13 +488,13 @@ class Canvas:
         *,
         font: str = "regular",
         size: float = 20,
-        color: int = WHITE,
+        color: OneColor = WHITE,
         align: Literal["left", "center", "right"] = "left",
         valign: Literal["top", "center", "bottom"] = "top",
         opacity: float = 1,
-        shadow: int = 0,
+        shadow: OneColor = 0,
         outline: float = 0,
-        outline_color: int = BLACK,
+        outline_color: OneColor = BLACK,
         layer: float = 0,
         screen: bool = False,
     ) -> None:
@@ -474,7 +511,7 @@ class Canvas:
         lines = fonts.split_lines(text) if isinstance(text, str) else list(text)
         self.text_lines += filter(str.strip, lines)
         top = y - _SHARES[valign] * len(lines) * fonts.line_height(size)
-        looks = font, size, color, _SHARES[align], opacity, shadow, outline, outline_color
+        looks = font, size, packed(color), _SHARES[align], opacity, packed(shadow), outline, packed(outline_color)
         self._add(Text(lines, x, top, *looks, layer, self._clip, self._anchor), screen)
 
     def record(self, draw: Callable[[], object]) -> Recording:

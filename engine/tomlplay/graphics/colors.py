@@ -25,6 +25,10 @@ def parse_color(text: str) -> int:
     raise Fault(f"{text!r:.60} is not a colour", hint=hint or 'write a name such as "red", or "#rrggbb"')
 
 
+def packed(color: int | str) -> int:
+    return parse_color(color) if isinstance(color, str) else color
+
+
 @cache
 def named_colors() -> dict[str, str]:
     import webcolors
@@ -44,5 +48,5 @@ def mix_colors(start: ArrayLike, end: ArrayLike, share: Floats | float) -> NDArr
     return mixed
 
 
-def color_text(packed: int) -> str:
-    return f"#{packed:08x}".removesuffix("ff")
+def color_text(color: int) -> str:
+    return f"#{color:08x}".removesuffix("ff")

@@ -43,6 +43,20 @@ def _texels_of(image: "Image") -> Texels:
     return texels
 
 
+def texels_from(pixels: NDArray[np.uint8 | np.uint32]) -> Texels:
+    """From rows of 0xRRGGBBAA, or of three or four bytes."""
+    if pixels.ndim == 2:
+        parts = pixels.astype(">u4", order="C")[..., None].view(np.uint8)
+    else:
+        parts = np.full((*pixels.shape[:2], 4), 255, np.uint8)
+        parts[..., : pixels.shape[2]] = pixels
+    if (alpha := parts[..., 3]).min() < 255:
+        wide = alpha.astype(np.uint16)
+        for channel in range(3):
+            parts[..., channel] = (parts[..., channel] * wide + 127) // 255
+    return parts.view(np.uint32)[..., 0]
+
+
 def strips(height: int, width: int) -> Iterator[slice]:
     step = max(STRIP_TEXELS // width, 1)
     return (slice(top, min(top + step, height)) for top in range(0, height, step))

@@ -102,6 +102,21 @@ class Atlas:
         for left, top, width, height, texels in block.parts:
             self._pages[page].texture.write(x + left, y + top, texels)
             entries.append((x + left + 1, y + top + 1, width, height))
+        return self._enter(entries)
+
+    def add_blank(self) -> int:
+        """Give the number of a picture for `replace`. It has a page of its own, and one level."""
+        self._pages.append(_Page(self._device.texture(1, 1), 0))
+        return self._enter([(1, 1, 1, len(self._pages) - 1), (1, 1, 0, 0)])
+
+    def replace(self, picture: int, image: Texels) -> None:
+        texture, (height, width) = self._pages[int(self.table[picture, 3])].texture, image.shape
+        if (texture.width, texture.height) != (width + 2, height + 2):
+            texture.resize(width + 2, height + 2)
+            self.table[picture + 1, 2:], self._uploaded = (width, height), 0
+        texture.write(0, 0, _with_rims(image, 1, 1))
+
+    def _enter(self, entries: list[tuple[int, int, int, int]]) -> int:
         picture, self._used = self._used, self._used + len(entries)
         if self._used > len(self.table):
             self.table = np.concatenate([self.table, np.zeros_like(self.table)])

@@ -15,6 +15,7 @@ from tomlplay.frontends.rendering.quads import PIXELATED, Quads, joined
 from tomlplay.frontends.rendering.shaders import FILTER, PICTURE
 from tomlplay.frontends.rendering.snapping import HALF, PixelGrid
 from tomlplay.graphics.canvas import BLACK, NATURAL, WHITE, PerItem, Rect, Text, Words, simplified
+from tomlplay.graphics.colors import packed
 from tomlplay.graphics.text.bidi import Levels
 from tomlplay.graphics.text.font import LINE_HEIGHT, Font
 from tomlplay.graphics.text.font_set import FontSet
@@ -143,10 +144,10 @@ class Lettering:
         # A sprite's scale may change each frame, so letters are drawn only at doublings of their plain size.
         em = min(words.size * pixels * 2 ** math.ceil(math.log2(zoom / pixels)), _LARGEST)
         size, texels = round(em * 4) / 4, em / words.size
-        rim, height = round(words.outline * texels * 4) / 4, LINE_HEIGHT * words.size
+        rim, height = round(min(words.outline * texels, _LARGEST) * 4) / 4, LINE_HEIGHT * words.size
         top = words.y - len(words.lines) * height / 2 + font.baseline * words.size
         flags = PIXELATED * is_crisp(font.main, words.size * zoom)
-        for color, stroke in [(BLACK, rim)] * bool(rim) + [(words.color, 0)]:
+        for color, stroke in [(BLACK, rim)] * bool(rim) + [(packed(words.color), 0)]:
             for index, line in enumerate(words.lines):
                 left = words.x - font.width(line) * words.size / EM / 2
                 start = round(left * texels, 0), round((top + index * height) * texels, 0)

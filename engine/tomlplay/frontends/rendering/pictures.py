@@ -9,11 +9,11 @@ import numpy as np
 from tomlplay.base.faults import Fault
 from tomlplay.frontends.rendering.atlas import NO_PICTURE, Atlas, Block
 from tomlplay.frontends.rendering.framing import Placed, add_frames, by_size
-from tomlplay.graphics.canvas import Cells, Cut, PerItem, simplified
+from tomlplay.graphics.canvas import Bitmap, Cells, Cut, PerItem, simplified
 from tomlplay.media.atlases import read_atlas
 from tomlplay.media.frames import frame_bytes
 from tomlplay.media.images import AssetBudget, Embedded, ImageFile, image_size, read_header, sheet_bytes
-from tomlplay.media.texels import Texels, channels, load_texels
+from tomlplay.media.texels import Texels, channels, load_texels, texels_from
 from tomlplay.media.unpacking import unpacked
 
 _SHEET_SIDE = 1 << 14  # more frames than any side of a sheet has
@@ -34,6 +34,11 @@ class Pictures:
         self._claimed_bytes = 0
         self._claimed: Counter[ImageFile] = Counter()  # bytes, for all the ways in which an image is cut
         self._decoded: dict[ImageFile, Texels] = {}
+        self._for_bitmaps: list[int] = []  # pictures that each frame fills afresh
+        self._bitmaps_drawn = 0
+
+    def begin_frame(self) -> None:
+        self._bitmaps_drawn = 0
 
     def forget(self, changed: Collection[Path] = ()) -> None:
         """Forget where pictures lie in the atlas, and the pixels of the files that have changed."""
@@ -42,6 +47,7 @@ class Pictures:
         self._claimed_bytes = 0
         self._numbers.clear()
         self._files.clear()
+        self._for_bitmaps.clear()
         stale = {path.resolve() for path in changed}
         self._decoded = {
             path: image for path, image in self._decoded.items() if isinstance(path, Path) and path not in stale
@@ -49,7 +55,7 @@ class Pictures:
 
     def numbers(
         self,
-        names: Sequence[str | Cut],
+        names: Sequence[str | Cut | Bitmap],
         image: PerItem,
         columns: PerItem,
         rows: PerItem,
@@ -84,9 +90,11 @@ class Pictures:
                 pictures[chosen], frame[chosen] = placed.look_up(frame[chosen])
         return simplified(pictures), frame
 
-    def _find(self, name: str | Cut, columns: int, rows: int, cells: Cells | None) -> int | Placed:
+    def _find(self, name: str | Cut | Bitmap, columns: int, rows: int, cells: Cells | None) -> int | Placed:
         if not name:
             return NO_PICTURE
+        if isinstance(name, Bitmap):
+            return self._upload(name)
         key = name, columns, rows, cells
         if key not in self._numbers:
             try:
@@ -94,6 +102,17 @@ class Pictures:
             except Fault as fault:
                 self._numbers[key] = self._atlas.add(self._stand_in(fault))
         return self._numbers[key]
+
+    def _upload(self, bitmap: Bitmap) -> int:
+        if self._bitmaps_drawn == len(self._for_bitmaps):
+            self._for_bitmaps.append(self._atlas.add_blank())
+        picture, self._bitmaps_drawn = self._for_bitmaps[self._bitmaps_drawn], self._bitmaps_drawn + 1
+        try:
+            self._atlas.replace(picture, texels_from(bitmap.pixels))
+        except Fault as fault:
+            self._report(fault)
+            return NO_PICTURE
+        return picture
 
     def _add(self, name: str | Cut, columns: int, rows: int, cells: Cells | None) -> int | Placed:
         """The limits are checked first, before any time goes on decoding."""

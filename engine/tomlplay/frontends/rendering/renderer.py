@@ -108,6 +108,7 @@ class Renderer:
 
     def _make_draw_calls(self, canvas: Canvas, area: Rect) -> None:
         self._draw_calls, self._wanted = [], set()
+        self._pictures.begin_frame()
         screen = Placing(area.left, area.top, max(area.width / canvas.size[0], area.height / canvas.size[1]))
         whole = View(Rect(0, 0, *canvas.size))
         for drawing in canvas.drawings:

@@ -1,6 +1,7 @@
 """Turns an exception in a plugin's code into a fault that its author can act on."""
 
 import inspect
+import os
 import re
 import sys
 import sysconfig
@@ -15,10 +16,11 @@ import numpy as np
 
 import tomlplay
 from tomlplay.base.faults import Fault, Place, Source, suggest
+from tomlplay.base.paths import BUNDLED
 from tomlplay.ecs.registry import Registry
 from tomlplay.ecs.schedule import System
 
-_LIBRARIES = (*(str(Path(inspect.getfile(library)).parent) for library in (tomlplay, esper, np)), "<")
+_LIBRARIES = (*(f"{Path(inspect.getfile(library)).parent}{os.sep}" for library in (tomlplay, esper, np)), "<")
 
 # A pattern for an exception's type and message, and what to write instead.
 _ADVICE = {
@@ -40,6 +42,8 @@ _ADVICE = {
 
 
 def _is_authors(frame: traceback.FrameSummary) -> bool:
+    if frame.filename.startswith(str(BUNDLED / "games")):  # where an export puts a game, inside the engine's package
+        return True
     standard = frame.filename.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in frame.filename
     return not standard and not frame.filename.startswith(_LIBRARIES)
 
@@ -76,7 +80,7 @@ def plugin_fault(
         plugin = plugin or next((name for name, module in app.modules.items() if _holds(module, frame.filename)), "")
     if not plugin:
         return None
-    where = f"its system '{system.name}'" if system and system.plugin == plugin else own[0].name if own else ""
+    where = f"its {system.kind} '{system.name}'" if system and system.plugin == plugin else own[0].name if own else ""
     context = f" in {where}" if where and not where.startswith("<") else ""
     place = _place(own[-1].filename, own[-1].lineno or 1, own[-1].colno or 0) if own else None
     if isinstance(error, SyntaxError) and error.filename:
