@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from tomlplay.base.paths import short_name
+from tomlplay.base.paths import is_shared_file, short_name
 from tomlplay.base.spelling import could_mean
 
 _SHOWN_WIDTH = 160  # characters of a long line shown around a fault
@@ -241,3 +241,8 @@ def suggest(word: str, choices: Iterable[str], examples: Iterable[str] = ()) -> 
     shown = [*islice(examples, _MOST_LISTED + 1)] or [*listed] * (len(listed) <= _MOST_LISTED)
     shown[_MOST_LISTED:] = ["..."] * (len(shown) > _MOST_LISTED)
     return did_you_mean(closest(word, listed)) or (f"choose from: {', '.join(shown)}" if shown else "")
+
+
+def is_shared(place: Place | None) -> bool:
+    """Whether something is the engine's own, or in a file that comes with it for any game to include."""
+    return place is None or is_shared_file(place.source.name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import tomli_w
 
-from tomlplay.base.faults import Fault, Report, cause_of
+from tomlplay.base.faults import Fault, Report, cause_of, is_shared
 from tomlplay.devtools.packaging.templates import create
 from tomlplay.loading.files.languages import FOLDER, code_of_file, files_in_languages
 from tomlplay.loading.files.tree import STRING, Node
@@ -20,7 +20,7 @@ from tomlplay.translation.codes import name_of_language
 from tomlplay.translation.entries import canonical
 from tomlplay.translation.files import GONE_MARK, NAME_KEY, LanguageFile
 from tomlplay.translation.languages import entries_in, layers_of, shipped_entries
-from tomlplay.translation.listing import ShownText, is_shared
+from tomlplay.translation.listing import ShownText
 from tomlplay.userdata import write_atomically
 
 _OPENING = """\

@@ -10,6 +10,7 @@ from tomlplay.base.faults import Place
 from tomlplay.graphics.text.font_set import FontSet
 from tomlplay.schema.declarations import Component, Field, fields_of
 from tomlplay.schema.settings import Settings
+from tomlplay.schema.types import escape_braces
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class TextSource:
     @staticmethod
     def read(*texts: str, place: Place | None = None) -> TextSource:
         """Texts that the system has read from a file, in which a brace is only a brace."""
-        return TextSource.own(*(text.replace("{", "{{").replace("}", "}}") for text in texts), place=place)
+        return TextSource.own(*(escape_braces(text) for text in texts), place=place)
 
 
 class SpawnedWith(NamedTuple):

@@ -305,3 +305,8 @@ VARIABLE = ValueType("var's name")
 """Code: something that can be read and assigned."""
 ANY = ValueType("value")
 """A number, bool, text or vector, whichever is written."""
+
+
+def escape_braces(text: str) -> str:
+    """How a file writes a text that has no expression in it."""
+    return text.replace("{", "{{").replace("}", "}}")

@@ -16,8 +16,7 @@ from tomlplay.language.library.text import check_length, checked_formatter
 from tomlplay.language.syntax.parsing import parse_expression
 from tomlplay.language.syntax.source import Code
 from tomlplay.language.syntax.templates import split_template
-from tomlplay.schema.types import NUMBER, TEXT
-from tomlplay.translation.phrases import escaped
+from tomlplay.schema.types import NUMBER, TEXT, escape_braces
 
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
@@ -80,7 +79,7 @@ def canonical(key: str) -> str:
         pieces = list(pieces_in(Code.alone(key, "")))
     except Fault:
         return key
-    return "".join(escaped(it) if isinstance(it, str) else f"{{{it.name}:{it.spec}}}" for it in pieces)
+    return "".join(escape_braces(it) if isinstance(it, str) else f"{{{it.name}:{it.spec}}}" for it in pieces)
 
 
 def _choices(body: ast.expr) -> Iterator[tuple[ast.expr | None, ast.expr]]:

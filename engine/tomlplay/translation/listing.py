@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tomlplay.base.faults import Place, Report, closest
-from tomlplay.base.paths import is_shared_file
+from tomlplay.base.faults import Place, Report, closest, is_shared
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.library.numbers import FORMAT
 from tomlplay.loading.checking.letters import warn_of_missing_letters
@@ -36,10 +35,6 @@ class ShownText:
     def is_shared(self) -> bool:
         """Whether it is the engine's, or in a screen that comes with it."""
         return is_shared(self.place)
-
-
-def is_shared(place: Place | None) -> bool:
-    return place is None or is_shared_file(place.source.name)
 
 
 def shown_texts(flows: TextFlows) -> dict[str, ShownText]:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from tomlplay.base.faults import Fault
 from tomlplay.language.ir.traversal import deep_recursion
 from tomlplay.language.library.numbers import FORMAT
+from tomlplay.schema.types import escape_braces
 from tomlplay.translation.entries import Entry, Filling, canonical
-from tomlplay.translation.phrases import Cell, Hole, Phrase, Series, Wildcard, escaped
+from tomlplay.translation.phrases import Cell, Hole, Phrase, Series, Wildcard
 
 _NUMBER = re.compile(r"[-+]? *[0-9][0-9,_]*(\.[0-9]+)?([eE][-+][0-9]+)?%?")
 _MOST_STEPS = 100_000  # for one text, which stays as it is if they do not suffice
@@ -124,7 +125,7 @@ class _Parser:
             yield _Reading(sum(map(str.isalpha, text)), text)
 
     def _looked_up(self, text: str) -> _Reading | None:
-        if entry := self._entries.get(canonical(escaped(text))):
+        if entry := self._entries.get(canonical(escape_braces(text))):
             return _Reading(0, entry.fill((), {}))
         if not text.isupper():  # or the game may have put it in capitals
             return None

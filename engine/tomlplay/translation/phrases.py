@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import TypeAlias
 
 from tomlplay.base.faults import Place
+from tomlplay.schema.types import escape_braces
 
 Case: TypeAlias = Callable[[str], str]
 
@@ -49,7 +50,7 @@ class Phrase:
     @staticmethod
     def of(parts: Iterable[str | Hole], place: Place | None, history: tuple[Hashable, ...] = ()) -> Phrase:
         joined = merged(parts)
-        key = "".join(escaped(part) if isinstance(part, str) else part.written for part in joined)
+        key = "".join(escape_braces(part) if isinstance(part, str) else part.written for part in joined)
         return Phrase(joined, key, str, place, history)
 
     def after(self, operation: Hashable) -> Phrase:
@@ -141,10 +142,6 @@ class Graph:
         while self._pending:
             listener, value = self._pending.popleft()
             listener(value)
-
-
-def escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
 
 
 def merged(parts: Iterable[str | Hole]) -> tuple[str | Hole, ...]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tomlplay.base.faults import Fault
+from tomlplay.base.faults import Fault, is_shared
 from tomlplay.base.limits import Limits
 from tomlplay.devtools.packaging.contents import contents_of
 from tomlplay.loading.checking.checker import SOUND_SUFFIXES
@@ -15,7 +15,6 @@ from tomlplay.loading.merging.merge import leaves
 from tomlplay.loading.merging.mods import Merged
 from tomlplay.media.images import SUFFIXES, AssetBudget, image_size
 from tomlplay.runtime.load import load_game
-from tomlplay.translation.listing import is_shared
 
 _SELDOM_TUNED = ("sprite", "animation", "collider", "position", "facing", "attach")  # of a prefab
 

@@ -17,6 +17,7 @@ from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.toml import parse_toml
 from tomlplay.loading.files.tree import STRING, KeyPath
 from tomlplay.loading.merging.mods import Merged
+from tomlplay.schema.types import escape_braces
 from tomlplay.userdata import safe_name
 
 _TEMPLATES = BUNDLED / "data" / "templates"
@@ -29,7 +30,7 @@ _MOST_VALUES = 60  # of each kind, in a new mod's comments
 
 def new_game(name: str) -> Contents:
     contents = _template("game")
-    contents[MAIN] = _with_text(read(contents[MAIN]), ("game", "title"), name.replace("{", "{{").replace("}", "}}"))
+    contents[MAIN] = _with_text(read(contents[MAIN]), ("game", "title"), escape_braces(name))
     contents[MAIN] = _with_text(read(contents[MAIN]), ("game", "id"), _new_id(name))
     return _with_schema(contents)
 

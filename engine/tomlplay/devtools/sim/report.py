@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypedDict
 
-from tomlplay.base.paths import is_shared_file
+from tomlplay.base.faults import is_shared
 from tomlplay.devtools.sim.runs import Outcome
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.library.numbers import number_text
@@ -54,7 +54,7 @@ def summary_of(plan: GamePlan, outcomes: Sequence[Outcome], faults: list[FaultSu
 
 def report_lines(summaries: dict[str, Summary], chosen: Sequence[str], plan: GamePlan) -> list[str]:
     """Summaries side by side, under their titles. With no `chosen` vars, those that differ from run to run show."""
-    of_no_interest = {name for name, it in plan.scenes.items() if it.abstract or is_shared_file(it.place.source.name)}
+    of_no_interest = {name for name, it in plan.scenes.items() if it.abstract or is_shared(it.place)}
     every = list(summaries.values())
     titles = list(summaries) if len(every) > 1 else [""]
     lines = []

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 
-from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean
-from tomlplay.base.paths import is_shared_file
+from tomlplay.base.faults import Place, Report, Source, closest, did_you_mean, is_shared
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.input import keys
 from tomlplay.language.analysis.uses import Usage
@@ -31,7 +30,7 @@ def warn(plan: GamePlan, merged: Merged, program: Program, report: Report) -> No
     if plan.app.plugins.keys() <= plan.app.built_in:  # a plugin can read any var, spawn any prefab and open any scene
         sorts += [lint.unread_vars, lint.unreached_scenes, lint.unspawned_prefabs]
     for sort in sorts:
-        own = (mistake for mistake in sort() if not is_shared_file(mistake[1].source.name))
+        own = (mistake for mistake in sort() if not is_shared(mistake[1]))
         for mistake in islice(own, _MAX_WARNINGS):
             report.warn(*mistake)
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tomlplay.base.paths import is_shared_file
+from tomlplay.base.faults import is_shared
 from tomlplay.loading.files.archives import outer_file
 from tomlplay.loading.files.folders import name_of
 from tomlplay.loading.files.sandbox import real_path
@@ -17,7 +17,7 @@ _NAMED = ("vars", "formulas", "data", "prefabs", "scenes")
 def identity_of(main: Path, trees: Sequence[Node]) -> GameIdentity:
     """`trees` are the game's files, in the order in which they merge."""
     about = {key: text for tree in trees for key, text in game_texts(tree).items()}
-    own = [tree for tree in trees if not is_shared_file(tree.place.source.name)]
+    own = [tree for tree in trees if not is_shared(tree.place)]
     traits = " ".join(sorted({_hash(name) for tree in own for name in _names_in(tree)}))
     content = _hash("".join(tree.place.source.text for tree in own))
     location, game_id, edition = location_of(main), about.get("id", ""), about.get("edition", "")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import PurePath
 
 from tomlplay.base import symbols
-from tomlplay.base.faults import printable
+from tomlplay.base.faults import is_shared, printable
 from tomlplay.devtools.observers.profile import Timing
 from tomlplay.devtools.observers.waits import WaitingLine, waiting_buttons, waiting_lines
 from tomlplay.ecs.plan import RulePlan
@@ -24,7 +24,6 @@ from tomlplay.player.inspector.state import InspectorState
 from tomlplay.player.inspector.values import Inspected, as_text, entity_values, find_entity, game_values
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, RecordType
-from tomlplay.translation.listing import is_shared
 
 ROW = 26
 WHY_HEIGHT = 190

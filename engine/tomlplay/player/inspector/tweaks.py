@@ -19,12 +19,13 @@ from tomlplay.loading.merging.overrides import parse_override
 from tomlplay.persistence.outputs import write_file
 from tomlplay.persistence.state import Json
 from tomlplay.player.inspector.values import Inspected
-from tomlplay.player.inspector.writing import color_code, escaped, written_collection
+from tomlplay.player.inspector.writing import color_code, written_collection
 from tomlplay.runtime.fields import var_table, written_fields
 from tomlplay.runtime.game import Game
 from tomlplay.runtime.load import Loaded, check_merged
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, copier
+from tomlplay.schema.types import escape_braces
 
 
 class Tweaks:
@@ -125,7 +126,7 @@ def _as_written(value: Inspected, plain: Any) -> Any:
         return f"{{{color_code(parse_color(plain))}}}"
     if plain is False and value.field and len(value.path) == 3:  # `false` would remove the component
         return "{false}"
-    return escaped(plain) if isinstance(plain, str) else plain
+    return escape_braces(plain) if isinstance(plain, str) else plain
 
 
 def _tried(file: Path, loaded: Loaded, values: dict[KeyPath, object]) -> Merged:

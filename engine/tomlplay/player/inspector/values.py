@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
-from tomlplay.base.faults import Fault
-from tomlplay.base.paths import is_shared_file
+from tomlplay.base.faults import Fault, is_shared
 from tomlplay.ecs.plan import Var
 from tomlplay.ecs.world import World
 from tomlplay.language.library.numbers import number_text
@@ -159,7 +158,7 @@ def game_values(game: Game) -> dict[str, list[Inspected]]:
 
 
 def _own_first(declared: Mapping[str, Var]) -> list[tuple[str, Var]]:
-    return sorted(declared.items(), key=lambda item: is_shared_file(item[1].place.source.name))
+    return sorted(declared.items(), key=lambda item: is_shared(item[1].place))
 
 
 def entity_values(world: World, row: int) -> list[Inspected]:

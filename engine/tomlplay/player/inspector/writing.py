@@ -8,7 +8,7 @@ from tomlplay.persistence.excerpts import part_type
 from tomlplay.persistence.state import shown_item
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, Item, ListType, TupleType
-from tomlplay.schema.types import ValueType
+from tomlplay.schema.types import ValueType, escape_braces
 
 
 def written_collection(plan: GamePlan, value_type: ValueType, value: Item, replaced: Node | None) -> object:
@@ -23,10 +23,6 @@ def color_code(color: int) -> str:
     return f"rgba({red}, {green}, {blue}, {round(alpha / 255, 4)})"
 
 
-def escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
-
-
 def _toml(plan: GamePlan, value_type: ValueType, value: Item, replaced: Node | None = None) -> object:
     before: dict[str, Node] = replaced.value if replaced and isinstance(replaced.value, dict) else {}
     if isinstance(value, dict) and _merges(value, before):
@@ -39,7 +35,7 @@ def _toml(plan: GamePlan, value_type: ValueType, value: Item, replaced: Node | N
     if isinstance(value_type, CollectionType) or value_type in (types.PREFAB, types.COLOR):
         code = _code(plan, value_type, value)
         return f"{{ {code} }}" if code.startswith("{") else f"{{{code}}}"
-    return escaped(value) if isinstance(value, str) else shown_item(plan, value_type, value)
+    return escape_braces(value) if isinstance(value, str) else shown_item(plan, value_type, value)
 
 
 def _merges(table: dict[Item, Item], before: dict[str, Node]) -> bool:
