@@ -126,6 +126,19 @@ def test_a_search_in_a_turn_or_a_sort_tries_few_pairs_and_gives_what_trying_all_
     assert indexed == play(text).step().state
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"do": "for a in foe:\n    for b in foe:\n        if linked(a, b): total += 1"},
+        {"do": "for a in foe:\n    total += count(b for b in foe if linked(b, a))"},
+        {"each": ["a=foe", "b=foe"], "when": "linked(a, b)", "do": "unlink(a, b); link(b, a); total += 1"},
+        {"each": "a=foe", "do": "for b in foe:\n    if linked(a, b): unlink(a, b); link(b, a); total += 1"},
+    ],
+)
+def test_links_are_walked_inside_a_loop_and_while_they_change(keys):
+    assert play(CROWD + rule(**keys), limits=Limits(pairs=36_000, steps=300_000)).step()["total"] == 1160
+
+
 def test_the_tests_that_open_a_rule_narrow_its_each():
     do = "gap = length(a.position - b.position)\nif gap < 30: total += gap"
     assert play(CROWD + rule(each=["a=foe", "b=foe"], do=do), limits=A_TENTH).step()["total"] == 1160 * 20

@@ -86,7 +86,7 @@ EQUAL = [
     "A.r - B.r == 0",
     "A.position // 32 == B.position // 32",
     "alive(A.pal) and A.pal.team == B.team",
-    "linked(A, B)",
+    *["linked(A, B)"] * 2,
 ]
 OTHER = [
     *["A != B", "A.team != B.team", "A.hp > 1", "A.on", "A.hp >= B.hp", "reach > 5", "is_a(A, elite)", "A.r < B.r"],
@@ -169,6 +169,7 @@ USING = [
 ]
 CHANGES = [
     *["me.r += 2", "me.position = x.position", "x.position += [5, 5]", "reach += 3", "me.team = x.hp % 3"],
+    *["unlink(me, x)", "link(me, nearest(foe, x.position + [9, 9]))"],
     *["if alive(x.pal): x.pal.position = me.position", "destroy(x); me.r += x.hp; spawn(foe, position=me.position)"],
 ]
 AFTER = [

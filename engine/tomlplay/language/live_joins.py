@@ -13,6 +13,7 @@ from tomlplay.language.analysis.tracking import LivePlan
 from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.array.searching import Searcher
 from tomlplay.language.backends.live.index import Variables
+from tomlplay.language.backends.live.partners import Partners, partners_in
 from tomlplay.language.backends.live.searching import Tracker
 from tomlplay.language.backends.scalar.compiler import Column, LoopOptions, ScalarCompiler
 from tomlplay.language.backends.turns import Turn
@@ -36,24 +37,32 @@ class LiveJoin:
         self._last, self._outer = inputs.each[-1], replace(inputs, entities=inputs.entities[:-1], each=inputs.each[:-1])
 
     @cached_property
-    def plan(self) -> LivePlan | None:
+    def _method(self) -> Partners | Tracker | None:
         """None unless it has an index that the searchers lack."""
+        member, family = self._last.variable, self._last.family
         with deep_recursion():
-            plan = LivePlan(self._last.variable, tests_of_each(self._rule), self._effects)
-            steady = self._searchers()[-1].plan.index if self._searchers() else ""
-        return plan if "links" not in steady and len(plan.index) > len(steady) else None
+            tests, steady = tests_of_each(self._rule), self._searchers()[-1].plan.index if self._searchers() else ""
+            if "links" in steady:
+                return None
+            if not steady and (partners := partners_in(member, family, tests)):
+                return partners
+            plan = LivePlan(member, tests, self._effects)
+        if not plan.index or plan.index in steady:
+            return None
+        return Tracker(ScalarCompiler(self._effects), self._rule.span, family, lambda: plan)
 
-    @cached_property
-    def _tracker(self) -> Tracker:
-        return Tracker(ScalarCompiler(self._effects), self._rule.span, self._last.family, lambda: self.plan)
+    @property
+    def index(self) -> str:
+        """What it searches by, in words."""
+        return self._method.plan.index if isinstance(self._method, Tracker) else "links" * bool(self._method)
 
     def run(self, turn: Turn, matches: Matches) -> int | None:
         """Gives how many matches ran, or None if they are better found beforehand."""
         storage, run, last = turn.world.internal.storage, turn.world.internal.run, self._last
         total = matching.total_of(turn, self._rule.inputs, matches)
-        if total < searching.INDEXED_FROM or not self.plan:
+        if total < searching.INDEXED_FROM or not (method := self._method):
             return None
-        if (index := self._tracker.index_for(turn, total // max(storage.count(last.family), 1))) is None:
+        if (index := method.index_for(turn, total // max(storage.count(last.family), 1))) is None:
             return None
         spent, lanes = run.combinations, self._lanes(turn, matches)
         sample = list(islice(lanes, _SAMPLE))

@@ -6,7 +6,7 @@ from tomlplay.language.analysis.effects import ALIVE, BORN, Effects, accesses_of
 from tomlplay.language.analysis.guards import assigned_once, opening_of
 from tomlplay.language.analysis.joins import plans_of_each, tests_of_each
 from tomlplay.language.analysis.planning import Clause, Plan, is_shared, plan_of
-from tomlplay.language.backends.live.searching import live_plan
+from tomlplay.language.backends.live.searching import live_plan, partners_of
 from tomlplay.language.dispatch import RuleCode
 from tomlplay.language.ir import flow
 from tomlplay.language.ir import nodes as ir
@@ -29,9 +29,9 @@ def _searches_of(code: RuleCode, *, can_wait: bool) -> Iterator[str]:
     """A line for each that is made for many matches or turns of a loop, and can differ between them."""
     inputs, nodes = code.inputs, walk(code.node)
     if inputs.each and len(inputs.entities) + len(inputs.values) > 1:
-        plans, live = plans_of_each(code.node, code.effects), None if can_wait else code.live_join.plan
+        plans, live = plans_of_each(code.node, code.effects), "" if can_wait else code.live_join.index
         plan, advice = plans[-1] if plans else None, _changed(code.effects, tests_of_each(code.node))
-        yield _line(inputs.each[-1].span, "each", live.index if live else _index_of(plan), advice or _advice(plan))
+        yield _line(inputs.each[-1].span, "each", live or _index_of(plan), advice or _advice(plan))
     loops = [node for node in nodes if isinstance(node, flow.For)]
     repeated = set(walk(*(part for loop in loops for part in loop.body)))
     private = assigned_once(nodes)
@@ -61,6 +61,8 @@ def _index_of(plan: Plan | None) -> str:
 
 
 def _index_in_turn(code: RuleCode, node: ir.Reduce) -> str:
+    if partners_of(node):
+        return "links"
     if live := live_plan(node, code.effects):
         return live.index or "its own tests"
     split = code.loops.split(code.strategy.steady_conditions, code.inputs.only_each is not None)

@@ -13,12 +13,13 @@ from tomlplay.language.analysis.tracking import LivePlan
 from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame, Test, narrow
 from tomlplay.language.backends.live.index import FEW, Declined, Leaves, LiveIndex, Variables
+from tomlplay.language.backends.live.partners import Partners, partners_in
 from tomlplay.language.backends.turns import Turn
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.building import load, local
-from tomlplay.language.ir.traversal import deep_recursion
+from tomlplay.language.ir.traversal import deep_recursion, walk
 from tomlplay.language.library.values import Single, Value
-from tomlplay.language.lowering.shortlisting import among_passing, through_shortlist
+from tomlplay.language.lowering.shortlisting import among_passing, tests_of_search, through_shortlist
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema.collections import ListType
 from tomlplay.schema.types import Family
@@ -122,6 +123,11 @@ def live_plan(node: ir.Reduce, effects: Effects) -> LivePlan | None:
     return plan if not is_remembered and (plan.index or gives_at_once(node, plan)) else None
 
 
+@deep_recursion()
+def partners_of(node: ir.Reduce) -> Partners | None:
+    return partners_in(node.query.member, cast(Family, node.query.source), tests_of_search(node))
+
+
 def gives_at_once(node: ir.Reduce, plan: LivePlan) -> bool:
     """Whether the result can be read off the index's own list."""
     return plan.is_exact and node.reduction in ("count", "first", "pick", "any", "all")
@@ -129,6 +135,34 @@ def gives_at_once(node: ir.Reduce, plan: LivePlan) -> bool:
 
 def live_search(compilers: Compilers, node: ir.Reduce, plain: Function) -> Function:
     """`plain` gives the same by going through the whole group."""
+    if any(map(_has_partners, walk(node))) and (partners := partners_of(node)):
+        return _among_partners(compilers, node, partners, plain)
+    return _through_index(compilers, node, plain)
+
+
+def _has_partners(node: ir.Node) -> bool:
+    return isinstance(node, ir.Call) and bool(node.function.uses and node.function.uses.partners)
+
+
+def _among_partners(compilers: Compilers, node: ir.Reduce, partners: Partners, plain: Function) -> Function:
+    listed = local("listed", ListType(item=node.query.member.type))
+    finish = cache(lambda: compilers.expression(through_shortlist(node, load(listed, node.span), may_be_partial=False)))
+
+    def search(turn: Turn, variables: Variables) -> Single:
+        if turn.log is not None or turn.world.internal.storage.count(partners.family) < FEWEST_MEMBERS:
+            return plain(turn, variables)
+        index = partners.index_for(turn, 1)
+        if node.reduction == "scan":
+            return cast(Single, index.scan(variables, turn.world.internal.run.next_id))
+        try:
+            return finish()(turn, {**variables, listed: cast(Value, index.rows(variables))})
+        except Declined:
+            return plain(turn, variables)
+
+    return search
+
+
+def _through_index(compilers: Compilers, node: ir.Reduce, plain: Function) -> Function:
     family, listed = cast(Family, node.query.source), local("listed", ListType(item=node.query.member.type))
     tracker = Tracker(compilers, node.span, family, lambda: live_plan(node, compilers.effects))
     weight = _LOOP_WEIGHT if node.query.wanted else 1
