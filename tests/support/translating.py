@@ -13,9 +13,9 @@ from tomlplay.persistence.replays.playback import Playback
 from tomlplay.persistence.state import hash_of
 from tomlplay.runtime.audit import texts_of
 from tomlplay.runtime.scripts.suite import find_tests, read_test
+from tomlplay.schema.types import escape_braces
 from tomlplay.translation.entries import pieces_in
 from tomlplay.translation.languages import Languages
-from tomlplay.translation.phrases import escaped
 
 _CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 _LETTERS = str.maketrans(string.ascii_letters, _CYRILLIC + _CYRILLIC.upper())
@@ -27,7 +27,7 @@ def language_file(texts):
 
 def pseudo(key):
     pieces = pieces_in(Code.alone(key, "key"))
-    return "".join(escaped(it.translate(_LETTERS)) if isinstance(it, str) else it.written for it in pieces)
+    return "".join(escape_braces(it.translate(_LETTERS)) if isinstance(it, str) else it.written for it in pieces)
 
 
 def pseudo_translator(loaded):
