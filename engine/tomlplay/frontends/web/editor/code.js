@@ -14,6 +14,18 @@ import { element, prose } from "./elements.js";
 const ICONS = { key: "property", field: "property", prefab: "class", value: "enum", color: "enum", file: "text" };
 const BRACKETS = EditorState.languageData.of(() => [{ closeBrackets: { before: `)]}"',` } }]);
 
+const LONG_SELECTION = 200; // characters
+
+/** Chromium's own way of typing over a selection takes time and memory by the square of its coloured pieces. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || !data || to - from < LONG_SELECTION || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
+    return true;
+  },
+});
+
 const setHighlights = StateEffect.define();
 const highlights = StateField.define({
   create: () => Decoration.none,
@@ -35,6 +47,7 @@ export function stateOf(file, ask, onEdit) {
       highlightActiveLine(),
       highlightSelectionMatches(),
       bracketMatching(),
+      typingOverSelection,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": file.name }),
       EditorState.readOnly.of(!isEditable),
