@@ -6,6 +6,7 @@
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,10 +27,11 @@ from tomlplay.runtime.load import Loaded, load_game
 from tomlplay.runtime.outside_code import compile_actions, evaluate
 from tomlplay.userdata import Store
 
-__all__ = ["Played", "faults", "load", "play"]
+__all__ = ["Played", "check_determinism", "faults", "load", "play"]
 
 _STARTED = "2000-01-01T12:00:00"  # a fixed date keeps stored rows the same in every run
 _DEFAULT_LIMITS = Limits()
+_TICKS_BETWEEN_SAVES = 7
 
 
 def load(
@@ -86,6 +88,48 @@ def play(
     if languages := loaded.languages:
         started.show_in(languages.translator(languages.match([language]), Report()), for_input=False)
     return Played(started)
+
+
+def check_determinism(
+    game: str | Path, ticks: int = 120, each_tick: "Callable[[Played], object] | None" = None, **options: Any
+) -> None:
+    """Raise a Fault that says what differs, unless a game plays the same again, when painted, and across saves.
+
+    `each_tick(played)` can give input before each tick. Takes the options of `play`.
+    """
+    from tomlplay.persistence.replays.differences import differences
+    from tomlplay.persistence.state import hash_of
+
+    with ExitStack() as stack:
+        plain, *others = (stack.enter_context(closing(play(game, **options))) for _ in range(len(_TRIALS) + 1))
+        for _ in range(ticks):
+            for played in (plain, *others):
+                if each_tick:
+                    each_tick(played)
+                played.step()
+            expected = hash_of(plain.game)
+            for played, (trial, when, hint) in zip(others, _TRIALS, strict=True):
+                trial(played.game)
+                if hash_of(played.game) != expected:
+                    fault = Fault(f"the game differs at tick {plain.tick} when it is {when}", hint=hint)
+                    fault.notes = differences(plain.game, played.game)
+                    raise fault
+
+
+def _save_and_load(game: Game) -> None:
+    from tomlplay.persistence.snapshots.restoring import restore
+    from tomlplay.persistence.snapshots.taking import take
+
+    if game.run.tick % _TICKS_BETWEEN_SAVES == 1:
+        restore(game, take(game))
+        game.resume()
+
+
+_TRIALS: list[tuple[Callable[[Game], object], str, str]] = [
+    (id, "played again", "take random numbers from world.random, and keep no state in a module or a closure"),
+    (Game.paint, "painted", "a painter, and a function that a widget calls, must change nothing"),
+    (_save_and_load, "saved and loaded", "a resource's attributes that start with _ are not saved"),
+]
 
 
 class Played:
@@ -181,6 +225,14 @@ class Played:
         """Those of a prefab and of all that extend it, oldest first, as `run --json` prints them."""
         names = self.game.plan.family(prefab).names if prefab else self.game.plan.prefabs
         return [entity for entity in self.state["entities"] if entity["prefab"] in names]
+
+    def fields(self, entity: int) -> dict[str, Any]:
+        """Every field and var of one entity of the top scene, by the name that an expression reads it with."""
+        from tomlplay.persistence.state import entity_fields
+
+        if (row := self.world.internal.storage.find_one(int(entity))) < 0:
+            raise LookupError(f"entity {entity} is gone")
+        return entity_fields(self.world, row)
 
     @property
     def scenes(self) -> list[str]:

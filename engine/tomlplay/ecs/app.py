@@ -27,6 +27,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Systems = str | Callable[..., object] | Sequence[str | Callable[..., object]]
 """One system or several, each by its name or as its function."""
+Needs = type | str | Sequence[type | str] | None
+"""What a scene must have: one class or name, or all of several."""
 _WRITTEN_IN_CODE = ("component", "function", "trigger", "event")
 _GIVING_WAY = {
     "function": (
@@ -147,12 +149,12 @@ class App:
         name: str = "",
         before: Systems = (),
         after: Systems = (),
-        needs: type | str | None = None,
+        needs: Needs = None,
     ) -> None:
         """Run `system(world)` each tick. `before` and `after` name systems of the same phase.
 
         It is skipped in scenes that lack what it `needs`: a component, a settings class, a class given to
-        `ScenePlan.enable`, or the name of a function or action that the game calls.
+        `ScenePlan.enable`, or the name of a function or action that the game calls; or a list of those.
         """
         if not isinstance(phase, str):
             raise Fault("add_system takes the phase first", hint="write app.add_system(Phase.LATE, my_system)")
@@ -183,7 +185,7 @@ class App:
         *,
         before: Systems = (),
         after: Systems = (),
-        needs: type | str | None = None,
+        needs: Needs = None,
     ) -> None:
         """Call `painter(world, canvas)` for each open scene of each frame. It must not change the game's state."""
         if not _callable_with(painter, 2):
@@ -262,7 +264,7 @@ class App:
         name: str,
         before: Systems,
         after: Systems,
-        needs: type | str | None,
+        needs: Needs,
     ) -> System:
         return System(
             name,
@@ -271,7 +273,7 @@ class App:
             run,
             _names(before),
             _names(after),
-            needs,
+            _needs(needs),
             self._plugin not in self._registry.modules,
         )
 
@@ -331,6 +333,14 @@ def _callable_with(function: Callable[..., object], count: int) -> bool:
 def _names(systems: Systems) -> tuple[str, ...]:
     listed = systems if isinstance(systems, Sequence) and not isinstance(systems, str) else [systems]
     return tuple(each if isinstance(each, str) else _name_of(each) for each in listed)
+
+
+def _needs(needs: Needs) -> tuple[type | str, ...]:
+    listed = tuple(needs) if isinstance(needs, Sequence) and not isinstance(needs, str) else (needs,) if needs else ()
+    for each in listed:
+        if not isinstance(each, type | str):
+            raise Fault(f"`needs` takes classes, or names of functions and actions, but was given {each!r:.80}")
+    return listed
 
 
 def _name_of(system: object) -> str:

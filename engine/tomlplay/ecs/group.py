@@ -145,6 +145,9 @@ class Group(SelectedEntities):
             raise Fault(f"not all of these entities have a var '{name}'", hint=suggest(name, sorted(shared)))
         return shared[name]
 
+    def __repr__(self) -> str:
+        return f"<Group of {len(self)}: {np.array2string(self.ids, threshold=8)}>"
+
     def __len__(self) -> int:
         """How many there are."""
         return row_count(self._columns.selection)

@@ -17,6 +17,7 @@ from tomlplay.ecs.schedule import System
 from tomlplay.ecs.storage import Storage
 from tomlplay.ecs.texts import Translation
 from tomlplay.ecs.waiting import WaitingMatches
+from tomlplay.graphics.canvas import Canvas
 from tomlplay.input.state import Input
 from tomlplay.userdata import Store
 
@@ -41,9 +42,11 @@ W_contra = TypeVar("W_contra", contravariant=True)
 
 
 class ObserverOf(Protocol[W_contra]):
-    """Is called in place of each system and rule, and runs it."""
+    """Is called in place of each system, painter and rule, and runs it."""
 
     def system(self, system: System, world: W_contra) -> None: ...
+
+    def painter(self, painter: System, world: W_contra, canvas: Canvas) -> None: ...
 
     def rule(self, rule: Any, world: W_contra) -> int:
         """`rule` is one of the scene's, whose class the compiler defines. Gives how many matches ran."""

@@ -62,7 +62,7 @@ class System:
     run: Callable[..., object]
     before: Sequence[str] = ()
     after: Sequence[str] = ()
-    needs: type | str | None = None
+    needs: tuple[type | str, ...] = ()
     """What a scene must have for the system to run: see `App.add_system`."""
     built_in: bool = True
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import operator
+import reprlib
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
@@ -29,12 +31,53 @@ Numeric: TypeAlias = float | np.floating | np.integer | NDArray[np.floating | np
 
 
 class Point(NamedTuple, Generic[Axis]):
-    """A vector's value: two numbers, or as `Point[Floats]` two arrays."""
+    """A vector's value: two numbers, or as `Point[Floats]` two arrays. `+`, `-`, `*` and `/` work on each part."""
 
     x: Axis
     """Grows to the right."""
     y: Axis
     """Grows downwards."""
+
+    def __add__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.add, self, other)
+
+    def __sub__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.sub, self, other)
+
+    def __rsub__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.sub, other, self)
+
+    def __mul__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.mul, self, other)
+
+    def __truediv__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.truediv, self, other)
+
+    def __neg__(self) -> Point[Axis]:
+        return self * -1
+
+    def __radd__(self, other: Any) -> Point[Axis]:
+        if isinstance(other, list):  # or `items += point` would not extend it
+            return NotImplemented
+        return _by_parts(operator.add, other, self)
+
+    def __rmul__(self, other: Any) -> Point[Axis]:
+        return _by_parts(operator.mul, other, self)
+
+
+def _by_parts(operation: Callable[[Any, Any], Any], *operands: Any) -> Point[Any]:
+    left, right = (each if isinstance(each, tuple | list | Pair) else (each, each) for each in operands)
+    return Point(*(operation(*parts) for parts in zip(left, right, strict=True)))
+
+
+class _WideInt(int):
+    """numpy finds a type that holds it, where it would force a plain int into its default integer."""
+
+    __slots__ = ()
+
+
+PackedColor: Callable[[int], int] = int if np.iinfo(np.intp).max >= 0xFFFFFFFF else _WideInt
+"""One colour, such that `np.where(mask, color, other)` works on the web's 32-bit numpy too."""
 
 
 class Names(Generic[Name]):
@@ -55,6 +98,9 @@ class Names(Generic[Name]):
         return cast(Mask, self.codes != symbols.known_code(str(name)))
 
     __hash__ = None  # type: ignore[assignment]
+
+    def __repr__(self) -> str:
+        return f"Names({reprlib.repr([self._type.value_of(code) for code in self.codes[: reprlib.aRepr.maxlist + 1]])})"
 
     @overload
     def __getitem__(self, chosen: int | np.integer) -> Name: ...
@@ -123,4 +169,6 @@ def shown(value_type: ValueType, stored: Any) -> Any:
     if isinstance(value_type, CollectionType):
         copy = copier(value_type)
         return np.fromiter(map(copy, stored), object, len(stored)) if isinstance(stored, np.ndarray) else copy(stored)
+    if value_type is types.COLOR and isinstance(stored, int):
+        return PackedColor(stored)
     return Point(*stored) if isinstance(stored, tuple) else stored

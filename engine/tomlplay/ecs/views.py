@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import copy
 import math
+import reprlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -88,6 +90,9 @@ class Objects:
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))
 
+    def __repr__(self) -> str:
+        return reprlib.repr(list(islice(self, reprlib.aRepr.maxlist + 1)))
+
 
 def _has_shape(value: object, shape: ValueType) -> bool:
     """Whether the lists in a value are nested no deeper than a type's, going by the first item of each."""
@@ -132,7 +137,10 @@ def storable(value_type: ValueType, value: Any, world: Scene) -> Stored:
         return _collections(value_type, value, world)
     if value_type.paired:
         is_one_side = value_type is types.SIZE and (isinstance(value, np.ndarray) or not isinstance(value, Iterable))
-        x, y = (value, value) if is_one_side else value
+        try:
+            x, y = (value, value) if is_one_side else value
+        except (TypeError, ValueError):
+            raise TypeError(f"a vector is (x, y), or for many (xs, ys), but this is {value!r:.60}") from None
         return cast(Part, storable(types.NUMBER, x, world)), cast(Part, storable(types.NUMBER, y, world))
     if isinstance(value, Names):
         return value.codes
@@ -163,7 +171,8 @@ class Fields:
     def get(self, field: Field) -> Any:
         if field.type.paired:
             return Pair(self, field)
-        return self._get_coded(field) if isinstance(field.type, types.Symbol) else self.read(field)
+        is_coded = isinstance(field.type, types.Symbol) or field.type is types.COLOR
+        return self._get_coded(field) if is_coded else self.read(field)
 
     def _get_coded(self, field: Field) -> object:
         return shown(field.type, self.read(field))
@@ -224,7 +233,7 @@ class Columns(Fields):
     def _get_coded(self, field: Field) -> object:
         if isinstance(field.type, types.Owned):
             return Objects(self, field)
-        return Names(self.read(field), cast(types.Symbol, field.type))
+        return Names(self.read(field), field.type) if isinstance(field.type, types.Symbol) else self.read(field)
 
 
 class EntityFields(Fields):

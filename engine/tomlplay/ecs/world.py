@@ -247,7 +247,7 @@ class World:
         """One entity's component: a view of it, or the object."""
         row = self.internal.storage.find_one(int(entity))
         if row < 0 or component not in self.internal.storage.layout_of(row).components:
-            raise LookupError(f"entity {entity} {'is gone' if row < 0 else f'has no {component.__name__}'}")
+            raise LookupError(self._lack(entity, row, component))
         return cast(T, self._instance(component, EntityFields(self, int(entity), row)))
 
     def alive(self, entity: int) -> bool:
@@ -343,6 +343,17 @@ class World:
         table: S | None = self._settings(settings, scope or "scene")
         return self._settings(settings, "game") if table is None and scope is None else table
 
+    def needed_settings(self, settings: type[S]) -> S:
+        """`settings`, for code that cannot do without the table, such as a system that `needs` it."""
+        if (table := self.settings(settings)) is None:
+            keys = (key for (_, key), section in self.game.app.sections.items() if section.declaration is settings)
+            if (key := next(keys, None)) is None:
+                raise LookupError(f"no plugin has added the settings {settings.__name__}")
+            raise Fault(
+                f"this needs the table '{key}', which the game lacks", hint=f"for its defaults, write {key} = {{}}"
+            )
+        return table
+
     def named_settings(self, settings: type[S]) -> dict[str, S]:
         """The tables given to `app.add_settings` with `named=True`: the game's, then the scene's."""
         return {**(self._settings(settings, "game") or {}), **(self._settings(settings, "scene") or {})}
@@ -426,6 +437,12 @@ class World:
             for group in groups:
                 group._columns.tracker = self.internal.tracker
         return groups
+
+    def _lack(self, entity: int, row: int, component: type) -> str:
+        if row < 0:
+            return f"entity {entity} is gone" if entity else "the id 0 stands for no entity"
+        prefab = Group(self, slice(row, row + 1)).prefabs[0]
+        return f"entity {entity} has no {component.__name__}" + f" (its prefab is '{prefab}')" * bool(prefab)
 
     def _instance(self, component: type, fields: EntityFields) -> object:
         if issubclass(component, Component):

@@ -1,8 +1,11 @@
 """The player's input: what is held now, and the queue that gives each tick at most one press."""
 
+import warnings
 from collections import deque
 from dataclasses import dataclass
 from typing import Literal
+
+from tomlplay.base.faults import suggest
 
 CLICK_KEY = "mouse-left"
 """The key that clicks."""
@@ -58,6 +61,7 @@ class Input:
         """Whether the last press was a gamepad's. Saves and hashes lack it, so only a painter may go by it."""
         self.layout: dict[str, str] = {}
         """What is printed on each of the player's keys that differs from the US one. It too is only for a painter."""
+        self._lacking: set[str] = set()
 
     def send(self, event: InputEvent) -> None:
         self.received = True
@@ -91,14 +95,24 @@ class Input:
 
     def held(self, action: str) -> bool:
         """Whether any key of an action is down."""
-        return not self.muted and not self.down.isdisjoint(self.bindings.get(action, ()))
+        keys = self._keys(action)
+        return not self.muted and not self.down.isdisjoint(keys)
 
     def strength(self, action: str) -> float:
         """From 0 to 1: a held key gives 1, and a stick or trigger as much as it is pushed."""
-        keys = () if self.muted else self.bindings.get(action, ())
+        keys = () if self.muted else self._keys(action)
         if not self.axes:
             return 0.0 if self.down.isdisjoint(keys) else 1.0
         return max(map(self._push, keys), default=0.0)
+
+    def _keys(self, action: str) -> tuple[str, ...]:
+        """It is no fault to ask, since a plugin may serve games with and without the action."""
+        if action and action not in self.bindings and action not in self._lacking:
+            self._lacking.add(action)
+            warnings.warn(
+                f"the game has no action called {action!r}; {suggest(action, self.bindings)}".rstrip("; "), stacklevel=3
+            )
+        return self.bindings.get(action, ())
 
     def _push(self, key: str) -> float:
         return self.axes.get(key, float(key in self.down))
@@ -106,4 +120,5 @@ class Input:
     def count(self, kind: str, action: str) -> int:
         """How many of this tick's presses or releases belong to an action. A repeat is a press."""
         repeats = self.repeated.count(action) if kind == "press" else 0
-        return repeats + sum(event.kind == kind and event.key in self.bindings.get(action, ()) for event in self.events)
+        keys = self._keys(action)
+        return repeats + sum(event.kind == kind and event.key in keys for event in self.events)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tomlplay.base import symbols
 from tomlplay.base.arrays import Indices, Mask
-from tomlplay.base.faults import Place
+from tomlplay.base.faults import Fault, Place
 from tomlplay.ecs.group import Group
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.ecs.values import shown
@@ -28,7 +28,7 @@ from tomlplay.language.library.values import Value, item, lane_count, spread
 from tomlplay.language.rules import Program
 from tomlplay.schema.declarations import Entity, Field
 from tomlplay.schema.settings import Settings
-from tomlplay.schema.types import EntityType, Symbol
+from tomlplay.schema.types import EntityType, Symbol, as_number
 
 Getter = Callable[["RecordSource"], object]
 
@@ -98,7 +98,15 @@ class RecordSource:
         if field.name in record.constants:
             return record.constants[field.name]
         self.frame.turn.begin_again()
-        return record.getters[field.name](self)
+        try:
+            value = record.getters[field.name](self)
+        except AttributeError:
+            if self.frame.world is not None:
+                raise
+            message = f"{field.name} depends on the game's state, but its plugin reads it while the game loads"
+            hint = f"write the value itself, or have the plugin test varies('{field.name}') first"
+            raise Fault(message, self.place_of(field.name), hint) from None
+        return as_number(value, whole=True) if field.whole and isinstance(value, float) else value
 
     def set(self, field: Field, value: object) -> None:
         if field.name not in self.record.assignable:

@@ -112,6 +112,9 @@ class Rule:
             raise fault.at(self.place) from None
         except MemoryError:
             raise out_of_memory().at(self.place) from None
+        except Exception as error:
+            error.add_note(f"in the rule '{self.name}', at {self.place}")
+            raise
 
 
 def waits_in(world: World, name: str) -> Waits | None:

@@ -47,6 +47,11 @@ class Matches:
     values: Mapping[str, Array | tuple[Array, Array]] = field(default_factory=dict)
     """An array of `count` for each `call.provide(...)`; for a vector, one of x and one of y."""
 
+    @staticmethod
+    def of(entities: Group, /, *others: Group, **values: Array | tuple[Array, Array]) -> Matches:
+        """A match for each entity of a group, with its partners from the other groups and its provided values."""
+        return Matches(len(entities), (entities, *others), values)
+
 
 Find = Callable[[World], Matches | None]
 """What a trigger gives. It is called at each turn of the rule, and None means no match."""

@@ -110,7 +110,7 @@ class Game:
         ]
         self._systems = app.schedule(own, last=[System("script", "core", Phase.TIMERS, self._run_script)])
         self._components = set(app.components.values())
-        self._chosen: dict[tuple[ScenePlan, Phase | None, int], list[System]] = {}
+        self._chosen: dict[tuple[ScenePlan, Phase | None, int], list[tuple[System, set[type]]]] = {}
         self._painters = in_order(app.painters, "painter", app.optional_names(app.painters))
         if enter:
             self.enter(self.plan.start)
@@ -203,18 +203,25 @@ class Game:
         self.run.scenes.append(world)
         return world
 
-    def _systems_of(self, scene: ScenePlan, phase: Phase | None = None) -> list[System]:
-        """Those of a phase, or of a tick, that a scene may need. A script can call for more than the game does."""
+    def _systems_of(self, scene: ScenePlan, phase: Phase | None = None) -> list[tuple[System, set[type]]]:
+        """Those of a phase, or of a tick, that a scene may need, each with the components that it waits for.
+
+        A script can call for more than the game does.
+        """
         key = scene, phase, len(self.plan.called)
         if key not in self._chosen:
             systems = (it for it in self._systems if (it.phase == phase if phase else it.phase not in BETWEEN_TICKS))
-            self._chosen[key] = [it for it in systems if it.needs in self._components or self._offers(scene, it.needs)]
+            self._chosen[key] = [
+                (it, self._components.intersection(it.needs))
+                for it in systems
+                if all(each in self._components or self._offers(scene, each) for each in it.needs)
+            ]
         return self._chosen[key]
 
-    def _offers(self, scene: ScenePlan, needs: type | str | None) -> bool:
+    def _offers(self, scene: ScenePlan, needs: type | str) -> bool:
         if isinstance(needs, str):
             return needs in self.plan.called
-        return needs is None or scene.has(needs) or self.plan.has(needs)
+        return scene.has(needs) or self.plan.has(needs)
 
     def _run_system(self, system: System, world: World) -> None:
         self.run.system = system
@@ -307,8 +314,8 @@ class Game:
     def _run_phase(self, phase: Phase | None, world: World) -> None:
         """None stands for all the phases of a tick. A component can arrive at any time, so that is tested last."""
         present = world.internal.storage.components
-        for system in self._systems_of(world.scene, phase):
-            if system.needs in present or system.needs not in self._components:
+        for system, needed in self._systems_of(world.scene, phase):
+            if needed <= present:
                 self._run_system(system, world)
 
     def paint(self, blend: float = 1) -> Canvas:
@@ -330,10 +337,18 @@ class Game:
             world.internal.reseed(turn=1)  # so that a picture is the same however the state was reached
             with hosting(world):
                 for painter in self._painters:
-                    if painter.needs in world.internal.storage.components or self._offers(world.scene, painter.needs):
-                        self.run.system = painter
-                        with self.in_scene(world):
-                            painter.run(world, canvas)
+                    self._run_painter(painter, world, canvas)
+
+    def _run_painter(self, painter: System, world: World, canvas: Canvas) -> None:
+        for needed in painter.needs:
+            if needed not in world.internal.storage.components and not self._offers(world.scene, needed):
+                return
+        self.run.system = painter
+        with self.in_scene(world):
+            if self.run.observer is None:
+                painter.run(world, canvas)
+            else:
+                self.run.observer.painter(painter, world, canvas)
 
     def act(self, actions: Callable[[], None]) -> None:
         """Run compiled actions between ticks, and make any change of scene that they ask for."""

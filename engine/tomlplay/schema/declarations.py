@@ -92,12 +92,16 @@ class Field:
     hidden: bool = False
     bounds: Between | None = None
     whole: bool = False
-    """It is an object's attribute that is declared as `int`."""
+    """It is declared as `int`."""
     sparse: bool = False
 
     @property
     def required(self) -> bool:
         return self.default is REQUIRED
+
+    @property
+    def is_int(self) -> bool:
+        return self.whole and self.type is types.NUMBER
 
     @cached_property
     def key(self) -> str:
@@ -272,6 +276,13 @@ class Component(Declaration):
         for name, value in (*zip((field.name for field in fields), values, strict=False), *named.items()):
             setattr(self, name, value)
 
+    def __repr__(self) -> str:
+        try:
+            shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in fields_of(type(self)))
+        except (AttributeError, LookupError, RuntimeError) as error:  # it has no entity yet, or has one no longer
+            shown = f"<{error}>"
+        return f"{type(self).__name__}({shown})"
+
     @classmethod
     def view_of(cls, source: FieldSource) -> Self:
         view = object.__new__(cls)
@@ -354,7 +365,7 @@ def fields_of(declaration: type) -> dict[str, Field]:
 
 
 def _declared_field(declaration: type[Declaration], name: str, annotation: object) -> Field:
-    value_type, metadata, home = value_type_of(annotation), _unwrap(annotation)[1], Home.COLUMN
+    value_type, (inner, metadata), home = value_type_of(annotation), _unwrap(annotation), Home.COLUMN
     if issubclass(declaration, Component):
         is_shared = SHARED in metadata or declaration.__module__.startswith("tomlplay.")
         if isinstance(value_type, (*_CONTAINER_TYPES, types.OrName)) and is_shared:
@@ -366,7 +377,7 @@ def _declared_field(declaration: type[Declaration], name: str, annotation: objec
     default, hidden, sparse = declaration._defaults[name], HIDDEN in metadata, SPARSE in metadata
     if sparse and value_type.dtype not in (np.float64, np.bool_):
         raise TypeError(f"{declaration.__name__}.{name}: only a number, a flag or a vector can be SPARSE")
-    return Field(name, value_type, home, declaration, default, hidden, _bounds(metadata), sparse=sparse)
+    return Field(name, value_type, home, declaration, default, hidden, _bounds(metadata), inner is int, sparse)
 
 
 def _attribute_field(component: type, attribute: dataclasses.Field[object], annotation: object) -> Field | None:

@@ -53,6 +53,10 @@ class Settings(Declaration):
     def __init__(self, source: SettingsSource) -> None:
         vars(self).update(source.constants, _source=source)
 
+    def __repr__(self) -> str:
+        shown = (f"{name}={'{...}' if self.varies(name) else repr(getattr(self, name))}" for name in self._defaults)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
     @classmethod
     def default_of(cls, name: str) -> Any:
         """A key's default, as it is declared."""

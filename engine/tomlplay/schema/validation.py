@@ -23,7 +23,7 @@ def check_declaration(declared: object, base: type[Declaration]) -> None:
     for key, value in vars(declared).items():
         is_own = key not in annotated and not hasattr(base, key) and key.islower() and not key.startswith("_")
         if is_own and isinstance(value, int | float | str):
-            hint = f"write {key}: {type(value).__name__} = {value!r}"
+            hint = f"write {key}: {'float' if type(value) is int else type(value).__name__} = {value!r}"
             raise Fault(f"{name}.{key} needs a type to be a field", hint=hint)
 
 

@@ -139,6 +139,16 @@ def test_the_profile_says_why_a_rule_runs_one_match_at_a_time(run):
     assert "system move" in out and "play.double (at most 50 in a tick): it both reads and changes" in out
 
 
+def test_the_profile_has_painters_and_says_whose_a_system_is(tmp_path):
+    game = write_game(tmp_path / "game", 'game.plugins = ["sand.py"]\n[scenes.play]')
+    (tmp_path / "game" / "sand.py").write_text(
+        "def fall(world): sum(range(10000))\ndef paint(world, canvas): pass\n"
+        "def plugin(app): app.add_system('late', fall); app.add_painter(paint)"
+    )
+    ticks, _, frames = cli("run", game, "--allow-plugins", "--ticks", 2, "--profile").stdout.partition("Painters")
+    assert "system sand.fall" in ticks and "sand.paint" not in ticks and "sand.paint: " in frames
+
+
 def test_the_profile_has_all_that_opens_and_closes_a_scene(run):
     game = """
     prefabs.dot.velocity = [1, 0]

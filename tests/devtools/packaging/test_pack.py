@@ -60,6 +60,11 @@ def test_a_bundled_game_is_packed_with_its_assets(game):
     assert packed.plan.assets and not any(path.is_relative_to(ROOT) for path in packed.plan.assets.values())
 
 
+def test_an_installed_plugin_that_players_need_is_named():
+    assert "must install" not in call("pack", "source")[1]
+    assert "a zip cannot hold: rigid" in call("pack", ROOT / "docs" / "examples" / "slingshot")[1]
+
+
 def test_a_lone_file_takes_only_what_it_uses():
     Path("source/game.toml").rename("source/lone.toml")
     assert call("pack", "source/lone.toml", "-o", "out/renamed.zip")[0] == 0

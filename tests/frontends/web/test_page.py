@@ -38,6 +38,7 @@ position = [250, 170]
 sprite = {{ image = "pixel-run/star.png", size = 70, angle = 20 }}
 
 [scenes.title]
+board = {{}}
 spawn.star = 1
 ui.play = {{ text = "Play", do = "goto(play)", anchor = "center" }}
 ui.resume = {{ text = "Continue", do = "continue_run()", anchor = "top", when = "can_continue()" }}
@@ -55,7 +56,20 @@ rules.write = {{ on = "press(write)", do = "push(form)" }}
 ui.name = {{ type = "field", var = "name", anchor = "center", focus = true }}
 """
 PLUGIN = """
+import numpy as np
 from packaging.version import Version
+
+from tomlplay import Color, Settings
+
+
+class Board(Settings):
+    light: Color = "khaki"
+    dark: Color = "plum"
+
+
+def paint(world, canvas):
+    board, squares = world.needed_settings(Board), np.indices((3, 4)).sum(0) % 2
+    canvas.pixels(np.where(squares, board.light, board.dark), 4, 4, 40, 30)
 
 
 def triple(amount: float) -> float:
@@ -64,6 +78,8 @@ def triple(amount: float) -> float:
 
 def plugin(app):
     app.add_function("triple", triple)
+    app.add_settings("board", Board)
+    app.add_painter(paint, needs=Board)
 """
 # Headless Chromium has no gamepad, no speaker and no tabs to hide one another.
 STAND_INS = """

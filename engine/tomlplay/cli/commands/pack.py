@@ -26,4 +26,6 @@ def run(options: Namespace) -> int:
         options.parser.error("the name after --output must end in .zip")
     pack(loaded, target)
     print(printable(f"Made {target} ({target.stat().st_size / 1000:,.0f} kB)"))
+    if installed := sorted(loaded.plan.app.modules.keys() - {path.stem for path in loaded.plugin_files}):
+        print(printable(f"Players must install these plugins, which a zip cannot hold: {', '.join(installed)}"))
     return 0

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tomlplay.persistence.replays.playback import Playback
     from tomlplay.runtime.game import Game
 
+_PROFILED_FRAMES = 5
 _MOST_DIFFERENCES = 8
 _OWN_RECORDS = f"this run began with your own scores and saves, since {HOME_VARIABLE} is set; `test` begins with none"
 
@@ -49,7 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--save", type=Path, metavar="FILE", help="save the final state")
     add("--load", type=Path, metavar="FILE", help="carry on from a save; --ticks then counts further ticks")
-    add("--profile", action="store_true", help="show the time that each system and rule takes")
+    add("--profile", action="store_true", help="show the time that each system, rule and painter takes")
 
 
 def run(options: Namespace) -> int:
@@ -147,7 +148,17 @@ def _play(options: Namespace, playback: Playback, stack: ExitStack) -> None:
         drawing.close()  # the game's pictures make room for the GIF
         write_output(options.gif, gif.finish(), GIF)
     if isinstance(profiler := game.run.observer, Profiler):
+        _time_painters(game)
         print(*map(printable, profiler.report(playback.tick - first_tick)), "", sep="\n")
+
+
+def _time_painters(game: Game) -> None:
+    """On the last state. The first frame fills caches, so it is left out."""
+    profiler, game.run.observer = game.run.observer, None
+    game.paint()
+    game.run.observer = profiler
+    for _ in range(_PROFILED_FRAMES):
+        game.paint()
 
 
 def _print_outputs(game: Game) -> None:

@@ -2,6 +2,7 @@
 
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Canvas
 from tomlplay.language.rules import Rule
 
 
@@ -10,6 +11,9 @@ class Observer:
 
     def system(self, system: System, world: World) -> None:
         system.run(world)
+
+    def painter(self, painter: System, world: World, canvas: Canvas) -> None:
+        painter.run(world, canvas)
 
     def rule(self, rule: Rule, world: World) -> int:
         return rule.run(world)

@@ -10,6 +10,7 @@ from tomlplay.devtools.observers.searches import searches_in
 from tomlplay.devtools.observers.waits import resumed
 from tomlplay.ecs.schedule import System
 from tomlplay.ecs.world import World
+from tomlplay.graphics.canvas import Canvas
 from tomlplay.language.rules import Rule
 
 _SHOWN_SHARE = 0.001
@@ -18,7 +19,7 @@ _SHOWN_SHARE = 0.001
 @dataclass(eq=False)
 class Timing:
     kind: str
-    """"system" or "rule"."""
+    """"system", "painter" or "rule"."""
     name: str
     one_by_one: str = ""
     """Why a rule's matches cannot run together as arrays, if they cannot."""
@@ -35,7 +36,7 @@ class Timing:
 class Profiler(Observer):
     def __init__(self, inner: Observer | None = None) -> None:
         self.inner = inner or Observer()
-        self._timings: dict[str | Rule, Timing] = {}
+        self._timings: dict[tuple[str, str] | Rule, Timing] = {}
         self._in_rules = 0.0
 
     def reset(self) -> None:
@@ -46,11 +47,23 @@ class Profiler(Observer):
         return sorted(self._timings.values(), key=lambda timing: -timing.seconds)
 
     def system(self, system: System, world: World) -> None:
-        timing = self._timings.get(system.name) or self._timings.setdefault(system.name, Timing("system", system.name))
+        timing = self._timing_of(system)
         self._in_rules, start = 0.0, perf_counter()
         self.inner.system(system, world)
         timing.seconds += perf_counter() - start - self._in_rules
         timing.turns += 1
+
+    def painter(self, painter: System, world: World, canvas: Canvas) -> None:
+        timing, start = self._timing_of(painter), perf_counter()
+        self.inner.painter(painter, world, canvas)
+        timing.seconds += perf_counter() - start
+        timing.turns += 1
+
+    def _timing_of(self, system: System) -> Timing:
+        if (key := (system.phase, system.name)) not in self._timings:
+            plugin = "" if system.built_in else f"{system.plugin}."
+            self._timings[key] = Timing(system.kind, plugin + system.name.removeprefix(plugin))
+        return self._timings[key]
 
     def rule(self, rule: Rule, world: World) -> int:
         timing = self._timings.get(rule)
@@ -68,7 +81,7 @@ class Profiler(Observer):
         return matches
 
     def report(self, ticks: int) -> list[str]:
-        timings = self.timings()
+        timings = [timing for timing in self.timings() if timing.kind != "painter"]
         total, ticks = sum(timing.seconds for timing in timings) or 1.0, max(ticks, 1)
         shown = [timing for timing in timings if timing.most_matches or timing.seconds >= total * _SHOWN_SHARE]
         width = max((len(timing.name) for timing in shown), default=0)
@@ -82,6 +95,9 @@ class Profiler(Observer):
             )
             lines.append(f"{timing.kind:6} {timing.name:{width}} {time} {matches:>11} {woken:>11}".rstrip())
         lines.append(f"{'total':6} {'':{width}} {total / ticks * 1e6:>10,.1f} {total * 1e3:>10,.2f}")
+        if painters := [timing for timing in self.timings() if timing.kind == "painter"]:
+            lines += ["", "Painters (us for a scene's frame, without the drawing itself):"]
+            lines += [f"  {timing.name}: {timing.seconds / timing.turns * 1e6:,.1f}" for timing in painters]
         if slow := sorted((timing for timing in timings if timing.one_by_one), key=lambda timing: -timing.most_matches):
             lines += ["", "Rules that run one match at a time (this costs only with dozens of matches in a tick):"]
             lines += [

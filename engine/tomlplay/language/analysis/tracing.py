@@ -180,8 +180,9 @@ class _Tracer:
             case ir.Call(function=function):
                 arguments = {each.name: self.trace(each.value, guarded) for each in node.arguments}
                 site, types_given = self._site(node.span, guarded), {it.name: it.value.type for it in node.arguments}
+                as_given = {each.name: _with_prefab_names(arguments[each.name], each.value) for each in node.arguments}
                 self._flows.calls.setdefault(function.name, []).append(
-                    CallSite(site, arguments, types_given, function.plugin)
+                    CallSite(site, as_given, types_given, function.plugin)
                 )
                 self._note_scene_vars(node, arguments)
                 return Unknown(function.name)
@@ -336,3 +337,14 @@ def _unconverted(node: ir.Expression) -> ir.Expression:
             break
         node = inner.arguments[0]
     return node
+
+
+def _with_prefab_names(flow: Flow, node: ir.Expression) -> Flow:
+    """Prefabs flow as codes, but a function is given their names."""
+
+    def name_of(value: int | str) -> str:
+        return value if isinstance(value, str) else symbols.NAMES[value]
+
+    if node.type != types.PREFAB:
+        return flow
+    return Literal(name_of(flow.value), node.span.place) if isinstance(flow, Literal) else Computed(name_of, (flow,))

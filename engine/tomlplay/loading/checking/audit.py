@@ -127,9 +127,13 @@ class Audit:
         return not self._solver.values(flow).unknown
 
     def check_component(self, call: CallSite, argument: str, component: type) -> None:
-        """Report a call whose argument is an entity that can never have a component."""
+        """Report a call whose argument is an entity that can never have a component.
+
+        Any plugin could add one as the game runs. So beside another plugin, yours gives a warning and no error.
+        """
         given, app = call.types.get(argument), self.game.app
-        if not isinstance(given, EntityType) or given.family is None or app.modules:  # a plugin can add any
+        others = app.modules.keys() - {call.plugin}
+        if not isinstance(given, EntityType) or given.family is None or (others and call.plugin in app.built_in):
             return
         layouts = [it.layout for it, _ in self._flows.first_values if it.prefab in given.family.names]
         declared = [self.game.prefabs[prefab].components.values() for prefab in given.family.names]
@@ -139,7 +143,8 @@ class Audit:
                 f"{with_article(given.family)} has no `{name}`, which this needs",
                 f"give the prefab one: {name} = ...",
             )
-            self.report.add(Fault(message, call.site.place, hint, severity="warning" if call.site.guarded else "error"))
+            is_sure = not (call.site.guarded or others)
+            self.report.add(Fault(message, call.site.place, hint, severity="error" if is_sure else "warning"))
 
     def spawns(self, scene: str, prefab: str, values: Mapping[str, Any], place: Place) -> None:
         """Take in that a system makes an entity, with these values for its vars."""

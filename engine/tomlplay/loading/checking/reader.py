@@ -261,6 +261,8 @@ def read_field(scope: Scope, node: Node, field: Field, wanted: ValueType, what: 
         fixed = json.dumps(read_fixed(scope, node, wanted.shape, what))
         return constant(wanted, cast(Single, wanted.encode(fixed, scope.game)), Span.at(node.place))
     value = _read_declared(scope, node, wanted, what)
+    if field.is_int and value.is_constant and cast(float, value.value) % 1:
+        raise Fault(f"{what} must be a whole number", node.place)
     if field.bounds and value.is_constant:
         low, high = field.bounds.low, field.bounds.high
         if not all(

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from typing import cast
 
 from tomlplay.base.faults import Fault, Report
 from tomlplay.ecs.registry import Section
@@ -108,7 +109,7 @@ def _check_record(
                     game.defaults[field] = record.constants[name]
     if report.count == faults_before:
         with report.catching(node.key_place):
-            record.view(None).validate()  # reading a key that varies fails, as the docs of `validate` say
+            record.view(None).validate()
     return record
 
 
@@ -167,7 +168,7 @@ def _check_key(scope: Scope, record: Record, field: Field, node: Node | None, wh
     else:
         record.values[name] = plain(scope, value, Span.at(node.place)).node
         if value.is_constant and value.type is not types.TIMER:
-            record.constants[name] = shown(value.type, value.value)
+            record.constants[name] = int(cast(float, value.value)) if field.is_int else shown(value.type, value.value)
         else:
             record.getters[name] = _getter(scope, value)
 

@@ -132,7 +132,9 @@ def _inner_parts(before: SavedResources, after: SavedResources) -> Iterator[str]
     old, new = before["resources"], after["resources"]
     for name in dict.fromkeys([*sorted(old), *sorted(new)]):
         if _data_differs(old.get(name), new.get(name)):
-            yield f"there is a difference in what a system keeps in {name}"
+            then, now = old.get(name, {}), new.get(name, {})
+            changed = [key for key in sorted({*then, *now}) if _data_differs(then.get(key), now.get(key))]
+            yield f"there is a difference in what a system keeps in {name}: {', '.join(changed)}"
 
 
 def _data_differs(old: object, new: object) -> bool:

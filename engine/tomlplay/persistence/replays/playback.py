@@ -202,6 +202,8 @@ class Playback:
         notes = [f"the hash is now {hash_of(self.game)}"]
         if "rules" in self.script.header:
             notes.append("the cause may be an edited map or plugin, an edited replay, or another version of tomlplay")
+        if self.game.plan.app.modules:
+            notes.append("a plugin may not play the same way twice: tomlplay.testing.check_determinism finds out")
         with suppress(Fault):  # the recorded game may need an asset or a plugin that is gone
             if exact := self._first_difference(first, checkpoint.tick):
                 when, notes = f"at tick {exact[0]}", exact[1]

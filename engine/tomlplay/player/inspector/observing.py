@@ -50,7 +50,10 @@ class Observation:
             if row.matches > self._matches.get(row.name, 0):
                 self.fired[row.name], self._matches[row.name] = game.run.tick, row.matches
         if self._ticks == _SPAN or not self.times:
-            self.times = [replace(row, seconds=row.seconds / self._ticks) for row in rows]
+            shares = (
+                replace(it, seconds=it.seconds / (it.turns if it.kind == "painter" else self._ticks)) for it in rows
+            )
+            self.times = sorted(shares, key=lambda row: -row.seconds)
             self._forget_times()
 
     def stop(self) -> None:

@@ -294,7 +294,7 @@ def _time_page(inspector: InspectorState) -> Page:
 
 
 def _timing(pane: Pane, timing: Timing, total: float, row: Rect) -> None:
-    color = 0x3F5BB580 if timing.kind == "system" else 0x2E8B7280
+    color = {"system": 0x3F5BB580, "rule": 0x2E8B7280, "painter": 0x8B5A9E80}[timing.kind]
     pane.box(Rect(row.left, row.top + 2, max(row.width * timing.seconds / (total or 1), 2), row.height - 4), color, 4)
     pane.label(timing.kind, row.left + 8, _middle(row), size=13, color=DIM)
     pane.label(timing.name + " •" * bool(timing.one_by_one), row.left + 58, _middle(row), row.width - 140, size=15)

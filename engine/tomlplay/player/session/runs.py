@@ -205,7 +205,7 @@ class Playing(Running):
         self._replay_kept = True  # the one that starts now has nothing to show until a tick has run
         with suppress(Fault):  # the game then stays as the fault left it
             self._timeline.rewind(0)
-        return f"A replay that leads to this fault is in {kept}" if kept else ""
+        return f"A replay that leads to this fault is in {kept}" if kept and sys.platform != "emscripten" else ""
 
     def update(self) -> None:
         master, music, effects = map(self._settings.volume, CHANNELS)

@@ -108,6 +108,9 @@ def build_app(
                 source = _consented_source(files[-1], consent or remembered_consent)
                 _install(app, files[-1].stem, lambda: _run_file(files[-1], source))  # noqa: B023
             elif name not in app.plugins:
+                if merged is not None and name not in installed_plugins() and _is_beside(merged, name):
+                    hint = f'for the file in the game\'s folder, write "{name}.py"'
+                    raise Fault(f"the plugin '{name}' is not installed", hint=hint)
                 _install_entry_point(app, name, "")
     report.raise_if_failed()
     first = next(iter((named | without).values()), None)
@@ -187,6 +190,10 @@ def _resolve_needs(app: Registry, without: dict[str, Node]) -> None:
         graphlib.TopologicalSorter(app.plugins).prepare()
     except graphlib.CycleError as error:
         raise Fault(f"these plugins need each other, in a cycle: {' -> '.join(error.args[1])}") from None
+
+
+def _is_beside(merged: Merged, name: str) -> bool:
+    return any(path.stem == name for path in merged.main.parent.glob("*.py"))
 
 
 def _local_file(merged: Merged, name: str) -> Path:

@@ -36,6 +36,10 @@ _ADVICE = {
     "^TypeError.*'(Pair|Position|Velocity)'": "work on a vector one part at a time, as in velocity.x += push.x",
     "'NoneType' object has no attribute": "world.settings(Type) gives None where the game lacks that table; a system "
     "added with needs=Type is skipped there",
+    "could not broadcast input array|shape mismatch: value array": "an array needs a value for each entity or event; "
+    "world.spawn and world.emit take their number as the second argument",
+    "^OverflowError.*(C long|out of bounds for int32)": "numpy's own integers have 32 bits on the web: give the type, "
+    "as in np.uint32(0xFF0000FF) or dtype=np.int64",
     "^ModuleNotFoundError": "install it; a game's own Python files cannot import each other",
     "^SystemExit": "to end the game, write world.request(SceneRequest('quit'))",
 }
@@ -88,6 +92,7 @@ def plugin_fault(
     said = error.message if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
     hint = error.hint if isinstance(error, Fault) else _advice(error, said)
     fault = Fault(f"the plugin '{plugin}' failed{context} while {doing}: {said}", place, hint)
+    fault.notes += getattr(error, "__notes__", ())
     for frame in own:
         fault.notes += [f'File "{frame.filename}", line {frame.lineno}, in {frame.name}', f"  {frame.line}"]
     return fault
