@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tomlplay.language.analysis.effects import ALIVE, BORN, Effects, accesses_of
 from tomlplay.language.analysis.guards import assigned_once, opening_of
 from tomlplay.language.analysis.joins import plans_of_each, tests_of_each
-from tomlplay.language.analysis.planning import Clause, Plan, is_shared, plan_of
+from tomlplay.language.analysis.planning import Clause, Plan, is_shared, one_left_out, plan_of
 from tomlplay.language.backends.live.searching import live_plan, partners_of
 from tomlplay.language.dispatch import RuleCode
 from tomlplay.language.ir import flow
@@ -13,9 +13,10 @@ from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import free_variables, walk
 from tomlplay.language.rules import Program
 from tomlplay.language.syntax.source import Span
-from tomlplay.schema.types import Family
+from tomlplay.schema.types import EntityType, Family
 
 _NO_BOUND = "to try fewer, test a distance, an == between the two, or linked(...)"
+_SHARED = "matches of one team share that search"
 
 
 def searches_in(program: Program) -> Iterator[str]:
@@ -50,7 +51,8 @@ def _searches_of(code: RuleCode, *, can_wait: bool) -> Iterator[str]:
         ):
             plan = plan_of(node)
             if node in in_arrays:
-                yield _line(node.span, node.span.excerpt, _index_of(plan), _advice(plan))
+                advice = f"{_SHARED}; {_advice(plan)}" if _differs_by_value(plan) else _advice(plan)
+                yield _line(node.span, node.span.excerpt, _index_in_arrays(node, plan), advice)
             else:
                 advice = _changed(code.effects, [node, *guards.get(node, ())]) or _advice(plan)
                 yield _line(node.span, node.span.excerpt, _index_in_turn(code, node), advice)
@@ -58,6 +60,15 @@ def _searches_of(code: RuleCode, *, can_wait: bool) -> Iterator[str]:
 
 def _index_of(plan: Plan | None) -> str:
     return "" if plan is None or plan.first_risk else plan.index or "distance" * bool(plan.ranked_by)
+
+
+def _index_in_arrays(node: ir.Reduce, plan: Plan) -> str:
+    paired = plan.without({stage.clause for stage in plan.stages if not stage.condition})
+    return _index_of(plan) or "its own tests" * bool(one_left_out(node, paired))
+
+
+def _differs_by_value(plan: Plan) -> bool:
+    return any(stage.unequal and not isinstance(stage.unequal[0].type, EntityType) for stage in plan.stages)
 
 
 def _index_in_turn(code: RuleCode, node: ir.Reduce) -> str:

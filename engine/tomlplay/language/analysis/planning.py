@@ -148,6 +148,18 @@ def plan_of(node: ir.Reduce) -> Plan:
     return Plan(node.query.member, node.query.filters, lambda clause: True, deciding_tests(node), rank_of(node))
 
 
+def one_left_out(node: ir.Reduce, clauses: Sequence[Clause]) -> ir.Variable | None:
+    """If the clauses only say that a member is not some entity, and the result follows from counting: that entity."""
+    member = node.query.member
+    match node.reduction, clauses:
+        case "count" | "first" | "pick", [
+            ir.Apply(operation=operators.UNEQUAL, arguments=[ir.Load() as a, ir.Load() as b])
+        ]:
+            if meaning(node.query.element) is member and (a.variable is member) != (b.variable is member):
+                return b.variable if a.variable is member else a.variable
+    return None
+
+
 def rank_of(node: ir.Reduce) -> ir.Expression | None:
     """A number, if only the member for which it is least matters."""
     member, span = node.query.member, node.span

@@ -11,7 +11,7 @@ from tomlplay.base.arrays import Array, Indices, concat_ranges
 from tomlplay.base.faults import Fault
 from tomlplay.ecs.events import join
 from tomlplay.ecs.tables import Rows
-from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, plan_of
+from tomlplay.language.analysis.planning import POSITION, is_shared, lane_parts, one_left_out, plan_of
 from tomlplay.language.backends.array import searching
 from tomlplay.language.backends.array.candidates import Candidates, alike, as_lists
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed, narrow
@@ -223,6 +223,8 @@ class _ForEachLane:
         search = query.searcher.search(frame, storage.members(family, by_id=True))
         candidates, untested = search.candidates, search.untested
         if not search.is_sparse:
+            if left_out := one_left_out(self._node, untested):
+                return self._all_but(frame, candidates, frame.values[left_out])
             if merging and (merged := self._merged(frame)) is not None:
                 return merged
             if search.ranking and self._node.reduction != "least":
@@ -235,6 +237,18 @@ class _ForEachLane:
             found = query.elements(members, owners.take(members.lanes_in(part)), part.size)
             results.append((part.size, blamed(partial(self._fold, found), self._node.span)(part)))
         return results[0][1] if len(results) == 1 else cast(Value, join(results, self._node.type.dtype))
+
+    def _all_but(self, frame: Frame, candidates: Candidates, left_out: Value) -> Value:
+        """No member is twice among the candidates' rows."""
+        rows, starts, counts = candidates
+        places = np.full(len(frame.world.internal.storage.ids) + 1, -1)  # the last is for none
+        places[rows] = np.arange(len(rows))
+        skipped = places[cast(Rows, left_out)] - starts
+        sizes = counts - (is_among := (skipped >= 0) & (skipped < counts))
+        if self._node.reduction == "count":
+            return cast(Numbers, sizes * 1.0)
+        picks = (cast(Numbers, self._argument(frame) if self._argument else 0.0) * sizes).astype(np.intp)
+        return np.append(rows, -1)[np.where(sizes > 0, starts + picks + (is_among & (picks >= skipped)), -1)]
 
     def _only_best(self, frame: Frame, search: Search) -> Candidates:
         searcher = self._query.searcher
