@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from support.games import rule
+from support.games import only_error, rule
 from support.mutations import FOLDERS
 from tomlplay.base.faults import Faults, Place, Source
 from tomlplay.loading.files.tree import Node
@@ -85,3 +85,9 @@ def test_one_slip_is_one_fault(text):
 
 def test_two_slips_are_two_faults():
     assert len(faults(rule(do="emit(sold, prize=1)") + HEAR + rule("other", do="print(1 +)"))) == 2
+
+
+@pytest.mark.parametrize("section", ["prefabs", "scenes"])
+def test_an_unknown_key_is_not_reported_again_for_each_heir(section):
+    game = f'scenes.play = {{}}\n{section}.a.colour = 1\n{section}.b.extends = "a"\n{section}.c.extends = "b"'
+    assert only_error(game).message.endswith("'a' has no key 'colour'")

@@ -95,7 +95,9 @@ def entries(
         for key, entry in table.items():
             if allowed is not None and key not in allowed:
                 hint = misplaced(key) or _other_word(key, allowed) or suggest(key, allowed)
-                report.error(f"{what} has no key {key!r:.80}", entry.key_place, hint)
+                lack = f" has no key {key!r:.80}"
+                inherited = (it for it in report.faults if it.place == entry.key_place and it.message.endswith(lack))
+                report.add(next(inherited, None) or Fault(what + lack, entry.key_place, hint))
             elif entry.value is not False or key in flags:
                 found[key] = entry
             elif entry.earlier is None:
