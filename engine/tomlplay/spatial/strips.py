@@ -89,10 +89,10 @@ class Strips:
 
     def entries(self) -> Entries:
         crossing = self._ghosts.astype(bool).nonzero()[0]
-        further: Indices | int = 1
+        further: Ints | int = 1
         if self._most_ghosts > 1:
             counts = self._ghosts[crossing].astype(np.intp)
-            crossing, further = crossing.repeat(counts), concat_ranges(1, counts)
+            crossing, further = crossing.repeat(counts), concat_ranges(1, counts).astype(np.int64, copy=False)
         ghosts = self._keys.take(crossing) + (further * _KEY_STRIDE + _GHOST_BIT)
         keys = np.concatenate((self._keys, ghosts, _PADDING_KEYS))
         count = len(keys) - PADDING

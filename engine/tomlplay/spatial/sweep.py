@@ -104,7 +104,7 @@ def _past_window(
     stop = start.searchsorted(end, "right")
     stop[end < start[long]] += count
     lengths = stop - long - 1
-    if (total := int(lengths.sum())) <= count:
+    if (total := int(lengths.sum(dtype=np.int64))) <= count:
         count_candidates(total)
         first, second = long.repeat(lengths), concat_ranges(long + 1, lengths) % count
         yield _level(entries, *kept(first, second, marks[first] & marks[second] == 0))
@@ -120,7 +120,7 @@ def _past_window(
             lowest = before[long[chosen] + 1]
             laps, last = np.divmod(stop[chosen], count)
             plans.append((long[chosen], marked.nonzero()[0], lowest, before[last] + laps * before[-1] - lowest))
-    count_candidates(sum(int(lengths.sum()) for *_, lengths in plans))
+    count_candidates(sum(int(lengths.sum(dtype=np.int64)) for *_, lengths in plans))
     for sources, targets, lowest, lengths in plans:
         cuts = (np.diff(lengths.cumsum() // _BATCH).nonzero()[0] + 1).tolist()
         for low, high in pairwise([0, *cuts, len(sources)]):

@@ -52,6 +52,23 @@ rules.aim = {{ on = "press(aim)", do = "clicked = pointer" }}
 rules.lean = {{ on = "tick", do = "push = strength(right)" }}
 rules.write = {{ on = "press(write)", do = "push(form)" }}
 
+# Where numbers outgrow the 32 bits of numpy's indices in a browser.
+[scenes.wide]
+spawn.post = 600
+spawn.speck = 50_000
+rules.join = {{ on = "touch(a=post, b=post)", do = "link(a, b)" }}
+rules.fell = {{ on = "tick", each = "post", when = "post.rank < 300 * time", do = "destroy(post)" }}
+rules.pair = {{ on = "start", each = "speck", do = "speck.twins = count(s for s in speck if s.code == speck.code)" }}
+rules.tally = {{ on = "every(0.05)", each = "speck", do = ["score += speck.twins", "destroy(speck)"] }}
+
+[prefabs.post]
+position = ["{{random(0, 900)}}", "{{random(0, 900)}}"]
+collider.size = [10, "{{10 + 90 * (index % 50 == 0)}}"]
+vars.rank = "{{index}}"
+
+[prefabs.speck]
+vars = {{ code = "{{index - index % 2}}", twins = 0 }}
+
 [scenes.form]
 ui.name = {{ type = "field", var = "name", anchor = "center", focus = true }}
 """
@@ -219,6 +236,11 @@ def test_a_page_draws_as_the_desktop_does_and_takes_keys_mouse_and_gamepad(conte
         page.keyboard.press(key)
     tab.until(lambda state: state["vars"]["name"] == "Ann B")
     assert not page.is_visible("#touch")
+
+    (script := tmp_path / "wide.toml").write_text("seed = 1\nticks = 30\nset = [\"game.start='wide'\"]")
+    expected = json.loads(cli("run", game, "--allow-plugins", "--script", script, "--json").stdout)
+    assert expected["vars"]["score"] == 100_000
+    assert tab.run(script.read_text()) == expected
     assert not tab.errors
 
 

@@ -48,7 +48,8 @@ _ADVICE = {
 def _is_authors(frame: traceback.FrameSummary) -> bool:
     if frame.filename.startswith(str(BUNDLED / "games")):  # where an export puts a game, inside the engine's package
         return True
-    standard = frame.filename.startswith(sysconfig.get_path("stdlib")) and "site-packages" not in frame.filename
+    stdlib = sysconfig.get_path("stdlib").replace("//", "/")  # Pyodide doubles the first slash
+    standard = frame.filename.startswith(stdlib) and "site-packages" not in frame.filename
     return not standard and not frame.filename.startswith(_LIBRARIES)
 
 

@@ -15,9 +15,14 @@ _NO_KEYS = np.empty(0, np.int64)
 _LOOKUP_COST = 4  # following one entity through merged clusters costs as much as building them for this many links
 
 
+def _lowest_keys(entities: Ints) -> Ints:
+    """In a browser, whole numbers that come from Python have only 32 bits."""
+    return np.left_shift(entities, _BITS, dtype=np.int64)
+
+
 def _both_ways(first: Ints, second: Ints) -> Ints:
     """The sorted keys of some pairs, without repeats."""
-    keys = np.concatenate((first << _BITS | second, second << _BITS | first))
+    keys = np.concatenate((_lowest_keys(first) | second, _lowest_keys(second) | first))
     return np.unique(keys, return_counts=True)[0]  # this sorts; without counts it hashes, which is far slower
 
 
@@ -33,10 +38,10 @@ def _toggled(keys: Ints, others: Ints) -> Ints:
 
 def _around(keys: Ints, entities: Ints) -> Ints:
     """The sorted keys that start from each entity, with the entity's index in place of its id."""
-    lowest = entities << _BITS
+    lowest = _lowest_keys(entities)
     counts = _how_many(keys, lowest, lowest | _LOW)
     others = keys[concat_ranges(keys.searchsorted(lowest), counts)] & _LOW
-    return np.arange(len(entities), dtype=np.int64).repeat(counts) << _BITS | others
+    return _lowest_keys(np.arange(len(entities)).repeat(counts)) | others
 
 
 class LinkGraph:
@@ -54,11 +59,11 @@ class LinkGraph:
         return (len(self.keys) + len(self._added) - len(self._removed)) // 2
 
     def linked(self, first: Ints, second: Ints) -> Mask:
-        keys = first << _BITS | second
+        keys = _lowest_keys(first) | second
         return self._between(keys, keys) > 0
 
     def degrees(self, entities: Ints) -> Indices:
-        lowest = entities << _BITS
+        lowest = _lowest_keys(entities)
         return self._between(lowest, lowest | _LOW)
 
     def neighbors(self, entities: Ints) -> Ints:

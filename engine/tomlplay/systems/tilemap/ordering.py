@@ -35,7 +35,7 @@ def _shared_squares(boxes: Floats, cell: tuple[float, float]) -> list[list[int]]
     side = np.ceil(halves.max(axis=0).clip(_HAIR) * 2 / _WIDEST / cell) * cell
     first = np.floor((boxes[:, :2] - halves) / side + _HAIR).astype(np.int64)
     spans = (np.ceil((boxes[:, :2] + halves) / side - _HAIR).astype(np.int64) - first).clip(1, _WIDEST + 1)
-    counts = spans.prod(axis=1)
+    counts = spans.prod(axis=1, dtype=np.intp)
     tiles = np.arange(len(boxes)).repeat(counts)
     down, across = np.divmod(concat_ranges(0, counts), spans[tiles, 0])
     squares = ((first[tiles, 1] + down) << 32) + first[tiles, 0] + across

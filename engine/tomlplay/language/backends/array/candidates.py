@@ -25,7 +25,7 @@ class Candidates(NamedTuple):
 
     @property
     def total(self) -> int:
-        return int(self.counts.sum())
+        return int(self.counts.sum(dtype=np.int64))
 
     def among(self, lanes: Indices, size: int) -> Candidates:
         """These are for some of so many lanes, and the rest have none."""
@@ -43,7 +43,7 @@ class Candidates(NamedTuple):
 
     def batches(self) -> Iterator[tuple[Indices, Indices, Rows]]:
         """Some consecutive lanes, and for each of their pairs, its place among those lanes and its member."""
-        before = self.counts.cumsum() - self.counts
+        before = self.counts.cumsum(dtype=np.int64) - self.counts
         cuts = np.diff(before // PAIRS_AT_ONCE).nonzero()[0] + 1 if before[-1] >= PAIRS_AT_ONCE else ()
         for first, stop in pairwise([0, *cuts, len(before)]):
             counts = self.counts[first:stop]
@@ -58,7 +58,7 @@ def every_pair(lanes: int, rows: Rows) -> Candidates:
 def from_pairs(owners: Indices, members: Indices, lanes: int, rows: Rows) -> Candidates:
     """`members` are places in `rows`. The pairs are distinct, and in any order."""
     bits = len(rows).bit_length()
-    keys = owners << bits | members
+    keys = owners.astype(np.int64, copy=False) << bits | members
     keys.sort()
     counts = np.bincount(owners, minlength=lanes)
     return Candidates(rows.take(keys & (1 << bits) - 1), counts.cumsum() - counts, counts)
@@ -91,7 +91,7 @@ def _coded(columns: Sequence[Array]) -> tuple[Indices, int]:
     codes, count = _codes(columns[0])
     for column in columns[1:]:
         more, choices = _codes(column)
-        codes, count = _codes(codes * choices + more)
+        codes, count = _codes(codes.astype(np.int64, copy=False) * choices + more)
     return codes, count
 
 
