@@ -20,6 +20,7 @@ on = "tick"
 do = "speed = 1"
 """
 TITLE = "<img src=x onerror=hacked=1>"
+WINDOW = {"width": 640, "height": 400}  # small, since it is drawn in software
 
 
 def color_of_dot(tab):
@@ -30,7 +31,11 @@ def color_of_dot(tab):
 def test_a_visitor_edits_a_game_and_a_friend_opens_the_link(browser, web_runtime, tmp_path):
     (game := tmp_path / "dot").mkdir()
     (game / "game.toml").write_text(GAME)
-    with served(export(tmp_path / "site", game)) as site, browser.new_context() as own, browser.new_context() as other:
+    with (
+        served(export(tmp_path / "site", game)) as site,
+        browser.new_context(viewport=WINDOW) as own,
+        browser.new_context(viewport=WINDOW) as other,
+    ):
         tab = Tab(own, site)
         page, keys = tab.page, tab.page.keyboard
         assert color_of_dot(tab) == (255, 0, 0)
