@@ -25,16 +25,20 @@ def size_of(game):
     return sum(path.stat().st_size for path in game.glob("*.toml"))
 
 
-def measure(game, lines):
+def measure(game, lines, counts_cpu):
     """The seconds of each answer by its kind, and those of each wait for faults."""
     answers, waits, chance = defaultdict(list), defaultdict(list), random.Random(1)
     texts = {path: path.read_text("utf-8") for path in sorted(game.glob("*.toml"))}
     ends = [(path, end) for path, text in texts.items() for end in range(len(text)) if text[end : end + 2] == '"\n']
 
+    def now():
+        """Linux numbers the CPU clock of another process in this way, and Python has no call for it."""
+        return time.clock_gettime(~editor.process.pid << 3 | 2) if counts_cpu else time.perf_counter()
+
     def timed(times, call, *arguments, **more):
-        start = time.perf_counter()
+        start = now()
         call(*arguments, **more)
-        times.append(time.perf_counter() - start)
+        times.append(now() - start)
 
     with Editor(game) as editor:
         editor.type(game / "game.toml", texts[game / "game.toml"])
@@ -48,8 +52,10 @@ def measure(game, lines):
                 for kind in WHILE_TYPING:
                     timed(answers[kind], editor.ask, kind, path, marked)
                 time.sleep(KEY_SECONDS)
+            editor.type(path, text + "\n[scenes.slip]\nui.slip.text = '{no_such_name}'")
+            timed(waits["a new fault"], editor.faults, path, bool)
             editor.type(path, text + "\n")
-            timed(waits["faults"], editor.faults, path)
+            timed(waits["its going"], editor.faults, path)
             editor.ask("references", path, text + "\n", **AT_REST["references"])  # waits for the check to end
             for offset in range(start, end, 3):
                 for kind, more in AT_REST.items():
@@ -61,9 +67,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", nargs="?", type=Path, help="a folder (default: the largest bundled game)")
     parser.add_argument("--lines", type=int, default=25, help="how many lines to type")
+    parser.add_argument("--cpu", action="store_true", help="count the server's CPU time, for a busy Linux machine")
     options = parser.parse_args()
     game = (options.game or max((ROOT / "games").iterdir(), key=size_of)).resolve()
-    answers, waits = measure(game, options.lines)
+    answers, waits = measure(game, options.lines, options.cpu)
     print(f"{game.name}, {size_of(game):,} bytes\n{'ms':<22}{'count':>7}{'median':>8}{'99%':>8}{'worst':>8}")
     for kind, times in (answers | waits).items():
         figures = statistics.median(times), sorted(times)[len(times) * 99 // 100], max(times)
