@@ -1,12 +1,14 @@
 """Drives a stage as the window does, with no window."""
 
+import time
+
 from support.processes import wait_until
 from tomlplay.base.paths import user_folder
 from tomlplay.graphics import fonts
 from tomlplay.graphics.canvas import Canvas, Text
 from tomlplay.language.syntax.source import Code
 from tomlplay.player.game_stage import GameStage
-from tomlplay.player.session.sources import PlayOptions
+from tomlplay.player.session.sources import _CLOCK_STEP, PlayOptions
 from tomlplay.runtime.outside_code import evaluate
 from tomlplay.userdata import PlayerSettings
 
@@ -63,6 +65,7 @@ class Desk:
 
     @classmethod
     def playing(cls, game, **order):
+        time.sleep(_CLOCK_STEP)  # or a file that the test has just written counts as saved during the load
         return cls(GameStage(PlayOptions(game, **{"seed": 1, **order}), PlayerSettings(user_folder())))
 
     def __enter__(self):
