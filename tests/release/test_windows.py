@@ -21,6 +21,11 @@ game = { title = "迷宮", size = [320, 240] }
 input.go = "w"
 scenes.play.rules.go = { on = "press(go)", do = ["sound('ui/click.wav')", "quit()"] }
 """
+# `--jobs 64` would need as many runs, and their processes take gigabytes.
+WITH_64_JOBS = (
+    "import sys; from tomlplay.cli import main; from tomlplay.devtools.sim import runs; usual = runs.simulate; "
+    "runs.simulate = lambda load, runners, seeds, jobs: usual(load, runners, seeds, 64); sys.exit(main())"
+)
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +76,8 @@ def test_piped_output_keeps_names_whole(wine, game, tmp_path):
 
 
 def test_sim_takes_more_jobs_than_windows_allows(wine, game, tmp_path):
-    report = wine.run(wine.tomlplay, "sim", game, "--runs", 62, "--jobs", 62, "--ticks", 1, "--json", cwd=tmp_path)
-    assert json.loads(report)["runs"] == 62
+    report = wine.run(wine.python, "-c", WITH_64_JOBS, "sim", game, "--runs", 2, "--ticks", 1, "--json", cwd=tmp_path)
+    assert json.loads(report)["runs"] == 2
 
 
 def answers(window, key):

@@ -12,6 +12,7 @@ PYTHON = "3.12"
 PROGRAMS = {"wine": "wine", "x86_64-w64-mingw32-ld": "binutils-mingw-w64-x86-64"}
 """What it needs, with the Debian or Ubuntu package that has each."""
 _ONLY_ON_WINDOWS = ("colorama", "pefile", "pywin32-ctypes")  # pip reads markers by the system that it runs on
+_HOLDING_DESKTOP = "import ctypes, time; print(ctypes.windll.user32.GetDesktopWindow()); time.sleep(86400)"
 _SLOW = 1800  # seconds for an export
 
 
@@ -25,6 +26,7 @@ class Wine:
     def __init__(self, folder, display):
         self.folder, self._home = folder, folder / "python"
         self.python, self.tomlplay = self._home / "python.exe", self._home / "Scripts" / "tomlplay.exe"
+        self._holder = None
         self.variables = {
             "DISPLAY": display,
             "WINEPREFIX": folder / "prefix",
@@ -47,6 +49,7 @@ class Wine:
         run(sys.executable, "-m", "pip", "download", "--quiet", "--dest", wheels, *target, *wanted)
         pip = (self.python, "-m", "pip", "--isolated", "install", "--quiet", "--no-index", "--no-warn-script-location")
         self.run(*pip, "--find-links", windows_path(wheels), "tomlplay[export]")
+        self.hold_desktop()
 
     def start(self):
         """Wine's services stay until `stop`. If a command had to start them, they would keep its pipes open."""
@@ -54,6 +57,13 @@ class Wine:
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         for command in (["wineserver", "--persistent"], ["wine", "wineboot"]):
             subprocess.run(command, env=environment(self.variables), timeout=_SLOW, check=True, **quiet)
+
+    def hold_desktop(self):
+        """Wine's desktop starts on demand. If PyInstaller started it, it would keep the pipes that `export` reads."""
+        command, quiet = ["wine", self.python, "-u", "-c", _HOLDING_DESKTOP], subprocess.DEVNULL
+        variables = environment(self.variables)
+        self._holder = subprocess.Popen(command, env=variables, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet)
+        assert int(self._holder.stdout.readline())
 
     def _fill_gaps(self):
         """Each step is for something that Wine 8 lacks and Windows has."""
@@ -89,3 +99,5 @@ class Wine:
     def stop(self):
         """Ends the programs of this prefix, and no others."""
         subprocess.run(["wineserver", "--kill"], env=environment(self.variables), check=False)
+        if self._holder:
+            self._holder.communicate()
