@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 
+from support.stages import Desk, edit
 from tomlplay import Fault
 from tomlplay.graphics.canvas import Canvas
 from tomlplay.graphics.checked_canvas import CheckedCanvas
@@ -34,12 +35,12 @@ def painted(line):
         ("canvas.sprites(xs[:3], 0, color=(255, 200, 0))", "0xRRGGBBAA"),
         ("canvas.sprites(xs, xs[:3])", "'x' has 5, 'y' has 3"),
         ("canvas.sprites(np.zeros((2, 2)), 0)", ".ravel()"),
-        ("canvas.sprites(0, 0, image=np.zeros((4, 4, 4)))", "'image' of canvas.sprites"),
+        ("canvas.sprites(0, 0, image=np.zeros((4, 4, 4)))", "for a picture canvas.pixels"),
         ("canvas.sprites(xs, 0, image=xs.astype(int), names=['a.png'])", "there are 1, but go from 0 to 4"),
         ("canvas.sprites(xs, 0, order=xs > 1)", "np.flatnonzero(mask)"),
         ("canvas.sprites(0, 0, colour=1)", "unexpected keyword argument 'colour'"),
         ("canvas.sprites(0, 0, x=1)", "multiple values for argument 'x'"),
-        ("canvas.text(5, 0, 0)", "'text' of canvas.text"),
+        ("canvas.text(5, 0, 0)", "'text' of canvas.text: it takes a str"),
         ("canvas.text('a', xs, 0)", "make a call for each"),
         ("canvas.text('a', 0, 0, align='centre')", "did you mean 'center'?"),
         ("canvas.pixels(xs, 0, 0, 8, 8)", "rows of colours"),
@@ -55,6 +56,16 @@ def test_a_bad_argument_is_a_fault_at_the_painters_line(line, said):
         painted(line)
     assert said in str(caught.value)
     assert line in caught.value.place.excerpt()
+
+
+def test_a_bad_argument_pauses_a_window_until_it_is_mended(tmp_path):
+    (tmp_path / "game.toml").write_text('game.plugins = ["mine.py"]\n[scenes.play]')
+    (tmp_path / "mine.py").write_text(PLUGIN.format("canvas.text('Hello', 0, 0, color=(1, 2, 3))"))
+    with Desk.playing(tmp_path, allow_plugins=True) as desk:
+        desk.frames(2)
+        assert "The game has stopped at a fault" in desk.text and desk["time"] == 0
+        edit(tmp_path / "mine.py", "(1, 2, 3)", "'khaki'")
+        desk.until(lambda: desk.text.startswith("Hello") and desk["time"] > 0)
 
 
 def test_colours_are_spelt_as_in_toml_and_lists_serve_as_arrays():

@@ -140,7 +140,8 @@ def storable(value_type: ValueType, value: Any, world: Scene) -> Stored:
         try:
             x, y = (value, value) if is_one_side else value
         except (TypeError, ValueError):
-            raise TypeError(f"a vector is (x, y), or for many (xs, ys), but this is {value!r:.60}") from None
+            given = f"an array of the shape {value.shape}" if isinstance(value, np.ndarray) else f"{value!r:.60}"
+            raise TypeError(f"a vector is (x, y), or for many (xs, ys), but this is {given}") from None
         return cast(Part, storable(types.NUMBER, x, world)), cast(Part, storable(types.NUMBER, y, world))
     if isinstance(value, Names):
         return value.codes

@@ -24,9 +24,13 @@ _MAY_BE_ANYTHING = {"x", "y", "x1", "y1", "x2", "y2", "moved_x", "moved_y", "wid
 _COLOR_HINT = 'write a name such as "red", "#rrggbb", or a number as 0xRRGGBBAA'
 
 
-def _refusal(wanted: str, value: object, hint: str = "") -> Fault:
+class _WrongClass(Fault):
+    """It says less than other refusals, where an argument may be of several classes."""
+
+
+def _refusal(wanted: str, value: object, hint: str = "", kind: type[Fault] = Fault) -> Fault:
     given = f"an array of {value.dtype} with the shape {value.shape}" if isinstance(value, np.ndarray) else repr(value)
-    return Fault(f"it takes {wanted}, but was given {given:.80}", hint=hint)
+    return kind(f"it takes {wanted}, but was given {given:.80}", hint=hint)
 
 
 def _numbers(value: Any, wanted: str = "a number, or an array of them") -> PerItem:
@@ -34,7 +38,7 @@ def _numbers(value: Any, wanted: str = "a number, or an array of them") -> PerIt
         return typing.cast(float, value)
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" or array.ndim > 1:
-        raise _refusal(wanted, value, "give it one dimension, as with .ravel()" * (array.ndim > 1))
+        raise _refusal(wanted, value, "use .ravel(), or for a picture canvas.pixels" * (array.ndim > 1))
     array = array.view(np.uint8) if array.dtype == bool else array
     return array if array.ndim else array.item()
 
@@ -70,9 +74,7 @@ def _whole(value: Any) -> int:
 
 
 def _indices(value: Any) -> Indices:
-    if not isinstance(array := _numbers(value, "an array of indexes"), np.ndarray) or (
-        array.size and array.dtype.kind not in "iu"
-    ):
+    if (array := np.asarray(value)).ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise _refusal("an array of indexes", value, "np.flatnonzero(mask) gives those of a mask")
     return array.astype(np.intp, copy=False)
 
@@ -132,7 +134,7 @@ def _hashable(value: Any) -> Any:
 def _instance_of(wanted: type) -> _Check:
     def check(value: Any) -> Any:
         if not isinstance(value, wanted):
-            raise _refusal("None" if wanted is type(None) else f"a {wanted.__name__}", value)
+            raise _refusal("None" if wanted is type(None) else f"a {wanted.__name__}", value, kind=_WrongClass)
         return value
 
     return check
@@ -155,7 +157,7 @@ def _either(checks: Sequence[_Check]) -> _Check:
                 return each(value)
             except Fault as fault:
                 refusals.append(fault)
-        raise next((fault for fault in refusals if not fault.message.startswith("it takes a str")), refusals[0])
+        raise next((fault for fault in refusals if not isinstance(fault, _WrongClass)), refusals[0])
 
     return check
 
@@ -163,7 +165,7 @@ def _either(checks: Sequence[_Check]) -> _Check:
 def _sequence_of(item: _Check) -> _Check:
     def check(value: Any) -> Any:
         if isinstance(value, str) or not isinstance(value, Sequence | np.ndarray) or getattr(value, "ndim", 1) != 1:
-            raise _refusal("a list", value)
+            raise _refusal("a list", value, kind=_WrongClass)
         return tuple(map(item, value))
 
     return check
@@ -237,10 +239,10 @@ def _match_lengths(arguments: dict[str, Any], where: str) -> None:
     """An array of one stands for all, as in numpy."""
     arrays = {name: it for name, it in arguments.items() if isinstance(it, np.ndarray) and it.ndim == 1}
     arrays.pop("order", None)
-    if len(lengths := {len(array): name for name, array in reversed(arrays.items())}) < 2:
+    if len(lengths := set(map(len, arrays.values()))) < 2:
         return
-    if len(lengths.keys() - {1}) > 1:
-        listed = ", ".join(f"'{name}' has {length}" for length, name in reversed(lengths.items()))
+    if len(lengths - {1}) > 1:
+        listed = ", ".join(f"'{name}' has {len(array)}" for name, array in arrays.items())
         raise Fault(f"the arrays of {where} must have one length, but {listed}")
     arguments |= {name: np.broadcast_to(it, sum(lengths) - 1) for name, it in arrays.items() if len(it) == 1}
 

@@ -144,7 +144,7 @@ class Lettering:
         # A sprite's scale may change each frame, so letters are drawn only at doublings of their plain size.
         em = min(words.size * pixels * 2 ** math.ceil(math.log2(zoom / pixels)), _LARGEST)
         size, texels = round(em * 4) / 4, em / words.size
-        rim, height = round(min(words.outline * texels, _LARGEST) * 4) / 4, LINE_HEIGHT * words.size
+        rim, height = round(min(words.outline * texels, _LARGEST / 2) * 4) / 4, LINE_HEIGHT * words.size
         top = words.y - len(words.lines) * height / 2 + font.baseline * words.size
         flags = PIXELATED * is_crisp(font.main, words.size * zoom)
         for color, stroke in [(BLACK, rim)] * bool(rim) + [(packed(words.color), 0)]:

@@ -85,7 +85,7 @@ def follow(world: World, leaders: Group, to_x: Floats, to_y: Floats) -> None:
     record = world.resource(TrailParts)
     start, end = record.span(leaders.ids)
     counts = end - start
-    left_x, left_y = leaders.view(Position).value
+    left_x, left_y = (axis.copy() for axis in leaders.view(Position).value)
     if counts.any():
         last = counts.cumsum()[counts > 0] - 1
         first = last + 1 - counts[counts > 0]
