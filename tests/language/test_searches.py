@@ -1,5 +1,6 @@
 """An index changes how many pairs a search tries, and nothing else."""
 
+import gc
 from collections import Counter
 
 import pytest
@@ -8,8 +9,10 @@ from support import searches
 from support.backends import force, force_indexes
 from support.comparing import compare_with_naive, history
 from support.games import column, fault_within, rule, said
+from tomlplay.base.allocator import without_collecting
 from tomlplay.base.limits import Limits
 from tomlplay.devtools.observers.searches import searches_in
+from tomlplay.language.backends.live.index import LiveIndex
 from tomlplay.testing import load, play
 
 CROWD = """
@@ -142,6 +145,14 @@ def test_a_search_in_a_turn_or_a_sort_tries_few_pairs_and_gives_what_trying_all_
 )
 def test_links_are_walked_inside_a_loop_and_while_they_change(keys):
     assert play(CROWD + rule(**keys), limits=Limits(pairs=36_000, steps=300_000)).step()["total"] == 1160
+
+
+def test_a_turn_frees_its_index_when_it_ends():
+    game = play(CROWD + rule(each="me=foe", do="me.position.x += count(x for x in foe if near(x, me))")).step()
+    gc.collect()
+    with without_collecting():
+        game.step()
+        assert not any(type(each) is LiveIndex for each in gc.get_objects())
 
 
 def test_the_tests_that_open_a_rule_narrow_its_each():

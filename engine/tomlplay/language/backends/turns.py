@@ -48,6 +48,7 @@ _SUSPENDING = Channel(lambda world, changes: None)
 
 class Turn:
     __slots__ = (
+        "__weakref__",
         "_in_line",
         "_suspended",
         "calls",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from heapq import merge
@@ -69,7 +70,8 @@ def _bracket(value: float) -> Bracket:
 
 class LiveIndex:
     def __init__(self, turn: Turn, family: Family, plan: LivePlan, readers: Readers) -> None:
-        self._turn, self._family, self._plan, self._storage = turn, family, plan, turn.world.internal.storage
+        self._turn: Turn = weakref.proxy(turn)  # which holds the index, so that both are freed when it ends
+        self._family, self._plan, self._storage = family, plan, turn.world.internal.storage
         self._read_lane, self._read_member = readers.lane, readers.member
         self._tight = plan.tight[Side.LANE]
         self._turnover, self._stale = Turnover(turn.world, family), turn.watch(plan.watched)
