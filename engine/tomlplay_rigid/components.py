@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from tomlplay import Color, Component, Flag, Number, Settings, Vector, Velocity
+from tomlplay import Color, Component, Fault, Flag, Number, Settings, Vector, Velocity
 from tomlplay.checks import GamePlan
 from tomlplay.components import Collider
 from tomlplay.fields import HIDDEN, Between, Choice, Reference, Shared
@@ -48,6 +48,10 @@ class Rigid(Component):
     def check_key(cls, key: str, given: Mapping[type, Mapping[str, Any]], game: GamePlan) -> None:
         if key in SHAPE_KEYS:
             pieces_of({name: given[Rigid].get(name) for name in SHAPE_KEYS[: SHAPE_KEYS.index(key) + 1]})
+        elif key == "collider.size":
+            for side in given[Collider]["size"] or ():
+                if not limits.SIZE.low <= side <= limits.SIZE.high:
+                    raise Fault(limits.out_of_bounds("a rigid body's collider.size", side, limits.SIZE))
 
 
 class Joint(Component):

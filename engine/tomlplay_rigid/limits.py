@@ -33,10 +33,11 @@ class EntityFault(Fault):
         self.entity = entity
 
 
+def out_of_bounds(name: str, value: float, bounds: Between) -> str:
+    return f"{name} must be from {bounds.low:,.13g} to {bounds.high:,.13g}, but is {value:,.13g}"
+
+
 def require(ids: Ints, name: str, values: Floats, bounds: Between) -> None:
     """`values` has one number, or one row of them, for each id."""
     if len(wrong := np.argwhere(~((values >= bounds.low) & (values <= bounds.high)))):
-        message = (
-            f"{name} must be from {bounds.low:,.13g} to {bounds.high:,.13g}, but is {values[tuple(wrong[0])]:,.13g}"
-        )
-        raise EntityFault(int(ids[wrong[0, 0]]), message)
+        raise EntityFault(int(ids[wrong[0, 0]]), out_of_bounds(name, values[tuple(wrong[0])], bounds))

@@ -55,9 +55,7 @@ def setup_of(world: World) -> Setup:
     )
     for name, value, bounds in ("steps", steps, limits.STEPS), ("iterations", iterations, limits.ITERATIONS):
         if given and not bounds.low <= value <= bounds.high:
-            raise given.fault(
-                f"physics.{name} must be from {bounds.low:,.13g} to {bounds.high:,.13g}, but is {value:,.13g}", name
-            )
+            raise given.fault(limits.out_of_bounds(f"physics.{name}", value, bounds), name)
     width, height = (min(side, limits.POSITION.high) for side in (world.width, world.height))
     return Setup(world.dt, math.ceil(steps / world.game.tick_rate), round(iterations), width, height)
 

@@ -9,6 +9,7 @@ from support import ROOT
 from support.games import fault_within, only_error, pointed_at, said
 from support.processes import cli_here
 from support.rigid import YARD
+from tomlplay.testing import faults
 from tomlplay_rigid.polygons import area, convex_pieces
 
 
@@ -48,6 +49,14 @@ def test_a_bad_key_is_refused_at_its_line(line, message):
 def test_a_bad_value_from_a_rule_is_a_fault_at_the_prefab(do, prefab, message):
     fault = fault_within(f"{YARD}[scenes.play.rules.odd]\non = 'tick'\ndo = {json.dumps(do.split('; '))}", 2)
     assert message in fault.message and f"[prefabs.{prefab}]" in fault.place.excerpt()
+
+
+@pytest.mark.parametrize("size", ["0", "[30, 0.01]", "2e6"])
+def test_a_size_that_only_a_rigid_body_cannot_have_is_refused_at_its_line(size):
+    game = f"{YARD}[prefabs.odd]\ncollider.size = {size}\n"
+    assert not [fault for fault in faults(game) if fault.severity == "error"]
+    fault = only_error(f"{game}rigid = {{}}")
+    assert "a rigid body's collider.size must be from 0.1 to 1,000,000" in fault.message and pointed_at(fault) == size
 
 
 def test_a_plain_body_cannot_be_rigid_too():

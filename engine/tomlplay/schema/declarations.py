@@ -295,7 +295,10 @@ class Component(Declaration):
 
     @classmethod
     def check_key(cls, key: str, given: Mapping[type, Mapping[str, Any]], game: Any) -> None:
-        """The same for one key that is written, at which the fault then points. `given` has each component's keys."""
+        """The same for one key that is written, at which the fault then points. `given` has each component's keys.
+
+        It is also called for the keys of the components that this one `requires`, named as in "collider.size".
+        """
 
 
 @dataclass

@@ -208,10 +208,10 @@ class Prefabs:
         for whole, keys in given.items():
             for key in keys:
                 self.game.note_set(keys_of(whole)[key], family)
-                if issubclass(whole, Component) and not report.count:
+                if not report.count:
                     entry = table[self._names[whole]]
                     with report.catching((entry.find(key) or entry).place):
-                        whole.check_key(key, given, self.game)
+                        self._check_key(whole, key, given)
         own = self._var_values(scope, prefab, table)
         report.raise_if_failed()
         if report.count:
@@ -220,6 +220,13 @@ class Prefabs:
             template := _template(scope, prefab, Layout(frozenset(components), frozenset(own)), values | own, node)
         )
         return TemplateUnit(template, scope.unit)
+
+    def _check_key(self, holder: type, key: str, given: dict[type, dict[str, Any]]) -> None:
+        for component in (each for each in given if issubclass(each, Component)):
+            if component is holder:
+                component.check_key(key, given, self.game)
+            elif holder in requirements(component):
+                component.check_key(f"{self._names[holder]}.{key}", given, self.game)
 
     def _var_values(self, scope: Scope, prefab: str, table: dict[str, Node]) -> dict[Field, Checked]:
         values, declared = {}, self.declared[prefab]
