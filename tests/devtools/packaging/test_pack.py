@@ -160,6 +160,20 @@ def test_an_export_that_fails_at_its_last_step_leaves_the_earlier_one(monkeypatc
     assert Path("dist/source/source").read_text() == "['vars.n=2']" and len(list(Path("dist").iterdir())) == 1
 
 
+def test_a_full_disk_is_named_as_the_cause_and_leaves_nothing_behind(monkeypatch):
+    before = set(Path().iterdir())
+    monkeypatch.setattr(ZipFile, "writestr", Mock(side_effect=OSError(28, "No space left on device")))
+    status, printed = call("pack", "source")
+    assert status == 1 and printed.endswith("cannot make 'source.zip': no space left on device\n")
+    assert set(Path().iterdir()) == before
+
+
+def test_new_takes_a_folder_that_a_file_manager_has_only_looked_at():
+    Path("fresh").mkdir()
+    Path("fresh/.DS_Store").write_bytes(b"")
+    assert call("new", "fresh")[0] == 0 and Path("fresh/game.toml").is_file()
+
+
 def test_it_takes_the_maps_that_data_names_and_refuses_a_missing_one():
     game = 'vars.n = 0\ndata.maps = ["a.txt", "b.txt"]\nscenes.play.tilemap.file = "{maps[n]}"'
     for name, text in {"lone.toml": game, "a.txt": "."}.items():

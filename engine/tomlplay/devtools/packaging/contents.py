@@ -3,9 +3,8 @@
 import os
 import posixpath
 import re
-import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
@@ -34,7 +33,6 @@ _CLUTTER = re.compile(
     r"(?i).*(~|\.(bak\d*|backup|old|orig|rej|sw[a-p]|te?mp|autosave|pyc|blend\d+))|#.*#|~\$.*|thumbs\.db|desktop\.ini"
 )
 """What editors and file managers leave beside the files that they open."""
-_VIEW_SETTINGS = re.compile(r"(?i)\.ds_store|\._.+|\.directory|thumbs\.db|desktop\.ini")
 _FILE_NAME = re.compile(
     r"""(?i)[^'"\0-\x1f]{1,200}\.(?:png|jpe?g|gif|bmp|webp|ase|aseprite|json|xml|wav|ogg|mp3|flac|t[ms][xj]|ldtk"""
     r"""|[ot]tf|ttc)(?=$|['"])"""
@@ -86,36 +84,6 @@ def check_copy(copy: Path, original: Loaded) -> None:
         load_game(copy, limits=original.plan.limits, consent=lambda path, digest: path.read_bytes() in known)
     except Fault as fault:
         raise Fault(f"a copy of this game would not load: {fault.message}", fault.place, fault.hint) from None
-
-
-def read(item: Path | bytes) -> bytes:
-    return item.read_bytes() if isinstance(item, Path) else item
-
-
-def write_folder(contents: Mapping[str, Path | bytes], folder: Path) -> None:
-    for name, item in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("xb") as file:
-            file.write(read(item))
-
-
-def is_file_managers(path: Path) -> bool:
-    """Whether it is what a file manager leaves in a folder that was merely looked at."""
-    return bool(_VIEW_SETTINGS.fullmatch(path.name)) and path.is_file()
-
-
-def put_in_place(made: Path, folder: Path) -> None:
-    """An earlier export is removed only once the new one has its name."""
-    earlier = folder.absolute().with_name(f"{folder.absolute().name}-earlier-{os.urandom(3).hex()}")
-    try:
-        if folder.exists():
-            folder.rename(earlier)
-        made.rename(folder)
-    except BaseException:
-        if earlier.exists():
-            earlier.rename(folder)
-        raise
-    shutil.rmtree(earlier, ignore_errors=True)
 
 
 def _own_files(merged: Merged, main: Path) -> Contents:

@@ -15,7 +15,8 @@ from pathlib import Path
 import tomlplay
 from tomlplay.base.faults import Fault
 from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import check_copy, contents_of, is_file_managers, put_in_place, write_folder
+from tomlplay.devtools.packaging.contents import check_copy, contents_of
+from tomlplay.devtools.packaging.writing import is_file_managers, making, put_in_place, write_folder
 from tomlplay.media.icons import find_icon, square_icon
 from tomlplay.runtime.load import Loaded
 from tomlplay.runtime.plugins.finding import installed_plugins, needs_of_extras
@@ -45,7 +46,7 @@ def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
         raise Fault("export needs PyInstaller, which comes with tomlplay's `export` extra", hint=hint)
     name = loaded.merged.name
     program = re.sub(r"[^\w-]+", "-", name).strip("-_") or "game"
-    try:
+    with making(f"'{folder}'"):
         _refuse_to_replace(folder, program)
         starting()
         folder.absolute().parent.mkdir(parents=True, exist_ok=True)
@@ -59,8 +60,6 @@ def export(loaded: Loaded, folder: Path, starting: Callable[[], None]) -> Path:
                 _freeze(loaded, program, Path(work), Path(beside))
                 _refuse_to_replace(folder, program)  # again, since freezing takes a minute
                 put_in_place(Path(beside, program), folder)
-    except OSError as error:
-        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
     return folder / (program + {"win32": ".exe", "darwin": ".app"}.get(sys.platform, ""))
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from tomlplay.base.faults import Fault, Source, printable
 from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import MAIN, Contents, contents_of, read, write_folder
+from tomlplay.devtools.packaging.contents import MAIN, Contents, contents_of
 from tomlplay.devtools.packaging.moddables import Moddables
+from tomlplay.devtools.packaging.writing import is_file_managers, making, read, write_folder
 from tomlplay.devtools.show import dotted, literal
 from tomlplay.loading.files.languages import is_language_file
 from tomlplay.loading.files.toml import parse_toml
@@ -81,9 +82,9 @@ def new_plugin(name: str) -> Contents:
 
 def create(folder: Path, contents: Contents) -> None:
     """Fill a new or empty folder. If that fails halfway, a folder that was not there is taken away again."""
-    try:
+    with making(f"'{folder}'"):
         existed = folder.exists()
-        if existed and (not folder.is_dir() or any(folder.iterdir())):
+        if existed and (not folder.is_dir() or not all(map(is_file_managers, folder.iterdir()))):
             raise Fault(f"'{folder}' is already there", hint="choose another name; nothing was changed")
         folder.mkdir(parents=True, exist_ok=existed)
         try:
@@ -92,8 +93,6 @@ def create(folder: Path, contents: Contents) -> None:
             if not existed:
                 shutil.rmtree(folder, ignore_errors=True)
             raise
-    except OSError as error:
-        raise Fault(f"cannot make '{folder}': {error.strerror}") from None
 
 
 def _template(name: str) -> Contents:

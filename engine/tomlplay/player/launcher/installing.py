@@ -13,8 +13,9 @@ from pathlib import Path
 from tomlplay.base.faults import Fault, cause_of
 from tomlplay.base.limits import Limits
 from tomlplay.base.paths import user_folder
-from tomlplay.devtools.packaging.contents import Contents, read, write_folder
+from tomlplay.devtools.packaging.contents import Contents
 from tomlplay.devtools.packaging.templates import with_mods_for
+from tomlplay.devtools.packaging.writing import read, write_folder
 from tomlplay.loading.files.archives import CLUTTER, MAX_MEMBERS, shown_path, unpack
 from tomlplay.loading.files.folders import MAIN_FILES, same_name
 from tomlplay.loading.files.sandbox import names_in, real_path

@@ -8,9 +8,9 @@ import re
 import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from tomlplay.base.faults import Fault
+from tomlplay.devtools.packaging.writing import write_zip
 
 MAIN = "mod.toml"
 LONGEST_LINK = 32_000
@@ -51,10 +51,7 @@ class SharedMod(NamedTuple):
         name = f"{self.game}-{words or 'mod'}"  # never just mod or game, which stand for their folders
         if len(self.files) == 1:
             return f"{name}.toml", self.files[MAIN].encode()
-        with ZipFile(content := io.BytesIO(), "w") as zipped:
-            for path, text in self.files.items():
-                (member := ZipInfo(path)).external_attr = 0o644 << 16
-                zipped.writestr(member, text, ZIP_DEFLATED)
+        write_zip({path: text.encode() for path, text in self.files.items()}, content := io.BytesIO())
         return f"{name}.zip", content.getvalue()
 
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from tomlplay.devtools.packaging.contents import write_folder
 from tomlplay.devtools.packaging.web.bundles import Files, under
 from tomlplay.devtools.packaging.web.editor_pins import CODEMIRROR, MODULES, USUAL_MODULE
 from tomlplay.devtools.packaging.web.fetching import cached, digest_of, npm_files
 from tomlplay.devtools.packaging.web.runtime import PACKAGE, licence_text
+from tomlplay.devtools.packaging.writing import write_folder
 
 _OWN = PACKAGE / "frontends" / "web" / "editor"
 _LICENCES = "codemirror.txt"

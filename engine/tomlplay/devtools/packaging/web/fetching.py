@@ -13,6 +13,7 @@ import venv
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import IO
 from zipfile import ZipFile
 
 from tomlplay.base.faults import Fault
@@ -101,7 +102,7 @@ def web_wheel(name: str, version: str) -> Path:
     return next(cached(f"wheel-{digest_of(name, version, PLATFORM)}", fetch).glob("*.whl"))
 
 
-def zipped_files(archive: Path) -> Files:
+def zipped_files(archive: Path | IO[bytes]) -> Files:
     with ZipFile(archive) as files:
         return {name: files.read(name) for name in files.namelist() if not name.endswith("/")}
 

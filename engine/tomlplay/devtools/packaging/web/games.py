@@ -10,8 +10,9 @@ from pathlib import Path
 from tomlplay.base.faults import Fault, Report
 from tomlplay.base.limits import Limits
 from tomlplay.base.paths import BUNDLED
-from tomlplay.devtools.packaging.contents import check_copy, contents_of, read, write_folder
+from tomlplay.devtools.packaging.contents import check_copy, contents_of
 from tomlplay.devtools.packaging.web.bundles import Files, under
+from tomlplay.devtools.packaging.writing import read, write_folder
 from tomlplay.loading.files.folders import installed_mods
 from tomlplay.loading.files.sandbox import real_path
 from tomlplay.loading.merging.mods import load_tree

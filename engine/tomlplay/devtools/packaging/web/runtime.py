@@ -21,6 +21,7 @@ from tomlplay.devtools.packaging.web.fetching import (
     zipped_files,
 )
 from tomlplay.devtools.packaging.web.pins import PYODIDE, SITE_PACKAGES, STANDARD_LIBRARY, WHEELS
+from tomlplay.devtools.packaging.writing import write_folder
 from tomlplay.graphics.text.typefaces import BUILT_IN
 from tomlplay.userdata import write_atomically
 
@@ -49,8 +50,7 @@ def runtime_folder(starting: Callable[[], object] = lambda: None) -> Path:
 def _make_runtime(starting: Callable[[], object], folder: Path) -> None:
     starting()
     pyodide = npm_files(PYODIDE)
-    with ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as zipped:
-        standard = {name: zipped.read(name) for name in zipped.namelist() if not name.endswith("/")}
+    standard = zipped_files(io.BytesIO(pyodide["python_stdlib.zip"]))
     python = Path(sysconfig.get_path("stdlib"), "LICENSE.txt")
     notice = _PYODIDE_NOTICE.format(version=PYODIDE.version).encode()
     licences = {"pyodide.txt": notice + (python.read_bytes() if python.is_file() else b"")}
@@ -69,9 +69,7 @@ def _make_runtime(starting: Callable[[], object], folder: Path) -> None:
     lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
     modules = sorted({path.partition("/")[0].removesuffix(".py") for path in (*standard, *packages)})
     about = {"lock.json": json.dumps(lock).encode(), "modules.json": json.dumps(modules).encode()}
-    for path, content in (under("served", served) | under("licences", licences) | about).items():
-        (folder / path).parent.mkdir(exist_ok=True)
-        (folder / path).write_bytes(content)
+    write_folder(under("served", served) | under("licences", licences) | about, folder)
 
 
 def _is_used(path: str) -> bool:

@@ -7,11 +7,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from string import Template
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
 
 from tomlplay.base.faults import Fault
 from tomlplay.base.limits import Limits
-from tomlplay.devtools.packaging.contents import is_file_managers, put_in_place, write_folder
 from tomlplay.devtools.packaging.web.bundles import Files, bundled, under
 from tomlplay.devtools.packaging.web.editor import editor_files
 from tomlplay.devtools.packaging.web.fetching import digest_of
@@ -19,6 +17,14 @@ from tomlplay.devtools.packaging.web.games import all_games, one_game
 from tomlplay.devtools.packaging.web.pins import SITE_PACKAGES, STANDARD_LIBRARY
 from tomlplay.devtools.packaging.web.plugins import PluginPackages, refuse_own_extras
 from tomlplay.devtools.packaging.web.runtime import ENGINE_HOME, PACKAGE, engine_bundle, licence_text, runtime_folder
+from tomlplay.devtools.packaging.writing import (
+    is_file_managers,
+    is_marked_zip,
+    making,
+    put_in_place,
+    write_folder,
+    write_zip,
+)
 from tomlplay.loading.merging.identity import game_texts
 from tomlplay.media.icons import ICON, OWN_ICON, find_icon
 from tomlplay.runtime.load import Loaded
@@ -35,7 +41,7 @@ def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], objec
     """With no game, those of the launcher with every bundled one. A name changes with its content, for caches' sake."""
     if loaded:
         refuse_own_extras(loaded)
-    try:
+    with making("the page"):
         runtime = runtime_folder(lambda: say("Fetching and preparing Python for the web; this is done only once..."))
         editor, editing = editor_files(lambda: say("Fetching the editor, also only once...")) if editable else ("", {})
         packages = PluginPackages(loaded, runtime).files if loaded else {}
@@ -46,8 +52,6 @@ def site_files(loaded: Loaded | None, limits: Limits, say: Callable[[str], objec
         static = _files_in(_STATIC) | {ICON: (find_icon(loaded.plan.find_asset) if loaded else OWN_ICON).read_bytes()}
         served, licences = _files_in(runtime / "served"), _files_in(runtime / "licences")
         lock = json.loads((runtime / "lock.json").read_bytes())
-    except OSError as error:
-        raise Fault(f"cannot make the page: {error.strerror}: {error.filename}") from None
     template = Template(static.pop("index.html").decode())
     page, python = f"page-{digest_of(*static.values())}", f"python-{digest_of(*served.values())}"
     downloads = {f"{name}-{digest_of(content)}.bin": content for name, content in bundles.items()}
@@ -97,38 +101,23 @@ def zip_beside(folder: Path) -> Path:
 def check_replaceable(folder: Path) -> None:
     """Raise a fault unless the folder and its zip are missing, empty or an earlier export's."""
     hint, archive = "choose another folder with --output", zip_beside(folder)
-    try:
+    with making(f"'{folder}'"):
         listed = (folder / _LISTING).read_text("utf-8", "replace").splitlines() if (folder / _LISTING).is_file() else []
         files = (path for path in folder.rglob("*") if not (path.is_dir() or is_file_managers(path)))
         if folder.is_file() or {path.relative_to(folder).as_posix() for path in files} - set(listed):
             raise Fault(f"'{folder}' holds files that no export made", hint=hint)
-        if archive.exists() and not _is_ours(archive):
+        if archive.exists() and not is_marked_zip(archive, _MARK):
             raise Fault(f"'{archive}' is already there, and no export made it", hint=hint)
-    except OSError as error:
-        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
-
-
-def _is_ours(archive: Path) -> bool:
-    if not archive.is_file() or not is_zipfile(archive):
-        return False
-    with ZipFile(archive) as zipped:
-        return zipped.comment == _MARK
 
 
 def write_site(files: Files, folder: Path) -> None:
     """The zip has index.html at its top, as itch.io wants it."""
     check_replaceable(folder)
     archive, folder = zip_beside(folder), folder.resolve()
-    try:
+    with making(f"'{folder}'"):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.parent) as beside:
             write_folder(files, Path(beside, "site"))
-            with ZipFile(draft := Path(beside, "site.zip"), "w") as zipped:
-                zipped.comment = _MARK
-                for path, content in sorted(files.items()):
-                    (member := ZipInfo(path)).external_attr = 0o644 << 16
-                    zipped.writestr(member, content, ZIP_STORED if path.endswith(".bin") else ZIP_DEFLATED)
+            write_zip(files, draft := Path(beside, "site.zip"), _MARK, stored=(".bin",))
             put_in_place(Path(beside, "site"), folder)
             draft.replace(archive)
-    except OSError as error:
-        raise Fault(f"cannot make '{folder}': {error.strerror}: {error.filename}") from None
