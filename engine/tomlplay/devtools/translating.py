@@ -11,6 +11,7 @@ import tomli_w
 
 from tomlplay.base.faults import Fault, Report, cause_of, is_shared
 from tomlplay.devtools.packaging.templates import create
+from tomlplay.devtools.show import literal
 from tomlplay.loading.files.languages import FOLDER, code_of_file, files_in_languages
 from tomlplay.loading.files.tree import STRING, Node
 from tomlplay.loading.merging.mods import Merged
@@ -120,8 +121,7 @@ def _sections(texts: Mapping[str, ShownText], ready: Mapping[str, str]) -> Itera
 
 
 def _line(key: str, translation: str) -> str:
-    quoted = [tomli_w.dumps({"_": text}).removeprefix("_ = ").rstrip("\n") for text in (key, translation)]
-    return " = ".join(quoted) + "\n"
+    return f"{literal(key)} = {literal(translation)}\n"
 
 
 def _write(path: Path, text: str) -> None:

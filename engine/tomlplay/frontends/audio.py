@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sized
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-from tomlplay.base.faults import Fault
+from tomlplay.base.faults import Fault, cause_of
 from tomlplay.frontends.stage import Sound
 from tomlplay.media.images import AssetBudget
 from tomlplay.userdata import PlayerSettings
@@ -37,6 +37,15 @@ class Speaker(Protocol[_Samples]):
     def play(self, samples: _Samples, volume: float, pitch: float) -> Voice: ...
 
     def loop(self, path: Path, budget: AssetBudget, volume: float, pitch: float) -> Voice: ...
+
+
+def read_sound(path: Path, budget: AssetBudget) -> bytes:
+    """The file as it is, for a `Speaker` to decode."""
+    try:
+        budget.claim(path, path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise Fault(f"cannot read the sound '{path.name}': {cause_of(error)}") from None
 
 
 class Audio(Generic[_Samples]):

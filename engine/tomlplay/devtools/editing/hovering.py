@@ -152,7 +152,7 @@ def hover_by_name(model: Model, file: File, token: Token, cursor: Cursor, base: 
         and (call := signature_at(model, keys, cursor))
     ):
         return Hover(where, call.signature.label, call.signature.about)
-    scenes = frozenset(model.heirs(*keys[:2]) if keys[:1] == ("scenes",) and keys[1:] else model.scenes)
+    scenes = frozenset(model.scenes_running(keys))
     symbols = Symbol("var", name, GAME), Symbol("var", name, scenes), Symbol("prefab", name)
     found = next((symbol for symbol in symbols if defining_keys(model, symbol)), None)
     if found is None and cursor.code[end : end + 1] == "(":

@@ -124,7 +124,7 @@ class Index:
         keys = shapes.edited_keys(token.keys) if token else ()
         if where.file.text[where.end : where.end + 1] == "=" and keys[:1] == ("scenes",):
             return symbol  # goto(room, door=0) is about another scene than its own
-        scenes = self.model.heirs(*keys[:2]) if keys[:1] == ("scenes",) and keys[1:] else self.model.scenes
+        scenes = self.model.scenes_running(keys)
         having = (scene for scene in scenes if self.model.declaration(("scenes", scene), symbol.name))
         return symbol._replace(owners=symbol.owners.union(having))
 

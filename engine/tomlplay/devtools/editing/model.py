@@ -74,6 +74,10 @@ class Model:
             found += [child for child in self._children.get((table, parent), ()) if child not in found]
         return found
 
+    def scenes_running(self, keys: KeyPath) -> list[str]:
+        """Those in which the code under some keys can run."""
+        return self.heirs(*keys[:2]) if keys[:1] == ("scenes",) and keys[1:] else list(self.scenes)
+
     @cached_property
     def _children(self) -> dict[tuple[str, str], list[str]]:
         children: dict[tuple[str, str], list[str]] = {}

@@ -44,7 +44,7 @@ class Cursor:
         opened = open_at_end(string[:index], is_template=True)
         if len(opened) < 2:
             return None
-        start = end = opened[1].argument_start = opened[1].start + 1
+        start = end = opened[1].start + 1
         depth = 0
         for lexeme in lex(string[start - 1 :], is_template=True):
             depth += (lexeme.kind == "open") - (lexeme.kind == "close")

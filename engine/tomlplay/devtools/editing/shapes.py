@@ -9,8 +9,7 @@ from tomlplay.devtools.reference.schema import INCLUDE, MOD, flowed, summary
 from tomlplay.ecs.registry import Lifetime, Registry
 from tomlplay.loading.checking import shapes
 from tomlplay.loading.merging.mod_headers import MOD_KEYS
-from tomlplay.runtime.scripts.reading import _STEP_KEYS as STEP_KEYS
-from tomlplay.runtime.scripts.reading import _TOP_KEYS as TOP_KEYS
+from tomlplay.runtime.scripts.reading import STEP_KEYS, TOP_KEYS
 from tomlplay.schema import types
 from tomlplay.schema.declarations import Field, bare_field, keys_of, whole_of
 from tomlplay.schema.types import Symbol, ValueType

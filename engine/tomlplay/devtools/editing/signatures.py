@@ -40,8 +40,7 @@ def _own(model: Model, owners: list[KeyPath], name: str) -> Signature | None:
 
 
 def signature_by_name(model: Model, keys: KeyPath, name: str) -> Signature | None:
-    scenes = model.heirs(*keys[:2]) if keys[:1] == ("scenes",) and keys[1:] else model.scenes
-    own = _own(model, [(), *(("scenes", scene) for scene in scenes)], name)
+    own = _own(model, [(), *(("scenes", scene) for scene in model.scenes_running(keys))], name)
     return own or builtins.functions(model.game.app).get(name)
 
 

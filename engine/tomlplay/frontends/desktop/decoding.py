@@ -8,6 +8,7 @@ import miniaudio
 from pyglet.media.codecs.base import AudioData, AudioFormat, StaticMemorySource, StreamingSource
 
 from tomlplay.base.faults import Fault
+from tomlplay.frontends.audio import read_sound
 from tomlplay.media.images import AssetBudget
 
 _FORMAT = AudioFormat(channels=2, sample_size=16, sample_rate=44100)  # what miniaudio converts everything to
@@ -19,7 +20,7 @@ def load_sound(path: Path, budget: AssetBudget) -> bytes:
     samples = io.BytesIO()  # unlike a bytearray, it becomes bytes without a copy
     try:
         budget.claim(path, _promised_size(path))
-        for piece in _pieces(_read(path, budget), path):
+        for piece in _pieces(read_sound(path, budget), path):
             budget.claim(path, samples.tell() + len(piece))
             samples.write(piece)
     except Fault:
@@ -51,7 +52,7 @@ class Loop(StreamingSource):
 
     def __init__(self, path: Path, budget: AssetBudget) -> None:
         self.audio_format = _FORMAT  # type: ignore[assignment]
-        self._path, self._file = path, _read(path, budget)
+        self._path, self._file = path, read_sound(path, budget)
         self._rest = _pieces(self._file, path)
         self._ready = bytearray(next(self._rest, b""))
 
@@ -74,14 +75,6 @@ class Loop(StreamingSource):
         samples = bytes(self._ready[:num_bytes])
         del self._ready[:num_bytes]
         return AudioData(samples, len(samples))
-
-
-def _read(path: Path, budget: AssetBudget) -> bytes:
-    try:
-        budget.claim(path, path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise Fault(f"cannot read the sound '{path.name}': {error.strerror}") from None
 
 
 def _pieces(file: bytes, path: Path) -> Iterator[bytes]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tomlplay.base.faults import Fault, cause_of
+from tomlplay.base.faults import Fault
+from tomlplay.frontends.audio import read_sound
 from tomlplay.frontends.web.page import Mixer, Voice
 from tomlplay.media.images import AssetBudget
 
@@ -23,11 +24,7 @@ class WebSpeaker:
         self._mixer, self._report = mixer, report
 
     def load(self, path: Path, budget: AssetBudget) -> _Samples:
-        try:
-            content = path.read_bytes()
-        except OSError as error:
-            raise Fault(f"cannot read the sound '{path.name}': {cause_of(error)}") from None
-        budget.claim(path, len(content))
+        content = read_sound(path, budget)
 
         def done(size: int) -> bool:
             try:

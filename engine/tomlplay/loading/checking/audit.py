@@ -10,7 +10,7 @@ from pathlib import Path
 from string import digits
 from typing import Any, TypeVar
 
-from tomlplay.base.faults import Fault, Faults, Place, Report, Reported, closest, did_you_mean
+from tomlplay.base.faults import Fault, Place, Report, Reported, closest, did_you_mean, faults_in
 from tomlplay.ecs.texts import Assigned, SpawnedWith
 from tomlplay.language.analysis.constants import CallSite, Doubt, Flow, Known, Literal, Site, Solver, Stored, Use
 from tomlplay.language.analysis.tracing import trace_spawn, trace_units
@@ -223,7 +223,7 @@ class Audit:
         return kept_away and (is_blank or found.value in self._compared)
 
     def _report(self, site: Site, found: Known, fault: Fault, *, sure: bool) -> None:
-        for each in fault.faults if isinstance(fault, Faults) else [fault]:
+        for each in faults_in(fault):
             each.severity = each.severity if sure else "warning"
             each.at(found.place or site.place)
             if each.place and (each.place.source, each.place.line) != (site.place.source, site.place.line):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from tomlplay.base.faults import Fault, Faults, errors_in
+from tomlplay.base.faults import Fault, errors_in, faults_in
 from tomlplay.devtools.editing.files import Range, as_read
 from tomlplay.devtools.editing.problems import Problem, file_of, problem_at
 from tomlplay.devtools.editing.projects import Project
@@ -61,7 +61,7 @@ class Editor:
             self._sources.apply()
             self._refused = []
         except Fault as fault:
-            self._refused = fault.faults if isinstance(fault, Faults) else [fault]
+            self._refused = faults_in(fault)
 
     def check(self) -> None:
         """Slower than `apply`. It finds more faults, and brings completion and hover up to date."""

@@ -32,7 +32,7 @@ _CHECKS: tuple[CueKind, ...] = ("expect", "scene", "shows", "hash")
 _BY_HAND = ("console", "move", "restart")
 _TABLES = ("bindings", "stored")
 _PACKED = ("snapshot", "rules", "languages")
-_TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", *_PACKED, *_TABLES)
+TOP_KEYS = ("steps", "seed", "ticks", "mods", "set", "format", "game", "started", *_PACKED, *_TABLES)
 _COMPANIONS = {
     "ticks": ("hold", "wait_until"),
     "amount": ("axis",),
@@ -43,7 +43,7 @@ _COMPANIONS = {
     "until": ("every",),
 }
 _FIRST_IN_STEP = ("wait_until", "point")  # the pointer moves before a button goes down
-_STEP_KEYS = ("tick", "wait_until", *_INPUTS, "do", *_BY_HAND, *_CHECKS, "every", *_COMPANIONS)
+STEP_KEYS = ("tick", "wait_until", *_INPUTS, "do", *_BY_HAND, *_CHECKS, "every", *_COMPANIONS)
 
 DataPath: TypeAlias = tuple[str | int, ...]
 """The keys and list indexes that lead to a value in the file."""
@@ -151,8 +151,8 @@ class _ScriptReader:
 
     def read_top(self, key: str, value: object) -> None:
         path, header = (key,), self.script.header
-        if key not in _TOP_KEYS:
-            hint = "it belongs in a step: steps = [{ tick = 1, ... }]" if key in _STEP_KEYS else suggest(key, _TOP_KEYS)
+        if key not in TOP_KEYS:
+            hint = "it belongs in a step: steps = [{ tick = 1, ... }]" if key in STEP_KEYS else suggest(key, TOP_KEYS)
             raise Fault(f"a script has no key '{key}'", self.script.node(key).key_place, hint)
         if key == "steps" and not isinstance(value, list):
             raise self.fault(path, "'steps' must be a list", 'write steps = [{ tick = 1, press = "right" }]')
@@ -178,7 +178,7 @@ class _ScriptReader:
         if not isinstance(step, dict):
             raise self.fault(path, "a step must be a table", 'write it as { tick = 1, press = "right" }')
         for key in step:
-            if key not in _STEP_KEYS:
+            if key not in STEP_KEYS:
                 raise Fault(f"a step has no key '{key}'", self.script.node(*path, key).key_place, _step_hint(key))
             if key in _COMPANIONS and step.keys().isdisjoint(_COMPANIONS[key]):
                 wanted = " or ".join(f"'{other}'" for other in _COMPANIONS[key])
@@ -316,4 +316,4 @@ def _is_coordinate(value: object) -> bool:
 
 
 def _step_hint(key: str) -> str:
-    return suggest(key, _STEP_KEYS) or f"a step has a tick, and any of: {', '.join((*_INPUTS, 'do', *_CHECKS))}"
+    return suggest(key, STEP_KEYS) or f"a step has a tick, and any of: {', '.join((*_INPUTS, 'do', *_CHECKS))}"

@@ -9,8 +9,8 @@ from ctypes import byref, c_int, create_string_buffer
 from pyglet.libs.x11 import xlib
 from pyglet.window import key
 
-from tomlplay.frontends.desktop import x11_drops
 from tomlplay.frontends.desktop.layouts import X11_OFFSET
+from tomlplay.frontends.desktop.platforms import x11_drops
 from tomlplay.frontends.desktop.platforms.common import CommonWindow
 from tomlplay.input.places import PC_CODES
 

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from ctypes import POINTER, byref, cast
 from typing import TYPE_CHECKING
 
+from pyglet.libs.x11 import xlib
+
 if TYPE_CHECKING:
-    from pyglet.libs.x11.xlib import XEvent
     from pyglet.window.xlib import XlibWindow
 
 _ATOM = 4  # the type of a property that lists atoms
 
 
-def enter(window: "XlibWindow", event: "XEvent") -> None:
+def enter(window: "XlibWindow", event: xlib.XEvent) -> None:
     """A drag has come over the window."""
     source, flags, *formats = event.xclient.data.l
     files = window._xdnd_atoms["text/uri-list"]
@@ -25,8 +26,6 @@ def enter(window: "XlibWindow", event: "XEvent") -> None:
 
 
 def _listed_formats(window: "XlibWindow", source: int) -> Sequence[int]:
-    from pyglet.libs.x11 import xlib
-
     data, count, _ = window.get_single_property(xlib.Window(source), window._xdnd_atoms["XdndTypeList"], _ATOM)
     formats = list(cast(data, POINTER(xlib.Atom))[:count])
     xlib.XFree(data)
@@ -35,8 +34,6 @@ def _listed_formats(window: "XlibWindow", source: int) -> Sequence[int]:
 
 def finish(window: "XlibWindow") -> None:
     """Tell the source whether its drop was taken."""
-    from pyglet.libs.x11 import xlib
-
     event, atoms, is_taken = xlib.XEvent(), window._xdnd_atoms, bool(window._xdnd_format)
     message = event.xclient
     message.type, message.message_type, message.format = xlib.ClientMessage, atoms["XdndFinished"], 32
