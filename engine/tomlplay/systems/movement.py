@@ -1,9 +1,13 @@
 """Moves entities by their velocity."""
 
+import sys
+
 import numpy as np
 
 from tomlplay import App, Fault, Phase, Position, Velocity, World
 from tomlplay.arrays import Floats
+
+_OVERFLOW_RAISES = sys.platform != "emscripten"  # WebAssembly has no floating-point flags
 
 
 def _axes(world: World) -> list[tuple[Floats, Floats, Floats]]:
@@ -21,6 +25,8 @@ def move(world: World) -> None:
     try:
         for place, path, speed in world.cached(_axes, Velocity):
             place += np.divide(speed, rate, out=path)
+            if not _OVERFLOW_RAISES and np.isinf(place).any():
+                raise FloatingPointError
     except FloatingPointError:
         raise Fault("an entity has moved so far that its position overflows to infinity") from None
 

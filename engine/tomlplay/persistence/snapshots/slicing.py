@@ -19,7 +19,7 @@ def _column(packed: PackedField, count: int) -> Array:
 
 
 def ids_in(table: SavedTable) -> Ints:
-    return _column(table["fields"]["id"], table["count"])
+    return _column(table["fields"]["id"], table["count"]).astype(np.int64, copy=False)
 
 
 def living_tables(scene: SavedScene) -> list[SavedTable]:
@@ -49,6 +49,6 @@ def by_prefab(table: SavedTable) -> Iterator[tuple[str, Indices]]:
 
 def part_of(table: SavedTable, rows: Indices) -> SavedTable:
     fields = {key: rows_of(packed, rows) for key, packed in table["fields"].items()}
-    places = np.broadcast_to(table["places"], table["count"])[rows]
+    places = np.broadcast_to(table["places"], table["count"])[rows].astype(np.int64, copy=False)
     given = rows_of(table["given"], rows) if table["given"] else None
     return table | {"count": len(rows), "fields": fields, "places": places, "given": given}

@@ -116,7 +116,7 @@ def _paint_boxes(look: SimpleNamespace, at: Point[Floats], moved: tuple[Floats, 
 
 
 def _rim_color(look: SimpleNamespace) -> Array:
-    return np.where(look.border > 0, look.border_color, 0)  # an outline of 0 would fill the box
+    return np.where(look.border > 0, look.border_color, np.uint32(0))  # an outline of 0 would fill the box
 
 
 def _copies(look: SimpleNamespace) -> Array:

@@ -1,0 +1,12 @@
+// node pytest_in_pyodide.mjs WORK ROOT ARGUMENTS...: runs pytest on the project with a page's interpreter.
+
+import { pathToFileURL } from "node:url";
+
+const [work, root, ...options] = process.argv.slice(2);
+const { loadPyodide } = await import(pathToFileURL(`${work}/pyodide.mjs`));
+const pyodide = await loadPyodide({ env: { PYTHONPATH: "/project/engine:/work/packages" } });
+pyodide.mountNodeFS("/work", work);
+pyodide.mountNodeFS("/project", root);
+pyodide.FS.chdir("/project");
+const pytest = pyodide.pyimport("pytest");
+process.exitCode = Number(pytest.main(pyodide.toPy(options)));
