@@ -43,7 +43,7 @@ def wine(tmp_path_factory, display):
 
 @pytest.fixture(autouse=True)
 def _own_home(wine, home):
-    wine.variables["TOMLPLAY_HOME"] = windows_path(home)
+    wine.variables["TOMLPLAY_HOME"] = windows_path(home / "wine")  # apart, or a run here would be offered its saves
 
 
 @pytest.fixture
