@@ -43,6 +43,11 @@ def uses_series(node: ir.Node) -> bool:
     return isinstance(node, ir.Apply) and node.operation.name in _WITH_SERIES
 
 
+def grows(*roots: ir.Node) -> bool:
+    """Whether some code can add to the items that there are."""
+    return any(isinstance(node, flow.Use) and node.intrinsic.grows for node in walk(*roots))
+
+
 def _weight(node: ir.Node) -> int:
     return _NODES_PER_STEP if uses_series(node) else _NODES.get(node.__class__, 1)
 

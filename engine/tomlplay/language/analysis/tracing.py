@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
 from tomlplay.base import symbols
 from tomlplay.base.faults import Fault
-from tomlplay.base.limits import Limits
 from tomlplay.ecs.plan import GamePlan
 from tomlplay.language.analysis import contents
 from tomlplay.language.analysis.constants import (
@@ -35,7 +33,7 @@ from tomlplay.language.library.maths import Sampling
 from tomlplay.language.library.names import NameTest
 from tomlplay.language.library.operators import Conversion, Lookup
 from tomlplay.language.library.signatures import signature_of
-from tomlplay.language.library.text import check_length
+from tomlplay.language.library.text import joined
 from tomlplay.language.syntax.source import Span
 from tomlplay.schema import types
 from tomlplay.schema.collections import CollectionType, ListType
@@ -80,11 +78,6 @@ def _first_values(game: GamePlan, flows: Flows, template: ir.Template, scene: st
             if each.field.home is Home.VAR or each.field.type is types.TEXT or isinstance(each.field.type, types.Symbol)
         }
     return flows.first_values[template, scene]
-
-
-def _joined(limits: Limits, *texts: str) -> str:
-    check_length(limits, sum(map(len, texts)))
-    return "".join(texts)
 
 
 def _is_followed(node: ir.Expression) -> bool:
@@ -163,9 +156,8 @@ class _Tracer:
             case ir.Show(formatter=formatter) if formatter:
                 return Computed(formatter, (self.trace(node.value, guarded),))
             case ir.Join():
-                return Computed(
-                    partial(_joined, self._game.limits), tuple(self.trace(each, guarded) for each in node.pieces)
-                )
+                pieces = tuple(self.trace(each, guarded) for each in node.pieces)
+                return Computed(lambda *texts: joined(self._game.limits, texts), pieces)
             case ir.Let() | control.Do():
                 return [self.trace(each, guarded) for each in children(node)][-1]
             case ir.Logical():

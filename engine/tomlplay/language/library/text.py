@@ -1,6 +1,6 @@
 """Values as text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import numpy as np
@@ -55,6 +55,11 @@ def checked_formatter(value_type: ValueType, spec: str, limits: Limits) -> Forma
 def check_length(limits: Limits, length: int) -> None:
     if length > limits.text:
         limits.check("text", length, "characters in one text")
+
+
+def joined(limits: Limits, texts: Sequence[str]) -> str:
+    check_length(limits, sum(map(len, texts)))
+    return "".join(texts)
 
 
 def value_text(value_type: ValueType, value: Single, world: World) -> str:

@@ -12,7 +12,7 @@ from tomlplay.ecs.memory import TEXT_OVERHEAD, text_bytes
 from tomlplay.ecs.world import World
 from tomlplay.language.backends.array.frames import Compiler, Frame, Kernel, blamed
 from tomlplay.language.ir import nodes as ir
-from tomlplay.language.library.text import Formatter, check_length, entity_text
+from tomlplay.language.library.text import Formatter, check_length, entity_text, joined
 from tomlplay.language.library.values import Value, by_lane, item, items, lane_count
 
 K = TypeVar("K", bound=Hashable)
@@ -57,19 +57,15 @@ def shower(compiler: Compiler, node: ir.Show) -> Kernel:
 def joiner(compiler: Compiler, node: ir.Join) -> Kernel:
     pieces, limits = [compiler.value(piece) for piece in node.pieces], compiler.effects.game.limits
 
-    def joined(texts: Sequence[str]) -> str:
-        check_length(limits, sum(map(len, texts)))
-        return "".join(texts)
-
     def join(frame: Frame) -> Value:
         if len(pieces) > 1:
             frame.world.internal.run.memory.claim(frame.size * len(pieces) * _PIECE_BYTES, "the pieces of this text")
         values = [piece(frame) for piece in pieces]
         if (count := lane_count(*values)) is None:
-            return claimed(frame.world, joined(cast(list[str], values)))
+            return claimed(frame.world, joined(limits, cast(list[str], values)))
         if len(values) == 1:
             check_length(limits, max(map(len, cast(Array, values[0]).tolist()), default=0))
             return values[0]
-        return _for_each_lane(frame, joined, cast(list[tuple[str, ...]], list(by_lane(values, count))))
+        return _for_each_lane(frame, partial(joined, limits), cast(list[tuple[str, ...]], list(by_lane(values, count))))
 
     return blamed(join, node.span)

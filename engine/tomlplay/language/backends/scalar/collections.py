@@ -44,9 +44,8 @@ def use(writer: Writer, node: flow.Use) -> Term:
         case intrinsics.APPEND | intrinsics.GATHER:
             return emitter.call_method(given[0], "append", given[1])
         case intrinsics.CONTAINS:
-            if isinstance(node.arguments[1].type, ListType) and writer.meter.is_repeated:
-                with emitter.branch(emitter.pure_call(len, given[1]) > 2 * ITEMS_PER_STEP):
-                    writer.meter.charge(emitter.pure_call(len, given[1]) // ITEMS_PER_STEP)
+            if isinstance(node.arguments[1].type, ListType):
+                writer.meter.weighed(given[1], ITEMS_PER_STEP)
             return given[1].contains(given[0])
     result = emitter.call(intrinsic.function, *_needed(writer, intrinsic), *given)
     if intrinsic.makes_text and writer.meter.is_repeated and not writer.addressing.meters_texts:

@@ -18,7 +18,7 @@ from tomlplay.language.backends.array.compiler import ArrayCompiler
 from tomlplay.language.backends.array.frames import Frame
 from tomlplay.language.backends.array.spawning import repeater
 from tomlplay.language.backends.live.searching import live_search
-from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms
+from tomlplay.language.backends.scalar.emitter import Emitter, Generated, Term, Terms, parts_of
 from tomlplay.language.backends.scalar.fields import Addressing, ByViews, LongLoop
 from tomlplay.language.backends.scalar.generator import Generator
 from tomlplay.language.backends.scalar.routines import RoutineCode, write_call
@@ -131,7 +131,7 @@ class ScalarCompiler:
         def columns(variable: ir.Variable) -> tuple[Term, ...]:
             def fetch() -> tuple[Term, ...]:
                 found = unpacked(emitter.parameters["columns"][variable], variable.type)
-                return tuple(emitter.copy(each, "column") for each in (found if isinstance(found, tuple) else [found]))
+                return tuple(emitter.copy(each, "column") for each in parts_of(found))
 
             return emitter.at_start(variable, fetch)
 
@@ -141,7 +141,7 @@ class ScalarCompiler:
             return (first, second[0]) if second else first
 
         def output(variable: ir.Variable, value: Terms) -> None:
-            for column, part in zip(columns(variable), value if isinstance(value, tuple) else [value], strict=True):
+            for column, part in zip(columns(variable), parts_of(value), strict=True):
                 column[match] = part
 
         def skip_unless(holds: Term, condition: int | None = None) -> None:
@@ -178,7 +178,7 @@ class ScalarCompiler:
         def write(generator: Generator) -> object:
             generator.block(body)
             values = ([generator.load(variable) for variable in group] for group in groups)
-            flat = (tuple(part for it in each for part in (it if isinstance(it, tuple) else [it])) for each in values)
+            flat = (tuple(part for it in each for part in parts_of(it)) for each in values)
             return generator.emitter.term(tuple(map(generator.emitter.term, flat)))
 
         return self.function(span, body, write).function

@@ -118,6 +118,10 @@ _LookUp = tuple[Callable[..., object], ast.expr, ast.expr]
 """What refuses a missing key, and the code of the holder and of the key, which changes nothing."""
 
 
+def parts_of(value: Terms) -> tuple[Term, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
 @dataclass
 class _Unchecked:
     register: Register

@@ -16,7 +16,7 @@ from tomlplay.language.analysis.invariants import LEAVING, steady_vars
 from tomlplay.language.analysis.sinking import counted_family
 from tomlplay.language.backends.array.fields import lacking_message
 from tomlplay.language.backends.array.texts import claimed
-from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
+from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms, parts_of
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.ir import nodes as ir
 from tomlplay.language.ir.traversal import has_loop, walk
@@ -209,7 +209,7 @@ class ByViews(Addressing):
         return cells[index]
 
     def write(self, place: ir.FieldOf, row: Term, value: Terms) -> None:
-        field, parts = place.field, value if isinstance(value, tuple) else (value,)
+        field, parts = place.field, parts_of(value)
         if not field.plain:
             writer = self._view("write", Storage.cell_writer, field, place.axis)
             self.emitter.call(writer, row, *parts)

@@ -14,7 +14,7 @@ from tomlplay.ecs.budget import ITEMS_PER_STEP
 from tomlplay.ecs.census import LOCAL
 from tomlplay.ecs.values import shown
 from tomlplay.language.analysis import costs
-from tomlplay.language.analysis.effects import Effects, accesses_of
+from tomlplay.language.analysis.effects import Effects, accesses_of, subject_of
 from tomlplay.language.analysis.integers import Integers
 from tomlplay.language.analysis.invariants import running_totals
 from tomlplay.language.analysis.magnitudes import Magnitudes
@@ -22,7 +22,7 @@ from tomlplay.language.analysis.ownership import Aliases
 from tomlplay.language.analysis.planning import is_shared
 from tomlplay.language.backends import plugins
 from tomlplay.language.backends.scalar import collections, loops, texts
-from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms
+from tomlplay.language.backends.scalar.emitter import Emitter, Term, Terms, parts_of
 from tomlplay.language.backends.scalar.fields import Addressing, LongLoop
 from tomlplay.language.backends.scalar.meter import Meter
 from tomlplay.language.backends.scalar.numbering import Numbering
@@ -67,10 +67,6 @@ class Helpers(Protocol):
         """Writes a call of an action."""
 
 
-def _parts(value: Terms) -> tuple[Term, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
 class Generator:
     def __init__(
         self,
@@ -113,7 +109,7 @@ class Generator:
         if self.meter.is_repeated and (steps := costs.steps_of(node)):
             self.meter.charge(steps)
         value = self.integer(node) * 1.0 if self._is_computed_integer(node) else self._value(node)
-        for part in _parts(value):
+        for part in parts_of(value):
             part.is_finite = True  # as every value of the language is
             part.is_harmless |= isinstance(node, ir.Load | ir.Apply) and self._magnitudes.is_harmless(node)
         self.emitter.span = outer
@@ -165,9 +161,9 @@ class Generator:
             case ir.Load():
                 return self.load(node.variable)
             case ir.Apply(operation=ListItem() as operation, arguments=[ir.Constant(value=int(number)), index]):
-                return unpacked(collections.data_item(self, operation.items(number), index), node.type)
+                return unpacked(collections.data_item(self, operation.lists.items_of(number), index), node.type)
             case ir.Apply(operation=data.CONTAINS, arguments=[ir.Expression(type=types.TEXT) as text, piece]):
-                searched = self._weighed(self.single(text), CHARACTERS_PER_STEP)
+                searched = self.meter.weighed(self.single(text), CHARACTERS_PER_STEP)
                 return searched.contains(self.single(piece))
             case ir.Apply():
                 return cast(Terms, node.operation.define(emitter, *self._operands(node)))
@@ -191,7 +187,7 @@ class Generator:
                 first = addressing.read(place, row, place.axis or 0)
                 return (first, addressing.read(place, row, 1)) if node.type.paired else first
             case ir.Axis():
-                return _parts(self.value(node.vector))[node.axis]
+                return parts_of(self.value(node.vector))[node.axis]
             case ir.Show() | ir.Join():
                 return texts.write_text(self, node)
             case ir.RandomKey():
@@ -212,7 +208,7 @@ class Generator:
             case ir.Reduce(reduction="count") if family := node.query.whole_family:
                 return addressing.count(family)
             case ir.Reduce(reduction="rows") if family := node.query.whole_family:
-                return self._weighed(addressing.rows(family), ITEMS_PER_STEP)
+                return self.meter.weighed(addressing.rows(family), ITEMS_PER_STEP)
             case ir.Reduce(query=ir.Query(source=types.Family(), assignments=[_, *_]) as query) if not is_shared(query):
                 self.block(query.assignments)
                 return self._value(replace(node, query=replace(query, assignments=())))
@@ -227,14 +223,6 @@ class Generator:
             case ir.Make():
                 return self._helped(node, self._helpers.make(node), self._variables(node))
         raise AssertionError(f"no scalar code for {node.__class__.__name__}")
-
-    def _weighed(self, held: Term, per_step: int) -> Term:
-        """A list or a text that is gone through."""
-        is_short = isinstance(held.constant, str) and len(held.constant) <= 2 * per_step
-        if self.meter.is_repeated and not is_short:
-            with self.emitter.branch(self.emitter.pure_call(len, held) > 2 * per_step):
-                self.meter.charge(self.emitter.pure_call(len, held) // per_step)
-        return held
 
     def _helped(self, node: ir.Node, helper: object, *given: object) -> Term:
         """The actions that a helper calls count as inside the one that is running."""
@@ -256,7 +244,7 @@ class Generator:
         if self.integers.holds(variable):
             return cast(Term, self.local(variable)) * 1.0
         if variable in self._locals:
-            x, *y = map(self.emitter.read, _parts(self._locals[variable]))
+            x, *y = map(self.emitter.read, parts_of(self._locals[variable]))
             return (x, y[0]) if y else x
         if variable in self._temporaries:
             return self._temporaries[variable]
@@ -442,7 +430,7 @@ class Generator:
         for node in statements:
             outer, self.emitter.span = self.emitter.span, node.span
             self._statement(node)
-            if isinstance(node, _SIMPLE) and not self.meter.is_repeated and grows(node):
+            if isinstance(node, _SIMPLE) and not self.meter.is_repeated and costs.grows(node):
                 self.meter.charge(1)
             self.emitter.span = outer
 
@@ -542,10 +530,5 @@ class Generator:
         self._depth = outer
 
 
-def grows(node: ir.Node) -> bool:
-    return any(isinstance(each, flow.Use) and each.intrinsic.grows for each in walk(node))
-
-
 def _is_present(entity: ir.Expression) -> bool:
-    is_bound = isinstance(entity, ir.Load) and entity.variable.role in (ir.Role.BINDING, ir.Role.NEWBORN)
-    return is_bound or isinstance(entity, ir.Present)
+    return subject_of(entity) is not None or isinstance(entity, ir.Present)

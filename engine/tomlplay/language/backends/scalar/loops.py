@@ -5,7 +5,7 @@ from collections import Counter
 
 from tomlplay.language.analysis import costs
 from tomlplay.language.analysis.ownership import ownership, written_items
-from tomlplay.language.backends.scalar.emitter import Term, Terms
+from tomlplay.language.backends.scalar.emitter import Term, Terms, parts_of
 from tomlplay.language.backends.scalar.listing import store
 from tomlplay.language.backends.scalar.values import Writer
 from tomlplay.language.ir import flow
@@ -51,7 +51,7 @@ def _write_for(writer: Writer, node: flow.For) -> None:
         first, *others = (emitter.pure_call(len, each) for each in sources)
         steps = emitter.pure_call(min, first, *others) if others else first
         steps = steps * weight if weight > 1 else steps
-        if any(isinstance(each, flow.Use) and each.intrinsic.grows for each in walk(*body)):
+        if costs.grows(*body):
             meter.expect(later := steps)
         else:
             meter.charge(steps)
@@ -62,7 +62,7 @@ def _write_for(writer: Writer, node: flow.For) -> None:
     if turn:
         locals_.append(writer.local(turn))
         items, target = emitter.pure_call(enumerate, items), ast.Tuple([_target(locals_[-1]), target], ast.Store())
-    assigned = [part.register for each in locals_ for part in (each if isinstance(each, tuple) else [each])]
+    assigned = [part.register for each in locals_ for part in parts_of(each)]
     loop = emitter.repeat(lambda given, body: ast.For(target, given, body or [ast.Pass()], []), items, assigns=assigned)
     with loop, meter.in_loop():
         if not is_foreseeable:

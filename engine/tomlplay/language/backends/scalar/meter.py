@@ -43,6 +43,14 @@ class Meter:
                 budget.dot("refuel"), *([loop, 0 if self.calls is None else self.calls, self.nesting] if loop else [])
             )
 
+    def weighed(self, held: Term, per_step: int) -> Term:
+        """A list or a text that is gone through."""
+        is_short = isinstance(held.constant, str) and len(held.constant) <= 2 * per_step
+        if self.is_repeated and not is_short:
+            with self._emitter.branch(self._emitter.pure_call(len, held) > 2 * per_step):
+                self.charge(self._emitter.pure_call(len, held) // per_step)
+        return held
+
     def expect(self, steps: Term) -> None:
         with self._emitter.branch(steps > self.budget.dot("fuel")):
             self._emitter.call(self.budget.dot("expect"), steps)
