@@ -42,6 +42,12 @@ def test_odds(code, shares):
     assert {value: count / 3000 for value, count in counts.items()} == pytest.approx(shares, abs=0.03)
 
 
+@pytest.mark.parametrize("weights", ["vars.w = [0, 5e-324, 0]", "data.w = [0, 5e-324, 0]", "vars.w = [5e-324, 0]"])
+def test_a_weight_that_has_dwindled_to_the_least_number_still_beats_0(weights):
+    game = rolled("die.a = w[weighted(w)]", more=f"{weights}\n")
+    assert set(column(game, "a")) == {5e-324}
+
+
 @pytest.mark.parametrize(
     "do",
     [

@@ -50,9 +50,9 @@ class DataList(DataType):
     def starts(self) -> Indices:
         return cast(Indices, self.lengths.cumsum() - self.lengths)
 
-    def items_of(self, number: int) -> Iterable[Single]:
+    def items_of(self, number: int) -> list[Single]:
         start = self.starts.item(number)
-        return (item(self.values, index) for index in range(start, start + self.lengths.item(number)))
+        return [item(self.values, index) for index in range(start, start + self.lengths.item(number))]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,11 +77,6 @@ class TableField(Operation):
 @dataclass(eq=False, repr=False)
 class ListItem(Operation):
     lists: DataList
-
-    def items(self, number: int) -> list[Single]:
-        """Those of one of the lists."""
-        start = self.lists.starts.item(number)
-        return [item(self.lists.values, index) for index in range(start, start + self.lists.lengths.item(number))]
 
 
 @dataclass(eq=False, repr=False)
@@ -179,7 +174,7 @@ def table_contains(table: DataTable) -> Membership:
 def _one_of_two(p: Primitives, fraction: Operand, weights: Pair) -> Operand:
     total = p.finite(weights[0] + weights[1])
     p.refuse((weights[0] < 0.0) | (weights[1] < 0.0) | (total == 0.0), "weights cannot be negative, or all 0")
-    return (fraction * total >= weights[0]) * 1.0
+    return ((fraction * total >= weights[0]) & (weights[1] > 0.0)) * 1.0
 
 
 ONE_OF_TWO = Operation("weighted", _one_of_two)
@@ -193,11 +188,12 @@ def weighted(lists: DataList, keys: Iterable[str] | None) -> Sampling:
     totals = [weights[start : start + count].cumsum() for start, count in zip(lists.starts, lists.lengths, strict=True)]
     if not all(len(total) and 0 < total[-1] < np.inf for total in totals):
         raise Fault("weights must add up to more than 0")
+    borders = [total[total < total[-1]] for total in totals]  # a share of a tiny total can round up to the whole
     results = np.arange(lists.lengths.max(), dtype=np.float64) if keys is None else np.array(list(keys), object)
 
     def pick(fraction: float | NDArray[np.float64], number: int | Indices) -> Value:
         if not isinstance(number, ndarray):
-            return look_up(results, totals[number].searchsorted(fraction * totals[number][-1], "right"))
+            return look_up(results, borders[number].searchsorted(fraction * totals[number][-1], "right"))
         chosen, fractions = np.empty(len(number), results.dtype), np.broadcast_to(fraction, len(number))
         for each in set(number.tolist()):
             chosen[number == each] = pick(fractions[number == each], each)

@@ -1,6 +1,7 @@
 """Operations on lists. Work that grows with a list's length is taken from the budget of steps."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate, chain
@@ -43,13 +44,9 @@ def item_text(item: Item) -> str:
     """For a message."""
     if isinstance(item, tuple | list):
         return f"[{', '.join(map(item_text, item[:_SHOWN_KEYS]))}]"
-    return (
-        number_text(item)
-        if isinstance(item, float)
-        else str(item).lower()
-        if item in (True, False)
-        else f"{item!r:.60}"
-    )
+    if isinstance(item, float):
+        return number_text(item)
+    return str(item).lower() if isinstance(item, bool) else f"{item!r:.60}"
 
 
 def refuse_missing(held: Collection | str, key: Item) -> NoReturn:
@@ -255,7 +252,8 @@ def _weighted(budget: Budget, weights: list[float], fraction: float) -> int:
     totals = list(accumulate(weights))
     if not totals or min(weights) < 0 or not 0 < totals[-1] < math.inf:
         raise Fault("weights cannot be negative, and must add up to more than 0")
-    return next(index for index, total in enumerate(totals) if total > fraction * totals[-1])
+    last = bisect_left(totals, totals[-1])  # a share of a tiny total can round up to the whole
+    return bisect_right(totals, fraction * totals[-1], hi=last)
 
 
 def _nothing_first() -> NoReturn:
