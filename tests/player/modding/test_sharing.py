@@ -1,11 +1,12 @@
 import base64
 import json
 import random
+import shlex
 import zlib
 
 import pytest
 
-from support.stages import Desk, edit
+from support.stages import BOX, Desk, edit
 from support.trees import write_files
 from tomlplay.loading.files.folders import bundled_games
 from tomlplay.persistence.state import hash_of
@@ -43,6 +44,13 @@ def test_the_link_and_the_file_give_the_edited_game(visit, game, tmp_path):
     with Desk.playing(game, mods=[downloaded(answer, tmp_path)]) as desktop:
         assert played(friend, "space") == played(desktop, "space")
         assert friend["score"] == 6
+
+
+def test_the_command_for_the_file_keeps_a_name_of_two_words_whole(visit, tmp_path):
+    visitor = visit(game=write_files(tmp_path / "Ada's box", {"game.toml": BOX}))
+    visitor.replace("speed = 60", "speed = 70")
+    command = visitor.share("Fast")["file"]["command"]
+    assert shlex.split(command) == ["tomlplay", "play", "Ada's box", "--mod", "Ada's box-fast.toml"]
 
 
 def test_a_changed_map_comes_along(visit, tmp_path):

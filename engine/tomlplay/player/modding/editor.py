@@ -136,13 +136,19 @@ class Editor:
         try:
             mod = self._copy.as_mod(title)
             name, content = mod.as_file(title)
-            answer["file"] = {"name": name, "base64": base64.b64encode(content).decode(), "game": mod.game}
+            command = f"tomlplay play {_as_word(mod.game)} --mod {_as_word(name)}"
+            answer["file"] = {"name": name, "base64": base64.b64encode(content).decode(), "command": command}
             answer["link"] = mod.as_link()
         except Fault as fault:
             problem = self._problem(first := errors_in(fault)[0])
             place = f"{problem.range.file.path.name}, line {first.place.line}: " if first.place else ""
             answer["error"] = place + problem.message + f" ({problem.hint})" * bool(problem.hint)
         return json.dumps(answer)
+
+
+def _as_word(name: str) -> str:
+    """For a shell that is not known. Double quotes are the ones that they all take."""
+    return name if re.fullmatch(r"[\w.-]+", name) else f'"{name}"'
 
 
 def _problem_json(name: str, problem: Problem) -> _Json:

@@ -67,9 +67,9 @@ export class Sharing {
   }
 
   #saveFile() {
-    const { name, base64, game } = this.#answer.file;
+    const { name, base64, command } = this.#answer.file;
     const content = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
     element("a", { download: name, href: URL.createObjectURL(new Blob([content])) }).click();
-    this.#said.replaceChildren("To play it on a desktop: ", element("code", {}, `tomlplay play ${game} --mod ${name}`));
+    this.#said.replaceChildren("To play it on a desktop: ", element("code", {}, command));
   }
 }
