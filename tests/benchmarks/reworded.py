@@ -13,12 +13,12 @@ from peers import by_hand
 from tomlplay import Fault
 from tomlplay.testing import load, play
 
-GAMES = Path(__file__).parent / "games"
+HERE = Path(__file__).parent
 TICKS = 6
 
 
 def read(name):
-    return tomllib.loads((GAMES / f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((HERE / f"{name}.toml").read_text("utf-8"))
 
 
 def merged(first, second):
@@ -27,7 +27,7 @@ def merged(first, second):
 
 
 def reworded(row, rule, scale):
-    game, side = merged(read("ordinary"), read("reworded")["shared"]), round(ROWS[row][0] * math.sqrt(scale))
+    game, side = merged(read("games/ordinary"), read("reworded")["shared"]), round(ROWS[row][0] * math.sqrt(scale))
     scene = game["scenes"][row] | {"size": [side, side]}
     scene["rules"] = {name: each for name, each in scene["rules"].items() if each["on"] == "start"}
     scene["rules"]["reworded"] = {"on": "tick"} | rule

@@ -104,7 +104,7 @@ class Desk:
         for key in keys:
             self.stage.press(key)
             self.stage.release(key)
-            self.frames()
+            self.frames(1 + bool(getattr(self.stage, "starting", None)))  # the launcher first says that it is loading
 
     def click(self, target):
         """Click a point of the screen, or the last text that is drawn with these very words."""

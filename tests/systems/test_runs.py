@@ -334,3 +334,13 @@ def test_the_pause_menu_opens_over_a_scene_of_the_run_that_looks_like_a_menu():
     game = play(GAME.replace('extends = "play"', 'ui.on = { text = "Onward", do = "goto(play)", focus = true }'))
     assert use(game, "Play", "left").world.scene.name == "cave"
     assert use(game, "escape").world.scene.name == "pause_menu"
+
+
+@pytest.mark.parametrize("over", ["", 'scenes.pause_menu.popup.over = ["play"]\n'])
+def test_a_conversation_can_be_paused_left_and_continued(path, over):
+    game = over + GAME.replace('["save-slots.toml"]', '["save-slots.toml", "dialogue-box.toml"]')
+    path.write_text(game.replace('do = "score += 10"', "do = \"talk('example')\""))
+    with Desk.playing(path) as desk:
+        assert scenes(use(desk, "Play", "z", "escape")) == ["play", "dialogue_box", "pause_menu"]
+        assert scenes(use(desk, "escape")) == ["play", "dialogue_box"]
+        assert scenes(use(desk, "escape", "Main menu", "Continue")) == ["play", "dialogue_box"]

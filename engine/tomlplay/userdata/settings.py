@@ -11,6 +11,7 @@ CHANNELS = ("master", "music", "effects")
 _MUTED = ("sound", "muted")
 _FULLSCREEN = ("window", "fullscreen")
 _LANGUAGE = ("text", "language")
+_LAST_GAME = ("launcher", "game")
 
 
 class PlayerSettings(SharedFile):
@@ -20,7 +21,7 @@ class PlayerSettings(SharedFile):
     or `flush`. Only changed settings are written, so two running games do not undo each other's.
     """
 
-    _format = 2  # which added the language, and `keys`
+    _format = 2  # which added the language, `keys` and `launcher`
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__(folder / "settings.toml" if folder else None, "settings")
@@ -65,6 +66,15 @@ class PlayerSettings(SharedFile):
     def language(self, code: str) -> None:
         self.language_for_now = ""
         self._save_change(_LANGUAGE, code)
+
+    @property
+    def last_game(self) -> str:
+        """The name of the one that was last chosen in the launcher."""
+        return str(self._entries.get(_LAST_GAME, ""))
+
+    @last_game.setter
+    def last_game(self, name: str) -> None:
+        self._save_change(_LAST_GAME, name)
 
     def bindings(self, game: str) -> dict[str, list[str]]:
         """The keys of each action that the player has rebound.
@@ -117,7 +127,7 @@ class PlayerSettings(SharedFile):
                 return isinstance(value, int | float) and 0 <= value <= 1
             case ("bindings" | "keys", _, _) | ("mods", _):
                 return isinstance(value, list) and all(isinstance(item, str) for item in value)
-            case ("plugins", _) | ("text", "language"):
+            case ("plugins", _) | ("text", "language") | ("launcher", "game"):
                 return isinstance(value, str)
         return key in (_MUTED, _FULLSCREEN) and isinstance(value, bool)
 

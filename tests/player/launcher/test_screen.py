@@ -59,7 +59,7 @@ def test_mods_are_switched_on_ordered_and_remembered_and_keep_their_own_scores(m
         assert "Best 3" in desk.text
         desk.tap("page-down")
     with launcher(home) as desk:
-        desk.tap("down", "enter", "space")
+        desk.tap("enter", "space")
         assert desk["score"] == 2
         desk.tap("f4", "f4", "right", "enter", "down", "enter")
         assert not desk.stage.chosen.enabled and "Best" not in desk.text
@@ -154,3 +154,19 @@ def test_the_best_score_names_its_table(main, home):
         desk.tap("down", "enter", "space", "q")
         desk.frames()
         assert "Best: Hard 1" in desk.text and "Best 1  ·  Hard" in desk.text
+
+
+def test_a_frame_says_that_the_game_is_loading(main, home):
+    with launcher(home) as desk:
+        desk.stage.press("enter")
+        desk.frames()
+        assert "Loading…" in desk.text
+        desk.frames()
+        assert desk.stage.running
+
+
+def test_it_opens_on_the_game_that_was_last_chosen(main, home):
+    with launcher(home) as desk:
+        desk.tap("down", "enter")
+    with launcher(home) as desk:
+        assert desk.stage.chosen.name == "box"

@@ -256,3 +256,11 @@ def test_typed_text_stops_at_its_limit(keys, length):
     write(game, "y" * 200)
     tap(game, "enter")
     assert game["name"] == ("x" * 200 + "y" * 200)[:length]
+
+
+def test_the_escape_that_drops_an_edit_is_no_hotkey():
+    game = play("""vars.name = "Ada"
+    scenes.title.ui.name = { type = "field", var = "name", focus = true }
+    scenes.title.ui.quit = { text = "Quit", do = "quit()", hotkey = "escape", anchor = "bottom" }""")
+    assert not game.type("x").step().tap("escape").step().game.run.finished and game["name"] == "Ada"
+    assert game.tap("escape").step().game.run.finished

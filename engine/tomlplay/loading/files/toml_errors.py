@@ -213,7 +213,8 @@ def _bad_key(site: _Site) -> Fault | None:
     if site.after.startswith("```"):
         return site.fault("``` is a Markdown code fence, copied along with the TOML", "delete this line")
     if "declaration" in site.complaint:
-        return site.fault("this header needs its closing ] here", "a name has no spaces: [prefabs.my_thing]")
+        hint = "a name has no spaces: [prefabs.my_thing]" if site.after.strip() else "add it"
+        return site.fault("this header needs its closing ] here", hint)
     if "'='" not in site.complaint:
         return None
     if site.bracket is not None and site.char != ":":

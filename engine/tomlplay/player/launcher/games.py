@@ -60,7 +60,7 @@ class GameViews:
         notes, color = (["Has a fault"], BAD) if entry.fault else (notes, FAINT if entry.best is None else DIM)
         pane.label("  ·  ".join(map(pane.say, notes)), left, lower, room, size=small, color=color)
 
-    def paint_about(self, entry: CatalogEntry, card: Rect, on_play: Callable[[], None]) -> None:
+    def paint_about(self, entry: CatalogEntry, card: Rect, on_play: Callable[[], None], *, is_loading: bool) -> None:
         pane = self._pane
         pane.box(card, CARD, 16)
         left, right, foot = card.left + 412, card.left + card.width - 20, card.top + card.height - 20
@@ -74,7 +74,7 @@ class GameViews:
             count += " with these mods" * bool(entry.enabled)
             advice = f"This game has {count}. Open it, and it starts as soon as its files are mended."
             pane.paragraph(pane.say(advice), Rect(left, play.top + 6, 370, 44), color=BAD)
-            pane.button("Open", play, on_play, size=22)
+            pane.button("Loading…" if is_loading else "Open", play, on_play, size=22)
             return
         self._paint_picture(entry, Rect(card.left + 20, card.top + 20, 372, 290 if entry.is_bundled else 228), 10)
         if not entry.is_bundled:
@@ -95,7 +95,7 @@ class GameViews:
             pane.label(
                 score_text(entry.best), right, play.top - 24, 130, size=24, font="display", color=ACCENT, align="right"
             )
-        pane.button("Play", play, on_play, lit=True, size=22)
+        pane.button("Loading…" if is_loading else "Play", play, on_play, lit=not is_loading, size=22)
 
     def _paint_picture(self, entry: CatalogEntry, frame: Rect, radius: float) -> None:
         pane, middle = self._pane, (frame.left + frame.width / 2, frame.top + frame.height / 2)

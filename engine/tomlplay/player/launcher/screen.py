@@ -50,7 +50,8 @@ class Launcher(Stage):
         self._catalog = self.entries = list_catalog(settings, options.limits)
         self._search = ""  # `entries` are those that match it
         self._options = options
-        self._index = next((number for number, entry in enumerate(self.entries) if entry.path == options.game), 0)
+        likeness = [(entry.path == options.game, entry.name == settings.last_game) for entry in self.entries]
+        self._index = likeness.index(max(likeness))
         self._mod: str | None = None  # the one with the focus
         self._first_game = self._first_mod = 0  # how far the lists are scrolled
         self._pane, self._notices = Pane(shipped_wording(*languages_wanted(settings))), Notices()
@@ -60,6 +61,9 @@ class Launcher(Stage):
         self._shifted = self._with_ctrl = self._with_pad = self._dragging = False
         self._last_input = 0.0
         self._next: Stage | None = self
+        self.starting: PlayOptions | None = None
+        """The game to load, once a frame has said so."""
+        self._has_said_so = False
         self._scroll_to_focus()
         for entry in self._in_view:
             entry.read()
@@ -90,7 +94,9 @@ class Launcher(Stage):
         return BUNDLED / "assets" / name  # a game's picture is named by its whole path, which replaces the rest
 
     def begin_frame(self) -> None:
-        if work := next(self._work_to_do(), None):
+        if self.starting and self._has_said_so and self._next is self:
+            self._start(self.starting)
+        elif not self.starting and (work := next(self._work_to_do(), None)):
             work()
         while self.settings.notices:
             self._notices.add(self.settings.notices.pop())
@@ -276,12 +282,15 @@ class Launcher(Stage):
             self._focus(index, None)
 
     def _play(self) -> None:
-        if self._next is self:
-            options = replace(self._options, game=self.chosen.path, mods=self.chosen.enabled_files)
+        if not self.starting:
+            self.starting = replace(self._options, game=self.chosen.path, mods=self.chosen.enabled_files)
+            self.settings.last_game = printable(self.chosen.name)
             self._sounds.append(Sound("ui/confirm.wav"))
-            self._next = stage = GameStage(options, self.settings, after=partial(Launcher, options, self.settings))
-            if stage.running:
-                stage.running.game.run.input.uses_gamepad = self._with_pad
+
+    def _start(self, options: PlayOptions) -> None:
+        self._next = stage = GameStage(options, self.settings, after=partial(Launcher, options, self.settings))
+        if stage.running:
+            stage.running.game.run.input.uses_gamepad = self._with_pad
 
     def paint(self, canvas: Canvas) -> None:
         pane = self._pane
@@ -302,7 +311,8 @@ class Launcher(Stage):
         track = Rect(_GAMES.left + _GAMES.width + 8, _GAMES.top, 5, _GAMES.height)
         pane.spot(Rect(track.left - 8, track.top, track.width + 16, track.height), self._scroll_to_pointer)
         pane.scrollbar(track, self._first_game, _GAMES_SHOWN, len(self.entries))
-        self._views.paint_about(self.chosen, _ABOUT, self._play)
+        self._has_said_so = bool(self.starting)
+        self._views.paint_about(self.chosen, _ABOUT, self._play, is_loading=self._has_said_so)
         self._paint_mods(self.chosen)
         accept, earlier, later = ("A", "LB", "RB") if self._with_pad else ("Enter", "Page Up", "Page Down")
         if self._mod:
@@ -353,7 +363,7 @@ class Launcher(Stage):
             )
             pane.label(pane.say(advice), left + width / 2, _MODS.top + 112, width, color=FAINT, align="center")
             return
-        note = "They apply from the top down. Each set of mods has its own scores."
+        note = "They apply from the top down. Each set has its own scores and saves."
         pane.label(pane.say(note), left + width, _MODS.top + 27, size=14, color=FAINT, align="right")
         for row, mod in enumerate(entry.mods[self._first_mod :][:_MODS_SHOWN]):
             self._paint_mod(entry, mod, Rect(left - 8, _MODS.top + 48 + row * _MOD_ROW, width + 16, _MOD_ROW - 2))

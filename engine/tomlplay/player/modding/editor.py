@@ -142,7 +142,8 @@ class Editor:
         except Fault as fault:
             problem = self._problem(first := errors_in(fault)[0])
             place = f"{problem.range.file.path.name}, line {first.place.line}: " if first.place else ""
-            answer["error"] = place + problem.message + f" ({problem.hint})" * bool(problem.hint)
+            opening = "No link was made. " if "file" in answer else "Nothing was shared. "
+            answer["error"] = opening + place + problem.message + f" ({problem.hint})" * bool(problem.hint)
         return json.dumps(answer)
 
 

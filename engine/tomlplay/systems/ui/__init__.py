@@ -10,7 +10,7 @@ from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.key_names import Showing, key_for, keys_for, popup_key, using_gamepad
 from tomlplay.systems.ui.painting import paint_screen, shows_dialog
-from tomlplay.systems.ui.popups import Popup, claim_popups
+from tomlplay.systems.ui.popups import Pausable, Popup, claim_popups
 from tomlplay.systems.ui.rebinding import keys_changed, reset_keys
 from tomlplay.systems.ui.reveal import Reveals, Typewriter, advance_reveals, restart_text, reveal_text, text_revealed
 from tomlplay.systems.ui.state import ListState, WidgetState, tree_of
@@ -62,6 +62,7 @@ def paint_widgets(world: World, canvas: Canvas) -> None:
 def plugin(app: App) -> None:
     app.add_settings("ui", Widget, named=True)
     app.add_settings("popup", Popup)
+    app.add_settings("pausable", Pausable)
     app.add_settings("theme", Theme, scope="game")
     app.add_settings("window", WindowSettings)
     app.add_settings("window", WindowSettings, scope="game")

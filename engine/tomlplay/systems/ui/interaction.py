@@ -7,6 +7,7 @@ from tomlplay.systems.ui.controls import Editor, change, run_actions, slide, val
 from tomlplay.systems.ui.declarations import Widget
 from tomlplay.systems.ui.languages import choose_language
 from tomlplay.systems.ui.layout import chooser_width, far_end, is_mirrored, slider_track
+from tomlplay.systems.ui.painting import shows_dialog
 from tomlplay.systems.ui.popups import is_bound, popup_request
 from tomlplay.systems.ui.screen import Screen
 from tomlplay.systems.ui.state import NOWHERE, ListState, WidgetState, tree_of
@@ -313,8 +314,10 @@ class _TickInput:
             else:
                 self._move_focus(None)
         elif key in _CANCEL:
+            # The press that drops an edit must not also quit a title screen. A dialog is cancelled whole.
+            drops_only = self.state.editing and not (shows_dialog(self.world) or self.world.input.is_format_1)
             self.state.editing = ""
-            if not self._hotkey(key):
+            if drops_only or not self._hotkey(key):
                 self._move_focus(None)
         else:
             if key == "a" and not self.world.input.down.isdisjoint(("ctrl", "command")):

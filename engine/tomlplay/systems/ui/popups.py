@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tomlplay import SceneName, Settings, World
+from tomlplay import Flag, SceneName, Settings, World
 from tomlplay.checks import GamePlan, Report
 from tomlplay.playing import SceneRequest
 from tomlplay.systems.ui.declarations import key_names
@@ -19,6 +19,16 @@ class Popup(Settings):
     def validate(self) -> None:
         self.require_fixed("keys", "over")
         key_names(self, "keys")
+
+
+class Pausable(Settings):
+    """For a scene that is pushed as a part of play, such as a conversation."""
+
+    value: Flag = True
+    """Whether a `popup` opens over it, as it would over the scene below."""
+
+    def validate(self) -> None:
+        self.require_fixed("value")
 
 
 class PartOfPlay:
@@ -47,16 +57,15 @@ def is_bound(world: World, key: str) -> bool:
 
 def popup_request(world: World, key: str, in_menu: bool) -> SceneRequest | None:
     """The change of scene that a key asks for."""
-    alone, in_menu = len(world.scenes) == 1, in_menu and not world.scene.has(PartOfPlay)
+    *below, base = (each.scene for each in world.scenes)
+    while below and (pausable := base.fixed(Pausable)) and pausable.value:
+        base, in_menu = below.pop(), False
+    is_usual = not (below or (in_menu and not base.has(PartOfPlay)) or is_bound(world, key))
     for name, popup in _popups(world):
         if key not in key_names(popup, "keys"):
             continue
         if name == world.scene.name:
-            return None if alone else SceneRequest("pop", place=popup.place_of())
-        if (
-            world.scene.name in popup.over
-            if popup.over is not None
-            else alone and not (in_menu or is_bound(world, key))
-        ):
+            return SceneRequest("pop", place=popup.place_of()) if len(world.scenes) > 1 else None
+        if is_usual if popup.over is None else not {world.scene.name, base.name}.isdisjoint(popup.over):
             return SceneRequest("push", name, popup.place_of())
     return None
