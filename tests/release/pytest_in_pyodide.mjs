@@ -4,9 +4,10 @@ import { pathToFileURL } from "node:url";
 
 const [work, root, ...options] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(`${work}/pyodide.mjs`));
-const pyodide = await loadPyodide({ env: { PYTHONPATH: "/project/engine:/work/packages" } });
+const pyodide = await loadPyodide();
 pyodide.mountNodeFS("/work", work);
 pyodide.mountNodeFS("/project", root);
 pyodide.FS.chdir("/project");
+pyodide.runPython("import sys; sys.path[:0] = '/project/engine', '/work/packages'");
 const pytest = pyodide.pyimport("pytest");
 process.exitCode = Number(pytest.main(pyodide.toPy(options)));

@@ -40,7 +40,7 @@ def paint_sprites(world: World, canvas: Canvas) -> None:
         arguments: dict[str, Any] = vars(sprites) | {"image": image}
         del arguments["seamless"]
         if len(left_out):
-            arguments["color"] = np.where(np.isin(sprites.entity, left_out), 0, sprites.color).astype(np.uint32)
+            arguments["color"] = np.where(np.isin(sprites.entity, left_out), 0, np.asarray(sprites.color, np.uint32))
         canvas.sprites(**arguments, names=names, order=order, smooth=not world.game.pixelated)
         if words := words_on(world, sprites, order):
             canvas.words(words)

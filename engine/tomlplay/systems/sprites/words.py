@@ -28,10 +28,11 @@ def words_on(world: World, sprites: SpriteColumns, order: Indices | None) -> lis
         font_names[chosen] = name
     is_filled = (np.asarray(shown.image) == 0) & (np.asarray(shown.outline) == 0)
     sizes = written.font_size.clip(1, LARGEST_FONT)
+    fills = np.where(is_filled, shown.color, np.uint32(0))
     columns = rows, written.text, font_names, sizes, written.text_color, *written.text_offset
     found = []
     for row, text, font, size, color, x, y, width, fill in zip(
-        *(each.tolist() for each in np.broadcast_arrays(*columns, shown.width, np.where(is_filled, shown.color, 0))),
+        *(each.tolist() for each in np.broadcast_arrays(*columns, shown.width, fills)),
         strict=True,
     ):
         if text := world.translated(text, SPRITE_TEXTS):
