@@ -61,6 +61,8 @@ class Target(NamedTuple):
     """A point of the screen, in pixels."""
     text: str
     """What it shows."""
+    hotkeys: tuple[str, ...] = ()
+    """The keys that work it too."""
 
 
 @Hook

@@ -64,6 +64,11 @@ class Stage(ABC):
         return None
 
     @property
+    def wants_menu_button(self) -> bool:
+        """Whether a phone should have a button for Escape."""
+        return False
+
+    @property
     def wants_text(self) -> bool:
         """Whether a phone should show its keyboard."""
         return False

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tomlplay.base.allocator import without_collecting
 from tomlplay.base.faults import Fault, printable
-from tomlplay.ecs.hooks import takes_text, wanted_music, window_title
+from tomlplay.ecs.hooks import takes_text, usable_controls, wanted_music, window_title
 from tomlplay.ecs.texts import Translation
 from tomlplay.frontends.stage import Sound, Stage
 from tomlplay.graphics.canvas import Canvas, Rect
@@ -126,6 +126,16 @@ class GameStage(Stage):
     @property
     def bindings(self) -> Mapping[str, Sequence[str]]:
         return bindings_in_use(self.running.game) if self.running else {}
+
+    @property
+    def wants_menu_button(self) -> bool:
+        """Not on a title screen where Escape is the key of a button, which is then Quit and can be tapped."""
+        game = self.running.game if self.running and not (self._dialog or self.error) else None
+        if game is None or [world.scene.name for world in game.run.scenes] != [game.plan.start]:
+            return True
+        return not self._attempt(
+            game.guarded, lambda: any("escape" in it.hotkeys for it in usable_controls(game.world))
+        )
 
     @property
     def wants_text(self) -> bool:

@@ -14,7 +14,7 @@ from tomlplay.ecs.plan import GamePlan, RulePlan
 from tomlplay.ecs.registry import Registry
 from tomlplay.language.analysis.uses import Usage
 from tomlplay.language.checking.inference import Inference
-from tomlplay.loading.checking.causes import blame_quotes, drop_guessed
+from tomlplay.loading.checking.causes import blame_quotes, drop_guessed, point_at_texts
 from tomlplay.loading.checking.checker import Checker
 from tomlplay.loading.checking.levels import Level
 from tomlplay.loading.checking.warnings import warn
@@ -127,6 +127,7 @@ def check_tree(merged: Merged, app: Registry, limits: Limits, report: Report, pl
             raise Faults([fault.at(merged.root.place) for fault in stop.faults]) from None
     report = checker.report
     blame_quotes(merged.root, checker.program.usage, report)
+    point_at_texts(merged.root, checker.program.usage, report)
     blame_unnamed_plugins(merged, app, report)
     report.raise_if_failed()
     warn(checker.game, merged, checker.program, report)

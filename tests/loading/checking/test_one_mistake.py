@@ -91,3 +91,8 @@ def test_two_slips_are_two_faults():
 def test_an_unknown_key_is_not_reported_again_for_each_heir(section):
     game = f'scenes.play = {{}}\n{section}.a.colour = 1\n{section}.b.extends = "a"\n{section}.c.extends = "b"'
     assert only_error(game).message.endswith("'a' has no key 'colour'")
+
+
+def test_a_var_that_is_refused_for_being_text_is_traced_to_its_value():
+    [note] = only_error('vars = { air = 3, most = "five" }\n' + rule(do="air = most")).notes
+    assert note.startswith("'most' is text because of its value at ") and note.endswith(":1:26")

@@ -23,3 +23,10 @@ def test_a_phone_gets_the_actions_of_the_scene_and_a_keyboard_for_a_field(tmp_pa
             seen.append((set(desk.stage.bindings) - {"for_a_plugin"}, desk.stage.wants_text))
         assert "for_a_plugin" in desk.stage.bindings
     assert seen == [({"start"}, False), ({"left", "map"}, False), ({"left", "fire"}, False), ({"left", "fire"}, True)]
+
+
+def test_a_phone_has_no_menu_button_where_it_would_quit():
+    with Desk.playing("falling-blocks", reload=False) as desk:
+        assert not desk.stage.wants_menu_button
+        desk.click("Play")
+        assert desk.stage.wants_menu_button

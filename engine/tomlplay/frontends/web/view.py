@@ -56,10 +56,11 @@ class View:
         self._follow("title", stage.title, lambda: page.showTitle(caption(stage.title)))
         self._follow("fullscreen", stage.settings.fullscreen, lambda: page.showFullscreen(stage.settings.fullscreen))
         self._follow("text", wanted := stage.wants_text, lambda: page.showKeyboard(wanted))
-        self._follow("keys", (stage.bindings, stage.settings.language), self._show_controls)
+        self._follow("keys", (stage.bindings, stage.wants_menu_button, stage.settings.language), self._show_controls)
 
     def _show_controls(self) -> None:
-        self._page.showControls(json.dumps(touch_layout(self.stage.bindings, self.stage.say)))
+        layout = touch_layout(self.stage.bindings, self.stage.say)
+        self._page.showControls(json.dumps(layout | ({} if self.stage.wants_menu_button else {"menu": ""})))
 
     def _follow(self, name: str, value: object, show: Callable[[], None]) -> None:
         if name not in self._shown or self._shown[name] != value:

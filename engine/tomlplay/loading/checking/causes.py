@@ -34,6 +34,15 @@ def blame_quotes(root: Node, usage: Usage, report: Report) -> None:
             fault.hint = f"'{name}' is text because {cause}: write {name} = {bare:.100}"
 
 
+def point_at_texts(root: Node, usage: Usage, report: Report) -> None:
+    """Where a var is refused for being text, the slip may be in its first value."""
+    refused = {fault.place: fault for fault in report.faults if fault.message.endswith("but it is text")}
+    for span, referent in usage.references() if refused else ():
+        if (fault := refused.get(span.place)) and isinstance(referent, Global) and "in quotes at" not in fault.hint:
+            node = root.find("vars", referent.name)
+            fault.notes += [f"'{referent.name}' is text because of its value at {node.place}"] if node else []
+
+
 def _unquoted(text: str) -> str:
     """How to write what a text looks like. Empty if it looks like nothing but text."""
     if QUOTED_NUMBER.fullmatch(text) or text.lower() in ("true", "false"):

@@ -18,7 +18,8 @@ def _middle(control: Box) -> tuple[float, float]:
 
 
 def _target(control: Box) -> hooks.Target:
-    return hooks.Target(_middle(control), "\n".join(part.look.text for part in control.walk() if part.look.text))
+    text = "\n".join(part.look.text for part in control.walk() if part.look.text)
+    return hooks.Target(_middle(control), text, tuple(control.node.hotkeys if control.node else ()))
 
 
 def usable_controls(world: World) -> list[hooks.Target]:

@@ -57,12 +57,15 @@ export class Sharing {
   }
 
   async #copyLink() {
+    const reach =
+      location.hostname === "127.0.0.1" ? " It opens only on this computer, until you publish the game." : "";
+    const about = `It holds the whole mod, and nothing is uploaded.${reach}`;
     try {
       await navigator.clipboard.writeText(this.#link.value);
-      this.#said.textContent = "The link is copied. It holds the whole mod, and nothing is uploaded.";
+      this.#said.textContent = `The link is copied. ${about}`;
     } catch {
       this.#link.focus();
-      this.#said.textContent = "Copy the link above. It holds the whole mod, and nothing is uploaded.";
+      this.#said.textContent = `Copy the link above. ${about}`;
     }
   }
 
