@@ -34,6 +34,7 @@ _MOST_TEAMS = 8
 _SLACK = 0.125  # of a box's size, on each side, once it has been seen to grow or move
 _SCAN_STEPS = 4  # what a turn of a scan counts for, beside its code
 _LOCATING_STEPS = 12  # and further, if it has changed what is compared
+_REFILING_STEPS = 12
 _SCANNED_SHARE = 1 / 16  # of the members; a loop goes through them all in the time that it scans so many
 FEW = 64  # members that a loop tests in the time that it takes to begin a search as arrays
 _EVERYWHERE = -FARTHEST, FARTHEST, -FARTHEST, FARTHEST
@@ -139,6 +140,7 @@ class LiveIndex:
         (stale := self._stale).update(self._turnover.take())
         if not stale:
             return False
+        self._turn.world.internal.run.budget.spend(_REFILING_STEPS * len(stale) * (ANYONE not in stale))
         try:
             if ANYONE in stale or self._storage.stripped:
                 raise Declined
