@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tomlplay import App, Canvas, Phase, World, hooks
 from tomlplay.playing import TextSource
 from tomlplay.systems.ui.checks import check_widgets
-from tomlplay.systems.ui.crowds import paint_crowd
+from tomlplay.systems.ui.crowds import paint_crowds
 from tomlplay.systems.ui.declarations import Theme, Widget, WindowSettings
 from tomlplay.systems.ui.interaction import use_widgets
 from tomlplay.systems.ui.key_names import Showing, key_for, keys_for, popup_key, using_gamepad
@@ -54,8 +54,7 @@ def prepare_widgets(world: World) -> None:
 def paint_widgets(world: World, canvas: Canvas) -> None:
     tree = tree_of(world)
     with world.resource(Showing).device(gamepad=world.input.uses_gamepad, layout=world.input.layout):
-        for node in tree.crowds:
-            paint_crowd(tree, node, canvas)
+        paint_crowds(tree, canvas)
         paint_screen(world, canvas)
 
 

@@ -14,7 +14,7 @@ from tomlplay.playing import TextSource
 from tomlplay.systems.ui.content import BoxLook
 from tomlplay.systems.ui.controls import share_of
 from tomlplay.systems.ui.declarations import LARGEST_FONT, Widget
-from tomlplay.systems.ui.following import Anchors, anchors_of
+from tomlplay.systems.ui.following import Anchors, Snapped, anchors_of
 from tomlplay.systems.ui.layout import MOST_COPIES, anchor_shares, measure, picture_size
 from tomlplay.systems.ui.painting import Painter
 from tomlplay.systems.ui.pen import Pen
@@ -31,13 +31,14 @@ _REACH = 100  # pixels past the view's edge within which a label is still laid o
 _LINE_BYTES = 512  # that a drawn line takes, apart from its characters
 
 
-def paint_crowd(tree: Tree, node: Node, canvas: Canvas) -> None:
-    view = node.table.for_each()
-    if view.match_count and node.conditional:
-        view = view.where(np.asarray(view.when))
-    if view.match_count:
-        for alike in _by_style(view):
-            _paint_alike(tree, node, alike, canvas)
+def paint_crowds(tree: Tree, canvas: Canvas) -> None:
+    snapped: Snapped = {}
+    for node in tree.crowds:
+        view = node.table.for_each()
+        if view.match_count and node.conditional:
+            view = view.where(np.asarray(view.when))
+        for alike in _by_style(view) if view.match_count else ():
+            _paint_alike(tree, node, alike, snapped, canvas)
 
 
 def _by_style(view: Widget) -> Iterator[Widget]:
@@ -50,7 +51,7 @@ def _by_style(view: Widget) -> Iterator[Widget]:
     yield view
 
 
-def _paint_alike(tree: Tree, node: Node, view: Widget, canvas: Canvas) -> None:
+def _paint_alike(tree: Tree, node: Node, view: Widget, snapped: Snapped, canvas: Canvas) -> None:
     style = node.style(view.where(0))
     words = view if style.live.get("text") is node.table else None  # costly, so worked out only for those in view
     live = {
@@ -58,7 +59,7 @@ def _paint_alike(tree: Tree, node: Node, view: Widget, canvas: Canvas) -> None:
         for key, table in style.live.items()
     }
     look = SimpleNamespace(**vars(tree.look(_DEFAULTS | style.fixed | live)))  # any key may hold an array
-    anchors = anchors_of(tree.world, view, look.position)
+    anchors = anchors_of(tree.world, view, look.position, snapped)
     (x, y), moved = look.position or view.bound[0].view(Position).value, (anchors.moved_x, anchors.moved_y)
     x, y = (np.broadcast_to(part, view.match_count) for part in (x + look.offset[0], y + look.offset[1]))
     if node.kind != "label":

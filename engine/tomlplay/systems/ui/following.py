@@ -1,6 +1,6 @@
 """What ties the widgets of an `each` to their entities, so that they neither lag nor wobble against them."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,10 +20,16 @@ class Anchors(NamedTuple):
     moved_y: Floats
 
 
-def anchors_of(world: World, matches: Widget, own_place: Point[Floats] | None) -> Anchors:
+Snapped: TypeAlias = dict[bytes, Point[Floats]]
+"""The snapping points of each group that has had widgets in this frame, by its ids."""
+
+
+def anchors_of(world: World, matches: Widget, own_place: Point[Floats] | None, snapped: Snapped) -> Anchors:
     """`own_place` is the widgets' `position`, if they have one."""
     entities = matches.bound[0]
-    points, moved = snapping_points(world, entities), entities.view(Position).moved
+    if (key := entities.ids.tobytes()) not in snapped:
+        snapped[key] = snapping_points(world, entities)
+    points, moved = snapped[key], entities.view(Position).moved
     if own_place is None:
         return Anchors(entities.ids, *points, *moved)
     tied = _tied(matches, own_place)
