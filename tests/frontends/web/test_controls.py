@@ -5,23 +5,23 @@ from tomlplay.frontends.web.touch import touch_layout
 
 
 @pytest.mark.parametrize(
-    ("key", "code", "shifted", "name"),
+    ("key", "code", "name"),
     [
-        ("ArrowLeft", "ArrowLeft", False, "left"),
-        (" ", "Space", False, "space"),
-        ("A", "KeyA", True, "a"),
-        ("z", "KeyW", False, "z"),  # French
-        ("&", "Digit1", False, "1"),
-        ("ц", "KeyW", False, "w"),  # Russian
-        ("?", "Slash", True, "/"),
-        ("Shift", "ShiftRight", True, "shift"),
-        ("Enter", "NumpadEnter", False, "enter"),
-        ("F5", "F5", False, "f5"),
-        ("AudioVolumeUp", "AudioVolumeUp", False, None),
+        ("ArrowLeft", "ArrowLeft", "left"),
+        (" ", "Space", "space"),
+        ("A", "KeyA", "a"),
+        ("z", "KeyW", "w"),  # French
+        ("&", "Digit1", "1"),
+        ("ц", "KeyW", "w"),  # Russian
+        ("?", "Slash", "/"),
+        ("Shift", "ShiftRight", "shift"),
+        ("Enter", "NumpadEnter", "enter"),
+        ("F5", "F5", "f5"),
+        ("AudioVolumeUp", "AudioVolumeUp", None),
     ],
 )
-def test_a_key_has_the_desktops_name(key, code, shifted, name):
-    assert name_of_key(key, code, shifted) == name
+def test_a_key_has_the_desktops_name(key, code, name):
+    assert name_of_key(key, code) == name
 
 
 def test_each_action_that_a_tap_cannot_work_gets_a_control_with_a_key_of_its_own():

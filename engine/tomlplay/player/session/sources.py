@@ -102,6 +102,8 @@ class Sources:
         if self._failed:  # what mends it may be a file that is not known yet
             return {path for path in changes if not path.name.startswith(".")}
         names = {path.name for path in assets.values()}  # a new file can take the place of a bundled one
+        warnings = [warning.message for warning in self._loaded.warnings] if self._loaded else []
+        names |= {path.name for path in changes if any(f"{path.name}'" in it for it in warnings)}  # it was missing
         known = self._files | self._folders
         return {it for it in changes if it in known or it.name in (*names, LANGUAGES) or is_language_file(it)}
 
