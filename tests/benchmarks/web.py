@@ -27,6 +27,7 @@ SURFACE = 200, 150  # small, since the browser draws in software
 KEYS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space")
 HORDE = "vars.hour='midnight'", "game.start='play'", "vars.start_life=1e9"
 ROWS = {path.name: (path.name, ()) for path in sorted((ROOT / "games").iterdir())} | {"horde": ("swarm", HORDE)}
+ROWS |= {name: (name, ["game.start='play'"]) for name in ("nexus-defense", "pixel-run", "snake")}  # Enter starts none
 # Frames come when they are asked for, and each finds one tick due.
 HAND_CRANK = f"""
 let [now, waiting] = [0, []];
@@ -103,7 +104,9 @@ class OnDesktop:
 def frame_seconds(browser, desktop):
     """Each side's mean, over the same play. Enter gets through the menus, which are not timed."""
     chance, batches = random.Random(1), []
-    while len(batches) < WARM_BATCHES + BATCHES:
+    for _ in range(4 * BATCHES):
+        if len(batches) == WARM_BATCHES + BATCHES:
+            break
         was_in_play = desktop.is_in_play
         held = [key for key in KEYS if chance.random() < 0.3] if was_in_play else ["Enter"]
         times = []
