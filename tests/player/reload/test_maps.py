@@ -81,6 +81,6 @@ def test_an_image_layer_comes_back_with_its_picture(tmp_path):
     main, maps = written(tmp_path, "a.tmx")
     edit(maps / "a.tmx", "</map>", '<imagelayer><image source="sky.png"/></imagelayer></map>')
     with Desk.playing(main) as desk:
-        desk.until(lambda: desk.stage._sources._unwatched_since is None)
+        desk.until(lambda: desk.stage.sources._unwatched_since is None)
         (maps / "sky.png").write_bytes(png(8, 8))
         desk.until(lambda: ("image", "maps/sky.png") in desk.game.plan.assets)
