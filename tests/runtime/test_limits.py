@@ -18,7 +18,8 @@ CELLS = "vars = { n = 0, word = 'ab' }\nprefabs.cell.collider.size = 5\n"
         ("scenes.play.spawn.cell = 300" + rule(each=["a=cell", "b=cell", "c=cell"], do="n += 1"), "", "20,000,000"),
         ("scenes.play.spawn.cell = 9000" + rule(on="touch(a=cell, b=cell)", do="n += 1"), "", "20,000,000"),
         (
-            "scenes.play.spawn.cell = 5000" + rule(do="n = sum(count(b for b in cell if b.id * a.id > 3) for a in cell)"),
+            "scenes.play.spawn.cell = 5000"
+            + rule(do="n = sum(count(b for b in cell if b.id * a.id > 3) for a in cell)"),
             "count(",
             "20,000,000",
         ),
