@@ -102,13 +102,13 @@ class OnDesktop:
 
 
 def frame_seconds(browser, desktop):
-    """Each side's mean, over the same play. Enter gets through the menus, which are not timed."""
+    """Each side's mean, over the same play. Enter and Space get through the menus, which are not timed."""
     chance, batches = random.Random(1), []
-    for _ in range(4 * BATCHES):
+    for turn in range(4 * BATCHES):
         if len(batches) == WARM_BATCHES + BATCHES:
             break
         was_in_play = desktop.is_in_play
-        held = [key for key in KEYS if chance.random() < 0.3] if was_in_play else ["Enter"]
+        held = [key for key in KEYS if chance.random() < 0.3] if was_in_play else [("Enter", "Space")[turn % 2]]
         times = []
         for side in (browser, desktop):
             for key in held:
