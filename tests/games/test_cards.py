@@ -111,3 +111,21 @@ def test_check_finds_a_misspelt_effect_in_a_mod(entry, wrong, right, tmp_path):
 def test_an_upgrade_can_add_an_effect():
     game = diving("data.cards.harpoon.upgrade.block=3")
     assert (played(game, "harpoon")["hero.block"], played(game, "harpoon", 1)["hero.block"]) == (0, 3)
+
+
+@pytest.mark.parametrize(("scene", "after"), [("reward", "bell"), ("bell", "fight")])
+def test_a_card_taken_as_a_menu_opens_is_taken_once(scene, after):
+    game = diving("input.choose=['v']").do(f"goto({scene})").step(60)  # one key for both
+    before = game["len(deck) + sum(c.level for c in deck)"]
+    game.tap("v").step()
+    assert game.scenes == [scene, "deck_list"]
+    game.step(30).click("Back").step(2)
+    assert (game.scenes, game["len(deck) + sum(c.level for c in deck)"]) == ([after], before + 1)
+
+
+def test_a_fight_ends_although_a_menu_opens_in_its_last_tick():
+    game = diving().do("first(foe).lose(99)")
+    for _ in range(80):
+        if game.scenes == ["fight"]:
+            game.tap("v").step().tap("v").step()
+    assert (game.step(2).scenes, game["depth"]) == (["reward"], 1)

@@ -140,3 +140,8 @@ def test_an_edit_lets_a_shattering_row_finish(shattering, main, file, old, new):
     edit(main.with_name(file), old, new)
     shattering.stage.reload()
     assert_goes_on(shattering)
+
+
+def test_a_turn_before_the_first_piece_does_nothing():
+    game = play(load("falling-blocks", sets=["game.start='play'"])).press("x").step()
+    assert game["piece == cells_of(shape)"]
